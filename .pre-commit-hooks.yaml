@@ -1,0 +1,16 @@
+- id: incguard
+  name: incguard
+  description: Check the whole project's includes against its rules.
+  entry: incguard check
+  language: python
+  # Editing or deleting one header can break a file that did not change.
+  pass_filenames: false
+  always_run: true
+
+- id: incguard-docs
+  name: incguard (Doxygen output)
+  description: Check staged Doxygen graphs and pages, with all their siblings.
+  entry: incguard check --with-siblings
+  language: python
+  files: '(\.(map|cmapx|svg|dot|dot\.gz|x?html|xml|tag)|__incl\.[\w.]+)$'
+  require_serial: true

@@ -1,0 +1,58 @@
+"""allowed: some files may include only what is listed."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from incguard.checks.contract import Doubt, Options, RuleType, Violation, at_include
+from incguard.checks.coverage import Need, ambiguity, gap_doubts, only_by_folder, spelling_doubts, unplaced
+from incguard.graph import walks
+from incguard.graph.view import View
+from incguard.policy.options import Option
+from incguard.policy.selection import Selection
+
+
+def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
+    view = view.direct
+    for origin in options["from"].split():
+        yield from _check_part(view, origin, options["to"].bind(origin.binding))
+    yield from spelling_doubts(view, options["to"].names_externals)
+    yield from gap_doubts(view, options["from"].files, Need.DIRECT)
+
+
+def _check_part(view: View, origin: Selection, permitted: Selection) -> Iterator[Violation | Doubt]:
+    graph = view.graph
+    holders = sorted(origin.files & view.files, key=view.paths.__getitem__)
+    suspects = walks.step(view.targets, holders) - origin.files
+    if not permitted.by_spelling:
+        suspects -= permitted.files
+    if not permitted.names_externals:
+        suspects -= graph.externals - graph.candidates.keys()
+    by_folder = next(filter(only_by_folder, (permitted, origin)), None)
+    unknown = set()
+    for include in view.includes_of(suspects, holders):
+        target = include.target
+        if permitted.hits(include):
+            continue
+        if include.problem and target in graph.candidates:
+            if risky := [
+                file for file in graph.candidates[target] if file not in origin.files and file not in permitted.files
+            ]:
+                yield ambiguity(view, include, risky)
+        elif by_folder and target in graph.name_only:
+            unknown.add(target)
+        elif target not in graph.externals or permitted.names_externals:
+            yield at_include(include, f"{origin.label} is not allowed to include {view.paths[target]}")
+    if by_folder:
+        yield from unplaced(view, unknown, by_folder, blocking=True)
+
+
+RULE = RuleType(
+    "Some files may directly include only each other and what is listed.",
+    {
+        "from": Option("patterns", "The files that the rule restricts.", required=True),
+        "to": Option("patterns", "What they may include. Externals are checked only if it names one.", required=True),
+    },
+    check,
+    'from = "src/core/"\nto = ["src/base/", "@std", "<boost/optional.hpp>"]',
+)

@@ -1,0 +1,66 @@
+"""What a rule type is, and what its check yields."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Set as AbstractSet
+from typing import Any, NamedTuple
+
+from incguard.graph.model import Include
+from incguard.graph.tangles import Tangle
+from incguard.graph.view import View
+from incguard.policy.options import Option
+
+Options = Mapping[str, Any]
+
+FILES = Option("patterns", "The files to check.", default="**")
+THROUGH = Option("patterns", "Approved wrappers, in which a chain ends.")
+DIRECT = Option("flag", "Look at direct includes only.", default=False)
+
+
+class Violation(NamedTuple):
+    """One breach of a rule. `file` is the file to edit, and `include` the include at fault, if there is one."""
+
+    file: int
+    message: str
+    include: Include | None = None
+    sources: Collection[int] = ()
+    chain: Sequence[Include] = ()
+    value: int | None = None
+    limit: int | None = None
+    line: int | None = None
+    subject: str | None = None  # what is wanted, where no include is at fault
+    route: AbstractSet[int] = frozenset()  # every file by which the sources reach the include
+    tangle: Tangle | None = None
+
+
+class Weight:
+    WARNING = "warning"
+    FATAL = "fatal"
+    FATAL_IF_CLEAN = "fatal-if-clean"  # the doubt is moot once the rule has found something
+    WARNING_IF_CLEAN = "warning-if-clean"
+
+
+class Doubt(NamedTuple):
+    """Something unknown that could change a rule's verdict."""
+
+    cause: str
+    message: str
+    file: int | None = None
+    line: int | None = None
+    weight: str = Weight.WARNING
+
+
+class RuleType(NamedTuple):
+    """`check` receives a view and the rule's options, with each pattern option as a `Selection`."""
+
+    summary: str
+    options: Mapping[str, Option]
+    check: Callable[[View, Options], Iterable[Violation | Doubt]]
+    example: str = ""
+    across_contexts: bool = False  # check once, on the includes of all build contexts together
+
+
+def at_include(include: Include, message: str) -> Violation:
+    """The violation of a rule about direct includes."""
+    return Violation(include.source, message, include, (include.source,), (include,))

@@ -1,0 +1,40 @@
+"""independent: no member may pull in another."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from incguard.checks.contract import DIRECT, THROUGH, Doubt, Options, RuleType, Violation
+from incguard.checks.coverage import unplaced
+from incguard.checks.crossings import crossings
+from incguard.checks.members import members_of
+from incguard.graph.view import View
+from incguard.policy.options import Option
+
+
+def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
+    members = members_of(options["members"])
+    everyone = (1 << len(members)) - 1
+    # A lone member still has a mask, so that doubts about files that may be in others are raised.
+    banned = [(everyone | 1 << len(members)) ^ (1 << index) for index in range(len(members))]
+    wrappers = options["through"].files if options["through"] else frozenset()
+
+    def describe(source: int, target: int) -> str:
+        return f"{members[source].label} must not include {members[target].label}"
+
+    yield from crossings(view, members, banned, describe, wrappers, options["direct"])
+    if not members:
+        for entry in options["members"]:
+            yield from unplaced(view, view.graph.name_only, entry)
+
+
+RULE = RuleType(
+    "No member may pull in another.",
+    {
+        "members": Option("members", "One entry per member; a capture makes one member per value.", required=True),
+        "direct": DIRECT,
+        "through": THROUGH,
+    },
+    check,
+    'members = ["src/backends/{name}/", "!src/backends/common/"]',
+)

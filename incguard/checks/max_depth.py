@@ -1,0 +1,30 @@
+"""max-depth: no chain may be longer than a limit."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from incguard.checks.budgets import LIMIT, over_budget
+from incguard.checks.contract import FILES, Doubt, Options, RuleType, Violation
+from incguard.checks.coverage import Need, gap_doubts
+from incguard.graph.deepest import MAX_STEPS, DeepestChains
+from incguard.graph.view import View
+
+
+def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
+    files, limit = options["files"].files & view.files, options["limit"]
+    chains = DeepestChains(view)
+    for violation in over_budget(files, chains.depth, limit, "includes nest {} deep"):
+        file = violation.file
+        # When the depth comes from a map's rows, the known edges may not show a chain that long.
+        if view.depths[file] > limit:
+            chain = chains.chain(file, MAX_STEPS if view.depths[file] <= MAX_STEPS else min(limit + 1, MAX_STEPS))
+            violation = violation._replace(chain=chain, line=chain[0].line)
+        yield violation
+    measured = view.reach(files & view.graph.depths.keys())
+    yield from gap_doubts(view, files - measured, Need.STRUCTURE, view.reach(files) if view.graph.gaps else files)
+
+
+RULE = RuleType(
+    "No file may start a chain of more than `limit` includes.", {"files": FILES, "limit": LIMIT}, check, "limit = 10"
+)

@@ -1,0 +1,50 @@
+"""private: only some files may include these."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from incguard.checks.contract import Doubt, Options, RuleType, Violation, at_include
+from incguard.checks.coverage import Need, ambiguity_doubts, gap_doubts, only_by_folder, spelling_doubts, unplaced
+from incguard.graph import walks
+from incguard.graph.view import View
+from incguard.policy.options import Option
+from incguard.policy.selection import Selection
+
+
+def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
+    view = view.direct
+    for hidden in options["files"].split():
+        yield from _check_part(view, hidden, options["visible-to"] and options["visible-to"].bind(hidden.binding))
+    graph = view.graph
+    if graph.name_only:
+        included = walks.step(view.targets, view.files) & graph.name_only
+        yield from unplaced(view, included - options["files"].files, options["files"], blocking=True)
+    yield from spelling_doubts(view, options["files"].names_externals)
+    yield from gap_doubts(view, view.files, Need.DIRECT)
+
+
+def _check_part(view: View, hidden: Selection, visible_to: Selection | None) -> Iterator[Violation | Doubt]:
+    graph = view.graph
+    insiders = hidden.files | visible_to.files if visible_to else hidden.files
+    possible = hidden.files if not hidden.by_spelling else set(range(len(view.paths)))
+    holders = walks.step(view.includers, possible) - insiders
+    friends = visible_to or hidden
+    if only_by_folder(friends):
+        yield from unplaced(view, holders & graph.name_only, friends)
+        holders -= graph.name_only
+    for include in hidden.hits_in(view, holders):
+        yield at_include(include, f"{view.paths[include.target]} is private to {friends.label}")
+    nodes = [node for node, files in graph.candidates.items() if not hidden.files.isdisjoint(files)]
+    yield from ambiguity_doubts(view, walks.step(view.includers, nodes) - insiders, hidden.files.__contains__)
+
+
+RULE = RuleType(
+    "Some files may be included directly only by each other and by those listed.",
+    {
+        "files": Option("patterns", "The private files.", required=True),
+        "visible-to": Option("patterns", "The other files that may include them."),
+    },
+    check,
+    'files = "src/{lib}/detail/"\nvisible-to = "src/{lib}/"',
+)

@@ -1,0 +1,50 @@
+"""incguard baseline"""
+
+from __future__ import annotations
+
+import argparse
+import os
+
+from incguard.checking import baseline_path
+from incguard.cli.arguments import add_inputs, add_shared_options, project_of
+from incguard.cli.console import emit, print_error, print_failures
+from incguard.errors import plural
+from incguard.reports.scene import printable
+from incguard.verdict.baseline import baseline_text, read_baseline
+from incguard.verdict.judge import Judge
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_inputs(parser)
+    parser.add_argument(
+        "--rule", metavar="ID", action="append", default=[], help="record only this rule, and keep the rest"
+    )
+    parser.add_argument("--prune", action="store_true", help="only remove entries and lower values")
+    add_shared_options(parser, ["json"])
+
+
+def run(options: argparse.Namespace) -> int:
+    project = project_of(options)
+    path = baseline_path(project, options.baseline)
+    name = os.path.relpath(path)
+    old = read_baseline(path, name) if options.prune or os.path.lexists(path) else []
+    graph = project.read()
+    project.refuse_hidden_configs()
+    judge = Judge(graph, project.scope(options.rule))
+    if failures := judge.result().failures:
+        print_failures(failures)
+        print_error(f"{name} was not written.")
+        return 2
+    upkeep = judge.upkeep()
+    if options.prune:
+        left = [upkeep.pruned(entry) for entry in old]
+        entries = [entry for entry in left if entry]
+        lowered = sum(rest not in (None, entry) for entry, rest in zip(old, left))
+        done = f"Removed {len(old) - len(entries):,} and lowered {lowered:,}; {name} now holds {plural(len(entries), 'finding')}."
+    else:
+        entries = upkeep.recorded(old)
+        done = f"Recorded {plural(len(entries), 'finding')} in {name}. Commit it, and `incguard check` reports only new ones."
+    emit(baseline_text(entries), options.output or path)
+    if not options.output:
+        emit(printable(done) + "\n")
+    return 0

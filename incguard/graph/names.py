@@ -1,0 +1,39 @@
+"""What a path says about a file."""
+
+from __future__ import annotations
+
+HEADER_ENDINGS = (".h", ".hh", ".hpp", ".hxx", ".h++", ".hp", ".H", ".cuh", ".inl", ".ipp", ".tpp", ".tcc", ".txx")
+UNIT_ENDINGS = (".c", ".cc", ".cpp", ".cxx", ".c++", ".C", ".m", ".mm", ".cu", ".hip", ".cl", ".cppm", ".ixx")
+SOURCE_ENDINGS = (*HEADER_ENDINGS, *UNIT_ENDINGS, ".CPP", ".HPP")
+
+
+def folder_of(path: str) -> str:
+    """With its closing slash; empty at the top."""
+    return path[: path.rfind("/") + 1]
+
+
+def name_of(path: str) -> str:
+    return path[path.rfind("/") + 1 :]
+
+
+def without_ending(path: str) -> str:
+    dot = path.rfind(".")
+    return path[:dot] if dot > path.rfind("/") + 1 else path
+
+
+def external_path(spelling: str) -> str:
+    return f"<{spelling}>"
+
+
+def numbered(name: str, number: int) -> str:
+    """The path of a name-only file whose name is taken."""
+    return f"{name} ({number})"
+
+
+def unnumbered(path: str) -> str:
+    name, space, number = path.rpartition(" (")
+    return name if space and number.endswith(")") and number[:-1].isdigit() else path
+
+
+def as_written(spelling: str, form: str | None) -> str:
+    return f"<{spelling}>" if form == "angle" else f'"{spelling}"'

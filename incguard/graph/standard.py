@@ -1,0 +1,23 @@
+"""The headers that the C, C++ and POSIX standards name."""
+
+_C = """assert complex ctype errno fenv float inttypes iso646 limits locale math setjmp signal stdalign stdarg stdatomic
+stdbit stdbool stdckdint stddef stdint stdio stdlib stdnoreturn string tgmath threads time uchar wchar wctype"""
+
+_POSIX = """aio arpa/inet cpio devctl dirent dlfcn endian fcntl fmtmsg fnmatch ftw glob grp iconv langinfo libgen
+libintl monetary mqueue ndbm net/if netdb netinet/in netinet/tcp nl_types poll pthread pwd regex sched search semaphore
+spawn strings stropts sys/ipc sys/mman sys/msg sys/resource sys/select sys/sem sys/shm sys/socket sys/stat sys/statvfs
+sys/time sys/times sys/types sys/uio sys/un sys/utsname sys/wait syslog tar termios trace ulimit unistd utime utmpx
+wordexp"""
+
+_CXX = """algorithm any array atomic barrier bit bitset cassert ccomplex cctype cerrno cfenv cfloat charconv chrono
+cinttypes ciso646 climits clocale cmath codecvt compare complex concepts condition_variable contracts coroutine csetjmp
+csignal cstdalign cstdarg cstdbool cstddef cstdint cstdio cstdlib cstring ctgmath ctime cuchar cwchar cwctype debugging
+deque exception execution expected filesystem flat_map flat_set format forward_list fstream functional future generator
+hazard_pointer hive initializer_list inplace_vector iomanip ios iosfwd iostream istream iterator latch limits linalg
+list locale map mdspan memory memory_resource meta mutex new numbers numeric optional ostream print queue random ranges
+ratio rcu regex scoped_allocator semaphore set shared_mutex simd source_location span spanstream sstream stack
+stacktrace stdexcept stdfloat stop_token streambuf string string_view strstream syncstream system_error text_encoding
+thread tuple type_traits typeindex typeinfo unordered_map unordered_set utility valarray variant vector version"""
+
+C_AND_CXX_HEADERS = frozenset([f"{name}.h" for name in _C.split()] + _CXX.split())
+STANDARD_HEADERS = C_AND_CXX_HEADERS | {f"{name}.h" for name in _POSIX.split()}

@@ -1,0 +1,65 @@
+"""Breadth-first walks. They work a level at a time with set operations, which run at C speed."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Set as AbstractSet
+
+Edges = Sequence[Sequence[int]] | Mapping[int, Sequence[int]]
+
+
+def step(edges: Edges, files: Iterable[int]) -> set[int]:
+    """The files one edge away from `files`."""
+    following: set[int] = set()
+    following.update(*map(edges.__getitem__, files))
+    return following
+
+
+def levels(
+    edges: Edges,
+    starts: Iterable[int],
+    within: AbstractSet[int] | None = None,
+    avoiding: AbstractSet[int] = frozenset(),
+) -> Iterator[set[int]]:
+    """`starts`, then the new files at each further distance."""
+    frontier = set(starts)
+    seen = set(frontier)
+    while frontier:
+        yield frontier
+        frontier = step(edges, frontier) - seen
+        if within is not None:
+            frontier &= within
+        if avoiding:
+            frontier = frontier - avoiding
+        seen |= frontier
+
+
+def reach(
+    edges: Edges,
+    starts: Iterable[int],
+    within: AbstractSet[int] | None = None,
+    avoiding: AbstractSet[int] = frozenset(),
+) -> set[int]:
+    """`starts` and all that they lead to."""
+    reached: set[int] = set()
+    reached.update(*levels(edges, starts, within, avoiding))
+    return reached
+
+
+def descend(edges: Edges, rings: Sequence[AbstractSet[int]], start: int, paths: Sequence[str]) -> list[int]:
+    """A path from `start` through one file of each ring, last ring first.
+
+    Ties go to the first path in sort order, so that the answer does not depend on how files were numbered.
+    """
+    route = [start]
+    for ring in reversed(rings):
+        route.append(min((file for file in edges[route[-1]] if file in ring), key=paths.__getitem__))
+    return route
+
+
+def reverse(edges: Sequence[Sequence[int]]) -> list[list[int]]:
+    backward: list[list[int]] = [[] for _ in edges]
+    for source, targets in enumerate(edges):
+        for target in targets:
+            backward[target].append(source)
+    return backward

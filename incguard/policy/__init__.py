@@ -1,0 +1,1 @@
+"""What the user asks for: the config, its patterns and groups, and the packs."""

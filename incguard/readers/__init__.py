@@ -1,0 +1,1 @@
+"""Readers turn inputs into include graphs. They know no rule."""

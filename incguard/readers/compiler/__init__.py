@@ -1,0 +1,1 @@
+"""Reads what a build says: compile databases, depfiles and include logs."""

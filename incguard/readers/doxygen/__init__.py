@@ -1,0 +1,1 @@
+"""Reads what Doxygen writes: graph files, pages, listings, XML and tag files."""

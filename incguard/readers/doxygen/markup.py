@@ -1,0 +1,34 @@
+"""lxml's parsers, set up to fetch nothing and expand no entity."""
+
+from __future__ import annotations
+
+import re
+
+from lxml import etree
+
+from incguard.errors import IncguardError
+
+Element = etree._Element
+
+
+def parse_xml(text: str, document: str) -> Element:
+    # The text is decoded already, so the encoding that it declares no longer holds.
+    parser = etree.XMLParser(resolve_entities=False, no_network=True, load_dtd=False, encoding="utf-8")
+    body = re.sub(r"^\s*<\?xml[^>]*\?>", lambda match: "\n" * match[0].count("\n"), text)
+    try:
+        return etree.fromstring(re.sub(r"[\x00-\x08\x0b\x0c\x0e-\x1f]", " ", body).encode(), parser)
+    except etree.XMLSyntaxError as error:
+        raise IncguardError(f"{document}:{error.lineno}: cut off, or not well-formed XML: {error.msg}") from None
+
+
+def parse_html(text: str) -> Element:
+    root = etree.fromstring(text.encode() or b" ", etree.HTMLParser(no_network=True, encoding="utf-8"))
+    return etree.Element("html") if root is None else root
+
+
+def text_of(element: Element | None) -> str:
+    return "" if element is None else "".join(element.itertext())
+
+
+def has_class(element: Element, name: str) -> bool:
+    return name in element.get("class", "").split()

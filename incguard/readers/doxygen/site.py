@@ -1,0 +1,164 @@
+"""A whole docs folder, by the cheapest reading that is complete."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+from functools import partial
+
+from incguard.errors import IncguardError
+from incguard.files.workers import Workers
+from incguard.graph.model import Origin
+from incguard.graph.names import SOURCE_ENDINGS
+from incguard.readers.doxygen.documents import absorb, parse_document
+from incguard.readers.doxygen.facts import Drawing, Facts, Page
+from incguard.readers.doxygen.html_pages import read_html
+from incguard.readers.doxygen.maps import read_map
+from incguard.readers.doxygen.markup import has_class, parse_html, text_of
+from incguard.readers.doxygen.page_names import page_of
+from incguard.readers.doxygen.xml_pages import indexed_files, read_xml
+from incguard.readers.kinds import Kind, kind_of, read_document
+
+# The files that may hold a page's graph, best first. A map is last since it has no labels and no marks of truncation.
+_GRAPH_ENDINGS = (".dot", ".dot.gz", "_org.svg", ".svg", ".map", ".dot.cmapx")
+NO_INCLUDES = (
+    "these docs hold no include information. In the Doxyfile, set EXTRACT_ALL = YES, SHOW_INCLUDE_FILES = YES, "
+    "SOURCE_BROWSER = YES and ENABLE_PREPROCESSING = YES, or GENERATE_XML = YES."
+)
+
+
+def read_site(folder: str, index: str | None, workers: Workers, may_be_empty: bool = False) -> Facts:
+    """`index` is the name of files.html or index.xml. Pages that it does not list are left from an earlier run."""
+    facts = Facts()
+    facts.whole = index is not None
+    if index == "index.xml":
+        listed = indexed_files(read_document(os.path.join(folder, index)), os.path.join(folder, index))
+        _read_pages(facts, folder, [(f"{key}.xml", None) for key, _ in listed], workers)
+        facts.readings.add("Doxygen XML")
+    else:
+        _read_html_site(facts, folder, index, workers)
+    if (
+        not may_be_empty
+        and not facts.drawings
+        and not any(page.listed or page.listing for page in facts.pages.values())
+    ):
+        raise IncguardError(facts.failures[0] if facts.failures else f"{folder}: {NO_INCLUDES}")
+    return facts
+
+
+def _read_html_site(facts: Facts, folder: str, index: str | None, workers: Workers) -> None:
+    links: list[tuple[str, str | None]] = []
+    if index:
+        for path, own_links in _index_rows(read_document(os.path.join(folder, index))):
+            links += [(link, path) for link in own_links]
+            if not own_links:
+                facts.add(Page(f"/{path}", path, placed="/" in path))
+    else:
+        for place, _, names in os.walk(folder):
+            pages = (name for name in names if re.search(r"(_8\w+|_source|^a\d{5})\.x?html?$", name))
+            links += [(os.path.relpath(os.path.join(place, name), folder), None) for name in sorted(pages)]
+    _read_pages(facts, folder, links, workers)
+    pages = facts.pages
+    if any("/" in (page.path or "") for page in pages.values() if page.placed):
+        # Where other files have folders, one with none lies at the top.
+        pages.update({key: page._replace(placed=True) for key, page in pages.items()})
+    if any(page.listed for page in pages.values()):
+        facts.readings.add("Doxygen pages")
+    else:
+        # SHOW_INCLUDE_FILES is off, so a page with no list proves nothing.
+        pages.update({key: page._replace(listed=None) for key, page in pages.items()})
+        if any(page.listing is None for page in pages.values()):
+            _read_graphs(facts, folder, workers)
+    if any(page.listing for page in pages.values()):
+        facts.readings.add("Doxygen listings")
+
+
+def _index_rows(text: str) -> Iterator[tuple[str, list[str]]]:
+    """Each file's path in the tree of files.html, and the links to its page and its listing."""
+    paths: dict[str, str] = {}
+    for row in parse_html(text).iter("tr"):
+        cell = row.find("td")
+        if cell is None or not has_class(cell, "entry"):
+            continue
+        position = row.get("id", "")
+        names = [text_of(part).strip() for part in cell if part.tag == "b" or has_class(part, "el")]
+        path = paths.get(re.sub(r"\d+_$", "", position), "") + "".join(names[-1:])
+        if any(re.search(r"iconf(open|closed|older)", part.get("class", "")) for part in cell.iter("span", "div")):
+            paths[position] = path + "/"
+        elif names:
+            links = [link.get("href", "") for link in cell.iter("a") if not has_class(link, "elRef")]
+            yield path, list(dict.fromkeys(filter(None, links)))
+
+
+def _inside(folder: str, link: str) -> str | None:
+    """The file that a link names, unless it lies outside the docs."""
+    path = os.path.normpath(os.path.join(folder, link))
+    return path if os.path.realpath(path).startswith(os.path.join(os.path.realpath(folder), "")) else None
+
+
+def _read_page(folder: str, item: tuple[str, str | None]) -> list[Page] | str:
+    """The pages in one document, or why it cannot be read."""
+    link, indexed_path = item
+    document = _inside(folder, link)
+    try:
+        if document is None:
+            raise IncguardError(f"{os.path.join(folder, link)}: not read, because it lies outside {folder}")
+        if not os.path.exists(document) and os.path.exists(document + ".gz"):
+            document += ".gz"
+        if link.endswith(".xml"):
+            return list(read_xml(read_document(document), document))
+        page = read_html(read_document(document), document.removesuffix(".gz"), indexed_path)
+        return [page] if page else []
+    except IncguardError as error:
+        return str(error)
+
+
+def _read_pages(facts: Facts, folder: str, links: list[tuple[str, str | None]], workers: Workers) -> None:
+    for (link, path), outcome in zip(links, workers.map(partial(_read_page, folder), links, "Reading pages", 16)):
+        if not isinstance(outcome, str):
+            for page in outcome:
+                facts.add(page)
+        elif path is None or path.endswith(SOURCE_ENDINGS):
+            facts.failures.append(outcome)
+            facts.add(Page(page_of(link), path, placed="/" in (path or "")))
+
+
+def _read_graph(folder: str, item: tuple[Page, str, bool | None]) -> tuple[str, list[Page | Drawing]] | str:
+    page, link, reverse = item
+    assert page.document
+    home = os.path.relpath(os.path.dirname(page.document), folder)
+    stem = os.path.join(home, re.sub(r"(\.dot\.cairo)?\.\w+$", "", link))
+    try:
+        for ending in _GRAPH_ENDINGS:
+            if (document := _inside(folder, stem + ending)) and os.path.isfile(document):
+                text = read_document(document)
+                kind = kind_of(text, document)
+                found = parse_document(kind, text, document) if kind in (Kind.MAP, Kind.DOT, Kind.SVG) else []
+                if kind and found and isinstance(drawing := found[0], Drawing):
+                    return kind, [
+                        drawing._replace(page=page.key, reverse=drawing.reverse if reverse is None else reverse)
+                    ]
+        return Kind.MAP, list(_inline_map(page, link, reverse))
+    except IncguardError as error:
+        return str(error)
+
+
+def _inline_map(page: Page, link: str, reverse: bool | None) -> Iterator[Drawing]:
+    """Packagers delete the .map files, but a page has a copy after each bitmap."""
+    document = page.document or ""
+    text = read_document(document)
+    found = re.search(rf'{re.escape(link)}"[^<>]*>(?:\s*</div>)?\s*<map\b[^<>]*>(.*?)</map>', text, re.S)
+    line = text.count("\n", 0, found.start(1)) + 1 if found else 0
+    if found and (drawing := read_map(found[1], page.path or "", Origin(document, line), line)):
+        yield drawing._replace(page=page.key, reverse=reverse)
+
+
+def _read_graphs(facts: Facts, folder: str, workers: Workers) -> None:
+    """Only graphs that a current page embeds: Doxygen leaves old ones behind."""
+    embedded = [(page._replace(listing=None), *graph) for page in facts.pages.values() for graph in page.graphs]
+    for outcome in workers.map(partial(_read_graph, folder), embedded, "Reading graphs", 8):
+        if isinstance(outcome, str):
+            facts.failures.append(outcome)
+        else:
+            absorb(facts, *outcome)

@@ -1,0 +1,95 @@
+"""Edges for files whose includes the docs spell out. They go through the same lexer and resolver as sources."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+
+from incguard.files.tree import Tree
+from incguard.graph.builder import GraphBuilder
+from incguard.graph.model import EXTERNAL, NAME_ONLY, Cause, Include, Origin
+from incguard.graph.names import SOURCE_ENDINGS, folder_of, unnumbered
+from incguard.readers.doxygen.facts import Page
+from incguard.readers.source.inference import is_system_header
+from incguard.readers.source.reader import SourceReader
+from incguard.readers.source.resolver import tidy
+from incguard.readers.source.scan import scan
+from incguard.readers.source.settings import SourceSettings
+
+
+def spells_includes(page: Page) -> bool:
+    # Doxygen gives an included table.inc a page, but never reads it.
+    return page.listing is not None or (
+        page.listed is not None and (bool(page.listed) or (page.path or "").endswith(SOURCE_ENDINGS))
+    )
+
+
+def could_mean(spelling: str, path: str, placed: bool = True) -> bool:
+    """Doxygen also links by a plain string suffix, and regardless of case."""
+    tail = re.sub(r"^(\.\./)+", "", tidy(spelling))
+    return f"/{path}".endswith(f"/{tail}") or (not placed and f"/{tail}".endswith(f"/{path}"))
+
+
+def add_spelled_includes(
+    builder: GraphBuilder, pages: Mapping[int, Page], files: Mapping[str, int], settings: SourceSettings
+) -> None:
+    graph = builder.graph
+    own = [file for file, kind in enumerate(graph.kinds) if kind != EXTERNAL]
+    # Each name-only file gets a folder of its own, so that nothing is found beside it by chance.
+    stand_in = {
+        file: f"?{file}/{unnumbered(graph.paths[file])}" if graph.kinds[file] == NAME_ONLY else graph.paths[file]
+        for file in own
+    }
+    tree = Tree("")
+    hints = {}
+    unlisted: dict[int, dict[int, int | None]] = {}
+    for file in own:
+        text, unlisted[file] = _text(pages[file]) if file in pages else ("", {})
+        tree.put(stand_in[file], text.encode(errors="replace"))
+        for operand, key, _ in (pages[file].listed or ()) if file in pages else ():
+            target = files.get(key or "")
+            if target in stand_in and not (operand[0] == "<" and is_system_header(operand[1:-1])):
+                if could_mean(operand[1:-1], unnumbered(graph.paths[target]), graph.kinds[target] != NAME_ONLY):
+                    hints[folder_of(stand_in[file]), operand] = stand_in[target]
+    read = SourceReader(tree, ["", *tree.stamps], settings._replace(hints=hints, is_excluded=None)).read()
+    file_of = {path: file for file, path in stand_in.items()}
+    ids = [
+        builder.file(path, kind) if kind == EXTERNAL else file_of[path] for path, kind in zip(read.paths, read.kinds)
+    ]
+    for old, file in enumerate(ids):
+        if file not in pages:
+            continue
+        for include in read.includes(old):
+            builder.add(
+                _located(include._replace(source=file, target=ids[include.target]), pages[file], unlisted[file])
+            )
+        if old in read.gaps and read.gaps[old].cause == Cause.MACRO:
+            graph.gaps[file] = read.gaps[old]
+        if pages[file].listing is not None:
+            builder.line_counts[file] = (pages[file].listing or "").count("\n")
+    graph.candidates.update({ids[node]: [ids[file] for file in found] for node, found in read.candidates.items()})
+    graph.suppressions += [suppression._replace(file=ids[suppression.file]) for suppression in read.suppressions]
+    graph.contexts = read.contexts
+    graph.notices += [
+        notice for notice in read.notices if notice.code in ("ambiguous", "macro-include", "system-namesake")
+    ]
+
+
+def _text(page: Page) -> tuple[str, dict[int, int | None]]:
+    """The listing, and after it the includes that only the page's list has, with the document line of each."""
+    text = page.listing or ""
+    shown = scan(text.encode(errors="replace"))
+    if shown.fault:
+        # Doxygen hides parts of a listing, which can leave an #if open. Each include then counts without its condition.
+        text = re.sub(r"(?m)^[ \t]*#[ \t]*(if|el|endif).*", "", text)
+        shown = scan(text.encode(errors="replace"))
+    extra = [each for each in page.listed or () if each.operand not in shown.operands]
+    lines = {number: each.line for number, each in enumerate(extra, text.count("\n") + 2)}
+    return text + "".join(f"\n#include {each.operand}" for each in extra), lines
+
+
+def _located(include: Include, page: Page, unlisted: Mapping[int, int | None]) -> Include:
+    assert include.line
+    if include.line in unlisted:
+        return include._replace(line=None, origin=Origin(page.document or "", unlisted[include.line]))
+    return include._replace(origin=Origin(page.listing_document or "", page.listing_lines.get(include.line)))

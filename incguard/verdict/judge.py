@@ -1,0 +1,120 @@
+"""The whole verdict on one graph."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from incguard.checks import rule_type
+from incguard.checks.contract import Weight
+from incguard.errors import IncguardError, did_you_mean, examples, plural
+from incguard.graph.model import IncludeGraph, Notice
+from incguard.policy.config import Config, Rule
+from incguard.policy.selection import Matcher
+from incguard.verdict.baseline import Entry
+from incguard.verdict.findings import Findings
+from incguard.verdict.ratchet import Ratchet
+from incguard.verdict.result import UNUSED, WARNING, Finding, Result, RuleSummary
+from incguard.verdict.runner import run_rules
+from incguard.verdict.unused import DeadConfiguration
+from incguard.verdict.upkeep import Upkeep
+
+
+class Scope(NamedTuple):
+    """What a run was asked to look at. It is `narrowed` if -D, -U or --variant may have left out branches."""
+
+    config: Config
+    root: str
+    rule_ids: Sequence[str] = ()
+    variant: str | None = None
+    narrowed: bool = False
+
+    def rules(self) -> list[Rule]:
+        config = self.config
+        active = {rule.id: rule for rule in config.rules if rule.severity != "off"}
+        for wanted in self.rule_ids:
+            if wanted not in active:
+                state = "is off" if any(rule.id == wanted for rule in config.rules) else "does not exist"
+                raise IncguardError(
+                    f"{config.document.name}: the rule '{wanted}' {state}.{did_you_mean(wanted, active)}"
+                )
+        return [
+            rule
+            for rule in active.values()
+            if rule.id in (self.rule_ids or active)
+            and (not self.variant or self.variant in (rule.variants or [self.variant]))
+        ]
+
+
+class Judge:
+    def __init__(self, graph: IncludeGraph, scope: Scope) -> None:
+        self.graph = graph
+        self._scope = scope
+        self._matcher = Matcher(graph)
+        self.outcomes = run_rules(scope.rules(), self._matcher, scope.variant)
+
+    def upkeep(self) -> Upkeep:
+        scope = self._scope
+        configured = None if scope.rule_ids else [rule.id for rule in scope.config.rules]
+        return Upkeep(self.outcomes, self.graph, configured, scope.narrowed)
+
+    def result(self, ratchet: Ratchet | None = None, baseline_name: str | None = None) -> Result:
+        """With `baseline_name`, the ratchet's entries that no longer apply are reported."""
+        graph, scope = self.graph, self._scope
+        config_name = scope.config.document.name
+        maker = Findings(graph)
+        dead = DeadConfiguration(scope.config, self._matcher, scope.root)
+        complete = graph.whole and not scope.narrowed and not graph.failures
+        findings: list[Finding] = []
+        notices, failures = list(graph.notices), list(graph.failures)
+        baselined = 0
+        if not self.outcomes:
+            failures.append(f'{config_name}: there is no rule to apply. Add a [[rule]], or extends = ["recommended"].')
+        for outcome in self.outcomes:
+            rule = outcome.rule
+            breaches, covered = ratchet.new_breaches(outcome) if ratchet else (outcome.breaches, 0)
+            baselined += covered
+            findings += maker.of_rule(rule, breaches)
+            for _, doubt in sorted(outcome.doubts.items()):
+                if doubt.weight == Weight.FATAL or (doubt.weight == Weight.FATAL_IF_CLEAN and not outcome.breaches):
+                    failures.append(f"the rule '{rule.id}' cannot be decided: {doubt.message}")
+                elif doubt.weight == Weight.WARNING or not breaches:
+                    findings.append(maker.of_doubt(rule, doubt, config_name))
+                else:
+                    notices.append(Notice(doubt.cause, f"'{rule.id}' may have more findings: {doubt.message}"))
+            dead.check_patterns(rule)
+            if complete:
+                dead.check_exemptions(outcome)
+        dead.check_suppressions(self.outcomes, complete)
+        findings += sorted(dead.findings, key=lambda finding: (finding.path, finding.line or 0, finding.message))
+        if ratchet and baseline_name:
+            upkeep = self.upkeep()
+            left = [(entry, upkeep.pruned(entry)) for entry in ratchet.entries]
+            findings += [_fixed(entry, baseline_name) for entry, rest in left if rest is None]
+            if lower := sum(rest is not None and rest != entry for entry, rest in left):
+                message = f"{plural(lower, 'baselined finding')} shrank. `incguard baseline --prune` locks that in."
+                notices.append(Notice("baseline-slack", message))
+        return Result(
+            findings,
+            notices + dead.notices,
+            failures + dead.failures,
+            graph,
+            list(self._summaries()),
+            config_name,
+            baselined,
+            sum(outcome.suppressed for outcome in self.outcomes),
+        )
+
+    def _summaries(self) -> Iterator[RuleSummary]:
+        for rule in (outcome.rule for outcome in self.outcomes):
+            yield RuleSummary(rule.id, rule.type, rule.reason or rule_type(rule.type).summary)
+
+
+def _fixed(entry: Entry, baseline_name: str) -> Finding:
+    subject = (
+        f"the tangle of {examples(sorted(entry.members))}"
+        if entry.members
+        else " -> ".join(filter(None, (entry.path, entry.target)))
+    )
+    message = f"the baseline entry for {subject} is fixed. Run `incguard baseline --prune`."
+    return Finding(entry.rule, UNUSED, WARNING, message, baseline_name)

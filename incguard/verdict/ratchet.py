@@ -1,0 +1,158 @@
+"""Keeps what is new against a baseline, and points at what made it so."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from collections.abc import Set as AbstractSet
+from copy import copy
+
+from incguard.checks.contract import Violation
+from incguard.errors import plural
+from incguard.graph import walks
+from incguard.graph.model import Include
+from incguard.graph.view import View
+from incguard.verdict.baseline import Entry
+from incguard.verdict.findings import distinct
+from incguard.verdict.result import WARNING
+from incguard.verdict.runner import Breach, Outcome
+
+Pairs = AbstractSet[tuple[int, int]]
+
+
+class Ratchet:
+    """`added` holds the edges that an older graph lacks, if there is one to compare with."""
+
+    def __init__(self, entries: Sequence[Entry], soften_new_sources: bool, added: Pairs | None = None) -> None:
+        self.entries = entries
+        self._known: dict[tuple[str, str, str], Entry] = {}
+        self._tangled: dict[str, set[tuple[str, str]]] = {}
+        for entry in entries:
+            self._tangled.setdefault(entry.rule, set()).update(entry.includes)
+            self._known[entry.key[:3]] = self._known.get(entry.key[:3], entry).widened(entry)
+        self._new_source_severity = WARNING if soften_new_sources else None
+        self._added = added
+        self._causes: dict[tuple[View, bool, bool], dict[int, Include]] = {}
+
+    def new_breaches(self, outcome: Outcome) -> tuple[list[Breach], int]:
+        """The breaches to report, and how many findings the baseline covers."""
+        fresh: list[Breach] = []
+        covered = 0
+        seen: dict[tuple[str, str, str], int] = {}
+        for group in sorted(distinct(outcome.breaches), key=lambda group: _line(group[0].violation)):
+            paths, first = group[0].view.paths, group[0].violation
+            key = (
+                outcome.rule.id,
+                paths[first.file],
+                paths[first.include.target] if first.include else first.subject or "",
+            )
+            seen[key] = seen.get(key, 0) + 1
+            entry = self._known.get(key)
+            is_repeat = entry is not None and seen[key] > entry.times
+            before = len(fresh)
+            for breach in group:
+                if breach.violation.tangle:
+                    fresh += self._in_tangle(breach, self._tangled.get(outcome.rule.id, set()))
+                elif breach.violation.value is not None:
+                    fresh += self._in_budget(breach, entry, outcome)
+                else:
+                    fresh += [breach] if is_repeat else self._in_routes(breach, entry)
+            covered += len(fresh) == before
+        return fresh, covered
+
+    def _is_added(self, include: Include) -> bool:
+        return self._added is not None and (include.source, include.target) in self._added
+
+    def _in_tangle(self, breach: Breach, old: AbstractSet[tuple[str, str]]) -> Iterator[Breach]:
+        view, violation, _ = breach
+        assert violation.tangle
+        tangle = copy(violation.tangle)
+        new = [each for each in tangle.includes if (view.paths[each.source], view.paths[each.target]) not in old]
+        has_grown = len(new) < len(tangle.includes)
+        added = list(filter(self._is_added, new))
+        if new and not (has_grown or added):
+            yield breach
+        elif new:
+            tangle.cut = added or new
+            cycle = tangle.cycle_through(tangle.cut)
+            message = f"this include adds to an old tangle: {violation.message}" if has_grown else violation.message
+            yield Breach(view, Violation(cycle[0].source, message, cycle[0], (), cycle, tangle=tangle))
+
+    def _in_budget(self, breach: Breach, entry: Entry | None, outcome: Outcome) -> Iterator[Breach]:
+        view, violation, _ = breach
+        recorded = entry.value if entry else None
+        if recorded is not None:
+            if (violation.value or 0) <= recorded:
+                return
+            violation = violation._replace(message=f"{violation.message}, up from {recorded:,}")
+        if cause := self._added_cause(view, violation, outcome):
+            message = violation.message
+            if cause.source != violation.file:
+                message = f"through this include, in {view.paths[violation.file]}: {message}"
+            violation = violation._replace(file=cause.source, message=message, include=cause, sources=[violation.file])
+        yield Breach(view, violation)
+
+    def _added_cause(self, view: View, violation: Violation, outcome: Outcome) -> Include | None:
+        if not self._added:
+            return None
+        if on_chain := next(filter(self._is_added, violation.chain), None):
+            return on_chain
+        inward = outcome.rule.type == "max-dependents"
+        key = (view, inward, bool(outcome.rule.options.get("direct")))
+        if key not in self._causes:
+            self._causes[key] = _nearest_added(self._added, *key)
+        return self._causes[key].get(violation.file)
+
+    def _in_routes(self, breach: Breach, entry: Entry | None) -> Iterator[Breach]:
+        view, violation, _ = breach
+        paths, include, route = view.paths, violation.include, violation.route
+        sources = {file for file in violation.sources if not entry or paths[file] not in entry.sources}
+        if entry and not sources:
+            return
+        if not route or not include or (not entry and (self._added is None or self._is_added(include))):
+            yield from [] if entry else [breach]
+            return
+        if self._added is None:
+            assert entry
+            old = {file for file in route if paths[file] in entry.sources or paths[file] in entry.via} | {
+                violation.file
+            }
+        else:
+            added = self._added
+            backward = {file: [each for each in view.includers[file] if (each, file) not in added] for file in route}
+            old = walks.reach(backward, [violation.file], route)
+        severity = self._new_source_severity if entry else None
+        # A file can become a source with no new include, by a move or a change of config.
+        if direct := sources & old:
+            _, chain = view.trace(violation.file, direct, route)
+            message = f"{violation.message}: {plural(len(direct), 'new file')} now reach{'es' * (len(direct) == 1)} this include"
+            yield Breach(view, violation._replace(message=message, sources=direct, chain=[*chain, include]), severity)
+        outside = walks.reach(view.targets, sources - old, route - old)
+        for joining in view.includes_of(old, outside):
+            reaching, chain = view.trace(joining.source, sources, outside)
+            _, onward = view.trace(violation.file, {joining.target}, route)
+            place = f"{paths[violation.file]}:{include.line}" if include.line else paths[violation.file]
+            message = f"{violation.message}: this is a new route to the include at {place}"
+            yield Breach(
+                view,
+                Violation(joining.source, message, joining, reaching & sources, [*chain, joining, *onward, include]),
+                severity,
+            )
+
+
+def _line(violation: Violation) -> int:
+    return (violation.include and violation.include.line) or 0
+
+
+def _nearest_added(added: Pairs, view: View, inward: bool, direct: bool) -> dict[int, Include]:
+    """For each file, the nearest added include that it pulls in or, if `inward`, that pulls it in."""
+    causes: dict[int, Include] = {}
+    for include in view.includes_in(sorted({source for source, _ in added}, key=view.paths.__getitem__)):
+        if (include.source, include.target) in added:
+            causes.setdefault(include.target if inward else include.source, include)
+    pending = [] if direct else list(causes)
+    for file in pending:
+        for other in (view.targets if inward else view.includers)[file]:
+            if other not in causes:
+                causes[other] = causes[file]
+                pending.append(other)
+    return causes

@@ -1,0 +1,74 @@
+"""The result of a check, in paths and text. Every report is made from it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from incguard.graph.model import IncludeGraph, Notice, Origin
+
+ERROR, WARNING = "error", "warning"
+COVERAGE, UNUSED = "coverage", "unused"
+
+
+class Step(NamedTuple):
+    """One include of a chain."""
+
+    source: str
+    target: str
+    line: int | None
+    spelling: str | None
+    condition: str | None
+    evidence: str
+
+
+class Finding(NamedTuple):
+    """`path` and `line` are the place to edit."""
+
+    rule: str
+    type: str
+    severity: str
+    message: str
+    path: str
+    line: int | None = None
+    target: str | None = None
+    sources: Sequence[str] = ()
+    chain: Sequence[Step] = ()
+    origin: Origin | None = None
+    value: int | None = None
+    limit: int | None = None
+    members: Sequence[str] = ()
+    cut: Sequence[Step] = ()
+    reason: str | None = None
+
+
+class RuleSummary(NamedTuple):
+    id: str
+    type: str
+    description: str
+
+
+class Result(NamedTuple):
+    """`failures` are the reasons why the check could not be made in full."""
+
+    findings: Sequence[Finding]
+    notices: Sequence[Notice]
+    failures: Sequence[str]
+    graph: IncludeGraph
+    rules: Sequence[RuleSummary]
+    config: str
+    baselined: int = 0
+    suppressed: int = 0
+    strict: bool = False
+
+    @property
+    def errors(self) -> int:
+        return sum(finding.severity == ERROR for finding in self.findings)
+
+    @property
+    def warnings(self) -> int:
+        return len(self.findings) - self.errors
+
+    @property
+    def exit_code(self) -> int:
+        return 2 if self.failures else int(bool(self.findings if self.strict else self.errors))
