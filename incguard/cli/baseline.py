@@ -7,7 +7,7 @@ import os
 
 from incguard.checking import baseline_path
 from incguard.cli.arguments import add_inputs, add_shared_options, project_of
-from incguard.cli.console import emit, print_error, print_failures
+from incguard.cli.console import emit, print_error, report_failures
 from incguard.errors import plural
 from incguard.reports.scene import printable
 from incguard.verdict.baseline import baseline_text, read_baseline
@@ -31,8 +31,7 @@ def run(options: argparse.Namespace) -> int:
     graph = project.read()
     project.refuse_hidden_configs()
     judge = Judge(graph, project.scope(options.rule))
-    if failures := judge.result().failures:
-        print_failures(failures)
+    if report_failures(judge.result().failures):
         print_error(f"{name} was not written.")
         return 2
     upkeep = judge.upkeep()

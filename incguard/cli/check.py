@@ -6,7 +6,7 @@ import argparse
 
 from incguard.checking import CheckOptions, check_graph
 from incguard.cli.arguments import add_inputs, add_shared_options, project_of
-from incguard.cli.console import emit, print_failures, print_note
+from incguard.cli.console import emit, print_note, report_failures
 from incguard.cli.scenery import scene_for
 from incguard.reports import CHECK_FORMATS, render
 from incguard.reports.wording import summary
@@ -65,5 +65,4 @@ def run(options: argparse.Namespace) -> int:
         )
     if options.output not in (None, "-"):
         print_note(summary(result))
-    print_failures(result.failures)
-    return result.exit_code
+    return report_failures(result.failures) or result.exit_code

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 import time
-from collections.abc import Iterable
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import TextIO
 
@@ -44,9 +44,11 @@ def print_error(message: str) -> None:
         print_note(f"incguard: {line}")
 
 
-def print_failures(failures: Iterable[str]) -> None:
+def report_failures(failures: Sequence[str]) -> int:
+    """The exit code that they call for."""
     for failure in failures:
         print_note(f"incguard: {failure}")
+    return 2 if failures else 0
 
 
 def emit(text: str, path: str | None = None) -> None:

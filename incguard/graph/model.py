@@ -149,5 +149,9 @@ class IncludeGraph:
     def own_files(self) -> frozenset[int]:
         return frozenset(range(len(self.paths))) - self.externals
 
+    def own_variant(self, chosen: str | None) -> str | None:
+        """The variant whose contexts to look at. Sources that were read under the chosen one have only the default."""
+        return chosen if chosen in self.contexts.values() else None
+
     def with_gap(self, *causes: str) -> set[int]:
         return {file for file, gap in self.gaps.items() if gap.cause in causes}

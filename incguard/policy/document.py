@@ -24,11 +24,11 @@ MAX_CONFIG_BYTES = 4 << 20
 class Document:
     """One TOML file. `name` is how messages call it."""
 
-    def __init__(self, path: str, name: str, is_pack: bool = False) -> None:
+    def __init__(self, path: str, name: str, is_pack: bool = False, text: str | None = None) -> None:
         self.path = os.path.abspath(path)
         self.name = name
         self.is_pack = is_pack
-        self.text = decode(read_bytes(path, MAX_CONFIG_BYTES))
+        self.text = decode(read_bytes(path, MAX_CONFIG_BYTES)) if text is None else text
         try:
             self.data: dict[str, Any] = tomllib.loads(self.text)
         except (ValueError, RecursionError) as error:

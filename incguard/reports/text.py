@@ -59,11 +59,11 @@ def _clipped(text: str) -> str:
     return printable(text if len(text) <= _MAX_WIDTH else text[: _MAX_WIDTH - 3] + "...")
 
 
-def chain_lines(chain: Sequence[Step], scene: Scene, quiet: Step | None = None) -> Iterator[str]:
+def chain_lines(chain: Sequence[Step], scene: Scene, quiet: Step | None = None, fold: bool = True) -> Iterator[str]:
     """`quiet` is a step whose remark has been shown already."""
     places = list(chain_places(chain))
     for index, (place, remark) in enumerate(places):
-        if len(places) > _SHOWN_STEPS + 2 and _SHOWN_STEPS - 2 <= index < len(places) - 2:
+        if fold and len(places) > _SHOWN_STEPS + 2 and _SHOWN_STEPS - 2 <= index < len(places) - 2:
             if index == _SHOWN_STEPS - 2:
                 yield f"    {scene.arrow} " + scene.paint(f"... {len(places) - _SHOWN_STEPS} more", "dim")
             continue

@@ -34,9 +34,16 @@ def one_line(finding: Finding, place: Place) -> str:
 
 
 def step_remark(step: Step) -> str:
-    if step.evidence in (INFERRED, REACHED):
+    # A line means that the sources bear out what was inferred.
+    if step.evidence in (INFERRED, REACHED) and not step.line:
         return "inferred" if step.evidence == INFERRED else "by an unknown chain"
     return f"when {step.condition}" if step.condition else ""
+
+
+def edges_at_fault(finding: Finding) -> list[tuple[str, str]]:
+    if finding.cut:
+        return [(step.source, step.target) for step in finding.cut]
+    return [(finding.path, finding.target)] if finding.target and finding.chain else []
 
 
 def chain_places(chain: Sequence[Step]) -> Iterator[tuple[Place, str]]:

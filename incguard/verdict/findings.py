@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from incguard.checks.contract import Doubt
 from incguard.graph.model import Include, IncludeGraph
 from incguard.policy.config import Rule
-from incguard.verdict.result import COVERAGE, WARNING, Finding, Step
+from incguard.verdict.result import COVERAGE, WARNING, Finding, Step, step_of
 from incguard.verdict.runner import Breach
 
 
@@ -45,13 +45,10 @@ class Findings:
         return Finding(rule.id, COVERAGE, WARNING, doubt.message, path, doubt.line, origin=origin)
 
     def steps(self, includes: Sequence[Include]) -> list[Step]:
-        known, paths = self._steps, self._graph.paths
+        known = self._steps
         for each in includes:
             if id(each) not in known:
-                step = Step(
-                    paths[each.source], paths[each.target], each.line, each.spelling, each.condition, each.evidence
-                )
-                known[id(each)] = each, step
+                known[id(each)] = each, step_of(self._graph, each)
         return [known[id(each)][1] for each in includes]
 
     def _finding(self, rule: Rule, group: list[Breach]) -> Finding:

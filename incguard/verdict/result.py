@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from incguard.graph.model import IncludeGraph, Notice, Origin
+from incguard.graph.model import Include, IncludeGraph, Notice, Origin
 
 ERROR, WARNING = "error", "warning"
 COVERAGE, UNUSED = "coverage", "unused"
@@ -20,6 +20,11 @@ class Step(NamedTuple):
     spelling: str | None
     condition: str | None
     evidence: str
+
+
+def step_of(graph: IncludeGraph, include: Include) -> Step:
+    source, target, line, spelling, _, condition, evidence = include[:7]
+    return Step(graph.paths[source], graph.paths[target], line, spelling, condition, evidence)
 
 
 class Finding(NamedTuple):

@@ -71,7 +71,7 @@ def run_rules(rules: Sequence[Rule], matcher: Matcher, chosen_variant: str | Non
 def _variants(outcome: Outcome, graph: IncludeGraph, chosen: str | None) -> Sequence[str | None]:
     known = set(graph.contexts.values())
     if chosen or not outcome.rule.variants:
-        return [chosen if chosen in known else None]
+        return [graph.own_variant(chosen)]
     if missing := [variant for variant in outcome.rule.variants if variant not in known]:
         message = (
             f"it needs the variant '{missing[0]}', and this input has no #if conditions to judge. Check the sources."

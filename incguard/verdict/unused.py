@@ -8,11 +8,11 @@ from typing import Any
 
 from incguard.errors import did_you_mean
 from incguard.graph.model import Notice
-from incguard.graph.names import name_of
 from incguard.policy.config import Config, Entry, Rule
 from incguard.policy.patterns import Pattern
 from incguard.policy.selection import Matcher
 from incguard.policy.selectors import Selector
+from incguard.policy.suggestions import nearest_path
 from incguard.verdict.result import UNUSED, WARNING, Finding
 from incguard.verdict.runner import Outcome
 
@@ -103,21 +103,6 @@ class DeadConfiguration:
 
     def _nearest(self, pattern: Pattern) -> str:
         return nearest_path(pattern, [self._graph.paths[file] for file in self._graph.own_files])
-
-
-def nearest_path(pattern: Pattern, paths: Sequence[str]) -> str:
-    folders = {path[: index + 1] for path in paths for index, mark in enumerate(path) if mark == "/"}
-    if not pattern.anchored:
-        return did_you_mean(pattern.text, {name_of(path.rstrip("/")) for path in (*folders, *paths)}, 0.7)
-    text = (
-        pattern.text
-        if pattern.folder_only or not any(mark in pattern.text for mark in "*{")
-        else pattern.literal_folder
-    )
-    # A pattern with a slash is anchored, so the commonest slip is to leave out the folders above.
-    if deeper := [path for path in (*folders, *paths) if path.endswith(f"/{text}")]:
-        return f" Did you mean '{min(deeper, key=lambda path: (len(path), path))}'?"
-    return did_you_mean(text, folders if text.endswith("/") else [*folders, *paths]) if text not in folders else ""
 
 
 def _selectors(value: Any) -> Iterator[Selector]:

@@ -1,0 +1,57 @@
+"""incguard init"""
+
+from __future__ import annotations
+
+import argparse
+import os
+
+from incguard.cli.arguments import add_shared_options, request_of
+from incguard.cli.console import emit
+from incguard.errors import IncguardError
+from incguard.files import git
+from incguard.policy.document import CONFIG_NAMES, is_config
+from incguard.project import Project
+from incguard.reports.scene import printable
+from incguard.starter.drafting import draft_config
+from incguard.starter.survey import survey
+from incguard.version import __version__
+
+_NEXT_STEPS = f"""
+Next:
+  incguard check       shows the findings
+  incguard baseline    accepts today's, so that only new ones fail
+
+To check every commit, add this to .pre-commit-config.yaml:
+
+repos:
+  - repo: <the URL or path that you cloned incguard from>
+    rev: <a tag or commit of it, such as v{__version__}>
+    hooks:
+      - id: incguard
+"""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_shared_options(parser, ["toml"])
+
+
+def run(options: argparse.Namespace) -> int:
+    root = options.source_root or "."
+    path = options.output or os.path.normpath(os.path.join(root, CONFIG_NAMES[0]))
+    rivals = [] if options.output else [os.path.normpath(os.path.join(root, name)) for name in CONFIG_NAMES]
+    if existing := next(filter(is_config, rivals), path if path != "-" and os.path.lexists(path) else None):
+        raise IncguardError(
+            f"{existing}: it is there already, and init never overwrites a config. --output - prints a new one."
+        )
+    project = Project(request_of(options)._replace(config="recommended", source_root=root))
+    text = draft_config(survey(project))
+    emit(text, path)
+    if path != "-":
+        top = git.top_level(project.root)
+        place = os.path.relpath(path, top).replace(os.sep, "/") if top else CONFIG_NAMES[0]
+        arguments = f"        args: [--config, {printable(place)}]\n" if place != CONFIG_NAMES[0] else ""
+        rules, suggested = text.count("\n[[rule]]"), text.count("\n# [[rule]]")
+        emit(
+            f"Wrote {printable(path)}. Rules that hold today: {rules}. Suggested, in comments: {suggested}.\n{_NEXT_STEPS}{arguments}"
+        )
+    return 0

@@ -1,0 +1,28 @@
+"""incguard stats"""
+
+from __future__ import annotations
+
+import argparse
+
+from incguard.cli.arguments import add_inputs, add_shared_options, positive, project_of
+from incguard.cli.console import emit, report_failures
+from incguard.cli.scenery import scene_for
+from incguard.explain.stats import gather_stats
+from incguard.graph.view import merged_view
+from incguard.reports.stats import render_text
+from incguard.reports.wording import json_text
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_inputs(parser)
+    parser.add_argument("--top", type=positive, default=10, metavar="N", help="the length of each list (default: 10)")
+    add_shared_options(parser, ["text", "json"])
+
+
+def run(options: argparse.Namespace) -> int:
+    project = project_of(options)
+    graph = project.read()
+    stats = gather_stats(merged_view(graph, graph.own_variant(options.variant)), options.top)
+    scene = scene_for(project, graph, options.color, options.output)
+    emit(json_text(stats) if options.format == "json" else render_text(stats, scene), options.output)
+    return report_failures(graph.failures)

@@ -1,0 +1,31 @@
+"""incguard why"""
+
+from __future__ import annotations
+
+import argparse
+
+from incguard.cli.arguments import add_inputs, add_shared_options, project_of
+from incguard.cli.console import emit, report_failures
+from incguard.cli.scenery import scene_for
+from incguard.explain.naming import select_named
+from incguard.explain.why import explain_why
+from incguard.policy.selection import Matcher
+from incguard.reports.why import render_json, render_text
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("origin", metavar="FROM", help="a pattern, a group, or a file's name")
+    parser.add_argument("goal", metavar="TO", help="the same, for what is pulled in")
+    add_inputs(parser)
+    add_shared_options(parser, ["text", "json"])
+
+
+def run(options: argparse.Namespace) -> int:
+    project = project_of(options)
+    graph = project.read()
+    matcher = Matcher(graph)
+    origin, goal = (select_named(text, matcher, project.config) for text in (options.origin, options.goal))
+    why = explain_why(graph, origin, goal, graph.own_variant(options.variant))
+    scene = scene_for(project, graph, options.color, options.output)
+    emit(render_json(why, graph) if options.format == "json" else render_text(why, graph, scene), options.output)
+    return report_failures(graph.failures) or int(not why.chains)

@@ -1,0 +1,1 @@
+"""Answers to questions about a graph, as plain data."""

@@ -1,0 +1,54 @@
+"""The answer of `incguard why`."""
+
+from __future__ import annotations
+
+from incguard.errors import plural
+from incguard.explain.why import Why
+from incguard.graph.model import Cause, IncludeGraph
+from incguard.reports.result_json import step_json
+from incguard.reports.scene import Place, Scene, printable
+from incguard.reports.text import chain_lines
+from incguard.reports.wording import json_text
+from incguard.verdict.result import step_of
+
+_SHOWN_CUT = 20
+
+
+def render_text(why: Why, graph: IncludeGraph, scene: Scene) -> str:
+    origin, goal = printable(why.origin), printable(why.goal)
+    if not why.chains:
+        is_partial = graph.candidates or len(graph.gaps) > len(graph.with_gap(Cause.EXCLUDED))
+        return f"{origin} does not pull in {goal}" + (", as far as the input shows.\n" if is_partial else ".\n")
+    subject = (
+        f"{len(why.sources):,} files of {origin} pull"
+        if why.sources[1:]
+        else f"{printable(graph.paths[why.sources[0]])} pulls"
+    )
+    lines = [scene.paint(f"{subject} in {goal}:", "bold")]
+    for chain in why.chains:
+        lines += ["", *chain_lines([step_of(graph, include) for include in chain], scene, fold=False)]
+    if why.entries > len(why.chains):
+        lines += ["", f"    ... and chains to {plural(why.entries - len(why.chains), 'more include')} of it."]
+    if why.cut is None:
+        return "\n".join(
+            [*lines, "", "No cut can be named, because the input does not show every include on the way.\n"]
+        )
+    lines += ["", scene.paint(f"Removing {plural(len(why.cut), 'include')} separates them:", "bold")]
+    lines += [
+        f"    {Place(graph.paths[each.source], each.line)} {scene.arrow} {printable(graph.paths[each.target])}"
+        for each in why.cut[:_SHOWN_CUT]
+    ]
+    if len(why.cut) > _SHOWN_CUT:
+        lines.append(f"    ... and {len(why.cut) - _SHOWN_CUT:,} more, in --format json")
+    return "\n".join(lines) + "\n"
+
+
+def render_json(why: Why, graph: IncludeGraph) -> str:
+    return json_text(
+        {
+            "version": 1,
+            "sources": [graph.paths[file] for file in why.sources],
+            "chains": [[step_json(step_of(graph, include)) for include in chain] for chain in why.chains],
+            "cut": why.cut and [step_json(step_of(graph, include)) for include in why.cut],
+        }
+    )

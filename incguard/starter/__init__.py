@@ -1,0 +1,1 @@
+"""Writes a first config from what a project looks like today."""

@@ -1,0 +1,123 @@
+"""The text of a first config. Each rule is tried on the graph, and left in a comment unless it holds."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from incguard.checks import rule_type
+from incguard.checks.contract import Weight
+from incguard.errors import plural
+from incguard.graph.names import HEADER_ENDINGS, UNIT_ENDINGS
+from incguard.policy.config import Config
+from incguard.policy.document import Document
+from incguard.policy.selection import Matcher
+from incguard.starter.structure import aside_folders, find_layering, find_siblings, product_paths
+from incguard.starter.survey import Survey
+from incguard.verdict.findings import distinct
+from incguard.verdict.runner import run_rules
+
+_SHOWN_ROOTS = 8
+_WIDTH = 100
+
+
+class _Draft(NamedTuple):
+    comment: str
+    keys: dict[str, Any]
+
+
+def draft_config(survey: Survey) -> str:
+    head = "\n".join(_settings(survey))
+    blocks = [head]
+    for comment, keys in _drafts(survey):
+        rule = "[[rule]]\n" + "\n".join(f"{key} = {_toml(value)}" for key, value in keys.items())
+        count = _count_findings(survey, f"{head}\n{rule}", keys["id"])
+        if count == 0:
+            blocks.append(f"# {comment}\n{rule}")
+        elif count:
+            advice = f"# {plural(count, 'finding')} today. Uncomment it, then fix them or run `incguard baseline`."
+            blocks.append(f"# {comment}\n{advice}\n" + "\n".join(f"# {line}" for line in rule.split("\n")))
+    return "\n\n".join(blocks) + "\n"
+
+
+def _count_findings(survey: Survey, text: str, rule_id: str) -> int | None:
+    """None if the rule cannot be decided on this input."""
+    config = Config(Document("incguard.toml", "incguard.toml", text=text), lambda name: rule_type(name).options)
+    [outcome] = run_rules([rule for rule in config.rules if rule.id == rule_id], Matcher(survey.view.graph))
+    if any(doubt.weight in (Weight.FATAL, Weight.FATAL_IF_CLEAN) for doubt in outcome.doubts.values()):
+        return None
+    return len(distinct(outcome.breaches))
+
+
+def _toml(value: Any, nested: bool = False) -> str:
+    if isinstance(value, dict):
+        return "{ " + ", ".join(f"{key} = {_toml(item, True)}" for key, item in value.items()) + " }"
+    if not isinstance(value, list):
+        return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
+    items = [_toml(item, True) for item in value]
+    is_short = nested or sum(map(len, items)) + 2 * len(items) < _WIDTH - 15
+    return f"[{', '.join(items)}]" if is_short else "[\n" + "".join(f"    {item},\n" for item in items) + "]"
+
+
+def _literal(path: str) -> str:
+    return re.sub(r"[*?\[{}]|^[!@<]", lambda match: f"[{match[0]}]" if match[0] != "!" else "/!", path)
+
+
+def _settings(survey: Survey) -> Iterator[str]:
+    yield "# Rules for this project's includes. `incguard rules` explains each type."
+    yield 'extends = ["recommended"]  # warns of include cycles'
+    if survey.inputs:
+        yield f"inputs = {_toml(survey.inputs)}"
+    if survey.vendored:
+        yield "\n# Other people's code is not read. Includes that lead there still count."
+        yield f"exclude = {_toml(list(map(_literal, survey.vendored)))}"
+    if survey.other_inputs:
+        yield "\n# The sources are read with every #if branch. To check one build or the docs instead:"
+        yield from (f"# inputs = {_toml([name])}" for name in survey.other_inputs[:3])
+    if survey.roots and len(survey.roots) <= _SHOWN_ROOTS:
+        yield "\n# The search path is inferred from how includes are spelled. To pin it:"
+        yield f"# include-dirs = {_toml(survey.roots, nested=True)}"
+
+
+def _drafts(survey: Survey) -> Iterator[_Draft]:
+    view = survey.view
+    product = product_paths(survey.paths) or survey.paths
+    names = list(map(_literal, aside_folders(survey.paths))) if len(product) < len(survey.paths) else []
+    aside = f"**/{names[0] if len(names) == 1 else '{' + ','.join(names) + '}'}/" if names else None
+    without_aside = [f"!{aside}"] if aside else []
+    for siblings in find_siblings(view, product):
+        name = re.sub(r"[^\w]+", "-", siblings.parent).strip("-").removeprefix("src-")
+        members = [
+            f"{_literal(siblings.parent)}{{name}}/",
+            *(f"!{_literal(each)}" for each in siblings.shared),
+            *without_aside,
+        ]
+        comment = f"The folders in {json.dumps(siblings.parent)[1:-1]} must not pull each other in, even through shared headers."
+        yield _Draft(comment, {"id": f"independent-{name}", "type": "independent", "members": members})
+    if layering := find_layering(view, product):
+        rows = [list(map(_literal, row)) for row in layering]
+        layers = [row[0] if len(row) == 1 else row for row in rows]
+        comment = "Which folders use which today, top first. A lower layer must not pull in a higher one."
+        yield _Draft(comment, {"id": "layers", "type": "layers", "layers": [*layers, *without_aside]})
+    private = sorted(
+        {path.partition("/")[0] + "/" for path in product if "/" in path and path.endswith(HEADER_ENDINGS)}
+        - {"include/"}
+    )
+    if private and any(path.startswith("include/") for path in product):
+        to = list(map(_literal, private)) if len(private) < 6 else ["**", "!include/"]
+        yield _Draft(
+            "Installed headers must work without the rest of the tree.",
+            {"id": "public-headers", "type": "forbidden", "from": "include/", "to": to},
+        )
+    if aside:
+        keys = {"id": "no-tests-in-product", "type": "private", "files": aside}
+        yield _Draft("The product must not include its tests and examples.", keys)
+    if endings := [ending[1:] for ending in UNIT_ENDINGS[:4] if any(path.endswith(ending) for path in product)]:
+        to_sources = f"*.{endings[0]}" if len(endings) == 1 else f"*.{{{','.join(endings)}}}"
+        keys = {"id": "no-source-includes", "type": "forbidden", "from": "**", "to": to_sources}
+        yield _Draft("Include headers, never source files.", {**keys, "direct": True})
+    if deepest := max((view.depths[view.graph.ids[path]] for path in survey.paths), default=0):
+        keys = {"id": "include-depth", "type": "max-depth", "severity": "warning"}
+        yield _Draft(f"The longest chain has {plural(deepest, 'include')} today.", {**keys, "limit": max(deepest, 10)})

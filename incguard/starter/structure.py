@@ -1,0 +1,110 @@
+"""The architecture that a project's folders have today: layers, and siblings that keep apart."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from incguard.graph.components import find_components, longest_chains
+from incguard.graph.feedback import feedback_edges
+from incguard.graph.view import View
+
+_ASIDE = re.compile(
+    r"(unit_?|integration_)?tests?|testing|examples?|samples?|demos?|bench(marks?)?|fuzz(ing|ers?)?|docs?", re.I
+)
+_SIBLING_PARENTS = re.compile(
+    r"backends?|drivers|plug-?ins|modules|platforms?|ports?|arch|targets|codecs|providers|adapters|hal", re.I
+)
+_CONTAINERS = ("src", "source", "sources", "lib", "libs", "include")
+_MAX_PARTS = 25
+
+
+class Siblings(NamedTuple):
+    parent: str
+    shared: list[str]  # the folders that the others build on
+
+
+def aside_folders(paths: Sequence[str]) -> list[str]:
+    """The names of the folders that hold tests, examples and the like."""
+    return sorted({name for path in paths for name in path.split("/")[:-1] if _ASIDE.fullmatch(name)})
+
+
+def product_paths(paths: Sequence[str]) -> list[str]:
+    return [path for path in paths if not any(map(_ASIDE.fullmatch, path.split("/")[:-1]))]
+
+
+def _children(paths: Sequence[str], parent: str) -> dict[str, str]:
+    """For each file two or more levels below `parent`, the folder just below it."""
+    below = (path for path in paths if path.startswith(parent) and "/" in path[len(parent) :])
+    return {path: path[: path.index("/", len(parent)) + 1] for path in below}
+
+
+def _uses(view: View, part_of: Mapping[str, str]) -> Counter[tuple[str, str]]:
+    ids, paths = view.graph.ids, view.paths
+    pairs = (
+        (part, part_of.get(paths[target], part)) for path, part in part_of.items() for target in view.targets[ids[path]]
+    )
+    return Counter(pair for pair in pairs if pair[0] != pair[1])
+
+
+def find_siblings(view: View, paths: Sequence[str]) -> Iterator[Siblings]:
+    parents = {
+        path[: match.end()]
+        for path in paths
+        for match in re.finditer(r"([^/]+)/", path)
+        if _SIBLING_PARENTS.fullmatch(match[1])
+    }
+    for parent in sorted(parents, key=lambda folder: (folder.count("/"), folder))[:3]:
+        part_of = _children(paths, parent)
+        uses, parts = _uses(view, part_of), set(part_of.values())
+        users = Counter(target for _, target in uses)
+        is_base = re.compile(r"(?i)(common|core|base|shared|utils?|include|generic)/$").search
+        shared = sorted(
+            part for part in parts if users[part] and (is_base(part) or users[part] > max(len(parts) // 3, 1))
+        )
+        if len(parts) - len(shared) > 1:
+            yield Siblings(parent, shared)
+
+
+def find_layering(view: View, paths: Sequence[str]) -> list[list[str]]:
+    """The folders of each layer, top first, in the order that the fewest includes go against."""
+    part_of = _main_parts(paths)
+    uses = _uses(view, part_of)
+    names = sorted({name for pair in uses for name in pair})
+    if not 1 < len(names) <= _MAX_PARTS:
+        return []
+    weights = {(names.index(source), names.index(target)): count for (source, target), count in uses.items()}
+    upward = feedback_edges(len(names), weights)
+    edges = [
+        [target for source, target in weights if source == part and (source, target) not in upward]
+        for part in range(len(names))
+    ]
+    heights = longest_chains(edges, find_components(edges))
+    folders = {name: sorted({_folder(path, name) for path, part in part_of.items() if part == name}) for name in names}
+    return [
+        [folder for name, own in zip(names, heights) if own == height for folder in folders[name]]
+        for height in range(max(heights), -1, -1)
+    ]
+
+
+def _folder(path: str, name: str) -> str:
+    return name if name.endswith("/") else path[: f"/{path}".index(f"/{name}/") + len(name) + 1]
+
+
+def _main_parts(paths: Sequence[str]) -> dict[str, str]:
+    """Each file's part. A folder that holds most of the project is opened, and include/X/ joins src/X/."""
+    part_of = _children(paths, "")
+    for _ in range(3):
+        sizes = Counter(part_of.values())
+        for folder, size in sizes.items():
+            inner = _children(paths, folder)
+            is_container = folder.split("/")[-2] in _CONTAINERS or 4 * size > 3 * len(paths)
+            if is_container and 3 * len(inner) > 2 * size and len(sizes) + len(set(inner.values())) <= _MAX_PARTS:
+                part_of = {path: part for path, part in part_of.items() if part != folder} | inner
+    tops: dict[str, set[str]] = {}
+    for folder in set(part_of.values()):
+        tops.setdefault(folder.split("/")[-2], set()).add(folder.partition("/")[0])
+    joined = {name for name, found in tops.items() if "include" in found and len(found) == 2}
+    return {path: name if (name := part.split("/")[-2]) in joined else part for path, part in part_of.items()}

@@ -1,0 +1,85 @@
+"""Looks at a project: what can be read, what is vendored, and which parts use which."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from incguard.errors import IncguardError
+from incguard.graph.model import IncludeGraph
+from incguard.graph.names import SOURCE_ENDINGS, folder_of
+from incguard.graph.view import View
+from incguard.policy.selectors import parse_selector
+from incguard.project import Project
+from incguard.readers.kinds import site_index
+from incguard.readers.source.inference import ancestors
+
+_BUILD_FOLDERS = r"(build|out|cmake-build|_build|docs?|doxygen|html|xml|api)([-_.].*)?"
+
+
+class Survey(NamedTuple):
+    view: View
+    inputs: list[str]  # empty for the sources
+    other_inputs: list[str]
+    vendored: list[str]
+    roots: list[str]
+    paths: list[str]  # of the project's own files
+
+
+def survey(project: Project) -> Survey:
+    tree = project.tree
+    generated = _generated_inputs(project.root)
+    sources = [path for path in tree.stamps if path.endswith(SOURCE_ENDINGS)]
+    docs = [name for name in generated if not name.endswith(".json")]
+    if not sources and not docs:
+        raise IncguardError(f"{project.root}: there are no C or C++ sources here, and no Doxygen output")
+    inputs = [] if sources else docs[:1]
+    graph = Project(project.request._replace(inputs=[os.path.join(project.root, *inputs)])).read()
+    paths = sorted(graph.paths[file] for file in graph.own_files - graph.name_only)
+    vendored = _vendored(project, paths)
+    own = [path for path in paths if not path.startswith(tuple(vendored))] or paths
+    others = [name for name in generated if name not in inputs]
+    return Survey(View(graph), inputs, others, vendored if own is not paths else [], _roots(graph, own), own)
+
+
+def _generated_inputs(root: str) -> list[str]:
+    """Compile databases and Doxygen sites in the usual places, which git ignores and so the tree does not list."""
+    found = []
+    for folder, subfolders, names in os.walk(root):
+        place = os.path.relpath(folder, root).replace(os.sep, "/")
+        if "compile_commands.json" in names:
+            found.append(f"{place}/compile_commands.json".removeprefix("./"))
+        if site_index(folder):
+            found.append(place)
+        depth = 0 if place == "." else place.count("/") + 1
+        subfolders[:] = sorted(
+            name for name in subfolders if depth == 1 or (depth < 3 and re.fullmatch(_BUILD_FOLDERS, name, re.I))
+        )
+    return found
+
+
+def _vendored(project: Project, paths: Sequence[str]) -> list[str]:
+    """Folders with one of the usual names, and submodules."""
+    by_name = parse_selector(["@vendored"], project.config.groups)
+    folders = sorted({folder for path in paths for folder in ancestors(folder_of(path))[:-1]})
+    found: list[str] = []
+    for folder in folders:
+        is_foreign = by_name.accepts(folder) or os.path.exists(os.path.join(project.root, folder, ".git"))
+        if is_foreign and not folder.startswith(tuple(found)):
+            found.append(folder)
+    return found
+
+
+def _roots(graph: IncludeGraph, own: Iterable[str]) -> list[str]:
+    """The folders that includes are spelled from, most used first."""
+    uses: Counter[str] = Counter()
+    for path in own:
+        for include in graph.includes(graph.ids[path]):
+            target = graph.paths[include.target]
+            if include.spelling and f"/{target}".endswith(f"/{include.spelling}"):
+                root = target.removesuffix(include.spelling)
+                uses[root] += include.form == "angle" or root != folder_of(path)
+    return [root.rstrip("/") or "." for root, count in uses.most_common() if count]
