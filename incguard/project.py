@@ -11,8 +11,9 @@ from incguard.checks import rule_type
 from incguard.errors import IncguardError, did_you_mean, examples
 from incguard.files import git
 from incguard.files.cache import open_cache
+from incguard.files.listing import list_tree
 from incguard.files.text import composed
-from incguard.files.tree import Tree, list_tree
+from incguard.files.tree import Tree
 from incguard.files.workers import Workers
 from incguard.graph.model import IncludeGraph, Notice
 from incguard.graph.names import SOURCE_ENDINGS
@@ -63,7 +64,7 @@ class Project:
 
     @cached_property
     def tree(self) -> Tree:
-        return list_tree(self.root)
+        return list_tree(self.root, SOURCE_ENDINGS, self.cache)
 
     @property
     def is_narrowed(self) -> bool:
@@ -134,7 +135,10 @@ class Project:
         configurations: dict[str | None, Configuration] = {None: configuration(request.variant)}
         configurations.update({name: configuration(name) for name in sorted(set(needed))})
         return SourceSettings(
-            configurations, config.exclude and config.exclude.accepts, config.generated and config.generated.accepts
+            configurations,
+            config.exclude.accepts if config.exclude else None,
+            config.generated.accepts if config.generated else None,
+            filters=repr((config.setting("exclude"), config.setting("generated"), config.groups)),
         )
 
     def _search_path(self, entries: Sequence[Any]) -> SearchPath:

@@ -44,16 +44,16 @@ def first(view: View, files: Iterable[int]) -> int:
 
 
 def gap_doubts(
-    view: View, starts: AbstractSet[int], need: str, region: AbstractSet[int] | None = None
+    view: View, starts: AbstractSet[int], need: str, region: Callable[[], AbstractSet[int]] | None = None
 ) -> Iterator[Doubt]:
-    """`region` holds the files whose includes matter. It defaults to `starts`, or for REACH to all that they reach."""
+    """`region` gives the files whose includes matter. It defaults to `starts`, or for REACH to all that they reach."""
     graph, gaps = view.graph, view.graph.gaps
+    if all(gap.cause in (Cause.MACRO, Cause.EXCLUDED) for gap in gaps.values()):
+        return
     starts = starts & view.files
     for cause, message in _BROKEN.items():
         if broken := graph.with_gap(cause):
-            if region is None:
-                region = view.reach(starts) if need == Need.REACH else starts
-            if broken := broken & region:
+            if broken := broken & (region() if region else view.reach(starts) if need == Need.REACH else starts):
                 file = first(view, broken)
                 described = [
                     view.paths[each] + (f" ({gaps[each].detail})" if gaps[each].detail else "") for each in broken

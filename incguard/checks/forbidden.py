@@ -37,7 +37,7 @@ def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
         yield from _doubts(view, origin, banned, wrappers, region, direct)
         examined |= region
     yield from spelling_doubts(view, options["to"].names_externals)
-    yield from gap_doubts(view, options["from"].files, Need.DIRECT if direct else Need.REACH, examined)
+    yield from gap_doubts(view, options["from"].files, Need.DIRECT if direct else Need.REACH, lambda: examined)
 
 
 def _doubts(

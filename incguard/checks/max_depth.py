@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 
 from incguard.checks.budgets import LIMIT, over_budget
 from incguard.checks.contract import FILES, Doubt, Options, RuleType, Violation
 from incguard.checks.coverage import Need, gap_doubts
-from incguard.graph.deepest import MAX_STEPS, DeepestChains
+from incguard.graph.deepest import MAX_STEPS, DeepestChains, LazyChain
 from incguard.graph.view import View
 
 
@@ -18,11 +19,11 @@ def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
         file = violation.file
         # When the depth comes from a map's rows, the known edges may not show a chain that long.
         if view.depths[file] > limit:
-            chain = chains.chain(file, MAX_STEPS if view.depths[file] <= MAX_STEPS else min(limit + 1, MAX_STEPS))
-            violation = violation._replace(chain=chain, line=chain[0].line)
+            steps = MAX_STEPS if view.depths[file] <= MAX_STEPS else min(limit + 1, MAX_STEPS)
+            violation = violation._replace(chain=LazyChain(partial(chains.chain, file, steps)))
         yield violation
     measured = view.reach(files & view.graph.depths.keys())
-    yield from gap_doubts(view, files - measured, Need.STRUCTURE, view.reach(files) if view.graph.gaps else files)
+    yield from gap_doubts(view, files - measured, Need.STRUCTURE, lambda: view.reach(files))
 
 
 RULE = RuleType(

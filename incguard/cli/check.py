@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import argparse
 
-from incguard.checking import CheckOptions, check_graph
+from incguard.checking import CheckOptions, baseline_path, check_graph
 from incguard.cli.arguments import add_inputs, add_shared_options, project_of
 from incguard.cli.console import emit, print_note, report_failures
 from incguard.cli.scenery import scene_for
+from incguard.project import Project
 from incguard.reports import CHECK_FORMATS, render
 from incguard.reports.wording import summary
+from incguard.verdict.result import Result
 
 
 def _extra_report(text: str) -> tuple[str, str]:
@@ -48,21 +50,34 @@ def run(options: argparse.Namespace) -> int:
     if options.with_siblings:
         from incguard.staged import check_with_siblings
 
-        result = check_with_siblings(project, how)
-        if result is None:
-            print_note("None of these files is an include graph or a file's page.")
-            return 0
-    else:
-        result = check_graph(project, project.read(), how)
+        if result := check_with_siblings(project, how):
+            return _report(project, result, options)
+        print_note("None of these files is an include graph or a file's page.")
+        return 0
+    inputs = project.open_inputs()
+    is_repeatable = inputs.follows_sources and not (options.since or options.report or options.output)
+    if not (
+        project.cache and is_repeatable and inputs.sources and not inputs.sources.units and options.format != "html"
+    ):
+        return _report(project, check_graph(project, project.read(inputs), how), options)
+    from incguard.cli.replay import Replay
+
+    project.refuse_hidden_configs()
+    scene = scene_for(project, None, options.color, None)
+    replay = Replay(project, inputs.sources, baseline_path(project, options.baseline), repr(options), scene)
+    if not (report := replay.recall()):
+        result = check_graph(project, project.read(inputs), how)
+        text = render(options.format, result, scene._replace(source_line=replay.watching(scene.source_line)))
+        report = text, list(result.failures), result.exit_code
+        replay.remember(result.graph, report)
+    emit(report[0])
+    return report_failures(report[1]) or report[2]
+
+
+def _report(project: Project, result: Result, options: argparse.Namespace) -> int:
     for name, path in [(options.format, options.output), *options.report]:
-        emit(
-            render(
-                name,
-                result,
-                scene_for(project, result.graph, options.color if path == options.output else "never", path),
-            ),
-            path,
-        )
+        color = options.color if path == options.output else "never"
+        emit(render(name, result, scene_for(project, result.graph, color, path)), path)
     if options.output not in (None, "-"):
         print_note(summary(result))
     return report_failures(result.failures) or result.exit_code

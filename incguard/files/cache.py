@@ -31,7 +31,7 @@ def cache_folder() -> str:
     return os.path.join(os.path.expanduser(base), "incguard")
 
 
-def digest(*parts: object) -> str:
+def digest(*parts: Any) -> str:
     import hashlib
 
     # Version 2 writes equal values as equal bytes; later ones record which objects are shared.

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from incguard.errors import IncguardError
+from incguard.files.text import read_regular_file
 
 if TYPE_CHECKING:
     from subprocess import Popen
@@ -62,7 +64,20 @@ def ignored(folder: str, paths: Collection[str]) -> set[str]:
         return set()
     process = start(folder, "check-ignore", "--no-index", "-z", "--stdin")
     request = b"".join(os.fsencode(f"./{path}") + b"\0" for path in paths)
-    return {name.removeprefix("./") for name in names(process and process.communicate(request)[0])}
+    return {name.removeprefix("./") for name in names(process.communicate(request)[0] if process else None)}
+
+
+def ignore_rules(folder: str, paths: Iterable[str]) -> list[bytes]:
+    """The contents of the project's files that say what git ignores."""
+    places = [path for path in paths if path.endswith(".gitignore")]
+    above = folder
+    while above != top_level(folder) and above != (above := os.path.dirname(above)):
+        places.append(os.path.join(above, ".gitignore"))
+    rules = []
+    for place in (*places, os.path.join(above, ".git", "info", "exclude")):
+        with suppress(OSError):
+            rules.append(read_regular_file(os.path.join(folder, place)))
+    return rules
 
 
 def find_commit(folder: str, revision: str) -> str | None:

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 from itertools import pairwise
+from typing import Any
 
 from incguard.graph import walks
 from incguard.graph.model import Include
@@ -10,6 +13,26 @@ from incguard.graph.view import View
 
 # A chain of 50,000 files has 50,000 findings, so each shows only its start.
 MAX_STEPS = 100
+
+
+class LazyChain(Sequence[Include]):
+    """Worked out when first looked at, which for a finding in the baseline is never."""
+
+    def __init__(self, make: Callable[[], list[Include]]) -> None:
+        self._make = make
+
+    @cached_property
+    def _includes(self) -> list[Include]:
+        return self._make()
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._includes[index]
+
+    def __iter__(self) -> Iterator[Include]:
+        return iter(self._includes)
+
+    def __len__(self) -> int:
+        return len(self._includes)
 
 
 class DeepestChains:

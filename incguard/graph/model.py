@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -131,6 +131,15 @@ class IncludeGraph:
         if file not in self._lines:
             self._lines[file] = self._count_lines(file) if self.kinds[file] != EXTERNAL else None
         return self._lines[file]
+
+    @property
+    def consulted(self) -> Collection[int]:
+        """The files whose includes have been asked for in detail."""
+        return self._includes.keys()
+
+    @property
+    def counted_lines(self) -> bool:
+        return bool(self._lines)
 
     @cached_property
     def ids(self) -> dict[str, int]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from functools import cached_property
 from itertools import count, product
 
@@ -40,8 +41,8 @@ class Pattern:
         self._globs = [_segments(tokens) for tokens in _expand(glob)]
         if not self.is_spelling and any([".", "."] in segments for segments in self._globs):
             raise PatternError("a pattern cannot lead out of the project root with '..'")
-        names = [{match[1] for match in _CAPTURE.finditer("".join(map("".join, each)))} for each in self._globs]
-        self.captures = tuple(sorted(names[0]))
+        tokens = (token for segment in self._globs[0] for token in segment)
+        self.captures = tuple(sorted({token[1:-1] for token in tokens if token.startswith("{")}))
         literal = re.split(r"[*?\[{]", "/".join(part for part in glob.split("/") if part not in ("", ".")))[0]
         self.literal_folder = literal[: literal.rfind("/") + 1] if self.anchored else ""
         # A bare word such as `neon` may name a folder, while `Neon*` and `x.h` are taken to name files.
@@ -54,7 +55,10 @@ class Pattern:
     @cached_property
     def _regexes(self) -> list[re.Pattern[str]]:
         end = "/" if self.folder_only else r"\Z" if self.is_spelling else r"(?:/|\Z)"
-        return [re.compile(_translate(segments, end), re.S) for segments in self._globs]
+        numbers = count()
+        alternatives = [_translate(segments, end, numbers) for segments in self._globs]
+        # A capture's name can stand only once in a regex.
+        return [re.compile(regex, re.S) for regex in (alternatives if self.captures else ["|".join(alternatives)])]
 
     def match_at(self, text: str, position: int = 0) -> tuple[str, ...] | None:
         """The captured values if the pattern matches from `position` on, else None."""
@@ -115,9 +119,8 @@ def _character_class(token: str) -> str:
     return f"(?![/\0])[{'^' if negated else ''}{members}]"
 
 
-def _translate(segments: list[list[str]], end: str) -> str:
+def _translate(segments: list[list[str]], end: str, numbers: Iterator[int]) -> str:
     """Every wildcard but the last commits to its first fit, as in fnmatch, so that matching never backtracks far."""
-    numbers = count()
     bound: set[str] = set()
 
     def committed(regex: str) -> str:

@@ -50,6 +50,9 @@ class Matcher:
 
     def _match_paths(self, pattern: Pattern) -> Iterator[tuple[tuple[str, ...], Iterable[int]]]:
         paths, match_at = self.graph.paths, pattern.match_at
+        if pattern.text == "**":
+            yield (), self.graph.own_files
+            return
         for folder, files in self._by_folder.items():
             if not folder.startswith(pattern.literal_folder):
                 continue

@@ -23,7 +23,7 @@ from incguard.readers.source.settings import SourceSettings, Unit
 
 if TYPE_CHECKING:
     from incguard.readers.compiler.records import Record
-    from incguard.readers.source.reader import SourceReader
+    from incguard.readers.source.sources import Sources
 
 _EXPECTED = "sources, Doxygen's output, a compile database, depfiles, an include log or a saved graph"
 
@@ -78,7 +78,7 @@ class Inputs:
         self._graphs: list[IncludeGraph] = []
         self._notices: list[Notice] = []
         self.failures: list[str] = []
-        self._source_reader: SourceReader | None = None
+        self._sources: Sources | None = None
         self.may_be_empty = False  # as an old revision may be
         self.is_selection = False  # of files that a hook was handed, and so never the configured inputs
 
@@ -156,10 +156,10 @@ class Inputs:
             self._records += read[kind](text, name)
 
     @property
-    def source_reader(self) -> SourceReader | None:
-        """Making it scans the sources, which is as far as a run goes when its result is in the cache."""
-        if self._source_reader is None and (self.source_places or self._units):
-            from incguard.readers.source.reader import SourceReader
+    def sources(self) -> Sources | None:
+        """None if no input is a source, a folder of them, or a compile database."""
+        if self._sources is None and (self.source_places or self._units):
+            from incguard.readers.source.sources import Sources
 
             around = self._around
             tree = around.list_tree()
@@ -168,15 +168,13 @@ class Inputs:
                 if (place := tree.relative(name)) is None:
                     raise IncguardError(f"{name}: it lies outside the project root, {around.root}. Pass --source-root.")
                 places.append(place)
-            self._source_reader = SourceReader(
-                tree, places or [""], around.settings, self._units, around.workers, around.cache
-            )
+            self._sources = Sources(tree, places or [""], around.settings, self._units, around.workers, around.cache)
             for name, place in zip(self.source_places, places):
-                if not self._source_reader.covers(place) and not self.may_be_empty:
+                if not self._sources.covers(place) and not self.may_be_empty:
                     raise IncguardError(
                         f"{name}: nothing to check: there are no C or C++ sources that git or the config leave in"
                     )
-        return self._source_reader
+        return self._sources
 
     @property
     def follows_sources(self) -> bool:
@@ -185,8 +183,10 @@ class Inputs:
 
     def read(self) -> IncludeGraph:
         graphs = list(self._graphs)
-        if reader := self.source_reader:
-            graphs.append(reader.read())
+        if self.sources:
+            from incguard.readers.source.reader import read_sources
+
+            graphs.append(read_sources(self.sources))
         if self._records:
             from incguard.readers.compiler.records import records_graph
 

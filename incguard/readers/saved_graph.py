@@ -52,7 +52,7 @@ class _Record:
 
     def origin(self) -> Origin | None:
         origin = self.record("origin")
-        return origin and Origin(origin.get("path", str, _REQUIRED), origin.get("line", int))
+        return Origin(origin.get("path", str, _REQUIRED), origin.get("line", int)) if origin else None
 
 
 def read_saved_graph(data: object, name: str) -> IncludeGraph:

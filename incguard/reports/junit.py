@@ -28,7 +28,7 @@ def render(result: Result, scene: Scene) -> str:
         for attribute, tag in (("tests", "testcase"), ("failures", "failure"), ("errors", "error")):
             element.set(attribute, str(len(element.findall(f".//{tag}"))))
     indent(suites)
-    return '<?xml version="1.0" encoding="UTF-8"?>\n' + tostring(suites, encoding="us-ascii").decode() + "\n"
+    return '<?xml version="1.0" encoding="UTF-8"?>\n' + str(tostring(suites, encoding="us-ascii"), "ascii") + "\n"
 
 
 def _add_case(suite: Element, finding: Finding, scene: Scene, fails: bool) -> None:

@@ -49,6 +49,6 @@ def render_json(why: Why, graph: IncludeGraph) -> str:
             "version": 1,
             "sources": [graph.paths[file] for file in why.sources],
             "chains": [[step_json(step_of(graph, include)) for include in chain] for chain in why.chains],
-            "cut": why.cut and [step_json(step_of(graph, include)) for include in why.cut],
+            "cut": None if why.cut is None else [step_json(step_of(graph, include)) for include in why.cut],
         }
     )

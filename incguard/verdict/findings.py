@@ -63,7 +63,7 @@ class Findings:
             best.severity or rule.severity,
             violation.message,
             paths[violation.file],
-            include.line if include else violation.line,
+            include.line if include else violation.chain[0].line if violation.chain else violation.line,
             paths[include.target] if include else violation.subject,
             sorted(map(paths.__getitem__, sources)),
             self.steps(violation.chain),

@@ -67,7 +67,7 @@ def _validate(entry: Any, where: str) -> None:
 
 
 def _unit(path: str, entry: dict[str, Any], folder: str, places: Places) -> Unit:
-    command = entry.get("command") if isinstance(entry.get("command"), str) else ""
+    command: str = entry["command"] if isinstance(entry.get("command"), str) else ""
     windows = folder[1:2] == ":" or is_msvc(split_windows(command[:300])) or re.match(r'"?[A-Za-z]:\\', command)
     split = split_windows if windows else split_posix
     arguments = entry["arguments"] if isinstance(entry.get("arguments"), list) else split(command)

@@ -34,7 +34,7 @@ def looks_like_log(text: str) -> bool:
 
 def _unit_in(line: str) -> str | None:
     """A log names the unit on a line before its includes: the command, the build tool's message, or cl's echo."""
-    words = [word.strip("\"'") for word in re.findall(r'"[^"]*"|\S+', re.sub(r"^\d+>", "", line))]
+    words: list[str] = [word.strip("\"'") for word in re.findall(r'"[^"]*"|\S+', re.sub(r"^\d+>", "", line))]
     if source := next((word for word in reversed(words) if word.endswith(UNIT_ENDINGS) and word[0] != "-"), None):
         return source
     made = (

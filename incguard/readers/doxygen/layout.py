@@ -49,7 +49,7 @@ def infer_edges(order: Sequence[int], row: Mapping[int, int], linked: Container[
             return []
         parent, previous = possible[box][index], box
         lowest.append(parent)
-    edges = set()
+    edges: set[tuple[int, int]] = set()
     parent = following = count + 1
     for box in order[:0:-1]:
         parent = possible[box][bisect_right(possible[box], parent - (following < box)) - 1]

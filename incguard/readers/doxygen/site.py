@@ -56,8 +56,8 @@ def _read_html_site(facts: Facts, folder: str, index: str | None, workers: Worke
                 facts.add(Page(f"/{path}", path, placed="/" in path))
     else:
         for place, _, names in os.walk(folder):
-            pages = (name for name in names if re.search(r"(_8\w+|_source|^a\d{5})\.x?html?$", name))
-            links += [(os.path.relpath(os.path.join(place, name), folder), None) for name in sorted(pages)]
+            found = (name for name in names if re.search(r"(_8\w+|_source|^a\d{5})\.x?html?$", name))
+            links += [(os.path.relpath(os.path.join(place, name), folder), None) for name in sorted(found)]
     _read_pages(facts, folder, links, workers)
     pages = facts.pages
     if any("/" in (page.path or "") for page in pages.values() if page.placed):

@@ -11,10 +11,11 @@ from incguard.graph.model import EXTERNAL, NAME_ONLY, Cause, Include, Origin
 from incguard.graph.names import SOURCE_ENDINGS, folder_of, unnumbered
 from incguard.readers.doxygen.facts import Page
 from incguard.readers.source.inference import is_system_header
-from incguard.readers.source.reader import SourceReader
+from incguard.readers.source.reader import read_sources
 from incguard.readers.source.resolver import tidy
 from incguard.readers.source.scan import scan
 from incguard.readers.source.settings import SourceSettings
+from incguard.readers.source.sources import Sources
 
 
 def spells_includes(page: Page) -> bool:
@@ -48,10 +49,11 @@ def add_spelled_includes(
         tree.put(stand_in[file], text.encode(errors="replace"))
         for operand, key, _ in (pages[file].listed or ()) if file in pages else ():
             target = files.get(key or "")
-            if target in stand_in and not (operand[0] == "<" and is_system_header(operand[1:-1])):
-                if could_mean(operand[1:-1], unnumbered(graph.paths[target]), graph.kinds[target] != NAME_ONLY):
-                    hints[folder_of(stand_in[file]), operand] = stand_in[target]
-    read = SourceReader(tree, ["", *tree.stamps], settings._replace(hints=hints, is_excluded=None)).read()
+            if target not in stand_in or (operand[0] == "<" and is_system_header(operand[1:-1])):
+                continue
+            if could_mean(operand[1:-1], unnumbered(graph.paths[target]), graph.kinds[target] != NAME_ONLY):
+                hints[folder_of(stand_in[file]), operand] = stand_in[target]
+    read = read_sources(Sources(tree, ["", *tree.stamps], settings._replace(hints=hints, is_excluded=None)))
     file_of = {path: file for file, path in stand_in.items()}
     ids = [
         builder.file(path, kind) if kind == EXTERNAL else file_of[path] for path, kind in zip(read.paths, read.kinds)

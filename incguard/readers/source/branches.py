@@ -33,9 +33,9 @@ class _Group:
 
 
 @lru_cache(maxsize=1 << 14)
-def _constant(test: str) -> bool | None:
-    # Without a literal, only a macro could make it certain.
-    return evaluate(test, {}) if re.search(r"(?<![\w$])(\d|false)", test) else None
+def _value(test: str, macros: tuple[tuple[str, str | None], ...]) -> bool | None:
+    # With no literal and no known macro, nothing could make it certain.
+    return evaluate(test, dict(macros)) if macros or re.search(r"(?<![\w$])(\d|false)", test) else None
 
 
 class Branches:
@@ -98,9 +98,8 @@ class Branches:
         self.tests = group.outer + group.earlier + ((group.test,) if group.test else ())
 
     def _decide(self, test: str) -> bool | None:
-        if self.known and not self.known.keys().isdisjoint(names_in(test)):
-            return evaluate(test, self.known)
-        return _constant(test)
+        known = self.known
+        return _value(test, tuple([(name, known[name]) for name in names_in(test) if name in known]) if known else ())
 
     def _forget(self, group: _Group) -> None:
         """What a branch defined is certain after it only if the branch was."""

@@ -64,7 +64,7 @@ def evaluate(expression: str, macros: Macros, has_include: Callable[[str], bool]
 def _expand(expression: str, macros: Macros, has_include: Callable[[str], bool] | None) -> list[str]:
     """Tokens with known macros replaced. An unknown value is SOME_VALUE."""
     pending: list[tuple[str, tuple[str, ...]]] = [(token, ()) for token in reversed(_TOKEN.findall(expression))]
-    tokens = []
+    tokens: list[str] = []
     for _ in range(MAX_TOKENS):
         if not pending:
             return tokens

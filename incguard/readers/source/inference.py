@@ -6,10 +6,11 @@ A *root* is a folder that would have to be on the search path for a spelling to 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
-from incguard.graph.names import name_of
+from incguard.graph.names import folder_of, name_of
 from incguard.graph.standard import STANDARD_HEADERS
 
 _INCLUDE_FOLDERS = ("include", "inc", "includes", "Include", "Inc", "headers", "public")
@@ -19,6 +20,7 @@ process sysexits windows winsock winsock2 ws2tcpip"""
 _SYSTEM_HEADERS = STANDARD_HEADERS | {f"{name}.h" for name in _PLATFORM.split()}
 # How a root lies relative to a folder above the includer, best first.
 _CONVENTIONAL, _IN_INCLUDE_FOLDER, _SIBLING, _DISTANT = range(4)
+_RIVALRY = 3
 
 
 def is_system_header(spelling: str) -> bool:
@@ -51,7 +53,7 @@ class Namesakes:
     def __init__(self, paths: Iterable[str]) -> None:
         self._by_name: dict[str, list[str]] = {}
         for path in paths:
-            self._by_name.setdefault(path[path.rfind("/") + 1 :], []).append(path)
+            self._by_name.setdefault(path.rpartition("/")[2], []).append(path)
         self._roots: dict[str, list[str]] = {}
         self._folded: dict[str, list[str]] = {}
 
@@ -73,67 +75,99 @@ class Namesakes:
         return [path for name in names for path in self._by_name[name] if f"/{path}".lower().endswith(suffix)]
 
 
-class InferredRoots:
-    """`operands` are the distinct includes that were not found beside their includer."""
+class Evidence(NamedTuple):
+    """What the project's spellings, taken together, say about roots."""
 
-    def __init__(self, namesakes: Namesakes, operands: Iterable[str]) -> None:
+    proven: set[str]  # some spelling reaches a file from it, and from no other
+    copies: set[str]  # it mostly repeats what a higher root offers, as Linux's tools/include does
+    contested: dict[str, set[str]]  # for an include folder, the spellings with folders that others offer too
+
+
+def gather_evidence(namesakes: Namesakes, operands: Iterable[str]) -> Evidence:
+    """`operands` are the distinct includes that were not found beside their includer."""
+    evidence = Evidence(set(), set(), {})
+    offered: Counter[str] = Counter()
+    repeated: Counter[str] = Counter()
+    for operand in operands:
+        spelling = operand[1:-1]
+        roots = namesakes.roots(spelling)
+        if not roots or is_system_header(spelling):
+            continue
+        if len(roots) == 1:
+            offered[roots[0]] += 1
+            if not _is_bare(operand):
+                evidence.proven.add(roots[0])
+            continue
+        offered.update(roots)
+        shallowest = min([root.count("/") for root in roots])
+        repeated.update([root for root in roots if root.count("/") > shallowest])
+        for root in roots if "/" in spelling else ():
+            evidence.contested.setdefault(root, set()).add(spelling)
+    evidence.copies.update(root for root, count in repeated.items() if count > 1 and 2 * count > offered[root])
+    return evidence
+
+
+class InferredRoots:
+    def __init__(self, namesakes: Namesakes, evidence: Evidence) -> None:
         self._namesakes = namesakes
-        self.proven: Counter[str] = Counter()
-        offered: Counter[str] = Counter()
-        repeated: Counter[str] = Counter()
-        for operand in operands:
-            roots = namesakes.roots(operand[1:-1])
-            if not roots or is_system_header(operand[1:-1]):
-                continue
-            offered.update(roots)
-            if len(roots) > 1:
-                shallowest = min(root.count("/") for root in roots)
-                repeated.update(root for root in roots if root.count("/") > shallowest)
-            elif not _is_bare(operand):
-                self.proven[roots[0]] += 1
-        # A root that mostly repeats what a higher one offers is some subproject's own copy, as Linux's tools/include is.
-        self._copies = {root for root, count in repeated.items() if count > 1 and 2 * count > offered[root]}
+        self.evidence = evidence
+        self._proven, self._copies, self._contested = evidence
         self._plans: dict[str, dict[str, tuple[int, list[str]]]] = {}
+        self._owners = {folder_of(root[:-1]): root for root in sorted(self._contested) if _is_include_folder(root)}
+
+    def around(self, folder: str) -> Iterator[str]:
+        """The proven roots that are conventional for `folder`, nearest first."""
+        for above in ancestors(folder):
+            yield from (
+                root for name in (*_INCLUDE_FOLDERS, "") if (root := above + name + "/" * bool(name)) in self._proven
+            )
+
+    def deciding_folders(self, operand: str) -> Container[str] | None:
+        """`choose` depends only on the nearest of these above the includer. None if it depends on nothing."""
+        plan = self._plan(operand)
+        if not plan or (len(self._namesakes.roots(operand[1:-1])) == 1 and plan.get("", (None,))[0] == _CONVENTIONAL):
+            return None
+        return plan.keys() | self._owners.keys() if plan.get("", (None,))[0] != _CONVENTIONAL else plan
 
     def choose(self, operand: str, folder: str) -> str | None:
         """The root for an include in `folder`, or None if no one root is clearly meant."""
-        plan = self._plans.get(operand)
-        if plan is None:
-            plan = self._plans[operand] = self._plan(operand)
-        fallback = None
+        plan = self._plan(operand)
+        nearest: Sequence[str] = ()
         for above in ancestors(folder):
             if above in plan:
                 rank, roots = plan[above]
-                if rank == _CONVENTIONAL or (rank < _DISTANT and any(map(self.proven.__contains__, roots))):
-                    if fallback is not None and rank == _SIBLING and roots != fallback:
+                proven = [root for root in roots if root in self._proven]
+                if rank == _CONVENTIONAL or (rank < _DISTANT and proven):
+                    if nearest and rank == _SIBLING and roots != nearest:
                         break
-                    return roots[0] if len(roots) == 1 else self._only_proven(roots)
-                fallback = fallback or roots
-        return self._unproven(operand, folder, fallback or ())
-
-    def _only_proven(self, roots: Sequence[str]) -> str | None:
-        proven = [root for root in roots if root in self.proven]
-        return proven[0] if len(proven) == 1 else None
-
-    def _unproven(self, operand: str, folder: str, nearest: Sequence[str]) -> str | None:
-        """With no conventional or proven root around the includer, the nearest counts if it is alone."""
-        if len(nearest) != 1:
+                    return roots[0] if len(roots) == 1 else proven[0] if len(proven) == 1 else None
+                nearest = nearest or roots
+        # With no conventional or proven root around the includer, the nearest counts if it is alone.
+        if len(nearest) != 1 or self._is_rival(root := nearest[0], folder, plan):
             return None
-        root = nearest[0]
         name_alone = _is_bare(operand) or is_system_header(operand[1:-1])
-        if name_alone and root not in self.proven and name_of(root[:-1]) not in _INCLUDE_FOLDERS:
-            return None
-        return root
+        return None if name_alone and root not in self._proven and not _is_include_folder(root) else root
+
+    def _is_rival(self, root: str, folder: str, plan: Mapping[str, tuple[int, list[str]]]) -> bool:
+        """Whether the includer has its own root in this one's place, as each of Linux's arch/*/include is to the others."""
+        if root not in self._contested or plan.get("", (None,))[0] == _CONVENTIONAL:
+            return False
+        own = (
+            self._owners[above] for above in ancestors(folder) if above in self._owners and not root.startswith(above)
+        )
+        return any(len(self._contested[each] & self._contested[root]) >= _RIVALRY for each in own)
 
     def _plan(self, operand: str) -> dict[str, tuple[int, list[str]]]:
         """For each folder above a possible root: the best-placed roots below it."""
-        plan: dict[str, tuple[int, list[str]]] = {}
+        if operand in self._plans:
+            return self._plans[operand]
+        plan = self._plans[operand] = {}
         for root in self._namesakes.roots(operand[1:-1]):
             for folder, rank in _ranks(root).items():
                 if rank == _DISTANT and root in self._copies:
                     break
-                if rank == _CONVENTIONAL and _is_bare(operand) and root == folder != "" and root not in self.proven:
-                    # <x.h> beside an x.h is as often a wrapper's include of the real header.
+                if root == folder != "" and root not in self._proven:
+                    # A header that wraps <x.h> often lies at some/folder/x.h itself.
                     rank = _SIBLING
                 best = plan.get(folder)
                 if best is None or rank < best[0]:
@@ -141,6 +175,10 @@ class InferredRoots:
                 elif rank == best[0]:
                     best[1].append(root)
         return plan
+
+
+def _is_include_folder(root: str) -> bool:
+    return name_of(root[:-1]) in _INCLUDE_FOLDERS
 
 
 def _is_bare(operand: str) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import accumulate
 
 from incguard.files.text import decode, wide_encoding
@@ -22,28 +22,22 @@ _RAW = _RAW_START + rb'(?P<mark>[^\s()\\]{0,16})\((?s:.*?)(?:\)(?P=mark)"|(?P<op
 _OPEN_COMMENT = rb"(?P<open_comment>/\*)(?s:.*)"
 _HASH = _BLANK + rb"(?:\#|%:)"
 _KEYWORD = rb"(?:include|import|if|el(?:se|if)|endif|define|undef)"
-_PIECE = rb"[^\n/\"']+|" + _COMMENT + rb"|//[^\n]*|"
+_HEADER = rb"""(?:<[^>\n]+>|"[^"\n]+")"""
+# Any piece of a line but a raw string or an open comment.
+_PIECE = rb"[^\n/\"']+|" + _COMMENT + rb"|//[^\n]*|/(?!\*)|(?!" + _RAW_START + rb")(?:" + _LITERAL + rb")"
+_PLAIN_LINES = rb"[^/\"'#%]*\n(?![ \t\f\v]*[#/%])"
 
-# One match is a run of other text, then a directive. The run is bounded and nothing after it can fail,
-# so the regex engine neither backtracks nor hoards state.
+# One match is a stretch of other text, then a directive. The stretch is bounded and nothing after it can fail,
+# so the regex engine neither backtracks far nor hoards state.
 _NEXT = re.compile(
-    rb"(?:\n(?!"
-    + _HASH
-    + _BLANK
-    + _KEYWORD
-    + rb")|"
-    + _PIECE
-    + _RAW
-    + rb"|"
-    + _LITERAL
-    + rb"|"
-    + _OPEN_COMMENT
-    + rb"|/){0,500}"
-    rb"(?:\n" + _HASH + rb"(?P<hash>)" + _BLANK + rb"(?:"
-    rb"(?P<include>include_next|include|import)" + _BLANK + rb'(?P<header><[^>\n]+>|"[^"\n]+")'
-    rb"|(?P<keyword>\w+)(?P<body>(?:" + _PIECE + rb"(?!" + _RAW_START + rb")(?:" + _LITERAL + rb")|/(?!\*)){0,5000})"
-    rb"))?"
+    rb"(?:" + _PLAIN_LINES + rb"|" + _PIECE + rb"|\n(?!" + _HASH + _BLANK + _KEYWORD + rb")){0,500}"
+    rb"(?:(?P<run>(?:\n[ \t]*\#[ \t]*include[ \t]*" + _HEADER + rb"[ \t]*(?=\n)){1,500})"
+    rb"|\n" + _HASH + rb"(?P<hash>)" + _BLANK + rb"(?:"
+    rb"(?P<include>include_next|include|import)" + _BLANK + rb"(?P<header>" + _HEADER + rb")"
+    rb"|(?P<keyword>\w+)(?P<body>(?:" + _PIECE + rb"){0,5000}))"
+    rb"|" + _RAW + rb"|" + _OPEN_COMMENT + rb")?"
 )
+HEADERS = re.compile(_HEADER.decode())
 _COMMENTS_AND_LITERALS = re.compile(
     rb"(?P<comment>" + _COMMENT + rb"|//[^\n]*)|" + _RAW + rb"|" + _LITERAL + rb"|" + _OPEN_COMMENT
 )
@@ -74,8 +68,21 @@ class Source:
         self._position = position
         return self._line + bisect_right(self._splices, position) if self._splices else self._line
 
+    def lines_of_run(self, start: int, count: int) -> Iterable[int]:
+        """The lines of `count` includes, one on each line after the newline at `start`."""
+        if not self._splices:
+            return range(first := self.line_at(start + 1), first + count)
+        lines = []
+        for _ in range(count):
+            start = self.text.find(b"#", self.text.find(b"\n", start))
+            lines.append(self.line_at(start))
+        return lines
+
     def pieces(self) -> Iterator[re.Match[bytes]]:
-        """Each has `include` and `header`, or `keyword` and `body`, or neither. `hash` is just after the #."""
+        """Each ends in a `run` of plain includes, an `include` and `header`, a `keyword` and `body`, or none of them.
+
+        `hash` is just after the #.
+        """
         return _NEXT.finditer(self.text)
 
     def comments(self) -> Iterator[re.Match[bytes]]:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from incguard.graph.model import EXTERNAL, MISSING, PROJECT, Include
 from incguard.graph.names import external_path, folder_of, name_of
 from incguard.readers.source.branches import Tests
 from incguard.readers.source.expression import conjunction
+from incguard.readers.source.inference import ancestors
 from incguard.readers.source.macros import BuildMacros
 from incguard.readers.source.resolver import Resolution, Resolver, tidy
 from incguard.readers.source.scan import DEFAULTED, NEXT, Scan, is_header
@@ -47,7 +48,9 @@ class Linker:
         self.resolver = resolver
         self._macros = macros
         self._by_folder: dict[str, dict[str, int]] = {}
-        self._resolutions: dict[tuple[str, str], Resolution] = {}
+        self._anywhere: dict[str, int] = {}
+        self._regional: dict[str, tuple[Container[str], dict[str, int]]] = {}
+        self._resolved: dict[tuple[str, str], tuple[int, str | None]] = {}
         self.unexpanded: set[tuple[int, str, int]] = set()
         # Where each unresolved quoted include would be if it lay beside its includer.
         self.unresolved: set[str] = set()
@@ -56,14 +59,38 @@ class Linker:
 
     def targets(self, file: int, scan: Scan) -> list[int]:
         """The same files as `includes` gives, without making an object for each."""
-        if not self._is_plain(scan):
-            return [include.target for include in self.includes(file, scan)]
         folder = folder_of(self._nodes.paths[file])
-        known = self._by_folder.setdefault(folder, {})
+        if any(scan.conditions) and (self._macros.known or self._probes(scan)):
+            return [include.target for include in self.includes(file, scan)]
+        known = self._by_folder.get(folder)
+        if known is None:
+            known = self._by_folder[folder] = {}
+        anywhere = self._anywhere
         for operand in scan.operands:
-            if operand not in known:
-                known[operand] = self._target(operand, folder, self.resolver.resolve(operand, folder))
-        return [known[operand] for operand in scan.operands]
+            if operand not in anywhere and operand not in known:
+                if not is_header(operand):
+                    return [include.target for include in self.includes(file, scan)]
+                self._learn(operand, folder, known)
+        return list(map(known.get, scan.operands, map(anywhere.get, scan.operands)))  # type: ignore[arg-type]
+
+    def _learn(self, operand: str, folder: str, known: dict[str, int]) -> None:
+        """Most includes in angles mean the same from most folders, so answers are shared as widely as they hold."""
+        if operand[0] == '"':
+            known[operand] = self._target(operand, folder, self.resolver.resolve(operand, folder))
+            return
+        if operand not in self._regional:
+            deciding = self.resolver.deciding_folders(operand)
+            if deciding is None:
+                self._anywhere[operand] = self._target(operand, folder, self.resolver.resolve(operand, folder))
+                return
+            self._regional[operand] = deciding, {}
+        deciding, answers = self._regional[operand]
+        for region in ancestors(folder):
+            if region in deciding:
+                break
+        if region not in answers:
+            answers[region] = self._target(operand, folder, self.resolver.resolve(operand, folder))
+        known[operand] = answers[region]
 
     def includes(self, file: int, scan: Scan) -> list[Include]:
         path = self._nodes.paths[file]
@@ -73,23 +100,25 @@ class Linker:
             if operand[0] == NEXT:
                 operand = operand[1:]
                 resolution = self.resolver.resolve_next(operand, path)
-            elif (resolution := self._resolutions.get((operand, folder))) is None:  # type: ignore[assignment]
-                resolution = self._resolutions[operand, folder] = self.resolver.resolve(operand, folder)
-            target = self._target(operand, folder, resolution)
-            problem, spelling = resolution.problem, operand[1:-1]
-            probed = problem == MISSING and any("__has_include" in test and spelling in test for test in tests)
-            if problem and (probed or tidy(folder + spelling) in self.ignored):
+                target, problem = self._target(operand, folder, resolution), resolution.problem
+            else:
+                if (operand, folder) not in self._resolved:
+                    resolution = self.resolver.resolve(operand, folder)
+                    self._resolved[operand, folder] = self._target(operand, folder, resolution), resolution.problem
+                target, problem = self._resolved[operand, folder]
+            spelling = operand[1:-1]
+            if problem and (
+                tidy(folder + spelling) in self.ignored
+                or (problem == MISSING and any("__has_include" in test and spelling in test for test in tests))
+            ):
                 problem = None
             form = "quote" if operand[0] == '"' else "angle"
             includes.append(Include(file, target, line, spelling, form, conjunction(tests), problem=problem))
         return includes
 
-    def _is_plain(self, scan: Scan) -> bool:
-        if not all(map(is_header, scan.operands)):
-            return False
-        return not any(scan.conditions) or not (
-            self._macros.known or any("__has_include" in test for tests in set(scan.conditions) for test in tests)
-        )
+    @staticmethod
+    def _probes(scan: Scan) -> bool:
+        return any("__has_include" in test for tests in set(scan.conditions) for test in tests)
 
     def _target(self, operand: str, folder: str, resolution: Resolution) -> int:
         if resolution.problem:

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import os
 import posixpath
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 from incguard.files.tree import Tree
 from incguard.graph.model import AMBIGUOUS, MISSING, WRONG_CASE
-from incguard.graph.names import folder_of
 from incguard.readers.source.inference import InferredRoots, Namesakes, is_system_header
 from incguard.readers.source.settings import SearchPath
 
@@ -23,6 +22,12 @@ class Resolution(NamedTuple):
     candidates: Sequence[str] = ()
 
 
+class _EveryFolder:
+    def __contains__(self, folder: object) -> bool:
+        return True
+
+
+_EVERY_FOLDER = _EveryFolder()
 _EXTERNAL = Resolution()
 
 
@@ -47,6 +52,11 @@ class Files:
     def namesakes(self) -> Namesakes:
         return Namesakes([*self.tree.stamps, *self.tree.aliases])
 
+    def still_finds(self, probes: Mapping[str, bool]) -> bool:
+        """Looks again where an earlier run did, and says whether all is as it was."""
+        self.probes.update({path: os.path.isfile(os.path.join(self.tree.root, path)) for path in probes})
+        return probes.items() <= self.probes.items()
+
     def at(self, path: str) -> Resolution | None:
         """None if there is no such file. One that is ignored, generated or outside the project is external."""
         tree = self.tree
@@ -70,7 +80,9 @@ class Resolver:
         self._files = files
         self._search = search
         self._roots = roots if search.inferred else None
+        self._has_search_path = bool(search.folders or search.quote_folders or search.prefixes)
         self._searched: dict[str, Resolution | None] = {}
+        self._namesakes: dict[str, list[str]] = {}
         self.roots_used: set[tuple[str, str]] = set()
         self.shadowed_system_headers: set[str] = set()
 
@@ -85,10 +97,19 @@ class Resolver:
             return self._files.at(hinted) or _EXTERNAL
         return self._guess(operand[0] + tidy(spelling) + operand[-1], folder)
 
+    def deciding_folders(self, operand: str) -> Container[str] | None:
+        """For an include in angles: see InferredRoots.deciding_folders. It lets many folders share one answer."""
+        spelling = operand[1:-1]
+        if self._files.hints or spelling != tidy(spelling) or spelling.startswith("../"):
+            return _EVERY_FOLDER
+        return self._roots.deciding_folders(operand) if self._roots else None
+
     def certain(self, operand: str, folder: str) -> Resolution | None:
         """The result if the includer's folder or the given search path has the file."""
         if operand[0] == '"' and (beside := self._files.at(tidy(folder + operand[1:-1]))):
             return beside
+        if not self._has_search_path and operand[1] != "/":
+            return None
         if operand not in self._searched:
             hits = self._hits(operand, self._folders(operand))
             found = next(hits, None)
@@ -132,6 +153,9 @@ class Resolver:
         if self._roots and (root := self._roots.choose(operand, folder)) is not None:
             self.roots_used.add((root, spelling))
             return files.at(root + spelling) or _EXTERNAL
+        for root in self._roots.around(folder) if self._roots and spelling.startswith("../") else ():
+            if (found := files.at(tidy(root + spelling))) and found.path:
+                return found
         if system or any(
             files.is_generated(tidy(place + spelling), False) for place in (folder, *self._folders(operand))
         ):
@@ -149,13 +173,17 @@ class Resolver:
         return Resolution(None, WRONG_CASE if similar else MISSING, similar)
 
     def _namesake_paths(self, spelling: str) -> list[str]:
-        found = (self._files.at(root + spelling) for root in self._files.namesakes.roots(spelling))
-        return sorted({each.path for each in found if each and each.path})
+        if spelling not in self._namesakes:
+            found = (self._files.at(root + spelling) for root in self._files.namesakes.roots(spelling))
+            self._namesakes[spelling] = sorted({each.path for each in found if each and each.path})
+        return self._namesakes[spelling]
 
 
-def not_beside(tree: Tree, path: str, operands: Sequence[str]) -> list[str]:
-    """The operands that need a search path."""
-    folder = folder_of(path)
-    return [
-        each for each in operands if each[0] == "<" or (each[0] == '"' and not tree.real(tidy(folder + each[1:-1])))
-    ]
+def searched_operands(tree: Tree, by_folder: Mapping[str, set[str]]) -> set[str]:
+    """Those of each folder's operands that are not found beside their includer."""
+    every: set[str] = set().union(*by_folder.values())
+    searched = {operand for operand in every if operand[0] == "<" and operand[-1] == ">"}
+    quoted = {operand for operand in every if operand[0] == '"' == operand[-1]}
+    for folder, operands in by_folder.items():
+        searched.update([each for each in operands & quoted if not tree.real(tidy(folder + each[1:-1]))])
+    return searched

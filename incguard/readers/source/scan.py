@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
 from incguard.files.text import composed
 from incguard.readers.source.branches import Branches, Malformed, Tests
 from incguard.readers.source.expression import SOME_VALUE
-from incguard.readers.source.lexer import Source, plain
+from incguard.readers.source.lexer import HEADERS, Source, plain
 from incguard.readers.source.suppressions import MARKER, Comment, find_suppressions
 
 # An operand is a header as written, `"a.h"` or `<a.h>`, or a macro's text. These marks may precede it.
@@ -35,7 +36,8 @@ _DIGRAPH = re.compile(rb"%:[ \t]*(?:if|endif|inc|imp|/\*)")
 _HEADER_END = re.compile(rb'\.h(?:pp|h|xx)?[">]')
 _HEADER_NAME = re.compile(r'"[^"]+\.h(pp|h|xx)?"|<[^<>]+\.h(pp|h|xx)?>')
 _MACRO = re.compile(r"([\w$]+)(\()?\s*(.*)", re.S)
-_TESTS = {b"ifdef": "defined({})", b"ifndef": "!defined({})", b"elifdef": "defined({})", b"elifndef": "!defined({})"}
+_LONGEST_DEFINE = 400
+_LARGE_FILE = 100_000
 
 
 def is_header(text: str) -> bool:
@@ -54,7 +56,7 @@ def scan(data: bytes, watched: frozenset[str] = frozenset(), early_stop: bool = 
     text = source.text
     marks = _MARKS.findall(text)
     opened, closed = marks.count(b"if"), marks.count(b"endif")
-    has_suppressions = MARKER in text
+    has_suppressions = (len(text) < _LARGE_FILE or b"[" in text) and MARKER in text
     plain_tail = (
         early_stop and opened == closed and not has_suppressions and not (b"%" in text and _DIGRAPH.search(text))
     )
@@ -82,7 +84,7 @@ class _Scanner:
         self.definitions: list[Definition] = []
         self.dead_lines: set[int] = set()
         self.fault: tuple[str, int] | None = None
-        self._history: list[Definition] = []
+        self._history: dict[str, list[tuple[str | None, Tests]]] = {}
 
     def run(self, includes_left: int) -> None:
         source, branches = self.source, self.branches
@@ -90,29 +92,32 @@ class _Scanner:
             return
         follows_if = False
         for piece in source.pieces():
-            _, open_raw, open_comment, _, include, header, keyword, body = piece.groups()
-            if keyword in (b"include", b"include_next", b"import"):
-                include = keyword
-            if include:
-                line = source.line_at(piece.start("hash") - 1)
-                if branches.dead:
-                    self.dead_lines.add(line)
-                else:
-                    self._include(header.decode() if header else plain(body), include == b"include_next", line)
+            run, _, include, header, keyword, body, _, open_raw, open_comment = piece.groups()
+            if run:
+                operands = HEADERS.findall(composed(run.decode()))
+                self._include(operands, source.lines_of_run(piece.start("run"), len(operands)))
+                includes_left -= len(operands)
+            elif include or keyword in (b"include", b"include_next", b"import"):
+                operand = composed(header.decode() if header else plain(body))
+                self._odd_include(
+                    operand, b"include_next" in (include, keyword), source.line_at(piece.start("hash") - 1)
+                )
                 includes_left -= 1
-                if includes_left == 0 and self._nothing_after(piece.end()):
-                    return
             elif keyword:
                 try:
                     self._directive(keyword, body, piece.start("hash") - 1, follows_if)
                 except Malformed as error:
                     self._fail(str(error), piece.start("hash") - 1)
-            elif open_comment or open_raw is not None:
-                group, what = ("open_comment", "comment") if open_comment else ("mark", "raw string")
-                self._fail(f"unterminated {what}", piece.start(group))
-            else:
+                follows_if = keyword in (b"if", b"ifndef") and bool(branches.open)
                 continue
-            follows_if = keyword in (b"if", b"ifndef") and bool(branches.open)
+            else:
+                if open_comment or open_raw is not None:
+                    group, what = ("open_comment", "comment") if open_comment else ("mark", "raw string")
+                    self._fail(f"unterminated {what}", piece.start(group))
+                continue
+            follows_if = False
+            if includes_left == 0 and self._nothing_after(piece.end()):
+                return
         if branches.open:
             self._fail("#if without #endif", branches.open[-1].position)
 
@@ -123,7 +128,11 @@ class _Scanner:
             return False
         if self.watched and _definition_of(self.watched).search(text, position):
             return False
-        return not _HEADER_END.search(text, position)
+        # Searching for one byte is many times as fast as a regex, and most of a kernel's bytes are tables with none.
+        if text.find(b'"', position) < 0 and text.find(b">", position) < 0:
+            return True
+        ends = (match.start() for match in _HEADER_END.finditer(text, position))
+        return not any(b"define" in text[max(end - _LONGEST_DEFINE, 0) : end].rpartition(b"\n")[2] for end in ends)
 
     def _fail(self, message: str, position: int) -> None:
         self.fault = self.fault or (message, self.source.line_at(position))
@@ -131,39 +140,39 @@ class _Scanner:
     def _directive(self, keyword: bytes, body: bytes, position: int, follows_if: bool) -> None:
         branches = self.branches
         if keyword in (b"define", b"undef"):
-            if not branches.dead and (macro := _MACRO.match(plain(body))):
-                name, value = macro[1], None if keyword == b"undef" else SOME_VALUE if macro[2] else macro[3]
+            if not branches.dead and (macro := _macro(body)):
+                name, value = macro[0], None if keyword == b"undef" else macro[1]
                 branches.define(name, value, follows_if)
-                self._history.append((name, value, branches.tests))
+                self._history.setdefault(name, []).append((value, branches.tests))
                 if name in self.watched or (value and value[0] in '"<' and _HEADER_NAME.fullmatch(value)):
-                    self.definitions.append(self._history[-1])
+                    self.definitions.append((name, value, branches.tests))
         elif keyword == b"endif":
             branches.leave()
         elif keyword == b"else":
             branches.alternative(None)
-        elif keyword in (b"if", b"elif") or keyword in _TESTS:
-            test = plain(body)
-            if keyword in _TESTS:
-                test = _TESTS[keyword].format(test.partition(" ")[0])
-            elif negated := re.fullmatch(r"! ?defined ?\(? ?(\w+) ?\)?", test):
-                test = f"!defined({negated[1]})"
-            if keyword.startswith(b"if"):
-                branches.enter(test, position)
-            else:
-                branches.alternative(test)
+        elif keyword in (b"if", b"ifdef", b"ifndef"):
+            branches.enter(_test(keyword, body), position)
+        elif keyword in (b"elif", b"elifdef", b"elifndef"):
+            branches.alternative(_test(keyword, body))
 
-    def _include(self, operand: str, is_next: bool, line: int) -> None:
+    def _include(self, operands: list[str], lines: Iterable[int], conditions: list[Tests] | None = None) -> None:
         branches = self.branches
+        if branches.dead:
+            self.dead_lines.update(lines)
+            return
         if not branches.open:
             branches.guard = None
         # The included file may define anything.
         branches.known.clear()
-        if not operand:
-            return
-        for header, tests in [(operand, branches.tests)] if is_header(operand) else self._expand(operand):
-            self.operands.append(NEXT + composed(header) if is_next and is_header(header) else composed(header))
-            self.lines.append(line)
-            self.conditions.append(tests)
+        self.operands += operands
+        self.lines += lines
+        self.conditions += conditions or [branches.tests] * len(operands)
+
+    def _odd_include(self, operand: str, is_next: bool, line: int) -> None:
+        if operand:
+            expansions = [(operand, self.branches.tests)] if is_header(operand) else self._expand(operand)
+            operands = [NEXT + header if is_next and is_header(header) else header for header, _ in expansions]
+            self._include(operands, [line] * len(operands), [tests for _, tests in expansions])
 
     def _expand(self, macro: str) -> list[tuple[str, Tests]]:
         """The values that this file's own definitions may have given the macro here."""
@@ -184,10 +193,24 @@ class _Scanner:
 
     def _values(self, name: str, here: Tests) -> tuple[list[tuple[str, Tests]], bool]:
         values: list[tuple[str, Tests]] = []
-        for defined, value, tests in reversed(self._history):
-            if defined == name:
-                if value and value != SOME_VALUE:
-                    values.insert(0, (value, tests))
-                if here[: len(tests)] == tests:
-                    return values, bool(values)
+        for value, tests in self._history.get(name, [])[: -MAX_ALTERNATIVES - 1 : -1]:
+            if value and value != SOME_VALUE:
+                values.insert(0, (value, tests))
+            if here[: len(tests)] == tests:
+                return values, bool(values)
         return values, False
+
+
+@lru_cache(maxsize=1 << 12)
+def _macro(body: bytes) -> tuple[str, str] | None:
+    macro = _MACRO.match(composed(plain(body)))
+    return (macro[1], SOME_VALUE if macro[2] else macro[3]) if macro else None
+
+
+@lru_cache(maxsize=1 << 12)
+def _test(keyword: bytes, body: bytes) -> str:
+    test = plain(body)
+    if keyword.endswith(b"def"):
+        return f"{'!' * keyword.endswith(b'ndef')}defined({test.partition(' ')[0]})"
+    negated = re.fullmatch(r"! ?defined ?\(? ?(\w+) ?\)?", test)
+    return f"!defined({negated[1]})" if negated else test

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from types import MappingProxyType
 from typing import NamedTuple
 
 from incguard.readers.source.expression import SOME_VALUE, Macros
@@ -29,7 +30,7 @@ class SearchPath(NamedTuple):
 
 class Configuration(NamedTuple):
     search: SearchPath = SearchPath()
-    macros: Macros = {}
+    macros: Macros = MappingProxyType({})
 
     def over(self, base: Configuration) -> Configuration:
         return Configuration(self.search.then(base.search), {**base.macros, **self.macros})
@@ -51,6 +52,7 @@ class SourceSettings(NamedTuple):
     is_generated: Callable[[str, bool], bool] | None = None
     # What Doxygen took a spelling in a folder to mean. It outranks inference, but not a search path.
     hints: Mapping[tuple[str, str], str] = {}
+    filters: str = ""  # what is_excluded and is_generated were made from, for cache keys
 
 
 def parse_macros(defines: Sequence[str], undefines: Sequence[str] = ()) -> dict[str, str | None]:
