@@ -1,0 +1,5 @@
+#pragma once
+
+#include <vector>
+
+using Tensor = std::vector<float>;

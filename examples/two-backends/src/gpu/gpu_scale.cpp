@@ -1,0 +1,8 @@
+#include "gpu/gpu_ops.hpp"
+
+#include "common/helpers.hpp"
+
+void gpu_scale(Tensor& values) {
+    const float middle = mean(values);
+    for (float& value : values) value /= middle;
+}
