@@ -23,7 +23,10 @@ def doxygen(folder, output, version="system", **settings):
     if version == "system":
         program = need("doxygen")
     else:
-        program = need_path(REPOSITORY / ".tools" / f"doxygen-{version}" / "bin" / "doxygen", f"no Doxygen {version}; .ci/run installs it")
+        program = need_path(
+            REPOSITORY / ".tools" / f"doxygen-{version}" / "bin" / "doxygen",
+            f"no Doxygen {version}; .ci/run installs it",
+        )
     if settings.get("HAVE_DOT") == "YES":
         need("dot")
     text = "".join(f"{key} = {value}\n" for key, value in (DEFAULTS | {"OUTPUT_DIRECTORY": output} | settings).items())

@@ -102,7 +102,9 @@ def graph(*arguments):
 def edges(*arguments):
     """The direct includes between project files."""
     includes = graph(*arguments)["includes"]
-    return {(each["from"], each["to"]) for each in includes if each["to"][0] not in "<(" and each["evidence"] != "reached"}
+    return {
+        (each["from"], each["to"]) for each in includes if each["to"][0] not in "<(" and each["evidence"] != "reached"
+    }
 
 
 class Sandbox:

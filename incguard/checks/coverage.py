@@ -53,7 +53,8 @@ def gap_doubts(
     starts = starts & view.files
     for cause, message in _BROKEN.items():
         if broken := graph.with_gap(cause):
-            if broken := broken & (region() if region else view.reach(starts) if need == Need.REACH else starts):
+            broken &= region() if region else view.reach(starts) if need == Need.REACH else starts
+            if broken:
                 file = first(view, broken)
                 described = [
                     view.paths[each] + (f" ({gaps[each].detail})" if gaps[each].detail else "") for each in broken

@@ -5,6 +5,7 @@ from __future__ import annotations
 import codecs
 import os
 import stat
+from contextlib import suppress
 from typing import Any
 
 from incguard.errors import IncguardError
@@ -91,11 +92,14 @@ def read_text(path: str) -> str:
 
 
 def composed(name: str) -> str:
-    """One spelling for accents, which macOS stores decomposed."""
+    """One spelling for accents, which macOS stores decomposed, and which Python leaves as bytes in the C locale."""
     if name.isascii():
         return name
     import unicodedata
 
+    if any("\udc80" <= character <= "\udcff" for character in name):
+        with suppress(UnicodeError):
+            name = decode(os.fsencode(name))
     return unicodedata.normalize("NFC", name)
 
 

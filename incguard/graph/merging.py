@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from incguard.graph import walks
 from incguard.graph.builder import GraphBuilder, ignorance
-from incguard.graph.model import EXTERNAL, NAME_ONLY, STATED, Include, IncludeGraph
+from incguard.graph.model import NAME_ONLY, STATED, Include, IncludeGraph
 from incguard.graph.names import name_of, unnumbered
 
 Fact = TypeVar("Fact")
@@ -23,10 +23,13 @@ def merge(graphs: Sequence[IncludeGraph]) -> IncludeGraph:
         builder.file(path)
         placed.setdefault(name_of(path), []).append(path)
     best: dict[int, int] = {}
+    spelled_out: set[int] = set()
     for graph in graphs:
         ids = _join_files(builder, graph, placed)
         for old, new in enumerate(ids):
             gap = graph.gaps.get(old)
+            if graph.has_spellings and not gap and old not in graph.unnamed:
+                spelled_out.add(new)
             if new not in best or ignorance(gap) < best[new]:
                 best[new] = ignorance(gap)
                 merged.gaps.pop(new, None)
@@ -35,12 +38,12 @@ def merge(graphs: Sequence[IncludeGraph]) -> IncludeGraph:
             moved = [each._replace(source=new, target=ids[each.target]) for each in graph.includes(old)]
             builder.includes[new] = _join_includes(builder.includes[new], moved)
         _carry_facts(graph, merged, dict(enumerate(ids)))
-    for file, known in best.items():
-        if known < 0:
-            builder.includes[file] = [include for include in builder.includes[file] if include.evidence == STATED]
-            merged.depths.pop(file, None)
-            if any(merged.kinds[include.target] == EXTERNAL for include in builder.includes[file]):
-                merged.unnamed.pop(file, None)
+    for file in best.keys() - merged.gaps.keys():
+        builder.includes[file] = [include for include in builder.includes[file] if include.evidence == STATED]
+    # A map's box count and depth stand in for headers that it cannot name, so an input that names them outranks it.
+    for file in spelled_out:
+        merged.depths.pop(file, None)
+        merged.unnamed.pop(file, None)
     merged.whole = any(graph.whole for graph in graphs)
     merged.has_spellings = any(graph.has_spellings for graph in graphs)
     return builder.finish()

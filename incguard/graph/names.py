@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import posixpath
+import re
+
 HEADER_ENDINGS = (".h", ".hh", ".hpp", ".hxx", ".h++", ".hp", ".H", ".cuh", ".inl", ".ipp", ".tpp", ".tcc", ".txx")
 UNIT_ENDINGS = (".c", ".cc", ".cpp", ".cxx", ".c++", ".C", ".m", ".mm", ".cu", ".hip", ".cl", ".cppm", ".ixx")
 SOURCE_ENDINGS = (*HEADER_ENDINGS, *UNIT_ENDINGS, ".CPP", ".HPP")
@@ -37,3 +40,24 @@ def unnumbered(path: str) -> str:
 
 def as_written(spelling: str, form: str | None) -> str:
     return f"<{spelling}>" if form == "angle" else f'"{spelling}"'
+
+
+def tidy(path: str) -> str:
+    if "\\" in path or "./" in path or "//" in path:
+        return posixpath.normpath(path.replace("\\", "/"))
+    return path
+
+
+def without_ascent(spelling: str) -> str:
+    return re.sub(r"^(\.\./)+", "", tidy(spelling))
+
+
+def could_mean(spelling: str, path: str, placed: bool = True) -> bool:
+    """Whether some search path would take the spelling to the file. One that is not `placed` may lack folders."""
+    tail = without_ascent(spelling)
+    return f"/{path}".endswith(f"/{tail}") or (not placed and f"/{tail}".endswith(f"/{path}"))
+
+
+def is_absolute(path: str) -> bool:
+    """On any platform, since builds and docs may have been made on another."""
+    return re.match(r"[A-Za-z]:[\\/]|[\\/]", path) is not None

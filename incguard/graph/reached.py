@@ -26,7 +26,7 @@ def unexplained(
             if target in explained:
                 continue
             if edges[target]:
-                below = reach(edges, [target], avoiding=explained)
+                below = reach(edges, [target])
                 kept -= step(edges, below)
                 explained |= below
             explained.add(target)

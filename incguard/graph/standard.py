@@ -19,5 +19,12 @@ ratio rcu regex scoped_allocator semaphore set shared_mutex simd source_location
 stacktrace stdexcept stdfloat stop_token streambuf string string_view strstream syncstream system_error text_encoding
 thread tuple type_traits typeindex typeinfo unordered_map unordered_set utility valarray variant vector version"""
 
-C_AND_CXX_HEADERS = frozenset([f"{name}.h" for name in _C.split()] + _CXX.split())
-STANDARD_HEADERS = C_AND_CXX_HEADERS | {f"{name}.h" for name in _POSIX.split()}
+STANDARD_HEADERS = frozenset([f"{name}.h" for name in f"{_C} {_POSIX}".split()] + _CXX.split())
+# Common platform headers, of which projects keep stand-ins.
+_PLATFORM = """alloca byteswap conio direct elf err execinfo features getopt ifaddrs intrin io link malloc memory paths
+process sysexits windows winsock winsock2 ws2tcpip"""
+_SYSTEM_HEADERS = STANDARD_HEADERS | {f"{name}.h" for name in _PLATFORM.split()}
+
+
+def is_system_header(spelling: str) -> bool:
+    return spelling in _SYSTEM_HEADERS or (spelling.startswith("sys/") and spelling.count("/") == 1)

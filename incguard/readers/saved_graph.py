@@ -87,6 +87,8 @@ def read_saved_graph(data: object, name: str) -> IncludeGraph:
         graph.suppressions.append(
             Suppression(*place, record.get("include-line", int), rules, record.get("reason", str, ""))
         )
+    if not builder.ids:
+        raise IncguardError(f"{name}: nothing to check: the graph names no files")
     graph.whole = top.get("whole", bool, False)
     graph.has_spellings = top.get("spellings", bool, any(each.spelling for row in builder.includes for each in row))
     graph.excluded = top.texts("excluded") or []

@@ -14,7 +14,7 @@ from incguard.graph.names import HEADER_ENDINGS, UNIT_ENDINGS
 from incguard.policy.config import Config
 from incguard.policy.document import Document
 from incguard.policy.selection import Matcher
-from incguard.starter.structure import aside_folders, find_layering, find_siblings, product_paths
+from incguard.starter.structure import aside_folders, find_layerings, find_siblings, product_paths
 from incguard.starter.survey import Survey
 from incguard.verdict.findings import distinct
 from incguard.verdict.runner import run_rules
@@ -96,11 +96,16 @@ def _drafts(survey: Survey) -> Iterator[_Draft]:
         ]
         comment = f"The folders in {json.dumps(siblings.parent)[1:-1]} must not pull each other in, even through shared headers."
         yield _Draft(comment, {"id": f"independent-{name}", "type": "independent", "members": members})
-    if layering := find_layering(view, product):
+    for index, layering in enumerate(find_layerings(view, product)):
         rows = [list(map(_literal, row)) for row in layering]
         layers = [row[0] if len(row) == 1 else row for row in rows]
         comment = "Which folders use which today, top first. A lower layer must not pull in a higher one."
-        yield _Draft(comment, {"id": "layers", "type": "layers", "layers": [*layers, *without_aside]})
+        if index:
+            comment = "The same, with the folders that use each other put in the order that most includes follow."
+        yield _Draft(
+            comment,
+            {"id": "finer-layers" if index else "layers", "type": "layers", "layers": [*layers, *without_aside]},
+        )
     private = sorted(
         {path.partition("/")[0] + "/" for path in product if "/" in path and path.endswith(HEADER_ENDINGS)}
         - {"include/"}

@@ -68,25 +68,28 @@ def find_siblings(view: View, paths: Sequence[str]) -> Iterator[Siblings]:
             yield Siblings(parent, shared)
 
 
-def find_layering(view: View, paths: Sequence[str]) -> list[list[str]]:
-    """The folders of each layer, top first, in the order that the fewest includes go against."""
+def find_layerings(view: View, paths: Sequence[str]) -> Iterator[list[list[str]]]:
+    """The folders of each layer, top first.
+
+    In the first, parts that use each other share a layer. In the second, the fewest includes go against the order.
+    """
     part_of = _main_parts(paths)
     uses = _uses(view, part_of)
     names = sorted({name for pair in uses for name in pair})
     if not 1 < len(names) <= _MAX_PARTS:
-        return []
+        return
     weights = {(names.index(source), names.index(target)): count for (source, target), count in uses.items()}
-    upward = feedback_edges(len(names), weights)
-    edges = [
-        [target for source, target in weights if source == part and (source, target) not in upward]
-        for part in range(len(names))
-    ]
-    heights = longest_chains(edges, find_components(edges))
     folders = {name: sorted({_folder(path, name) for path, part in part_of.items() if part == name}) for name in names}
-    return [
-        [folder for name, own in zip(names, heights) if own == height for folder in folders[name]]
-        for height in range(max(heights), -1, -1)
-    ]
+    for upward in dict.fromkeys([(), tuple(feedback_edges(len(names), weights))]):
+        edges: list[list[int]] = [[] for _ in names]
+        for source, target in weights.keys() - set(upward):
+            edges[source].append(target)
+        heights = longest_chains(edges, find_components(edges))
+        if max(heights):
+            yield [
+                [folder for name, own in zip(names, heights) if own == height for folder in folders[name]]
+                for height in range(max(heights), -1, -1)
+            ]
 
 
 def _folder(path: str, name: str) -> str:

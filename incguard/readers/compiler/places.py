@@ -11,16 +11,13 @@ from functools import cached_property
 
 from incguard.files.text import composed
 from incguard.files.tree import Tree
-
-
-def is_absolute(path: str) -> bool:
-    return re.match(r"[A-Za-z]:[\\/]|[\\/]", path) is not None
+from incguard.graph.names import is_absolute
 
 
 def joined(folder: str, path: str) -> str:
     full = path if is_absolute(path) or not folder else f"{folder}/{path}"
     full = posixpath.normpath(composed(full).replace("\\", "/"))
-    return full[0].upper() + full[1:] if full[1:2] == ":" else full
+    return full[0].upper() + full[1:] if full[1:3] == ":/" else full
 
 
 class Places:

@@ -12,8 +12,8 @@ from incguard.errors import IncguardError, examples
 from incguard.files.tree import Tree
 from incguard.graph.builder import GraphBuilder
 from incguard.graph.model import REACHED, Cause, Gap, Include, IncludeGraph, Notice, Origin
-from incguard.graph.names import name_of
-from incguard.readers.compiler.places import Places, is_absolute, joined
+from incguard.graph.names import is_absolute, name_of, without_ascent
+from incguard.readers.compiler.places import Places, joined
 
 # What precedes a system header's spelling in its path.
 _SYSTEM_FOLDER = re.compile(
@@ -118,7 +118,7 @@ class _Locator:
         if is_absolute(path):
             inside = self._places.relative(path)
         else:
-            inside = joined(self._base, path) if self._base is not None else re.sub(r"^(\.\./)+", "", path)
+            inside = joined(self._base, path) if self._base is not None else without_ascent(path)
         if inside and (real := tree.real(inside)):
             return builder.file(real)
         # With no sources at hand, a relative path is all there is to tell the project's files by.

@@ -19,8 +19,9 @@ from incguard.graph.model import (
     Origin,
     Unnamed,
 )
-from incguard.graph.names import folder_of, name_of, unnumbered
+from incguard.graph.names import could_mean, folder_of, name_of, unnumbered
 from incguard.graph.reached import unexplained
+from incguard.graph.standard import is_system_header
 from incguard.readers.doxygen.facts import ROOT, Drawing
 
 _DEFAULT_MAX_NODES = 50
@@ -70,6 +71,13 @@ class DrawnEdges:
             include = Include(source, target or 0, evidence=evidence, origin=Origin(drawing.origin.path, line))
             if drawing.labels and not drawing.reverse and included != ROOT:
                 include = self._by_label(include, drawing.labels[included], target is not None)
+            elif (
+                drawing.labels
+                and drawing.reverse
+                and is_system_header(name := name_of(self._graph.paths[include.target]))
+            ):
+                # An included-by graph shows no spellings, and Doxygen links <time.h> to any time.h.
+                include = self._by_label(include, name, linked=True)
             known[include.target] = include
         if not drawing.stated:
             root = boxes[ROOT]
@@ -81,9 +89,6 @@ class DrawnEdges:
 
     def _by_label(self, include: Include, label: str, linked: bool) -> Include:
         """A label is some include's spelling. It names an external, and shows up a link that Doxygen guessed."""
-        from incguard.readers.doxygen.spelled import could_mean
-        from incguard.readers.source.inference import is_system_header
-
         graph = self._graph
         if linked:
             path, kind = unnumbered(graph.paths[include.target]), graph.kinds[include.target]

@@ -72,7 +72,7 @@ def _breadcrumb(text: str, name: str) -> str | None:
     trail = parse_html("<div " + text[start.start() : text.find("</ul>", start.start())])
     steps = [item for item in trail.iter("li") if has_class(item, "navelem")]
     folders = [text_of(item).strip() for item in steps]
-    return "/".join([*(folders[:-1] if folders[-1:] == [name] else folders), name]) if folders else None
+    return "/".join([*(folders[:-1] if name_of("".join(folders[-1:])) == name else folders), name]) if folders else None
 
 
 def _include_list(head: Element) -> Iterator[Listed]:

@@ -5,40 +5,28 @@ from __future__ import annotations
 import os
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from incguard.files.text import composed
 from incguard.files.tree import Tree
-from incguard.graph.names import HEADER_ENDINGS, SOURCE_ENDINGS, UNIT_ENDINGS, name_of
-from incguard.readers.compiler.places import is_absolute
+from incguard.graph.names import HEADER_ENDINGS, SOURCE_ENDINGS, UNIT_ENDINGS, is_absolute, name_of
 from incguard.readers.doxygen.facts import ROOT, Drawing, Facts, Page
-from incguard.readers.doxygen.page_names import decode_page_name
+from incguard.readers.doxygen.page_names import could_be_page_of, decode_page_name, is_hashed
 from incguard.readers.source.inference import Namesakes
-
-
-def _ends_with(path: str, suffix: str) -> bool:
-    return f"/{path}".endswith(f"/{suffix}")
 
 
 def identify_roots(facts: Facts) -> None:
     """Gives every drawing a page and a direction, and every linked box a page."""
     linked = set().union(*(drawing.pages.values() for drawing in facts.drawings))
     linked.update(each.page for page in facts.pages.values() for each in page.listed or () if each.page)
-    by_name: dict[str, list[str]] = {}
-    for key in sorted(linked | facts.pages.keys()):
-        by_name.setdefault(name_of(decode_page_name(key) or ""), []).append(key)
-    named = {drawing.page: drawing.title for drawing in facts.drawings if drawing.page}
-    titles: dict[str, set[str]] = {}
-    for drawing in facts.drawings:
-        titles.setdefault(name_of(drawing.title), set()).add(drawing.title)
+    keys = _keys_by_title(facts.drawings, linked | facts.pages.keys())
     for index, drawing in enumerate(facts.drawings):
-        key = drawing.page or _key_by_title(drawing, by_name.get(name_of(drawing.title), []), named, titles)
+        key = drawing.page or keys[drawing.title]
         reverse = _looks_reversed(drawing) if drawing.reverse is None else drawing.reverse
-        facts.guessed_direction += [drawing.origin.path] * (
-            drawing.reverse is None and not reverse and _could_be_reversed(drawing)
-        )
+        if drawing.reverse is None and not reverse and _could_be_reversed(drawing):
+            facts.guessed_direction.append(drawing.origin.path)
         facts.drawings[index] = drawing._replace(page=key, reverse=reverse)
-        facts.add(Page(key, drawing.title.replace("\\", "/"), placed="/" in drawing.title.replace("\\", "/")))
+        facts.add(Page(key, _slashed(drawing.title), placed="/" in _slashed(drawing.title)))
         for box, label in drawing.labels.items() if reverse else ():
             if box in drawing.pages:
                 facts.add(Page(drawing.pages[box], label, placed="/" in label))
@@ -46,22 +34,27 @@ def identify_roots(facts: Facts) -> None:
         facts.add(Page(key))
 
 
-def _key_by_title(
-    drawing: Drawing, keys: Sequence[str], named: Mapping[str, str], titles: Mapping[str, set[str]]
-) -> str:
-    """A root with no page name joins the one page that its path alone ends in, but never a box of its own map."""
-    title = drawing.title
-    if known := next((key for key, other in named.items() if other == title), None):
-        return known
-    own = set(drawing.pages.values())
-    fitting = [
-        key for key in keys if key not in own and key not in named and _ends_with(title, decode_page_name(key) or "")
-    ]
-    if fitting:
-        key = max(fitting, key=len)
-        if sum(_ends_with(other, decode_page_name(key) or "") for other in titles[name_of(title)]) == 1:
-            return key
-    return f"/{title}"
+def _slashed(path: str) -> str:
+    return path.replace("\\", "/")
+
+
+def _keys_by_title(drawings: Sequence[Drawing], pages: Iterable[str]) -> dict[str, str]:
+    """A root with no page name joins the page that fits its path and no other's, but never a box of its own map."""
+    keys = {drawing.title: drawing.page for drawing in drawings if drawing.page}
+    boxes: dict[str, set[str]] = {}
+    for drawing in drawings:
+        if drawing.title not in keys:
+            boxes.setdefault(drawing.title, set()).update(drawing.pages.values())
+    by_name: dict[str, list[str]] = {}
+    for key in sorted(set(pages).difference(keys.values())) if boxes else ():
+        by_name.setdefault(name_of(decode_page_name(key) or ""), []).append(key)
+    chosen = {}
+    for title, own in boxes.items():
+        possible = [*by_name.get(name_of(_slashed(title)), ()), *filter(is_hashed, by_name.get("", ()))]
+        fitting = [key for key in possible if key not in own and could_be_page_of(key, _slashed(title))]
+        chosen[title] = max(fitting, key=len, default=f"/{title}")
+    claims = Counter(chosen.values())
+    return keys | {title: key if claims[key] == 1 else f"/{title}" for title, key in chosen.items()}
 
 
 def _could_be_reversed(drawing: Drawing) -> bool:

@@ -8,6 +8,7 @@ from functools import lru_cache
 _ESCAPES = dict(zip("_123456789", "_:/<>*&|.!")) | {
     f"0{code}": character for code, character in zip("0123456789abcdefghijkl", ", {}?^%()+=$\\@][#\"~';`")
 }
+_HASHED_LENGTH = 128
 _ESCAPE = re.compile(r"(?:_x[0-9A-F]{2})+|_(0.|.)")
 _GRAPH_NAME = re.compile(r"(.+?)(__dep)?__incl(?:_org)?(?:\.[\w.]+)?")
 _OTHER_GRAPH = re.compile(
@@ -22,12 +23,21 @@ def _unescape(match: re.Match[str]) -> str:
     return _ESCAPES.get(code.lower() if len(code) == 2 else code) or code.upper()
 
 
+def is_hashed(page: str) -> bool:
+    return len(page) == _HASHED_LENGTH and re.search(r"[0-9a-f]{32}$", page) is not None
+
+
 @lru_cache(maxsize=1 << 16)
 def decode_page_name(page: str) -> str | None:
     """The file's name, perhaps after some folders. None for the names of SHORT_NAMES, and for hashed ones."""
-    if "_8" not in page or (len(page) == 128 and re.search(r"[0-9a-f]{32}$", page)):
-        return None
-    return _ESCAPE.sub(_unescape, page)
+    return None if "_8" not in page or is_hashed(page) else _ESCAPE.sub(_unescape, page)
+
+
+def could_be_page_of(page: str, path: str) -> bool:
+    if is_hashed(page):
+        # Only the start of a long name is kept, and it may end in the middle of an escape.
+        return "/" + _ESCAPE.sub(_unescape, page[: _HASHED_LENGTH - 32])[:-3] in f"/{path}"
+    return f"/{path}".endswith(f"/{decode_page_name(page)}")
 
 
 @lru_cache(maxsize=1 << 16)

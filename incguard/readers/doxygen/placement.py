@@ -11,8 +11,7 @@ from typing import NamedTuple
 from incguard.files.text import composed
 from incguard.files.tree import Tree
 from incguard.graph.builder import GraphBuilder
-from incguard.graph.names import name_of
-from incguard.readers.compiler.places import is_absolute
+from incguard.graph.names import is_absolute, name_of
 from incguard.readers.doxygen.facts import Facts, Page
 from incguard.readers.doxygen.identity import is_source, rebasing, stated_paths
 from incguard.readers.doxygen.page_names import decode_page_name

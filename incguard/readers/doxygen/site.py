@@ -10,7 +10,7 @@ from functools import partial
 from incguard.errors import IncguardError
 from incguard.files.workers import Workers
 from incguard.graph.model import Origin
-from incguard.graph.names import SOURCE_ENDINGS
+from incguard.graph.names import SOURCE_ENDINGS, name_of
 from incguard.readers.doxygen.documents import absorb, parse_document
 from incguard.readers.doxygen.facts import Drawing, Facts, Page
 from incguard.readers.doxygen.html_pages import read_html
@@ -83,12 +83,13 @@ def _index_rows(text: str) -> Iterator[tuple[str, list[str]]]:
             continue
         position = row.get("id", "")
         names = [text_of(part).strip() for part in cell if part.tag == "b" or has_class(part, "el")]
-        path = paths.get(re.sub(r"\d+_$", "", position), "") + "".join(names[-1:])
+        above = paths.get(re.sub(r"\d+_$", "", position), "")
         if any(re.search(r"iconf(open|closed|older)", part.get("class", "")) for part in cell.iter("span", "div")):
-            paths[position] = path + "/"
+            paths[position] = above + "".join(names[-1:]) + "/"
         elif names:
             links = [link.get("href", "") for link in cell.iter("a") if not has_class(link, "elRef")]
-            yield path, list(dict.fromkeys(filter(None, links)))
+            # With FULL_PATH_NAMES off, namesakes carry a part of their path.
+            yield above + name_of(names[-1]), list(dict.fromkeys(filter(None, links)))
 
 
 def _inside(folder: str, link: str) -> str | None:

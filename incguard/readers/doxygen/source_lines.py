@@ -8,12 +8,10 @@ from incguard.errors import examples, plural
 from incguard.files.tree import Tree
 from incguard.graph.builder import GraphBuilder
 from incguard.graph.model import EXTERNAL, PROJECT, REACHED, Include, Notice, Suppression
-from incguard.graph.names import as_written, folder_of, unnumbered
-from incguard.readers.doxygen.spelled import could_mean
+from incguard.graph.names import as_written, could_mean, folder_of, tidy, unnumbered
+from incguard.graph.standard import is_system_header
 from incguard.readers.source.expression import conjunction
-from incguard.readers.source.inference import is_system_header
 from incguard.readers.source.lexer import count_lines
-from incguard.readers.source.resolver import tidy
 from incguard.readers.source.scan import NEXT, Scan, is_header, scan
 
 

@@ -8,11 +8,10 @@ from collections.abc import Mapping
 from incguard.files.tree import Tree
 from incguard.graph.builder import GraphBuilder
 from incguard.graph.model import EXTERNAL, NAME_ONLY, Cause, Include, Origin
-from incguard.graph.names import SOURCE_ENDINGS, folder_of, unnumbered
+from incguard.graph.names import SOURCE_ENDINGS, could_mean, folder_of, unnumbered
+from incguard.graph.standard import is_system_header
 from incguard.readers.doxygen.facts import Page
-from incguard.readers.source.inference import is_system_header
 from incguard.readers.source.reader import read_sources
-from incguard.readers.source.resolver import tidy
 from incguard.readers.source.scan import scan
 from incguard.readers.source.settings import SourceSettings
 from incguard.readers.source.sources import Sources
@@ -23,12 +22,6 @@ def spells_includes(page: Page) -> bool:
     return page.listing is not None or (
         page.listed is not None and (bool(page.listed) or (page.path or "").endswith(SOURCE_ENDINGS))
     )
-
-
-def could_mean(spelling: str, path: str, placed: bool = True) -> bool:
-    """Doxygen also links by a plain string suffix, and regardless of case."""
-    tail = re.sub(r"^(\.\./)+", "", tidy(spelling))
-    return f"/{path}".endswith(f"/{tail}") or (not placed and f"/{tail}".endswith(f"/{path}"))
 
 
 def add_spelled_includes(
@@ -51,6 +44,7 @@ def add_spelled_includes(
             target = files.get(key or "")
             if target not in stand_in or (operand[0] == "<" and is_system_header(operand[1:-1])):
                 continue
+            # Doxygen also links by a plain string suffix, and regardless of case.
             if could_mean(operand[1:-1], unnumbered(graph.paths[target]), graph.kinds[target] != NAME_ONLY):
                 hints[folder_of(stand_in[file]), operand] = stand_in[target]
     read = read_sources(Sources(tree, ["", *tree.stamps], settings._replace(hints=hints, is_excluded=None)))

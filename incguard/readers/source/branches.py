@@ -35,7 +35,7 @@ class _Group:
 @lru_cache(maxsize=1 << 14)
 def _value(test: str, macros: tuple[tuple[str, str | None], ...]) -> bool | None:
     # With no literal and no known macro, nothing could make it certain.
-    return evaluate(test, dict(macros)) if macros or re.search(r"(?<![\w$])(\d|false)", test) else None
+    return evaluate(test, dict(macros)) if macros or re.search(r"(?<![\w$])(\d|false)|'", test) else None
 
 
 class Branches:

@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from incguard.graph.model import EXTERNAL, Include, IncludeGraph
-from incguard.graph.names import folder_of
+from incguard.graph.names import folder_of, tidy
 from incguard.readers.source.builds import Build, group_units, leftover_configuration
 from incguard.readers.source.expression import names_in
 from incguard.readers.source.linker import Linker, Nodes
-from incguard.readers.source.resolver import tidy
 from incguard.readers.source.scan import is_header
 from incguard.readers.source.settings import Configuration, Unit
 from incguard.readers.source.sources import Definitions, Sources

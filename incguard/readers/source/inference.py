@@ -11,20 +11,12 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from incguard.graph.names import folder_of, name_of
-from incguard.graph.standard import STANDARD_HEADERS
+from incguard.graph.standard import is_system_header
 
 _INCLUDE_FOLDERS = ("include", "inc", "includes", "Include", "Inc", "headers", "public")
-# Common platform headers, of which projects keep stand-ins.
-_PLATFORM = """alloca byteswap conio direct elf err execinfo features getopt ifaddrs intrin io link malloc memory paths
-process sysexits windows winsock winsock2 ws2tcpip"""
-_SYSTEM_HEADERS = STANDARD_HEADERS | {f"{name}.h" for name in _PLATFORM.split()}
 # How a root lies relative to a folder above the includer, best first.
 _CONVENTIONAL, _IN_INCLUDE_FOLDER, _SIBLING, _DISTANT = range(4)
 _RIVALRY = 3
-
-
-def is_system_header(spelling: str) -> bool:
-    return spelling in _SYSTEM_HEADERS or (spelling.startswith("sys/") and spelling.count("/") == 1)
 
 
 @lru_cache(maxsize=1 << 16)

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import os
-import posixpath
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 from incguard.files.tree import Tree
 from incguard.graph.model import AMBIGUOUS, MISSING, WRONG_CASE
-from incguard.readers.source.inference import InferredRoots, Namesakes, is_system_header
+from incguard.graph.names import tidy, without_ascent
+from incguard.graph.standard import is_system_header
+from incguard.readers.source.inference import InferredRoots, Namesakes
 from incguard.readers.source.settings import SearchPath
 
 
@@ -29,12 +30,6 @@ class _EveryFolder:
 
 _EVERY_FOLDER = _EveryFolder()
 _EXTERNAL = Resolution()
-
-
-def tidy(path: str) -> str:
-    if "\\" in path or "./" in path or "//" in path:
-        return posixpath.normpath(path.replace("\\", "/"))
-    return path
 
 
 class Files:
@@ -160,8 +155,7 @@ class Resolver:
             files.is_generated(tidy(place + spelling), False) for place in (folder, *self._folders(operand))
         ):
             return _EXTERNAL
-        while spelling.startswith("../"):
-            spelling = spelling[3:]
+        spelling = without_ascent(spelling)
         if candidates := self._namesake_paths(spelling):
             # Several paths can be one file, through symlinks.
             if self._roots and len(candidates) == 1 and len(files.namesakes.roots(operand[1:-1])) > 1:

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from incguard.graph.model import EXTERNAL, Gap, Include, IncludeGraph, Notice, Suppression
-from incguard.graph.names import as_written, folder_of
+from incguard.graph.names import as_written, folder_of, tidy
 from incguard.readers.source.inference import Evidence, InferredRoots
 from incguard.readers.source.linker import Linker, Nodes
-from incguard.readers.source.resolver import tidy
 from incguard.readers.source.scan import Scan, is_header
 from incguard.readers.source.sources import Definitions, Sources
 from incguard.readers.source.store import unpacked

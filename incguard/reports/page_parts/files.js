@@ -28,7 +28,9 @@ function showFiles() {
 
 function startFiles() {
   byId("file-search").oninput = showFiles;
-  byId("file-search").onkeydown = (event) => event.key === "Enter" && byId("file-list").querySelector("button.path")?.click();
+  byId("file-search").onkeydown = (event) => {
+    if (event.key === "Enter") byId("file-list").querySelector("button.path")?.click();
+  };
   byId("file-view").append(make("p", { className: "card muted" }, "Choose a file to see what it includes and what includes it."));
   showFiles();
 }

@@ -42,7 +42,8 @@ def test_the_five_maps_have_one_error(box):
 
 
 @pytest.mark.parametrize(
-    ("number", "boxes", "direct", "depth"), [(0, 66, 5, 9), (1, 92, 3, 10), (2, 103, 6, 12), (3, 65, 4, 10), (4, 102, 5, 12)]
+    ("number", "boxes", "direct", "depth"),
+    [(0, 66, 5, 9), (1, 92, 3, 10), (2, 103, 6, 12), (3, 65, 4, 10), (4, 102, 5, 12)],
 )
 def test_each_of_the_five_maps_has_its_size_and_depth(box, number, boxes, direct, depth):
     data = graph(*five(number))
@@ -79,7 +80,10 @@ def test_the_release_has_one_leak_each_way(box, armnn, start, end, sources):
     box.write(config=rule("forbidden", from_=f"src/backends/{start}/workloads/", to=f"src/backends/{end}/"))
     [finding] = check(armnn).findings
     assert (finding["path"], len(finding["sources"])) == ("src/backends/aclCommon/ArmComputeUtils.hpp", sources)
-    assert len(run("why", f"src/backends/{start}/workloads/", f"src/backends/{end}/", armnn, "--format=json").json["cut"]) == 1
+    assert (
+        len(run("why", f"src/backends/{start}/workloads/", f"src/backends/{end}/", armnn, "--format=json").json["cut"])
+        == 1
+    )
 
 
 def test_a_saved_graph_gives_the_same_findings(box, armnn):
@@ -92,14 +96,22 @@ def test_a_saved_graph_gives_the_same_findings(box, armnn):
 def test_why_on_the_five_maps(box):
     result = run("why", "ClTileWorkload.cpp", "NeonBaseWorkload.hpp", shared("armnn-five-maps"))
     names = re.findall(r"(?m)^    (?:→ )?(\S+)(?:  \(inferred\))?$", result.out)
-    assert names == [WORKLOADS + "ClTileWorkload.cpp", "ArmComputeUtils.hpp", "NeonReduceWorkload.hpp", "NeonBaseWorkload.hpp"]
+    assert names == [
+        WORKLOADS + "ClTileWorkload.cpp",
+        "ArmComputeUtils.hpp",
+        "NeonReduceWorkload.hpp",
+        "NeonBaseWorkload.hpp",
+    ]
 
 
 def random_picture(generator):
     """A DOT graph written depth first, as Doxygen writes it, and its edges."""
     count = generator.randint(3, 45)
     linked = [index == 0 or generator.random() < 0.7 for index in range(count)]
-    children = [generator.sample(range(index + 1, count), min(count - index - 1, generator.randint(1, 5))) for index in range(count)]
+    children = [
+        generator.sample(range(index + 1, count), min(count - index - 1, generator.randint(1, 5)))
+        for index in range(count)
+    ]
     numbers, lines, truth = {}, [], set()
 
     def visit(node):
@@ -121,7 +133,9 @@ def random_picture(generator):
 def test_no_inferred_edge_is_ever_false():
     generator = random.Random(1)
     pictures = [random_picture(generator) for _ in range(300)]
-    maps = subprocess.run([need("dot"), "-Tcmapx"], input="".join(text for text, _ in pictures), text=True, capture_output=True).stdout
+    maps = subprocess.run(
+        [need("dot"), "-Tcmapx"], input="".join(text for text, _ in pictures), text=True, capture_output=True
+    ).stdout
     drawings = list(read_maps(maps, "random"))
     assert len(drawings) == len(pictures)
     for drawing, (_, truth) in zip(drawings, pictures):
@@ -133,7 +147,9 @@ def test_no_inferred_edge_is_ever_false():
 @pytest.mark.parametrize("keep_names", [True, False])
 def test_a_namesake_is_no_self_cycle(box, tmp_path, version, keep_names):
     box.write({"src/cl/Utils.hpp": '#include "../Utils.hpp"\n', "src/Utils.hpp": "#include <vector>\n"})
-    html = doxygen(box.root, tmp_path / "docs", version, HAVE_DOT="YES", INCLUDED_BY_GRAPH="YES" if keep_names else "NO")
+    html = doxygen(
+        box.root, tmp_path / "docs", version, HAVE_DOT="YES", INCLUDED_BY_GRAPH="YES" if keep_names else "NO"
+    )
     (tmp_path / "maps").mkdir()
     for index, file in enumerate(html.glob("*__incl.map")):
         shutil.copy(file, tmp_path / "maps" / (file.name if keep_names else f"{index}.txt"))
@@ -142,7 +158,12 @@ def test_a_namesake_is_no_self_cycle(box, tmp_path, version, keep_names):
 
 
 def test_other_maps_in_a_folder_are_passed_over(box, tmp_path):
-    box.write({"src/a/a.h": '#include "b/b.h"\nstruct A : B { void f() { g(); } };\n', "src/b/b.h": "struct B {};\nvoid g() {}\n"})
+    box.write(
+        {
+            "src/a/a.h": '#include "b/b.h"\nstruct A : B { void f() { g(); } };\n',
+            "src/b/b.h": "struct B {};\nvoid g() {}\n",
+        }
+    )
     html = doxygen(box.root, tmp_path / "docs", HAVE_DOT="YES", CALL_GRAPH="YES", DIRECTORY_GRAPH="YES")
     (tmp_path / "maps").mkdir()
     others = [shutil.copy(file, tmp_path / "maps") for file in html.glob("*.map") if "__incl" not in file.name]
@@ -153,7 +174,9 @@ def test_other_maps_in_a_folder_are_passed_over(box, tmp_path):
 
 
 def essence(data):
-    return [(each["from"], each["to"], each["evidence"]) for each in data["includes"]], [file["depth"] for file in data["files"]]
+    return [(each["from"], each["to"], each["evidence"]) for each in data["includes"]], [
+        file["depth"] for file in data["files"]
+    ]
 
 
 @pytest.mark.parametrize(
@@ -187,14 +210,17 @@ def test_several_maps_on_standard_input(box, monkeypatch):
 
 
 def test_a_map_from_before_1_8_15_gives_reach_only(box):
-    box.write({"old.map": re.sub(r'(?m)^<area(?!.*href).*\n', "", MAP)})
+    box.write({"old.map": re.sub(r"(?m)^<area(?!.*href).*\n", "", MAP)})
     assert {each["evidence"] for each in graph("old.map")["includes"]} == {"reached"}
     assert "needs direct includes" in run("check", "old.map").err
 
 
 def test_a_map_with_exactly_the_node_limit_may_be_truncated(box):
     boxes = "".join(f'<area id="node{n}" href="$f{n}_8h.html" coords="{n},50,{n},70"/>\n' for n in range(2, 51))
-    box.write({"a.map": f'<map id="src/a.c">\n<area id="node1" coords="0,0,9,20"/>\n{boxes}</map>'}, rule("forbidden", from_="a.c", to="x.h"))
+    box.write(
+        {"a.map": f'<map id="src/a.c">\n<area id="node1" coords="0,0,9,20"/>\n{boxes}</map>'},
+        rule("forbidden", from_="a.c", to="x.h"),
+    )
     assert "DOT_GRAPH_MAX_NODES" in check("a.map").messages("coverage")[0]
 
 

@@ -44,7 +44,8 @@ COMPLETE = {
 ONE_CONFIGURATION = {
     "no listings": {"VERBATIM_HEADERS": "NO"},
     "svg": PICTURES | {"DOT_IMAGE_FORMAT": "svg"},
-    "interactive svg, short names": PICTURES | {"DOT_IMAGE_FORMAT": "svg", "INTERACTIVE_SVG": "YES", "SHORT_NAMES": "YES"},
+    "interactive svg, short names": PICTURES
+    | {"DOT_IMAGE_FORMAT": "svg", "INTERACTIVE_SVG": "YES", "SHORT_NAMES": "YES"},
     "dot, subfolders": PICTURES | {"DOT_CLEANUP": "NO", "CREATE_SUBDIRS": "YES"},
 }
 
@@ -118,7 +119,10 @@ def test_a_tag_file_gives_documented_edges_and_says_so(generate, tmp_path, box, 
 def test_listings_obey_macros_and_suppressions(generate, box, alone):
     box.append("src/neon/Neon.cpp", '#include "cl/Utils.hpp" // incguard: ignore[back] for now\n')
     docs = generate(**LISTED)
-    box.write(config=rule("forbidden", from_="src/cl/", to="src/neon/") + rule("forbidden", "back", from_="src/neon/", to="src/cl/"))
+    box.write(
+        config=rule("forbidden", from_="src/cl/", to="src/neon/")
+        + rule("forbidden", "back", from_="src/neon/", to="src/cl/")
+    )
     [finding] = check(docs, *alone).findings
     assert (finding["path"], finding["line"]) == ("src/common/Log.hpp", 3)
     assert finding["chain"][-1]["condition"] == "defined(WITH_NEON)"
@@ -143,7 +147,9 @@ def test_stale_docs_are_named_and_no_wrong_line_is_given(generate, box):
     assert "src/cl/Utils.hpp, src/common/ring_a.h" in check(docs).notices["stale-docs"]
 
 
-@pytest.mark.parametrize("name", ["Backend_8cpp__incl.map", "Backend_8cpp__incl.svg", "Backend_8cpp.html", "Backend_8cpp_source.html"])
+@pytest.mark.parametrize(
+    "name", ["Backend_8cpp__incl.map", "Backend_8cpp__incl.svg", "Backend_8cpp.html", "Backend_8cpp_source.html"]
+)
 def test_a_loose_file_in_a_site_uses_the_pages_beside_it(generate, alone, name):
     data = graph(generate(HAVE_DOT="YES", DOT_IMAGE_FORMAT="svg", **LISTED) / name, *alone)
     assert ("src/cl/Backend.hpp", "src/cl/Utils.hpp", 4, None) in lines_of(data)
@@ -153,7 +159,13 @@ def test_a_loose_file_in_a_site_uses_the_pages_beside_it(generate, alone, name):
 
 @pytest.mark.parametrize(
     "name",
-    ["html/Backend_8cpp.html", "html/Backend_8cpp__incl.svg", "html/Backend_8cpp__incl.dot", "xml/Backend_8cpp.xml", "gzip"],
+    [
+        "html/Backend_8cpp.html",
+        "html/Backend_8cpp__incl.svg",
+        "html/Backend_8cpp__incl.dot",
+        "xml/Backend_8cpp.xml",
+        "gzip",
+    ],
 )
 def test_each_format_works_as_a_loose_file(generate, tmp_path, name):
     docs = generate(HAVE_DOT="YES", DOT_IMAGE_FORMAT="svg", DOT_CLEANUP="NO", GENERATE_XML="YES").parent

@@ -1,0 +1,33 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN = $(VENV)/bin
+
+.PHONY: example test lint benchmark fuzz
+
+# The example has one leak, so exit code 1 is what it should give.
+example: $(VENV)/.installed
+	$(BIN)/incguard check --config examples/two-backends/incguard.toml; test $$? -eq 1
+
+test: $(VENV)/.test
+	$(BIN)/pytest -q -n auto
+
+lint: $(VENV)/.lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+
+benchmark: $(VENV)/.installed
+	$(BIN)/python -m benchmarks $(ARGS)
+
+fuzz: $(VENV)/.test
+	FUZZ_ROUNDS=$(or $(ROUNDS),5000) $(BIN)/pytest -q -n auto tests/test_fuzzing.py
+
+$(VENV)/.installed: pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+$(VENV)/.test $(VENV)/.lint: $(VENV)/.%: $(VENV)/.installed
+	$(BIN)/pip install --quiet --editable '.[$*]'
+	touch $@

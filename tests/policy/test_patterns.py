@@ -1,0 +1,53 @@
+import fnmatch
+import random
+
+import pytest
+
+from incguard.policy.patterns import Pattern, PatternError
+
+
+@pytest.mark.parametrize(
+    ("pattern", "matches", "misses"),
+    [
+        ("net/", ["net/a.h", "net/x/a.h"], ["x/net/a.h", "net", "netx/a.h"]),
+        ("net", ["net/a.h", "x/net/a.h", "x/net"], ["netx/a.h"]),
+        ("**/test/", ["test/a.h", "x/y/test/z/a.h"], ["x/test", "contest/a.h"]),
+        ("*.{h,hpp}", ["a.h", "x/a.hpp"], ["a.hxx", "a.h.in"]),
+        ("src/*.h", ["src/a.h"], ["src/x/a.h", "x/src/a.h"]),
+        ("src/**/a?.h", ["src/ab.h", "src/x/y/ab.h"], ["src/a.h"]),
+        ("Cl[A-Z]*", ["x/ClTile.h"], ["Clock.h", "clTile.h"]),
+        ("[!a].h", ["b.h"], ["a.h"]),
+        ("./a.h", ["a.h"], ["x/a.h"]),
+        ("src\\cl\\", ["src/cl/a.h"], ["src/a.h"]),
+        ("a[[]1].h", ["a[1].h"], ["a1.h"]),
+        ("{x}/{x}.h", ["a/a.h"], ["a/b.h"]),
+        ("<boost/**>", ["boost/a/b.hpp"], ["x/boost/a.hpp", "boost"]),
+        ("<memory>", ["memory"], ["memory/pool.h"]),
+        ("cafe\u0301/", ["caf\u00e9/a.h"], ["cafe/a.h"]),
+    ],
+)
+def test_matching(pattern, matches, misses):
+    assert [path for path in matches + misses if Pattern(pattern).match(path) is not None] == matches
+
+
+def test_captures_take_all_or_part_of_a_segment():
+    assert Pattern("src/{lib}/**/{name}_test.{c,cc}").match("src/io/x/a_b_test.cc") == ("io", "a_b")
+
+
+def test_a_name_pattern_agrees_with_fnmatch():
+    generator = random.Random(0)
+    for _ in range(5000):
+        pattern = "".join(generator.choices(["a", "b", "*", "?", "[ab]", "[!a]"], k=generator.randint(1, 6)))
+        name = "".join(generator.choices("abc", k=generator.randint(1, 7)))
+        assert (Pattern(pattern).match(name) is not None) == fnmatch.fnmatchcase(name, pattern), (pattern, name)
+
+
+def test_patterns_that_make_regexes_backtrack_finish():
+    assert Pattern("*a" * 60 + "b").match("a" * 250) is None
+    assert Pattern("**/a/" * 60 + "b").match("a/" * 250 + "c") is None
+
+
+@pytest.mark.parametrize("pattern", ["", "[a", "{a,b", "{a,{b,c}}", "{a b}", "<vector", "../x", "[z-a]", "{a,b}" * 9])
+def test_bad_patterns(pattern):
+    with pytest.raises(PatternError):
+        Pattern(pattern)

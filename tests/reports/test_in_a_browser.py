@@ -1,0 +1,99 @@
+import pytest
+from playwright.sync_api import expect, sync_playwright
+from support import EXAMPLE, LEAK, NO_NEON, REPOSITORY, need, need_path, rule, run
+
+HOSTILE = "cl/</script><img onerror=alert(1) src=x>.cpp"
+QUIET = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    program = need("chromium")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=QUIET)
+
+
+@pytest.fixture
+def show(box, browser):
+    page, trouble = browser.new_page(), []
+    page.on("console", lambda message: message.type == "error" and trouble.append(message.text))
+    page.on("pageerror", trouble.append)
+    page.on("dialog", trouble.append)
+    page.on("request", lambda request: request.url.endswith("/report.html") or trouble.append(request.url))
+
+    def show(*arguments):
+        run("check", "--format", "html", "--output", "report.html", *arguments)
+        page.goto((box.root / "report.html").as_uri())
+        return page
+
+    box.write(
+        LEAK | {HOSTILE: '#include "neon/n.h"\n'}, NO_NEON + rule("max-depth", "deep", limit=2, severity="warning")
+    )
+    yield show
+    page.close()
+    assert trouble == []
+
+
+def test_findings_are_filtered_and_names_stay_text(show):
+    page = show()
+    expect(page.locator(".finding")).to_have_count(3)
+    expect(page.locator(".finding summary").first).to_contain_text("common/util.h:3")
+    expect(page.locator(".finding .fault pre").first).to_have_text('#include "neon/n.h"')
+    page.fill("#finding-filter", "onerror")
+    expect(page.locator(".finding > summary .path")).to_have_text([f"{HOSTILE}:1"])
+    assert page.locator("img").count() == 0
+    page.fill("#finding-filter", "")
+    page.select_option("#rule-filter", "warning")
+    expect(page.locator(".finding > summary .path")).to_have_text(["cl/b.cpp:1"])
+
+
+def test_a_matrix_cell_lists_its_includes(show):
+    page = show()
+    page.click("#tab-matrix")
+    expect(page.locator("td.error")).to_have_count(2)
+    page.get_by_label("2 includes from cl/ to common/").click()
+    expect(page.locator("#matrix-cell li")).to_have_text(["cl/a.cpp:1 → common/util.h", "cl/b.h:2 → common/util.h"])
+    page.locator("tbody th button").first.click()
+    expect(page.locator("#matrix-trail")).to_have_text("project/cl/")
+
+
+def test_everything_works_from_the_keyboard(show):
+    page = show()
+    for key in ("Tab", "ArrowRight", "Tab", "Tab", "Tab", "ArrowRight", "ArrowRight", "Enter"):
+        page.keyboard.press(key)
+    expect(page.locator("#matrix-cell h3")).to_have_text("2 includes from cl/ to common/")
+    page.focus("#tab-matrix")
+    page.keyboard.press("ArrowRight")
+    page.keyboard.type("/util\n")
+    expect(page.locator("#file-view h3")).to_have_text(["Includes (1)", "Included by (2)"])
+    expect(page.locator("#file-view li.error")).to_contain_text("when defined(NEON)")
+
+
+def test_inferred_edges_are_dashed_in_light_and_dark(show):
+    page = show(EXAMPLE / "maps", "--config", EXAMPLE / "incguard.toml", "--source-root", ".")
+    expect(page.locator(".chain li").first).to_have_css("border-left-style", "dashed")
+    backgrounds = set()
+    for scheme in ("light", "dark"):
+        page.emulate_media(color_scheme=scheme)
+        backgrounds.add(page.evaluate("getComputedStyle(document.body).backgroundColor"))
+    assert len(backgrounds) == 2
+
+
+def test_mermaid_parses_and_draws_odd_names(box, browser):
+    script = need_path(
+        REPOSITORY / ".tools/node_modules/mermaid/dist/mermaid.min.js", "no Mermaid; .ci/run installs it"
+    )
+    names = ['a"b];--> end #1;.h', "`x` <b>é%%{y}.h", "_a_ (*b*) |c|.h"]
+    box.write(LEAK | dict.fromkeys(names, '#include "cl/b.h"\n#include "cl/b.h"\n'), NO_NEON)
+    page = browser.new_page()
+    page.add_script_tag(path=script)
+    draw = "async (text) => { document.body.innerHTML = (await mermaid.render('g', text)).svg; }"
+    page.evaluate(draw, run("graph", "--format", "mermaid", "--focus", "b.h").out)
+    assert set(names) < set(page.locator(".nodeLabel").all_text_contents())
+    page.close()

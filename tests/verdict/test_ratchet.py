@@ -1,0 +1,200 @@
+"""The baseline and --since, in a real git repository."""
+
+import json
+
+import pytest
+from support import LEAK, NO_NEON, check, rule, run
+
+BASELINE = "incguard-baseline.json"
+OLD = LEAK | {
+    "common/mid.h": "",
+    "t/a.h": '#include "b.h"\n',
+    "t/b.h": '#include "a.h"\n',
+    "t/c.h": '#include "a.h"\n',
+    "neon/m.h": "",
+    "deep/d.c": '#include "e.h"\n',
+    "deep/e.h": "",
+    "deep/f.h": "",
+}
+RULES = NO_NEON + rule("acyclic", "cycles") + rule("max-includes", "size", files="d.c", limit=0)
+
+
+@pytest.fixture(params=["baseline", "since"])
+def news(request, box):
+    """Gives the check that reports what is new since OLD."""
+    box.write(OLD, RULES)
+    if request.param == "baseline":
+        assert run("baseline").code == 0
+    box.commit()
+    return lambda: check(*(["--since", "HEAD"] if request.param == "since" else []))
+
+
+@pytest.fixture
+def recorded(box):
+    box.write(OLD, RULES)
+    run("baseline")
+    return box
+
+
+def test_old_findings_pass_wherever_their_lines_move(box, news):
+    box.write({name: "\n\n" + text for name, text in OLD.items()})
+    result = news()
+    assert (result.code, result.findings, result.json["summary"]["baselined"]) == (0, [], 3)
+
+
+@pytest.mark.parametrize(
+    ("additions", "places"),
+    [
+        pytest.param({"common/util.h": '#include "neon/m.h"\n'}, [("common/util.h", 5)], id="a new bad include"),
+        pytest.param({"common/util.h": '#include "neon/n.h"\n'}, [("common/util.h", 5)], id="the old one again"),
+        pytest.param({"cl/new.cpp": '\n#include "cl/b.h"\n'}, [("cl/new.cpp", 2)], id="a new source"),
+        pytest.param(
+            dict.fromkeys(("cl/x.cpp", "cl/y.cpp", "cl/a.cpp"), '#include "common/mid.h"\n')
+            | {"common/mid.h": '#include "util.h"\n'},
+            [("common/mid.h", 1)],
+            id="new sources by one new route",
+        ),
+        pytest.param({"t/b.h": '#include "b.h"\n'}, [("t/b.h", 2)], id="a new include in a tangle"),
+        pytest.param({"cl/a.cpp": '#include "cl/b.h"\n'}, [], id="another route from an old source"),
+    ],
+)
+def test_what_is_new_fails_once(box, news, additions, places):
+    box.write({name: OLD.get(name, "") + text for name, text in additions.items()})
+    result = news()
+    assert (result.code, result.places) == (int(bool(places)), places)
+
+
+def test_a_new_file_in_a_tangle_fails(box, news):
+    box.append("t/b.h", '#include "c.h"\n')
+    [finding] = news().findings
+    assert (finding["path"], finding["line"], finding["members"]) == ("t/b.h", 2, ["t/a.h", "t/b.h", "t/c.h"])
+
+
+def test_a_higher_value_fails(box, news):
+    box.append("deep/e.h", '#include "f.h"\n')
+    [finding] = news().findings
+    assert finding["value"] == 2 and "up from 1" in finding["message"]
+
+
+def test_new_sources_can_be_softened(box, news):
+    box.write({"cl/new.cpp": LEAK["cl/a.cpp"]}, 'new-sources = "warning"\n' + RULES)
+    assert (news().code, [finding["severity"] for finding in news().findings]) == (0, ["warning"])
+    box.append("cl/new.cpp", '#include "neon/m.h"\n')
+    assert news().code == 1
+
+
+def test_a_rewritten_baseline_is_the_same_after_lines_move(recorded):
+    before = recorded.read(BASELINE)
+    recorded.write({name: "\n\n" + text for name, text in OLD.items()})
+    run("baseline")
+    assert recorded.read(BASELINE) == before
+    assert len(check("--no-baseline").findings) == 3
+
+
+def test_prune_only_removes_and_lowers(recorded):
+    recorded.write(
+        {
+            "t/b.h": "",
+            "cl/a.cpp": "",
+            "cl/new.cpp": '#include "neon/m.h"\n' + LEAK["cl/a.cpp"],
+            "deep/e.h": '#include "f.h"\n',
+        }
+    )
+    before = recorded.read(BASELINE)
+    assert "t/a.h, t/b.h is fixed. Run `incguard baseline --prune`" in check().messages("unused")[0]
+    assert recorded.read(BASELINE) == before
+    run("baseline", "--prune")
+    assert json.loads(recorded.read(BASELINE))["entries"] == [
+        {"rule": "no-neon", "path": "common/util.h", "target": "neon/n.h", "sources": ["cl/b.cpp", "cl/b.h"]},
+        {"rule": "size", "path": "deep/d.c", "value": 1},
+    ]
+
+
+@pytest.mark.parametrize("narrowing", [["deep"], ["cl/a.cpp"], ["--rule", "size"], ["-UNEON"]])
+@pytest.mark.parametrize("prune", [[], ["--prune"]])
+def test_what_a_run_did_not_look_at_is_kept(recorded, narrowing, prune):
+    before = recorded.read(BASELINE)
+    assert check(*narrowing).findings == []
+    assert run("baseline", *narrowing, *prune).code == 0
+    assert recorded.read(BASELINE) == before
+
+
+def test_recording_one_rule_leaves_the_others(recorded):
+    recorded.write({"t/c.h": '#include "c.h"\n', "cl/new.cpp": '#include "neon/m.h"\n'})
+    run("baseline", "--rule", "cycles")
+    assert check().places == [("cl/new.cpp", 1)]
+
+
+def test_the_baseline_can_be_elsewhere(box):
+    box.write(OLD, 'baseline = "ci/known.json"\n' + RULES)
+    assert check("--baseline", "other.json").code == 2
+    run("baseline")
+    assert (check().code, check("--baseline", "ci/known.json").code) == (0, 0)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('{"version": 1, "entries": [', "not valid JSON"),
+        ('{"version": 1,\n<<<<<<< HEAD\n', ":2: the baseline has merge markers"),
+        ('{"version": 2, "entries": []}', "needs a newer incguard"),
+        ('{"version": 1, "entries": [{"rule": "r", "path": 3}]}', "entry 1 is damaged"),
+        ("[]", "not an incguard baseline"),
+    ],
+)
+@pytest.mark.parametrize("command", [["check"], ["baseline"], ["baseline", "--prune"]])
+def test_a_damaged_baseline_is_exit_2_and_left_alone(box, text, cause, command):
+    result = box.write(OLD | {BASELINE: text}, RULES) and run(*command)
+    assert result.code == 2 and BASELINE in result.err and cause in result.err
+    assert box.read(BASELINE) == text
+
+
+def test_since_points_at_the_include_that_was_added(box):
+    box.write(OLD | {"cl/a.cpp": "", "cl/b.h": "", "t/b.h": ""}, RULES).commit()
+    box.write({"cl/b.h": LEAK["cl/b.h"], "t/b.h": OLD["t/b.h"], "deep/e.h": '\n#include "f.h"\n'})
+    status = box.git("status", "--porcelain")
+    assert check("--since", "HEAD").places == [("cl/b.h", 2), ("t/b.h", 1), ("deep/e.h", 2)]
+    assert box.git("status", "--porcelain") == status
+
+
+@pytest.mark.parametrize("tell_git", [True, False])
+def test_since_follows_renames(box, tell_git):
+    box.write(OLD, RULES)
+    start = box.commit()
+    (box.root / "cl/b.cpp").rename(box.root / "cl/moved.cpp")
+    if tell_git:
+        box.commit()
+    assert check("--since", start).findings == []
+
+
+def test_since_works_below_the_top_and_before_the_sources_existed(box):
+    start = box.write({"README": ""}).commit()
+    box.write({f"lib/{name}": text for name, text in (LEAK | {"incguard.toml": NO_NEON}).items()}).commit()
+    assert check("--config", "lib/incguard.toml", "--since", start).places == [("common/util.h", 3)]
+    assert check("--config", "lib/incguard.toml", "--since", "HEAD").places == []
+
+
+def test_since_reads_a_committed_input_as_it_was(box):
+    box.write(LEAK, NO_NEON)
+    run("graph", "--output", "graph.json")
+    assert "graph.json: it is not in" in (
+        box.write({".gitignore": "*.json"}).commit() and check("graph.json", "--since", "HEAD").err
+    )
+    box.write({".gitignore": ""}).commit()
+    box.write({"cl/new.cpp": LEAK["cl/a.cpp"]})
+    run("graph", "--output", "graph.json")
+    assert check("graph.json", "--since", "HEAD").places == [("cl/new.cpp", 1)]
+
+
+@pytest.mark.parametrize("by_hash", [True, False])
+def test_a_shallow_clone_is_told_what_to_fetch(box, tmp_path, monkeypatch, by_hash):
+    first = box.write(OLD, RULES).commit()
+    box.git("branch", "base")
+    box.commit()
+    box.git("clone", "-q", "--depth=1", box.root.as_uri(), tmp_path / "shallow")
+    monkeypatch.chdir(tmp_path / "shallow")
+    revision = first if by_hash else "origin/base"
+    result = run("check", "--since", revision)
+    assert result.code == 2
+    type(box)(tmp_path / "shallow").git(*result.err.split("`")[1].split()[1:])
+    assert run("check", "--since", revision).code == 0
