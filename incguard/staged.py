@@ -38,15 +38,15 @@ def check_with_siblings(project: Project, options: CheckOptions) -> Result | Non
 
 def _check_folder(project: Project, options: CheckOptions, folder: str, staged: list[str]) -> Result | None:
     inputs = project.new_inputs()
-    inputs.is_selection = True
     if not inputs.add_files(staged, only_doxygen=True) and not inputs.failures:
         return None
-    if site_around(staged[0]):
-        inputs.add(folder)
-    else:
-        siblings = {os.path.normpath(entry.path) for entry in os.scandir(folder) if entry.is_file()}
-        others = set(worth_reading(sorted(siblings))).difference(map(os.path.normpath, staged))
-        inputs.add_files(sorted(filter(_may_be_a_graph, others)), only_doxygen=True)
+    if not site_around(staged[0]):
+        # All are read in one order, so that a finding's origin does not depend on which were staged.
+        siblings = sorted(os.path.normpath(entry.path) for entry in os.scandir(folder) if entry.is_file())
+        wanted = {*filter(_may_be_a_graph, worth_reading(siblings)), *map(os.path.normpath, staged)}
+        inputs = project.new_inputs()
+        inputs.add_files(sorted(wanted), only_doxygen=True)
+    inputs.is_selection = True
     graph = project.read(inputs)
     documents = set(map(os.path.abspath, staged))
     subjects = {graph.paths[file] for document, file in graph.documents.items() if document in documents}

@@ -39,10 +39,11 @@ def run(options: argparse.Namespace) -> int:
         left = [upkeep.pruned(entry) for entry in old]
         entries = [entry for entry in left if entry]
         lowered = sum(rest not in (None, entry) for entry, rest in zip(old, left))
-        done = f"Removed {len(old) - len(entries):,} and lowered {lowered:,}; {name} now holds {plural(len(entries), 'finding')}."
+        done = f"Entries removed: {len(old) - len(entries):,}. Lowered: {lowered:,}. Left in {name}: {len(entries):,}."
     else:
         entries = upkeep.recorded(old)
-        done = f"Recorded {plural(len(entries), 'finding')} in {name}. Commit it, and `incguard check` reports only new ones."
+        count = plural(sum(entry.times for entry in entries), "finding")
+        done = f"Recorded {count} in {name}. Commit it, and `incguard check` reports only new ones."
     emit(baseline_text(entries), options.output or path)
     if not options.output:
         emit(printable(done) + "\n")

@@ -80,7 +80,7 @@ class Inputs:
         self.failures: list[str] = []
         self._sources: Sources | None = None
         self.may_be_empty = False  # as an old revision may be
-        self.is_selection = False  # of files that a hook was handed, and so never the configured inputs
+        self.is_selection = False  # a hook's files, which stand for their whole site and are not the configured inputs
 
     def add(self, name: str) -> None:
         if name == "-":
@@ -214,6 +214,8 @@ class Inputs:
                 [_in_site(item, facts) if isinstance(item, Drawing) else item for item in parsed.content],
             )
         graph = self._assemble(facts)
+        if self.is_selection:
+            return graph
         subjects = {
             graph.documents[path] for parsed in loose if (path := os.path.abspath(parsed.name)) in graph.documents
         }

@@ -34,8 +34,8 @@ def process(*arguments, **environment):
         ('{"version": 1, "files": [], "includes": [{"from": "a", "to": "b"}]}', "not among the files"),
         ('{"version": 1, "files": [], "includes": []}', "names no files"),
         ('{"files": ' + "[" * 100_000, "nested too deeply"),
-        (gzip.compress(MAP.encode())[:-20], "is cut off"),
-        (gzip.compress(bytes(300 << 20), 1), "unzips to more than"),
+        (gzip.compress(MAP.encode(), mtime=0)[:-20], "is cut off"),
+        (gzip.compress(bytes(257 << 20), 1, mtime=0), "unzips to more than"),
     ],
     ids=lambda value: ascii(value)[:25],
 )

@@ -34,7 +34,7 @@ class Places:
         votes: Counter[str] = Counter()
         for path in samples:
             cuts = (match.end() for match in re.finditer("/", path))
-            if cut := next((cut for cut in cuts if self._in_tree(path[cut:], path[1] == ":")), None):
+            if cut := next((cut for cut in cuts if self._in_tree(path[cut:], path[1:2] == ":")), None):
                 votes[path[:cut]] += 1
         return max(sorted(votes), key=votes.__getitem__, default=None)
 

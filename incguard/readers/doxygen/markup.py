@@ -13,7 +13,9 @@ Element = etree._Element
 
 def parse_xml(text: str, document: str) -> Element:
     # The text is decoded already, so the encoding that it declares no longer holds.
-    parser = etree.XMLParser(resolve_entities=False, no_network=True, load_dtd=False, encoding="utf-8")
+    parser = etree.XMLParser(
+        resolve_entities=False, no_network=True, load_dtd=False, remove_comments=True, remove_pis=True, encoding="utf-8"
+    )
     body = re.sub(r"^\s*<\?xml[^>]*\?>", lambda match: "\n" * match[0].count("\n"), text)
     try:
         return etree.fromstring(re.sub(r"[\x00-\x08\x0b\x0c\x0e-\x1f]", " ", body).encode(), parser)
@@ -22,7 +24,8 @@ def parse_xml(text: str, document: str) -> Element:
 
 
 def parse_html(text: str) -> Element:
-    root = etree.fromstring(text.encode() or b" ", etree.HTMLParser(no_network=True, encoding="utf-8"))
+    parser = etree.HTMLParser(no_network=True, remove_comments=True, remove_pis=True, encoding="utf-8")
+    root = etree.fromstring(text.encode() or b" ", parser)
     return etree.Element("html") if root is None else root
 
 
