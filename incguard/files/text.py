@@ -46,6 +46,8 @@ def read_bytes(path: str, limit: int = MAX_FILE_BYTES) -> bytes:
         return read_regular_file(path, limit)
     except OSError as error:
         raise IncguardError(f"{path}: cannot be read: {cause_of(error)}") from None
+    except ValueError:
+        raise IncguardError(f"{path}: cannot be read: no file can have this name") from None
 
 
 def wide_encoding(data: bytes) -> str | None:

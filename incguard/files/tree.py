@@ -43,7 +43,11 @@ class Tree:
 
     def relative(self, path: str) -> str | None:
         """`path`, a place on disk, as a path in this tree; empty for the root, None outside."""
-        for full in (os.path.realpath(path), os.path.abspath(path)):
+        try:
+            forms = os.path.realpath(path), os.path.abspath(path)
+        except ValueError:  # no file can have this name
+            return None
+        for full in forms:
             if f"{full}{os.sep}".startswith(os.path.join(self.root, "")):
                 return composed(full[len(os.path.join(self.root, "")) :].replace(os.sep, "/"))
         return None

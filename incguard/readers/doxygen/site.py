@@ -95,7 +95,10 @@ def _index_rows(text: str) -> Iterator[tuple[str, list[str]]]:
 def _inside(folder: str, link: str) -> str | None:
     """The file that a link names, unless it lies outside the docs."""
     path = os.path.normpath(os.path.join(folder, link))
-    return path if os.path.realpath(path).startswith(os.path.join(os.path.realpath(folder), "")) else None
+    try:
+        return path if os.path.realpath(path).startswith(os.path.join(os.path.realpath(folder), "")) else None
+    except ValueError:
+        return None
 
 
 def _read_page(folder: str, item: tuple[str, str | None]) -> list[Page] | str:

@@ -105,6 +105,8 @@ class InferredRoots:
         self.evidence = evidence
         self._proven, self._copies, self._contested = evidence
         self._plans: dict[str, dict[str, tuple[int, list[str]]]] = {}
+        # A folder with its own copy of the project's headers is a world of its own: outsiders do not search it.
+        self._subprojects = {folder_of(root[:-1]) for root in self._copies if _is_include_folder(root)}
         self._owners = {folder_of(root[:-1]): root for root in sorted(self._contested) if _is_include_folder(root)}
 
     def around(self, folder: str) -> Iterator[str]:
@@ -125,6 +127,7 @@ class InferredRoots:
         """The root for an include in `folder`, or None if no one root is clearly meant."""
         plan = self._plan(operand)
         nearest: Sequence[str] = ()
+        nearer = False  # than the top of the project, which is as near to any root
         for above in ancestors(folder):
             if above in plan:
                 rank, roots = plan[above]
@@ -133,9 +136,12 @@ class InferredRoots:
                     if nearest and rank == _SIBLING and roots != nearest:
                         break
                     return roots[0] if len(roots) == 1 else proven[0] if len(proven) == 1 else None
-                nearest = nearest or roots
+                if not nearest:
+                    nearest, nearer = roots, bool(above)
         # With no conventional or proven root around the includer, the nearest counts if it is alone.
         if len(nearest) != 1 or self._is_rival(root := nearest[0], folder, plan):
+            return None
+        if root.count("/") > min(other.count("/") for other in self._namesakes.roots(operand[1:-1])) and not nearer:
             return None
         name_alone = _is_bare(operand) or is_system_header(operand[1:-1])
         return None if name_alone and root not in self._proven and not _is_include_folder(root) else root
@@ -155,9 +161,11 @@ class InferredRoots:
             return self._plans[operand]
         plan = self._plans[operand] = {}
         for root in self._namesakes.roots(operand[1:-1]):
+            is_sealed = False
             for folder, rank in _ranks(root).items():
-                if rank == _DISTANT and root in self._copies:
+                if rank == _DISTANT and (is_sealed or root in self._copies):
                     break
+                is_sealed |= folder in self._subprojects
                 if root == folder != "" and root not in self._proven:
                     # A header that wraps <x.h> often lies at some/folder/x.h itself.
                     rank = _SIBLING

@@ -121,6 +121,7 @@ def test_a_header_that_no_unit_reaches_is_still_checked(box):
         ('[{"directory": "."}]', "entry 1 has no 'file'"),
         ('[{"file": "a.c", "arguments": [1]}]', "entry 1 needs"),
         ('[{"file": "/nowhere/z.c", "command": "cc"}]', "none of its files"),
+        ('[{"file": "\\ud800.c", "command": "cc"}]', "none of its files"),
         ('[{"file": "a.c", "command": "cc @gone.rsp"}]', "gone.rsp: cannot be read"),
         ('[{"file": "a.c", "command": "cc @loop.rsp"}]', "response files loop"),
     ],

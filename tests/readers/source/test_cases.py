@@ -157,6 +157,12 @@ RESOLUTION = {
         [],
         {"include/l/a.h", "include/l/b.h"},
     ),
+    "nothing inside a subproject with its own copy": (
+        {"drivers/a.c": "#include <l/a.h>\n#include <l/b.h>\n#include <bpf/t.h>\n", "tools/lib/bpf/t.h": ""}
+        | {f"{root}/l/{name}.h": "" for root in ("include", "tools/include") for name in "ab"},
+        [],
+        {"include/l/a.h", "include/l/b.h"},
+    ),
     "not a rival's header": (
         {"arch/x/a.c": "".join(f"#include <asm/{n}.h>\n" for n in "abcd"), "arch/y/include/asm/d.h": ""}
         | {f"arch/{arch}/include/asm/{n}.h": "" for arch in "xy" for n in "abc"},
