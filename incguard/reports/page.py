@@ -53,7 +53,7 @@ class _PageData:
         }
         return {
             "title": counts(result),
-            "summary": printable(summary(result)),
+            "summary": printable(summary(result).removeprefix(f"{counts(result)} in ")),
             "state": "error" if result.exit_code else "warning" if result.findings else "good",
             "failures": list(map(printable, result.failures)),
             "notices": [printable(notice.message) for notice in result.notices],

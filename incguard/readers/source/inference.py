@@ -105,7 +105,7 @@ class InferredRoots:
         self.evidence = evidence
         self._proven, self._copies, self._contested = evidence
         self._plans: dict[str, dict[str, tuple[int, list[str]]]] = {}
-        # A folder with its own copy of the project's headers is a world of its own: outsiders do not search it.
+        # A folder with its own copy of the project's headers is a world of its own, in both directions.
         self._subprojects = {folder_of(root[:-1]) for root in self._copies if _is_include_folder(root)}
         self._owners = {folder_of(root[:-1]): root for root in sorted(self._contested) if _is_include_folder(root)}
 
@@ -121,13 +121,15 @@ class InferredRoots:
         plan = self._plan(operand)
         if not plan or (len(self._namesakes.roots(operand[1:-1])) == 1 and plan.get("", (None,))[0] == _CONVENTIONAL):
             return None
-        return plan.keys() | self._owners.keys() if plan.get("", (None,))[0] != _CONVENTIONAL else plan
+        return (
+            plan.keys() | self._owners.keys() | self._subprojects if plan.get("", (None,))[0] != _CONVENTIONAL else plan
+        )
 
     def choose(self, operand: str, folder: str) -> str | None:
         """The root for an include in `folder`, or None if no one root is clearly meant."""
         plan = self._plan(operand)
         nearest: Sequence[str] = ()
-        nearer = False  # than the top of the project, which is as near to any root
+        is_remote = False  # it has only the top of the project in common with the includer
         for above in ancestors(folder):
             if above in plan:
                 rank, roots = plan[above]
@@ -137,14 +139,17 @@ class InferredRoots:
                         break
                     return roots[0] if len(roots) == 1 else proven[0] if len(proven) == 1 else None
                 if not nearest:
-                    nearest, nearer = roots, bool(above)
+                    nearest, is_remote = roots, not above and rank == _DISTANT
         # With no conventional or proven root around the includer, the nearest counts if it is alone.
         if len(nearest) != 1 or self._is_rival(root := nearest[0], folder, plan):
             return None
-        if root.count("/") > min(other.count("/") for other in self._namesakes.roots(operand[1:-1])) and not nearer:
-            return None
         name_alone = _is_bare(operand) or is_system_header(operand[1:-1])
-        return None if name_alone and root not in self._proven and not _is_include_folder(root) else root
+        if name_alone and not _is_include_folder(root) and (root not in self._proven or is_remote):
+            return None
+        is_outranked = root.count("/") > min(other.count("/") for other in self._namesakes.roots(operand[1:-1]))
+        return (
+            None if is_remote and (is_outranked or not self._subprojects.isdisjoint(ancestors(folder)[:-1])) else root
+        )
 
     def _is_rival(self, root: str, folder: str, plan: Mapping[str, tuple[int, list[str]]]) -> bool:
         """Whether the includer has its own root in this one's place, as each of Linux's arch/*/include is to the others."""

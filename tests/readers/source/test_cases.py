@@ -163,6 +163,12 @@ RESOLUTION = {
         [],
         {"include/l/a.h", "include/l/b.h"},
     ),
+    "nothing remote from inside such a subproject": (
+        {"tools/a.c": '#include <l/a.h>\n#include <l/b.h>\n#include "built.h"\n', "arch/x/built.h": ""}
+        | {f"{root}/l/{name}.h": "" for root in ("include", "tools/include") for name in "ab"},
+        [],
+        {"tools/include/l/a.h", "tools/include/l/b.h"},
+    ),
     "not a rival's header": (
         {"arch/x/a.c": "".join(f"#include <asm/{n}.h>\n" for n in "abcd"), "arch/y/include/asm/d.h": ""}
         | {f"arch/{arch}/include/asm/{n}.h": "" for arch in "xy" for n in "abc"},
