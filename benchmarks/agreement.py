@@ -1,4 +1,4 @@
-"""For every unit of a real CMake project: the project headers that `gcc -M` lists, against those that incguard reaches."""
+"""For every unit of a real CMake project: the headers that `gcc -M` lists, against those that incguard reaches."""
 
 from __future__ import annotations
 

@@ -15,7 +15,10 @@ from benchmarks.timing import Command, Cost, in_turn, measure
 HERE = Path(__file__).resolve().parent
 CHECK = [str(Path(sys.executable).with_name("incguard")), "check", "--jobs", "2"]
 RG = ["rg", "-j1", "--no-ignore", "-c", "-g", "*.{c,h,cc,cpp,hpp,hh}", r"^\s*#\s*include", "."]
-LXML_LOOP = "import glob, sys\nfrom lxml import etree\nparser = etree.HTMLParser() if 'html' in sys.argv[1] else None\nfor pattern in sys.argv[1:]:\n    for path in glob.glob(pattern):\n        etree.parse(path, parser)"
+LXML_LOOP = (
+    "import glob, sys\nfrom lxml import etree\nparser = etree.HTMLParser() if 'html' in sys.argv[1] else None\n"
+    "for pattern in sys.argv[1:]:\n    for path in glob.glob(pattern):\n        etree.parse(path, parser)"
+)
 _NEW_INCLUDES = ("usb", "pci", "i2c", "clk", "tty", "input", "gpio", "of", "rtc")
 
 
@@ -38,7 +41,10 @@ class Speed:
     def _row(self, case: str, target: float, ours: Callable[[], Cost], yardstick: Command, folder: Path) -> str:
         mine, theirs = in_turn(self._rounds, ours, lambda: measure(yardstick, folder))
         ratio = mine.seconds / theirs.seconds
-        return f"| {case} | {mine.seconds:.3f} s | {theirs.seconds:.3f} s | {ratio:.2f} | {target:.2f} | {mine.megabytes:.0f} MB |"
+        return (
+            f"| {case} | {mine.seconds:.3f} s | {theirs.seconds:.3f} s | {ratio:.2f} | {target:.2f} | "
+            f"{mine.megabytes:.0f} MB |"
+        )
 
     def linux(self) -> Iterator[str]:
         root = trees.linux(self._work)
@@ -94,7 +100,10 @@ class Speed:
         large()
         big, little = in_turn(self._rounds, large, small)
         memory = f"{big.megabytes:.0f} MB, {big.megabytes / little.megabytes:.1f} times"
-        yield f"| 500,000 files | {big.seconds:.3f} s | {little.seconds:.3f} s | {big.seconds / little.seconds:.2f} | 13.00 | {memory} |"
+        yield (
+            f"| 500,000 files | {big.seconds:.3f} s | {little.seconds:.3f} s | {big.seconds / little.seconds:.2f} "
+            f"| 13.00 | {memory} |"
+        )
 
 
 @contextmanager

@@ -122,7 +122,7 @@ def test_the_ci_recipes(example):
     assert run(*job["script"][1].split()[1:]).code == 1
     assert all((example.root / name).exists() for name in job["artifacts"]["reports"].values())
     matcher = json.loads(blocks(page, "json")[0])["problemMatcher"]["pattern"]["regexp"]
-    assert re.match(matcher, run("check", "--format", "concise").out).group(1, 2, 6) == (
+    assert re.match(matcher, run("check", "--format", "concise").out.splitlines()[0]).group(1, 2, 6) == (
         "src/common/helpers.hpp",
         "4",
         "backends-independent",

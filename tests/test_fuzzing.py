@@ -1,4 +1,4 @@
-"""Damaged input of every kind gives a verdict or a message, never an internal error. `make fuzz` runs this for longer."""
+"""Damaged input gives a verdict or a message, never an internal error. `make fuzz` runs this for longer."""
 
 import json
 import os
@@ -14,7 +14,11 @@ from incguard.readers.source.scan import scan
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "150"))
 STORED = Path(__file__).parent / "release" / "version-1"
-SOURCE = '#ifndef G\n#define G\n#define P "x.h"\n#if A > 1 && defined(B) || __has_include(<v>)\n#include P // incguard: ignore[a] b\n#elif 0\n/* c */ #include_next <v>\n#else\nauto s = R"(\n)";\n#include \\\n "neon/n.h"\n#endif\n#endif\n'
+SOURCE = (
+    '#ifndef G\n#define G\n#define P "x.h"\n#if A > 1 && defined(B) || __has_include(<v>)\n'
+    '#include P // incguard: ignore[a] b\n#elif 0\n/* c */ #include_next <v>\n#else\nauto s = R"(\n)";\n'
+    '#include \\\n "neon/n.h"\n#endif\n#endif\n'
+)
 TEXTS = {
     "source": SOURCE,
     "map": (EXAMPLE / "maps/gpu__scale_8cpp__incl.map").read_text(),

@@ -65,7 +65,11 @@ def _check_stack(view: View, options: Options, binding: Binding) -> Iterator[Vio
     closed = {
         height: member.label
         for member, height in zip(members, heights)
-        if any(not entry.files.isdisjoint(member.files) for entry in options["closed"] or ())
+        # By name too, since a layer is closed even where the input has none of its files.
+        if any(
+            entry.selector.label == member.selection.selector.label or not entry.files.isdisjoint(member.files)
+            for entry in options["closed"] or ()
+        )
     }
 
     def describe(source: int, target: int) -> str:

@@ -13,7 +13,7 @@ from incguard.graph.view import View
 def traced(
     view: View, messages: Mapping[Include, str], sources: AbstractSet[int], region: AbstractSet[int] | None
 ) -> Iterator[Violation]:
-    """A violation for each include of `messages`. Chains stay in `region`; with none, the rule is about direct includes."""
+    """A violation for each include of `messages`. Chains stay in `region`; with none, there are no chains."""
     traces: dict[int, tuple[set[int], set[int], list[Include]]] = {}
     for include, message in messages.items():
         holder = include.source

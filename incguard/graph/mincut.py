@@ -15,7 +15,7 @@ Residual = dict[int, dict[int, int]]
 def minimum_cut(
     includes: Sequence[Include], sources: AbstractSet[int], goals: AbstractSet[int]
 ) -> list[Include] | None:
-    """The cut nearest to `goals`, by Dinic's algorithm. None if `reached` edges, which have no line to edit, join them."""
+    """The cut nearest to `goals`, by Dinic's algorithm. None if `reached` edges alone join the two sets."""
     unlimited = len(includes) + 1
 
     def node(file: int) -> int:

@@ -18,7 +18,8 @@ def _sections(changes: dict[str, Any], name: Callable[[str], str], arrow: str) -
 
     def link(row: dict[str, Any]) -> str:
         others = f" and {row['includes'] - 1:,} more" if row["includes"] > 1 else ""
-        return f"{name(row['from'])} {arrow} {name(row['to'])}, by {name(str(Place(row['example']['from'], row['example']['line'])))}{others}"
+        example = Place(row["example"]["from"], row["example"]["line"])
+        return f"{name(row['from'])} {arrow} {name(row['to'])}, by {name(str(example))}{others}"
 
     def change(row: dict[str, Any]) -> str:
         return f"{row['new'] - row['old']:+,} {name(row['path'])} ({row['old']:,} {arrow} {row['new']:,})"

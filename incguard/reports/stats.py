@@ -32,7 +32,10 @@ def render_text(stats: dict[str, Any], scene: Scene) -> str:
         ],
     }
     lines = [
-        f"{plural(summary['files'], 'file')}, {plural(summary['units'], 'unit')} and {plural(summary['includes'], 'include')}."
+        (
+            f"{plural(summary['files'], 'file')}, {plural(summary['units'], 'unit')} and "
+            f"{plural(summary['includes'], 'include')}."
+        )
     ]
     for title, rows in sections.items():
         if rows:
@@ -42,7 +45,12 @@ def render_text(stats: dict[str, Any], scene: Scene) -> str:
     lines += [
         "",
         scene.paint("Not resolved to a project file", "bold"),
-        f"  {summary['external']:,} external, {unresolved['missing']:,} not found, {unresolved['ambiguous']:,} ambiguous, "
-        f"{unresolved['case']:,} in the wrong case. {plural(unresolved['incomplete-files'], 'file')} may have more includes.",
+        (
+            f"  {summary['external']:,} external, {unresolved['missing']:,} not found, "
+            f"{unresolved['ambiguous']:,} ambiguous, "
+        )(
+            f"{unresolved['case']:,} in the wrong case. {plural(unresolved['incomplete-files'], 'file')} may have "
+            "more includes."
+        ),
     ]
     return "\n".join(lines) + "\n"

@@ -50,7 +50,10 @@ def closing_lines(result: Result, scene: Scene) -> Iterator[str]:
         if shown[code] <= _SHOWN_NOTICES:
             yield f"{scene.paint('note:', 'note')} {printable(message)}"
         elif shown[code] == totals[code]:
-            yield f"{scene.paint('note:', 'note')} ... and {totals[code] - _SHOWN_NOTICES:,} more such. --format json lists them all."
+            yield (
+                f"{scene.paint('note:', 'note')} ... and {totals[code] - _SHOWN_NOTICES:,} more such. --format "
+                "json lists them all."
+            )
     style = "error" if result.exit_code else "warning" if result.findings else "good"
     yield scene.paint(printable(summary(result)), style)
 
@@ -84,14 +87,18 @@ def _details(finding: Finding, scene: Scene) -> Iterator[str]:
     if source is not None:
         yield f"{scene.paint(f'{finding.line:>5} |', 'dim')} {_clipped(source.strip().expandtabs(4))}"
     elif step:
-        yield f"  {Place(step.source, step.line)} {'reaches' if step.evidence == REACHED else 'includes'} {printable(step.target)}"
+        verb = "reaches" if step.evidence == REACHED else "includes"
+        yield f"  {Place(step.source, step.line)} {verb} {printable(step.target)}"
     if step and (remark := step_remark(step)):
         yield f"      {scene.paint('=', 'dim')} {_clipped(remark)}"
     if finding.members[1:]:
         yield from _tangle(finding, scene, step)
     elif finding.value is not None:
         if finding.sources[1:]:
-            yield f"  It puts {plural(len(finding.sources), 'file')} over the limit: {printable(examples(finding.sources))}"
+            yield (
+                f"  It puts {plural(len(finding.sources), 'file')} over the limit: "
+                f"{printable(examples(finding.sources))}"
+            )
         if finding.chain:
             yield from chain_lines(finding.chain, scene, step)
     elif finding.chain[1:]:

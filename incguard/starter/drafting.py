@@ -94,7 +94,10 @@ def _drafts(survey: Survey) -> Iterator[_Draft]:
             *(f"!{_literal(each)}" for each in siblings.shared),
             *without_aside,
         ]
-        comment = f"The folders in {json.dumps(siblings.parent)[1:-1]} must not pull each other in, even through shared headers."
+        comment = (
+            f"The folders in {json.dumps(siblings.parent)[1:-1]} must not pull each other in, even through shared "
+            "headers."
+        )
         yield _Draft(comment, {"id": f"independent-{name}", "type": "independent", "members": members})
     for index, layering in enumerate(find_layerings(view, product)):
         rows = [list(map(_literal, row)) for row in layering]

@@ -1,4 +1,4 @@
-"""The baseline file: findings that are tolerated, recorded without lines or chains so that unrelated edits change nothing."""
+"""The baseline file: tolerated findings, without lines or chains so that unrelated edits change nothing."""
 
 from __future__ import annotations
 

@@ -124,7 +124,7 @@ class Ratchet:
         # A file can become a source with no new include, by a move or a change of config.
         if direct := sources & old:
             _, chain = view.trace(violation.file, direct, route)
-            message = f"{violation.message}: {plural(len(direct), 'new file')} now reach{'es' * (len(direct) == 1)} this include"
+            message = f"{violation.message}: this include is now reached from {plural(len(direct), 'new file')}"
             yield Breach(view, violation._replace(message=message, sources=direct, chain=[*chain, include]), severity)
         outside = walks.reach(view.targets, sources - old, route - old)
         for joining in view.includes_of(old, outside):

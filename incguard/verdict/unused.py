@@ -41,7 +41,8 @@ class DeadConfiguration:
                 message = f"in the rule '{rule.id}', {name} = '{selector.label}' matches no file"
                 if self._graph.whole:
                     hint = next(filter(None, map(self._nearest, selector.patterns())), "")
-                    place = f"{entry.document.name}:{entry.document.line_of(entry.key, selector.terms[0].text if selector.terms else None)}"
+                    line = entry.document.line_of(entry.key, selector.terms[0].text if selector.terms else None)
+                    place = f"{entry.document.name}:{line}"
                     self.failures.append(f"{place}: {message}.{hint or ' Mend it, or set allow-empty = true.'}")
                 else:
                     self.notices.append(Notice("no-match", f"{message[0].upper()}{message[1:]} of this partial input."))
@@ -52,7 +53,10 @@ class DeadConfiguration:
         rule = outcome.rule
         for index, exemption in enumerate(rule.exemptions):
             if index not in outcome.used_exemptions and not rule.allow_empty and not exemption.entry.document.is_pack:
-                message = f"the exception from '{exemption.holders.label}' to '{exemption.targets.label}' hides nothing. Remove it."
+                message = (
+                    f"the exception from '{exemption.holders.label}' to '{exemption.targets.label}' hides "
+                    "nothing. Remove it."
+                )
                 self._warn(rule, exemption.entry, message)
 
     def check_suppressions(self, outcomes: Sequence[Outcome], complete: bool) -> None:

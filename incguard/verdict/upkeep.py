@@ -12,7 +12,7 @@ from incguard.verdict.runner import Outcome
 
 
 class Upkeep:
-    """`configured` are the ids of all rules, or None if only some were asked for. A `narrowed` run left out branches."""
+    """`configured` are the ids of all rules, or None if only some were asked for. For `narrowed`, see Scope."""
 
     def __init__(
         self, outcomes: Sequence[Outcome], graph: IncludeGraph, configured: Collection[str] | None, narrowed: bool

@@ -128,7 +128,6 @@ def test_layers(cases):
         siblings, closed = case.random.random() < 0.5, case.random.random() < 0.5
         heights = [0, 1, 1, 2] if siblings else [0, 1, 2, 3]
         members = [case.of(selector) for selector in selectors]
-        closed = closed and bool(members[1])
 
         def is_banned(start, end, heights=heights, closed=closed):
             return start != end and (heights[end] <= heights[start] or (closed and heights[start] < 1 < heights[end]))

@@ -15,7 +15,10 @@ POLICIES = {
     "listed Boost headers only": (
         rule("allowed", from_="src/", to=["@std", "<boost/{optional,variant}.hpp>"]),
         {
-            "src/a.cpp": '#include <vector>\n#include <unistd.h>\n#include <boost/variant.hpp>\n#include <boost/asio.hpp>\n#include "b.h"\n',
+            "src/a.cpp": (
+                "#include <vector>\n#include <unistd.h>\n#include <boost/variant.hpp>\n"
+                '#include <boost/asio.hpp>\n#include "b.h"\n'
+            ),
             "src/b.h": "",
         },
         [("src/a.cpp", 4)],
@@ -108,7 +111,10 @@ POLICIES = {
     "strict": (
         'extends = ["strict"]',
         {
-            "s/a.c": '#include "stdio.h"\n#include "../b.h"\n#include "gone.h"\n#include "C.h"\n#ifdef X\n#include "stdio.h"\n#endif\n',
+            "s/a.c": (
+                '#include "stdio.h"\n#include "../b.h"\n#include "gone.h"\n#include "C.h"\n#ifdef X\n'
+                '#include "stdio.h"\n#endif\n'
+            ),
             "b.h": "",
             "s/c.h": "",
         },

@@ -69,10 +69,16 @@ def _notices(builder: GraphBuilder, facts: Facts, pages: dict[int, Page]) -> Ite
             "These maps state no edges, so includes were inferred from their layout, and some are missing.",
         )
     if unlisted := sum(page.listing is None for page in pages.values()):
-        message = f"With no listing for {plural(unlisted, 'file')}, only the one configuration that Doxygen saw was checked there."
+        message = (
+            f"With no listing for {plural(unlisted, 'file')}, only the one configuration that Doxygen saw was "
+            "checked there."
+        )
         yield Notice("one-configuration", message)
     if facts.guessed_direction:
-        message = f"{examples(facts.guessed_direction)}: nothing says whether this is an included-by graph, so it was read as an"
+        message = (
+            f"{examples(facts.guessed_direction)}: nothing says whether this is an included-by graph, so it was "
+            "read as an"
+        )
         yield Notice("direction-assumed", f"{message} include graph. Keep Doxygen's file name, which says.")
     if facts.whole and any(page.listing is not None and page.document is None for page in pages.values()):
         yield Notice(

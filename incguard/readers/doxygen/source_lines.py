@@ -37,7 +37,10 @@ def add_source_lines(builder: GraphBuilder, tree: Tree, spelled: Container[int])
         graph.suppressions = [each for each in graph.suppressions if each.file != file]
         graph.suppressions += [Suppression(file, *comment) for comment in source.suppressions if comment[1] in lines]
     if stale:
-        message = f"The docs are stale: the sources differ from them in {plural(len(stale), 'file')}: {examples(sorted(stale))}."
+        message = (
+            f"The docs are stale: the sources differ from them in {plural(len(stale), 'file')}: "
+            f"{examples(sorted(stale))}."
+        )
         graph.notices.append(Notice("stale-docs", f"{message} Run Doxygen again, or check the sources."))
 
 

@@ -152,7 +152,7 @@ class InferredRoots:
         )
 
     def _is_rival(self, root: str, folder: str, plan: Mapping[str, tuple[int, list[str]]]) -> bool:
-        """Whether the includer has its own root in this one's place, as each of Linux's arch/*/include is to the others."""
+        """Whether the includer has its own root in this one's place, as with Linux's arch/*/include."""
         if root not in self._contested or plan.get("", (None,))[0] == _CONVENTIONAL:
             return False
         own = (

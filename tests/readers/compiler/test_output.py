@@ -5,7 +5,10 @@ import subprocess
 import pytest
 from support import LEAK, NO_NEON, check, edges, graph, need, rule, run
 
-CMAKE = "cmake_minimum_required(VERSION 3.13)\nproject(p CXX)\nadd_library(p cl/a.cpp cl/b.cpp)\ninclude_directories(.)\nadd_definitions(-DNEON)\n"
+CMAKE = (
+    "cmake_minimum_required(VERSION 3.13)\nproject(p CXX)\nadd_library(p cl/a.cpp cl/b.cpp)\n"
+    "include_directories(.)\nadd_definitions(-DNEON)\n"
+)
 
 
 def tool(name, *arguments):

@@ -10,7 +10,9 @@ from support import check, edges, graph, rule, run
 LONG = "src/common/" + "a_very_long_name_" * 8 + ".h"
 PROJECT = {
     "src/cl/Backend.cpp": '#include "Backend.hpp"\n#include <time.h>\n#include <vector>\n\nint backend;\n',
-    "src/cl/Backend.hpp": '/** Docs,\n * hidden. */\n#pragma once\n#include "Utils.hpp"\n#  include   "../common/Log.hpp"\n',
+    "src/cl/Backend.hpp": (
+        '/** Docs,\n * hidden. */\n#pragma once\n#include "Utils.hpp"\n#  include   "../common/Log.hpp"\n'
+    ),
     "src/cl/Utils.hpp": '#pragma once\n/*\n#include "neon/Utils.hpp"\n*/\n#include "common/ring_a.h"\nclass Tool {};\n',
     "src/neon/Utils.hpp": '#pragma once\n#include "common/my file+1.h"\n#include "common/café.h"\n',
     "src/neon/Neon.cpp": f'#include "Utils.hpp"\n#include "{LONG[4:]}"\n',
