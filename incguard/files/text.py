@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 import os
+import re
 import stat
 from contextlib import suppress
 from typing import Any
@@ -89,8 +90,13 @@ def _decode_legacy(data: bytes) -> str:
     return data.removeprefix(codecs.BOM_UTF8).decode("cp1252", "replace")
 
 
-def read_text(path: str) -> str:
-    return decode(read_bytes(path))
+def unfenced(text: str) -> str:
+    """With the Markdown fences of pasted text blanked, so that line numbers hold."""
+    return re.sub(r"(?m)^```\w*[ \t]*$", "", text) if "```" in text[:2000] else text
+
+
+def read_text(path: str, limit: int = MAX_FILE_BYTES) -> str:
+    return unfenced(decode(read_bytes(path, limit)))
 
 
 def composed(name: str) -> str:

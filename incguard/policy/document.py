@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from incguard.errors import IncguardError, did_you_mean
-from incguard.files.text import decode, read_bytes
+from incguard.files.text import read_text
 from incguard.policy.options import Key
 
 if sys.version_info >= (3, 11):
@@ -28,7 +28,7 @@ class Document:
         self.path = os.path.abspath(path)
         self.name = name
         self.is_pack = is_pack
-        self.text = decode(read_bytes(path, MAX_CONFIG_BYTES)) if text is None else text
+        self.text = read_text(path, MAX_CONFIG_BYTES) if text is None else text
         try:
             self.data: dict[str, Any] = tomllib.loads(self.text)
         except (ValueError, RecursionError) as error:
@@ -98,8 +98,7 @@ def is_config(path: str) -> bool:
     if os.path.basename(path) != "pyproject.toml":
         return True
     return (
-        re.search(r"(?m)^[ \t]*(\[+[ \t]*)?(tool[ \t]*\.[ \t]*)?\"?incguard\"?[ \t]*[\].]", decode(read_bytes(path)))
-        is not None
+        re.search(r"(?m)^[ \t]*(\[+[ \t]*)?(tool[ \t]*\.[ \t]*)?\"?incguard\"?[ \t]*[\].]", read_text(path)) is not None
     )
 
 

@@ -6,7 +6,7 @@ import os
 import re
 
 from incguard.errors import IncguardError
-from incguard.files.text import MAX_FILE_BYTES, decode, read_bytes
+from incguard.files.text import MAX_FILE_BYTES, decode, read_bytes, read_text, unfenced
 
 
 class Kind:
@@ -32,7 +32,7 @@ def read_document(path: str) -> str:
 
 
 def document_text(data: bytes, name: str) -> str:
-    """Unzipped, decoded, and with any Markdown fences blanked, so that line numbers hold."""
+    """Generated files may be gzipped."""
     if data.startswith(b"\x1f\x8b"):
         import zlib
 
@@ -48,8 +48,7 @@ def document_text(data: bytes, name: str) -> str:
                 else "is cut off"
             )
             raise IncguardError(f"{name}: the gzip data {cause}")
-    text = decode(data)
-    return re.sub(r"(?m)^```\w*[ \t]*$", "", text) if "```" in text[:2000] else text
+    return unfenced(decode(data))
 
 
 def kind_of(text: str, name: str) -> str | None:
@@ -86,7 +85,7 @@ def site_index(folder: str) -> str | None:
     """The name of the file list of the Doxygen site at `folder`."""
     for name in ("index.xml", "files.html", "files.xhtml", "files.htm", "files.php", "files.asp"):
         path = os.path.join(folder, name)
-        if os.path.isfile(path) and re.search(r"(?i)doxygen|class=.?directory", decode(read_bytes(path))):
+        if os.path.isfile(path) and re.search(r"(?i)doxygen|class=.?directory", read_text(path)):
             return name
     return None
 

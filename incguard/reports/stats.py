@@ -45,12 +45,8 @@ def render_text(stats: dict[str, Any], scene: Scene) -> str:
     lines += [
         "",
         scene.paint("Not resolved to a project file", "bold"),
-        (
-            f"  {summary['external']:,} external, {unresolved['missing']:,} not found, "
-            f"{unresolved['ambiguous']:,} ambiguous, "
-        )(
-            f"{unresolved['case']:,} in the wrong case. {plural(unresolved['incomplete-files'], 'file')} may have "
-            "more includes."
-        ),
+        f"  {summary['external']:,} external, {unresolved['missing']:,} not found, "
+        f"{unresolved['ambiguous']:,} ambiguous, {unresolved['case']:,} in the wrong case. "
+        f"{plural(unresolved['incomplete-files'], 'file')} may have more includes.",
     ]
     return "\n".join(lines) + "\n"

@@ -101,7 +101,7 @@ def _listed_lines(text: str) -> Iterator[ListedLine]:
             chunk_end = chunk.find("</div>")
             wanted.append(f"<div>{chunk[:chunk_end]}</div>")
             places.append(place)
-            follows_splice = "\\" in chunk[max(chunk_end - 20, 0) : chunk_end]
+            follows_splice = "\\" in chunk[:chunk_end].rstrip()[-40:]
         place += chunk.count("\n")
     body = parse_html("".join(wanted)).find("body")
     for source, place, line in zip(wanted, places, () if body is None else body):

@@ -26,7 +26,7 @@ def directive_text(lines: Iterable[ListedLine], total: int) -> tuple[str, dict[i
             else:
                 is_directive |= style == "preprocessor" and not code.strip() and text.lstrip().startswith("#")
                 code += text
-        code = re.sub(r"/\*(?!.*\*/).*", "", code.rstrip()) if is_directive else ""
+        code = _tidied(code) if is_directive else ""
         if "incguard:" in note and not code.endswith("\\"):
             code += " //" + note.replace("*/", "").rstrip("\\ ")
         if code and number <= MAX_LINES:
@@ -35,3 +35,12 @@ def directive_text(lines: Iterable[ListedLine], total: int) -> tuple[str, dict[i
     for number, text in kept.items():
         rows[number - 1] = text
     return "".join(row + "\n" for row in rows), places
+
+
+def _tidied(directive: str) -> str:
+    opening = directive.rfind("/*")
+    if opening > directive.rfind("*/"):
+        directive = directive[:opening]
+    # Re-indented markup has spaces around the link inside the quotes.
+    header = re.match(r"""(\s*#\s*\w+\s*["<])([^">]*)([">].*)""", directive)
+    return (header[1] + header[2].strip() + header[3] if header else directive).strip()

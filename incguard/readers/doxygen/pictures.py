@@ -68,7 +68,7 @@ def read_svg(text: str, document: str) -> Drawing | None:
         elif has_class(group, "node"):
             anchor = group.find(".//{*}a")
             links = [] if anchor is None else [value for key, value in anchor.items() if key.endswith("href")]
-            label = "".join(text_of(part).strip("\n\t") for part in group.iter("{*}text")).strip()
+            label = "".join(_unindented(text_of(part)) for part in group.iter("{*}text")).strip()
             cut = any(part.get("stroke") == "red" for part in group.iter("{*}polygon"))
             nodes[name] = _Node(label, links[0] if links else "", cut, line)
         elif has_class(group, "edge") and "->" in name:
@@ -76,6 +76,10 @@ def read_svg(text: str, document: str) -> Drawing | None:
             edges.append((source, target, line))
             reverse = _points_backward(group) if reverse is None else reverse
     return _drawing(document, title, nodes, edges, reverse)
+
+
+def _unindented(text: str) -> str:
+    return text.strip() if "\n" in text else text
 
 
 def _points_backward(edge: Element) -> bool | None:

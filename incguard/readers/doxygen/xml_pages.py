@@ -19,7 +19,7 @@ def indexed_files(text: str, document: str) -> list[tuple[str, str]]:
 def read_xml(text: str, document: str) -> Iterator[Page]:
     for compound in parse_xml(text, document).iterfind("compounddef[@kind='file']"):
         location = compound.find("location")
-        path = (location is not None and location.get("file")) or text_of(compound.find("compoundname"))
+        path = (location is not None and location.get("file")) or text_of(compound.find("compoundname")).strip()
         page = Page(page_of(compound.get("id", "")), path, document=document, listed=list(_includes(compound, "refid")))
         listing = compound.find("programlisting")
         if listing is not None:

@@ -1,6 +1,7 @@
 """One project through real Doxygen, under the settings that change its output, against the source reader."""
 
 import gzip
+import re
 import shutil
 
 import pytest
@@ -232,3 +233,27 @@ def test_no_external_entity_is_resolved(box):
     )
     result = run("graph", "a.xml")
     assert result.code == 0 and "src/a.h" in result.out and "SECRET" not in result.out
+
+
+RESAVED = {
+    "re-indented": lambda text: re.sub(r"(<[a-z/][^<>]*>)", r"\n    \1\n      ", text).encode(),
+    "minified": lambda text: re.sub(r">\s*\n\s*<", "><", text).encode(),
+    "UTF-16 and CRLF": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
+    "single quotes": lambda text: re.sub(r'''(\w)="([^"'<>]*)"''', r"\1='\2'", text).encode(),
+}
+
+
+@pytest.mark.parametrize("change", RESAVED)
+@pytest.mark.parametrize(
+    "settings", [LISTED, COMPLETE["xml"], ONE_CONFIGURATION["svg"]], ids=["listings", "xml", "svg"]
+)
+def test_a_site_reads_the_same_however_its_markup_was_saved(generate, alone, change, settings):
+    docs = generate(**settings).parent
+
+    def includes():
+        return [{**each, "origin": None} for each in graph(docs, *alone)["includes"]]
+
+    before = includes()
+    for file in docs.rglob("*.[hxs][tmv][mlg]*"):
+        file.write_bytes(RESAVED[change](file.read_text("utf-8")))
+    assert includes() == before
