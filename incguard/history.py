@@ -33,6 +33,9 @@ def graph_at(project: Project, revision: str) -> tuple[IncludeGraph, Tree]:
                 raise IncguardError(
                     f"{name}: it is not in {revision}, so there is nothing to compare with. Check the sources."
                 )
+        # What today's input newly reaches is not new itself, so the old sources are read in full.
+        if project.request.inputs and inputs.source_places:
+            inputs.source_places.append(project.root)
         graph = project.read(inputs)
     return graph, tree
 

@@ -71,7 +71,16 @@ class Project:
         return bool(self.request.defines or self.request.undefines or self.request.variant)
 
     def scope(self, rule_ids: Sequence[str] = ()) -> Scope:
-        return Scope(self.config, self.root, rule_ids, self.request.variant, self.is_narrowed)
+        searches = [configuration.search for configuration in self._settings().configurations.values()]
+        folders = {
+            folder for search in searches for folder in (*search.folders, *(place for _, place in search.prefixes))
+        }
+        missing = {folder for folder in folders if not os.path.isdir(os.path.join(self.root, folder))}
+        # A build folder need not exist yet.
+        missing -= git.ignored(self.root, {folder for folder in missing if not os.path.isabs(folder)})
+        if missing and missing == folders and not searches[0].inferred:
+            raise IncguardError(f"no folder of the search path exists: {examples(sorted(missing))}")
+        return Scope(self.config, self.root, rule_ids, self.request.variant, sorted(missing))
 
     def input_names(self) -> list[str]:
         configured = [
@@ -94,6 +103,7 @@ class Project:
     def read(self, inputs: Inputs | None = None) -> IncludeGraph:
         graph = (inputs or self.open_inputs()).read()
         configured = {os.path.realpath(os.path.join(self.root, name)) for name in listed(self.config.setting("inputs"))}
+        graph.narrowed |= self.is_narrowed
         if configured and not (inputs and inputs.is_selection):
             graph.whole |= configured <= set(map(os.path.realpath, self.input_names()))
         if (

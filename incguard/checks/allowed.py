@@ -42,7 +42,7 @@ def _check_part(view: View, origin: Selection, permitted: Selection) -> Iterator
         elif by_folder and target in graph.name_only:
             unknown.add(target)
         elif target not in graph.externals or permitted.names_externals:
-            yield at_include(include, f"{origin.label} is not allowed to include {view.paths[target]}")
+            yield at_include(include, f"{view.paths[target]} is not among the includes allowed here")
     if by_folder:
         yield from unplaced(view, unknown, by_folder, blocking=True)
 

@@ -29,7 +29,7 @@ _BROKEN = {
     Cause.UNDOCUMENTED: "the docs do not show all the includes of {files}. Set EXTRACT_ALL and SOURCE_BROWSER to YES.",
 }
 _UNSHOWN = {
-    Need.REACH: (Cause.MENTIONED,),
+    Need.REACH: (Cause.MENTIONED, Cause.REPEATS_HIDDEN),
     Need.STRUCTURE: (Cause.REACH_ONLY, Cause.REPEATS_HIDDEN),
     Need.DIRECT: (Cause.MENTIONED, Cause.REACH_ONLY, Cause.REPEATS_HIDDEN, Cause.INFERRED),
 }
@@ -107,6 +107,16 @@ def ambiguity(view: View, include: Include, candidates: Iterable[int]) -> Doubt:
         f"{view.paths[first(view, candidates)]}. Set include-dirs, or check a compile database."
     )
     return Doubt("ambiguous", message, include.source, include.line)
+
+
+def route_doubt(view: View, reached: Include, approved: AbstractSet[int]) -> Doubt | None:
+    """An unknown chain proves nothing if it may run through an approved file."""
+    unknown = (approved & view.graph.gaps.keys()) - {reached.source, reached.target}
+    if not (via := unknown and unknown & view.reach([reached.source])):
+        return None
+    source, target = view.paths[reached.source], view.paths[reached.target]
+    message = f"the input does not show whether {source} reaches {target} only through {named(view, via)}."
+    return Doubt("route", f"{message} {_USE_SOURCES}", reached.source, weight=Weight.FATAL_IF_CLEAN)
 
 
 def only_by_folder(selection: Selection) -> bool:

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from collections.abc import Set as AbstractSet
+from functools import partial
 
 from incguard.checks.contract import Doubt, Violation
 from incguard.checks.coverage import Need, ambiguity_doubts, gap_doubts, spelling_doubts, unplaced
 from incguard.checks.members import Member, overlap
 from incguard.checks.tracing import traced
 from incguard.graph import walks
+from incguard.graph.model import Include
 from incguard.graph.view import View
 
 
@@ -34,6 +36,12 @@ def crossings(
     _spread(view, enters, owner, shared)
     may_enter = {node: _union(enters, files) for node, files in view.graph.candidates.items()}
     _spread(view, may_enter, list(may_enter), shared)
+
+    def between(start: int, include: Include) -> AbstractSet[int]:
+        goal = 1 << owner[include.target]
+        others = (other for other, mask in enumerate(banned) if not mask & goal and not banned[start] >> other & 1)
+        return set().union(*(members[other].files for other in others if other != start))
+
     doubted = False
     for index, (member, mask) in enumerate(zip(members, banned)):
         if not mask:
@@ -45,7 +53,7 @@ def crossings(
         if messages and not direct:
             # A shared file that leads back into the member is part of a route too.
             region = _region(view, sources, shared, enters, mask | 1 << index)
-        yield from traced(view, messages, sources, None if direct else region)
+        yield from traced(view, messages, sources, None if direct else region, wrappers, partial(between, index))
         if may_enter and not doubted:
             holders = _region(view, sources, shared, may_enter, mask)
             if _union(may_enter, walks.step(view.targets, holders) - holders) & mask:

@@ -32,8 +32,9 @@ def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
             region = walks.reach(view.targets, sources, avoiding=banned.files | wrappers)
             onward = view.without(banned.hits_in(view, region)) if sources & banned.files else view
         bad = [include for include in banned.hits_in(view, region) if include.target not in wrappers]
-        message = f"{origin.label} must not include {banned.label}"
-        yield from traced(onward, dict.fromkeys(bad, message), sources, None if direct else region)
+        subject = "no file may" if origin.label == "any file" else f"{origin.label} must not"
+        message = f"{subject} include {banned.label}"
+        yield from traced(onward, dict.fromkeys(bad, message), sources, None if direct else region, wrappers)
         yield from _doubts(view, origin, banned, wrappers, region, direct)
         examined |= region
     yield from spelling_doubts(view, options["to"].names_externals)

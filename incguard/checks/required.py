@@ -19,15 +19,13 @@ def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
     view = view.direct if direct else view
     graph = view.graph
     # A file that may hold the include unseen is a doubt, not a violation.
-    vague = graph.gaps.keys() - graph.with_gap(
-        Cause.MACRO, *(() if direct else (Cause.INFERRED, Cause.REACH_ONLY, Cause.REPEATS_HIDDEN))
-    )
+    vague = graph.gaps.keys() - graph.with_gap(Cause.MACRO, *(() if direct else (Cause.INFERRED, Cause.REACH_ONLY)))
     if blind := list(spelling_doubts(view, options["first"] or options["to"].names_externals)):
         yield blind[0]._replace(weight=Weight.FATAL)
         return
     for origin in options["from"].split():
         wanted: Selection = options["to"].bind(origin.binding)
-        if wanted.selector.captures and not wanted.files:
+        if wanted.selector.captures and not wanted.exists:
             continue
         files = {file for file in origin.files if file in view.files and file not in vague and file not in wanted.files}
         for file in _lacking(view, files, wanted, direct):

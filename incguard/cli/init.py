@@ -52,9 +52,7 @@ def run(options: argparse.Namespace) -> int:
         arguments = f"        args: [--config, {printable(place)}]\n" if place != CONFIG_NAMES[0] else ""
         rules, suggested = text.count("\n[[rule]]"), text.count("\n# [[rule]]")
         emit(
-
-                f"Wrote {printable(path)}. Rules that hold today: {rules}. Suggested, in comments: {suggested}.\n"
-                f"{_NEXT_STEPS}{arguments}"
-
+            f"Wrote {printable(path)}. Rules that hold today: {rules}. Suggested, in comments: {suggested}.\n"
+            f"{_NEXT_STEPS}{arguments}"
         )
     return 0

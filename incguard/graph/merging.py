@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from incguard.graph import walks
 from incguard.graph.builder import GraphBuilder, ignorance
-from incguard.graph.model import NAME_ONLY, STATED, Include, IncludeGraph
+from incguard.graph.model import NAME_ONLY, STATED, Cause, Gap, Include, IncludeGraph
 from incguard.graph.names import name_of, unnumbered
 
 Fact = TypeVar("Fact")
@@ -97,6 +97,29 @@ def restrict(graph: IncludeGraph, roots: Collection[int], included: Collection[i
     return builder.finish()
 
 
+def set_aside(graph: IncludeGraph, excluded: Collection[int], generated: Collection[int]) -> IncludeGraph:
+    """Without the includes of `excluded` files, and with `generated` files as externals."""
+    if not generated and not any(graph.targets[file] or file not in graph.gaps for file in excluded):
+        graph.gaps.update(dict.fromkeys(excluded, Gap(Cause.EXCLUDED)))
+        return graph
+    builder = GraphBuilder()
+    ids = {
+        file: builder.external(path) if file in generated else builder.file(path, kind)
+        for file, (path, kind) in enumerate(zip(graph.paths, graph.kinds))
+    }
+    for old in graph.own_files.difference(excluded, generated):
+        builder.line_counts[ids[old]] = graph.line_count(old)
+        builder.includes[ids[old]] = [
+            each._replace(source=ids[old], target=ids[each.target]) for each in graph.includes(old)
+        ]
+    kept = builder.graph
+    _carry_facts(graph, kept, ids)
+    kept.gaps = _moved({file: gap for file, gap in graph.gaps.items() if file not in generated}, ids)
+    kept.gaps.update({ids[file]: Gap(Cause.EXCLUDED) for file in excluded if file not in generated})
+    kept.whole, kept.has_spellings = graph.whole, graph.has_spellings
+    return builder.finish()
+
+
 def _moved(facts: Mapping[int, Fact], ids: Mapping[int, int]) -> dict[int, Fact]:
     return {ids[file]: fact for file, fact in facts.items() if file in ids}
 
@@ -113,7 +136,8 @@ def _carry_facts(graph: IncludeGraph, merged: IncludeGraph, ids: Mapping[int, in
         merged.file_contexts[file] = names | merged.file_contexts.get(file, names)
     moved = [each._replace(file=ids[each.file]) for each in graph.suppressions if each.file in ids]
     merged.suppressions = list(dict.fromkeys(merged.suppressions + moved))
-    merged.excluded = sorted({*merged.excluded, *graph.excluded})
+    merged.unread = sorted({*merged.unread, *graph.unread})
     merged.notices = list(dict.fromkeys(merged.notices + graph.notices))
     merged.failures = list(dict.fromkeys(merged.failures + graph.failures))
+    merged.narrowed |= graph.narrowed
     merged.readings = list(dict.fromkeys(merged.readings + graph.readings))

@@ -112,7 +112,8 @@ class IncludeGraph:
         # Each context's name, with the variant that it belongs to. Empty when there is only one.
         self.contexts: dict[str, str | None] = {}
         self.file_contexts: dict[int, frozenset[str]] = {}
-        self.excluded: list[str] = []
+        self.unread: list[str] = []  # sources that exist, but are excluded or outside the input
+        self.narrowed = False  # -D, -U or a variant may have left out branches
         self.notices: list[Notice] = []
         self.failures: list[str] = []
         self.readings: list[str] = []
@@ -157,6 +158,17 @@ class IncludeGraph:
     @cached_property
     def own_files(self) -> frozenset[int]:
         return frozenset(range(len(self.paths))) - self.externals
+
+    def doubting_only(self, edges: Collection[tuple[int, int]]) -> IncludeGraph:
+        """A copy in which every unresolved include but these is taken for settled."""
+
+        def details(file: int) -> list[Include]:
+            return [each if each[:2] in edges else each._replace(problem=None) for each in self.includes(file)]
+
+        graph = IncludeGraph(self.paths, self.kinds, self.targets, details, self.line_count)
+        vars(graph).update({name: value for name, value in vars(self).items() if not name.startswith("_")})
+        graph.candidates = {node: self.candidates[node] for _, node in edges if node in self.candidates}
+        return graph
 
     def own_variant(self, chosen: str | None) -> str | None:
         """The variant whose contexts to look at. Sources that were read under the chosen one have only the default."""

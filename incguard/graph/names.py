@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
+from functools import lru_cache
 
 HEADER_ENDINGS = (".h", ".hh", ".hpp", ".hxx", ".h++", ".hp", ".H", ".cuh", ".inl", ".ipp", ".tpp", ".tcc", ".txx")
 UNIT_ENDINGS = (".c", ".cc", ".cpp", ".cxx", ".c++", ".C", ".m", ".mm", ".cu", ".hip", ".cl", ".cppm", ".ixx")
@@ -13,6 +14,12 @@ SOURCE_ENDINGS = (*HEADER_ENDINGS, *UNIT_ENDINGS, ".CPP", ".HPP")
 def folder_of(path: str) -> str:
     """With its closing slash; empty at the top."""
     return path[: path.rfind("/") + 1]
+
+
+@lru_cache(maxsize=1 << 16)
+def ancestors(folder: str) -> tuple[str, ...]:
+    """The folder and those above it, nearest first."""
+    return (*[folder[: index + 1] for index in range(len(folder) - 1, -1, -1) if folder[index] == "/"], "")
 
 
 def name_of(path: str) -> str:

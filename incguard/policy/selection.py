@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from collections.abc import Set as AbstractSet
 from functools import cached_property
 
-from incguard.graph.model import Include, IncludeGraph
+from incguard.graph.model import PROJECT, Include, IncludeGraph
 from incguard.graph.names import unnumbered
 from incguard.graph.standard import STANDARD_HEADERS
 from incguard.graph.view import View
@@ -91,6 +91,12 @@ class Matcher:
         return spellings
 
     @cached_property
+    def of_unread(self) -> Matcher:
+        """For the files that exist but were not read."""
+        paths = self.graph.unread
+        return Matcher(IncludeGraph(paths, [PROJECT] * len(paths), [[]] * len(paths), lambda _: (), lambda _: None))
+
+    @cached_property
     def standard(self) -> frozenset[int]:
         return frozenset(file for file in self.graph.externals if self.graph.paths[file][1:-1] in STANDARD_HEADERS)
 
@@ -124,6 +130,11 @@ class Selection:
             else:
                 files |= self._term_files(term)
         return files
+
+    @property
+    def exists(self) -> bool:
+        """Whether it names any file, read or not."""
+        return bool(self.files or Selection(self._matcher.of_unread, self.selector, self.binding).files)
 
     def hits(self, include: Include) -> bool:
         """Whether the include's target, or its spelling, is selected."""

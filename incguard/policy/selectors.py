@@ -44,8 +44,13 @@ class Selector:
 
     @property
     def label(self) -> str:
-        names = [term.text[1:] if term.group else term.text for term in self.terms if not term.negated]
-        return ", ".join(names[:3]) + (", ..." if len(names) > 3 else "")
+        added, removed = (
+            [term.text[1:] if term.group else term.text for term in self.terms if term.negated == negated]
+            for negated in (False, True)
+        )
+        if added == ["**"]:
+            return f"files outside {_few(removed)}" if removed else "any file"
+        return _few(added)
 
     def accepts(self, text: str, spelling: bool = False) -> bool:
         """Whether one path, or one include spelling, is selected. Needs no graph."""
@@ -59,6 +64,10 @@ class Selector:
             if matched:
                 return not negated
         return False
+
+
+def _few(names: Sequence[str]) -> str:
+    return ", ".join(names[:3]) + (", ..." if len(names) > 3 else "")
 
 
 def parse_selector(texts: Sequence[str], groups: Mapping[str, Sequence[str]], inside: Sequence[str] = ()) -> Selector:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from typing import NamedTuple
 
-from incguard.graph.names import SOURCE_ENDINGS
+from incguard.graph.names import SOURCE_ENDINGS, UNIT_ENDINGS
 from incguard.readers.doxygen.page_names import is_other_graph
 from incguard.readers.kinds import is_site
 
@@ -47,9 +47,12 @@ def inspect_folder(folder: str, is_root: bool) -> Contents:
     if is_build and "compile_commands.json" in names:
         return Contents(files=[os.path.join(folder, "compile_commands.json")])
     files: list[str] = []
+    has_depfiles = False
     for place, subfolders, found in os.walk(folder):
         subfolders[:] = sorted(name for name in subfolders if name != ".git")
-        if not is_build and any(name.endswith(SOURCE_ENDINGS) for name in found):
+        # Beside depfiles, a header is one that the build wrote.
+        has_depfiles = has_depfiles or (not is_root and any(name.endswith(".d") for name in found))
+        if not is_build and any(name.endswith(UNIT_ENDINGS if has_depfiles else SOURCE_ENDINGS) for name in found):
             return Contents(is_sources=True)
         if place != folder and is_site(place) and not files and not is_root:
             return Contents(site=place)
@@ -72,5 +75,7 @@ def worth_reading(files: list[str]) -> list[str]:
     return [
         file
         for file in files
-        if not file.endswith(_NEVER_INPUTS) and not is_other_graph(os.path.basename(file)) and not is_outdone(file)
+        if not file.endswith(_NEVER_INPUTS + SOURCE_ENDINGS)
+        and not is_other_graph(os.path.basename(file))
+        and not is_outdone(file)
     ]

@@ -12,7 +12,7 @@ from incguard.files.cache import Cache
 from incguard.files.text import cause_of, parse_json
 from incguard.files.tree import Tree
 from incguard.files.workers import Workers
-from incguard.graph.merging import merge, restrict
+from incguard.graph.merging import merge, restrict, set_aside
 from incguard.graph.model import IncludeGraph, Notice
 from incguard.graph.names import SOURCE_ENDINGS
 from incguard.readers.doxygen.documents import absorb, parse_document
@@ -183,10 +183,6 @@ class Inputs:
 
     def read(self) -> IncludeGraph:
         graphs = list(self._graphs)
-        if self.sources:
-            from incguard.readers.source.reader import read_sources
-
-            graphs.append(read_sources(self.sources))
         if self._records:
             from incguard.readers.compiler.records import records_graph
 
@@ -194,12 +190,24 @@ class Inputs:
         if self._facts.readings:
             graphs.append(self._assemble(self._facts))
         graphs += [self._read_site(site, loose) for site, loose in self._sites.items()]
+        graphs = list(map(self._filtered, graphs))
+        if self.sources:
+            from incguard.readers.source.reader import read_sources
+
+            graphs.insert(0, read_sources(self.sources))
         if not any(graph.own_files for graph in graphs) and not self.may_be_empty:
             raise IncguardError("\n".join(self.failures) or "nothing to check: the input names no files")
         graph = merge(graphs)
         graph.notices += self._notices
         graph.failures += self.failures
         return graph
+
+    def _filtered(self, graph: IncludeGraph) -> IncludeGraph:
+        """Applies `exclude` and `generated`, which the source reader does as it goes."""
+        _, is_excluded, is_generated, *_ = self._around.settings
+        excluded = {file for file in graph.own_files if is_excluded(graph.paths[file])} if is_excluded else ()
+        generated = {file for file in graph.own_files if is_generated(graph.paths[file], False)} if is_generated else ()
+        return set_aside(graph, excluded, generated)
 
     def _read_site(self, site: str, loose: list[_Parsed] | None) -> IncludeGraph:
         from incguard.readers.doxygen.site import read_site

@@ -89,9 +89,10 @@ def read_saved_graph(data: object, name: str) -> IncludeGraph:
         )
     if not builder.ids:
         raise IncguardError(f"{name}: nothing to check: the graph names no files")
+    graph.narrowed = top.get("narrowed", bool, False)
     graph.whole = top.get("whole", bool, False)
     graph.has_spellings = top.get("spellings", bool, any(each.spelling for row in builder.includes for each in row))
-    graph.excluded = top.texts("excluded") or []
+    graph.unread = top.texts("unread") or []
     graph.failures = top.texts("failures") or []
     graph.notices = [Notice(each.get("code", str, ""), each.get("message", str, "")) for each in top.records("notices")]
     graph.readings = ["saved graph"]

@@ -29,12 +29,13 @@ def render_graph(graph: IncludeGraph) -> str:
         {
             "version": FORMAT_VERSION,
             "whole": graph.whole,
+            "narrowed": graph.narrowed,
             "spellings": graph.has_spellings,
             "contexts": [{"name": name, "variant": variant} for name, variant in graph.contexts.items()],
             "files": files,
             "includes": includes,
             "suppressions": suppressions,
-            "excluded": graph.excluded,
+            "unread": graph.unread,
             "notices": [notice._asdict() for notice in graph.notices],
             "failures": graph.failures,
         }

@@ -10,16 +10,17 @@ from typing import Any, NamedTuple
 from incguard.checks import rule_type
 from incguard.checks.contract import Weight
 from incguard.errors import plural
-from incguard.graph.names import HEADER_ENDINGS, UNIT_ENDINGS
+from incguard.graph.names import UNIT_ENDINGS
 from incguard.policy.config import Config
 from incguard.policy.document import Document
 from incguard.policy.selection import Matcher
-from incguard.starter.structure import aside_folders, find_layerings, find_siblings, product_paths
+from incguard.policy.selectors import parse_selector
+from incguard.starter.structure import LOOSE_FILES, Layer, aside_patterns, find_layerings, find_siblings
 from incguard.starter.survey import Survey
 from incguard.verdict.findings import distinct
 from incguard.verdict.runner import run_rules
 
-_SHOWN_ROOTS = 8
+_SHOWN_ROOTS = 20
 _WIDTH = 100
 
 
@@ -65,6 +66,18 @@ def _literal(path: str) -> str:
     return re.sub(r"[*?\[{}]|^[!@<]", lambda match: f"[{match[0]}]" if match[0] != "!" else "/!", path)
 
 
+def _layer(layer: Layer) -> Any:
+    def patterns(folders: list[str]) -> str | list[str]:
+        written = [
+            _literal(each.removesuffix(LOOSE_FILES)) + LOOSE_FILES * each.endswith(LOOSE_FILES) for each in folders
+        ]
+        return written[0] if len(written) == 1 else written
+
+    if layer.independent:
+        return {"independent": list(map(patterns, layer.parts))}
+    return patterns([folder for part in layer.parts for folder in part])
+
+
 def _settings(survey: Survey) -> Iterator[str]:
     yield "# Rules for this project's includes. `incguard rules` explains each type."
     yield 'extends = ["recommended"]  # warns of include cycles'
@@ -83,10 +96,12 @@ def _settings(survey: Survey) -> Iterator[str]:
 
 def _drafts(survey: Survey) -> Iterator[_Draft]:
     view = survey.view
-    product = product_paths(survey.paths) or survey.paths
-    names = list(map(_literal, aside_folders(survey.paths))) if len(product) < len(survey.paths) else []
-    aside = f"**/{names[0] if len(names) == 1 else '{' + ','.join(names) + '}'}/" if names else None
-    without_aside = [f"!{aside}"] if aside else []
+    aside = aside_patterns(survey.paths)
+    is_aside = parse_selector(aside, {}).accepts
+    product = [path for path in survey.paths if not is_aside(path)]
+    if not product:
+        aside, product = [], survey.paths
+    without_aside = [f"!{pattern}" for pattern in aside]
     for siblings in find_siblings(view, product):
         name = re.sub(r"[^\w]+", "-", siblings.parent).strip("-").removeprefix("src-")
         members = [
@@ -100,8 +115,7 @@ def _drafts(survey: Survey) -> Iterator[_Draft]:
         )
         yield _Draft(comment, {"id": f"independent-{name}", "type": "independent", "members": members})
     for index, layering in enumerate(find_layerings(view, product)):
-        rows = [list(map(_literal, row)) for row in layering]
-        layers = [row[0] if len(row) == 1 else row for row in rows]
+        layers = list(map(_layer, layering))
         comment = "Which folders use which today, top first. A lower layer must not pull in a higher one."
         if index:
             comment = "The same, with the folders that use each other put in the order that most includes follow."
@@ -109,18 +123,11 @@ def _drafts(survey: Survey) -> Iterator[_Draft]:
             comment,
             {"id": "finer-layers" if index else "layers", "type": "layers", "layers": [*layers, *without_aside]},
         )
-    private = sorted(
-        {path.partition("/")[0] + "/" for path in product if "/" in path and path.endswith(HEADER_ENDINGS)}
-        - {"include/"}
-    )
-    if private and any(path.startswith("include/") for path in product):
-        to = list(map(_literal, private)) if len(private) < 6 else ["**", "!include/"]
-        yield _Draft(
-            "Installed headers must work without the rest of the tree.",
-            {"id": "public-headers", "type": "forbidden", "from": "include/", "to": to},
-        )
+    if 0 < sum(path.startswith("include/") for path in product) < len(view.files):
+        outside = {"id": "public-headers", "type": "forbidden", "from": "include/", "to": ["**", "!include/"]}
+        yield _Draft("Installed headers must work without the rest of the tree.", outside)
     if aside:
-        keys = {"id": "no-tests-in-product", "type": "private", "files": aside}
+        keys: dict[str, Any] = {"id": "no-tests-in-product", "type": "private", "files": aside}
         yield _Draft("The product must not include its tests and examples.", keys)
     if endings := [ending[1:] for ending in UNIT_ENDINGS[:4] if any(path.endswith(ending) for path in product)]:
         to_sources = f"*.{endings[0]}" if len(endings) == 1 else f"*.{{{','.join(endings)}}}"
@@ -128,4 +135,6 @@ def _drafts(survey: Survey) -> Iterator[_Draft]:
         yield _Draft("Include headers, never source files.", {**keys, "direct": True})
     if deepest := max((view.depths[view.graph.ids[path]] for path in survey.paths), default=0):
         keys = {"id": "include-depth", "type": "max-depth", "severity": "warning"}
-        yield _Draft(f"The longest chain has {plural(deepest, 'include')} today.", {**keys, "limit": max(deepest, 10)})
+        yield _Draft(
+            f"The longest chain has {plural(deepest, 'include')} today.", {**keys, "limit": max(deepest + 2, 10)}
+        )

@@ -5,10 +5,12 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from incguard.graph.components import find_components, longest_chains
 from incguard.graph.feedback import feedback_edges
+from incguard.graph.names import name_of
 from incguard.graph.view import View
 
 _ASIDE = re.compile(
@@ -17,8 +19,11 @@ _ASIDE = re.compile(
 _SIBLING_PARENTS = re.compile(
     r"backends?|drivers|plug-?ins|modules|platforms?|ports?|arch|targets|codecs|providers|adapters|hal", re.I
 )
+_TEST_FILES = ("*_test.*", "*_unittest.*", "*_benchmark.*", "test_*.*", "testutil*.*", "*Test.c*", "*Tests.c*")
 _CONTAINERS = ("src", "source", "sources", "lib", "libs", "include")
 _MAX_PARTS = 25
+_MAX_SIBLINGS = 4
+LOOSE_FILES = "*.*"  # after a folder: the files that lie directly in it
 
 
 class Siblings(NamedTuple):
@@ -26,13 +31,17 @@ class Siblings(NamedTuple):
     shared: list[str]  # the folders that the others build on
 
 
-def aside_folders(paths: Sequence[str]) -> list[str]:
-    """The names of the folders that hold tests, examples and the like."""
-    return sorted({name for path in paths for name in path.split("/")[:-1] if _ASIDE.fullmatch(name)})
+class Layer(NamedTuple):
+    parts: list[list[str]]  # for each, its folders
+    independent: bool
 
 
-def product_paths(paths: Sequence[str]) -> list[str]:
-    return [path for path in paths if not any(map(_ASIDE.fullmatch, path.split("/")[:-1]))]
+def aside_patterns(paths: Sequence[str]) -> list[str]:
+    """Patterns for the project's tests, examples and the like."""
+    names = sorted({name for path in paths for name in path.split("/")[:-1] if _ASIDE.fullmatch(name)})
+    folders = [f"**/{names[0] if len(names) == 1 else '{' + ','.join(names) + '}'}/"] if names else []
+    rest = {name_of(path) for path in paths if not any(map(_ASIDE.fullmatch, path.split("/")[:-1]))}
+    return folders + [glob for glob in _TEST_FILES if any(fnmatchcase(name, glob) for name in rest)]
 
 
 def _children(paths: Sequence[str], parent: str) -> dict[str, str]:
@@ -68,8 +77,8 @@ def find_siblings(view: View, paths: Sequence[str]) -> Iterator[Siblings]:
             yield Siblings(parent, shared)
 
 
-def find_layerings(view: View, paths: Sequence[str]) -> Iterator[list[list[str]]]:
-    """The folders of each layer, top first.
+def find_layerings(view: View, paths: Sequence[str]) -> Iterator[list[Layer]]:
+    """Ways to stack the project's main folders, top first.
 
     In the first, parts that use each other share a layer. In the second, the fewest includes go against the order.
     """
@@ -85,15 +94,20 @@ def find_layerings(view: View, paths: Sequence[str]) -> Iterator[list[list[str]]
         for source, target in weights.keys() - set(upward):
             edges[source].append(target)
         heights = longest_chains(edges, find_components(edges))
-        if max(heights):
+        rows = [[name for name, own in zip(names, heights) if own == height] for height in range(max(heights), -1, -1)]
+        if len(rows) > 1:
             yield [
-                [folder for name, own in zip(names, heights) if own == height for folder in folders[name]]
-                for height in range(max(heights), -1, -1)
+                Layer(
+                    [folders[name] for name in row],
+                    1 < len(row) <= _MAX_SIBLINGS
+                    and not any(source in row and target in row for source, target in uses),
+                )
+                for row in rows
             ]
 
 
 def _folder(path: str, name: str) -> str:
-    return name if name.endswith("/") else path[: f"/{path}".index(f"/{name}/") + len(name) + 1]
+    return name if "/" in name else path[: f"/{path}".index(f"/{name}/") + len(name) + 1]
 
 
 def _main_parts(paths: Sequence[str]) -> dict[str, str]:
@@ -101,13 +115,18 @@ def _main_parts(paths: Sequence[str]) -> dict[str, str]:
     part_of = _children(paths, "")
     for _ in range(3):
         sizes = Counter(part_of.values())
-        for folder, size in sizes.items():
+        for folder, size in (item for item in sizes.items() if item[0].endswith("/")):
             inner = _children(paths, folder)
             is_container = folder.split("/")[-2] in _CONTAINERS or 4 * size > 3 * len(paths)
             if is_container and 3 * len(inner) > 2 * size and len(sizes) + len(set(inner.values())) <= _MAX_PARTS:
-                part_of = {path: part for path, part in part_of.items() if part != folder} | inner
+                part_of = {path: part for path, part in part_of.items() if part != folder} | {
+                    path: inner.get(path, folder + LOOSE_FILES) for path, part in part_of.items() if part == folder
+                }
     tops: dict[str, set[str]] = {}
-    for folder in set(part_of.values()):
+    for folder in (part for part in set(part_of.values()) if part.endswith("/")):
         tops.setdefault(folder.split("/")[-2], set()).add(folder.partition("/")[0])
     joined = {name for name, found in tops.items() if "include" in found and len(found) == 2}
-    return {path: name if (name := part.split("/")[-2]) in joined else part for path, part in part_of.items()}
+    return {
+        path: name if part.endswith("/") and (name := part.split("/")[-2]) in joined else part
+        for path, part in part_of.items()
+    }

@@ -10,12 +10,11 @@ from typing import NamedTuple
 
 from incguard.errors import IncguardError
 from incguard.graph.model import IncludeGraph
-from incguard.graph.names import SOURCE_ENDINGS, folder_of
+from incguard.graph.names import SOURCE_ENDINGS, ancestors, folder_of
 from incguard.graph.view import View
 from incguard.policy.selectors import parse_selector
 from incguard.project import Project
 from incguard.readers.kinds import site_index
-from incguard.readers.source.inference import ancestors
 
 _BUILD_FOLDERS = r"(build|out|cmake-build|_build|docs?|doxygen|html|xml|api)([-_.].*)?"
 

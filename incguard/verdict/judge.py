@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from incguard.checks import rule_type
@@ -21,13 +21,13 @@ from incguard.verdict.upkeep import Upkeep
 
 
 class Scope(NamedTuple):
-    """What a run was asked to look at. It is `narrowed` if -D, -U or --variant may have left out branches."""
+    """What a run was asked to look at."""
 
     config: Config
     root: str
     rule_ids: Sequence[str] = ()
     variant: str | None = None
-    narrowed: bool = False
+    missing_folders: Sequence[str] = ()  # of the search path
 
     def rules(self) -> list[Rule]:
         config = self.config
@@ -53,10 +53,17 @@ class Judge:
         self._matcher = Matcher(graph)
         self.outcomes = run_rules(scope.rules(), self._matcher, scope.variant)
 
+    def doubts_about(self, edges: Collection[tuple[int, int]]) -> list[Finding]:
+        """The doubts that these unresolved includes raise. In a full run, older ones may stand in their place."""
+        graph = self.graph.doubting_only(edges)
+        outcomes = Judge(graph, self._scope).outcomes if graph.candidates else []
+        doubts = ((outcome.rule, outcome.doubts.get("ambiguous")) for outcome in outcomes)
+        return [Findings(graph).of_doubt(rule, doubt, "") for rule, doubt in doubts if doubt]
+
     def upkeep(self) -> Upkeep:
         scope = self._scope
         configured = None if scope.rule_ids else [rule.id for rule in scope.config.rules]
-        return Upkeep(self.outcomes, self.graph, configured, scope.narrowed)
+        return Upkeep(self.outcomes, self.graph, configured)
 
     def result(self, ratchet: Ratchet | None = None, baseline_name: str | None = None) -> Result:
         """With `baseline_name`, the ratchet's entries that no longer apply are reported."""
@@ -64,7 +71,7 @@ class Judge:
         config_name = scope.config.document.name
         maker = Findings(graph)
         dead = DeadConfiguration(scope.config, self._matcher, scope.root)
-        complete = graph.whole and not scope.narrowed and not graph.failures
+        complete = graph.whole and not graph.narrowed and not graph.failures
         findings: list[Finding] = []
         notices, failures = list(graph.notices), list(graph.failures)
         baselined = 0
@@ -85,12 +92,15 @@ class Judge:
             dead.check_patterns(rule)
             if complete:
                 dead.check_exemptions(outcome)
+        for folder in scope.missing_folders:
+            message = f"the include folder '{folder}' does not exist, so includes that need it are not followed."
+            findings.append(Finding("include-dirs", UNUSED, WARNING, message, config_name))
         dead.check_suppressions(self.outcomes, complete)
         findings += sorted(dead.findings, key=lambda finding: (finding.path, finding.line or 0, finding.message))
         if ratchet and baseline_name:
             upkeep = self.upkeep()
             left = [(entry, upkeep.pruned(entry)) for entry in ratchet.entries]
-            findings += [_fixed(entry, baseline_name) for entry, rest in left if rest is None]
+            findings += [_fixed(entry, baseline_name, scope.config) for entry, rest in left if rest is None]
             if lower := sum(rest is not None and rest != entry for entry, rest in left):
                 message = f"{plural(lower, 'baselined finding')} shrank. `incguard baseline --prune` locks that in."
                 notices.append(Notice("baseline-slack", message))
@@ -110,11 +120,14 @@ class Judge:
             yield RuleSummary(rule.id, rule.type, rule.reason or rule_type(rule.type).summary)
 
 
-def _fixed(entry: Entry, baseline_name: str) -> Finding:
+def _fixed(entry: Entry, baseline_name: str, config: Config) -> Finding:
     subject = (
         f"the tangle of {examples(sorted(entry.members))}"
         if entry.members
         else " -> ".join(filter(None, (entry.path, entry.target)))
     )
     message = f"the baseline entry for {subject} is fixed. Run `incguard baseline --prune`."
+    if all(rule.id != entry.rule for rule in config.rules):
+        message = f"the baseline entry for {subject} is for a rule that {config.document.name} does not have. "
+        message += "If the rule is gone for good, run `incguard baseline --prune`."
     return Finding(entry.rule, UNUSED, WARNING, message, baseline_name)

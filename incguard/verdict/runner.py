@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 
 from incguard.checks import rule_type
 from incguard.checks.contract import Doubt, Violation, Weight
+from incguard.checks.coverage import route_doubt
 from incguard.graph import walks
-from incguard.graph.model import Cause, Include, IncludeGraph, Suppression
+from incguard.graph.model import REACHED, Cause, Include, IncludeGraph, Suppression
 from incguard.graph.view import View, context_views, merged_view
 from incguard.policy.config import Rule
 from incguard.policy.selection import Matcher
@@ -97,6 +98,10 @@ def _apply(outcome: Outcome, view: View, options: dict[str, Any], matcher: Match
     }
     own_view = view.without(include for includes in (*exempted, *suppressed.values()) for include in includes)
     for found in check(own_view, options):
+        if isinstance(found, Violation) and found.include and found.include.evidence == REACHED and not found.tangle:
+            excepted = (each for each in rule.exemptions if matcher.select(each.targets).hits(found.include))
+            holders = set().union(*(matcher.select(each.holders).files for each in excepted))
+            found = route_doubt(view, found.include, holders) or found
         if isinstance(found, Doubt):
             known = outcome.doubts.setdefault(found.cause, found)
             if known.weight == Weight.WARNING_IF_CLEAN:

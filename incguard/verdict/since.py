@@ -28,10 +28,9 @@ def result_since(now: Judge, before: Judge, renames: Mapping[str, str], soften_n
     standing = {
         (each.rule, rename(each.path), each.message) for each in before.result(Ratchet(entries, False)).findings
     }
-    return result._replace(
-        findings=[
-            finding
-            for finding in result.findings
-            if finding.type not in (COVERAGE, UNUSED) or (finding.rule, finding.path, finding.message) not in standing
-        ]
-    )
+    findings = [
+        finding
+        for finding in result.findings
+        if finding.type not in (COVERAGE, UNUSED) or (finding.rule, finding.path, finding.message) not in standing
+    ]
+    return result._replace(findings=findings + [doubt for doubt in now.doubts_about(added) if doubt not in findings])

@@ -91,7 +91,10 @@ class DeadConfiguration:
 
     def _selects_something(self, selector: Selector) -> bool:
         selection = self._matcher.select(selector)
-        return selection.names_externals or bool(selection.files) or any(map(selector.accepts, self._graph.excluded))
+        # What `!{name}/` takes out depends on the value that another option gives the name.
+        if any(term.negated and term.pattern and term.pattern.captures for term in selector.leaves()):
+            return not all(map(self._is_dead, selector.patterns()))
+        return selection.names_externals or (selection.exists if self._graph.whole else bool(selection.files))
 
     def _own_patterns(self, selector: Selector) -> Iterator[Pattern]:
         for term in selector.terms:
@@ -101,12 +104,10 @@ class DeadConfiguration:
                 yield term.pattern
 
     def _is_dead(self, pattern: Pattern) -> bool:
-        return not self._matcher.matches(pattern, ()) and all(
-            pattern.match(path) is None for path in self._graph.excluded
-        )
+        return not self._matcher.matches(pattern, ()) and not self._matcher.of_unread.matches(pattern, ())
 
     def _nearest(self, pattern: Pattern) -> str:
-        return nearest_path(pattern, [self._graph.paths[file] for file in self._graph.own_files])
+        return nearest_path(pattern, [*map(self._graph.paths.__getitem__, self._graph.own_files), *self._graph.unread])
 
 
 def _selectors(value: Any) -> Iterator[Selector]:

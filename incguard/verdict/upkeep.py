@@ -12,15 +12,15 @@ from incguard.verdict.runner import Outcome
 
 
 class Upkeep:
-    """`configured` are the ids of all rules, or None if only some were asked for. For `narrowed`, see Scope."""
+    """`configured` are the ids of all rules, or None if only some were asked for."""
 
-    def __init__(
-        self, outcomes: Sequence[Outcome], graph: IncludeGraph, configured: Collection[str] | None, narrowed: bool
-    ) -> None:
+    def __init__(self, outcomes: Sequence[Outcome], graph: IncludeGraph, configured: Collection[str] | None) -> None:
         self._graph = graph
         self._configured = configured
         decided = [each for each in outcomes if all(doubt.weight != Weight.FATAL for doubt in each.doubts.values())]
-        self._ran = {} if narrowed or graph.failures else {outcome.rule.id: outcome.rule for outcome in decided}
+        self._ran = {} if graph.narrowed or graph.failures else {outcome.rule.id: outcome.rule for outcome in decided}
+        obscured = graph.with_gap(Cause.MALFORMED, Cause.TRUNCATED, Cause.UNDOCUMENTED)
+        self._obscured = {graph.paths[file] for file in obscured}
         self.current: dict[Key, Entry] = {}
         self._tangles: dict[str, Entry] = {}
         for outcome in outcomes:
@@ -37,7 +37,7 @@ class Upkeep:
         if entry.rule not in self._ran:
             return graph.whole and self._configured is not None and entry.rule not in self._configured
         if graph.whole:
-            return True
+            return self._obscured.isdisjoint(entry.files)
         seen = (path in graph.ids and _is_known(graph, graph.ids[path]) for path in entry.files)
         return not rule_type(self._ran[entry.rule].type).across_contexts and all(seen)
 

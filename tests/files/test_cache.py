@@ -178,3 +178,12 @@ def test_the_default_cache_is_never_in_the_checkout(box, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(box.root / ".cache"))
     assert box.write(LEAK, NO_NEON) and check().code == 1
     assert not (box.root / ".cache").exists()
+
+
+def test_a_new_include_that_gives_a_header_its_macro(box, trusting):
+    box.write(
+        LEAK | {"common/util.h": "", "cl/t.h": "#include IMPL\n", "cl/a.cpp": '#define IMPL "../neon/n.h"\n'}, NO_NEON
+    )
+    assert check().code == 0
+    box.append("cl/a.cpp", '#include "t.h"\n')
+    assert check().places == [("cl/t.h", 1)]

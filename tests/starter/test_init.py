@@ -45,3 +45,12 @@ def test_odd_folder_names_make_a_valid_config(box):
     box.write({'a "[x]/a.c': '#include "../!b{c}/b.h"\n', "!b{c}/b.h": "", "@d\\e/d.c": ""})
     assert (run("init").code, check("--strict").code) == (0, 0)
     assert "layers" in box.read("incguard.toml")
+
+
+def test_tests_that_lie_among_the_sources_do_not_blur_the_layers(box):
+    box.write(
+        {"db/db.h": '#include "util/u.h"\n', "util/u.h": "", "util/u_test.cc": '#include "db/db.h"\n', "util/u.cc": ""}
+    )
+    assert (run("init").code, check().code) == (0, 0)
+    box.append("util/u.cc", '#include "db/db.h"\n')
+    assert check().places == [("util/u.cc", 1)]

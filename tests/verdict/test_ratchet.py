@@ -198,3 +198,30 @@ def test_a_shallow_clone_is_told_what_to_fetch(box, tmp_path, monkeypatch, by_ha
     assert result.code == 2
     type(box)(tmp_path / "shallow").git(*result.err.split("`")[1].split()[1:])
     assert run("check", "--since", revision).code == 0
+
+
+def test_an_entry_is_not_fixed_by_hiding_it(recorded):
+    before = recorded.read(BASELINE)
+    run("graph", "-UNEON", "--output", "narrow.json")
+    recorded.write({"common/util.h": "/* open\n" + OLD["common/util.h"]})
+    for inputs in ([], ["narrow.json"]):
+        run("baseline", "--prune", *inputs)
+        assert recorded.read(BASELINE) == before
+
+
+def test_an_entry_of_another_configs_rule_is_not_called_fixed(recorded):
+    recorded.write(config=NO_NEON)
+    assert all("does not have" in message for message in check().messages("unused")) and check().messages("unused")
+
+
+def test_since_on_a_subfolder_knows_what_lay_outside_it(box):
+    box.write(OLD, RULES).commit()
+    box.append("cl/a.cpp", '#include "../t/a.h"\n')
+    assert check("cl", "--since", "HEAD").findings == []
+
+
+def test_since_reports_a_new_doubt_behind_an_old_one(box):
+    box.write({"cl/a.c": '#include "x.h"\n', "cl/b.c": "", "neon/x.h": "", "other/x.h": ""}, NO_NEON).commit()
+    assert check("--since", "HEAD").findings == []
+    box.append("cl/b.c", '#include "x.h"\n')
+    assert [(each["type"], each["path"]) for each in check("--since", "HEAD").findings] == [("coverage", "cl/b.c")]

@@ -82,3 +82,16 @@ def test_a_suppression_on_the_way_removes_only_its_own_sources_from_its_own_rule
         + rule("max-depth", "deep", files="a.cpp", limit=1)
     )
     assert [each["sources"] for each in check().findings] == [["cl/b.cpp", "cl/b.h"], ["cl/a.cpp"]]
+
+
+def test_files_outside_the_configured_inputs_still_exist(box):
+    rules = rule("forbidden", from_="src/", to="legacy/") + rule(
+        "required", "own", from_="src/{n}.c", to="include/{n}.h"
+    )
+    box.write({"src/a.c": "", "include/a.h": "", "legacy/l.h": ""}, 'inputs = ["src"]\n' + rules)
+    assert (check().code, check().places) == (1, [("src/a.c", None)])
+
+
+def test_a_capture_that_takes_files_out_is_not_dead(box):
+    box.write({"src/a/a.h": "", "src/b/b.h": ""}, rule("forbidden", from_="src/{l}/", to=["src/*/", "!src/{l}/"]))
+    assert check("--strict").code == 0

@@ -14,10 +14,13 @@ _POSIX_WORD = re.compile(r"""(?:[^\s'"\\]+|\\.?|'[^']*'?|"(?:[^"\\]+|\\.?)*"?)+"
 _POSIX_QUOTING = re.compile(r"""\\(.)|'([^']*)'?|"((?:[^"\\]+|\\.?)*)"?""", re.S)
 # Longer spellings first, since a value may be joined to its flag.
 _GNU_FLAGS = {
-    "--include-directory=": "I",
-    "--define-macro=": "D",
-    "--undefine-macro=": "U",
-    "--include=": "include",
+    "--include-directory-after": "after",
+    "--include-directory": "I",
+    "--define-macro": "D",
+    "--undefine-macro": "U",
+    "--include": "include",
+    "--sysroot": "sysroot",
+    "-isysroot": "sysroot",
     "--pre-include": "include",
     "-isystem-after": "after",
     "-include-pch": "",
@@ -36,7 +39,7 @@ _MSVC_FLAGS = {
     for flag, role in {"external:I": "system", "imsvc": "system", "FI": "include", "I": "I", "D": "D", "U": "U"}.items()
     for mark in "/-"
 }
-_TAKES_OTHER_VALUE = ("-o", "-MF", "-MT", "-MQ", "-x", "-Xlinker", "-Xassembler", "-isysroot")
+_TAKES_OTHER_VALUE = ("-o", "-MF", "-MT", "-MQ", "-x", "-Xlinker", "-Xassembler")
 
 
 class Flags(NamedTuple):
@@ -97,7 +100,7 @@ def expand_response_files(arguments: Sequence[str], read: Callable[[str], list[s
 def parse_flags(arguments: Sequence[str], msvc: bool) -> Flags:
     table = _MSVC_FLAGS if msvc else _GNU_FLAGS
     prefixes = tuple(table)
-    values: dict[str, list[str]] = {role: [] for role in ("", "I", "quote", "system", "after", "include")}
+    values: dict[str, list[str]] = {role: [] for role in ("", "I", "quote", "system", "after", "include", "sysroot")}
     macros: dict[str, str | None] = {}
     words = (
         part
@@ -111,12 +114,17 @@ def parse_flags(arguments: Sequence[str], msvc: bool) -> Flags:
         elif word.startswith(prefixes):
             flag = next(flag for flag in prefixes if word.startswith(flag))
             role, value = table[flag], word[len(flag) :] or next(words, "")
+            value = value.removeprefix("=") if flag.startswith("--") else value
             if role == "D":
                 macros.update(parse_macros([re.sub(r"^(\w+)#", r"\1=", value) if msvc else value]))
             elif role == "U":
                 macros[value] = None
             elif value and value != "-":
-                values[role].append(value.removeprefix("="))
+                values[role].append(value)
+    sysroot = "".join(values["sysroot"][-1:])
+    values = {
+        role: [sysroot + each[1:] if each[0] == "=" else each for each in given] for role, given in values.items()
+    }
     # GCC searches a folder that is given both ways only in its place as a system folder.
     system = values["system"] + values["after"]
     folders = [folder for folder in values["I"] if folder not in system] + system

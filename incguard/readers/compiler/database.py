@@ -7,11 +7,13 @@ import re
 from typing import Any, NamedTuple
 
 from incguard.errors import IncguardError, examples, plural
-from incguard.files.text import read_text
+from incguard.files.text import read_bytes, read_text
 from incguard.files.tree import Tree
 from incguard.graph.model import Notice
+from incguard.graph.names import UNIT_ENDINGS, folder_of
 from incguard.readers.compiler.arguments import expand_response_files, is_msvc, parse_flags, split_posix, split_windows
-from incguard.readers.compiler.places import Places, joined
+from incguard.readers.compiler.places import MAX_PATH_LENGTH, Places, joined
+from incguard.readers.source.scan import is_header, scan
 from incguard.readers.source.settings import Configuration, SearchPath, Unit
 
 
@@ -31,16 +33,22 @@ def read_database(entries: list[Any], name: str, tree: Tree) -> Database:
     places = Places(tree, files)
     units, absent = [], []
     for entry, folder, file in zip(entries, folders, files):
-        if path := places.file(file):
-            try:
-                units.append(_unit(path, entry, folder, places))
-            except (IncguardError, ValueError) as error:
-                raise IncguardError(f"{name}: the command for {path}: {error}") from None
-        else:
+        # A unity build's unit is generated, and stands for the sources that it includes.
+        paths = (
+            [path]
+            if (path := places.file(file))
+            else [each for each in _wrapped(file, places) if each.endswith(UNIT_ENDINGS)]
+        )
+        try:
+            units += [_unit(path, entry, folder, places) for path in paths]
+        except (IncguardError, ValueError) as error:
+            raise IncguardError(f"{name}: the command for {paths[0]}: {error}") from None
+        if not paths:
             absent.append(places.relative(file) or file)
     if not units:
         raise IncguardError(
-            f"{name}: none of its files ({examples(absent, 1)}) is under {tree.root}. Pass --source-root."
+            f"{name}: none of its files ({examples(absent, 1)[:200]}) is a source of the project at {tree.root}. "
+            "Pass --source-root."
         )
     notices = []
     if places.foreign_root:
@@ -58,6 +66,8 @@ def read_database(entries: list[Any], name: str, tree: Tree) -> Database:
 def _validate(entry: Any, where: str) -> None:
     if not isinstance(entry, dict) or not isinstance(entry.get("file"), str):
         raise IncguardError(f"{where} has no 'file', so this is not a compile database")
+    if len(entry["file"]) + len(str(entry.get("directory"))) > MAX_PATH_LENGTH:
+        raise IncguardError(f"{where} has a path of more than {MAX_PATH_LENGTH:,} characters")
     arguments = entry.get("arguments")
     words = arguments if isinstance(arguments, list) else [entry.get("command")]
     if not all(
@@ -84,10 +94,21 @@ def _unit(path: str, entry: dict[str, Any], folder: str, places: Places) -> Unit
         tuple(dict.fromkeys(places.folder(joined(folder, each)) for each in flags.folders)),
         tuple(dict.fromkeys(places.folder(joined(folder, each)) for each in flags.quote_folders)),
         inferred=False,
+        exact=True,
     )
-    forced = tuple(
-        places.file(joined(folder, each)) or f'"{places.relative(joined("", each)) or each}"'
-        for each in flags.forced
-        if each
-    )
-    return Unit(path, Configuration(search, flags.macros), forced)
+    forced: list[str] = []
+    for header in flags.forced:
+        full = joined(folder, header)
+        # A precompiled header is generated, and stands for the headers that it includes.
+        own = [found] if (found := places.file(full)) else _wrapped(full, places)
+        forced += own or [f'"{places.relative(joined("", header)) or header}"']
+    return Unit(path, Configuration(search, flags.macros), tuple(forced))
+
+
+def _wrapped(generated: str, places: Places) -> list[str]:
+    """What a file of the build's includes: paths in the tree, and other headers as written."""
+    try:
+        operands = filter(is_header, scan(read_bytes(places.on_disk(generated))).operands)
+    except IncguardError:
+        return []
+    return [places.file(joined(folder_of(generated), operand[1:-1])) or operand for operand in operands]

@@ -15,6 +15,8 @@ _DOTS = re.compile(r"(\.+)[!x]? (\S.*)")
 # "Note: including file:" is translated, but always has two colons. Further spaces give the depth.
 _NOTE = re.compile(r"(?:\d+>\s*)?([^:\uff1a/\\\d][^:\uff1a/\\]{0,40}[:\uff1a][^:\uff1a/\\]{1,60}[:\uff1a])( +)(\S.*)")
 _HEADER_PATH = re.compile(r"[A-Za-z]:[\\/][^:]*|[^:]*[\\/][^: ]*|[^: ]+\.\w+")
+_DIAGNOSTIC = re.compile(r"^\s|\b(warning|error|note|Warnung|Fehler)( \w+)?:|^In file included|^\S+:\d+[:,]")
+_LONGEST_LINE = 2 * 4096
 
 
 def _note_prefix(lines: list[str]) -> str | None:
@@ -27,41 +29,44 @@ def _note_prefix(lines: list[str]) -> str | None:
 
 
 def looks_like_log(text: str) -> bool:
-    lines = text.split("\n")
+    lines = [line for line in text.split("\n") if len(line) < _LONGEST_LINE]
     dotted = (match for match in map(_DOTS.match, lines) if match and len(match[1]) == 1)
     return any(_HEADER_PATH.fullmatch(match[2].rstrip()) for match in dotted) or _note_prefix(lines) is not None
 
 
-def _unit_in(line: str) -> str | None:
+def _units_in(line: str) -> list[str]:
     """A log names the unit on a line before its includes: the command, the build tool's message, or cl's echo."""
+    if _DIAGNOSTIC.search(line):
+        return []
     words: list[str] = [word.strip("\"'") for word in re.findall(r'"[^"]*"|\S+', re.sub(r"^\d+>", "", line))]
-    if source := next((word for word in reversed(words) if word.endswith(UNIT_ENDINGS) and word[0] != "-"), None):
-        return source
-    made = (
-        re.sub(r"^(.*?)CMakeFiles[\\/].*?\.dir[\\/]|\.(o|obj)$", r"\1", word)
-        for word in words
-        if word.endswith((".o", ".obj"))
-    )
-    return next((word for word in made if word.endswith(UNIT_ENDINGS)), None)
+    sources = [word for word in words if word.endswith(UNIT_ENDINGS) and word[0] != "-"]
+    objects = (word for word in words if word.endswith((".o", ".obj")))
+    made = (re.sub(r"^(.*?)CMakeFiles[\\/].*?\.dir[\\/]|\.(o|obj)$", r"\1", word) for word in objects)
+    return list(dict.fromkeys(sources or (word for word in made if word.endswith(UNIT_ENDINGS))))
 
 
 def read_log(text: str, name: str) -> Iterator[Record]:
     lines = text.split("\n")
-    prefix = _note_prefix(lines)
+    prefix = _note_prefix([line for line in lines if len(line) < _LONGEST_LINE])
     # A log of a single command may have nothing but its own name to say what was compiled.
     stem = os.path.splitext(os.path.basename(name))[0]
     unit = Step(stem, 0, 1) if stem.endswith(UNIT_ENDINGS) else None
     record: Record | None = None
+    rivals: list[str] = []
     for number, line in enumerate(lines, 1):
         if dots := _DOTS.match(line):
             step = Step(dots[2].rstrip(), len(dots[1]), number)
         elif (note := _NOTE.match(line)) and note[1] == prefix:
             step = Step(note[3].rstrip(), len(note[2]), number)
         else:
-            if named := _unit_in(line):
+            if named := _units_in(line):
                 yield from [record] if record else []
-                unit, record = Step(named, 0, number), None
+                unit, record, rivals = Step(named[0], 0, number), None, named[1:]
             continue
+        if unit and rivals:
+            raise IncguardError(
+                f"{name}:{unit.line}: this compiles several files, and the log does not say which includes what"
+            )
         record = record or Record(name, unit, [], nested=True)
         if (step.depth or 0) > (record.steps[-1].depth or 0 if record.steps else 0) + 1:
             raise IncguardError(

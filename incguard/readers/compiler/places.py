@@ -13,6 +13,8 @@ from incguard.files.text import composed
 from incguard.files.tree import Tree
 from incguard.graph.names import is_absolute
 
+MAX_PATH_LENGTH = 4096
+
 
 def joined(folder: str, path: str) -> str:
     full = path if is_absolute(path) or not folder else f"{folder}/{path}"

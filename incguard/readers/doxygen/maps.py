@@ -17,10 +17,8 @@ from incguard.readers.doxygen.page_names import decode_page_name, graph_name, na
 _ATTRIBUTES = r"""((?:[^<>"']|"[^"]*"|'[^']*'){0,2000})"""
 MAP_START = r"(?i)<map\s+(?:id|name)\s*="
 _AS_WRITTEN = re.compile(
-
-        r'\n<area shape="rect" id="node(\d{1,6})"(?: href="([^"&#]*)")? title="[^"\n'
-        r']*" alt="" coords="\d+,(\d{1,9}),\d+,(\d{1,9})"/>'
-
+    r'\n<area shape="rect" id="node(\d{1,6})"(?: href="([^"&#]*)")? title="[^"\n'
+    r']*" alt="" coords="\d+,(\d{1,9}),\d+,(\d{1,9})"/>'
 )
 # A box's number (or "" for none), link, top and bottom.
 Box = tuple[str, str, str, str]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from incguard.readers.source.expression import evaluate, names_in, negation
 
@@ -41,7 +41,8 @@ def _value(test: str, macros: tuple[tuple[str, str | None], ...]) -> bool | None
 class Branches:
     """`tests` hold in the current branch. It is `dead` if no build takes it."""
 
-    def __init__(self) -> None:
+    def __init__(self, text: bytes) -> None:
+        self._text = text
         self.tests: Tests = ()
         self.dead = False
         self.open: list[_Group] = []
@@ -99,7 +100,13 @@ class Branches:
 
     def _decide(self, test: str) -> bool | None:
         known = self.known
-        return _value(test, tuple([(name, known[name]) for name in names_in(test) if name in known]) if known else ())
+        macros = tuple([(name, known[name]) for name in names_in(test) if name in known]) if known else ()
+        value = _value(test, macros)
+        return _value(test, ()) if value is not None and macros and self._restores_macros else value
+
+    @cached_property
+    def _restores_macros(self) -> bool:
+        return b"pop_macro" in self._text
 
     def _forget(self, group: _Group) -> None:
         """What a branch defined is certain after it only if the branch was."""

@@ -6,23 +6,17 @@ A *root* is a folder that would have to be on the search path for a spelling to 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from incguard.graph.names import folder_of, name_of
+from incguard.graph.names import ancestors, folder_of, name_of
 from incguard.graph.standard import is_system_header
 
 _INCLUDE_FOLDERS = ("include", "inc", "includes", "Include", "Inc", "headers", "public")
 # How a root lies relative to a folder above the includer, best first.
 _CONVENTIONAL, _IN_INCLUDE_FOLDER, _SIBLING, _DISTANT = range(4)
 _RIVALRY = 3
-
-
-@lru_cache(maxsize=1 << 16)
-def ancestors(folder: str) -> tuple[str, ...]:
-    """The folder and those above it, nearest first."""
-    return (*[folder[: index + 1] for index in range(len(folder) - 1, -1, -1) if folder[index] == "/"], "")
 
 
 @lru_cache(maxsize=1 << 16)
@@ -73,11 +67,12 @@ class Evidence(NamedTuple):
     proven: set[str]  # some spelling reaches a file from it, and from no other
     copies: set[str]  # it mostly repeats what a higher root offers, as Linux's tools/include does
     contested: dict[str, set[str]]  # for an include folder, the spellings with folders that others offer too
+    wrapped: set[str]  # includes that could reach only a file that holds them, which must wrap the real header
 
 
-def gather_evidence(namesakes: Namesakes, operands: Iterable[str]) -> Evidence:
-    """`operands` are the distinct includes that were not found beside their includer."""
-    evidence = Evidence(set(), set(), {})
+def gather_evidence(namesakes: Namesakes, operands: Iterable[str], holds: Callable[[str, str], bool]) -> Evidence:
+    """`operands` are the distinct includes that were not found beside their includer. `holds` takes a path and one."""
+    evidence = Evidence(set(), set(), {}, set())
     offered: Counter[str] = Counter()
     repeated: Counter[str] = Counter()
     for operand in operands:
@@ -87,7 +82,9 @@ def gather_evidence(namesakes: Namesakes, operands: Iterable[str]) -> Evidence:
             continue
         if len(roots) == 1:
             offered[roots[0]] += 1
-            if not _is_bare(operand):
+            if holds(roots[0] + spelling, operand):
+                evidence.wrapped.add(operand)
+            elif not _is_bare(operand):
                 evidence.proven.add(roots[0])
             continue
         offered.update(roots)
@@ -103,7 +100,7 @@ class InferredRoots:
     def __init__(self, namesakes: Namesakes, evidence: Evidence) -> None:
         self._namesakes = namesakes
         self.evidence = evidence
-        self._proven, self._copies, self._contested = evidence
+        self._proven, self._copies, self._contested, self.wrapped = evidence
         self._plans: dict[str, dict[str, tuple[int, list[str]]]] = {}
         # A folder with its own copy of the project's headers is a world of its own, in both directions.
         self._subprojects = {folder_of(root[:-1]) for root in self._copies if _is_include_folder(root)}
@@ -137,11 +134,16 @@ class InferredRoots:
                 if rank == _CONVENTIONAL or (rank < _DISTANT and proven):
                     if nearest and rank == _SIBLING and roots != nearest:
                         break
-                    return roots[0] if len(roots) == 1 else proven[0] if len(proven) == 1 else None
+                    best = roots if len(roots) == 1 else proven
+                    if len(best) != 1 or (rank != _CONVENTIONAL and self._is_disputed(best[0], operand, above)):
+                        return None
+                    return best[0]
                 if not nearest:
                     nearest, is_remote = roots, not above and rank == _DISTANT
         # With no conventional or proven root around the includer, the nearest counts if it is alone.
         if len(nearest) != 1 or self._is_rival(root := nearest[0], folder, plan):
+            return None
+        if operand in self.wrapped and root not in self._proven:
             return None
         name_alone = _is_bare(operand) or is_system_header(operand[1:-1])
         if name_alone and not _is_include_folder(root) and (root not in self._proven or is_remote):
@@ -149,6 +151,16 @@ class InferredRoots:
         is_outranked = root.count("/") > min(other.count("/") for other in self._namesakes.roots(operand[1:-1]))
         return (
             None if is_remote and (is_outranked or not self._subprojects.isdisjoint(ancestors(folder)[:-1])) else root
+        )
+
+    def _is_disputed(self, root: str, operand: str, above: str) -> bool:
+        """Whether another proven root has the name too. Its twin in another component, such as b/src, is no threat."""
+        others = (other for other in self._namesakes.roots(operand[1:-1]) if other != root and other in self._proven)
+        return any(
+            other not in self._copies
+            and (other.startswith(above) or name_of(other[:-1]) != name_of(root[:-1]))
+            and self._subprojects.intersection(ancestors(other)[:-1]).issubset(ancestors(above))
+            for other in others
         )
 
     def _is_rival(self, root: str, folder: str, plan: Mapping[str, tuple[int, list[str]]]) -> bool:

@@ -19,7 +19,7 @@ _LITERAL = (
     rb"|'[^'\\\n]*(?:\\.[^'\\\n]*)*'?"
 )
 _RAW = _RAW_START + rb'(?P<mark>[^\s()\\]{0,16})\((?s:.*?)(?:\)(?P=mark)"|(?P<open_raw>\Z))'
-_OPEN_COMMENT = rb"(?P<open_comment>/\*)(?s:.*)"
+_OPEN_COMMENT = rb"(?!" + _COMMENT + rb")(?P<open_comment>/\*)(?s:.*)"
 _HASH = _BLANK + rb"(?:\#|%:)"
 _KEYWORD = rb"(?:include|import|if|el(?:se|if)|endif|define|undef)"
 _HEADER = rb"""(?:<[^>\n]+>|"[^"\n]+")"""

@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections.abc import Container, Iterator
 
 from incguard.graph.model import EXTERNAL, MISSING, PROJECT, Include
-from incguard.graph.names import external_path, folder_of, name_of, tidy
+from incguard.graph.names import ancestors, external_path, folder_of, name_of, tidy
 from incguard.readers.source.branches import Tests
 from incguard.readers.source.expression import conjunction
-from incguard.readers.source.inference import ancestors
 from incguard.readers.source.macros import BuildMacros
 from incguard.readers.source.resolver import Resolution, Resolver
 from incguard.readers.source.scan import DEFAULTED, NEXT, Scan, is_header

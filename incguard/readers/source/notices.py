@@ -17,7 +17,7 @@ def source_notices(graph: IncludeGraph, linkers: Sequence[Linker]) -> Iterator[N
     for linker in linkers:
         roots.update(root for root, _ in linker.resolver.roots_used)
     if roots:
-        listed = examples((root or "./" for root in sorted(roots, key=lambda root: (-roots[root], root))), 6)
+        listed = examples((root or "./" for root in sorted(roots, key=lambda root: (-roots[root], root))), 12)
         yield Notice("inferred-roots", f"No search path was given, so these include roots were inferred: {listed}.")
     if ambiguous := sorted(set().union(*(linker.ambiguous for linker in linkers))):
         message = (

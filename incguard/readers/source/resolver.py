@@ -30,6 +30,7 @@ class _EveryFolder:
 
 _EVERY_FOLDER = _EveryFolder()
 _EXTERNAL = Resolution()
+_TEMPLATE_ENDINGS = (".in", ".cmake", ".cmake.in")  # the build makes config.h from config.h.in
 
 
 class Files:
@@ -141,13 +142,18 @@ class Resolver:
     def _guess(self, operand: str, folder: str) -> Resolution:
         files, spelling, quoted = self._files, operand[1:-1], operand[0] == '"'
         system = is_system_header(spelling)
-        if not quoted and (system or not self._roots):
+        if quoted and any(folder + spelling + ending in files.tree.stamps for ending in _TEMPLATE_ENDINGS):
+            return _EXTERNAL
+        # A search path that was written by hand may lack a folder, so a likely namesake is still a candidate.
+        if not quoted and (system or (not self._roots and (self._search.exact or "/" not in spelling))):
             if self._roots and files.namesakes.roots(spelling):
                 self.shadowed_system_headers.add(operand)
             return _EXTERNAL
         if self._roots and (root := self._roots.choose(operand, folder)) is not None:
             self.roots_used.add((root, spelling))
             return files.at(root + spelling) or _EXTERNAL
+        if self._roots and operand in self._roots.wrapped:
+            return _EXTERNAL
         for root in self._roots.around(folder) if self._roots and spelling.startswith("../") else ():
             if (found := files.at(tidy(root + spelling))) and found.path:
                 return found

@@ -77,7 +77,7 @@ class _Scanner:
     def __init__(self, source: Source, watched: frozenset[str]) -> None:
         self.source = source
         self.watched = watched
-        self.branches = Branches()
+        self.branches = Branches(source.text)
         self.operands: list[str] = []
         self.lines: list[int] = []
         self.conditions: list[Tests] = []

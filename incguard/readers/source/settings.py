@@ -17,6 +17,7 @@ class SearchPath(NamedTuple):
     prefixes: tuple[tuple[str, str], ...] = ()  # a spelling's first folders, and the folder that they stand for
     inferred: bool = True
     unordered: bool = False  # several builds' folders, pooled: two hits are an ambiguity
+    exact: bool = False  # it is a compiler's own
 
     def then(self, later: SearchPath) -> SearchPath:
         return SearchPath(
@@ -25,6 +26,7 @@ class SearchPath(NamedTuple):
             self.prefixes + later.prefixes,
             self.inferred and later.inferred,
             self.unordered or later.unordered,
+            self.exact or later.exact,
         )
 
 

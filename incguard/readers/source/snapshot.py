@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from incguard.graph.model import EXTERNAL, Gap, Include, IncludeGraph, Notice, Suppression
-from incguard.graph.names import as_written, folder_of, tidy
+from incguard.graph.names import as_written, could_mean, folder_of, tidy
 from incguard.readers.source.inference import Evidence, InferredRoots
 from incguard.readers.source.linker import Linker, Nodes
 from incguard.readers.source.scan import Scan, is_header
@@ -65,7 +65,10 @@ def patch_snapshot(sources: Sources) -> IncludeGraph | None:
 def affects_only_edges(old: Scan, new: Scan) -> bool:
     """False if an edit could change notices, suppressions, or what another file's includes mean."""
     is_plain = (not scan.fault and not scan.suppressions and all(map(is_header, scan.operands)) for scan in (old, new))
-    return all(is_plain) and old.definitions == new.definitions
+    # A source's macro counts in the headers that it includes.
+    return (
+        all(is_plain) and old.definitions == new.definitions and (not new.definitions or old.operands == new.operands)
+    )
 
 
 def _patched_row(
@@ -103,6 +106,8 @@ def _is_routine(sources: Sources, nodes: Nodes, linker: Linker, targets: list[li
     starts = len(sources.starts)
     if _is_beside(sources, nodes, include):
         return include.target < starts
+    if could_mean(include.spelling or "", nodes.paths[include.source]):
+        return False
     if include.form == "quote" and nodes.kinds[include.target] == EXTERNAL:
         return False
     holders = (file for file in range(starts) if include.target in targets[file])

@@ -95,7 +95,13 @@ class Sources:
             for path in self.starts:
                 by_folder.setdefault(folder_of(path), set()).update(self.scan(path).operands)
             namesakes = self.files.namesakes
-            self.roots = InferredRoots(namesakes, gather_evidence(namesakes, searched_operands(self.tree, by_folder)))
+            scanned, starts = self.scanned, set(self.starts)
+            evidence = gather_evidence(
+                namesakes,
+                searched_operands(self.tree, by_folder),
+                lambda path, operand: path in starts and operand in scanned[path].operands,
+            )
+            self.roots = InferredRoots(namesakes, evidence)
         resolver = Resolver(self.files, configuration.search, self.roots)
         return Linker(nodes, self.scans, resolver, BuildMacros(configuration.macros, definitions))
 
@@ -116,6 +122,7 @@ class Sources:
         graph.has_spellings = True
         graph.whole = self.prefixes == ("",)
         graph.readings = ["compile database" if self.units else "sources"]
-        graph.excluded = self.excluded
+        outside = () if graph.whole else (path for path in self.tree.stamps if path.endswith(SOURCE_ENDINGS))
+        graph.unread = sorted({*self.excluded, *outside} - nodes.ids.keys())
         graph.candidates = {node: sorted(files) for node, files in nodes.candidates.items()}
         return graph

@@ -26,6 +26,8 @@ def write_database(box, *entries, directory=None):
         ("-I../one -I../two -isystem ../one", "two"),
         ("-I../one -iquote ../two", "two"),
         ("-o -I../one -I../two", "two"),
+        ("--include-directory ../two -I../one", "two"),
+        ("--sysroot=.. -I=/two", "two"),
         ("@f.rsp", "my inc"),
         ("-I'../my inc'", "my inc"),
     ],
@@ -138,3 +140,15 @@ def test_splitting_agrees_with_the_standard_library():
         words = ["".join(generator.choices("a \\\"'$é", k=generator.randint(0, 6))) for _ in range(3)]
         assert split_posix(shlex.join(words)) == words
         assert split_windows(subprocess.list2cmdline(words)) == words
+
+
+@pytest.mark.parametrize("unity", ["ON", "OFF"])
+def test_cmakes_precompiled_headers_and_unity_builds(box, unity):
+    script = (
+        "cmake_minimum_required(VERSION 3.16)\nproject(p C)\nadd_library(p a.c b.c)\n"
+        "target_precompile_headers(p PRIVATE n.h)\n"
+    )
+    box.write({"CMakeLists.txt": script, ".gitignore": "/build\n", "a.c": "", "b.c": "", "n.h": ""}).commit()
+    options = ["-DCMAKE_EXPORT_COMPILE_COMMANDS=ON", f"-DCMAKE_UNITY_BUILD={unity}"]
+    subprocess.run([need("cmake"), "-B", "build", *options], check=True, capture_output=True)
+    assert edges(DATABASE) == {("a.c", "n.h"), ("b.c", "n.h")}

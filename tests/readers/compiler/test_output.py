@@ -101,6 +101,8 @@ def test_msvc_logs_in_any_language(box, prefix):
     [
         ("a.o: cl/a.cpp \\\n", "cut off"),
         ("g++ a.cpp\n. x/a.h\n... x/b.h\n", "nesting jumps"),
+        ("g++ -H -c cl/a.cpp cl/b.cpp\n. common/util.h\n", "compiles several files"),
+        pytest.param("a.o: cl/a.cpp " + "a/" * 50_000, "more than 4,096 characters", id="a long path"),
         ("Build succeeded.\n", "nothing to check"),
     ],
 )
@@ -108,3 +110,58 @@ def test_damaged_output_is_no_pass(box, text, cause):
     box.write(LEAK | {"out.txt": text})
     result = run("check", "out.txt")
     assert result.code == 2 and cause in result.err
+
+
+def logged(box, unit):
+    command = ["g++", "-I.", "-H", "-fsyntax-only", unit]
+    box.write({"b.log": " ".join(command) + "\n" + tool(*command)})
+    return "b.log"
+
+
+def test_a_log_cannot_clear_a_header_whose_include_was_a_repeat(box):
+    files = {
+        "m.cpp": '#include "neon/n.h"\n#include "cl/c.h"\n',
+        "cl/c.h": '#include "neon/n.h"\n',
+        "neon/n.h": "#pragma once\n",
+    }
+    result = check(logged(box.write(files, NO_NEON), "m.cpp"))
+    assert result.code == 2 and "does not show what cl/c.h pulls in" in result.err
+
+
+def test_a_warning_in_a_log_does_not_start_a_unit(box):
+    box.write(LEAK | {"cl/a.cpp": '#warning see cl/b.cpp\n#include "neon/n.h"\n'})
+    assert edges(logged(box, "cl/a.cpp")) == {("cl/a.cpp", "neon/n.h")}
+
+
+def test_a_chain_through_a_generated_header_is_kept_as_reach(box):
+    box.write(
+        LEAK
+        | {"cl/a.cpp": '#include "build/shim.h"\n', "build/shim.h": '#include "neon/n.h"\n', ".gitignore": "build/\n"}
+    ).commit()
+    assert reached(logged(box, "cl/a.cpp")) == {("cl/a.cpp", "neon/n.h")}
+
+
+def test_a_build_folder_beside_the_project(box):
+    box.write(
+        LEAK | {"../out/a.d": "a.o: ../project/cl/a.cpp ../project/neon/n.h made.h\n", "../out/made.h": ""}, NO_NEON
+    )
+    assert check("../out").places == [("cl/a.cpp", None)]
+
+
+@pytest.mark.parametrize(
+    "config",
+    [
+        rule("forbidden", from_="cl/", to="neon/", through="common/"),
+        rule("forbidden", from_="cl/", to="neon/", except_=[{"from": "common/", "to": "neon/"}]),
+        rule("layers", layers=["cl/", "common/", "neon/"], closed="common/"),
+    ],
+)
+def test_a_depfile_cannot_show_that_an_approved_route_was_not_taken(box, config):
+    box.write(LEAK | {"a.d": "a.o: cl/a.cpp common/util.h neon/n.h\n", "b.d": "a.o: cl/a.cpp neon/n.h\n"}, config)
+    assert (check().code, check("b.d").code) == (0, 1)
+    assert "only through common/util.h" in check("a.d").err
+
+
+def test_generated_files_are_external_in_a_depfile_too(box):
+    box.write(LEAK | {"a.d": "a.o: cl/a.cpp neon/n.h\n"}, 'generated = ["neon/"]\n' + NO_NEON)
+    assert reached("a.d") == {("cl/a.cpp", "<neon/n.h>")}

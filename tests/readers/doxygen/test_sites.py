@@ -257,3 +257,11 @@ def test_a_site_reads_the_same_however_its_markup_was_saved(generate, alone, cha
     for file in docs.rglob("*.[hxs][tmv][mlg]*"):
         file.write_bytes(RESAVED[change](file.read_text("utf-8")))
     assert includes() == before
+
+
+def test_exclude_applies_to_docs_too(generate, box):
+    docs = generate(**LISTED)
+    box.write(
+        config='exclude = ["ring_b.h"]\n' + rule("acyclic") + rule("forbidden", "f", from_="ring_a.h", to="ring_b.h")
+    )
+    assert check(docs).places == check().places == [("src/common/ring_a.h", 2)]

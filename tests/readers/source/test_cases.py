@@ -6,6 +6,8 @@ import os
 import pytest
 from support import LEAK, NO_NEON, check, edges, graph, rule, run
 
+from incguard.readers.source.scan import scan
+
 
 def includes_of(path, *arguments):
     return [(each["to"], each["line"]) for each in graph(*arguments)["includes"] if each["from"] == path]
@@ -34,6 +36,10 @@ LEXING = {
     "not at the start of a line": (f"int x; /*\n*/ {NO}{YES}", 3),
     "macro": ('#define PICK "yes.h"\n#include PICK\n', 2),
     "redefined macro": ('#define PICK "no.h"\n#undef PICK\n#define B "yes.h"\n#define PICK B\n#include PICK\n', 5),
+    "a restored macro": (
+        f'#define X\n#pragma push_macro("X")\n#undef X\n#pragma pop_macro("X")\n#ifdef X\n{YES}#endif\n',
+        6,
+    ),
     "late include": ("int x;\n" * 60 + YES, 61),
     "#import": ('#import "yes.h"\n', 1),
     "digraph": ('%:include "yes.h"\n', 1),
@@ -180,6 +186,24 @@ RESOLUTION = {
         [],
         {"l/v.h", "l/w.h"},
     ),
+    "a wrapper of a library's header": ({"include/log/fmt/os.h": "#include <fmt/os.h>\n"}, [], set()),
+    "a header made from a template": (
+        {"lib/a.c": '#include "config.h"\n', "lib/config.h.in": "", "include/config.h": ""},
+        [],
+        set(),
+    ),
+    "two proven roots": (
+        {"tests/t.c": '#include "both.h"\n#include "api.h"\n#include "own.h"\n'}
+        | dict.fromkeys(["include/x/both.h", "include/x/api.h", "src/x2/both.h", "src/x2/own.h"], ""),
+        [],
+        {"include/x/api.h", "src/x2/own.h"},
+    ),
+    "twin components": (
+        {f"{part}/src/m.c": f'#include "cfg.h"\n#include "{part}.h"\n' for part in "ab"}
+        | dict.fromkeys(["a/hdr/cfg.h", "a/hdr/a.h", "b/hdr/cfg.h", "b/hdr/b.h"], ""),
+        [],
+        {"a/hdr/cfg.h", "a/hdr/a.h", "b/hdr/cfg.h", "b/hdr/b.h"},
+    ),
     "backslashes": ({"a.c": '#include "sub\\b.h"\n', "sub/b.h": ""}, [], {"sub/b.h"}),
     "decomposed accents": (
         {"a.c": '#include "caf\u00e9.h"\n', "cafe\u0301.h": '#include "b.h"\n', "b.h": ""},
@@ -288,7 +312,7 @@ def test_a_submodule_is_read(box, tmp_path):
 def test_includes_that_lead_out_of_a_subfolder_are_followed(box):
     box.write(LEAK | {"other/x.c": ""}, NO_NEON)
     assert check("cl").places == [("common/util.h", 3)]
-    assert not graph("cl")["whole"] and "other/x.c" not in json.dumps(graph("cl"))
+    assert not graph("cl")["whole"] and "other/x.c" not in json.dumps(graph("cl")["files"])
 
 
 @pytest.mark.parametrize(
@@ -320,3 +344,22 @@ def test_an_unreadable_file_is_exit_2_after_all_else(box):
         result = check()
         assert (result.code, result.places) == (2, [("common/util.h", 3)])
         assert "huge.h: cannot be read: larger than the limit" in result.err
+
+
+@pytest.mark.parametrize("line", ["1, /* x */\n", '"s", \'c\', R"(r)" // y\n', "/**/"])
+def test_an_include_is_found_after_any_amount_of_other_text(line):
+    for count in range(1100):
+        result = scan(f"{line * count}\n{YES}".encode())
+        assert (result.operands, result.fault) == (('"yes.h"',), None), count
+
+
+def test_a_wrong_search_path_is_no_pass(box):
+    box.write(
+        {"cl/a.c": "#include <neon/n.h>\n", "include/neon/n.h": ""}, rule("forbidden", from_="cl/", to="**/neon/")
+    )
+    assert "no folder of the search path exists: incldue/" in check("-Iincldue").err
+    result = check("-Iincldue", "-Icl")
+    assert "'incldue/' does not exist" in result.messages("unused")[0]
+    assert "if it means include/neon/n.h" in result.messages("coverage")[0]
+    box.write({".gitignore": "/build/\n"}).commit()
+    assert [finding["type"] for finding in check("-Iinclude", "-Ibuild/gen").findings] == ["forbidden"]
