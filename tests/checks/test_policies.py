@@ -1,9 +1,10 @@
 """Policies that real projects have, and the doubts that rules raise."""
 
-import json
 import random
+from graphlib import TopologicalSorter
 
 import pytest
+from saved_graphs import save_graph
 from support import EXAMPLE, check, rule, run
 
 POLICIES = {
@@ -92,6 +93,21 @@ POLICIES = {
             "include/b.h": "",
         },
         [("lib/b.cpp", 2)],
+    ),
+    "a source beside its own header is that unit": (
+        rule("acyclic", level="unit"),
+        {"a.cpp": '#include "x/a.h"\n', "a.h": "", "x/a.h": '#include "../a.h"\n'},
+        [("x/a.h", 1)],
+    ),
+    "an inline file that its header does not include": (
+        rule("acyclic", inline_pairs=True),
+        {"a.h": '#include "b.h"\n', "b.h": '#include "a.inl"\n', "a.inl": '#include "a.h"\n'},
+        [("a.inl", 1)],
+    ),
+    "a chain does not run through a wrapper or a banned file": (
+        rule("forbidden", from_="a.c", to="n/", through="w.h"),
+        {"a.c": '#include "w.h"\n', "w.h": '#include "m.h"\n', "m.h": '#include "n/n.h"\n', "n/n.h": ""},
+        [],
     ),
     "inline pairs": (
         'extends = ["recommended"]',
@@ -237,26 +253,13 @@ def test_a_rule_that_makes_no_sense_is_exit_2(box, config, cause):
     assert result.code == 2 and cause in result.err
 
 
-def save_graph(box, count, pairs, evidence=None):
-    includes = [
-        {"from": f"f{a}.h", "to": f"f{b}.h", "evidence": (evidence or {}).get((a, b), "stated")} for a, b in pairs
-    ]
-    box.write(
-        {
-            "g.json": json.dumps(
-                {
-                    "version": 1,
-                    "whole": True,
-                    "files": [{"path": f"f{n}.h"} for n in range(count)],
-                    "includes": includes,
-                }
-            )
-        }
-    )
+def save_numbered(box, count, pairs, evidence=None):
+    includes = [(f"f{a}.h", f"f{b}.h", (evidence or {}).get((a, b), "stated")) for a, b in pairs]
+    save_graph(box, [f"f{number}.h" for number in range(count)], includes, whole=True)
 
 
 def test_a_chain_of_50000_files(box):
-    save_graph(box, 50_000, [(n, n + 1) for n in range(49_999)])
+    save_numbered(box, 50_000, [(n, n + 1) for n in range(49_999)])
     rules = (
         rule("max-depth", "d", limit=49_998)
         + rule("max-includes", "i", limit=49_998)
@@ -272,11 +275,9 @@ def test_a_chain_of_50000_files(box):
 
 
 def test_a_tangle_of_5000_files(box):
-    from graphlib import TopologicalSorter
-
     generator = random.Random(0)
     pairs = {(n, other) for n in range(5000) for other in ((n + 1) % 5000, *generator.sample(range(5000), 2))}
-    save_graph(box, 5000, sorted(pairs))
+    save_numbered(box, 5000, sorted(pairs))
     [finding] = check("g.json").findings
     left = {(f"f{a}.h", f"f{b}.h") for a, b in pairs} - {(step["from"], step["to"]) for step in finding["cut"]}
     sorter = TopologicalSorter()
@@ -289,5 +290,35 @@ def test_a_tangle_of_5000_files(box):
 @pytest.mark.parametrize("stated", range(3))
 def test_a_reached_edge_is_never_in_a_cut(box, stated):
     ring = [(0, 1), (1, 2), (2, 0)]
-    save_graph(box, 3, ring, {pair: "reached" for pair in ring if pair != ring[stated]})
+    save_numbered(box, 3, ring, {pair: "reached" for pair in ring if pair != ring[stated]})
     assert [step["from"] for step in check("g.json").findings[0]["cut"]] == [f"f{stated}.h"]
+
+
+def test_a_source_that_is_banned_too_passes_no_chain_on(box):
+    box.write(
+        {"a.c": '#include "b.c"\n', "b.c": '#include "c.c"\n', "c.c": ""}, rule("forbidden", from_="**", to="*.c")
+    )
+    assert [(each["sources"], each["message"]) for each in check().findings] == [
+        ([name], "no file may include *.c") for name in ("a.c", "b.c")
+    ]
+
+
+def test_a_chain_that_leaves_a_member_and_comes_back(box):
+    files = {"a/1.h": '#include "../s.h"\n', "s.h": '#include "a/2.h"\n', "a/2.h": '#include "../b/b.h"\n', "b/b.h": ""}
+    box.write(files, rule("independent", members=["a/", "b/"]))
+    assert [each["sources"] for each in check().findings] == [["a/1.h", "a/2.h"]]
+
+
+def test_layers_say_what_is_wrong(box):
+    files = {
+        "top/t.h": '#include "../low/l.h"\n',
+        "a/a.h": '#include "../b/b.h"\n#include "../top/t.h"\n',
+        "b/b.h": "",
+        "low/l.h": "",
+    }
+    box.write(files, rule("layers", layers=["top/", {"independent": ["a/", "b/"]}, "low/"], closed="a/"))
+    assert check().messages("layers") == [
+        "a/ must not include b/, which is a sibling layer",
+        "a/ must not include top/, which is a higher layer",
+        "top/ must not include low/ except through a/",
+    ]

@@ -3,7 +3,7 @@ from itertools import combinations, pairwise
 
 import pytest
 from random_graphs import Edge, distances, random_project
-from support import EXAMPLE, LEAK, run
+from support import EXAMPLE, LEAK, rule, run
 
 
 def projects(box, count):
@@ -106,3 +106,31 @@ def test_diff_of_revisions_and_of_folders(box, tmp_path):
     assert "- `neon/n.h:1` → `x/new.h`" in run("diff", "HEAD~1", "HEAD", "--format", "markdown").out
     assert run("diff", "HEAD", "HEAD").out == "The include graphs are the same.\n"
     assert "nope: no such git revision" in run("diff", "HEAD", "nope").err
+
+
+def test_savings_through_a_long_tangle_with_many_units(box):
+    units = {f"u{number}.c": '#include "a.h"\n' + '#include "e.h"\n' * (number < 7) for number in range(20)}
+    ring = {f"{name}.h": f'#include "{after}.h"\n' for name, after in zip("abcde", "bcdea")}
+    box.write(units | ring | {"e.h": '#include "a.h"\n#include "d.h"\n', "d.h": '#include "e.h"\n#include "c.h"\n'})
+    [row] = run("stats", "--top", "1", "--format", "json").json["savings"]
+    # Thirteen units lose b, c, d and e; the seven that include e lose only b.
+    assert (row["from"], row["to"], row["saved"]) == ("a.h", "b.h", 13 * 6 + 7)
+
+
+def test_a_saved_graph_is_shown_under_one_variant_at_a_time(box):
+    variants = '[variants.lean]\nundefine = ["NEON"]\ninclude-dirs = ["lean", "."]\n'
+    box.write(LEAK | {"lean/vector": ""}, variants + rule("acyclic", variants="lean"))
+    run("graph", "--output", "g.json")
+
+    def summary(*flags):
+        return run("stats", "g.json", "--format", "json", *flags).json["summary"]
+
+    assert [(each["includes"], each["external"]) for each in (summary(), summary("--variant", "lean"))] == [
+        (5, 1),
+        (4, 0),
+    ]
+
+
+def test_why_names_no_cut_through_an_unknown_chain(box):
+    box.write(LEAK | {"a.d": "a.o: cl/a.cpp neon/n.h\n"})
+    assert "No cut can be named" in run("why", "a.cpp", "n.h", "a.d").out

@@ -1,13 +1,10 @@
-import json
-
-from support import EXAMPLE, LEAK, NO_NEON, check, graph, run
+import pytest
+from saved_graphs import save_graph
+from support import EXAMPLE, LEAK, NO_NEON, check, graph, rule, run
 
 
 def saved(box, name, files, includes=(), **top):
-    records = [{"path": path, "kind": "name-only" if path[0].isupper() else "project"} for path in files]
-    pairs = [dict(zip(("from", "to", "evidence", "line", "contexts"), include)) for include in includes]
-    box.write({name: json.dumps({"version": 1, "files": records, "includes": pairs, **top})})
-    return name
+    return save_graph(box, files, includes, name, **top)
 
 
 def test_sources_override_what_maps_infer(box):
@@ -46,3 +43,37 @@ def test_merging_a_graph_with_itself_changes_nothing(box):
     box.write(LEAK | files, 'exclude = ["ex/"]\n' + NO_NEON)
     run("graph", "--output", "one.json")
     assert graph("one.json", "one.json") == graph("one.json") == graph()
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_the_input_that_knows_more_wins_in_either_order(box, order):
+    guessed = {"a.c": {"gap": {"cause": "inferred"}, "depth": 2}, "b.h": {"gap": {"cause": "mentioned"}}, "c.h": {}}
+    known = {"a.c": {"gap": {"cause": "truncated"}}, "b.h": {}, "c.h": {}}
+    inputs = [
+        saved(
+            box, "x.json", guessed, [("a.c", "b.h", "inferred"), ("a.c", "c.h", "inferred"), ("b.h", "c.h", "inferred")]
+        ),
+        saved(box, "y.json", known, [("a.c", "c.h", "stated", 7), ("a.c", "c.h", "stated", 2)], spellings=True),
+    ]
+    data = graph(*inputs[::order])
+    assert [(file.get("gap", {}).get("cause"), file["depth"]) for file in data["files"]] == [
+        ("inferred", 2),
+        (None, None),
+        (None, None),
+    ]
+    assert [(each["from"], each["to"], each["line"]) for each in data["includes"]] == [
+        ("a.c", "c.h", 2),
+        ("a.c", "c.h", 7),
+        ("a.c", "b.h", None),
+    ]
+
+
+def test_a_name_never_joins_a_path_that_its_own_input_has_too(box):
+    inputs = [saved(box, "x.json", ["x/U.h", "U.h"], [("x/U.h", "U.h")]), saved(box, "y.json", ["a.c", "U.h", "y/U.h"])]
+    assert [(each["from"], each["to"]) for each in graph(*inputs)["includes"]] == [("x/U.h", "U.h")]
+
+
+def test_one_contexts_edges_do_not_explain_anothers_reach(box):
+    includes = [("a.c", "b.h", "stated", 1, ["x"]), ("b.h", "n.h", "stated", 1, ["y"]), ("a.c", "n.h", "reached")]
+    box.write(config=rule("forbidden", from_="a.c", to="n.h"))
+    assert check(saved(box, "g.json", ["a.c", "b.h", "n.h"], includes)).places == [("a.c", None)]

@@ -50,8 +50,11 @@ def test_each_of_the_five_maps_has_its_size_and_depth(box, number, boxes, direct
     [root] = [file for file in data["files"] if file["kind"] == "project"]
     assert (len(data["files"]), root["depth"]) == (boxes, depth)
     assert sum(each["from"] == root["path"] and each["evidence"] == "inferred" for each in data["includes"]) == direct
-    box.write(config=rule("max-includes", limit=boxes - 2))
-    assert [finding["value"] for finding in check(*five(number)).findings if finding["value"]] == [boxes - 1]
+    box.write(
+        config=rule("max-includes", limit=boxes - 2)
+        + rule("max-includes", "d", files=root["path"], limit=0, direct=True)
+    )
+    assert [finding["value"] for finding in check(*five(number)).findings if finding["value"]] == [boxes - 1, direct]
 
 
 def test_a_folder_rule_on_names_alone_is_no_pass(box):

@@ -1,0 +1,111 @@
+"""Each rule type raises a doubt for a gap that could change its verdict, and for no other."""
+
+import pytest
+from saved_graphs import save_graph
+from support import check, rule
+
+
+def verdict(box, config, files, includes=(), **top):
+    box.write(config=config + "allow-empty = true\n")
+    result = check(save_graph(box, files, includes, **top))
+    return result.code, [(finding["type"], finding["path"]) for finding in result.findings]
+
+
+OWN, BELOW, ANY = ["a/a.c"], ["a/a.c", "m/m.h"], ["a/a.c", "m/m.h", "z/z.c"]
+
+
+@pytest.mark.parametrize(
+    ("config", "relevant"),
+    [
+        (rule("forbidden", from_="a/", to="n/"), BELOW),
+        (rule("forbidden", from_="a/", to="n/", direct=True), OWN),
+        (rule("independent", members=["a/", "n/"]), BELOW),
+        (rule("layers", layers=["z/", "a/"], direct=True), OWN),
+        (rule("allowed", from_="a/", to="m/"), OWN),
+        (rule("private", files="n/"), ANY),
+        (rule("required", from_="a/", to="m/"), BELOW),
+        (rule("acyclic", files="a/"), OWN),
+        (rule("max-depth", files="a/", limit=9), BELOW),
+        (rule("max-includes", files="a/", limit=9), BELOW),
+        (rule("max-lines", files="a/", limit=9), BELOW),
+        (rule("max-dependents", files="m/", limit=9), ANY),
+        (rule("unresolved", files="a/"), OWN),
+        (rule("spelling", files="a/", form="quote"), OWN),
+        (rule("orphans"), ANY),
+    ],
+)
+def test_a_malformed_file_matters_to_the_rules_that_look_at_it(box, config, relevant):
+    for broken in ANY:
+        files = {path: {"lines": 1} for path in ANY} | {broken: {"lines": 1, "gap": {"cause": "malformed"}}}
+        expected = [("coverage", broken)] * (broken in relevant)
+        assert verdict(box, config, files, [("a/a.c", "m/m.h")], whole=True, spellings=True) == (0, expected)
+
+
+MENTIONED = {"gap": {"cause": "mentioned"}}
+REACH_ONLY = {"gap": {"cause": "reach-only"}}
+A_TO_N = rule("forbidden", from_="a/", to="n/")
+
+
+def test_a_source_of_unknown_reach_is_a_doubt_unless_a_known_source_covers_it(box):
+    files = {"a/a.c": REACH_ONLY, "a/a.h": MENTIONED, "z/z.c": REACH_ONLY, "z/z.h": MENTIONED}
+    assert verdict(box, A_TO_N, files, [("a/a.c", "a/a.h", "reached")]) == (0, [])
+    assert verdict(box, A_TO_N, files, [("z/z.c", "a/a.h", "reached")]) == (0, [("coverage", "a/a.h")])
+    assert verdict(box, rule("forbidden", from_="*.h", to="n/"), files) == (2, [])
+
+
+def test_reach_alone_is_fatal_only_if_no_direct_include_is_known(box):
+    files = {"a.c": REACH_ONLY, "b.h": MENTIONED}
+    assert verdict(box, rule("acyclic"), files, [("a.c", "b.h", "reached")]) == (2, [])
+    assert verdict(box, rule("acyclic"), files | {"c.c": {}}) == (0, [("coverage", "a.c")])
+    assert verdict(box, rule("acyclic"), files, [("b.h", "a.c")]) == (0, [("coverage", "a.c")])
+
+
+def test_a_maps_depth_decides_max_depth_without_edges(box):
+    files = {"a.c": REACH_ONLY | {"depth": 3}, "b.h": MENTIONED}
+    reach = [("a.c", "b.h", "reached")]
+    assert verdict(box, rule("max-depth", limit=3), files, reach) == (0, [])
+    assert verdict(box, rule("max-depth", limit=1), files, reach) == (1, [("max-depth", "a.c")])
+    assert check("g.json").findings[0]["chain"] == []
+    assert verdict(box, rule("max-depth", limit=3), files | {"c.c": REACH_ONLY}, reach) == (2, [])
+
+
+@pytest.mark.parametrize(
+    ("config", "includes", "expected"),
+    [
+        (A_TO_N, [("a/a.c", "X.h")], (2, [])),
+        (A_TO_N, [("z/z.c", "X.h"), ("a/a.c", "z/z.h")], (0, [])),
+        (A_TO_N, [("X.h", "z/z.h"), ("z/z.h", "n/n.h")], (0, [("coverage", "X.h")])),
+        (A_TO_N, [("a/a.c", "X.h"), ("X.h", "n/n.h")], (1, [("forbidden", "X.h")])),
+        (A_TO_N + 'through = "X.h"\n', [("a/a.c", "X.h"), ("X.h", "n/n.h")], (0, [])),
+        (A_TO_N + "direct = true\n", [("X.h", "n/n.h")], (0, [("coverage", "X.h")])),
+        (rule("forbidden", from_=["a/", "X*"], to="n/"), [("a/a.c", "X.h")], (0, [])),
+        (rule("forbidden", from_="a/", to=["n/", "Y*"]), [("a/a.c", "X.h")], (0, [])),
+        (rule("forbidden", from_="a/", to=["*.h", "!**/"]), [("a/a.c", "X.h")], (1, [("forbidden", "a/a.c")])),
+        (rule("independent", members=["a/", "n/"]), [("z/z.c", "X.h"), ("a/a.c", "z/z.h")], (0, [])),
+        (rule("independent", members=["a/", "n/"], through="X.h"), [("a/a.c", "X.h")], (0, [])),
+        (rule("independent", members=["a/{m}.c"]), [("a/a.c", "X.h")], (2, [])),
+        (rule("independent", members=["b/{m}/"]), [], (0, [("coverage", "X.h")])),
+        (rule("private", files="n/"), [("a/a.c", "z/z.h")], (0, [])),
+        (rule("private", files="n/", visible_to="a/"), [("X.h", "n/n.h")], (0, [("coverage", "X.h")])),
+        (rule("private", files="n/", visible_to="a/"), [("z/z.c", "n/n.h")], (1, [("private", "z/z.c")])),
+        (rule("layers", layers=["a/", "n/", "z/"], exhaustive="**"), [], (0, [("coverage", "X.h")])),
+        (rule("acyclic", level="folder", files="*.c"), [], (0, [])),
+    ],
+)
+def test_a_name_only_file_matters_where_its_folder_would(box, config, includes, expected):
+    assert verdict(box, config, ["a/a.c", "n/n.h", "z/z.c", "z/z.h", "X.h"], includes) == expected
+
+
+def test_on_whole_input_a_name_only_file_is_a_warning(box):
+    assert verdict(box, A_TO_N, ["a/a.c", "X.h"], [("a/a.c", "X.h")], whole=True) == (0, [("coverage", "X.h")])
+
+
+@pytest.mark.parametrize("config", [rule("allowed", from_="a.c", to="@std"), rule("private", files="<x.h>")])
+def test_externals_cannot_be_judged_without_spellings(box, config):
+    assert verdict(box, config, ["a.c", "b.c"], [("b.c", "a.c")]) == (2, [])
+
+
+def test_an_excluded_file_has_no_length_and_raises_no_doubt(box):
+    files = {"a.c": {"lines": 1}, "b.h": {"gap": {"cause": "excluded"}}, "c.h": {}}
+    assert verdict(box, rule("max-lines", files="a.c", limit=9), files, [("a.c", "b.h")]) == (0, [])
+    assert verdict(box, rule("max-lines", files="a.c", limit=9), files, [("a.c", "c.h")]) == (0, [("coverage", "c.h")])
