@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import compileall
 import os
 import shutil
 import sys
@@ -27,6 +28,8 @@ class Speed:
         self._work = work
         self._rounds = rounds
         self._armnn = armnn
+        # pip compiles an installed package, and a checkout may never have been.
+        compileall.compile_dir(HERE.parent / "incguard", quiet=1)
         os.environ["INCGUARD_CACHE_DIR"] = str(work / "cache")
 
     def _cold(self, arguments: Command, folder: Path) -> Callable[[], Cost]:
@@ -34,7 +37,7 @@ class Speed:
 
         def run() -> Cost:
             shutil.rmtree(self._work / "cache", ignore_errors=True)
-            return measure([*CHECK, *arguments], folder)
+            return measure([*CHECK, *arguments], folder, worst_exit=1)
 
         return run
 
@@ -57,7 +60,7 @@ class Speed:
 
                 def edited(lines: Iterator[str] = lines) -> Cost:
                     file.write_text(f"{next(lines)}\n{file.read_text()}")
-                    return measure([*CHECK, *arguments], root)
+                    return measure([*CHECK, *arguments], root, worst_exit=1)
 
                 yield self._row(f"Linux, warm, {case}", target, edited, RG, root)
 
@@ -71,7 +74,7 @@ class Speed:
         source = trees.source_package(self._work, "abseil")
         database = trees.compile_database(self._work, source)
         scanner = shutil.which("clang-scan-deps") or "clang-scan-deps-14"
-        yardstick: Command = [scanner, "-j2", "-compilation-database", database]
+        yardstick: Command = [scanner, "-j", "2", "-compilation-database", database]
         yield self._row("Abseil's compile database", 1 / 3, self._cold([database], source), yardstick, source)
 
     def maps(self) -> Iterator[str]:
@@ -93,12 +96,12 @@ class Speed:
         yield self._row("libarm-compute-doc", 2, self._cold(["."], html), loop, html)
 
     def scaling(self) -> Iterator[str]:
-        large, small = (
-            self._cold(["--config", HERE / "linux.toml", "--source-root", "."], trees.generated(self._work, files))
-            for files in (500_000, 50_000)
-        )
-        large()
-        big, little = in_turn(self._rounds, large, small)
+        def cost(files: int) -> Cost:
+            root = trees.generated(self._work, files)
+            measure(RG, root)  # fills the page cache
+            return self._cold(["--config", HERE / "linux.toml", "--source-root", "."], root)()
+
+        big, little = in_turn(self._rounds, lambda: cost(500_000), lambda: cost(50_000))
         memory = f"{big.megabytes:.0f} MB, {big.megabytes / little.megabytes:.1f} times"
         yield (
             f"| 500,000 files | {big.seconds:.3f} s | {little.seconds:.3f} s | {big.seconds / little.seconds:.2f} "

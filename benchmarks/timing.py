@@ -18,13 +18,13 @@ class Cost(NamedTuple):
     megabytes: float  # of the largest process
 
 
-def measure(command: Command, folder: Path) -> Cost:
+def measure(command: Command, folder: Path, worst_exit: int = 0) -> Cost:
     start = time.perf_counter()
     process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     seconds = time.perf_counter() - start
     process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode not in (0, 1):
+    if not 0 <= process.returncode <= worst_exit:
         raise SystemExit(f"{command} failed with exit code {process.returncode}")
     return Cost(seconds, usage.ru_maxrss / 1024)
 

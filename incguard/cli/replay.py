@@ -53,7 +53,7 @@ class Replay:
         for path, stored in sorted(scans.changed.items()):
             old, new = stored and unpacked(stored), scans[path]
             if not old or not affects_only_edges(old, new) or old._replace(lines=()) != new._replace(lines=()):
-                reshaped[path] = scans.packed[path]
+                reshaped[path] = scans.packed(path)
         return self._given, scans.generation, reshaped
 
     def recall(self) -> Report | None:
@@ -64,7 +64,7 @@ class Replay:
         _, probes, consulted, source_lines, report = stored
         is_current = (
             sources.files.still_finds(probes)
-            and all(sources.scans.packed.get(path) == scan for path, scan in consulted.items())
+            and all(sources.scans.packed(path) == scan for path, scan in consulted.items())
             and all(self._scene.source_line(*place) == text for place, text in source_lines.items())
         )
         return report if is_current else None
@@ -78,6 +78,6 @@ class Replay:
         is_closed = not graph.counted_lines and all(rule.type in BUILT_IN for rule in project.config.rules)
         # The stored scans say which files to look at again, so they must cover every file that was read.
         if project.cache and is_closed and None not in scans.changed.values():
-            consulted = {path: scans.packed.get(path) for path in map(graph.paths.__getitem__, graph.consulted)}
+            consulted = {path: scans.packed(path) for path in map(graph.paths.__getitem__, graph.consulted)}
             record = self._state(), self._sources.files.probes, consulted, self._source_lines, report
             project.cache.store(self._key, record)

@@ -73,7 +73,7 @@ class Cache:
         return marshal.loads(data[_CHECKSUM_BYTES:])
 
     def store(self, key: object, value: Any) -> None:
-        path, data = self._path(key), marshal.dumps(value)
+        path, data = self._path(key), marshal.dumps(value, 2)
         with suppress(OSError):
             os.makedirs(self._folder, mode=0o700, exist_ok=True)
             write_atomically(path, self._checksum(path, data) + data)

@@ -7,6 +7,7 @@ import stat
 import time
 from collections.abc import Iterable, Mapping
 from itertools import filterfalse
+from operator import attrgetter
 
 from incguard.files import git
 from incguard.files.cache import Cache
@@ -16,6 +17,7 @@ from incguard.files.tree import UNSETTLED, Tree
 _NEVER_WALKED = frozenset({".git", ".hg", ".svn", "CMakeFiles"})
 # A file written this recently could change again without its time changing. FAT's tick is the coarsest.
 _TICK_NS = 2_100_000_000
+_STAMPED_FACTS = attrgetter("st_ctime_ns", "st_mtime_ns", "st_size", "st_ino")
 _STALE_FOLDERS = 50  # reading fewer again is quicker than storing the list
 # A folder's stamp, its subfolders, its files that need a stamp, and its other files.
 _Listing = tuple[int, list[str], list[str], list[str]]
@@ -93,10 +95,8 @@ class _Lister:
         return stamp, folders, stamped, others
 
     def _stamp(self, status: os.stat_result) -> int:
-        changed, written = status.st_ctime_ns, status.st_mtime_ns
-        if changed < self._settled_before > written:
-            return hash((changed, written, status.st_size, status.st_ino))
-        return UNSETTLED
+        facts = _STAMPED_FACTS(status)
+        return hash(facts) if facts[0] < self._settled_before > facts[1] else UNSETTLED
 
     def _add(self, paths: Iterable[str]) -> None:
         stamps, prefix = self.tree.stamps, f"{self.tree.root}/"

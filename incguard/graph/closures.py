@@ -11,6 +11,7 @@ from incguard.graph.walks import reach
 
 # Closures are bitsets over one block of files at a time, which keeps memory linear in the size of the tree.
 _BLOCK = 8192
+_WIDELY_INCLUDED = 12
 
 
 def closure_sizes(
@@ -25,8 +26,10 @@ def closure_sizes(
     for index, file in enumerate(order):
         position[file] = index
     sizes = [0 if backward[file] else weights[file] if weights else 1 for file in range(len(edges))]
-    # Depth-first order puts the most-included headers in the first block, and keeps later blocks local.
     columns = [member for file in order for member in tangles.get(file, (file,)) if backward[member]]
+    # A block costs as much as there are files above it. So the widely included go together, and depth-first order
+    # keeps the other blocks local.
+    columns.sort(key=lambda file: len(backward[file]) < _WIDELY_INCLUDED)
     bits = [0] * len(edges)
     bits_of = bits.__getitem__
     for start in range(0, len(columns), _BLOCK):
@@ -36,6 +39,9 @@ def closure_sizes(
             bits[file] = 1 << index
         above = reach(backward, block)
         for file in sorted({leader[file] for file in above}, key=position.__getitem__):
+            if not weights and not backward[file]:
+                sizes[file] += reduce(or_, map(bits_of, edges[file])).bit_count()
+                continue
             members = tangles.get(file, (file,))
             closure = 0
             for member in members:

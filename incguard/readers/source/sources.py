@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
+from itertools import filterfalse
 
 from incguard.files import git
 from incguard.files.cache import Cache, digest
@@ -52,11 +53,14 @@ class Sources:
     @cached_property
     def _listed(self) -> tuple[list[str], list[str]]:
         tree, is_generated = self.tree, self.settings.is_generated
-        listed = {path for path in tree.stamps if path.endswith(SOURCE_ENDINGS) and path.startswith(self.prefixes)}
-        listed.update(filter(None, map(tree.real, self._places)), (unit.path for unit in self.units))
-        excluded = sorted(filter(self.is_excluded, listed)) if self.settings.is_excluded else []
-        generated = [path for path in listed if is_generated(path, False)] if is_generated else ()
-        return sorted(listed.difference(excluded, generated)), excluded
+        listed = [path for path in tree.stamps if path.endswith(SOURCE_ENDINGS)]
+        if self.prefixes != ("",):
+            listed = [path for path in listed if path.startswith(self.prefixes)]
+        named = {*filter(None, map(tree.real, self._places)), *(unit.path for unit in self.units)}
+        listed = sorted(named.union(listed) if named else listed)
+        excluded = list(filter(self.is_excluded, listed)) if self.settings.is_excluded else []
+        skipped = {*excluded, *(path for path in listed if is_generated(path, False))} if is_generated else {*excluded}
+        return list(filterfalse(skipped.__contains__, listed)), excluded
 
     @property
     def starts(self) -> list[str]:

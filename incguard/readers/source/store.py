@@ -3,10 +3,14 @@
 from __future__ import annotations
 
 import marshal
+import os
+from array import array
 from collections.abc import Iterable
 from functools import partial
+from itertools import accumulate, compress, count, filterfalse
+from operator import ne
 
-from incguard.files.cache import Cache, digest
+from incguard.files.cache import Cache
 from incguard.files.text import cause_of, read_regular_file
 from incguard.files.tree import UNSETTLED, Tree
 from incguard.files.workers import Workers
@@ -14,6 +18,7 @@ from incguard.readers.source.scan import Scan, scan
 
 # Up to this many files are scanned again on each run, since that is quicker than storing all the scans.
 MAX_STALE = 200
+_NEVER_EQUAL = -1  # a stamp is a hash, and no hash is -1
 
 
 def unpacked(data: bytes) -> Scan:
@@ -42,39 +47,50 @@ class ScanStore:
         self._workers = workers
         self._cache = cache
         self._key = ("scans", tree.root, sorted(watched), scope)
-        stored: tuple[str, str, list[int], list[bytes]] = (cache and cache.load(self._key)) or ("", "", [], [])
-        self.generation: str = stored[0]
-        paths = stored[1].split("\0") if stored[1] else []
-        self.packed: dict[str, bytes] = dict(zip(paths, stored[3]))
-        now = map(tree.stamps.get, paths)
-        stale = [path for path, old, new in zip(paths, stored[2], now) if old != new or not old]
-        self._stale = {path: self.packed.pop(path) for path in stale}
+        stored: tuple[str, str, bytes, bytes, bytes] = (cache and cache.load(self._key)) or ("", "", b"", b"", b"")
+        self.generation, names, stamps, ends, self._stored = stored
+        paths = names.split("\0") if names else []
+        self._ends = array("q", ends)
+        self._index = dict(zip(paths, count()))
+        self._fresh: dict[str, bytes] = {}
         self.changed: dict[str, bytes | None] = {}
         self._rescanned = 0
+        stale = list(compress(paths, map(ne, array("q", stamps), map(tree.stamps.get, paths))))
+        self._stale = {path: self.packed(path) for path in stale}
+        for path in stale:
+            del self._index[path]
         self.require([path for path in stale if path in tree.stamps])
 
+    def packed(self, path: str) -> bytes | None:
+        index = self._index.get(path)
+        return self._fresh.get(path) if index is None else self._stored[self._ends[index] : self._ends[index + 1]]
+
     def require(self, paths: Iterable[str]) -> None:
-        tree, packed = self._tree, self.packed
-        wanted = [path for path in paths if path not in packed]
+        tree = self._tree
+        wanted = [path for path in filterfalse(self._index.__contains__, paths) if path not in self._fresh]
         items = [tree.contents[path] if path in tree.contents else tree.on_disk(path) for path in wanted]
         results = self._workers.map(partial(_scan_file, self._watched), items, "Reading sources", 128)
-        packed.update(zip(wanted, results))
+        self._fresh.update(zip(wanted, results))
         self.changed.update({path: old for path, new in zip(wanted, results) if (old := self._stale.get(path)) != new})
         self._rescanned += sum(tree.stamps[path] != UNSETTLED for path in wanted)
 
     def __getitem__(self, path: str) -> Scan:
-        if path not in self.packed:
+        while (packed := self.packed(path)) is None:
             self.require([path])
-        return unpacked(self.packed[path])
+        return unpacked(packed)
 
     @property
     def is_worth_saving(self) -> bool:
-        return max(self._rescanned, len(self.changed)) > min(MAX_STALE, len(self.packed) // 2)
+        return max(self._rescanned, len(self.changed)) > min(MAX_STALE, (len(self._index) + len(self._fresh)) // 2)
 
     def save(self, unreadable: Iterable[str]) -> None:
         if self._cache and not self._tree.contents:
-            paths, packed = "\0".join(self.packed), list(self.packed.values())
+            paths = [*self._index, *self._fresh]
+            packed = [self.packed(path) or b"" for path in paths]
             stamps = self._tree.stamps | dict.fromkeys(unreadable, UNSETTLED)
-            self.generation = digest(paths, packed)
-            self._cache.store(self._key, (self.generation, paths, list(map(stamps.__getitem__, self.packed)), packed))
+            trusted = array("q", [_NEVER_EQUAL if stamps[path] == UNSETTLED else stamps[path] for path in paths])
+            ends = array("q", accumulate(map(len, packed), initial=0))
+            self.generation = os.urandom(16).hex()
+            columns = "\0".join(paths), trusted.tobytes(), ends.tobytes(), b"".join(packed)
+            self._cache.store(self._key, (self.generation, *columns))
             self.changed, self._stale, self._rescanned = {}, {}, 0
