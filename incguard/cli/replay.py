@@ -58,7 +58,7 @@ class Replay:
 
     def recall(self) -> Report | None:
         sources, cache = self._sources, self._project.cache
-        stored = cache and not sources.scans.is_worth_saving and cache.load(self._key)
+        stored = cache and sources.scans.is_mostly_stored and cache.load(self._key)
         if not stored or stored[0] != self._state():
             return None
         _, probes, consulted, source_lines, report = stored

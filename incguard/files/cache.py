@@ -76,7 +76,7 @@ class Cache:
         path, data = self._path(key), marshal.dumps(value, 2)
         with suppress(OSError):
             os.makedirs(self._folder, mode=0o700, exist_ok=True)
-            write_atomically(path, self._checksum(path, data) + data)
+            write_atomically(path, self._checksum(path, data), data)
             self._evict()
 
     @staticmethod

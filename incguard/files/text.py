@@ -122,13 +122,13 @@ def parse_json(text: str, name: str) -> Any:
         raise IncguardError(f"{name}: not valid JSON: nested too deeply, or a number is too long") from None
 
 
-def write_atomically(path: str, data: bytes) -> None:
+def write_atomically(path: str, *parts: bytes) -> None:
     """Raises OSError, and then leaves what was at `path` as it was."""
     path = os.path.realpath(path)
     temporary = f"{path}.{os.getpid()}.tmp"
     try:
         with open(temporary, "wb") as file:
-            file.write(data)
+            file.writelines(parts)
         if os.path.exists(path):
             os.chmod(temporary, stat.S_IMODE(os.stat(path).st_mode))
         os.replace(temporary, path)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import reduce
 from operator import or_
 
@@ -21,12 +21,11 @@ def closure_sizes(
     weights: Sequence[int] | None = None,
 ) -> list[int]:
     """For each file, the number (or total weight) of the files that it reaches, itself included."""
-    order, leader, tangles = components
-    position = [0] * len(edges)
-    for index, file in enumerate(order):
-        position[file] = index
-    sizes = [0 if backward[file] else weights[file] if weights else 1 for file in range(len(edges))]
-    columns = [member for file in order for member in tangles.get(file, (file,)) if backward[member]]
+    order, _, tangles = components
+    position = {file: index for index, file in enumerate(order) if backward[file]}
+    sizes = [0 if includers else weights[file] if weights else 1 for file, includers in enumerate(backward)]
+    columns = [member for file in position for member in tangles.get(file, (file,))]
+    included = set(columns)
     # A block costs as much as there are files above it. So the widely included go together, and depth-first order
     # keeps the other blocks local.
     columns.sort(key=lambda file: len(backward[file]) < _WIDELY_INCLUDED)
@@ -34,34 +33,31 @@ def closure_sizes(
     bits_of = bits.__getitem__
     for start in range(0, len(columns), _BLOCK):
         block = columns[start : start + _BLOCK]
-        planes = _weight_planes([weights[file] for file in block]) if weights else []
+        size_of = _weigher([weights[file] for file in block]) if weights else int.bit_count
         for index, file in enumerate(block):
             bits[file] = 1 << index
         above = reach(backward, block)
-        for file in sorted({leader[file] for file in above}, key=position.__getitem__):
-            if not weights and not backward[file]:
-                sizes[file] += reduce(or_, map(bits_of, edges[file])).bit_count()
-                continue
+        inner = above & included
+        for file in sorted(position.keys() & inner, key=position.__getitem__):
             members = tangles.get(file, (file,))
             closure = 0
             for member in members:
                 closure = reduce(or_, map(bits_of, edges[member]), closure | bits[member])
-            if weights:
-                size = sum((closure & plane).bit_count() << shift for shift, plane in enumerate(planes))
-            else:
-                size = closure.bit_count()
+            size = size_of(closure)
             for member in members:
                 sizes[member] += size
-                if backward[member]:
-                    bits[member] = closure
-        for file in above:
+                bits[member] = closure
+        for file in above - inner:
+            sizes[file] += size_of(reduce(or_, map(bits_of, edges[file])))
+        for file in inner:
             bits[file] = 0
     return sizes
 
 
-def _weight_planes(weights: Sequence[int]) -> list[int]:
-    """One mask per binary digit, so that a weighted sum is a few population counts."""
-    return [
+def _weigher(weights: Sequence[int]) -> Callable[[int], int]:
+    """With one mask per binary digit, a weighted sum is a few population counts."""
+    planes = [
         int("".join(["1" if weight >> shift & 1 else "0" for weight in reversed(weights)]), 2)
         for shift in range(max(weights).bit_length())
     ]
+    return lambda bits: sum((bits & plane).bit_count() << shift for shift, plane in enumerate(planes))

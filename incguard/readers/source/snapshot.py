@@ -34,7 +34,7 @@ def store_snapshot(sources: Sources, graph: IncludeGraph, definitions: Definitio
 
 def patch_snapshot(sources: Sources) -> IncludeGraph | None:
     scans = sources.scans
-    stored = sources.cache and not scans.is_worth_saving and sources.cache.load(_key(sources))
+    stored = sources.cache and scans.is_mostly_stored and sources.cache.load(_key(sources))
     if not stored or stored[0] != (sources.identity, scans.generation) or not sources.files.still_finds(stored[1]):
         return None
     (paths, kinds, targets, candidates), facts, (definitions, evidence, ignored) = stored[2:]

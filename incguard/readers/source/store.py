@@ -71,8 +71,10 @@ class ScanStore:
         items = [tree.contents[path] if path in tree.contents else tree.on_disk(path) for path in wanted]
         results = self._workers.map(partial(_scan_file, self._watched), items, "Reading sources", 128)
         self._fresh.update(zip(wanted, results))
-        self.changed.update({path: old for path, new in zip(wanted, results) if (old := self._stale.get(path)) != new})
-        self._rescanned += sum(tree.stamps[path] != UNSETTLED for path in wanted)
+        if self.generation:
+            pairs = zip(wanted, results)
+            self.changed.update({path: old for path, new in pairs if (old := self._stale.get(path)) != new})
+            self._rescanned += sum(tree.stamps[path] != UNSETTLED for path in wanted)
 
     def __getitem__(self, path: str) -> Scan:
         while (packed := self.packed(path)) is None:
@@ -80,15 +82,17 @@ class ScanStore:
         return unpacked(packed)
 
     @property
-    def is_worth_saving(self) -> bool:
-        return max(self._rescanned, len(self.changed)) > min(MAX_STALE, (len(self._index) + len(self._fresh)) // 2)
+    def is_mostly_stored(self) -> bool:
+        """Whether there are stored scans, and few enough of them are stale to leave them as they are."""
+        allowed = min(MAX_STALE, (len(self._index) + len(self._fresh)) // 2)
+        return bool(self.generation) and max(self._rescanned, len(self.changed)) <= allowed
 
     def save(self, unreadable: Iterable[str]) -> None:
         if self._cache and not self._tree.contents:
             paths = [*self._index, *self._fresh]
-            packed = [self.packed(path) or b"" for path in paths]
+            packed = [*(self.packed(path) or b"" for path in self._index), *self._fresh.values()]
             stamps = self._tree.stamps | dict.fromkeys(unreadable, UNSETTLED)
-            trusted = array("q", [_NEVER_EQUAL if stamps[path] == UNSETTLED else stamps[path] for path in paths])
+            trusted = array("q", [stamps[path] or _NEVER_EQUAL for path in paths])
             ends = array("q", accumulate(map(len, packed), initial=0))
             self.generation = os.urandom(16).hex()
             columns = "\0".join(paths), trusted.tobytes(), ends.tobytes(), b"".join(packed)
