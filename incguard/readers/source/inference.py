@@ -67,7 +67,7 @@ class Evidence(NamedTuple):
     proven: set[str]  # some spelling reaches a file from it, and from no other
     copies: set[str]  # it mostly repeats what a higher root offers, as Linux's tools/include does
     contested: dict[str, set[str]]  # for an include folder, the spellings with folders that others offer too
-    wrapped: set[str]  # includes that could reach only a file that holds them, which must wrap the real header
+    wrapped: set[str]  # includes held by a file of that very name, which must wrap the real header
 
 
 def gather_evidence(namesakes: Namesakes, operands: Iterable[str], holds: Callable[[str, str], bool]) -> Evidence:
@@ -87,6 +87,8 @@ def gather_evidence(namesakes: Namesakes, operands: Iterable[str], holds: Callab
             elif not _is_bare(operand):
                 evidence.proven.add(roots[0])
             continue
+        if _is_bare(operand) and any(holds(root + spelling, operand) for root in roots):
+            evidence.wrapped.add(operand)
         offered.update(roots)
         shallowest = min([root.count("/") for root in roots])
         repeated.update([root for root in roots if root.count("/") > shallowest])
@@ -177,7 +179,9 @@ class InferredRoots:
         if operand in self._plans:
             return self._plans[operand]
         plan = self._plans[operand] = {}
-        for root in self._namesakes.roots(operand[1:-1]):
+        roots = self._namesakes.roots(operand[1:-1])
+        # Which namesake a wrapper means, and who means the wrapper, depends on the order of the search path.
+        for root in () if operand in self.wrapped and len(roots) > 1 else roots:
             is_sealed = False
             for folder, rank in _ranks(root).items():
                 if rank == _DISTANT and (is_sealed or root in self._copies):

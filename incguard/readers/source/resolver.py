@@ -152,7 +152,7 @@ class Resolver:
         if self._roots and (root := self._roots.choose(operand, folder)) is not None:
             self.roots_used.add((root, spelling))
             return files.at(root + spelling) or _EXTERNAL
-        if self._roots and operand in self._roots.wrapped:
+        if self._roots and operand in self._roots.wrapped and len(files.namesakes.roots(spelling)) == 1:
             return _EXTERNAL
         for root in self._roots.around(folder) if self._roots and spelling.startswith("../") else ():
             if (found := files.at(tidy(root + spelling))) and found.path:

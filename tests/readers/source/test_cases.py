@@ -187,6 +187,11 @@ RESOLUTION = {
         {"l/v.h", "l/w.h"},
     ),
     "a wrapper of a library's header": ({"include/log/fmt/os.h": "#include <fmt/os.h>\n"}, [], set()),
+    "a wrapper of a namesake": (
+        {"p/util/regs.h": "#include <regs.h>\n", "p/arch/x/regs.h": "", "p/a.c": '#include "u.h"\n', "p/util/u.h": ""},
+        [],
+        {"p/util/u.h"},
+    ),
     "a header made from a template": (
         {"lib/a.c": '#include "config.h"\n', "lib/config.h.in": "", "include/config.h": ""},
         [],
