@@ -109,3 +109,13 @@ def test_an_excluded_file_has_no_length_and_raises_no_doubt(box):
     files = {"a.c": {"lines": 1}, "b.h": {"gap": {"cause": "excluded"}}, "c.h": {}}
     assert verdict(box, rule("max-lines", files="a.c", limit=9), files, [("a.c", "b.h")]) == (0, [])
     assert verdict(box, rule("max-lines", files="a.c", limit=9), files, [("a.c", "c.h")]) == (0, [("coverage", "c.h")])
+
+
+def test_a_name_only_file_closes_no_folder_cycle(box):
+    includes = [("a/a.h", "X.h"), ("X.h", "a/a.h")]
+    assert verdict(box, rule("acyclic", level="folder"), ["a/a.h", "X.h"], includes) == (2, [])
+
+
+def test_a_name_only_file_that_a_name_pattern_places_raises_no_doubt(box):
+    files, includes = ["a/a.c", "X.h", "Y.h"], [("a/a.c", "X.h"), ("Y.h", "a/a.c")]
+    assert verdict(box, rule("private", files="**/X.h", visible_to="a/"), files, includes) == (0, [])

@@ -322,3 +322,16 @@ def test_layers_say_what_is_wrong(box):
         "a/ must not include top/, which is a higher layer",
         "top/ must not include low/ except through a/",
     ]
+
+
+def test_a_file_may_be_allowed_under_one_spelling_only(box):
+    box.write(
+        {"a.c": '#include <lib/l.h>\n#include "ext/lib/l.h"\n', "ext/lib/l.h": ""},
+        rule("allowed", from_="a.c", to="<lib/**>"),
+    )
+    assert check().places == [("a.c", 2)]
+
+
+def test_a_tangles_message_counts_its_members(box):
+    box.write({"a.h": '#include "b.h"\n', "b.h": '#include "a.h"\n', "me.h": '#include "me.h"\n'})
+    assert check().messages("acyclic") == ["2 files include each other", "this file includes itself"]

@@ -134,3 +134,29 @@ def test_a_saved_graph_is_shown_under_one_variant_at_a_time(box):
 def test_why_names_no_cut_through_an_unknown_chain(box):
     box.write(LEAK | {"a.d": "a.o: cl/a.cpp neon/n.h\n"})
     assert "No cut can be named" in run("why", "a.cpp", "n.h", "a.d").out
+
+
+def test_savings_in_dense_tangles(box):
+    for seed in range(60):
+        generator = random.Random(seed)
+        headers = [f"h{number}.h" for number in range(7)]
+        edges = [
+            Edge(file, target, line)
+            for file in ["a.c", "b.c", *headers]
+            for line, target in enumerate(generator.sample(headers, 2), 1)
+        ]
+        box.write(
+            {
+                file: "".join(f'#include "{edge.target}"\n' for edge in edges if edge.source == file)
+                for file, _, _ in edges
+            }
+        )
+
+        def total(edges):
+            return 2 * sum(len(distances(edges, unit)) for unit in ("a.c", "b.c"))
+
+        savings = {edge: total(edges) - total([other for other in edges if other != edge]) for edge in edges}
+        rows = run("stats", "--top", "99", "--format", "json").json["savings"]
+        assert {Edge(row["from"], row["to"], row["line"]): row["saved"] for row in rows} == {
+            edge: saved for edge, saved in savings.items() if saved
+        }
