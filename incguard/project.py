@@ -71,7 +71,12 @@ class Project:
         return bool(self.request.defines or self.request.undefines or self.request.variant)
 
     def scope(self, rule_ids: Sequence[str] = ()) -> Scope:
-        searches = [configuration.search for configuration in self._settings().configurations.values()]
+        return Scope(self.config, self.root, rule_ids, self.request.variant, self.missing_folders)
+
+    @cached_property
+    def missing_folders(self) -> list[str]:
+        """The folders of the search path that do not exist."""
+        searches = [configuration.search for configuration in self._settings.configurations.values()]
         folders = {
             folder for search in searches for folder in (*search.folders, *(place for _, place in search.prefixes))
         }
@@ -80,7 +85,7 @@ class Project:
         missing -= git.ignored(self.root, {folder for folder in missing if not os.path.isabs(folder)})
         if missing and missing == folders and not searches[0].inferred:
             raise IncguardError(f"no folder of the search path exists: {examples(sorted(missing))}")
-        return Scope(self.config, self.root, rule_ids, self.request.variant, sorted(missing))
+        return sorted(missing)
 
     def input_names(self) -> list[str]:
         configured = [
@@ -91,7 +96,7 @@ class Project:
     def new_inputs(self, tree: Tree | None = None) -> Inputs:
         lister: Callable[[], Tree] = lambda: tree or self.tree  # noqa: E731
         return Inputs(
-            Surroundings(self.root, lister, self._settings(), self.request.workers, self.cache, self._root_is_chosen)
+            Surroundings(self.root, lister, self._settings, self.request.workers, self.cache, self._root_is_chosen)
         )
 
     def open_inputs(self) -> Inputs:
@@ -126,6 +131,7 @@ class Project:
                 f"Pass --config {hidden[0]}, or --config recommended to go without."
             )
 
+    @cached_property
     def _settings(self) -> SourceSettings:
         request, config = self.request, self.config
         given = self._search_path([os.path.abspath(folder) for folder in request.include_dirs])

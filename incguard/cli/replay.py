@@ -37,13 +37,7 @@ class Replay:
         except OSError:
             baseline_data = os.path.lexists(baseline)
         configs = [(document.name, document.text) for document in project.config.documents]
-        surroundings = (
-            project.scope().missing_folders,
-            scene.color,
-            scene.unicode,
-            scene.prefix,
-            scene.repository_prefix,
-        )
+        surroundings = (project.missing_folders, scene.color, scene.unicode, scene.prefix, scene.repository_prefix)
         self._given = digest(sources.identity, configs, baseline_data, surroundings)
 
     def _state(self) -> tuple[Any, ...]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from collections.abc import Set as AbstractSet
 from functools import cached_property
 from itertools import pairwise
@@ -138,14 +138,6 @@ class View:
         start = min(rings[distance] & sources, key=self.paths.__getitem__)
         chain = self.chain(walks.descend(self.targets, rings[:distance], start, self.paths))
         return set().union(*rings), chain
-
-    def nearest(self, start: int, wanted: Callable[[Include], bool]) -> Include | None:
-        """The first wanted include in `start`, or else in the nearest file that it pulls in."""
-        for ring in walks.levels(self.targets, [start]):
-            for include in self.includes_in(sorted(ring, key=self.paths.__getitem__)):
-                if wanted(include):
-                    return include
-        return None
 
 
 def context_views(graph: IncludeGraph, variant: str | None = None) -> Iterator[View]:

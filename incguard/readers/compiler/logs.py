@@ -19,6 +19,11 @@ _DIAGNOSTIC = re.compile(r"^\s|\b(warning|error|note|Warnung|Fehler)( \w+)?:|^In
 _LONGEST_LINE = 2 * 4096
 
 
+def _short_lines(text: str) -> list[str]:
+    """A longer line holds no path, and would make _HEADER_PATH slow."""
+    return [line for line in text.split("\n") if len(line) < _LONGEST_LINE]
+
+
 def _note_prefix(lines: list[str]) -> str | None:
     prefixes = Counter(
         match[1] for match in map(_NOTE.match, lines) if match and _HEADER_PATH.fullmatch(match[3].rstrip())
@@ -29,7 +34,7 @@ def _note_prefix(lines: list[str]) -> str | None:
 
 
 def looks_like_log(text: str) -> bool:
-    lines = [line for line in text.split("\n") if len(line) < _LONGEST_LINE]
+    lines = _short_lines(text)
     dotted = (match for match in map(_DOTS.match, lines) if match and len(match[1]) == 1)
     return any(_HEADER_PATH.fullmatch(match[2].rstrip()) for match in dotted) or _note_prefix(lines) is not None
 
@@ -47,7 +52,7 @@ def _units_in(line: str) -> list[str]:
 
 def read_log(text: str, name: str) -> Iterator[Record]:
     lines = text.split("\n")
-    prefix = _note_prefix([line for line in lines if len(line) < _LONGEST_LINE])
+    prefix = _note_prefix(_short_lines(text))
     # A log of a single command may have nothing but its own name to say what was compiled.
     stem = os.path.splitext(os.path.basename(name))[0]
     unit = Step(stem, 0, 1) if stem.endswith(UNIT_ENDINGS) else None

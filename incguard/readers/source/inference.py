@@ -118,11 +118,9 @@ class InferredRoots:
     def deciding_folders(self, operand: str) -> Container[str] | None:
         """`choose` depends only on the nearest of these above the includer. None if it depends on nothing."""
         plan = self._plan(operand)
-        if not plan or (len(self._namesakes.roots(operand[1:-1])) == 1 and plan.get("", (None,))[0] == _CONVENTIONAL):
+        if not plan or (len(self._namesakes.roots(operand[1:-1])) == 1 and _serves_everyone(plan)):
             return None
-        return (
-            plan.keys() | self._owners.keys() | self._subprojects if plan.get("", (None,))[0] != _CONVENTIONAL else plan
-        )
+        return plan if _serves_everyone(plan) else plan.keys() | self._owners.keys() | self._subprojects
 
     def choose(self, operand: str, folder: str) -> str | None:
         """The root for an include in `folder`, or None if no one root is clearly meant."""
@@ -167,7 +165,7 @@ class InferredRoots:
 
     def _is_rival(self, root: str, folder: str, plan: Mapping[str, tuple[int, list[str]]]) -> bool:
         """Whether the includer has its own root in this one's place, as with Linux's arch/*/include."""
-        if root not in self._contested or plan.get("", (None,))[0] == _CONVENTIONAL:
+        if root not in self._contested or _serves_everyone(plan):
             return False
         own = (
             self._owners[above] for above in ancestors(folder) if above in self._owners and not root.startswith(above)
@@ -196,6 +194,11 @@ class InferredRoots:
                 elif rank == best[0]:
                     best[1].append(root)
         return plan
+
+
+def _serves_everyone(plan: Mapping[str, tuple[int, list[str]]]) -> bool:
+    """Whether a conventional root at the top of the project has the name."""
+    return "" in plan and plan[""][0] == _CONVENTIONAL
 
 
 def _is_include_folder(root: str) -> bool:
