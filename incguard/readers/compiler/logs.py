@@ -15,7 +15,8 @@ _DOTS = re.compile(r"(\.+)[!x]? (\S.*)")
 # "Note: including file:" is translated, but always has two colons. Further spaces give the depth.
 _NOTE = re.compile(r"(?:\d+>\s*)?([^:\uff1a/\\\d][^:\uff1a/\\]{0,40}[:\uff1a][^:\uff1a/\\]{1,60}[:\uff1a])( +)(\S.*)")
 _HEADER_PATH = re.compile(r"[A-Za-z]:[\\/][^:]*|[^:]*[\\/][^: ]*|[^: ]+\.\w+")
-_DIAGNOSTIC = re.compile(r"^\s|\b(warning|error|note|Warnung|Fehler)( \w+)?:|^In file included|^\S+:\d+[:,]")
+# A diagnostic's further lines are indented. So is the lone file name that MSBuild echoes.
+_DIAGNOSTIC = re.compile(r"^\s+\S+\s+\S|\b(warning|error|note|Warnung|Fehler)( \w+)?:|^In file included|^\S+:\d+[:,]")
 _LONGEST_LINE = 2 * 4096
 
 

@@ -165,3 +165,8 @@ def test_a_depfile_cannot_show_that_an_approved_route_was_not_taken(box, config)
 def test_generated_files_are_external_in_a_depfile_too(box):
     box.write(LEAK | {"a.d": "a.o: cl/a.cpp neon/n.h\n"}, 'generated = ["neon/"]\n' + NO_NEON)
     assert reached("a.d") == {("cl/a.cpp", "<neon/n.h>")}
+
+
+def test_msbuild_indents_the_units_name(box):
+    box.write(LEAK | {"log": "  a.cpp\n  Note: including file: C:\\w\\neon\\n.h\n"}, NO_NEON)
+    assert check("log").places == [("cl/a.cpp", None)]
