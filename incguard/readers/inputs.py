@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from incguard.errors import IncguardError
 from incguard.files.cache import Cache
+from incguard.files.snapshot import Snapshot
 from incguard.files.text import cause_of, parse_json
 from incguard.files.tree import Tree
 from incguard.files.workers import Workers
@@ -48,7 +49,7 @@ class _Parsed(NamedTuple):
 
 def _parse(name: str, text: str | None = None) -> _Parsed:
     try:
-        text = read_document(name) if text is None else text
+        text = read_document(Snapshot(), name) if text is None else text
         kind = kind_of(text, name)
         if kind is None:
             cause = (
@@ -212,7 +213,7 @@ class Inputs:
     def _read_site(self, site: str, loose: list[_Parsed] | None) -> IncludeGraph:
         from incguard.readers.doxygen.site import read_site
 
-        facts = read_site(site, site_index(site), self._around.workers, may_be_empty=loose is not None)
+        facts = read_site(Snapshot(), site, site_index(site), self._around.workers, may_be_empty=loose is not None)
         if loose is None:
             return self._assemble(facts)
         for parsed in loose:

@@ -6,7 +6,8 @@ import os
 import re
 
 from incguard.errors import IncguardError
-from incguard.files.text import MAX_FILE_BYTES, decode, read_bytes, read_text, unfenced
+from incguard.files.snapshot import Snapshot
+from incguard.files.text import MAX_FILE_BYTES, cause_of, decode, read_text, unfenced
 
 
 class Kind:
@@ -27,8 +28,12 @@ DOXYGEN_KINDS = (Kind.MAP, Kind.DOT, Kind.SVG, Kind.HTML, Kind.XML, Kind.TAGS)
 _MARKUP = {"svg": Kind.SVG, "doxygen": Kind.XML, "tagfile": Kind.TAGS}
 
 
-def read_document(path: str) -> str:
-    return document_text(read_bytes(path), path)
+def read_document(snapshot: Snapshot, path: str) -> str:
+    try:
+        data = snapshot.read(path)
+    except OSError as error:
+        raise IncguardError(f"{path}: cannot be read: {cause_of(error)}") from None
+    return document_text(data, path)
 
 
 def document_text(data: bytes, name: str) -> str:

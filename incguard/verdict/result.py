@@ -45,6 +45,7 @@ class Finding(NamedTuple):
     members: Sequence[str] = ()
     cut: Sequence[Step] = ()
     reason: str | None = None
+    site: str | None = None  # the release's folder, where there are several
 
 
 class RuleSummary(NamedTuple):
@@ -54,7 +55,11 @@ class RuleSummary(NamedTuple):
 
 
 class Result(NamedTuple):
-    """`failures` are the reasons why the check could not be made in full."""
+    """`failures` are the reasons why the check could not be made in full.
+
+    For releases side by side, `releases` holds each one's own result, oldest first, and each of those has a `site`.
+    The findings, notices, failures and counts are then those of all, and `graph` is the newest release's.
+    """
 
     findings: Sequence[Finding]
     notices: Sequence[Notice]
@@ -65,6 +70,8 @@ class Result(NamedTuple):
     baselined: int = 0
     suppressed: int = 0
     strict: bool = False
+    site: str | None = None
+    releases: Sequence[Result] = ()
 
     @property
     def errors(self) -> int:

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from incguard.errors import IncguardError
+from incguard.files.snapshot import Snapshot
 from incguard.files.workers import Workers
 from incguard.graph.model import Origin
 from incguard.graph.names import SOURCE_ENDINGS, name_of
@@ -28,16 +29,18 @@ NO_INCLUDES = (
 )
 
 
-def read_site(folder: str, index: str | None, workers: Workers, may_be_empty: bool = False) -> Facts:
+def read_site(
+    snapshot: Snapshot, folder: str, index: str | None, workers: Workers, may_be_empty: bool = False
+) -> Facts:
     """`index` is the name of files.html or index.xml. Pages that it does not list are left from an earlier run."""
     facts = Facts()
     facts.whole = index is not None
     if index == "index.xml":
-        listed = indexed_files(read_document(os.path.join(folder, index)), os.path.join(folder, index))
-        _read_pages(facts, folder, [(f"{key}.xml", None) for key, _ in listed], workers)
+        listed = indexed_files(read_document(snapshot, os.path.join(folder, index)), os.path.join(folder, index))
+        _read_pages(snapshot, facts, folder, [(f"{key}.xml", None) for key, _ in listed], workers)
         facts.readings.add("Doxygen XML")
     else:
-        _read_html_site(facts, folder, index, workers)
+        _read_html_site(snapshot, facts, folder, index, workers)
     if (
         not may_be_empty
         and not facts.drawings
@@ -47,18 +50,18 @@ def read_site(folder: str, index: str | None, workers: Workers, may_be_empty: bo
     return facts
 
 
-def _read_html_site(facts: Facts, folder: str, index: str | None, workers: Workers) -> None:
+def _read_html_site(snapshot: Snapshot, facts: Facts, folder: str, index: str | None, workers: Workers) -> None:
     links: list[tuple[str, str | None]] = []
     if index:
-        for path, own_links in _index_rows(read_document(os.path.join(folder, index))):
+        for path, own_links in _index_rows(read_document(snapshot, os.path.join(folder, index))):
             links += [(link, path) for link in own_links]
             if not own_links:
                 facts.add(Page(f"/{path}", path, placed="/" in path))
     else:
-        for place, _, names in os.walk(folder):
+        for place, (_, names) in snapshot.walk(folder):
             found = (name for name in names if re.search(r"(_8\w+|_source|^a\d{5})\.x?html?$", name))
             links += [(os.path.relpath(os.path.join(place, name), folder), None) for name in sorted(found)]
-    _read_pages(facts, folder, links, workers)
+    _read_pages(snapshot, facts, folder, links, workers)
     pages = facts.pages
     if any("/" in (page.path or "") for page in pages.values() if page.placed):
         # Where other files have folders, one with none lies at the top.
@@ -69,7 +72,7 @@ def _read_html_site(facts: Facts, folder: str, index: str | None, workers: Worke
         # SHOW_INCLUDE_FILES is off, so a page with no list proves nothing.
         pages.update({key: page._replace(listed=None) for key, page in pages.items()})
         if any(page.listing is None for page in pages.values()):
-            _read_graphs(facts, folder, workers)
+            _read_graphs(snapshot, facts, folder, workers)
     if any(page.listing for page in pages.values()):
         facts.readings.add("Doxygen listings")
 
@@ -92,34 +95,38 @@ def _index_rows(text: str) -> Iterator[tuple[str, list[str]]]:
             yield above + name_of(names[-1]), list(dict.fromkeys(filter(None, links)))
 
 
-def _inside(folder: str, link: str) -> str | None:
+def _inside(snapshot: Snapshot, folder: str, link: str) -> str | None:
     """The file that a link names, unless it lies outside the docs."""
     path = os.path.normpath(os.path.join(folder, link))
     try:
-        return path if os.path.realpath(path).startswith(os.path.join(os.path.realpath(folder), "")) else None
+        return path if snapshot.real_path(path).startswith(os.path.join(snapshot.real_path(folder), "")) else None
     except ValueError:
         return None
 
 
-def _read_page(folder: str, item: tuple[str, str | None]) -> list[Page] | str:
+def _read_page(snapshot: Snapshot, folder: str, item: tuple[str, str | None]) -> list[Page] | str:
     """The pages in one document, or why it cannot be read."""
     link, indexed_path = item
-    document = _inside(folder, link)
+    document = _inside(snapshot, folder, link)
     try:
         if document is None:
             raise IncguardError(f"{os.path.join(folder, link)}: not read, because it lies outside {folder}")
-        if not os.path.exists(document) and os.path.exists(document + ".gz"):
+        if not snapshot.exists(document) and snapshot.exists(document + ".gz"):
             document += ".gz"
         if link.endswith(".xml"):
-            return list(read_xml(read_document(document), document))
-        page = read_html(read_document(document), document.removesuffix(".gz"), indexed_path)
+            return list(read_xml(read_document(snapshot, document), document))
+        page = read_html(read_document(snapshot, document), document.removesuffix(".gz"), indexed_path)
         return [page] if page else []
     except IncguardError as error:
         return str(error)
 
 
-def _read_pages(facts: Facts, folder: str, links: list[tuple[str, str | None]], workers: Workers) -> None:
-    for (link, path), outcome in zip(links, workers.map(partial(_read_page, folder), links, "Reading pages", 16)):
+def _read_pages(
+    snapshot: Snapshot, facts: Facts, folder: str, links: list[tuple[str, str | None]], workers: Workers
+) -> None:
+    for (link, path), outcome in zip(
+        links, workers.map(partial(_read_page, snapshot, folder), links, "Reading pages", 16)
+    ):
         if not isinstance(outcome, str):
             for page in outcome:
                 facts.add(page)
@@ -128,40 +135,42 @@ def _read_pages(facts: Facts, folder: str, links: list[tuple[str, str | None]], 
             facts.add(Page(page_of(link), path, placed="/" in (path or "")))
 
 
-def _read_graph(folder: str, item: tuple[Page, str, bool | None]) -> tuple[str, list[Page | Drawing]] | str:
+def _read_graph(
+    snapshot: Snapshot, folder: str, item: tuple[Page, str, bool | None]
+) -> tuple[str, list[Page | Drawing]] | str:
     page, link, reverse = item
     assert page.document
     home = os.path.relpath(os.path.dirname(page.document), folder)
     stem = os.path.join(home, re.sub(r"(\.dot\.cairo)?\.\w+$", "", link))
     try:
         for ending in _GRAPH_ENDINGS:
-            if (document := _inside(folder, stem + ending)) and os.path.isfile(document):
-                text = read_document(document)
+            if (document := _inside(snapshot, folder, stem + ending)) and snapshot.is_file(document):
+                text = read_document(snapshot, document)
                 kind = kind_of(text, document)
                 found = parse_document(kind, text, document) if kind in (Kind.MAP, Kind.DOT, Kind.SVG) else []
                 if kind and found and isinstance(drawing := found[0], Drawing):
                     return kind, [
                         drawing._replace(page=page.key, reverse=drawing.reverse if reverse is None else reverse)
                     ]
-        return Kind.MAP, list(_inline_map(page, link, reverse))
+        return Kind.MAP, list(_inline_map(snapshot, page, link, reverse))
     except IncguardError as error:
         return str(error)
 
 
-def _inline_map(page: Page, link: str, reverse: bool | None) -> Iterator[Drawing]:
+def _inline_map(snapshot: Snapshot, page: Page, link: str, reverse: bool | None) -> Iterator[Drawing]:
     """Packagers delete the .map files, but a page has a copy after each bitmap."""
     document = page.document or ""
-    text = read_document(document)
+    text = read_document(snapshot, document)
     found = re.search(rf'{re.escape(link)}"[^<>]*>(?:\s*</div>)?\s*<map\b[^<>]*>(.*?)</map>', text, re.S)
     line = text.count("\n", 0, found.start(1)) + 1 if found else 0
     if found and (drawing := read_map(found[1], page.path or "", Origin(document, line), line)):
         yield drawing._replace(page=page.key, reverse=reverse)
 
 
-def _read_graphs(facts: Facts, folder: str, workers: Workers) -> None:
+def _read_graphs(snapshot: Snapshot, facts: Facts, folder: str, workers: Workers) -> None:
     """Only graphs that a current page embeds: Doxygen leaves old ones behind."""
     embedded = [(page._replace(listing=None), *graph) for page in facts.pages.values() for graph in page.graphs]
-    for outcome in workers.map(partial(_read_graph, folder), embedded, "Reading graphs", 8):
+    for outcome in workers.map(partial(_read_graph, snapshot, folder), embedded, "Reading graphs", 8):
         if isinstance(outcome, str):
             facts.failures.append(outcome)
         else:
