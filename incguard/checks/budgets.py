@@ -2,16 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 
-from incguard.checks.contract import Violation
+from incguard.checks.contract import Measure, Violation
+from incguard.graph.view import View
 from incguard.policy.options import Option
 
 LIMIT = Option("count", "The highest value that passes.", required=True)
 
 
-def over_budget(files: Iterable[int], measure: Callable[[int], int], limit: int, message: str) -> Iterator[Violation]:
-    """`message` has a `{}` for the value."""
+def over_budget(view: View, files: Iterable[int], measure: Measure, limit: int) -> Iterator[Violation]:
+    value_of = measure.values(view)
     for file in files:
-        if (value := measure(file)) > limit:
-            yield Violation(file, f"{message.format(f'{value:,}')} (limit {limit:,})", value=value, limit=limit)
+        value = value_of(file)
+        if value > limit:
+            yield Violation(file, limit_message(measure, value, limit), value=value, limit=limit)
+
+
+def limit_message(measure: Measure, value: int, limit: int) -> str:
+    statement = measure.message.format(f"{value:,}")
+    return f"{statement} (limit {limit:,})"
+
+
+def count_as_one(view: View, file: int) -> int:
+    return 1

@@ -51,6 +51,16 @@ class Doubt(NamedTuple):
     weight: str = Weight.WARNING
 
 
+class Measure(NamedTuple):
+    """What a limit is set on."""
+
+    values: Callable[[View], Callable[[int], int]]  # gives each file's value in a view
+    message: str  # has a `{}` for the value
+    weights: Callable[[View, int], int] | None = None  # what each file adds to a sum. A depth has none.
+    inward: bool = False  # the value comes from the files above, not from those below
+    direct: bool = False  # the value comes from direct includes only
+
+
 class RuleType(NamedTuple):
     """`check` receives a view and the rule's options, with each pattern option as a `Selection`."""
 
@@ -59,6 +69,7 @@ class RuleType(NamedTuple):
     check: Callable[[View, Options], Iterable[Violation | Doubt]]
     example: str = ""
     across_contexts: bool = False  # check once, on the includes of all build contexts together
+    measure: Callable[[Options], Measure] | None = None  # for a limit
 
 
 def at_include(include: Include, message: str) -> Violation:

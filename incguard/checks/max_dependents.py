@@ -2,21 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
-from incguard.checks.budgets import LIMIT, over_budget
-from incguard.checks.contract import DIRECT, FILES, Doubt, Options, RuleType, Violation, Weight
+from incguard.checks.budgets import LIMIT, count_as_one, over_budget
+from incguard.checks.contract import DIRECT, FILES, Doubt, Measure, Options, RuleType, Violation, Weight
 from incguard.checks.coverage import Need, gap_doubts
 from incguard.graph.view import View
 
 
+def _direct_counts(view: View) -> Callable[[int], int]:
+    includers = view.direct.includers
+    return lambda file: len(set(includers[file]) - {file})
+
+
+def _counts(view: View) -> Callable[[int], int]:
+    return lambda file: view.dependent_counts[file]
+
+
+def measure(options: Options) -> Measure:
+    if options.get("direct"):
+        return Measure(_direct_counts, "{} files include this one", count_as_one, inward=True, direct=True)
+    return Measure(_counts, "{} files pull this one in", count_as_one, inward=True)
+
+
 def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
-    files, limit = options["files"].files, options["limit"]
-    if options["direct"]:
-        includers = view.direct.includers
-        yield from over_budget(files, lambda file: len({*includers[file]} - {file}), limit, "{} files include this one")
-    else:
-        yield from over_budget(files, view.dependent_counts.__getitem__, limit, "{} files pull this one in")
+    yield from over_budget(view, options["files"].files, measure(options), options["limit"])
     if not view.graph.whole:
         message = "the input is only part of the project, so files outside it are not counted. Check the whole project."
         yield Doubt("partial", message, weight=Weight.WARNING_IF_CLEAN)
@@ -29,4 +39,5 @@ RULE = RuleType(
     check,
     'files = "src/legacy/"\nlimit = 20',
     across_contexts=True,
+    measure=measure,
 )

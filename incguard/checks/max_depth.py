@@ -6,16 +6,20 @@ from collections.abc import Iterator
 from functools import partial
 
 from incguard.checks.budgets import LIMIT, over_budget
-from incguard.checks.contract import FILES, Doubt, Options, RuleType, Violation
+from incguard.checks.contract import FILES, Doubt, Measure, Options, RuleType, Violation
 from incguard.checks.coverage import Need, gap_doubts
 from incguard.graph.deepest import MAX_STEPS, DeepestChains, LazyChain
 from incguard.graph.view import View
 
 
+def measure(options: Options) -> Measure:
+    return Measure(lambda view: DeepestChains(view).depth, "includes nest {} deep")
+
+
 def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
     files, limit = options["files"].files & view.files, options["limit"]
     chains = DeepestChains(view)
-    for violation in over_budget(files, chains.depth, limit, "includes nest {} deep"):
+    for violation in over_budget(view, files, measure(options), limit):
         file = violation.file
         # When the depth comes from a map's rows, the known edges may not show a chain that long.
         if view.depths[file] > limit:
@@ -27,5 +31,9 @@ def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
 
 
 RULE = RuleType(
-    "No file may start a chain of more than `limit` includes.", {"files": FILES, "limit": LIMIT}, check, "limit = 10"
+    "No file may start a chain of more than `limit` includes.",
+    {"files": FILES, "limit": LIMIT},
+    check,
+    "limit = 10",
+    measure=measure,
 )

@@ -4,18 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from incguard.checks.budgets import LIMIT, over_budget
-from incguard.checks.contract import DIRECT, FILES, Doubt, Options, RuleType, Violation
+from incguard.checks.budgets import LIMIT, count_as_one, over_budget
+from incguard.checks.contract import DIRECT, FILES, Doubt, Measure, Options, RuleType, Violation
 from incguard.checks.coverage import Need, gap_doubts
 from incguard.graph.view import View
 
 
+def measure(options: Options) -> Measure:
+    if options.get("direct"):
+        return Measure(
+            lambda view: view.direct_count, "this file includes {} files directly", count_as_one, direct=True
+        )
+    return Measure(lambda view: view.pulled_in_count, "this file pulls in {} files", count_as_one)
+
+
 def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
     files = options["files"].files & view.files
-    if options["direct"]:
-        yield from over_budget(files, view.direct_count, options["limit"], "this file includes {} files directly")
-    else:
-        yield from over_budget(files, view.pulled_in_count, options["limit"], "this file pulls in {} files")
+    yield from over_budget(view, files, measure(options), options["limit"])
     yield from gap_doubts(view, files, Need.DIRECT if options["direct"] else Need.REACH)
 
 
@@ -24,4 +29,5 @@ RULE = RuleType(
     {"files": FILES, "limit": LIMIT, "direct": DIRECT},
     check,
     'files = "include/"\nlimit = 150',
+    measure=measure,
 )

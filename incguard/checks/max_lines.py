@@ -5,17 +5,25 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from incguard.checks.budgets import LIMIT, over_budget
-from incguard.checks.contract import FILES, Doubt, Options, RuleType, Violation, Weight
+from incguard.checks.contract import FILES, Doubt, Measure, Options, RuleType, Violation, Weight
 from incguard.checks.coverage import Need, first, gap_doubts, named
 from incguard.graph.model import Cause
 from incguard.graph.view import View
 
 
+def _own_lines(view: View, file: int) -> int:
+    return view.graph.line_count(file) or 0
+
+
+def measure(options: Options) -> Measure:
+    message = "this file comes to {} lines with all that it pulls in"
+    return Measure(lambda view: view.closure_lines.__getitem__, message, _own_lines)
+
+
 def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
     graph = view.graph
     files = options["files"].files & view.files
-    message = "this file comes to {} lines with all that it pulls in"
-    yield from over_budget(files, view.closure_lines.__getitem__, options["limit"], message)
+    yield from over_budget(view, files, measure(options), options["limit"])
     needed = (view.reach(files) & view.files) - graph.with_gap(Cause.EXCLUDED, Cause.UNREADABLE)
     if unknown := {file for file in needed if graph.line_count(file) is None}:
         message = (
@@ -32,4 +40,5 @@ RULE = RuleType(
     {"files": FILES, "limit": LIMIT},
     check,
     'files = "*.cpp"\nlimit = 50000',
+    measure=measure,
 )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from collections.abc import Set as AbstractSet
 from copy import copy
 
@@ -20,9 +20,19 @@ Pairs = AbstractSet[tuple[int, int]]
 
 
 class Ratchet:
-    """`added` holds the edges that an older graph lacks, if there is one to compare with."""
+    """`added` holds the edges that an older graph lacks, if there is one to compare with.
 
-    def __init__(self, entries: Sequence[Entry], soften_new_sources: bool, added: Pairs | None = None) -> None:
+    A baseline has no older graph. It may have `recorded_includes`, the table from `includes_under_limits`.
+    """
+
+    def __init__(
+        self,
+        entries: Sequence[Entry],
+        soften_new_sources: bool,
+        added: Pairs | None = None,
+        recorded_includes: Mapping[str, frozenset[str]] | None = None,
+    ) -> None:
+        self._recorded_includes = recorded_includes
         self.entries = entries
         self._known: dict[tuple[str, str, str], Entry] = {}
         self._tangled: dict[str, set[tuple[str, str]]] = {}

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from incguard.checks import rule_type
-from incguard.checks.contract import Doubt, Violation, Weight
+from incguard.checks.contract import Doubt, Measure, Violation, Weight
 from incguard.checks.coverage import route_doubt
 from incguard.graph import walks
 from incguard.graph.model import REACHED, Cause, Include, IncludeGraph, Suppression
@@ -42,6 +42,14 @@ class Outcome:
         self.used_exemptions: set[int] = set()
         self.used_suppressions: set[Suppression] = set()
         self.unhidden: set[tuple[object, ...]] = set()  # what it would find with no exceptions or suppressions
+
+    @property
+    def measure(self) -> Measure | None:
+        """What the rule sets a limit on, if it is a limit."""
+        measure_for = rule_type(self.rule.type).measure
+        if measure_for is None:
+            return None
+        return measure_for(self.rule.options)
 
     @property
     def suppressed(self) -> int:
