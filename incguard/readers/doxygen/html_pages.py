@@ -4,17 +4,20 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 
-from incguard.errors import IncguardError
 from incguard.graph.names import SOURCE_ENDINGS, name_of
 from incguard.readers.doxygen.facts import Listed, Page
-from incguard.readers.doxygen.listing import ListedLine, directive_text
-from incguard.readers.doxygen.markup import Element, has_class, parse_html, text_of
+from incguard.readers.doxygen.listing import ListedLine, directive_text, verbatim_text
+from incguard.readers.doxygen.markup import Element, divs_of_class, has_class, parse_html, require_whole_page, text_of
 from incguard.readers.doxygen.page_names import decode_page_name, graph_name, page_of
 
-_LINE_START = re.compile(r"""<div\s+class=["']?line["']?\s*>""")
+_CLASS = r"""\s+class=["']?(?:[\w-]+ )*?"""  # up to any one of an element's classes
+_LINE_START = re.compile(rf"<div{_CLASS}line(?![\w-])[^<>]*>")
+_HIGHLIGHT = re.compile(rf"<span{_CLASS}(?:preprocessor|comment|keyword|stringliteral)")
 _LINE_NUMBER = re.compile(r"""(?:name|id)=["']?l(\d{5,8})\b""")
-_MEMBERS = re.compile(r"""<table\s+class=["']?memberdecls|<h2\s+class=["']?groupheader""")
+_MEMBERS = re.compile(rf"<table{_CLASS}memberdecls|<h2{_CLASS}groupheader")
+_PATH_GOES_ON = re.compile(r"[\w/]|\.\w")
 _DIRECTIVE = re.compile(r'(?:#\s*include|#?\s*import)\s*("[^"]+"|<[^>]+>)')
 
 
@@ -33,28 +36,38 @@ def read_html(text: str, document: str, indexed_path: str | None = None) -> Page
     page = _identify(head, text, page_of(document), indexed_path)
     if page is None:
         return None
-    if "<!-- contents -->" not in text[-20000:] and not re.search(r"(?i)</(html|body)>|<!-- contents -->", text):
-        raise IncguardError(f"{document}: the page is cut off")
+    require_whole_page(text, document)
     if is_listing:
-        last = _LINE_NUMBER.search(text, max(text.rfind('name="l'), 0)) if 'name="l' in text else None
-        total = int(last[1]) if last else max(map(int, _LINE_NUMBER.findall(text)), default=0)
-        listing, places = directive_text(_listed_lines(text), total)
+        listing, places = _read_listing(text, stop.start() if stop else 0)
         return page._replace(listing=listing, listing_document=document, listing_lines=places)
     return page._replace(document=document, listed=list(_include_list(head)), graphs=list(_graphs(head)))
 
 
 def _identify(head: Element, text: str, key: str, indexed_path: str | None) -> Page | None:
     title = " ".join(text_of(head.find(".//title")).split())
-    heading = " ".join(text_of(head.find(".//div[@class='title']")).split())
+    headings = divs_of_class(head, "title")
+    heading = " ".join(text_of(headings[0]).split()) if headings else ""
     name = name_of(indexed_path or _name_in(f"{heading} {title}", decode_page_name(key)))
     if not name:
         return None
     path = indexed_path if indexed_path and "/" in indexed_path else _breadcrumb(text, name) or indexed_path
     # The index and the breadcrumb can omit leading folders that the title keeps.
-    shown = re.search(rf"(?:^|\s)(\S*/)?{re.escape(path or name)}(?![\w/]|\.\w)", title)
-    if shown and shown[1]:
-        return Page(key, shown[1] + (path or name))
+    folders = _folders_before(path or name, title)
+    if folders:
+        return Page(key, folders + (path or name))
     return Page(key, path or name, placed=bool(path and "/" in path))
+
+
+def _folders_before(path: str, title: str) -> str:
+    """Searches without a regex for the path, since compiling one for each page took a fifth of a site's time."""
+    start = title.find(path)
+    while start >= 0:
+        folders = title[:start].rpartition(" ")[2]
+        is_whole_path = not folders or folders.endswith("/")
+        if is_whole_path and not _PATH_GOES_ON.match(title, start + len(path)):
+            return folders
+        start = title.find(path, start + 1)
+    return ""
 
 
 def _name_in(titles: str, decoded: str | None) -> str:
@@ -76,7 +89,8 @@ def _breadcrumb(text: str, name: str) -> str | None:
 
 
 def _include_list(head: Element) -> Iterator[Listed]:
-    for code in head.iterfind(".//div[@class='textblock']/code"):
+    blocks = divs_of_class(head, "textblock")
+    for code in chain.from_iterable(block.iterfind("code") for block in blocks):
         if directive := _DIRECTIVE.fullmatch(" ".join(text_of(code).replace("\xa0", " ").split()).rstrip(";")):
             link = code.find("a")
             target = None if link is None or has_class(link, "elRef") else page_of(link.get("href", ""))
@@ -85,19 +99,29 @@ def _include_list(head: Element) -> Iterator[Listed]:
 
 
 def _graphs(head: Element) -> Iterator[tuple[str, bool | None]]:
-    for element in head.iterfind(".//div[@class='dyncontent']//*"):
-        if element.tag in ("img", "iframe", "object") and (link := element.get("src") or element.get("data")):
+    sections = divs_of_class(head, "dyncontent")
+    for element in chain.from_iterable(section.iter("img", "iframe", "object") for section in sections):
+        if link := element.get("src") or element.get("data"):
             name, used_map = graph_name(link), element.get("usemap")
             yield link, name[1] if name else used_map.endswith("dep") if used_map else None
 
 
-def _listed_lines(text: str) -> Iterator[ListedLine]:
+def _read_listing(text: str, start: int) -> tuple[str, dict[int, int]]:
+    """`start` is where its first line is."""
+    if not _HIGHLIGHT.search(text, start):
+        return verbatim_text(_listed_lines(text, every_line=True))
+    last = _LINE_NUMBER.search(text, text.rfind('name="l')) if 'name="l' in text else None
+    total = int(last[1]) if last else max(map(int, _LINE_NUMBER.findall(text)), default=0)
+    return directive_text(_listed_lines(text), total)
+
+
+def _listed_lines(text: str, every_line: bool = False) -> Iterator[ListedLine]:
     """Parsing only the lines that hold a directive is several times as fast as parsing them all."""
     chunks = _LINE_START.split(text)
     wanted, places = [], []
     place, follows_splice = 1 + chunks[0].count("\n"), False
     for chunk in chunks[1:]:
-        if follows_splice or "preprocessor" in chunk or "incguard:" in chunk:
+        if every_line or follows_splice or "preprocessor" in chunk or "incguard:" in chunk:
             chunk_end = chunk.find("</div>")
             wanted.append(f"<div>{chunk[:chunk_end]}</div>")
             places.append(place)
@@ -109,8 +133,8 @@ def _listed_lines(text: str) -> Iterator[ListedLine]:
             yield int(number[1]), place, _runs(line)
 
 
-def _runs(line: Element) -> Iterator[tuple[str, str]]:
+def _runs(line: Element) -> Iterator[tuple[list[str], str]]:
     for child in line:
         if not has_class(child, "lineno"):
-            yield child.get("class", ""), text_of(child)
-        yield "", child.tail or ""
+            yield child.get("class", "").split(), text_of(child)
+        yield [], child.tail or ""

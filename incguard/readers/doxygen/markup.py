@@ -9,6 +9,7 @@ from lxml import etree
 from incguard.errors import IncguardError
 
 Element = etree._Element
+RESTORE = "Restore it, or run Doxygen again."
 
 
 def parse_xml(text: str, document: str) -> Element:
@@ -35,3 +36,18 @@ def text_of(element: Element | None) -> str:
 
 def has_class(element: Element, name: str) -> bool:
     return name in element.get("class", "").split()
+
+
+def divs_of_class(root: Element, name: str) -> list[Element]:
+    """Newer versions of Doxygen add further classes, so the attribute is never compared whole."""
+    return [div for div in root.iter("div") if has_class(div, name)]
+
+
+def require_whole_page(text: str, document: str) -> None:
+    if not text or text.isspace():
+        raise IncguardError(f"{document}: the page is empty. {RESTORE}")
+    # A custom footer may lack the closing tags, and a minifier removes the comment.
+    if "<!-- contents -->" in text[-20000:]:
+        return
+    if not re.search(r"(?i)</(html|body)>|<!-- contents -->", text):
+        raise IncguardError(f"{document}: the page is cut off. {RESTORE}")

@@ -30,10 +30,10 @@ class _Node(NamedTuple):
 def read_dot(text: str, document: str) -> Drawing | None:
     """None if it is not an include graph."""
     header = re.search(rf"digraph\s+({_QUOTED})\s*\{{", text)
-    if not header:
-        return None
     if not text.rstrip().endswith("}"):
         raise IncguardError(f"{document}: the graph is cut off: it has no closing brace")
+    if not header:
+        return None
     nodes, edges = {}, []
     line, counted, reverse = 1, 0, False
     for statement in _STATEMENT.finditer(text, header.end()):

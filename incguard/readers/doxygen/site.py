@@ -11,18 +11,20 @@ from incguard.errors import IncguardError
 from incguard.files.snapshot import Snapshot
 from incguard.files.workers import Workers
 from incguard.graph.model import Origin
-from incguard.graph.names import SOURCE_ENDINGS, name_of
 from incguard.readers.doxygen.documents import absorb, parse_document
 from incguard.readers.doxygen.facts import Drawing, Facts, Page
+from incguard.readers.doxygen.file_list import read_file_list, refuse_lost_file_list
 from incguard.readers.doxygen.html_pages import read_html
 from incguard.readers.doxygen.maps import read_map
-from incguard.readers.doxygen.markup import has_class, parse_html, text_of
+from incguard.readers.doxygen.markup import RESTORE, require_whole_page
 from incguard.readers.doxygen.page_names import page_of
 from incguard.readers.doxygen.xml_pages import indexed_files, read_xml
 from incguard.readers.kinds import Kind, kind_of, read_document
 
 # The files that may hold a page's graph, best first. A map is last since it has no labels and no marks of truncation.
 _GRAPH_ENDINGS = (".dot", ".dot.gz", "_org.svg", ".svg", ".map", ".dot.cmapx")
+# Doxygen documents these too. They hold no includes, so damage to their pages changes no verdict.
+_OTHER_LANGUAGES = (".md", ".markdown", ".dox", ".doc", ".txt", ".py", ".java", ".cs", ".php", ".js", ".f90", ".vhd")
 NO_INCLUDES = (
     "these docs hold no include information. In the Doxyfile, set EXTRACT_ALL = YES, SHOW_INCLUDE_FILES = YES, "
     "SOURCE_BROWSER = YES and ENABLE_PREPROCESSING = YES, or GENERATE_XML = YES."
@@ -46,18 +48,19 @@ def read_site(
         and not facts.drawings
         and not any(page.listed or page.listing for page in facts.pages.values())
     ):
-        raise IncguardError(facts.failures[0] if facts.failures else f"{folder}: {NO_INCLUDES}")
+        raise IncguardError("\n".join(facts.failures) or f"{folder}: {NO_INCLUDES}")
     return facts
 
 
 def _read_html_site(snapshot: Snapshot, facts: Facts, folder: str, index: str | None, workers: Workers) -> None:
     links: list[tuple[str, str | None]] = []
     if index:
-        for path, own_links in _index_rows(read_document(snapshot, os.path.join(folder, index))):
+        for path, own_links in read_file_list(snapshot, os.path.join(folder, index)):
             links += [(link, path) for link in own_links]
             if not own_links:
                 facts.add(Page(f"/{path}", path, placed="/" in path))
     else:
+        refuse_lost_file_list(snapshot, folder)
         for place, (_, names) in snapshot.walk(folder):
             found = (name for name in names if re.search(r"(_8\w+|_source|^a\d{5})\.x?html?$", name))
             links += [(os.path.relpath(os.path.join(place, name), folder), None) for name in sorted(found)]
@@ -75,24 +78,6 @@ def _read_html_site(snapshot: Snapshot, facts: Facts, folder: str, index: str | 
             _read_graphs(snapshot, facts, folder, workers)
     if any(page.listing for page in pages.values()):
         facts.readings.add("Doxygen listings")
-
-
-def _index_rows(text: str) -> Iterator[tuple[str, list[str]]]:
-    """Each file's path in the tree of files.html, and the links to its page and its listing."""
-    paths: dict[str, str] = {}
-    for row in parse_html(text).iter("tr"):
-        cell = row.find("td")
-        if cell is None or not has_class(cell, "entry"):
-            continue
-        position = row.get("id", "")
-        names = [text_of(part).strip() for part in cell if part.tag == "b" or has_class(part, "el")]
-        above = paths.get(re.sub(r"\d+_$", "", position), "")
-        if any(re.search(r"iconf(open|closed|older)", part.get("class", "")) for part in cell.iter("span", "div")):
-            paths[position] = above + "".join(names[-1:]) + "/"
-        elif names:
-            links = [link.get("href", "") for link in cell.iter("a") if not has_class(link, "elRef")]
-            # With FULL_PATH_NAMES off, namesakes carry a part of their path.
-            yield above + name_of(names[-1]), list(dict.fromkeys(filter(None, links)))
 
 
 def _inside(snapshot: Snapshot, folder: str, link: str) -> str | None:
@@ -113,9 +98,11 @@ def _read_page(snapshot: Snapshot, folder: str, item: tuple[str, str | None]) ->
             raise IncguardError(f"{os.path.join(folder, link)}: not read, because it lies outside {folder}")
         if not snapshot.exists(document) and snapshot.exists(document + ".gz"):
             document += ".gz"
+        text = read_document(snapshot, document)
         if link.endswith(".xml"):
-            return list(read_xml(read_document(snapshot, document), document))
-        page = read_html(read_document(snapshot, document), document.removesuffix(".gz"), indexed_path)
+            return list(read_xml(text, document))
+        require_whole_page(text, document)
+        page = read_html(text, document.removesuffix(".gz"), indexed_path)
         return [page] if page else []
     except IncguardError as error:
         return str(error)
@@ -130,7 +117,7 @@ def _read_pages(
         if not isinstance(outcome, str):
             for page in outcome:
                 facts.add(page)
-        elif path is None or path.endswith(SOURCE_ENDINGS):
+        elif path is None or not path.endswith(_OTHER_LANGUAGES):
             facts.failures.append(outcome)
             facts.add(Page(page_of(link), path, placed="/" in (path or "")))
 
@@ -143,18 +130,34 @@ def _read_graph(
     home = os.path.relpath(os.path.dirname(page.document), folder)
     stem = os.path.join(home, re.sub(r"(\.dot\.cairo)?\.\w+$", "", link))
     try:
-        for ending in _GRAPH_ENDINGS:
-            if (document := _inside(snapshot, folder, stem + ending)) and snapshot.is_file(document):
-                text = read_document(snapshot, document)
-                kind = kind_of(text, document)
-                found = parse_document(kind, text, document) if kind in (Kind.MAP, Kind.DOT, Kind.SVG) else []
-                if kind and found and isinstance(drawing := found[0], Drawing):
-                    return kind, [
-                        drawing._replace(page=page.key, reverse=drawing.reverse if reverse is None else reverse)
-                    ]
-        return Kind.MAP, list(_inline_map(snapshot, page, link, reverse))
+        kind, drawing = _best_drawing(snapshot, folder, stem)
+        # A map can stand in for a bitmap, but it lacks the labels that an SVG had.
+        picture = os.path.normpath(os.path.join(folder, home, link))
+        if kind == Kind.MAP and link.endswith(".svg") and not snapshot.is_file(picture):
+            return f"{picture}: the graph is missing, though {os.path.basename(page.document)} embeds it. {RESTORE}"
+        if drawing is None:
+            return kind, list(_inline_map(snapshot, page, link, reverse))
     except IncguardError as error:
         return str(error)
+    if reverse is None:
+        reverse = drawing.reverse
+    return kind, [drawing._replace(page=page.key, reverse=reverse)]
+
+
+def _best_drawing(snapshot: Snapshot, folder: str, stem: str) -> tuple[str, Drawing | None]:
+    """The kind of the best file that holds the graph, and the graph. With none, only the page's own map is left."""
+    for ending in _GRAPH_ENDINGS:
+        document = _inside(snapshot, folder, stem + ending)
+        if document is None or not snapshot.is_file(document):
+            continue
+        text = read_document(snapshot, document)
+        kind = kind_of(text, document)
+        if kind is None or kind not in (Kind.MAP, Kind.DOT, Kind.SVG):
+            raise IncguardError(f"{document}: the graph is empty or cut off. {RESTORE}")
+        for found in parse_document(kind, text, document):
+            if isinstance(found, Drawing):
+                return kind, found
+    return Kind.MAP, None
 
 
 def _inline_map(snapshot: Snapshot, page: Page, link: str, reverse: bool | None) -> Iterator[Drawing]:

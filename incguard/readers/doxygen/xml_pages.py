@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from incguard.readers.doxygen.facts import Listed, Page
-from incguard.readers.doxygen.listing import ListedLine, directive_text
-from incguard.readers.doxygen.markup import Element, parse_xml, text_of
+from incguard.readers.doxygen.listing import ListedLine, directive_text, verbatim_text
+from incguard.readers.doxygen.markup import Element, has_class, parse_xml, text_of
 from incguard.readers.doxygen.page_names import page_of
 
 
@@ -23,8 +23,7 @@ def read_xml(text: str, document: str) -> Iterator[Page]:
         page = Page(page_of(compound.get("id", "")), path, document=document, listed=list(_includes(compound, "refid")))
         listing = compound.find("programlisting")
         if listing is not None:
-            total = _number(listing[-1]) if len(listing) else 0
-            text, places = directive_text(_listed_lines(listing), total)
+            text, places = _read_listing(listing)
             page = page._replace(listing=text, listing_document=document, listing_lines=places)
         yield page
 
@@ -49,17 +48,35 @@ def _number(line: Element) -> int:
     return int(number) if number.isdecimal() and len(number) < 9 else 0
 
 
+def _read_listing(listing: Element) -> tuple[str, dict[int, int]]:
+    # The lines of a file that Doxygen did not parse have no numbers and no highlighting.
+    if all(has_class(run, "normal") for run in listing.iter("highlight")):
+        return verbatim_text(_every_line(listing))
+    return directive_text(_listed_lines(listing), _number(listing[-1]))
+
+
+def _every_line(listing: Element) -> Iterator[ListedLine]:
+    for position, line in enumerate(listing, 1):
+        yield _number(line) or position, line.sourceline or 1, _runs(line)
+
+
+def _runs(line: Element) -> list[tuple[list[str], str]]:
+    for space in line.iter("sp"):
+        space.text = " "
+    return [(run.get("class", "").split(), text_of(run)) for run in line]
+
+
 def _listed_lines(listing: Element) -> Iterator[ListedLine]:
     follows_splice = False
     for line in listing:
-        if follows_splice or any(run.get("class") == "preprocessor" or _suppresses(run) for run in line):
-            for space in line.iter("sp"):
-                space.text = " "
-            runs = [(run.get("class", ""), text_of(run)) for run in line]
+        if follows_splice or any(map(_matters, line)):
+            runs = _runs(line)
             follows_splice = "".join(text for _, text in runs).rstrip().endswith("\\")
             if _number(line):
                 yield _number(line), line.sourceline or 1, runs
 
 
-def _suppresses(run: Element) -> bool:
-    return run.get("class") == "comment" and "incguard:" in text_of(run)
+def _matters(run: Element) -> bool:
+    """Whether it is part of a directive or of a suppression."""
+    classes = run.get("class", "")
+    return "preprocessor" in classes or ("comment" in classes and "incguard:" in text_of(run))
