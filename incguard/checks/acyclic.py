@@ -3,12 +3,23 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from collections.abc import Set as AbstractSet
 
 from incguard.checks.contract import FILES, Doubt, Options, RuleType, Violation, Weight
-from incguard.checks.coverage import Need, ambiguity, first, first_unresolved, gap_doubts, named, unplaced
-from incguard.checks.members import members_of, overlap
+from incguard.checks.coverage import (
+    Need,
+    ambiguity,
+    first,
+    first_unresolved,
+    gap_doubts,
+    named,
+    placing_remedy,
+    unplaced,
+)
+from incguard.checks.guesses import Guesses
+from incguard.checks.members import Member, members_of, overlap
+from incguard.checks.outside_docs import held_by, outside_doubts
 from incguard.errors import plural
 from incguard.graph.components import find_components
 from incguard.graph.names import HEADER_ENDINGS, UNIT_ENDINGS, folder_of, name_of, without_ending
@@ -48,8 +59,10 @@ def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
             yield Violation(place.source, message, place, (), tangle.cycle, tangle=tangle)
         if graph.candidates:
             yield from _possible_file_cycles(view, files) if level == "file" else _possible_cycles(view, node_of)
+        if level == "member" and graph.holders_of_outside_docs:
+            yield from _cycles_outside_docs(view, members, node_of)
     if level == "folder" and (unknown := graph.name_only & options["files"].files):
-        message = f"the input gives names without folders for {named(view, unknown)}. Pass --source-root."
+        message = f"the input gives names without folders for {named(view, unknown)}. {placing_remedy(view)}."
         weight = Weight.WARNING if graph.whole else Weight.FATAL_IF_CLEAN
         yield Doubt("name-only", message, first(view, unknown), weight=weight)
     for entry in options["members"] or ():
@@ -125,6 +138,27 @@ def _possible_cycles(view: View, node_of: Mapping[int, str]) -> Iterator[Doubt]:
         if closing := [file for file in others if possible[node[file]] == possible[source]]:
             yield ambiguity(view, include, closing)
             return
+
+
+def _cycles_outside_docs(view: View, members: Sequence[Member], node_of: Mapping[int, str]) -> Iterator[Doubt]:
+    """A header outside the docs may belong to a member that includes its includer's."""
+    guesses = Guesses(view, [member.selection for member in members])
+    _, node, edges = node_graph(view, node_of)
+    known = find_components([list(targets) for targets in edges]).leader
+    entering = []
+    for member in members:
+        target = next((node[file] for file in member.files if file in node), None)
+        if target is None:
+            continue
+        includes = held_by(guesses.may_name(member.selection), node.keys())
+        entering.append((member, target, includes))
+        for include in includes:
+            edges[node[include.source]].add(target)
+    possible = find_components([list(targets) for targets in edges]).leader
+    for member, target, includes in entering:
+        apart = [each for each in includes if known[node[each.source]] != known[target]]
+        closing = [each for each in apart if possible[node[each.source]] == possible[target]]
+        yield from outside_doubts(view, closing, f"in {member.label}, which would close a cycle")
 
 
 RULE = RuleType(

@@ -6,7 +6,10 @@ from collections.abc import Iterator
 
 from incguard.checks.contract import Doubt, Options, RuleType, Violation, at_include
 from incguard.checks.coverage import Need, ambiguity, gap_doubts, only_by_folder, spelling_doubts, unplaced
+from incguard.checks.guesses import Guesses
+from incguard.checks.outside_docs import held_by, outside_doubts
 from incguard.graph import walks
+from incguard.graph.model import Include
 from incguard.graph.view import View
 from incguard.policy.options import Option
 from incguard.policy.selection import Selection
@@ -14,10 +17,27 @@ from incguard.policy.selection import Selection
 
 def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
     view = view.direct
+    guesses = Guesses(view, [options["from"], options["to"]])
     for origin in options["from"].split():
-        yield from _check_part(view, origin, options["to"].bind(origin.binding))
+        permitted = options["to"].bind(origin.binding)
+        unsettled = _unsettled(guesses, origin, permitted)
+        yield from _check_part(view.without(unsettled), origin, permitted)
+        risk = "an allowed file of the project" if permitted.names_externals else "a file that is not allowed here"
+        yield from outside_doubts(view, unsettled, risk)
     yield from spelling_doubts(view, options["to"].names_externals)
     yield from gap_doubts(view, options["from"].files, Need.DIRECT)
+
+
+def _unsettled(guesses: Guesses, origin: Selection, permitted: Selection) -> list[Include]:
+    """The includes of headers outside the docs whose verdict depends on whether the project has them."""
+    includes = [include for include in held_by(guesses.includes, origin.files) if not permitted.hits(include)]
+    if not includes:
+        return []
+    seem_allowed = guesses.seem_to_name(origin) | guesses.seem_to_name(permitted)
+    if permitted.names_externals:
+        # The others are findings either way.
+        return [include for include in includes if include in seem_allowed]
+    return [each for each in includes if each not in seem_allowed and guesses.looks_like_the_projects(each)]
 
 
 def _check_part(view: View, origin: Selection, permitted: Selection) -> Iterator[Violation | Doubt]:

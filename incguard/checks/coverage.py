@@ -22,11 +22,18 @@ class Need:
     DIRECT = "direct"
 
 
-_USE_SOURCES = "Check the sources, or a whole Doxygen site."
+_USE_SOURCES = "Check the sources, or a whole docs folder made with SOURCE_BROWSER = YES."
 _BROKEN = {
     Cause.MALFORMED: "includes may be missed in {files}. Mend the source, or exclude it.",
-    Cause.TRUNCATED: "a graph may be cut short at {files}. Raise DOT_GRAPH_MAX_NODES, or check the whole docs folder.",
-    Cause.UNDOCUMENTED: "the docs do not show all the includes of {files}. Set EXTRACT_ALL and SOURCE_BROWSER to YES.",
+    Cause.TRUNCATED: (
+        "a graph may be cut short at {files}, which hides further includes. In the Doxyfile, raise "
+        "DOT_GRAPH_MAX_NODES and set MAX_DOT_GRAPH_DEPTH = 0, or check a whole docs folder made with "
+        "SOURCE_BROWSER = YES."
+    ),
+    Cause.UNDOCUMENTED: (
+        "the docs do not show all the includes of {files}. Check a whole docs folder made with EXTRACT_ALL = YES "
+        "and SOURCE_BROWSER = YES (for XML, XML_PROGRAMLISTING = YES)."
+    ),
 }
 _UNSHOWN = {
     Need.REACH: (Cause.MENTIONED, Cause.REPEATS_HIDDEN),
@@ -124,12 +131,19 @@ def only_by_folder(selection: Selection) -> bool:
     return bool(patterns) and all(pattern.needs_folder for pattern in patterns)
 
 
+def placing_remedy(view: View) -> str:
+    """How to give name-only files their folders."""
+    if view.graph.docs_met_sources:
+        return "The sources have several files so named, or none. Check a whole docs folder with FULL_PATH_NAMES = YES"
+    return "Pass --source-root with the folder that holds their sources"
+
+
 def unplaced(view: View, files: Collection[int], selection: Selection, blocking: bool = False) -> Iterator[Doubt]:
     """For name-only `files` that `selection` would have to place in a folder."""
     if files and only_by_folder(selection):
         message = (
             f"the input gives names without folders for {plural(len(files), 'file')} ({named(view, files)}), so "
-            f"'{selection.label}' cannot be matched. Pass --source-root, check the whole docs folder, "
+            f"'{selection.label}' cannot be matched. {placing_remedy(view)}, "
             'or add a name pattern such as "Neon*".'
         )
         weight = Weight.FATAL_IF_CLEAN if blocking and not view.graph.whole else Weight.WARNING_IF_CLEAN

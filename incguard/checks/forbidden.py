@@ -7,6 +7,8 @@ from collections.abc import Set as AbstractSet
 
 from incguard.checks.contract import DIRECT, THROUGH, Doubt, Options, RuleType, Violation
 from incguard.checks.coverage import Need, ambiguity_doubts, gap_doubts, spelling_doubts, unplaced
+from incguard.checks.guesses import Guesses
+from incguard.checks.outside_docs import held_by, outside_doubts
 from incguard.checks.tracing import traced
 from incguard.graph import walks
 from incguard.graph.view import View
@@ -18,9 +20,11 @@ def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
     direct = options["direct"]
     view = view.direct if direct else view
     examined: set[int] = set()
+    guesses = Guesses(view, [options["to"]])
     for origin in options["from"].split():
         banned: Selection = options["to"].bind(origin.binding)
-        wrappers = options["through"].bind(origin.binding).files if options["through"] else frozenset()
+        through = options["through"].bind(origin.binding) if options["through"] else None
+        wrappers = through.files if through else frozenset()
         sources = (origin.files & view.files) - wrappers
         if direct:
             region, onward = sources, view
@@ -36,6 +40,8 @@ def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
         message = f"{subject} include {banned.label}"
         yield from traced(onward, dict.fromkeys(bad, message), sources, None if direct else region, wrappers)
         yield from _doubts(view, origin, banned, wrappers, region, direct)
+        unsettled = held_by(guesses.may_name(banned, unless=guesses.paths_in(through)), region)
+        yield from outside_doubts(view, set(unsettled).difference(bad), f"in {banned.label}")
         examined |= region
     yield from spelling_doubts(view, options["to"].names_externals)
     yield from gap_doubts(view, options["from"].files, Need.DIRECT if direct else Need.REACH, lambda: examined)

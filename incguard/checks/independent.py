@@ -8,6 +8,7 @@ from incguard.checks.contract import DIRECT, THROUGH, Doubt, Options, RuleType, 
 from incguard.checks.coverage import unplaced
 from incguard.checks.crossings import crossings
 from incguard.checks.members import members_of
+from incguard.checks.outside_docs import crossing_doubts, unseen_members
 from incguard.graph.view import View
 from incguard.policy.options import Option
 
@@ -23,6 +24,10 @@ def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
         return f"{members[source].label} must not include {members[target].label}"
 
     yield from crossings(view, members, banned, describe, wrappers, options["direct"])
+    unseen = unseen_members(options["members"])
+    unseen_bits = ((1 << len(unseen)) - 1) << len(members)
+    banned_with_unseen = [mask | unseen_bits for mask in banned]
+    yield from crossing_doubts(view, members + unseen, banned_with_unseen, options["through"], options["direct"])
     if not members:
         for entry in options["members"]:
             yield from unplaced(view, view.graph.name_only, entry)

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from incguard.checks.contract import DIRECT, THROUGH, Doubt, Options, RuleType, Violation, Weight
 from incguard.checks.coverage import only_by_folder, unplaced
 from incguard.checks.crossings import crossings
 from incguard.checks.members import Member, members_of
+from incguard.checks.outside_docs import crossing_doubts, unseen_members
 from incguard.graph.view import View
 from incguard.policy.options import Option
 from incguard.policy.selection import Binding, Selection
@@ -81,10 +82,23 @@ def _check_stack(view: View, options: Options, binding: Binding) -> Iterator[Vio
             return f"{names}, which is a sibling layer" if source != target else ""
         return next((f"{names} except through {label}" for height, label in closed.items() if start < height < end), "")
 
-    indexes = range(len(members))
-    banned = [sum(1 << target for target in indexes if describe(source, target)) for source in indexes]
-    wrappers = options["through"].bind(binding).files if options["through"] else frozenset()
+    banned = _banned(len(members), describe)
+    through = options["through"].bind(binding) if options["through"] else None
+    wrappers = through.files if through else frozenset()
     yield from crossings(view, members, banned, describe, wrappers, options["direct"])
+    if not view.graph.holders_of_outside_docs:
+        return
+    for height, layer in enumerate(options["layers"]):
+        if isinstance(layer, list):
+            unseen = unseen_members([entry.bind(binding) for entry in layer])
+            members += unseen
+            heights += [height] * len(unseen)
+    yield from crossing_doubts(view, members, _banned(len(members), describe), through, options["direct"])
+
+
+def _banned(count: int, describe: Callable[[int, int], str]) -> list[int]:
+    """For each member, a mask of those that it must not enter."""
+    return [sum(1 << target for target in range(count) if describe(source, target)) for source in range(count)]
 
 
 RULE = RuleType(

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 
 from incguard.checks.contract import Doubt, Options, RuleType, Violation, at_include
 from incguard.checks.coverage import Need, ambiguity_doubts, gap_doubts, only_by_folder, spelling_doubts, unplaced
+from incguard.checks.guesses import Guesses
+from incguard.checks.outside_docs import outside_doubts
 from incguard.graph import walks
 from incguard.graph.view import View
 from incguard.policy.options import Option
@@ -16,12 +18,27 @@ def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
     view = view.direct
     for hidden in options["files"].split():
         yield from _check_part(view, hidden, options["visible-to"] and options["visible-to"].bind(hidden.binding))
+    yield from _outside_doubts(view, options["files"], options["visible-to"])
     graph = view.graph
     if graph.name_only:
         included = walks.step(view.targets, view.files) & graph.name_only
         yield from unplaced(view, included - options["files"].files, options["files"], blocking=True)
     yield from spelling_doubts(view, options["files"].names_externals)
     yield from gap_doubts(view, view.files, Need.DIRECT)
+
+
+def _outside_doubts(view: View, private: Selection, visible_to: Selection | None) -> Iterator[Doubt]:
+    guesses = Guesses(view, [private])
+    if not guesses:
+        return
+    # A capture may take a value that no documented file gives it.
+    for part in private.among(guesses.matcher).split():
+        hidden = private.bind(part.binding)
+        insiders = set(hidden.files)
+        if visible_to:
+            insiders |= visible_to.bind(part.binding).files
+        includes = [each for each in guesses.may_name(part) if each.source not in insiders and not hidden.hits(each)]
+        yield from outside_doubts(view, includes, f"in {hidden.label}, which is private")
 
 
 def _check_part(view: View, hidden: Selection, visible_to: Selection | None) -> Iterator[Violation | Doubt]:

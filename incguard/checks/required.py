@@ -7,6 +7,8 @@ from collections.abc import Set as AbstractSet
 
 from incguard.checks.contract import DIRECT, Doubt, Options, RuleType, Violation, Weight
 from incguard.checks.coverage import Need, ambiguity_doubts, gap_doubts, only_by_folder, spelling_doubts, unplaced
+from incguard.checks.guesses import Guesses
+from incguard.checks.outside_docs import held_by, outside_doubts
 from incguard.graph import walks
 from incguard.graph.model import Cause
 from incguard.graph.view import View
@@ -23,13 +25,14 @@ def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
     if blind := list(spelling_doubts(view, options["first"] or options["to"].names_externals)):
         yield blind[0]._replace(weight=Weight.FATAL)
         return
+    guesses = Guesses(view, [options["to"]])
     for origin in options["from"].split():
         wanted: Selection = options["to"].bind(origin.binding)
         if wanted.selector.captures and not wanted.exists:
             continue
         files = {file for file in origin.files if file in view.files and file not in vague and file not in wanted.files}
         for file in _lacking(view, files, wanted, direct):
-            if doubts := list(_doubts(view, file, wanted, direct)):
+            if doubts := list(_doubts(view, file, wanted, direct, guesses)):
                 yield from doubts
             else:
                 files.discard(file)
@@ -55,10 +58,11 @@ def _lacking(view: View, files: AbstractSet[int], wanted: Selection, direct: boo
     return sorted(lacking, key=view.paths.__getitem__)
 
 
-def _doubts(view: View, file: int, wanted: Selection, direct: bool) -> Iterator[Doubt]:
+def _doubts(view: View, file: int, wanted: Selection, direct: bool, guesses: Guesses) -> Iterator[Doubt]:
     graph = view.graph
-    if graph.candidates or graph.name_only:
+    if graph.candidates or graph.name_only or guesses:
         holders = {file} if direct else view.reach([file])
+        yield from outside_doubts(view, held_by(guesses.may_name(wanted), holders), f"the required {wanted.label}")
         yield from ambiguity_doubts(view, holders, wanted.files.__contains__)
         if only_by_folder(wanted):
             yield from unplaced(view, walks.step(view.targets, holders) & graph.name_only, wanted, blocking=True)

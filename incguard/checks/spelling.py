@@ -6,6 +6,8 @@ from collections.abc import Iterator
 
 from incguard.checks.contract import FILES, Doubt, Options, RuleType, Violation, Weight, at_include
 from incguard.checks.coverage import Need, gap_doubts, spelling_doubts
+from incguard.checks.guesses import Guesses
+from incguard.checks.outside_docs import held_by, outside_doubts
 from incguard.graph.model import Include
 from incguard.graph.names import as_written
 from incguard.graph.view import View
@@ -17,6 +19,7 @@ def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
         message = "it checks nothing. Set 'form', 'relative = false' or 'duplicates = false'."
         yield Doubt("empty", message, weight=Weight.FATAL)
     view = view.direct
+    guesses = Guesses(view, [options["to"]] if options["to"] else [])
     for part in options["files"].split():
         files = part.files & view.files
         includes = options["to"].bind(part.binding).hits_in(view, files) if options["to"] else view.includes_in(files)
@@ -27,6 +30,11 @@ def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
             earlier = firsts.setdefault((include.source, include.target, include.condition), include)
             if faults := list(_faults(include, earlier, options)):
                 yield at_include(include, f"{as_written(include.spelling, include.form)} {' and '.join(faults)}")
+        if options["to"]:
+            checked = options["to"].bind(part.binding)
+            unsettled = [each for each in held_by(guesses.may_name(checked), files) if not checked.hits(each)]
+            misspelled = [each for each in unsettled if each.form and any(_faults(each, each, options))]
+            yield from outside_doubts(view, misspelled, f"in {checked.label}, whose includes must be written otherwise")
     yield from spelling_doubts(view)
     yield from gap_doubts(view, options["files"].files, Need.DIRECT)
 

@@ -22,6 +22,8 @@ def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
         if include.problem and include.form == "quote":
             candidates = view.graph.candidates.get(include.target)
             fault = _MESSAGES[include.problem].format(named(view, candidates)) if candidates else "is not found"
+            if include.outside_docs:
+                fault = "is not found in the docs. If the project has it, pass --source-root"
             yield at_include(include, f'"{include.spelling}" {fault}')
     yield from spelling_doubts(view)
     yield from gap_doubts(view, files, Need.DIRECT)

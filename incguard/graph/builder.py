@@ -65,6 +65,8 @@ class GraphBuilder:
             graph.targets.append([include.target for include in includes])
             if includes and includes[-1].evidence == REACHED:
                 graph.holders_of_reached.add(file)
+            if any(include.outside_docs for include in includes):
+                graph.holders_of_outside_docs.add(file)
         return graph
 
     def _drop_explained_reach(self) -> None:

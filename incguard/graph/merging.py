@@ -140,4 +140,5 @@ def _carry_facts(graph: IncludeGraph, merged: IncludeGraph, ids: Mapping[int, in
     merged.notices = list(dict.fromkeys(merged.notices + graph.notices))
     merged.failures = list(dict.fromkeys(merged.failures + graph.failures))
     merged.narrowed |= graph.narrowed
+    merged.docs_met_sources |= graph.docs_met_sources
     merged.readings = list(dict.fromkeys(merged.readings + graph.readings))

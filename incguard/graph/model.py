@@ -47,6 +47,8 @@ class Include(NamedTuple):
     contexts: frozenset[str] | None = None
     origin: Origin | None = None
     problem: str | None = None
+    # Docs have no file for it, and no sources were at hand to say whether the project has.
+    outside_docs: bool = False
 
 
 class Gap(NamedTuple):
@@ -108,6 +110,7 @@ class IncludeGraph:
         # For an external that stands for unresolved includes: the project files that they may mean.
         self.candidates: dict[int, Sequence[int]] = {}
         self.holders_of_reached: set[int] = set()
+        self.holders_of_outside_docs: set[int] = set()
         self.suppressions: list[Suppression] = []
         # Each context's name, with the variant that it belongs to. Empty when there is only one.
         self.contexts: dict[str, str | None] = {}
@@ -118,6 +121,7 @@ class IncludeGraph:
         self.failures: list[str] = []
         self.readings: list[str] = []
         self.has_spellings = False
+        self.docs_met_sources = False  # the sources that the docs describe were at hand
         # For each generated document that was read, by absolute path: the file that it describes.
         self.documents: dict[str, int] = {}
 
@@ -162,8 +166,13 @@ class IncludeGraph:
     def doubting_only(self, edges: Collection[tuple[int, int]]) -> IncludeGraph:
         """A copy in which every unresolved include but these is taken for settled."""
 
+        def settled_unless_named(include: Include) -> Include:
+            if (include.source, include.target) in edges:
+                return include
+            return include._replace(problem=None, outside_docs=False)
+
         def details(file: int) -> list[Include]:
-            return [each if each[:2] in edges else each._replace(problem=None) for each in self.includes(file)]
+            return list(map(settled_unless_named, self.includes(file)))
 
         graph = IncludeGraph(self.paths, self.kinds, self.targets, details, self.line_count)
         vars(graph).update({name: value for name, value in vars(self).items() if not name.startswith("_")})

@@ -60,6 +60,19 @@ class Pattern:
         # A capture's name can stand only once in a regex.
         return [re.compile(regex, re.S) for regex in (alternatives if self.captures else ["|".join(alternatives)])]
 
+    @cached_property
+    def leading_folders(self) -> set[str]:
+        """The folders on the way to a match, up to the first capture. A wildcard is taken to match its own text."""
+        folders = set()
+        for segments in self._globs:
+            folder = ""
+            for tokens in segments:
+                if any(token.startswith(("{", "[")) for token in tokens):
+                    break
+                folder += "".join(tokens) + "/"
+                folders.add(folder)
+        return folders
+
     def match_at(self, text: str, position: int = 0) -> tuple[str, ...] | None:
         """The captured values if the pattern matches from `position` on, else None."""
         for regex in self._regexes:

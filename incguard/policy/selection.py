@@ -93,12 +93,16 @@ class Matcher:
     @cached_property
     def of_unread(self) -> Matcher:
         """For the files that exist but were not read."""
-        paths = self.graph.unread
-        return Matcher(IncludeGraph(paths, [PROJECT] * len(paths), [[]] * len(paths), lambda _: (), lambda _: None))
+        return path_matcher(self.graph.unread)
 
     @cached_property
     def standard(self) -> frozenset[int]:
         return frozenset(file for file in self.graph.externals if self.graph.paths[file][1:-1] in STANDARD_HEADERS)
+
+
+def path_matcher(paths: list[str]) -> Matcher:
+    """For paths that are in no graph. A file's id is its position in `paths`."""
+    return Matcher(IncludeGraph(paths, [PROJECT] * len(paths), [[]] * len(paths), lambda _: (), lambda _: None))
 
 
 class Selection:
@@ -134,7 +138,11 @@ class Selection:
     @property
     def exists(self) -> bool:
         """Whether it names any file, read or not."""
-        return bool(self.files or Selection(self._matcher.of_unread, self.selector, self.binding).files)
+        return bool(self.files or self.among(self._matcher.of_unread).files)
+
+    def among(self, matcher: Matcher) -> Selection:
+        """The same patterns and captured values, applied to other files."""
+        return Selection(matcher, self.selector, self.binding)
 
     def hits(self, include: Include) -> bool:
         """Whether the include's target, or its spelling, is selected."""

@@ -92,6 +92,7 @@ def read_saved_graph(data: object, name: str) -> IncludeGraph:
     graph.narrowed = top.get("narrowed", bool, False)
     graph.whole = top.get("whole", bool, False)
     graph.has_spellings = top.get("spellings", bool, any(each.spelling for row in builder.includes for each in row))
+    graph.docs_met_sources = top.get("docs-met-sources", bool, False)
     graph.unread = top.texts("unread") or []
     graph.failures = top.texts("failures") or []
     graph.notices = [Notice(each.get("code", str, ""), each.get("message", str, "")) for each in top.records("notices")]
@@ -145,4 +146,5 @@ def _include(record: _Record, source: int, target: int, graph: IncludeGraph) -> 
         None if contexts is None else frozenset(contexts),
         record.origin(),
         record.get("problem", str, None, _PROBLEMS),
+        record.get("outside-docs", bool, False),
     )

@@ -31,6 +31,7 @@ def render_graph(graph: IncludeGraph) -> str:
             "whole": graph.whole,
             "narrowed": graph.narrowed,
             "spellings": graph.has_spellings,
+            "docs-met-sources": graph.docs_met_sources,
             "contexts": [{"name": name, "variant": variant} for name, variant in graph.contexts.items()],
             "files": files,
             "includes": includes,
@@ -60,7 +61,7 @@ def _file(graph: IncludeGraph, file: int) -> dict[str, Any]:
 
 
 def _include(include: Include, source: str, target: str) -> dict[str, Any]:
-    return {
+    record: dict[str, Any] = {
         "from": source,
         "to": target,
         "line": include.line,
@@ -70,7 +71,12 @@ def _include(include: Include, source: str, target: str) -> dict[str, Any]:
         "evidence": include.evidence,
         "contexts": None if include.contexts is None else sorted(include.contexts),
         "origin": include.origin and include.origin._asdict(),
-    } | ({"problem": include.problem} if include.problem else {})
+    }
+    if include.problem:
+        record["problem"] = include.problem
+    if include.outside_docs:
+        record["outside-docs"] = True
+    return record
 
 
 def _unnamed(graph: IncludeGraph, root: int) -> Iterator[tuple[str, str]]:

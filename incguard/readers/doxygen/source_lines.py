@@ -37,11 +37,10 @@ def add_source_lines(builder: GraphBuilder, tree: Tree, spelled: Container[int])
         graph.suppressions = [each for each in graph.suppressions if each.file != file]
         graph.suppressions += [Suppression(file, *comment) for comment in source.suppressions if comment[1] in lines]
     if stale:
-        message = (
-            f"The docs are stale: the sources differ from them in {plural(len(stale), 'file')}: "
-            f"{examples(sorted(stale))}."
-        )
-        graph.notices.append(Notice("stale-docs", f"{message} Run Doxygen again, or check the sources."))
+        files = f"{plural(len(stale), 'file')}: {examples(sorted(stale))}"
+        message = f"The docs are stale: the sources differ from them in {files}."
+        remedy = "The docs' includes were checked. Run Doxygen again, or check the sources."
+        graph.notices.append(Notice("stale-docs", f"{message} {remedy}"))
 
 
 def _relocate(builder: GraphBuilder, tree: Tree, file: int, source: Scan, spelled: bool) -> bool:

@@ -10,6 +10,7 @@ from incguard.graph.builder import GraphBuilder
 from incguard.graph.model import EXTERNAL, NAME_ONLY, Cause, Include, Origin
 from incguard.graph.names import SOURCE_ENDINGS, could_mean, folder_of, unnumbered
 from incguard.graph.standard import is_system_header
+from incguard.readers.doxygen.endings import unparsed_ending
 from incguard.readers.doxygen.facts import Page
 from incguard.readers.source.reader import read_sources
 from incguard.readers.source.scan import scan
@@ -18,10 +19,13 @@ from incguard.readers.source.sources import Sources
 
 
 def spells_includes(page: Page) -> bool:
-    # Doxygen gives an included table.inc a page, but never reads it.
-    return page.listing is not None or (
-        page.listed is not None and (bool(page.listed) or (page.path or "").endswith(SOURCE_ENDINGS))
-    )
+    if page.listing is not None or page.listed:
+        return True
+    if page.listed is None:
+        return False
+    # An empty list proves nothing about a file that Doxygen never read, such as kernel.cu or table.inc.
+    path = page.path or ""
+    return path.endswith(SOURCE_ENDINGS) and not unparsed_ending(path)
 
 
 def add_spelled_includes(

@@ -3,11 +3,18 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from incguard.errors import examples, plural
 from incguard.graph.model import Cause, IncludeGraph, Notice
 from incguard.readers.source.linker import Linker
+
+
+def ambiguity_notice(operands: Collection[str]) -> Notice:
+    names = plural(len(operands), "include name")
+    pronoun = "it" if len(operands) == 1 else "them"
+    message = f"{names} may mean a project file but made no edge: {examples(sorted(operands))}."
+    return Notice("ambiguous", f"{message} Set include-dirs to settle {pronoun}.")
 
 
 def source_notices(graph: IncludeGraph, linkers: Sequence[Linker]) -> Iterator[Notice]:
@@ -19,11 +26,8 @@ def source_notices(graph: IncludeGraph, linkers: Sequence[Linker]) -> Iterator[N
     if roots:
         listed = examples((root or "./" for root in sorted(roots, key=lambda root: (-roots[root], root))), 12)
         yield Notice("inferred-roots", f"No search path was given, so these include roots were inferred: {listed}.")
-    if ambiguous := sorted(set().union(*(linker.ambiguous for linker in linkers))):
-        message = (
-            f"{plural(len(ambiguous), 'include name')} may mean a project file but made no edge: {examples(ambiguous)}."
-        )
-        yield Notice("ambiguous", f"{message} Set include-dirs to settle {'them' if ambiguous[1:] else 'it'}.")
+    if ambiguous := set().union(*(linker.ambiguous for linker in linkers)):
+        yield ambiguity_notice(ambiguous)
     if shadowed := sorted(set().union(*(linker.resolver.shadowed_system_headers for linker in linkers))):
         message = f"These were taken for the system's, though the project has files so named: {examples(shadowed)}."
         yield Notice("system-namesake", message)
