@@ -54,5 +54,5 @@ def scene_for(project: Project, graph: IncludeGraph | None, color: str, output: 
         f"{below_here}/" if below_here else "",
         f"{in_repository}/" if in_repository else "",
         lambda document: repository.relative(document) or document,
-        lambda: group_files(project, graph) if graph else {},
+        lambda release_graph: group_files(project, release_graph),
     )

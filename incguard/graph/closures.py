@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import reduce
 from operator import or_
 
@@ -61,3 +61,11 @@ def _weigher(weights: Sequence[int]) -> Callable[[int], int]:
         for shift in range(max(weights).bit_length())
     ]
     return lambda bits: sum((bits & plane).bit_count() << shift for shift, plane in enumerate(planes))
+
+
+def bits_of(mask: int) -> Iterator[int]:
+    """The positions of the bits that are set."""
+    while mask:
+        lowest = mask & -mask
+        yield lowest.bit_length() - 1
+        mask ^= lowest

@@ -5,9 +5,11 @@ from __future__ import annotations
 from incguard.reports.scene import Scene
 from incguard.reports.text import closing_lines, first_line
 from incguard.reports.wording import one_line
-from incguard.verdict.result import Result
+from incguard.verdict.result import ERROR, Result
 
 
 def render(result: Result, scene: Scene) -> str:
-    lines = [first_line(finding, scene, one_line(finding, scene.place(finding))) for finding in result.findings]
-    return "\n".join([*lines, *closing_lines(result, scene)]) + "\n"
+    errors_first = sorted(result.findings, key=lambda finding: finding.severity != ERROR)
+    lines = [first_line(finding, scene, one_line(finding, scene.place(finding))) for finding in errors_first]
+    lines += closing_lines(result, scene)
+    return "\n".join(lines) + "\n"

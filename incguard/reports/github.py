@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from incguard.reports import text
+from incguard.reports.blocks import Block, sections
+from incguard.reports.limit_wording import limit_sentences
 from incguard.reports.scene import Scene, printable
 from incguard.reports.wording import chain_places, label, one_line
 from incguard.verdict.result import Result
@@ -18,15 +20,23 @@ def _property(value: str) -> str:
 
 def render(result: Result, scene: Scene) -> str:
     lines = [f"::error title=incguard::{_data(printable(failure))}" for failure in result.failures]
-    for finding in result.findings:
-        place = scene.place(finding, in_repository=True)
-        parts = [f"{place}: {printable(one_line(finding, place))}"]
-        parts += [f"  {where}" for where, _ in chain_places(finding.chain)] if finding.chain[1:] else []
-        parts += [printable(finding.reason)] if finding.reason else []
-        path = "\n".join(map(printable, place.path.split("\n")))
-        properties = f"file={_property(path)},line={place.line or 1},title={_property(printable(label(finding)))}"
-        lines.append(f"::{finding.severity} {properties}::" + _data("\n".join(parts)))
+    for section in sections(result):
+        lines += [_annotation(block, scene) for block in section.blocks]
     # A file name or a source line that starts with `::` must not be obeyed as a command.
     report = text.render(result, scene._replace(color=False)).replace("##[", "## [")
     lines += [line.replace("::", ": :", 1) if line.lstrip().startswith("::") else line for line in report.splitlines()]
     return "\n".join(lines) + "\n"
+
+
+def _annotation(block: Block, scene: Scene) -> str:
+    head = block.head
+    place = scene.place(head, in_repository=True)
+    parts = [f"{place}: {printable(one_line(head, place))}"]
+    if head.chain[1:]:
+        parts += [f"  {where}" for where, _ in chain_places(head.chain)]
+    parts += map(printable, limit_sentences(block))
+    if head.reason:
+        parts.append(printable(head.reason))
+    path = "\n".join(map(printable, place.path.split("\n")))
+    properties = f"file={_property(path)},line={place.line or 1},title={_property(printable(label(head)))}"
+    return f"::{head.severity} {properties}::" + _data("\n".join(parts))

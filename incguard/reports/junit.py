@@ -1,23 +1,21 @@
-"""JUnit XML: a suite for each rule, and a case for each finding. A case fails if it makes the run fail."""
+"""JUnit XML: a suite for each rule and release, and a case for each finding, which fails if the run does for it."""
 
 from __future__ import annotations
 
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from incguard.reports.scene import Scene, printable
-from incguard.reports.wording import chain_places, one_line
+from incguard.reports.wording import chain_places, one_line, release_name, releases_of
 from incguard.verdict.result import ERROR, Finding, Result
 
 
 def render(result: Result, scene: Scene) -> str:
-    by_rule: dict[str, list[Finding]] = {rule.id: [] for rule in result.rules}
-    for finding in result.findings:
-        by_rule.setdefault(finding.rule, []).append(finding)
     suites = Element("testsuites", name="incguard")
-    for rule, findings in by_rule.items():
-        suite = SubElement(suites, "testsuite", name=printable(rule))
-        if not findings and not result.failures:
-            SubElement(suite, "testcase", classname=printable(rule), name="holds")
+    for (site, rule), findings in _suites(result).items():
+        name = printable(_suite_name(site, rule))
+        suite = SubElement(suites, "testsuite", name=name)
+        if not findings and _is_complete(result, site):
+            SubElement(suite, "testcase", classname=name, name="holds")
         for finding in findings:
             _add_case(suite, finding, scene, fails=result.strict or finding.severity == ERROR)
     if result.failures:
@@ -31,11 +29,32 @@ def render(result: Result, scene: Scene) -> str:
     return '<?xml version="1.0" encoding="UTF-8"?>\n' + str(tostring(suites, encoding="us-ascii"), "ascii") + "\n"
 
 
+def _suites(result: Result) -> dict[tuple[str | None, str], list[Finding]]:
+    suites: dict[tuple[str | None, str], list[Finding]] = {}
+    for release in releases_of(result):
+        for rule in result.rules:
+            suites[release.site, rule.id] = []
+    for finding in result.findings:
+        suites.setdefault((finding.site, finding.rule), []).append(finding)
+    return suites
+
+
+def _suite_name(site: str | None, rule: str) -> str:
+    if site is None:
+        return rule
+    return f"{rule} in {release_name(site)}"
+
+
+def _is_complete(result: Result, site: str | None) -> bool:
+    return not any(release.failures for release in releases_of(result) if release.site == site)
+
+
 def _add_case(suite: Element, finding: Finding, scene: Scene, fails: bool) -> None:
     place = scene.place(finding, in_repository=True)
     message = printable(one_line(finding, place))
     name = f"{place}: {printable(finding.target or finding.message)}"
-    case = SubElement(suite, "testcase", classname=printable(finding.rule), name=name, file=printable(place.path))
+    classname = printable(_suite_name(finding.site, finding.rule))
+    case = SubElement(suite, "testcase", classname=classname, name=name, file=printable(place.path))
     if place.line:
         case.set("line", str(place.line))
     body = SubElement(case, "failure", message=message, type=finding.type) if fails else SubElement(case, "system-out")

@@ -5,9 +5,11 @@ from __future__ import annotations
 import re
 
 from incguard.errors import plural
+from incguard.reports.blocks import ShownBlock, ShownSection, finding_count, repeats_sentence, shown_sections
+from incguard.reports.limit_wording import limit_sentences
 from incguard.reports.scene import Scene, printable
-from incguard.reports.wording import SHOWN_PER_RULE, by_rule, chain_places, label, one_line, summary
-from incguard.verdict.result import Result
+from incguard.reports.wording import chain_places, one_line, release_name, summary
+from incguard.verdict.result import SHOWN_PER_RULE, Result
 
 
 def escaped(text: str) -> str:
@@ -25,18 +27,9 @@ def render(result: Result, scene: Scene) -> str:
     lines = ["## incguard", "", escaped(summary(result))]
     if result.failures:
         lines += ["", *(f"- **Not checked:** {escaped(failure)}" for failure in result.failures)]
-    for findings in sorted(by_rule(result), key=lambda group: group[0].severity != "error"):
-        first = findings[0]
-        lines += ["", f"### {code(label(first))}: {plural(len(findings), first.severity)}", ""]
-        if first.reason:
-            lines += [f"Why: {escaped(first.reason)}", ""]
-        for finding in findings[:SHOWN_PER_RULE]:
-            place = scene.place(finding, in_repository=True)
-            lines.append(f"- {code(str(place))}: {escaped(one_line(finding, place))}")
-            if finding.chain[1:]:
-                lines.append("  - " + " → ".join(code(str(where)) for where, _ in chain_places(finding.chain)))
-        if len(findings) > SHOWN_PER_RULE:
-            lines.append(f"- and {len(findings) - SHOWN_PER_RULE:,} more")
+    for shown in shown_sections(result):
+        if shown.blocks or shown.left_out:
+            lines += _section_lines(shown, scene)
     if result.notices:
         notes = [f"- {escaped(notice.message)}" for notice in result.notices[:SHOWN_PER_RULE]]
         lines += [
@@ -48,3 +41,37 @@ def render(result: Result, scene: Scene) -> str:
             "</details>",
         ]
     return "\n".join(lines) + "\n"
+
+
+def _section_lines(shown: ShownSection, scene: Scene) -> list[str]:
+    section = shown.section
+    title = code(section.label)
+    if section.site is not None:
+        title += f" in {code(release_name(section.site))}"
+    lines = ["", f"### {title}: {plural(finding_count(section.blocks), section.severity)}", ""]
+    reason = section.blocks[0].head.reason
+    if reason and shown.blocks:
+        lines += [f"Why: {escaped(reason)}", ""]
+    for block in shown.blocks:
+        lines += _block_lines(block, scene)
+    left_out = finding_count(shown.left_out)
+    merged = finding_count(section.blocks) - left_out - finding_count([each.block for each in shown.blocks])
+    if merged:
+        lines.append(f"- {merged:,} as in a newer release, above")
+    if left_out:
+        lines.append(f"- and {left_out:,} more")
+    return lines
+
+
+def _block_lines(shown: ShownBlock, scene: Scene) -> list[str]:
+    head = shown.block.head
+    place = scene.place(head, in_repository=True)
+    lines = [f"- {code(str(place))}: {escaped(one_line(head, place))}"]
+    if shown.is_repeat:
+        return lines
+    if head.chain[1:]:
+        lines.append("  - " + " → ".join(code(str(where)) for where, _ in chain_places(head.chain)))
+    lines += [f"  - {escaped(sentence)}" for sentence in limit_sentences(shown.block)]
+    if shown.repeats:
+        lines.append(f"  - {escaped(repeats_sentence(shown.repeats))}")
+    return lines

@@ -3,12 +3,24 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Sequence
 from importlib.resources import files
 from typing import Any
 
-from incguard.graph.model import EXTERNAL, INFERRED, NAME_ONLY, PROJECT, REACHED, STATED
-from incguard.reports.scene import Scene, printable
-from incguard.reports.wording import by_rule, counts, edges_at_fault, label, summary
+from incguard.graph.model import EXTERNAL, INFERRED, NAME_ONLY, PROJECT, REACHED, STATED, Include
+from incguard.reports.blocks import Block, Section, finding_count, sections
+from incguard.reports.limit_wording import limit_sentences
+from incguard.reports.scene import Place, Scene, printable
+from incguard.reports.wording import (
+    EVIDENCE_REMARKS,
+    counts,
+    edges_at_fault,
+    headline,
+    release_name,
+    release_results,
+    release_state,
+    summary,
+)
 from incguard.verdict.result import Finding, Result, Step
 
 _EVIDENCE = (STATED, INFERRED, REACHED)
@@ -19,7 +31,7 @@ _MAX_SOURCE_WIDTH = 200
 
 
 def render(result: Result, scene: Scene) -> str:
-    data = json.dumps(_PageData(result, scene).all(), separators=(",", ":"))
+    data = json.dumps(_page_data(result, scene), separators=(",", ":"))
     parts = files(__package__) / "page_parts"
     page = (parts / "page.html").read_text("utf-8")
     for name in ("page.css", "shared.js", "findings.js", "matrix.js", "files.js", "start.js"):
@@ -28,81 +40,143 @@ def render(result: Result, scene: Scene) -> str:
     return page.replace("/*data*/", data.replace("<", "\\u003c"))
 
 
-class _PageData:
+def _page_data(result: Result, scene: Scene) -> dict[str, Any]:
+    releases = _releases(result)
+    state = "good"
+    if result.exit_code:
+        state = "error"
+    elif result.findings:
+        state = "warning"
+    # Findings about the config belong to no release, so they are shown with each.
+    general = [finding for finding in result.findings if result.releases and finding.site is None]
+    return {
+        "title": counts(result),
+        "summary": printable(summary(result).removeprefix(f"{counts(result)} in ")),
+        "state": state,
+        "failures": list(map(printable, result.failures)),
+        "notices": [printable(notice.message) for notice in result.notices],
+        "remarks": ["", EVIDENCE_REMARKS[INFERRED], EVIDENCE_REMARKS[REACHED]],
+        "first": _first_shown(releases),
+        "releases": [_ReleaseData(release, general, scene).all() for release in releases],
+    }
+
+
+def _releases(result: Result) -> list[Result]:
+    """Newest first."""
+    return release_results(result)[::-1] or [result]
+
+
+def _first_shown(releases: Sequence[Result]) -> int:
+    """The page opens on the newest release that has errors, or else on the newest that has findings."""
+    return min(range(len(releases)), key=lambda index: (not releases[index].errors, not releases[index].findings))
+
+
+def _evidence(include: Include | Step) -> int:
+    # A line means that the sources bear out what was inferred.
+    if include.line:
+        return 0
+    return _EVIDENCE.index(include.evidence)
+
+
+class _ReleaseData:
     """Files are indexes into `paths`, and other texts into `texts`, which keeps a kernel's page to a few megabytes."""
 
-    def __init__(self, result: Result, scene: Scene) -> None:
-        self._result = result
+    def __init__(self, release: Result, general: Sequence[Finding], scene: Scene) -> None:
+        self._release = release
+        self._sections = sections(release._replace(findings=[*release.findings, *general]))
         self._scene = scene
-        self._order = sorted(range(len(result.graph.paths)), key=result.graph.paths.__getitem__)
-        self._index = {result.graph.paths[file]: index for index, file in enumerate(self._order)}
+        self._order = sorted(range(len(release.graph.paths)), key=release.graph.paths.__getitem__)
+        self._index = {release.graph.paths[file]: index for index, file in enumerate(self._order)}
         self._texts: dict[str, int] = {"": 0}
 
     def all(self) -> dict[str, Any]:
-        result, graph, index = self._result, self._result.graph, self._index
+        release = self._release
+        graph = release.graph
+        index = self._index
         rows = [graph.includes(file) for file in self._order]
-        rules = sorted(by_rule(result), key=lambda findings: findings[0].severity != "error")
-        at_fault: dict[tuple[int, int], str] = {
-            (index[source], index[target]): finding.severity
-            for findings in reversed(rules)
-            for finding in findings
-            for source, target in edges_at_fault(finding)
-        }
-        groups = {
-            name: sorted(index[graph.paths[file]] for file in members) for name, members in self._scene.groups().items()
-        }
+        includes = [include for row in rows for include in row]
         return {
-            "title": counts(result),
-            "summary": printable(summary(result).removeprefix(f"{counts(result)} in ")),
-            "state": "error" if result.exit_code else "warning" if result.findings else "good",
-            "failures": list(map(printable, result.failures)),
-            "notices": [printable(notice.message) for notice in result.notices],
+            "name": printable(release_name(release.site or ".")),
+            "state": release_state(release),
+            "complete": not release.failures,
             "paths": list(map(printable, index)),
             "kinds": "".join(str(_KINDS.index(graph.kinds[file])) for file in self._order),
             "incomplete": [index[graph.paths[file]] for file in sorted(graph.gaps)],
             "counts": list(map(len, rows)),
-            "targets": [index[graph.paths[include.target]] for row in rows for include in row],
-            "lines": [include.line or 0 for row in rows for include in row],
-            "conditions": [self._text(include.condition) for row in rows for include in row],
-            "evidence": "".join(
-                str(0 if include.line else _EVIDENCE.index(include.evidence)) for row in rows for include in row
-            ),
-            "faults": [[*edge, severity] for edge, severity in sorted(at_fault.items())],
-            "groups": {printable(name): members for name, members in groups.items() if members},
-            "rules": [
-                {
-                    "id": printable(label(findings[0])),
-                    "severity": findings[0].severity,
-                    "reason": printable(findings[0].reason or ""),
-                    "total": len(findings),
-                    "findings": list(map(self._finding, findings[:_MAX_PER_RULE])),
-                }
-                for findings in rules
-            ],
+            "targets": [index[graph.paths[include.target]] for include in includes],
+            "lines": [include.line or 0 for include in includes],
+            "conditions": [self._text(include.condition) for include in includes],
+            "evidence": "".join(str(_evidence(include)) for include in includes),
+            "faults": self._faults(),
+            "groups": self._groups(),
+            "rules": list(map(self._section, self._sections)),
             "texts": list(self._texts),
         }
 
+    def _faults(self) -> list[tuple[int, int, str]]:
+        severities: dict[tuple[int, int], str] = {}
+        for section in self._sections:
+            for block in section.blocks:
+                for source, target in edges_at_fault(block.head):
+                    severities.setdefault((self._index[source], self._index[target]), section.severity)
+        return [(source, target, severity) for (source, target), severity in sorted(severities.items())]
+
+    def _groups(self) -> dict[str, list[int]]:
+        graph = self._release.graph
+        groups = {}
+        for name, members in self._scene.groups(graph).items():
+            if members:
+                groups[printable(name)] = sorted(self._index[graph.paths[file]] for file in members)
+        return groups
+
+    def _section(self, section: Section) -> dict[str, Any]:
+        return {
+            "id": printable(section.label),
+            "severity": section.severity,
+            "reason": printable(section.blocks[0].head.reason or ""),
+            "total": finding_count(section.blocks),
+            "findings": list(map(self._block, section.blocks[:_MAX_PER_RULE])),
+        }
+
     def _text(self, text: str | None) -> int:
-        return self._texts.setdefault(printable(text[:_MAX_SOURCE_WIDTH]), len(self._texts)) if text else 0
+        if not text:
+            return 0
+        return self._texts.setdefault(printable(text[:_MAX_SOURCE_WIDTH]), len(self._texts))
 
     def _step(self, step: Step) -> list[int]:
-        source = self._scene.source_line(step.source, step.line) if step.line else None
-        evidence = 0 if step.line else _EVIDENCE.index(step.evidence)
-        texts = self._text(step.condition), self._text(source and source.strip().expandtabs(4))
-        return [self._index[step.source], self._index[step.target], step.line or 0, evidence, *texts]
+        source = self._scene.source_of(step) or ""
+        return [
+            self._index[step.source],
+            self._index[step.target],
+            step.line or 0,
+            _evidence(step),
+            self._text(step.condition),
+            self._text(source.strip().expandtabs(4)),
+        ]
 
-    def _finding(self, finding: Finding) -> dict[str, Any]:
-        listed = finding.members or finding.sources
-        place = self._scene.place(finding)
+    def _block(self, block: Block) -> dict[str, Any]:
+        head = block.head
+        if head.block:
+            # All of them, so that the filter finds any file that is over the limit.
+            listed: Sequence[str] = [finding.path for finding in block.findings]
+            total = len(listed)
+        else:
+            listed = (head.members or head.sources)[:_MAX_LISTED]
+            total = len(head.members or head.sources)
+        place = self._scene.place(head)
         return {
-            "path": printable(finding.path),
-            "line": finding.line,
-            "target": self._index.get(finding.target or ""),
-            "message": printable(finding.message),
+            "path": printable(head.path),
+            "line": head.line,
+            "target": self._index.get(head.target or ""),
+            "message": printable(headline(head, Place(head.path, head.line))),
             "origin": None if place.is_source else str(place),
-            "chain": list(map(self._step, finding.chain)),
-            "cut": list(map(self._step, finding.cut[:_MAX_LISTED])),
-            "listed": [self._index.get(path, printable(path)) for path in listed[:_MAX_LISTED]],
-            "total": len(listed),
-            "tangle": bool(finding.members),
+            "chain": list(map(self._step, head.chain)),
+            "cut": list(map(self._step, head.cut[:_MAX_LISTED])),
+            "sentences": list(map(printable, limit_sentences(block))),
+            "count": len(block.findings),
+            "listed": [self._index.get(path, printable(path)) for path in listed],
+            "values": [finding.value for finding in block.findings if finding.block],
+            "total": total,
+            "tangle": bool(head.members),
+            "limit": head.value is not None,
         }

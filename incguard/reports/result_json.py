@@ -5,39 +5,78 @@ from __future__ import annotations
 from typing import Any
 
 from incguard.reports.scene import Scene
-from incguard.reports.wording import json_text
+from incguard.reports.wording import file_count, json_text, readings, release_results, releases_of
 from incguard.verdict.result import Finding, Result, Step
 
 
 def render(result: Result, scene: Scene) -> str:
-    graph = result.graph
     return json_text(
         {
             "version": 1,
             "findings": list(map(_finding, result.findings)),
-            "notices": [notice._asdict() for notice in result.notices],
+            "notices": [{"code": notice.code, "message": notice.message} for notice in result.notices],
             "failures": list(result.failures),
-            "summary": {
-                "files": len(graph.own_files),
-                "includes": sum(map(len, graph.targets)),
-                "errors": result.errors,
-                "warnings": result.warnings,
-                "baselined": result.baselined,
-                "suppressed": result.suppressed,
-                "config": result.config,
-                "readings": graph.readings,
-            },
+            "summary": _summary(result),
         }
     )
 
 
 def step_json(step: Step) -> dict[str, Any]:
-    return dict(zip(("from", "to", *Step._fields[2:]), step))
+    return {
+        "from": step.source,
+        "to": step.target,
+        "line": step.line,
+        "spelling": step.spelling,
+        "condition": step.condition,
+        "evidence": step.evidence,
+    }
 
 
 def _finding(finding: Finding) -> dict[str, Any]:
-    return finding._asdict() | {
+    origin = None
+    if finding.origin:
+        origin = {"path": finding.origin.path, "line": finding.origin.line}
+    return {
+        "rule": finding.rule,
+        "type": finding.type,
+        "severity": finding.severity,
+        "message": finding.message,
+        "path": finding.path,
+        "line": finding.line,
+        "target": finding.target,
+        "sources": finding.sources,
         "chain": list(map(step_json, finding.chain)),
-        "origin": finding.origin and finding.origin._asdict(),
+        "origin": origin,
+        "value": finding.value,
+        "limit": finding.limit,
+        "members": finding.members,
         "cut": list(map(step_json, finding.cut)),
+        "reason": finding.reason,
+        "site": finding.site,
+        "cause": finding.cause,
+    }
+
+
+def _summary(result: Result) -> dict[str, Any]:
+    return {
+        "files": file_count(result),
+        "includes": sum(len(targets) for release in releases_of(result) for targets in release.graph.targets),
+        "errors": result.errors,
+        "warnings": result.warnings,
+        "baselined": result.baselined,
+        "suppressed": result.suppressed,
+        "config": result.config,
+        "readings": readings(result),
+        "sites": list(map(_site, release_results(result))),
+    }
+
+
+def _site(release: Result) -> dict[str, Any]:
+    return {
+        "site": release.site,
+        "files": len(release.graph.own_files),
+        "errors": release.errors,
+        "warnings": release.warnings,
+        "baselined": release.baselined,
+        "failures": len(release.failures),
     }

@@ -64,6 +64,8 @@ def _result(finding: Finding, fingerprint: str, scene: Scene) -> dict[str, Any]:
         # GitHub computes primaryLocationLineHash itself, and warns if ours differs.
         "partialFingerprints": {"incguard/v1": fingerprint},
     }
+    if finding.site is not None:
+        entry["properties"] = {"site": finding.site}
     if finding.chain:
         steps = [
             {

@@ -4,34 +4,84 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 from incguard.errors import examples, plural
 from incguard.graph.model import REACHED
+from incguard.reports.blocks import Block, ShownBlock, ShownSection, finding_count, repeats_sentence, shown_sections
+from incguard.reports.limit_wording import limit_sentences
 from incguard.reports.scene import Place, Scene, printable
-from incguard.reports.wording import SHOWN_PER_RULE, by_rule, chain_places, headline, label, step_remark, summary
-from incguard.verdict.result import Finding, Result, Step
+from incguard.reports.wording import chain_places, headline, label, release_name, step_remark, summary
+from incguard.verdict.result import ERROR, Finding, Result, Step
 
 _SHOWN_STEPS = 12
 _SHOWN_CUT = 5
 _SHOWN_NOTICES = 5
 _MAX_WIDTH = 160
+_Tails = set[tuple[Step, ...]]  # the ends of the chains that have been shown
 
 
 def render(result: Result, scene: Scene) -> str:
     lines: list[str] = []
-    for findings in by_rule(result):
-        for index, finding in enumerate(findings[:SHOWN_PER_RULE]):
-            # Chains that only show how deep a file goes are much alike, so one per rule is enough.
-            details = list(_details(finding, scene)) if finding.value is None or finding.sources or not index else []
-            is_last = index + 1 == min(len(findings), SHOWN_PER_RULE)
-            if finding.reason and (is_last or (details and finding.value is None and finding.severity == "error")):
-                details += [f"  {printable(line)}" for line in finding.reason.strip().splitlines()]
-            lines += [first_line(finding, scene, headline(finding, scene.place(finding))), *details]
-            lines += [""] * bool(details or is_last)
-        if (rest := len(findings) - SHOWN_PER_RULE) > 0:
-            more = f"... and {rest:,} more of {printable(label(findings[0]))}. --format concise lists them all."
-            lines += [scene.paint(more, "bold"), ""]
-    return "\n".join([*lines, *closing_lines(result, scene)]) + "\n"
+    # The sections of one rule in several releases are next to each other.
+    for _, of_one_rule in groupby(
+        shown_sections(result), key=lambda shown: (shown.section.label, shown.section.severity)
+    ):
+        lines += _rule_lines(list(of_one_rule), scene)
+    lines += closing_lines(result, scene)
+    return "\n".join(lines) + "\n"
+
+
+def _rule_lines(sections: Sequence[ShownSection], scene: Scene) -> list[str]:
+    blocks = [block for section in sections for block in section.blocks]
+    shown_tails: _Tails = set()
+    lines = []
+    for shown in blocks:
+        head = shown.block.head
+        is_last = shown is blocks[-1]
+        details = _block_details(shown, scene, shown_tails)
+        stands_alone = bool(details) and head.value is None and head.severity == ERROR
+        if head.reason and (is_last or stands_alone):
+            details += [f"  {printable(line)}" for line in head.reason.strip().splitlines()]
+        lines.append(first_line(head, scene, headline(head, scene.place(head))))
+        lines += details
+        if details or is_last:
+            lines.append("")
+    if any(section.left_out for section in sections):
+        lines += [scene.paint(printable(_left_out_sentence(sections)), "bold"), ""]
+    return lines
+
+
+def _left_out_sentence(sections: Sequence[ShownSection]) -> str:
+    total = 0
+    releases = []
+    for shown in sections:
+        count = finding_count(shown.left_out)
+        total += count
+        if count and shown.section.site is not None:
+            releases.append(f"{count:,} in {release_name(shown.section.site)}")
+    sentence = f"... and {total:,} more of {sections[0].section.label}"
+    if releases:
+        sentence += f" ({examples(releases)})"
+    return f"{sentence}. --format concise lists them all."
+
+
+def _block_details(shown: ShownBlock, scene: Scene, shown_tails: _Tails) -> list[str]:
+    if shown.is_repeat:
+        return []
+    head = shown.block.head
+    lines: list[str] = []
+    if head.value is None or head.target:
+        lines += _include_lines(head, scene)
+    if head.members[1:]:
+        lines += _tangle(head, scene, _step_at_fault(head))
+    elif head.value is not None:
+        lines += _limit_lines(shown.block, scene, shown_tails)
+    else:
+        lines += _route_lines(head, scene)
+    if shown.repeats:
+        lines.append(f"  {printable(repeats_sentence(shown.repeats))}")
+    return lines
 
 
 def first_line(finding: Finding, scene: Scene, message: str) -> str:
@@ -65,25 +115,41 @@ def _clipped(text: str) -> str:
 def chain_lines(chain: Sequence[Step], scene: Scene, quiet: Step | None = None, fold: bool = True) -> Iterator[str]:
     """`quiet` is a step whose remark has been shown already."""
     places = list(chain_places(chain))
+    folded = range(0)
+    if fold and len(places) > _SHOWN_STEPS + 2:
+        folded = range(_SHOWN_STEPS - 2, len(places) - 2)
+    last_remark = ""
     for index, (place, remark) in enumerate(places):
-        if fold and len(places) > _SHOWN_STEPS + 2 and _SHOWN_STEPS - 2 <= index < len(places) - 2:
-            if index == _SHOWN_STEPS - 2:
-                yield f"    {scene.arrow} " + scene.paint(f"... {len(places) - _SHOWN_STEPS} more", "dim")
+        if index in folded:
+            if index == folded[0]:
+                yield f"    {scene.arrow} " + scene.paint(f"... {len(folded)} more", "dim")
             continue
-        # In a cycle of folders, one include's target is not the next one's source.
-        if 0 < index < len(chain) and chain[index - 1].target != place.path:
+        line = f"    {scene.arrow} {place}"
+        if index == 0:
+            line = f"    {place}"
+        elif chain[index - 1].target != place.path:
+            # In a cycle of folders, one include's target is not the next one's source.
             yield f"    {scene.arrow} {printable(chain[index - 1].target)}"
-            lead = "    "
-        else:
-            lead = f"    {scene.arrow} " if index else "    "
-        shown = remark and index < len(chain) and chain[index] != quiet
-        yield f"{lead}{place}" + (scene.paint(f"  ({_clipped(remark)})", "dim") if shown else "")
+            line = f"    {place}"
+        if remark and chain[index] != quiet:
+            is_repeated = remark == last_remark and not chain[index].line
+            line += scene.paint(f"  ({'likewise' if is_repeated else _clipped(remark)})", "dim")
+        last_remark = remark
+        yield line
 
 
-def _details(finding: Finding, scene: Scene) -> Iterator[str]:
-    place = (finding.path, finding.line, finding.target)
-    step = next((each for each in finding.chain if (each.source, each.line, each.target) == place), None)
-    source = scene.source_line(finding.path, finding.line) if finding.line and (step or finding.value is None) else None
+def _step_at_fault(finding: Finding) -> Step | None:
+    for step in finding.chain:
+        if (step.source, step.line, step.target) == (finding.path, finding.line, finding.target):
+            return step
+    return None
+
+
+def _include_lines(finding: Finding, scene: Scene) -> Iterator[str]:
+    step = _step_at_fault(finding)
+    source = None
+    if finding.line and scene.place(finding).is_source:
+        source = scene.source_line(finding.path, finding.line)
     if source is not None:
         yield f"{scene.paint(f'{finding.line:>5} |', 'dim')} {_clipped(source.strip().expandtabs(4))}"
     elif step:
@@ -91,22 +157,44 @@ def _details(finding: Finding, scene: Scene) -> Iterator[str]:
         yield f"  {Place(step.source, step.line)} {verb} {printable(step.target)}"
     if step and (remark := step_remark(step)):
         yield f"      {scene.paint('=', 'dim')} {_clipped(remark)}"
-    if finding.members[1:]:
-        yield from _tangle(finding, scene, step)
-    elif finding.value is not None:
-        if finding.sources[1:]:
-            yield (
-                f"  It puts {plural(len(finding.sources), 'file')} over the limit: "
-                f"{printable(examples(finding.sources))}"
-            )
-        if finding.chain:
-            yield from chain_lines(finding.chain, scene, step)
-    elif finding.chain[1:]:
+
+
+def _route_lines(finding: Finding, scene: Scene) -> Iterator[str]:
+    if finding.chain[1:]:
         count = len(finding.sources)
-        yield f"  {count:,} files reach this include, for example:" if count > 1 else "  1 file reaches this include:"
-        yield from chain_lines(finding.chain, scene, step)
+        if count > 1:
+            yield f"  {count:,} files reach this include, for example:"
+        else:
+            yield f"  {printable(finding.chain[0].source)} reaches this include:"
+        yield from chain_lines(finding.chain, scene, _step_at_fault(finding))
     elif others := [source for source in finding.sources if source != finding.path]:
         yield f"  It is also reached from {printable(examples(others, 2))}."
+
+
+def _limit_lines(block: Block, scene: Scene, shown_tails: _Tails) -> Iterator[str]:
+    head = block.head
+    if head.sources[1:]:
+        yield f"  It puts {plural(len(head.sources), 'file')} over the limit: {printable(examples(head.sources))}"
+    is_only_the_added_include = head.block is not None and head.block.is_added_include
+    if head.chain and not is_only_the_added_include:
+        yield from _new_part_of_chain(head, scene, shown_tails)
+    for sentence in limit_sentences(block):
+        yield f"  {printable(sentence)}"
+
+
+def _new_part_of_chain(finding: Finding, scene: Scene, shown_tails: _Tails) -> list[str]:
+    """Longest chains soon run together, so each is shown only down to where it joins an earlier one."""
+    chain = tuple(finding.chain)
+    new_steps: list[Step] = []
+    for index, step in enumerate(chain):
+        if new_steps and chain[index:] in shown_tails:
+            break
+        new_steps.append(step)
+        shown_tails.add(chain[index:])
+    lines = list(chain_lines(new_steps, scene, _step_at_fault(finding)))
+    if len(new_steps) < len(finding.chain):
+        lines[-1] += scene.paint("  (and on as above)", "dim")
+    return lines
 
 
 def _tangle(finding: Finding, scene: Scene, step: Step | None) -> Iterator[str]:

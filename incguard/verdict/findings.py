@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from incguard.checks.contract import Doubt
+from incguard.checks.contract import Doubt, Measure
 from incguard.graph.model import Include, IncludeGraph
 from incguard.policy.config import Rule
 from incguard.verdict.result import COVERAGE, WARNING, Finding, Step, step_of
-from incguard.verdict.runner import Breach
+from incguard.verdict.runner import Breach, measure_of
 
 
 def distinct(breaches: Iterable[Breach]) -> list[list[Breach]]:
@@ -34,10 +34,13 @@ class Findings:
         self._steps: dict[int, tuple[Include, Step]] = {}
 
     def of_rule(self, rule: Rule, breaches: Iterable[Breach]) -> list[Finding]:
-        findings = [self._finding(rule, group) for group in distinct(breaches)]
-        return sorted(
-            findings, key=lambda finding: (finding.path, finding.line or 0, finding.target or "", finding.members)
-        )
+        groups = distinct(breaches)
+        measure = measure_of(rule)
+        if measure and groups:
+            findings = self._of_limit(rule, groups, measure)
+        else:
+            findings = [self._finding(rule, self._best(group), group) for group in groups]
+        return sorted(findings, key=_by_place)
 
     def of_doubt(self, rule: Rule, doubt: Doubt, config: str) -> Finding:
         graph, file = self._graph, doubt.file
@@ -51,32 +54,60 @@ class Findings:
                 known[id(each)] = each, step_of(self._graph, each)
         return [known[id(each)][1] for each in includes]
 
-    def _finding(self, rule: Rule, group: list[Breach]) -> Finding:
-        graph, paths = self._graph, self._graph.paths
-        best = group[0] if len(group) == 1 else min(group, key=self._preference)
+    def _of_limit(self, rule: Rule, groups: list[list[Breach]], measure: Measure) -> list[Finding]:
+        from incguard.verdict.limit_blocks import LimitBlocks, OverLimit
+
+        items = []
+        for group in groups:
+            worst = self._best(group)
+            items.append(OverLimit(self._finding(rule, worst, group), worst, group))
+        return LimitBlocks(measure, self.steps).explain(items)
+
+    def _best(self, group: list[Breach]) -> Breach:
+        if len(group) == 1:
+            return group[0]
+        return min(group, key=self._preference)
+
+    def _finding(self, rule: Rule, best: Breach, group: list[Breach]) -> Finding:
+        paths = self._graph.paths
         violation = best.violation
-        include, tangle = violation.include, violation.tangle
-        sources = violation.sources if len(group) == 1 else set().union(*(each.violation.sources for each in group))
-        return Finding(
-            rule.id,
-            rule.type,
-            best.severity or rule.severity,
-            violation.message,
-            paths[violation.file],
-            include.line if include else violation.chain[0].line if violation.chain else violation.line,
-            paths[include.target] if include else violation.subject,
-            sorted(map(paths.__getitem__, sources)),
-            self.steps(violation.chain),
-            (include and include.origin) or graph.origins.get(violation.file),
-            violation.value,
-            violation.limit,
-            tangle.members if tangle else (),
-            self.steps(tangle.cut) if tangle else (),
-            rule.reason,
+        line = violation.line
+        target = violation.subject
+        origin = self._graph.origins.get(violation.file)
+        if include := violation.include:
+            line = include.line
+            target = paths[include.target]
+            origin = include.origin or origin
+        elif violation.chain:
+            line = violation.chain[0].line
+        sources: set[int] = set()
+        for breach in group:
+            sources.update(breach.violation.sources)
+        finding = Finding(
+            rule=rule.id,
+            type=rule.type,
+            severity=best.severity or rule.severity,
+            message=violation.message,
+            path=paths[violation.file],
+            line=line,
+            target=target,
+            sources=sorted(map(paths.__getitem__, sources)),
+            chain=self.steps(violation.chain),
+            origin=origin,
+            value=violation.value,
+            limit=violation.limit,
+            reason=rule.reason,
         )
+        if tangle := violation.tangle:
+            return finding._replace(members=tangle.members, cut=self.steps(tangle.cut))
+        return finding
 
     def _preference(self, breach: Breach) -> tuple[object, ...]:
         violation = breach.violation
         size = len(violation.tangle.members) if violation.tangle else violation.value or 0
         route = [self._graph.paths[include.source] for include in violation.chain]
         return breach.severity is not None, -size, len(route), route, violation.message
+
+
+def _by_place(finding: Finding) -> tuple[object, ...]:
+    return finding.path, finding.line or 0, finding.target or "", finding.members

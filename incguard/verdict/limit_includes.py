@@ -7,14 +7,14 @@ from collections.abc import Iterable, Sequence
 from incguard.checks.contract import Measure
 from incguard.graph import walks
 from incguard.graph.view import View
-from incguard.verdict.runner import Outcome
+from incguard.verdict.runner import Outcome, measure_of
 
 
 def includes_under_limits(outcomes: Sequence[Outcome]) -> dict[str, frozenset[str]]:
     """For each file in which one new include could raise many recorded values, the paths that it includes."""
     table: dict[str, frozenset[str]] = {}
     for outcome in outcomes:
-        measure = outcome.measure
+        measure = measure_of(outcome.rule)
         # Under a direct limit, one include raises one value.
         if measure is None or measure.direct:
             continue

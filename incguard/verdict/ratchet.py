@@ -11,10 +11,12 @@ from incguard.errors import plural
 from incguard.graph import walks
 from incguard.graph.model import Include
 from incguard.graph.view import View
+from incguard.policy.config import Rule
 from incguard.verdict.baseline import Entry
+from incguard.verdict.blame import Blame, added_since_table, new_dependents
 from incguard.verdict.findings import distinct
 from incguard.verdict.result import WARNING
-from incguard.verdict.runner import Breach, Outcome
+from incguard.verdict.runner import Breach, Outcome, measure_of
 
 Pairs = AbstractSet[tuple[int, int]]
 
@@ -41,7 +43,6 @@ class Ratchet:
             self._known[entry.key[:3]] = self._known.get(entry.key[:3], entry).widened(entry)
         self._new_source_severity = WARNING if soften_new_sources else None
         self._added = added
-        self._causes: dict[tuple[View, bool, bool], dict[int, Include]] = {}
 
     def new_breaches(self, outcome: Outcome) -> tuple[list[Breach], int]:
         """The breaches to report, and how many findings the baseline covers."""
@@ -63,17 +64,17 @@ class Ratchet:
                 if breach.violation.tangle:
                     fresh += self._in_tangle(breach, self._tangled.get(outcome.rule.id, set()))
                 elif breach.violation.value is not None:
-                    fresh += self._in_budget(breach, entry, outcome)
+                    fresh += self._in_budget(breach, entry)
                 else:
                     fresh += [breach] if is_repeat else self._in_routes(breach, entry)
             covered += len(fresh) == before
-        return fresh, covered
+        return self._with_blame(outcome.rule, fresh), covered
 
     def _is_added(self, include: Include) -> bool:
         return self._added is not None and (include.source, include.target) in self._added
 
     def _in_tangle(self, breach: Breach, old: AbstractSet[tuple[str, str]]) -> Iterator[Breach]:
-        view, violation, _ = breach
+        view, violation = breach.view, breach.violation
         assert violation.tangle
         tangle = copy(violation.tangle)
         new = [each for each in tangle.includes if (view.paths[each.source], view.paths[each.target]) not in old]
@@ -87,33 +88,61 @@ class Ratchet:
             message = f"this include adds to an old tangle: {violation.message}" if has_grown else violation.message
             yield Breach(view, Violation(cycle[0].source, message, cycle[0], (), cycle, tangle=tangle))
 
-    def _in_budget(self, breach: Breach, entry: Entry | None, outcome: Outcome) -> Iterator[Breach]:
-        view, violation, _ = breach
-        recorded = entry.value if entry else None
-        if recorded is not None:
-            if (violation.value or 0) <= recorded:
-                return
-            violation = violation._replace(message=f"{violation.message}, up from {recorded:,}")
-        if cause := self._added_cause(view, violation, outcome):
-            message = violation.message
-            if cause.source != violation.file:
-                message = f"through this include, in {view.paths[violation.file]}: {message}"
-            violation = violation._replace(file=cause.source, message=message, include=cause, sources=[violation.file])
-        yield Breach(view, violation)
+    def _in_budget(self, breach: Breach, entry: Entry | None) -> Iterator[Breach]:
+        violation = breach.violation
+        if entry is None or entry.value is None:
+            yield breach
+        elif (violation.value or 0) > entry.value:
+            message = f"{violation.message}, up from {entry.value:,}"
+            yield breach._replace(violation=violation._replace(message=message))
 
-    def _added_cause(self, view: View, violation: Violation, outcome: Outcome) -> Include | None:
-        if not self._added:
-            return None
-        if on_chain := next(filter(self._is_added, violation.chain), None):
-            return on_chain
-        inward = outcome.rule.type == "max-dependents"
-        key = (view, inward, bool(outcome.rule.options.get("direct")))
-        if key not in self._causes:
-            self._causes[key] = _nearest_added(self._added, *key)
-        return self._causes[key].get(violation.file)
+    def _with_blame(self, rule: Rule, breaches: list[Breach]) -> list[Breach]:
+        """Ties each value that is too high to the added include that raised it, if there is one."""
+        if not self._added and not self._recorded_includes:
+            return breaches
+        files_by_view: dict[View, set[int]] = {}
+        for breach in breaches:
+            if breach.violation.value is not None:
+                files_by_view.setdefault(breach.view, set()).add(breach.violation.file)
+        measure = measure_of(rule)
+        blames = {}
+        for view, files in files_by_view.items():
+            blames[view] = Blame(view, measure, self._added_in(view, rule), files)
+        blamed = []
+        for breach in breaches:
+            if breach.violation.value is not None:
+                breach = self._blamed(rule, breach, blames[breach.view])
+            blamed.append(breach)
+        return blamed
+
+    def _added_in(self, view: View, rule: Rule) -> Pairs:
+        if self._added is not None:
+            return self._added
+        table = self._recorded_includes or {}
+        added = added_since_table(view, table)
+        measure = measure_of(rule)
+        if measure and measure.inward and not measure.direct:
+            added |= new_dependents(view, table, [entry.path for entry in self.entries if entry.rule == rule.id])
+        return added
+
+    def _blamed(self, rule: Rule, breach: Breach, blame: Blame) -> Breach:
+        violation = breach.violation
+        include = blame.include_for(violation.file)
+        if include is None:
+            return breach
+        if self._added is not None:
+            return _moved_to(include, breach)
+        # The table may be long out of date. If the file would fail without the added includes too, they are not why.
+        allowed = violation.limit or 0
+        entry = self._known.get((rule.id, breach.view.paths[violation.file], ""))
+        if entry and entry.value:
+            allowed = max(allowed, entry.value)
+        if not blame.was_within(violation.file, allowed):
+            return breach
+        return breach._replace(raised_by=include)
 
     def _in_routes(self, breach: Breach, entry: Entry | None) -> Iterator[Breach]:
-        view, violation, _ = breach
+        view, violation = breach.view, breach.violation
         paths, include, route = view.paths, violation.include, violation.route
         sources = {file for file in violation.sources if not entry or paths[file] not in entry.sources}
         if entry and not sources:
@@ -153,16 +182,11 @@ def _line(violation: Violation) -> int:
     return (violation.include and violation.include.line) or 0
 
 
-def _nearest_added(added: Pairs, view: View, inward: bool, direct: bool) -> dict[int, Include]:
-    """For each file, the nearest added include that it pulls in or, if `inward`, that pulls it in."""
-    causes: dict[int, Include] = {}
-    for include in view.includes_in(sorted({source for source, _ in added}, key=view.paths.__getitem__)):
-        if (include.source, include.target) in added:
-            causes.setdefault(include.target if inward else include.source, include)
-    pending = [] if direct else list(causes)
-    for file in pending:
-        for other in (view.targets if inward else view.includers)[file]:
-            if other not in causes:
-                causes[other] = causes[file]
-                pending.append(other)
-    return causes
+def _moved_to(include: Include, breach: Breach) -> Breach:
+    """At the include, the breaches of all the files that it raises become one finding."""
+    violation = breach.violation
+    message = violation.message
+    if include.source != violation.file:
+        message = f"through this include, in {breach.view.paths[violation.file]}: {message}"
+    moved = violation._replace(file=include.source, message=message, include=include, sources=[violation.file])
+    return breach._replace(violation=moved)

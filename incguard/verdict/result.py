@@ -9,6 +9,7 @@ from incguard.graph.model import Include, IncludeGraph, Notice, Origin
 
 ERROR, WARNING = "error", "warning"
 COVERAGE, UNUSED = "coverage", "unused"
+SHOWN_PER_RULE = 10  # blocks, in the reports for people
 
 
 class Step(NamedTuple):
@@ -25,6 +26,18 @@ class Step(NamedTuple):
 def step_of(graph: IncludeGraph, include: Include) -> Step:
     source, target, line, spelling, _, condition, evidence = include[:7]
     return Step(graph.paths[source], graph.paths[target], line, spelling, condition, evidence)
+
+
+class LimitBlock(NamedTuple):
+    """What the findings of one cause, or of one added include, have in common. They all hold the same object."""
+
+    path: str  # the cause, or the file that holds the added include
+    message: str = ""  # about the cause's own value
+    chain: Sequence[Step] = ()  # the cause's longest chain, or the added include alone
+    origin: Origin | None = None
+    is_added_include: bool = False
+    removal: Step | None = None  # the include whose removal helps
+    is_best_removal: bool = False  # no other helps more. With no `removal`, none helps at all.
 
 
 class Finding(NamedTuple):
@@ -46,6 +59,10 @@ class Finding(NamedTuple):
     cut: Sequence[Step] = ()
     reason: str | None = None
     site: str | None = None  # the release's folder, where there are several
+    cause: str | None = None  # the lowest file below it that is over the limit too, or its own
+    # These two are for the reports, and are not in the JSON.
+    block: LimitBlock | None = None
+    value_after_removal: int | None = None  # its value without the block's `removal`
 
 
 class RuleSummary(NamedTuple):

@@ -20,6 +20,7 @@ class Breach(NamedTuple):
     view: View
     violation: Violation
     severity: str | None = None  # if not the rule's
+    raised_by: Include | None = None  # for a limit: the include that was added since the baseline
 
     @property
     def identity(self) -> tuple[object, ...]:
@@ -44,16 +45,16 @@ class Outcome:
         self.unhidden: set[tuple[object, ...]] = set()  # what it would find with no exceptions or suppressions
 
     @property
-    def measure(self) -> Measure | None:
-        """What the rule sets a limit on, if it is a limit."""
-        measure_for = rule_type(self.rule.type).measure
-        if measure_for is None:
-            return None
-        return measure_for(self.rule.options)
-
-    @property
     def suppressed(self) -> int:
         return max(len(self.unhidden) - len({breach.identity for breach in self.breaches}), 0)
+
+
+def measure_of(rule: Rule) -> Measure | None:
+    """What the rule sets a limit on, if its type says so."""
+    measure_for = rule_type(rule.type).measure
+    if measure_for is None:
+        return None
+    return measure_for(rule.options)
 
 
 def run_rules(rules: Sequence[Rule], matcher: Matcher, chosen_variant: str | None = None) -> list[Outcome]:
@@ -137,7 +138,8 @@ def _part_of_a_finding(view: View, violations: Sequence[Violation], rule: Rule) 
     at_fault.update(include for each in violations if each.tangle for include in each.tangle.includes)
     routes = list({id(each.route): each.route for each in violations if each.route}.values())
     measured = {violation.file for violation in violations if violation.value is not None}
-    inward = rule.type == "max-dependents"
+    measure = measure_of(rule)
+    inward = measure is not None and measure.inward
     if not rule.options.get("direct"):
         measured = walks.reach(view.includers if inward else view.targets, measured)
 

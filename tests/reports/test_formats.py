@@ -35,7 +35,7 @@ def report(name, *arguments):
 def test_text_shows_the_place_the_chain_and_the_reason(box):
     box.write(LEAK, 'include-dirs = ["."]\n' + NO_NEON + 'reason = "CL builds alone."\n')
     assert report("text") == (
-        "common/util.h:3:1: error: cl/ must not include neon/ [no-neon]\n"
+        "common/util.h:3:1: error: cl/ must not include neon/ (reached from cl/a.cpp and 2 more) [no-neon]\n"
         '    3 | #include "neon/n.h"\n'
         "      = when defined(NEON)\n"
         "  3 files reach this include, for example:\n"
@@ -117,9 +117,9 @@ def test_github_has_one_command_for_each_finding_and_no_other(mixed):
         re.fullmatch(r"::(error|warning) file=([^,:]*),line=(\d+),title=([^,:]*)::.*", line).groups()
         for line in commands
     ]
-    assert [(unquote(path).replace("\\x1b", "\x1b"), int(line)) for _, path, line, _ in parsed] == [
-        (path, line or 1) for path, line in check().places
-    ]
+    places = [(unquote(path).replace("\\x1b", "\x1b"), int(line)) for _, path, line, _ in parsed]
+    assert sorted(places) == sorted((path, line or 1) for path, line in check().places)
+    assert [severity for severity, *_ in parsed] == ["error"] * 4 + ["warning"]
 
 
 def test_markdown_keeps_text_as_text(mixed):

@@ -1,6 +1,10 @@
 import pytest
 from playwright.sync_api import expect, sync_playwright
+from release_support import CLEAN, DEEP, LEAKING, release, together, unreadable, with_config_warning
 from support import EXAMPLE, LEAK, NO_NEON, REPOSITORY, need, need_path, rule, run
+
+from incguard.reports import render
+from incguard.reports.scene import Scene
 
 HOSTILE = "cl/</script><img onerror=alert(1) src=x>.cpp"
 QUIET = [
@@ -27,8 +31,11 @@ def show(box, browser):
     page.on("dialog", trouble.append)
     page.on("request", lambda request: request.url.endswith("/report.html") or trouble.append(request.url))
 
-    def show(*arguments):
-        run("check", "--format", "html", "--output", "report.html", *arguments)
+    def show(*arguments, result=None):
+        if result is None:
+            run("check", "--format", "html", "--output", "report.html", *arguments)
+        else:
+            box.write({"report.html": render("html", result, Scene())})
         page.goto((box.root / "report.html").as_uri())
         return page
 
@@ -83,6 +90,35 @@ def test_inferred_edges_are_dashed_in_light_and_dark(show):
         page.emulate_media(color_scheme=scheme)
         backgrounds.add(page.evaluate("getComputedStyle(document.body).backgroundColor"))
     assert len(backgrounds) == 2
+
+
+def test_a_cause_is_one_card_that_lists_its_files(show):
+    page = show(result=release(None, CLEAN + DEEP))
+    expect(page.locator("#release-choice")).to_be_hidden()
+    expect(page.locator(".finding")).to_have_count(1)
+    expect(page.locator("h2 .badge")).to_have_text("3 warnings")
+    expect(page.locator(".sentence").last).to_contain_text("helps most")
+    page.get_by_text("3 files over the limit").click()
+    expect(page.locator(".finding details li")).to_have_text(["x.c 4", "y.c 4", "top.h 3"])
+
+
+def test_each_release_has_its_own_findings_matrix_and_files(show):
+    releases = together(unreadable("0.9"), release("1.0", LEAKING), release("latest", CLEAN + DEEP))
+    page = show(result=with_config_warning(releases))
+    expect(page.locator("#release option:checked")).to_have_text("1.0/ (1 error)")
+    expect(page.locator(".finding.error")).to_contain_text("in 1.0/: cl/ must not include neon/")
+    page.click("#tab-matrix")
+    expect(page.locator("td.error")).to_have_count(1)
+    page.select_option("#release", label="latest/ (3 warnings)")
+    expect(page.locator("td.error")).to_have_count(0)
+    page.click("#tab-files")
+    expect(page.locator("#file-list h3")).to_have_text("10 files")
+    page.click("#tab-findings")
+    expect(page.locator(".finding > summary .path")).to_have_text(["top.h:1", "incguard.toml:3"])
+    page.select_option("#release", label="0.9/ (not checked in full)")
+    page.click("#tab-matrix")
+    page.click("#tab-files")
+    expect(page.locator("#file-list h3")).to_have_text("0 files")
 
 
 def test_mermaid_parses_and_draws_odd_names(box, browser):

@@ -31,6 +31,6 @@ function startFiles() {
   byId("file-search").onkeydown = (event) => {
     if (event.key === "Enter") byId("file-list").querySelector("button.path")?.click();
   };
-  byId("file-view").append(make("p", { className: "card muted" }, "Choose a file to see what it includes and what includes it."));
+  byId("file-view").replaceChildren(make("p", { className: "card muted" }, "Choose a file to see what it includes and what includes it."));
   showFiles();
 }

@@ -10,18 +10,29 @@ function drawChain(steps, finding) {
   return make("ol", { className: "chain" }, items);
 }
 
+function listTitle(finding) {
+  if (finding.tangle) return `${plural(finding.total, "member")} of this tangle`;
+  if (finding.limit) return `${plural(finding.total, "file")} over the limit`;
+  return `${plural(finding.total, "file")} reach this include`;
+}
+
+function drawListed(finding) {
+  const value = (index) => (finding.values.length ? make("span", { className: "muted" }, ` ${finding.values[index]}`) : "");
+  const rows = paged("ul", finding.listed, (file, index) => make("li", {}, fileLink(file), value(index)));
+  const rest = finding.total - finding.listed.length;
+  return make("details", {}, make("summary", {}, listTitle(finding)), rows, rest ? make("p", { className: "muted" }, `and ${rest} more`) : "");
+}
+
+const findingCount = (blocks) => blocks.reduce((sum, block) => sum + block.count, 0);
+
 function drawDetails(finding) {
-  const parts = finding.chain.length ? [drawChain(finding.chain, finding)] : [];
+  const parts = finding.sentences.map((sentence) => make("p", { className: "sentence" }, sentence));
+  if (finding.chain.length) parts.push(drawChain(finding.chain, finding));
   if (finding.cut.length > 1) {
     const rows = finding.cut.map(([source, target, line]) => make("li", {}, fileLink(source, line), " \u2192 ", fileLink(target)));
     parts.push(make("h3", {}, "Includes to cut"), make("ul", {}, rows));
   }
-  if (finding.total > 1) {
-    const title = finding.tangle ? `${plural(finding.total, "member")} of this tangle` : `${plural(finding.total, "file")} reach this include`;
-    const rest = finding.total - finding.listed.length;
-    parts.push(make("details", {}, make("summary", {}, title), make("ul", {},
-      finding.listed.map((file) => make("li", {}, fileLink(file))), rest ? make("li", { className: "muted" }, `and ${rest} more`) : "")));
-  }
+  if (finding.total > 1) parts.push(drawListed(finding));
   if (finding.origin) parts.push(make("p", { className: "muted" }, "Shown in ", make("code", {}, finding.origin)));
   return parts.length ? parts : [make("p", { className: "muted" }, "There is no chain to show.")];
 }
@@ -47,24 +58,25 @@ function showFindings() {
     const wanted = !chosen || chosen === rule.severity || chosen === String(index);
     const findings = wanted ? rule.findings.filter((finding) => matches(`${rule.id} ${searchText(finding)}`)) : [];
     if (!findings.length) return [];
-    const held = rule.total > rule.findings.length ? ` This page holds the ${rule.findings.length} worst of ${rule.total}.` : "";
+    const heldCount = findingCount(rule.findings);
+    const held = rule.total > heldCount ? ` This page holds the ${heldCount} worst of ${rule.total}.` : "";
     const opened = rule.severity === "error" ? 3 : 1;
     return [
-      make("h2", {}, rule.id, " ", make("span", { className: `badge ${rule.severity}` }, plural(findings.length, rule.severity))),
+      make("h2", {}, rule.id, " ", make("span", { className: `badge ${rule.severity}` }, plural(findingCount(findings), rule.severity))),
       make("p", { className: "muted" }, rule.reason + held),
       ...paged("div", findings, (finding, place) => drawFinding(finding, rule.severity, place < opened)),
     ];
   });
-  const empty = data.rules.length ? "No finding matches." : data.failures.length ? "No findings." : "Every rule holds.";
+  const empty = data.rules.length ? "No finding matches." : data.complete ? "Every rule holds." : "No findings.";
   byId("finding-list").replaceChildren(...(sections.length ? sections : [make("p", { className: "card" }, empty)]));
 }
 
 function startFindings() {
-  byId("rule-filter").append(new Option("All rules", ""), new Option("Errors", "error"), new Option("Warnings", "warning"),
+  byId("rule-filter").replaceChildren(new Option("All rules", ""), new Option("Errors", "error"), new Option("Warnings", "warning"),
     ...data.rules.map((rule, index) => new Option(`${rule.id} (${rule.total})`, index)));
   byId("finding-filter").oninput = byId("rule-filter").onchange = showFindings;
-  if (data.notices.length) {
-    byId("notices").append(make("h2", {}, "Notes"), ...paged("ul", data.notices, (text) => make("li", { className: "muted" }, text)));
+  if (report.notices.length) {
+    byId("notices").replaceChildren(make("h2", {}, "Notes"), ...paged("ul", report.notices, (text) => make("li", { className: "muted" }, text)));
   }
   showFindings();
 }

@@ -93,7 +93,7 @@ function firstFolder() {
 
 function startMatrix() {
   const hasGroups = Object.keys(data.groups).length > 0;
-  byId("matrix-mode").append(new Option("Folders", "folders"), ...(hasGroups ? [new Option("Groups", "groups")] : []));
+  byId("matrix-mode").replaceChildren(new Option("Folders", "folders"), ...(hasGroups ? [new Option("Groups", "groups")] : []));
   if (hasGroups && data.kinds.includes(NAME_ONLY)) byId("matrix-mode").value = "groups";
   byId("matrix-mode").onchange = showMatrix;
   byId("matrix-table").onkeydown = moveInMatrix;

@@ -1,14 +1,26 @@
 // The data, and the few ways in which it is shown. All text goes into the page as text nodes, never as markup.
 const byId = (id) => document.getElementById(id);
-const data = JSON.parse(byId("data").textContent);
-const { paths, texts } = data;
+const report = JSON.parse(byId("data").textContent);
 const PROJECT = "0", NAME_ONLY = "1", EXTERNAL = "2";
 const EVIDENCE = ["", "inferred", "reached"];
 const PAGE_SIZE = 50;
 
-const holders = new Int32Array(data.targets.length);
-data.counts.reduce((start, count, file) => (holders.fill(file, start, start + count), start + count), 0);
-const faults = new Map(data.faults.map(([source, target, severity]) => [source * paths.length + target, severity]));
+// These describe the release that is shown.
+let data, paths, texts, holders, faults;
+
+function loadRelease(index) {
+  data = report.releases[index];
+  paths = data.paths;
+  texts = data.texts;
+  holders = new Int32Array(data.targets.length);
+  let start = 0;
+  data.counts.forEach((count, file) => {
+    holders.fill(file, start, start + count);
+    start += count;
+  });
+  faults = new Map(data.faults.map(([source, target, severity]) => [source * paths.length + target, severity]));
+}
+
 const faultOf = (edge) => faults.get(holders[edge] * paths.length + data.targets[edge]) || "";
 const plural = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
@@ -36,7 +48,7 @@ function fileLink(file, line) {
 
 function remarks(evidence, condition) {
   return [
-    evidence ? make("span", { className: "badge inferred" }, evidence === 1 ? "inferred" : "by an unknown chain") : "",
+    evidence ? make("span", { className: "badge inferred" }, report.remarks[evidence]) : "",
     condition ? make("code", { className: "muted" }, `when ${texts[condition]}`) : "",
   ];
 }

@@ -1,6 +1,13 @@
-// The header and the tabs. Each view is built when it is first shown.
-const unstarted = new Map([["findings", startFindings], ["matrix", startMatrix], ["files", startFiles]]);
-const views = [...unstarted.keys()];
+// The header, the choice of release and the tabs. Each view is built when it is first shown for a release.
+const starters = new Map([["findings", startFindings], ["matrix", startMatrix], ["files", startFiles]]);
+const views = [...starters.keys()];
+let unstarted = new Map();
+
+function selectRelease(index) {
+  loadRelease(index);
+  unstarted = new Map(starters);
+  selectTab(views.find((view) => !byId(view).hidden));
+}
 
 function selectTab(chosen) {
   for (const view of views) {
@@ -31,8 +38,13 @@ document.onkeydown = (event) => {
   }
 };
 
-document.title = `incguard: ${data.title}`;
-Object.assign(byId("title"), { textContent: data.failures.length ? "The check is incomplete" : data.title, className: data.state });
-byId("summary").textContent = data.summary;
-byId("failures").append(...data.failures.map((text) => make("p", { className: "card error" }, text)));
-selectTab("findings");
+document.title = `incguard: ${report.title}`;
+byId("title").textContent = report.failures.length ? "The check is incomplete" : report.title;
+byId("title").className = report.state;
+byId("summary").textContent = report.summary;
+byId("failures").append(...report.failures.map((text) => make("p", { className: "card error" }, text)));
+byId("release").append(...report.releases.map((release, index) => new Option(`${release.name} (${release.state})`, index)));
+byId("release").value = report.first;
+byId("release").onchange = () => selectRelease(byId("release").value);
+byId("release-choice").hidden = report.releases.length < 2;
+selectRelease(report.first);

@@ -1,0 +1,135 @@
+"""Arranges findings for people: one block for each cause, in one section for each rule and release, errors first."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from incguard.errors import examples, plural
+from incguard.reports.wording import label, release_name
+from incguard.verdict.result import ERROR, SHOWN_PER_RULE, Finding, LimitBlock, Result
+
+
+class Block(NamedTuple):
+    """`head` is shown in the place of `findings`. For most rules it is the only one."""
+
+    head: Finding
+    findings: Sequence[Finding]
+
+
+class Section(NamedTuple):
+    label: str
+    severity: str
+    site: str | None
+    blocks: Sequence[Block]  # worst first
+
+
+class ShownBlock(NamedTuple):
+    block: Block
+    repeats: list[Block]  # the same warning in other releases
+    is_repeat: bool = False  # the same error was shown in full for another release
+
+
+class ShownSection(NamedTuple):
+    section: Section
+    blocks: Sequence[ShownBlock]
+    left_out: Sequence[Block]
+
+
+def sections(result: Result) -> list[Section]:
+    """Errors before warnings, then the rules in their order, then the newest release first."""
+    grouped: dict[tuple[str, str, str | None], list[Finding]] = {}
+    for finding in result.findings:
+        grouped.setdefault((label(finding), finding.severity, finding.site), []).append(finding)
+    label_order = {name: index for index, name in enumerate(dict.fromkeys(name for name, _, _ in grouped))}
+    age_order = {release.site: index for index, release in enumerate(result.releases)}
+
+    def order(section: Section) -> tuple[bool, int, int]:
+        return section.severity != ERROR, label_order[section.label], -age_order.get(section.site, 0)
+
+    unsorted = [
+        Section(name, severity, site, _blocks(findings)) for (name, severity, site), findings in grouped.items()
+    ]
+    return sorted(unsorted, key=order)
+
+
+def shown_sections(result: Result) -> list[ShownSection]:
+    """Each section's worst blocks. What several releases share is shown at length only for the newest of them."""
+    first_shown: dict[tuple[object, ...], ShownBlock] = {}
+    shown = []
+    for section in sections(result):
+        blocks = []
+        for block in section.blocks[:SHOWN_PER_RULE]:
+            own = ShownBlock(block, [])
+            first = first_shown.setdefault(_likeness(block), own)
+            if first.block.head.site == section.site:
+                blocks.append(own)
+            elif section.severity == ERROR:
+                blocks.append(own._replace(is_repeat=True))
+            else:
+                first.repeats.append(block)
+        shown.append(ShownSection(section, blocks, section.blocks[SHOWN_PER_RULE:]))
+    return shown
+
+
+def repeats_sentence(repeats: Sequence[Block]) -> str:
+    names = []
+    for block in repeats:
+        name = release_name(block.head.site or ".")
+        if len(block.findings) > 1:
+            name += f" ({len(block.findings):,} files)"
+        names.append(name)
+    return f"Also in {examples(dict.fromkeys(names))}."
+
+
+def finding_count(blocks: Sequence[Block]) -> int:
+    return sum(len(block.findings) for block in blocks)
+
+
+def _likeness(block: Block) -> tuple[object, ...]:
+    """Equal for the same trouble in two releases, though its line and its numbers may differ."""
+    head = block.head
+    message = head.message if head.value is None else ""
+    return label(head), head.severity, head.path, head.target, message, tuple(head.members)
+
+
+def _blocks(findings: Sequence[Finding]) -> list[Block]:
+    blocks = []
+    by_limit_block: dict[int, list[Finding]] = {}
+    for finding in findings:
+        if finding.block is None:
+            blocks.append(Block(finding, [finding]))
+        else:
+            by_limit_block.setdefault(id(finding.block), []).append(finding)
+    for members in by_limit_block.values():
+        members.sort(key=lambda finding: -(finding.value or 0))
+        blocks.append(Block(_head(members), members))
+    return sorted(blocks, key=_worst_first)
+
+
+def _worst_first(block: Block) -> tuple[int, int, str]:
+    worst = block.findings[0]
+    size = worst.value or len(worst.members) or len(worst.sources)
+    return -len(block.findings), -size, worst.cause or ""
+
+
+def _head(members: Sequence[Finding]) -> Finding:
+    worst = members[0]
+    shared = worst.block
+    assert shared is not None
+    if shared.is_added_include:
+        step = shared.chain[0]
+        message = f"this include puts {plural(len(members), 'file')} over the limit of {worst.limit:,}, or further over"
+        return _at(shared, worst)._replace(message=message, target=step.target)
+    if len(members) == 1:
+        return worst
+    others = sum(member.path != shared.path for member in members)
+    message = f"{shared.message}, which puts {plural(others, 'file')} above it over the limit too"
+    return _at(shared, worst)._replace(message=message)
+
+
+def _at(shared: LimitBlock, finding: Finding) -> Finding:
+    line = None
+    if shared.chain:
+        line = shared.chain[0].line
+    return finding._replace(path=shared.path, line=line, chain=shared.chain, origin=shared.origin)
