@@ -158,8 +158,10 @@ def _release_counts(result: Result) -> str:
     states = list(names_by_state.items())
     parts = []
     for state, names in states[:_SHOWN_RELEASES]:
-        each = " each" if len(names) > 1 and state[0].isdigit() else ""
-        parts.append(f"{examples(names)}{each}: {state}")
+        part = f"{examples(names)}: {state}"
+        if len(names) > 1 and state[0].isdigit():
+            part += " in each"
+        parts.append(part)
     left_out = sum(len(names) for _, names in states[_SHOWN_RELEASES:])
     if left_out:
         parts.append(f"and {plural(left_out, 'more release')}")

@@ -16,8 +16,8 @@ from incguard.verdict.result import SHOWN_PER_RULE, Finding, LimitBlock, Step
 from incguard.verdict.runner import Breach
 
 # In files and includes, for one rule. The blocks that every report shows may use more than the rest.
-_WORK_FOR_SHOWN_BLOCKS = 600_000
-_WORK_FOR_OTHER_BLOCKS = 50_000
+_WORK_FOR_SHOWN_BLOCKS = 150_000
+_WORK_FOR_OTHER_BLOCKS = 30_000
 _NO_REMOVAL = Removal(None, False, {}, 0)
 
 

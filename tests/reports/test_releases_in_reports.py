@@ -51,7 +51,7 @@ def test_the_cap_of_ten_is_for_each_release(box):
 def test_the_summary_names_each_release(three):
     assert summary(three) == (
         "2 errors and 9 warnings in 30 files of 3 releases (incguard.toml). "
-        "latest/, 1.0/ each: 1 error and 3 warnings; 2.0/: 3 warnings."
+        "latest/, 1.0/: 1 error and 3 warnings in each; 2.0/: 3 warnings."
     )
 
 

@@ -111,3 +111,16 @@ def test_a_very_long_chain_has_one_cause_and_one_block():
     findings = limit_findings(graph_of(chain_of(*paths)), "max-depth", limit=3)
     assert {finding.cause for finding in findings} == {paths[-5]}
     assert len({id(finding.block) for finding in findings}) == 1
+
+
+def test_a_removal_chosen_on_a_sample_is_still_measured_for_every_file(monkeypatch):
+    monkeypatch.setattr(removal, "_MAX_FILES", 2)
+    monkeypatch.setattr(removal, "_SAMPLE", 1)
+    pairs = chain_of(*"abcdefgh")
+    findings = limit_findings(graph_of(pairs), "max-depth", limit=2)
+    block = findings[0].block
+    rest = set(pairs) - {(block.removal.source, block.removal.target)}
+    assert not block.is_best_removal
+    assert [each.value_after_removal for each in findings] == [
+        value_of("max-depth", rest, {}, path) for path in "abcde"
+    ]
