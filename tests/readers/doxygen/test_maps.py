@@ -98,7 +98,7 @@ def test_a_saved_graph_gives_the_same_findings(box, armnn):
 
 def test_why_on_the_five_maps(box):
     result = run("why", "ClTileWorkload.cpp", "NeonBaseWorkload.hpp", shared("armnn-five-maps"))
-    names = re.findall(r"(?m)^    (?:→ )?(\S+)(?:  \(inferred\))?$", result.out)
+    names = re.findall(r"(?m)^    (?:→ )?(\S+)(?:  \(.+\))?$", result.out)
     assert names == [
         WORKLOADS + "ClTileWorkload.cpp",
         "ArmComputeUtils.hpp",
