@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 
-from incguard.checking import CheckOptions, check_graph
 from incguard.files.workers import Workers
 from incguard.graph.model import IncludeGraph
-from incguard.project import Project, Request
+from incguard.session.checking import CheckOptions, check_graph
+from incguard.session.project import Project, Request
 from incguard.verdict.result import Result
 
 Path = str | os.PathLike[str]

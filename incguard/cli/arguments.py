@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from incguard.files.workers import Workers, default_jobs
-from incguard.project import Project, Request
+from incguard.session.project import Project, Request
 from incguard.version import __version__
 
 COMMANDS = {

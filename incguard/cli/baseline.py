@@ -5,11 +5,11 @@ from __future__ import annotations
 import argparse
 import os
 
-from incguard.checking import baseline_path
 from incguard.cli.arguments import add_inputs, add_shared_options, project_of
 from incguard.cli.console import emit, print_error, report_failures
 from incguard.errors import plural
 from incguard.reports.scene import printable
+from incguard.session.checking import baseline_path
 from incguard.verdict.baseline import baseline_text, read_baseline
 from incguard.verdict.judge import Judge
 

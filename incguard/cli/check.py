@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import argparse
 
-from incguard.checking import CheckOptions, baseline_path, check_graph
 from incguard.cli.arguments import add_inputs, add_shared_options, project_of
 from incguard.cli.console import emit, print_note, report_failures
 from incguard.cli.scenery import scene_for
-from incguard.project import Project
 from incguard.reports import CHECK_FORMATS, render
 from incguard.reports.wording import summary
+from incguard.session.checking import CheckOptions, baseline_path, check_graph
+from incguard.session.project import Project
 from incguard.verdict.result import Result
 
 
@@ -48,7 +48,7 @@ def run(options: argparse.Namespace) -> int:
     project = project_of(options)
     how = CheckOptions(options.rule, options.strict, options.baseline, not options.no_baseline, options.since)
     if options.with_siblings:
-        from incguard.staged import check_with_siblings
+        from incguard.session.staged import check_with_siblings
 
         if result := check_with_siblings(project, how):
             return _report(project, result, options)

@@ -12,12 +12,12 @@ from incguard.explain.changes import compare
 from incguard.files import git
 from incguard.graph.model import IncludeGraph
 from incguard.graph.view import merged_view
-from incguard.history import graph_at
-from incguard.project import Project, Request
 from incguard.readers.folders import inspect_folder
 from incguard.reports.changes import render_markdown, render_text
 from incguard.reports.scene import Scene
 from incguard.reports.wording import json_text
+from incguard.session.history import graph_at
+from incguard.session.project import Project, Request
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

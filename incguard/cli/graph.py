@@ -13,10 +13,10 @@ from incguard.explain.naming import select_named
 from incguard.graph.model import IncludeGraph
 from incguard.graph.view import merged_view
 from incguard.policy.selection import Matcher
-from incguard.project import Project
 from incguard.reports.diagrams import render_dot, render_mermaid
 from incguard.reports.graph_json import render_graph
 from incguard.reports.wording import edges_at_fault
+from incguard.session.project import Project
 from incguard.verdict.judge import Judge
 
 

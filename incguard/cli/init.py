@@ -10,8 +10,8 @@ from incguard.cli.console import emit
 from incguard.errors import IncguardError
 from incguard.files import git
 from incguard.policy.document import CONFIG_NAMES, is_config
-from incguard.project import Project
 from incguard.reports.scene import printable
+from incguard.session.project import Project
 from incguard.starter.drafting import draft_config
 from incguard.starter.survey import survey
 from incguard.version import __version__

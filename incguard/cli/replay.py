@@ -13,11 +13,11 @@ from incguard.checks import BUILT_IN
 from incguard.files.cache import digest
 from incguard.files.text import read_regular_file
 from incguard.graph.model import IncludeGraph
-from incguard.project import Project
 from incguard.readers.source.snapshot import affects_only_edges
 from incguard.readers.source.sources import Sources
 from incguard.readers.source.store import unpacked
 from incguard.reports.scene import Scene
+from incguard.session.project import Project
 
 # The text, the failures, and the exit code.
 Report = tuple[str, list[str], int]

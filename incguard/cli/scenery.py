@@ -13,8 +13,8 @@ from incguard.files.tree import Tree
 from incguard.graph.model import IncludeGraph
 from incguard.policy.selection import Matcher
 from incguard.policy.selectors import parse_selector
-from incguard.project import Project
 from incguard.reports.scene import Scene
+from incguard.session.project import Project
 
 
 def group_files(project: Project, graph: IncludeGraph) -> dict[str, AbstractSet[int]]:

@@ -13,8 +13,8 @@ from incguard.graph.model import IncludeGraph
 from incguard.graph.names import SOURCE_ENDINGS, ancestors, folder_of
 from incguard.graph.view import View
 from incguard.policy.selectors import parse_selector
-from incguard.project import Project
 from incguard.readers.kinds import site_index
+from incguard.session.project import Project
 
 _BUILD_FOLDERS = r"(build|out|cmake-build|_build|docs?|doxygen|html|xml|api)([-_.].*)?"
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from incguard.errors import IncguardError
 from incguard.files.tree import Tree
 from incguard.graph.model import IncludeGraph
-from incguard.project import Project
+from incguard.session.project import Project
 from incguard.verdict.baseline import read_baseline
 from incguard.verdict.judge import Judge
 from incguard.verdict.ratchet import Ratchet
@@ -34,7 +34,7 @@ def check_graph(project: Project, graph: IncludeGraph, options: CheckOptions) ->
     soften = project.config.setting("new-sources") == "warning"
     path = baseline_path(project, options.baseline)
     if options.since:
-        from incguard.history import graph_at, renames_since
+        from incguard.session.history import graph_at, renames_since
         from incguard.verdict.since import result_since
 
         old_graph, old_tree = graph_at(project, options.since)

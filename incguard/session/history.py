@@ -12,7 +12,7 @@ from incguard.files.text import composed
 from incguard.files.tree import Tree
 from incguard.graph.model import IncludeGraph
 from incguard.graph.names import SOURCE_ENDINGS
-from incguard.project import Project
+from incguard.session.project import Project
 
 
 def graph_at(project: Project, revision: str) -> tuple[IncludeGraph, Tree]:

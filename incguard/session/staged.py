@@ -7,12 +7,12 @@ from __future__ import annotations
 
 import os
 
-from incguard.checking import CheckOptions, check_graph
 from incguard.errors import IncguardError
 from incguard.graph.merging import merge
-from incguard.project import Project
 from incguard.readers.folders import worth_reading
 from incguard.readers.kinds import site_around
+from incguard.session.checking import CheckOptions, check_graph
+from incguard.session.project import Project
 from incguard.verdict.result import COVERAGE, UNUSED, Finding, Result
 
 

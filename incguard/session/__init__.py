@@ -1,0 +1,1 @@
+"""One project: its config, its inputs, and the check of them."""
