@@ -9,7 +9,7 @@
 
 - id: incguard-docs
   name: incguard (Doxygen output)
-  description: Check staged Doxygen graphs and pages, with all their siblings.
+  description: Check staged Doxygen graphs and pages, with the rest of their release.
   entry: incguard check --with-siblings
   language: python
   files: '(\.(map|cmapx|svg|dot|dot\.gz|x?html|xml|tag)|__incl\.[\w.]+)$'

@@ -5,7 +5,7 @@ inputs:
     description: More arguments for `incguard check`, split at spaces.
     default: ""
   since:
-    description: Report only what is new since this commit. It is fetched if the clone lacks it.
+    description: Report only what is new since this commit, or this folder of docs. A commit is fetched if the clone lacks it.
     default: ""
   sarif-file:
     description: Also write SARIF to this file.
@@ -30,7 +30,7 @@ runs:
         "$bin/python" -m pip install --quiet "$GITHUB_ACTION_PATH"
         read -r -d '' -a options <<< "$ARGS" || true
         if [ -n "$SINCE" ]; then
-          git cat-file -e "$SINCE^{commit}" 2>/dev/null || git fetch --quiet --depth=1 -- origin "$SINCE"
+          git cat-file -e "$SINCE^{commit}" 2>/dev/null || [ -e "$SINCE" ] || git fetch --quiet --depth=1 -- origin "$SINCE"
           options+=("--since=$SINCE")
         fi
         if [ -n "$SARIF_FILE" ]; then options+=("--report=sarif=$SARIF_FILE"); fi

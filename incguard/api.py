@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from incguard.files.workers import Workers
 from incguard.graph.model import IncludeGraph
-from incguard.session.checking import CheckOptions, check_graph
+from incguard.session.checking import CheckOptions, check_project
 from incguard.session.project import Project, Request
 from incguard.verdict.result import Result
 
@@ -26,7 +26,7 @@ def load(
     cache: bool = True,
 ) -> IncludeGraph:
     """Reads the include graph, as `incguard graph` does. Raises IncguardError."""
-    return _project(inputs, config, source_root, include_dirs, define, undefine, variant, jobs, cache).read()
+    return _project(inputs, config, source_root, include_dirs, define, undefine, variant, jobs, cache).read_graph()
 
 
 def check(
@@ -46,12 +46,13 @@ def check(
 ) -> Result:
     """Checks paths, or one graph from `load`, as `incguard check` does. Raises IncguardError if it cannot start."""
     paths = [each for each in inputs if not isinstance(each, IncludeGraph)]
-    if len(paths) < len(inputs) > 1:
+    graphs = [each for each in inputs if isinstance(each, IncludeGraph)]
+    if graphs and len(inputs) > 1:
         raise TypeError("check() takes paths, or one graph")
     project = _project(paths, config, source_root, include_dirs, define, undefine, variant, jobs, cache)
-    graph = inputs[0] if inputs and isinstance(inputs[0], IncludeGraph) else project.read()
+    releases = [project.release_of(graphs[0])] if graphs else project.read_releases()
     file = None if isinstance(baseline, bool) else os.fspath(baseline)
-    return check_graph(project, graph, CheckOptions(rules, strict, file, baseline is not False, since))
+    return check_project(project, releases, CheckOptions(rules, strict, file, baseline is not False, since))
 
 
 def _project(

@@ -59,7 +59,7 @@ def add_inputs(parser: argparse.ArgumentParser) -> None:
         "inputs",
         nargs="*",
         metavar="INPUT",
-        help="files, folders or - (default: the configured inputs, or the sources)",
+        help="files, folders or - (default: the configured inputs, or the sources, or the docs)",
     )
 
 
@@ -92,6 +92,7 @@ def request_of(options: argparse.Namespace) -> Request:
         options.variant,
         not options.no_cache,
         Workers(options.jobs or default_jobs(), progress_bar()),
+        getattr(options, "with_siblings", False),
     )
 
 

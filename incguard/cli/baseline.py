@@ -9,9 +9,9 @@ from incguard.cli.arguments import add_inputs, add_shared_options, project_of
 from incguard.cli.console import emit, print_error, report_failures
 from incguard.errors import plural
 from incguard.reports.scene import printable
-from incguard.session.checking import baseline_path
-from incguard.verdict.baseline import baseline_text, read_baseline
-from incguard.verdict.judge import Judge
+from incguard.session.baselines import baseline_path, read_baseline
+from incguard.session.checking import judge_for_baseline
+from incguard.verdict.baseline_file import FORMAT_VERSION, Baseline, baseline_text
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,24 +27,25 @@ def run(options: argparse.Namespace) -> int:
     project = project_of(options)
     path = baseline_path(project, options.baseline)
     name = os.path.relpath(path)
-    old = read_baseline(path, name) if options.prune or os.path.lexists(path) else []
-    graph = project.read()
-    project.refuse_hidden_configs()
-    judge = Judge(graph, project.scope(options.rule))
-    if report_failures(judge.result().failures):
+    old = read_baseline(path, name) if options.prune or os.path.lexists(path) else Baseline()
+    result, update = judge_for_baseline(project, old, options.rule)
+    if report_failures(result.failures):
         print_error(f"{name} was not written.")
         return 2
-    upkeep = judge.upkeep()
     if options.prune:
-        left = [upkeep.pruned(entry) for entry in old]
-        entries = [entry for entry in left if entry]
-        lowered = sum(rest not in (None, entry) for entry, rest in zip(old, left))
-        done = f"Entries removed: {len(old) - len(entries):,}. Lowered: {lowered:,}. Left in {name}: {len(entries):,}."
+        new = update.pruned()
+        removed = len(old.entries) - len(new.entries)
+        done = f"Entries removed: {removed:,}. Lowered: {update.count_lowered():,}. "
+        done += f"Left in {name}: {len(new.entries):,}."
     else:
-        entries = upkeep.recorded(old)
-        count = plural(sum(entry.times for entry in entries), "finding")
-        done = f"Recorded {count} in {name}. Commit it, and `incguard check` reports only new ones."
-    emit(baseline_text(entries), options.output or path)
-    if not options.output:
-        emit(printable(done) + "\n")
+        new = update.recorded()
+        count = plural(sum(entry.times for entry in new.entries), "finding")
+        of_releases = f" of {plural(len(new.sites), 'release')}" if new.sites else ""
+        done = f"Recorded {count}{of_releases} in {name}. Commit it, and `incguard check` reports only new ones."
+    emit(baseline_text(new), options.output or path)
+    if options.output:
+        return 0
+    emit(printable(done) + "\n")
+    if old.version < FORMAT_VERSION:
+        emit(f"It is now in format {FORMAT_VERSION}, so update incguard wherever it is read: hooks and CI too.\n")
     return 0

@@ -7,9 +7,11 @@ import argparse
 from incguard.cli.arguments import add_inputs, add_shared_options, project_of
 from incguard.cli.console import emit, print_note, report_failures
 from incguard.cli.scenery import scene_for
+from incguard.readers.inputs import Kind
 from incguard.reports import CHECK_FORMATS, render
 from incguard.reports.wording import summary
-from incguard.session.checking import CheckOptions, baseline_path, check_graph
+from incguard.session.baselines import baseline_path
+from incguard.session.checking import CheckOptions, check_project
 from incguard.session.project import Project
 from incguard.verdict.result import Result
 
@@ -27,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--rule", metavar="ID", action="append", default=[], help="apply only this rule")
     add("--strict", action="store_true", help="fail on warnings too")
     add("--no-baseline", action="store_true", help="report baselined findings too")
-    add("--since", metavar="REV", help="report only what is new since a git revision")
+    add("--since", metavar="REV|INPUT", help="report only what is new since a git revision, or another input")
     add(
         "--report",
         metavar="FORMAT=FILE",
@@ -39,7 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--with-siblings",
         action="store_true",
-        help="read all the Doxygen files beside the inputs, and report on the inputs",
+        help="read the whole release of each Doxygen file, and report on those files",
     )
     add_shared_options(parser, list(CHECK_FORMATS))
 
@@ -54,19 +56,18 @@ def run(options: argparse.Namespace) -> int:
             return _report(project, result, options)
         print_note("None of these files is an include graph or a file's page.")
         return 0
-    inputs = project.open_inputs()
-    is_repeatable = inputs.follows_sources and not (options.since or options.report or options.output)
-    if not (
-        project.cache and is_repeatable and inputs.sources and not inputs.sources.units and options.format != "html"
-    ):
-        return _report(project, check_graph(project, project.read(inputs), how), options)
+    inputs = project.inputs
+    reads_only_sources = not inputs.failures and {each.kind for each in inputs.inputs} == {Kind.SOURCES}
+    is_repeatable = not (options.since or options.report or options.output or options.format == "html")
+    if not (project.cache and reads_only_sources and is_repeatable):
+        return _report(project, check_project(project, project.read_releases(), how), options)
     from incguard.cli.replay import Replay
 
     project.refuse_hidden_configs()
     scene = scene_for(project, None, options.color, None)
-    replay = Replay(project, inputs.sources, baseline_path(project, options.baseline), repr(options), scene)
+    replay = Replay(project, project.open_sources(), baseline_path(project, options.baseline), repr(options), scene)
     if not (report := replay.recall()):
-        result = check_graph(project, project.read(inputs), how)
+        result = check_project(project, project.read_releases(), how)
         text = render(options.format, result, scene._replace(source_line=replay.watching(scene.source_line)))
         report = text, list(result.failures), result.exit_code
         replay.remember(result.graph, report)

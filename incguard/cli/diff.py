@@ -12,12 +12,11 @@ from incguard.explain.changes import compare
 from incguard.files import git
 from incguard.graph.model import IncludeGraph
 from incguard.graph.view import merged_view
-from incguard.readers.folders import inspect_folder
 from incguard.reports.changes import render_markdown, render_text
 from incguard.reports.scene import Scene
 from incguard.reports.wording import json_text
-from incguard.session.history import graph_at
-from incguard.session.project import Project, Request
+from incguard.session.history import Revision, read_input
+from incguard.session.project import Project, Request, only_graph
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,12 +32,10 @@ def _graph(name: str, request: Request) -> IncludeGraph:
             raise IncguardError(
                 f"{name}: no such file or folder, and there is no git repository to look for a revision in"
             )
-        return graph_at(project, name)[0]
+        return only_graph(Revision(project, name).read())
     if os.path.realpath(name) == project.root:
-        return project.read()
-    # Two copies of a source tree compare path by path only if each is its own root.
-    is_tree = os.path.isdir(name) and inspect_folder(name, False).is_sources
-    return Project(request._replace(inputs=[name], source_root=name if is_tree else request.source_root)).read()
+        return project.read_graph()
+    return only_graph(read_input(project, name))
 
 
 def run(options: argparse.Namespace) -> int:

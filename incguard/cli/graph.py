@@ -37,7 +37,7 @@ def run(options: argparse.Namespace) -> int:
             "--focus, --depth and --collapse need --format dot or mermaid. JSON is always the whole graph."
         )
     project = project_of(options)
-    graph = project.read()
+    graph = project.read_graph()
     if options.format == "json":
         text = render_graph(graph)
     else:

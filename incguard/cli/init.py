@@ -16,7 +16,7 @@ from incguard.starter.drafting import draft_config
 from incguard.starter.survey import survey
 from incguard.version import __version__
 
-_NEXT_STEPS = f"""
+_NEXT_STEPS = """
 Next:
   incguard check       shows the findings
   incguard baseline    accepts today's, so that only new ones fail
@@ -25,9 +25,9 @@ To check every commit, add this to .pre-commit-config.yaml:
 
 repos:
   - repo: <the URL or path that you cloned incguard from>
-    rev: <a tag or commit of it, such as v{__version__}>
+    rev: <a tag or commit of it, such as v{version}>
     hooks:
-      - id: incguard
+      - id: {hook}
 """
 
 
@@ -44,15 +44,18 @@ def run(options: argparse.Namespace) -> int:
             f"{existing}: it is there already, and init never overwrites a config. --output - prints a new one."
         )
     project = Project(request_of(options)._replace(config="recommended", source_root=root))
-    text = draft_config(survey(project))
+    found = survey(project)
+    text = draft_config(found)
     emit(text, path)
     if path != "-":
         top = git.top_level(project.root)
         place = os.path.relpath(path, top).replace(os.sep, "/") if top else CONFIG_NAMES[0]
         arguments = f"        args: [--config, {printable(place)}]\n" if place != CONFIG_NAMES[0] else ""
         rules, suggested = text.count("\n[[rule]]"), text.count("\n# [[rule]]")
-        emit(
-            f"Wrote {printable(path)}. Rules that hold today: {rules}. Suggested, in comments: {suggested}.\n"
-            f"{_NEXT_STEPS}{arguments}"
-        )
+        newest = found.releases[-1].folder
+        when = f"in {printable(newest or '')}/" if found.releases[1:] else "today"
+        emit(f"Wrote {printable(path)}. Rules that hold {when}: {rules}. Suggested, in comments: {suggested}.\n")
+        if found.releases[1:]:
+            emit(f"There are {len(found.releases)} releases. The older ones may break those rules.\n")
+        emit(_NEXT_STEPS.format(version=__version__, hook="incguard-docs" if newest else "incguard") + arguments)
     return 0

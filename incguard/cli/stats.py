@@ -21,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     project = project_of(options)
-    graph = project.read()
+    graph = project.read_graph()
     stats = gather_stats(merged_view(graph, graph.own_variant(options.variant)), options.top)
     scene = scene_for(project, graph, options.color, options.output)
     emit(json_text(stats) if options.format == "json" else render_text(stats, scene), options.output)

@@ -22,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     project = project_of(options)
-    graph = project.read()
+    graph = project.read_graph()
     matcher = Matcher(graph)
     origin, goal = (select_named(text, matcher, project.config) for text in (options.origin, options.goal))
     why = explain_why(graph, origin, goal, graph.own_variant(options.variant))

@@ -121,6 +121,29 @@ def read_blobs(folder: str, blobs: Sequence[str]) -> list[bytes]:
     return contents
 
 
+class ObjectReader:
+    """Reads objects one at a time, from a git process that is started at the first."""
+
+    def __init__(self, folder: str) -> None:
+        self._folder = folder
+        self._process: Popen[bytes] | None = None
+
+    def read(self, blob: str) -> bytes:
+        process = self._process = self._process or start(self._folder, "cat-file", "--batch")
+        assert process and process.stdin and process.stdout
+        process.stdin.write(f"{blob}\n".encode())
+        process.stdin.flush()
+        header = process.stdout.readline().split()
+        if len(header) != 3:
+            raise IncguardError(f"git cannot read the object {blob}. In a partial clone, fetch it first.")
+        with_newline = process.stdout.read(int(header[2]) + 1)
+        return with_newline[:-1]
+
+    def close(self) -> None:
+        finish(self._process)
+        self._process = None
+
+
 def renames(folder: str, old: str, new: str | None = None) -> dict[str, str]:
     """Old paths to new ones, between two commits, or a commit and the work tree."""
     compare = ["diff-tree", "-r", old, new] if new else ["diff-index", old]

@@ -70,6 +70,9 @@ class Config:
     def setting(self, name: str) -> Any:
         return self._settings[name].value if name in self._settings else SETTINGS[name].default
 
+    def setting_error(self, name: str, message: str) -> IncguardError:
+        return self._settings[name].error(message)
+
     def is_pack_group(self, name: str) -> bool:
         return name in self._groups and self._groups[name].document.is_pack
 

@@ -70,7 +70,7 @@ class Option(NamedTuple):
 SETTINGS = {
     "extends": Option("texts", "Packs or other config files to start from."),
     "source-root": Option("text", "The project root, relative to this file."),
-    "inputs": Option("texts", "What to read when the command line names nothing."),
+    "inputs": Option("texts", "What to read when the command line names nothing: paths, or patterns."),
     "include-dirs": Option("include-dirs", "The search path. Without one, it is inferred."),
     "exclude": Option("patterns", "Files that are not read. Includes that lead to them still count."),
     "generated": Option("patterns", "Files or spellings that are always external, built or not."),

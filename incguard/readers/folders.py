@@ -1,81 +1,97 @@
-"""What to read of a folder that is given as an input."""
+"""What a folder holds that can be checked, as far as the names of its files say."""
 
 from __future__ import annotations
 
 import os
-from typing import NamedTuple
+import re
+from collections.abc import Callable
 
+from incguard.files.snapshot import Folder, Snapshot
 from incguard.graph.names import SOURCE_ENDINGS, UNIT_ENDINGS
-from incguard.readers.doxygen.page_names import is_other_graph
-from incguard.readers.kinds import is_site
+from incguard.readers.doxygen.folders import FORMAT_FOLDERS, is_site, without_redundant_graphs
 
+DATABASE_NAME = "compile_commands.json"
 _BUILD_MARKS = {"CMakeCache.txt", "build.ninja", "meson-info"}
-_NEVER_INPUTS = (
-    ".png",
-    ".jpg",
-    ".gif",
-    ".pdf",
-    ".md5",
-    ".js",
-    ".css",
-    ".o",
-    ".obj",
-    ".a",
-    ".so",
-    ".toml",
-    ".md",
-    ".xsd",
-)
-_SAME_GRAPH = (".dot", ".dot.gz", ".svg")
+_DOXYGENS_OWN = re.compile("|".join(("search", "d[0-9a-f]", *FORMAT_FOLDERS)))
+_PICTURES = (".png", ".jpg", ".gif", ".pdf")
+_BINARIES = (".o", ".obj", ".a", ".so", ".zip", ".tar.gz", ".tgz", ".xz", ".bz2")
+_NEVER_INPUTS = (*_PICTURES, *_BINARIES, *SOURCE_ENDINGS, ".md5", ".js", ".css", ".toml", ".md", ".xsd")
 
 
-class Contents(NamedTuple):
-    site: str | None = None
-    is_sources: bool = False
-    files: list[str] = []  # noqa: RUF012
+class Contents:
+    def __init__(self) -> None:
+        self.is_sources = False
+        self.sites: list[str] = []
+        self.files: list[str] = []  # outside the sites. Only their text can say whether they are inputs.
 
 
-def inspect_folder(folder: str, is_root: bool) -> Contents:
-    if is_site(folder):
-        return Contents(site=folder)
-    names = set(os.listdir(folder))
-    has_sources = any(name.endswith(SOURCE_ENDINGS) for name in names)
-    for inner in ("xml", "html"):
-        if not is_root and not has_sources and is_site(os.path.join(folder, inner)):
-            return Contents(site=os.path.join(folder, inner))
-    is_build = not is_root and not names.isdisjoint(_BUILD_MARKS)
-    if is_build and "compile_commands.json" in names:
-        return Contents(files=[os.path.join(folder, "compile_commands.json")])
-    files: list[str] = []
+def inspect_folder(snapshot: Snapshot, top: str, is_left_out: Callable[[str], bool]) -> Contents:
+    """For a folder that was named as an input. Raises OSError."""
+    contents = Contents()
+    listing = snapshot.list_folder(top)
+    if is_site(snapshot, top, listing.files):
+        contents.sites.append(top)
+        return contents
+    is_build = not _BUILD_MARKS.isdisjoint(listing.files + listing.subfolders)
+    has_own_sources = any(name.endswith(SOURCE_ENDINGS) for name in listing.files)
+    # Sources that lie among docs are their examples.
+    is_docs = not has_own_sources and _site_of_run(snapshot, top, listing) is not None
+    if is_build and not is_docs and DATABASE_NAME in listing.files:
+        contents.files.append(os.path.join(top, DATABASE_NAME))
+        return contents
     has_depfiles = False
-    for place, subfolders, found in os.walk(folder):
-        subfolders[:] = sorted(name for name in subfolders if name != ".git")
+    for path, folder in snapshot.walk(top):
+        if _take_sites(snapshot, path, folder, contents, is_left_out):
+            is_docs = is_docs or not contents.files
+            continue
+        depfiles = [name for name in folder.files if name.endswith(".d")]
+        has_depfiles = has_depfiles or bool(depfiles)
         # Beside depfiles, a header is one that the build wrote.
-        has_depfiles = has_depfiles or (not is_root and any(name.endswith(".d") for name in found))
-        if not is_build and any(name.endswith(UNIT_ENDINGS if has_depfiles else SOURCE_ENDINGS) for name in found):
-            return Contents(is_sources=True)
-        if place != folder and is_site(place) and not files and not is_root:
-            return Contents(site=place)
-        files += [os.path.join(place, name) for name in sorted(found) if name.endswith(".d") or not is_build]
-    return Contents(files=worth_reading(files))
+        source_endings = UNIT_ENDINGS if has_depfiles else SOURCE_ENDINGS
+        if not is_build and not is_docs and any(name.endswith(source_endings) for name in folder.files):
+            contents.is_sources = True
+            return contents
+        contents.files += [os.path.join(path, name) for name in (depfiles if is_build else folder.files)]
+    contents.files = [file for file in worth_reading(contents.files) if not is_left_out(file)]
+    return contents
+
+
+def search_for_docs(snapshot: Snapshot, top: str, is_left_out: Callable[[str], bool]) -> Contents:
+    """For the project root, whatever sources it has. It may be a site, with older ones inside. Raises OSError."""
+    contents = Contents()
+    for path, folder in snapshot.walk(top):
+        if not _take_sites(snapshot, path, folder, contents, is_left_out):
+            contents.files += [os.path.join(os.path.normpath(path), name) for name in folder.files]
+    contents.files = [file for file in worth_reading(contents.files) if not is_left_out(file)]
+    return contents
 
 
 def worth_reading(files: list[str]) -> list[str]:
-    """Leaves out pictures, other kinds of graph, and a graph's poorer forms when a better one is there."""
-    present = set(files)
+    return [file for file in without_redundant_graphs(files) if not file.endswith(_NEVER_INPUTS)]
 
-    def is_outdone(file: str) -> bool:
-        if file.endswith("_org.svg"):
-            return file.removesuffix("_org.svg") + ".svg" in present
-        stem, ending = os.path.splitext(file)
-        return ending in (".map", ".svg") and any(
-            stem + better in present for better in _SAME_GRAPH if better != ending
-        )
 
-    return [
-        file
-        for file in files
-        if not file.endswith(_NEVER_INPUTS + SOURCE_ENDINGS)
-        and not is_other_graph(os.path.basename(file))
-        and not is_outdone(file)
+def _take_sites(
+    snapshot: Snapshot, path: str, folder: Folder, contents: Contents, is_left_out: Callable[[str], bool]
+) -> bool:
+    """Notes the folder if it is a site, and leaves in it only the subfolders that are worth a look."""
+    folder.subfolders[:] = [
+        name for name in folder.subfolders if name != ".git" and not is_left_out(os.path.join(path, name, ""))
     ]
+    if is_site(snapshot, path, folder.files):
+        contents.sites.append(path)
+        # Its own subfolders hold its pages, but an older release may be kept inside it.
+        folder.subfolders[:] = [name for name in folder.subfolders if not _DOXYGENS_OWN.fullmatch(name)]
+        return True
+    if best := _site_of_run(snapshot, path, folder):
+        folder.subfolders[:] = [name for name in folder.subfolders if name == best or name not in FORMAT_FOLDERS]
+    return False
+
+
+def _site_of_run(snapshot: Snapshot, path: str, folder: Folder) -> str | None:
+    """The subfolder to read, if this is the output folder of a Doxygen run. XML is the quicker to read."""
+    for name in ("xml", "html"):
+        if name in folder.subfolders:
+            subfolder = os.path.join(path, name)
+            if is_site(snapshot, subfolder, snapshot.list_folder(subfolder).files):
+                return name
+    return None

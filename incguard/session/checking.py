@@ -1,4 +1,4 @@
-"""One check of a project, from its graph to the result, against the baseline or a revision."""
+"""One check of a project, from its releases to the result, against the baseline or an earlier state."""
 
 from __future__ import annotations
 
@@ -8,10 +8,13 @@ from typing import NamedTuple
 
 from incguard.errors import IncguardError
 from incguard.files.tree import Tree
-from incguard.graph.model import IncludeGraph
+from incguard.readers.release_names import version_order
+from incguard.readers.releases import Release
+from incguard.session.baselines import BaselineUpdate, baseline_path, read_baseline, tolerated_in
+from incguard.session.combining import combine_results
 from incguard.session.project import Project
-from incguard.verdict.baseline import read_baseline
-from incguard.verdict.judge import Judge
+from incguard.verdict.baseline_file import Baseline
+from incguard.verdict.judge import Judge, Scope
 from incguard.verdict.ratchet import Ratchet
 from incguard.verdict.result import Result
 
@@ -24,28 +27,101 @@ class CheckOptions(NamedTuple):
     since: str | None = None
 
 
-def baseline_path(project: Project, given: str | None) -> str:
-    return os.path.abspath(given or os.path.join(project.root, project.config.setting("baseline").replace("\\", "/")))
+def check_project(project: Project, releases: Sequence[Release], options: CheckOptions) -> Result:
+    newest = releases[-1].folder if len(releases) > 1 else None
+    results, update = _check(project, releases, options, newest)
+    result = combine_results(project, results, options.strict)
+    if update is None:
+        return result
+    fixed = list(update.fixed_findings(_baseline_name(project, options), names_sites=newest is not None))
+    own_results = [
+        own._replace(findings=[*own.findings, *(finding for finding in fixed if finding.site == own.site)])
+        for own in result.releases
+    ]
+    return result._replace(
+        findings=[*result.findings, *fixed],
+        notices=[*result.notices, *update.notices()],
+        releases=own_results or (),
+    )
 
 
-def check_graph(project: Project, graph: IncludeGraph, options: CheckOptions) -> Result:
+def check_releases(
+    project: Project, releases: Sequence[Release], options: CheckOptions, newest: str | None
+) -> list[Result]:
+    """Each release's own result. `newest` is the project's newest release, if it has several."""
+    return _check(project, releases, options, newest)[0]
+
+
+def judge_for_baseline(project: Project, old: Baseline, rule_ids: Sequence[str]) -> tuple[Result, BaselineUpdate]:
+    releases = project.read_releases()
     project.refuse_hidden_configs()
-    scope = project.scope(options.rule_ids)
-    soften = project.config.setting("new-sources") == "warning"
-    path = baseline_path(project, options.baseline)
-    if options.since:
-        from incguard.session.history import graph_at, renames_since
-        from incguard.verdict.since import result_since
+    newest = releases[-1].folder if len(releases) > 1 else None
+    update = BaselineUpdate(project, old, rule_ids, is_recording=True)
+    results = []
+    for release in releases:
+        judge = Judge(release.graph, _scope(project, release, rule_ids, newest))
+        update.add(release, judge.outcomes)
+        results.append(_named(judge.result(), release, newest)._replace(findings=[]))
+    return combine_results(project, results, strict=False), update
 
-        old_graph, old_tree = graph_at(project, options.since)
-        renames = renames_since(project, options.since, old_tree)
-        result = result_since(Judge(graph, scope), Judge(old_graph, scope), renames, soften)
-    elif options.use_baseline and os.path.lexists(path):
-        name = Tree(project.root).relative(path) or path
-        ratchet = Ratchet(read_baseline(path, name), soften)
-        result = Judge(graph, scope).result(ratchet, name)
-    elif options.use_baseline and options.baseline:
+
+def _check(
+    project: Project, releases: Sequence[Release], options: CheckOptions, newest: str | None
+) -> tuple[list[Result], BaselineUpdate | None]:
+    project.refuse_hidden_configs()
+    soften_new_sources = project.config.setting("new-sources") == "warning"
+    earlier = baseline = update = None
+    if options.since:
+        # It is a tenth of the start-up, and most runs do not look back.
+        from incguard.session.history import Earlier
+
+        earlier = Earlier(project, options.since, releases)
+    elif (baseline := _baseline(project, options)) is not None:
+        update = BaselineUpdate(project, baseline, options.rule_ids)
+    results = []
+    for release in releases:
+        scope = _scope(project, release, options.rule_ids, newest)
+        judge = Judge(release.graph, scope)
+        if earlier:
+            result = earlier.result_since(release, judge, scope, soften_new_sources)
+        elif baseline is not None and update:
+            result = _result_with_baseline(release, judge, baseline, soften_new_sources)
+            update.add(release, judge.outcomes)
+        else:
+            result = judge.result()
+        results.append(_named(result, release, newest))
+    return results, update
+
+
+def _result_with_baseline(release: Release, judge: Judge, baseline: Baseline, soften_new_sources: bool) -> Result:
+    section, notice = tolerated_in(baseline, release.folder)
+    result = judge.result(Ratchet(section.entries, soften_new_sources, recorded_includes=section.includes or None))
+    return result._replace(notices=[*result.notices, notice]) if notice else result
+
+
+def _named(result: Result, release: Release, newest: str | None) -> Result:
+    if not release.graph.own_files and release.graph.failures:
+        # What the rules say of an empty graph would only bury the reason.
+        result = result._replace(findings=[], notices=[], failures=release.graph.failures)
+    return result if newest is None else result._replace(site=release.folder)
+
+
+def _scope(project: Project, release: Release, rule_ids: Sequence[str], newest: str | None) -> Scope:
+    is_past = newest is not None and version_order(release.folder or "") < version_order(newest)
+    return project.scope(rule_ids)._replace(is_past_release=is_past)
+
+
+def _baseline(project: Project, options: CheckOptions) -> Baseline | None:
+    if not options.use_baseline:
+        return None
+    path = baseline_path(project, options.baseline)
+    if os.path.lexists(path):
+        return read_baseline(path, _baseline_name(project, options))
+    if options.baseline:
         raise IncguardError(f"{options.baseline}: no such baseline. `incguard baseline` writes one.")
-    else:
-        result = Judge(graph, scope).result()
-    return result._replace(strict=options.strict)
+    return None
+
+
+def _baseline_name(project: Project, options: CheckOptions) -> str:
+    path = baseline_path(project, options.baseline)
+    return Tree(project.root).relative(path) or path

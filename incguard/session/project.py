@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from incguard.checks import rule_type
 from incguard.errors import IncguardError, did_you_mean, examples
 from incguard.files import git
 from incguard.files.cache import open_cache
 from incguard.files.listing import list_tree
+from incguard.files.snapshot import Snapshot
 from incguard.files.text import composed
 from incguard.files.tree import Tree
 from incguard.files.workers import Workers
@@ -20,10 +21,18 @@ from incguard.graph.names import SOURCE_ENDINGS
 from incguard.policy.config import Config
 from incguard.policy.document import CONFIG_NAMES, Document, configs_among, find_config, open_document, open_pack
 from incguard.policy.options import listed
-from incguard.readers.folders import inspect_folder
-from incguard.readers.inputs import Inputs, Surroundings
+from incguard.policy.patterns import PatternError
+from incguard.readers.discovery import Found, InputName, find_inputs, holds_sources
+from incguard.readers.doxygen.folders import home_of
+from incguard.readers.inputs import ReadContext
+from incguard.readers.release_names import common_folder, release_folder
+from incguard.readers.releases import Release, read_releases
 from incguard.readers.source.settings import Configuration, SearchPath, SourceSettings, parse_macros
+from incguard.session.input_patterns import expand_inputs, shown
 from incguard.verdict.judge import Scope
+
+if TYPE_CHECKING:
+    from incguard.readers.source.sources import Sources
 
 _READINGS_WITH_CONDITIONS = {"sources", "compile database", "Doxygen listings", "Doxygen XML"}
 
@@ -40,6 +49,7 @@ class Request(NamedTuple):
     variant: str | None = None
     cache: bool = True
     workers: Workers = Workers()
+    inputs_are_staged: bool = False  # they are a hook's files, and stand for their releases
 
 
 class Project:
@@ -49,18 +59,19 @@ class Project:
         if request.config:
             document = open_document(request.config)
         else:
-            document = Document(found, _shown(found)) if found else open_pack("recommended")
-        self._has_no_config = not request.config and not found
+            document = Document(found, shown(found)) if found else open_pack("recommended")
+        self.has_no_config = not request.config and not found
         self.config = Config(document, lambda name: rule_type(name).options)
         if request.source_root and not os.path.isdir(request.source_root):
             raise IncguardError(f"{request.source_root}: --source-root is not a folder")
         chosen = request.source_root or self.config.root
-        self._root_is_chosen = bool(chosen)
+        self.root_is_chosen = bool(chosen)
         self.root = os.path.realpath(chosen or _default_root(request.inputs))
         if request.variant and request.variant not in self.config.variants:
             hint = did_you_mean(request.variant, self.config.variants)
             raise IncguardError(f"{document.name}: there is no variant '{request.variant}'.{hint}")
         self.cache = open_cache(self.root) if request.cache else None
+        self._sources: Sources | None = None
 
     @cached_property
     def tree(self) -> Tree:
@@ -87,45 +98,103 @@ class Project:
             raise IncguardError(f"no folder of the search path exists: {examples(sorted(missing))}")
         return sorted(missing)
 
-    def input_names(self) -> list[str]:
-        configured = [
-            _shown(os.path.join(self.root, name.replace("\\", "/"))) for name in listed(self.config.setting("inputs"))
-        ]
-        return list(self.request.inputs) or configured or [_shown(self.root)]
-
-    def new_inputs(self, tree: Tree | None = None) -> Inputs:
-        lister: Callable[[], Tree] = lambda: tree or self.tree  # noqa: E731
-        return Inputs(
-            Surroundings(self.root, lister, self._settings, self.request.workers, self.cache, self._root_is_chosen)
+    @cached_property
+    def context(self) -> ReadContext:
+        return ReadContext(
+            root=self.root,
+            snapshot=Snapshot(),
+            list_tree=lambda: self.tree,
+            settings=self._settings,
+            workers=self.request.workers,
+            cache=self.cache,
+            root_is_chosen=self.root_is_chosen,
         )
 
-    def open_inputs(self) -> Inputs:
-        inputs = self.new_inputs()
-        for name in self.input_names():
-            inputs.add(name)
-        return inputs
+    @property
+    def configured_inputs(self) -> list[str]:
+        return listed(self.config.setting("inputs"))
 
-    def read(self, inputs: Inputs | None = None) -> IncludeGraph:
-        graph = (inputs or self.open_inputs()).read()
-        configured = {os.path.realpath(os.path.join(self.root, name)) for name in listed(self.config.setting("inputs"))}
-        graph.narrowed |= self.is_narrowed
-        if configured and not (inputs and inputs.is_selection):
-            graph.whole |= configured <= set(map(os.path.realpath, self.input_names()))
-        if (
-            self.is_narrowed
-            and _READINGS_WITH_CONDITIONS.isdisjoint(graph.readings)
-            and self.request.variant not in set(graph.contexts.values()) - {None}
-        ):
+    def own_input_names(self, context: ReadContext) -> list[InputName]:
+        """What is read when the command line names nothing."""
+        if not self.configured_inputs:
+            return [InputName(shown(self.root))]
+        try:
+            return expand_inputs(self.configured_inputs, context)
+        except PatternError as error:
+            raise self.config.setting_error("inputs", str(error)) from None
+
+    def input_names(self, context: ReadContext) -> list[InputName]:
+        return [InputName(name) for name in self.request.inputs] or self.own_input_names(context)
+
+    @cached_property
+    def inputs(self) -> Found:
+        """Every command takes its inputs from here, so that all agree."""
+        return find_inputs(self.input_names(self.context), self.context)
+
+    @cached_property
+    def reads_own_inputs(self) -> bool:
+        """Whether the command line names nothing, or all that would be read without it."""
+        if not self.request.inputs:
+            return True
+        real_path = self.context.snapshot.real_path
+        named = set(map(real_path, self.request.inputs))
+        own = self.own_input_names(self.context._replace(may_be_empty=True))
+        return bool(own) and all(real_path(name.path) in named for name in own)
+
+    def open_sources(self) -> Sources:
+        """For inputs that are all sources. `read_releases` then goes on from their scans."""
+        from incguard.readers.source_input import open_sources
+
+        self._sources = open_sources([each.path for each in self.inputs.inputs], [], self.context)
+        return self._sources
+
+    def read_releases(self) -> list[Release]:
+        if self._sources:
+            from incguard.readers.source.reader import read_sources
+
+            releases = [Release(None, read_sources(self._sources))]
+            self._note_narrowing(releases[0].graph)
+        else:
+            releases = self.read(self.inputs, self.context)
+        if self.configured_inputs and self.reads_own_inputs:
+            for release in releases:
+                release.graph.whole = bool(release.graph.own_files)
+        return releases
+
+    def read_graph(self) -> IncludeGraph:
+        return only_graph(self.read_releases())
+
+    def release_of(self, graph: IncludeGraph) -> Release:
+        """For a graph that was read earlier, and which need not be of the project's own inputs."""
+        self.reads_own_inputs = False
+        if not graph.documents:
+            return Release(None, graph)
+        homes = {home_of(document) for document in graph.documents}
+        folders = [release_folder(self.context.snapshot, self.root, home) for home in homes]
+        return Release(common_folder(folders), graph)
+
+    def read(self, inputs: Found, context: ReadContext) -> list[Release]:
+        releases = read_releases(inputs, context)
+        for release in releases:
+            self._note_narrowing(release.graph)
+        return releases
+
+    def _note_narrowing(self, graph: IncludeGraph) -> None:
+        if not self.is_narrowed:
+            return
+        graph.narrowed = True
+        has_conditions = not _READINGS_WITH_CONDITIONS.isdisjoint(graph.readings)
+        has_variant = graph.own_variant(self.request.variant) is not None
+        if not has_conditions and not has_variant:
             graph.notices.append(Notice("macros-ignored", "-D, -U and --variant have no effect on this kind of input."))
-        return graph
 
     def refuse_hidden_configs(self) -> None:
         """With no config, a hook at the top of a monorepo would apply the wrong rules and pass."""
-        if not self._has_no_config:
+        if not self.has_no_config:
             return
         listing_is_cheap = "tree" in vars(self) or git.top_level(self.root)
         if hidden := configs_among(self.root, self.tree.stamps if listing_is_cheap else _configs_nearby(self.root)):
-            hidden = [_shown(os.path.join(self.root, path)) for path in hidden]
+            hidden = [shown(os.path.join(self.root, path)) for path in hidden]
             raise IncguardError(
                 f"there is no config here, but there is {examples(hidden)}. "
                 f"Pass --config {hidden[0]}, or --config recommended to go without."
@@ -170,12 +239,15 @@ class Project:
         return SearchPath(folders, (), prefixes, inferred=not folders)
 
 
-def _shown(path: str) -> str:
-    try:
-        relative = os.path.relpath(path)
-    except ValueError:  # another drive
-        return path
-    return relative if relative.count("..") < 4 else path
+def only_graph(releases: Sequence[Release]) -> IncludeGraph:
+    """For the commands that answer questions about one graph."""
+    if len(releases) > 1:
+        folders = [f"{release.folder}/" for release in reversed(releases)]
+        raise IncguardError(
+            f"there are {len(releases)} releases side by side ({examples(folders, 5)}), and no graph joins them. "
+            f"Name one as the input, such as {folders[0]}"
+        )
+    return releases[0].graph
 
 
 def _default_root(inputs: Sequence[str]) -> str:
@@ -183,11 +255,7 @@ def _default_root(inputs: Sequence[str]) -> str:
     root = os.path.realpath(git.top_level(os.getcwd()) or os.getcwd())
     outside = [os.path.realpath(name) for name in inputs if name != "-" and Tree(root).relative(name) is None]
     folders = [os.path.dirname(path) for path in outside if path.endswith(SOURCE_ENDINGS) and os.path.isfile(path)]
-    folders += [
-        path
-        for path in outside
-        if os.path.isdir(path) and os.access(path, os.R_OK) and inspect_folder(path, False).is_sources
-    ]
+    folders += [path for path in outside if holds_sources(Snapshot(), path)]
     if not folders:
         return root
     common = os.path.commonpath(folders)

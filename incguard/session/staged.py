@@ -1,70 +1,114 @@
-"""Checks generated documents with all their siblings, and reports on the documents alone.
+"""The docs hook: judges each release that has a staged file, and reports on the staged files.
 
-Each folder is judged by itself, so that the verdict is the same however pre-commit batches the files.
+A release is always read whole, so that the verdict is the same however pre-commit batches the files.
 """
 
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 
 from incguard.errors import IncguardError
-from incguard.graph.merging import merge
-from incguard.readers.folders import worth_reading
-from incguard.readers.kinds import site_around
-from incguard.session.checking import CheckOptions, check_graph
+from incguard.graph.names import SOURCE_ENDINGS
+from incguard.readers.discovery import Found, InputName, find_loose_docs
+from incguard.readers.doxygen.folders import INDEX_NAMES, home_of, is_site, page_by_name
+from incguard.readers.inputs import Input, Kind
+from incguard.readers.release_names import FolderGroup
+from incguard.readers.releases import Release
+from incguard.session.checking import CheckOptions, check_releases
+from incguard.session.combining import combine_results
 from incguard.session.project import Project
+from incguard.session.siblings import DocsByName
 from incguard.verdict.result import COVERAGE, UNUSED, Finding, Result
 
 
 def check_with_siblings(project: Project, options: CheckOptions) -> Result | None:
     """None if none of the files is about includes."""
-    by_folder: dict[str, list[str]] = {}
-    for name in project.request.inputs:
-        if not os.path.isfile(name):
-            raise IncguardError(f"{name}: no such file")
-        by_folder.setdefault(site_around(name) or os.path.dirname(name) or ".", []).append(name)
-    results = [result for item in sorted(by_folder.items()) if (result := _check_folder(project, options, *item))]
-    if not results:
+    staged = [name for name in project.request.inputs if _is_about_includes(project, name)]
+    docs = DocsByName(project, staged)
+    staged_homes = {os.path.abspath(home_of(name)) for name in staged}
+    releases: dict[str | None, Release] = {}
+    for group in docs.groups:
+        homes = _homes_to_read(project, docs, group, staged_homes)
+        inputs = [each for home in homes for each in _inputs_in(project, home)]
+        # As for `check`, the configured inputs are the whole project.
+        is_whole = bool(project.configured_inputs) and all(_is_own_input(project, home) for home in homes)
+        for release in _read(project, inputs) if inputs else ():
+            release.graph.whole |= is_whole
+            releases[release.folder] = release
+    if not releases:
         return None
-    return results[0]._replace(
-        findings=list({repr(finding): finding for result in results for finding in result.findings}.values()),
-        notices=list(dict.fromkeys(notice for result in results for notice in result.notices)),
-        failures=list(dict.fromkeys(failure for result in results for failure in result.failures)),
-        graph=merge([result.graph for result in results]),
-        baselined=sum(result.baselined for result in results),
-        suppressed=sum(result.suppressed for result in results),
-    )
+    newest = docs.groups[-1].name
+    results = check_releases(project, list(releases.values()), options, newest if docs.groups[1:] else None)
+    about_staged = [_about(staged, result) for result in results]
+    return combine_results(project, about_staged, options.strict)
 
 
-def _check_folder(project: Project, options: CheckOptions, folder: str, staged: list[str]) -> Result | None:
-    inputs = project.new_inputs()
-    if not inputs.add_files(staged, only_doxygen=True) and not inputs.failures:
-        return None
-    if not site_around(staged[0]):
-        # All are read in one order, so that a finding's origin does not depend on which were staged.
-        siblings = sorted(os.path.normpath(entry.path) for entry in os.scandir(folder) if entry.is_file())
-        wanted = {*filter(_may_be_a_graph, worth_reading(siblings)), *map(os.path.normpath, staged)}
-        inputs = project.new_inputs()
-        inputs.add_files(sorted(wanted), only_doxygen=True)
-    inputs.is_selection = True
-    graph = project.read(inputs)
+def _is_about_includes(project: Project, name: str) -> bool:
+    snapshot = project.context.snapshot
+    if not snapshot.is_file(name):
+        raise IncguardError(f"{name}: no such file")
+    if page_by_name(name) or os.path.basename(name) in INDEX_NAMES[1:]:
+        return True
+    return bool(find_loose_docs([name], project.context))
+
+
+def _homes_to_read(project: Project, docs: DocsByName, group: FolderGroup, staged_homes: set[str]) -> list[str]:
+    """The release's folders that have staged files and, if it has any, the others that `check` would read with them."""
+    homes = []
+    has_staged = False
+    for folder in group.folders:
+        staged = [home for home in docs.homes[folder] if os.path.abspath(home) in staged_homes]
+        has_staged = has_staged or bool(staged)
+        # A run's HTML and XML say the same, so one of them will do.
+        homes += staged or [home for home in docs.homes[folder][:1] if _is_own_input(project, home)]
+    return homes if has_staged else []
+
+
+def _is_own_input(project: Project, home: str) -> bool:
+    if not project.configured_inputs:
+        return not any(path.endswith(SOURCE_ENDINGS) for path in project.tree.stamps)
+    names = project.own_input_names(project.context._replace(may_be_empty=True))
+    return any(_holds(name, home) for name in names)
+
+
+def _holds(name: InputName, home: str) -> bool:
+    return os.path.join(os.path.abspath(home), "").startswith(os.path.join(os.path.abspath(name.path), ""))
+
+
+def _inputs_in(project: Project, home: str) -> list[Input]:
+    """A site is read from its index, as `check` reads it, so pages left by earlier runs are ignored."""
+    snapshot = project.context.snapshot
+    if is_site(snapshot, home, snapshot.list_folder(home).files):
+        return [Input(Kind.SITE, home)]
+    files = []
+    for path, folder in snapshot.walk(home):
+        folder.subfolders[:] = [name for name in folder.subfolders if name.startswith("d") and len(name) <= 3]
+        files += [os.path.normpath(os.path.join(path, name)) for name in folder.files]
+    return find_loose_docs([file for file in files if home_of(file) == home], project.context)
+
+
+def _read(project: Project, inputs: list[Input]) -> list[Release]:
+    """A release that cannot be read must not hide the others' findings."""
+    return project.read(Found(inputs, []), project.context._replace(may_be_empty=True))
+
+
+def _about(staged: Sequence[str], result: Result) -> Result:
+    graph = result.graph
     documents = set(map(os.path.abspath, staged))
-    subjects = {graph.paths[file] for document, file in graph.documents.items() if document in documents}
+    # A staged graph stands for its file, even where the site's pages made reading it needless.
+    pages = {(home_of(document), page_by_name(document)) for document in documents if page_by_name(document)}
+    subjects = set()
+    for document, file in graph.documents.items():
+        if document in documents or (home_of(document), page_by_name(document)) in pages:
+            subjects.add(graph.paths[file])
 
     def concerns_staged(finding: Finding) -> bool:
-        involved = (
-            finding.path,
-            finding.target,
-            *finding.sources,
-            *finding.members,
-            *(step.source for step in finding.chain),
-        )
-        shown_there = finding.origin is not None and os.path.abspath(finding.origin.path) in documents
-        return finding.type != UNUSED and (finding.type == COVERAGE or shown_there or not subjects.isdisjoint(involved))
+        if finding.type in (COVERAGE, UNUSED):
+            return finding.type == COVERAGE
+        if finding.origin and os.path.abspath(finding.origin.path) in documents:
+            return True
+        on_chain = [step.source for step in finding.chain]
+        return not subjects.isdisjoint([finding.path, finding.target, *finding.sources, *finding.members, *on_chain])
 
-    result = check_graph(project, graph, options)
     return result._replace(findings=list(filter(concerns_staged, result.findings)))
-
-
-def _may_be_a_graph(path: str) -> bool:
-    return path.endswith((".map", ".cmapx", ".svg", ".dot", ".gv", ".gz", ".html", ".xhtml", ".xml", ".tag", ".txt"))

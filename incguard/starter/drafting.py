@@ -18,7 +18,7 @@ from incguard.policy.selectors import parse_selector
 from incguard.starter.structure import LOOSE_FILES, Layer, aside_patterns, find_layerings, find_siblings
 from incguard.starter.survey import Survey
 from incguard.verdict.findings import distinct
-from incguard.verdict.runner import run_rules
+from incguard.verdict.runner import Outcome, run_rules
 
 _SHOWN_ROOTS = 20
 _WIDTH = 100
@@ -44,12 +44,26 @@ def draft_config(survey: Survey) -> str:
 
 
 def _count_findings(survey: Survey, text: str, rule_id: str) -> int | None:
-    """None if the rule cannot be decided on this input."""
+    """In the newest release. None if the rule cannot be decided on this input."""
     config = Config(Document("incguard.toml", "incguard.toml", text=text), lambda name: rule_type(name).options)
-    [outcome] = run_rules([rule for rule in config.rules if rule.id == rule_id], Matcher(survey.view.graph))
-    if any(doubt.weight in (Weight.FATAL, Weight.FATAL_IF_CLEAN) for doubt in outcome.doubts.values()):
-        return None
+    rules = [rule for rule in config.rules if rule.id == rule_id]
+    # An older release may break the rule, but one that cannot decide it would stop every check.
+    for release in survey.releases:
+        [outcome] = run_rules(rules, Matcher(release.graph))
+        if not _is_decided(outcome):
+            return None
     return len(distinct(outcome.breaches))
+
+
+def _is_decided(outcome: Outcome) -> bool:
+    for doubt in outcome.doubts.values():
+        # Maps never show all direct includes, so a rule about those would warn on every run.
+        always_warns = doubt.cause == "unshown" and doubt.weight == Weight.WARNING
+        if always_warns or doubt.weight == Weight.FATAL:
+            return False
+        if doubt.weight == Weight.FATAL_IF_CLEAN and not outcome.breaches:
+            return False
+    return True
 
 
 def _toml(value: Any, nested: bool = False) -> str:
@@ -81,8 +95,10 @@ def _layer(layer: Layer) -> Any:
 def _settings(survey: Survey) -> Iterator[str]:
     yield "# Rules for this project's includes. `incguard rules` explains each type."
     yield 'extends = ["recommended"]  # warns of include cycles'
-    if survey.inputs:
-        yield f"inputs = {_toml(survey.inputs)}"
+    if survey.releases[-1].folder is not None:
+        yield "\n# There are no sources here, so all of Doxygen's output is read, and each release is judged alone."
+        yield '# A new release needs no change to this file. To leave some out, add a pattern such as "!1.*/".'
+        yield 'inputs = ["."]'
     if survey.vendored:
         yield "\n# Other people's code is not read. Includes that lead there still count."
         yield f"exclude = {_toml(list(map(_literal, survey.vendored)))}"

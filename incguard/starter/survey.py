@@ -10,10 +10,12 @@ from typing import NamedTuple
 
 from incguard.errors import IncguardError
 from incguard.graph.model import IncludeGraph
-from incguard.graph.names import SOURCE_ENDINGS, ancestors, folder_of
+from incguard.graph.names import ancestors, folder_of
 from incguard.graph.view import View
 from incguard.policy.selectors import parse_selector
-from incguard.readers.kinds import site_index
+from incguard.readers.doxygen.folders import site_index
+from incguard.readers.inputs import Kind
+from incguard.readers.releases import Release
 from incguard.session.project import Project
 
 _BUILD_FOLDERS = r"(build|out|cmake-build|_build|docs?|doxygen|html|xml|api)([-_.].*)?"
@@ -21,7 +23,7 @@ _BUILD_FOLDERS = r"(build|out|cmake-build|_build|docs?|doxygen|html|xml|api)([-_
 
 class Survey(NamedTuple):
     view: View
-    inputs: list[str]  # empty for the sources
+    releases: list[Release]  # oldest first. `view` is of the last.
     other_inputs: list[str]
     vendored: list[str]
     roots: list[str]
@@ -29,29 +31,41 @@ class Survey(NamedTuple):
 
 
 def survey(project: Project) -> Survey:
-    tree = project.tree
-    generated = _generated_inputs(project.root)
-    sources = [path for path in tree.stamps if path.endswith(SOURCE_ENDINGS)]
-    docs = [name for name in generated if not name.endswith(".json")]
-    if not sources and not docs:
-        raise IncguardError(f"{project.root}: there are no C or C++ sources here, and no Doxygen output")
-    inputs = [] if sources else docs[:1]
-    graph = Project(project.request._replace(inputs=[os.path.join(project.root, *inputs)])).read()
+    """Of the inputs that `check` would read. Where there are several releases, the rules follow the newest."""
+    try:
+        found = project.inputs
+    except IncguardError:
+        raise IncguardError(f"{project.root}: there are no C or C++ sources here, and no Doxygen output") from None
+    releases = project.read_releases()
+    for release in releases:
+        # The config will name the root as its input, which makes even loose graphs the whole project.
+        release.graph.whole |= release.folder is not None
+    graph = releases[-1].graph
     paths = sorted(graph.paths[file] for file in graph.own_files - graph.name_only)
     vendored = _vendored(project, paths)
-    own = [path for path in paths if not path.startswith(tuple(vendored))] or paths
-    others = [name for name in generated if name not in inputs]
-    return Survey(View(graph), inputs, others, vendored if own is not paths else [], _roots(graph, own), own)
+    own = [path for path in paths if not path.startswith(tuple(vendored))]
+    if not own:
+        own, vendored = paths, []
+    has_sources = any(each.kind == Kind.SOURCES for each in found.inputs)
+    return Survey(
+        view=View(graph),
+        releases=releases,
+        other_inputs=_generated_inputs(project) if has_sources else [],
+        vendored=vendored,
+        roots=_roots(graph, own) if has_sources else [],
+        paths=own,
+    )
 
 
-def _generated_inputs(root: str) -> list[str]:
+def _generated_inputs(project: Project) -> list[str]:
     """Compile databases and Doxygen sites in the usual places, which git ignores and so the tree does not list."""
+    root = project.root
     found = []
     for folder, subfolders, names in os.walk(root):
         place = os.path.relpath(folder, root).replace(os.sep, "/")
         if "compile_commands.json" in names:
             found.append(f"{place}/compile_commands.json".removeprefix("./"))
-        if site_index(folder):
+        if site_index(project.context.snapshot, folder):
             found.append(place)
         depth = 0 if place == "." else place.count("/") + 1
         subfolders[:] = sorted(

@@ -1,17 +1,13 @@
-"""The baseline file: tolerated findings, without lines or chains so that unrelated edits change nothing."""
+"""Baseline entries: tolerated findings, without lines or chains so that unrelated edits change nothing."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple
 
-from incguard.errors import IncguardError
-from incguard.files.text import parse_json, read_text
 from incguard.verdict.findings import distinct
 from incguard.verdict.runner import Outcome
 
-FORMAT_VERSION = 1
 Key = tuple[str, str, str, frozenset[str]]
 
 
@@ -79,59 +75,3 @@ def entries_of(outcome: Outcome) -> dict[Key, Entry]:
         known = entries.get(entry.key)
         entries[entry.key] = known.widened(entry)._replace(times=known.times + 1) if known else entry
     return entries
-
-
-def baseline_text(entries: Iterable[Entry]) -> str:
-    import json
-
-    ordered = sorted(entries, key=lambda entry: (entry.rule, entry.path, entry.target, sorted(entry.members)))
-    return (
-        json.dumps({"version": FORMAT_VERSION, "entries": list(map(_to_json, ordered))}, indent=2, ensure_ascii=False)
-        + "\n"
-    )
-
-
-def _to_json(entry: Entry) -> dict[str, Any]:
-    includes: dict[str, list[str]] = {}
-    for source, target in sorted(entry.includes):
-        includes.setdefault(source, []).append(target)
-    fields = {name: sorted(value) if isinstance(value, frozenset) else value for name, value in entry._asdict().items()}
-    fields.update(includes=includes, times=entry.times if entry.times > 1 else None)
-    return {name: value for name, value in fields.items() if value or value == 0}
-
-
-def read_baseline(path: str, name: str) -> list[Entry]:
-    text = read_text(path)
-    if marker := re.search(r"(?m)^(<{7}|>{7}|={7})", text):
-        line = text.count("\n", 0, marker.start()) + 1
-        raise IncguardError(
-            f"{name}:{line}: the baseline has merge markers. Keep either side, then run `incguard baseline`."
-        )
-    data = parse_json(text, name)
-    version = data.get("version") if isinstance(data, dict) else None
-    if type(version) is int and version > FORMAT_VERSION:
-        raise IncguardError(f"{name}: this baseline is in format version {version}, which needs a newer incguard")
-    if version != FORMAT_VERSION or not isinstance(data.get("entries"), list):
-        raise IncguardError(f"{name}: this is not an incguard baseline: it needs 'version' and 'entries'")
-    return [_from_json(item, f"{name}: entry {number}") for number, item in enumerate(data["entries"], 1)]
-
-
-def _from_json(item: Any, where: str) -> Entry:
-    def is_texts(value: object) -> bool:
-        return isinstance(value, list) and all(isinstance(each, str) for each in value)
-
-    if not isinstance(item, dict) or "rule" not in item or not ("path" in item or "members" in item):
-        raise IncguardError(f"{where} is damaged: it needs 'rule', and 'path' or 'members'")
-    fields: dict[str, Any] = {}
-    for name, value in item.items():
-        if (name in ("rule", "path", "target") and isinstance(value, str)) or (
-            name in ("value", "times") and type(value) is int
-        ):
-            fields[name] = value
-        elif name in ("sources", "via", "members") and is_texts(value):
-            fields[name] = frozenset(value)
-        elif name == "includes" and isinstance(value, dict) and all(map(is_texts, value.values())):
-            fields[name] = frozenset((source, target) for source, targets in value.items() for target in targets)
-        else:
-            raise IncguardError(f"{where} is damaged: '{name}' is not a valid field")
-    return Entry(**fields)

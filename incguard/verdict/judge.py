@@ -7,17 +7,15 @@ from typing import NamedTuple
 
 from incguard.checks import rule_type
 from incguard.checks.contract import Weight
-from incguard.errors import IncguardError, did_you_mean, examples, plural
+from incguard.errors import IncguardError, did_you_mean
 from incguard.graph.model import IncludeGraph, Notice
 from incguard.policy.config import Config, Rule
 from incguard.policy.selection import Matcher
-from incguard.verdict.baseline import Entry
 from incguard.verdict.findings import Findings
 from incguard.verdict.ratchet import Ratchet
 from incguard.verdict.result import UNUSED, WARNING, Finding, Result, RuleSummary
 from incguard.verdict.runner import run_rules
 from incguard.verdict.unused import DeadConfiguration
-from incguard.verdict.upkeep import Upkeep
 
 
 class Scope(NamedTuple):
@@ -28,6 +26,7 @@ class Scope(NamedTuple):
     rule_ids: Sequence[str] = ()
     variant: str | None = None
     missing_folders: Sequence[str] = ()  # of the search path
+    is_past_release: bool = False  # it may lack what the config names, since the config describes the newest
 
     def rules(self) -> list[Rule]:
         config = self.config
@@ -60,17 +59,11 @@ class Judge:
         doubts = ((outcome.rule, outcome.doubts.get("ambiguous")) for outcome in outcomes)
         return [Findings(graph).of_doubt(rule, doubt, "") for rule, doubt in doubts if doubt]
 
-    def upkeep(self) -> Upkeep:
-        scope = self._scope
-        configured = None if scope.rule_ids else [rule.id for rule in scope.config.rules]
-        return Upkeep(self.outcomes, self.graph, configured)
-
-    def result(self, ratchet: Ratchet | None = None, baseline_name: str | None = None) -> Result:
-        """With `baseline_name`, the ratchet's entries that no longer apply are reported."""
+    def result(self, ratchet: Ratchet | None = None) -> Result:
         graph, scope = self.graph, self._scope
         config_name = scope.config.document.name
         maker = Findings(graph)
-        dead = DeadConfiguration(scope.config, self._matcher, scope.root)
+        dead = DeadConfiguration(scope.config, self._matcher, scope.root, scope.is_past_release)
         complete = graph.whole and not graph.narrowed and not graph.failures
         findings: list[Finding] = []
         notices, failures = list(graph.notices), list(graph.failures)
@@ -97,13 +90,6 @@ class Judge:
             findings.append(Finding("include-dirs", UNUSED, WARNING, message, config_name))
         dead.check_suppressions(self.outcomes, complete)
         findings += sorted(dead.findings, key=lambda finding: (finding.path, finding.line or 0, finding.message))
-        if ratchet and baseline_name:
-            upkeep = self.upkeep()
-            left = [(entry, upkeep.pruned(entry)) for entry in ratchet.entries]
-            findings += [_fixed(entry, baseline_name, scope.config) for entry, rest in left if rest is None]
-            if lower := sum(rest is not None and rest != entry for entry, rest in left):
-                message = f"{plural(lower, 'baselined finding')} shrank. `incguard baseline --prune` locks that in."
-                notices.append(Notice("baseline-slack", message))
         return Result(
             findings,
             notices + dead.notices,
@@ -118,16 +104,3 @@ class Judge:
     def _summaries(self) -> Iterator[RuleSummary]:
         for rule in (outcome.rule for outcome in self.outcomes):
             yield RuleSummary(rule.id, rule.type, rule.reason or rule_type(rule.type).summary)
-
-
-def _fixed(entry: Entry, baseline_name: str, config: Config) -> Finding:
-    subject = (
-        f"the tangle of {examples(sorted(entry.members))}"
-        if entry.members
-        else " -> ".join(filter(None, (entry.path, entry.target)))
-    )
-    message = f"the baseline entry for {subject} is fixed. Run `incguard baseline --prune`."
-    if all(rule.id != entry.rule for rule in config.rules):
-        message = f"the baseline entry for {subject} is for a rule that {config.document.name} does not have. "
-        message += "If the rule is gone for good, run `incguard baseline --prune`."
-    return Finding(entry.rule, UNUSED, WARNING, message, baseline_name)

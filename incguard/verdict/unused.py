@@ -18,7 +18,8 @@ from incguard.verdict.runner import Outcome
 
 
 class DeadConfiguration:
-    def __init__(self, config: Config, matcher: Matcher, root: str) -> None:
+    def __init__(self, config: Config, matcher: Matcher, root: str, is_past_release: bool) -> None:
+        self._is_past_release = is_past_release
         self._config = config
         self._matcher = matcher
         self._graph = matcher.graph
@@ -39,7 +40,9 @@ class DeadConfiguration:
                     )
                     continue
                 message = f"in the rule '{rule.id}', {name} = '{selector.label}' matches no file"
-                if self._graph.whole:
+                if self._is_past_release:
+                    self.notices.append(Notice("no-match", f"{message[0].upper()}{message[1:]} of this release."))
+                elif self._graph.whole:
                     hint = next(filter(None, map(self._nearest, selector.patterns())), "")
                     line = entry.document.line_of(entry.key, selector.terms[0].text if selector.terms else None)
                     place = f"{entry.document.name}:{line}"

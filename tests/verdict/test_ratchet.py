@@ -137,7 +137,10 @@ def test_the_baseline_can_be_elsewhere(box):
     [
         ('{"version": 1, "entries": [', "not valid JSON"),
         ('{"version": 1,\n<<<<<<< HEAD\n', ":2: the baseline has merge markers"),
-        ('{"version": 2, "entries": []}', "needs a newer incguard"),
+        ('{"version": 3, "entries": []}', "needs a newer incguard"),
+        ('{"version": 2, "entries": [], "routes": {}}', "'routes' is damaged, or needs a newer incguard"),
+        ('{"version": 2, "entries": [], "sites": {"1.0": {"entries": [7]}}}', "site '1.0', entry 1 is damaged"),
+        ('{"version": 2, "entries": [], "includes": {"a.h": 1}}', "'includes' is damaged"),
         ('{"version": 1, "entries": [{"rule": "r", "path": 3}]}', "entry 1 is damaged"),
         ("[]", "not an incguard baseline"),
     ],

@@ -1,0 +1,224 @@
+"""From the names of files and folders to inputs, each of a known kind."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from incguard.errors import IncguardError
+from incguard.files import git
+from incguard.files.snapshot import Snapshot
+from incguard.files.text import cause_of
+from incguard.graph.names import SOURCE_ENDINGS
+from incguard.readers import table
+from incguard.readers.doxygen.folders import home_of, page_by_name, site_index
+from incguard.readers.folders import Contents, inspect_folder, search_for_docs, worth_reading
+from incguard.readers.inputs import STANDARD_INPUT, Document, Input, Kind, ReadContext, document_text, read_document
+
+_MAX_PIPE_BYTES = 1 << 28
+
+
+def _leave_in(_path: str) -> bool:
+    return False
+
+
+class InputName(NamedTuple):
+    path: str
+    is_optional: bool = False  # a pattern matched it, so it need not hold anything
+    is_left_out: Callable[[str], bool] = _leave_in  # of the paths below it
+
+
+class Found(NamedTuple):
+    inputs: list[Input]
+    failures: list[str]
+
+
+def find_inputs(names: Sequence[InputName], context: ReadContext) -> Found:
+    inputs: list[Input] = []
+    failures: list[str] = []
+    for name in names:
+        found = _find(name, context)
+        inputs += found.inputs
+        failures += found.failures
+    return Found(_join_docs(inputs, context.snapshot), failures)
+
+
+def find_docs(name: InputName, context: ReadContext) -> list[Input]:
+    """All of Doxygen's output at or below a folder, whatever else is there."""
+    contents = search_for_docs(context.snapshot, name.path, name.is_left_out)
+    inputs = _read_contents(contents, context).inputs
+    return _join_docs(_docs_among(inputs), context.snapshot)
+
+
+def find_loose_docs(files: Sequence[str], context: ReadContext) -> list[Input]:
+    """Those of the files that are Doxygen's, and about includes."""
+    contents = Contents()
+    contents.files = worth_reading(list(files))
+    inputs = _read_contents(contents, context).inputs
+    return _join_docs(_docs_among(inputs), context.snapshot)
+
+
+def holds_sources(snapshot: Snapshot, folder: str) -> bool:
+    try:
+        return inspect_folder(snapshot, folder, _leave_in).is_sources
+    except OSError:
+        return False
+
+
+def _find(name: InputName, context: ReadContext) -> Found:
+    snapshot = context.snapshot
+    path = name.path
+    if path == "-":
+        return _find_in_pipe(STANDARD_INPUT, sys.stdin.buffer.read())
+    if not snapshot.exists(path):
+        raise IncguardError(f"{path}: no such file or folder")
+    if snapshot.is_folder(path):
+        return _find_in_folder(name, context)
+    if path.endswith(SOURCE_ENDINGS):
+        return Found([Input(Kind.SOURCES, path)], [])
+    if snapshot.is_file(path):
+        return _find_in_file(snapshot, not name.is_optional, path)
+    with open(path, "rb") as pipe:
+        return _find_in_pipe(path, pipe.read(_MAX_PIPE_BYTES))
+
+
+def _find_in_folder(name: InputName, context: ReadContext) -> Found:
+    folder = name.path
+    try:
+        if context.snapshot.real_path(folder) == context.root:
+            found = _find_in_root(name, context)
+        else:
+            contents = inspect_folder(context.snapshot, folder, name.is_left_out)
+            if contents.is_sources:
+                return Found([Input(Kind.SOURCES, folder)], [])
+            found = _read_contents(contents, context)
+    except OSError as error:
+        raise IncguardError(f"{error.filename or folder}: cannot be read: {cause_of(error)}") from None
+    if found.inputs or name.is_optional:
+        return found
+    if found.failures:
+        raise IncguardError(found.failures[0])
+    raise IncguardError(f"{folder}: nothing to check: it holds no {table.EXPECTED}")
+
+
+def _find_in_root(name: InputName, context: ReadContext) -> Found:
+    """The sources, or else the docs, or else whatever other inputs there are."""
+    is_site = site_index(context.snapshot, name.path) is not None
+    if not is_site and _has_sources(context):
+        return Found([Input(Kind.SOURCES, name.path)], [])
+
+    def is_left_out(path: str) -> bool:
+        is_hidden = os.path.basename(os.path.normpath(path)).startswith(".")
+        return is_hidden or name.is_left_out(path)
+
+    found = _read_contents(search_for_docs(context.snapshot, name.path, is_left_out), context)
+    # Beside docs, a saved graph is one that incguard made from them.
+    if docs := _docs_among(found.inputs):
+        return Found(_unignored(docs, context), found.failures)
+    return found
+
+
+def _has_sources(context: ReadContext) -> bool:
+    is_excluded = context.settings.is_excluded or _leave_in
+    return any(path.endswith(SOURCE_ENDINGS) and not is_excluded(path) for path in context.list_tree().stamps)
+
+
+def _unignored(docs: list[Input], context: ReadContext) -> list[Input]:
+    """A folder that git ignores is a copy, such as a site generator makes, unless there is nothing else."""
+    folders = {each.path: os.path.relpath(each.path, context.root) + "/" for each in docs}
+    if len(folders) < 2 or not git.top_level(context.root):
+        return docs
+    ignored = git.ignored(context.root, set(folders.values()))
+    tracked = context.list_tree().stamps
+    ignored = {folder for folder in ignored if not any(path.startswith(folder) for path in tracked)}
+    return [each for each in docs if folders[each.path] not in ignored] or docs
+
+
+def _docs_among(inputs: Sequence[Input]) -> list[Input]:
+    return [each for each in inputs if each.kind in table.DOXYGEN.kinds]
+
+
+def _read_contents(contents: Contents, context: ReadContext) -> Found:
+    found = Found([Input(Kind.SITE, os.path.normpath(site)) for site in contents.sites], [])
+    unknown = []
+    for file in contents.files:
+        if page_by_name(file):
+            found.inputs.append(_document_input(Document(file)))
+        # A tag file repeats a part of what its site says.
+        elif not (contents.sites and file.endswith(".tag")):
+            unknown.append(file)
+    look = partial(_find_in_file, context.snapshot, False)
+    for in_file in context.workers.map(look, unknown, "Reading files", 40):
+        found.inputs.extend(in_file.inputs)
+        found.failures.extend(in_file.failures)
+    return found
+
+
+def _find_in_file(snapshot: Snapshot, is_named: bool, path: str) -> Found:
+    try:
+        text = read_document(snapshot, path)
+    except IncguardError as error:
+        return Found([], [str(error)])
+    kind = table.kind_of(text, is_named)
+    if kind is None:
+        return Found([], [_why_not_an_input(path, text)] if is_named else [])
+    if kind != Kind.DOCUMENTS:
+        return Found([Input(kind, path, text)], [])
+    if not is_named and not _says_something(snapshot, Document(path, text=text)):
+        return Found([], [])
+    return Found([_document_input(Document(path, is_named))], [])
+
+
+def _says_something(snapshot: Snapshot, document: Document) -> bool:
+    """False for a logo, a class's page and the like. A damaged file stays in, to be reported with its release."""
+    from incguard.readers.doxygen.reader import parse
+
+    parsed = parse(snapshot, document)
+    return bool(parsed.items or parsed.failure)
+
+
+def _find_in_pipe(name: str, data: bytes) -> Found:
+    text = document_text(data, name)
+    kind = table.kind_of(text, is_named=True)
+    if kind is None:
+        return Found([], [_why_not_an_input(name, text)])
+    if kind == Kind.DOCUMENTS:
+        return Found([Input(kind, STANDARD_INPUT, documents=[Document(name, True, text)])], [])
+    return Found([Input(kind, name, text)], [])
+
+
+def _why_not_an_input(path: str, text: str) -> str:
+    if not text.strip():
+        return f"{path}: nothing to check: it is empty"
+    if "\0" in text:
+        return f"{path}: nothing to check: it is a binary file"
+    return f"{path}: nothing to check: it is not {table.EXPECTED}"
+
+
+def _document_input(document: Document) -> Input:
+    return Input(Kind.DOCUMENTS, home_of(document.path), documents=[document])
+
+
+def _join_docs(inputs: Sequence[Input], snapshot: Snapshot) -> list[Input]:
+    """One input for each folder of docs, however often and by whichever links it was named."""
+    by_path: dict[str, list[Input]] = {}
+    for each in _docs_among(inputs):
+        by_path.setdefault(each.path, []).append(each)
+    by_folder: dict[str, list[Input]] = {}
+    for path in sorted(by_path, key=lambda path: snapshot.real_path(path) != os.path.abspath(path)):
+        by_folder.setdefault(snapshot.real_path(path), []).extend(by_path[path])
+    joined = [each for each in inputs if each.kind not in table.DOXYGEN.kinds]
+    for same in by_folder.values():
+        path = same[0].path
+        if any(each.kind == Kind.SITE for each in same):
+            joined.append(Input(Kind.SITE, path))
+            continue
+        documents: dict[str, Document] = {}
+        for each in same:
+            for document in each.documents:
+                documents.setdefault(os.path.relpath(document.path, each.path), document)
+        joined.append(Input(Kind.DOCUMENTS, path, documents=list(documents.values())))
+    return joined

@@ -1,0 +1,84 @@
+"""Reads inputs into one graph for each release."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from incguard.errors import IncguardError
+from incguard.graph.builder import GraphBuilder
+from incguard.graph.merging import merge
+from incguard.graph.model import IncludeGraph
+from incguard.readers import table
+from incguard.readers.discovery import Found
+from incguard.readers.inputs import STANDARD_INPUT, Input, Kind, ReadContext
+from incguard.readers.release_names import group_folders, release_folder, version_order
+
+
+class Release(NamedTuple):
+    """Inputs that are judged together. A project with no docs side by side has just one."""
+
+    folder: str | None  # of its docs, from the project root
+    graph: IncludeGraph
+
+
+def read_releases(found: Found, context: ReadContext) -> list[Release]:
+    """Oldest first. Inputs other than docs are a part of every release."""
+    docs = docs_by_folder(found.inputs, context)
+    shared = []
+    for reader in table.READERS:
+        if reader is not table.DOXYGEN:
+            shared += reader.read(found.inputs, context)
+    piped = [each for each in found.inputs if each.path == STANDARD_INPUT]
+    if len(docs) > 1:
+        shared += table.DOXYGEN.read(piped, context)
+        releases = _read_side_by_side(docs, shared, context)
+    else:
+        graphs = shared + table.DOXYGEN.read(found.inputs, context)
+        releases = [Release(next(iter(docs), None), merge(graphs))]
+    newest = releases[-1].graph
+    newest.failures = newest.failures + found.failures
+    if not context.may_be_empty and not any(release.graph.own_files for release in releases):
+        failures = [failure for release in releases for failure in release.graph.failures]
+        raise IncguardError("\n".join(failures) or "nothing to check: the input names no files")
+    return releases
+
+
+def docs_by_folder(inputs: Sequence[Input], context: ReadContext) -> dict[str, list[Input]]:
+    docs: dict[str, list[Input]] = {}
+    for each in inputs:
+        if each.kind in table.DOXYGEN.kinds and each.path != STANDARD_INPUT:
+            folder = release_folder(context.snapshot, context.root, each.path)
+            docs.setdefault(folder, []).append(each)
+    return docs
+
+
+def read_docs(inputs: Sequence[Input], context: ReadContext) -> IncludeGraph:
+    """Docs that cannot be read give an empty graph with a failure, so that other releases are still reported."""
+    try:
+        return merge(table.DOXYGEN.read(inputs, context))
+    except IncguardError as error:
+        empty = GraphBuilder().finish()
+        empty.failures = [str(error)]
+        return empty
+
+
+def described_files(graph: IncludeGraph) -> set[str]:
+    return {graph.paths[file] for file in graph.documents.values()}
+
+
+def _read_side_by_side(docs: dict[str, list[Input]], shared: list[IncludeGraph], context: ReadContext) -> list[Release]:
+    graphs = {folder: read_docs(inputs, context) for folder, inputs in docs.items()}
+    # Nothing says which files an unreadable folder describes, so it joins no other.
+    unreadable = [folder for folder, graph in graphs.items() if graph.failures and not graph.documents]
+    releases = [Release(folder, graphs.pop(folder)) for folder in unreadable]
+    described = {folder: described_files(graph) for folder, graph in graphs.items()}
+    for name, folders in group_folders(described) if described else ():
+        inputs = [each for folder in folders for each in docs[folder]]
+        loose_folders = sum(each.kind == Kind.DOCUMENTS for each in inputs)
+        if loose_folders > 1:
+            own = [read_docs(inputs, context)]
+        else:
+            own = [graphs[folder] for folder in folders]
+        releases.append(Release(name, merge(shared + own)))
+    return sorted(releases, key=lambda release: version_order(release.folder or ""))

@@ -1,0 +1,56 @@
+"""Sources as inputs, alone or with compile databases."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from incguard.errors import IncguardError
+from incguard.files.text import parse_json
+from incguard.graph.model import IncludeGraph, Notice
+from incguard.readers.inputs import Input, Kind, ReadContext
+from incguard.readers.source.reader import read_sources
+from incguard.readers.source.settings import Unit
+from incguard.readers.source.sources import Sources
+
+
+def kind_of(text: str, is_named: bool) -> str | None:
+    """Only a compile database is known by its text. A source is known by its ending."""
+    if not re.match(r"\s*\[\s*[{\]]", text):
+        return None
+    if is_named or (re.search(r'"(command|arguments)"\s*:', text) and '"file"' in text):
+        return Kind.DATABASE
+    return None
+
+
+def read(inputs: Sequence[Input], context: ReadContext) -> list[IncludeGraph]:
+    units: list[Unit] = []
+    notices: list[Notice] = []
+    for each in inputs:
+        if each.kind == Kind.DATABASE:
+            from incguard.readers.compiler.database import read_database
+
+            database = read_database(parse_json(each.text, each.path), each.path, context.list_tree())
+            units += database.units
+            notices += database.notices
+    names = [each.path for each in inputs if each.kind == Kind.SOURCES]
+    graph = read_sources(open_sources(names, units, context))
+    graph.notices += notices
+    return [graph]
+
+
+def open_sources(names: Sequence[str], units: Sequence[Unit], context: ReadContext) -> Sources:
+    tree = context.list_tree()
+    places = []
+    for name in names:
+        place = tree.relative(name)
+        if place is None:
+            raise IncguardError(f"{name}: it lies outside the project root, {context.root}. Pass --source-root.")
+        places.append(place)
+    sources = Sources(tree, places or [""], context.settings, units, context.workers, context.cache)
+    for name, place in zip(names, places):
+        if not sources.covers(place) and not context.may_be_empty:
+            raise IncguardError(
+                f"{name}: nothing to check: there are no C or C++ sources that git or the config leave in"
+            )
+    return sources

@@ -1,0 +1,209 @@
+"""A baseline and a project's releases: which entries apply to which, and what is left of them after a run."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from functools import reduce
+from typing import NamedTuple
+
+from incguard.errors import examples, plural
+from incguard.files.text import read_text
+from incguard.graph.model import IncludeGraph, Notice
+from incguard.readers.release_names import known_as, nearest_release
+from incguard.readers.releases import Release, described_files
+from incguard.session.project import Project
+from incguard.session.siblings import has_other_releases
+from incguard.verdict.baseline import Entry
+from incguard.verdict.baseline_file import Baseline, Section, parse_baseline
+from incguard.verdict.limit_includes import includes_under_limits
+from incguard.verdict.result import UNUSED, WARNING, Finding
+from incguard.verdict.runner import Outcome
+from incguard.verdict.upkeep import Coverage, Upkeep, is_generated
+
+
+def baseline_path(project: Project, given: str | None) -> str:
+    configured = project.config.setting("baseline").replace("\\", "/")
+    return os.path.abspath(given or os.path.join(project.root, configured))
+
+
+def read_baseline(path: str, name: str) -> Baseline:
+    return parse_baseline(read_text(path), name)
+
+
+class Tolerated(NamedTuple):
+    section: Section
+    notice: Notice | None = None
+
+
+def tolerated_in(baseline: Baseline, folder: str | None) -> Tolerated:
+    """The entries with no site, with those of the release, or else of the nearest one."""
+    if folder is None or not baseline.sites:
+        return Tolerated(baseline.common)
+    site = known_as(folder, baseline.sites)
+    notice = None
+    if site is None:
+        site = nearest_release(folder, baseline.sites)
+        assert site is not None
+        message = f"The baseline does not know {folder}/, so it was compared with {site}/."
+        notice = Notice("nearest-release", f"{message} `incguard baseline` gives it entries of its own.")
+    common, own = baseline.common, baseline.sites[site]
+    return Tolerated(Section([*common.entries, *own.entries], {**common.includes, **own.includes}), notice)
+
+
+class _Seen(NamedTuple):
+    """What a run saw of one release."""
+
+    folder: str | None
+    graph: IncludeGraph
+    upkeep: Upkeep
+    includes: Mapping[str, frozenset[str]]
+
+
+class BaselineUpdate:
+    """Is told of each release that a run judged, and then gives the baseline as it should be."""
+
+    def __init__(self, project: Project, old: Baseline, rule_ids: Sequence[str], is_recording: bool = False) -> None:
+        self._project = project
+        self._old = old
+        self._rule_ids = rule_ids
+        self._is_recording = is_recording
+        self._seen: list[_Seen] = []
+
+    def add(self, release: Release, outcomes: Sequence[Outcome]) -> None:
+        project, graph = self._project, release.graph
+        configured_rules = None if self._rule_ids else [rule.id for rule in project.config.rules]
+        sources = None
+        if is_generated(graph) and not project.tree.stamps.keys().isdisjoint(graph.paths):
+            sources = project.tree.stamps
+        upkeep = Upkeep(outcomes, graph, Coverage(configured_rules, project.reads_own_inputs, sources))
+        includes = includes_under_limits(outcomes) if self._is_recording else {}
+        self._seen.append(_Seen(release.folder, graph, upkeep, includes))
+
+    def recorded(self) -> Baseline:
+        """Today's findings, and the old entries that the run did not look at."""
+        old = self._old
+        if not self._keeps_releases_apart():
+            return Baseline(_recorded_section(self._seen[0], old.common), old.sites)
+        sites = self._sites_still_there()
+        for seen in self._seen:
+            assert seen.folder is not None
+            site = known_as(seen.folder, old.sites) or seen.folder
+            sites[site] = _recorded_section(seen, old.sites.get(site) or self._inherited(seen))
+        common = old.common
+        if self._saw_every_release():
+            # Each release now has its own record of these.
+            left = [entry for entry in common.entries if not any(seen.upkeep.is_replaced(entry) for seen in self._seen)]
+            common = _with_entries(common, left)
+        return Baseline(common, sites)
+
+    def pruned(self) -> Baseline:
+        """It tolerates nothing that the old one did not."""
+        old = self._old
+        # With a release gone from the file, one that the file does not know could be compared with a worse one.
+        all_are_known = all(seen.folder in old.sites for seen in self._seen)
+        sites = self._sites_still_there() if all_are_known else dict(old.sites)
+        for site, section in sites.items():
+            sites[site] = _with_entries(section, [rest for _, rest in self._what_is_left(site) if rest])
+        common = _with_entries(old.common, [rest for _, rest in self._what_is_left(None) if rest])
+        return Baseline(common, sites)
+
+    def fixed_findings(self, baseline_name: str, names_sites: bool) -> Iterator[Finding]:
+        for site in (None, *self._old.sites):
+            for entry, rest in self._what_is_left(site):
+                if rest is None:
+                    message = self._fixed_message(entry)
+                    yield Finding(
+                        entry.rule, UNUSED, WARNING, message, baseline_name, site=site if names_sites else None
+                    )
+
+    def notices(self) -> Iterator[Notice]:
+        if lowered := self.count_lowered():
+            message = f"{plural(lowered, 'baselined finding')} shrank. `incguard baseline --prune` locks that in."
+            yield Notice("baseline-slack", message)
+        if uncovered := sorted(set(self._uncovered_paths())):
+            message = f"The baseline has entries for files that the docs do not cover: {examples(uncovered)}."
+            yield Notice("baseline-uncovered", f"{message} If those are gone, `incguard baseline` drops them.")
+
+    def count_lowered(self) -> int:
+        pairs = [pair for site in (None, *self._old.sites) for pair in self._what_is_left(site)]
+        return sum(rest is not None and rest != entry for entry, rest in pairs)
+
+    def _uncovered_paths(self) -> Iterator[str]:
+        for site in (None, *self._old.sites):
+            witnesses = self._witnesses(site)
+            for entry in self._section(site).entries if witnesses else ():
+                if all(seen.upkeep.is_uncovered(entry) for seen in witnesses):
+                    yield from entry.files.difference(*(seen.graph.ids for seen in witnesses)) or [entry.target]
+
+    def _section(self, site: str | None) -> Section:
+        return self._old.common if site is None else self._old.sites[site]
+
+    def _witnesses(self, site: str | None) -> list[_Seen]:
+        """The releases that a section applies to, if the run saw all of them."""
+        if site is None:
+            return self._seen if self._old.common.entries and self._saw_every_release() else []
+        return [seen for seen in self._seen if seen.folder and known_as(seen.folder, self._old.sites) == site]
+
+    def _what_is_left(self, site: str | None) -> Iterator[tuple[Entry, Entry | None]]:
+        """Each entry of a section, with the part of it that some release still needs."""
+        witnesses = self._witnesses(site)
+        for entry in self._section(site).entries:
+            if not witnesses:
+                yield entry, entry
+                continue
+            rests = [rest for seen in witnesses if (rest := seen.upkeep.pruned(entry))]
+            yield entry, reduce(Entry.widened, rests) if rests else None
+
+    def _saw_every_release(self) -> bool:
+        return self._project.reads_own_inputs or not self._project_has_other_releases()
+
+    def _keeps_releases_apart(self) -> bool:
+        if self._seen[0].folder is None:
+            return False
+        return len(self._seen) > 1 or bool(self._old.sites) or self._project_has_other_releases()
+
+    def _project_has_other_releases(self) -> bool:
+        folders = [seen.folder for seen in self._seen if seen.folder]
+        return bool(folders) and has_other_releases(self._project, folders)
+
+    def _sites_still_there(self) -> dict[str, Section]:
+        """Only a run on all of the project can tell a release that is gone from one that was not asked for."""
+        project = self._project
+        if not project.reads_own_inputs or self._rule_ids or project.is_narrowed:
+            return dict(self._old.sites)
+        is_folder = project.context.snapshot.is_folder
+        return {site: section for site, section in self._old.sites.items() if is_folder(f"{project.root}/{site}")}
+
+    def _inherited(self, seen: _Seen) -> Section:
+        """A new release has been judged by its neighbour's entries, and a partial record must not take those away."""
+        site = nearest_release(seen.folder or "", self._old.sites)
+        if site is None:
+            return Section()
+        described = described_files(seen.graph)
+        section = self._old.sites[site]
+        return _with_entries(section, [entry for entry in section.entries if entry.files <= described])
+
+    def _fixed_message(self, entry: Entry) -> str:
+        config = self._project.config
+        if entry.members:
+            subject = f"the tangle of {examples(sorted(entry.members))}"
+        else:
+            subject = " -> ".join(filter(None, (entry.path, entry.target)))
+        if any(rule.id == entry.rule for rule in config.rules):
+            return f"the baseline entry for {subject} is fixed. Run `incguard baseline --prune`."
+        return (
+            f"the baseline entry for {subject} is for a rule that {config.document.name} does not have. "
+            "If the rule is gone for good, run `incguard baseline --prune`."
+        )
+
+
+def _recorded_section(seen: _Seen, old: Section) -> Section:
+    kept = _with_entries(old, [entry for entry in old.entries if not seen.upkeep.is_replaced(entry)])
+    return Section(seen.upkeep.recorded(old.entries), {**seen.includes, **kept.includes})
+
+
+def _with_entries(section: Section, entries: Sequence[Entry]) -> Section:
+    """The table of includes is of use only while a limit has an entry."""
+    has_limits = any(entry.value is not None for entry in entries)
+    return Section(entries, section.includes if has_limits else {})

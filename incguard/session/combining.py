@@ -1,0 +1,79 @@
+"""One result from those of a project's releases."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import TypeVar
+
+from incguard.errors import examples
+from incguard.graph.model import Notice
+from incguard.session.project import Project
+from incguard.verdict.result import UNUSED, Finding, Result
+
+Item = TypeVar("Item", bound=Hashable)
+
+_NO_CONFIG = Notice(
+    "no-config",
+    "There is no incguard.toml, so only include cycles were checked. `incguard init` writes rules for this project, "
+    "and `incguard rules` lists the packs that --config takes.",
+)
+
+
+def combine_results(project: Project, results: Sequence[Result], strict: bool) -> Result:
+    """`results` are oldest first, and have a `site` if the project has several releases."""
+    results = [result._replace(strict=strict) for result in results]
+    combined = results[0] if results[0].site is None and len(results) == 1 else _side_by_side(project, results)
+    if project.has_no_config:
+        return combined._replace(notices=[*combined.notices, _NO_CONFIG])
+    return combined
+
+
+def _side_by_side(project: Project, results: Sequence[Result]) -> Result:
+    config_paths = {os.path.realpath(document.path) for document in project.config.documents}
+
+    def is_about_config(finding: Finding) -> bool:
+        if finding.type != UNUSED:
+            return False
+        return finding.path == results[0].config or os.path.join(project.root, finding.path) in config_paths
+
+    releases = []
+    for result in results:
+        own = [finding._replace(site=result.site) for finding in result.findings if not is_about_config(finding)]
+        releases.append(result._replace(findings=own))
+    # A pattern or an exception that some release needs is not dead.
+    dead = list(filter(is_about_config, results[-1].findings))
+    for result in results:
+        dead_here = {_without_hint(finding) for finding in filter(is_about_config, result.findings)}
+        dead = [finding for finding in dead if _without_hint(finding) in dead_here]
+    notices = _with_sites(results, lambda result: result.notices)
+    failures = _with_sites(results, lambda result: result.failures)
+    return results[-1]._replace(
+        findings=[finding for release in releases for finding in release.findings] + dead,
+        notices=[_notice_about(notice, sites, len(results)) for notice, sites in notices.items()],
+        failures=[f"In {examples(sites)}: {failure}" for failure, sites in failures.items()],
+        baselined=sum(result.baselined for result in results),
+        suppressed=sum(result.suppressed for result in results),
+        site=None,
+        releases=releases,
+    )
+
+
+def _without_hint(finding: Finding) -> tuple[str, int | None, str]:
+    """The suggestion that follows a message depends on the release's files."""
+    return finding.rule, finding.line, finding.message.partition(" Did you mean")[0]
+
+
+def _with_sites(results: Sequence[Result], items_of: Callable[[Result], Iterable[Item]]) -> dict[Item, list[str]]:
+    """Each item once, with the names of the releases that have it."""
+    sites: dict[Item, list[str]] = {}
+    for result in results:
+        for item in items_of(result):
+            sites.setdefault(item, []).append(f"{result.site}/")
+    return sites
+
+
+def _notice_about(notice: Notice, sites: Sequence[str], release_count: int) -> Notice:
+    if len(sites) == release_count:
+        return notice
+    return Notice(notice.code, f"In {examples(sites)}: {notice.message}")
