@@ -8,8 +8,9 @@ import sys
 
 import pytest
 import yaml
+from docs_repository import CL_A, CL_B, CLEAN, FORMS, INDEPENDENT, leaking, publish
 from doxygen_support import doxygen
-from support import EXAMPLE, LEAK, NO_NEON, REPOSITORY, Sandbox, check, need, shared
+from support import EXAMPLE, LEAK, NO_NEON, REPOSITORY, Sandbox, check, need, run, shared
 
 SHIPPED = ["pyproject.toml", "README.md", ".pre-commit-hooks.yaml", "action.yml"]
 
@@ -93,6 +94,36 @@ def test_the_docs_hook_refuses_a_commit_until_it_is_fixed(box, commit_with, tmp_
     assert accepted.returncode == 0 and "Passed" in accepted.stdout
 
 
+@pytest.mark.parametrize("hook", ["incguard-docs", "incguard"])
+@pytest.mark.parametrize("form", FORMS)
+def test_a_repository_of_releases_from_init_to_release_day(box, commit_with, form, hook):
+    publish(box, "21.08", leaking(CL_A), form)
+    publish(box, "24.02", CLEAN, form)
+    publish(box, "latest", CLEAN, form)
+    for command in ("init", "baseline", "check"):
+        assert run(command).code == 0
+    config = box.read("incguard.toml")
+    commit = commit_with(hook)
+
+    publish(box, "latest", leaking(CL_A), form)
+    refused = commit()
+    assert refused.returncode == 1
+    assert "latest/" in refused.stdout
+    assert "[independent-backends]" in refused.stdout
+    publish(box, "latest", CLEAN | {CL_A: CLEAN[CL_A] + "#include <map>\n"}, form)
+    assert commit().returncode == 0
+
+    publish(box, "21.11", leaking(CL_A, CL_B), form)
+    refused = commit()
+    assert refused.returncode == 1
+    assert "ClB.cpp" in refused.stdout
+    publish(box, "21.11", leaking(CL_A), form)
+    accepted = commit()
+    assert accepted.returncode == 0
+    assert "Passed" in accepted.stdout
+    assert box.read("incguard.toml") == config
+
+
 @pytest.mark.parametrize("kind", ["maps", "site"])
 def test_the_docs_hooks_verdict_does_not_depend_on_batching(box, kind):
     box.write(config=(EXAMPLE / "incguard.toml").read_text())
@@ -113,27 +144,42 @@ def test_the_docs_hooks_verdict_does_not_depend_on_batching(box, kind):
     } == {"gpu"}
 
 
-def test_the_action_annotates_what_is_new(box, release, tmp_path):
-    base = box.write(LEAK, NO_NEON).commit()
-    box.write({"cl/new.cpp": '#include "neon/n.h"\n'}).commit()
-    box.git("clone", "-q", "--depth=1", box.root.as_uri(), tmp_path / "clone")
+def run_action(release, folder, tmp_path, **inputs):
     action = yaml.safe_load(release.read("action.yml"))
     [step] = action["runs"]["steps"]
-    given = {f"${{{{ inputs.{name} }}}}": spec["default"] for name, spec in action["inputs"].items()}
-    given |= {
-        "${{ inputs.since }}": base,
-        "${{ inputs.sarif-file }}": "out file.sarif",
-        "${{ inputs.args }}": "--rule\nno-neon",
-    }
+    given = {}
+    for name, spec in action["inputs"].items():
+        given[f"${{{{ inputs.{name} }}}}"] = inputs.get(name.replace("-", "_"), spec["default"])
     environment = os.environ | {name: given[value] for name, value in step["env"].items()}
     environment |= {
         "RUNNER_TEMP": str(tmp_path),
         "GITHUB_ACTION_PATH": str(release.root),
         "GITHUB_STEP_SUMMARY": str(tmp_path / "summary"),
     }
-    done = call(need("bash"), "-eo", "pipefail", "-c", step["run"], cwd=tmp_path / "clone", env=environment)
+    return call(need("bash"), "-eo", "pipefail", "-c", step["run"], cwd=folder, env=environment)
+
+
+def annotated_files(done):
+    return [line.split(",")[0] for line in done.stdout.splitlines() if line.startswith("::")]
+
+
+def test_the_action_annotates_what_is_new(box, release, tmp_path):
+    base = box.write(LEAK, NO_NEON).commit()
+    box.write({"cl/new.cpp": '#include "neon/n.h"\n'}).commit()
+    box.git("clone", "-q", "--depth=1", box.root.as_uri(), tmp_path / "clone")
+    done = run_action(
+        release, tmp_path / "clone", tmp_path, since=base, sarif_file="out file.sarif", args="--rule\nno-neon"
+    )
     assert done.returncode == 1, done.stdout
-    assert [line.split(",")[0] for line in done.stdout.splitlines() if line.startswith("::")] == [
-        "::error file=cl/new.cpp"
-    ]
-    assert "cl/new.cpp" in (tmp_path / "summary").read_text() and (tmp_path / "clone/out file.sarif").exists()
+    assert annotated_files(done) == ["::error file=cl/new.cpp"]
+    assert "cl/new.cpp" in (tmp_path / "summary").read_text()
+    assert (tmp_path / "clone/out file.sarif").exists()
+
+
+def test_the_action_compares_one_release_with_another(box, release, tmp_path):
+    publish(box, "1.0", leaking(CL_A))
+    publish(box, "2.0", leaking(CL_A, CL_B))
+    box.write(config=INDEPENDENT).commit()
+    done = run_action(release, box.root, tmp_path, since="./1.0", args="2.0")
+    assert done.returncode == 1, done.stdout
+    assert annotated_files(done) == ["::error file=2.0/ClB_8cpp_source.html"]

@@ -1,5 +1,7 @@
 import re
 
+import pytest
+from docs_repository import CL_A, CLEAN, FORMS, leaking, publish, sites_and_paths
 from support import check, run
 
 PROJECT = {
@@ -54,3 +56,14 @@ def test_tests_that_lie_among_the_sources_do_not_blur_the_layers(box):
     assert (run("init").code, check().code) == (0, 0)
     box.append("util/u.cc", '#include "db/db.h"\n')
     assert check().places == [("util/u.cc", 1)]
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_init_follows_the_newest_release_of_the_docs(box, form):
+    publish(box, "1.0", leaking(CL_A), form)
+    publish(box, "latest", CLEAN, form)
+    result = run("init")
+    assert "Rules that hold in latest/" in result.out
+    assert "- id: incguard-docs" in result.out
+    assert check("--strict", "latest").findings == []
+    assert sites_and_paths(check()) == [("1.0", CL_A)]
