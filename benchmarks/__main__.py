@@ -7,7 +7,7 @@ from pathlib import Path
 from benchmarks.agreement import agreement
 from benchmarks.speed import Speed
 
-CASES = ("linux", "boost", "database", "maps", "site", "scaling")
+CASES = ("linux", "boost", "database", "maps", "releases", "site", "scaling")
 
 parser = argparse.ArgumentParser("python -m benchmarks")
 parser.add_argument("cases", nargs="*", metavar="CASE", help=f"{', '.join(CASES)} or agreement (default: all)")
@@ -22,7 +22,7 @@ work.mkdir(parents=True, exist_ok=True)
 speed = Speed(work, options.rounds, options.armnn.resolve())
 print("| Case | incguard | Yardstick | Ratio | Target | Peak memory |")
 for case in (case for case in CASES if case in (options.cases or CASES)):
-    if case == "maps" and not options.armnn.is_dir():
+    if case in ("maps", "releases") and not options.armnn.is_dir():
         print(f"| Arm NN maps | not run: {options.armnn} is absent |")
         continue
     for row in getattr(speed, case)():

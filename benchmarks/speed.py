@@ -85,6 +85,20 @@ class Speed:
         loop = [sys.executable, "-c", LXML_LOOP, "*.map"]
         yield self._row("931 Arm NN maps", 3, self._cold(["--config", "armnn", "."], folder), loop, folder)
 
+    def releases(self) -> Iterator[str]:
+        one, ten = self._work / "one-release", self._work / "ten-releases"
+        for folder in (one / "21.08", *(ten / f"21.{month:02}" for month in range(1, 11))):
+            shutil.unpack_archive(self._armnn / "armnn-21.08/maps.tar.xz", folder)
+        policy: Command = ["--config", "armnn", "--source-root", "."]
+        staged = [path.relative_to(ten) for path in sorted((ten / "21.08").glob("*.map"))]
+        cases: list[tuple[str, float, Command]] = [
+            ("Ten releases of the 931 maps", 11, policy),
+            ("The docs hook on one of the ten", 1.5, [*policy, "--with-siblings", *staged]),
+        ]
+        for case, target, arguments in cases:
+            costs = in_turn(self._rounds, self._cold(arguments, ten), self._cold(policy, one))
+            yield _growth_row(case, target, *costs)
+
     def site(self) -> Iterator[str]:
         html = next(trees.package(self._work, "libarm-compute-doc").rglob("files.xhtml")).parent
         loop = [
@@ -102,11 +116,13 @@ class Speed:
             return self._cold(["--config", HERE / "linux.toml", "--source-root", "."], root)()
 
         big, little = in_turn(self._rounds, lambda: cost(500_000), lambda: cost(50_000))
-        memory = f"{big.megabytes:.0f} MB, {big.megabytes / little.megabytes:.1f} times"
-        yield (
-            f"| 500,000 files | {big.seconds:.3f} s | {little.seconds:.3f} s | {big.seconds / little.seconds:.2f} "
-            f"| 13.00 | {memory} |"
-        )
+        yield _growth_row("500,000 files", 13, big, little)
+
+
+def _growth_row(case: str, target: float, big: Cost, little: Cost) -> str:
+    times = f"{big.seconds:.3f} s | {little.seconds:.3f} s | {big.seconds / little.seconds:.2f}"
+    memory = f"{big.megabytes:.0f} MB, {big.megabytes / little.megabytes:.1f} times"
+    return f"| {case} | {times} | {target:.2f} | {memory} |"
 
 
 @contextmanager
