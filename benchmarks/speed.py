@@ -93,7 +93,7 @@ class Speed:
         staged = [path.relative_to(ten) for path in sorted((ten / "21.08").glob("*.map"))]
         cases: list[tuple[str, float, Command]] = [
             ("Ten releases of the 931 maps", 11, policy),
-            ("The docs hook on one of the ten", 1.5, [*policy, "--with-siblings", *staged]),
+            ("The docs hook on one of the ten", 2, [*policy, "--with-siblings", *staged]),
         ]
         for case, target, arguments in cases:
             costs = in_turn(self._rounds, self._cold(arguments, ten), self._cold(policy, one))

@@ -6,7 +6,7 @@ from pathlib import Path
 from support import rule
 
 from incguard.graph.model import EXTERNAL, PROJECT, Include, IncludeGraph
-from incguard.project import Project, Request
+from incguard.session.project import Project, Request
 from incguard.verdict.judge import Judge
 
 

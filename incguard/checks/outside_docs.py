@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 from collections.abc import Set as AbstractSet
 from itertools import filterfalse
@@ -33,6 +34,11 @@ def outside_doubts(view: View, includes: Collection[Include], risk: str) -> Iter
         f"add \"<{first.spelling}>\" to 'generated' in the config."
     )
     yield Doubt(OUTSIDE_DOCS, f"{message}. {remedy}", first.source, first.line)
+
+
+def without_count(message: str) -> str:
+    """A doubt is the same one however many includes are like it."""
+    return re.sub(r" \([\d,]+ more includes? like it\)", "", message)
 
 
 def held_by(includes: Collection[Include], holders: AbstractSet[int]) -> list[Include]:

@@ -8,7 +8,7 @@ from typing import TypeVar
 from incguard.graph import walks
 from incguard.graph.builder import GraphBuilder, ignorance
 from incguard.graph.model import NAME_ONLY, STATED, Cause, Gap, Include, IncludeGraph
-from incguard.graph.names import name_of, unnumbered
+from incguard.graph.names import could_mean, name_of, unnumbered
 
 Fact = TypeVar("Fact")
 
@@ -36,6 +36,8 @@ def merge(graphs: Sequence[IncludeGraph]) -> IncludeGraph:
                 merged.gaps.update({new: gap} if gap else {})
             builder.line_counts[new] = builder.line_counts.get(new) or graph.line_count(old)
             moved = [each._replace(source=new, target=ids[each.target]) for each in graph.includes(old)]
+            if old in graph.holders_of_outside_docs:
+                moved = [_found_in_other_docs(include, builder, placed) for include in moved]
             builder.includes[new] = _join_includes(builder.includes[new], moved)
         _carry_facts(graph, merged, dict(enumerate(ids)))
     for file in best.keys() - merged.gaps.keys():
@@ -64,6 +66,17 @@ def _join_files(builder: GraphBuilder, graph: IncludeGraph, placed: dict[str, li
         else:
             ids.append(builder.name_only(unnumbered(path)))
     return ids
+
+
+def _found_in_other_docs(include: Include, builder: GraphBuilder, placed: dict[str, list[str]]) -> Include:
+    """One library's docs lack the headers of the next. `<x.h>` could be anyone's, so it is left as it is."""
+    spelling = include.spelling or ""
+    if not include.outside_docs or (include.form != "quote" and "/" not in spelling):
+        return include
+    matches = [path for path in placed.get(name_of(spelling), ()) if could_mean(spelling, path)]
+    if len(matches) != 1:
+        return include
+    return include._replace(target=builder.ids[matches[0]], problem=None, outside_docs=False)
 
 
 def _join_includes(old: list[Include], new: Iterable[Include]) -> list[Include]:

@@ -44,8 +44,13 @@ class Findings:
 
     def of_doubt(self, rule: Rule, doubt: Doubt, config: str) -> Finding:
         graph, file = self._graph, doubt.file
-        path, origin = (config, None) if file is None else (graph.paths[file], graph.origins.get(file))
-        return Finding(rule.id, COVERAGE, WARNING, doubt.message, path, doubt.line, origin=origin)
+        if file is None:
+            return Finding(rule.id, COVERAGE, WARNING, doubt.message, config, doubt.line)
+        origin = graph.origins.get(file)
+        for include in graph.includes(file):
+            if doubt.line and include.line == doubt.line:
+                origin = include.origin or origin
+        return Finding(rule.id, COVERAGE, WARNING, doubt.message, graph.paths[file], doubt.line, origin=origin)
 
     def steps(self, includes: Sequence[Include]) -> list[Step]:
         known = self._steps

@@ -55,9 +55,14 @@ class Judge:
     def doubts_about(self, edges: Collection[tuple[int, int]]) -> list[Finding]:
         """The doubts that these unresolved includes raise. In a full run, older ones may stand in their place."""
         graph = self.graph.doubting_only(edges)
-        outcomes = Judge(graph, self._scope).outcomes if graph.candidates else []
-        doubts = ((outcome.rule, outcome.doubts.get("ambiguous")) for outcome in outcomes)
-        return [Findings(graph).of_doubt(rule, doubt, "") for rule, doubt in doubts if doubt]
+        if not graph.candidates and graph.holders_of_outside_docs.isdisjoint(source for source, _ in edges):
+            return []
+        findings = []
+        for outcome in Judge(graph, self._scope).outcomes:
+            for cause in ("ambiguous", "outside-docs"):
+                if doubt := outcome.doubts.get(cause):
+                    findings.append(Findings(graph).of_doubt(outcome.rule, doubt, ""))
+        return findings
 
     def result(self, ratchet: Ratchet | None = None) -> Result:
         graph, scope = self.graph, self._scope

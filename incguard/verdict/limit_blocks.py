@@ -94,6 +94,7 @@ class LimitBlocks:
             chain=self._chain(view, cause, worst.violation.limit or 0),
             origin=view.graph.origins.get(cause),
             is_best_removal=removal.is_best,
+            is_chain_unknown=self._measure.weights is None and view.graph.depths.get(cause, 0) > view.depths[cause],
         )
         if removal.include:
             block = block._replace(removal=self._to_steps([removal.include])[0])

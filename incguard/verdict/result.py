@@ -38,6 +38,7 @@ class LimitBlock(NamedTuple):
     is_added_include: bool = False
     removal: Step | None = None  # the include whose removal helps
     is_best_removal: bool = False  # no other helps more. With no `removal`, none helps at all.
+    is_chain_unknown: bool = False  # a map shows the depth, but not the includes that make it
 
 
 class Finding(NamedTuple):

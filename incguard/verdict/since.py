@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
+from incguard.checks.outside_docs import without_count
 from incguard.verdict.baseline import entries_of
 from incguard.verdict.judge import Judge
 from incguard.verdict.ratchet import Ratchet
@@ -25,12 +26,12 @@ def result_since(now: Judge, before: Judge, renames: Mapping[str, str], soften_n
     }
     result = now.result(Ratchet(entries, soften_new_sources, added))
     # Doubts and dead configuration that were there already are not new either.
-    standing = {
-        (each.rule, rename(each.path), each.message) for each in before.result(Ratchet(entries, False)).findings
-    }
+    old_findings = before.result(Ratchet(entries, False)).findings
+    standing = {(each.rule, rename(each.path), without_count(each.message)) for each in old_findings}
     findings = [
         finding
         for finding in result.findings
-        if finding.type not in (COVERAGE, UNUSED) or (finding.rule, finding.path, finding.message) not in standing
+        if finding.type not in (COVERAGE, UNUSED)
+        or (finding.rule, finding.path, without_count(finding.message)) not in standing
     ]
     return result._replace(findings=findings + [doubt for doubt in now.doubts_about(added) if doubt not in findings])

@@ -182,3 +182,28 @@ def test_with_no_sources_only_a_new_record_drops_the_entry_of_a_file_that_the_do
     assert recorded_paths(box) == {None: [CL_B]}
     record()
     assert recorded_paths(box) == {None: []}
+
+
+def test_since_reports_a_new_include_that_leaves_the_docs_behind_an_old_one(box):
+    box.write(config='extends = ["armnn"]\n')
+    publish(box, "latest", leaking(CL_A), INPUT="src/backends/cl src/backends/common")
+    box.commit()
+    assert check("--since", "HEAD").findings == []
+    publish(box, "latest", leaking(CL_A, CL_B), INPUT="src/backends/cl src/backends/common")
+    [doubt] = check("--since", "HEAD").findings
+    assert (doubt["type"], doubt["path"]) == ("coverage", CL_B)
+    assert doubt["origin"]["path"] == "latest/ClB_8cpp_source.html"
+    assert doubt["origin"]["line"] > 1
+
+
+def test_the_baseline_remembers_enough_to_name_the_include_that_raised_many_values(box):
+    sources = {f"src/user{number}.h": '#include "mid.h"\n' for number in range(4)}
+    sources |= {"src/mid.h": '#include "base.h"\n', "src/base.h": "int base;\n"}
+    box.write(config=rule("max-depth", limit=1))
+    for release in ("1.0", "latest"):
+        publish(box, release, sources)
+    record()
+    publish(box, "latest", sources | {"src/base.h": '\n#include "new.h"\n', "src/new.h": "int added;\n"})
+    [block] = [line for line in run("check").out.splitlines() if ": error: " in line]
+    assert block.startswith("latest/base_8h_source.html:")
+    assert len(check().findings) == 5

@@ -68,7 +68,7 @@ def test_sites_of_different_files_merge(box):
     sources["src/low/util.h"] = "int low;\n"
     publish(box, "app", sources, INPUT="src/app")
     publish(box, "rest", sources, INPUT="src/mid src/low")
-    box.write(config=rule("forbidden", from_=["src/app/", "src/mid/"], to="src/low/"))
+    box.write(config=rule("forbidden", from_="src/app/", to="src/low/"))
     result = check()
     assert sites_and_paths(result) == [(None, "src/mid/util.h")]
     assert result.json["summary"]["files"] == 3
@@ -198,6 +198,14 @@ def test_a_damaged_release_is_named_and_the_others_are_still_reported(pages, dam
     assert all(failure.startswith("In 1.0/: ") for failure in result.json["failures"])
     assert sites_and_paths(result) == [("2.0", CL_A)]
     assert run("baseline").code == 2
+
+
+def test_an_empty_xml_index_is_exit_2(pages):
+    publish(pages, "1.0", CLEAN, "run", GENERATE_XML="YES")
+    pages.write({"1.0/xml/index.xml": ""})
+    result = run("check", "1.0/xml")
+    assert result.code == 2
+    assert "index.xml" in result.err
 
 
 def test_the_config_is_dead_only_where_no_release_needs_it(box):

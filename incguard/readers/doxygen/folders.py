@@ -26,7 +26,12 @@ def site_index(snapshot: Snapshot, folder: str) -> str | None:
     """The name of the file list of the site at `folder`."""
     for name in INDEX_NAMES:
         path = os.path.join(folder, name)
-        if snapshot.is_file(path) and re.search(r"(?i)doxygen|class=.?directory", read_document(snapshot, path)):
+        if not snapshot.is_file(path):
+            continue
+        # An index that was cut down to nothing is still one, and reading it will say so.
+        if name == "index.xml" and snapshot.is_file(os.path.join(folder, "compound.xsd")):
+            return name
+        if re.search(r"(?i)doxygen|class=.?directory", read_document(snapshot, path)):
             return name
     return None
 

@@ -137,4 +137,4 @@ def _assemble(facts: Facts, context: ReadContext) -> IncludeGraph:
             return context.list_tree()
         return None
 
-    return assemble(facts, context.settings, find_sources)
+    return assemble(facts, context.settings, find_sources, context.workers, context.cache)

@@ -7,6 +7,7 @@ import tarfile
 
 import pytest
 from doxygen_support import doxygen
+from saved_graphs import save_graph
 from support import EXAMPLE, check, edges, graph, need, rule, run, shared
 
 from incguard.readers.doxygen.maps import read_maps
@@ -244,3 +245,11 @@ def test_the_sources_place_names_and_give_lines(box):
 )
 def test_page_names(page, name):
     assert decode_page_name(page) == name
+
+
+def test_a_depth_that_only_a_maps_rows_show_gets_no_advice_on_what_to_remove(box):
+    name = save_graph(box, {"a.cpp": {"depth": 3}, "b.h": {}}, [("a.cpp", "b.h", "reached")])
+    box.write(config=rule("max-depth", limit=2))
+    report = run("check", name).out
+    assert "The map shows this depth, but not the chain." in report
+    assert "Removing" not in report
