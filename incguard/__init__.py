@@ -1,13 +1,13 @@
 """An architecture linter for C and C++ includes. Only the names exported here are public."""
 
 from incguard.api import check, load
-from incguard.checks.contract import RuleType, Violation
+from incguard.checks.common.contract import RuleType, Violation
+from incguard.engine.result import Finding, Result
 from incguard.errors import IncguardError
 from incguard.graph.model import Include, IncludeGraph
 from incguard.graph.view import View
 from incguard.policy.options import Option
 from incguard.policy.selection import Selection
-from incguard.verdict.result import Finding, Result
 from incguard.version import __version__
 
 __all__ = [

@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 
-from incguard.files.workers import Workers
+from incguard.engine.result import Result
+from incguard.fs.workers import Workers
 from incguard.graph.model import IncludeGraph
 from incguard.session.checking import CheckOptions, check_project
 from incguard.session.project import Project, Request
-from incguard.verdict.result import Result
 
 Path = str | os.PathLike[str]
 

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from support import rule
 
+from incguard.engine.check_run import Judge
 from incguard.graph.model import EXTERNAL, PROJECT, Include, IncludeGraph
 from incguard.session.project import Project, Request
-from incguard.verdict.judge import Judge
 
 
 def graph_of(pairs, files=(), lines=None, contexts=None):

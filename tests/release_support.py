@@ -3,8 +3,8 @@
 from limit_support import chain_of, graph_of, scope_of
 from support import NO_NEON, rule
 
-from incguard.verdict.judge import Judge
-from incguard.verdict.result import UNUSED, WARNING, Finding
+from incguard.engine.check_run import Judge
+from incguard.engine.result import UNUSED, WARNING, Finding
 
 CLEAN = [("cl/a.cpp", "common/util.h"), ("neon/n.cpp", "neon/n.h")]
 DEEP = [*chain_of("x.c", "top.h", "mid.h", "low.h", "base.h"), ("y.c", "top.h")]

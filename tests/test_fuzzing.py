@@ -10,7 +10,7 @@ import pytest
 from doxygen_support import doxygen
 from support import EXAMPLE, LEAK, run
 
-from incguard.readers.source.scan import scan
+from incguard.cpp.scan import scan
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "150"))
 STORED = Path(__file__).parent / "release" / "version-1"

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from functools import cache
 from importlib import import_module
 
-from incguard.checks.contract import Doubt, Options, RuleType, Violation
-from incguard.checks.coverage import Need, gap_doubts
+from incguard.checks.common.contract import Doubt, Options, RuleType, Violation
+from incguard.checks.common.coverage import Need, gap_doubts
 from incguard.errors import did_you_mean
 from incguard.graph.view import View
 

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from collections.abc import Set as AbstractSet
 
-from incguard.checks.contract import FILES, Doubt, Options, RuleType, Violation, Weight
-from incguard.checks.coverage import (
+from incguard.checks.common.contract import FILES, Doubt, Options, RuleType, Violation, Weight
+from incguard.checks.common.coverage import (
     Need,
     ambiguity,
     first,
@@ -17,9 +17,9 @@ from incguard.checks.coverage import (
     placing_remedy,
     unplaced,
 )
-from incguard.checks.guesses import Guesses
-from incguard.checks.members import Member, members_of, overlap
-from incguard.checks.outside_docs import held_by, outside_doubts
+from incguard.checks.common.guesses import Guesses
+from incguard.checks.common.members import Member, members_of, overlap
+from incguard.checks.common.outside_docs import held_by, outside_doubts
 from incguard.errors import plural
 from incguard.graph.components import find_components
 from incguard.graph.names import HEADER_ENDINGS, UNIT_ENDINGS, folder_of, name_of, without_ending

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from incguard.checks.contract import Doubt, Options, RuleType, Violation, at_include
-from incguard.checks.coverage import Need, ambiguity, gap_doubts, only_by_folder, spelling_doubts, unplaced
-from incguard.checks.guesses import Guesses
-from incguard.checks.outside_docs import held_by, outside_doubts
+from incguard.checks.common.contract import Doubt, Options, RuleType, Violation, at_include
+from incguard.checks.common.coverage import Need, ambiguity, gap_doubts, only_by_folder, spelling_doubts, unplaced
+from incguard.checks.common.guesses import Guesses
+from incguard.checks.common.outside_docs import held_by, outside_doubts
 from incguard.graph import walks
 from incguard.graph.model import Include
 from incguard.graph.view import View

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from collections.abc import Set as AbstractSet
 
-from incguard.checks.contract import DIRECT, THROUGH, Doubt, Options, RuleType, Violation
-from incguard.checks.coverage import Need, ambiguity_doubts, gap_doubts, spelling_doubts, unplaced
-from incguard.checks.guesses import Guesses
-from incguard.checks.outside_docs import held_by, outside_doubts
-from incguard.checks.tracing import traced
+from incguard.checks.common.contract import DIRECT, THROUGH, Doubt, Options, RuleType, Violation
+from incguard.checks.common.coverage import Need, ambiguity_doubts, gap_doubts, spelling_doubts, unplaced
+from incguard.checks.common.guesses import Guesses
+from incguard.checks.common.outside_docs import held_by, outside_doubts
+from incguard.checks.common.tracing import traced
 from incguard.graph import walks
 from incguard.graph.view import View
 from incguard.policy.options import Option

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from incguard.checks.contract import DIRECT, THROUGH, Doubt, Options, RuleType, Violation
-from incguard.checks.coverage import unplaced
-from incguard.checks.crossings import crossings
-from incguard.checks.members import members_of
-from incguard.checks.outside_docs import crossing_doubts, unseen_members
+from incguard.checks.common.contract import DIRECT, THROUGH, Doubt, Options, RuleType, Violation
+from incguard.checks.common.coverage import unplaced
+from incguard.checks.common.crossings import crossings
+from incguard.checks.common.members import members_of
+from incguard.checks.common.outside_docs import crossing_doubts, unseen_members
 from incguard.graph.view import View
 from incguard.policy.options import Option
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterator
 
-from incguard.checks.contract import DIRECT, THROUGH, Doubt, Options, RuleType, Violation, Weight
-from incguard.checks.coverage import only_by_folder, unplaced
-from incguard.checks.crossings import crossings
-from incguard.checks.members import Member, members_of
-from incguard.checks.outside_docs import crossing_doubts, unseen_members
+from incguard.checks.common.contract import DIRECT, THROUGH, Doubt, Options, RuleType, Violation, Weight
+from incguard.checks.common.coverage import only_by_folder, unplaced
+from incguard.checks.common.crossings import crossings
+from incguard.checks.common.members import Member, members_of
+from incguard.checks.common.outside_docs import crossing_doubts, unseen_members
 from incguard.graph.view import View
 from incguard.policy.options import Option
 from incguard.policy.selection import Binding, Selection

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 
-from incguard.checks.budgets import LIMIT, count_as_one, over_budget
-from incguard.checks.contract import DIRECT, FILES, Doubt, Measure, Options, RuleType, Violation, Weight
-from incguard.checks.coverage import Need, gap_doubts
+from incguard.checks.common.budgets import LIMIT, count_as_one, over_budget
+from incguard.checks.common.contract import DIRECT, FILES, Doubt, Measure, Options, RuleType, Violation, Weight
+from incguard.checks.common.coverage import Need, gap_doubts
 from incguard.graph.view import View
 
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from incguard.checks.budgets import LIMIT, over_budget
-from incguard.checks.contract import FILES, Doubt, Measure, Options, RuleType, Violation
-from incguard.checks.coverage import Need, gap_doubts
+from incguard.checks.common.budgets import LIMIT, over_budget
+from incguard.checks.common.contract import FILES, Doubt, Measure, Options, RuleType, Violation
+from incguard.checks.common.coverage import Need, gap_doubts
 from incguard.graph.deepest import MAX_STEPS, DeepestChains, LazyChain
 from incguard.graph.view import View
 

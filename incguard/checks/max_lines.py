@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from incguard.checks.budgets import LIMIT, over_budget
-from incguard.checks.contract import FILES, Doubt, Measure, Options, RuleType, Violation, Weight
-from incguard.checks.coverage import Need, first, gap_doubts, named
+from incguard.checks.common.budgets import LIMIT, over_budget
+from incguard.checks.common.contract import FILES, Doubt, Measure, Options, RuleType, Violation, Weight
+from incguard.checks.common.coverage import Need, first, gap_doubts, named
 from incguard.graph.model import Cause
 from incguard.graph.view import View
 

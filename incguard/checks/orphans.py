@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from incguard.checks.contract import FILES, Doubt, Options, RuleType, Violation, Weight
-from incguard.checks.coverage import Need, ambiguity_doubts, gap_doubts
+from incguard.checks.common.contract import FILES, Doubt, Options, RuleType, Violation, Weight
+from incguard.checks.common.coverage import Need, ambiguity_doubts, gap_doubts
 from incguard.graph.names import HEADER_ENDINGS, unnumbered
 from incguard.graph.view import View
 

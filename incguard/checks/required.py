@@ -5,10 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterator
 from collections.abc import Set as AbstractSet
 
-from incguard.checks.contract import DIRECT, Doubt, Options, RuleType, Violation, Weight
-from incguard.checks.coverage import Need, ambiguity_doubts, gap_doubts, only_by_folder, spelling_doubts, unplaced
-from incguard.checks.guesses import Guesses
-from incguard.checks.outside_docs import held_by, outside_doubts
+from incguard.checks.common.contract import DIRECT, Doubt, Options, RuleType, Violation, Weight
+from incguard.checks.common.coverage import (
+    Need,
+    ambiguity_doubts,
+    gap_doubts,
+    only_by_folder,
+    spelling_doubts,
+    unplaced,
+)
+from incguard.checks.common.guesses import Guesses
+from incguard.checks.common.outside_docs import held_by, outside_doubts
 from incguard.graph import walks
 from incguard.graph.model import Cause
 from incguard.graph.view import View

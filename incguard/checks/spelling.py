@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from incguard.checks.contract import FILES, Doubt, Options, RuleType, Violation, Weight, at_include
-from incguard.checks.coverage import Need, gap_doubts, spelling_doubts
-from incguard.checks.guesses import Guesses
-from incguard.checks.outside_docs import held_by, outside_doubts
+from incguard.checks.common.contract import FILES, Doubt, Options, RuleType, Violation, Weight, at_include
+from incguard.checks.common.coverage import Need, gap_doubts, spelling_doubts
+from incguard.checks.common.guesses import Guesses
+from incguard.checks.common.outside_docs import held_by, outside_doubts
 from incguard.graph.model import Include
 from incguard.graph.names import as_written
 from incguard.graph.view import View

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from incguard.checks.contract import FILES, Doubt, Options, RuleType, Violation, at_include
-from incguard.checks.coverage import Need, gap_doubts, named, spelling_doubts
+from incguard.checks.common.contract import FILES, Doubt, Options, RuleType, Violation, at_include
+from incguard.checks.common.coverage import Need, gap_doubts, named, spelling_doubts
 from incguard.graph.model import AMBIGUOUS, MISSING, WRONG_CASE
 from incguard.graph.view import View
 

@@ -6,7 +6,7 @@ import argparse
 from collections.abc import Sequence
 from importlib import import_module
 
-from incguard.files.workers import Workers, default_jobs
+from incguard.fs.workers import Workers, default_jobs
 from incguard.session.project import Project, Request
 from incguard.version import __version__
 

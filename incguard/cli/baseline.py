@@ -7,11 +7,11 @@ import os
 
 from incguard.cli.arguments import add_inputs, add_shared_options, project_of
 from incguard.cli.console import emit, print_error, report_failures
+from incguard.engine.baseline.file import FORMAT_VERSION, Baseline, baseline_text
 from incguard.errors import plural
-from incguard.reports.scene import printable
+from incguard.reports.context import printable
 from incguard.session.baselines import baseline_path, read_baseline
 from incguard.session.checking import judge_for_baseline
-from incguard.verdict.baseline_file import FORMAT_VERSION, Baseline, baseline_text
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -6,14 +6,14 @@ import argparse
 
 from incguard.cli.arguments import add_inputs, add_shared_options, project_of
 from incguard.cli.console import emit, print_note, report_failures
-from incguard.cli.scenery import scene_for
+from incguard.cli.report_context import scene_for
+from incguard.engine.result import Result
 from incguard.readers.inputs import Kind
 from incguard.reports import CHECK_FORMATS, render
 from incguard.reports.wording import summary
 from incguard.session.baselines import baseline_path
 from incguard.session.checking import CheckOptions, check_project
 from incguard.session.project import Project
-from incguard.verdict.result import Result
 
 
 def _extra_report(text: str) -> tuple[str, str]:

@@ -10,9 +10,9 @@ from contextlib import suppress
 from typing import TextIO
 
 from incguard.errors import IncguardError
-from incguard.files.text import cause_of, write_atomically
-from incguard.files.workers import Progress
-from incguard.reports.scene import printable
+from incguard.fs.text import cause_of, write_atomically
+from incguard.fs.workers import Progress
+from incguard.reports.context import printable
 
 _BAR_WIDTH = 24
 _QUIET_SECONDS = 1.0

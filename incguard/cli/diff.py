@@ -9,11 +9,11 @@ from incguard.cli.arguments import add_shared_options, request_of
 from incguard.cli.console import emit, report_failures, shows_unicode, wants_color
 from incguard.errors import IncguardError
 from incguard.explain.changes import compare
-from incguard.files import git
+from incguard.fs import git
 from incguard.graph.model import IncludeGraph
 from incguard.graph.view import merged_view
 from incguard.reports.changes import render_markdown, render_text
-from incguard.reports.scene import Scene
+from incguard.reports.context import Scene
 from incguard.reports.wording import json_text
 from incguard.session.history import Revision, read_input
 from incguard.session.project import Project, Request, only_graph

@@ -6,7 +6,8 @@ import argparse
 
 from incguard.cli.arguments import add_inputs, add_shared_options, positive, project_of
 from incguard.cli.console import emit, report_failures
-from incguard.cli.scenery import group_files
+from incguard.cli.report_context import group_files
+from incguard.engine.check_run import Judge
 from incguard.errors import IncguardError
 from incguard.explain.diagram import Diagram, around, by_folder, by_group, draw
 from incguard.explain.naming import select_named
@@ -17,7 +18,6 @@ from incguard.reports.diagrams import render_dot, render_mermaid
 from incguard.reports.graph_json import render_graph
 from incguard.reports.wording import edges_at_fault
 from incguard.session.project import Project
-from incguard.verdict.judge import Judge
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

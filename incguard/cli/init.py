@@ -8,12 +8,12 @@ import os
 from incguard.cli.arguments import add_shared_options, request_of
 from incguard.cli.console import emit
 from incguard.errors import IncguardError
-from incguard.files import git
+from incguard.fs import git
+from incguard.init.drafting import draft_config
+from incguard.init.survey import survey
 from incguard.policy.document import CONFIG_NAMES, is_config
-from incguard.reports.scene import printable
+from incguard.reports.context import printable
 from incguard.session.project import Project
-from incguard.starter.drafting import draft_config
-from incguard.starter.survey import survey
 from incguard.version import __version__
 
 _NEXT_STEPS = """

@@ -10,13 +10,13 @@ from collections.abc import Callable
 from typing import Any
 
 from incguard.checks import BUILT_IN
-from incguard.files.cache import digest
-from incguard.files.text import read_regular_file
+from incguard.fs.cache import digest
+from incguard.fs.text import read_regular_file
 from incguard.graph.model import IncludeGraph
-from incguard.readers.source.snapshot import affects_only_edges
-from incguard.readers.source.sources import Sources
-from incguard.readers.source.store import unpacked
-from incguard.reports.scene import Scene
+from incguard.link.snapshot import affects_only_edges
+from incguard.link.sources import Sources
+from incguard.link.store import unpacked
+from incguard.reports.context import Scene
 from incguard.session.project import Project
 
 # The text, the failures, and the exit code.

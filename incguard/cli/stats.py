@@ -6,7 +6,7 @@ import argparse
 
 from incguard.cli.arguments import add_inputs, add_shared_options, positive, project_of
 from incguard.cli.console import emit, report_failures
-from incguard.cli.scenery import scene_for
+from incguard.cli.report_context import scene_for
 from incguard.explain.stats import gather_stats
 from incguard.graph.view import merged_view
 from incguard.reports.stats import render_text

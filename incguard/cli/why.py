@@ -6,7 +6,7 @@ import argparse
 
 from incguard.cli.arguments import add_inputs, add_shared_options, project_of
 from incguard.cli.console import emit, report_failures
-from incguard.cli.scenery import scene_for
+from incguard.cli.report_context import scene_for
 from incguard.explain.naming import select_named
 from incguard.explain.why import explain_why
 from incguard.policy.selection import Matcher

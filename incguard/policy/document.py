@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from incguard.errors import IncguardError, did_you_mean
-from incguard.files.text import read_text
+from incguard.fs.text import read_text
 from incguard.policy.options import Key
 
 if sys.version_info >= (3, 11):

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import count, product
 
-from incguard.files.text import composed
+from incguard.fs.text import composed
 
 # Stands for the unknown folders above a name-only file. Only `**` matches it.
 UNKNOWN_FOLDER = "\0/"

@@ -9,9 +9,9 @@ from functools import partial
 from typing import NamedTuple
 
 from incguard.errors import IncguardError
-from incguard.files import git
-from incguard.files.snapshot import Snapshot
-from incguard.files.text import cause_of
+from incguard.fs import git
+from incguard.fs.snapshot import Snapshot
+from incguard.fs.text import cause_of
 from incguard.graph.names import SOURCE_ENDINGS
 from incguard.readers import table
 from incguard.readers.doxygen.folders import home_of, page_by_name, site_index

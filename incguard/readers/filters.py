@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from incguard.graph.merging import set_aside
 from incguard.graph.model import IncludeGraph
-from incguard.readers.source.settings import SourceSettings
+from incguard.link.settings import SourceSettings
 
 
 def apply_filters(graph: IncludeGraph, settings: SourceSettings) -> IncludeGraph:

@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Callable
 
-from incguard.files.snapshot import Folder, Snapshot
+from incguard.fs.snapshot import Folder, Snapshot
 from incguard.graph.names import SOURCE_ENDINGS, UNIT_ENDINGS
 from incguard.readers.doxygen.folders import FORMAT_FOLDERS, is_site, without_redundant_graphs
 

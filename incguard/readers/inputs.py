@@ -6,12 +6,12 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from incguard.errors import IncguardError
-from incguard.files.cache import Cache
-from incguard.files.snapshot import Snapshot
-from incguard.files.text import MAX_FILE_BYTES, cause_of, decode, unfenced
-from incguard.files.tree import Tree
-from incguard.files.workers import Workers
-from incguard.readers.source.settings import SourceSettings
+from incguard.fs.cache import Cache
+from incguard.fs.snapshot import Snapshot
+from incguard.fs.text import MAX_FILE_BYTES, cause_of, decode, unfenced
+from incguard.fs.tree import Tree
+from incguard.fs.workers import Workers
+from incguard.link.settings import SourceSettings
 
 STANDARD_INPUT = "<stdin>"
 _GZIP_MARK = b"\x1f\x8b"

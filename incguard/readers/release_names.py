@@ -9,8 +9,8 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from collections.abc import Set as AbstractSet
 from typing import NamedTuple
 
-from incguard.files.snapshot import Snapshot
-from incguard.files.text import composed
+from incguard.fs.snapshot import Snapshot
+from incguard.fs.text import composed
 from incguard.readers.doxygen.folders import FORMAT_FOLDERS
 
 # In a version, a word comes before the end, as in 1.0-rc1 < 1.0, and the end before a number, as in 1.0 < 1.0.1.

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from incguard.files.text import parse_json
+from incguard.fs.text import parse_json
 from incguard.graph.model import IncludeGraph
 from incguard.readers.filters import apply_filters
 from incguard.readers.inputs import Input, Kind, ReadContext

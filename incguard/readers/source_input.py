@@ -6,12 +6,12 @@ import re
 from collections.abc import Sequence
 
 from incguard.errors import IncguardError
-from incguard.files.text import parse_json
+from incguard.fs.text import parse_json
 from incguard.graph.model import IncludeGraph, Notice
+from incguard.link.reader import read_sources
+from incguard.link.settings import Unit
+from incguard.link.sources import Sources
 from incguard.readers.inputs import Input, Kind, ReadContext
-from incguard.readers.source.reader import read_sources
-from incguard.readers.source.settings import Unit
-from incguard.readers.source.sources import Sources
 
 
 def kind_of(text: str, is_named: bool) -> str | None:

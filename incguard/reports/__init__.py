@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from importlib import import_module
 
-from incguard.reports.scene import Scene
-from incguard.verdict.result import Result
+from incguard.engine.result import Result
+from incguard.reports.context import Scene
 
 CHECK_FORMATS = {
     "text": "text",

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from incguard.engine.result import ERROR, SHOWN_PER_RULE, Finding, LimitBlock, Result
 from incguard.errors import examples, plural
 from incguard.reports.wording import label, release_name
-from incguard.verdict.result import ERROR, SHOWN_PER_RULE, Finding, LimitBlock, Result
 
 
 class Block(NamedTuple):

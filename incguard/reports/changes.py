@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from incguard.reports.context import Place, Scene, printable
 from incguard.reports.markdown import code
-from incguard.reports.scene import Place, Scene, printable
 
 _SHOWN = 20
 _NO_CHANGE = "The include graphs are the same."

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from incguard.reports.scene import Scene
+from incguard.engine.result import ERROR, Result
+from incguard.reports.context import Scene
 from incguard.reports.text import closing_lines, first_line
 from incguard.reports.wording import one_line
-from incguard.verdict.result import ERROR, Result
 
 
 def render(result: Result, scene: Scene) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from incguard.explain.diagram import Diagram
-from incguard.reports.scene import printable
+from incguard.reports.context import printable
 
 _RED, _FOCUS = "#d1242f", "#fff1b8"
 

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+from incguard.engine.result import Result
 from incguard.reports import text
 from incguard.reports.blocks import Block, sections
+from incguard.reports.context import Scene, printable
 from incguard.reports.limit_wording import limit_sentences
-from incguard.reports.scene import Scene, printable
 from incguard.reports.wording import chain_places, label, one_line
-from incguard.verdict.result import Result
 
 
 def _data(value: str) -> str:

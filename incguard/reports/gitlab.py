@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from incguard.reports.scene import Scene, printable
+from incguard.engine.result import ERROR, Result
+from incguard.reports.context import Scene, printable
 from incguard.reports.wording import fingerprints, json_text, label, one_line
-from incguard.verdict.result import ERROR, Result
 
 
 def render(result: Result, scene: Scene) -> str:

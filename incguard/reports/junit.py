@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from incguard.reports.scene import Scene, printable
+from incguard.engine.result import ERROR, Finding, Result
+from incguard.reports.context import Scene, printable
 from incguard.reports.wording import chain_places, one_line, release_name, releases_of
-from incguard.verdict.result import ERROR, Finding, Result
 
 
 def render(result: Result, scene: Scene) -> str:

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+from incguard.engine.result import LimitBlock
 from incguard.errors import plural
 from incguard.graph.model import STATED
 from incguard.reports.blocks import Block
-from incguard.reports.scene import Place
-from incguard.verdict.result import LimitBlock
+from incguard.reports.context import Place
 
 
 def limit_sentences(block: Block) -> list[str]:

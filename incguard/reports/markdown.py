@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import re
 
+from incguard.engine.result import SHOWN_PER_RULE, Result
 from incguard.errors import plural
 from incguard.reports.blocks import ShownBlock, ShownSection, finding_count, repeats_sentence, shown_sections
+from incguard.reports.context import Scene, printable
 from incguard.reports.limit_wording import limit_sentences
-from incguard.reports.scene import Scene, printable
 from incguard.reports.wording import chain_places, one_line, release_name, summary
-from incguard.verdict.result import SHOWN_PER_RULE, Result
 
 
 def escaped(text: str) -> str:

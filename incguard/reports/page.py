@@ -7,10 +7,11 @@ from collections.abc import Sequence
 from importlib.resources import files
 from typing import Any
 
+from incguard.engine.result import Finding, Result, Step
 from incguard.graph.model import EXTERNAL, INFERRED, NAME_ONLY, PROJECT, REACHED, STATED, Include
 from incguard.reports.blocks import Block, Section, finding_count, sections
+from incguard.reports.context import Place, Scene, printable
 from incguard.reports.limit_wording import limit_sentences
-from incguard.reports.scene import Place, Scene, printable
 from incguard.reports.wording import (
     EVIDENCE_REMARKS,
     counts,
@@ -21,7 +22,6 @@ from incguard.reports.wording import (
     release_state,
     summary,
 )
-from incguard.verdict.result import Finding, Result, Step
 
 _EVIDENCE = (STATED, INFERRED, REACHED)
 _KINDS = (PROJECT, NAME_ONLY, EXTERNAL)

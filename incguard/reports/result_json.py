@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from incguard.reports.scene import Scene
+from incguard.engine.result import Finding, Result, Step
+from incguard.reports.context import Scene
 from incguard.reports.wording import file_count, json_text, readings, release_results, releases_of
-from incguard.verdict.result import Finding, Result, Step
 
 
 def render(result: Result, scene: Scene) -> str:

@@ -6,9 +6,9 @@ import json
 from typing import Any
 from urllib.parse import quote
 
-from incguard.reports.scene import Place, Scene, printable
+from incguard.engine.result import Finding, Result
+from incguard.reports.context import Place, Scene, printable
 from incguard.reports.wording import chain_places, fingerprints, one_line
-from incguard.verdict.result import Finding, Result
 from incguard.version import __version__
 
 _MAX_DESCRIPTION = 1024

@@ -6,7 +6,7 @@ from typing import Any
 
 from incguard.errors import examples, plural
 from incguard.graph.names import name_of
-from incguard.reports.scene import Place, Scene, printable
+from incguard.reports.context import Place, Scene, printable
 
 
 def render_text(stats: dict[str, Any], scene: Scene) -> str:

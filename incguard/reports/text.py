@@ -6,13 +6,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
+from incguard.engine.result import ERROR, Finding, Result, Step
 from incguard.errors import examples, plural
 from incguard.graph.model import REACHED
 from incguard.reports.blocks import Block, ShownBlock, ShownSection, finding_count, repeats_sentence, shown_sections
+from incguard.reports.context import Place, Scene, printable
 from incguard.reports.limit_wording import limit_sentences
-from incguard.reports.scene import Place, Scene, printable
 from incguard.reports.wording import chain_places, headline, label, release_name, step_remark, summary
-from incguard.verdict.result import ERROR, Finding, Result, Step
 
 _SHOWN_STEPS = 12
 _SHOWN_CUT = 5

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
+from incguard.engine.result import step_of
 from incguard.errors import plural
 from incguard.explain.why import Why
 from incguard.graph.model import Cause, IncludeGraph
+from incguard.reports.context import Place, Scene, printable
 from incguard.reports.result_json import step_json
-from incguard.reports.scene import Place, Scene, printable
 from incguard.reports.text import chain_lines
 from incguard.reports.wording import json_text
-from incguard.verdict.result import step_of
 
 _SHOWN_CUT = 20
 

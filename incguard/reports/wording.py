@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from incguard.engine.result import COVERAGE, UNUSED, Finding, Result, Step
 from incguard.errors import examples, plural
 from incguard.graph.model import INFERRED, REACHED
-from incguard.reports.scene import Place
-from incguard.verdict.result import COVERAGE, UNUSED, Finding, Result, Step
+from incguard.reports.context import Place
 
 _SHOWN_RELEASES = 6
 EVIDENCE_REMARKS = {

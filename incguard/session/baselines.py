@@ -7,19 +7,19 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import reduce
 from typing import NamedTuple
 
+from incguard.engine.baseline.entries import Entry
+from incguard.engine.baseline.file import Baseline, Section, parse_baseline
+from incguard.engine.baseline.update import Coverage, Upkeep, is_generated
+from incguard.engine.limits.includes import includes_under_limits
+from incguard.engine.result import UNUSED, WARNING, Finding
+from incguard.engine.runner import Outcome
 from incguard.errors import examples, plural
-from incguard.files.text import read_text
+from incguard.fs.text import read_text
 from incguard.graph.model import IncludeGraph, Notice
 from incguard.readers.release_names import known_as, nearest_release
 from incguard.readers.releases import Release, described_files
 from incguard.session.project import Project
 from incguard.session.siblings import has_other_releases
-from incguard.verdict.baseline import Entry
-from incguard.verdict.baseline_file import Baseline, Section, parse_baseline
-from incguard.verdict.limit_includes import includes_under_limits
-from incguard.verdict.result import UNUSED, WARNING, Finding
-from incguard.verdict.runner import Outcome
-from incguard.verdict.upkeep import Coverage, Upkeep, is_generated
 
 
 def baseline_path(project: Project, given: str | None) -> str:

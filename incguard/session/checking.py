@@ -6,17 +6,17 @@ import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from incguard.engine.baseline.file import Baseline
+from incguard.engine.baseline.ratchet import Ratchet
+from incguard.engine.check_run import Judge, Scope
+from incguard.engine.result import Result
 from incguard.errors import IncguardError
-from incguard.files.tree import Tree
+from incguard.fs.tree import Tree
 from incguard.readers.release_names import version_order
 from incguard.readers.releases import Release
 from incguard.session.baselines import BaselineUpdate, baseline_path, read_baseline, tolerated_in
 from incguard.session.combining import combine_results
 from incguard.session.project import Project
-from incguard.verdict.baseline_file import Baseline
-from incguard.verdict.judge import Judge, Scope
-from incguard.verdict.ratchet import Ratchet
-from incguard.verdict.result import Result
 
 
 class CheckOptions(NamedTuple):

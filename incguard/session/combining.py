@@ -6,10 +6,10 @@ import os
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import TypeVar
 
+from incguard.engine.result import UNUSED, Finding, Result
 from incguard.errors import examples
 from incguard.graph.model import Notice
 from incguard.session.project import Project
-from incguard.verdict.result import UNUSED, Finding, Result
 
 Item = TypeVar("Item", bound=Hashable)
 

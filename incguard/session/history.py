@@ -7,12 +7,15 @@ from collections.abc import Sequence
 from contextlib import closing
 from functools import cache, partial
 
+from incguard.engine.baseline.since import result_since
+from incguard.engine.check_run import Judge, Scope
+from incguard.engine.result import Result
 from incguard.errors import IncguardError
-from incguard.files import git
-from incguard.files.revision import RevisionSnapshot, tree_at
-from incguard.files.text import composed
-from incguard.files.tree import Tree
-from incguard.files.workers import Workers
+from incguard.fs import git
+from incguard.fs.revision import RevisionSnapshot, tree_at
+from incguard.fs.text import composed
+from incguard.fs.tree import Tree
+from incguard.fs.workers import Workers
 from incguard.graph.builder import GraphBuilder
 from incguard.graph.model import Notice
 from incguard.graph.names import SOURCE_ENDINGS
@@ -23,9 +26,6 @@ from incguard.readers.release_names import known_as, nearest_release
 from incguard.readers.releases import Release, described_files
 from incguard.session.input_patterns import shown
 from incguard.session.project import Project
-from incguard.verdict.judge import Judge, Scope
-from incguard.verdict.result import Result
-from incguard.verdict.since import result_since
 
 
 class Earlier:

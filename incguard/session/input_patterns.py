@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from incguard.files.snapshot import Snapshot
-from incguard.files.text import composed
+from incguard.fs.snapshot import Snapshot
+from incguard.fs.text import composed
 from incguard.policy.patterns import Pattern, PatternError
 from incguard.readers.discovery import InputName
 from incguard.readers.inputs import ReadContext

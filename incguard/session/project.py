@@ -8,16 +8,18 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from incguard.checks import rule_type
+from incguard.engine.check_run import Scope
 from incguard.errors import IncguardError, did_you_mean, examples
-from incguard.files import git
-from incguard.files.cache import open_cache
-from incguard.files.listing import list_tree
-from incguard.files.snapshot import Snapshot
-from incguard.files.text import composed
-from incguard.files.tree import Tree
-from incguard.files.workers import Workers
+from incguard.fs import git
+from incguard.fs.cache import open_cache
+from incguard.fs.listing import list_tree
+from incguard.fs.snapshot import Snapshot
+from incguard.fs.text import composed
+from incguard.fs.tree import Tree
+from incguard.fs.workers import Workers
 from incguard.graph.model import IncludeGraph, Notice
 from incguard.graph.names import SOURCE_ENDINGS
+from incguard.link.settings import Configuration, SearchPath, SourceSettings, parse_macros
 from incguard.policy.config import Config
 from incguard.policy.document import CONFIG_NAMES, Document, configs_among, find_config, open_document, open_pack
 from incguard.policy.options import listed
@@ -27,12 +29,10 @@ from incguard.readers.doxygen.folders import home_of
 from incguard.readers.inputs import ReadContext
 from incguard.readers.release_names import common_folder, release_folder
 from incguard.readers.releases import Release, read_releases
-from incguard.readers.source.settings import Configuration, SearchPath, SourceSettings, parse_macros
 from incguard.session.input_patterns import expand_inputs, shown
-from incguard.verdict.judge import Scope
 
 if TYPE_CHECKING:
-    from incguard.readers.source.sources import Sources
+    from incguard.link.sources import Sources
 
 _READINGS_WITH_CONDITIONS = {"sources", "compile database", "Doxygen listings", "Doxygen XML"}
 
@@ -150,7 +150,7 @@ class Project:
 
     def read_releases(self) -> list[Release]:
         if self._sources:
-            from incguard.readers.source.reader import read_sources
+            from incguard.link.reader import read_sources
 
             releases = [Release(None, read_sources(self._sources))]
             self._note_narrowing(releases[0].graph)

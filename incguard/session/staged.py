@@ -8,6 +8,7 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 
+from incguard.engine.result import COVERAGE, UNUSED, Finding, Result
 from incguard.errors import IncguardError
 from incguard.graph.names import SOURCE_ENDINGS
 from incguard.readers.discovery import Found, InputName, find_loose_docs
@@ -19,7 +20,6 @@ from incguard.session.checking import CheckOptions, check_releases
 from incguard.session.combining import combine_results
 from incguard.session.project import Project
 from incguard.session.siblings import DocsByName
-from incguard.verdict.result import COVERAGE, UNUSED, Finding, Result
 
 
 def check_with_siblings(project: Project, options: CheckOptions) -> Result | None:

@@ -4,10 +4,10 @@ import pytest
 from limit_support import graph_of
 from support import LEAK, NO_NEON, check, rule, run
 
+from incguard.engine.result import Finding, Result, Step
 from incguard.graph.model import Origin
 from incguard.reports import render
-from incguard.reports.scene import Place, Scene
-from incguard.verdict.result import Finding, Result, Step
+from incguard.reports.context import Place, Scene
 
 DEEP = {
     "x.c": '#include "top.h"\n',

@@ -4,7 +4,7 @@ from release_support import CLEAN, DEEP, LEAKING, release, together, unreadable,
 from support import EXAMPLE, LEAK, NO_NEON, REPOSITORY, need, need_path, rule, run
 
 from incguard.reports import render
-from incguard.reports.scene import Scene
+from incguard.reports.context import Scene
 
 HOSTILE = "cl/</script><img onerror=alert(1) src=x>.cpp"
 QUIET = [

@@ -5,7 +5,7 @@ from docs_repository import CL_A, CL_B, CLEAN, FORMS, INDEPENDENT, leaking, publ
 from doxygen_support import doxygen
 from support import Sandbox, check, run
 
-from incguard.files.snapshot import Snapshot
+from incguard.fs.snapshot import Snapshot
 
 
 def staged(box, pattern):

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from incguard.readers.source.settings import parse_macros
+from incguard.link.settings import parse_macros
 
 MAX_RESPONSE_FILES = 100
 _MSVC_DRIVER = re.compile(r"(^|[\\/])(cl|clang-cl|icl|icx-cl)(\.exe)?$|^--driver-mode=cl$", re.I)

@@ -6,15 +6,15 @@ import os
 import re
 from typing import Any, NamedTuple
 
+from incguard.cpp.scan import is_header, scan
 from incguard.errors import IncguardError, examples, plural
-from incguard.files.text import read_bytes, read_text
-from incguard.files.tree import Tree
+from incguard.fs.text import read_bytes, read_text
+from incguard.fs.tree import Tree
 from incguard.graph.model import Notice
 from incguard.graph.names import UNIT_ENDINGS, folder_of
+from incguard.link.settings import Configuration, SearchPath, Unit
 from incguard.readers.compiler.arguments import expand_response_files, is_msvc, parse_flags, split_posix, split_windows
 from incguard.readers.compiler.places import MAX_PATH_LENGTH, Places, joined
-from incguard.readers.source.scan import is_header, scan
-from incguard.readers.source.settings import Configuration, SearchPath, Unit
 
 
 class Database(NamedTuple):

@@ -9,8 +9,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from incguard.files.text import composed
-from incguard.files.tree import Tree
+from incguard.fs.text import composed
+from incguard.fs.tree import Tree
 from incguard.graph.names import is_absolute
 
 MAX_PATH_LENGTH = 4096

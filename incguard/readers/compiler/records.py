@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from incguard.errors import IncguardError, examples
-from incguard.files.tree import Tree
+from incguard.fs.tree import Tree
 from incguard.graph.builder import GraphBuilder
 from incguard.graph.model import EXTERNAL, REACHED, STATED, Cause, Gap, Include, IncludeGraph, Notice, Origin
 from incguard.graph.names import ancestors, is_absolute, name_of, without_ascent

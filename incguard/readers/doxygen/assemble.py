@@ -5,12 +5,13 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Sequence
 
-from incguard.files.cache import Cache
-from incguard.files.tree import Tree
-from incguard.files.workers import Workers
+from incguard.fs.cache import Cache
+from incguard.fs.tree import Tree
+from incguard.fs.workers import Workers
 from incguard.graph.builder import GraphBuilder
 from incguard.graph.model import EXTERNAL, Cause, Gap, IncludeGraph, Origin
 from incguard.graph.names import unnumbered
+from incguard.link.settings import SourceSettings
 from incguard.readers.doxygen.drawn import DrawnEdges
 from incguard.readers.doxygen.endings import unparsed_ending
 from incguard.readers.doxygen.facts import Facts, Page
@@ -18,7 +19,6 @@ from incguard.readers.doxygen.identity import identify_roots
 from incguard.readers.doxygen.notices import docs_notices, followed_notice
 from incguard.readers.doxygen.outside import mark_outside_docs
 from incguard.readers.doxygen.placement import place_files
-from incguard.readers.source.settings import SourceSettings
 
 
 def assemble(

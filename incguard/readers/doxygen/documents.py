@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from incguard.readers.doxygen.facts import Drawing, Facts, Page
-from incguard.readers.kinds import Kind
+from incguard.readers.doxygen.formats import Kind
 
 READINGS = {
     Kind.MAP: "Doxygen maps",

@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Collection
 
-from incguard.files.snapshot import Snapshot
+from incguard.fs.snapshot import Snapshot
 from incguard.readers.doxygen.page_names import is_other_graph
 from incguard.readers.inputs import read_document
 

@@ -5,20 +5,20 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
-from incguard.files.cache import Cache
-from incguard.files.tree import Tree
-from incguard.files.workers import Workers
+from incguard.fs.cache import Cache
+from incguard.fs.tree import Tree
+from incguard.fs.workers import Workers
 from incguard.graph.builder import GraphBuilder
 from incguard.graph.model import EXTERNAL, PROJECT, Cause, Gap, Include, IncludeGraph, Notice
 from incguard.graph.names import SOURCE_ENDINGS, as_written, folder_of, without_ascent
 from incguard.graph.standard import is_system_header
-from incguard.readers.source.inference import Namesakes
-from incguard.readers.source.linker import Nodes
-from incguard.readers.source.notices import ambiguity_notice
-from incguard.readers.source.reader import read_sources
-from incguard.readers.source.resolver import Resolver
-from incguard.readers.source.settings import SourceSettings
-from incguard.readers.source.sources import Sources
+from incguard.link.inference import Namesakes
+from incguard.link.linker import Nodes
+from incguard.link.notices import ambiguity_notice
+from incguard.link.reader import read_sources
+from incguard.link.resolver import Resolver
+from incguard.link.settings import SourceSettings
+from incguard.link.sources import Sources
 
 
 def follow_into_sources(

@@ -7,12 +7,12 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 
-from incguard.files.text import composed
-from incguard.files.tree import Tree
+from incguard.fs.text import composed
+from incguard.fs.tree import Tree
 from incguard.graph.names import HEADER_ENDINGS, SOURCE_ENDINGS, UNIT_ENDINGS, is_absolute, name_of
+from incguard.link.inference import Namesakes
 from incguard.readers.doxygen.facts import ROOT, Drawing, Facts, Page
 from incguard.readers.doxygen.page_names import could_be_page_of, decode_page_name, is_hashed
-from incguard.readers.source.inference import Namesakes
 
 
 def identify_roots(facts: Facts) -> None:

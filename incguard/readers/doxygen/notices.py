@@ -7,13 +7,13 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import chain
 
 from incguard.errors import examples, plural
-from incguard.files.tree import Tree
+from incguard.fs.tree import Tree
 from incguard.graph.builder import GraphBuilder
 from incguard.graph.model import INFERRED, NAME_ONLY, Notice
 from incguard.graph.names import unnumbered
 from incguard.graph.ownership import looks_like_own_header, uses_only_quotes
+from incguard.link.inference import Namesakes
 from incguard.readers.doxygen.facts import Facts, Page
-from incguard.readers.source.inference import Namesakes
 
 
 def docs_notices(builder: GraphBuilder, facts: Facts, pages: dict[int, Page], tree: Tree | None) -> Iterator[Notice]:

@@ -6,7 +6,7 @@ from incguard.graph.builder import GraphBuilder
 from incguard.graph.model import EXTERNAL
 from incguard.graph.names import ancestors, folder_of, tidy, without_ascent
 from incguard.graph.standard import is_system_header
-from incguard.readers.source.settings import SourceSettings
+from incguard.link.settings import SourceSettings
 
 
 def mark_outside_docs(builder: GraphBuilder, settings: SourceSettings) -> None:

@@ -8,14 +8,14 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from incguard.files.text import composed
-from incguard.files.tree import Tree
+from incguard.fs.text import composed
+from incguard.fs.tree import Tree
 from incguard.graph.builder import GraphBuilder
 from incguard.graph.names import is_absolute, name_of
+from incguard.link.inference import Namesakes
 from incguard.readers.doxygen.facts import Facts, Page
 from incguard.readers.doxygen.identity import is_source, rebasing, stated_paths
 from incguard.readers.doxygen.page_names import decode_page_name
-from incguard.readers.source.inference import Namesakes
 
 
 class Placement(NamedTuple):

@@ -8,18 +8,18 @@ from collections.abc import Iterator
 from functools import partial
 
 from incguard.errors import IncguardError
-from incguard.files.snapshot import Snapshot
-from incguard.files.workers import Workers
+from incguard.fs.snapshot import Snapshot
+from incguard.fs.workers import Workers
 from incguard.graph.model import Origin
 from incguard.readers.doxygen.documents import absorb, parse_document
 from incguard.readers.doxygen.facts import Drawing, Facts, Page
 from incguard.readers.doxygen.file_list import read_file_list, refuse_lost_file_list
+from incguard.readers.doxygen.formats import Kind, kind_of, read_document
 from incguard.readers.doxygen.html_pages import read_html
 from incguard.readers.doxygen.maps import read_map
 from incguard.readers.doxygen.markup import RESTORE, require_whole_page
 from incguard.readers.doxygen.page_names import page_of
 from incguard.readers.doxygen.xml_pages import indexed_files, read_xml
-from incguard.readers.kinds import Kind, kind_of, read_document
 
 # The files that may hold a page's graph, best first. A map is last since it has no labels and no marks of truncation.
 _GRAPH_ENDINGS = (".dot", ".dot.gz", "_org.svg", ".svg", ".map", ".dot.cmapx")

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Container, Iterator
 
+from incguard.cpp.expression import conjunction
+from incguard.cpp.lexer import count_lines
+from incguard.cpp.scan import NEXT, Scan, is_header, scan
 from incguard.errors import examples, plural
-from incguard.files.tree import Tree
+from incguard.fs.tree import Tree
 from incguard.graph.builder import GraphBuilder
 from incguard.graph.model import EXTERNAL, PROJECT, REACHED, Include, Notice, Suppression
 from incguard.graph.names import as_written, could_mean, folder_of, tidy, unnumbered
 from incguard.graph.standard import is_system_header
-from incguard.readers.source.expression import conjunction
-from incguard.readers.source.lexer import count_lines
-from incguard.readers.source.scan import NEXT, Scan, is_header, scan
 
 
 def add_source_lines(builder: GraphBuilder, tree: Tree, spelled: Container[int]) -> None:

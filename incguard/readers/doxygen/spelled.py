@@ -5,17 +5,17 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 
-from incguard.files.tree import Tree
+from incguard.cpp.scan import scan
+from incguard.fs.tree import Tree
 from incguard.graph.builder import GraphBuilder
 from incguard.graph.model import EXTERNAL, NAME_ONLY, Cause, Include, Origin
 from incguard.graph.names import SOURCE_ENDINGS, could_mean, folder_of, unnumbered
 from incguard.graph.standard import is_system_header
+from incguard.link.reader import read_sources
+from incguard.link.settings import SourceSettings
+from incguard.link.sources import Sources
 from incguard.readers.doxygen.endings import unparsed_ending
 from incguard.readers.doxygen.facts import Page
-from incguard.readers.source.reader import read_sources
-from incguard.readers.source.scan import scan
-from incguard.readers.source.settings import SourceSettings
-from incguard.readers.source.sources import Sources
 
 
 def spells_includes(page: Page) -> bool:

@@ -1,0 +1,131 @@
+"""The baseline file. Format 2 is written, and format 1 is read as a format 2 that knows no releases."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from types import MappingProxyType
+from typing import Any, NamedTuple
+
+from incguard.engine.baseline.entries import Entry
+from incguard.errors import IncguardError
+from incguard.fs.text import parse_json
+
+FORMAT_VERSION = 2
+
+
+class Section(NamedTuple):
+    """What is tolerated in one release, or in all."""
+
+    entries: Sequence[Entry] = ()
+    # What the files under a broken limit included, so that a later run can name the include that was added.
+    includes: Mapping[str, frozenset[str]] = MappingProxyType({})
+
+
+class Baseline(NamedTuple):
+    common: Section = Section()
+    # A release with no findings is listed too, since a later one may be compared with it.
+    sites: Mapping[str, Section] = MappingProxyType({})
+    version: int = FORMAT_VERSION
+
+    @property
+    def entries(self) -> list[Entry]:
+        return [entry for section in (self.common, *self.sites.values()) for entry in section.entries]
+
+
+def baseline_text(baseline: Baseline) -> str:
+    import json
+
+    data = {"version": FORMAT_VERSION, **_section_json(baseline.common)}
+    if baseline.sites:
+        data["sites"] = {site: _section_json(baseline.sites[site]) for site in sorted(baseline.sites)}
+    return json.dumps(data, indent=2, ensure_ascii=False) + "\n"
+
+
+def _section_json(section: Section) -> dict[str, Any]:
+    entries = sorted(section.entries, key=lambda entry: (entry.rule, entry.path, entry.target, sorted(entry.members)))
+    data: dict[str, Any] = {"entries": [_entry_json(entry) for entry in entries]}
+    if section.includes:
+        data["includes"] = {path: sorted(section.includes[path]) for path in sorted(section.includes)}
+    return data
+
+
+def _entry_json(entry: Entry) -> dict[str, Any]:
+    includes: dict[str, list[str]] = {}
+    for source, target in sorted(entry.includes):
+        includes.setdefault(source, []).append(target)
+    fields = {
+        "rule": entry.rule,
+        "path": entry.path,
+        "target": entry.target,
+        "value": entry.value,
+        "times": entry.times if entry.times > 1 else None,
+        "sources": sorted(entry.sources),
+        "via": sorted(entry.via),
+        "members": sorted(entry.members),
+        "includes": includes,
+    }
+    return {name: value for name, value in fields.items() if value or value == 0}
+
+
+def parse_baseline(text: str, name: str) -> Baseline:
+    if marker := re.search(r"(?m)^(<{7}|>{7}|={7})", text):
+        line = text.count("\n", 0, marker.start()) + 1
+        raise IncguardError(
+            f"{name}:{line}: the baseline has merge markers. Keep either side, then run `incguard baseline`."
+        )
+    data = parse_json(text, name)
+    version = data.get("version") if isinstance(data, dict) else None
+    if type(version) is int and version > FORMAT_VERSION:
+        raise IncguardError(f"{name}: this baseline is in format version {version}, which needs a newer incguard")
+    if version not in (1, 2) or not isinstance(data.get("entries"), list):
+        raise IncguardError(f"{name}: this is not an incguard baseline: it needs 'version' and 'entries'")
+    if version == 1:
+        return Baseline(_section({"entries": data["entries"]}, f"{name}:"), version=1)
+    del data["version"]
+    sites = data.pop("sites", {})
+    if not isinstance(sites, dict):
+        raise IncguardError(f"{name}: 'sites' is damaged: it must be an object")
+    return Baseline(
+        _section(data, f"{name}:"),
+        {site: _section(section, f"{name}: in the site '{site}',") for site, section in sites.items()},
+    )
+
+
+def _section(data: Any, where: str) -> Section:
+    if not isinstance(data, dict) or not isinstance(data.get("entries"), list):
+        raise IncguardError(f"{where} the list of 'entries' is missing")
+    # Passing over a field that a later format adds would change verdicts, and lose the field at the next write.
+    if unknown := sorted(data.keys() - {"entries", "includes"}):
+        raise IncguardError(f"{where} the field '{unknown[0]}' is damaged, or needs a newer incguard")
+    includes = data.get("includes", {})
+    if not _is_table(includes):
+        raise IncguardError(f"{where} 'includes' is damaged: it must give a list of paths for each path")
+    entries = [_entry(item, f"{where} entry {number}") for number, item in enumerate(data["entries"], 1)]
+    return Section(entries, {path: frozenset(targets) for path, targets in includes.items()})
+
+
+def _entry(item: Any, where: str) -> Entry:
+    if not isinstance(item, dict) or "rule" not in item or not ("path" in item or "members" in item):
+        raise IncguardError(f"{where} is damaged: it needs 'rule', and 'path' or 'members'")
+    fields: dict[str, Any] = {}
+    for name, value in item.items():
+        is_text = name in ("rule", "path", "target") and isinstance(value, str)
+        is_number = name in ("value", "times") and type(value) is int
+        if is_text or is_number:
+            fields[name] = value
+        elif name in ("sources", "via", "members") and _is_texts(value):
+            fields[name] = frozenset(value)
+        elif name == "includes" and _is_table(value):
+            fields[name] = frozenset((source, target) for source, targets in value.items() for target in targets)
+        else:
+            raise IncguardError(f"{where} is damaged: '{name}' is not a valid field")
+    return Entry(**fields)
+
+
+def _is_texts(value: object) -> bool:
+    return isinstance(value, list) and all(isinstance(each, str) for each in value)
+
+
+def _is_table(value: object) -> bool:
+    return isinstance(value, dict) and all(map(_is_texts, value.values()))

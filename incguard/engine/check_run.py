@@ -1,0 +1,111 @@
+"""The whole verdict on one graph."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
+
+from incguard.checks import rule_type
+from incguard.checks.common.contract import Weight
+from incguard.engine.baseline.ratchet import Ratchet
+from incguard.engine.dead_configuration import DeadConfiguration
+from incguard.engine.findings import Findings
+from incguard.engine.result import UNUSED, WARNING, Finding, Result, RuleSummary
+from incguard.engine.runner import run_rules
+from incguard.errors import IncguardError, did_you_mean
+from incguard.graph.model import IncludeGraph, Notice
+from incguard.policy.config import Config, Rule
+from incguard.policy.selection import Matcher
+
+
+class Scope(NamedTuple):
+    """What a run was asked to look at."""
+
+    config: Config
+    root: str
+    rule_ids: Sequence[str] = ()
+    variant: str | None = None
+    missing_folders: Sequence[str] = ()  # of the search path
+    is_past_release: bool = False  # it may lack what the config names, since the config describes the newest
+
+    def rules(self) -> list[Rule]:
+        config = self.config
+        active = {rule.id: rule for rule in config.rules if rule.severity != "off"}
+        for wanted in self.rule_ids:
+            if wanted not in active:
+                state = "is off" if any(rule.id == wanted for rule in config.rules) else "does not exist"
+                raise IncguardError(
+                    f"{config.document.name}: the rule '{wanted}' {state}.{did_you_mean(wanted, active)}"
+                )
+        return [
+            rule
+            for rule in active.values()
+            if rule.id in (self.rule_ids or active)
+            and (not self.variant or self.variant in (rule.variants or [self.variant]))
+        ]
+
+
+class Judge:
+    def __init__(self, graph: IncludeGraph, scope: Scope) -> None:
+        self.graph = graph
+        self._scope = scope
+        self._matcher = Matcher(graph)
+        self.outcomes = run_rules(scope.rules(), self._matcher, scope.variant)
+
+    def doubts_about(self, edges: Collection[tuple[int, int]]) -> list[Finding]:
+        """The doubts that these unresolved includes raise. In a full run, older ones may stand in their place."""
+        graph = self.graph.doubting_only(edges)
+        if not graph.candidates and graph.holders_of_outside_docs.isdisjoint(source for source, _ in edges):
+            return []
+        findings = []
+        for outcome in Judge(graph, self._scope).outcomes:
+            for cause in ("ambiguous", "outside-docs"):
+                if doubt := outcome.doubts.get(cause):
+                    findings.append(Findings(graph).of_doubt(outcome.rule, doubt, ""))
+        return findings
+
+    def result(self, ratchet: Ratchet | None = None) -> Result:
+        graph, scope = self.graph, self._scope
+        config_name = scope.config.document.name
+        maker = Findings(graph)
+        dead = DeadConfiguration(scope.config, self._matcher, scope.root, scope.is_past_release)
+        complete = graph.whole and not graph.narrowed and not graph.failures
+        findings: list[Finding] = []
+        notices, failures = list(graph.notices), list(graph.failures)
+        baselined = 0
+        if not self.outcomes:
+            failures.append(f'{config_name}: there is no rule to apply. Add a [[rule]], or extends = ["recommended"].')
+        for outcome in self.outcomes:
+            rule = outcome.rule
+            breaches, covered = ratchet.new_breaches(outcome) if ratchet else (outcome.breaches, 0)
+            baselined += covered
+            findings += maker.of_rule(rule, breaches)
+            for _, doubt in sorted(outcome.doubts.items()):
+                if doubt.weight == Weight.FATAL or (doubt.weight == Weight.FATAL_IF_CLEAN and not outcome.breaches):
+                    failures.append(f"the rule '{rule.id}' cannot be decided: {doubt.message}")
+                elif doubt.weight == Weight.WARNING or not breaches:
+                    findings.append(maker.of_doubt(rule, doubt, config_name))
+                else:
+                    notices.append(Notice(doubt.cause, f"'{rule.id}' may have more findings: {doubt.message}"))
+            dead.check_patterns(rule)
+            if complete:
+                dead.check_exemptions(outcome)
+        for folder in scope.missing_folders:
+            message = f"the include folder '{folder}' does not exist, so includes that need it are not followed."
+            findings.append(Finding("include-dirs", UNUSED, WARNING, message, config_name))
+        dead.check_suppressions(self.outcomes, complete)
+        findings += sorted(dead.findings, key=lambda finding: (finding.path, finding.line or 0, finding.message))
+        return Result(
+            findings,
+            notices + dead.notices,
+            failures + dead.failures,
+            graph,
+            list(self._summaries()),
+            config_name,
+            baselined,
+            sum(outcome.suppressed for outcome in self.outcomes),
+        )
+
+    def _summaries(self) -> Iterator[RuleSummary]:
+        for rule in (outcome.rule for outcome in self.outcomes):
+            yield RuleSummary(rule.id, rule.type, rule.reason or rule_type(rule.type).summary)

@@ -1,0 +1,121 @@
+"""Configuration that does nothing: dead patterns, and unused exceptions and suppressions."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from incguard.engine.result import UNUSED, WARNING, Finding
+from incguard.engine.runner import Outcome
+from incguard.errors import did_you_mean
+from incguard.graph.model import Notice
+from incguard.policy.config import Config, Entry, Rule
+from incguard.policy.patterns import Pattern
+from incguard.policy.selection import Matcher
+from incguard.policy.selectors import Selector
+from incguard.policy.suggestions import nearest_path
+
+
+class DeadConfiguration:
+    def __init__(self, config: Config, matcher: Matcher, root: str, is_past_release: bool) -> None:
+        self._is_past_release = is_past_release
+        self._config = config
+        self._matcher = matcher
+        self._graph = matcher.graph
+        self._root = root
+        self.failures: list[str] = []
+        self.findings: list[Finding] = []
+        self.notices: list[Notice] = []
+
+    def check_patterns(self, rule: Rule) -> None:
+        for name, entry in rule.entries.items():
+            if rule.allow_empty or entry.document.is_pack or name not in rule.options:
+                continue
+            dead_patterns: dict[str, Pattern] = {}
+            for selector in _selectors(rule.options[name]):
+                if self._selects_something(selector):
+                    dead_patterns.update(
+                        {each.text: each for each in self._own_patterns(selector) if self._is_dead(each)}
+                    )
+                    continue
+                message = f"in the rule '{rule.id}', {name} = '{selector.label}' matches no file"
+                if self._is_past_release:
+                    self.notices.append(Notice("no-match", f"{message[0].upper()}{message[1:]} of this release."))
+                elif self._graph.whole:
+                    hint = next(filter(None, map(self._nearest, selector.patterns())), "")
+                    line = entry.document.line_of(entry.key, selector.terms[0].text if selector.terms else None)
+                    place = f"{entry.document.name}:{line}"
+                    self.failures.append(f"{place}: {message}.{hint or ' Mend it, or set allow-empty = true.'}")
+                else:
+                    self.notices.append(Notice("no-match", f"{message[0].upper()}{message[1:]} of this partial input."))
+            for text, pattern in dead_patterns.items() if self._graph.whole else ():
+                self._warn(rule, entry, f"the pattern '{text}' matches no file.{self._nearest(pattern)}", text)
+
+    def check_exemptions(self, outcome: Outcome) -> None:
+        rule = outcome.rule
+        for index, exemption in enumerate(rule.exemptions):
+            if index not in outcome.used_exemptions and not rule.allow_empty and not exemption.entry.document.is_pack:
+                message = (
+                    f"the exception from '{exemption.holders.label}' to '{exemption.targets.label}' hides "
+                    "nothing. Remove it."
+                )
+                self._warn(rule, exemption.entry, message)
+
+    def check_suppressions(self, outcomes: Sequence[Outcome], complete: bool) -> None:
+        """Only a `complete` run, on whole input with no branch left out, can tell that one suppresses nothing."""
+        ran = {outcome.rule.id: outcome for outcome in outcomes}
+        known = [rule.id for rule in self._config.rules]
+        for suppression in self._graph.suppressions:
+            faults = (
+                [] if suppression.rules else [("suppression", "this suppression names no rule. Write ignore[rule-id].")]
+            )
+            for rule in suppression.rules:
+                if rule not in known:
+                    faults.append(
+                        (rule, f"this suppression names '{rule}', which is not a rule.{did_you_mean(rule, known)}")
+                    )
+                elif rule not in ran:
+                    continue
+                elif suppression.include_line is None:
+                    faults.append((rule, "this suppression is not on an include's line or the line above."))
+                elif complete and suppression not in ran[rule].used_suppressions:
+                    faults.append((rule, "this suppression hides nothing. Remove it."))
+                elif not suppression.reason:
+                    faults.append((rule, "this suppression gives no reason. Add one after the brackets."))
+            path = self._graph.paths[suppression.file]
+            self.findings += [
+                Finding(rule, UNUSED, WARNING, message, path, suppression.line) for rule, message in faults
+            ]
+
+    def _warn(self, rule: Rule, entry: Entry, message: str, value: str | None = None) -> None:
+        path = os.path.relpath(os.path.realpath(entry.document.path), self._root).replace(os.sep, "/")
+        self.findings.append(Finding(rule.id, UNUSED, WARNING, message, path, entry.document.line_of(entry.key, value)))
+
+    def _selects_something(self, selector: Selector) -> bool:
+        selection = self._matcher.select(selector)
+        # What `!{name}/` takes out depends on the value that another option gives the name.
+        if any(term.negated and term.pattern and term.pattern.captures for term in selector.leaves()):
+            return not all(map(self._is_dead, selector.patterns()))
+        return selection.names_externals or (selection.exists if self._graph.whole else bool(selection.files))
+
+    def _own_patterns(self, selector: Selector) -> Iterator[Pattern]:
+        for term in selector.terms:
+            if term.group and not self._config.is_pack_group(term.text[1:]):
+                yield from self._own_patterns(term.group)
+            elif term.pattern and not term.pattern.is_spelling:
+                yield term.pattern
+
+    def _is_dead(self, pattern: Pattern) -> bool:
+        return not self._matcher.matches(pattern, ()) and not self._matcher.of_unread.matches(pattern, ())
+
+    def _nearest(self, pattern: Pattern) -> str:
+        return nearest_path(pattern, [*map(self._graph.paths.__getitem__, self._graph.own_files), *self._graph.unread])
+
+
+def _selectors(value: Any) -> Iterator[Selector]:
+    if isinstance(value, Selector):
+        yield value
+    elif isinstance(value, list):
+        for item in value:
+            yield from _selectors(item)

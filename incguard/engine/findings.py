@@ -1,0 +1,118 @@
+"""Turns what the checks yield into findings, one for each cause."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from incguard.checks.common.contract import Doubt, Measure
+from incguard.engine.result import COVERAGE, WARNING, Finding, Step, step_of
+from incguard.engine.runner import Breach, measure_of
+from incguard.graph.model import Include, IncludeGraph
+from incguard.policy.config import Rule
+
+
+def distinct(breaches: Iterable[Breach]) -> list[list[Breach]]:
+    """Groups the breaches of one cause. A tangle that is part of another context's larger one is that one."""
+    groups: dict[tuple[object, ...], list[Breach]] = {}
+    for breach in breaches:
+        groups.setdefault(breach.identity, []).append(breach)
+    tangles = {key for key, group in groups.items() if group[0].violation.tangle}
+    if len({id(groups[key][0].view) for key in tangles}) > 1:
+        larger: dict[object, list[tuple[object, ...]]] = {}
+        for key in sorted(tangles, key=len, reverse=True):
+            if whole := next((other for other in larger.get(key[0], ()) if set(key) < set(other)), None):
+                groups[whole] += groups.pop(key)
+            else:
+                for member in key:
+                    larger.setdefault(member, []).append(key)
+    return list(groups.values())
+
+
+class Findings:
+    def __init__(self, graph: IncludeGraph) -> None:
+        self._graph = graph
+        self._steps: dict[int, tuple[Include, Step]] = {}
+
+    def of_rule(self, rule: Rule, breaches: Iterable[Breach]) -> list[Finding]:
+        groups = distinct(breaches)
+        measure = measure_of(rule)
+        if measure and groups:
+            findings = self._of_limit(rule, groups, measure)
+        else:
+            findings = [self._finding(rule, self._best(group), group) for group in groups]
+        return sorted(findings, key=_by_place)
+
+    def of_doubt(self, rule: Rule, doubt: Doubt, config: str) -> Finding:
+        graph, file = self._graph, doubt.file
+        if file is None:
+            return Finding(rule.id, COVERAGE, WARNING, doubt.message, config, doubt.line)
+        origin = graph.origins.get(file)
+        for include in graph.includes(file):
+            if doubt.line and include.line == doubt.line:
+                origin = include.origin or origin
+        return Finding(rule.id, COVERAGE, WARNING, doubt.message, graph.paths[file], doubt.line, origin=origin)
+
+    def steps(self, includes: Sequence[Include]) -> list[Step]:
+        known = self._steps
+        for each in includes:
+            if id(each) not in known:
+                known[id(each)] = each, step_of(self._graph, each)
+        return [known[id(each)][1] for each in includes]
+
+    def _of_limit(self, rule: Rule, groups: list[list[Breach]], measure: Measure) -> list[Finding]:
+        from incguard.engine.limits.blocks import LimitBlocks, OverLimit
+
+        items = []
+        for group in groups:
+            worst = self._best(group)
+            items.append(OverLimit(self._finding(rule, worst, group), worst, group))
+        return LimitBlocks(measure, self.steps).explain(items)
+
+    def _best(self, group: list[Breach]) -> Breach:
+        if len(group) == 1:
+            return group[0]
+        return min(group, key=self._preference)
+
+    def _finding(self, rule: Rule, best: Breach, group: list[Breach]) -> Finding:
+        paths = self._graph.paths
+        violation = best.violation
+        line = violation.line
+        target = violation.subject
+        origin = self._graph.origins.get(violation.file)
+        if include := violation.include:
+            line = include.line
+            target = paths[include.target]
+            origin = include.origin or origin
+        elif violation.chain:
+            line = violation.chain[0].line
+        sources: set[int] = set()
+        for breach in group:
+            sources.update(breach.violation.sources)
+        finding = Finding(
+            rule=rule.id,
+            type=rule.type,
+            severity=best.severity or rule.severity,
+            message=violation.message,
+            path=paths[violation.file],
+            line=line,
+            target=target,
+            sources=sorted(map(paths.__getitem__, sources)),
+            chain=self.steps(violation.chain),
+            origin=origin,
+            value=violation.value,
+            limit=violation.limit,
+            reason=rule.reason,
+        )
+        if tangle := violation.tangle:
+            return finding._replace(members=tangle.members, cut=self.steps(tangle.cut))
+        return finding
+
+    def _preference(self, breach: Breach) -> tuple[object, ...]:
+        violation = breach.violation
+        size = len(violation.tangle.members) if violation.tangle else violation.value or 0
+        route = [self._graph.paths[include.source] for include in violation.chain]
+        return breach.severity is not None, -size, len(route), route, violation.message
+
+
+def _by_place(finding: Finding) -> tuple[object, ...]:
+    return finding.path, finding.line or 0, finding.target or "", finding.members

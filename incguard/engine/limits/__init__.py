@@ -1,0 +1,1 @@
+"""Explains a broken limit: its cause, and the include to remove."""

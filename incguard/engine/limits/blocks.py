@@ -1,0 +1,128 @@
+"""Gives each finding of a limit its cause, and the block in which reports show it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from incguard.checks.common.budgets import limit_message
+from incguard.checks.common.contract import Measure
+from incguard.engine.limits.removal import Removal, best_removal
+from incguard.engine.result import SHOWN_PER_RULE, Finding, LimitBlock, Step
+from incguard.engine.runner import Breach
+from incguard.graph.deepest import DeepestChains
+from incguard.graph.lowest import lowest_over_limit
+from incguard.graph.model import Include
+from incguard.graph.view import View
+
+# In files and includes, for one rule. The blocks that every report shows may use more than the rest.
+_WORK_FOR_SHOWN_BLOCKS = 150_000
+_WORK_FOR_OTHER_BLOCKS = 30_000
+_NO_REMOVAL = Removal(None, False, {}, 0)
+
+
+class OverLimit(NamedTuple):
+    finding: Finding
+    worst: Breach  # the one that the finding was made from
+    breaches: Sequence[Breach]  # one for each build context
+
+
+class LimitBlocks:
+    """For the findings of one rule."""
+
+    def __init__(self, measure: Measure, to_steps: Callable[[Sequence[Include]], list[Step]]) -> None:
+        self._measure = measure
+        self._to_steps = to_steps
+        self._causes: dict[View, dict[int, int]] = {}
+        self._chains: dict[View, DeepestChains] = {}
+        self._work = 0
+
+    def explain(self, items: Sequence[OverLimit]) -> list[Finding]:
+        findings = []
+        by_include: dict[Include, list[OverLimit]] = {}
+        by_cause: dict[int, list[OverLimit]] = {}
+        for item in items:
+            finding = item.finding
+            cause = self._cause(item.worst)
+            if cause is not None:
+                finding = finding._replace(cause=item.worst.view.paths[cause])
+            if item.worst.raised_by:
+                by_include.setdefault(item.worst.raised_by, []).append(item._replace(finding=finding))
+            elif cause is None or self._measure.direct or item.worst.violation.include:
+                findings.append(finding)
+            else:
+                by_cause.setdefault(cause, []).append(item._replace(finding=finding))
+        for include, raised in by_include.items():
+            findings += self._with_added_include(include, raised)
+        for rank, cause in enumerate(sorted(by_cause, key=lambda cause: _largest_first(by_cause[cause]))):
+            findings += self._with_block(cause, by_cause[cause], rank)
+        return findings
+
+    def _cause(self, breach: Breach) -> int | None:
+        if self._measure.inward:
+            return None
+        violation = breach.violation
+        file = violation.file
+        # Such a finding was moved to the include that was added, and its source is the file that was measured.
+        if violation.include:
+            file = min(violation.sources)
+        # What lies below a file has no part in a count of its direct includes.
+        if self._measure.direct:
+            return file
+        view = breach.view
+        if view not in self._causes:
+            self._causes[view] = lowest_over_limit(view, self._measure.values(view), violation.limit or 0)
+        return self._causes[view][file]
+
+    def _with_added_include(self, include: Include, items: Sequence[OverLimit]) -> list[Finding]:
+        graph = items[0].worst.view.graph
+        block = LimitBlock(
+            path=graph.paths[include.source],
+            chain=self._to_steps([include]),
+            origin=include.origin or graph.origins.get(include.source),
+            is_added_include=True,
+        )
+        return [item.finding._replace(block=block) for item in items]
+
+    def _with_block(self, cause: int, items: Sequence[OverLimit], rank: int) -> list[Finding]:
+        worst = min(items, key=lambda item: (-(item.finding.value or 0), item.finding.path)).worst
+        view = worst.view
+        removal = self._removal(items, rank)
+        block = LimitBlock(
+            path=view.paths[cause],
+            message=limit_message(self._measure, self._measure.values(view)(cause), worst.violation.limit or 0),
+            chain=self._chain(view, cause, worst.violation.limit or 0),
+            origin=view.graph.origins.get(cause),
+            is_best_removal=removal.is_best,
+            is_chain_unknown=self._measure.weights is None and view.graph.depths.get(cause, 0) > view.depths[cause],
+        )
+        if removal.include:
+            block = block._replace(removal=self._to_steps([removal.include])[0])
+        return [
+            item.finding._replace(block=block, value_after_removal=removal.values.get(item.worst.violation.file))
+            for item in items
+        ]
+
+    def _chain(self, view: View, cause: int, limit: int) -> list[Step]:
+        if self._measure.weights is not None or view.depths[cause] <= limit:
+            return []
+        if view not in self._chains:
+            self._chains[view] = DeepestChains(view)
+        return self._to_steps(self._chains[view].chain(cause))
+
+    def _removal(self, items: Sequence[OverLimit], rank: int) -> Removal:
+        allowed = _WORK_FOR_SHOWN_BLOCKS if rank < SHOWN_PER_RULE else _WORK_FOR_OTHER_BLOCKS
+        if self._work > allowed:
+            return _NO_REMOVAL
+        files_by_view: dict[View, list[int]] = {}
+        for item in items:
+            for breach in item.breaches:
+                files_by_view.setdefault(breach.view, []).append(breach.violation.file)
+        removal = best_removal(files_by_view, self._measure, items[0].finding.limit or 0)
+        self._work += removal.work
+        return removal
+
+
+def _largest_first(items: Sequence[OverLimit]) -> tuple[int, int, str]:
+    highest = max(item.finding.value or 0 for item in items)
+    return -len(items), -highest, items[0].finding.cause or ""

@@ -1,0 +1,89 @@
+"""Finds the include whose removal helps some files that are over a limit most, and what it does for each."""
+
+from __future__ import annotations
+
+import heapq
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from incguard.checks.common.contract import Measure
+from incguard.graph.depth_savings import best_for_depth
+from incguard.graph.model import Include
+from incguard.graph.savings import Choice, Savings
+from incguard.graph.subgraph import Subgraph
+from incguard.graph.view import View
+
+# Work is counted in files and includes, not in seconds, so that the answer is the same on every machine.
+_WORK_FOR_DEPTH_TRIALS = 200_000
+_MIN_DEPTH_TRIALS = 2
+_MAX_SUM_TRIALS = 3000
+_MAX_FILES = 2000
+_SAMPLE = 200
+
+
+class Removal(NamedTuple):
+    include: Include | None
+    is_best: bool  # false if the search was cut short
+    values: Mapping[int, int]  # each file's value without the include
+    work: int
+
+
+def best_removal(files_by_view: Mapping[View, Sequence[int]], measure: Measure, limit: int) -> Removal:
+    """The include that takes most from the sum of what the files are over the limit by.
+
+    With several build contexts it is chosen in the one that has most of the files, and then tried in all.
+    """
+    main = max(files_by_view, key=lambda view: len(files_by_view[view]))
+    files = files_by_view[main]
+    is_sampled = len(files) > _MAX_FILES
+    if is_sampled:
+        files = _lowest(main, files, measure)
+    part = Subgraph(main, files)
+    choice = _choose(part, files, measure, limit)
+    is_best = choice.is_best and len(files_by_view) == 1 and not is_sampled
+    work = part.size
+    if choice.include is None:
+        return Removal(None, is_best, {}, work)
+    include = part.to_outer(choice.include)
+    values: dict[int, int] = {}
+    for view, over in files_by_view.items():
+        if len(over) > _MAX_FILES:
+            # So many files pull in most of the graph, and a copy of that part would save nothing.
+            work += len(view.paths) + sum(map(len, view.targets))
+            after = list(map(measure.values(view.without([include])), over))
+        elif view is main:
+            after = _values_without(include, part, over, measure)
+        else:
+            other_part = Subgraph(view, over)
+            work += other_part.size
+            after = _values_without(include, other_part, over, measure)
+        value_now = measure.values(view)
+        for file, value in zip(over, after):
+            # A map's rows can show a chain that the known includes do not, and no known removal shortens that one.
+            if measure.weights is None and value_now(file) > view.depths[file]:
+                value = value_now(file)
+            values[file] = max(value, values.get(file, 0))
+    return Removal(include, is_best, values, work)
+
+
+def _lowest(view: View, files: Sequence[int], measure: Measure) -> list[int]:
+    """The files nearest to the cause pull in least, and what helps them is likely to help those above."""
+    value_of = measure.values(view)
+    return heapq.nsmallest(_SAMPLE, files, key=lambda file: (value_of(file), view.paths[file]))
+
+
+def _values_without(include: Include, part: Subgraph, files: Sequence[int], measure: Measure) -> list[int]:
+    value_of = measure.values(part.without(include))
+    return [value_of(part.inner_ids[file]) for file in files]
+
+
+def _choose(part: Subgraph, files: Sequence[int], measure: Measure, limit: int) -> Choice:
+    view = part.view
+    units = sorted(part.inner_ids[file] for file in files)
+    if measure.weights is None:
+        trials = max(_WORK_FOR_DEPTH_TRIALS // part.size, _MIN_DEPTH_TRIALS)
+        return best_for_depth(view, units, limit, trials)
+    weights = [measure.weights(view, file) for file in range(len(view.paths))]
+    value_of = measure.values(view)
+    excesses = [value_of(unit) - limit for unit in units]
+    return Savings(view, units, weights, excesses).best_within(_MAX_SUM_TRIALS)

@@ -1,0 +1,1 @@
+"""From directives to edges: search paths, inferred roots, build contexts and the index."""

@@ -1,0 +1,66 @@
+"""How to read sources: search paths, macros, and the builds that combine them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from types import MappingProxyType
+from typing import NamedTuple
+
+from incguard.cpp.expression import SOME_VALUE, Macros
+
+
+class SearchPath(NamedTuple):
+    """Folders end in `/`, and are relative to the project root (which is ""), or absolute if outside it."""
+
+    folders: tuple[str, ...] = ()
+    quote_folders: tuple[str, ...] = ()
+    prefixes: tuple[tuple[str, str], ...] = ()  # a spelling's first folders, and the folder that they stand for
+    inferred: bool = True
+    unordered: bool = False  # several builds' folders, pooled: two hits are an ambiguity
+    exact: bool = False  # it is a compiler's own
+
+    def then(self, later: SearchPath) -> SearchPath:
+        return SearchPath(
+            tuple(dict.fromkeys(self.folders + later.folders)),
+            self.quote_folders + later.quote_folders,
+            self.prefixes + later.prefixes,
+            self.inferred and later.inferred,
+            self.unordered or later.unordered,
+            self.exact or later.exact,
+        )
+
+
+class Configuration(NamedTuple):
+    search: SearchPath = SearchPath()
+    macros: Macros = MappingProxyType({})
+
+    def over(self, base: Configuration) -> Configuration:
+        return Configuration(self.search.then(base.search), {**base.macros, **self.macros})
+
+
+class Unit(NamedTuple):
+    """One compile command."""
+
+    path: str
+    configuration: Configuration
+    forced: tuple[str, ...] = ()  # the files of -include: a path in the tree, or a header as written
+
+
+class SourceSettings(NamedTuple):
+    # What the command line and the config give, under the key None, and each variant that some rule needs.
+    configurations: Mapping[str | None, Configuration] = {None: Configuration()}
+    is_excluded: Callable[[str], bool] | None = None
+    # Receives a path or a spelling, and whether it is a spelling.
+    is_generated: Callable[[str, bool], bool] | None = None
+    # What Doxygen took a spelling in a folder to mean. It outranks inference, but not a search path.
+    hints: Mapping[tuple[str, str], str] = {}
+    filters: str = ""  # what is_excluded and is_generated were made from, for cache keys
+
+
+def parse_macros(defines: Sequence[str], undefines: Sequence[str] = ()) -> dict[str, str | None]:
+    macros: dict[str, str | None] = {}
+    for define in defines:
+        head, equals, body = define.partition("=")
+        name, bracket, _ = head.partition("(")
+        macros[name.strip()] = SOME_VALUE if bracket else body.strip() if equals else "1"
+    return macros | dict.fromkeys(undefines)

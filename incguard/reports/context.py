@@ -1,0 +1,87 @@
+"""What a report may know of where it will be read, and of the files on disk."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Mapping
+from collections.abc import Set as AbstractSet
+from typing import NamedTuple
+
+from incguard.engine.result import Finding, Step
+from incguard.graph.model import IncludeGraph
+
+_STYLES = {"error": "1;31", "warning": "1;33", "good": "1;32", "bold": "1", "dim": "2", "note": "36"}
+_UNPRINTABLE = "[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+
+
+def printable(text: str) -> str:
+    """Users' text on one line, with nothing in it that a terminal or a log viewer would obey."""
+    if text.isprintable():
+        return text
+    return re.sub(_UNPRINTABLE, lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+class Place(NamedTuple):
+    path: str
+    line: int | None
+    is_source: bool = True  # as opposed to a generated document
+
+    def __str__(self) -> str:
+        return printable(self.path) + (f":{self.line}" if self.line else "")
+
+
+class Scene(NamedTuple):
+    color: bool = False
+    unicode: bool = True
+    # Both take a path below the project root.
+    exists: Callable[[str], bool] = lambda _path: False
+    source_line: Callable[[str, int], str | None] = lambda _path, _line: None
+    prefix: str = ""  # from the working folder down to the project root
+    repository_prefix: str = ""  # from the repository's top down to the project root
+    document_in_repository: Callable[[str], str] = str
+    groups: Callable[[IncludeGraph], Mapping[str, AbstractSet[int]]] = lambda _graph: {}
+
+    def paint(self, text: str, style: str) -> str:
+        return f"\x1b[{_STYLES[style]}m{text}\x1b[0m" if self.color and text else text
+
+    @property
+    def arrow(self) -> str:
+        return "→" if self.unicode else "->"
+
+    def place(self, finding: Finding, in_repository: bool = False) -> Place:
+        """The file to edit if it is at hand and holds the finding, else the generated document that shows it."""
+        if finding.origin and not self._source_shows(finding):
+            path = finding.origin.path
+            if in_repository:
+                path = self.document_in_repository(path)
+            return Place(path, finding.origin.line, is_source=False)
+        prefix = self.repository_prefix if in_repository else self.prefix
+        if prefix and self.exists(finding.path):
+            return Place(prefix + finding.path, finding.line)
+        return Place(finding.path, finding.line)
+
+    def _source_shows(self, finding: Finding) -> bool:
+        """Docs may be older than the sources, and then hold includes that the sources do not."""
+        if not self.exists(finding.path):
+            return False
+        steps = (step for step in finding.chain if step.source == finding.path and step.line == finding.line)
+        step = next(steps, None)
+        return step is None or self.source_of(step) is not None
+
+    def source_of(self, step: Step) -> str | None:
+        """The line of the source that holds this include, if it still does."""
+        if not step.line:
+            return None
+        text = self.source_line(step.source, step.line)
+        if text is None or not _may_include(text, step):
+            return None
+        return text
+
+
+def _may_include(text: str, step: Step) -> bool:
+    """False only if the line plainly is something else. It may name a macro, or go on in the next line."""
+    named = re.search(r'(?:include|import)\w*\s*["<]([^">]+)[">]', text)
+    if named is None:
+        return re.search(r"#|%:|include|import|\\\s*$", text) is not None
+    name = re.split(r"[/\\]", named[1])[-1].lower()
+    return name in step.target.lower() or name in (step.spelling or "").lower()

@@ -1,0 +1,93 @@
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+from support import COMMAND, LEAK, NO_NEON, need_path, run
+
+MANY = {f"cl/many/f{number}.cpp": f'#include "common/util.h"\n#include <h{number}>\n' for number in range(2500)}
+# A run whose workers wait in the first file until the test lets them go.
+HELD = """
+import multiprocessing, os, sys, time
+from incguard.cli import main
+from incguard.link import store
+multiprocessing.set_start_method("fork")
+scan = store.scan
+def held(data, watched):
+    open(f"../{os.getpid()}.pid", "w").close()
+    while not os.path.exists("../go"):
+        time.sleep(0.01)
+    return scan(data, watched)
+store.scan = held
+sys.exit(main(["check", "--jobs", "2"]))
+"""
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+def is_running(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] != "Z"
+    except OSError:
+        return False
+
+
+@pytest.fixture
+def large(box):
+    return box.write(LEAK | MANY, NO_NEON)
+
+
+@pytest.fixture
+def held(large, tmp_path):
+    need_path(Path("/proc/self/stat"), "there is no /proc to watch processes in")
+    process = subprocess.Popen(
+        [sys.executable, "-c", HELD], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, start_new_session=True
+    )
+    wait_for(lambda: len(list(tmp_path.glob("*.pid"))) == 2)
+    yield process, [int(path.stem) for path in tmp_path.glob("*.pid")]
+    (tmp_path / "go").touch()
+    process.kill()
+
+
+@pytest.mark.parametrize("method", ["fork", "spawn"])
+def test_workers_give_the_same_graph(large, method):
+    script = f"import multiprocessing, incguard.cli; multiprocessing.set_start_method({method!r}); incguard.cli.run()"
+    done = subprocess.run(
+        [sys.executable, "-c", script, "graph", "--jobs", "2", "--no-cache"], capture_output=True, text=True
+    )
+    assert (done.returncode, done.stdout, done.stderr) == run("graph", "--jobs", "1", "--no-cache")
+
+
+def test_runs_at_once_agree(large):
+    processes = [subprocess.Popen([*COMMAND, "check"], stdout=subprocess.PIPE, text=True) for _ in range(3)]
+    assert {process.communicate()[0] for process in processes} | {run("check").out} == {run("check", "--no-cache").out}
+
+
+def test_a_worker_that_dies_is_an_error(held):
+    process, workers = held
+    os.kill(workers[0], signal.SIGKILL)
+    assert "a worker process died" in process.communicate()[1]
+    assert process.returncode == 2 and not any(map(is_running, workers))
+
+
+def test_ctrl_c_stops_everything(held):
+    process, workers = held
+    os.killpg(process.pid, signal.SIGINT)
+    assert process.communicate() == ("", "")
+    assert process.returncode == 130 and not any(map(is_running, workers))
+
+
+def test_a_run_killed_midway_leaves_no_worker_and_no_harm(held, tmp_path):
+    process, workers = held
+    process.kill()
+    (tmp_path / "go").touch()
+    wait_for(lambda: not any(map(is_running, workers)))
+    assert run("check") == run("check", "--no-cache")
