@@ -5,7 +5,7 @@ from pathlib import Path
 
 from support import rule
 
-from incguard.engine.check_run import Judge
+from incguard.engine.check_run import CheckRun
 from incguard.graph.model import EXTERNAL, PROJECT, Include, IncludeGraph
 from incguard.session.project import Project, Request
 
@@ -38,7 +38,7 @@ def scope_of(config):
 
 
 def judge(graph, kind, **options):
-    return Judge(graph, scope_of(rule(kind, **options)))
+    return CheckRun(graph, scope_of(rule(kind, **options)))
 
 
 def chain_of(*paths):

@@ -7,7 +7,7 @@ from functools import cache
 from importlib import import_module
 
 from incguard.checks.common.contract import Doubt, Options, RuleType, Violation
-from incguard.checks.common.coverage import Need, gap_doubts
+from incguard.checks.common.coverage import RequiredEvidence, gap_doubts
 from incguard.errors import did_you_mean
 from incguard.graph.view import View
 
@@ -61,6 +61,6 @@ def _with_coverage(custom: RuleType) -> RuleType:
 
     def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
         yield from custom.check(view, options)
-        yield from gap_doubts(view, view.files, Need.STRUCTURE)
+        yield from gap_doubts(view, view.files, RequiredEvidence.STRUCTURE)
 
     return custom._replace(check=check)

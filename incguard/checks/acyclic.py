@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from collections.abc import Set as AbstractSet
 
-from incguard.checks.common.contract import FILES, Doubt, Options, RuleType, Violation, Weight
+from incguard.checks.common.contract import FILES, Doubt, DoubtLevel, Options, RuleType, Violation
 from incguard.checks.common.coverage import (
-    Need,
+    RequiredEvidence,
     ambiguity,
     first,
     first_unresolved,
@@ -63,13 +63,13 @@ def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
             yield from _cycles_outside_docs(view, members, node_of)
     if level == "folder" and (unknown := graph.name_only & options["files"].files):
         message = f"the input gives names without folders for {named(view, unknown)}. {placing_remedy(view)}."
-        weight = Weight.WARNING if graph.whole else Weight.FATAL_IF_CLEAN
+        weight = DoubtLevel.WARNING if graph.whole else DoubtLevel.FATAL_IF_CLEAN
         yield Doubt("name-only", message, first(view, unknown), weight=weight)
     for entry in options["members"] or ():
         yield from unplaced(
             view, graph.name_only.difference(*(member.files for member in members)), entry, blocking=True
         )
-    yield from gap_doubts(view, options["files"].files, Need.STRUCTURE)
+    yield from gap_doubts(view, options["files"].files, RequiredEvidence.STRUCTURE)
 
 
 def _closes_inline_pair(view: View, inline: int, header: int) -> bool:

@@ -5,7 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from incguard.checks.common.contract import Doubt, Options, RuleType, Violation, at_include
-from incguard.checks.common.coverage import Need, ambiguity, gap_doubts, only_by_folder, spelling_doubts, unplaced
+from incguard.checks.common.coverage import (
+    RequiredEvidence,
+    ambiguity,
+    gap_doubts,
+    only_by_folder,
+    spelling_doubts,
+    unplaced,
+)
 from incguard.checks.common.guesses import Guesses
 from incguard.checks.common.outside_docs import held_by, outside_doubts
 from incguard.graph import walks
@@ -25,7 +32,7 @@ def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
         risk = "an allowed file of the project" if permitted.names_externals else "a file that is not allowed here"
         yield from outside_doubts(view, unsettled, risk)
     yield from spelling_doubts(view, options["to"].names_externals)
-    yield from gap_doubts(view, options["from"].files, Need.DIRECT)
+    yield from gap_doubts(view, options["from"].files, RequiredEvidence.DIRECT)
 
 
 def _unsettled(guesses: Guesses, origin: Selection, permitted: Selection) -> list[Include]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from collections.abc import Set as AbstractSet
 
 from incguard.checks.common.contract import DIRECT, THROUGH, Doubt, Options, RuleType, Violation
-from incguard.checks.common.coverage import Need, ambiguity_doubts, gap_doubts, spelling_doubts, unplaced
+from incguard.checks.common.coverage import RequiredEvidence, ambiguity_doubts, gap_doubts, spelling_doubts, unplaced
 from incguard.checks.common.guesses import Guesses
 from incguard.checks.common.outside_docs import held_by, outside_doubts
 from incguard.checks.common.tracing import traced
@@ -44,7 +44,9 @@ def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
         yield from outside_doubts(view, set(unsettled).difference(bad), f"in {banned.label}")
         examined |= region
     yield from spelling_doubts(view, options["to"].names_externals)
-    yield from gap_doubts(view, options["from"].files, Need.DIRECT if direct else Need.REACH, lambda: examined)
+    yield from gap_doubts(
+        view, options["from"].files, RequiredEvidence.DIRECT if direct else RequiredEvidence.REACH, lambda: examined
+    )
 
 
 def _doubts(

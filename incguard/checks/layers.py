@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterator
 
-from incguard.checks.common.contract import DIRECT, THROUGH, Doubt, Options, RuleType, Violation, Weight
+from incguard.checks.common.contract import DIRECT, THROUGH, Doubt, DoubtLevel, Options, RuleType, Violation
 from incguard.checks.common.coverage import only_by_folder, unplaced
 from incguard.checks.common.crossings import crossings
 from incguard.checks.common.members import Member, members_of
@@ -23,7 +23,7 @@ def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
     in_a_layer: set[int] = set().union(*(entry.files for entry in entries))
     for closed in options["closed"] or ():
         if closed.files and in_a_layer.isdisjoint(closed.files):
-            yield Doubt("closed", f"'closed' names '{closed.label}', which is not a layer.", weight=Weight.FATAL)
+            yield Doubt("closed", f"'closed' names '{closed.label}', which is not a layer.", weight=DoubtLevel.FATAL)
     for binding in _containers(layers):
         yield from _check_stack(view, options, binding)
     if options["exhaustive"]:

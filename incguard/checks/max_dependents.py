@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 
 from incguard.checks.common.budgets import LIMIT, count_as_one, over_budget
-from incguard.checks.common.contract import DIRECT, FILES, Doubt, Measure, Options, RuleType, Violation, Weight
-from incguard.checks.common.coverage import Need, gap_doubts
+from incguard.checks.common.contract import DIRECT, FILES, Doubt, DoubtLevel, Measure, Options, RuleType, Violation
+from incguard.checks.common.coverage import RequiredEvidence, gap_doubts
 from incguard.graph.view import View
 
 
@@ -29,8 +29,8 @@ def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
     yield from over_budget(view, options["files"].files, measure(options), options["limit"])
     if not view.graph.whole:
         message = "the input is only part of the project, so files outside it are not counted. Check the whole project."
-        yield Doubt("partial", message, weight=Weight.WARNING_IF_CLEAN)
-    yield from gap_doubts(view, view.files, Need.DIRECT if options["direct"] else Need.REACH)
+        yield Doubt("partial", message, weight=DoubtLevel.WARNING_IF_CLEAN)
+    yield from gap_doubts(view, view.files, RequiredEvidence.DIRECT if options["direct"] else RequiredEvidence.REACH)
 
 
 RULE = RuleType(

@@ -7,7 +7,7 @@ from functools import partial
 
 from incguard.checks.common.budgets import LIMIT, over_budget
 from incguard.checks.common.contract import FILES, Doubt, Measure, Options, RuleType, Violation
-from incguard.checks.common.coverage import Need, gap_doubts
+from incguard.checks.common.coverage import RequiredEvidence, gap_doubts
 from incguard.graph.deepest import MAX_STEPS, DeepestChains, LazyChain
 from incguard.graph.view import View
 
@@ -27,7 +27,7 @@ def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
             violation = violation._replace(chain=LazyChain(partial(chains.chain, file, steps)))
         yield violation
     measured = view.reach(files & view.graph.depths.keys())
-    yield from gap_doubts(view, files - measured, Need.STRUCTURE, lambda: view.reach(files))
+    yield from gap_doubts(view, files - measured, RequiredEvidence.STRUCTURE, lambda: view.reach(files))
 
 
 RULE = RuleType(

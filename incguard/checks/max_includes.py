@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from incguard.checks.common.budgets import LIMIT, count_as_one, over_budget
 from incguard.checks.common.contract import DIRECT, FILES, Doubt, Measure, Options, RuleType, Violation
-from incguard.checks.common.coverage import Need, gap_doubts
+from incguard.checks.common.coverage import RequiredEvidence, gap_doubts
 from incguard.graph.view import View
 
 
@@ -21,7 +21,7 @@ def measure(options: Options) -> Measure:
 def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
     files = options["files"].files & view.files
     yield from over_budget(view, files, measure(options), options["limit"])
-    yield from gap_doubts(view, files, Need.DIRECT if options["direct"] else Need.REACH)
+    yield from gap_doubts(view, files, RequiredEvidence.DIRECT if options["direct"] else RequiredEvidence.REACH)
 
 
 RULE = RuleType(

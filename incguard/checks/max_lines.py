@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from incguard.checks.common.budgets import LIMIT, over_budget
-from incguard.checks.common.contract import FILES, Doubt, Measure, Options, RuleType, Violation, Weight
-from incguard.checks.common.coverage import Need, first, gap_doubts, named
+from incguard.checks.common.contract import FILES, Doubt, DoubtLevel, Measure, Options, RuleType, Violation
+from incguard.checks.common.coverage import RequiredEvidence, first, gap_doubts, named
 from incguard.graph.model import Cause
 from incguard.graph.view import View
 
@@ -30,9 +30,9 @@ def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
             f"the input does not give the length of {named(view, unknown)}. Pass --source-root, or check the sources."
         )
         yield Doubt(
-            "lines", message, first(view, unknown), weight=Weight.FATAL if unknown == needed else Weight.WARNING
+            "lines", message, first(view, unknown), weight=DoubtLevel.FATAL if unknown == needed else DoubtLevel.WARNING
         )
-    yield from gap_doubts(view, files, Need.REACH)
+    yield from gap_doubts(view, files, RequiredEvidence.REACH)
 
 
 RULE = RuleType(

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from incguard.checks.common.contract import FILES, Doubt, Options, RuleType, Violation, Weight
-from incguard.checks.common.coverage import Need, ambiguity_doubts, gap_doubts
+from incguard.checks.common.contract import FILES, Doubt, DoubtLevel, Options, RuleType, Violation
+from incguard.checks.common.coverage import RequiredEvidence, ambiguity_doubts, gap_doubts
 from incguard.graph.names import HEADER_ENDINGS, unnumbered
 from incguard.graph.view import View
 
@@ -13,7 +13,7 @@ from incguard.graph.view import View
 def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
     if not view.graph.whole:
         message = "it needs the whole project, since a file outside this input may include any header."
-        yield Doubt("partial", message, weight=Weight.FATAL)
+        yield Doubt("partial", message, weight=DoubtLevel.FATAL)
         return
     unused = {
         file
@@ -23,7 +23,7 @@ def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
     maybe_used = unused & set().union(*view.graph.candidates.values())
     yield from (Violation(file, "nothing includes this header") for file in unused - maybe_used)
     yield from ambiguity_doubts(view, view.files, maybe_used.__contains__)
-    yield from gap_doubts(view, view.files, Need.REACH)
+    yield from gap_doubts(view, view.files, RequiredEvidence.REACH)
 
 
 RULE = RuleType(

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from incguard.checks.common.contract import Doubt, Options, RuleType, Violation, at_include
 from incguard.checks.common.coverage import (
-    Need,
+    RequiredEvidence,
     ambiguity_doubts,
     gap_doubts,
     only_by_folder,
@@ -31,7 +31,7 @@ def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
         included = walks.step(view.targets, view.files) & graph.name_only
         yield from unplaced(view, included - options["files"].files, options["files"], blocking=True)
     yield from spelling_doubts(view, options["files"].names_externals)
-    yield from gap_doubts(view, view.files, Need.DIRECT)
+    yield from gap_doubts(view, view.files, RequiredEvidence.DIRECT)
 
 
 def _outside_doubts(view: View, private: Selection, visible_to: Selection | None) -> Iterator[Doubt]:

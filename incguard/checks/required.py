@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from collections.abc import Set as AbstractSet
 
-from incguard.checks.common.contract import DIRECT, Doubt, Options, RuleType, Violation, Weight
+from incguard.checks.common.contract import DIRECT, Doubt, DoubtLevel, Options, RuleType, Violation
 from incguard.checks.common.coverage import (
-    Need,
+    RequiredEvidence,
     ambiguity_doubts,
     gap_doubts,
     only_by_folder,
@@ -30,7 +30,7 @@ def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
     # A file that may hold the include unseen is a doubt, not a violation.
     vague = graph.gaps.keys() - graph.with_gap(Cause.MACRO, *(() if direct else (Cause.INFERRED, Cause.REACH_ONLY)))
     if blind := list(spelling_doubts(view, options["first"] or options["to"].names_externals)):
-        yield blind[0]._replace(weight=Weight.FATAL)
+        yield blind[0]._replace(weight=DoubtLevel.FATAL)
         return
     guesses = Guesses(view, [options["to"]])
     for origin in options["from"].split():
@@ -50,7 +50,7 @@ def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
                 if opening and not wanted.hits(opening) and any(wanted.hits_in(view, [file])):
                     message = f"this file must include {_name(view, wanted)} first"
                     yield Violation(file, message, line=opening.line, subject=wanted.label)
-    yield from gap_doubts(view, options["from"].files, Need.DIRECT if direct else Need.REACH)
+    yield from gap_doubts(view, options["from"].files, RequiredEvidence.DIRECT if direct else RequiredEvidence.REACH)
 
 
 def _name(view: View, wanted: Selection) -> str:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from incguard.checks.common.contract import FILES, Doubt, Options, RuleType, Violation, Weight, at_include
-from incguard.checks.common.coverage import Need, gap_doubts, spelling_doubts
+from incguard.checks.common.contract import FILES, Doubt, DoubtLevel, Options, RuleType, Violation, at_include
+from incguard.checks.common.coverage import RequiredEvidence, gap_doubts, spelling_doubts
 from incguard.checks.common.guesses import Guesses
 from incguard.checks.common.outside_docs import held_by, outside_doubts
 from incguard.graph.model import Include
@@ -17,7 +17,7 @@ from incguard.policy.options import Option
 def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
     if not options["form"] and options["relative"] and options["duplicates"]:
         message = "it checks nothing. Set 'form', 'relative = false' or 'duplicates = false'."
-        yield Doubt("empty", message, weight=Weight.FATAL)
+        yield Doubt("empty", message, weight=DoubtLevel.FATAL)
     view = view.direct
     guesses = Guesses(view, [options["to"]] if options["to"] else [])
     for part in options["files"].split():
@@ -36,7 +36,7 @@ def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
             misspelled = [each for each in unsettled if each.form and any(_faults(each, each, options))]
             yield from outside_doubts(view, misspelled, f"in {checked.label}, whose includes must be written otherwise")
     yield from spelling_doubts(view)
-    yield from gap_doubts(view, options["files"].files, Need.DIRECT)
+    yield from gap_doubts(view, options["files"].files, RequiredEvidence.DIRECT)
 
 
 def _faults(include: Include, earlier: Include, options: Options) -> Iterator[str]:

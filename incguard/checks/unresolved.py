@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from incguard.checks.common.contract import FILES, Doubt, Options, RuleType, Violation, at_include
-from incguard.checks.common.coverage import Need, gap_doubts, named, spelling_doubts
+from incguard.checks.common.coverage import RequiredEvidence, gap_doubts, named, spelling_doubts
 from incguard.graph.model import AMBIGUOUS, MISSING, WRONG_CASE
 from incguard.graph.view import View
 
@@ -26,7 +26,7 @@ def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
                 fault = "is not found in the docs. If the project has it, pass --source-root"
             yield at_include(include, f'"{include.spelling}" {fault}')
     yield from spelling_doubts(view)
-    yield from gap_doubts(view, files, Need.DIRECT)
+    yield from gap_doubts(view, files, RequiredEvidence.DIRECT)
 
 
 RULE = RuleType("Every quoted include must resolve to exactly one file.", {"files": FILES}, check, 'files = "src/"')

@@ -6,7 +6,7 @@ import argparse
 
 from incguard.cli.arguments import add_inputs, add_shared_options, project_of
 from incguard.cli.console import emit, print_note, report_failures
-from incguard.cli.report_context import scene_for
+from incguard.cli.report_context import report_context_for
 from incguard.engine.result import Result
 from incguard.readers.inputs import Kind
 from incguard.reports import CHECK_FORMATS, render
@@ -64,11 +64,11 @@ def run(options: argparse.Namespace) -> int:
     from incguard.cli.replay import Replay
 
     project.refuse_hidden_configs()
-    scene = scene_for(project, None, options.color, None)
-    replay = Replay(project, project.open_sources(), baseline_path(project, options.baseline), repr(options), scene)
+    context = report_context_for(project, None, options.color, None)
+    replay = Replay(project, project.open_sources(), baseline_path(project, options.baseline), repr(options), context)
     if not (report := replay.recall()):
         result = check_project(project, project.read_releases(), how)
-        text = render(options.format, result, scene._replace(source_line=replay.watching(scene.source_line)))
+        text = render(options.format, result, context._replace(source_line=replay.watching(context.source_line)))
         report = text, list(result.failures), result.exit_code
         replay.remember(result.graph, report)
     emit(report[0])
@@ -78,7 +78,7 @@ def run(options: argparse.Namespace) -> int:
 def _report(project: Project, result: Result, options: argparse.Namespace) -> int:
     for name, path in [(options.format, options.output), *options.report]:
         color = options.color if path == options.output else "never"
-        emit(render(name, result, scene_for(project, result.graph, color, path)), path)
+        emit(render(name, result, report_context_for(project, result.graph, color, path)), path)
     if options.output not in (None, "-"):
         print_note(summary(result))
     return report_failures(result.failures) or result.exit_code

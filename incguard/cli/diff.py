@@ -13,7 +13,7 @@ from incguard.fs import git
 from incguard.graph.model import IncludeGraph
 from incguard.graph.view import merged_view
 from incguard.reports.changes import render_markdown, render_text
-from incguard.reports.context import Scene
+from incguard.reports.context import ReportContext
 from incguard.reports.wording import json_text
 from incguard.session.history import Revision, read_input
 from incguard.session.project import Project, Request, only_graph
@@ -42,7 +42,9 @@ def run(options: argparse.Namespace) -> int:
     graphs = [_graph(name, request_of(options)) for name in (options.old, options.new)]
     changes = compare(*(merged_view(graph, graph.own_variant(options.variant)) for graph in graphs))
     if options.format == "text":
-        text = render_text(changes, Scene(wants_color(options.color, options.output), shows_unicode(options.output)))
+        text = render_text(
+            changes, ReportContext(wants_color(options.color, options.output), shows_unicode(options.output))
+        )
     else:
         text = json_text(changes) if options.format == "json" else render_markdown(changes)
     emit(text, options.output)

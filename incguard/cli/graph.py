@@ -7,7 +7,7 @@ import argparse
 from incguard.cli.arguments import add_inputs, add_shared_options, positive, project_of
 from incguard.cli.console import emit, report_failures
 from incguard.cli.report_context import group_files
-from incguard.engine.check_run import Judge
+from incguard.engine.check_run import CheckRun
 from incguard.errors import IncguardError
 from incguard.explain.diagram import Diagram, around, by_folder, by_group, draw
 from incguard.explain.naming import select_named
@@ -53,7 +53,7 @@ def _diagram(project: Project, graph: IncludeGraph, options: argparse.Namespace)
     if focus or options.depth:
         files = around(view, focus or {file for file in view.files if not view.includers[file]}, options.depth)
     violating = {
-        edge for finding in Judge(graph, project.scope()).result().findings for edge in edges_at_fault(finding)
+        edge for finding in CheckRun(graph, project.scope()).result().findings for edge in edges_at_fault(finding)
     }
     if not options.externals:
         files -= graph.externals - focus - {graph.ids[target] for _, target in violating}

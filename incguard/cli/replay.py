@@ -16,7 +16,7 @@ from incguard.graph.model import IncludeGraph
 from incguard.link.snapshot import affects_only_edges
 from incguard.link.sources import Sources
 from incguard.link.store import unpacked
-from incguard.reports.context import Scene
+from incguard.reports.context import ReportContext
 from incguard.session.project import Project
 
 # The text, the failures, and the exit code.
@@ -24,12 +24,12 @@ Report = tuple[str, list[str], int]
 
 
 class Replay:
-    """`command` stands for the options, and `scene` for where the report is shown."""
+    """`command` stands for the options, and `context` for where the report is shown."""
 
-    def __init__(self, project: Project, sources: Sources, baseline: str, command: str, scene: Scene) -> None:
+    def __init__(self, project: Project, sources: Sources, baseline: str, command: str, context: ReportContext) -> None:
         self._project = project
         self._sources = sources
-        self._scene = scene
+        self._context = context
         self._key = ("report", os.getcwd(), command)
         self._source_lines: dict[tuple[str, int], str | None] = {}
         try:
@@ -37,7 +37,13 @@ class Replay:
         except OSError:
             baseline_data = os.path.lexists(baseline)
         configs = [(document.name, document.text) for document in project.config.documents]
-        surroundings = (project.missing_folders, scene.color, scene.unicode, scene.prefix, scene.repository_prefix)
+        surroundings = (
+            project.missing_folders,
+            context.color,
+            context.unicode,
+            context.prefix,
+            context.repository_prefix,
+        )
         self._given = digest(sources.identity, configs, baseline_data, surroundings)
 
     def _state(self) -> tuple[Any, ...]:
@@ -59,7 +65,7 @@ class Replay:
         is_current = (
             sources.files.still_finds(probes)
             and all(sources.scans.packed(path) == scan for path, scan in consulted.items())
-            and all(self._scene.source_line(*place) == text for place, text in source_lines.items())
+            and all(self._context.source_line(*place) == text for place, text in source_lines.items())
         )
         return report if is_current else None
 

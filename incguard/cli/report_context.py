@@ -13,7 +13,7 @@ from incguard.fs.tree import Tree
 from incguard.graph.model import IncludeGraph
 from incguard.policy.selection import Matcher
 from incguard.policy.selectors import parse_selector
-from incguard.reports.context import Scene
+from incguard.reports.context import ReportContext
 from incguard.session.project import Project
 
 
@@ -22,7 +22,7 @@ def group_files(project: Project, graph: IncludeGraph) -> dict[str, AbstractSet[
     return {name: matcher.select(parse_selector([f"@{name}"], groups)).files for name in groups}
 
 
-def scene_for(project: Project, graph: IncludeGraph | None, color: str, output: str | None) -> Scene:
+def report_context_for(project: Project, graph: IncludeGraph | None, color: str, output: str | None) -> ReportContext:
     root = project.root
     tree: Tree = vars(project).get("tree") or Tree(root)
     repository = Tree(os.path.realpath(git.top_level(root) or root))
@@ -46,7 +46,7 @@ def scene_for(project: Project, graph: IncludeGraph | None, color: str, output: 
         return next(iter(lines_of(path)[line - 1 : line]), None)
 
     below_here, in_repository = Tree(os.path.realpath(os.getcwd())).relative(root), repository.relative(root)
-    return Scene(
+    return ReportContext(
         wants_color(color, output),
         shows_unicode(output),
         exists,

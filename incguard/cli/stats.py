@@ -6,7 +6,7 @@ import argparse
 
 from incguard.cli.arguments import add_inputs, add_shared_options, positive, project_of
 from incguard.cli.console import emit, report_failures
-from incguard.cli.report_context import scene_for
+from incguard.cli.report_context import report_context_for
 from incguard.explain.stats import gather_stats
 from incguard.graph.view import merged_view
 from incguard.reports.stats import render_text
@@ -23,6 +23,6 @@ def run(options: argparse.Namespace) -> int:
     project = project_of(options)
     graph = project.read_graph()
     stats = gather_stats(merged_view(graph, graph.own_variant(options.variant)), options.top)
-    scene = scene_for(project, graph, options.color, options.output)
-    emit(json_text(stats) if options.format == "json" else render_text(stats, scene), options.output)
+    context = report_context_for(project, graph, options.color, options.output)
+    emit(json_text(stats) if options.format == "json" else render_text(stats, context), options.output)
     return report_failures(graph.failures)

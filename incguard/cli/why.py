@@ -6,7 +6,7 @@ import argparse
 
 from incguard.cli.arguments import add_inputs, add_shared_options, project_of
 from incguard.cli.console import emit, report_failures
-from incguard.cli.report_context import scene_for
+from incguard.cli.report_context import report_context_for
 from incguard.explain.naming import select_named
 from incguard.explain.why import explain_why
 from incguard.policy.selection import Matcher
@@ -26,6 +26,6 @@ def run(options: argparse.Namespace) -> int:
     matcher = Matcher(graph)
     origin, goal = (select_named(text, matcher, project.config) for text in (options.origin, options.goal))
     why = explain_why(graph, origin, goal, graph.own_variant(options.variant))
-    scene = scene_for(project, graph, options.color, options.output)
-    emit(render_json(why, graph) if options.format == "json" else render_text(why, graph, scene), options.output)
+    context = report_context_for(project, graph, options.color, options.output)
+    emit(render_json(why, graph) if options.format == "json" else render_text(why, graph, context), options.output)
     return report_failures(graph.failures) or int(not why.chains)

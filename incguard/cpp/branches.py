@@ -9,7 +9,7 @@ from incguard.cpp.expression import evaluate, names_in, negation
 
 MAX_DEPTH = 1000
 MAX_TESTS = 5000
-Tests = tuple[str, ...]
+Conditions = tuple[str, ...]
 _GUARD_NAME = re.compile(r"_(H|HH|HPP|HXX|INCLUDED?|INL)_*$|^_*INCLUDED?_", re.I)
 
 
@@ -22,11 +22,11 @@ class _Group:
 
     __slots__ = ("certain", "earlier", "has_else", "outer", "outer_dead", "position", "taken", "test", "touched")
 
-    def __init__(self, position: int, outer: Tests, outer_dead: bool) -> None:
+    def __init__(self, position: int, outer: Conditions, outer_dead: bool) -> None:
         self.position = position
         self.outer = outer
         self.outer_dead = outer_dead
-        self.earlier: Tests = ()  # what must hold for no earlier branch to be taken
+        self.earlier: Conditions = ()  # what must hold for no earlier branch to be taken
         self.test: str | None = None
         self.taken = self.certain = self.has_else = False
         self.touched: list[str] = []
@@ -43,7 +43,7 @@ class Branches:
 
     def __init__(self, text: bytes) -> None:
         self._text = text
-        self.tests: Tests = ()
+        self.tests: Conditions = ()
         self.dead = False
         self.open: list[_Group] = []
         self.known: dict[str, str | None] = {}

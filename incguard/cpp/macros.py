@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 
-from incguard.cpp.branches import Tests
+from incguard.cpp.branches import Conditions
 from incguard.cpp.expression import SOME_VALUE, Macros, evaluate, names_in
-from incguard.cpp.scan import Definition, is_header
+from incguard.cpp.scan import Definition, is_literal
 from incguard.graph.names import HEADER_ENDINGS
 
 
@@ -25,16 +25,16 @@ class BuildMacros:
                 else:
                     self.known[name] = SOME_VALUE
             self._verdicts.clear()
-        self._headers: dict[str, list[tuple[str, str, Tests]]] = {}
+        self._headers: dict[str, list[tuple[str, str, Conditions]]] = {}
         for path, (name, body, tests) in definitions:
-            if body and is_header(body) and self.possible(tests):
+            if body and is_literal(body) and self.possible(tests):
                 self._headers.setdefault(name, []).append((path, body, tests))
 
     def _contradicts(self, definition: Definition) -> bool:
         name, body, _ = definition
         return name in self.known and self.known[name] != body and (body is None or self.known[name] != SOME_VALUE)
 
-    def possible(self, tests: Tests, has_include: Callable[[str], bool] | None = None) -> bool:
+    def possible(self, tests: Conditions, has_include: Callable[[str], bool] | None = None) -> bool:
         for test in tests:
             if has_include and "__has_include" in test:
                 if evaluate(test, self.known, has_include) is False:
@@ -50,11 +50,11 @@ class BuildMacros:
     def given_header(self, macro: str) -> str | None:
         for _ in self.known:
             macro = self.known.get(macro) or ""
-            if is_header(macro):
+            if is_literal(macro):
                 return macro
         return None
 
-    def project_headers(self, macro: str, is_includer: Callable[[str], bool]) -> list[tuple[str, Tests]]:
+    def project_headers(self, macro: str, is_includer: Callable[[str], bool]) -> list[tuple[str, Conditions]]:
         """The headers that another file defines the macro as. If several files do, which one applies is not known."""
         definitions = self._headers.get(macro, [])
         definers = {path for path, _, _ in definitions}

@@ -7,24 +7,24 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from incguard.cpp.branches import Branches, Malformed, Tests
+from incguard.cpp.branches import Branches, Conditions, Malformed
 from incguard.cpp.expression import SOME_VALUE
 from incguard.cpp.lexer import HEADERS, Source, plain
 from incguard.cpp.suppressions import MARKER, Comment, find_suppressions
-from incguard.fs.text import composed
+from incguard.fs.text import to_nfc
 
 # An operand is a header as written, `"a.h"` or `<a.h>`, or a macro's text. These marks may precede it.
 NEXT = "+"  # from #include_next
 DEFAULTED = "?"  # a macro that this file gives a value in some builds, and that the command line may set instead
 MAX_ALTERNATIVES = 64
 
-Definition = tuple[str, str | None, Tests]
+Definition = tuple[str, str | None, Conditions]
 
 
 class Scan(NamedTuple):
     operands: tuple[str, ...] = ()
     lines: tuple[int, ...] = ()
-    conditions: tuple[Tests, ...] = ()
+    conditions: tuple[Conditions, ...] = ()
     definitions: tuple[Definition, ...] = ()  # of watched macros, and of those whose body names a header
     suppressions: tuple[Comment, ...] = ()
     fault: tuple[str, int | None] | None = None  # with no line, the file could not be read
@@ -40,7 +40,7 @@ _LONGEST_DEFINE = 400
 _LARGE_FILE = 100_000
 
 
-def is_header(text: str) -> bool:
+def is_literal(text: str) -> bool:
     return len(text) > 2 and text[0] + text[-1] in ('""', "<>")
 
 
@@ -80,11 +80,11 @@ class _Scanner:
         self.branches = Branches(source.text)
         self.operands: list[str] = []
         self.lines: list[int] = []
-        self.conditions: list[Tests] = []
+        self.conditions: list[Conditions] = []
         self.definitions: list[Definition] = []
         self.dead_lines: set[int] = set()
         self.fault: tuple[str, int] | None = None
-        self._history: dict[str, list[tuple[str | None, Tests]]] = {}
+        self._history: dict[str, list[tuple[str | None, Conditions]]] = {}
 
     def run(self, includes_left: int) -> None:
         source, branches = self.source, self.branches
@@ -94,11 +94,11 @@ class _Scanner:
         for piece in source.pieces():
             run, _, include, header, keyword, body, _, open_raw, open_comment = piece.groups()
             if run:
-                operands = HEADERS.findall(composed(run.decode()))
+                operands = HEADERS.findall(to_nfc(run.decode()))
                 self._include(operands, source.lines_of_run(piece.start("run"), len(operands)))
                 includes_left -= len(operands)
             elif include or keyword in (b"include", b"include_next", b"import"):
-                operand = composed(header.decode() if header else plain(body))
+                operand = to_nfc(header.decode() if header else plain(body))
                 self._odd_include(
                     operand, b"include_next" in (include, keyword), source.line_at(piece.start("hash") - 1)
                 )
@@ -155,7 +155,7 @@ class _Scanner:
         elif keyword in (b"elif", b"elifdef", b"elifndef"):
             branches.alternative(_test(keyword, body))
 
-    def _include(self, operands: list[str], lines: Iterable[int], conditions: list[Tests] | None = None) -> None:
+    def _include(self, operands: list[str], lines: Iterable[int], conditions: list[Conditions] | None = None) -> None:
         branches = self.branches
         if branches.dead:
             self.dead_lines.update(lines)
@@ -170,11 +170,11 @@ class _Scanner:
 
     def _odd_include(self, operand: str, is_next: bool, line: int) -> None:
         if operand:
-            expansions = [(operand, self.branches.tests)] if is_header(operand) else self._expand(operand)
-            operands = [NEXT + header if is_next and is_header(header) else header for header, _ in expansions]
+            expansions = [(operand, self.branches.tests)] if is_literal(operand) else self._expand(operand)
+            operands = [NEXT + header if is_next and is_literal(header) else header for header, _ in expansions]
             self._include(operands, [line] * len(operands), [tests for _, tests in expansions])
 
-    def _expand(self, macro: str) -> list[tuple[str, Tests]]:
+    def _expand(self, macro: str) -> list[tuple[str, Conditions]]:
         """The values that this file's own definitions may have given the macro here."""
         here = self.branches.tests
         expansions = []
@@ -186,13 +186,13 @@ class _Scanner:
                 expansions.append((DEFAULTED + name if values else name, tests))
             for value, own in values:
                 combined = tuple(dict.fromkeys(own + tests))
-                (expansions if is_header(value) else pending).append((value, combined))
+                (expansions if is_literal(value) else pending).append((value, combined))
             if not pending:
                 return expansions
         return [(macro, here)]
 
-    def _values(self, name: str, here: Tests) -> tuple[list[tuple[str, Tests]], bool]:
-        values: list[tuple[str, Tests]] = []
+    def _values(self, name: str, here: Conditions) -> tuple[list[tuple[str, Conditions]], bool]:
+        values: list[tuple[str, Conditions]] = []
         for value, tests in self._history.get(name, [])[: -MAX_ALTERNATIVES - 1 : -1]:
             if value and value != SOME_VALUE:
                 values.insert(0, (value, tests))
@@ -203,7 +203,7 @@ class _Scanner:
 
 @lru_cache(maxsize=1 << 12)
 def _macro(body: bytes) -> tuple[str, str] | None:
-    macro = _MACRO.match(composed(plain(body)))
+    macro = _MACRO.match(to_nfc(plain(body)))
     return (macro[1], SOME_VALUE if macro[2] else macro[3]) if macro else None
 
 

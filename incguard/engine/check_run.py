@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from incguard.checks import rule_type
-from incguard.checks.common.contract import Weight
+from incguard.checks.common.contract import DoubtLevel
 from incguard.engine.baseline.ratchet import Ratchet
 from incguard.engine.dead_configuration import DeadConfiguration
 from incguard.engine.findings import Findings
@@ -45,7 +45,7 @@ class Scope(NamedTuple):
         ]
 
 
-class Judge:
+class CheckRun:
     def __init__(self, graph: IncludeGraph, scope: Scope) -> None:
         self.graph = graph
         self._scope = scope
@@ -58,7 +58,7 @@ class Judge:
         if not graph.candidates and graph.holders_of_outside_docs.isdisjoint(source for source, _ in edges):
             return []
         findings = []
-        for outcome in Judge(graph, self._scope).outcomes:
+        for outcome in CheckRun(graph, self._scope).outcomes:
             for cause in ("ambiguous", "outside-docs"):
                 if doubt := outcome.doubts.get(cause):
                     findings.append(Findings(graph).of_doubt(outcome.rule, doubt, ""))
@@ -81,9 +81,11 @@ class Judge:
             baselined += covered
             findings += maker.of_rule(rule, breaches)
             for _, doubt in sorted(outcome.doubts.items()):
-                if doubt.weight == Weight.FATAL or (doubt.weight == Weight.FATAL_IF_CLEAN and not outcome.breaches):
+                if doubt.weight == DoubtLevel.FATAL or (
+                    doubt.weight == DoubtLevel.FATAL_IF_CLEAN and not outcome.breaches
+                ):
                     failures.append(f"the rule '{rule.id}' cannot be decided: {doubt.message}")
-                elif doubt.weight == Weight.WARNING or not breaches:
+                elif doubt.weight == DoubtLevel.WARNING or not breaches:
                     findings.append(maker.of_doubt(rule, doubt, config_name))
                 else:
                     notices.append(Notice(doubt.cause, f"'{rule.id}' may have more findings: {doubt.message}"))

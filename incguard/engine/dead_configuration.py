@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from incguard.engine.result import UNUSED, WARNING, Finding
-from incguard.engine.runner import Outcome
+from incguard.engine.runner import RuleResult
 from incguard.errors import did_you_mean
 from incguard.graph.model import Notice
-from incguard.policy.config import Config, Entry, Rule
+from incguard.policy.config import Config, ConfigValue, Rule
 from incguard.policy.patterns import Pattern
 from incguard.policy.selection import Matcher
 from incguard.policy.selectors import Selector
@@ -52,7 +52,7 @@ class DeadConfiguration:
             for text, pattern in dead_patterns.items() if self._graph.whole else ():
                 self._warn(rule, entry, f"the pattern '{text}' matches no file.{self._nearest(pattern)}", text)
 
-    def check_exemptions(self, outcome: Outcome) -> None:
+    def check_exemptions(self, outcome: RuleResult) -> None:
         rule = outcome.rule
         for index, exemption in enumerate(rule.exemptions):
             if index not in outcome.used_exemptions and not rule.allow_empty and not exemption.entry.document.is_pack:
@@ -62,7 +62,7 @@ class DeadConfiguration:
                 )
                 self._warn(rule, exemption.entry, message)
 
-    def check_suppressions(self, outcomes: Sequence[Outcome], complete: bool) -> None:
+    def check_suppressions(self, outcomes: Sequence[RuleResult], complete: bool) -> None:
         """Only a `complete` run, on whole input with no branch left out, can tell that one suppresses nothing."""
         ran = {outcome.rule.id: outcome for outcome in outcomes}
         known = [rule.id for rule in self._config.rules]
@@ -88,7 +88,7 @@ class DeadConfiguration:
                 Finding(rule, UNUSED, WARNING, message, path, suppression.line) for rule, message in faults
             ]
 
-    def _warn(self, rule: Rule, entry: Entry, message: str, value: str | None = None) -> None:
+    def _warn(self, rule: Rule, entry: ConfigValue, message: str, value: str | None = None) -> None:
         path = os.path.relpath(os.path.realpath(entry.document.path), self._root).replace(os.sep, "/")
         self.findings.append(Finding(rule.id, UNUSED, WARNING, message, path, entry.document.line_of(entry.key, value)))
 

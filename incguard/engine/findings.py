@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 
 from incguard.checks.common.contract import Doubt, Measure
-from incguard.engine.result import COVERAGE, WARNING, Finding, Step, step_of
-from incguard.engine.runner import Breach, measure_of
+from incguard.engine.result import COVERAGE, WARNING, ChainStep, Finding, step_of
+from incguard.engine.runner import ViolationInView, measure_of
 from incguard.graph.model import Include, IncludeGraph
 from incguard.policy.config import Rule
 
 
-def distinct(breaches: Iterable[Breach]) -> list[list[Breach]]:
+def distinct(breaches: Iterable[ViolationInView]) -> list[list[ViolationInView]]:
     """Groups the breaches of one cause. A tangle that is part of another context's larger one is that one."""
-    groups: dict[tuple[object, ...], list[Breach]] = {}
+    groups: dict[tuple[object, ...], list[ViolationInView]] = {}
     for breach in breaches:
         groups.setdefault(breach.identity, []).append(breach)
     tangles = {key for key, group in groups.items() if group[0].violation.tangle}
@@ -31,9 +31,9 @@ def distinct(breaches: Iterable[Breach]) -> list[list[Breach]]:
 class Findings:
     def __init__(self, graph: IncludeGraph) -> None:
         self._graph = graph
-        self._steps: dict[int, tuple[Include, Step]] = {}
+        self._steps: dict[int, tuple[Include, ChainStep]] = {}
 
-    def of_rule(self, rule: Rule, breaches: Iterable[Breach]) -> list[Finding]:
+    def of_rule(self, rule: Rule, breaches: Iterable[ViolationInView]) -> list[Finding]:
         groups = distinct(breaches)
         measure = measure_of(rule)
         if measure and groups:
@@ -52,14 +52,14 @@ class Findings:
                 origin = include.origin or origin
         return Finding(rule.id, COVERAGE, WARNING, doubt.message, graph.paths[file], doubt.line, origin=origin)
 
-    def steps(self, includes: Sequence[Include]) -> list[Step]:
+    def steps(self, includes: Sequence[Include]) -> list[ChainStep]:
         known = self._steps
         for each in includes:
             if id(each) not in known:
                 known[id(each)] = each, step_of(self._graph, each)
         return [known[id(each)][1] for each in includes]
 
-    def _of_limit(self, rule: Rule, groups: list[list[Breach]], measure: Measure) -> list[Finding]:
+    def _of_limit(self, rule: Rule, groups: list[list[ViolationInView]], measure: Measure) -> list[Finding]:
         from incguard.engine.limits.blocks import LimitBlocks, OverLimit
 
         items = []
@@ -68,12 +68,12 @@ class Findings:
             items.append(OverLimit(self._finding(rule, worst, group), worst, group))
         return LimitBlocks(measure, self.steps).explain(items)
 
-    def _best(self, group: list[Breach]) -> Breach:
+    def _best(self, group: list[ViolationInView]) -> ViolationInView:
         if len(group) == 1:
             return group[0]
         return min(group, key=self._preference)
 
-    def _finding(self, rule: Rule, best: Breach, group: list[Breach]) -> Finding:
+    def _finding(self, rule: Rule, best: ViolationInView, group: list[ViolationInView]) -> Finding:
         paths = self._graph.paths
         violation = best.violation
         line = violation.line
@@ -107,7 +107,7 @@ class Findings:
             return finding._replace(members=tangle.members, cut=self.steps(tangle.cut))
         return finding
 
-    def _preference(self, breach: Breach) -> tuple[object, ...]:
+    def _preference(self, breach: ViolationInView) -> tuple[object, ...]:
         violation = breach.violation
         size = len(violation.tangle.members) if violation.tangle else violation.value or 0
         route = [self._graph.paths[include.source] for include in violation.chain]

@@ -12,7 +12,7 @@ COVERAGE, UNUSED = "coverage", "unused"
 SHOWN_PER_RULE = 10  # blocks, in the reports for people
 
 
-class Step(NamedTuple):
+class ChainStep(NamedTuple):
     """One include of a chain."""
 
     source: str
@@ -23,9 +23,9 @@ class Step(NamedTuple):
     evidence: str
 
 
-def step_of(graph: IncludeGraph, include: Include) -> Step:
+def step_of(graph: IncludeGraph, include: Include) -> ChainStep:
     source, target, line, spelling, _, condition, evidence = include[:7]
-    return Step(graph.paths[source], graph.paths[target], line, spelling, condition, evidence)
+    return ChainStep(graph.paths[source], graph.paths[target], line, spelling, condition, evidence)
 
 
 class LimitBlock(NamedTuple):
@@ -33,10 +33,10 @@ class LimitBlock(NamedTuple):
 
     path: str  # the cause, or the file that holds the added include
     message: str = ""  # about the cause's own value
-    chain: Sequence[Step] = ()  # the cause's longest chain, or the added include alone
+    chain: Sequence[ChainStep] = ()  # the cause's longest chain, or the added include alone
     origin: Origin | None = None
     is_added_include: bool = False
-    removal: Step | None = None  # the include whose removal helps
+    removal: ChainStep | None = None  # the include whose removal helps
     is_best_removal: bool = False  # no other helps more. With no `removal`, none helps at all.
     is_chain_unknown: bool = False  # a map shows the depth, but not the includes that make it
 
@@ -52,12 +52,12 @@ class Finding(NamedTuple):
     line: int | None = None
     target: str | None = None
     sources: Sequence[str] = ()
-    chain: Sequence[Step] = ()
+    chain: Sequence[ChainStep] = ()
     origin: Origin | None = None
     value: int | None = None
     limit: int | None = None
     members: Sequence[str] = ()
-    cut: Sequence[Step] = ()
+    cut: Sequence[ChainStep] = ()
     reason: str | None = None
     site: str | None = None  # the release's folder, where there are several
     cause: str | None = None  # the lowest file below it that is over the limit too, or its own

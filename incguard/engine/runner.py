@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from incguard.checks import rule_type
-from incguard.checks.common.contract import Doubt, Measure, Violation, Weight
+from incguard.checks.common.contract import Doubt, DoubtLevel, Measure, Violation
 from incguard.checks.common.coverage import route_doubt
 from incguard.graph import walks
 from incguard.graph.model import REACHED, Cause, Include, IncludeGraph, Suppression
@@ -16,7 +16,7 @@ from incguard.policy.selection import Matcher
 from incguard.policy.selectors import Selector
 
 
-class Breach(NamedTuple):
+class ViolationInView(NamedTuple):
     view: View
     violation: Violation
     severity: str | None = None  # if not the rule's
@@ -33,12 +33,12 @@ class Breach(NamedTuple):
         return violation.file, violation.subject or (violation.value is None and violation.message)
 
 
-class Outcome:
+class RuleResult:
     """What one rule found, in all of its contexts."""
 
     def __init__(self, rule: Rule) -> None:
         self.rule = rule
-        self.breaches: list[Breach] = []
+        self.breaches: list[ViolationInView] = []
         self.doubts: dict[str, Doubt] = {}
         self.used_exemptions: set[int] = set()
         self.used_suppressions: set[Suppression] = set()
@@ -57,10 +57,10 @@ def measure_of(rule: Rule) -> Measure | None:
     return measure_for(rule.options)
 
 
-def run_rules(rules: Sequence[Rule], matcher: Matcher, chosen_variant: str | None = None) -> list[Outcome]:
+def run_rules(rules: Sequence[Rule], matcher: Matcher, chosen_variant: str | None = None) -> list[RuleResult]:
     graph = matcher.graph
-    outcomes = [Outcome(rule) for rule in rules]
-    by_variant: dict[str | None, list[Outcome]] = {}
+    outcomes = [RuleResult(rule) for rule in rules]
+    by_variant: dict[str | None, list[RuleResult]] = {}
     for outcome in outcomes:
         for variant in _variants(outcome, graph, chosen_variant):
             by_variant.setdefault(variant, []).append(outcome)
@@ -78,7 +78,7 @@ def run_rules(rules: Sequence[Rule], matcher: Matcher, chosen_variant: str | Non
     return outcomes
 
 
-def _variants(outcome: Outcome, graph: IncludeGraph, chosen: str | None) -> Sequence[str | None]:
+def _variants(outcome: RuleResult, graph: IncludeGraph, chosen: str | None) -> Sequence[str | None]:
     known = set(graph.contexts.values())
     if chosen or not outcome.rule.variants:
         return [graph.own_variant(chosen)]
@@ -86,7 +86,7 @@ def _variants(outcome: Outcome, graph: IncludeGraph, chosen: str | None) -> Sequ
         message = (
             f"it needs the variant '{missing[0]}', and this input has no #if conditions to judge. Check the sources."
         )
-        outcome.doubts["variant"] = Doubt("variant", message, weight=Weight.FATAL)
+        outcome.doubts["variant"] = Doubt("variant", message, weight=DoubtLevel.FATAL)
     return [variant for variant in outcome.rule.variants if variant in known]
 
 
@@ -96,7 +96,7 @@ def _bound(value: Any, matcher: Matcher) -> Any:
     return [_bound(item, matcher) for item in value] if isinstance(value, list) else value
 
 
-def _apply(outcome: Outcome, view: View, options: dict[str, Any], matcher: Matcher) -> None:
+def _apply(outcome: RuleResult, view: View, options: dict[str, Any], matcher: Matcher) -> None:
     rule = outcome.rule
     check = rule_type(rule.type).check
     exempted = [list(_exempted(view, matcher, each.holders, each.targets)) for each in rule.exemptions]
@@ -113,13 +113,13 @@ def _apply(outcome: Outcome, view: View, options: dict[str, Any], matcher: Match
             found = route_doubt(view, found.include, holders) or found
         if isinstance(found, Doubt):
             known = outcome.doubts.setdefault(found.cause, found)
-            if known.weight == Weight.WARNING_IF_CLEAN:
+            if known.weight == DoubtLevel.WARNING_IF_CLEAN:
                 outcome.doubts[found.cause] = found if found.weight != known.weight else known
         else:
-            outcome.breaches.append(Breach(own_view, found))
+            outcome.breaches.append(ViolationInView(own_view, found))
     if own_view is not view:
         unhidden = [found for found in check(view, options) if isinstance(found, Violation)]
-        outcome.unhidden.update(Breach(view, violation).identity for violation in unhidden)
+        outcome.unhidden.update(ViolationInView(view, violation).identity for violation in unhidden)
         matters = _part_of_a_finding(view, unhidden, rule)
         outcome.used_exemptions.update(index for index, includes in enumerate(exempted) if any(map(matters, includes)))
         outcome.used_suppressions.update(each for each, includes in suppressed.items() if any(map(matters, includes)))

@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from incguard.errors import IncguardError
-from incguard.fs.text import composed, read_regular_file
+from incguard.fs.text import read_regular_file, to_nfc
 
 if TYPE_CHECKING:
     from subprocess import Popen
@@ -64,7 +64,7 @@ def ignored(folder: str, paths: Collection[str]) -> set[str]:
         return set()
     process = start(folder, "check-ignore", "--no-index", "-z", "--stdin")
     request = b"".join(f"./{path}".encode(errors="replace") + b"\0" for path in paths)
-    return {composed(name.removeprefix("./")) for name in names(process.communicate(request)[0] if process else None)}
+    return {to_nfc(name.removeprefix("./")) for name in names(process.communicate(request)[0] if process else None)}
 
 
 def ignore_rules(folder: str, paths: Iterable[str]) -> list[bytes]:

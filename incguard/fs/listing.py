@@ -11,7 +11,7 @@ from operator import attrgetter
 
 from incguard.fs import git
 from incguard.fs.cache import Cache
-from incguard.fs.text import cause_of, composed
+from incguard.fs.text import cause_of, to_nfc
 from incguard.fs.tree import UNSETTLED, Tree
 
 _NEVER_WALKED = frozenset({".git", ".hg", ".svn", "CMakeFiles"})
@@ -122,9 +122,9 @@ class _Lister:
             self._links.sort(reverse=True)
             self._follow(self._links.pop())
         for path in list(filterfalse(str.isascii, tree.stamps)):
-            if composed(path) not in tree.stamps:
-                tree.stamps[composed(path)] = tree.stamps.pop(path)
-                tree.names_on_disk[composed(path)] = path
+            if to_nfc(path) not in tree.stamps:
+                tree.stamps[to_nfc(path)] = tree.stamps.pop(path)
+                tree.names_on_disk[to_nfc(path)] = path
         tree.expand_links()
 
     def _follow(self, link: str) -> None:
@@ -135,7 +135,7 @@ class _Lister:
             if known is None and f"{real}{os.sep}".startswith(place + os.sep):
                 known = path + real[len(place) :].replace(os.sep, "/")
         if known is not None:
-            tree.links[composed(link)] = known
+            tree.links[to_nfc(link)] = known
         elif os.path.isfile(real):
             self._outside[real] = link
             tree.stamps[link] = UNSETTLED

@@ -9,7 +9,7 @@ import posixpath
 from incguard.errors import IncguardError
 from incguard.fs import git
 from incguard.fs.snapshot import Folder, Snapshot
-from incguard.fs.text import composed
+from incguard.fs.text import to_nfc
 from incguard.fs.tree import Tree
 
 _LINK, _SUBMODULE = "120000", "160000"
@@ -33,7 +33,7 @@ def tree_at(current: Tree, commit: str) -> Tree:
     changed = set(git.names(git.run(root, "diff-index", "-z", "--relative", "--name-only", commit)))
     wanted: dict[str, tuple[str, str]] = {}
     for name, (mode, blob) in _entries(root, commit).items():
-        path = composed(name)
+        path = to_nfc(name)
         if mode == _SUBMODULE:
             # A submodule's history is another repository's, so it counts as it is now.
             tree.stamps.update({each: stamp for each, stamp in current.stamps.items() if each.startswith(f"{path}/")})
@@ -44,7 +44,7 @@ def tree_at(current: Tree, commit: str) -> Tree:
     for (path, (mode, _)), data in zip(wanted.items(), git.read_blobs(root, [blob for _, blob in wanted.values()])):
         if mode == _LINK:
             target = posixpath.normpath(posixpath.join(posixpath.dirname(path), os.fsdecode(data)))
-            tree.links[path] = "" if target == "." else composed(target)
+            tree.links[path] = "" if target == "." else to_nfc(target)
         else:
             tree.put(path, data)
     tree.expand_links()

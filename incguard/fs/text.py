@@ -99,7 +99,7 @@ def read_text(path: str, limit: int = MAX_FILE_BYTES) -> str:
     return unfenced(decode(read_bytes(path, limit)))
 
 
-def composed(name: str) -> str:
+def to_nfc(name: str) -> str:
     """One spelling for accents, which macOS stores decomposed, and which Python leaves as bytes in the C locale."""
     if name.isascii():
         return name

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from bisect import bisect_left
 
-from incguard.fs.text import composed, read_regular_file
+from incguard.fs.text import read_regular_file, to_nfc
 
 UNSETTLED = 0  # the stamp of a file that may change unnoticed, and so is always read
 
@@ -49,7 +49,7 @@ class Tree:
             return None
         for full in forms:
             if f"{full}{os.sep}".startswith(os.path.join(self.root, "")):
-                return composed(full[len(os.path.join(self.root, "")) :].replace(os.sep, "/"))
+                return to_nfc(full[len(os.path.join(self.root, "")) :].replace(os.sep, "/"))
         return None
 
     def expand_links(self) -> None:

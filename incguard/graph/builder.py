@@ -21,7 +21,7 @@ GAP_CAUSES = (
 )
 
 
-def ignorance(gap: Gap | None) -> int:
+def gap_rank(gap: Gap | None) -> int:
     return -1 if gap is None else GAP_CAUSES.index(gap.cause)
 
 

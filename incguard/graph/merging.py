@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import TypeVar
 
 from incguard.graph import walks
-from incguard.graph.builder import GraphBuilder, ignorance
+from incguard.graph.builder import GraphBuilder, gap_rank
 from incguard.graph.model import NAME_ONLY, STATED, Cause, Gap, Include, IncludeGraph
 from incguard.graph.names import could_mean, name_of, unnumbered
 
@@ -30,8 +30,8 @@ def merge(graphs: Sequence[IncludeGraph]) -> IncludeGraph:
             gap = graph.gaps.get(old)
             if graph.has_spellings and not gap and old not in graph.unnamed:
                 spelled_out.add(new)
-            if new not in best or ignorance(gap) < best[new]:
-                best[new] = ignorance(gap)
+            if new not in best or gap_rank(gap) < best[new]:
+                best[new] = gap_rank(gap)
                 merged.gaps.pop(new, None)
                 merged.gaps.update({new: gap} if gap else {})
             builder.line_counts[new] = builder.line_counts.get(new) or graph.line_count(old)

@@ -49,14 +49,14 @@ def as_written(spelling: str, form: str | None) -> str:
     return f"<{spelling}>" if form == "angle" else f'"{spelling}"'
 
 
-def tidy(path: str) -> str:
+def normalize_path(path: str) -> str:
     if "\\" in path or "./" in path or "//" in path:
         return posixpath.normpath(path.replace("\\", "/"))
     return path
 
 
 def without_ascent(spelling: str) -> str:
-    return re.sub(r"^(\.\./)+", "", tidy(spelling))
+    return re.sub(r"^(\.\./)+", "", normalize_path(spelling))
 
 
 def could_mean(spelling: str, path: str, placed: bool = True) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 
 from incguard.graph.model import EXTERNAL, Include
-from incguard.graph.names import tidy
+from incguard.graph.names import normalize_path
 
 # The top folders of widely used libraries, in lower case.
 _LIBRARIES = frozenset(
@@ -26,7 +26,7 @@ def uses_only_quotes(includes: Iterable[Include], kinds: Sequence[str]) -> bool:
 
 def looks_like_own_header(spelling: str, form: str | None, project_uses_only_quotes: bool) -> bool:
     """`form` is None for the label of a drawn graph, which shows no quotes or angles."""
-    top, slash, _ = tidy(spelling).partition("/")
+    top, slash, _ = normalize_path(spelling).partition("/")
     if slash and top.lower() in _LIBRARIES:
         return False
     if form == "quote":

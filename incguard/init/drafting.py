@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from incguard.checks import rule_type
-from incguard.checks.common.contract import Weight
+from incguard.checks.common.contract import DoubtLevel
 from incguard.engine.findings import distinct
-from incguard.engine.runner import Outcome, run_rules
+from incguard.engine.runner import RuleResult, run_rules
 from incguard.errors import plural
 from incguard.graph.names import UNIT_ENDINGS
 from incguard.init.structure import LOOSE_FILES, Layer, aside_patterns, find_layerings, find_siblings
@@ -55,13 +55,13 @@ def _count_findings(survey: Survey, text: str, rule_id: str) -> int | None:
     return len(distinct(outcome.breaches))
 
 
-def _is_decided(outcome: Outcome) -> bool:
+def _is_decided(outcome: RuleResult) -> bool:
     for doubt in outcome.doubts.values():
         # Maps never show all direct includes, so a rule about those would warn on every run.
-        always_warns = doubt.cause == "unshown" and doubt.weight == Weight.WARNING
-        if always_warns or doubt.weight == Weight.FATAL:
+        always_warns = doubt.cause == "unshown" and doubt.weight == DoubtLevel.WARNING
+        if always_warns or doubt.weight == DoubtLevel.FATAL:
             return False
-        if doubt.weight == Weight.FATAL_IF_CLEAN and not outcome.breaches:
+        if doubt.weight == DoubtLevel.FATAL_IF_CLEAN and not outcome.breaches:
             return False
     return True
 

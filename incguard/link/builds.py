@@ -6,22 +6,22 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from incguard.cpp.macros import relevant
-from incguard.link.settings import Configuration, SearchPath, Unit
+from incguard.link.settings import BuildFlags, SearchPath, Unit
 
 
 class Build(NamedTuple):
     name: str
-    configuration: Configuration
+    configuration: BuildFlags
     units: Sequence[Unit]
 
 
-def group_units(units: Sequence[Unit], base: Configuration, tested: Collection[str]) -> list[Build]:
+def group_units(units: Sequence[Unit], base: BuildFlags, tested: Collection[str]) -> list[Build]:
     """Commands that agree on their search paths and on the macros that the project tests are one build."""
-    groups: dict[object, tuple[Configuration, dict[str, Unit]]] = {}
+    groups: dict[object, tuple[BuildFlags, dict[str, Unit]]] = {}
     for unit in units:
         search, macros = base.over(unit.configuration)
         macros = relevant(macros, tested)
-        members = groups.setdefault((search, frozenset(macros.items())), (Configuration(search, macros), {}))[1]
+        members = groups.setdefault((search, frozenset(macros.items())), (BuildFlags(search, macros), {}))[1]
         earlier = members.get(unit.path, unit)
         members[unit.path] = unit._replace(forced=tuple(dict.fromkeys(earlier.forced + unit.forced)))
     return [
@@ -30,7 +30,7 @@ def group_units(units: Sequence[Unit], base: Configuration, tested: Collection[s
     ]
 
 
-def leftover_configuration(units: Sequence[Unit], base: Configuration) -> Configuration:
+def leftover_configuration(units: Sequence[Unit], base: BuildFlags) -> BuildFlags:
     """For files that no command reaches: the macros on which all commands agree, and all their search folders."""
     searches = list(dict.fromkeys(unit.configuration.search for unit in units))
     pooled = SearchPath(
@@ -39,4 +39,4 @@ def leftover_configuration(units: Sequence[Unit], base: Configuration) -> Config
         unordered=len(searches) > 1,
     )
     agreed = set.intersection(*(set(unit.configuration.macros.items()) for unit in units))
-    return base.over(Configuration(pooled, dict(agreed)))
+    return base.over(BuildFlags(pooled, dict(agreed)))

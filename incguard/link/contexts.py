@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from incguard.cpp.expression import names_in
-from incguard.cpp.scan import is_header
+from incguard.cpp.scan import is_literal
 from incguard.graph.model import EXTERNAL, Include, IncludeGraph
-from incguard.graph.names import folder_of, tidy
+from incguard.graph.names import folder_of, normalize_path
 from incguard.link.builds import Build, group_units, leftover_configuration
 from incguard.link.linker import Linker, Nodes
-from incguard.link.settings import Configuration, Unit
+from incguard.link.settings import BuildFlags, Unit
 from incguard.link.sources import Definitions, Sources
 
 
@@ -37,7 +37,7 @@ def link_contexts(sources: Sources, nodes: Nodes, definitions: Definitions) -> t
     for file, of_file in found.items():
         for include in sorted(of_file, key=lambda each: (each.line is None, each.line or 0)):
             names = of_file[include]
-            excused = include.problem and tidy(f"{folder_of(nodes.paths[file])}{include.spelling}") in ignored
+            excused = include.problem and normalize_path(f"{folder_of(nodes.paths[file])}{include.spelling}") in ignored
             where = None if len(names) == len(contexts) else frozenset(names)
             rows[file].append(Include(*include[:7], where, None, None if excused else include.problem))
     graph = sources.graph(nodes, [[include.target for include in row] for row in rows], rows.__getitem__)
@@ -47,7 +47,7 @@ def link_contexts(sources: Sources, nodes: Nodes, definitions: Definitions) -> t
     return graph, linkers
 
 
-def _builds(sources: Sources, base: Configuration, unreached: set[str]) -> Iterator[Build]:
+def _builds(sources: Sources, base: BuildFlags, unreached: set[str]) -> Iterator[Build]:
     """The caller takes files out of `unreached` as it goes; the last build holds those that remain."""
     if not sources.units:
         yield Build("default", base, [Unit(path, base) for path in sources.starts])
@@ -62,7 +62,7 @@ def _tested_names(sources: Sources) -> set[str]:
     texts: set[str] = set()
     for scan in sources.scanned.values():
         texts.update(*scan.conditions, *(tests for _, _, tests in scan.definitions))
-        texts.update(operand for operand in scan.operands if not is_header(operand))
+        texts.update(operand for operand in scan.operands if not is_literal(operand))
     return set().union(*map(names_in, texts))
 
 
@@ -74,7 +74,7 @@ def _walk(sources: Sources, nodes: Nodes, linker: Linker, build: Build) -> Itera
         includes = linker.includes(file, sources.scan(nodes.paths[file]))
         for header in forced.get(file, ()):
             target = (
-                nodes.target(header, linker.resolver.resolve(header, "")) if is_header(header) else nodes.id(header)
+                nodes.target(header, linker.resolver.resolve(header, "")) if is_literal(header) else nodes.id(header)
             )
             includes.append(Include(file, target))
         yield file, includes

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Container, Iterator
 
-from incguard.cpp.branches import Tests
+from incguard.cpp.branches import Conditions
 from incguard.cpp.expression import conjunction
 from incguard.cpp.macros import BuildMacros
-from incguard.cpp.scan import DEFAULTED, NEXT, Scan, is_header
+from incguard.cpp.scan import DEFAULTED, NEXT, Scan, is_literal
 from incguard.graph.model import EXTERNAL, MISSING, PROJECT, Include
-from incguard.graph.names import ancestors, external_path, folder_of, name_of, tidy
+from incguard.graph.names import ancestors, external_path, folder_of, name_of, normalize_path
 from incguard.link.resolver import Resolution, Resolver
 from incguard.link.store import ScanStore
 
@@ -67,7 +67,7 @@ class Linker:
         anywhere = self._anywhere
         for operand in scan.operands:
             if operand not in anywhere and operand not in known:
-                if not is_header(operand):
+                if not is_literal(operand):
                     return [include.target for include in self.includes(file, scan)]
                 self._learn(operand, folder, known)
         return list(map(known.get, scan.operands, map(anywhere.get, scan.operands)))  # type: ignore[arg-type]
@@ -107,7 +107,7 @@ class Linker:
                 target, problem = self._resolved[operand, folder]
             spelling = operand[1:-1]
             if problem and (
-                tidy(folder + spelling) in self.ignored
+                normalize_path(folder + spelling) in self.ignored
                 or (problem == MISSING and any("__has_include" in test and spelling in test for test in tests))
             ):
                 problem = None
@@ -124,10 +124,10 @@ class Linker:
             if resolution.candidates:
                 self.ambiguous.add(operand)
             if operand[0] == '"':
-                self.unresolved.add(tidy(folder + operand[1:-1]))
+                self.unresolved.add(normalize_path(folder + operand[1:-1]))
         return self._nodes.target(operand, resolution)
 
-    def _live(self, file: int, scan: Scan) -> Iterator[tuple[str, int, Tests]]:
+    def _live(self, file: int, scan: Scan) -> Iterator[tuple[str, int, Conditions]]:
         """The includes that this build may compile, with macros expanded."""
         path, macros = self._nodes.paths[file], self._macros
 
@@ -141,7 +141,7 @@ class Linker:
         for operand, line, tests in zip(scan.operands, scan.lines, scan.conditions):
             if tests and not macros.possible(tests, has_include):
                 continue
-            if is_header(operand.removeprefix(NEXT)):
+            if is_literal(operand.removeprefix(NEXT)):
                 yield operand, line, tests
             elif given := macros.given_header(operand.removeprefix(DEFAULTED)):
                 yield given, line, tests

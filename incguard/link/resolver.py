@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from incguard.fs.tree import Tree
 from incguard.graph.model import AMBIGUOUS, MISSING, WRONG_CASE
-from incguard.graph.names import tidy, without_ascent
+from incguard.graph.names import normalize_path, without_ascent
 from incguard.graph.standard import is_system_header
 from incguard.link.inference import InferredRoots, Namesakes
 from incguard.link.settings import SearchPath
@@ -33,7 +33,7 @@ _EXTERNAL = Resolution()
 _TEMPLATE_ENDINGS = (".in", ".cmake", ".cmake.in")  # the build makes config.h from config.h.in
 
 
-class Files:
+class HeaderLookup:
     """What resolvers for different builds share. `probes` records each look at the disk, for the cache to repeat."""
 
     def __init__(
@@ -72,7 +72,7 @@ class Files:
 
 
 class Resolver:
-    def __init__(self, files: Files, search: SearchPath, roots: InferredRoots | None) -> None:
+    def __init__(self, files: HeaderLookup, search: SearchPath, roots: InferredRoots | None) -> None:
         self._files = files
         self._search = search
         self._roots = roots if search.inferred else None
@@ -91,18 +91,18 @@ class Resolver:
             return found
         if hinted := self._files.hints.get((folder, operand)):
             return self._files.at(hinted) or _EXTERNAL
-        return self._guess(operand[0] + tidy(spelling) + operand[-1], folder)
+        return self._guess(operand[0] + normalize_path(spelling) + operand[-1], folder)
 
     def deciding_folders(self, operand: str) -> Container[str] | None:
         """For an include in angles: see InferredRoots.deciding_folders. It lets many folders share one answer."""
         spelling = operand[1:-1]
-        if self._files.hints or spelling != tidy(spelling) or spelling.startswith("../"):
+        if self._files.hints or spelling != normalize_path(spelling) or spelling.startswith("../"):
             return _EVERY_FOLDER
         return self._roots.deciding_folders(operand) if self._roots else None
 
     def certain(self, operand: str, folder: str) -> Resolution | None:
         """The result if the includer's folder or the given search path has the file."""
-        if operand[0] == '"' and (beside := self._files.at(tidy(folder + operand[1:-1]))):
+        if operand[0] == '"' and (beside := self._files.at(normalize_path(folder + operand[1:-1]))):
             return beside
         if not self._has_search_path and operand[1] != "/":
             return None
@@ -125,7 +125,7 @@ class Resolver:
         found = next((hit for hit in self._hits(operand, later) if hit.path != includer), None)
         if found or not self._roots or is_system_header(operand[1:-1]):
             return found or _EXTERNAL
-        others = [path for path in self._namesake_paths(tidy(operand[1:-1])) if path != includer]
+        others = [path for path in self._namesake_paths(normalize_path(operand[1:-1])) if path != includer]
         return Resolution(None, AMBIGUOUS, others) if others else _EXTERNAL
 
     def _folders(self, operand: str) -> tuple[str, ...]:
@@ -137,7 +137,7 @@ class Resolver:
             folder + spelling[len(prefix) :] for prefix, folder in self._search.prefixes if spelling.startswith(prefix)
         ]
         places = [spelling] if spelling.startswith("/") else [*mapped, *(folder + spelling for folder in folders)]
-        return filter(None, map(self._files.at, map(tidy, places)))
+        return filter(None, map(self._files.at, map(normalize_path, places)))
 
     def _guess(self, operand: str, folder: str) -> Resolution:
         files, spelling, quoted = self._files, operand[1:-1], operand[0] == '"'
@@ -155,10 +155,10 @@ class Resolver:
         if self._roots and operand in self._roots.wrapped and len(files.namesakes.roots(spelling)) == 1:
             return _EXTERNAL
         for root in self._roots.around(folder) if self._roots and spelling.startswith("../") else ():
-            if (found := files.at(tidy(root + spelling))) and found.path:
+            if (found := files.at(normalize_path(root + spelling))) and found.path:
                 return found
         if system or any(
-            files.is_generated(tidy(place + spelling), False) for place in (folder, *self._folders(operand))
+            files.is_generated(normalize_path(place + spelling), False) for place in (folder, *self._folders(operand))
         ):
             return _EXTERNAL
         spelling = without_ascent(spelling)
@@ -185,5 +185,5 @@ def searched_operands(tree: Tree, by_folder: Mapping[str, set[str]]) -> set[str]
     searched = {operand for operand in every if operand[0] == "<" and operand[-1] == ">"}
     quoted = {operand for operand in every if operand[0] == '"' == operand[-1]}
     for folder, operands in by_folder.items():
-        searched.update([each for each in operands & quoted if not tree.real(tidy(folder + each[1:-1]))])
+        searched.update([each for each in operands & quoted if not tree.real(normalize_path(folder + each[1:-1]))])
     return searched

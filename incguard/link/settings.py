@@ -30,25 +30,25 @@ class SearchPath(NamedTuple):
         )
 
 
-class Configuration(NamedTuple):
+class BuildFlags(NamedTuple):
     search: SearchPath = SearchPath()
     macros: Macros = MappingProxyType({})
 
-    def over(self, base: Configuration) -> Configuration:
-        return Configuration(self.search.then(base.search), {**base.macros, **self.macros})
+    def over(self, base: BuildFlags) -> BuildFlags:
+        return BuildFlags(self.search.then(base.search), {**base.macros, **self.macros})
 
 
 class Unit(NamedTuple):
     """One compile command."""
 
     path: str
-    configuration: Configuration
+    configuration: BuildFlags
     forced: tuple[str, ...] = ()  # the files of -include: a path in the tree, or a header as written
 
 
 class SourceSettings(NamedTuple):
     # What the command line and the config give, under the key None, and each variant that some rule needs.
-    configurations: Mapping[str | None, Configuration] = {None: Configuration()}
+    configurations: Mapping[str | None, BuildFlags] = {None: BuildFlags()}
     is_excluded: Callable[[str], bool] | None = None
     # Receives a path or a spelling, and whether it is a spelling.
     is_generated: Callable[[str, bool], bool] | None = None

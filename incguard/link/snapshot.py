@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from incguard.cpp.scan import Scan, is_header
+from incguard.cpp.scan import Scan, is_literal
 from incguard.graph.model import EXTERNAL, Gap, Include, IncludeGraph, Notice, Suppression
-from incguard.graph.names import as_written, could_mean, folder_of, tidy
+from incguard.graph.names import as_written, could_mean, folder_of, normalize_path
 from incguard.link.inference import Evidence, InferredRoots
 from incguard.link.linker import Linker, Nodes
 from incguard.link.sources import Definitions, Sources
@@ -64,7 +64,7 @@ def patch_snapshot(sources: Sources) -> IncludeGraph | None:
 
 def affects_only_edges(old: Scan, new: Scan) -> bool:
     """False if an edit could change notices, suppressions, or what another file's includes mean."""
-    is_plain = (not scan.fault and not scan.suppressions and all(map(is_header, scan.operands)) for scan in (old, new))
+    is_plain = (not scan.fault and not scan.suppressions and all(map(is_literal, scan.operands)) for scan in (old, new))
     # A source's macro counts in the headers that it includes.
     return (
         all(is_plain) and old.definitions == new.definitions and (not new.definitions or old.operands == new.operands)
@@ -94,7 +94,7 @@ def _operand(include: Include) -> str:
 
 
 def _is_beside(sources: Sources, nodes: Nodes, include: Include) -> bool:
-    beside = tidy(f"{folder_of(nodes.paths[include.source])}{include.spelling}")
+    beside = normalize_path(f"{folder_of(nodes.paths[include.source])}{include.spelling}")
     return include.form == "quote" and sources.tree.real(beside) is not None
 
 
@@ -113,7 +113,7 @@ def _is_routine(sources: Sources, nodes: Nodes, linker: Linker, targets: list[li
     holders = (file for file in range(starts) if include.target in targets[file])
     for _, holder in zip(range(_WITNESSES_TRIED), holders):
         path = nodes.paths[holder]
-        if path in sources.scans.changed or not all(map(is_header, (scan := sources.scans[path]).operands)):
+        if path in sources.scans.changed or not all(map(is_literal, (scan := sources.scans[path]).operands)):
             continue
         for other in linker.includes(holder, scan):
             same = (_operand(other), other.target, other.problem) == (

@@ -17,8 +17,8 @@ from incguard.graph.model import Include, IncludeGraph
 from incguard.graph.names import SOURCE_ENDINGS, folder_of
 from incguard.link.inference import InferredRoots, gather_evidence
 from incguard.link.linker import Linker, Nodes
-from incguard.link.resolver import Files, Resolver, searched_operands
-from incguard.link.settings import Configuration, SourceSettings, Unit
+from incguard.link.resolver import HeaderLookup, Resolver, searched_operands
+from incguard.link.settings import BuildFlags, SourceSettings, Unit
 from incguard.link.store import ScanStore
 
 Definitions = list[tuple[str, Definition]]
@@ -46,7 +46,7 @@ class Sources:
         configurations = [*settings.configurations.values(), *(unit.configuration for unit in self.units)]
         watched = frozenset(name for configuration in configurations for name in configuration.macros)
         self.scans = ScanStore(tree, watched, workers or Workers(), cache, repr((self.prefixes, settings.filters)))
-        self.files = Files(tree, settings.is_generated, settings.hints)
+        self.files = HeaderLookup(tree, settings.is_generated, settings.hints)
         self.scanned: dict[str, Scan] = {}
         self.roots: InferredRoots | None = None
 
@@ -93,7 +93,7 @@ class Sources:
     def definitions(self) -> Definitions:
         return [(path, each) for path, scan in self.scanned.items() if scan.definitions for each in scan.definitions]
 
-    def linker(self, nodes: Nodes, configuration: Configuration, definitions: Definitions) -> Linker:
+    def linker(self, nodes: Nodes, configuration: BuildFlags, definitions: Definitions) -> Linker:
         if configuration.search.inferred and self.roots is None:
             by_folder: dict[str, set[str]] = {}
             for path in self.starts:

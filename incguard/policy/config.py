@@ -18,7 +18,7 @@ MAX_EXTENDS = 50
 OptionsOf = Callable[[str], Mapping[str, Option]]
 
 
-class Entry(NamedTuple):
+class ConfigValue(NamedTuple):
     """A value, and where it was written."""
 
     value: Any
@@ -34,7 +34,7 @@ class Exemption(NamedTuple):
 
     holders: Selector
     targets: Selector
-    entry: Entry
+    entry: ConfigValue
 
 
 class Rule(NamedTuple):
@@ -46,17 +46,17 @@ class Rule(NamedTuple):
     variants: list[str]
     allow_empty: bool
     options: dict[str, Any]  # patterns are Selectors; members and layers are lists of them
-    entries: dict[str, Entry]
+    entries: dict[str, ConfigValue]
 
 
 class Config:
     def __init__(self, document: Document, options_of: OptionsOf) -> None:
         self.document = document
         self.documents: list[Document] = []
-        self._settings: dict[str, Entry] = {}
-        self._groups: dict[str, Entry] = {}
+        self._settings: dict[str, ConfigValue] = {}
+        self._groups: dict[str, ConfigValue] = {}
         self.variants: dict[str, dict[str, Any]] = {}
-        self._rules: dict[str, dict[str, Entry]] = {}
+        self._rules: dict[str, dict[str, ConfigValue]] = {}
         self._absorb(document, ())
         self.groups = {name: listed(entry.value) for name, entry in self._groups.items()}
         for name, entry in self._groups.items():
@@ -101,9 +101,9 @@ class Config:
             if base.path in (*above, document.path) or len(self.documents) > MAX_EXTENDS:
                 raise document.error(("extends",), f"'extends' loops, or names more than {MAX_EXTENDS} files.")
             self._absorb(base, (*above, document.path))
-        self._settings.update({name: Entry(value, document, (name,)) for name, value in data.items()})
+        self._settings.update({name: ConfigValue(value, document, (name,)) for name, value in data.items()})
         self._groups.update(
-            {name: Entry(value, document, ("groups", name)) for name, value in data.get("groups", {}).items()}
+            {name: ConfigValue(value, document, ("groups", name)) for name, value in data.get("groups", {}).items()}
         )
         self.variants.update(data.get("variants", {}))
         seen = set()
@@ -116,10 +116,10 @@ class Config:
             if rule_id in seen:
                 raise document.error(("rule", index, "id"), f"the rule id '{rule_id}' is used twice.")
             seen.add(rule_id)
-            entries = {name: Entry(value, document, ("rule", index, name)) for name, value in table.items()}
+            entries = {name: ConfigValue(value, document, ("rule", index, name)) for name, value in table.items()}
             self._rules.setdefault(rule_id, {}).update(entries)
 
-    def _build_rule(self, entries: dict[str, Entry], options_of: OptionsOf) -> Rule:
+    def _build_rule(self, entries: dict[str, ConfigValue], options_of: OptionsOf) -> Rule:
         rule_id = entries["id"].value
         if "type" not in entries:
             hint = did_you_mean(rule_id, self._rules.keys() - {rule_id}, 0.8)
@@ -157,17 +157,17 @@ class Config:
             entries,
         )
 
-    def _exemptions(self, entry: Entry) -> list[Exemption]:
+    def _exemptions(self, entry: ConfigValue) -> list[Exemption]:
         exemptions = []
         for index, table in enumerate(entry.value or []):
-            own = Entry(table, entry.document, (*entry.key, index))
+            own = ConfigValue(table, entry.document, (*entry.key, index))
             if "from" not in table and "to" not in table:
                 raise own.error("an 'except' entry needs 'from', 'to' or both.")
             holders = self._selector(own, table.get("from", "**"))
             exemptions.append(Exemption(holders, self._selector(own, table.get("to", ["**", "<**>"])), own))
         return exemptions
 
-    def _option_value(self, option: Option, entry: Entry) -> Any:
+    def _option_value(self, option: Option, entry: ConfigValue) -> Any:
         if entry.value is None:
             return None
         if option.kind == "patterns":
@@ -185,12 +185,12 @@ class Config:
             ]
         return listed(entry.value) if option.kind == "texts" else entry.value
 
-    def _members(self, entry: Entry, members: str | list[Any]) -> list[Selector]:
+    def _members(self, entry: ConfigValue, members: str | list[Any]) -> list[Selector]:
         written: list[Any] = [members] if isinstance(members, str) else members
         shared = [member for member in written if isinstance(member, str) and member.startswith("!")]
         return [self._selector(entry, [*listed(member), *shared]) for member in written if member not in shared]
 
-    def _selector(self, entry: Entry, texts: str | list[str]) -> Selector:
+    def _selector(self, entry: ConfigValue, texts: str | list[str]) -> Selector:
         try:
             return parse_selector(listed(texts), self.groups)
         except PatternError as error:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import count, product
 
-from incguard.fs.text import composed
+from incguard.fs.text import to_nfc
 
 # Stands for the unknown folders above a name-only file. Only `**` matches it.
 UNKNOWN_FOLDER = "\0/"
@@ -28,7 +28,7 @@ class Pattern:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        glob = composed(text).replace("\\", "/")
+        glob = to_nfc(text).replace("\\", "/")
         self.is_spelling = glob.startswith("<")
         if self.is_spelling:
             if not glob.endswith(">"):

@@ -10,7 +10,7 @@ from collections.abc import Set as AbstractSet
 from typing import NamedTuple
 
 from incguard.fs.snapshot import Snapshot
-from incguard.fs.text import composed
+from incguard.fs.text import to_nfc
 from incguard.readers.doxygen.folders import FORMAT_FOLDERS
 
 # In a version, a word comes before the end, as in 1.0-rc1 < 1.0, and the end before a number, as in 1.0 < 1.0.1.
@@ -36,7 +36,7 @@ def release_folder(snapshot: Snapshot, root: str, docs: str) -> str:
         real = os.path.join(root, "html")
     if os.path.splitdrive(real)[0] == os.path.splitdrive(root)[0]:
         real = os.path.relpath(real, root)
-    return composed(real.replace(os.sep, "/"))
+    return to_nfc(real.replace(os.sep, "/"))
 
 
 def _is_inside(path: str, folder: str) -> bool:

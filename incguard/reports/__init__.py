@@ -5,7 +5,7 @@ from __future__ import annotations
 from importlib import import_module
 
 from incguard.engine.result import Result
-from incguard.reports.context import Scene
+from incguard.reports.context import ReportContext
 
 CHECK_FORMATS = {
     "text": "text",
@@ -20,6 +20,6 @@ CHECK_FORMATS = {
 }
 
 
-def render(name: str, result: Result, scene: Scene) -> str:
-    text: str = import_module(f"{__name__}.{CHECK_FORMATS[name]}").render(result, scene)
+def render(name: str, result: Result, context: ReportContext) -> str:
+    text: str = import_module(f"{__name__}.{CHECK_FORMATS[name]}").render(result, context)
     return text

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from incguard.reports.context import Place, Scene, printable
+from incguard.reports.context import Place, ReportContext, printable
 from incguard.reports.markdown import code
 
 _SHOWN = 20
@@ -40,9 +40,10 @@ def _sections(changes: dict[str, Any], name: Callable[[str], str], arrow: str) -
             yield title.format(f"{len(rows):,}"), [*map(describe, rows[:_SHOWN]), *rest]
 
 
-def render_text(changes: dict[str, Any], scene: Scene) -> str:
+def render_text(changes: dict[str, Any], context: ReportContext) -> str:
     blocks = [
-        "\n  ".join([scene.paint(title, "bold"), *rows]) for title, rows in _sections(changes, printable, scene.arrow)
+        "\n  ".join([context.paint(title, "bold"), *rows])
+        for title, rows in _sections(changes, printable, context.arrow)
     ]
     return "\n\n".join(blocks or [_NO_CHANGE]) + "\n"
 

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from incguard.engine.result import ERROR, Result
-from incguard.reports.context import Scene
+from incguard.reports.context import ReportContext
 from incguard.reports.text import closing_lines, first_line
 from incguard.reports.wording import one_line
 
 
-def render(result: Result, scene: Scene) -> str:
+def render(result: Result, context: ReportContext) -> str:
     errors_first = sorted(result.findings, key=lambda finding: finding.severity != ERROR)
-    lines = [first_line(finding, scene, one_line(finding, scene.place(finding))) for finding in errors_first]
-    lines += closing_lines(result, scene)
+    lines = [first_line(finding, context, one_line(finding, context.place(finding))) for finding in errors_first]
+    lines += closing_lines(result, context)
     return "\n".join(lines) + "\n"

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from collections.abc import Set as AbstractSet
 from typing import NamedTuple
 
-from incguard.engine.result import Finding, Step
+from incguard.engine.result import ChainStep, Finding
 from incguard.graph.model import IncludeGraph
 
 _STYLES = {"error": "1;31", "warning": "1;33", "good": "1;32", "bold": "1", "dim": "2", "note": "36"}
@@ -30,7 +30,7 @@ class Place(NamedTuple):
         return printable(self.path) + (f":{self.line}" if self.line else "")
 
 
-class Scene(NamedTuple):
+class ReportContext(NamedTuple):
     color: bool = False
     unicode: bool = True
     # Both take a path below the project root.
@@ -68,7 +68,7 @@ class Scene(NamedTuple):
         step = next(steps, None)
         return step is None or self.source_of(step) is not None
 
-    def source_of(self, step: Step) -> str | None:
+    def source_of(self, step: ChainStep) -> str | None:
         """The line of the source that holds this include, if it still does."""
         if not step.line:
             return None
@@ -78,7 +78,7 @@ class Scene(NamedTuple):
         return text
 
 
-def _may_include(text: str, step: Step) -> bool:
+def _may_include(text: str, step: ChainStep) -> bool:
     """False only if the line plainly is something else. It may name a macro, or go on in the next line."""
     named = re.search(r'(?:include|import)\w*\s*["<]([^">]+)[">]', text)
     if named is None:

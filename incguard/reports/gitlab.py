@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from incguard.engine.result import ERROR, Result
-from incguard.reports.context import Scene, printable
+from incguard.reports.context import ReportContext, printable
 from incguard.reports.wording import fingerprints, json_text, label, one_line
 
 
-def render(result: Result, scene: Scene) -> str:
+def render(result: Result, context: ReportContext) -> str:
     items = []
     for finding, fingerprint in zip(result.findings, fingerprints(result.findings)):
-        place = scene.place(finding, in_repository=True)
+        place = context.place(finding, in_repository=True)
         items.append(
             {
                 # GitLab does not show check_name.

@@ -5,11 +5,11 @@ from __future__ import annotations
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from incguard.engine.result import ERROR, Finding, Result
-from incguard.reports.context import Scene, printable
+from incguard.reports.context import ReportContext, printable
 from incguard.reports.wording import chain_places, one_line, release_name, releases_of
 
 
-def render(result: Result, scene: Scene) -> str:
+def render(result: Result, context: ReportContext) -> str:
     suites = Element("testsuites", name="incguard")
     for (site, rule), findings in _suites(result).items():
         name = printable(_suite_name(site, rule))
@@ -17,7 +17,7 @@ def render(result: Result, scene: Scene) -> str:
         if not findings and _is_complete(result, site):
             SubElement(suite, "testcase", classname=name, name="holds")
         for finding in findings:
-            _add_case(suite, finding, scene, fails=result.strict or finding.severity == ERROR)
+            _add_case(suite, finding, context, fails=result.strict or finding.severity == ERROR)
     if result.failures:
         suite = SubElement(suites, "testsuite", name="incguard")
         for failure in map(printable, result.failures):
@@ -49,8 +49,8 @@ def _is_complete(result: Result, site: str | None) -> bool:
     return not any(release.failures for release in releases_of(result) if release.site == site)
 
 
-def _add_case(suite: Element, finding: Finding, scene: Scene, fails: bool) -> None:
-    place = scene.place(finding, in_repository=True)
+def _add_case(suite: Element, finding: Finding, context: ReportContext, fails: bool) -> None:
+    place = context.place(finding, in_repository=True)
     message = printable(one_line(finding, place))
     name = f"{place}: {printable(finding.target or finding.message)}"
     classname = printable(_suite_name(finding.site, finding.rule))

@@ -7,7 +7,7 @@ import re
 from incguard.engine.result import SHOWN_PER_RULE, Result
 from incguard.errors import plural
 from incguard.reports.blocks import ShownBlock, ShownSection, finding_count, repeats_sentence, shown_sections
-from incguard.reports.context import Scene, printable
+from incguard.reports.context import ReportContext, printable
 from incguard.reports.limit_wording import limit_sentences
 from incguard.reports.wording import chain_places, one_line, release_name, summary
 
@@ -23,13 +23,13 @@ def code(text: str) -> str:
     return f"{fence} {shown} {fence}" if "`" in shown else f"`{shown}`"
 
 
-def render(result: Result, scene: Scene) -> str:
+def render(result: Result, context: ReportContext) -> str:
     lines = ["## incguard", "", escaped(summary(result))]
     if result.failures:
         lines += ["", *(f"- **Not checked:** {escaped(failure)}" for failure in result.failures)]
     for shown in shown_sections(result):
         if shown.blocks or shown.left_out:
-            lines += _section_lines(shown, scene)
+            lines += _section_lines(shown, context)
     if result.notices:
         notes = [f"- {escaped(notice.message)}" for notice in result.notices[:SHOWN_PER_RULE]]
         lines += [
@@ -43,7 +43,7 @@ def render(result: Result, scene: Scene) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _section_lines(shown: ShownSection, scene: Scene) -> list[str]:
+def _section_lines(shown: ShownSection, context: ReportContext) -> list[str]:
     section = shown.section
     title = code(section.label)
     if section.site is not None:
@@ -53,7 +53,7 @@ def _section_lines(shown: ShownSection, scene: Scene) -> list[str]:
     if reason and shown.blocks:
         lines += [f"Why: {escaped(reason)}", ""]
     for block in shown.blocks:
-        lines += _block_lines(block, scene)
+        lines += _block_lines(block, context)
     left_out = finding_count(shown.left_out)
     merged = finding_count(section.blocks) - left_out - finding_count([each.block for each in shown.blocks])
     if merged:
@@ -63,9 +63,9 @@ def _section_lines(shown: ShownSection, scene: Scene) -> list[str]:
     return lines
 
 
-def _block_lines(shown: ShownBlock, scene: Scene) -> list[str]:
+def _block_lines(shown: ShownBlock, context: ReportContext) -> list[str]:
     head = shown.block.head
-    place = scene.place(head, in_repository=True)
+    place = context.place(head, in_repository=True)
     lines = [f"- {code(str(place))}: {escaped(one_line(head, place))}"]
     if shown.is_repeat:
         return lines

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from importlib.resources import files
 from typing import Any
 
-from incguard.engine.result import Finding, Result, Step
+from incguard.engine.result import ChainStep, Finding, Result
 from incguard.graph.model import EXTERNAL, INFERRED, NAME_ONLY, PROJECT, REACHED, STATED, Include
 from incguard.reports.blocks import Block, Section, finding_count, sections
-from incguard.reports.context import Place, Scene, printable
+from incguard.reports.context import Place, ReportContext, printable
 from incguard.reports.limit_wording import limit_sentences
 from incguard.reports.wording import (
     EVIDENCE_REMARKS,
@@ -30,8 +30,8 @@ _MAX_LISTED = 100
 _MAX_SOURCE_WIDTH = 200
 
 
-def render(result: Result, scene: Scene) -> str:
-    data = json.dumps(_page_data(result, scene), separators=(",", ":"))
+def render(result: Result, context: ReportContext) -> str:
+    data = json.dumps(_page_data(result, context), separators=(",", ":"))
     parts = files(__package__) / "page_parts"
     page = (parts / "page.html").read_text("utf-8")
     for name in ("page.css", "shared.js", "findings.js", "matrix.js", "files.js", "start.js"):
@@ -40,7 +40,7 @@ def render(result: Result, scene: Scene) -> str:
     return page.replace("/*data*/", data.replace("<", "\\u003c"))
 
 
-def _page_data(result: Result, scene: Scene) -> dict[str, Any]:
+def _page_data(result: Result, context: ReportContext) -> dict[str, Any]:
     releases = _releases(result)
     state = "good"
     if result.exit_code:
@@ -57,7 +57,7 @@ def _page_data(result: Result, scene: Scene) -> dict[str, Any]:
         "notices": [printable(notice.message) for notice in result.notices],
         "remarks": ["", EVIDENCE_REMARKS[INFERRED], EVIDENCE_REMARKS[REACHED]],
         "first": _first_shown(releases),
-        "releases": [_ReleaseData(release, general, scene).all() for release in releases],
+        "releases": [_ReleaseData(release, general, context).all() for release in releases],
     }
 
 
@@ -71,7 +71,7 @@ def _first_shown(releases: Sequence[Result]) -> int:
     return min(range(len(releases)), key=lambda index: (not releases[index].errors, not releases[index].findings))
 
 
-def _evidence(include: Include | Step) -> int:
+def _evidence(include: Include | ChainStep) -> int:
     # A line means that the sources bear out what was inferred.
     if include.line:
         return 0
@@ -81,10 +81,10 @@ def _evidence(include: Include | Step) -> int:
 class _ReleaseData:
     """Files are indexes into `paths`, and other texts into `texts`, which keeps a kernel's page to a few megabytes."""
 
-    def __init__(self, release: Result, general: Sequence[Finding], scene: Scene) -> None:
+    def __init__(self, release: Result, general: Sequence[Finding], context: ReportContext) -> None:
         self._release = release
         self._sections = sections(release._replace(findings=[*release.findings, *general]))
-        self._scene = scene
+        self._context = context
         self._order = sorted(range(len(release.graph.paths)), key=release.graph.paths.__getitem__)
         self._index = {release.graph.paths[file]: index for index, file in enumerate(self._order)}
         self._texts: dict[str, int] = {"": 0}
@@ -124,7 +124,7 @@ class _ReleaseData:
     def _groups(self) -> dict[str, list[int]]:
         graph = self._release.graph
         groups = {}
-        for name, members in self._scene.groups(graph).items():
+        for name, members in self._context.groups(graph).items():
             if members:
                 groups[printable(name)] = sorted(self._index[graph.paths[file]] for file in members)
         return groups
@@ -143,8 +143,8 @@ class _ReleaseData:
             return 0
         return self._texts.setdefault(printable(text[:_MAX_SOURCE_WIDTH]), len(self._texts))
 
-    def _step(self, step: Step) -> list[int]:
-        source = self._scene.source_of(step) or ""
+    def _step(self, step: ChainStep) -> list[int]:
+        source = self._context.source_of(step) or ""
         return [
             self._index[step.source],
             self._index[step.target],
@@ -163,7 +163,7 @@ class _ReleaseData:
         else:
             listed = (head.members or head.sources)[:_MAX_LISTED]
             total = len(head.members or head.sources)
-        place = self._scene.place(head)
+        place = self._context.place(head)
         return {
             "path": printable(head.path),
             "line": head.line,

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from typing import Any
 
-from incguard.engine.result import Finding, Result, Step
-from incguard.reports.context import Scene
+from incguard.engine.result import ChainStep, Finding, Result
+from incguard.reports.context import ReportContext
 from incguard.reports.wording import file_count, json_text, readings, release_results, releases_of
 
 
-def render(result: Result, scene: Scene) -> str:
+def render(result: Result, context: ReportContext) -> str:
     return json_text(
         {
             "version": 1,
@@ -21,7 +21,7 @@ def render(result: Result, scene: Scene) -> str:
     )
 
 
-def step_json(step: Step) -> dict[str, Any]:
+def step_json(step: ChainStep) -> dict[str, Any]:
     return {
         "from": step.source,
         "to": step.target,

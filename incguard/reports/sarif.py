@@ -7,14 +7,14 @@ from typing import Any
 from urllib.parse import quote
 
 from incguard.engine.result import Finding, Result
-from incguard.reports.context import Place, Scene, printable
+from incguard.reports.context import Place, ReportContext, printable
 from incguard.reports.wording import chain_places, fingerprints, one_line
 from incguard.version import __version__
 
 _MAX_DESCRIPTION = 1024
 
 
-def render(result: Result, scene: Scene) -> str:
+def render(result: Result, context: ReportContext) -> str:
     descriptions = {finding.rule: "Configuration that has no effect." for finding in result.findings}
     descriptions.update({rule.id: rule.description for rule in result.rules})
     rules = [
@@ -31,7 +31,7 @@ def render(result: Result, scene: Scene) -> str:
     run = {
         "tool": {"driver": {"name": "incguard", "version": __version__, "rules": rules}},
         "invocations": [{"executionSuccessful": not result.failures, "toolExecutionNotifications": notifications}],
-        "results": [_result(*pair, scene) for pair in zip(result.findings, fingerprints(result.findings))],
+        "results": [_result(*pair, context) for pair in zip(result.findings, fingerprints(result.findings))],
     }
     return (
         json.dumps(
@@ -53,9 +53,9 @@ def _location(place: Place, source: str | None = None) -> dict[str, Any]:
     return {"physicalLocation": {"artifactLocation": {"uri": quote(place.path, errors="replace")}, "region": region}}
 
 
-def _result(finding: Finding, fingerprint: str, scene: Scene) -> dict[str, Any]:
-    place = scene.place(finding, in_repository=True)
-    source = scene.source_line(finding.path, finding.line) if finding.line and place.is_source else None
+def _result(finding: Finding, fingerprint: str, context: ReportContext) -> dict[str, Any]:
+    place = context.place(finding, in_repository=True)
+    source = context.source_line(finding.path, finding.line) if finding.line and place.is_source else None
     entry: dict[str, Any] = {
         "ruleId": finding.rule,
         "level": finding.severity,
@@ -69,7 +69,7 @@ def _result(finding: Finding, fingerprint: str, scene: Scene) -> dict[str, Any]:
     if finding.chain:
         steps = [
             {
-                "location": _location(where._replace(path=scene.repository_prefix + where.path))
+                "location": _location(where._replace(path=context.repository_prefix + where.path))
                 | {"message": _message(f"includes {step.target}" + (f" ({remark})" if remark else ""))}
             }
             for step, (where, remark) in zip(finding.chain, chain_places(finding.chain))

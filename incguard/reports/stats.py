@@ -6,13 +6,13 @@ from typing import Any
 
 from incguard.errors import examples, plural
 from incguard.graph.names import name_of
-from incguard.reports.context import Place, Scene, printable
+from incguard.reports.context import Place, ReportContext, printable
 
 
-def render_text(stats: dict[str, Any], scene: Scene) -> str:
+def render_text(stats: dict[str, Any], context: ReportContext) -> str:
     summary, unresolved = stats["summary"], stats["unresolved"]
     weight = summary["weight"]
-    arrow = f" {scene.arrow} "
+    arrow = f" {context.arrow} "
     deepest = [(row["depth"], row["path"]) for row in stats["deepest"]]
     if deepest and len(stats["deepest"][0]["chain"]) > 1:
         deepest.insert(1, (None, arrow.lstrip() + arrow.join(map(name_of, stats["deepest"][0]["chain"]))))
@@ -40,11 +40,11 @@ def render_text(stats: dict[str, Any], scene: Scene) -> str:
     for title, rows in sections.items():
         if rows:
             width = max(len(f"{value or 0:,}") for value, _ in rows)
-            lines += ["", scene.paint(title, "bold")]
+            lines += ["", context.paint(title, "bold")]
             lines += [f"  {'' if value is None else f'{value:,}':>{width}}  {printable(text)}" for value, text in rows]
     lines += [
         "",
-        scene.paint("Not resolved to a project file", "bold"),
+        context.paint("Not resolved to a project file", "bold"),
         f"  {summary['external']:,} external, {unresolved['missing']:,} not found, "
         f"{unresolved['ambiguous']:,} ambiguous, {unresolved['case']:,} in the wrong case. "
         f"{plural(unresolved['incomplete-files'], 'file')} may have more includes.",

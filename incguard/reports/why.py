@@ -6,7 +6,7 @@ from incguard.engine.result import step_of
 from incguard.errors import plural
 from incguard.explain.why import Why
 from incguard.graph.model import Cause, IncludeGraph
-from incguard.reports.context import Place, Scene, printable
+from incguard.reports.context import Place, ReportContext, printable
 from incguard.reports.result_json import step_json
 from incguard.reports.text import chain_lines
 from incguard.reports.wording import json_text
@@ -14,7 +14,7 @@ from incguard.reports.wording import json_text
 _SHOWN_CUT = 20
 
 
-def render_text(why: Why, graph: IncludeGraph, scene: Scene) -> str:
+def render_text(why: Why, graph: IncludeGraph, context: ReportContext) -> str:
     origin, goal = printable(why.origin), printable(why.goal)
     if not why.chains:
         is_partial = graph.candidates or len(graph.gaps) > len(graph.with_gap(Cause.EXCLUDED))
@@ -24,18 +24,18 @@ def render_text(why: Why, graph: IncludeGraph, scene: Scene) -> str:
         if why.sources[1:]
         else f"{printable(graph.paths[why.sources[0]])} pulls"
     )
-    lines = [scene.paint(f"{subject} in {goal}:", "bold")]
+    lines = [context.paint(f"{subject} in {goal}:", "bold")]
     for chain in why.chains:
-        lines += ["", *chain_lines([step_of(graph, include) for include in chain], scene, fold=False)]
+        lines += ["", *chain_lines([step_of(graph, include) for include in chain], context, fold=False)]
     if why.entries > len(why.chains):
         lines += ["", f"    ... and chains to {plural(why.entries - len(why.chains), 'more include')} of it."]
     if why.cut is None:
         return "\n".join(
             [*lines, "", "No cut can be named, because the input does not show every include on the way.\n"]
         )
-    lines += ["", scene.paint(f"Removing {plural(len(why.cut), 'include')} separates them:", "bold")]
+    lines += ["", context.paint(f"Removing {plural(len(why.cut), 'include')} separates them:", "bold")]
     lines += [
-        f"    {Place(graph.paths[each.source], each.line)} {scene.arrow} {printable(graph.paths[each.target])}"
+        f"    {Place(graph.paths[each.source], each.line)} {context.arrow} {printable(graph.paths[each.target])}"
         for each in why.cut[:_SHOWN_CUT]
     ]
     if len(why.cut) > _SHOWN_CUT:

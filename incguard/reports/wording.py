@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from incguard.engine.result import COVERAGE, UNUSED, Finding, Result, Step
+from incguard.engine.result import COVERAGE, UNUSED, ChainStep, Finding, Result
 from incguard.errors import examples, plural
 from incguard.graph.model import INFERRED, REACHED
 from incguard.reports.context import Place
@@ -69,7 +69,7 @@ def one_line(finding: Finding, place: Place) -> str:
     return f"{_placed_message(finding, place)} ({details})"
 
 
-def step_remark(step: Step) -> str:
+def step_remark(step: ChainStep) -> str:
     # A line means that the sources bear out what was inferred.
     if step.evidence in EVIDENCE_REMARKS and not step.line:
         return EVIDENCE_REMARKS[step.evidence]
@@ -84,7 +84,7 @@ def edges_at_fault(finding: Finding) -> list[tuple[str, str]]:
     return [(finding.path, finding.target)] if finding.target and finding.chain else []
 
 
-def chain_places(chain: Sequence[Step]) -> Iterator[tuple[Place, str]]:
+def chain_places(chain: Sequence[ChainStep]) -> Iterator[tuple[Place, str]]:
     """Each file of a chain, with a remark on the include that leaves it."""
     for step in chain:
         yield Place(step.source, step.line), step_remark(step)

@@ -7,12 +7,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import reduce
 from typing import NamedTuple
 
-from incguard.engine.baseline.entries import Entry
+from incguard.engine.baseline.entries import BaselineEntry
 from incguard.engine.baseline.file import Baseline, Section, parse_baseline
-from incguard.engine.baseline.update import Coverage, Upkeep, is_generated
+from incguard.engine.baseline.update import Coverage, ReleaseUpdate, is_generated
 from incguard.engine.limits.includes import includes_under_limits
 from incguard.engine.result import UNUSED, WARNING, Finding
-from incguard.engine.runner import Outcome
+from incguard.engine.runner import RuleResult
 from incguard.errors import examples, plural
 from incguard.fs.text import read_text
 from incguard.graph.model import IncludeGraph, Notice
@@ -56,7 +56,7 @@ class _Seen(NamedTuple):
 
     folder: str | None
     graph: IncludeGraph
-    upkeep: Upkeep
+    upkeep: ReleaseUpdate
     includes: Mapping[str, frozenset[str]]
 
 
@@ -70,13 +70,13 @@ class BaselineUpdate:
         self._is_recording = is_recording
         self._seen: list[_Seen] = []
 
-    def add(self, release: Release, outcomes: Sequence[Outcome]) -> None:
+    def add(self, release: Release, outcomes: Sequence[RuleResult]) -> None:
         project, graph = self._project, release.graph
         configured_rules = None if self._rule_ids else [rule.id for rule in project.config.rules]
         sources = None
         if is_generated(graph) and not project.tree.stamps.keys().isdisjoint(graph.paths):
             sources = project.tree.stamps
-        upkeep = Upkeep(outcomes, graph, Coverage(configured_rules, project.reads_own_inputs, sources))
+        upkeep = ReleaseUpdate(outcomes, graph, Coverage(configured_rules, project.reads_own_inputs, sources))
         includes = includes_under_limits(outcomes) if self._is_recording else {}
         self._seen.append(_Seen(release.folder, graph, upkeep, includes))
 
@@ -145,7 +145,7 @@ class BaselineUpdate:
             return self._seen if self._old.common.entries and self._saw_every_release() else []
         return [seen for seen in self._seen if seen.folder and known_as(seen.folder, self._old.sites) == site]
 
-    def _what_is_left(self, site: str | None) -> Iterator[tuple[Entry, Entry | None]]:
+    def _what_is_left(self, site: str | None) -> Iterator[tuple[BaselineEntry, BaselineEntry | None]]:
         """Each entry of a section, with the part of it that some release still needs."""
         witnesses = self._witnesses(site)
         for entry in self._section(site).entries:
@@ -153,7 +153,7 @@ class BaselineUpdate:
                 yield entry, entry
                 continue
             rests = [rest for seen in witnesses if (rest := seen.upkeep.pruned(entry))]
-            yield entry, reduce(Entry.widened, rests) if rests else None
+            yield entry, reduce(BaselineEntry.widened, rests) if rests else None
 
     def _saw_every_release(self) -> bool:
         return self._project.reads_own_inputs or not self._project_has_other_releases()
@@ -184,7 +184,7 @@ class BaselineUpdate:
         section = self._old.sites[site]
         return _with_entries(section, [entry for entry in section.entries if entry.files <= described])
 
-    def _fixed_message(self, entry: Entry) -> str:
+    def _fixed_message(self, entry: BaselineEntry) -> str:
         config = self._project.config
         if entry.members:
             subject = f"the tangle of {examples(sorted(entry.members))}"
@@ -203,7 +203,7 @@ def _recorded_section(seen: _Seen, old: Section) -> Section:
     return Section(seen.upkeep.recorded(old.entries), {**seen.includes, **kept.includes})
 
 
-def _with_entries(section: Section, entries: Sequence[Entry]) -> Section:
+def _with_entries(section: Section, entries: Sequence[BaselineEntry]) -> Section:
     """The table of includes is of use only while a limit has an entry."""
     has_limits = any(entry.value is not None for entry in entries)
     return Section(entries, section.includes if has_limits else {})

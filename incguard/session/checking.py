@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from incguard.engine.baseline.file import Baseline
 from incguard.engine.baseline.ratchet import Ratchet
-from incguard.engine.check_run import Judge, Scope
+from incguard.engine.check_run import CheckRun, Scope
 from incguard.engine.result import Result
 from incguard.errors import IncguardError
 from incguard.fs.tree import Tree
@@ -59,7 +59,7 @@ def judge_for_baseline(project: Project, old: Baseline, rule_ids: Sequence[str])
     update = BaselineUpdate(project, old, rule_ids, is_recording=True)
     results = []
     for release in releases:
-        judge = Judge(release.graph, _scope(project, release, rule_ids, newest))
+        judge = CheckRun(release.graph, _scope(project, release, rule_ids, newest))
         update.add(release, judge.outcomes)
         results.append(_named(judge.result(), release, newest)._replace(findings=[]))
     return combine_results(project, results, strict=False), update
@@ -81,7 +81,7 @@ def _check(
     results = []
     for release in releases:
         scope = _scope(project, release, options.rule_ids, newest)
-        judge = Judge(release.graph, scope)
+        judge = CheckRun(release.graph, scope)
         if earlier:
             result = earlier.result_since(release, judge, scope, soften_new_sources)
         elif baseline is not None and update:
@@ -93,7 +93,7 @@ def _check(
     return results, update
 
 
-def _result_with_baseline(release: Release, judge: Judge, baseline: Baseline, soften_new_sources: bool) -> Result:
+def _result_with_baseline(release: Release, judge: CheckRun, baseline: Baseline, soften_new_sources: bool) -> Result:
     section, notice = tolerated_in(baseline, release.folder)
     result = judge.result(Ratchet(section.entries, soften_new_sources, recorded_includes=section.includes or None))
     return result._replace(notices=[*result.notices, notice]) if notice else result

@@ -8,12 +8,12 @@ from contextlib import closing
 from functools import cache, partial
 
 from incguard.engine.baseline.since import result_since
-from incguard.engine.check_run import Judge, Scope
+from incguard.engine.check_run import CheckRun, Scope
 from incguard.engine.result import Result
 from incguard.errors import IncguardError
 from incguard.fs import git
 from incguard.fs.revision import RevisionSnapshot, tree_at
-from incguard.fs.text import composed
+from incguard.fs.text import to_nfc
 from incguard.fs.tree import Tree
 from incguard.fs.workers import Workers
 from incguard.graph.builder import GraphBuilder
@@ -45,9 +45,9 @@ class Earlier:
         self._releases = revision.read(today)
         self._renames = revision.renames()
 
-    def result_since(self, release: Release, judge: Judge, scope: Scope, soften_new_sources: bool) -> Result:
+    def result_since(self, release: Release, judge: CheckRun, scope: Scope, soften_new_sources: bool) -> Result:
         old, notice = self._counterpart(release)
-        result = result_since(judge, Judge(old.graph, scope), self._renames, soften_new_sources)
+        result = result_since(judge, CheckRun(old.graph, scope), self._renames, soften_new_sources)
         return result._replace(notices=[*result.notices, notice]) if notice else result
 
     def _counterpart(self, release: Release) -> tuple[Release, Notice | None]:
@@ -140,7 +140,7 @@ class Revision:
         if not any(path.endswith(SOURCE_ENDINGS) for path in now.stamps):
             return {}
         found = git.renames(self._project.root, self._commit)
-        renames = {composed(before): composed(after) for before, after in found.items()}
+        renames = {to_nfc(before): to_nfc(after) for before, after in found.items()}
         return renames | _moved_unchanged(self._list_tree(), now, renames)
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from incguard.fs.snapshot import Snapshot
-from incguard.fs.text import composed
+from incguard.fs.text import to_nfc
 from incguard.policy.patterns import Pattern, PatternError
 from incguard.readers.discovery import InputName
 from incguard.readers.inputs import ReadContext
@@ -87,7 +87,7 @@ class _Entry:
             return False
         if self.pattern is None:
             return True
-        below = composed(os.path.relpath(full, self.base).replace(os.sep, "/"))
+        below = to_nfc(os.path.relpath(full, self.base).replace(os.sep, "/"))
         if path.endswith(os.sep):
             below += "/"
         return full != self.base and self.pattern.match(below) is not None

@@ -14,12 +14,12 @@ from incguard.fs import git
 from incguard.fs.cache import open_cache
 from incguard.fs.listing import list_tree
 from incguard.fs.snapshot import Snapshot
-from incguard.fs.text import composed
+from incguard.fs.text import to_nfc
 from incguard.fs.tree import Tree
 from incguard.fs.workers import Workers
 from incguard.graph.model import IncludeGraph, Notice
 from incguard.graph.names import SOURCE_ENDINGS
-from incguard.link.settings import Configuration, SearchPath, SourceSettings, parse_macros
+from incguard.link.settings import BuildFlags, SearchPath, SourceSettings, parse_macros
 from incguard.policy.config import Config
 from incguard.policy.document import CONFIG_NAMES, Document, configs_among, find_config, open_document, open_pack
 from incguard.policy.options import listed
@@ -204,20 +204,20 @@ class Project:
     def _settings(self) -> SourceSettings:
         request, config = self.request, self.config
         given = self._search_path([os.path.abspath(folder) for folder in request.include_dirs])
-        base = Configuration(self._search_path(config.setting("include-dirs") or ()))
-        flags = Configuration(given, parse_macros(request.defines, request.undefines))
+        base = BuildFlags(self._search_path(config.setting("include-dirs") or ()))
+        flags = BuildFlags(given, parse_macros(request.defines, request.undefines))
 
-        def configuration(name: str | None) -> Configuration:
+        def configuration(name: str | None) -> BuildFlags:
             table = config.variants[name] if name else {}
             macros = parse_macros(table.get("define", ()), table.get("undefine", ()))
-            return flags.over(Configuration(self._search_path(table.get("include-dirs", ())), macros).over(base))
+            return flags.over(BuildFlags(self._search_path(table.get("include-dirs", ())), macros).over(base))
 
         needed = (
             []
             if request.variant
             else [name for rule in config.rules if rule.severity != "off" for name in rule.variants]
         )
-        configurations: dict[str | None, Configuration] = {None: configuration(request.variant)}
+        configurations: dict[str | None, BuildFlags] = {None: configuration(request.variant)}
         configurations.update({name: configuration(name) for name in sorted(set(needed))})
         return SourceSettings(
             configurations,
@@ -230,7 +230,7 @@ class Project:
         def folder(name: str) -> str:
             full = os.path.realpath(os.path.join(self.root, name.replace("\\", "/")))
             inside = Tree(self.root).relative(full)
-            return "" if inside == "" else f"{composed(inside or full).replace(os.sep, '/').rstrip('/')}/"
+            return "" if inside == "" else f"{to_nfc(inside or full).replace(os.sep, '/').rstrip('/')}/"
 
         folders = tuple(folder(entry) for entry in entries if isinstance(entry, str))
         prefixes = tuple(

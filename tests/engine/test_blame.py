@@ -8,7 +8,7 @@ from incguard.engine.baseline.ratchet import Ratchet
 from incguard.engine.baseline.since import result_since
 from incguard.engine.limits.includes import includes_under_limits
 from incguard.reports import render
-from incguard.reports.context import Scene
+from incguard.reports.context import ReportContext
 
 pytestmark = pytest.mark.usefixtures("box")
 LIMITS = {"max-depth": 2, "max-includes": 3, "max-lines": 20, "max-dependents": 2}
@@ -34,7 +34,7 @@ def blamed(finding):
 
 
 def first_lines(result):
-    return [line for line in render("text", result, Scene()).splitlines() if ": error: " in line]
+    return [line for line in render("text", result, ReportContext()).splitlines() if ": error: " in line]
 
 
 def test_the_table_has_only_the_headers_below_files_that_are_over():
@@ -85,7 +85,7 @@ def test_an_include_is_blamed_only_for_values_that_it_raises_and_verdicts_stay(k
         new = graph_of(pairs, paths, lines)
         result = after_baseline(old, new, kind, limit=LIMITS[kind])
         without_table = after_baseline(old, new, kind, with_table=False, limit=LIMITS[kind])
-        assert render("json", result, Scene()) == render("json", without_table, Scene())
+        assert render("json", result, ReportContext()) == render("json", without_table, ReportContext())
         accused = [(blamed(finding), finding.path) for finding in result.findings if blamed(finding)]
         for finding in since(old, new, kind, limit=LIMITS[kind]).findings:
             assert finding.sources, seed

@@ -1,4 +1,4 @@
-from incguard.graph.names import as_written, could_mean, tidy, without_ending
+from incguard.graph.names import as_written, could_mean, normalize_path, without_ending
 from incguard.graph.standard import is_system_header
 
 
@@ -9,7 +9,7 @@ def test_endings_and_tidying():
         "a/.hidden",
         "a/b",
     ]
-    assert list(map(tidy, ["a//b.h", "a/../b.h", "a\\b.h"])) == ["a/b.h", "b.h", "a/b.h"]
+    assert list(map(normalize_path, ["a//b.h", "a/../b.h", "a\\b.h"])) == ["a/b.h", "b.h", "a/b.h"]
     assert (as_written("a.h", "angle"), as_written("a.h", "quote")) == ("<a.h>", '"a.h"')
 
 

@@ -4,10 +4,10 @@ import pytest
 from limit_support import graph_of
 from support import LEAK, NO_NEON, check, rule, run
 
-from incguard.engine.result import Finding, Result, Step
+from incguard.engine.result import ChainStep, Finding, Result
 from incguard.graph.model import Origin
 from incguard.reports import render
-from incguard.reports.context import Place, Scene
+from incguard.reports.context import Place, ReportContext
 
 DEEP = {
     "x.c": '#include "top.h"\n',
@@ -78,7 +78,7 @@ def test_a_finding_in_a_shared_header_says_whose_chain_it_is(box, name):
 
 
 def finding_from_docs(line, evidence="stated"):
-    step = Step("a.cpp", "neon/n.h", line, None, None, evidence)
+    step = ChainStep("a.cpp", "neon/n.h", line, None, None, evidence)
     return Finding("r", "forbidden", "error", "no", "a.cpp", line, "neon/n.h", ["a.cpp"], [step], IN_DOCS)
 
 
@@ -94,9 +94,9 @@ def finding_from_docs(line, evidence="stated"):
     ],
 )
 def test_an_include_is_shown_where_it_can_be_seen(line, source, is_in_the_source):
-    scene = Scene(exists=lambda _path: True, source_line=lambda _path, _line: source)
+    context = ReportContext(exists=lambda _path: True, source_line=lambda _path, _line: source)
     expected = Place("a.cpp", 3) if is_in_the_source else Place(*IN_DOCS, is_source=False)
-    assert scene.place(finding_from_docs(line)) == expected
+    assert context.place(finding_from_docs(line)) == expected
 
 
 @pytest.mark.parametrize(
@@ -105,5 +105,5 @@ def test_an_include_is_shown_where_it_can_be_seen(line, source, is_in_the_source
 )
 def test_weak_evidence_is_explained_in_words(evidence, words):
     result = Result([finding_from_docs(None, evidence)], [], [], graph_of([]), [], "incguard.toml")
-    assert words in render("text", result, Scene())
-    assert json.loads(render("json", result, Scene()))["findings"][0]["chain"][0]["evidence"] == evidence
+    assert words in render("text", result, ReportContext())
+    assert json.loads(render("json", result, ReportContext()))["findings"][0]["chain"][0]["evidence"] == evidence

@@ -4,7 +4,7 @@ from release_support import CLEAN, DEEP, LEAKING, release, together, unreadable,
 from support import EXAMPLE, LEAK, NO_NEON, REPOSITORY, need, need_path, rule, run
 
 from incguard.reports import render
-from incguard.reports.context import Scene
+from incguard.reports.context import ReportContext
 
 HOSTILE = "cl/</script><img onerror=alert(1) src=x>.cpp"
 QUIET = [
@@ -35,7 +35,7 @@ def show(box, browser):
         if result is None:
             run("check", "--format", "html", "--output", "report.html", *arguments)
         else:
-            box.write({"report.html": render("html", result, Scene())})
+            box.write({"report.html": render("html", result, ReportContext())})
         page.goto((box.root / "report.html").as_uri())
         return page
 

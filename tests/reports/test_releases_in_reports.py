@@ -8,7 +8,7 @@ from release_support import CLEAN, DEEP, LEAKING, release, together, unreadable,
 from support import shared
 
 from incguard.reports import CHECK_FORMATS, render
-from incguard.reports.context import Scene
+from incguard.reports.context import ReportContext
 from incguard.reports.wording import fingerprints, summary
 
 PROBLEM_MATCHER = r"^(.+?):(\d+):(\d+): (error|warning): (.*) \[(.+)\]$"
@@ -20,7 +20,7 @@ def three(box):
 
 
 def report(name, result):
-    return render(name, result, Scene())
+    return render(name, result, ReportContext())
 
 
 def problems(text):

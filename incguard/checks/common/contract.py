@@ -34,7 +34,7 @@ class Violation(NamedTuple):
     tangle: Tangle | None = None
 
 
-class Weight:
+class DoubtLevel:
     WARNING = "warning"
     FATAL = "fatal"
     FATAL_IF_CLEAN = "fatal-if-clean"  # the doubt is moot once the rule has found something
@@ -48,7 +48,7 @@ class Doubt(NamedTuple):
     message: str
     file: int | None = None
     line: int | None = None
-    weight: str = Weight.WARNING
+    weight: str = DoubtLevel.WARNING
 
 
 class Measure(NamedTuple):

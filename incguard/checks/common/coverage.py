@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterable, Iterator
 from collections.abc import Set as AbstractSet
 
-from incguard.checks.common.contract import Doubt, Weight
+from incguard.checks.common.contract import Doubt, DoubtLevel
 from incguard.errors import examples, plural
 from incguard.graph import walks
 from incguard.graph.model import Cause, Include
@@ -14,7 +14,7 @@ from incguard.graph.view import View
 from incguard.policy.selection import Selection
 
 
-class Need:
+class RequiredEvidence:
     """How much a rule must know about the files that it starts from."""
 
     REACH = "reach"
@@ -36,9 +36,9 @@ _BROKEN = {
     ),
 }
 _UNSHOWN = {
-    Need.REACH: (Cause.MENTIONED, Cause.REPEATS_HIDDEN),
-    Need.STRUCTURE: (Cause.REACH_ONLY, Cause.REPEATS_HIDDEN),
-    Need.DIRECT: (Cause.MENTIONED, Cause.REACH_ONLY, Cause.REPEATS_HIDDEN, Cause.INFERRED),
+    RequiredEvidence.REACH: (Cause.MENTIONED, Cause.REPEATS_HIDDEN),
+    RequiredEvidence.STRUCTURE: (Cause.REACH_ONLY, Cause.REPEATS_HIDDEN),
+    RequiredEvidence.DIRECT: (Cause.MENTIONED, Cause.REACH_ONLY, Cause.REPEATS_HIDDEN, Cause.INFERRED),
 }
 
 
@@ -60,7 +60,7 @@ def gap_doubts(
     starts = starts & view.files
     for cause, message in _BROKEN.items():
         if broken := graph.with_gap(cause):
-            broken &= region() if region else view.reach(starts) if need == Need.REACH else starts
+            broken &= region() if region else view.reach(starts) if need == RequiredEvidence.REACH else starts
             if broken:
                 file = first(view, broken)
                 described = [
@@ -69,14 +69,14 @@ def gap_doubts(
                 yield Doubt(cause, message.format(files=examples(sorted(described))), file, gaps[file].line)
     unshown = graph.with_gap(*_UNSHOWN[need]) & starts
     blind = graph.with_gap(Cause.MENTIONED, Cause.REACH_ONLY)
-    if need == Need.REACH:
+    if need == RequiredEvidence.REACH:
         if unshown := unshown and unshown - view.reach(starts - unshown):
-            weight = Weight.FATAL_IF_CLEAN if unshown == starts else Weight.WARNING_IF_CLEAN
+            weight = DoubtLevel.FATAL_IF_CLEAN if unshown == starts else DoubtLevel.WARNING_IF_CLEAN
             message = f"the input does not show what {named(view, unshown)} pull{'s' * (len(unshown) == 1)} in."
             yield Doubt("unshown", f"{message} {_USE_SOURCES}", first(view, unshown), weight=weight)
     elif starts and starts <= blind and not any(view.direct.targets[file] for file in starts):
         message = "it needs direct includes, and the input shows only what files reach."
-        yield Doubt("unshown", f"{message} {_USE_SOURCES}", weight=Weight.FATAL)
+        yield Doubt("unshown", f"{message} {_USE_SOURCES}", weight=DoubtLevel.FATAL)
     elif unshown:
         message = f"the input does not show every direct include of {named(view, unshown)}."
         yield Doubt("unshown", f"{message} {_USE_SOURCES}", first(view, unshown))
@@ -87,7 +87,7 @@ def spelling_doubts(view: View, needed: bool = True) -> Iterator[Doubt]:
     graph = view.graph
     if needed and not graph.has_spellings and (graph.gaps or graph.unnamed or any(graph.targets)):
         message = "it needs to know how includes are spelled, and the input does not say."
-        yield Doubt("spelling", f"{message} {_USE_SOURCES}", weight=Weight.FATAL_IF_CLEAN)
+        yield Doubt("spelling", f"{message} {_USE_SOURCES}", weight=DoubtLevel.FATAL_IF_CLEAN)
 
 
 def ambiguity_doubts(view: View, holders: Iterable[int], risky: Callable[[int], bool]) -> Iterator[Doubt]:
@@ -123,7 +123,7 @@ def route_doubt(view: View, reached: Include, approved: AbstractSet[int]) -> Dou
         return None
     source, target = view.paths[reached.source], view.paths[reached.target]
     message = f"the input does not show whether {source} reaches {target} only through {named(view, via)}."
-    return Doubt("route", f"{message} {_USE_SOURCES}", reached.source, weight=Weight.FATAL_IF_CLEAN)
+    return Doubt("route", f"{message} {_USE_SOURCES}", reached.source, weight=DoubtLevel.FATAL_IF_CLEAN)
 
 
 def only_by_folder(selection: Selection) -> bool:
@@ -146,5 +146,5 @@ def unplaced(view: View, files: Collection[int], selection: Selection, blocking:
             f"'{selection.label}' cannot be matched. {placing_remedy(view)}, "
             'or add a name pattern such as "Neon*".'
         )
-        weight = Weight.FATAL_IF_CLEAN if blocking and not view.graph.whole else Weight.WARNING_IF_CLEAN
+        weight = DoubtLevel.FATAL_IF_CLEAN if blocking and not view.graph.whole else DoubtLevel.WARNING_IF_CLEAN
         yield Doubt("name-only", message, first(view, files), weight=weight)

@@ -7,7 +7,7 @@ from collections.abc import Set as AbstractSet
 from functools import partial
 
 from incguard.checks.common.contract import Doubt, Violation
-from incguard.checks.common.coverage import Need, ambiguity_doubts, gap_doubts, spelling_doubts, unplaced
+from incguard.checks.common.coverage import RequiredEvidence, ambiguity_doubts, gap_doubts, spelling_doubts, unplaced
 from incguard.checks.common.members import Member, overlap
 from incguard.checks.common.tracing import traced
 from incguard.graph import walks
@@ -104,7 +104,7 @@ def _doubts(
     view: View, members: Sequence[Member], banned: Sequence[int], placed: AbstractSet[int], direct: bool
 ) -> Iterator[Doubt]:
     starts: set[int] = set().union(*(member.files for member, mask in zip(members, banned) if mask))
-    yield from gap_doubts(view, starts, Need.DIRECT if direct else Need.REACH)
+    yield from gap_doubts(view, starts, RequiredEvidence.DIRECT if direct else RequiredEvidence.REACH)
     yield from spelling_doubts(view, any(member.selection.names_externals for member in members))
     if view.graph.name_only:
         met = walks.step(view.targets, starts) if direct else view.reach(starts)

@@ -12,7 +12,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from incguard.graph.model import Include
-from incguard.graph.names import ancestors, folder_of, tidy, without_ascent, without_ending
+from incguard.graph.names import ancestors, folder_of, normalize_path, without_ascent, without_ending
 from incguard.graph.ownership import looks_like_own_header, uses_only_quotes
 from incguard.graph.view import View
 from incguard.policy.patterns import Pattern
@@ -104,7 +104,7 @@ class Guesses:
                 self._add(directive, root + tail, root + decoy, root in natural_roots)
             for root in _named_after(tail, pattern_roots):
                 self._add(directive, root + tail, _NO_WORD, True)
-            beside = tidy(directive.folder + directive.spelling)
+            beside = normalize_path(directive.folder + directive.spelling)
             if directive.spelling.startswith("../") and not beside.startswith("../"):
                 self._add(directive, beside, _NO_WORD, True)
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from collections.abc import Set as AbstractSet
 from typing import NamedTuple
 
-from incguard.checks.common.contract import Doubt, Weight
+from incguard.checks.common.contract import Doubt, DoubtLevel
 from incguard.checks.common.coverage import first
 from incguard.graph.view import View
 from incguard.policy.selection import Selection
@@ -43,6 +43,6 @@ def overlap(view: View, members: Sequence[Member]) -> Doubt | None:
             message = (
                 f"{view.paths[file]} is in both '{other.label}' and '{member.label}'. Take it out of one with '!'."
             )
-            return Doubt("overlap", message, weight=Weight.FATAL)
+            return Doubt("overlap", message, weight=DoubtLevel.FATAL)
         seen |= member.files
     return None

@@ -6,12 +6,12 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from incguard.engine.findings import distinct
-from incguard.engine.runner import Outcome
+from incguard.engine.runner import RuleResult
 
 Key = tuple[str, str, str, frozenset[str]]
 
 
-class Entry(NamedTuple):
+class BaselineEntry(NamedTuple):
     """A bad include has `target`; a max- finding has `value`; a tangle has `members` and `includes`."""
 
     rule: str
@@ -32,7 +32,7 @@ class Entry(NamedTuple):
     def files(self) -> set[str]:
         return {self.path, *self.sources, *self.via, *(path for pair in self.includes for path in pair)} - {""}
 
-    def widened(self, other: Entry) -> Entry:
+    def widened(self, other: BaselineEntry) -> BaselineEntry:
         return self._replace(
             value=max(self.value, other.value or 0) if self.value is not None else other.value,
             times=max(self.times, other.times),
@@ -41,7 +41,7 @@ class Entry(NamedTuple):
             includes=self.includes | other.includes,
         )
 
-    def renamed(self, rename: Callable[[str], str]) -> Entry:
+    def renamed(self, rename: Callable[[str], str]) -> BaselineEntry:
         return self._replace(
             path=rename(self.path),
             target=rename(self.target),
@@ -51,8 +51,8 @@ class Entry(NamedTuple):
         )
 
 
-def entries_of(outcome: Outcome) -> dict[Key, Entry]:
-    entries: dict[Key, Entry] = {}
+def entries_of(outcome: RuleResult) -> dict[Key, BaselineEntry]:
+    entries: dict[Key, BaselineEntry] = {}
     for group in distinct(outcome.breaches):
         paths = group[0].view.paths
         violations = [breach.violation for breach in group]
@@ -60,11 +60,11 @@ def entries_of(outcome: Outcome) -> dict[Key, Entry]:
         if first.tangle:
             inside = [include for each in violations if each.tangle for include in each.tangle.includes]
             pairs = frozenset((paths[include.source], paths[include.target]) for include in inside)
-            entry = Entry(outcome.rule.id, members=frozenset(first.tangle.members), includes=pairs)
+            entry = BaselineEntry(outcome.rule.id, members=frozenset(first.tangle.members), includes=pairs)
         else:
             sources = {file for each in violations for file in each.sources}
             via = {file for each in violations for file in each.route} - sources - {first.file}
-            entry = Entry(
+            entry = BaselineEntry(
                 outcome.rule.id,
                 paths[first.file],
                 paths[first.include.target] if first.include else first.subject or "",

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
-from incguard.engine.baseline.entries import Entry
+from incguard.engine.baseline.entries import BaselineEntry
 from incguard.errors import IncguardError
 from incguard.fs.text import parse_json
 
@@ -17,7 +17,7 @@ FORMAT_VERSION = 2
 class Section(NamedTuple):
     """What is tolerated in one release, or in all."""
 
-    entries: Sequence[Entry] = ()
+    entries: Sequence[BaselineEntry] = ()
     # What the files under a broken limit included, so that a later run can name the include that was added.
     includes: Mapping[str, frozenset[str]] = MappingProxyType({})
 
@@ -29,7 +29,7 @@ class Baseline(NamedTuple):
     version: int = FORMAT_VERSION
 
     @property
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[BaselineEntry]:
         return [entry for section in (self.common, *self.sites.values()) for entry in section.entries]
 
 
@@ -50,7 +50,7 @@ def _section_json(section: Section) -> dict[str, Any]:
     return data
 
 
-def _entry_json(entry: Entry) -> dict[str, Any]:
+def _entry_json(entry: BaselineEntry) -> dict[str, Any]:
     includes: dict[str, list[str]] = {}
     for source, target in sorted(entry.includes):
         includes.setdefault(source, []).append(target)
@@ -105,7 +105,7 @@ def _section(data: Any, where: str) -> Section:
     return Section(entries, {path: frozenset(targets) for path, targets in includes.items()})
 
 
-def _entry(item: Any, where: str) -> Entry:
+def _entry(item: Any, where: str) -> BaselineEntry:
     if not isinstance(item, dict) or "rule" not in item or not ("path" in item or "members" in item):
         raise IncguardError(f"{where} is damaged: it needs 'rule', and 'path' or 'members'")
     fields: dict[str, Any] = {}
@@ -120,7 +120,7 @@ def _entry(item: Any, where: str) -> Entry:
             fields[name] = frozenset((source, target) for source, targets in value.items() for target in targets)
         else:
             raise IncguardError(f"{where} is damaged: '{name}' is not a valid field")
-    return Entry(**fields)
+    return BaselineEntry(**fields)
 
 
 def _is_texts(value: object) -> bool:

@@ -7,11 +7,11 @@ from collections.abc import Set as AbstractSet
 from copy import copy
 
 from incguard.checks.common.contract import Violation
-from incguard.engine.baseline.entries import Entry
+from incguard.engine.baseline.entries import BaselineEntry
 from incguard.engine.findings import distinct
 from incguard.engine.limits.blame import Blame, added_since_table, new_dependents
 from incguard.engine.result import WARNING
-from incguard.engine.runner import Breach, Outcome, measure_of
+from incguard.engine.runner import RuleResult, ViolationInView, measure_of
 from incguard.errors import plural
 from incguard.graph import walks
 from incguard.graph.model import Include
@@ -29,14 +29,14 @@ class Ratchet:
 
     def __init__(
         self,
-        entries: Sequence[Entry],
+        entries: Sequence[BaselineEntry],
         soften_new_sources: bool,
         added: Pairs | None = None,
         recorded_includes: Mapping[str, frozenset[str]] | None = None,
     ) -> None:
         self._recorded_includes = recorded_includes
         self.entries = entries
-        self._known: dict[tuple[str, str, str], Entry] = {}
+        self._known: dict[tuple[str, str, str], BaselineEntry] = {}
         self._tangled: dict[str, set[tuple[str, str]]] = {}
         for entry in entries:
             self._tangled.setdefault(entry.rule, set()).update(entry.includes)
@@ -44,9 +44,9 @@ class Ratchet:
         self._new_source_severity = WARNING if soften_new_sources else None
         self._added = added
 
-    def new_breaches(self, outcome: Outcome) -> tuple[list[Breach], int]:
+    def new_breaches(self, outcome: RuleResult) -> tuple[list[ViolationInView], int]:
         """The breaches to report, and how many findings the baseline covers."""
-        fresh: list[Breach] = []
+        fresh: list[ViolationInView] = []
         covered = 0
         seen: dict[tuple[str, str, str], int] = {}
         for group in sorted(distinct(outcome.breaches), key=lambda group: _line(group[0].violation)):
@@ -73,7 +73,7 @@ class Ratchet:
     def _is_added(self, include: Include) -> bool:
         return self._added is not None and (include.source, include.target) in self._added
 
-    def _in_tangle(self, breach: Breach, old: AbstractSet[tuple[str, str]]) -> Iterator[Breach]:
+    def _in_tangle(self, breach: ViolationInView, old: AbstractSet[tuple[str, str]]) -> Iterator[ViolationInView]:
         view, violation = breach.view, breach.violation
         assert violation.tangle
         tangle = copy(violation.tangle)
@@ -86,9 +86,9 @@ class Ratchet:
             tangle.cut = added or new
             cycle = tangle.cycle_through(tangle.cut)
             message = f"this include adds to an old tangle: {violation.message}" if has_grown else violation.message
-            yield Breach(view, Violation(cycle[0].source, message, cycle[0], (), cycle, tangle=tangle))
+            yield ViolationInView(view, Violation(cycle[0].source, message, cycle[0], (), cycle, tangle=tangle))
 
-    def _in_budget(self, breach: Breach, entry: Entry | None) -> Iterator[Breach]:
+    def _in_budget(self, breach: ViolationInView, entry: BaselineEntry | None) -> Iterator[ViolationInView]:
         violation = breach.violation
         if entry is None or entry.value is None:
             yield breach
@@ -96,7 +96,7 @@ class Ratchet:
             message = f"{violation.message}, up from {entry.value:,}"
             yield breach._replace(violation=violation._replace(message=message))
 
-    def _with_blame(self, rule: Rule, breaches: list[Breach]) -> list[Breach]:
+    def _with_blame(self, rule: Rule, breaches: list[ViolationInView]) -> list[ViolationInView]:
         """Ties each value that is too high to the added include that raised it, if there is one."""
         if not self._added and not self._recorded_includes:
             return breaches
@@ -125,7 +125,7 @@ class Ratchet:
             added |= new_dependents(view, table, [entry.path for entry in self.entries if entry.rule == rule.id])
         return added
 
-    def _blamed(self, rule: Rule, breach: Breach, blame: Blame) -> Breach:
+    def _blamed(self, rule: Rule, breach: ViolationInView, blame: Blame) -> ViolationInView:
         violation = breach.violation
         include = blame.include_for(violation.file)
         if include is None:
@@ -141,7 +141,7 @@ class Ratchet:
             return breach
         return breach._replace(raised_by=include)
 
-    def _in_routes(self, breach: Breach, entry: Entry | None) -> Iterator[Breach]:
+    def _in_routes(self, breach: ViolationInView, entry: BaselineEntry | None) -> Iterator[ViolationInView]:
         view, violation = breach.view, breach.violation
         paths, include, route = view.paths, violation.include, violation.route
         sources = {file for file in violation.sources if not entry or paths[file] not in entry.sources}
@@ -164,14 +164,16 @@ class Ratchet:
         if direct := sources & old:
             _, chain = view.trace(violation.file, direct, route)
             message = f"{violation.message}: this include is now reached from {plural(len(direct), 'new file')}"
-            yield Breach(view, violation._replace(message=message, sources=direct, chain=[*chain, include]), severity)
+            yield ViolationInView(
+                view, violation._replace(message=message, sources=direct, chain=[*chain, include]), severity
+            )
         outside = walks.reach(view.targets, sources - old, route - old)
         for joining in view.includes_of(old, outside):
             reaching, chain = view.trace(joining.source, sources, outside)
             _, onward = view.trace(violation.file, {joining.target}, route)
             place = f"{paths[violation.file]}:{include.line}" if include.line else paths[violation.file]
             message = f"{violation.message}: this is a new route to the include at {place}"
-            yield Breach(
+            yield ViolationInView(
                 view,
                 Violation(joining.source, message, joining, reaching & sources, [*chain, joining, *onward, include]),
                 severity,
@@ -182,7 +184,7 @@ def _line(violation: Violation) -> int:
     return (violation.include and violation.include.line) or 0
 
 
-def _moved_to(include: Include, breach: Breach) -> Breach:
+def _moved_to(include: Include, breach: ViolationInView) -> ViolationInView:
     """At the include, the breaches of all the files that it raises become one finding."""
     violation = breach.violation
     message = violation.message

@@ -7,11 +7,11 @@ from collections.abc import Mapping
 from incguard.checks.common.outside_docs import without_count
 from incguard.engine.baseline.entries import entries_of
 from incguard.engine.baseline.ratchet import Ratchet
-from incguard.engine.check_run import Judge
+from incguard.engine.check_run import CheckRun
 from incguard.engine.result import COVERAGE, UNUSED, Result
 
 
-def result_since(now: Judge, before: Judge, renames: Mapping[str, str], soften_new_sources: bool) -> Result:
+def result_since(now: CheckRun, before: CheckRun, renames: Mapping[str, str], soften_new_sources: bool) -> Result:
     def rename(path: str) -> str:
         return renames.get(path, path)
 

@@ -6,9 +6,9 @@ from collections.abc import Collection, Container, Iterable, Sequence
 from typing import NamedTuple
 
 from incguard.checks import rule_type
-from incguard.checks.common.contract import Weight
-from incguard.engine.baseline.entries import Entry, Key, entries_of
-from incguard.engine.runner import Outcome
+from incguard.checks.common.contract import DoubtLevel
+from incguard.engine.baseline.entries import BaselineEntry, Key, entries_of
+from incguard.engine.runner import RuleResult
 from incguard.graph.model import Cause, IncludeGraph
 from incguard.graph.names import name_of
 
@@ -23,24 +23,24 @@ class Coverage(NamedTuple):
     sources: Container[str] | None = None  # the project's files, if the input is generated and they are at hand
 
 
-class Upkeep:
-    def __init__(self, outcomes: Sequence[Outcome], graph: IncludeGraph, coverage: Coverage) -> None:
+class ReleaseUpdate:
+    def __init__(self, outcomes: Sequence[RuleResult], graph: IncludeGraph, coverage: Coverage) -> None:
         self._graph = graph
         self._coverage = coverage
         self._is_whole = graph.whole or coverage.is_own_input
         self._decided = {} if graph.narrowed or graph.failures else _decided_rule_types(outcomes)
-        self.current: dict[Key, Entry] = {}
-        self._tangles: dict[str, Entry] = {}
+        self.current: dict[Key, BaselineEntry] = {}
+        self._tangles: dict[str, BaselineEntry] = {}
         for outcome in outcomes:
             entries = entries_of(outcome)
             self.current.update(entries)
-            self._tangles[outcome.rule.id] = Entry(
+            self._tangles[outcome.rule.id] = BaselineEntry(
                 outcome.rule.id,
                 members=frozenset().union(*(entry.members for entry in entries.values())),
                 includes=frozenset().union(*(entry.includes for entry in entries.values())),
             )
 
-    def looked_at(self, entry: Entry) -> bool:
+    def looked_at(self, entry: BaselineEntry) -> bool:
         if entry.rule not in self._decided:
             configured = self._coverage.configured_rules
             return self._is_whole and configured is not None and entry.rule not in configured
@@ -53,7 +53,7 @@ class Upkeep:
             return False
         return self._include_is_gone(entry) or all(map(self._is_covered, self._files_to_cover(entry)))
 
-    def is_uncovered(self, entry: Entry) -> bool:
+    def is_uncovered(self, entry: BaselineEntry) -> bool:
         """Whether the entry is for a file that the project's own docs lack, and that may therefore be deleted."""
         if entry.rule not in self._decided or not is_generated(self._graph):
             return False
@@ -62,7 +62,7 @@ class Upkeep:
         is_obscured = any(self._gap_cause(path) in _OBSCURING for path in entry.files)
         return not is_obscured and not self.looked_at(entry)
 
-    def pruned(self, entry: Entry) -> Entry | None:
+    def pruned(self, entry: BaselineEntry) -> BaselineEntry | None:
         """What is left of an entry. It is never more than it was."""
         if not self.looked_at(entry):
             return entry
@@ -81,11 +81,11 @@ class Upkeep:
             via=entry.via & now.via,
         )
 
-    def is_replaced(self, entry: Entry) -> bool:
+    def is_replaced(self, entry: BaselineEntry) -> bool:
         """Whether today's findings take the entry's place when they are recorded."""
         return self.looked_at(entry) or self.is_uncovered(entry)
 
-    def recorded(self, old: Iterable[Entry]) -> list[Entry]:
+    def recorded(self, old: Iterable[BaselineEntry]) -> list[BaselineEntry]:
         """Today's findings, with the old entries that they do not replace."""
         entries = dict(self.current)
         for entry in old:
@@ -109,7 +109,7 @@ class Upkeep:
         sources = self._coverage.sources
         return sources is not None and path not in sources
 
-    def _files_to_cover(self, entry: Entry) -> set[str]:
+    def _files_to_cover(self, entry: BaselineEntry) -> set[str]:
         is_project_include = bool(entry.sources) and not entry.target.startswith("<")
         return entry.files | {entry.target} if is_project_include else entry.files
 
@@ -119,7 +119,7 @@ class Upkeep:
             return False
         return any(notice.code == "one-configuration" for notice in self._graph.notices)
 
-    def _include_is_gone(self, entry: Entry) -> bool:
+    def _include_is_gone(self, entry: BaselineEntry) -> bool:
         """If so, it does not matter whether the docs cover its target, or the files that reached it."""
         if not entry.sources or not self._is_known_in_full(entry.path):
             return False
@@ -133,16 +133,16 @@ def is_generated(graph: IncludeGraph) -> bool:
     return bool(graph.origins) and {"sources", "compile database"}.isdisjoint(graph.readings)
 
 
-def _decided_rule_types(outcomes: Sequence[Outcome]) -> dict[str, str]:
+def _decided_rule_types(outcomes: Sequence[RuleResult]) -> dict[str, str]:
     """By the id of each rule that could be applied."""
     types = {}
     for outcome in outcomes:
-        if all(doubt.weight != Weight.FATAL for doubt in outcome.doubts.values()):
+        if all(doubt.weight != DoubtLevel.FATAL for doubt in outcome.doubts.values()):
             types[outcome.rule.id] = outcome.rule.type
     return types
 
 
-def _pruned_tangle(entry: Entry, now: Entry | None) -> Entry | None:
+def _pruned_tangle(entry: BaselineEntry, now: BaselineEntry | None) -> BaselineEntry | None:
     if now is None or entry.includes.isdisjoint(now.includes):
         return None
     return entry._replace(members=entry.members & now.members, includes=entry.includes & now.includes)

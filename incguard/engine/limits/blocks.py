@@ -8,8 +8,8 @@ from typing import NamedTuple
 from incguard.checks.common.budgets import limit_message
 from incguard.checks.common.contract import Measure
 from incguard.engine.limits.removal import Removal, best_removal
-from incguard.engine.result import SHOWN_PER_RULE, Finding, LimitBlock, Step
-from incguard.engine.runner import Breach
+from incguard.engine.result import SHOWN_PER_RULE, ChainStep, Finding, LimitBlock
+from incguard.engine.runner import ViolationInView
 from incguard.graph.deepest import DeepestChains
 from incguard.graph.lowest import lowest_over_limit
 from incguard.graph.model import Include
@@ -23,14 +23,14 @@ _NO_REMOVAL = Removal(None, False, {}, 0)
 
 class OverLimit(NamedTuple):
     finding: Finding
-    worst: Breach  # the one that the finding was made from
-    breaches: Sequence[Breach]  # one for each build context
+    worst: ViolationInView  # the one that the finding was made from
+    breaches: Sequence[ViolationInView]  # one for each build context
 
 
 class LimitBlocks:
     """For the findings of one rule."""
 
-    def __init__(self, measure: Measure, to_steps: Callable[[Sequence[Include]], list[Step]]) -> None:
+    def __init__(self, measure: Measure, to_steps: Callable[[Sequence[Include]], list[ChainStep]]) -> None:
         self._measure = measure
         self._to_steps = to_steps
         self._causes: dict[View, dict[int, int]] = {}
@@ -58,7 +58,7 @@ class LimitBlocks:
             findings += self._with_block(cause, by_cause[cause], rank)
         return findings
 
-    def _cause(self, breach: Breach) -> int | None:
+    def _cause(self, breach: ViolationInView) -> int | None:
         if self._measure.inward:
             return None
         violation = breach.violation
@@ -103,7 +103,7 @@ class LimitBlocks:
             for item in items
         ]
 
-    def _chain(self, view: View, cause: int, limit: int) -> list[Step]:
+    def _chain(self, view: View, cause: int, limit: int) -> list[ChainStep]:
         if self._measure.weights is not None or view.depths[cause] <= limit:
             return []
         if view not in self._chains:

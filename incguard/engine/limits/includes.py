@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 
 from incguard.checks.common.contract import Measure
-from incguard.engine.runner import Outcome, measure_of
+from incguard.engine.runner import RuleResult, measure_of
 from incguard.graph import walks
 from incguard.graph.view import View
 
 
-def includes_under_limits(outcomes: Sequence[Outcome]) -> dict[str, frozenset[str]]:
+def includes_under_limits(outcomes: Sequence[RuleResult]) -> dict[str, frozenset[str]]:
     """For each file in which one new include could raise many recorded values, the paths that it includes."""
     table: dict[str, frozenset[str]] = {}
     for outcome in outcomes:
@@ -25,7 +25,7 @@ def includes_under_limits(outcomes: Sequence[Outcome]) -> dict[str, frozenset[st
     return table
 
 
-def _files_over_the_limit(outcome: Outcome) -> dict[View, list[int]]:
+def _files_over_the_limit(outcome: RuleResult) -> dict[View, list[int]]:
     files: dict[View, list[int]] = {}
     for breach in outcome.breaches:
         files.setdefault(breach.view, []).append(breach.violation.file)

@@ -6,15 +6,15 @@ import os
 import re
 from typing import Any, NamedTuple
 
-from incguard.cpp.scan import is_header, scan
+from incguard.cpp.scan import is_literal, scan
 from incguard.errors import IncguardError, examples, plural
 from incguard.fs.text import read_bytes, read_text
 from incguard.fs.tree import Tree
 from incguard.graph.model import Notice
 from incguard.graph.names import UNIT_ENDINGS, folder_of
-from incguard.link.settings import Configuration, SearchPath, Unit
+from incguard.link.settings import BuildFlags, SearchPath, Unit
 from incguard.readers.compiler.arguments import expand_response_files, is_msvc, parse_flags, split_posix, split_windows
-from incguard.readers.compiler.places import MAX_PATH_LENGTH, Places, joined
+from incguard.readers.compiler.places import MAX_PATH_LENGTH, BuildPathMap, joined
 
 
 class Database(NamedTuple):
@@ -30,7 +30,7 @@ def read_database(entries: list[Any], name: str, tree: Tree) -> Database:
         _validate(entry, f"{name}: entry {number}")
     folders = [joined(home, entry.get("directory", "")) for entry in entries]
     files = [joined(folder, entry["file"]) for folder, entry in zip(folders, entries)]
-    places = Places(tree, files)
+    places = BuildPathMap(tree, files)
     units, absent = [], []
     for entry, folder, file in zip(entries, folders, files):
         # A unity build's unit is generated, and stands for the sources that it includes.
@@ -76,7 +76,7 @@ def _validate(entry: Any, where: str) -> None:
         raise IncguardError(f"{where} needs a 'directory', and a 'command' or a list of 'arguments', as text")
 
 
-def _unit(path: str, entry: dict[str, Any], folder: str, places: Places) -> Unit:
+def _unit(path: str, entry: dict[str, Any], folder: str, places: BuildPathMap) -> Unit:
     command: str = entry["command"] if isinstance(entry.get("command"), str) else ""
     windows = folder[1:2] == ":" or is_msvc(split_windows(command[:300])) or re.match(r'"?[A-Za-z]:\\', command)
     split = split_windows if windows else split_posix
@@ -102,13 +102,13 @@ def _unit(path: str, entry: dict[str, Any], folder: str, places: Places) -> Unit
         # A precompiled header is generated, and stands for the headers that it includes.
         own = [found] if (found := places.file(full)) else _wrapped(full, places)
         forced += own or [f'"{places.relative(joined("", header)) or header}"']
-    return Unit(path, Configuration(search, flags.macros), tuple(forced))
+    return Unit(path, BuildFlags(search, flags.macros), tuple(forced))
 
 
-def _wrapped(generated: str, places: Places) -> list[str]:
+def _wrapped(generated: str, places: BuildPathMap) -> list[str]:
     """What a file of the build's includes: paths in the tree, and other headers as written."""
     try:
-        operands = filter(is_header, scan(read_bytes(places.on_disk(generated))).operands)
+        operands = filter(is_literal, scan(read_bytes(places.on_disk(generated))).operands)
     except IncguardError:
         return []
     return [places.file(joined(folder_of(generated), operand[1:-1])) or operand for operand in operands]

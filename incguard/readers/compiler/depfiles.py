@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from incguard.errors import IncguardError
 from incguard.graph.names import UNIT_ENDINGS
-from incguard.readers.compiler.records import Record, Step
+from incguard.readers.compiler.records import LoggedHeader, Record
 
 NINJA_HEADER = re.compile(r"(?m)^(\S.*): #deps (\d+), deps mtime")
 _WORD = re.compile(r'"[^"\n]*"|(?:\\[ #:]|\S)+')
@@ -37,29 +37,29 @@ def read_depfile(text: str, name: str) -> Iterator[Record]:
             raise IncguardError(f"{name}:{words[0][1]}: not a depfile rule: it has no 'target:'")
         # The empty rules that -MP adds are not translation units.
         yield from _record(
-            name, [Step(_unescape(word), None, line) for word, line in words[colon + 1 :] if word != "|"]
+            name, [LoggedHeader(_unescape(word), None, line) for word, line in words[colon + 1 :] if word != "|"]
         )
         words = []
 
 
 def read_ninja_deps(text: str, name: str) -> Iterator[Record]:
-    steps: list[Step] = []
+    steps: list[LoggedHeader] = []
     target, expected = "", 0
     for number, line in enumerate([*text.split("\n"), "end"], 1):
         if line[:1].isspace() and line.strip():
-            steps.append(Step(line.strip(), None, number))
+            steps.append(LoggedHeader(line.strip(), None, number))
         elif line.strip():
             if len(steps) < expected:
                 raise IncguardError(f"{name}:{number - 1}: the list for {target} is cut off")
             # With MSVC, ninja records the headers only, so the object's name has to stand for the unit.
             if steps and not steps[0].path.endswith(UNIT_ENDINGS):
-                steps.insert(0, Step(re.sub(r"^.*?\.dir[\\/]|\.(o|obj)$", "", target), None, steps[0].line - 1))
+                steps.insert(0, LoggedHeader(re.sub(r"^.*?\.dir[\\/]|\.(o|obj)$", "", target), None, steps[0].line - 1))
             yield from _record(name, steps)
             header = NINJA_HEADER.match(line)
             steps, target, expected = [], header[1] if header else "", int(header[2][:9]) if header else 0
 
 
-def _record(name: str, steps: list[Step]) -> Iterator[Record]:
+def _record(name: str, steps: list[LoggedHeader]) -> Iterator[Record]:
     if steps:
         unit = next((step for step in steps if step.path.endswith(UNIT_ENDINGS)), steps[0])
         yield Record(name, unit, [step for step in steps if step is not unit], nested=False)

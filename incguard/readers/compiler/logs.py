@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from incguard.errors import IncguardError
 from incguard.graph.names import UNIT_ENDINGS
-from incguard.readers.compiler.records import Record, Step
+from incguard.readers.compiler.records import LoggedHeader, Record
 
 _DOTS = re.compile(r"(\.+)[!x]? (\S.*)")
 # "Note: including file:" is translated, but always has two colons. Further spaces give the depth.
@@ -56,18 +56,18 @@ def read_log(text: str, name: str) -> Iterator[Record]:
     prefix = _note_prefix(_short_lines(text))
     # A log of a single command may have nothing but its own name to say what was compiled.
     stem = os.path.splitext(os.path.basename(name))[0]
-    unit = Step(stem, 0, 1) if stem.endswith(UNIT_ENDINGS) else None
+    unit = LoggedHeader(stem, 0, 1) if stem.endswith(UNIT_ENDINGS) else None
     record: Record | None = None
     rivals: list[str] = []
     for number, line in enumerate(lines, 1):
         if dots := _DOTS.match(line):
-            step = Step(dots[2].rstrip(), len(dots[1]), number)
+            step = LoggedHeader(dots[2].rstrip(), len(dots[1]), number)
         elif (note := _NOTE.match(line)) and note[1] == prefix:
-            step = Step(note[3].rstrip(), len(note[2]), number)
+            step = LoggedHeader(note[3].rstrip(), len(note[2]), number)
         else:
             if named := _units_in(line):
                 yield from [record] if record else []
-                unit, record, rivals = Step(named[0], 0, number), None, named[1:]
+                unit, record, rivals = LoggedHeader(named[0], 0, number), None, named[1:]
             continue
         if unit and rivals:
             raise IncguardError(

@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from incguard.fs.text import composed
+from incguard.fs.text import to_nfc
 from incguard.fs.tree import Tree
 from incguard.graph.names import is_absolute
 
@@ -18,11 +18,11 @@ MAX_PATH_LENGTH = 4096
 
 def joined(folder: str, path: str) -> str:
     full = path if is_absolute(path) or not folder else f"{folder}/{path}"
-    full = posixpath.normpath(composed(full).replace("\\", "/"))
+    full = posixpath.normpath(to_nfc(full).replace("\\", "/"))
     return full[0].upper() + full[1:] if full[1:3] == ":/" else full
 
 
-class Places:
+class BuildPathMap:
     """`samples` are paths of files that the build used, from which the project's root in that build is found."""
 
     def __init__(self, tree: Tree, samples: Iterable[str]) -> None:

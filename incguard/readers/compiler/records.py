@@ -12,7 +12,7 @@ from incguard.fs.tree import Tree
 from incguard.graph.builder import GraphBuilder
 from incguard.graph.model import EXTERNAL, REACHED, STATED, Cause, Gap, Include, IncludeGraph, Notice, Origin
 from incguard.graph.names import ancestors, is_absolute, name_of, without_ascent
-from incguard.readers.compiler.places import MAX_PATH_LENGTH, Places, joined
+from incguard.readers.compiler.places import MAX_PATH_LENGTH, BuildPathMap, joined
 
 # What precedes a system header's spelling in its path.
 _SYSTEM_FOLDER = re.compile(
@@ -20,7 +20,7 @@ _SYSTEM_FOLDER = re.compile(
 )
 
 
-class Step(NamedTuple):
+class LoggedHeader(NamedTuple):
     path: str
     depth: int | None
     line: int
@@ -30,8 +30,8 @@ class Record(NamedTuple):
     """One compilation. `nested` steps have depths, and so are direct includes."""
 
     document: str
-    unit: Step | None
-    steps: list[Step]
+    unit: LoggedHeader | None
+    steps: list[LoggedHeader]
     nested: bool
 
 
@@ -46,7 +46,7 @@ def records_graph(records: Sequence[Record], tree: Tree) -> IncludeGraph:
                 f"{record.document}:{step.line}: this path has more than {MAX_PATH_LENGTH:,} characters"
             )
     samples = (joined("", step.path) for record in records for step in (record.unit, *record.steps) if step)
-    locator = _Locator(builder, tree, Places(tree, samples))
+    locator = _Locator(builder, tree, BuildPathMap(tree, samples))
     seen: set[tuple[int, int, str]] = set()
     for record in records:
         unit = locator.start(record)
@@ -74,7 +74,7 @@ def records_graph(records: Sequence[Record], tree: Tree) -> IncludeGraph:
 
 
 class _Locator:
-    def __init__(self, builder: GraphBuilder, tree: Tree, places: Places) -> None:
+    def __init__(self, builder: GraphBuilder, tree: Tree, places: BuildPathMap) -> None:
         self._builder = builder
         self._tree = tree
         self._places = places

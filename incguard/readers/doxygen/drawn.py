@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Container, Mapping, Sequence
 
-from incguard.graph.builder import GraphBuilder, ignorance
+from incguard.graph.builder import GraphBuilder, gap_rank
 from incguard.graph.components import find_components, longest_chains
 from incguard.graph.model import (
     AMBIGUOUS,
@@ -130,7 +130,7 @@ class DrawnEdges:
             graph.depths[root] = depth
 
     def _know(self, file: int, gap: Gap | None) -> None:
-        if file not in self.gaps or ignorance(gap) < ignorance(self.gaps[file]):
+        if file not in self.gaps or gap_rank(gap) < gap_rank(self.gaps[file]):
             self.gaps[file] = gap
 
     def _finish(self) -> None:

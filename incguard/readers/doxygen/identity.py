@@ -7,7 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 
-from incguard.fs.text import composed
+from incguard.fs.text import to_nfc
 from incguard.fs.tree import Tree
 from incguard.graph.names import HEADER_ENDINGS, SOURCE_ENDINGS, UNIT_ENDINGS, is_absolute, name_of
 from incguard.link.inference import Namesakes
@@ -73,7 +73,7 @@ def is_source(page: Page) -> bool:
 
 
 def stated_paths(pages: Iterable[Page]) -> list[str]:
-    return [composed(page.path.replace("\\", "/")) for page in pages if page.path]
+    return [to_nfc(page.path.replace("\\", "/")) for page in pages if page.path]
 
 
 def exist_under(root: str, paths: Sequence[str]) -> bool:

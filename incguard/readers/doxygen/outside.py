@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from incguard.graph.builder import GraphBuilder
 from incguard.graph.model import EXTERNAL
-from incguard.graph.names import ancestors, folder_of, tidy, without_ascent
+from incguard.graph.names import ancestors, folder_of, normalize_path, without_ascent
 from incguard.graph.standard import is_system_header
 from incguard.link.settings import SourceSettings
 
@@ -26,7 +26,7 @@ def _is_generated(spelling: str, folder: str, settings: SourceSettings) -> bool:
     is_generated = settings.is_generated
     if is_generated is None:
         return False
-    if is_generated(spelling, True) or is_generated(tidy(folder + spelling), False):
+    if is_generated(spelling, True) or is_generated(normalize_path(folder + spelling), False):
         return True
     roots = [*ancestors(folder), *settings.configurations[None].search.folders]
     return any(is_generated(root + without_ascent(spelling), False) for root in roots)

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from incguard.fs.text import composed
+from incguard.fs.text import to_nfc
 from incguard.fs.tree import Tree
 from incguard.graph.builder import GraphBuilder
 from incguard.graph.names import is_absolute, name_of
@@ -42,7 +42,7 @@ def place_files(builder: GraphBuilder, facts: Facts, find_sources: Callable[[Seq
     files: dict[str, int] = {}
     unplaced: dict[str, str] = {}
     for page in pages:
-        path = composed((page.path or _name_from_links(page, facts)).replace("\\", "/"))
+        path = to_nfc((page.path or _name_from_links(page, facts)).replace("\\", "/"))
         if page.key.startswith("$"):
             files[page.key] = builder.external(path.removeprefix("$"))
             continue

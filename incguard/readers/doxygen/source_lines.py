@@ -6,12 +6,12 @@ from collections.abc import Container, Iterator
 
 from incguard.cpp.expression import conjunction
 from incguard.cpp.lexer import count_lines
-from incguard.cpp.scan import NEXT, Scan, is_header, scan
+from incguard.cpp.scan import NEXT, Scan, is_literal, scan
 from incguard.errors import examples, plural
 from incguard.fs.tree import Tree
 from incguard.graph.builder import GraphBuilder
 from incguard.graph.model import EXTERNAL, PROJECT, REACHED, Include, Notice, Suppression
-from incguard.graph.names import as_written, could_mean, folder_of, tidy, unnumbered
+from incguard.graph.names import as_written, could_mean, folder_of, normalize_path, unnumbered
 from incguard.graph.standard import is_system_header
 
 
@@ -46,7 +46,7 @@ def add_source_lines(builder: GraphBuilder, tree: Tree, spelled: Container[int])
 def _relocate(builder: GraphBuilder, tree: Tree, file: int, source: Scan, spelled: bool) -> bool:
     """Returns whether the source agrees with the docs."""
     operands = [operand.removeprefix(NEXT) for operand in source.operands]
-    has_macros = not all(map(is_header, operands))
+    has_macros = not all(map(is_literal, operands))
     used: set[tuple[int, frozenset[str] | None]] = set()
     agrees = True
     relocated = []
@@ -76,7 +76,7 @@ def _relocate(builder: GraphBuilder, tree: Tree, file: int, source: Scan, spelle
     builder.includes[file] = relocated
     seen = {operands[index] for index, _ in used}
     unconditional = (
-        operand for operand, tests in zip(source.operands, source.conditions) if not tests and is_header(operand)
+        operand for operand, tests in zip(source.operands, source.conditions) if not tests and is_literal(operand)
     )
     return agrees and not (spelled and not seen.issuperset(unconditional))
 
@@ -86,7 +86,7 @@ def _fitting(builder: GraphBuilder, tree: Tree, include: Include, operands: list
     target, kind = unnumbered(graph.paths[include.target]), graph.kinds[include.target]
     for index, operand in enumerate(operands):
         spelling = operand[1:-1]
-        if not is_header(operand):
+        if not is_literal(operand):
             continue
         if include.spelling is not None:
             fits = (
@@ -95,7 +95,7 @@ def _fitting(builder: GraphBuilder, tree: Tree, include: Include, operands: list
         elif kind == EXTERNAL:
             fits = could_mean(target[1:-1], spelling)
         else:
-            beside = operand[0] == '"' and tree.real(tidy(folder_of(graph.paths[include.source]) + spelling))
+            beside = operand[0] == '"' and tree.real(normalize_path(folder_of(graph.paths[include.source]) + spelling))
             fits = beside == target if beside and kind == PROJECT else could_mean(spelling, target, kind == PROJECT)
         if fits:
             yield index
