@@ -6,7 +6,7 @@ from pathlib import Path
 from support import rule
 
 from incguard.engine.check_run import CheckRun
-from incguard.graph.model import EXTERNAL, PROJECT, Include, IncludeGraph
+from incguard.graph.model import EXTERNAL, PROJECT, Completeness, Include, IncludeGraph, Provenance
 from incguard.session.project import Project, Request
 
 
@@ -23,12 +23,16 @@ def graph_of(pairs, files=(), lines=None, contexts=None):
         row.append(include)
     kinds = [EXTERNAL if path.startswith("<") else PROJECT for path in paths]
     targets = [[include.target for include in row] for row in rows]
-    graph = IncludeGraph(paths, kinds, targets, rows.__getitem__, lambda file: (lines or {}).get(paths[file], 1))
-    graph.whole = True
-    graph.readings = ["sources"]
-    if contexts:
-        graph.contexts = {"x": None, "y": None}
-    return graph
+    return IncludeGraph(
+        paths,
+        kinds,
+        targets,
+        includes_of=rows.__getitem__,
+        lines_of=lambda file: (lines or {}).get(paths[file], 1),
+        completeness=Completeness(whole=True),
+        provenance=Provenance(readings=["sources"]),
+        contexts={"x": None, "y": None} if contexts else {},
+    )
 
 
 def scope_of(config):

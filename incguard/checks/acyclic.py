@@ -57,9 +57,9 @@ def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
             message = f"{plural(size, level)} include each other" if size > 1 else "this file includes itself"
             place = tangle.cycle[0]
             yield Violation(place.source, message, place, (), tangle.cycle, tangle=tangle)
-        if graph.candidates:
+        if graph.completeness.candidates:
             yield from _possible_file_cycles(view, files) if level == "file" else _possible_cycles(view, node_of)
-        if level == "member" and graph.holders_of_outside_docs:
+        if level == "member" and graph.completeness.holders_of_outside_docs:
             yield from _cycles_outside_docs(view, members, node_of)
     if level == "folder" and (unknown := graph.name_only & options["files"].files):
         message = f"the input gives names without folders for {named(view, unknown)}. {placing_remedy(view)}."
@@ -101,7 +101,7 @@ def _unit(view: View, file: int) -> str:
 
 
 def _possible_file_cycles(view: View, files: AbstractSet[int]) -> Iterator[Doubt]:
-    candidates = view.graph.candidates
+    candidates = view.graph.completeness.candidates
     included = set().union(*candidates.values()) & files
     edges: list[list[int]] = [[]] * len(view.paths)
     # A cycle through an unresolved include runs through one of its candidates, so the rest can be left out.
@@ -123,7 +123,7 @@ def _possible_file_cycles(view: View, files: AbstractSet[int]) -> Iterator[Doubt
 
 
 def _possible_cycles(view: View, node_of: Mapping[int, str]) -> Iterator[Doubt]:
-    candidates = view.graph.candidates
+    candidates = view.graph.completeness.candidates
     _, node, edges = node_graph(view, node_of)
     known = find_components([list(targets) for targets in edges]).leader
     unresolved = [

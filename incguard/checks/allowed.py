@@ -54,16 +54,18 @@ def _check_part(view: View, origin: Selection, permitted: Selection) -> Iterator
     if not permitted.by_spelling:
         suspects -= permitted.files
     if not permitted.names_externals:
-        suspects -= graph.externals - graph.candidates.keys()
+        suspects -= graph.externals - graph.completeness.candidates.keys()
     by_folder = next(filter(only_by_folder, (permitted, origin)), None)
     unknown = set()
     for include in view.includes_of(suspects, holders):
         target = include.target
         if permitted.hits(include):
             continue
-        if include.problem and target in graph.candidates:
+        if include.problem and target in graph.completeness.candidates:
             if risky := [
-                file for file in graph.candidates[target] if file not in origin.files and file not in permitted.files
+                file
+                for file in graph.completeness.candidates[target]
+                if file not in origin.files and file not in permitted.files
             ]:
                 yield ambiguity(view, include, risky)
         elif by_folder and target in graph.name_only:

@@ -53,7 +53,7 @@ def _doubts(
     view: View, origin: Selection, banned: Selection, wrappers: AbstractSet[int], region: AbstractSet[int], direct: bool
 ) -> Iterator[Doubt]:
     graph = view.graph
-    if not graph.candidates and not graph.name_only:
+    if not graph.completeness.candidates and not graph.name_only:
         return
     leading = banned.files - wrappers
     leading = leading if direct else walks.reach(view.includers, leading, avoiding=wrappers)

@@ -86,7 +86,7 @@ def _check_stack(view: View, options: Options, binding: Binding) -> Iterator[Vio
     through = options["through"].bind(binding) if options["through"] else None
     wrappers = through.files if through else frozenset()
     yield from crossings(view, members, banned, describe, wrappers, options["direct"])
-    if not view.graph.holders_of_outside_docs:
+    if not view.graph.completeness.holders_of_outside_docs:
         return
     for height, layer in enumerate(options["layers"]):
         if isinstance(layer, list):

@@ -26,7 +26,7 @@ def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
             steps = MAX_STEPS if view.depths[file] <= MAX_STEPS else min(limit + 1, MAX_STEPS)
             violation = violation._replace(chain=LazyChain(partial(chains.chain, file, steps)))
         yield violation
-    measured = view.reach(files & view.graph.depths.keys())
+    measured = view.reach(files & view.graph.completeness.depths.keys())
     yield from gap_doubts(view, files - measured, RequiredEvidence.STRUCTURE, lambda: view.reach(files))
 
 

@@ -24,7 +24,7 @@ def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
     graph = view.graph
     files = options["files"].files & view.files
     yield from over_budget(view, files, measure(options), options["limit"])
-    needed = (view.reach(files) & view.files) - graph.with_gap(Cause.EXCLUDED, Cause.UNREADABLE)
+    needed = (view.reach(files) & view.files) - graph.files_with_gap(Cause.EXCLUDED, Cause.UNREADABLE)
     if unknown := {file for file in needed if graph.line_count(file) is None}:
         message = (
             f"the input does not give the length of {named(view, unknown)}. Pass --source-root, or check the sources."

@@ -20,7 +20,7 @@ def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
         for file in options["files"].files & view.files
         if unnumbered(view.paths[file]).endswith(HEADER_ENDINGS) and {file}.issuperset(view.includers[file])
     }
-    maybe_used = unused & set().union(*view.graph.candidates.values())
+    maybe_used = unused & set().union(*view.graph.completeness.candidates.values())
     yield from (Violation(file, "nothing includes this header") for file in unused - maybe_used)
     yield from ambiguity_doubts(view, view.files, maybe_used.__contains__)
     yield from gap_doubts(view, view.files, RequiredEvidence.REACH)

@@ -59,7 +59,7 @@ def _check_part(view: View, hidden: Selection, visible_to: Selection | None) -> 
         holders -= graph.name_only
     for include in hidden.hits_in(view, holders):
         yield at_include(include, f"{view.paths[include.target]} is private to {friends.label}")
-    nodes = [node for node, files in graph.candidates.items() if not hidden.files.isdisjoint(files)]
+    nodes = [node for node, files in graph.completeness.candidates.items() if not hidden.files.isdisjoint(files)]
     yield from ambiguity_doubts(view, walks.step(view.includers, nodes) - insiders, hidden.files.__contains__)
 
 

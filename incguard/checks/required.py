@@ -28,7 +28,9 @@ def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
     view = view.direct if direct else view
     graph = view.graph
     # A file that may hold the include unseen is a doubt, not a violation.
-    vague = graph.gaps.keys() - graph.with_gap(Cause.MACRO, *(() if direct else (Cause.INFERRED, Cause.REACH_ONLY)))
+    vague = graph.completeness.gaps.keys() - graph.files_with_gap(
+        Cause.MACRO, *(() if direct else (Cause.INFERRED, Cause.REACH_ONLY))
+    )
     if blind := list(spelling_doubts(view, options["first"] or options["to"].names_externals)):
         yield blind[0]._replace(weight=DoubtLevel.FATAL)
         return
@@ -67,7 +69,7 @@ def _lacking(view: View, files: AbstractSet[int], wanted: Selection, direct: boo
 
 def _doubts(view: View, file: int, wanted: Selection, direct: bool, guesses: Guesses) -> Iterator[Doubt]:
     graph = view.graph
-    if graph.candidates or graph.name_only or guesses:
+    if graph.completeness.candidates or graph.name_only or guesses:
         holders = {file} if direct else view.reach([file])
         yield from outside_doubts(view, held_by(guesses.may_name(wanted), holders), f"the required {wanted.label}")
         yield from ambiguity_doubts(view, holders, wanted.files.__contains__)

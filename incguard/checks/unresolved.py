@@ -20,7 +20,7 @@ def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
     files = options["files"].files & view.files
     for include in view.includes_of(view.graph.externals, files):
         if include.problem and include.form == "quote":
-            candidates = view.graph.candidates.get(include.target)
+            candidates = view.graph.completeness.candidates.get(include.target)
             fault = _MESSAGES[include.problem].format(named(view, candidates)) if candidates else "is not found"
             if include.outside_docs:
                 fault = "is not found in the docs. If the project has it, pass --source-root"

@@ -8,10 +8,8 @@ from incguard.cli.arguments import add_inputs, add_shared_options, project_of
 from incguard.cli.console import emit, print_note, report_failures
 from incguard.cli.report_context import report_context_for
 from incguard.engine.result import Result
-from incguard.readers.inputs import Kind
 from incguard.reports import CHECK_FORMATS, render
 from incguard.reports.wording import summary
-from incguard.session.baselines import baseline_path
 from incguard.session.checking import CheckOptions, check_project
 from incguard.session.project import Project
 
@@ -56,23 +54,7 @@ def run(options: argparse.Namespace) -> int:
             return _report(project, result, options)
         print_note("None of these files is an include graph or a file's page.")
         return 0
-    inputs = project.inputs
-    reads_only_sources = not inputs.failures and {each.kind for each in inputs.inputs} == {Kind.SOURCES}
-    is_repeatable = not (options.since or options.report or options.output or options.format == "html")
-    if not (project.cache and reads_only_sources and is_repeatable):
-        return _report(project, check_project(project, project.read_releases(), how), options)
-    from incguard.cli.replay import Replay
-
-    project.refuse_hidden_configs()
-    context = report_context_for(project, None, options.color, None)
-    replay = Replay(project, project.open_sources(), baseline_path(project, options.baseline), repr(options), context)
-    if not (report := replay.recall()):
-        result = check_project(project, project.read_releases(), how)
-        text = render(options.format, result, context._replace(source_line=replay.watching(context.source_line)))
-        report = text, list(result.failures), result.exit_code
-        replay.remember(result.graph, report)
-    emit(report[0])
-    return report_failures(report[1]) or report[2]
+    return _report(project, check_project(project, project.read_releases(), how), options)
 
 
 def _report(project: Project, result: Result, options: argparse.Namespace) -> int:

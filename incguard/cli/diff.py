@@ -48,4 +48,4 @@ def run(options: argparse.Namespace) -> int:
     else:
         text = json_text(changes) if options.format == "json" else render_markdown(changes)
     emit(text, options.output)
-    return report_failures([failure for graph in graphs for failure in graph.failures])
+    return report_failures([failure for graph in graphs for failure in graph.completeness.failures])

@@ -43,7 +43,7 @@ def run(options: argparse.Namespace) -> int:
     else:
         text = (render_dot if options.format == "dot" else render_mermaid)(_diagram(project, graph, options))
     emit(text, options.output)
-    return report_failures(graph.failures)
+    return report_failures(graph.completeness.failures)
 
 
 def _diagram(project: Project, graph: IncludeGraph, options: argparse.Namespace) -> Diagram:

@@ -25,4 +25,4 @@ def run(options: argparse.Namespace) -> int:
     stats = gather_stats(merged_view(graph, graph.own_variant(options.variant)), options.top)
     context = report_context_for(project, graph, options.color, options.output)
     emit(json_text(stats) if options.format == "json" else render_text(stats, context), options.output)
-    return report_failures(graph.failures)
+    return report_failures(graph.completeness.failures)

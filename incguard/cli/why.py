@@ -28,4 +28,4 @@ def run(options: argparse.Namespace) -> int:
     why = explain_why(graph, origin, goal, graph.own_variant(options.variant))
     context = report_context_for(project, graph, options.color, options.output)
     emit(render_json(why, graph) if options.format == "json" else render_text(why, graph, context), options.output)
-    return report_failures(graph.failures) or int(not why.chains)
+    return report_failures(graph.completeness.failures) or int(not why.chains)

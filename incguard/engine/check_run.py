@@ -54,8 +54,10 @@ class CheckRun:
 
     def doubts_about(self, edges: Collection[tuple[int, int]]) -> list[Finding]:
         """The doubts that these unresolved includes raise. In a full run, older ones may stand in their place."""
-        graph = self.graph.doubting_only(edges)
-        if not graph.candidates and graph.holders_of_outside_docs.isdisjoint(source for source, _ in edges):
+        graph = self.graph.with_doubts_only_at(edges)
+        if not graph.completeness.candidates and graph.completeness.holders_of_outside_docs.isdisjoint(
+            source for source, _ in edges
+        ):
             return []
         findings = []
         for outcome in CheckRun(graph, self._scope).outcomes:
@@ -69,9 +71,9 @@ class CheckRun:
         config_name = scope.config.document.name
         maker = Findings(graph)
         dead = DeadConfiguration(scope.config, self._matcher, scope.root, scope.is_past_release)
-        complete = graph.whole and not graph.narrowed and not graph.failures
+        complete = graph.whole and not graph.completeness.narrowed and not graph.completeness.failures
         findings: list[Finding] = []
-        notices, failures = list(graph.notices), list(graph.failures)
+        notices, failures = list(graph.provenance.notices), list(graph.completeness.failures)
         baselined = 0
         if not self.outcomes:
             failures.append(f'{config_name}: there is no rule to apply. Add a [[rule]], or extends = ["recommended"].')

@@ -110,7 +110,9 @@ class DeadConfiguration:
         return not self._matcher.matches(pattern, ()) and not self._matcher.of_unread.matches(pattern, ())
 
     def _nearest(self, pattern: Pattern) -> str:
-        return nearest_path(pattern, [*map(self._graph.paths.__getitem__, self._graph.own_files), *self._graph.unread])
+        return nearest_path(
+            pattern, [*map(self._graph.paths.__getitem__, self._graph.own_files), *self._graph.completeness.unread]
+        )
 
 
 def _selectors(value: Any) -> Iterator[Selector]:

@@ -46,7 +46,7 @@ class Findings:
         graph, file = self._graph, doubt.file
         if file is None:
             return Finding(rule.id, COVERAGE, WARNING, doubt.message, config, doubt.line)
-        origin = graph.origins.get(file)
+        origin = graph.provenance.origins.get(file)
         for include in graph.includes(file):
             if doubt.line and include.line == doubt.line:
                 origin = include.origin or origin
@@ -78,7 +78,7 @@ class Findings:
         violation = best.violation
         line = violation.line
         target = violation.subject
-        origin = self._graph.origins.get(violation.file)
+        origin = self._graph.provenance.origins.get(violation.file)
         if include := violation.include:
             line = include.line
             target = paths[include.target]

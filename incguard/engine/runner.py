@@ -65,7 +65,7 @@ def run_rules(rules: Sequence[Rule], matcher: Matcher, chosen_variant: str | Non
         for variant in _variants(outcome, graph, chosen_variant):
             by_variant.setdefault(variant, []).append(outcome)
     options = {rule.id: {name: _bound(value, matcher) for name, value in rule.options.items()} for rule in rules}
-    excluded = graph.with_gap(Cause.EXCLUDED)
+    excluded = graph.files_with_gap(Cause.EXCLUDED)
     for variant, due in by_variant.items():
         across = [each for each in due if graph.contexts and rule_type(each.rule.type).across_contexts]
         per_context = [each for each in due if each not in across]
@@ -148,7 +148,7 @@ def _part_of_a_finding(view: View, violations: Sequence[Violation], rule: Rule) 
             include in at_fault
             or (include.target if inward else include.source) in measured
             # An unresolved include may be hidden to quiet a doubt.
-            or (include.problem is not None and include.target in view.graph.candidates)
+            or (include.problem is not None and include.target in view.graph.completeness.candidates)
             or any(include.source in route and include.target in route for route in routes)
         )
 

@@ -84,6 +84,6 @@ def gather_stats(view: View, count: int) -> dict[str, Any]:
             "missing": problems[MISSING],
             "ambiguous": problems[AMBIGUOUS],
             "case": problems[WRONG_CASE],
-            "incomplete-files": len(graph.gaps),
+            "incomplete-files": len(graph.completeness.gaps),
         },
     }

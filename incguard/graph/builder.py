@@ -2,7 +2,25 @@
 
 from __future__ import annotations
 
-from incguard.graph.model import EXTERNAL, NAME_ONLY, PROJECT, REACHED, Cause, Gap, Include, IncludeGraph
+from collections.abc import Sequence
+from itertools import chain
+
+from incguard.graph.model import (
+    EXTERNAL,
+    NAME_ONLY,
+    PROJECT,
+    REACHED,
+    Cause,
+    Completeness,
+    Gap,
+    Include,
+    IncludeGraph,
+    Notice,
+    Origin,
+    Provenance,
+    Suppression,
+    Unnamed,
+)
 from incguard.graph.names import external_path, numbered
 from incguard.graph.reached import unexplained
 
@@ -22,33 +40,56 @@ GAP_CAUSES = (
 
 
 def gap_rank(gap: Gap | None) -> int:
-    return -1 if gap is None else GAP_CAUSES.index(gap.cause)
+    """Lower for an input that knows more about the file."""
+    if gap is None:
+        return -1
+    return GAP_CAUSES.index(gap.cause)
 
 
 class GraphBuilder:
-    """Facts other than files and includes are set on `graph` directly."""
+    """Collects what a reader finds. The fields mean what they do in `IncludeGraph` and its records."""
 
     def __init__(self) -> None:
+        self.paths: list[str] = []
+        self.kinds: list[str] = []
+        self.ids: dict[str, int] = {}
         self.includes: list[list[Include]] = []
         self.line_counts: dict[int, int | None] = {}
-        self.graph = IncludeGraph([], [], [], self.includes.__getitem__, self.line_counts.get)
-        self.ids: dict[str, int] = {}
+        self.suppressions: list[Suppression] = []
+        self.contexts: dict[str, str | None] = {}
+        self.file_contexts: dict[int, frozenset[str]] = {}
+
+        self.whole = False
+        self.narrowed = False
+        self.has_spellings = False
+        self.docs_met_sources = False
+        self.gaps: dict[int, Gap] = {}
+        self.candidates: dict[int, Sequence[int]] = {}
+        self.depths: dict[int, int] = {}
+        self.unnamed: dict[int, Unnamed] = {}
+        self.unread: list[str] = []
+        self.failures: list[str] = []
+
+        self.readings: list[str] = []
+        self.origins: dict[int, Origin] = {}
+        self.documents: dict[str, int] = {}
+        self.notices: list[Notice] = []
 
     def file(self, path: str, kind: str = PROJECT) -> int:
-        file = self.ids.get(path)
-        if file is None:
-            file = self.ids[path] = len(self.includes)
-            self.graph.paths.append(path)
-            self.graph.kinds.append(kind)
+        if path not in self.ids:
+            self.ids[path] = len(self.paths)
+            self.paths.append(path)
+            self.kinds.append(kind)
             self.includes.append([])
-        return file
+        return self.ids[path]
 
     def external(self, spelling: str) -> int:
         return self.file(external_path(spelling), EXTERNAL)
 
     def name_only(self, name: str) -> int:
         """A new file, under a path that no other has."""
-        path, number = name, 1
+        path = name
+        number = 1
         while path in self.ids:
             number += 1
             path = numbered(name, number)
@@ -58,28 +99,62 @@ class GraphBuilder:
         self.includes[include.source].append(include)
 
     def finish(self) -> IncludeGraph:
-        graph = self.graph
+        """The graph holds copies, so nothing that is done to the builder afterwards changes it."""
         self._drop_explained_reach()
-        for file, includes in enumerate(self.includes):
-            includes.sort(key=lambda each: (each.evidence == REACHED, each.line is None, each.line or 0))
-            graph.targets.append([include.target for include in includes])
-            if includes and includes[-1].evidence == REACHED:
-                graph.holders_of_reached.add(file)
-            if any(include.outside_docs for include in includes):
-                graph.holders_of_outside_docs.add(file)
-        return graph
+        rows = [sorted(includes, key=_source_order) for includes in self.includes]
+        provenance = Provenance(list(self.readings), dict(self.origins), dict(self.documents), list(self.notices))
+        return IncludeGraph(
+            paths=list(self.paths),
+            kinds=list(self.kinds),
+            targets=[[include.target for include in row] for row in rows],
+            includes_of=rows.__getitem__,
+            lines_of=dict(self.line_counts).get,
+            completeness=self._completeness(),
+            provenance=provenance,
+            suppressions=list(self.suppressions),
+            contexts=dict(self.contexts),
+            file_contexts=dict(self.file_contexts),
+        )
+
+    def _completeness(self) -> Completeness:
+        every_include = list(chain.from_iterable(self.includes))
+        return Completeness(
+            whole=self.whole,
+            narrowed=self.narrowed,
+            has_spellings=self.has_spellings,
+            docs_met_sources=self.docs_met_sources,
+            gaps=dict(self.gaps),
+            candidates=dict(self.candidates),
+            depths=dict(self.depths),
+            unnamed=dict(self.unnamed),
+            holders_of_reached={include.source for include in every_include if include.evidence == REACHED},
+            holders_of_outside_docs={include.source for include in every_include if include.outside_docs},
+            unread=list(self.unread),
+            failures=list(self.failures),
+        )
 
     def _drop_explained_reach(self) -> None:
-        claims = {
-            file: reached
-            for file, includes in enumerate(self.includes)
-            if (reached := {include.target for include in includes if include.evidence == REACHED})
-        }
+        """A `reached` edge adds nothing where other edges already lead from its source to its target."""
         # With several contexts, an edge of one must not explain a claim of another.
-        if not claims or self.graph.contexts:
+        if self.contexts:
             return
-        known = [[each.target for each in includes if each.evidence != REACHED] for includes in self.includes]
-        for file, kept in unexplained(known, claims, self.graph.paths).items():
-            firsts = {each.target: each for each in reversed(self.includes[file]) if each.evidence == REACHED}
-            direct = [include for include in self.includes[file] if include.evidence != REACHED]
-            self.includes[file] = direct + [firsts[target] for target in kept]
+        claims = {}
+        for file, includes in enumerate(self.includes):
+            reached = {include.target for include in includes if include.evidence == REACHED}
+            if reached:
+                claims[file] = reached
+        if not claims:
+            return
+        direct = [[include for include in includes if include.evidence != REACHED] for includes in self.includes]
+        direct_targets = [[include.target for include in includes] for includes in direct]
+        for file, kept_targets in unexplained(direct_targets, claims, self.paths).items():
+            first_claims: dict[int, Include] = {}
+            for include in self.includes[file]:
+                if include.evidence == REACHED:
+                    first_claims.setdefault(include.target, include)
+            self.includes[file] = direct[file] + [first_claims[target] for target in kept_targets]
+
+
+def _source_order(include: Include) -> tuple[bool, bool, int]:
+    """By line, then those with no line, then the `reached` edges."""
+    return include.evidence == REACHED, include.line is None, include.line or 0

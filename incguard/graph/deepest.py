@@ -41,7 +41,7 @@ class DeepestChains:
         self._next: dict[int, Include | None] = {}
 
     def depth(self, file: int) -> int:
-        return max(self._view.depths[file], self._view.graph.depths.get(file, 0))
+        return max(self._view.depths[file], self._view.graph.completeness.depths.get(file, 0))
 
     def chain(self, file: int, steps: int = MAX_STEPS) -> list[Include]:
         chain: list[Include] = []

@@ -17,7 +17,6 @@ def merge(graphs: Sequence[IncludeGraph]) -> IncludeGraph:
     if len(graphs) == 1:
         return graphs[0]
     builder = GraphBuilder()
-    merged = builder.graph
     placed: dict[str, list[str]] = {}
     for path in sorted({graph.paths[file] for graph in graphs for file in graph.own_files - graph.name_only}):
         builder.file(path)
@@ -27,27 +26,27 @@ def merge(graphs: Sequence[IncludeGraph]) -> IncludeGraph:
     for graph in graphs:
         ids = _join_files(builder, graph, placed)
         for old, new in enumerate(ids):
-            gap = graph.gaps.get(old)
-            if graph.has_spellings and not gap and old not in graph.unnamed:
+            gap = graph.completeness.gaps.get(old)
+            if graph.completeness.has_spellings and not gap and old not in graph.completeness.unnamed:
                 spelled_out.add(new)
             if new not in best or gap_rank(gap) < best[new]:
                 best[new] = gap_rank(gap)
-                merged.gaps.pop(new, None)
-                merged.gaps.update({new: gap} if gap else {})
+                builder.gaps.pop(new, None)
+                builder.gaps.update({new: gap} if gap else {})
             builder.line_counts[new] = builder.line_counts.get(new) or graph.line_count(old)
             moved = [each._replace(source=new, target=ids[each.target]) for each in graph.includes(old)]
-            if old in graph.holders_of_outside_docs:
+            if old in graph.completeness.holders_of_outside_docs:
                 moved = [_found_in_other_docs(include, builder, placed) for include in moved]
             builder.includes[new] = _join_includes(builder.includes[new], moved)
-        _carry_facts(graph, merged, dict(enumerate(ids)))
-    for file in best.keys() - merged.gaps.keys():
+        _carry_facts(graph, builder, dict(enumerate(ids)))
+    for file in best.keys() - builder.gaps.keys():
         builder.includes[file] = [include for include in builder.includes[file] if include.evidence == STATED]
     # A map's box count and depth stand in for headers that it cannot name, so an input that names them outranks it.
     for file in spelled_out:
-        merged.depths.pop(file, None)
-        merged.unnamed.pop(file, None)
-    merged.whole = any(graph.whole for graph in graphs)
-    merged.has_spellings = any(graph.has_spellings for graph in graphs)
+        builder.depths.pop(file, None)
+        builder.unnamed.pop(file, None)
+    builder.whole = any(graph.whole for graph in graphs)
+    builder.has_spellings = any(graph.completeness.has_spellings for graph in graphs)
     return builder.finish()
 
 
@@ -61,7 +60,7 @@ def _join_files(builder: GraphBuilder, graph: IncludeGraph, placed: dict[str, li
         matches = [other for other in placed.get(name_of(path), ()) if f"/{other}".endswith(f"/{path}")]
         if len(matches) == 1 and matches[0] not in graph.ids:
             ids.append(builder.ids[matches[0]])
-        elif path in builder.ids and builder.graph.kinds[builder.ids[path]] == NAME_ONLY:
+        elif path in builder.ids and builder.kinds[builder.ids[path]] == NAME_ONLY:
             ids.append(builder.ids[path])
         else:
             ids.append(builder.name_only(unnumbered(path)))
@@ -98,23 +97,23 @@ def _join_includes(old: list[Include], new: Iterable[Include]) -> list[Include]:
 def restrict(graph: IncludeGraph, roots: Collection[int], included: Collection[int]) -> IncludeGraph:
     """`roots` and the files that reach `included`, with all that those pull in or may pull in."""
     starts = walks.reach(walks.reverse(graph.targets), included).union(roots)
-    edges = [graph.candidates.get(file, targets) for file, targets in enumerate(graph.targets)]
+    edges = [graph.completeness.candidates.get(file, targets) for file, targets in enumerate(graph.targets)]
     builder = GraphBuilder()
     ids = {file: builder.file(graph.paths[file], graph.kinds[file]) for file in sorted(walks.reach(edges, starts))}
     for old, new in ids.items():
         builder.line_counts[new] = graph.line_count(old)
         builder.includes[new] = [each._replace(source=new, target=ids[each.target]) for each in graph.includes(old)]
-    _carry_facts(graph, builder.graph, ids)
-    builder.graph.gaps = _moved(graph.gaps, ids)
-    builder.graph.has_spellings = graph.has_spellings
+    _carry_facts(graph, builder, ids)
+    builder.gaps = _moved(graph.completeness.gaps, ids)
+    builder.has_spellings = graph.completeness.has_spellings
     return builder.finish()
 
 
 def set_aside(graph: IncludeGraph, excluded: Collection[int], generated: Collection[int]) -> IncludeGraph:
     """Without the includes of `excluded` files, and with `generated` files as externals."""
-    if not generated and not any(graph.targets[file] or file not in graph.gaps for file in excluded):
-        graph.gaps.update(dict.fromkeys(excluded, Gap(Cause.EXCLUDED)))
-        return graph
+    if not generated and not any(graph.targets[file] or file not in graph.completeness.gaps for file in excluded):
+        gaps = {**graph.completeness.gaps, **dict.fromkeys(excluded, Gap(Cause.EXCLUDED))}
+        return graph.with_completeness(gaps=gaps)
     builder = GraphBuilder()
     ids = {
         file: builder.external(path) if file in generated else builder.file(path, kind)
@@ -125,11 +124,10 @@ def set_aside(graph: IncludeGraph, excluded: Collection[int], generated: Collect
         builder.includes[ids[old]] = [
             each._replace(source=ids[old], target=ids[each.target]) for each in graph.includes(old)
         ]
-    kept = builder.graph
-    _carry_facts(graph, kept, ids)
-    kept.gaps = _moved({file: gap for file, gap in graph.gaps.items() if file not in generated}, ids)
-    kept.gaps.update({ids[file]: Gap(Cause.EXCLUDED) for file in excluded if file not in generated})
-    kept.whole, kept.has_spellings = graph.whole, graph.has_spellings
+    _carry_facts(graph, builder, ids)
+    builder.gaps = _moved({file: gap for file, gap in graph.completeness.gaps.items() if file not in generated}, ids)
+    builder.gaps.update({ids[file]: Gap(Cause.EXCLUDED) for file in excluded if file not in generated})
+    builder.whole, builder.has_spellings = graph.whole, graph.completeness.has_spellings
     return builder.finish()
 
 
@@ -137,21 +135,23 @@ def _moved(facts: Mapping[int, Fact], ids: Mapping[int, int]) -> dict[int, Fact]
     return {ids[file]: fact for file, fact in facts.items() if file in ids}
 
 
-def _carry_facts(graph: IncludeGraph, merged: IncludeGraph, ids: Mapping[int, int]) -> None:
-    merged.depths.update(_moved(graph.depths, ids))
-    merged.unnamed.update(_moved(graph.unnamed, ids))
-    merged.origins.update(_moved(graph.origins, ids))
-    merged.documents.update({document: ids[file] for document, file in graph.documents.items() if file in ids})
-    for node, files in _moved(graph.candidates, ids).items():
-        merged.candidates[node] = sorted({*merged.candidates.get(node, ()), *map(ids.__getitem__, files)})
-    merged.contexts.update(graph.contexts)
+def _carry_facts(graph: IncludeGraph, builder: GraphBuilder, ids: Mapping[int, int]) -> None:
+    builder.depths.update(_moved(graph.completeness.depths, ids))
+    builder.unnamed.update(_moved(graph.completeness.unnamed, ids))
+    builder.origins.update(_moved(graph.provenance.origins, ids))
+    builder.documents.update(
+        {document: ids[file] for document, file in graph.provenance.documents.items() if file in ids}
+    )
+    for node, files in _moved(graph.completeness.candidates, ids).items():
+        builder.candidates[node] = sorted({*builder.candidates.get(node, ()), *map(ids.__getitem__, files)})
+    builder.contexts.update(graph.contexts)
     for file, names in _moved(graph.file_contexts, ids).items():
-        merged.file_contexts[file] = names | merged.file_contexts.get(file, names)
+        builder.file_contexts[file] = names | builder.file_contexts.get(file, names)
     moved = [each._replace(file=ids[each.file]) for each in graph.suppressions if each.file in ids]
-    merged.suppressions = list(dict.fromkeys(merged.suppressions + moved))
-    merged.unread = sorted({*merged.unread, *graph.unread})
-    merged.notices = list(dict.fromkeys(merged.notices + graph.notices))
-    merged.failures = list(dict.fromkeys(merged.failures + graph.failures))
-    merged.narrowed |= graph.narrowed
-    merged.docs_met_sources |= graph.docs_met_sources
-    merged.readings = list(dict.fromkeys(merged.readings + graph.readings))
+    builder.suppressions = list(dict.fromkeys(builder.suppressions + moved))
+    builder.unread = sorted({*builder.unread, *graph.completeness.unread})
+    builder.notices = list(dict.fromkeys([*builder.notices, *graph.provenance.notices]))
+    builder.failures = list(dict.fromkeys([*builder.failures, *graph.completeness.failures]))
+    builder.narrowed |= graph.completeness.narrowed
+    builder.docs_met_sources |= graph.completeness.docs_met_sources
+    builder.readings = list(dict.fromkeys([*builder.readings, *graph.provenance.readings]))

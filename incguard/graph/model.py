@@ -2,14 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Set as AbstractSet
 from functools import cached_property
-from typing import NamedTuple
+from types import MappingProxyType
+from typing import Any, Final, NamedTuple
 
 FORMAT_VERSION = 1
-PROJECT, NAME_ONLY, EXTERNAL, UNNAMED = "project", "name-only", "external", "unnamed"
-STATED, INFERRED, REACHED = "stated", "inferred", "reached"
-MISSING, AMBIGUOUS, WRONG_CASE = "missing", "ambiguous", "case"
+
+# The kinds of file.
+PROJECT = "project"
+NAME_ONLY = "name-only"  # docs give its name, but not its folder
+EXTERNAL = "external"
+UNNAMED = "unnamed"  # a box with no link in a map
+
+# The evidence for an edge.
+STATED = "stated"
+INFERRED = "inferred"  # from the layout of a map
+REACHED = "reached"  # the source reaches the target, perhaps through other files
+
+# Why an include is unresolved.
+MISSING = "missing"
+AMBIGUOUS = "ambiguous"
+WRONG_CASE = "case"
+
+_EMPTY: Mapping[Any, Any] = MappingProxyType({})
 
 
 class Cause:
@@ -80,10 +97,46 @@ class Notice(NamedTuple):
     message: str
 
 
-class IncludeGraph:
-    """Files and the includes between them.
+class Completeness(NamedTuple):
+    """How much of the project the graph shows, and what it leaves open."""
 
-    Algorithms need only `targets`. The details of each include are fetched file by file, through `details`,
+    whole: bool = False  # the input is all of the project
+    narrowed: bool = False  # -D, -U or a variant may have left out branches
+    has_spellings: bool = False
+    docs_met_sources: bool = False  # the sources that the docs describe were at hand
+    gaps: Mapping[int, Gap] = _EMPTY
+    # For an external that stands for unresolved includes: the project files that they may mean.
+    candidates: Mapping[int, Sequence[int]] = _EMPTY
+    depths: Mapping[int, int] = _EMPTY  # a map's number of rows, where its boxes have no names
+    unnamed: Mapping[int, Unnamed] = _EMPTY
+    holders_of_reached: AbstractSet[int] = frozenset()
+    holders_of_outside_docs: AbstractSet[int] = frozenset()
+    unread: Sequence[str] = ()  # sources that exist, but are excluded or outside the input
+    failures: Sequence[str] = ()  # inputs that could not be read
+
+
+class Provenance(NamedTuple):
+    """Where the graph came from."""
+
+    readings: Sequence[str] = ()  # the kinds of input, in the words of the report
+    origins: Mapping[int, Origin] = _EMPTY
+    # For each generated document that was read, by absolute path: the file that it describes.
+    documents: Mapping[str, int] = _EMPTY
+    notices: Sequence[Notice] = ()
+    # The macros and the variant that were asked for when it was read.
+    defines: Sequence[str] = ()
+    undefines: Sequence[str] = ()
+    variant: str | None = None
+
+
+_NOTHING_OPEN = Completeness()
+_NO_PROVENANCE = Provenance()
+
+
+class IncludeGraph:
+    """Files and the includes between them. It does not change once built: the `with_` methods give another graph.
+
+    Algorithms need only `targets`. The details of each include are made file by file, through `includes_of`,
     because a kernel has 400,000 includes and a report shows a few dozen.
     """
 
@@ -92,59 +145,48 @@ class IncludeGraph:
         paths: list[str],
         kinds: list[str],
         targets: list[list[int]],
-        details: Callable[[int], Sequence[Include]],
-        count_lines: Callable[[int], int | None],
+        includes_of: Callable[[int], Sequence[Include]],
+        lines_of: Callable[[int], int | None],
+        completeness: Completeness = _NOTHING_OPEN,
+        provenance: Provenance = _NO_PROVENANCE,
+        suppressions: Sequence[Suppression] = (),
+        contexts: Mapping[str, str | None] = _EMPTY,
+        file_contexts: Mapping[int, frozenset[str]] = _EMPTY,
     ) -> None:
-        self.paths = paths
-        self.kinds = kinds
-        self.targets = targets
-        self._details = details
-        self._includes: dict[int, Sequence[Include]] = {}
-        self._count_lines = count_lines
-        self._lines: dict[int, int | None] = {}
-        self.whole = False
-        self.gaps: dict[int, Gap] = {}
-        self.depths: dict[int, int] = {}
-        self.unnamed: dict[int, Unnamed] = {}
-        self.origins: dict[int, Origin] = {}
-        # For an external that stands for unresolved includes: the project files that they may mean.
-        self.candidates: dict[int, Sequence[int]] = {}
-        self.holders_of_reached: set[int] = set()
-        self.holders_of_outside_docs: set[int] = set()
-        self.suppressions: list[Suppression] = []
+        self.paths: Final = paths
+        self.kinds: Final = kinds
+        self.targets: Final = targets
+        self.completeness: Final = completeness
+        self.provenance: Final = provenance
+        self.suppressions: Final = suppressions
         # Each context's name, with the variant that it belongs to. Empty when there is only one.
-        self.contexts: dict[str, str | None] = {}
-        self.file_contexts: dict[int, frozenset[str]] = {}
-        self.unread: list[str] = []  # sources that exist, but are excluded or outside the input
-        self.narrowed = False  # -D, -U or a variant may have left out branches
-        self.notices: list[Notice] = []
-        self.failures: list[str] = []
-        self.readings: list[str] = []
-        self.has_spellings = False
-        self.docs_met_sources = False  # the sources that the docs describe were at hand
-        # For each generated document that was read, by absolute path: the file that it describes.
-        self.documents: dict[str, int] = {}
+        self.contexts: Final = contexts
+        self.file_contexts: Final = file_contexts  # of the files that are not in every context
+        self._includes_of = includes_of
+        self._lines_of = lines_of
+        self._includes: dict[int, Sequence[Include]] = {}
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if name in vars(self) or hasattr(IncludeGraph, name):
+            raise AttributeError(f"an IncludeGraph does not change once built, so '{name}' cannot be set")
+        super().__setattr__(name, value)
+
+    @property
+    def whole(self) -> bool:
+        return self.completeness.whole
 
     def includes(self, file: int) -> Sequence[Include]:
         """The includes that `file` holds, in the order of `targets[file]`."""
-        known = self._includes.get(file)
-        if known is None:
-            known = self._includes[file] = self._details(file) if self.targets[file] else ()
-        return known
+        if not self.targets[file]:
+            return ()
+        if file not in self._includes:
+            self._includes[file] = self._includes_of(file)
+        return self._includes[file]
 
     def line_count(self, file: int) -> int | None:
-        if file not in self._lines:
-            self._lines[file] = self._count_lines(file) if self.kinds[file] != EXTERNAL else None
-        return self._lines[file]
-
-    @property
-    def consulted(self) -> Collection[int]:
-        """The files whose includes have been asked for in detail."""
-        return self._includes.keys()
-
-    @property
-    def counted_lines(self) -> bool:
-        return bool(self._lines)
+        if self.kinds[file] == EXTERNAL:
+            return None
+        return self._lines_of(file)
 
     @cached_property
     def ids(self) -> dict[str, int]:
@@ -163,25 +205,54 @@ class IncludeGraph:
     def own_files(self) -> frozenset[int]:
         return frozenset(range(len(self.paths))) - self.externals
 
-    def doubting_only(self, edges: Collection[tuple[int, int]]) -> IncludeGraph:
-        """A copy in which every unresolved include but these is taken for settled."""
+    def own_variant(self, chosen: str | None) -> str | None:
+        """The variant whose contexts to look at. Sources that were read under the chosen one have only the default."""
+        if chosen in self.contexts.values():
+            return chosen
+        return None
+
+    def files_with_gap(self, *causes: str) -> set[int]:
+        return {file for file, gap in self.completeness.gaps.items() if gap.cause in causes}
+
+    def with_completeness(self, **changes: Any) -> IncludeGraph:
+        return self._copy(self.includes, self.completeness._replace(**changes), self.provenance)
+
+    def with_provenance(self, **changes: Any) -> IncludeGraph:
+        return self._copy(self.includes, self.completeness, self.provenance._replace(**changes))
+
+    def with_more_failures(self, failures: Iterable[str]) -> IncludeGraph:
+        return self.with_completeness(failures=[*self.completeness.failures, *failures])
+
+    def with_more_notices(self, notices: Iterable[Notice]) -> IncludeGraph:
+        return self.with_provenance(notices=[*self.provenance.notices, *notices])
+
+    def with_doubts_only_at(self, edges: Collection[tuple[int, int]]) -> IncludeGraph:
+        """Every unresolved include but these is taken for settled."""
 
         def settled_unless_named(include: Include) -> Include:
             if (include.source, include.target) in edges:
                 return include
             return include._replace(problem=None, outside_docs=False)
 
-        def details(file: int) -> list[Include]:
-            return list(map(settled_unless_named, self.includes(file)))
+        def includes_of(file: int) -> list[Include]:
+            return [settled_unless_named(include) for include in self.includes(file)]
 
-        graph = IncludeGraph(self.paths, self.kinds, self.targets, details, self.line_count)
-        vars(graph).update({name: value for name, value in vars(self).items() if not name.startswith("_")})
-        graph.candidates = {node: self.candidates[node] for _, node in edges if node in self.candidates}
-        return graph
+        candidates = self.completeness.candidates
+        kept = {target: candidates[target] for _, target in edges if target in candidates}
+        return self._copy(includes_of, self.completeness._replace(candidates=kept), self.provenance)
 
-    def own_variant(self, chosen: str | None) -> str | None:
-        """The variant whose contexts to look at. Sources that were read under the chosen one have only the default."""
-        return chosen if chosen in self.contexts.values() else None
-
-    def with_gap(self, *causes: str) -> set[int]:
-        return {file for file, gap in self.gaps.items() if gap.cause in causes}
+    def _copy(
+        self, includes_of: Callable[[int], Sequence[Include]], completeness: Completeness, provenance: Provenance
+    ) -> IncludeGraph:
+        return IncludeGraph(
+            self.paths,
+            self.kinds,
+            self.targets,
+            includes_of,
+            self._lines_of,
+            completeness,
+            provenance,
+            self.suppressions,
+            self.contexts,
+            self.file_contexts,
+        )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from incguard.graph.model import Include, IncludeGraph
+from incguard.graph.model import Completeness, Include, IncludeGraph
 from incguard.graph.view import View
 
 
@@ -19,9 +19,11 @@ class Subgraph:
         kinds = [whole.graph.kinds[file] for file in self.outer_ids]
         inner_id = self.inner_ids.__getitem__
         targets = [list(map(inner_id, whole.targets[file])) for file in self.outer_ids]
-        graph = IncludeGraph(paths, kinds, targets, self._includes, self._line_count)
-        for file in self.inner_ids.keys() & whole.graph.unnamed.keys():
-            graph.unnamed[inner_id(file)] = whole.graph.unnamed[file]
+        unnamed = whole.graph.completeness.unnamed
+        inner_unnamed = {inner_id(file): boxes for file, boxes in unnamed.items() if file in self.inner_ids}
+        graph = IncludeGraph(
+            paths, kinds, targets, self._includes, self._line_count, Completeness(unnamed=inner_unnamed)
+        )
         self.view = View(graph)
         self.size = len(paths) + sum(map(len, targets))
 

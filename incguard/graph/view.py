@@ -68,7 +68,7 @@ class View:
     @cached_property
     def direct(self) -> View:
         """Without the edges that only say that one file reaches another."""
-        holders = self.graph.holders_of_reached
+        holders = self.graph.completeness.holders_of_reached
         return self.without(include for include in self.includes_in(holders) if include.evidence == REACHED)
 
     @cached_property
@@ -89,11 +89,11 @@ class View:
         return closure_sizes(self.targets, self.includers, self.components)
 
     def pulled_in_count(self, file: int) -> int:
-        boxes = self.graph.unnamed.get(file)
+        boxes = self.graph.completeness.unnamed.get(file)
         return self.closure_sizes[file] - 1 + (boxes.direct + boxes.indirect if boxes else 0)
 
     def direct_count(self, file: int) -> int:
-        boxes = self.graph.unnamed.get(file)
+        boxes = self.graph.completeness.unnamed.get(file)
         return len(set(self.direct.targets[file]) - {file}) + (boxes.direct if boxes else 0)
 
     @cached_property

@@ -36,10 +36,8 @@ def survey(project: Project) -> Survey:
         found = project.inputs
     except IncguardError:
         raise IncguardError(f"{project.root}: there are no C or C++ sources here, and no Doxygen output") from None
-    releases = project.read_releases()
-    for release in releases:
-        # The config will name the root as its input, which makes even loose graphs the whole project.
-        release.graph.whole |= release.folder is not None
+    # The config will name the root as its input, which makes even loose graphs the whole project.
+    releases = [release.as_whole_project() if release.folder else release for release in project.read_releases()]
     graph = releases[-1].graph
     paths = sorted(graph.paths[file] for file in graph.own_files - graph.name_only)
     vendored = _vendored(project, paths)

@@ -42,8 +42,19 @@ def link_contexts(sources: Sources, nodes: Nodes, definitions: Definitions) -> t
             rows[file].append(Include(*include[:7], where, None, None if excused else include.problem))
     graph = sources.graph(nodes, [[include.target for include in row] for row in rows], rows.__getitem__)
     if len(contexts) > 1:
-        graph.contexts = contexts
-        graph.file_contexts = {file: frozenset(names) for file, names in present.items() if len(names) < len(contexts)}
+        file_contexts = {file: frozenset(names) for file, names in present.items() if len(names) < len(contexts)}
+        graph = IncludeGraph(
+            graph.paths,
+            graph.kinds,
+            graph.targets,
+            graph.includes,
+            graph.line_count,
+            graph.completeness,
+            graph.provenance,
+            (),
+            contexts,
+            file_contexts,
+        )
     return graph, linkers
 
 

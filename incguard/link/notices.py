@@ -18,8 +18,11 @@ def ambiguity_notice(operands: Collection[str]) -> Notice:
 
 
 def source_notices(graph: IncludeGraph, linkers: Sequence[Linker]) -> Iterator[Notice]:
-    for file in sorted(graph.with_gap(Cause.MALFORMED), key=graph.paths.__getitem__):
-        yield Notice("malformed", f"{graph.paths[file]}:{graph.gaps[file].line}: {graph.gaps[file].detail}")
+    for file in sorted(graph.files_with_gap(Cause.MALFORMED), key=graph.paths.__getitem__):
+        yield Notice(
+            "malformed",
+            f"{graph.paths[file]}:{graph.completeness.gaps[file].line}: {graph.completeness.gaps[file].detail}",
+        )
     roots: Counter[str] = Counter()
     for linker in linkers:
         roots.update(root for root, _ in linker.resolver.roots_used)

@@ -6,15 +6,12 @@ from incguard.graph.model import EXTERNAL, Cause, Gap, IncludeGraph, Suppression
 from incguard.link.contexts import link_contexts
 from incguard.link.linker import Linker, Nodes
 from incguard.link.notices import source_notices
-from incguard.link.snapshot import patch_snapshot, store_snapshot
 from incguard.link.sources import Definitions, Sources
 
 
 def read_sources(sources: Sources) -> IncludeGraph:
     sources.scans.require(sources.starts)
     has_contexts = bool(sources.units) or len(sources.settings.configurations) > 1
-    if not has_contexts and (patched := patch_snapshot(sources)):
-        return patched
     sources.scanned = {path: sources.scans[path] for path in sources.starts}
     while True:
         definitions, nodes = sources.definitions(), Nodes(sources.starts)
@@ -22,11 +19,9 @@ def read_sources(sources: Sources) -> IncludeGraph:
         # A file that was only found by following includes may define a macro that was taken for certain.
         if sources.definitions() == definitions:
             break
-    _annotate(sources, graph, linkers)
+    graph = _annotate(sources, graph, linkers)
     sources.scanned = {}
-    sources.scans.save(graph.paths[file] for file in graph.with_gap(Cause.UNREADABLE))
-    if not has_contexts:
-        store_snapshot(sources, graph, definitions, linkers[0].ignored)
+    sources.scans.save(graph.paths[file] for file in graph.files_with_gap(Cause.UNREADABLE))
     return graph
 
 
@@ -41,22 +36,38 @@ def _link(sources: Sources, nodes: Nodes, definitions: Definitions) -> tuple[Inc
     return sources.graph(nodes, targets, lambda file: linker.includes(file, sources.scans[nodes.paths[file]])), [linker]
 
 
-def _annotate(sources: Sources, graph: IncludeGraph, linkers: list[Linker]) -> None:
+def _annotate(sources: Sources, graph: IncludeGraph, linkers: list[Linker]) -> IncludeGraph:
+    gaps: dict[int, Gap] = {}
+    suppressions: list[Suppression] = []
     for file, macro, line in sorted(set().union(*(linker.unexpanded for linker in linkers))):
-        graph.gaps.setdefault(file, Gap(Cause.MACRO, macro, line))
+        gaps.setdefault(file, Gap(Cause.MACRO, macro, line))
     for path, scan in sources.scanned.items():
         if (scan.fault or scan.suppressions) and path in graph.ids:
             file = graph.ids[path]
             if scan.fault:
-                graph.gaps[file] = Gap(Cause.MALFORMED if scan.fault[1] else Cause.UNREADABLE, *scan.fault)
+                gaps[file] = Gap(Cause.MALFORMED if scan.fault[1] else Cause.UNREADABLE, *scan.fault)
             live = {None, *(include.line for include in graph.includes(file))}
-            graph.suppressions += [Suppression(file, *comment) for comment in scan.suppressions if comment[1] in live]
+            suppressions += [Suppression(file, *comment) for comment in scan.suppressions if comment[1] in live]
     for file in range(len(sources.starts), len(graph.paths)):
         if graph.kinds[file] != EXTERNAL and sources.is_excluded(graph.paths[file]):
-            graph.gaps[file] = Gap(Cause.EXCLUDED)
-    unreadable = {graph.paths[file]: graph.gaps[file].detail for file in graph.with_gap(Cause.UNREADABLE)}
+            gaps[file] = Gap(Cause.EXCLUDED)
+    graph = graph.with_completeness(gaps=gaps)
+    unreadable = {graph.paths[file]: gaps[file].detail for file in graph.files_with_gap(Cause.UNREADABLE)}
     for folder, cause in sources.tree.unreadable.items():
         if folder.startswith(sources.prefixes) and not sources.is_excluded(folder):
             unreadable[folder] = cause
-    graph.failures = [f"{path}: cannot be read: {cause}" for path, cause in sorted(unreadable.items())]
-    graph.notices = list(source_notices(graph, linkers))
+    failures = [f"{path}: cannot be read: {cause}" for path, cause in sorted(unreadable.items())]
+    completeness = graph.completeness._replace(failures=failures)
+    provenance = graph.provenance._replace(notices=list(source_notices(graph, linkers)))
+    return IncludeGraph(
+        graph.paths,
+        graph.kinds,
+        graph.targets,
+        graph.includes,
+        graph.line_count,
+        completeness,
+        provenance,
+        suppressions,
+        graph.contexts,
+        graph.file_contexts,
+    )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import filterfalse
 
 from incguard.cpp.lexer import count_lines
@@ -13,7 +13,7 @@ from incguard.fs import git
 from incguard.fs.cache import Cache, digest
 from incguard.fs.tree import Tree
 from incguard.fs.workers import Workers
-from incguard.graph.model import Include, IncludeGraph
+from incguard.graph.model import Completeness, Include, IncludeGraph, Provenance
 from incguard.graph.names import SOURCE_ENDINGS, folder_of
 from incguard.link.inference import InferredRoots, gather_evidence
 from incguard.link.linker import Linker, Nodes
@@ -121,12 +121,15 @@ class Sources:
             except OSError:
                 return None
 
-        graph = IncludeGraph(nodes.paths, nodes.kinds, targets, details, lines_of)
-        graph.ids = nodes.ids
-        graph.has_spellings = True
-        graph.whole = self.prefixes == ("",)
-        graph.readings = ["compile database" if self.units else "sources"]
-        outside = () if graph.whole else (path for path in self.tree.stamps if path.endswith(SOURCE_ENDINGS))
-        graph.unread = sorted({*self.excluded, *outside} - nodes.ids.keys())
-        graph.candidates = {node: sorted(files) for node, files in nodes.candidates.items()}
-        return graph
+        whole = self.prefixes == ("",)
+        outside = () if whole else (path for path in self.tree.stamps if path.endswith(SOURCE_ENDINGS))
+        completeness = Completeness(
+            whole=whole,
+            has_spellings=True,
+            unread=sorted({*self.excluded, *outside} - nodes.ids.keys()),
+            candidates={node: sorted(files) for node, files in nodes.candidates.items()},
+        )
+        provenance = Provenance(readings=["compile database" if self.units else "sources"])
+        return IncludeGraph(
+            nodes.paths, nodes.kinds, targets, details, lru_cache(None)(lines_of), completeness, provenance
+        )

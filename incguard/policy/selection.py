@@ -93,7 +93,7 @@ class Matcher:
     @cached_property
     def of_unread(self) -> Matcher:
         """For the files that exist but were not read."""
-        return path_matcher(self.graph.unread)
+        return path_matcher(list(self.graph.completeness.unread))
 
     @cached_property
     def standard(self) -> frozenset[int]:

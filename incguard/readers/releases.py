@@ -21,6 +21,10 @@ class Release(NamedTuple):
     folder: str | None  # of its docs, from the project root
     graph: IncludeGraph
 
+    def as_whole_project(self) -> Release:
+        """For a caller that knows the inputs to be all of the project, which no reader can tell of loose graphs."""
+        return self._replace(graph=self.graph.with_completeness(whole=bool(self.graph.own_files)))
+
 
 def read_releases(found: Found, context: ReadContext) -> list[Release]:
     """Oldest first. Inputs other than docs are a part of every release."""
@@ -36,10 +40,10 @@ def read_releases(found: Found, context: ReadContext) -> list[Release]:
     else:
         graphs = shared + table.DOXYGEN.read(found.inputs, context)
         releases = [Release(next(iter(docs), None), merge(graphs))]
-    newest = releases[-1].graph
-    newest.failures = newest.failures + found.failures
+    newest = releases[-1]
+    releases[-1] = newest._replace(graph=newest.graph.with_more_failures(found.failures))
     if not context.may_be_empty and not any(release.graph.own_files for release in releases):
-        failures = [failure for release in releases for failure in release.graph.failures]
+        failures = [failure for release in releases for failure in release.graph.completeness.failures]
         raise IncguardError("\n".join(failures) or "nothing to check: the input names no files")
     return releases
 
@@ -58,19 +62,19 @@ def read_docs(inputs: Sequence[Input], context: ReadContext) -> IncludeGraph:
     try:
         return merge(table.DOXYGEN.read(inputs, context))
     except IncguardError as error:
-        empty = GraphBuilder().finish()
-        empty.failures = [str(error)]
-        return empty
+        return GraphBuilder().finish().with_more_failures([str(error)])
 
 
 def described_files(graph: IncludeGraph) -> set[str]:
-    return {graph.paths[file] for file in graph.documents.values()}
+    return {graph.paths[file] for file in graph.provenance.documents.values()}
 
 
 def _read_side_by_side(docs: dict[str, list[Input]], shared: list[IncludeGraph], context: ReadContext) -> list[Release]:
     graphs = {folder: read_docs(inputs, context) for folder, inputs in docs.items()}
     # Nothing says which files an unreadable folder describes, so it joins no other.
-    unreadable = [folder for folder, graph in graphs.items() if graph.failures and not graph.documents]
+    unreadable = [
+        folder for folder, graph in graphs.items() if graph.completeness.failures and not graph.provenance.documents
+    ]
     releases = [Release(folder, graphs.pop(folder)) for folder in unreadable]
     described = {folder: described_files(graph) for folder, graph in graphs.items()}
     for name, folders in group_folders(described) if described else ():

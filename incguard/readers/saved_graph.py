@@ -62,8 +62,7 @@ def read_saved_graph(data: object, name: str) -> IncludeGraph:
     if top.get("findings", list) is not None:
         raise IncguardError(f"{name}: this is a report from `incguard check`. A graph comes from `incguard graph`.")
     builder = GraphBuilder()
-    graph = builder.graph
-    graph.contexts = {each.get("name", str, _REQUIRED): each.get("variant", str) for each in top.records("contexts")}
+    builder.contexts = {each.get("name", str, _REQUIRED): each.get("variant", str) for each in top.records("contexts")}
 
     def file_of(record: _Record, path: str) -> int:
         if path not in builder.ids:
@@ -74,67 +73,70 @@ def read_saved_graph(data: object, name: str) -> IncludeGraph:
     placeholders = {record.get("path", str, _REQUIRED) for record in files if not _add_file(builder, record)}
     for record in files:
         if candidates := record.texts("candidates"):
-            graph.candidates[file_of(record, record.get("path", str))] = [file_of(record, path) for path in candidates]
+            builder.candidates[file_of(record, record.get("path", str))] = [
+                file_of(record, path) for path in candidates
+            ]
     for record in top.records("includes", _REQUIRED):
         source, target = file_of(record, record.get("from", str, _REQUIRED)), record.get("to", str, _REQUIRED)
         if target in placeholders:
-            _count_unnamed(graph, source, record.get("evidence", str, model.STATED, _EVIDENCE))
+            _count_unnamed(builder, source, record.get("evidence", str, model.STATED, _EVIDENCE))
         else:
-            builder.add(_include(record, source, file_of(record, target), graph))
+            builder.add(_include(record, source, file_of(record, target), builder))
     for record in top.records("suppressions"):
         place = file_of(record, record.get("path", str, _REQUIRED)), record.get("line", int, _REQUIRED)
         rules = tuple(record.texts("rules") or ())
-        graph.suppressions.append(
+        builder.suppressions.append(
             Suppression(*place, record.get("include-line", int), rules, record.get("reason", str, ""))
         )
     if not builder.ids:
         raise IncguardError(f"{name}: nothing to check: the graph names no files")
-    graph.narrowed = top.get("narrowed", bool, False)
-    graph.whole = top.get("whole", bool, False)
-    graph.has_spellings = top.get("spellings", bool, any(each.spelling for row in builder.includes for each in row))
-    graph.docs_met_sources = top.get("docs-met-sources", bool, False)
-    graph.unread = top.texts("unread") or []
-    graph.failures = top.texts("failures") or []
-    graph.notices = [Notice(each.get("code", str, ""), each.get("message", str, "")) for each in top.records("notices")]
-    graph.readings = ["saved graph"]
+    builder.narrowed = top.get("narrowed", bool, False)
+    builder.whole = top.get("whole", bool, False)
+    builder.has_spellings = top.get("spellings", bool, any(each.spelling for row in builder.includes for each in row))
+    builder.docs_met_sources = top.get("docs-met-sources", bool, False)
+    builder.unread = top.texts("unread") or []
+    builder.failures = top.texts("failures") or []
+    builder.notices = [
+        Notice(each.get("code", str, ""), each.get("message", str, "")) for each in top.records("notices")
+    ]
+    builder.readings = ["saved graph"]
     return builder.finish()
 
 
 def _add_file(builder: GraphBuilder, record: _Record) -> bool:
     """False for the placeholder of an unnamed box."""
-    graph = builder.graph
     kind = record.get("kind", str, model.PROJECT, _KINDS)
     if kind == model.UNNAMED:
         return False
     file = builder.file(record.get("path", str, _REQUIRED), kind)
     builder.line_counts[file] = record.get("lines", int)
     if gap := record.record("gap"):
-        graph.gaps[file] = Gap(
+        builder.gaps[file] = Gap(
             gap.get("cause", str, _REQUIRED, GAP_CAUSES), gap.get("detail", str, ""), gap.get("line", int)
         )
     elif not record.get("complete", bool, True) and kind != model.EXTERNAL:
-        graph.gaps[file] = Gap(Cause.TRUNCATED)
+        builder.gaps[file] = Gap(Cause.TRUNCATED)
     if (depth := record.get("depth", int)) is not None:
-        graph.depths[file] = depth
+        builder.depths[file] = depth
     if origin := record.origin():
-        graph.origins[file] = origin
+        builder.origins[file] = origin
     if (contexts := record.texts("contexts")) is not None:
-        graph.file_contexts[file] = frozenset(contexts)
+        builder.file_contexts[file] = frozenset(contexts)
     return True
 
 
-def _count_unnamed(graph: IncludeGraph, root: int, evidence: str) -> None:
-    boxes = graph.unnamed.get(root, Unnamed(0, 0, model.INFERRED))
+def _count_unnamed(builder: GraphBuilder, root: int, evidence: str) -> None:
+    boxes = builder.unnamed.get(root, Unnamed(0, 0, model.INFERRED))
     reached = evidence == model.REACHED
-    graph.unnamed[root] = Unnamed(
+    builder.unnamed[root] = Unnamed(
         boxes.direct + (not reached), boxes.indirect + reached, boxes.evidence if reached else evidence
     )
 
 
-def _include(record: _Record, source: int, target: int, graph: IncludeGraph) -> Include:
+def _include(record: _Record, source: int, target: int, builder: GraphBuilder) -> Include:
     contexts = record.texts("contexts")
     for context in contexts or ():
-        graph.contexts.setdefault(context, None)
+        builder.contexts.setdefault(context, None)
     return Include(
         source,
         target,

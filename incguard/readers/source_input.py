@@ -35,8 +35,7 @@ def read(inputs: Sequence[Input], context: ReadContext) -> list[IncludeGraph]:
             notices += database.notices
     names = [each.path for each in inputs if each.kind == Kind.SOURCES]
     graph = read_sources(open_sources(names, units, context))
-    graph.notices += notices
-    return [graph]
+    return [graph.with_more_notices(notices)]
 
 
 def open_sources(names: Sequence[str], units: Sequence[Unit], context: ReadContext) -> Sources:

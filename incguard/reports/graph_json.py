@@ -29,34 +29,34 @@ def render_graph(graph: IncludeGraph) -> str:
         {
             "version": FORMAT_VERSION,
             "whole": graph.whole,
-            "narrowed": graph.narrowed,
-            "spellings": graph.has_spellings,
-            "docs-met-sources": graph.docs_met_sources,
+            "narrowed": graph.completeness.narrowed,
+            "spellings": graph.completeness.has_spellings,
+            "docs-met-sources": graph.completeness.docs_met_sources,
             "contexts": [{"name": name, "variant": variant} for name, variant in graph.contexts.items()],
             "files": files,
             "includes": includes,
             "suppressions": suppressions,
-            "unread": graph.unread,
-            "notices": [notice._asdict() for notice in graph.notices],
-            "failures": graph.failures,
+            "unread": graph.completeness.unread,
+            "notices": [notice._asdict() for notice in graph.provenance.notices],
+            "failures": graph.completeness.failures,
         }
     )
 
 
 def _file(graph: IncludeGraph, file: int) -> dict[str, Any]:
-    gap, origin = graph.gaps.get(file), graph.origins.get(file)
+    gap, origin = graph.completeness.gaps.get(file), graph.provenance.origins.get(file)
     optional = {
         "gap": gap and gap._asdict(),
         "origin": origin and origin._asdict(),
         "contexts": sorted(graph.file_contexts.get(file, ())),
-        "candidates": sorted(graph.paths[each] for each in graph.candidates.get(file, ())),
+        "candidates": sorted(graph.paths[each] for each in graph.completeness.candidates.get(file, ())),
     }
     return {
         "path": graph.paths[file],
         "kind": graph.kinds[file],
         "complete": gap is None,
         "lines": graph.line_count(file),
-        "depth": graph.depths.get(file),
+        "depth": graph.completeness.depths.get(file),
     } | {name: value for name, value in optional.items() if value}
 
 
@@ -80,6 +80,6 @@ def _include(include: Include, source: str, target: str) -> dict[str, Any]:
 
 
 def _unnamed(graph: IncludeGraph, root: int) -> Iterator[tuple[str, str]]:
-    if boxes := graph.unnamed.get(root):
+    if boxes := graph.completeness.unnamed.get(root):
         for number in range(boxes.direct + boxes.indirect):
             yield f"(unnamed {number + 1} in {graph.paths[root]})", boxes.evidence if number < boxes.direct else REACHED

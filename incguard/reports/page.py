@@ -101,7 +101,7 @@ class _ReleaseData:
             "complete": not release.failures,
             "paths": list(map(printable, index)),
             "kinds": "".join(str(_KINDS.index(graph.kinds[file])) for file in self._order),
-            "incomplete": [index[graph.paths[file]] for file in sorted(graph.gaps)],
+            "incomplete": [index[graph.paths[file]] for file in sorted(graph.completeness.gaps)],
             "counts": list(map(len, rows)),
             "targets": [index[graph.paths[include.target]] for include in includes],
             "lines": [include.line or 0 for include in includes],

@@ -17,7 +17,9 @@ _SHOWN_CUT = 20
 def render_text(why: Why, graph: IncludeGraph, context: ReportContext) -> str:
     origin, goal = printable(why.origin), printable(why.goal)
     if not why.chains:
-        is_partial = graph.candidates or len(graph.gaps) > len(graph.with_gap(Cause.EXCLUDED))
+        is_partial = graph.completeness.candidates or len(graph.completeness.gaps) > len(
+            graph.files_with_gap(Cause.EXCLUDED)
+        )
         return f"{origin} does not pull in {goal}" + (", as far as the input shows.\n" if is_partial else ".\n")
     subject = (
         f"{len(why.sources):,} files of {origin} pull"

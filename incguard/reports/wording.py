@@ -103,7 +103,9 @@ def releases_of(result: Result) -> Sequence[Result]:
 
 
 def readings(result: Result) -> list[str]:
-    return list(dict.fromkeys(reading for release in releases_of(result) for reading in release.graph.readings))
+    return list(
+        dict.fromkeys(reading for release in releases_of(result) for reading in release.graph.provenance.readings)
+    )
 
 
 def file_count(result: Result) -> int:

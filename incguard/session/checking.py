@@ -100,9 +100,9 @@ def _result_with_baseline(release: Release, judge: CheckRun, baseline: Baseline,
 
 
 def _named(result: Result, release: Release, newest: str | None) -> Result:
-    if not release.graph.own_files and release.graph.failures:
+    if not release.graph.own_files and release.graph.completeness.failures:
         # What the rules say of an empty graph would only bury the reason.
-        result = result._replace(findings=[], notices=[], failures=release.graph.failures)
+        result = result._replace(findings=[], notices=[], failures=release.graph.completeness.failures)
     return result if newest is None else result._replace(site=release.folder)
 
 

@@ -37,7 +37,7 @@ class Earlier:
         self._is_input = os.path.exists(since) and git.find_commit(project.root, since) is None
         if self._is_input:
             self._releases = read_input(project, since)
-            failures = [failure for release in self._releases for failure in release.graph.failures]
+            failures = [failure for release in self._releases for failure in release.graph.completeness.failures]
             if failures:
                 raise IncguardError("\n".join(failures))
             return

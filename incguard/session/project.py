@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from incguard.checks import rule_type
 from incguard.engine.check_run import Scope
@@ -30,9 +30,6 @@ from incguard.readers.inputs import ReadContext
 from incguard.readers.release_names import common_folder, release_folder
 from incguard.readers.releases import Release, read_releases
 from incguard.session.input_patterns import expand_inputs, shown
-
-if TYPE_CHECKING:
-    from incguard.link.sources import Sources
 
 _READINGS_WITH_CONDITIONS = {"sources", "compile database", "Doxygen listings", "Doxygen XML"}
 
@@ -71,7 +68,6 @@ class Project:
             hint = did_you_mean(request.variant, self.config.variants)
             raise IncguardError(f"{document.name}: there is no variant '{request.variant}'.{hint}")
         self.cache = open_cache(self.root) if request.cache else None
-        self._sources: Sources | None = None
 
     @cached_property
     def tree(self) -> Tree:
@@ -141,24 +137,10 @@ class Project:
         own = self.own_input_names(self.context._replace(may_be_empty=True))
         return bool(own) and all(real_path(name.path) in named for name in own)
 
-    def open_sources(self) -> Sources:
-        """For inputs that are all sources. `read_releases` then goes on from their scans."""
-        from incguard.readers.source_input import open_sources
-
-        self._sources = open_sources([each.path for each in self.inputs.inputs], [], self.context)
-        return self._sources
-
     def read_releases(self) -> list[Release]:
-        if self._sources:
-            from incguard.link.reader import read_sources
-
-            releases = [Release(None, read_sources(self._sources))]
-            self._note_narrowing(releases[0].graph)
-        else:
-            releases = self.read(self.inputs, self.context)
+        releases = self.read(self.inputs, self.context)
         if self.configured_inputs and self.reads_own_inputs:
-            for release in releases:
-                release.graph.whole = bool(release.graph.own_files)
+            return [release.as_whole_project() for release in releases]
         return releases
 
     def read_graph(self) -> IncludeGraph:
@@ -167,26 +149,28 @@ class Project:
     def release_of(self, graph: IncludeGraph) -> Release:
         """For a graph that was read earlier, and which need not be of the project's own inputs."""
         self.reads_own_inputs = False
-        if not graph.documents:
+        if not graph.provenance.documents:
             return Release(None, graph)
-        homes = {home_of(document) for document in graph.documents}
+        homes = {home_of(document) for document in graph.provenance.documents}
         folders = [release_folder(self.context.snapshot, self.root, home) for home in homes]
         return Release(common_folder(folders), graph)
 
     def read(self, inputs: Found, context: ReadContext) -> list[Release]:
         releases = read_releases(inputs, context)
-        for release in releases:
-            self._note_narrowing(release.graph)
-        return releases
+        return [release._replace(graph=self._marked_as_narrowed(release.graph)) for release in releases]
 
-    def _note_narrowing(self, graph: IncludeGraph) -> None:
+    def _marked_as_narrowed(self, graph: IncludeGraph) -> IncludeGraph:
+        request = self.request
         if not self.is_narrowed:
-            return
-        graph.narrowed = True
-        has_conditions = not _READINGS_WITH_CONDITIONS.isdisjoint(graph.readings)
-        has_variant = graph.own_variant(self.request.variant) is not None
-        if not has_conditions and not has_variant:
-            graph.notices.append(Notice("macros-ignored", "-D, -U and --variant have no effect on this kind of input."))
+            return graph
+        graph = graph.with_completeness(narrowed=True)
+        graph = graph.with_provenance(defines=request.defines, undefines=request.undefines, variant=request.variant)
+        has_conditions = not _READINGS_WITH_CONDITIONS.isdisjoint(graph.provenance.readings)
+        has_variant = graph.own_variant(request.variant) is not None
+        if has_conditions or has_variant:
+            return graph
+        notice = Notice("macros-ignored", "-D, -U and --variant have no effect on this kind of input.")
+        return graph.with_more_notices([notice])
 
     def refuse_hidden_configs(self) -> None:
         """With no config, a hook at the top of a monorepo would apply the wrong rules and pass."""

@@ -34,8 +34,7 @@ def check_with_siblings(project: Project, options: CheckOptions) -> Result | Non
         # As for `check`, the configured inputs are the whole project.
         is_whole = bool(project.configured_inputs) and all(_is_own_input(project, home) for home in homes)
         for release in _read(project, inputs) if inputs else ():
-            release.graph.whole |= is_whole
-            releases[release.folder] = release
+            releases[release.folder] = release.as_whole_project() if is_whole else release
     if not releases:
         return None
     newest = docs.groups[-1].name
@@ -99,7 +98,7 @@ def _about(staged: Sequence[str], result: Result) -> Result:
     # A staged graph stands for its file, even where the site's pages made reading it needless.
     pages = {(home_of(document), page_by_name(document)) for document in documents if page_by_name(document)}
     subjects = set()
-    for document, file in graph.documents.items():
+    for document, file in graph.provenance.documents.items():
         if document in documents or (home_of(document), page_by_name(document)) in pages:
             subjects.add(graph.paths[file])
 

@@ -9,7 +9,7 @@ import pytest
 from support import COMMAND, LEAK, NO_NEON, check, rule, run
 
 from incguard.fs import cache, listing
-from incguard.link import reader, store
+from incguard.link import store
 
 FOLDERS = ["cl", "neon", "common", "include", "cl/sub", "one", "two"]
 NAMES = ["a.h", "b.h", "c.h", "d.h", "e.cpp", "f.cpp", "t.inc"]
@@ -94,21 +94,12 @@ def test_the_cached_result_is_the_uncached_one_after_every_change(box, trusting,
     box.write(config="".join(RULES[:4]))
     if seed % 3 == 0:
         box.git("init", "-q")
-    patch, patched = reader.patch_snapshot, []
-
-    def watched(sources):
-        graph = patch(sources)
-        patched.append(bool(graph and sources.scans.changed))
-        return graph
-
-    monkeypatch.setattr(reader, "patch_snapshot", watched)
     state = {"flags": []}
     for _ in range(70):
         change_something(box, generator, state)
         for command in (["check"], ["check", "--format", "json"], ["graph"]):
             flags = [flag for flag in state["flags"] if flag != "--strict" or command[0] == "check"]
             assert run(*command, *flags) == run(*command, *flags, "--no-cache")
-    assert any(patched)
 
 
 def test_a_warm_run_scans_only_what_changed(box, trusting, monkeypatch):
@@ -116,7 +107,6 @@ def test_a_warm_run_scans_only_what_changed(box, trusting, monkeypatch):
     before = run("check")
     scan, scanned = store.scan, []
     monkeypatch.setattr(store, "scan", lambda data, watched: scanned.append(data) or scan(data, watched))
-    monkeypatch.setattr(reader, "read_sources", None)
     box.write({"neon/n.h": "int edited;\n"})
     assert run("check") == before and scanned == [b"int edited;\n"]
 

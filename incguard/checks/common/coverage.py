@@ -54,12 +54,12 @@ def gap_doubts(
     view: View, starts: AbstractSet[int], need: str, region: Callable[[], AbstractSet[int]] | None = None
 ) -> Iterator[Doubt]:
     """`region` gives the files whose includes matter. It defaults to `starts`, or for REACH to all that they reach."""
-    graph, gaps = view.graph, view.graph.gaps
+    graph, gaps = view.graph, view.graph.completeness.gaps
     if all(gap.cause in (Cause.MACRO, Cause.EXCLUDED) for gap in gaps.values()):
         return
     starts = starts & view.files
     for cause, message in _BROKEN.items():
-        if broken := graph.with_gap(cause):
+        if broken := graph.files_with_gap(cause):
             broken &= region() if region else view.reach(starts) if need == RequiredEvidence.REACH else starts
             if broken:
                 file = first(view, broken)
@@ -67,8 +67,8 @@ def gap_doubts(
                     view.paths[each] + (f" ({gaps[each].detail})" if gaps[each].detail else "") for each in broken
                 ]
                 yield Doubt(cause, message.format(files=examples(sorted(described))), file, gaps[file].line)
-    unshown = graph.with_gap(*_UNSHOWN[need]) & starts
-    blind = graph.with_gap(Cause.MENTIONED, Cause.REACH_ONLY)
+    unshown = graph.files_with_gap(*_UNSHOWN[need]) & starts
+    blind = graph.files_with_gap(Cause.MENTIONED, Cause.REACH_ONLY)
     if need == RequiredEvidence.REACH:
         if unshown := unshown and unshown - view.reach(starts - unshown):
             weight = DoubtLevel.FATAL_IF_CLEAN if unshown == starts else DoubtLevel.WARNING_IF_CLEAN
@@ -85,14 +85,18 @@ def gap_doubts(
 def spelling_doubts(view: View, needed: bool = True) -> Iterator[Doubt]:
     """For a rule that must know how includes are written, or which headers from outside they name."""
     graph = view.graph
-    if needed and not graph.has_spellings and (graph.gaps or graph.unnamed or any(graph.targets)):
+    if (
+        needed
+        and not graph.completeness.has_spellings
+        and (graph.completeness.gaps or graph.completeness.unnamed or any(graph.targets))
+    ):
         message = "it needs to know how includes are spelled, and the input does not say."
         yield Doubt("spelling", f"{message} {_USE_SOURCES}", weight=DoubtLevel.FATAL_IF_CLEAN)
 
 
 def ambiguity_doubts(view: View, holders: Iterable[int], risky: Callable[[int], bool]) -> Iterator[Doubt]:
     """A doubt for the first unresolved include in `holders` that may mean a risky file."""
-    candidates = view.graph.candidates
+    candidates = view.graph.completeness.candidates
     if not candidates:
         return
     holders = list(holders)
@@ -118,7 +122,7 @@ def ambiguity(view: View, include: Include, candidates: Iterable[int]) -> Doubt:
 
 def route_doubt(view: View, reached: Include, approved: AbstractSet[int]) -> Doubt | None:
     """An unknown chain proves nothing if it may run through an approved file."""
-    unknown = (approved & view.graph.gaps.keys()) - {reached.source, reached.target}
+    unknown = (approved & view.graph.completeness.gaps.keys()) - {reached.source, reached.target}
     if not (via := unknown and unknown & view.reach([reached.source])):
         return None
     source, target = view.paths[reached.source], view.paths[reached.target]
@@ -133,7 +137,7 @@ def only_by_folder(selection: Selection) -> bool:
 
 def placing_remedy(view: View) -> str:
     """How to give name-only files their folders."""
-    if view.graph.docs_met_sources:
+    if view.graph.completeness.docs_met_sources:
         return "The sources have several files so named, or none. Check a whole docs folder with FULL_PATH_NAMES = YES"
     return "Pass --source-root with the folder that holds their sources"
 

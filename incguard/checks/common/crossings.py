@@ -34,7 +34,7 @@ def crossings(
     # that lead somewhere banned, which is usually none.
     enters = {file: 1 << index for file, index in owner.items()}
     _spread(view, enters, owner, shared)
-    may_enter = {node: _union(enters, files) for node, files in view.graph.candidates.items()}
+    may_enter = {node: _union(enters, files) for node, files in view.graph.completeness.candidates.items()}
     _spread(view, may_enter, list(may_enter), shared)
 
     def between(start: int, include: Include) -> AbstractSet[int]:

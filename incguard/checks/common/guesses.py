@@ -45,7 +45,7 @@ class Guesses:
         self._includes: dict[_Directive, list[Include]] = {}
         self._ids: dict[str, int] = {}
         self._guesses: dict[int, list[_Guess]] = {}
-        for include in view.includes_in(view.graph.holders_of_outside_docs):
+        for include in view.includes_in(view.graph.completeness.holders_of_outside_docs):
             if include.outside_docs:
                 self._includes.setdefault(self._directive(include), []).append(include)
         if self._includes:

@@ -77,7 +77,7 @@ def crossing_doubts(
     view: View, members: Sequence[Member], banned: Sequence[int], through: Selection | None, direct: bool
 ) -> Iterator[Doubt]:
     """Bit j of `banned[i]` is set if member i must not enter member j."""
-    if not view.graph.holders_of_outside_docs:
+    if not view.graph.completeness.holders_of_outside_docs:
         return
     guesses = Guesses(view, [member.selection for member in members])
     entering = _entering(guesses, members, guesses.paths_in(through))

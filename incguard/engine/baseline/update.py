@@ -28,7 +28,9 @@ class ReleaseUpdate:
         self._graph = graph
         self._coverage = coverage
         self._is_whole = graph.whole or coverage.is_own_input
-        self._decided = {} if graph.narrowed or graph.failures else _decided_rule_types(outcomes)
+        self._decided = (
+            {} if graph.completeness.narrowed or graph.completeness.failures else _decided_rule_types(outcomes)
+        )
         self.current: dict[Key, BaselineEntry] = {}
         self._tangles: dict[str, BaselineEntry] = {}
         for outcome in outcomes:
@@ -95,9 +97,9 @@ class ReleaseUpdate:
 
     def _gap_cause(self, path: str) -> str | None:
         file = self._graph.ids.get(path)
-        if file is None or file not in self._graph.gaps:
+        if file is None or file not in self._graph.completeness.gaps:
             return None
-        return self._graph.gaps[file].cause
+        return self._graph.completeness.gaps[file].cause
 
     def _is_known_in_full(self, path: str) -> bool:
         return path in self._graph.ids and self._gap_cause(path) in (None, Cause.MACRO)
@@ -117,7 +119,7 @@ class ReleaseUpdate:
         """An entry that was recorded from the sources may be under an #if that Doxygen did not take."""
         if self._coverage.is_own_input or self._coverage.sources is None:
             return False
-        return any(notice.code == "one-configuration" for notice in self._graph.notices)
+        return any(notice.code == "one-configuration" for notice in self._graph.provenance.notices)
 
     def _include_is_gone(self, entry: BaselineEntry) -> bool:
         """If so, it does not matter whether the docs cover its target, or the files that reached it."""
@@ -130,7 +132,7 @@ class ReleaseUpdate:
 
 def is_generated(graph: IncludeGraph) -> bool:
     """Whether all of it comes from docs or compiler output, which cover what they happen to cover."""
-    return bool(graph.origins) and {"sources", "compile database"}.isdisjoint(graph.readings)
+    return bool(graph.provenance.origins) and {"sources", "compile database"}.isdisjoint(graph.provenance.readings)
 
 
 def _decided_rule_types(outcomes: Sequence[RuleResult]) -> dict[str, str]:

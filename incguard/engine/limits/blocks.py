@@ -79,7 +79,7 @@ class LimitBlocks:
         block = LimitBlock(
             path=graph.paths[include.source],
             chain=self._to_steps([include]),
-            origin=include.origin or graph.origins.get(include.source),
+            origin=include.origin or graph.provenance.origins.get(include.source),
             is_added_include=True,
         )
         return [item.finding._replace(block=block) for item in items]
@@ -92,9 +92,10 @@ class LimitBlocks:
             path=view.paths[cause],
             message=limit_message(self._measure, self._measure.values(view)(cause), worst.violation.limit or 0),
             chain=self._chain(view, cause, worst.violation.limit or 0),
-            origin=view.graph.origins.get(cause),
+            origin=view.graph.provenance.origins.get(cause),
             is_best_removal=removal.is_best,
-            is_chain_unknown=self._measure.weights is None and view.graph.depths.get(cause, 0) > view.depths[cause],
+            is_chain_unknown=self._measure.weights is None
+            and view.graph.completeness.depths.get(cause, 0) > view.depths[cause],
         )
         if removal.include:
             block = block._replace(removal=self._to_steps([removal.include])[0])

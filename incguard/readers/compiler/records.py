@@ -37,7 +37,6 @@ class Record(NamedTuple):
 
 def records_graph(records: Sequence[Record], tree: Tree) -> IncludeGraph:
     builder = GraphBuilder()
-    graph = builder.graph
     for record in records:
         if step := next(
             (step for step in (record.unit, *record.steps) if step and len(step.path) > MAX_PATH_LENGTH), None
@@ -50,26 +49,26 @@ def records_graph(records: Sequence[Record], tree: Tree) -> IncludeGraph:
     seen: set[tuple[int, int, str]] = set()
     for record in records:
         unit = locator.start(record)
-        graph.gaps[unit] = Gap(Cause.INFERRED if record.nested else Cause.REACH_ONLY)
-        graph.origins.setdefault(unit, Origin(record.document, record.unit.line if record.unit else None))
+        builder.gaps[unit] = Gap(Cause.INFERRED if record.nested else Cause.REACH_ONLY)
+        builder.origins.setdefault(unit, Origin(record.document, record.unit.line if record.unit else None))
         stack = [unit]
         for step in record.steps:
             file = locator.file(step.path)
             del stack[step.depth or 1 :]
             # A generated or system header may lead back into the project.
-            holder = next(each for each in reversed(stack) if graph.kinds[each] != EXTERNAL)
+            holder = next(each for each in reversed(stack) if builder.kinds[each] != EXTERNAL)
             is_direct = holder == stack[-1]
             evidence = STATED if record.nested and is_direct else REACHED
             stack.append(file)
-            if graph.kinds[file] != EXTERNAL:
-                graph.gaps.setdefault(file, Gap(Cause.REPEATS_HIDDEN if record.nested else Cause.MENTIONED))
-            if (is_direct or graph.kinds[file] != EXTERNAL) and (holder, file, evidence) not in seen:
+            if builder.kinds[file] != EXTERNAL:
+                builder.gaps.setdefault(file, Gap(Cause.REPEATS_HIDDEN if record.nested else Cause.MENTIONED))
+            if (is_direct or builder.kinds[file] != EXTERNAL) and (holder, file, evidence) not in seen:
                 seen.add((holder, file, evidence))
                 builder.add(Include(holder, file, evidence=evidence, origin=Origin(record.document, step.line)))
-    graph.readings = sorted({"include log" if record.nested else "depfiles" for record in records})
+    builder.readings = sorted({"include log" if record.nested else "depfiles" for record in records})
     if unnamed := sorted({record.document for record in records if record.unit is None}):
         message = f"{examples(unnamed)}: the log does not name the file that was compiled. Log the command too."
-        graph.notices.append(Notice("unit-unknown", message))
+        builder.notices.append(Notice("unit-unknown", message))
     return builder.finish()
 
 
@@ -107,7 +106,7 @@ class _Locator:
             if "/" not in path and record.nested:
                 return self._builder.ids.get(path) or self._builder.name_only(path)
         unit = self.file(path)
-        if self._builder.graph.kinds[unit] == EXTERNAL:
+        if self._builder.kinds[unit] == EXTERNAL:
             if not tree.stamps or not any(self._places.file(joined("", step.path)) for step in record.steps):
                 raise IncguardError(f"{record.document}: {path} is not under {tree.root}. Pass --source-root.")
             return self._builder.name_only(name_of(path))

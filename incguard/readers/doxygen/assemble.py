@@ -30,38 +30,37 @@ def assemble(
 ) -> IncludeGraph:
     """`find_sources` receives the paths that the docs name. `workers` and `cache` speed up reading those sources."""
     builder = GraphBuilder()
-    graph = builder.graph
     identify_roots(facts)
     files, sources = place_files(builder, facts, find_sources)
-    pages = {file: facts.pages[key] for key, file in files.items() if graph.kinds[file] != EXTERNAL}
+    pages = {file: facts.pages[key] for key, file in files.items() if builder.kinds[file] != EXTERNAL}
     spelled = _add_spelled(builder, pages, files, settings)
     drawn = DrawnEdges(builder, files, spelled)
     if facts.drawings:
         drawn.add(facts.drawings)
-    _record_documents(graph, pages)
+    _record_documents(builder, pages)
     for file in pages:
         if facts.documented_only:
-            graph.gaps[file] = Gap(Cause.UNDOCUMENTED)
+            builder.gaps[file] = Gap(Cause.UNDOCUMENTED)
         elif file not in spelled:
             _record_gap(builder, file, drawn.gaps.get(file, Gap(Cause.MENTIONED)), facts.whole)
-    graph.whole = facts.whole
-    graph.has_spellings = not facts.documented_only and (bool(spelled) or any(each.labels for each in facts.drawings))
-    graph.readings = sorted(facts.readings)
-    graph.failures = list(facts.failures)
+    builder.whole = facts.whole
+    builder.has_spellings = not facts.documented_only and (bool(spelled) or any(each.labels for each in facts.drawings))
+    builder.readings = sorted(facts.readings)
+    builder.failures = list(facts.failures)
     if sources:
         from incguard.readers.doxygen.source_lines import add_source_lines
 
-        graph.docs_met_sources = True
+        builder.docs_met_sources = True
         add_source_lines(builder, sources, () if facts.documented_only else spelled)
-    if sources and graph.has_spellings:
+    if sources and builder.has_spellings:
         from incguard.readers.doxygen.following import follow_into_sources
 
         followed = follow_into_sources(builder, sources, settings, workers, cache)
         if followed:
-            graph.notices.append(followed_notice(followed))
-    elif graph.has_spellings:
+            builder.notices.append(followed_notice(followed))
+    elif builder.has_spellings:
         mark_outside_docs(builder, settings)
-    graph.notices += docs_notices(builder, facts, pages, sources)
+    builder.notices += docs_notices(builder, facts, pages, sources)
     return builder.finish()
 
 
@@ -78,23 +77,22 @@ def _add_spelled(
     return spelled
 
 
-def _record_documents(graph: IncludeGraph, pages: dict[int, Page]) -> None:
+def _record_documents(builder: GraphBuilder, pages: dict[int, Page]) -> None:
     for file, page in pages.items():
         for document in filter(None, (page.document, page.listing_document)):
-            graph.documents[document] = file
-            graph.origins.setdefault(file, Origin(document))
-    graph.documents = {os.path.abspath(document): file for document, file in graph.documents.items()}
+            builder.documents[document] = file
+            builder.origins.setdefault(file, Origin(document))
+    builder.documents = {os.path.abspath(document): file for document, file in builder.documents.items()}
 
 
 def _record_gap(builder: GraphBuilder, file: int, drawn_gap: Gap | None, is_whole_site: bool) -> None:
     """For a file whose includes only pictures can show. `drawn_gap` is what those leave unknown."""
-    graph = builder.graph
     is_never_shown = is_whole_site and drawn_gap is not None and drawn_gap.cause == Cause.MENTIONED
     is_drawn_as_a_leaf = drawn_gap is None and not builder.includes[file]
-    ending = unparsed_ending(unnumbered(graph.paths[file]))
+    ending = unparsed_ending(unnumbered(builder.paths[file]))
     if ending and (is_never_shown or is_drawn_as_a_leaf):
-        graph.gaps[file] = Gap(Cause.UNDOCUMENTED, f"Doxygen does not parse {ending} files")
+        builder.gaps[file] = Gap(Cause.UNDOCUMENTED, f"Doxygen does not parse {ending} files")
     elif is_never_shown:
-        graph.gaps[file] = Gap(Cause.UNDOCUMENTED)
+        builder.gaps[file] = Gap(Cause.UNDOCUMENTED)
     elif drawn_gap:
-        graph.gaps[file] = drawn_gap
+        builder.gaps[file] = drawn_gap

@@ -32,7 +32,6 @@ class DrawnEdges:
 
     def __init__(self, builder: GraphBuilder, files: Mapping[str, int], settled: Container[int]) -> None:
         self._builder = builder
-        self._graph = builder.graph
         self._files = files
         self._settled = settled
         self._edges: dict[int, dict[int, Include]] = {}
@@ -74,7 +73,7 @@ class DrawnEdges:
             elif (
                 drawing.labels
                 and drawing.reverse
-                and is_system_header(name := name_of(self._graph.paths[include.target]))
+                and is_system_header(name := name_of(self._builder.paths[include.target]))
             ):
                 # An included-by graph shows no spellings, and Doxygen links <time.h> to any time.h.
                 include = self._by_label(include, name, linked=True)
@@ -89,32 +88,37 @@ class DrawnEdges:
 
     def _by_label(self, include: Include, label: str, linked: bool) -> Include:
         """A label is some include's spelling. It names an external, and shows up a link that Doxygen guessed."""
-        graph = self._graph
+        builder = self._builder
         if linked:
-            path, kind = unnumbered(graph.paths[include.target]), graph.kinds[include.target]
-            beside = folder_of(path) == folder_of(graph.paths[include.source])
+            path, kind = unnumbered(builder.paths[include.target]), builder.kinds[include.target]
+            beside = folder_of(path) == folder_of(builder.paths[include.source])
             if kind == EXTERNAL or (
                 could_mean(label, path, kind == PROJECT) and (beside or not is_system_header(label))
             ):
                 return include
         node = self._builder.external(label)
-        if not is_system_header(label) and node not in graph.candidates:
+        if not is_system_header(label) and node not in builder.candidates:
             name = name_of(label)
             own = (
                 file
                 for file in set(self._files.values())
-                if graph.kinds[file] != EXTERNAL and name in graph.paths[file]
+                if builder.kinds[file] != EXTERNAL and name in builder.paths[file]
             )
-            graph.candidates[node] = sorted(file for file in own if could_mean(label, unnumbered(graph.paths[file])))
-        return include._replace(target=node, spelling=label, problem=AMBIGUOUS if graph.candidates.get(node) else None)
+            builder.candidates[node] = sorted(
+                file for file in own if could_mean(label, unnumbered(builder.paths[file]))
+            )
+        return include._replace(
+            target=node, spelling=label, problem=AMBIGUOUS if builder.candidates.get(node) else None
+        )
 
     def _add_knowledge(self, drawing: Drawing, boxes: dict[int, int]) -> None:
-        graph, root = self._graph, boxes[ROOT]
-        graph.documents[drawing.origin.path] = root
+        builder = self._builder
+        root = boxes[ROOT]
+        builder.documents[drawing.origin.path] = root
         if drawing.reverse:
-            graph.origins.setdefault(root, drawing.origin)
+            builder.origins.setdefault(root, drawing.origin)
             return
-        graph.origins[root] = drawing.origin
+        builder.origins[root] = drawing.origin
         cut = drawing.cut or ()
         if drawing.stated:
             for box, file in boxes.items():
@@ -125,9 +129,9 @@ class DrawnEdges:
             return
         if unnamed := len(drawing.lines) - len(boxes):
             direct = len({child for parent, child, _ in drawing.edges if parent == ROOT and child not in boxes})
-            graph.unnamed[root] = Unnamed(direct, unnamed - direct, STATED if drawing.stated else INFERRED)
+            builder.unnamed[root] = Unnamed(direct, unnamed - direct, STATED if drawing.stated else INFERRED)
         if (depth := _stated_depth(drawing) if drawing.stated else drawing.depth) is not None:
-            graph.depths[root] = depth
+            builder.depths[root] = depth
 
     def _know(self, file: int, gap: Gap | None) -> None:
         if file not in self.gaps or gap_rank(gap) < gap_rank(self.gaps[file]):
@@ -147,10 +151,10 @@ class DrawnEdges:
             if file not in self._settled and self.gaps[file] is not None
         }
         known = [[include.target for include in includes] for includes in builder.includes]
-        for file, targets in unexplained(known, claims, self._graph.paths).items():
+        for file, targets in unexplained(known, claims, self._builder.paths).items():
             for target in targets:
                 builder.add(Include(file, target, evidence=REACHED, origin=self._origin_of_claim(file, target)))
-        self._graph.candidates = {node: files for node, files in self._graph.candidates.items() if files}
+        self._builder.candidates = {node: files for node, files in self._builder.candidates.items() if files}
 
     def _origin_of_claim(self, source: int, target: int) -> Origin:
         return next(

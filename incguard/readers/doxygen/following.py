@@ -25,25 +25,23 @@ def follow_into_sources(
     builder: GraphBuilder, tree: Tree, settings: SourceSettings, workers: Workers | None, cache: Cache | None
 ) -> list[str]:
     """Returns the files that were added to the graph."""
-    graph = builder.graph
-    documented = len(graph.paths)
+    documented = len(builder.paths)
     leaving = _includes_that_may_leave(builder, tree, settings)
     # All the sources are read, since include roots are inferred from all. Docs that cover the project are spared it.
     if leaving:
         follower = _Follower(builder, Sources(tree, [""], settings, (), workers, cache))
         follower.follow(leaving)
-    graph.unread = _unread(builder, tree, settings)
-    return [graph.paths[file] for file in range(documented, len(graph.paths)) if graph.kinds[file] == PROJECT]
+    builder.unread = _unread(builder, tree, settings)
+    return [builder.paths[file] for file in range(documented, len(builder.paths)) if builder.kinds[file] == PROJECT]
 
 
 def _includes_that_may_leave(builder: GraphBuilder, tree: Tree, settings: SourceSettings) -> set[Include]:
     """Also those that the docs did resolve, since Doxygen links a name to a namesake if it lacks the right file."""
-    graph = builder.graph
     undocumented = Namesakes(path for path in (*tree.stamps, *tree.aliases) if path not in builder.ids)
     has_prefixes = any(each.search.prefixes for each in settings.configurations.values())
     leaving = set()
     for file, includes in enumerate(builder.includes):
-        if graph.kinds[file] != PROJECT or _is_set_aside(graph.paths[file], settings):
+        if builder.kinds[file] != PROJECT or _is_set_aside(builder.paths[file], settings):
             continue
         for include in includes:
             if include.spelling is None:
@@ -51,7 +49,7 @@ def _includes_that_may_leave(builder: GraphBuilder, tree: Tree, settings: Source
             if include.form == "angle" and is_system_header(include.spelling) and not _has_search_path(settings):
                 continue
             # A prefix gives a file a spelling that its path does not end in.
-            may_be_mapped = has_prefixes and graph.kinds[include.target] == EXTERNAL
+            may_be_mapped = has_prefixes and builder.kinds[include.target] == EXTERNAL
             if may_be_mapped or undocumented.roots(without_ascent(include.spelling)):
                 leaving.add(include)
     return leaving
@@ -79,7 +77,6 @@ class _Follower:
 
     def __init__(self, builder: GraphBuilder, sources: Sources) -> None:
         self._builder = builder
-        self._graph = builder.graph
         self._sources = sources
         self._read: IncludeGraph = read_sources(sources)
         self._added: list[int] = []
@@ -101,14 +98,14 @@ class _Follower:
         twins = self._twins(include)
         if not twins:
             return [self._resolved_alone(include)]
-        docs_have_a_file = self._graph.kinds[include.target] != EXTERNAL
+        docs_have_a_file = self._builder.kinds[include.target] != EXTERNAL
         if docs_have_a_file and all(self._read.kinds[twin.target] == EXTERNAL for twin in twins):
             return [include]
         return [self._copied(twin, include.source)._replace(origin=include.origin) for twin in twins]
 
     def _twins(self, include: Include) -> list[Include]:
         """The same directive in the sources."""
-        file = self._read.ids.get(self._graph.paths[include.source])
+        file = self._read.ids.get(self._builder.paths[include.source])
         if file is None:
             return []
         return [
@@ -118,10 +115,10 @@ class _Follower:
     def _resolved_alone(self, include: Include) -> Include:
         """For an include that stale docs show, and the sources no longer have."""
         operand = as_written(include.spelling or "", include.form)
-        resolution = self._resolver.resolve(operand, folder_of(self._graph.paths[include.source]))
+        resolution = self._resolver.resolve(operand, folder_of(self._builder.paths[include.source]))
         if resolution.path is not None:
             return include._replace(target=self._file(resolution.path), problem=None)
-        if resolution.candidates and self._graph.kinds[include.target] == EXTERNAL:
+        if resolution.candidates and self._builder.kinds[include.target] == EXTERNAL:
             self._add_candidates(include.target, resolution.candidates)
             return include._replace(problem=resolution.problem)
         return include
@@ -135,7 +132,7 @@ class _Follower:
         """Drawn graphs know no variants, so only the default build's includes can join them."""
         read = self._read
         for include in read.includes(file):
-            if include.contexts is None or self._graph.contexts:
+            if include.contexts is None or self._builder.contexts:
                 yield include
             elif any(read.contexts[name] is None for name in include.contexts):
                 yield include._replace(contexts=None)
@@ -146,13 +143,13 @@ class _Follower:
         if read.kinds[include.target] != EXTERNAL:
             return include._replace(source=holder, target=self._file(path))
         node = self._builder.file(path, EXTERNAL)
-        if include.problem and include.target in read.candidates:
-            self._add_candidates(node, [read.paths[file] for file in read.candidates[include.target]])
+        if include.problem and include.target in read.completeness.candidates:
+            self._add_candidates(node, [read.paths[file] for file in read.completeness.candidates[include.target]])
         return include._replace(source=holder, target=node)
 
     def _add_candidates(self, node: int, paths: Iterable[str]) -> None:
-        known = self._graph.candidates.get(node, ())
-        self._graph.candidates[node] = sorted({*known, *map(self._file, paths)})
+        known = self._builder.candidates.get(node, ())
+        self._builder.candidates[node] = sorted({*known, *map(self._file, paths)})
 
     def _file(self, path: str) -> int:
         is_new = path not in self._builder.ids
@@ -162,39 +159,40 @@ class _Follower:
         return file
 
     def _copy_file(self, file: int) -> None:
-        graph, read = self._graph, self._read
-        path = graph.paths[file]
+        builder = self._builder
+        read = self._read
+        path = builder.paths[file]
         original = read.ids.get(path)
         if original is None:
             # It has an unusual ending, and only stale docs include it.
-            graph.gaps[file] = Gap(Cause.UNDOCUMENTED)
+            builder.gaps[file] = Gap(Cause.UNDOCUMENTED)
             return
         self._builder.includes[file] = [self._copied(include, file) for include in self._includes_of(original)]
         self._builder.line_counts[file] = read.line_count(original)
-        gap = read.gaps.get(original)
+        gap = read.completeness.gaps.get(original)
         if gap:
-            graph.gaps[file] = gap
+            builder.gaps[file] = gap
         if gap and gap.cause == Cause.UNREADABLE:
-            graph.failures.append(f"{path}: cannot be read: {gap.detail}")
+            builder.failures.append(f"{path}: cannot be read: {gap.detail}")
 
     def _copy_suppressions(self) -> None:
-        added = {self._graph.paths[file]: file for file in self._added}
+        added = {self._builder.paths[file]: file for file in self._added}
         for suppression in self._read.suppressions:
             file = added.get(self._read.paths[suppression.file])
             if file is not None:
-                self._graph.suppressions.append(suppression._replace(file=file))
+                self._builder.suppressions.append(suppression._replace(file=file))
 
     def _update_ambiguities(self) -> None:
         """The sources settle some of the docs' ambiguous includes, and bring others."""
-        graph = self._graph
+        builder = self._builder
         unresolved = [
             include
             for includes in self._builder.includes
             for include in includes
-            if include.problem and include.target in graph.candidates
+            if include.problem and include.target in builder.candidates
         ]
-        graph.candidates = {include.target: graph.candidates[include.target] for include in unresolved}
-        notices: list[Notice] = [notice for notice in graph.notices if notice.code != "ambiguous"]
+        builder.candidates = {include.target: builder.candidates[include.target] for include in unresolved}
+        notices: list[Notice] = [notice for notice in builder.notices if notice.code != "ambiguous"]
         if unresolved:
             notices.append(ambiguity_notice({as_written(each.spelling or "", each.form) for each in unresolved}))
-        graph.notices = notices
+        builder.notices = notices

@@ -18,8 +18,7 @@ from incguard.readers.doxygen.facts import Facts, Page
 
 def docs_notices(builder: GraphBuilder, facts: Facts, pages: dict[int, Page], tree: Tree | None) -> Iterator[Notice]:
     """`tree` holds the sources, if they are at hand."""
-    graph = builder.graph
-    unplaced = sorted(graph.paths[file] for file in pages if graph.kinds[file] == NAME_ONLY)
+    unplaced = sorted(builder.paths[file] for file in pages if builder.kinds[file] == NAME_ONLY)
     if unplaced:
         yield Notice("name-only", _name_only(unplaced, tree))
     if any(include.evidence == INFERRED for includes in builder.includes for include in includes):
@@ -91,7 +90,7 @@ def _absent_project_headers(builder: GraphBuilder) -> list[str]:
     outside = [include for include in includes if include.outside_docs]
     if not outside:
         return []
-    only_quotes = uses_only_quotes(includes, builder.graph.kinds)
+    only_quotes = uses_only_quotes(includes, builder.kinds)
     counts: Counter[str] = Counter()
     for include in outside:
         if include.spelling and looks_like_own_header(include.spelling, include.form, only_quotes):

@@ -11,14 +11,13 @@ from incguard.link.settings import SourceSettings
 
 def mark_outside_docs(builder: GraphBuilder, settings: SourceSettings) -> None:
     """To Doxygen, a project header that is not in its INPUT looks just like a library's."""
-    graph = builder.graph
     for file, includes in enumerate(builder.includes):
         for position, include in enumerate(includes):
-            if graph.kinds[include.target] != EXTERNAL or include.target in graph.candidates:
+            if builder.kinds[include.target] != EXTERNAL or include.target in builder.candidates:
                 continue
             if include.spelling is None or is_system_header(include.spelling):
                 continue
-            if not _is_generated(include.spelling, folder_of(graph.paths[file]), settings):
+            if not _is_generated(include.spelling, folder_of(builder.paths[file]), settings):
                 includes[position] = include._replace(outside_docs=True)
 
 

@@ -83,9 +83,7 @@ def _read_loose(documents: Sequence[Parsed], context: ReadContext) -> IncludeGra
             facts.failures.append(document.failure)
     if facts.readings:
         return _assemble(facts, context)
-    empty = GraphBuilder().finish()
-    empty.failures = facts.failures
-    return empty
+    return GraphBuilder().finish().with_more_failures(facts.failures)
 
 
 def _read_site(site: str, context: ReadContext, may_be_empty: bool = False) -> Facts:
@@ -106,7 +104,7 @@ def _read_part_of_site(site: str, documents: Sequence[Parsed], context: ReadCont
     subjects = set()
     included = set()
     for document in documents:
-        file = graph.documents.get(os.path.abspath(document.path))
+        file = graph.provenance.documents.get(os.path.abspath(document.path))
         if file is None:
             continue
         subjects.add(file)

@@ -16,10 +16,9 @@ from incguard.graph.standard import is_system_header
 
 
 def add_source_lines(builder: GraphBuilder, tree: Tree, spelled: Container[int]) -> None:
-    graph = builder.graph
     stale = []
-    for file, path in enumerate(list(graph.paths)):
-        if graph.kinds[file] != PROJECT:
+    for file, path in enumerate(list(builder.paths)):
+        if builder.kinds[file] != PROJECT:
             continue
         try:
             data = tree.read(path) if path in tree.stamps else None
@@ -34,13 +33,13 @@ def add_source_lines(builder: GraphBuilder, tree: Tree, spelled: Container[int])
         if not _relocate(builder, tree, file, source, file in spelled):
             stale.append(path)
         lines = {None, *(include.line for include in builder.includes[file])}
-        graph.suppressions = [each for each in graph.suppressions if each.file != file]
-        graph.suppressions += [Suppression(file, *comment) for comment in source.suppressions if comment[1] in lines]
+        builder.suppressions = [each for each in builder.suppressions if each.file != file]
+        builder.suppressions += [Suppression(file, *comment) for comment in source.suppressions if comment[1] in lines]
     if stale:
         files = f"{plural(len(stale), 'file')}: {examples(sorted(stale))}"
         message = f"The docs are stale: the sources differ from them in {files}."
         remedy = "The docs' includes were checked. Run Doxygen again, or check the sources."
-        graph.notices.append(Notice("stale-docs", f"{message} {remedy}"))
+        builder.notices.append(Notice("stale-docs", f"{message} {remedy}"))
 
 
 def _relocate(builder: GraphBuilder, tree: Tree, file: int, source: Scan, spelled: bool) -> bool:
@@ -82,8 +81,7 @@ def _relocate(builder: GraphBuilder, tree: Tree, file: int, source: Scan, spelle
 
 
 def _fitting(builder: GraphBuilder, tree: Tree, include: Include, operands: list[str]) -> Iterator[int]:
-    graph = builder.graph
-    target, kind = unnumbered(graph.paths[include.target]), graph.kinds[include.target]
+    target, kind = unnumbered(builder.paths[include.target]), builder.kinds[include.target]
     for index, operand in enumerate(operands):
         spelling = operand[1:-1]
         if not is_literal(operand):
@@ -95,7 +93,9 @@ def _fitting(builder: GraphBuilder, tree: Tree, include: Include, operands: list
         elif kind == EXTERNAL:
             fits = could_mean(target[1:-1], spelling)
         else:
-            beside = operand[0] == '"' and tree.real(normalize_path(folder_of(graph.paths[include.source]) + spelling))
+            beside = operand[0] == '"' and tree.real(
+                normalize_path(folder_of(builder.paths[include.source]) + spelling)
+            )
             fits = beside == target if beside and kind == PROJECT else could_mean(spelling, target, kind == PROJECT)
         if fits:
             yield index

@@ -31,11 +31,10 @@ def spells_includes(page: Page) -> bool:
 def add_spelled_includes(
     builder: GraphBuilder, pages: Mapping[int, Page], files: Mapping[str, int], settings: SourceSettings
 ) -> None:
-    graph = builder.graph
-    own = [file for file, kind in enumerate(graph.kinds) if kind != EXTERNAL]
+    own = [file for file, kind in enumerate(builder.kinds) if kind != EXTERNAL]
     # Each name-only file gets a folder of its own, so that nothing is found beside it by chance.
     stand_in = {
-        file: f"?{file}/{unnumbered(graph.paths[file])}" if graph.kinds[file] == NAME_ONLY else graph.paths[file]
+        file: f"?{file}/{unnumbered(builder.paths[file])}" if builder.kinds[file] == NAME_ONLY else builder.paths[file]
         for file in own
     }
     tree = Tree("")
@@ -49,7 +48,7 @@ def add_spelled_includes(
             if target not in stand_in or (operand[0] == "<" and is_system_header(operand[1:-1])):
                 continue
             # Doxygen also links by a plain string suffix, and regardless of case.
-            if could_mean(operand[1:-1], unnumbered(graph.paths[target]), graph.kinds[target] != NAME_ONLY):
+            if could_mean(operand[1:-1], unnumbered(builder.paths[target]), builder.kinds[target] != NAME_ONLY):
                 hints[folder_of(stand_in[file]), operand] = stand_in[target]
     read = read_sources(Sources(tree, ["", *tree.stamps], settings._replace(hints=hints, is_excluded=None)))
     file_of = {path: file for file, path in stand_in.items()}
@@ -63,15 +62,17 @@ def add_spelled_includes(
             builder.add(
                 _located(include._replace(source=file, target=ids[include.target]), pages[file], unlisted[file])
             )
-        if old in read.gaps and read.gaps[old].cause == Cause.MACRO:
-            graph.gaps[file] = read.gaps[old]
+        if old in read.completeness.gaps and read.completeness.gaps[old].cause == Cause.MACRO:
+            builder.gaps[file] = read.completeness.gaps[old]
         if pages[file].listing is not None:
             builder.line_counts[file] = (pages[file].listing or "").count("\n")
-    graph.candidates.update({ids[node]: [ids[file] for file in found] for node, found in read.candidates.items()})
-    graph.suppressions += [suppression._replace(file=ids[suppression.file]) for suppression in read.suppressions]
-    graph.contexts = read.contexts
-    graph.notices += [
-        notice for notice in read.notices if notice.code in ("ambiguous", "macro-include", "system-namesake")
+    builder.candidates.update(
+        {ids[node]: [ids[file] for file in found] for node, found in read.completeness.candidates.items()}
+    )
+    builder.suppressions += [suppression._replace(file=ids[suppression.file]) for suppression in read.suppressions]
+    builder.contexts = dict(read.contexts)
+    builder.notices += [
+        notice for notice in read.provenance.notices if notice.code in ("ambiguous", "macro-include", "system-namesake")
     ]
 
 
