@@ -64,7 +64,7 @@ def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
     if level == "folder" and (unknown := graph.name_only & options["files"].files):
         message = f"the input gives names without folders for {named(view, unknown)}. {placing_remedy(view)}."
         weight = DoubtLevel.WARNING if graph.whole else DoubtLevel.FATAL_IF_CLEAN
-        yield Doubt("name-only", message, first(view, unknown), weight=weight)
+        yield Doubt("name-only", message, first(view, unknown), level=weight)
     for entry in options["members"] or ():
         yield from unplaced(
             view, graph.name_only.difference(*(member.files for member in members)), entry, blocking=True

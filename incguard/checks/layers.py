@@ -23,7 +23,7 @@ def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
     in_a_layer: set[int] = set().union(*(entry.files for entry in entries))
     for closed in options["closed"] or ():
         if closed.files and in_a_layer.isdisjoint(closed.files):
-            yield Doubt("closed", f"'closed' names '{closed.label}', which is not a layer.", weight=DoubtLevel.FATAL)
+            yield Doubt("closed", f"'closed' names '{closed.label}', which is not a layer.", level=DoubtLevel.FATAL)
     for binding in _containers(layers):
         yield from _check_stack(view, options, binding)
     if options["exhaustive"]:

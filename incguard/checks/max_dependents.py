@@ -29,7 +29,7 @@ def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
     yield from over_budget(view, options["files"].files, measure(options), options["limit"])
     if not view.graph.whole:
         message = "the input is only part of the project, so files outside it are not counted. Check the whole project."
-        yield Doubt("partial", message, weight=DoubtLevel.WARNING_IF_CLEAN)
+        yield Doubt("partial", message, level=DoubtLevel.WARNING_IF_CLEAN)
     yield from gap_doubts(view, view.files, RequiredEvidence.DIRECT if options["direct"] else RequiredEvidence.REACH)
 
 

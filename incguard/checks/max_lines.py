@@ -30,7 +30,7 @@ def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
             f"the input does not give the length of {named(view, unknown)}. Pass --source-root, or check the sources."
         )
         yield Doubt(
-            "lines", message, first(view, unknown), weight=DoubtLevel.FATAL if unknown == needed else DoubtLevel.WARNING
+            "lines", message, first(view, unknown), level=DoubtLevel.FATAL if unknown == needed else DoubtLevel.WARNING
         )
     yield from gap_doubts(view, files, RequiredEvidence.REACH)
 

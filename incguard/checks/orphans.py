@@ -13,7 +13,7 @@ from incguard.graph.view import View
 def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
     if not view.graph.whole:
         message = "it needs the whole project, since a file outside this input may include any header."
-        yield Doubt("partial", message, weight=DoubtLevel.FATAL)
+        yield Doubt("partial", message, level=DoubtLevel.FATAL)
         return
     unused = {
         file

@@ -32,7 +32,7 @@ def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
         Cause.MACRO, *(() if direct else (Cause.INFERRED, Cause.REACH_ONLY))
     )
     if blind := list(spelling_doubts(view, options["first"] or options["to"].names_externals)):
-        yield blind[0]._replace(weight=DoubtLevel.FATAL)
+        yield blind[0]._replace(level=DoubtLevel.FATAL)
         return
     guesses = Guesses(view, [options["to"]])
     for origin in options["from"].split():

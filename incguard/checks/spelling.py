@@ -17,7 +17,7 @@ from incguard.policy.options import Option
 def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
     if not options["form"] and options["relative"] and options["duplicates"]:
         message = "it checks nothing. Set 'form', 'relative = false' or 'duplicates = false'."
-        yield Doubt("empty", message, weight=DoubtLevel.FATAL)
+        yield Doubt("empty", message, level=DoubtLevel.FATAL)
     view = view.direct
     guesses = Guesses(view, [options["to"]] if options["to"] else [])
     for part in options["files"].split():

@@ -50,7 +50,7 @@ class CheckRun:
         self.graph = graph
         self._scope = scope
         self._matcher = Matcher(graph)
-        self.outcomes = run_rules(scope.rules(), self._matcher, scope.variant)
+        self.rule_results = run_rules(scope.rules(), self._matcher, scope.variant)
 
     def doubts_about(self, edges: Collection[tuple[int, int]]) -> list[Finding]:
         """The doubts that these unresolved includes raise. In a full run, older ones may stand in their place."""
@@ -60,7 +60,7 @@ class CheckRun:
         ):
             return []
         findings = []
-        for outcome in CheckRun(graph, self._scope).outcomes:
+        for outcome in CheckRun(graph, self._scope).rule_results:
             for cause in ("ambiguous", "outside-docs"):
                 if doubt := outcome.doubts.get(cause):
                     findings.append(Findings(graph).of_doubt(outcome.rule, doubt, ""))
@@ -75,19 +75,19 @@ class CheckRun:
         findings: list[Finding] = []
         notices, failures = list(graph.provenance.notices), list(graph.completeness.failures)
         baselined = 0
-        if not self.outcomes:
+        if not self.rule_results:
             failures.append(f'{config_name}: there is no rule to apply. Add a [[rule]], or extends = ["recommended"].')
-        for outcome in self.outcomes:
+        for outcome in self.rule_results:
             rule = outcome.rule
-            breaches, covered = ratchet.new_breaches(outcome) if ratchet else (outcome.breaches, 0)
+            breaches, covered = ratchet.new_breaches(outcome) if ratchet else (outcome.violations, 0)
             baselined += covered
             findings += maker.of_rule(rule, breaches)
             for _, doubt in sorted(outcome.doubts.items()):
-                if doubt.weight == DoubtLevel.FATAL or (
-                    doubt.weight == DoubtLevel.FATAL_IF_CLEAN and not outcome.breaches
+                if doubt.level == DoubtLevel.FATAL or (
+                    doubt.level == DoubtLevel.FATAL_IF_CLEAN and not outcome.violations
                 ):
                     failures.append(f"the rule '{rule.id}' cannot be decided: {doubt.message}")
-                elif doubt.weight == DoubtLevel.WARNING or not breaches:
+                elif doubt.level == DoubtLevel.WARNING or not breaches:
                     findings.append(maker.of_doubt(rule, doubt, config_name))
                 else:
                     notices.append(Notice(doubt.cause, f"'{rule.id}' may have more findings: {doubt.message}"))
@@ -97,7 +97,7 @@ class CheckRun:
         for folder in scope.missing_folders:
             message = f"the include folder '{folder}' does not exist, so includes that need it are not followed."
             findings.append(Finding("include-dirs", UNUSED, WARNING, message, config_name))
-        dead.check_suppressions(self.outcomes, complete)
+        dead.check_suppressions(self.rule_results, complete)
         findings += sorted(dead.findings, key=lambda finding: (finding.path, finding.line or 0, finding.message))
         return Result(
             findings,
@@ -107,9 +107,9 @@ class CheckRun:
             list(self._summaries()),
             config_name,
             baselined,
-            sum(outcome.suppressed for outcome in self.outcomes),
+            sum(outcome.suppressed for outcome in self.rule_results),
         )
 
     def _summaries(self) -> Iterator[RuleSummary]:
-        for rule in (outcome.rule for outcome in self.outcomes):
+        for rule in (outcome.rule for outcome in self.rule_results):
             yield RuleSummary(rule.id, rule.type, rule.reason or rule_type(rule.type).summary)

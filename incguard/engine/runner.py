@@ -38,7 +38,7 @@ class RuleResult:
 
     def __init__(self, rule: Rule) -> None:
         self.rule = rule
-        self.breaches: list[ViolationInView] = []
+        self.violations: list[ViolationInView] = []
         self.doubts: dict[str, Doubt] = {}
         self.used_exemptions: set[int] = set()
         self.used_suppressions: set[Suppression] = set()
@@ -46,7 +46,7 @@ class RuleResult:
 
     @property
     def suppressed(self) -> int:
-        return max(len(self.unhidden) - len({breach.identity for breach in self.breaches}), 0)
+        return max(len(self.unhidden) - len({breach.identity for breach in self.violations}), 0)
 
 
 def measure_of(rule: Rule) -> Measure | None:
@@ -74,7 +74,7 @@ def run_rules(rules: Sequence[Rule], matcher: Matcher, chosen_variant: str | Non
                 for outcome in group:
                     _apply(outcome, view, options[outcome.rule.id], matcher)
     for outcome in outcomes:
-        outcome.breaches = [breach for breach in outcome.breaches if breach.violation.file not in excluded]
+        outcome.violations = [breach for breach in outcome.violations if breach.violation.file not in excluded]
     return outcomes
 
 
@@ -86,7 +86,7 @@ def _variants(outcome: RuleResult, graph: IncludeGraph, chosen: str | None) -> S
         message = (
             f"it needs the variant '{missing[0]}', and this input has no #if conditions to judge. Check the sources."
         )
-        outcome.doubts["variant"] = Doubt("variant", message, weight=DoubtLevel.FATAL)
+        outcome.doubts["variant"] = Doubt("variant", message, level=DoubtLevel.FATAL)
     return [variant for variant in outcome.rule.variants if variant in known]
 
 
@@ -113,10 +113,10 @@ def _apply(outcome: RuleResult, view: View, options: dict[str, Any], matcher: Ma
             found = route_doubt(view, found.include, holders) or found
         if isinstance(found, Doubt):
             known = outcome.doubts.setdefault(found.cause, found)
-            if known.weight == DoubtLevel.WARNING_IF_CLEAN:
-                outcome.doubts[found.cause] = found if found.weight != known.weight else known
+            if known.level == DoubtLevel.WARNING_IF_CLEAN:
+                outcome.doubts[found.cause] = found if found.level != known.level else known
         else:
-            outcome.breaches.append(ViolationInView(own_view, found))
+            outcome.violations.append(ViolationInView(own_view, found))
     if own_view is not view:
         unhidden = [found for found in check(view, options) if isinstance(found, Violation)]
         outcome.unhidden.update(ViolationInView(view, violation).identity for violation in unhidden)

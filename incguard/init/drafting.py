@@ -52,16 +52,16 @@ def _count_findings(survey: Survey, text: str, rule_id: str) -> int | None:
         [outcome] = run_rules(rules, Matcher(release.graph))
         if not _is_decided(outcome):
             return None
-    return len(distinct(outcome.breaches))
+    return len(distinct(outcome.violations))
 
 
 def _is_decided(outcome: RuleResult) -> bool:
     for doubt in outcome.doubts.values():
         # Maps never show all direct includes, so a rule about those would warn on every run.
-        always_warns = doubt.cause == "unshown" and doubt.weight == DoubtLevel.WARNING
-        if always_warns or doubt.weight == DoubtLevel.FATAL:
+        always_warns = doubt.cause == "unshown" and doubt.level == DoubtLevel.WARNING
+        if always_warns or doubt.level == DoubtLevel.FATAL:
             return False
-        if doubt.weight == DoubtLevel.FATAL_IF_CLEAN and not outcome.breaches:
+        if doubt.level == DoubtLevel.FATAL_IF_CLEAN and not outcome.violations:
             return False
     return True
 

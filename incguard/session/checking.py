@@ -60,7 +60,7 @@ def judge_for_baseline(project: Project, old: Baseline, rule_ids: Sequence[str])
     results = []
     for release in releases:
         judge = CheckRun(release.graph, _scope(project, release, rule_ids, newest))
-        update.add(release, judge.outcomes)
+        update.add(release, judge.rule_results)
         results.append(_named(judge.result(), release, newest)._replace(findings=[]))
     return combine_results(project, results, strict=False), update
 
@@ -86,7 +86,7 @@ def _check(
             result = earlier.result_since(release, judge, scope, soften_new_sources)
         elif baseline is not None and update:
             result = _result_with_baseline(release, judge, baseline, soften_new_sources)
-            update.add(release, judge.outcomes)
+            update.add(release, judge.rule_results)
         else:
             result = judge.result()
         results.append(_named(result, release, newest))

@@ -17,8 +17,8 @@ OLD = [*chain_of("a.c", "top.h", "mid.h", "base.h"), ("b.c", "top.h"), ("c.c", "
 
 def after_baseline(old, new, kind, with_table=True, **options):
     before = judge(old, kind, **options)
-    entries = list(entries_of(before.outcomes[0]).values())
-    table = includes_under_limits(before.outcomes) if with_table else None
+    entries = list(entries_of(before.rule_results[0]).values())
+    table = includes_under_limits(before.rule_results) if with_table else None
     return judge(new, kind, **options).result(Ratchet(entries, False, recorded_includes=table))
 
 
@@ -38,7 +38,7 @@ def first_lines(result):
 
 
 def test_the_table_has_only_the_headers_below_files_that_are_over():
-    outcomes = judge(graph_of([*OLD, ("d.c", "other.h")]), "max-depth", limit=2).outcomes
+    outcomes = judge(graph_of([*OLD, ("d.c", "other.h")]), "max-depth", limit=2).rule_results
     assert includes_under_limits(outcomes) == {"top.h": {"mid.h"}, "mid.h": {"base.h"}, "base.h": set()}
 
 

@@ -48,7 +48,7 @@ class Doubt(NamedTuple):
     message: str
     file: int | None = None
     line: int | None = None
-    weight: str = DoubtLevel.WARNING
+    level: str = DoubtLevel.WARNING
 
 
 class Measure(NamedTuple):

@@ -73,10 +73,10 @@ def gap_doubts(
         if unshown := unshown and unshown - view.reach(starts - unshown):
             weight = DoubtLevel.FATAL_IF_CLEAN if unshown == starts else DoubtLevel.WARNING_IF_CLEAN
             message = f"the input does not show what {named(view, unshown)} pull{'s' * (len(unshown) == 1)} in."
-            yield Doubt("unshown", f"{message} {_USE_SOURCES}", first(view, unshown), weight=weight)
+            yield Doubt("unshown", f"{message} {_USE_SOURCES}", first(view, unshown), level=weight)
     elif starts and starts <= blind and not any(view.direct.targets[file] for file in starts):
         message = "it needs direct includes, and the input shows only what files reach."
-        yield Doubt("unshown", f"{message} {_USE_SOURCES}", weight=DoubtLevel.FATAL)
+        yield Doubt("unshown", f"{message} {_USE_SOURCES}", level=DoubtLevel.FATAL)
     elif unshown:
         message = f"the input does not show every direct include of {named(view, unshown)}."
         yield Doubt("unshown", f"{message} {_USE_SOURCES}", first(view, unshown))
@@ -91,7 +91,7 @@ def spelling_doubts(view: View, needed: bool = True) -> Iterator[Doubt]:
         and (graph.completeness.gaps or graph.completeness.unnamed or any(graph.targets))
     ):
         message = "it needs to know how includes are spelled, and the input does not say."
-        yield Doubt("spelling", f"{message} {_USE_SOURCES}", weight=DoubtLevel.FATAL_IF_CLEAN)
+        yield Doubt("spelling", f"{message} {_USE_SOURCES}", level=DoubtLevel.FATAL_IF_CLEAN)
 
 
 def ambiguity_doubts(view: View, holders: Iterable[int], risky: Callable[[int], bool]) -> Iterator[Doubt]:
@@ -127,7 +127,7 @@ def route_doubt(view: View, reached: Include, approved: AbstractSet[int]) -> Dou
         return None
     source, target = view.paths[reached.source], view.paths[reached.target]
     message = f"the input does not show whether {source} reaches {target} only through {named(view, via)}."
-    return Doubt("route", f"{message} {_USE_SOURCES}", reached.source, weight=DoubtLevel.FATAL_IF_CLEAN)
+    return Doubt("route", f"{message} {_USE_SOURCES}", reached.source, level=DoubtLevel.FATAL_IF_CLEAN)
 
 
 def only_by_folder(selection: Selection) -> bool:
@@ -151,4 +151,4 @@ def unplaced(view: View, files: Collection[int], selection: Selection, blocking:
             'or add a name pattern such as "Neon*".'
         )
         weight = DoubtLevel.FATAL_IF_CLEAN if blocking and not view.graph.whole else DoubtLevel.WARNING_IF_CLEAN
-        yield Doubt("name-only", message, first(view, files), weight=weight)
+        yield Doubt("name-only", message, first(view, files), level=weight)

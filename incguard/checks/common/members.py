@@ -43,6 +43,6 @@ def overlap(view: View, members: Sequence[Member]) -> Doubt | None:
             message = (
                 f"{view.paths[file]} is in both '{other.label}' and '{member.label}'. Take it out of one with '!'."
             )
-            return Doubt("overlap", message, weight=DoubtLevel.FATAL)
+            return Doubt("overlap", message, level=DoubtLevel.FATAL)
         seen |= member.files
     return None

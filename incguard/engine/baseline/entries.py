@@ -53,7 +53,7 @@ class BaselineEntry(NamedTuple):
 
 def entries_of(outcome: RuleResult) -> dict[Key, BaselineEntry]:
     entries: dict[Key, BaselineEntry] = {}
-    for group in distinct(outcome.breaches):
+    for group in distinct(outcome.violations):
         paths = group[0].view.paths
         violations = [breach.violation for breach in group]
         first = violations[0]

@@ -49,7 +49,7 @@ class Ratchet:
         fresh: list[ViolationInView] = []
         covered = 0
         seen: dict[tuple[str, str, str], int] = {}
-        for group in sorted(distinct(outcome.breaches), key=lambda group: _line(group[0].violation)):
+        for group in sorted(distinct(outcome.violations), key=lambda group: _line(group[0].violation)):
             paths, first = group[0].view.paths, group[0].violation
             key = (
                 outcome.rule.id,

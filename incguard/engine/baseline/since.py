@@ -16,7 +16,7 @@ def result_since(now: CheckRun, before: CheckRun, renames: Mapping[str, str], so
         return renames.get(path, path)
 
     old, new = before.graph, now.graph
-    entries = [entry.renamed(rename) for outcome in before.outcomes for entry in entries_of(outcome).values()]
+    entries = [entry.renamed(rename) for outcome in before.rule_results for entry in entries_of(outcome).values()]
     ids = [new.ids.get(rename(path)) for path in old.paths]
     old_targets = {ids[file]: targets for file, targets in enumerate(old.targets)}
     added = {

@@ -139,7 +139,7 @@ def _decided_rule_types(outcomes: Sequence[RuleResult]) -> dict[str, str]:
     """By the id of each rule that could be applied."""
     types = {}
     for outcome in outcomes:
-        if all(doubt.weight != DoubtLevel.FATAL for doubt in outcome.doubts.values()):
+        if all(doubt.level != DoubtLevel.FATAL for doubt in outcome.doubts.values()):
             types[outcome.rule.id] = outcome.rule.type
     return types
 

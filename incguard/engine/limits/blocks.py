@@ -24,7 +24,7 @@ _NO_REMOVAL = Removal(None, False, {}, 0)
 class OverLimit(NamedTuple):
     finding: Finding
     worst: ViolationInView  # the one that the finding was made from
-    breaches: Sequence[ViolationInView]  # one for each build context
+    violations: Sequence[ViolationInView]  # one for each build context
 
 
 class LimitBlocks:
@@ -117,7 +117,7 @@ class LimitBlocks:
             return _NO_REMOVAL
         files_by_view: dict[View, list[int]] = {}
         for item in items:
-            for breach in item.breaches:
+            for breach in item.violations:
                 files_by_view.setdefault(breach.view, []).append(breach.violation.file)
         removal = best_removal(files_by_view, self._measure, items[0].finding.limit or 0)
         self._work += removal.work

@@ -27,7 +27,7 @@ def includes_under_limits(outcomes: Sequence[RuleResult]) -> dict[str, frozenset
 
 def _files_over_the_limit(outcome: RuleResult) -> dict[View, list[int]]:
     files: dict[View, list[int]] = {}
-    for breach in outcome.breaches:
+    for breach in outcome.violations:
         files.setdefault(breach.view, []).append(breach.violation.file)
     return files
 
