@@ -1,210 +1,149 @@
-"""Which file an include means when no search path is given.
-
-A *root* is a folder that would have to be on the search path for a spelling to reach a file.
-"""
+"""Which root an include means when no search path is given."""
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
-from functools import lru_cache
-from typing import NamedTuple
+from collections.abc import Container, Iterator
 
-from incguard.graph.names import ancestors, folder_of, name_of
+from incguard.cpp.directive import HeaderName
+from incguard.graph.names import ancestors
 from incguard.graph.standard import is_system_header
+from incguard.link.evidence import Evidence, depth_of, is_bare
+from incguard.link.namesakes import Namesakes
+from incguard.link.ranking import (
+    CONVENTIONAL,
+    DISTANT,
+    INCLUDE_FOLDERS,
+    Offer,
+    Ranking,
+    is_include_folder,
+    last_step_of,
+    parent_of,
+)
 
-_INCLUDE_FOLDERS = ("include", "inc", "includes", "Include", "Inc", "headers", "public")
-# How a root lies relative to a folder above the includer, best first.
-_CONVENTIONAL, _IN_INCLUDE_FOLDER, _SIBLING, _DISTANT = range(4)
-_RIVALRY = 3
-
-
-@lru_cache(maxsize=1 << 16)
-def _ranks(root: str) -> dict[str, int]:
-    ranks = {}
-    for folder in ancestors(root):
-        steps = root[len(folder) :].split("/")[:-1]
-        if not steps or (len(steps) == 1 and steps[0] in _INCLUDE_FOLDERS):
-            ranks[folder] = _CONVENTIONAL
-        elif len(steps) == 2 and steps[0] in _INCLUDE_FOLDERS:
-            ranks[folder] = _IN_INCLUDE_FOLDER
-        else:
-            ranks[folder] = _SIBLING if len(steps) == 1 else _DISTANT
-    return ranks
-
-
-class Namesakes:
-    """Finds the roots from which a spelling reaches a file."""
-
-    def __init__(self, paths: Iterable[str]) -> None:
-        self._by_name: dict[str, list[str]] = {}
-        for path in paths:
-            self._by_name.setdefault(path.rpartition("/")[2], []).append(path)
-        self._roots: dict[str, list[str]] = {}
-        self._folded: dict[str, list[str]] = {}
-
-    def roots(self, spelling: str) -> list[str]:
-        roots = self._roots.get(spelling)
-        if roots is None:
-            suffix = "/" + spelling
-            paths = self._by_name.get(name_of(spelling), ())
-            roots = [path[: -len(spelling)] for path in paths if path.endswith(suffix) or path == spelling]
-            self._roots[spelling] = roots
-        return roots
-
-    def ignoring_case(self, spelling: str) -> list[str]:
-        if not self._folded:
-            for name in self._by_name:
-                self._folded.setdefault(name.lower(), []).append(name)
-        suffix = "/" + spelling.lower()
-        names = self._folded.get(name_of(suffix), ())
-        return [path for name in names for path in self._by_name[name] if f"/{path}".lower().endswith(suffix)]
-
-
-class Evidence(NamedTuple):
-    """What the project's spellings, taken together, say about roots."""
-
-    proven: set[str]  # some spelling reaches a file from it, and from no other
-    copies: set[str]  # it mostly repeats what a higher root offers, as Linux's tools/include does
-    contested: dict[str, set[str]]  # for an include folder, the spellings with folders that others offer too
-    wrapped: set[str]  # includes held by a file of that very name, which must wrap the real header
-
-
-def gather_evidence(namesakes: Namesakes, operands: Iterable[str], holds: Callable[[str, str], bool]) -> Evidence:
-    """`operands` are the distinct includes that were not found beside their includer. `holds` takes a path and one."""
-    evidence = Evidence(set(), set(), {}, set())
-    offered: Counter[str] = Counter()
-    repeated: Counter[str] = Counter()
-    for operand in operands:
-        spelling = operand[1:-1]
-        roots = namesakes.roots(spelling)
-        if not roots or is_system_header(spelling):
-            continue
-        if len(roots) == 1:
-            offered[roots[0]] += 1
-            if holds(roots[0] + spelling, operand):
-                evidence.wrapped.add(operand)
-            elif not _is_bare(operand):
-                evidence.proven.add(roots[0])
-            continue
-        if _is_bare(operand) and any(holds(root + spelling, operand) for root in roots):
-            evidence.wrapped.add(operand)
-        offered.update(roots)
-        shallowest = min([root.count("/") for root in roots])
-        repeated.update([root for root in roots if root.count("/") > shallowest])
-        for root in roots if "/" in spelling else ():
-            evidence.contested.setdefault(root, set()).add(spelling)
-    evidence.copies.update(root for root, count in repeated.items() if count > 1 and 2 * count > offered[root])
-    return evidence
+# Two roots that share this many spellings are alternatives, of which a build uses one.
+_SPELLINGS_SHARED_BY_RIVALS = 3
 
 
 class InferredRoots:
     def __init__(self, namesakes: Namesakes, evidence: Evidence) -> None:
-        self._namesakes = namesakes
         self.evidence = evidence
-        self._proven, self._copies, self._contested, self.wrapped = evidence
-        self._plans: dict[str, dict[str, tuple[int, list[str]]]] = {}
-        # A folder with its own copy of the project's headers is a world of its own, in both directions.
-        self._subprojects = {folder_of(root[:-1]) for root in self._copies if _is_include_folder(root)}
-        self._owners = {folder_of(root[:-1]): root for root in sorted(self._contested) if _is_include_folder(root)}
+        self._namesakes = namesakes
+        self._ranking = Ranking(namesakes, evidence)
+        # For a folder such as arch/x86/, its include/, if that shares spellings with another root.
+        self._contested_root_of: dict[str, str] = {}
+        for root in sorted(evidence.contested):
+            if is_include_folder(root):
+                self._contested_root_of[parent_of(root)] = root
+
+    def choose(self, name: HeaderName, folder: str) -> str | None:
+        """The root for an include in `folder`, or None if no one root is clearly meant.
+
+        The nearest trusted root wins, or else the nearest of any kind, unless it is tied or vetoed.
+
+        A root is as near as the lowest folder that holds both it and the includer. `Offer` says which are trusted.
+        """
+        offer = self._ranking.best_offer(name.spelling, folder)
+        if offer is None or offer.winner is None:
+            return None
+        if self._is_vetoed(name, folder, offer.winner, offer):
+            return None
+        return offer.winner
+
+    def deciding_folders(self, name: HeaderName) -> Container[str] | None:
+        """`choose` depends only on the nearest of these above the includer. None if it depends on nothing."""
+        offers = self._ranking.offers(name.spelling)
+        if not offers:
+            return None
+        if not self._ranking.is_offered_to_all(name.spelling):
+            # Two vetoes ask what the includer lies in.
+            return offers.keys() | self._contested_root_of.keys() | self._ranking.subprojects
+        if len(self._namesakes.roots(name.spelling)) == 1:
+            return None
+        return offers
 
     def around(self, folder: str) -> Iterator[str]:
         """The proven roots that are conventional for `folder`, nearest first."""
         for above in ancestors(folder):
-            yield from (
-                root for name in (*_INCLUDE_FOLDERS, "") if (root := above + name + "/" * bool(name)) in self._proven
-            )
+            include_folders = [f"{above}{name}/" for name in INCLUDE_FOLDERS]
+            for root in [*include_folders, above]:
+                if root in self.evidence.proven:
+                    yield root
 
-    def deciding_folders(self, operand: str) -> Container[str] | None:
-        """`choose` depends only on the nearest of these above the includer. None if it depends on nothing."""
-        plan = self._plan(operand)
-        if not plan or (len(self._namesakes.roots(operand[1:-1])) == 1 and _serves_everyone(plan)):
-            return None
-        return plan if _serves_everyone(plan) else plan.keys() | self._owners.keys() | self._subprojects
+    def is_wrapped(self, name: HeaderName) -> bool:
+        """Whether a file of this very name includes it, as a fmt/os.h may include the library's <fmt/os.h>."""
+        return name in self.evidence.wrapped
 
-    def choose(self, operand: str, folder: str) -> str | None:
-        """The root for an include in `folder`, or None if no one root is clearly meant."""
-        plan = self._plan(operand)
-        nearest: Sequence[str] = ()
-        is_remote = False  # it has only the top of the project in common with the includer
-        for above in ancestors(folder):
-            if above in plan:
-                rank, roots = plan[above]
-                proven = [root for root in roots if root in self._proven]
-                if rank == _CONVENTIONAL or (rank < _DISTANT and proven):
-                    if nearest and rank == _SIBLING and roots != nearest:
-                        break
-                    best = roots if len(roots) == 1 else proven
-                    if len(best) != 1 or (rank != _CONVENTIONAL and self._is_disputed(best[0], operand, above)):
-                        return None
-                    return best[0]
-                if not nearest:
-                    nearest, is_remote = roots, not above and rank == _DISTANT
-        # With no conventional or proven root around the includer, the nearest counts if it is alone.
-        if len(nearest) != 1 or self._is_rival(root := nearest[0], folder, plan):
-            return None
-        if operand in self.wrapped and root not in self._proven:
-            return None
-        name_alone = _is_bare(operand) or is_system_header(operand[1:-1])
-        if name_alone and not _is_include_folder(root) and (root not in self._proven or is_remote):
-            return None
-        is_outranked = root.count("/") > min(other.count("/") for other in self._namesakes.roots(operand[1:-1]))
-        return (
-            None if is_remote and (is_outranked or not self._subprojects.isdisjoint(ancestors(folder)[:-1])) else root
-        )
-
-    def _is_disputed(self, root: str, operand: str, above: str) -> bool:
-        """Whether another proven root has the name too. Its twin in another component, such as b/src, is no threat."""
-        others = (other for other in self._namesakes.roots(operand[1:-1]) if other != root and other in self._proven)
-        return any(
-            other not in self._copies
-            and (other.startswith(above) or name_of(other[:-1]) != name_of(root[:-1]))
-            and self._subprojects.intersection(ancestors(other)[:-1]).issubset(ancestors(above))
-            for other in others
-        )
-
-    def _is_rival(self, root: str, folder: str, plan: Mapping[str, tuple[int, list[str]]]) -> bool:
-        """Whether the includer has its own root in this one's place, as with Linux's arch/*/include."""
-        if root not in self._contested or _serves_everyone(plan):
+    def _is_vetoed(self, name: HeaderName, folder: str, root: str, offer: Offer) -> bool:
+        """The less there is to say for a root, the more vetoes it has to pass."""
+        if self._may_be_wrapper(name, root, offer):
+            return True
+        if offer.placement == CONVENTIONAL:
             return False
-        own = (
-            self._owners[above] for above in ancestors(folder) if above in self._owners and not root.startswith(above)
+        if offer.is_trusted:
+            return self._is_disputed(name, root, offer)
+        return (
+            self._is_rival(name, root, folder)
+            or self._may_be_library(name, root, offer)
+            or self._has_shallower_namesake(name, root, offer)
+            or self._leaves_subproject(folder, offer)
         )
-        return any(len(self._contested[each] & self._contested[root]) >= _RIVALRY for each in own)
 
-    def _plan(self, operand: str) -> dict[str, tuple[int, list[str]]]:
-        """For each folder above a possible root: the best-placed roots below it."""
-        if operand in self._plans:
-            return self._plans[operand]
-        plan = self._plans[operand] = {}
-        roots = self._namesakes.roots(operand[1:-1])
-        # Which namesake a wrapper means, and who means the wrapper, depends on the order of the search path.
-        for root in () if operand in self.wrapped and len(roots) > 1 else roots:
-            is_sealed = False
-            for folder, rank in _ranks(root).items():
-                if rank == _DISTANT and (is_sealed or root in self._copies):
-                    break
-                is_sealed |= folder in self._subprojects
-                if root == folder != "" and root not in self._proven:
-                    # A header that wraps <x.h> often lies at some/folder/x.h itself.
-                    rank = _SIBLING
-                best = plan.get(folder)
-                if best is None or rank < best[0]:
-                    plan[folder] = rank, [root]
-                elif rank == best[0]:
-                    best[1].append(root)
-        return plan
+    def _may_be_wrapper(self, name: HeaderName, root: str, offer: Offer) -> bool:
+        """Whether the root's file may be the wrapper, where the wrapped header is meant, or the other way round."""
+        if not self.is_wrapped(name):
+            return False
+        if len(self._namesakes.roots(name.spelling)) > 1:
+            # Which namesake a wrapper means, and who means the wrapper, depends on the order of the search path.
+            return True
+        return offer.placement != CONVENTIONAL and root not in self.evidence.proven
+
+    def _is_disputed(self, name: HeaderName, root: str, offer: Offer) -> bool:
+        """Whether another proven root, which the includer may search as well, has the name too."""
+        for other in self._namesakes.roots(name.spelling):
+            if other == root or other not in self.evidence.proven or other in self.evidence.copies:
+                continue
+            # The twin of a/src in another component, b/src, serves only that component.
+            is_twin = last_step_of(other) == last_step_of(root) and not other.startswith(offer.folder)
+            if not is_twin and self._subprojects_around(other) <= self._subprojects_around(offer.folder):
+                return True
+        return False
+
+    def _is_rival(self, name: HeaderName, root: str, folder: str) -> bool:
+        """Whether the includer has a root of its own in this one's place, as with Linux's arch/*/include."""
+        contested = self.evidence.contested
+        if root not in contested or self._ranking.is_offered_to_all(name.spelling):
+            return False
+        for above in ancestors(folder):
+            if above in self._contested_root_of and not root.startswith(above):
+                own_root = self._contested_root_of[above]
+                shared = contested[own_root] & contested[root]
+                if len(shared) >= _SPELLINGS_SHARED_BY_RIVALS:
+                    return True
+        return False
+
+    def _may_be_library(self, name: HeaderName, root: str, offer: Offer) -> bool:
+        """Whether a name like <zlib.h> or "time.h" matches a file that may be only a stand-in for the real one."""
+        if not is_bare(name) and not is_system_header(name.spelling):
+            return False
+        if is_include_folder(root):
+            return False
+        return root not in self.evidence.proven or _is_remote(offer)
+
+    def _has_shallower_namesake(self, name: HeaderName, root: str, offer: Offer) -> bool:
+        """Whether a remote root won only because a shallower one is not offered from afar."""
+        if not _is_remote(offer):
+            return False
+        roots = self._namesakes.roots(name.spelling)
+        return depth_of(root) > min(map(depth_of, roots))
+
+    def _leaves_subproject(self, folder: str, offer: Offer) -> bool:
+        """Whether the root is remote, and the includer is in a subproject, which keeps to itself."""
+        return _is_remote(offer) and bool(self._subprojects_around(folder))
+
+    def _subprojects_around(self, folder: str) -> set[str]:
+        return self._ranking.subprojects.intersection(ancestors(folder))
 
 
-def _serves_everyone(plan: Mapping[str, tuple[int, list[str]]]) -> bool:
-    """Whether a conventional root at the top of the project has the name."""
-    return "" in plan and plan[""][0] == _CONVENTIONAL
-
-
-def _is_include_folder(root: str) -> bool:
-    return name_of(root[:-1]) in _INCLUDE_FOLDERS
-
-
-def _is_bare(operand: str) -> bool:
-    """`<x.h>` could be any library's, so it proves no root."""
-    return operand[0] == "<" and "/" not in operand
+def _is_remote(offer: Offer) -> bool:
+    """Whether the root lies deep in a part of the project that the includer is not in."""
+    return offer.folder == "" and offer.placement == DISTANT

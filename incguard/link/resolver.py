@@ -7,11 +7,13 @@ from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from incguard.cpp.directive import parse_header_name
 from incguard.fs.tree import Tree
 from incguard.graph.model import AMBIGUOUS, MISSING, WRONG_CASE
 from incguard.graph.names import normalize_path, without_ascent
 from incguard.graph.standard import is_system_header
-from incguard.link.inference import InferredRoots, Namesakes
+from incguard.link.inference import InferredRoots
+from incguard.link.namesakes import Namesakes
 from incguard.link.settings import SearchPath
 
 
@@ -98,7 +100,7 @@ class Resolver:
         spelling = operand[1:-1]
         if self._files.hints or spelling != normalize_path(spelling) or spelling.startswith("../"):
             return _EVERY_FOLDER
-        return self._roots.deciding_folders(operand) if self._roots else None
+        return self._roots.deciding_folders(parse_header_name(operand)) if self._roots else None
 
     def certain(self, operand: str, folder: str) -> Resolution | None:
         """The result if the includer's folder or the given search path has the file."""
@@ -149,10 +151,11 @@ class Resolver:
             if self._roots and files.namesakes.roots(spelling):
                 self.shadowed_system_headers.add(operand)
             return _EXTERNAL
-        if self._roots and (root := self._roots.choose(operand, folder)) is not None:
+        name = parse_header_name(operand)
+        if self._roots and (root := self._roots.choose(name, folder)) is not None:
             self.roots_used.add((root, spelling))
             return files.at(root + spelling) or _EXTERNAL
-        if self._roots and operand in self._roots.wrapped and len(files.namesakes.roots(spelling)) == 1:
+        if self._roots and self._roots.is_wrapped(name) and len(files.namesakes.roots(spelling)) == 1:
             return _EXTERNAL
         for root in self._roots.around(folder) if self._roots and spelling.startswith("../") else ():
             if (found := files.at(normalize_path(root + spelling))) and found.path:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, lru_cache
 from itertools import filterfalse
 
+from incguard.cpp.directive import parse_header_name
 from incguard.cpp.lexer import count_lines
 from incguard.cpp.macros import BuildMacros
 from incguard.cpp.scan import Definition, Scan
@@ -15,7 +16,8 @@ from incguard.fs.tree import Tree
 from incguard.fs.workers import Workers
 from incguard.graph.model import Completeness, Include, IncludeGraph, Provenance
 from incguard.graph.names import SOURCE_ENDINGS, folder_of
-from incguard.link.inference import InferredRoots, gather_evidence
+from incguard.link.evidence import gather_evidence
+from incguard.link.inference import InferredRoots
 from incguard.link.linker import Linker, Nodes
 from incguard.link.resolver import HeaderLookup, Resolver, searched_operands
 from incguard.link.settings import BuildFlags, SourceSettings, Unit
@@ -102,8 +104,8 @@ class Sources:
             scanned, starts = self.scanned, set(self.starts)
             evidence = gather_evidence(
                 namesakes,
-                searched_operands(self.tree, by_folder),
-                lambda path, operand: path in starts and operand in scanned[path].operands,
+                map(parse_header_name, searched_operands(self.tree, by_folder)),
+                lambda path, name: path in starts and name.as_written() in scanned[path].operands,
             )
             self.roots = InferredRoots(namesakes, evidence)
         resolver = Resolver(self.files, configuration.search, self.roots)

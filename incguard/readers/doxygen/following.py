@@ -12,8 +12,8 @@ from incguard.graph.builder import GraphBuilder
 from incguard.graph.model import EXTERNAL, PROJECT, Cause, Gap, Include, IncludeGraph, Notice
 from incguard.graph.names import SOURCE_ENDINGS, as_written, folder_of, without_ascent
 from incguard.graph.standard import is_system_header
-from incguard.link.inference import Namesakes
 from incguard.link.linker import Nodes
+from incguard.link.namesakes import Namesakes
 from incguard.link.notices import ambiguity_notice
 from incguard.link.reader import read_sources
 from incguard.link.resolver import Resolver

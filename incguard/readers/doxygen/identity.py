@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Sequence
 from incguard.fs.text import to_nfc
 from incguard.fs.tree import Tree
 from incguard.graph.names import HEADER_ENDINGS, SOURCE_ENDINGS, UNIT_ENDINGS, is_absolute, name_of
-from incguard.link.inference import Namesakes
+from incguard.link.namesakes import Namesakes
 from incguard.readers.doxygen.facts import ROOT, Drawing, Facts, Page
 from incguard.readers.doxygen.page_names import could_be_page_of, decode_page_name, is_hashed
 

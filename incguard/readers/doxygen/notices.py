@@ -12,7 +12,7 @@ from incguard.graph.builder import GraphBuilder
 from incguard.graph.model import INFERRED, NAME_ONLY, Notice
 from incguard.graph.names import unnumbered
 from incguard.graph.ownership import looks_like_own_header, uses_only_quotes
-from incguard.link.inference import Namesakes
+from incguard.link.namesakes import Namesakes
 from incguard.readers.doxygen.facts import Facts, Page
 
 

@@ -12,7 +12,7 @@ from incguard.fs.text import to_nfc
 from incguard.fs.tree import Tree
 from incguard.graph.builder import GraphBuilder
 from incguard.graph.names import is_absolute, name_of
-from incguard.link.inference import Namesakes
+from incguard.link.namesakes import Namesakes
 from incguard.readers.doxygen.facts import Facts, Page
 from incguard.readers.doxygen.identity import is_source, rebasing, stated_paths
 from incguard.readers.doxygen.page_names import decode_page_name
