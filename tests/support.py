@@ -78,7 +78,8 @@ class Run(NamedTuple):
         return [finding["message"] for finding in self.findings if finding["type"] == kind]
 
 
-def run(*arguments):
+def run(*arguments, expect=None):
+    """Runs the command line. Fails unless the exit code is `expect`, or one of them if that is a tuple."""
     out, err = (io.TextIOWrapper(io.BytesIO(), "utf-8", newline="") for _ in range(2))
     with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
         code = main([str(argument) for argument in arguments])
@@ -86,17 +87,28 @@ def run(*arguments):
         stream.seek(0)
     result = Run(code, out.read(), err.read())
     assert "internal error" not in result.err, result.err
+    allowed = _allowed_codes(arguments, expect)
+    assert code in allowed, f"exit code {code}, expected one of {allowed}\n{result.err}{result.out}"
     return result
 
 
-def check(*arguments):
-    return run("check", "--format", "json", *arguments)
+def _allowed_codes(arguments, expect):
+    if isinstance(expect, int):
+        return (expect,)
+    if expect is not None:
+        return expect
+    if arguments and arguments[0] in ("check", "why"):
+        # For these two, 1 is an answer: there are findings, or there is no chain.
+        return (0, 1)
+    return (0,)
+
+
+def check(*arguments, expect=None):
+    return run("check", "--format", "json", *arguments, expect=expect)
 
 
 def graph(*arguments):
-    result = run("graph", *arguments)
-    assert result.code == 0, result.err
-    return result.json
+    return run("graph", *arguments).json
 
 
 def edges(*arguments):

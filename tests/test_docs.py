@@ -113,7 +113,7 @@ def test_the_custom_rule_type(box, monkeypatch):
     assert check().findings == []
     box.write({"bad.h": "#if A\n"})
     assert "bad.h" in check().messages("coverage")[0]
-    assert "is not an incguard.RuleType" in (box.write(config=rule("broken")) and check().err)
+    assert "is not an incguard.RuleType" in (box.write(config=rule("broken")) and check(expect=2).err)
 
 
 def test_the_ci_recipes(example):

@@ -92,7 +92,7 @@ def test_damaged_text(box, kind):
         command = generator.choice(
             [["check", "--format", each] for each in ("text", "sarif", "html", "junit")] + [["graph"], ["stats"]]
         )
-        assert_answered(run(*command, *inputs, "--no-cache"))
+        assert_answered(run(*command, *inputs, "--no-cache", expect=(0, 1, 2)))
 
 
 @pytest.mark.parametrize("kind", GENERATED)
@@ -113,7 +113,17 @@ def test_damaged_doxygen_output(box, kind):
         name = GENERATED[kind] if in_site else Path(GENERATED[kind]).name
         box.write({name: damaged(generator, original)})
         sources = generator.choice([[], ["--source-root", EXAMPLE]])
-        assert_answered(run("check", "html" if kind == "index" else name, "--config", "armnn", "--no-cache", *sources))
+        assert_answered(
+            run(
+                "check",
+                "html" if kind == "index" else name,
+                "--config",
+                "armnn",
+                "--no-cache",
+                *sources,
+                expect=(0, 1, 2),
+            )
+        )
 
 
 def test_stopping_early_loses_no_include():

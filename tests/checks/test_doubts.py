@@ -7,7 +7,7 @@ from support import check, rule
 
 def verdict(box, config, files, includes=(), **top):
     box.write(config=config + "allow-empty = true\n")
-    result = check(save_graph(box, files, includes, **top))
+    result = check(save_graph(box, files, includes, **top), expect=(0, 1, 2))
     return result.code, [(finding["type"], finding["path"]) for finding in result.findings]
 
 

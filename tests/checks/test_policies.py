@@ -217,7 +217,7 @@ def test_an_ambiguous_include_is_a_doubt_only_where_it_matters(box, risky, safe)
 )
 def test_a_rule_that_a_map_cannot_decide_is_exit_2(box, config, cause):
     box.write(config=config)
-    result = run("check", EXAMPLE / "maps" / "gpu__scale_8cpp__incl.map")
+    result = run("check", EXAMPLE / "maps" / "gpu__scale_8cpp__incl.map", expect=2)
     assert result.code == 2 and cause in result.err
 
 
@@ -249,7 +249,7 @@ def test_a_rule_that_a_map_decides_only_in_part_warns(box, config):
     ],
 )
 def test_a_rule_that_makes_no_sense_is_exit_2(box, config, cause):
-    result = box.write({"a/x.h": "", "b/y.h": ""}, config) and run("check")
+    result = box.write({"a/x.h": "", "b/y.h": ""}, config) and run("check", expect=2)
     assert result.code == 2 and cause in result.err
 
 

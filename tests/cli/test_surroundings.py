@@ -41,19 +41,19 @@ def process(*arguments, **environment):
 )
 def test_bad_input_is_exit_2_with_the_file_and_the_cause(box, content, cause):
     box.write({} if content is None else {"input": content})
-    result = run("check", "input")
+    result = run("check", "input", expect=2)
     assert (result.code, result.out) == (2, "")
     assert result.err.startswith("incguard: input") and cause in result.err and len(result.err) < 250
 
 
 def test_an_empty_folder_is_exit_2(box):
     (box.root / "empty").mkdir()
-    assert "empty: nothing to check" in run("check", "empty").err
-    assert run("check").code == 2
+    assert "empty: nothing to check" in run("check", "empty", expect=2).err
+    assert run("check", expect=2).code == 2
 
 
 def test_one_bad_map_among_good_ones_is_exit_2_after_the_report(box):
-    result = box.write({"m/a__incl.map": MAP, "m/b__incl.map": MAP[:300]}) and run("check", "m")
+    result = box.write({"m/a__incl.map": MAP, "m/b__incl.map": MAP[:300]}) and run("check", "m", expect=2)
     assert result.code == 2 and "b__incl.map" in result.err and "The check is incomplete." in result.out
 
 
@@ -70,7 +70,7 @@ def test_one_bad_map_among_good_ones_is_exit_2_after_the_report(box):
     ],
 )
 def test_bad_usage_is_exit_2(box, arguments):
-    assert box.write(LEAK) and run(*arguments).code == 2
+    assert box.write(LEAK) and run(*arguments, expect=2).code == 2
 
 
 def test_an_internal_error_is_exit_2_with_advice(box, monkeypatch, capsys):

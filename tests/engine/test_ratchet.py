@@ -127,7 +127,7 @@ def test_recording_one_rule_leaves_the_others(recorded):
 
 def test_the_baseline_can_be_elsewhere(box):
     box.write(OLD, 'baseline = "ci/known.json"\n' + RULES)
-    assert check("--baseline", "other.json").code == 2
+    assert check("--baseline", "other.json", expect=2).code == 2
     run("baseline")
     assert (check().code, check("--baseline", "ci/known.json").code) == (0, 0)
 
@@ -147,7 +147,7 @@ def test_the_baseline_can_be_elsewhere(box):
 )
 @pytest.mark.parametrize("command", [["check"], ["baseline"], ["baseline", "--prune"]])
 def test_a_damaged_baseline_is_exit_2_and_left_alone(box, text, cause, command):
-    result = box.write(OLD | {BASELINE: text}, RULES) and run(*command)
+    result = box.write(OLD | {BASELINE: text}, RULES) and run(*command, expect=2)
     assert result.code == 2 and BASELINE in result.err and cause in result.err
     assert box.read(BASELINE) == text
 
@@ -181,7 +181,7 @@ def test_since_reads_a_committed_input_as_it_was(box):
     box.write(LEAK, NO_NEON)
     run("graph", "--output", "graph.json")
     assert "graph.json: it is not in" in (
-        box.write({".gitignore": "*.json"}).commit() and check("graph.json", "--since", "HEAD").err
+        box.write({".gitignore": "*.json"}).commit() and check("graph.json", "--since", "HEAD", expect=2).err
     )
     box.write({".gitignore": ""}).commit()
     box.write({"cl/new.cpp": LEAK["cl/a.cpp"]})
@@ -197,7 +197,7 @@ def test_a_shallow_clone_is_told_what_to_fetch(box, tmp_path, monkeypatch, by_ha
     box.git("clone", "-q", "--depth=1", box.root.as_uri(), tmp_path / "shallow")
     monkeypatch.chdir(tmp_path / "shallow")
     revision = first if by_hash else "origin/base"
-    result = run("check", "--since", revision)
+    result = run("check", "--since", revision, expect=2)
     assert result.code == 2
     type(box)(tmp_path / "shallow").git(*result.err.split("`")[1].split()[1:])
     assert run("check", "--since", revision).code == 0

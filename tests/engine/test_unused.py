@@ -7,7 +7,7 @@ def test_dead_selectors_are_all_named_with_the_nearest_path(box):
         {f"src/{name}": text for name, text in LEAK.items()},
         rule("forbidden", from_="cl/", to="src/noen/") + rule("acyclic", "b", files="utl.h"),
     )
-    result = run("check")
+    result = run("check", expect=2)
     assert result.code == 2
     assert [line.split("Did you mean ")[1] for line in result.err.splitlines()] == [
         "'src/cl/'?",

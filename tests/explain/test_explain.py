@@ -69,7 +69,7 @@ def test_why_takes_names_and_shows_conditions(box):
     ("name", "hint"), [("util.h", "common/util.h, other/util.h"), ("utli.h", "Did you mean 'util.h'?")]
 )
 def test_why_lists_candidates(box, name, hint):
-    result = box.write(LEAK | {"other/util.h": ""}) and run("why", "a.cpp", name)
+    result = box.write(LEAK | {"other/util.h": ""}) and run("why", "a.cpp", name, expect=2)
     assert result.code == 2 and hint in result.err
 
 
@@ -105,7 +105,7 @@ def test_diff_of_revisions_and_of_folders(box, tmp_path):
     assert "neon/ → x/, by neon/n.h:1" in run("diff", "HEAD~1", "HEAD").out
     assert "- `neon/n.h:1` → `x/new.h`" in run("diff", "HEAD~1", "HEAD", "--format", "markdown").out
     assert run("diff", "HEAD", "HEAD").out == "The include graphs are the same.\n"
-    assert "nope: no such git revision" in run("diff", "HEAD", "nope").err
+    assert "nope: no such git revision" in run("diff", "HEAD", "nope", expect=2).err
 
 
 def test_savings_through_a_long_tangle_with_many_units(box):

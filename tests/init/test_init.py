@@ -38,8 +38,8 @@ def test_a_rule_that_does_not_hold_is_suggested_in_a_comment(box):
 
 def test_init_never_overwrites(box):
     box.write(PROJECT | {"pyproject.toml": "[tool.incguard]\n"})
-    assert "never overwrites" in run("init").err and not (box.root / "incguard.toml").exists()
-    assert run("init", "--output", "pyproject.toml").code == 2
+    assert "never overwrites" in run("init", expect=2).err and not (box.root / "incguard.toml").exists()
+    assert run("init", "--output", "pyproject.toml", expect=2).code == 2
     assert box.read("pyproject.toml") == "[tool.incguard]\n"
 
 

@@ -122,7 +122,7 @@ def test_variants(box):
     assert check("--variant", "lean").findings == []
     run("graph", "--output", "graph.json")
     assert check("graph.json").findings == check().findings
-    assert "Did you mean 'lean'?" in run("check", "--variant", "leen").err
+    assert "Did you mean 'lean'?" in run("check", "--variant", "leen", expect=2).err
 
 
 RESOLUTION = {
@@ -346,7 +346,7 @@ def test_an_unreadable_file_is_exit_2_after_all_else(box):
     with open(box.root / "huge.h", "wb") as file:
         file.truncate(300 << 20)
     for _ in ("cold", "cached"):
-        result = check()
+        result = check(expect=2)
         assert (result.code, result.places) == (2, [("common/util.h", 3)])
         assert "huge.h: cannot be read: larger than the limit" in result.err
 
@@ -362,7 +362,7 @@ def test_a_wrong_search_path_is_no_pass(box):
     box.write(
         {"cl/a.c": "#include <neon/n.h>\n", "include/neon/n.h": ""}, rule("forbidden", from_="cl/", to="**/neon/")
     )
-    assert "no folder of the search path exists: incldue/" in check("-Iincldue").err
+    assert "no folder of the search path exists: incldue/" in check("-Iincldue", expect=2).err
     result = check("-Iincldue", "-Icl")
     assert "'incldue/' does not exist" in result.messages("unused")[0]
     assert "if it means include/neon/n.h" in result.messages("coverage")[0]

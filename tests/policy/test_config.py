@@ -45,7 +45,7 @@ SENSELESS = [
 
 @pytest.mark.parametrize(("config", "line", "cause"), MISSHAPEN + SENSELESS)
 def test_a_bad_config_names_the_line_and_the_cause(box, config, line, cause):
-    result = box.write(LEAK, config) and run("check")
+    result = box.write(LEAK, config) and run("check", expect=2)
     assert result.code == 2 and f"incguard.toml:{line}: " in result.err and cause in result.err
 
 
@@ -79,7 +79,7 @@ def test_extends_overrides_key_by_key(box):
 
 def test_a_config_in_a_subfolder_is_no_pass(box):
     box.write({f"lib/{name}": text for name, text in (LEAK | {"incguard.toml": NO_NEON}).items()})
-    assert "Pass --config lib/incguard.toml" in run("check").err
+    assert "Pass --config lib/incguard.toml" in run("check", expect=2).err
     assert run("check", "--config", "lib/incguard.toml").out.startswith("lib/common/util.h:3:1: error:")
     assert run("check", "--config", "recommended").code == 0
 
@@ -99,5 +99,5 @@ def test_source_root_and_inputs(box):
 def test_rules_can_be_chosen_or_off(box):
     box.write(LEAK, NO_NEON + rule("acyclic", "cycles") + rule("orphans", "off", severity="off"))
     assert (check("--rule", "cycles").code, check("--rule", "no-neon").code) == (0, 1)
-    assert "Did you mean 'cycles'?" in check("--rule", "cycle").err
-    assert "no rule to apply" in (box.write(config="") and check().err)
+    assert "Did you mean 'cycles'?" in check("--rule", "cycle", expect=2).err
+    assert "no rule to apply" in (box.write(config="") and check(expect=2).err)

@@ -28,8 +28,8 @@ def mixed(box):
     )
 
 
-def report(name, *arguments):
-    return run("check", "--format", name, *arguments).out
+def report(name, *arguments, expect=None):
+    return run("check", "--format", name, *arguments, expect=expect).out
 
 
 def test_text_shows_the_place_the_chain_and_the_reason(box):
@@ -108,7 +108,7 @@ def test_junit_loads_and_fails_when_the_run_does(mixed):
     assert "<&|é`" in next(iter(next(iter(suites)))).name
     assert JUnitXml.fromstring(report("junit", "--strict").encode()).failures == 5
     mixed.write(config=rule("acyclic", files="gone/"))
-    assert JUnitXml.fromstring(report("junit").encode()).errors == 1
+    assert JUnitXml.fromstring(report("junit", expect=2).encode()).errors == 1
 
 
 def test_github_has_one_command_for_each_finding_and_no_other(mixed):

@@ -129,7 +129,7 @@ def test_inputs_may_be_patterns(box, inputs, sites):
 )
 def test_inputs_that_name_nothing_are_exit_2_with_the_line(box, inputs, cause):
     box.write(LEAK, f"\ninputs = {inputs}\n" + NO_NEON)
-    result = run("check")
+    result = run("check", expect=2)
     assert result.code == 2
     assert "incguard.toml:2: " in result.err
     assert cause in result.err
@@ -176,7 +176,7 @@ def test_a_stylesheet_does_not_make_sources_a_site(box, folder):
 def test_questions_about_a_graph_ask_for_one_release(pages, command):
     publish(pages, "1.0", CLEAN)
     publish(pages, "2.0", CLEAN)
-    refused = run(*command)
+    refused = run(*command, expect=2)
     assert refused.code == 2
     assert "Name one as the input, such as 2.0/" in refused.err
     assert run(*command, "2.0").code == 0
@@ -192,18 +192,18 @@ def test_a_damaged_release_is_named_and_the_others_are_still_reported(pages, dam
             file.write_bytes(file.read_bytes()[: file.stat().st_size // 2])
         else:
             file.unlink()
-    result = check()
+    result = check(expect=2)
     assert result.code == 2
     assert result.json["failures"]
     assert all(failure.startswith("In 1.0/: ") for failure in result.json["failures"])
     assert sites_and_paths(result) == [("2.0", CL_A)]
-    assert run("baseline").code == 2
+    assert run("baseline", expect=2).code == 2
 
 
 def test_an_empty_xml_index_is_exit_2(pages):
     publish(pages, "1.0", CLEAN, "run", GENERATE_XML="YES")
     pages.write({"1.0/xml/index.xml": ""})
-    result = run("check", "1.0/xml")
+    result = run("check", "1.0/xml", expect=2)
     assert result.code == 2
     assert "index.xml" in result.err
 
@@ -217,7 +217,7 @@ def test_the_config_is_dead_only_where_no_release_needs_it(box):
     assert result.code == 0
     assert result.messages("unused") == ["the exception from 'ClB.cpp' to '**, <**>' hides nothing. Remove it."]
     publish(box, "3.0", CLEAN)
-    assert "In 3.0/: incguard.toml:4: in the rule 'r', members = 'src/backends/gpu/' matches no" in check().err
+    assert "In 3.0/: incguard.toml:4: in the rule 'r', members = 'src/backends/gpu/' matches no" in check(expect=2).err
 
 
 def test_the_api_judges_each_release(pages):

@@ -130,7 +130,7 @@ def test_a_header_that_no_unit_reaches_is_still_checked(box):
 )
 def test_a_bad_database_names_the_cause(box, text, cause):
     box.write({"a.c": "", "db.json": text, "loop.rsp": "@loop.rsp"})
-    result = run("check", "db.json")
+    result = run("check", "db.json", expect=2)
     assert result.code == 2 and "db.json" in result.err and cause in result.err
 
 

@@ -45,7 +45,7 @@ def test_depfiles_prove_reach_only(box):
 )
 def test_a_rule_that_needs_more_than_a_depfile_says_so(box, needy):
     box.write(LEAK | {"a.d": "a.o: cl/a.cpp common/util.h \\\n neon/n.h\n"}, needy)
-    result = run("check", "a.d")
+    result = run("check", "a.d", expect=2)
     assert result.code == 2 and "the rule 'r' cannot be decided" in result.err
 
 
@@ -108,7 +108,7 @@ def test_msvc_logs_in_any_language(box, prefix):
 )
 def test_damaged_output_is_no_pass(box, text, cause):
     box.write(LEAK | {"out.txt": text})
-    result = run("check", "out.txt")
+    result = run("check", "out.txt", expect=2)
     assert result.code == 2 and cause in result.err
 
 
@@ -124,7 +124,7 @@ def test_a_log_cannot_clear_a_header_whose_include_was_a_repeat(box):
         "cl/c.h": '#include "neon/n.h"\n',
         "neon/n.h": "#pragma once\n",
     }
-    result = check(logged(box.write(files, NO_NEON), "m.cpp"))
+    result = check(logged(box.write(files, NO_NEON), "m.cpp"), expect=2)
     assert result.code == 2 and "does not show what cl/c.h pulls in" in result.err
 
 
@@ -159,7 +159,7 @@ def test_a_build_folder_beside_the_project(box):
 def test_a_depfile_cannot_show_that_an_approved_route_was_not_taken(box, config):
     box.write(LEAK | {"a.d": "a.o: cl/a.cpp common/util.h neon/n.h\n", "b.d": "a.o: cl/a.cpp neon/n.h\n"}, config)
     assert (check().code, check("b.d").code) == (0, 1)
-    assert "only through common/util.h" in check("a.d").err
+    assert "only through common/util.h" in check("a.d", expect=2).err
 
 
 def test_generated_files_are_external_in_a_depfile_too(box):

@@ -62,7 +62,7 @@ def test_a_folder_rule_on_names_alone_is_no_pass(box):
     neon = MAP.replace("src/gpu/gpu_scale.cpp", "src/backends/neon/NeonOther.cpp")
     box.write({"neon.map": neon}, rule("forbidden", from_=WORKLOADS, to="src/backends/neon/"))
     for extra in ([], ["neon.map"]):
-        result = run("check", shared("armnn-five-maps"), *extra)
+        result = run("check", shared("armnn-five-maps"), *extra, expect=2)
         assert result.code == 2
         assert "names without folders" in result.err and "--source-root" in result.err
 
@@ -172,7 +172,7 @@ def test_other_maps_in_a_folder_are_passed_over(box, tmp_path):
     (tmp_path / "maps").mkdir()
     others = [shutil.copy(file, tmp_path / "maps") for file in html.glob("*.map") if "__incl" not in file.name]
     assert len(others) >= 4
-    assert run("check", tmp_path / "maps").code == 2
+    assert run("check", tmp_path / "maps", expect=2).code == 2
     shutil.copy(html / "a_8h__incl.map", tmp_path / "maps")
     assert [file["path"] for file in graph(tmp_path / "maps")["files"]] == ["src/a/a.h", "src/b/b.h"]
 
@@ -216,7 +216,7 @@ def test_several_maps_on_standard_input(box, monkeypatch):
 def test_a_map_from_before_1_8_15_gives_reach_only(box):
     box.write({"old.map": re.sub(r"(?m)^<area(?!.*href).*\n", "", MAP)})
     assert {each["evidence"] for each in graph("old.map")["includes"]} == {"reached"}
-    assert "needs direct includes" in run("check", "old.map").err
+    assert "needs direct includes" in run("check", "old.map", expect=2).err
 
 
 def test_a_map_with_exactly_the_node_limit_may_be_truncated(box):

@@ -129,7 +129,7 @@ def test_a_damaged_file_is_a_failure_that_names_it(document, alone, version, set
             file.unlink(missing_ok=True)
             if data is not None:
                 file.write_bytes(data)
-            result = check(file.parent, *alone)
+            result = check(file.parent, *alone, expect=2)
             assert result.code == 2, (name, data)
             assert file.name in result.err
         file.write_bytes(whole)
@@ -149,7 +149,7 @@ def test_a_cut_off_file_is_a_failure_that_names_it(document, alone, settings, na
     file = document(PROJECT, **settings) / name
     whole = file.read_bytes()
     file.write_bytes(whole[: len(whole) // 2])
-    result = check(file.parent, *alone)
+    result = check(file.parent, *alone, expect=2)
     assert result.code == 2
     assert file.name in result.err
 

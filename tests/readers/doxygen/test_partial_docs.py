@@ -169,7 +169,7 @@ def test_source_root_is_not_advised_when_the_sources_are_there(box):
         },
         rule("forbidden", from_="*.cpp", to="src/x/"),
     )
-    result = check("a_8cpp__incl.map")
+    result = check("a_8cpp__incl.map", expect=2)
     assert "More than one file" in result.notices["name-only"]
     assert "cannot be decided" in result.err
     assert "--source-root" not in result.out + result.err

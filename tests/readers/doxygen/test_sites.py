@@ -208,7 +208,7 @@ def test_a_file_with_no_graph_is_incomplete_not_clean(generate, alone):
 
 @pytest.mark.parametrize("settings", [{"SHOW_INCLUDE_FILES": "NO"}, {"EXTRACT_ALL": "NO"}])
 def test_docs_with_no_include_information_name_the_settings(generate, settings):
-    result = run("check", generate(VERBATIM_HEADERS="NO", **settings))
+    result = run("check", generate(VERBATIM_HEADERS="NO", **settings), expect=2)
     assert result.code == 2
     assert "EXTRACT_ALL = YES" in result.err and "SHOW_INCLUDE_FILES = YES" in result.err
 
@@ -217,7 +217,7 @@ def test_no_link_is_followed_out_of_the_folder(generate, tmp_path, alone):
     html = generate()
     (html / "Backend_8cpp.html").rename(tmp_path / "outside.html")
     (html / "Backend_8cpp.html").symlink_to(tmp_path / "outside.html")
-    result = run("graph", html, *alone)
+    result = run("graph", html, *alone, expect=2)
     assert result.code == 2 and "lies outside" in result.err
     assert all(each["from"] != "src/cl/Backend.cpp" for each in result.json["includes"])
 
