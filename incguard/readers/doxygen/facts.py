@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
+from incguard.cpp.directive import HeaderName
 from incguard.graph.model import Origin
 
 ROOT = 1
@@ -29,7 +30,7 @@ class Drawing(NamedTuple):
 class Listed(NamedTuple):
     """An include that Doxygen's preprocessor saw."""
 
-    operand: str
+    header: HeaderName
     page: str | None
     line: int | None  # in the document
 

@@ -10,8 +10,8 @@ from typing import NamedTuple
 from incguard.errors import IncguardError
 from incguard.fs.snapshot import Snapshot
 from incguard.graph.names import name_of
-from incguard.readers.doxygen.formats import read_document
 from incguard.readers.doxygen.markup import RESTORE, Element, has_class, parse_html, require_whole_page, text_of
+from incguard.readers.inputs import read_document
 
 _INDEX_NAMES = ("index.xml", "files.html", "files.xhtml", "files.htm")
 # Which of these holds the menu depends on Doxygen's version and settings.

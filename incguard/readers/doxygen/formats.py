@@ -4,10 +4,8 @@ from __future__ import annotations
 
 import re
 
-from incguard.readers.inputs import read_document as read_document
 
-
-class Kind:
+class Format:
     MAP = "map"
     DOT = "dot"
     SVG = "svg"
@@ -16,13 +14,13 @@ class Kind:
     TAGS = "tags"
 
 
-_BY_FIRST_TAG = {"svg": Kind.SVG, "doxygen": Kind.XML, "tagfile": Kind.TAGS}
+_BY_FIRST_TAG = {"svg": Format.SVG, "doxygen": Format.XML, "tagfile": Format.TAGS}
 
 
-def kind_of(text: str, name: str = "") -> str | None:
+def format_of(text: str) -> str | None:
     head = text[:4000]
     if head.startswith("<map "):
-        return Kind.MAP
+        return Format.MAP
     is_json = re.match(r'\s*(\{\s*"|\[\s*[{\]])', head) is not None
     if is_json or "\0" in head:
         return None
@@ -30,11 +28,11 @@ def kind_of(text: str, name: str = "") -> str | None:
     if first_tag in _BY_FIRST_TAG:
         return _BY_FIRST_TAG[first_tag]
     if first_tag and re.search(r"""class=["']?(headertitle|contents)\b""", text):
-        return Kind.HTML
+        return Format.HTML
     if re.search(r"(?i)<map\s+(id|name)\s*=|<area\s[^<>]*coords", text):
-        return Kind.MAP
+        return Format.MAP
     if re.search(r'(?m)^\s*digraph\s+"', head):
-        return Kind.DOT
+        return Format.DOT
     return None
 
 

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 
+from incguard.cpp.directive import parse_header_name
 from incguard.graph.names import SOURCE_ENDINGS, name_of
 from incguard.readers.doxygen.facts import Listed, Page
 from incguard.readers.doxygen.listing import ListedLine, directive_text, verbatim_text
@@ -94,8 +95,8 @@ def _include_list(head: Element) -> Iterator[Listed]:
         if directive := _DIRECTIVE.fullmatch(" ".join(text_of(code).replace("\xa0", " ").split()).rstrip(";")):
             link = code.find("a")
             target = None if link is None or has_class(link, "elRef") else page_of(link.get("href", ""))
-            operand = directive[1]
-            yield Listed(operand[0] + operand[1:-1].strip() + operand[-1], target, code.sourceline)
+            header = parse_header_name(directive[1])
+            yield Listed(header._replace(spelling=header.spelling.strip()), target, code.sourceline)
 
 
 def _graphs(head: Element) -> Iterator[tuple[str, bool | None]]:

@@ -80,7 +80,7 @@ def _name_from_links(page: Page, facts: Facts) -> str:
     if decoded := decode_page_name(page.key):
         return decoded
     spellings = (
-        each.operand[1:-1] for other in facts.pages.values() for each in other.listed or () if each.page == page.key
+        each.header.spelling for other in facts.pages.values() for each in other.listed or () if each.page == page.key
     )
     labels = (
         drawing.labels.get(box) for drawing in facts.drawings for box, key in drawing.pages.items() if key == page.key

@@ -33,7 +33,7 @@ class Parsed(NamedTuple):
 
 
 def kind_of(text: str, is_named: bool) -> str | None:
-    return Kind.DOCUMENTS if formats.kind_of(text) else None
+    return Kind.DOCUMENTS if formats.format_of(text) else None
 
 
 def read(inputs: Sequence[Input], context: ReadContext) -> list[IncludeGraph]:
@@ -48,7 +48,7 @@ def read(inputs: Sequence[Input], context: ReadContext) -> list[IncludeGraph]:
         is_in_site = each.path != STANDARD_INPUT and site_index(context.snapshot, each.path) is not None
         of_site = []
         for document in parsed:
-            if is_in_site and document.items and document.format != formats.Kind.TAGS:
+            if is_in_site and document.items and document.format != formats.Format.TAGS:
                 of_site.append(document)
             else:
                 loose.append(document)
@@ -63,7 +63,7 @@ def parse(snapshot: Snapshot, document: Document) -> Parsed:
     path = document.path
     try:
         text = document.text or read_document(snapshot, path)
-        document_format = formats.kind_of(text)
+        document_format = formats.format_of(text)
         if document_format is None:
             cause = "it is not a file's include graph or page" if text.strip() else "it is empty"
             return Parsed(path, failure=f"{path}: nothing to check: {cause}")

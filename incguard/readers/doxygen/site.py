@@ -14,12 +14,13 @@ from incguard.graph.model import Origin
 from incguard.readers.doxygen.documents import absorb, parse_document
 from incguard.readers.doxygen.facts import Drawing, Facts, Page
 from incguard.readers.doxygen.file_list import read_file_list, refuse_lost_file_list
-from incguard.readers.doxygen.formats import Kind, kind_of, read_document
+from incguard.readers.doxygen.formats import Format, format_of
 from incguard.readers.doxygen.html_pages import read_html
 from incguard.readers.doxygen.maps import read_map
 from incguard.readers.doxygen.markup import RESTORE, require_whole_page
 from incguard.readers.doxygen.page_names import page_of
 from incguard.readers.doxygen.xml_pages import indexed_files, read_xml
+from incguard.readers.inputs import read_document
 
 # The files that may hold a page's graph, best first. A map is last since it has no labels and no marks of truncation.
 _GRAPH_ENDINGS = (".dot", ".dot.gz", "_org.svg", ".svg", ".map", ".dot.cmapx")
@@ -133,7 +134,7 @@ def _read_graph(
         kind, drawing = _best_drawing(snapshot, folder, stem)
         # A map can stand in for a bitmap, but it lacks the labels that an SVG had.
         picture = os.path.normpath(os.path.join(folder, home, link))
-        if kind == Kind.MAP and link.endswith(".svg") and not snapshot.is_file(picture):
+        if kind == Format.MAP and link.endswith(".svg") and not snapshot.is_file(picture):
             return f"{picture}: the graph is missing, though {os.path.basename(page.document)} embeds it. {RESTORE}"
         if drawing is None:
             return kind, list(_inline_map(snapshot, page, link, reverse))
@@ -151,13 +152,13 @@ def _best_drawing(snapshot: Snapshot, folder: str, stem: str) -> tuple[str, Draw
         if document is None or not snapshot.is_file(document):
             continue
         text = read_document(snapshot, document)
-        kind = kind_of(text, document)
-        if kind is None or kind not in (Kind.MAP, Kind.DOT, Kind.SVG):
+        kind = format_of(text)
+        if kind is None or kind not in (Format.MAP, Format.DOT, Format.SVG):
             raise IncguardError(f"{document}: the graph is empty or cut off. {RESTORE}")
         for found in parse_document(kind, text, document):
             if isinstance(found, Drawing):
                 return kind, found
-    return Kind.MAP, None
+    return Format.MAP, None
 
 
 def _inline_map(snapshot: Snapshot, page: Page, link: str, reverse: bool | None) -> Iterator[Drawing]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 
+from incguard.cpp.directive import ANGLE
 from incguard.cpp.scan import scan
 from incguard.fs.tree import Tree
 from incguard.graph.builder import GraphBuilder
@@ -43,13 +44,13 @@ def add_spelled_includes(
     for file in own:
         text, unlisted[file] = _text(pages[file]) if file in pages else ("", {})
         tree.put(stand_in[file], text.encode(errors="replace"))
-        for operand, key, _ in (pages[file].listed or ()) if file in pages else ():
+        for header, key, _ in (pages[file].listed or ()) if file in pages else ():
             target = files.get(key or "")
-            if target not in stand_in or (operand[0] == "<" and is_system_header(operand[1:-1])):
+            if target not in stand_in or (header.form == ANGLE and is_system_header(header.spelling)):
                 continue
             # Doxygen also links by a plain string suffix, and regardless of case.
-            if could_mean(operand[1:-1], unnumbered(builder.paths[target]), builder.kinds[target] != NAME_ONLY):
-                hints[folder_of(stand_in[file]), operand] = stand_in[target]
+            if could_mean(header.spelling, unnumbered(builder.paths[target]), builder.kinds[target] != NAME_ONLY):
+                hints[folder_of(stand_in[file]), header.as_written()] = stand_in[target]
     read = read_sources(Sources(tree, ["", *tree.stamps], settings._replace(hints=hints, is_excluded=None)))
     file_of = {path: file for file, path in stand_in.items()}
     ids = [
@@ -84,9 +85,9 @@ def _text(page: Page) -> tuple[str, dict[int, int | None]]:
         # Doxygen hides parts of a listing, which can leave an #if open. Each include then counts without its condition.
         text = re.sub(r"(?m)^[ \t]*#[ \t]*(if|el|endif).*", "", text)
         shown = scan(text.encode(errors="replace"))
-    extra = [each for each in page.listed or () if each.operand not in shown.operands]
+    extra = [each for each in page.listed or () if each.header.as_written() not in shown.operands]
     lines = {number: each.line for number, each in enumerate(extra, text.count("\n") + 2)}
-    return text + "".join(f"\n#include {each.operand}" for each in extra), lines
+    return text + "".join(f"\n#include {each.header.as_written()}" for each in extra), lines
 
 
 def _located(include: Include, page: Page, unlisted: Mapping[int, int | None]) -> Include:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from incguard.cpp.directive import ANGLE, QUOTE, HeaderName
 from incguard.readers.doxygen.facts import Listed, Page
 from incguard.readers.doxygen.listing import ListedLine, directive_text, verbatim_text
 from incguard.readers.doxygen.markup import Element, has_class, parse_xml, text_of
@@ -39,8 +40,8 @@ def _includes(compound: Element, link: str) -> Iterator[Listed]:
     for include in compound.iterfind("includes"):
         spelling, target = text_of(include).strip(), include.get(link)
         if spelling:
-            operand = f'"{spelling}"' if include.get("local") == "yes" else f"<{spelling}>"
-            yield Listed(operand, page_of(target) if target else None, include.sourceline)
+            form = QUOTE if include.get("local") == "yes" else ANGLE
+            yield Listed(HeaderName(spelling, form), page_of(target) if target else None, include.sourceline)
 
 
 def _number(line: Element) -> int:
