@@ -10,12 +10,13 @@ from incguard.cli.console import emit
 from incguard.errors import IncguardError
 from incguard.fs import git
 from incguard.init.drafting import draft_config
-from incguard.init.survey import survey
-from incguard.policy.document import CONFIG_NAMES, is_config
+from incguard.init.survey import Survey, survey
+from incguard.policy.config_files import CONFIG_NAMES, config_in
 from incguard.reports.context import printable
 from incguard.session.project import Project
 from incguard.version import __version__
 
+_DEFAULT_NAME = CONFIG_NAMES[0]
 _NEXT_STEPS = """
 Next:
   incguard check       shows the findings
@@ -37,25 +38,54 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     root = options.source_root or "."
-    path = options.output or os.path.normpath(os.path.join(root, CONFIG_NAMES[0]))
-    rivals = [] if options.output else [os.path.normpath(os.path.join(root, name)) for name in CONFIG_NAMES]
-    if existing := next(filter(is_config, rivals), path if path != "-" and os.path.lexists(path) else None):
-        raise IncguardError(
-            f"{existing}: it is there already, and init never overwrites a config. --output - prints a new one."
-        )
-    project = Project(request_of(options)._replace(config="recommended", source_root=root))
+    path = options.output or os.path.normpath(os.path.join(root, _DEFAULT_NAME))
+    if not options.output:
+        # A new incguard.toml would hide a config of another name.
+        existing = config_in(root)
+        if existing:
+            raise _exists_error(os.path.normpath(existing))
+    if path != "-" and os.path.lexists(path):
+        raise _exists_error(path)
+
+    request = request_of(options)._replace(config="recommended", source_root=root)
+    project = Project(request)
     found = survey(project)
     text = draft_config(found)
     emit(text, path)
     if path != "-":
-        top = git.top_level(project.root)
-        place = os.path.relpath(path, top).replace(os.sep, "/") if top else CONFIG_NAMES[0]
-        arguments = f"        args: [--config, {printable(place)}]\n" if place != CONFIG_NAMES[0] else ""
-        rules, suggested = text.count("\n[[rule]]"), text.count("\n# [[rule]]")
-        newest = found.releases[-1].folder
-        when = f"in {printable(newest or '')}/" if found.releases[1:] else "today"
-        emit(f"Wrote {printable(path)}. Rules that hold {when}: {rules}. Suggested, in comments: {suggested}.\n")
-        if found.releases[1:]:
-            emit(f"There are {len(found.releases)} releases. The older ones may break those rules.\n")
-        emit(_NEXT_STEPS.format(version=__version__, hook="incguard-docs" if newest else "incguard") + arguments)
+        emit(_summary(path, text, found))
+        emit(_next_steps(path, project.root, found))
     return 0
+
+
+def _exists_error(path: str) -> IncguardError:
+    return IncguardError(
+        f"{path}: it is there already, and init never overwrites a config. --output - prints a new one."
+    )
+
+
+def _summary(path: str, config_text: str, found: Survey) -> str:
+    holding = config_text.count("\n[[rule]]")
+    suggested = config_text.count("\n# [[rule]]")
+    when = "today"
+    caveat = ""
+    if len(found.releases) > 1:
+        newest = found.releases[-1].folder or ""
+        when = f"in {printable(newest)}/"
+        caveat = f"There are {len(found.releases)} releases. The older ones may break those rules.\n"
+    return f"Wrote {printable(path)}. Rules that hold {when}: {holding}. Suggested, in comments: {suggested}.\n{caveat}"
+
+
+def _next_steps(path: str, root: str, found: Survey) -> str:
+    hook = "incguard"
+    if found.releases[-1].folder:
+        hook = "incguard-docs"
+    text = _NEXT_STEPS.format(version=__version__, hook=hook)
+
+    # Hooks run at the top of the repository, so a config anywhere else must be named.
+    top = git.top_level(root)
+    if top:
+        path_from_top = os.path.relpath(path, top).replace(os.sep, "/")
+        if path_from_top != _DEFAULT_NAME:
+            text += f"        args: [--config, {printable(path_from_top)}]\n"
+    return text

@@ -8,7 +8,8 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from incguard.errors import IncguardError, did_you_mean
-from incguard.policy.document import Document, open_document
+from incguard.policy.config_files import open_document
+from incguard.policy.document import Document
 from incguard.policy.options import RULE_KEYS, SETTINGS, Key, Option, ShapeError, check_table, listed
 from incguard.policy.patterns import PatternError
 from incguard.policy.selectors import STANDARD_GROUP, Selector, parse_selector

@@ -1,15 +1,16 @@
-"""Config files: finding them, parsing their TOML, and pointing at a line in them."""
+"""One config file: its parsed TOML, and errors that point at a line of it."""
 
 from __future__ import annotations
 
 import os
 import re
 import sys
-from collections.abc import Iterable
+from functools import cached_property
 from typing import Any
 
-from incguard.errors import IncguardError, did_you_mean
+from incguard.errors import IncguardError
 from incguard.fs.text import read_text
+from incguard.policy.key_lines import key_lines
 from incguard.policy.options import Key
 
 if sys.version_info >= (3, 11):
@@ -17,102 +18,82 @@ if sys.version_info >= (3, 11):
 else:
     import tomli as tomllib
 
-CONFIG_NAMES = ("incguard.toml", ".incguard.toml", "pyproject.toml")
+PYPROJECT = "pyproject.toml"
 MAX_CONFIG_BYTES = 4 << 20
 
 
 class Document:
-    """One TOML file. `name` is how messages call it."""
+    """`name` is what messages call the file. `data` is the [tool.incguard] table, if there is one, or else it all."""
 
     def __init__(self, path: str, name: str, is_pack: bool = False, text: str | None = None) -> None:
+        if text is None:
+            text = read_text(path, MAX_CONFIG_BYTES)
         self.path = os.path.abspath(path)
         self.name = name
         self.is_pack = is_pack
-        self.text = read_text(path, MAX_CONFIG_BYTES) if text is None else text
-        try:
-            self.data: dict[str, Any] = tomllib.loads(self.text)
-        except (ValueError, RecursionError) as error:
-            cause = "nested too deeply" if isinstance(error, RecursionError) else str(error)
-            line = re.search(r"at line (\d+)", cause)
-            hint = " Write paths with / or in 'single quotes'." if re.search("escape|hex value", cause) else ""
-            raise IncguardError(f"{name}{':' + line[1] if line else ''}: not valid TOML: {cause}.{hint}") from None
-        tool = self.data.get("tool")
-        section = tool.get("incguard") if isinstance(tool, dict) else None
-        self._nested = isinstance(section, dict)
-        if isinstance(section, dict):
-            self.data = section
-        elif os.path.basename(path) == "pyproject.toml":
+        self.text = text
+        self._whole_file = parse_toml(text, name)
+        self._table_key: Key = ()
+        if isinstance(tool_section(self._whole_file), dict):
+            self._table_key = ("tool", "incguard")
+        elif os.path.basename(path) == PYPROJECT:
             raise IncguardError(f"{name}: it has no [tool.incguard] table")
-
-    def line_of(self, key: Key, value: str | None = None) -> int:
-        """tomllib keeps no positions, so this follows the key's parts through the text."""
-        text = re.sub(r"(?m)^[ \t]*#.*", "", self.text)
-        start = re.search(r"tool\s*\.\s*incguard", text) if self._nested else None
-        position = start.start() if start else 0
-        for index, part in enumerate(key):
-            if isinstance(part, str):
-                found = re.compile(rf"""(?<![\w/@-])["']?{re.escape(part)}["']?[ \t]*[=\].]""").search(text, position)
-            elif key[:index] == ("rule",):
-                headers = list(re.finditer(r"(?m)^[ \t]*\[\[[ \t]*(?:tool\.incguard\.)?rule[ \t]*\]\]", text))
-                found = headers[part] if part < len(headers) else None
-            else:
-                tables = list(re.compile(r"\{\s*[\w-]+\s*=|\[\[[^\n\"']*\]\]").finditer(text, position))
-                found = tables[part] if key[index - 1] == "except" and part < len(tables) else None
-            position = found.start() if found else position
-        if value is not None and (at := text.find(value, position)) >= 0:
-            position = at
-        return text.count("\n", 0, position) + 1
+        self.data: dict[str, Any] = self._value_at(self._table_key)
 
     def error(self, key: Key, message: str) -> IncguardError:
         return IncguardError(f"{self.name}:{self.line_of(key)}: {message}")
 
+    def line_of(self, key: Key, value: str | None = None) -> int:
+        """The line of `key` in `data`, or of the nearest table around it that is written.
 
-def _pack_folder() -> str:
-    package = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
-    shipped = os.path.join(package, "rules")
-    return shipped if os.path.isdir(shipped) else os.path.join(os.path.dirname(package), "rules")
+        With `value`, it is the first line from there on that has this pattern, if one does.
+        """
+        key = self._table_key + key
+        while key and key not in self._lines:
+            key = key[:-1]
+        key_line = self._lines.get(key, 1)
+        if value is None:
+            return key_line
+        for later_key, line in self._lines.items():
+            if line >= key_line and self._value_at(later_key) in (value, f"!{value}"):
+                return line
+        return key_line
 
+    @cached_property
+    def _lines(self) -> dict[Key, int]:
+        return key_lines(self.text)
 
-def pack_names() -> list[str]:
-    return sorted(name.removesuffix(".toml") for name in os.listdir(_pack_folder()) if name.endswith(".toml"))
-
-
-def open_pack(name: str) -> Document:
-    return Document(os.path.join(_pack_folder(), f"{name}.toml"), f"pack {name}", is_pack=True)
-
-
-def open_document(reference: str, folder: str = "") -> Document:
-    """A config file, relative to `folder`, or a pack."""
-    path = os.path.join(folder, reference)
-    if reference in pack_names():
-        return open_pack(reference)
-    if os.path.exists(path):
-        return Document(path, os.path.normpath(path))
-    hint = did_you_mean(reference, pack_names(), 0.6) or f" The packs are: {', '.join(pack_names())}."
-    raise IncguardError(f"{reference}: no such config file or pack.{hint}")
-
-
-def is_config(path: str) -> bool:
-    if not os.path.isfile(path):
-        return False
-    if os.path.basename(path) != "pyproject.toml":
-        return True
-    return (
-        re.search(r"(?m)^[ \t]*(\[+[ \t]*)?(tool[ \t]*\.[ \t]*)?\"?incguard\"?[ \t]*[\].]", read_text(path)) is not None
-    )
+    def _value_at(self, key: Key) -> Any:
+        value: Any = self._whole_file
+        for part in key:
+            value = value[part]
+        return value
 
 
-def find_config(folder: str) -> str | None:
-    """The nearest config at or above `folder`."""
-    while True:
-        for name in CONFIG_NAMES:
-            if is_config(path := os.path.join(folder, name)):
-                return path
-        if folder == (parent := os.path.dirname(folder)):
-            return None
-        folder = parent
+def tool_section(data: dict[str, Any]) -> object:
+    """The value of `tool.incguard`, or None."""
+    tools = data.get("tool")
+    if not isinstance(tools, dict):
+        return None
+    return tools.get("incguard")
 
 
-def configs_among(root: str, paths: Iterable[str]) -> list[str]:
-    named = (path for path in paths if path.endswith(CONFIG_NAMES) and os.path.basename(path) in CONFIG_NAMES)
-    return sorted(path for path in named if is_config(os.path.join(root, path)))
+def parse_toml(text: str, name: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except RecursionError:
+        raise _syntax_error(name, "nested too deeply") from None
+    except ValueError as error:
+        raise _syntax_error(name, str(error)) from None
+
+
+def _syntax_error(name: str, cause: str) -> IncguardError:
+    place = name
+    # Before Python 3.14, the parser gives the line only in its message.
+    line = re.search(r"at line (\d+)", cause)
+    if line:
+        place = f"{name}:{line[1]}"
+    message = f"{place}: not valid TOML: {cause}."
+    if "escape" in cause or "hex value" in cause:
+        message += " Write paths with / or in 'single quotes'."
+    return IncguardError(message)

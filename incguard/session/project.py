@@ -21,7 +21,8 @@ from incguard.graph.model import IncludeGraph, Notice
 from incguard.graph.names import SOURCE_ENDINGS
 from incguard.link.settings import BuildFlags, SearchPath, SourceSettings, parse_macros
 from incguard.policy.config import Config
-from incguard.policy.document import CONFIG_NAMES, Document, configs_among, find_config, open_document, open_pack
+from incguard.policy.config_files import CONFIG_NAMES, configs_among, find_config, open_document, open_pack
+from incguard.policy.document import Document
 from incguard.policy.options import listed
 from incguard.policy.patterns import PatternError
 from incguard.readers.discovery import Found, InputName, find_inputs, holds_sources
