@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import difflib
 from collections.abc import Iterable
 
 
@@ -10,17 +11,23 @@ class IncguardError(Exception):
 
 
 def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" + ("" if count == 1 else "s")
+    if count == 1:
+        return f"1 {noun}"
+    return f"{count:,} {noun}s"
 
 
 def examples(names: Iterable[str], shown: int = 3) -> str:
+    """The first few names, and how many more there are."""
     listed = list(names)
-    rest = f" and {len(listed) - shown:,} more" if len(listed) > shown else ""
-    return ", ".join(listed[:shown]) + rest
+    text = ", ".join(listed[:shown])
+    if len(listed) > shown:
+        text += f" and {len(listed) - shown:,} more"
+    return text
 
 
 def did_you_mean(word: str, choices: Iterable[str], cutoff: float = 0.5) -> str:
-    import difflib
-
-    nearest = difflib.get_close_matches(word, sorted(choices), 1, cutoff)
-    return f" Did you mean '{nearest[0]}'?" if nearest else ""
+    """A sentence to add to a message, with its leading space. It is empty if no choice is near."""
+    nearest = difflib.get_close_matches(word, sorted(choices), n=1, cutoff=cutoff)
+    if not nearest:
+        return ""
+    return f" Did you mean '{nearest[0]}'?"

@@ -6,10 +6,9 @@ import gc
 import os
 import sys
 from collections.abc import Sequence
-from importlib import import_module
 from typing import NoReturn
 
-from incguard.cli.arguments import parse_arguments
+from incguard.cli.commands import parse_arguments, run_command
 from incguard.cli.console import print_error
 from incguard.errors import IncguardError
 
@@ -17,10 +16,13 @@ INTERRUPTED = 130
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    if arguments is None:
+        arguments = sys.argv[1:]
     try:
-        options = parse_arguments(sys.argv[1:] if arguments is None else arguments)
-        code: int = import_module(f"{__name__}.{options.command}").run(options)
+        options = parse_arguments(arguments)
+        return run_command(options)
     except SystemExit as request:
+        # argparse exits after --help, --version and bad usage.
         return int(request.code or 0)
     except IncguardError as error:
         print_error(str(error))
@@ -28,15 +30,15 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return INTERRUPTED
     except Exception as error:
-        if os.environ.get("INCGUARD_TRACEBACK"):
-            import traceback
-
-            traceback.print_exc()
-        print_error(
-            f"internal error: {error!r}\nRun again with INCGUARD_TRACEBACK=1 for the traceback, and please report it."
-        )
+        _report_internal_error(error)
         return 2
-    return code
+
+
+def _report_internal_error(error: Exception) -> None:
+    if os.environ.get("INCGUARD_TRACEBACK"):
+        sys.excepthook(type(error), error, error.__traceback__)
+    print_error(f"internal error: {error!r}")
+    print_error("Run again with INCGUARD_TRACEBACK=1 for the traceback, and please report it.")
 
 
 def run() -> NoReturn:

@@ -17,7 +17,11 @@ from incguard.session.checking import judge_for_baseline
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_inputs(parser)
     parser.add_argument(
-        "--rule", metavar="ID", action="append", default=[], help="record only this rule, and keep the rest"
+        "--rule",
+        metavar="ID",
+        action="append",
+        default=[],
+        help="record only this rule, and keep the rest",
     )
     parser.add_argument("--prune", action="store_true", help="only remove entries and lower values")
     add_shared_options(parser, ["json"])
@@ -27,25 +31,43 @@ def run(options: argparse.Namespace) -> int:
     project = project_of(options)
     path = baseline_path(project, options.baseline)
     name = os.path.relpath(path)
-    old = read_baseline(path, name) if options.prune or os.path.lexists(path) else Baseline()
+    if options.prune or os.path.lexists(path):
+        old = read_baseline(path, name)
+    else:
+        old = Baseline()
+
     result, update = judge_for_baseline(project, old, options.rule)
-    if report_failures(result.failures):
+    if result.failures:
+        report_failures(result.failures)
         print_error(f"{name} was not written.")
         return 2
+
     if options.prune:
         new = update.pruned()
-        removed = len(old.entries) - len(new.entries)
-        done = f"Entries removed: {removed:,}. Lowered: {update.count_lowered():,}. "
-        done += f"Left in {name}: {len(new.entries):,}."
+        summary = _pruned_summary(old, new, update.count_lowered(), name)
     else:
         new = update.recorded()
-        count = plural(sum(entry.times for entry in new.entries), "finding")
-        of_releases = f" of {plural(len(new.sites), 'release')}" if new.sites else ""
-        done = f"Recorded {count}{of_releases} in {name}. Commit it, and `incguard check` reports only new ones."
-    emit(baseline_text(new), options.output or path)
+        summary = _recorded_summary(new, name)
+
     if options.output:
+        emit(baseline_text(new), options.output)
         return 0
-    emit(printable(done) + "\n")
+    emit(baseline_text(new), path)
+    emit(printable(summary) + "\n")
     if old.version < FORMAT_VERSION:
         emit(f"It is now in format {FORMAT_VERSION}, so update incguard wherever it is read: hooks and CI too.\n")
     return 0
+
+
+def _pruned_summary(old: Baseline, new: Baseline, lowered: int, name: str) -> str:
+    left = len(new.entries)
+    removed = len(old.entries) - left
+    return f"Entries removed: {removed:,}. Lowered: {lowered:,}. Left in {name}: {left:,}."
+
+
+def _recorded_summary(baseline: Baseline, name: str) -> str:
+    count = sum(entry.times for entry in baseline.entries)
+    findings = plural(count, "finding")
+    if baseline.sites:
+        findings += " of " + plural(len(baseline.sites), "release")
+    return f"Recorded {findings} in {name}. Commit it, and `incguard check` reports only new ones."

@@ -17,26 +17,11 @@ from incguard.reports.context import printable
 _BAR_WIDTH = 24
 _QUIET_SECONDS = 1.0
 _REDRAW_SECONDS = 0.1
-
-
-def _write(stream: TextIO | None, text: str) -> None:
-    if stream is None:
-        return
-    encoding = stream.encoding or "utf-8"
-    try:
-        stream.write(text.encode(encoding, "backslashreplace").decode(encoding))
-        stream.flush()
-    except OSError as error:
-        # Otherwise the interpreter would fail again as it flushes on exit.
-        with suppress(OSError):
-            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
-        # A reader that has seen enough, as `head` has, changes no verdict.
-        if not isinstance(error, BrokenPipeError) and stream is sys.stdout:
-            raise IncguardError(f"standard output cannot be written: {cause_of(error)}") from None
+_ERASE_TO_END_OF_LINE = "\x1b[K"
 
 
 def print_note(text: str) -> None:
-    _write(sys.stderr, printable(text) + "\n")
+    _write_stream(sys.stderr, printable(text) + "\n")
 
 
 def print_error(message: str) -> None:
@@ -45,55 +30,108 @@ def print_error(message: str) -> None:
 
 
 def report_failures(failures: Sequence[str]) -> int:
-    """The exit code that they call for."""
+    """Prints them, and returns the exit code that they call for."""
+    if not failures:
+        return 0
     for failure in failures:
         print_note(f"incguard: {failure}")
-    return 2 if failures else 0
+    return 2
 
 
 def emit(text: str, path: str | None = None) -> None:
+    """Writes a command's output to a file, or to standard output."""
     if path is None or path == "-":
-        _write(sys.stdout, text)
+        _write_stream(sys.stdout, text)
         return
-    data = text.encode(errors="backslashreplace")
     try:
-        if os.path.exists(path) and not os.path.isfile(path):
-            with open(path, "wb") as device:
-                device.write(data)
-        else:
-            os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
-            write_atomically(path, data)
+        _write_file(path, text.encode(errors="backslashreplace"))
     except OSError as error:
         raise IncguardError(f"{path}: cannot be written: {cause_of(error)}") from None
+
+
+def _write_file(path: str, data: bytes) -> None:
+    if os.path.exists(path) and not os.path.isfile(path):
+        # A device or a pipe, such as /dev/stdout, must be written to and not replaced.
+        with open(path, "wb") as device:
+            device.write(data)
+        return
+    os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
+    write_atomically(path, data)
+
+
+def _write_stream(stream: TextIO | None, text: str) -> None:
+    # Python gives None for a stream that was closed when it started.
+    if stream is None:
+        return
+    encoding = stream.encoding or "utf-8"
+    encodable = text.encode(encoding, "backslashreplace").decode(encoding)
+    try:
+        stream.write(encodable)
+        stream.flush()
+    except BrokenPipeError:
+        # A reader that has seen enough, as `head` has, changes no verdict.
+        _discard_output(stream)
+    except OSError as error:
+        _discard_output(stream)
+        if stream is sys.stdout:
+            raise IncguardError(f"standard output cannot be written: {cause_of(error)}") from None
+
+
+def _discard_output(stream: TextIO) -> None:
+    """Otherwise the interpreter would fail again as it flushes on exit."""
+    with suppress(OSError):
+        null_device = os.open(os.devnull, os.O_WRONLY)
+        os.dup2(null_device, stream.fileno())
 
 
 def wants_color(choice: str, path: str | None) -> bool:
     if choice != "auto":
         return choice == "always"
-    is_terminal = not path and sys.stdout is not None and sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
-    return is_terminal and not os.environ.get("NO_COLOR")
+    if path or not _is_terminal(sys.stdout):
+        return False
+    if os.environ.get("NO_COLOR"):
+        return False
+    return os.environ.get("TERM") != "dumb"
 
 
 def shows_unicode(path: str | None) -> bool:
-    return bool(path) or "utf" in (getattr(sys.stdout, "encoding", None) or "").lower()
+    if path:
+        return True
+    encoding = getattr(sys.stdout, "encoding", None) or ""
+    return "utf" in encoding.lower()
+
+
+def _is_terminal(stream: TextIO | None) -> bool:
+    return stream is not None and stream.isatty()
 
 
 def progress_bar() -> Progress | None:
-    """Drawn on a terminal, once a run has lasted long enough to wonder about."""
-    if sys.stderr is None or not sys.stderr.isatty():
+    if not _is_terminal(sys.stderr):
         return None
-    next_draw = time.monotonic() + _QUIET_SECONDS
-    drawn = False
+    return _ProgressBar().update
 
-    def draw(label: str, done: int, total: int) -> None:
-        nonlocal next_draw, drawn
+
+class _ProgressBar:
+    """Drawn once a run has lasted long enough to wonder about."""
+
+    def __init__(self) -> None:
+        self._next_draw = time.monotonic() + _QUIET_SECONDS
+        self._is_visible = False
+
+    def update(self, label: str, done: int, total: int) -> None:
         if done == total:
-            _write(sys.stderr, "\r\x1b[K" * drawn)
-            drawn = False
-        elif time.monotonic() >= next_draw:
-            next_draw, drawn = time.monotonic() + _REDRAW_SECONDS, True
-            _write(
-                sys.stderr, f"\r{label} [{'#' * (_BAR_WIDTH * done // total):<{_BAR_WIDTH}}] {done:,}/{total:,}\x1b[K"
-            )
+            self._clear()
+        elif time.monotonic() >= self._next_draw:
+            self._draw(label, done, total)
 
-    return draw
+    def _draw(self, label: str, done: int, total: int) -> None:
+        filled = _BAR_WIDTH * done // total
+        bar = ("#" * filled).ljust(_BAR_WIDTH)
+        _write_stream(sys.stderr, f"\r{label} [{bar}] {done:,}/{total:,}{_ERASE_TO_END_OF_LINE}")
+        self._is_visible = True
+        self._next_draw = time.monotonic() + _REDRAW_SECONDS
+
+    def _clear(self) -> None:
+        if self._is_visible:
+            _write_stream(sys.stderr, f"\r{_ERASE_TO_END_OF_LINE}")
+        self._is_visible = False

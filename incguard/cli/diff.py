@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 import os
 
-from incguard.cli.arguments import add_shared_options, request_of
+from incguard.cli.arguments import add_shared_options, project_of
 from incguard.cli.console import emit, report_failures, shows_unicode, wants_color
 from incguard.errors import IncguardError
 from incguard.explain.changes import compare
@@ -16,7 +16,7 @@ from incguard.reports.changes import render_markdown, render_text
 from incguard.reports.context import ReportContext
 from incguard.reports.wording import json_text
 from incguard.session.history import Revision, read_input
-from incguard.session.project import Project, Request, only_graph
+from incguard.session.project import Project, only_graph
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,27 +25,35 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_shared_options(parser, ["text", "json", "markdown"])
 
 
-def _graph(name: str, request: Request) -> IncludeGraph:
-    project = Project(request)
+def run(options: argparse.Namespace) -> int:
+    old = _read_graph(project_of(options), options.old)
+    new = _read_graph(project_of(options), options.new)
+    old_view = merged_view(old, old.own_variant(options.variant))
+    new_view = merged_view(new, new.own_variant(options.variant))
+    changes = compare(old_view, new_view)
+
+    if options.format == "json":
+        text = json_text(changes)
+    elif options.format == "markdown":
+        text = render_markdown(changes)
+    else:
+        color = wants_color(options.color, options.output)
+        context = ReportContext(color, shows_unicode(options.output))
+        text = render_text(changes, context)
+    emit(text, options.output)
+    return report_failures([*old.completeness.failures, *new.completeness.failures])
+
+
+def _read_graph(project: Project, name: str) -> IncludeGraph:
+    """A name that is both an input and a revision means the input."""
     if name != "-" and not os.path.exists(name):
-        if not git.top_level(project.root):
-            raise IncguardError(
-                f"{name}: no such file or folder, and there is no git repository to look for a revision in"
-            )
-        return only_graph(Revision(project, name).read())
+        return _read_revision(project, name)
     if os.path.realpath(name) == project.root:
         return project.read_graph()
     return only_graph(read_input(project, name))
 
 
-def run(options: argparse.Namespace) -> int:
-    graphs = [_graph(name, request_of(options)) for name in (options.old, options.new)]
-    changes = compare(*(merged_view(graph, graph.own_variant(options.variant)) for graph in graphs))
-    if options.format == "text":
-        text = render_text(
-            changes, ReportContext(wants_color(options.color, options.output), shows_unicode(options.output))
-        )
-    else:
-        text = json_text(changes) if options.format == "json" else render_markdown(changes)
-    emit(text, options.output)
-    return report_failures([failure for graph in graphs for failure in graph.completeness.failures])
+def _read_revision(project: Project, name: str) -> IncludeGraph:
+    if not git.top_level(project.root):
+        raise IncguardError(f"{name}: no such file or folder, and there is no git repository to look for a revision in")
+    return only_graph(Revision(project, name).read())

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import argparse
+from collections.abc import Callable
+from collections.abc import Set as AbstractSet
 
 from incguard.cli.arguments import add_inputs, add_shared_options, positive, project_of
 from incguard.cli.console import emit, report_failures
@@ -12,7 +14,7 @@ from incguard.errors import IncguardError
 from incguard.explain.diagram import Diagram, around, by_folder, by_group, draw
 from incguard.explain.naming import select_named
 from incguard.graph.model import IncludeGraph
-from incguard.graph.view import merged_view
+from incguard.graph.view import View, merged_view
 from incguard.policy.selection import Matcher
 from incguard.reports.diagrams import render_dot, render_mermaid
 from incguard.reports.graph_json import render_graph
@@ -22,17 +24,26 @@ from incguard.session.project import Project
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_inputs(parser)
-    add = parser.add_argument
-    add("--focus", metavar="PATTERN", help="draw only these files, what they pull in and what pulls them in")
-    add("--depth", type=positive, metavar="N", help="go at most N includes from the focus, or from the topmost files")
-    add("--collapse", choices=("folders", "groups"), help="draw one box for each folder or group")
-    add("--folder-depth", type=positive, metavar="N", help="collapse to folders at most N levels down")
-    add("--externals", action="store_true", help="draw headers from outside the project too")
+    parser.add_argument(
+        "--focus",
+        metavar="PATTERN",
+        help="draw only these files, what they pull in and what pulls them in",
+    )
+    parser.add_argument(
+        "--depth",
+        type=positive,
+        metavar="N",
+        help="go at most N includes from the focus, or from the topmost files",
+    )
+    parser.add_argument("--collapse", choices=("folders", "groups"), help="draw one box for each folder or group")
+    parser.add_argument("--folder-depth", type=positive, metavar="N", help="collapse to folders at most N levels down")
+    parser.add_argument("--externals", action="store_true", help="draw headers from outside the project too")
     add_shared_options(parser, ["json", "dot", "mermaid"])
 
 
 def run(options: argparse.Namespace) -> int:
-    if options.format == "json" and (options.focus or options.depth or options.collapse or options.folder_depth):
+    asks_for_a_part = options.focus or options.depth or options.collapse or options.folder_depth
+    if options.format == "json" and asks_for_a_part:
         raise IncguardError(
             "--focus, --depth and --collapse need --format dot or mermaid. JSON is always the whole graph."
         )
@@ -40,28 +51,51 @@ def run(options: argparse.Namespace) -> int:
     graph = project.read_graph()
     if options.format == "json":
         text = render_graph(graph)
+    elif options.format == "dot":
+        text = render_dot(_diagram(project, graph, options))
     else:
-        text = (render_dot if options.format == "dot" else render_mermaid)(_diagram(project, graph, options))
+        text = render_mermaid(_diagram(project, graph, options))
     emit(text, options.output)
     return report_failures(graph.completeness.failures)
 
 
 def _diagram(project: Project, graph: IncludeGraph, options: argparse.Namespace) -> Diagram:
     view = merged_view(graph, graph.own_variant(options.variant))
-    focus = select_named(options.focus, Matcher(graph), project.config).files if options.focus else frozenset()
-    files = set(range(len(graph.paths)))
-    if focus or options.depth:
-        files = around(view, focus or {file for file in view.files if not view.includers[file]}, options.depth)
-    violating = {
-        edge for finding in CheckRun(graph, project.scope()).result().findings for edge in edges_at_fault(finding)
-    }
+    focus: AbstractSet[int] = frozenset()
+    if options.focus:
+        focus = select_named(options.focus, Matcher(graph), project.config).files
+    files = _files_to_draw(view, focus, options.depth)
+    violating = _violating_edges(project, graph)
     if not options.externals:
-        files -= graph.externals - focus - {graph.ids[target] for _, target in violating}
-    collapse = None
+        # An external header is still drawn if it is in focus, or if including it breaks a rule.
+        violating_targets = {graph.ids[target] for _, target in violating}
+        files -= graph.externals - focus - violating_targets
+    return draw(view, files, focus, violating, _box_labeller(project, view, options))
+
+
+def _files_to_draw(view: View, focus: AbstractSet[int], depth: int | None) -> set[int]:
+    if focus:
+        return around(view, focus, depth)
+    if depth:
+        topmost = {file for file in view.files if not view.includers[file]}
+        return around(view, topmost, depth)
+    return set(range(len(view.paths)))
+
+
+def _violating_edges(project: Project, graph: IncludeGraph) -> set[tuple[str, str]]:
+    result = CheckRun(graph, project.scope()).result()
+    edges: set[tuple[str, str]] = set()
+    for finding in result.findings:
+        edges.update(edges_at_fault(finding))
+    return edges
+
+
+def _box_labeller(project: Project, view: View, options: argparse.Namespace) -> Callable[[int], str] | None:
+    """What names the box that a file is collapsed into. None if each file has a box of its own."""
     if options.collapse == "groups":
         if not project.config.groups:
             raise IncguardError(f"{project.config.document.name}: there are no [groups] to collapse to")
-        collapse = by_group(group_files(project, graph))
-    elif options.collapse or options.folder_depth:
-        collapse = by_folder(view, options.folder_depth)
-    return draw(view, files, focus, violating, collapse)
+        return by_group(group_files(project, view.graph))
+    if options.collapse or options.folder_depth:
+        return by_folder(view, options.folder_depth)
+    return None

@@ -22,7 +22,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     project = project_of(options)
     graph = project.read_graph()
-    stats = gather_stats(merged_view(graph, graph.own_variant(options.variant)), options.top)
-    context = report_context_for(project, graph, options.color, options.output)
-    emit(json_text(stats) if options.format == "json" else render_text(stats, context), options.output)
+    view = merged_view(graph, graph.own_variant(options.variant))
+    stats = gather_stats(view, options.top)
+    if options.format == "json":
+        text = json_text(stats)
+    else:
+        context = report_context_for(project, graph, options.color, options.output)
+        text = render_text(stats, context)
+    emit(text, options.output)
     return report_failures(graph.completeness.failures)

@@ -24,8 +24,19 @@ def run(options: argparse.Namespace) -> int:
     project = project_of(options)
     graph = project.read_graph()
     matcher = Matcher(graph)
-    origin, goal = (select_named(text, matcher, project.config) for text in (options.origin, options.goal))
+    origin = select_named(options.origin, matcher, project.config)
+    goal = select_named(options.goal, matcher, project.config)
     why = explain_why(graph, origin, goal, graph.own_variant(options.variant))
-    context = report_context_for(project, graph, options.color, options.output)
-    emit(render_json(why, graph) if options.format == "json" else render_text(why, graph, context), options.output)
-    return report_failures(graph.completeness.failures) or int(not why.chains)
+
+    if options.format == "json":
+        text = render_json(why, graph)
+    else:
+        context = report_context_for(project, graph, options.color, options.output)
+        text = render_text(why, graph, context)
+    emit(text, options.output)
+
+    if graph.completeness.failures:
+        return report_failures(graph.completeness.failures)
+    if not why.chains:
+        return 1
+    return 0
