@@ -27,5 +27,10 @@ def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
 
 
 RULE = RuleType(
-    "Every header must be included by some file.", {"files": FILES}, check, 'files = "src/"', across_contexts=True
+    "Every header must be included by some file.",
+    {"files": FILES},
+    check,
+    'files = "src/"',
+    across_contexts=True,
+    finds_missing_includes=True,
 )

@@ -87,4 +87,5 @@ RULE = RuleType(
     },
     check,
     'from = "**/{name}.cpp"\nto = "**/{name}.h"\nfirst = true',
+    finds_missing_includes=True,
 )

@@ -132,7 +132,7 @@ def _exempted(view: View, matcher: Matcher, holders: Selector, targets: Selector
 
 def _part_of_a_finding(view: View, violations: Sequence[Violation], rule: Rule) -> Callable[[Include], bool]:
     """Tells whether hiding an include could have done any good."""
-    if rule.type in ("required", "orphans"):
+    if rule_type(rule.type).finds_missing_includes:
         return lambda _include: True
     at_fault = {violation.include for violation in violations}
     at_fault.update(include for each in violations if each.tangle for include in each.tangle.includes)
@@ -140,7 +140,7 @@ def _part_of_a_finding(view: View, violations: Sequence[Violation], rule: Rule) 
     measured = {violation.file for violation in violations if violation.value is not None}
     measure = measure_of(rule)
     inward = measure is not None and measure.inward
-    if not rule.options.get("direct"):
+    if measure is None or not measure.direct:
         measured = walks.reach(view.includers if inward else view.targets, measured)
 
     def matters(include: Include) -> bool:

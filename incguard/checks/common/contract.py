@@ -62,7 +62,10 @@ class Measure(NamedTuple):
 
 
 class RuleType(NamedTuple):
-    """`check` receives a view and the rule's options, with each pattern option as a `Selection`."""
+    """`check` receives a view and the rule's options, with each pattern option as a `Selection`.
+
+    Whatever the engine must know about a type is a field here. It never asks for the type's name.
+    """
 
     summary: str
     options: Mapping[str, Option]
@@ -70,6 +73,7 @@ class RuleType(NamedTuple):
     example: str = ""
     across_contexts: bool = False  # check once, on the includes of all build contexts together
     measure: Callable[[Options], Measure] | None = None  # for a limit
+    finds_missing_includes: bool = False  # its violations are of includes that are absent, so hiding one can add some
 
 
 def at_include(include: Include, message: str) -> Violation:
