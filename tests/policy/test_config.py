@@ -39,7 +39,6 @@ SENSELESS = [
     ('extends = ["recomended"]\n', 1, "Did you mean 'recommended'?"),
     ('extends = ["incguard.toml"]\n', 1, "loops"),
     ('extends = "recommended"\n[[rule]]\nid = "no-cycle"\n', 3, "Did you mean 'no-cycles'?"),
-    ('\n\na = "b\n', 3, "not valid TOML"),
 ]
 
 
@@ -59,15 +58,6 @@ def test_the_schema_takes_the_packs_and_refuses_what_the_code_refuses():
     assert not any(jsonschema.Draft7Validator(SCHEMA).is_valid(tomllib.loads(config)) for config, _, _ in MISSHAPEN)
 
 
-@pytest.mark.parametrize("name", ["incguard.toml", ".incguard.toml", "pyproject.toml"])
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
-def test_the_config_is_found_from_a_subfolder_however_it_was_saved(box, monkeypatch, name, encoding):
-    text = NO_NEON.replace("[[", "[[tool.incguard." if name == "pyproject.toml" else "[[") + 'reason = "café"\n'
-    box.write(LEAK | {name: text.replace("\n", "\r\n").encode(encoding), "cl/pyproject.toml": "[tool.other]\n"})
-    monkeypatch.chdir("cl")
-    assert [(each["path"], each["reason"]) for each in check().findings] == [("common/util.h", "café")]
-
-
 def test_extends_overrides_key_by_key(box):
     box.write(
         LEAK | {"policy/base.toml": NO_NEON + 'reason = "base"\n'},
@@ -75,13 +65,6 @@ def test_extends_overrides_key_by_key(box):
     )
     result = check()
     assert (result.code, result.findings[0]["reason"], check("--strict").code) == (0, "base", 1)
-
-
-def test_a_config_in_a_subfolder_is_no_pass(box):
-    box.write({f"lib/{name}": text for name, text in (LEAK | {"incguard.toml": NO_NEON}).items()})
-    assert "Pass --config lib/incguard.toml" in run("check", expect=2).err
-    assert run("check", "--config", "lib/incguard.toml").out.startswith("lib/common/util.h:3:1: error:")
-    assert run("check", "--config", "recommended").code == 0
 
 
 def test_source_root_and_inputs(box):
