@@ -6,7 +6,7 @@ import json
 import os
 import shlex
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -14,42 +14,62 @@ import incguard
 from benchmarks import trees
 from incguard.graph.view import context_views
 
+COLUMNS = ["Project", "Commands", "Listed by gcc", "Database: missed", "more", "No build: missed", "more"]
+CompileCommand = dict[str, str]
+FilesByUnit = dict[str, set[str]]  # a unit is among its own files
 
-def agreement(work: Path) -> Iterator[str]:
+
+def rows(work: Path) -> Iterator[list[str]]:
     googletest = trees.package(work, "googletest") / "usr/src/googletest"
-    yield _compare(
-        googletest, trees.compile_database(work, googletest, "-Dgtest_build_tests=ON", "-Dgmock_build_tests=ON")
-    )
+    database = trees.compile_database(work, googletest, "-Dgtest_build_tests=ON", "-Dgmock_build_tests=ON")
+    yield _row(googletest, database)
     for name in ("abseil", "libuv1"):
         source = trees.source_package(work, name)
-        yield _compare(source, trees.compile_database(work, source))
+        yield _row(source, trees.compile_database(work, source))
 
 
-def _listed_by_gcc(entry: dict[str, str]) -> list[str]:
-    words = shlex.split(entry["command"])
-    del words[words.index("-o") : words.index("-o") + 2]
-    done = subprocess.run([*words, "-M"], cwd=entry["directory"], capture_output=True, text=True, check=True)
-    return [
-        os.path.realpath(os.path.join(entry["directory"], word)) for word in done.stdout.split()[1:] if word != "\\"
-    ]
-
-
-def _compare(root: Path, database: Path) -> str:
-    entries = json.loads(database.read_text())
-    truth: dict[str, set[str]] = {}
-    with ThreadPoolExecutor(2) as pool:
-        for entry, paths in zip(entries, pool.map(_listed_by_gcc, entries)):
-            own = {os.path.relpath(path, root) for path in paths if Path(path).is_relative_to(root)}
-            truth.setdefault(os.path.relpath(entry["file"], root), set()).update(own)
-    cells = [root.name, f"{len(entries)}", f"{sum(len(paths) - 1 for paths in truth.values()):,}"]
+def _row(root: Path, database: Path) -> list[str]:
+    commands = json.loads(database.read_text())
+    listed = _listed_by_gcc(root, commands)
+    counts = [len(commands), sum(len(files) - 1 for files in listed.values())]
     for given in (database, root):
-        graph = incguard.load(given, config="recommended", source_root=root, cache=False)
-        reached: dict[str, set[str]] = {unit: set() for unit in truth}
-        for view in context_views(graph):
-            for unit in (unit for unit in truth if graph.ids[unit] in view.files):
-                reached[unit].update(graph.paths[file] for file in view.reach([graph.ids[unit]]) & view.files)
-        cells += [
-            f"{sum(len(one[unit] - other[unit]) for unit in truth):,}"
-            for one, other in ((truth, reached), (reached, truth))
-        ]
-    return f"| {' | '.join(cells)} |"
+        reached = _reached_by_incguard(root, given, listed)
+        counts.append(_count_only_in(listed, reached))
+        counts.append(_count_only_in(reached, listed))
+    return [root.name, *(f"{count:,}" for count in counts)]
+
+
+def _count_only_in(first: FilesByUnit, second: FilesByUnit) -> int:
+    return sum(len(first[unit] - second[unit]) for unit in first)
+
+
+def _listed_by_gcc(root: Path, commands: list[CompileCommand]) -> FilesByUnit:
+    listed: FilesByUnit = {}
+    with ThreadPoolExecutor(2) as pool:
+        for command, paths in zip(commands, pool.map(_dependencies, commands)):
+            unit = os.path.relpath(command["file"], root)
+            own_files = {os.path.relpath(path, root) for path in paths if path.is_relative_to(root)}
+            listed.setdefault(unit, set()).update(own_files)
+    return listed
+
+
+def _dependencies(command: CompileCommand) -> list[Path]:
+    words = shlex.split(command["command"])
+    output_flag = words.index("-o")
+    del words[output_flag : output_flag + 2]
+    folder = Path(command["directory"])
+    done = subprocess.run([*words, "-M"], cwd=folder, capture_output=True, text=True, check=True)
+    _target, *names = done.stdout.replace("\\\n", " ").split()
+    return [(folder / name).resolve() for name in names]
+
+
+def _reached_by_incguard(root: Path, given: Path, units: Iterable[str]) -> FilesByUnit:
+    graph = incguard.load(given, config="recommended", source_root=root, cache=False)
+    reached: FilesByUnit = {unit: set() for unit in units}
+    for view in context_views(graph):
+        for unit, paths in reached.items():
+            unit_id = graph.ids[unit]
+            if unit_id in view.files:
+                files = view.reach([unit_id]) & view.files
+                paths.update(graph.paths[file] for file in files)
+    return reached

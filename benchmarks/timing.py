@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import os
+import shutil
 import statistics
 import subprocess
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,26 +16,49 @@ Command = Sequence[str | Path]
 
 class Cost(NamedTuple):
     seconds: float
-    megabytes: float  # of the largest process
+    megabytes: float  # of the largest process, and never less than the benchmark itself, which it is forked from
 
 
-def measure(command: Command, folder: Path, worst_exit: int = 0) -> Cost:
+class Incguard(NamedTuple):
+    """An executable to measure. Each has its own cache, so that two can take turns."""
+
+    executable: Path
+    cache: Path
+
+    def check(self, arguments: Command, folder: Path) -> Cost:
+        command: Command = [self.executable, "check", "--jobs", "2", *arguments]
+        environment = {**os.environ, "INCGUARD_CACHE_DIR": str(self.cache)}
+        return measure(command, folder, environment, exit_codes=(0, 1))
+
+    def empty_cache(self) -> None:
+        shutil.rmtree(self.cache, ignore_errors=True)
+
+
+def measure(
+    command: Command, folder: Path, environment: Mapping[str, str] | None = None, exit_codes: Sequence[int] = (0,)
+) -> Cost:
     start = time.perf_counter()
-    process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
+    process = subprocess.Popen(command, cwd=folder, env=environment, stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     seconds = time.perf_counter() - start
     process.returncode = os.waitstatus_to_exitcode(status)
-    if not 0 <= process.returncode <= worst_exit:
+    if process.returncode not in exit_codes:
         raise SystemExit(f"{command} failed with exit code {process.returncode}")
     return Cost(seconds, usage.ru_maxrss / 1024)
 
 
 def in_turn(rounds: int, ours: Callable[[], Cost], theirs: Callable[[], Cost]) -> tuple[Cost, Cost]:
-    """Medians. An untimed run of the yardstick before each round fills the page cache."""
-    costs = []
+    """The median cost of each. They alternate, so that a busy spell of the machine slows both."""
+    theirs()  # fills the page cache
+    our_costs = []
+    their_costs = []
     for _ in range(rounds):
-        theirs()
-        yardstick = theirs()
-        costs.append((ours(), yardstick))
-    first, second = (Cost(*map(statistics.median, zip(*side))) for side in zip(*costs))
-    return first, second
+        their_costs.append(theirs())
+        our_costs.append(ours())
+    return _median(our_costs), _median(their_costs)
+
+
+def _median(costs: Sequence[Cost]) -> Cost:
+    seconds = statistics.median(cost.seconds for cost in costs)
+    megabytes = statistics.median(cost.megabytes for cost in costs)
+    return Cost(seconds, megabytes)

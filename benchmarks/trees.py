@@ -2,10 +2,15 @@
 
 from __future__ import annotations
 
+import os
 import random
 import shutil
 import subprocess
 from pathlib import Path
+
+_TOP_FOLDERS = ("drivers", "drivers", "drivers", "sound", "fs", "net", "kernel", "mm", "lib")
+_FOLDER_SIZE = 50
+_HEADERS_IN_FOLDER = 20
 
 
 def call(*command: str | Path, folder: Path) -> None:
@@ -39,15 +44,28 @@ def source_package(work: Path, name: str) -> Path:
 
 
 def linux(work: Path) -> Path:
-    if not (work / "linux").exists():
-        call(
-            "tar",
-            "xf",
-            package(work, "linux-source-6.1") / "usr/src/linux-source-6.1.tar.xz",
-            folder=work / "linux-source-6.1",
-        )
-        shutil.move(work / "linux-source-6.1/linux-source-6.1", work / "linux")
-    return work / "linux"
+    root = work / "linux"
+    if not root.exists():
+        unpacked = package(work, "linux-source-6.1")
+        call("tar", "xf", "usr/src/linux-source-6.1.tar.xz", folder=unpacked)
+        shutil.move(unpacked / "linux-source-6.1", root)
+    return root
+
+
+def linux_checkout(work: Path) -> Path:
+    """The same files, as hard links, all committed to git."""
+    root = work / "linux-git"
+    if root.exists():
+        return root
+    unfinished = work / "linux-git.part"
+    shutil.rmtree(unfinished, ignore_errors=True)
+    shutil.copytree(linux(work), unfinished, symlinks=True, copy_function=os.link)
+    # Left to itself, git would pack the objects in the background, during the measurements.
+    git = ["git", "-c", "gc.auto=0", "-c", "user.name=benchmark", "-c", "user.email=benchmark@example.invalid"]
+    call(*git, "init", "--quiet", folder=unfinished)
+    call(*git, "add", "--all", "--force", folder=unfinished)
+    call(*git, "commit", "--quiet", "--no-gpg-sign", "--message", "Linux", folder=unfinished)
+    return unfinished.rename(root)
 
 
 def compile_database(work: Path, source: Path, *options: str) -> Path:
@@ -63,24 +81,41 @@ def generated(work: Path, files: int) -> Path:
     if root.exists():
         return root
     generator = random.Random(0)
-    core = files // 20
-
-    def write(path: str, includes: list[str]) -> None:
-        (root / path).parent.mkdir(parents=True, exist_ok=True)
-        (root / path).write_text("".join(f"#include {include}\n" for include in includes) + "int value;\n" * 20)
-
-    def from_core(below: int, count: int) -> list[str]:
-        chosen = (int(below * generator.random() ** 4) for _ in range(count if below else 0))
-        return [f"<core/{number // 500}/h{number}.h>" for number in chosen]
-
-    for number in range(core):
-        write(f"include/core/{number // 500}/h{number}.h", from_core(number, 3))
-    tops = ("drivers", "drivers", "drivers", "sound", "fs", "net", "kernel", "mm", "lib")
-    for folder in range((files - core) // 50):
-        for number in range(50):
-            own = [f'"f{generator.randrange(min(number, 20))}.h"' for _ in range(2 if number else 0)]
-            write(
-                f"{tops[folder % len(tops)]}/d{folder}/f{number}.{'h' if number < 20 else 'c'}",
-                own + from_core(core, 4),
-            )
+    core_size = files // 20
+    for number in range(core_size):
+        _write_source(root / "include" / _core_header(number), _core_includes(generator, below=number, count=3))
+    for number in range((files - core_size) // _FOLDER_SIZE):
+        top = _TOP_FOLDERS[number % len(_TOP_FOLDERS)]
+        _write_folder(root / top / f"d{number}", generator, core_size)
     return root
+
+
+def _write_folder(folder: Path, generator: random.Random, core_size: int) -> None:
+    for number in range(_FOLDER_SIZE):
+        earlier_headers = min(number, _HEADERS_IN_FOLDER)
+        includes = []
+        if earlier_headers:
+            includes = [f'"f{generator.randrange(earlier_headers)}.h"' for _ in range(2)]
+        includes += _core_includes(generator, below=core_size, count=4)
+        if number < _HEADERS_IN_FOLDER:
+            _write_source(folder / f"f{number}.h", includes)
+        else:
+            _write_source(folder / f"f{number}.c", includes)
+
+
+def _core_includes(generator: random.Random, below: int, count: int) -> list[str]:
+    if below == 0:
+        return []
+    # The power makes a few low headers very popular.
+    numbers = [int(below * generator.random() ** 4) for _ in range(count)]
+    return [f"<{_core_header(number)}>" for number in numbers]
+
+
+def _core_header(number: int) -> str:
+    return f"core/{number // 500}/h{number}.h"
+
+
+def _write_source(path: Path, includes: list[str]) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    directives = "".join(f"#include {include}\n" for include in includes)
+    path.write_text(directives + "int value;\n" * 20)
