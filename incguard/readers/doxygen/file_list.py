@@ -16,7 +16,7 @@ from incguard.readers.inputs import read_document
 _INDEX_NAMES = ("index.xml", "files.html", "files.xhtml", "files.htm")
 # Which of these holds the menu depends on Doxygen's version and settings.
 _MENUS = ("menudata.js", "navtreedata.js", "index.html", "index.xhtml", "index.htm")
-_LINK_TO_LIST = re.compile(r"""["'](files\.x?html?)["']""")
+_LINK_TO_LIST = re.compile(r"""["'](?P<name>files\.x?html?)["']""")
 _FOLDER_PAGE = re.compile(r"dir_(?:[0-9a-f]{32}|\d{6})\.\w+")
 _FOLDER_ICON = re.compile(r"iconf(open|closed|older)")
 
@@ -39,7 +39,8 @@ def read_file_list(snapshot: Snapshot, document: str) -> Iterator[ListedFile]:
             continue
         # The row row_1_0_2_ is a child of row_1_0_.
         position = row.get("id", "")
-        above = folders.get(re.sub(r"\d+_$", "", position), "")
+        parent_position = re.sub(r"\d+_$", "", position)
+        above = folders.get(parent_position, "")
         links = _own_links(cell)
         if _is_folder(cell, links):
             folders[position] = f"{above}{names[-1]}/"
@@ -74,6 +75,8 @@ def refuse_lost_file_list(snapshot: Snapshot, folder: str) -> None:
         if not snapshot.is_file(menu):
             continue
         link = _LINK_TO_LIST.search(read_document(snapshot, menu))
-        if link and not snapshot.exists(os.path.join(folder, f"{link[1]}.gz")):
-            document = os.path.join(folder, link[1])
+        if link is None:
+            continue
+        document = os.path.join(folder, link["name"])
+        if not snapshot.exists(f"{document}.gz"):
             raise IncguardError(f"{document}: the list of files is missing, though {name} links to it. {RESTORE}")

@@ -41,4 +41,6 @@ def _first_tag(head: str) -> str:
         return ""
     without_comments = re.sub(r"(?s)<!--.*?-->", "", head)
     tag = re.search(r"<(\w+)[\s>]", without_comments)
-    return tag[1] if tag else ""
+    if tag is None:
+        return ""
+    return tag[1]

@@ -6,62 +6,79 @@ Pasted maps are rarely well-formed XML, and importing lxml takes longer than rea
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from incguard.errors import IncguardError
 from incguard.graph.model import Origin
-from incguard.readers.doxygen.facts import ROOT, Drawing
-from incguard.readers.doxygen.layout import infer_edges, rows_of
-from incguard.readers.doxygen.page_names import decode_page_name, graph_name, names_a_file, page_of
+from incguard.readers.doxygen.facts import ROOT, Drawing, Edge
+from incguard.readers.doxygen.layout import infer_children, rows_of
+from incguard.readers.doxygen.page_names import GraphName, decode_page_name, graph_name, names_a_file, page_of
 
-_ATTRIBUTES = r"""((?:[^<>"']|"[^"]*"|'[^']*'){0,2000})"""
-MAP_START = r"(?i)<map\s+(?:id|name)\s*="
-_AS_WRITTEN = re.compile(
+_ATTRIBUTES = r"""(?P<attributes>(?:[^<>"']|"[^"]*"|'[^']*'){0,2000})"""
+_ATTRIBUTE = re.compile(r"""(?<![\w-])([\w-]+)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"']+?)(?=/?(?:\s|$)))""")
+_MAP_START = re.compile(r"(?i)<map\s+(?:id|name)\s*=")
+_MAP_END = re.compile(r"</(?i:map)\s*>")
+_TAG = re.compile(f"<(?i:map|area){_ATTRIBUTES}>")
+_BOX_AS_WRITTEN = re.compile(
     r'\n<area shape="rect" id="node(\d{1,6})"(?: href="([^"&#]*)")? title="[^"\n'
     r']*" alt="" coords="\d+,(\d{1,9}),\d+,(\d{1,9})"/>'
 )
-# A box's number (or "" for none), link, top and bottom.
-Box = tuple[str, str, str, str]
+_COPIED_ID = r"a?(?P<escaped>\w*_8\w+?)(?:dep)?|(?P<plain>.+\.\w+?)dep"
 
 
-def _attributes(text: str) -> dict[str, str]:
-    pairs = re.findall(r"""(?<![\w-])([\w-]+)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"']+?)(?=/?(?:\s|$)))""", text)
-    values = {name.lower(): double or single or bare for name, double, single, bare in pairs}
-    if "&" in text:
-        from html import unescape
+class _Areas:
+    """The boxes of one map as columns, in the file's order, since a release has 100,000. And its edges."""
 
-        return {name: unescape(value) for name, value in values.items()}
-    return values
+    def __init__(self) -> None:
+        self.numbers: list[int] = []  # of the boxes that have one
+        self.links: list[str] = []  # empty for a box with none
+        self.centres: list[int] = []  # the top plus the bottom
+        self.lines: list[int] = []
+        self.edges: list[Edge] = []
 
 
 def read_maps(text: str, document: str) -> Iterator[Drawing]:
     """The include maps in `text`. Maps of other kinds are passed over."""
-    starts = [match.start() for match in re.finditer(MAP_START, text)]
-    previous_end, line, counted = 0, 1, 0
-    for start, limit in zip(starts, [*starts[1:], len(text)]):
-        line, counted = line + text.count("\n", counted, start), start
-        closing = re.compile(r"</(?i:map)\s*>").search(text, start, limit)
-        opening = re.compile(f"<...{_ATTRIBUTES}>").match(text, start)
-        if not closing or not opening:
+    starts = [match.start() for match in _MAP_START.finditer(text)]
+    limits = [*starts[1:], len(text)]
+    line = 1
+    previous_start = 0
+    previous_end = 0
+    for start, limit in zip(starts, limits):
+        line += text.count("\n", previous_start, start)
+        opening = _TAG.match(text, start)
+        closing = _MAP_END.search(text, start, limit)
+        if not opening or not closing:
             raise IncguardError(f"{document}:{line}: the map is cut off: it has no closing </map>")
-        preamble, previous_end = text[previous_end:start], closing.end()
+        preamble = text[previous_end:start]
         _refuse_stray_areas(preamble, document, line)
-        attributes = _attributes(opening[1])
+        name = _name_in_caption(preamble)
+        if name is None and len(starts) == 1:
+            name = graph_name(document)
+        attributes = _attributes(opening["attributes"])
         title = attributes.get("id") or attributes.get("name", "")
-        caption = [word for word in re.findall(r"[\w.-]+", preamble[-1000:]) if graph_name(word)]
-        name = graph_name(caption[-1]) if caption else graph_name(document) if len(starts) == 1 else None
         body = text[opening.end() : closing.start()]
-        drawing = read_map(body, title, Origin(document, line), line + opening[0].count("\n"))
-        if drawing and name:
-            yield drawing._replace(page=name[0], reverse=name[1])
-        elif drawing and names_a_file(title):
+        first_line = line + opening[0].count("\n")
+        drawing = read_map(body, title, Origin(document, line), first_line)
+        if drawing:
+            drawing = _as_include_graph(drawing, name)
+        if drawing:
             yield drawing
-        elif drawing and (inline := re.fullmatch(r"a?(\w*_8\w+?)(dep)?|(.+\.\w+?)(dep)", title)):
-            # A map copied out of a page has the escaped path for its id.
-            yield drawing._replace(
-                title=inline[3] or decode_page_name(inline[1]) or title, reverse=title.endswith("dep")
-            )
+        previous_start = start
+        previous_end = closing.end()
     _refuse_stray_areas(text[previous_end:], document, line)
+
+
+def _attributes(text: str) -> dict[str, str]:
+    values = {}
+    for name, double_quoted, single_quoted, bare in _ATTRIBUTE.findall(text):
+        values[name.lower()] = double_quoted or single_quoted or bare
+    if "&" not in text:
+        return values
+    # Few maps need its table of entities, which would slow every start.
+    from html import unescape
+
+    return {name: unescape(value) for name, value in values.items()}
 
 
 def _refuse_stray_areas(text: str, document: str, line: int) -> None:
@@ -69,61 +86,127 @@ def _refuse_stray_areas(text: str, document: str, line: int) -> None:
         raise IncguardError(f"{document}:{line}: a map is cut off: there are <area> tags outside any <map>")
 
 
+def _name_in_caption(preamble: str) -> GraphName | None:
+    """People paste a map under the name of its file."""
+    words = re.findall(r"[\w.-]+", preamble[-1000:])
+    for word in reversed(words):
+        name = graph_name(word)
+        if name:
+            return name
+    return None
+
+
+def _as_include_graph(drawing: Drawing, name: GraphName | None) -> Drawing | None:
+    """None if neither its name nor its title is a file's."""
+    if name:
+        return drawing._replace(page=name.page, reverse=name.reverse)
+    if names_a_file(drawing.title):
+        return drawing
+    # A map copied out of a page has the escaped path for its id.
+    copied = re.fullmatch(_COPIED_ID, drawing.title)
+    if copied is None:
+        return None
+    path = copied["plain"] or decode_page_name(copied["escaped"]) or drawing.title
+    return drawing._replace(title=path, reverse=drawing.title.endswith("dep"))
+
+
 def read_map(body: str, title: str, origin: Origin, first_line: int) -> Drawing | None:
     """`body` is what stands between <map> and </map>. None if it is not an include graph."""
-    boxes: list[Box] = _AS_WRITTEN.findall(body)
-    edges: list[tuple[int, int, int]] = []
-    if len(boxes) == body.count("<") == body.count("\n") - 1:
-        box_lines = list(range(first_line + 1, first_line + 1 + len(boxes)))
-    else:
-        boxes, box_lines, edges = _read_areas(body, origin.path, first_line)
-        if any("#" in link for _, link, _, _ in boxes):
+    areas = _read_areas_as_written(body, first_line)
+    if areas is None:
+        areas = _read_areas(body, origin.path, first_line)
+        links_to_members = any("#" in link for link in areas.links)
+        if links_to_members:
             return None
-    numbered = all(number for number, _, _, _ in boxes)
-    order = [int(box[0]) for box in boxes] if numbered else list(range(ROOT, ROOT + len(boxes)))
-    if boxes and (order[0] != ROOT or boxes[0][1]) and not edges and (ROOT not in order or boxes[order.index(ROOT)][1]):
-        # Before 1.8.15 the root and the unlinked boxes have no area.
-        numbers = range(ROOT + 1, ROOT + 1 + len(boxes))
-        return Drawing(
-            origin,
-            title,
-            dict(zip(numbers, (page_of(box[1]) for box in boxes))),
-            dict(zip(numbers, box_lines)),
-            (),
-            False,
-        )
-    pages = {number: page_of(box[1]) for number, box in zip(order, boxes) if box[1] and number != ROOT}
-    lines = dict(zip(order, box_lines))
-    if edges:
-        if stray := next((line for *ends, line in edges if not lines.keys() >= set(ends)), None):
-            raise IncguardError(f"{origin.path}:{stray}: this edge names a box that the map does not have")
-        return Drawing(origin, title, pages, lines, edges, True)
-    if not boxes:
-        return Drawing(origin, title, {}, {}, (), False)
-    centres = [int(top) + int(bottom) for _, _, top, bottom in boxes]
-    rows = rows_of(centres)
-    if numbered:
-        inferred = infer_edges(order, dict(zip(order, map(rows.__getitem__, centres))), pages)
-        edges = [(parent, child, lines[child]) for parent, child in inferred]
-    return Drawing(origin, title, pages, lines, edges, False, depth=max(rows.values()))
+    count = len(areas.lines)
+    is_numbered = len(areas.numbers) == count
+    order: Sequence[int] = areas.numbers
+    if not is_numbered:
+        order = range(ROOT, ROOT + count)
+    if not areas.edges and not _has_root(order, areas.links):
+        return _drawing_without_root(areas, title, origin)
+
+    pages = {box: page_of(link) for box, link in zip(order, areas.links) if link}
+    pages.pop(ROOT, None)
+    drawing = Drawing(origin, title, pages, lines=dict(zip(order, areas.lines)))
+    if areas.edges:
+        _refuse_stray_edges(areas.edges, drawing)
+        return drawing._replace(edges=areas.edges, stated=True)
+    rows = rows_of(areas.centres)
+    if not is_numbered:
+        return drawing._replace(depth=max(rows))
+    return drawing._replace(edges=_inferred_edges(drawing, order, rows), depth=max(rows))
 
 
-def _read_areas(body: str, document: str, line: int) -> tuple[list[Box], list[int], list[tuple[int, int, int]]]:
-    boxes, box_lines, edges = [], [], []
-    counted = 0
-    tag = re.compile(f"<....{_ATTRIBUTES}>")
-    for start in re.finditer(r"(?i)<area\b", body):
-        line, counted = line + body.count("\n", counted, start.start()), start.start()
-        area = tag.match(body, start.start())
-        attributes = _attributes(area[1]) if area else {}
-        name = attributes.get("id", "")
-        if edge := re.fullmatch(r"edge\d+_Node(\d{1,9})_Node(\d{1,9})", name):
-            edges.append((int(edge[1]), int(edge[2]), line))
+def _has_root(order: Sequence[int], links: Sequence[str]) -> bool:
+    """The root has no link."""
+    return ROOT in order and not links[order.index(ROOT)]
+
+
+def _drawing_without_root(areas: _Areas, title: str, origin: Origin) -> Drawing:
+    """Before 1.8.15 the root and the unlinked boxes have no area."""
+    pages = {box: page_of(link) for box, link in enumerate(areas.links, ROOT + 1)}
+    lines = dict(enumerate(areas.lines, ROOT + 1))
+    return Drawing(origin, title, pages, lines)
+
+
+def _refuse_stray_edges(edges: Sequence[Edge], drawing: Drawing) -> None:
+    for edge in edges:
+        if edge.parent not in drawing.lines or edge.child not in drawing.lines:
+            raise IncguardError(f"{drawing.origin.path}:{edge.line}: this edge names a box that the map does not have")
+
+
+def _inferred_edges(drawing: Drawing, order: Sequence[int], rows: Sequence[int]) -> list[Edge]:
+    children = infer_children(order, rows, drawing.pages)
+    edges = []
+    for parent in sorted(children):
+        for child in sorted(children[parent]):
+            edges.append(Edge(parent, child, drawing.lines[child]))
+    return edges
+
+
+def _read_areas_as_written(body: str, first_line: int) -> _Areas | None:
+    """The fast way. None unless the map holds only boxes, one to a line, just as Graphviz wrote them."""
+    boxes = _BOX_AS_WRITTEN.findall(body)
+    count = len(boxes)
+    if count == 0 or body.count("<") != count or body.count("\n") != count + 1:
+        return None
+    numbers, links, tops, bottoms = zip(*boxes)
+    areas = _Areas()
+    areas.numbers = list(map(int, numbers))
+    areas.links = list(links)
+    areas.centres = [int(top) + int(bottom) for top, bottom in zip(tops, bottoms)]
+    areas.lines = list(range(first_line + 1, first_line + 1 + count))
+    return areas
+
+
+def _read_areas(body: str, document: str, line: int) -> _Areas:
+    areas = _Areas()
+    previous_start = 0
+    for match in re.finditer(r"(?i)<area\b", body):
+        start = match.start()
+        line += body.count("\n", previous_start, start)
+        previous_start = start
+        attributes = {}
+        tag = _TAG.match(body, start)
+        if tag:
+            attributes = _attributes(tag["attributes"])
+        edge = re.fullmatch(r"edge\d+_Node(?P<parent>\d{1,9})_Node(?P<child>\d{1,9})", attributes.get("id", ""))
+        if edge:
+            areas.edges.append(Edge(int(edge["parent"]), int(edge["child"]), line))
         elif attributes.get("shape", "rect").lower() != "poly":
-            corners = re.findall(r"-?\d{1,9}", attributes.get("coords", ""))
-            if len(corners) != 4:
-                raise IncguardError(f"{document}:{line}: this <area> is damaged or cut off: it has no valid coords")
-            number = re.fullmatch(r"[nN]ode(\d{1,9})", name)
-            boxes.append((number[1] if number else "", attributes.get("href", ""), corners[1], corners[3]))
-            box_lines.append(line)
-    return boxes, box_lines, edges
+            _add_box(areas, attributes, document, line)
+    return areas
+
+
+def _add_box(areas: _Areas, attributes: dict[str, str], document: str, line: int) -> None:
+    coordinates = re.findall(r"-?\d{1,9}", attributes.get("coords", ""))
+    if len(coordinates) != 4:
+        raise IncguardError(f"{document}:{line}: this <area> is damaged or cut off: it has no valid coords")
+    _left, top, _right, bottom = coordinates
+    node = re.fullmatch(r"[nN]ode(?P<number>\d{1,9})", attributes.get("id", ""))
+    if node:
+        areas.numbers.append(int(node["number"]))
+    areas.links.append(attributes.get("href", ""))
+    areas.centres.append(int(top) + int(bottom))
+    areas.lines.append(line)

@@ -10,28 +10,41 @@ from incguard.errors import IncguardError
 
 Element = etree._Element
 RESTORE = "Restore it, or run Doxygen again."
+# For a regex: what lies between a tag's name and any one of its classes.
+UP_TO_A_CLASS = r"""\s+class=["']?(?:[\w-]+ )*?"""
+_XML_DECLARATION = re.compile(r"^\s*<\?xml[^>]*\?>")
+_FORBIDDEN_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
 
 
 def parse_xml(text: str, document: str) -> Element:
-    # The text is decoded already, so the encoding that it declares no longer holds.
     parser = etree.XMLParser(
         resolve_entities=False, no_network=True, load_dtd=False, remove_comments=True, remove_pis=True, encoding="utf-8"
     )
-    body = re.sub(r"^\s*<\?xml[^>]*\?>", lambda match: "\n" * match[0].count("\n"), text)
+    # The text is decoded already, so the encoding that it declares no longer holds.
+    text = _XML_DECLARATION.sub(_line_breaks_of, text)
+    text = _FORBIDDEN_IN_XML.sub(" ", text)
     try:
-        return etree.fromstring(re.sub(r"[\x00-\x08\x0b\x0c\x0e-\x1f]", " ", body).encode(), parser)
+        return etree.fromstring(text.encode(), parser)
     except etree.XMLSyntaxError as error:
         raise IncguardError(f"{document}:{error.lineno}: cut off, or not well-formed XML: {error.msg}") from None
+
+
+def _line_breaks_of(match: re.Match[str]) -> str:
+    return "\n" * match[0].count("\n")
 
 
 def parse_html(text: str) -> Element:
     parser = etree.HTMLParser(no_network=True, remove_comments=True, remove_pis=True, encoding="utf-8")
     root = etree.fromstring(text.encode() or b" ", parser)
-    return etree.Element("html") if root is None else root
+    if root is None:
+        return etree.Element("html")
+    return root
 
 
 def text_of(element: Element | None) -> str:
-    return "" if element is None else "".join(element.itertext())
+    if element is None:
+        return ""
+    return "".join(element.itertext())
 
 
 def has_class(element: Element, name: str) -> bool:

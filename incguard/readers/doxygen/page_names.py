@@ -4,23 +4,43 @@ from __future__ import annotations
 
 import re
 from functools import lru_cache
+from typing import NamedTuple
 
-_ESCAPES = dict(zip("_123456789", "_:/<>*&|.!")) | {
-    f"0{code}": character for code, character in zip("0123456789abcdefghijkl", ", {}?^%()+=$\\@][#\"~';`")
-}
+from incguard.graph.names import name_of
+
+OTHER_PROJECT = "$"  # starts the name of a page from another project's tag file
+
+# What follows an underscore, and the character that the two stand for. Any other letter stands for its capital.
+_SHORT_ESCAPES = dict(zip("_123456789", "_:/<>*&|.!"))
+_ESCAPES_AFTER_ZERO = dict(zip("0123456789abcdefghijkl", ", {}?^%()+=$\\@][#\"~';`"))
+_ESCAPE = re.compile(r"(?:_x[0-9A-F]{2})+|_(?P<code>0.|.)")
+_ESCAPED_DOT = "_8"
+# A name that is too long is cut to this length, and ends in its MD5 hash.
 _HASHED_LENGTH = 128
-_ESCAPE = re.compile(r"(?:_x[0-9A-F]{2})+|_(0.|.)")
-_GRAPH_NAME = re.compile(r"(.+?)(__dep)?__incl(?:_org)?(?:\.[\w.]+)?")
+_HASH_LENGTH = 32
+_GRAPH_NAME = re.compile(r"(?P<page>.+?)(?P<included_by>__dep)?__incl(?:_org)?(?:\.[\w.]+)?")
 _OTHER_GRAPH = re.compile(
     r"(__(inherit|coll)__graph|_i?cgraph|^inherit_graph_\d+|^dir_\w+_dep|^group__.*|^graph_legend)(_org)?\."
 )
 
 
+class GraphName(NamedTuple):
+    page: str
+    reverse: bool  # an included-by graph
+
+
+def with_slashes(path: str) -> str:
+    return path.replace("\\", "/")
+
+
 def _unescape(match: re.Match[str]) -> str:
-    code = match[1]
+    code = match["code"]
     if code is None:
-        return bytes.fromhex(match[0].replace("_x", "")).decode(errors="replace")
-    return _ESCAPES.get(code.lower() if len(code) == 2 else code) or code.upper()
+        utf8 = bytes.fromhex(match[0].replace("_x", ""))
+        return utf8.decode(errors="replace")
+    if len(code) == 2:
+        return _ESCAPES_AFTER_ZERO.get(code[1].lower(), code.upper())
+    return _SHORT_ESCAPES.get(code, code.upper())
 
 
 def is_hashed(page: str) -> bool:
@@ -30,32 +50,43 @@ def is_hashed(page: str) -> bool:
 @lru_cache(maxsize=1 << 16)
 def decode_page_name(page: str) -> str | None:
     """The file's name, perhaps after some folders. None for the names of SHORT_NAMES, and for hashed ones."""
-    return None if "_8" not in page or is_hashed(page) else _ESCAPE.sub(_unescape, page)
+    if _ESCAPED_DOT not in page or is_hashed(page):
+        return None
+    return _ESCAPE.sub(_unescape, page)
 
 
 def could_be_page_of(page: str, path: str) -> bool:
-    if is_hashed(page):
-        # Only the start of a long name is kept, and it may end in the middle of an escape.
-        return "/" + _ESCAPE.sub(_unescape, page[: _HASHED_LENGTH - 32])[:-3] in f"/{path}"
-    return f"/{path}".endswith(f"/{decode_page_name(page)}")
+    if not is_hashed(page):
+        return f"/{path}".endswith(f"/{decode_page_name(page)}")
+    start = _ESCAPE.sub(_unescape, page[:-_HASH_LENGTH])
+    # It may have been cut in the middle of an escape.
+    certain_start = start[:-3]
+    return f"/{certain_start}" in f"/{path}"
 
 
 @lru_cache(maxsize=1 << 16)
 def page_of(link: str) -> str:
-    """The page name in a link or a file name. A page from another project's tag file gets `$` in front."""
-    tag_file, _, path = link.partition("#")[0].rpartition("$")
-    name = path.replace("\\", "/").rpartition("/")[2].partition(".")[0].removesuffix("_source")
+    """The page name in a link or a file name."""
+    without_anchor = link.partition("#")[0]
+    tag_file, _, path = without_anchor.rpartition("$")
+    stem = name_of(with_slashes(path)).partition(".")[0]
+    name = stem.removesuffix("_source")
     if "%" in name:
+        # Few links need it, and it would slow every start.
         from urllib.parse import unquote
 
         name = unquote(name)
-    return f"${name}" if tag_file or "://" in path else name
+    if tag_file or "://" in path:
+        return OTHER_PROJECT + name
+    return name
 
 
-def graph_name(file_name: str) -> tuple[str, bool] | None:
-    """For `P__incl.map` and the like: the page, and whether it is an included-by graph."""
-    match = _GRAPH_NAME.fullmatch(file_name.replace("\\", "/").rpartition("/")[2])
-    return (match[1], bool(match[2])) if match else None
+def graph_name(file_name: str) -> GraphName | None:
+    """For `P__incl.map` and the like."""
+    match = _GRAPH_NAME.fullmatch(name_of(with_slashes(file_name)))
+    if match is None:
+        return None
+    return GraphName(match["page"], reverse=match["included_by"] is not None)
 
 
 def is_other_graph(file_name: str) -> bool:

@@ -9,15 +9,20 @@ from typing import NamedTuple
 
 from incguard.errors import IncguardError
 from incguard.graph.model import Origin
-from incguard.readers.doxygen.facts import ROOT, Drawing
+from incguard.readers.doxygen.facts import ROOT, Drawing, Edge
 from incguard.readers.doxygen.markup import Element, has_class, parse_xml, text_of
 from incguard.readers.doxygen.page_names import graph_name, names_a_file, page_of
 
 _QUOTED = r'"[^"\\]*(?:\\.[^"\\]*)*"'
+_HEADER = re.compile(rf"digraph\s+(?P<title>{_QUOTED})\s*\{{")
+# Other quoted text is matched too, so that nothing inside it is taken for a statement.
 _STATEMENT = re.compile(
-    rf'"?\b(Node\d+)"?\s*(?:->\s*"?(Node\d+)"?\s*)?(?:\[((?:[^\]\["]|{_QUOTED}){{0,5000}})\])?|{_QUOTED}', re.S
+    r'"?\b(?P<node>Node\d+)"?\s*(?:->\s*"?(?P<child>Node\d+)"?\s*)?'
+    rf'(?:\[(?P<attributes>(?:[^\]\["]|{_QUOTED}){{0,5000}})\])?|{_QUOTED}',
+    re.S,
 )
 _ATTRIBUTE = re.compile(rf"\b(\w+)\s*=\s*({_QUOTED}|<<[^\n]{{0,2000}}?>>|[\w.]+)", re.S)
+_POINT = re.compile(r"(-?\d{1,9}(?:\.\d+)?),(-?\d{1,9}(?:\.\d+)?)")
 
 
 class _Node(NamedTuple):
@@ -27,92 +32,158 @@ class _Node(NamedTuple):
     line: int
 
 
+class _Arrow(NamedTuple):
+    """An edge between nodes that have no numbers yet."""
+
+    parent: str
+    child: str
+    line: int
+
+
 def read_dot(text: str, document: str) -> Drawing | None:
     """None if it is not an include graph."""
-    header = re.search(rf"digraph\s+({_QUOTED})\s*\{{", text)
     if not text.rstrip().endswith("}"):
         raise IncguardError(f"{document}: the graph is cut off: it has no closing brace")
+    header = _HEADER.search(text)
     if not header:
         return None
-    nodes, edges = {}, []
-    line, counted, reverse = 1, 0, False
+    nodes = {}
+    arrows = []
+    reverse = False
+    line = 1
+    previous_start = 0
     for statement in _STATEMENT.finditer(text, header.end()):
-        line, counted = line + text.count("\n", counted, statement.start()), statement.start()
-        attributes = {name: _dot_value(value) for name, value in _ATTRIBUTE.findall(statement[3] or "")}
-        if statement[2]:
-            edges.append((statement[1], statement[2], line))
-            reverse |= attributes.get("dir") == "back"
-        elif statement[1]:
-            label = attributes.get("label", "")
-            cut = attributes.get("color") == "red" or label.startswith("<<i>")
-            label = unescape(re.sub(r"<[^<>]*>", "", label[1:-1])) if label.startswith("<<") else label
-            nodes[statement[1]] = _Node(label, attributes.get("URL", ""), cut, line)
-    return _drawing(document, unescape(header[1][1:-1]), nodes, edges, reverse)
+        line += text.count("\n", previous_start, statement.start())
+        previous_start = statement.start()
+        attributes = _dot_attributes(statement["attributes"] or "")
+        if statement["child"]:
+            arrows.append(_Arrow(statement["node"], statement["child"], line))
+            if attributes.get("dir") == "back":
+                reverse = True
+        elif statement["node"]:
+            nodes[statement["node"]] = _dot_node(attributes, line)
+    title = unescape(header["title"][1:-1])
+    return _drawing(document, title, nodes, arrows, reverse)
 
 
-def _dot_value(value: str) -> str:
-    return (
-        re.sub(r"\\(.)", lambda match: "" if match[1] in "l\n" else match[1], value[1:-1], flags=re.S)
-        if value[0] == '"'
-        else value
-    )
+def _dot_attributes(text: str) -> dict[str, str]:
+    attributes = {}
+    for name, value in _ATTRIBUTE.findall(text):
+        if value.startswith('"'):
+            value = re.sub(r"(?s)\\(.)", _dot_escape, value[1:-1])
+        attributes[name] = value
+    return attributes
+
+
+def _dot_escape(escape: re.Match[str]) -> str:
+    """Long labels and long lines are broken, and the breaks are no part of the name."""
+    character = escape[1]
+    if character in ("l", "\n"):
+        return ""
+    return character
+
+
+def _dot_node(attributes: Mapping[str, str], line: int) -> _Node:
+    label = attributes.get("label", "")
+    is_cut = attributes.get("color") == "red" or label.startswith("<<i>")
+    if label.startswith("<<"):
+        html = label[1:-1]
+        label = unescape(re.sub(r"<[^<>]*>", "", html))
+    return _Node(label, attributes.get("URL", ""), is_cut, line)
 
 
 def read_svg(text: str, document: str) -> Drawing | None:
     """None if it is not an include graph, or holds only outlines, as `svg:cairo` writes."""
-    title, nodes, edges, reverse = "", {}, [], None
+    title = ""
+    nodes = {}
+    arrows = []
+    reverse = None
     for group in parse_xml(text, document).iter("{*}g"):
-        name, line = text_of(group.find("{*}title")).strip(), group.sourceline or 1
+        name = text_of(group.find("{*}title")).strip()
+        line = group.sourceline or 1
         if has_class(group, "graph"):
             title = name
         elif has_class(group, "node"):
-            anchor = group.find(".//{*}a")
-            links = [] if anchor is None else [value for key, value in anchor.items() if key.endswith("href")]
-            label = "".join(_unindented(text_of(part)) for part in group.iter("{*}text")).strip()
-            cut = any(part.get("stroke") == "red" for part in group.iter("{*}polygon"))
-            nodes[name] = _Node(label, links[0] if links else "", cut, line)
+            nodes[name] = _svg_node(group, line)
         elif has_class(group, "edge") and "->" in name:
-            source, _, target = name.partition("->")
-            edges.append((source, target, line))
-            reverse = _points_backward(group) if reverse is None else reverse
-    return _drawing(document, title, nodes, edges, reverse)
+            parent, _, child = name.partition("->")
+            arrows.append(_Arrow(parent, child, line))
+            if reverse is None:
+                reverse = _points_backward(group)
+    return _drawing(document, title, nodes, arrows, reverse)
 
 
-def _unindented(text: str) -> str:
-    return text.strip() if "\n" in text else text
+def _svg_node(group: Element, line: int) -> _Node:
+    label = ""
+    for label_line in group.iter("{*}text"):
+        text = text_of(label_line)
+        is_reindented = "\n" in text
+        if is_reindented:
+            text = text.strip()
+        label += text
+    is_cut = any(border.get("stroke") == "red" for border in group.iter("{*}polygon"))
+    return _Node(label.strip(), _svg_link(group), is_cut, line)
+
+
+def _svg_link(group: Element) -> str:
+    anchor = group.find(".//{*}a")
+    if anchor is None:
+        return ""
+    for name, value in anchor.items():
+        # It may be in the xlink namespace.
+        if name.endswith("href"):
+            return value
+    return ""
 
 
 def _points_backward(edge: Element) -> bool | None:
     """An SVG has no direction attribute, but an included-by graph has its arrowheads at the start of each curve."""
-    curve, head = edge.find(".//{*}path"), edge.find(".//{*}polygon")
-    if curve is None or head is None:
+    curve = _points(edge.find(".//{*}path"), "d")
+    arrowhead = _points(edge.find(".//{*}polygon"), "points")
+    if not curve or not arrowhead:
         return None
-    along, tip = (
-        [complex(float(x), float(y)) for x, y in re.findall(r"(-?\d{1,9}(?:\.\d+)?),(-?\d{1,9}(?:\.\d+)?)", text)]
-        for text in (curve.get("d", ""), head.get("points", ""))
-    )
-    return abs(tip[0] - along[0]) < abs(tip[0] - along[-1]) if along and tip else None
+    distance_to_start = abs(arrowhead[0] - curve[0])
+    distance_to_end = abs(arrowhead[0] - curve[-1])
+    return distance_to_start < distance_to_end
+
+
+def _points(shape: Element | None, attribute: str) -> list[complex]:
+    if shape is None:
+        return []
+    coordinates = _POINT.findall(shape.get(attribute, ""))
+    return [complex(float(x), float(y)) for x, y in coordinates]
 
 
 def _drawing(
-    document: str, title: str, nodes: Mapping[str, _Node], edges: Sequence[tuple[str, str, int]], reverse: bool | None
+    document: str, title: str, nodes: Mapping[str, _Node], arrows: Sequence[_Arrow], reverse: bool | None
 ) -> Drawing | None:
     name = graph_name(document)
-    if not nodes or not (name or names_a_file(title)) or any("#" in node.link for node in nodes.values()):
+    is_about_a_file = name is not None or names_a_file(title)
+    links_to_members = any("#" in node.link for node in nodes.values())
+    if not nodes or not is_about_a_file or links_to_members:
         return None
     # The root is always written first, whatever its number.
-    number = {node: index for index, node in enumerate(nodes, ROOT)}
-    if stray := next((line for *ends, line in edges if not nodes.keys() >= set(ends)), None):
-        raise IncguardError(f"{document}:{stray}: this edge names a node that the graph does not have")
-    return Drawing(
-        Origin(document, next(iter(nodes.values())).line),
+    boxes = dict(enumerate(nodes.values(), ROOT))
+    drawing = Drawing(
+        Origin(document, boxes[ROOT].line),
         title,
-        {number[key]: page_of(node.link) for key, node in nodes.items() if node.link and number[key] != ROOT},
-        {number[key]: node.line for key, node in nodes.items()},
-        [(number[source], number[target], line) for source, target, line in edges],
+        pages={box: page_of(node.link) for box, node in boxes.items() if node.link and box != ROOT},
+        lines={box: node.line for box, node in boxes.items()},
+        edges=_numbered_edges(arrows, dict(zip(nodes, boxes)), document),
         stated=True,
-        page=name[0] if name else None,
-        reverse=name[1] if name else reverse,
-        labels={number[key]: node.label for key, node in nodes.items()},
-        cut={number[key] for key, node in nodes.items() if node.cut},
+        reverse=reverse,
+        labels={box: node.label for box, node in boxes.items()},
+        cut={box for box, node in boxes.items() if node.cut},
     )
+    if name:
+        return drawing._replace(page=name.page, reverse=name.reverse)
+    return drawing
+
+
+def _numbered_edges(arrows: Sequence[_Arrow], box_of: Mapping[str, int], document: str) -> list[Edge]:
+    edges = []
+    for arrow in arrows:
+        if arrow.parent not in box_of or arrow.child not in box_of:
+            raise IncguardError(f"{document}:{arrow.line}: this edge names a node that the graph does not have")
+        edges.append(Edge(box_of[arrow.parent], box_of[arrow.child], arrow.line))
+    return edges
