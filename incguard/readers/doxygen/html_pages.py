@@ -1,62 +1,85 @@
-"""A file's HTML page and its listing. Only the parts that matter are handed to the parser."""
+"""A file's HTML page. Only the parts that matter are handed to the parser."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from itertools import chain
 
 from incguard.cpp.directive import parse_header_name
 from incguard.graph.names import SOURCE_ENDINGS, name_of
-from incguard.readers.doxygen.facts import Listed, Page
-from incguard.readers.doxygen.listing import ListedLine, directive_text, verbatim_text
-from incguard.readers.doxygen.markup import Element, divs_of_class, has_class, parse_html, require_whole_page, text_of
+from incguard.readers.doxygen.facts import EmbeddedGraph, Listed, Page, page_at
+from incguard.readers.doxygen.html_listing import LINE_START, read_html_listing
+from incguard.readers.doxygen.listing import with_listing
+from incguard.readers.doxygen.markup import (
+    UP_TO_A_CLASS,
+    Element,
+    divs_of_class,
+    has_class,
+    parse_html,
+    require_whole_page,
+    text_of,
+)
 from incguard.readers.doxygen.page_names import decode_page_name, graph_name, page_of
 
-_CLASS = r"""\s+class=["']?(?:[\w-]+ )*?"""  # up to any one of an element's classes
-_LINE_START = re.compile(rf"<div{_CLASS}line(?![\w-])[^<>]*>")
-_HIGHLIGHT = re.compile(rf"<span{_CLASS}(?:preprocessor|comment|keyword|stringliteral)")
-_LINE_NUMBER = re.compile(r"""(?:name|id)=["']?l(\d{5,8})\b""")
-_MEMBERS = re.compile(rf"<table{_CLASS}memberdecls|<h2{_CLASS}groupheader")
+_MEMBERS = re.compile(rf"<table{UP_TO_A_CLASS}memberdecls|<h2{UP_TO_A_CLASS}groupheader")
 _PATH_GOES_ON = re.compile(r"[\w/]|\.\w")
-_DIRECTIVE = re.compile(r'(?:#\s*include|#?\s*import)\s*("[^"]+"|<[^>]+>)')
+_DIRECTIVE = re.compile(r'(?:#\s*include|#?\s*import)\s*(?P<header>"[^"]+"|<[^>]+>)')
 
 
 def read_html(text: str, document: str, indexed_path: str | None = None) -> Page | None:
     """None if it is not about a file. `indexed_path` is the file's path in the site's index, if it is there."""
-    is_listing = re.search(r"_source\.\w+$", document) is not None
-    stop = (_LINE_START if is_listing else _MEMBERS).search(text)
-    if (
-        not is_listing
-        and not indexed_path
-        and (line := _LINE_START.search(text))
-        and "Source File" in text[: line.start()]
-    ):
-        is_listing, stop = True, line
-    head = parse_html(text[: stop.start()] if stop else text)
+    is_listing = _is_listing(text, document, indexed_path)
+    if is_listing:
+        head_end = LINE_START.search(text)
+    else:
+        head_end = _MEMBERS.search(text)
+    if head_end:
+        body_start = head_end.start()
+        head = parse_html(text[:body_start])
+    else:
+        body_start = 0
+        head = parse_html(text)
     page = _identify(head, text, page_of(document), indexed_path)
     if page is None:
         return None
     require_whole_page(text, document)
     if is_listing:
-        listing, places = _read_listing(text, stop.start() if stop else 0)
-        return page._replace(listing=listing, listing_document=document, listing_lines=places)
-    return page._replace(document=document, listed=list(_include_list(head)), graphs=list(_graphs(head)))
+        return with_listing(page, read_html_listing(text, body_start), document)
+    return page._replace(document=document, listed=list(_listed_includes(head)), graphs=list(_embedded_graphs(head)))
+
+
+def _is_listing(text: str, document: str, indexed_path: str | None) -> bool:
+    if re.search(r"_source\.\w+$", document):
+        return True
+    if indexed_path:
+        return False
+    # A loose page may have been saved under any name.
+    first_line = LINE_START.search(text)
+    return first_line is not None and "Source File" in text[: first_line.start()]
+
+
+def _words_of(element: Element | None) -> str:
+    return " ".join(text_of(element).split())
 
 
 def _identify(head: Element, text: str, key: str, indexed_path: str | None) -> Page | None:
-    title = " ".join(text_of(head.find(".//title")).split())
-    headings = divs_of_class(head, "title")
-    heading = " ".join(text_of(headings[0]).split()) if headings else ""
-    name = name_of(indexed_path or _name_in(f"{heading} {title}", decode_page_name(key)))
+    title = _words_of(head.find(".//title"))
+    name = name_of(indexed_path or _name_in_titles(f"{_heading(head)} {title}", key))
     if not name:
         return None
-    path = indexed_path if indexed_path and "/" in indexed_path else _breadcrumb(text, name) or indexed_path
+    if indexed_path and "/" in indexed_path:
+        path = indexed_path
+    else:
+        path = _path_in_breadcrumb(text, name) or name
     # The index and the breadcrumb can omit leading folders that the title keeps.
-    folders = _folders_before(path or name, title)
-    if folders:
-        return Page(key, folders + (path or name))
-    return Page(key, path or name, placed=bool(path and "/" in path))
+    return page_at(key, _folders_before(path, title) + path)
+
+
+def _heading(head: Element) -> str:
+    headings = divs_of_class(head, "title")
+    if not headings:
+        return ""
+    return _words_of(headings[0])
 
 
 def _folders_before(path: str, title: str) -> str:
@@ -71,71 +94,63 @@ def _folders_before(path: str, title: str) -> str:
     return ""
 
 
-def _name_in(titles: str, decoded: str | None) -> str:
+def _name_in_titles(titles: str, key: str) -> str:
     """The page name can mislead about letter case and accents, so the titles have the last word."""
-    if decoded and (at := titles.lower().find(name_of(decoded).lower())) >= 0 and "." in name_of(decoded):
-        return titles[at : at + len(name_of(decoded))]
-    words = re.findall(r"[^\s/]+\.[\w+]+", titles)
-    return next((word for word in words if word.endswith(SOURCE_ENDINGS)), "")
+    decoded = name_of(decode_page_name(key) or "")
+    start = titles.lower().find(decoded.lower())
+    if "." in decoded and start >= 0:
+        return titles[start : start + len(decoded)]
+    for word in re.finditer(r"[^\s/]+\.[\w+]+", titles):
+        if word[0].endswith(SOURCE_ENDINGS):
+            return word[0]
+    return ""
 
 
-def _breadcrumb(text: str, name: str) -> str | None:
-    start = re.search(r"""id=["']?nav-path""", text)
-    if not start:
+def _path_in_breadcrumb(text: str, name: str) -> str | None:
+    marker = re.search(r"""id=["']?nav-path""", text)
+    if marker is None:
         return None
-    trail = parse_html("<div " + text[start.start() : text.find("</ul>", start.start())])
-    steps = [item for item in trail.iter("li") if has_class(item, "navelem")]
-    folders = [text_of(item).strip() for item in steps]
-    return "/".join([*(folders[:-1] if name_of("".join(folders[-1:])) == name else folders), name]) if folders else None
+    end = text.find("</ul>", marker.start())
+    breadcrumb = parse_html("<div " + text[marker.start() : end])
+    folders = [text_of(item).strip() for item in breadcrumb.iter("li") if has_class(item, "navelem")]
+    # With a tree view, the file itself is the last step.
+    if folders and name_of(folders[-1]) == name:
+        folders.pop()
+    return "/".join([*folders, name])
 
 
-def _include_list(head: Element) -> Iterator[Listed]:
-    blocks = divs_of_class(head, "textblock")
-    for code in chain.from_iterable(block.iterfind("code") for block in blocks):
-        if directive := _DIRECTIVE.fullmatch(" ".join(text_of(code).replace("\xa0", " ").split()).rstrip(";")):
-            link = code.find("a")
-            target = None if link is None or has_class(link, "elRef") else page_of(link.get("href", ""))
-            header = parse_header_name(directive[1])
-            yield Listed(header._replace(spelling=header.spelling.strip()), target, code.sourceline)
+def _listed_includes(head: Element) -> Iterator[Listed]:
+    for block in divs_of_class(head, "textblock"):
+        for code in block.iterfind("code"):
+            directive = _DIRECTIVE.fullmatch(_words_of(code).rstrip(";"))
+            if directive is None:
+                continue
+            header = parse_header_name(directive["header"])
+            header = header._replace(spelling=header.spelling.strip())
+            yield Listed(header, _linked_page(code), code.sourceline)
 
 
-def _graphs(head: Element) -> Iterator[tuple[str, bool | None]]:
-    sections = divs_of_class(head, "dyncontent")
-    for element in chain.from_iterable(section.iter("img", "iframe", "object") for section in sections):
-        if link := element.get("src") or element.get("data"):
-            name, used_map = graph_name(link), element.get("usemap")
-            yield link, name[1] if name else used_map.endswith("dep") if used_map else None
+def _linked_page(code: Element) -> str | None:
+    """A link of the class elRef leads to another project."""
+    link = code.find("a")
+    if link is None or has_class(link, "elRef"):
+        return None
+    return page_of(link.get("href", ""))
 
 
-def _read_listing(text: str, start: int) -> tuple[str, dict[int, int]]:
-    """`start` is where its first line is."""
-    if not _HIGHLIGHT.search(text, start):
-        return verbatim_text(_listed_lines(text, every_line=True))
-    last = _LINE_NUMBER.search(text, text.rfind('name="l')) if 'name="l' in text else None
-    total = int(last[1]) if last else max(map(int, _LINE_NUMBER.findall(text)), default=0)
-    return directive_text(_listed_lines(text), total)
+def _embedded_graphs(head: Element) -> Iterator[EmbeddedGraph]:
+    for section in divs_of_class(head, "dyncontent"):
+        for picture in section.iter("img", "iframe", "object"):
+            link = picture.get("src") or picture.get("data")
+            if link:
+                yield EmbeddedGraph(link, _is_included_by_graph(link, picture))
 
 
-def _listed_lines(text: str, every_line: bool = False) -> Iterator[ListedLine]:
-    """Parsing only the lines that hold a directive is several times as fast as parsing them all."""
-    chunks = _LINE_START.split(text)
-    wanted, places = [], []
-    place, follows_splice = 1 + chunks[0].count("\n"), False
-    for chunk in chunks[1:]:
-        if every_line or follows_splice or "preprocessor" in chunk or "incguard:" in chunk:
-            chunk_end = chunk.find("</div>")
-            wanted.append(f"<div>{chunk[:chunk_end]}</div>")
-            places.append(place)
-            follows_splice = "\\" in chunk[:chunk_end].rstrip()[-40:]
-        place += chunk.count("\n")
-    body = parse_html("".join(wanted)).find("body")
-    for source, place, line in zip(wanted, places, () if body is None else body):
-        if number := _LINE_NUMBER.search(source):
-            yield int(number[1]), place, _runs(line)
-
-
-def _runs(line: Element) -> Iterator[tuple[list[str], str]]:
-    for child in line:
-        if not has_class(child, "lineno"):
-            yield child.get("class", "").split(), text_of(child)
-        yield [], child.tail or ""
+def _is_included_by_graph(link: str, picture: Element) -> bool | None:
+    name = graph_name(link)
+    if name:
+        return name.reverse
+    map_name = picture.get("usemap")
+    if map_name:
+        return map_name.endswith("dep")
+    return None

@@ -3,60 +3,104 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from incguard.readers.doxygen.facts import Page
 
 MAX_LINES = 10_000_000
-# One line of a listing: its number in the file, its line in the document, and its runs of text with their classes.
-ListedLine = tuple[int, int, Iterable[tuple[list[str], str]]]
+SUPPRESSION_MARK = "incguard:"
+_HEADER_NAME = re.compile(r"""(?P<before>\s*#\s*\w+\s*["<])(?P<spelling>[^">]*)(?P<after>[">].*)""")
 
 
-def directive_text(lines: Iterable[ListedLine], total: int) -> tuple[str, dict[int, int]]:
-    """Text of `total` lines with only directives and suppression comments, and where each line is in the document."""
+class Span(NamedTuple):
+    """A part of a line that is highlighted in one way."""
+
+    classes: Sequence[str]
+    text: str
+
+
+class ListedLine(NamedTuple):
+    number: int  # in the file
+    document_line: int
+    spans: Iterable[Span]
+
+
+class Listing(NamedTuple):
+    text: str
+    document_lines: dict[int, int]  # by line of the file
+
+
+def with_listing(page: Page, listing: Listing, document: str) -> Page:
+    return page._replace(listing=listing.text, listing_document=document, listing_lines=listing.document_lines)
+
+
+def directive_listing(lines: Iterable[ListedLine], line_count: int) -> Listing:
+    """Only directives and suppression comments are kept. The other lines are empty."""
     kept: dict[int, str] = {}
-    places: dict[int, int] = {}
-    for number, place, runs in lines:
-        continued = kept.get(number - 1, "").endswith("\\")
-        code, note, is_directive = "", "", continued
-        for style, run in runs:
-            text = run.replace("\xa0", " ").replace("\n", " ")
-            if "comment" in style:
-                # A comment may span lines that are not kept, so it is rewritten as one that ends here.
-                note += text
-                code += " "
-            else:
-                is_directive |= "preprocessor" in style and not code.strip() and text.lstrip().startswith("#")
-                code += text
-        code = _tidied(code) if is_directive else ""
-        if "incguard:" in note and not code.endswith("\\"):
-            code += " //" + note.replace("*/", "").rstrip("\\ ")
-        if code and number <= MAX_LINES:
-            kept[number], places[number] = code, place
-    return _joined(kept, total), places
+    document_lines: dict[int, int] = {}
+    for line in lines:
+        is_continued = kept.get(line.number - 1, "").endswith("\\")
+        text = _directive_and_suppression(line.spans, is_continued)
+        if text and line.number <= MAX_LINES:
+            kept[line.number] = text
+            document_lines[line.number] = line.document_line
+    return Listing(_joined(kept, line_count), document_lines)
 
 
-def verbatim_text(lines: Iterable[ListedLine]) -> tuple[str, dict[int, int]]:
-    """As `directive_text`, for a file that Doxygen did not parse. Nothing marks its comments, so all of it is kept."""
+def verbatim_listing(lines: Iterable[ListedLine]) -> Listing:
+    """For a file that Doxygen did not parse. Nothing marks its comments, so all of it is kept."""
     kept: dict[int, str] = {}
-    places: dict[int, int] = {}
-    for number, place, runs in lines:
-        if 0 < number <= MAX_LINES:
-            text = "".join(run for _, run in runs)
-            kept[number] = text.replace("\xa0", " ").replace("\n", " ").strip()
-            places[number] = place
-    return _joined(kept, 0), places
+    document_lines: dict[int, int] = {}
+    for line in lines:
+        if 0 < line.number <= MAX_LINES:
+            text = "".join(span.text for span in line.spans)
+            kept[line.number] = _with_plain_spaces(text).strip()
+            document_lines[line.number] = line.document_line
+    return Listing(_joined(kept, 0), document_lines)
 
 
-def _joined(kept: dict[int, str], total: int) -> str:
-    rows = [""] * min(max([total, *kept]), MAX_LINES)
-    for number, text in kept.items():
-        rows[number - 1] = text
-    return "".join(row + "\n" for row in rows)
+def _directive_and_suppression(spans: Iterable[Span], is_continued: bool) -> str:
+    code = ""
+    comment = ""
+    is_directive = is_continued
+    for span in spans:
+        text = _with_plain_spaces(span.text)
+        if "comment" in span.classes:
+            comment += text
+            code += " "
+            continue
+        if "preprocessor" in span.classes and not code.strip() and text.lstrip().startswith("#"):
+            is_directive = True
+        code += text
+    kept = ""
+    if is_directive:
+        kept = _clean_directive(code)
+    if SUPPRESSION_MARK in comment and not kept.endswith("\\"):
+        # A comment may span lines that are not kept, so it is rewritten as one that ends here.
+        kept += " //" + comment.replace("*/", "").rstrip("\\ ")
+    return kept
 
 
-def _tidied(directive: str) -> str:
-    opening = directive.rfind("/*")
-    if opening > directive.rfind("*/"):
-        directive = directive[:opening]
+def _with_plain_spaces(text: str) -> str:
+    return text.replace("\xa0", " ").replace("\n", " ")
+
+
+def _clean_directive(directive: str) -> str:
+    # The line that closes the comment is not kept.
+    comment_start = directive.rfind("/*")
+    if comment_start > directive.rfind("*/"):
+        directive = directive[:comment_start]
     # Re-indented markup has spaces around the link inside the quotes.
-    header = re.match(r"""(\s*#\s*\w+\s*["<])([^">]*)([">].*)""", directive)
-    return (header[1] + header[2].strip() + header[3] if header else directive).strip()
+    header = _HEADER_NAME.match(directive)
+    if header:
+        directive = header["before"] + header["spelling"].strip() + header["after"]
+    return directive.strip()
+
+
+def _joined(kept: dict[int, str], line_count: int) -> str:
+    last_line = max([line_count, *kept])
+    rows = ["\n"] * min(last_line, MAX_LINES)
+    for number, text in kept.items():
+        rows[number - 1] = text + "\n"
+    return "".join(rows)

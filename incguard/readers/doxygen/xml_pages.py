@@ -6,78 +6,116 @@ from collections.abc import Iterator
 
 from incguard.cpp.directive import ANGLE, QUOTE, HeaderName
 from incguard.readers.doxygen.facts import Listed, Page
-from incguard.readers.doxygen.listing import ListedLine, directive_text, verbatim_text
+from incguard.readers.doxygen.listing import (
+    SUPPRESSION_MARK,
+    ListedLine,
+    Listing,
+    Span,
+    directive_listing,
+    verbatim_listing,
+    with_listing,
+)
 from incguard.readers.doxygen.markup import Element, has_class, parse_xml, text_of
 from incguard.readers.doxygen.page_names import page_of
 
 
-def indexed_files(text: str, document: str) -> list[tuple[str, str]]:
-    """The id and the name of every input file."""
+def indexed_keys(text: str, document: str) -> list[str]:
+    """Of every input file in index.xml."""
     compounds = parse_xml(text, document).iterfind("compound[@kind='file']")
-    return [(compound.get("refid", ""), text_of(compound.find("name"))) for compound in compounds]
+    return [compound.get("refid", "") for compound in compounds]
 
 
 def read_xml(text: str, document: str) -> Iterator[Page]:
     for compound in parse_xml(text, document).iterfind("compounddef[@kind='file']"):
-        location = compound.find("location")
-        path = (location is not None and location.get("file")) or text_of(compound.find("compoundname")).strip()
-        page = Page(page_of(compound.get("id", "")), path, document=document, listed=list(_includes(compound, "refid")))
+        key = page_of(compound.get("id", ""))
+        listed = list(_listed_includes(compound, link_attribute="refid"))
+        page = Page(key, _path_of(compound), document=document, listed=listed)
         listing = compound.find("programlisting")
         if listing is not None:
-            text, places = _read_listing(listing)
-            page = page._replace(listing=text, listing_document=document, listing_lines=places)
+            page = with_listing(page, _read_listing(listing), document)
         yield page
 
 
 def read_tag_file(text: str, document: str) -> Iterator[Page]:
     for compound in parse_xml(text, document).iterfind("compound[@kind='file']"):
-        folder, name = text_of(compound.find("path")).strip(), text_of(compound.find("name")).strip()
-        key = page_of(text_of(compound.find("filename")).strip())
-        yield Page(key, folder + name, document=document, listed=list(_includes(compound, "id")))
+        key = page_of(_child_text(compound, "filename"))
+        path = _child_text(compound, "path") + _child_text(compound, "name")
+        listed = list(_listed_includes(compound, link_attribute="id"))
+        yield Page(key, path, document=document, listed=listed)
 
 
-def _includes(compound: Element, link: str) -> Iterator[Listed]:
+def _child_text(compound: Element, tag: str) -> str:
+    return text_of(compound.find(tag)).strip()
+
+
+def _path_of(compound: Element) -> str:
+    name = _child_text(compound, "compoundname")
+    location = compound.find("location")
+    if location is None:
+        return name
+    return location.get("file") or name
+
+
+def _listed_includes(compound: Element, link_attribute: str) -> Iterator[Listed]:
     for include in compound.iterfind("includes"):
-        spelling, target = text_of(include).strip(), include.get(link)
-        if spelling:
-            form = QUOTE if include.get("local") == "yes" else ANGLE
-            yield Listed(HeaderName(spelling, form), page_of(target) if target else None, include.sourceline)
+        spelling = text_of(include).strip()
+        if not spelling:
+            continue
+        form = ANGLE
+        if include.get("local") == "yes":
+            form = QUOTE
+        key = None
+        link = include.get(link_attribute)
+        if link:
+            key = page_of(link)
+        yield Listed(HeaderName(spelling, form), key, include.sourceline)
 
 
-def _number(line: Element) -> int:
-    number = line.get("lineno", "")
-    return int(number) if number.isdecimal() and len(number) < 9 else 0
-
-
-def _read_listing(listing: Element) -> tuple[str, dict[int, int]]:
+def _read_listing(listing: Element) -> Listing:
     # The lines of a file that Doxygen did not parse have no numbers and no highlighting.
-    if all(has_class(run, "normal") for run in listing.iter("highlight")):
-        return verbatim_text(_every_line(listing))
-    return directive_text(_listed_lines(listing), _number(listing[-1]))
+    if all(has_class(span, "normal") for span in listing.iter("highlight")):
+        return verbatim_listing(_every_line(listing))
+    return directive_listing(_directive_lines(listing), _line_number(listing[-1]))
+
+
+def _line_number(line: Element) -> int:
+    """0 if it has no valid one."""
+    number = line.get("lineno", "")
+    if number.isdecimal() and len(number) < 9:
+        return int(number)
+    return 0
 
 
 def _every_line(listing: Element) -> Iterator[ListedLine]:
     for position, line in enumerate(listing, 1):
-        yield _number(line) or position, line.sourceline or 1, _runs(line)
+        number = _line_number(line) or position
+        yield ListedLine(number, line.sourceline or 1, _spans(line))
 
 
-def _runs(line: Element) -> list[tuple[list[str], str]]:
+def _directive_lines(listing: Element) -> Iterator[ListedLine]:
+    is_continued = False
+    for line in listing:
+        if not is_continued and not _has_directive_or_suppression(line):
+            continue
+        spans = _spans(line)
+        text = "".join(span.text for span in spans)
+        is_continued = text.rstrip().endswith("\\")
+        number = _line_number(line)
+        if number:
+            yield ListedLine(number, line.sourceline or 1, spans)
+
+
+def _has_directive_or_suppression(line: Element) -> bool:
+    for span in line:
+        classes = span.get("class", "")
+        if "preprocessor" in classes:
+            return True
+        if "comment" in classes and SUPPRESSION_MARK in text_of(span):
+            return True
+    return False
+
+
+def _spans(line: Element) -> list[Span]:
     for space in line.iter("sp"):
         space.text = " "
-    return [(run.get("class", "").split(), text_of(run)) for run in line]
-
-
-def _listed_lines(listing: Element) -> Iterator[ListedLine]:
-    follows_splice = False
-    for line in listing:
-        if follows_splice or any(map(_matters, line)):
-            runs = _runs(line)
-            follows_splice = "".join(text for _, text in runs).rstrip().endswith("\\")
-            if _number(line):
-                yield _number(line), line.sourceline or 1, runs
-
-
-def _matters(run: Element) -> bool:
-    """Whether it is part of a directive or of a suppression."""
-    classes = run.get("class", "")
-    return "preprocessor" in classes or ("comment" in classes and "incguard:" in text_of(run))
+    return [Span(span.get("class", "").split(), text_of(span)) for span in line]
