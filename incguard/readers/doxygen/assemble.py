@@ -1,9 +1,13 @@
-"""From the facts in Doxygen's documents to one include graph."""
+"""From the facts in Doxygen's documents to one include graph.
+
+Spelled includes and sources need the lexer and the linker. Those take longer to import than a few maps take to check,
+so the steps that use them are imported only when they have work to do.
+"""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 
 from incguard.fs.cache import Cache
 from incguard.fs.tree import Tree
@@ -12,12 +16,11 @@ from incguard.graph.builder import GraphBuilder
 from incguard.graph.model import EXTERNAL, Cause, Gap, IncludeGraph, Origin
 from incguard.graph.names import unnumbered
 from incguard.link.settings import SourceSettings
-from incguard.readers.doxygen.drawn import DrawnEdges
+from incguard.readers.doxygen.drawn import add_drawn_edges
 from incguard.readers.doxygen.endings import unparsed_ending
 from incguard.readers.doxygen.facts import Facts, Page
 from incguard.readers.doxygen.identity import identify_roots
 from incguard.readers.doxygen.notices import docs_notices, followed_notice
-from incguard.readers.doxygen.outside import mark_outside_docs
 from incguard.readers.doxygen.placement import place_files
 
 
@@ -34,33 +37,23 @@ def assemble(
     files, sources = place_files(builder, facts, find_sources)
     pages = {file: facts.pages[key] for key, file in files.items() if builder.kinds[file] != EXTERNAL}
     spelled = _add_spelled(builder, pages, files, settings)
-    drawn = DrawnEdges(builder, files, spelled)
-    if facts.drawings:
-        drawn.add(facts.drawings)
+    drawn_gaps = add_drawn_edges(builder, facts.drawings, files, spelled)
     _record_documents(builder, pages)
-    for file in pages:
-        if facts.documented_only:
-            builder.gaps[file] = Gap(Cause.UNDOCUMENTED)
-        elif file not in spelled:
-            _record_gap(builder, file, drawn.gaps.get(file, Gap(Cause.MENTIONED)), facts.whole)
+    _record_gaps(builder, facts, pages, spelled, drawn_gaps)
+    has_labels = any(drawing.labels for drawing in facts.drawings)
+    builder.has_spellings = not facts.documented_only and (bool(spelled) or has_labels)
     builder.whole = facts.whole
-    builder.has_spellings = not facts.documented_only and (bool(spelled) or any(each.labels for each in facts.drawings))
     builder.readings = sorted(facts.readings)
     builder.failures = list(facts.failures)
     if sources:
-        from incguard.readers.doxygen.source_lines import add_source_lines
-
-        builder.docs_met_sources = True
-        add_source_lines(builder, sources, () if facts.documented_only else spelled)
+        _add_source_lines(builder, sources.tree, facts, spelled)
     if sources and builder.has_spellings:
-        from incguard.readers.doxygen.following import follow_into_sources
-
-        followed = follow_into_sources(builder, sources, settings, workers, cache)
-        if followed:
-            builder.notices.append(followed_notice(followed))
-    elif builder.has_spellings:
-        mark_outside_docs(builder, settings)
+        _follow_into_sources(builder, sources.tree, settings, workers, cache)
     builder.notices += docs_notices(builder, facts, pages, sources)
+    if not sources and builder.has_spellings:
+        from incguard.readers.doxygen.outside import mark_outside_docs
+
+        mark_outside_docs(builder, settings)
     return builder.finish()
 
 
@@ -77,15 +70,51 @@ def _add_spelled(
     return spelled
 
 
+def _add_source_lines(builder: GraphBuilder, tree: Tree, facts: Facts, spelled: Container[int]) -> None:
+    from incguard.readers.doxygen.source_lines import add_source_lines
+
+    builder.docs_met_sources = True
+    # A tag file leaves includes out, so one that it lacks does not make it stale.
+    if facts.documented_only:
+        spelled = ()
+    add_source_lines(builder, tree, spelled)
+
+
+def _follow_into_sources(
+    builder: GraphBuilder, tree: Tree, settings: SourceSettings, workers: Workers | None, cache: Cache | None
+) -> None:
+    from incguard.readers.doxygen.following import follow_into_sources
+
+    followed = follow_into_sources(builder, tree, settings, workers, cache)
+    if followed:
+        builder.notices.append(followed_notice(followed))
+
+
 def _record_documents(builder: GraphBuilder, pages: dict[int, Page]) -> None:
     for file, page in pages.items():
-        for document in filter(None, (page.document, page.listing_document)):
-            builder.documents[document] = file
-            builder.origins.setdefault(file, Origin(document))
+        for document in (page.document, page.listing_document):
+            if document:
+                builder.documents[document] = file
+                builder.origins.setdefault(file, Origin(document))
     builder.documents = {os.path.abspath(document): file for document, file in builder.documents.items()}
 
 
-def _record_gap(builder: GraphBuilder, file: int, drawn_gap: Gap | None, is_whole_site: bool) -> None:
+def _record_gaps(
+    builder: GraphBuilder,
+    facts: Facts,
+    pages: dict[int, Page],
+    spelled: Container[int],
+    drawn_gaps: Mapping[int, Gap | None],
+) -> None:
+    for file in pages:
+        if facts.documented_only:
+            builder.gaps[file] = Gap(Cause.UNDOCUMENTED)
+        elif file not in spelled:
+            drawn_gap = drawn_gaps.get(file, Gap(Cause.MENTIONED))
+            _record_drawn_gap(builder, file, drawn_gap, facts.whole)
+
+
+def _record_drawn_gap(builder: GraphBuilder, file: int, drawn_gap: Gap | None, is_whole_site: bool) -> None:
     """For a file whose includes only pictures can show. `drawn_gap` is what those leave unknown."""
     is_never_shown = is_whole_site and drawn_gap is not None and drawn_gap.cause == Cause.MENTIONED
     is_drawn_as_a_leaf = drawn_gap is None and not builder.includes[file]

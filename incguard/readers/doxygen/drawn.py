@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Container, Mapping, Sequence
+from typing import NamedTuple
 
 from incguard.graph.builder import GraphBuilder, gap_rank
 from incguard.graph.components import find_components, longest_chains
@@ -27,147 +28,240 @@ from incguard.readers.doxygen.facts import ROOT, Drawing
 _DEFAULT_MAX_NODES = 50
 
 
-class DrawnEdges:
-    """`settled` files have all their includes from pages or listings, which override any picture."""
+class _PlacedDrawing(NamedTuple):
+    drawing: Drawing
+    file_of: dict[int, int]  # for the root and the linked boxes
 
-    def __init__(self, builder: GraphBuilder, files: Mapping[str, int], settled: Container[int]) -> None:
+
+def add_drawn_edges(
+    builder: GraphBuilder, drawings: Sequence[Drawing], files: Mapping[str, int], spelled: Container[int]
+) -> dict[int, Gap | None]:
+    """Returns what the drawings leave unknown of each file that they show, which is None if they show it all.
+
+    The `spelled` files have all their includes from pages or listings, which override any picture.
+    """
+    if not drawings:
+        return {}
+    edges = _DrawnEdges(builder, files, spelled)
+    largest = max(len(drawing.lines) for drawing in drawings)
+    for drawing in drawings:
+        edges.collect(_with_likely_cuts(drawing, largest))
+    edges.add_to_graph()
+    return edges.gaps
+
+
+def _with_likely_cuts(drawing: Drawing, largest: int) -> Drawing:
+    """A map shows no sign of being cut short, except that it has exactly DOT_GRAPH_MAX_NODES boxes."""
+    is_at_limit = len(drawing.lines) == largest and largest % _DEFAULT_MAX_NODES == 0
+    if drawing.cut is not None or not is_at_limit:
+        return drawing
+    if drawing.stated:
+        return drawing._replace(cut=drawing.pages.keys())
+    # Truncation also renumbers the boxes, which breaks inference.
+    return drawing._replace(cut=drawing.pages.keys(), edges=())
+
+
+class _DrawnEdges:
+    def __init__(self, builder: GraphBuilder, files: Mapping[str, int], spelled: Container[int]) -> None:
         self._builder = builder
         self._files = files
-        self._settled = settled
-        self._edges: dict[int, dict[int, Include]] = {}
-        self._claims: dict[int, set[int]] = {}
-        self._claimed_in: dict[int, list[tuple[Drawing, dict[int, int]]]] = {}
+        self._spelled = spelled
+        self._includes: dict[int, dict[int, Include]] = {}  # by source and target
+        self._shown: set[int] = set()
+        # A map with no arrows still shows what reaches what.
+        self._reached: dict[int, set[int]] = {}
+        self._reached_in: dict[int, list[_PlacedDrawing]] = {}
         self.gaps: dict[int, Gap | None] = {}
 
-    def add(self, drawings: Sequence[Drawing]) -> None:
-        # A map shows no sign of being cut short, except that it has exactly DOT_GRAPH_MAX_NODES boxes.
-        largest = max(len(drawing.lines) for drawing in drawings)
-        limit = largest if largest % _DEFAULT_MAX_NODES == 0 else None
-        mentioned: set[int] = set()
-        for drawing in drawings:
-            boxes = {box: self._files[key] for box, key in drawing.pages.items()}
-            boxes[ROOT] = self._files[drawing.page or ""]
-            if drawing.cut is None and len(drawing.lines) == limit:
-                # Truncation also renumbers the boxes, which breaks inference.
-                drawing = drawing._replace(cut=drawing.pages.keys(), edges=drawing.edges if drawing.stated else ())
-            self._add_edges(drawing, boxes)
-            self._add_knowledge(drawing, boxes)
-            mentioned.update(boxes.values())
-        for file in mentioned - self.gaps.keys():
-            self.gaps[file] = Gap(Cause.MENTIONED)
-        self._finish()
+    def collect(self, drawing: Drawing) -> None:
+        file_of = {box: self._files[key] for box, key in drawing.pages.items()}
+        root = self._files[drawing.page or ""]
+        file_of[ROOT] = root
+        self._shown.update(file_of.values())
+        self._collect_includes(drawing, file_of)
+        if not drawing.stated:
+            self._collect_reach(_PlacedDrawing(drawing, file_of))
+        self._builder.documents[drawing.origin.path] = root
+        if drawing.reverse:
+            self._builder.origins.setdefault(root, drawing.origin)
+            return
+        self._builder.origins[root] = drawing.origin
+        self._collect_gaps(drawing, file_of)
+        if root not in self._spelled and not drawing.labels:
+            self._record_size(drawing, file_of)
 
-    def _add_edges(self, drawing: Drawing, boxes: dict[int, int]) -> None:
-        evidence = STATED if drawing.stated else INFERRED
-        for parent, child, line in drawing.edges:
-            holder, included = (child, parent) if drawing.reverse else (parent, child)
-            source, target = boxes.get(holder), boxes.get(included)
-            if source is None or (target is None and included not in drawing.labels):
+    def _collect_includes(self, drawing: Drawing, file_of: Mapping[int, int]) -> None:
+        evidence = _evidence_of(drawing)
+        for source_box, target_box, line in drawing.edges:
+            if drawing.reverse:
+                source_box, target_box = target_box, source_box
+            source = file_of.get(source_box)
+            target = file_of.get(target_box)
+            if source is None:
                 continue
-            known = self._edges.setdefault(source, {})
-            if target in known and (not drawing.stated or known[target].evidence == STATED):
+            if target is None and target_box not in drawing.labels:
+                continue
+            known = self._includes.setdefault(source, {})
+            # The first drawing of an edge stands, unless it was only inferred and this one states it.
+            if target in known and (evidence == INFERRED or known[target].evidence == STATED):
                 continue
             include = Include(source, target or 0, evidence=evidence, origin=Origin(drawing.origin.path, line))
-            if drawing.labels and not drawing.reverse and included != ROOT:
-                include = self._by_label(include, drawing.labels[included], target is not None)
-            elif (
-                drawing.labels
-                and drawing.reverse
-                and is_system_header(name := name_of(self._builder.paths[include.target]))
-            ):
-                # An included-by graph shows no spellings, and Doxygen links <time.h> to any time.h.
-                include = self._by_label(include, name, linked=True)
+            if drawing.labels:
+                include = self._checked_by_label(include, drawing, target_box)
             known[include.target] = include
-        if not drawing.stated:
-            root = boxes[ROOT]
-            for source, targets in (
-                [(file, [root]) for file in boxes.values()] if drawing.reverse else [(root, boxes.values())]
-            ):
-                self._claims.setdefault(source, set()).update(targets)
-                self._claimed_in.setdefault(source, []).append((drawing, boxes))
 
-    def _by_label(self, include: Include, label: str, linked: bool) -> Include:
+    def _checked_by_label(self, include: Include, drawing: Drawing, box: int) -> Include:
         """A label is some include's spelling. It names an external, and shows up a link that Doxygen guessed."""
-        builder = self._builder
-        if linked:
-            path, kind = unnumbered(builder.paths[include.target]), builder.kinds[include.target]
-            beside = folder_of(path) == folder_of(builder.paths[include.source])
-            if kind == EXTERNAL or (
-                could_mean(label, path, kind == PROJECT) and (beside or not is_system_header(label))
-            ):
-                return include
-        node = self._builder.external(label)
-        if not is_system_header(label) and node not in builder.candidates:
-            name = name_of(label)
-            own = (
-                file
-                for file in set(self._files.values())
-                if builder.kinds[file] != EXTERNAL and name in builder.paths[file]
-            )
-            builder.candidates[node] = sorted(
-                file for file in own if could_mean(label, unnumbered(builder.paths[file]))
-            )
-        return include._replace(
-            target=node, spelling=label, problem=AMBIGUOUS if builder.candidates.get(node) else None
-        )
-
-    def _add_knowledge(self, drawing: Drawing, boxes: dict[int, int]) -> None:
-        builder = self._builder
-        root = boxes[ROOT]
-        builder.documents[drawing.origin.path] = root
         if drawing.reverse:
-            builder.origins.setdefault(root, drawing.origin)
-            return
-        builder.origins[root] = drawing.origin
-        cut = drawing.cut or ()
-        if drawing.stated:
-            for box, file in boxes.items():
-                self._know(file, Gap(Cause.TRUNCATED) if box in cut else None)
+            # An included-by graph shows no spellings, and Doxygen links <time.h> to any time.h.
+            spelling = name_of(self._builder.paths[include.target])
+            is_right = not is_system_header(spelling) or self._fits(spelling, include)
         else:
-            self._know(root, Gap(Cause.TRUNCATED if cut else Cause.INFERRED if drawing.edges else Cause.REACH_ONLY))
-        if root in self._settled or drawing.labels:
-            return
-        if unnamed := len(drawing.lines) - len(boxes):
-            direct = len({child for parent, child, _ in drawing.edges if parent == ROOT and child not in boxes})
-            builder.unnamed[root] = Unnamed(direct, unnamed - direct, STATED if drawing.stated else INFERRED)
-        if (depth := _stated_depth(drawing) if drawing.stated else drawing.depth) is not None:
-            builder.depths[root] = depth
+            spelling = drawing.labels[box]
+            is_right = box == ROOT or (box in drawing.pages and self._fits(spelling, include))
+        if is_right:
+            return include
+        return self._to_external(include, spelling)
 
-    def _know(self, file: int, gap: Gap | None) -> None:
+    def _fits(self, spelling: str, include: Include) -> bool:
+        kind = self._builder.kinds[include.target]
+        if kind == EXTERNAL:
+            return True
+        path = unnumbered(self._builder.paths[include.target])
+        if not could_mean(spelling, path, placed=kind == PROJECT):
+            return False
+        is_beside = folder_of(path) == folder_of(self._builder.paths[include.source])
+        return is_beside or not is_system_header(spelling)
+
+    def _to_external(self, include: Include, spelling: str) -> Include:
+        candidates = self._builder.candidates
+        external = self._builder.external(spelling)
+        if external not in candidates and not is_system_header(spelling):
+            candidates[external] = self._files_meant_by(spelling)
+        include = include._replace(target=external, spelling=spelling)
+        if candidates.get(external):
+            return include._replace(problem=AMBIGUOUS)
+        return include
+
+    def _files_meant_by(self, spelling: str) -> list[int]:
+        name = name_of(spelling)
+        files = []
+        for file in set(self._files.values()):
+            path = self._builder.paths[file]
+            if name not in path or self._builder.kinds[file] == EXTERNAL:
+                continue
+            if could_mean(spelling, unnumbered(path)):
+                files.append(file)
+        return sorted(files)
+
+    def _collect_reach(self, placed: _PlacedDrawing) -> None:
+        root = placed.file_of[ROOT]
+        if not placed.drawing.reverse:
+            self._reached.setdefault(root, set()).update(placed.file_of.values())
+            self._reached_in.setdefault(root, []).append(placed)
+            return
+        for file in placed.file_of.values():
+            self._reached.setdefault(file, set()).add(root)
+            self._reached_in.setdefault(file, []).append(placed)
+
+    def _collect_gaps(self, drawing: Drawing, file_of: Mapping[int, int]) -> None:
+        if not drawing.stated:
+            self._narrow_gap(file_of[ROOT], _gap_of_map(drawing))
+            return
+        for box, file in file_of.items():
+            if drawing.cut and box in drawing.cut:
+                self._narrow_gap(file, Gap(Cause.TRUNCATED))
+            else:
+                self._narrow_gap(file, None)
+
+    def _narrow_gap(self, file: int, gap: Gap | None) -> None:
         if file not in self.gaps or gap_rank(gap) < gap_rank(self.gaps[file]):
             self.gaps[file] = gap
 
-    def _finish(self) -> None:
-        builder = self._builder
-        for file, includes in self._edges.items():
-            if file not in self._settled:
-                complete = self.gaps.get(file, True) is None
-                builder.includes[file] += [
-                    each for each in includes.values() if each.evidence == STATED or not complete
-                ]
-        claims = {
-            file: targets - {file}
-            for file, targets in self._claims.items()
-            if file not in self._settled and self.gaps[file] is not None
-        }
-        known = [[include.target for include in includes] for includes in builder.includes]
-        for file, targets in unexplained(known, claims, self._builder.paths).items():
-            for target in targets:
-                builder.add(Include(file, target, evidence=REACHED, origin=self._origin_of_claim(file, target)))
-        self._builder.candidates = {node: files for node, files in self._builder.candidates.items() if files}
+    def _record_size(self, drawing: Drawing, file_of: Mapping[int, int]) -> None:
+        """Boxes with neither link nor label join no graph, but they count towards limits."""
+        root = file_of[ROOT]
+        unnamed = len(drawing.lines) - len(file_of)
+        if unnamed:
+            children = {edge.child for edge in drawing.edges if edge.parent == ROOT}
+            direct = len(children - file_of.keys())
+            self._builder.unnamed[root] = Unnamed(direct, unnamed - direct, _evidence_of(drawing))
+        if drawing.stated:
+            self._builder.depths[root] = _stated_depth(drawing)
+        elif drawing.depth is not None:
+            self._builder.depths[root] = drawing.depth
 
-    def _origin_of_claim(self, source: int, target: int) -> Origin:
-        return next(
-            Origin(drawing.origin.path, drawing.lines.get(box))
-            for drawing, boxes in self._claimed_in[source]
-            for box, file in boxes.items()
-            if ((file, boxes[ROOT]) if drawing.reverse else (boxes[ROOT], file)) == (source, target)
-        )
+    def add_to_graph(self) -> None:
+        for file in self._shown - self.gaps.keys():
+            self.gaps[file] = Gap(Cause.MENTIONED)
+        self._add_includes()
+        self._add_unexplained_reach()
+        candidates = self._builder.candidates
+        self._builder.candidates = {external: files for external, files in candidates.items() if files}
+
+    def _add_includes(self) -> None:
+        for file, includes in self._includes.items():
+            if file in self._spelled:
+                continue
+            is_fully_stated = self.gaps[file] is None
+            for include in includes.values():
+                if include.evidence == STATED or not is_fully_stated:
+                    self._builder.add(include)
+
+    def _add_unexplained_reach(self) -> None:
+        claims = {}
+        for file, targets in self._reached.items():
+            if file not in self._spelled and self.gaps[file] is not None:
+                claims[file] = targets - {file}
+        direct_targets = []
+        for includes in self._builder.includes:
+            direct_targets.append([include.target for include in includes])
+        for file, kept_targets in unexplained(direct_targets, claims, self._builder.paths).items():
+            for target in kept_targets:
+                origin = self._origin_of_reach(file, target)
+                self._builder.add(Include(file, target, evidence=REACHED, origin=origin))
+
+    def _origin_of_reach(self, source: int, target: int) -> Origin:
+        for placed in self._reached_in[source]:
+            box = _box_that_shows_reach(placed, source, target)
+            if box is not None:
+                return Origin(placed.drawing.origin.path, placed.drawing.lines.get(box))
+        raise AssertionError("every reach comes from a drawing")
+
+
+def _box_that_shows_reach(placed: _PlacedDrawing, source: int, target: int) -> int | None:
+    root, other = source, target
+    if placed.drawing.reverse:
+        root, other = target, source
+    if placed.file_of[ROOT] != root:
+        return None
+    for box, file in placed.file_of.items():
+        if file == other:
+            return box
+    return None
+
+
+def _evidence_of(drawing: Drawing) -> str:
+    if drawing.stated:
+        return STATED
+    return INFERRED
+
+
+def _gap_of_map(drawing: Drawing) -> Gap:
+    """What a map with no arrows leaves unknown of its root."""
+    if drawing.cut:
+        return Gap(Cause.TRUNCATED)
+    if drawing.edges:
+        return Gap(Cause.INFERRED)
+    return Gap(Cause.REACH_ONLY)
 
 
 def _stated_depth(drawing: Drawing) -> int:
-    index = {box: position for position, box in enumerate(dict.fromkeys([ROOT, *drawing.lines]))}
-    edges: list[list[int]] = [[] for _ in index]
-    for parent, child, _ in drawing.edges:
-        edges[index[parent]].append(index[child])
-    return longest_chains(edges, find_components(edges))[0]
+    node_of = {ROOT: 0}
+    for box in drawing.lines:
+        node_of.setdefault(box, len(node_of))
+    children: list[list[int]] = [[] for _ in node_of]
+    for edge in drawing.edges:
+        children[node_of[edge.parent]].append(node_of[edge.child])
+    depths = longest_chains(children, find_components(children))
+    return depths[node_of[ROOT]]

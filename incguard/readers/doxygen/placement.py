@@ -5,97 +5,175 @@ from __future__ import annotations
 import posixpath
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from incguard.fs.text import to_nfc
 from incguard.fs.tree import Tree
 from incguard.graph.builder import GraphBuilder
-from incguard.graph.names import is_absolute, name_of
-from incguard.link.namesakes import Namesakes
+from incguard.graph.names import SOURCE_ENDINGS, is_absolute, name_of
 from incguard.readers.doxygen.facts import Facts, Page
-from incguard.readers.doxygen.identity import is_source, rebasing, stated_paths
-from incguard.readers.doxygen.page_names import decode_page_name
+from incguard.readers.doxygen.matching import MatchedSources, match_sources
+from incguard.readers.doxygen.page_names import OTHER_PROJECT, decode_page_name, with_slashes
+
+# All of a library's documented files are often in one of these, which the patterns will name.
+_TOP_FOLDERS = ("include", "src", "lib")
 
 
 class Placement(NamedTuple):
-    files: dict[str, int]  # by page name
-    sources: Tree | None  # if they are at hand
+    files: dict[str, int]  # by key
+    sources: MatchedSources | None  # if they are at hand
 
 
 def place_files(builder: GraphBuilder, facts: Facts, find_sources: Callable[[Sequence[str]], Tree | None]) -> Placement:
-    linked = {each.page for page in facts.pages.values() for each in page.listed or ()}
-    linked.update(*(drawing.pages.values() for drawing in facts.drawings), (drawing.page for drawing in facts.drawings))
-    spelled = _spelled_names(facts)
-    pages = [
-        page
-        for key, page in sorted(facts.pages.items())
-        if is_source(page) or key in linked or name_of(page.path or "") in spelled
-    ]
-    paths = stated_paths(pages)
-    tree = find_sources(paths)
-    namesakes = Namesakes(tree.stamps if tree else ())
-    rebase = rebasing(paths, tree, namesakes) if tree else None
-    if tree and not rebase and not any(page.placed for page in pages if page.path) and any(map(namesakes.roots, paths)):
-        rebase = str
-    foreign_root = _foreign_root(paths) if facts.whole else None
+    pages = _pages_of_code(facts)
+    stated_paths = [_normalized(page.path) for page in pages if page.path]
+    tree = find_sources(stated_paths)
+    sources = _match_sources(tree, pages, stated_paths)
+    guessed_root = ""
+    if facts.whole:
+        guessed_root = _guess_root(stated_paths)
+
     files: dict[str, int] = {}
-    unplaced: dict[str, str] = {}
+    names: dict[str, str] = {}
     for page in pages:
-        path = to_nfc((page.path or _name_from_links(page, facts)).replace("\\", "/"))
-        if page.key.startswith("$"):
-            files[page.key] = builder.external(path.removeprefix("$"))
+        path = _normalized(page.path or _name_from_links(page.key, facts))
+        if page.key.startswith(OTHER_PROJECT):
+            files[page.key] = builder.external(path.removeprefix(OTHER_PROJECT))
             continue
-        if page.path and page.placed:
-            path = rebase(path) if rebase else path
-            path = path.removeprefix(foreign_root) if foreign_root and is_absolute(path) else path
-        if page.path and page.placed and not is_absolute(path):
-            files[page.key] = builder.file((tree and tree.real(path)) or path)
+        has_folders = bool(page.path) and page.placed
+        if has_folders:
+            path = _from_project_root(path, sources, guessed_root)
+        if has_folders and not is_absolute(path):
+            files[page.key] = builder.file(_real_path(path, tree))
         else:
-            unplaced[page.key] = path.lstrip("/")
-    # Two pages are two files, so a name is placed only if neither it nor its match has a rival.
-    matches = {key: [root + name for root in namesakes.roots(name)] if rebase else [] for key, name in unplaced.items()}
-    rivals = Counter(found[0] for found in matches.values() if len(found) == 1)
-    for key, name in unplaced.items():
-        found = matches[key]
-        unique = len(found) == 1 and rivals[found[0]] == 1
-        is_new = unique and (
-            found[0] not in builder.ids or not _shares_a_drawing(key, builder.ids[found[0]], files, facts)
-        )
-        files[key] = builder.file(found[0]) if is_new else builder.name_only(name)
-    return Placement(files, tree if rebase else None)
+            names[page.key] = path.lstrip("/")
+    _place_names(builder, names, sources, files, facts)
+    return Placement(files, sources)
 
 
-def _shares_a_drawing(key: str, file: int, files: dict[str, int], facts: Facts) -> bool:
-    return any(files.get(drawing.page or "") == file and key in drawing.pages.values() for drawing in facts.drawings)
+def _normalized(path: str) -> str:
+    return to_nfc(with_slashes(path))
 
 
-def _spelled_names(facts: Facts) -> set[str]:
-    """A file with an unusual ending belongs in the graph if a listing includes it."""
-    listings = (page.listing for page in facts.pages.values() if page.listing)
-    return {name_of(name) for text in listings for name in re.findall(r'include\s*["<]([^">\n]+)', text)}
+def _pages_of_code(facts: Facts) -> list[Page]:
+    """Doxygen also documents Markdown, Python and the like. A file with an unusual ending counts if it is included."""
+    linked = facts.linked_keys()
+    linked.update(drawing.page for drawing in facts.drawings if drawing.page)
+    included_names = _names_in_listings(facts)
+    pages = []
+    for key in sorted(facts.pages):
+        page = facts.pages[key]
+        if _is_source(page) or key in linked or name_of(page.path or "") in included_names:
+            pages.append(page)
+    return pages
 
 
-def _name_from_links(page: Page, facts: Facts) -> str:
-    if decoded := decode_page_name(page.key):
-        return decoded
-    spellings = (
-        each.header.spelling for other in facts.pages.values() for each in other.listed or () if each.page == page.key
-    )
-    labels = (
-        drawing.labels.get(box) for drawing in facts.drawings for box, key in drawing.pages.items() if key == page.key
-    )
-    return name_of(next(spellings, None) or next(filter(None, labels), page.key))
+def _is_source(page: Page) -> bool:
+    return page.path is None or page.path.endswith(SOURCE_ENDINGS) or bool(page.listed)
 
 
-def _foreign_root(paths: Sequence[str]) -> str | None:
-    """With no sources to go by, the project's root is taken to be the folder that holds all of its files."""
-    folders = [posixpath.dirname(path) for path in paths if is_absolute(path)]
-    if not folders:
+def _names_in_listings(facts: Facts) -> set[str]:
+    names = set()
+    for page in facts.pages.values():
+        if not page.listing:
+            continue
+        for spelling in re.findall(r'include\s*["<]([^">\n]+)', page.listing):
+            names.add(name_of(spelling))
+    return names
+
+
+def _match_sources(tree: Tree | None, pages: Sequence[Page], stated_paths: Sequence[str]) -> MatchedSources | None:
+    if tree is None:
         return None
-    common = posixpath.commonprefix([f"{folder}/" for folder in folders])
-    common = common[: common.rfind("/")]
-    # All of a library's documented files are often in one of these, which the patterns will name.
-    parts = common.split("/")
-    cut = max((index for index, part in enumerate(parts) if part in ("include", "src", "lib")), default=len(parts))
-    return "/".join(parts[:cut]) + "/"
+    has_only_names = not any(page.placed for page in pages if page.path)
+    return match_sources(tree, stated_paths, has_only_names)
+
+
+def _guess_root(paths: Sequence[str]) -> str:
+    """With no sources to go by, the project's root is taken to be the folder that holds all of its files."""
+    folders = [posixpath.dirname(path) + "/" for path in paths if is_absolute(path)]
+    if not folders:
+        return ""
+    common_start = posixpath.commonprefix(folders)
+    parts = common_start[: common_start.rfind("/")].split("/")
+    top_positions = [position for position, part in enumerate(parts) if part in _TOP_FOLDERS]
+    if top_positions:
+        parts = parts[: top_positions[-1]]
+    return "/".join(parts) + "/"
+
+
+def _name_from_links(key: str, facts: Facts) -> str:
+    """For a file that the docs only link to."""
+    decoded = decode_page_name(key)
+    if decoded:
+        return decoded
+    return name_of(_spelling_of(key, facts) or _label_of(key, facts) or key)
+
+
+def _spelling_of(key: str, facts: Facts) -> str | None:
+    for page in facts.pages.values():
+        for include in page.listed or ():
+            if include.page == key:
+                return include.header.spelling
+    return None
+
+
+def _label_of(key: str, facts: Facts) -> str | None:
+    for drawing in facts.drawings:
+        for box, label in drawing.labels.items():
+            if label and drawing.pages.get(box) == key:
+                return label
+    return None
+
+
+def _from_project_root(path: str, sources: MatchedSources | None, guessed_root: str) -> str:
+    """A path that lies outside the project stays absolute."""
+    if sources:
+        path = sources.path_of(path)
+    if is_absolute(path):
+        return path.removeprefix(guessed_root)
+    return path
+
+
+def _real_path(path: str, tree: Tree | None) -> str:
+    if tree is None:
+        return path
+    return tree.real(path) or path
+
+
+def _place_names(
+    builder: GraphBuilder, names: Mapping[str, str], sources: MatchedSources | None, files: dict[str, int], facts: Facts
+) -> None:
+    """Adds to `files` the pages whose folders the docs do not give."""
+    paths = {}
+    if sources:
+        paths = _unique_matches(names, sources)
+    for key, name in names.items():
+        path = paths.get(key)
+        if path is None or _is_drawn_under(key, builder.ids.get(path), files, facts):
+            files[key] = builder.name_only(name)
+        else:
+            files[key] = builder.file(path)
+
+
+def _unique_matches(names: Mapping[str, str], sources: MatchedSources) -> dict[str, str]:
+    """Two pages are two files, so a name is placed only if neither it nor its match has a rival."""
+    matches = {}
+    for key, name in names.items():
+        paths = sources.files_named(name)
+        if len(paths) == 1:
+            matches[key] = paths[0]
+    times_matched = Counter(matches.values())
+    return {key: path for key, path in matches.items() if times_matched[path] == 1}
+
+
+def _is_drawn_under(key: str, file: int | None, files: Mapping[str, int], facts: Facts) -> bool:
+    """A box in a file's own graph is some other file, even if it has the same name."""
+    if file is None:
+        return False
+    for drawing in facts.drawings:
+        is_own_graph = files.get(drawing.page or "") == file
+        if is_own_graph and key in drawing.pages.values():
+            return True
+    return False

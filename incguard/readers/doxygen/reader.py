@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 from functools import partial
-from typing import NamedTuple
 
 from incguard.errors import IncguardError
 from incguard.fs.snapshot import Snapshot
@@ -13,27 +12,22 @@ from incguard.fs.tree import Tree
 from incguard.graph.builder import GraphBuilder
 from incguard.graph.merging import restrict
 from incguard.graph.model import IncludeGraph
-from incguard.readers.doxygen import formats
 from incguard.readers.doxygen.assemble import assemble
-from incguard.readers.doxygen.documents import absorb, parse_document
+from incguard.readers.doxygen.documents import Parsed, add_document, parse_document
 from incguard.readers.doxygen.facts import Drawing, Facts, Page
 from incguard.readers.doxygen.folders import site_index
-from incguard.readers.doxygen.identity import exist_under
+from incguard.readers.doxygen.formats import Format, format_of
+from incguard.readers.doxygen.matching import exist_under
 from incguard.readers.filters import apply_filters
 from incguard.readers.inputs import STANDARD_INPUT, Document, Input, Kind, ReadContext, read_document
 
-
-class Parsed(NamedTuple):
-    """What one document says of includes, or why it cannot be read."""
-
-    path: str
-    format: str = ""
-    items: Sequence[Page | Drawing] = ()
-    failure: str | None = None
+_NOT_ABOUT_INCLUDES = "it is not a file's include graph or page"
 
 
 def kind_of(text: str, is_named: bool) -> str | None:
-    return Kind.DOCUMENTS if formats.format_of(text) else None
+    if format_of(text):
+        return Kind.DOCUMENTS
+    return None
 
 
 def read(inputs: Sequence[Input], context: ReadContext) -> list[IncludeGraph]:
@@ -42,13 +36,13 @@ def read(inputs: Sequence[Input], context: ReadContext) -> list[IncludeGraph]:
     graphs = []
     for each in inputs:
         if each.kind == Kind.SITE:
-            graphs.append(_assemble(_read_site(each.path, context), context))
+            facts = _read_site(each.path, context)
+            graphs.append(_assemble(facts, context))
             continue
-        parsed = context.workers.map(partial(parse, context.snapshot), each.documents, "Reading files", 40)
         is_in_site = each.path != STANDARD_INPUT and site_index(context.snapshot, each.path) is not None
         of_site = []
-        for document in parsed:
-            if is_in_site and document.items and document.format != formats.Format.TAGS:
+        for document in context.workers.map(partial(parse, context.snapshot), each.documents, "Reading files", 40):
+            if is_in_site and document.items and document.format != Format.TAGS:
                 of_site.append(document)
             else:
                 loose.append(document)
@@ -60,30 +54,34 @@ def read(inputs: Sequence[Input], context: ReadContext) -> list[IncludeGraph]:
 
 
 def parse(snapshot: Snapshot, document: Document) -> Parsed:
-    path = document.path
     try:
-        text = document.text or read_document(snapshot, path)
-        document_format = formats.format_of(text)
-        if document_format is None:
-            cause = "it is not a file's include graph or page" if text.strip() else "it is empty"
-            return Parsed(path, failure=f"{path}: nothing to check: {cause}")
-        items = parse_document(document_format, text, path)
+        return _parse(snapshot, document)
     except IncguardError as error:
-        return Parsed(path, failure=str(error))
+        return Parsed(document.path, failure=str(error))
+
+
+def _parse(snapshot: Snapshot, document: Document) -> Parsed:
+    path = document.path
+    text = document.text or read_document(snapshot, path)
+    if not text or text.isspace():
+        raise IncguardError(f"{path}: nothing to check: it is empty")
+    document_format = format_of(text)
+    if document_format is None:
+        raise IncguardError(f"{path}: nothing to check: {_NOT_ABOUT_INCLUDES}")
+    items = parse_document(document_format, text, path)
     if document.is_named and not items:
-        return Parsed(path, failure=f"{path}: nothing to check: it is not a file's include graph or page")
+        raise IncguardError(f"{path}: nothing to check: {_NOT_ABOUT_INCLUDES}")
     return Parsed(path, document_format, items)
 
 
 def _read_loose(documents: Sequence[Parsed], context: ReadContext) -> IncludeGraph:
     facts = Facts()
     for document in documents:
-        absorb(facts, document.format, list(document.items))
-        if document.failure:
-            facts.failures.append(document.failure)
+        add_document(facts, document)
     if facts.readings:
         return _assemble(facts, context)
-    return GraphBuilder().finish().with_more_failures(facts.failures)
+    empty_graph = GraphBuilder().finish()
+    return empty_graph.with_more_failures(facts.failures)
 
 
 def _read_site(site: str, context: ReadContext, may_be_empty: bool = False) -> Facts:
@@ -98,7 +96,8 @@ def _read_part_of_site(site: str, documents: Sequence[Parsed], context: ReadCont
     """The site's pages know more than any one file, so all are read, and the graph is then cut down."""
     facts = _read_site(site, context, may_be_empty=True)
     for document in documents:
-        absorb(facts, document.format, [_with_page(item, facts) for item in document.items])
+        items = [_with_page(item, facts) for item in document.items]
+        add_document(facts, document._replace(items=items))
     graph = _assemble(facts, context)
     included_by_graphs = {drawing.origin.path for drawing in facts.drawings if drawing.reverse}
     subjects = set()
@@ -119,9 +118,12 @@ def _with_page(item: Page | Drawing, facts: Facts) -> Page | Drawing:
         return item
     stem = _stem(item.origin.path).removesuffix("_org")
     for page in facts.pages.values():
-        for link, reverse in page.graphs:
-            if _stem(link) == stem:
-                return item._replace(page=page.key, reverse=item.reverse if reverse is None else reverse)
+        for graph in page.graphs:
+            if _stem(graph.link) != stem:
+                continue
+            if graph.reverse is None:
+                return item._replace(page=page.key)
+            return item._replace(page=page.key, reverse=graph.reverse)
     return item
 
 
