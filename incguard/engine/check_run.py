@@ -14,7 +14,8 @@ from incguard.engine.result import UNUSED, WARNING, Finding, Result, RuleSummary
 from incguard.engine.runner import run_rules
 from incguard.errors import IncguardError, did_you_mean
 from incguard.graph.model import IncludeGraph, Notice
-from incguard.policy.config import Config, Rule
+from incguard.policy.config import Config
+from incguard.policy.rules import Rule
 from incguard.policy.selection import Matcher
 
 
@@ -29,20 +30,29 @@ class Scope(NamedTuple):
     is_past_release: bool = False  # it may lack what the config names, since the config describes the newest
 
     def rules(self) -> list[Rule]:
-        config = self.config
-        active = {rule.id: rule for rule in config.rules if rule.severity != "off"}
-        for wanted in self.rule_ids:
-            if wanted not in active:
-                state = "is off" if any(rule.id == wanted for rule in config.rules) else "does not exist"
-                raise IncguardError(
-                    f"{config.document.name}: the rule '{wanted}' {state}.{did_you_mean(wanted, active)}"
-                )
-        return [
-            rule
-            for rule in active.values()
-            if rule.id in (self.rule_ids or active)
-            and (not self.variant or self.variant in (rule.variants or [self.variant]))
-        ]
+        """Those to apply, in the config's order."""
+        for rule_id in self.rule_ids:
+            self._require_active(rule_id)
+        return [rule for rule in self.config.rules if self._applies(rule)]
+
+    def _require_active(self, rule_id: str) -> None:
+        rules = {rule.id: rule for rule in self.config.rules}
+        active = [rule.id for rule in self.config.rules if rule.severity != "off"]
+        if rule_id in active:
+            return
+        hint = did_you_mean(rule_id, active)
+        if rule_id in rules:
+            raise rules[rule_id].declared_at.error(f"the rule '{rule_id}' is off.{hint}")
+        raise IncguardError(f"{self.config.document.name}: the rule '{rule_id}' does not exist.{hint}")
+
+    def _applies(self, rule: Rule) -> bool:
+        if rule.severity == "off":
+            return False
+        if self.rule_ids and rule.id not in self.rule_ids:
+            return False
+        if self.variant and rule.variants:
+            return self.variant in rule.variants
+        return True
 
 
 class CheckRun:

@@ -10,8 +10,10 @@ from incguard.engine.result import UNUSED, WARNING, Finding
 from incguard.engine.runner import RuleResult
 from incguard.errors import did_you_mean
 from incguard.graph.model import Notice
-from incguard.policy.config import Config, ConfigValue, Rule
+from incguard.policy.config import Config
+from incguard.policy.declarations import Declaration
 from incguard.policy.patterns import Pattern
+from incguard.policy.rules import Rule
 from incguard.policy.selection import Matcher
 from incguard.policy.selectors import Selector
 from incguard.policy.suggestions import nearest_path
@@ -29,38 +31,21 @@ class DeadConfiguration:
         self.notices: list[Notice] = []
 
     def check_patterns(self, rule: Rule) -> None:
-        for name, entry in rule.entries.items():
-            if rule.allow_empty or entry.document.is_pack or name not in rule.options:
-                continue
-            dead_patterns: dict[str, Pattern] = {}
-            for selector in _selectors(rule.options[name]):
-                if self._selects_something(selector):
-                    dead_patterns.update(
-                        {each.text: each for each in self._own_patterns(selector) if self._is_dead(each)}
-                    )
-                    continue
-                message = f"in the rule '{rule.id}', {name} = '{selector.label}' matches no file"
-                if self._is_past_release:
-                    self.notices.append(Notice("no-match", f"{message[0].upper()}{message[1:]} of this release."))
-                elif self._graph.whole:
-                    hint = next(filter(None, map(self._nearest, selector.patterns())), "")
-                    line = entry.document.line_of(entry.key, selector.terms[0].text if selector.terms else None)
-                    place = f"{entry.document.name}:{line}"
-                    self.failures.append(f"{place}: {message}.{hint or ' Mend it, or set allow-empty = true.'}")
-                else:
-                    self.notices.append(Notice("no-match", f"{message[0].upper()}{message[1:]} of this partial input."))
-            for text, pattern in dead_patterns.items() if self._graph.whole else ():
-                self._warn(rule, entry, f"the pattern '{text}' matches no file.{self._nearest(pattern)}", text)
+        if rule.allow_empty:
+            return
+        for name, declared_at in rule.options_declared_at.items():
+            if not declared_at.is_in_pack:
+                self._check_option(rule, name, declared_at)
 
     def check_exemptions(self, outcome: RuleResult) -> None:
         rule = outcome.rule
         for index, exemption in enumerate(rule.exemptions):
-            if index not in outcome.used_exemptions and not rule.allow_empty and not exemption.entry.document.is_pack:
+            if index not in outcome.used_exemptions and not rule.allow_empty and not exemption.declared_at.is_in_pack:
                 message = (
                     f"the exception from '{exemption.holders.label}' to '{exemption.targets.label}' hides "
                     "nothing. Remove it."
                 )
-                self._warn(rule, exemption.entry, message)
+                self._warn(rule, exemption.declared_at, message)
 
     def check_suppressions(self, outcomes: Sequence[RuleResult], complete: bool) -> None:
         """Only a `complete` run, on whole input with no branch left out, can tell that one suppresses nothing."""
@@ -88,16 +73,53 @@ class DeadConfiguration:
                 Finding(rule, UNUSED, WARNING, message, path, suppression.line) for rule, message in faults
             ]
 
-    def _warn(self, rule: Rule, entry: ConfigValue, message: str, value: str | None = None) -> None:
-        path = os.path.relpath(os.path.realpath(entry.document.path), self._root).replace(os.sep, "/")
-        self.findings.append(Finding(rule.id, UNUSED, WARNING, message, path, entry.document.line_of(entry.key, value)))
+    def _check_option(self, rule: Rule, name: str, declared_at: Declaration) -> None:
+        # By their text, since the members of one option may share a pattern.
+        patterns: dict[str, Pattern] = {}
+        for selector in _selectors(rule.options[name]):
+            if self._selects_something(selector):
+                patterns.update({pattern.text: pattern for pattern in self._own_patterns(selector)})
+            else:
+                self._report_dead_selector(rule, name, selector, declared_at)
+        if not self._graph.whole:
+            return
+        for text, pattern in patterns.items():
+            if self._is_dead(pattern):
+                message = f"the pattern '{text}' matches no file.{self._nearest(pattern)}"
+                self._warn(rule, declared_at, message, text)
+
+    def _report_dead_selector(self, rule: Rule, name: str, selector: Selector, declared_at: Declaration) -> None:
+        problem = f"the rule '{rule.id}', {name} = '{selector.label}' matches no file"
+        if self._is_past_release:
+            self.notices.append(Notice("no-match", f"In {problem} of this release."))
+        elif not self._graph.whole:
+            self.notices.append(Notice("no-match", f"In {problem} of this partial input."))
+        else:
+            line = declared_at.line
+            if selector.terms:
+                line = declared_at.line_of_pattern(selector.terms[0].text)
+            self.failures.append(f"{declared_at.document.name}:{line}: in {problem}.{self._remedy(selector)}")
+
+    def _remedy(self, selector: Selector) -> str:
+        for pattern in selector.patterns():
+            if hint := self._nearest(pattern):
+                return hint
+        return " Mend it, or set allow-empty = true."
+
+    def _warn(self, rule: Rule, declared_at: Declaration, message: str, pattern: str | None = None) -> None:
+        path = os.path.relpath(os.path.realpath(declared_at.path), self._root).replace(os.sep, "/")
+        self.findings.append(Finding(rule.id, UNUSED, WARNING, message, path, declared_at.line_of_pattern(pattern)))
 
     def _selects_something(self, selector: Selector) -> bool:
         selection = self._matcher.select(selector)
         # What `!{name}/` takes out depends on the value that another option gives the name.
         if any(term.negated and term.pattern and term.pattern.captures for term in selector.leaves()):
             return not all(map(self._is_dead, selector.patterns()))
-        return selection.names_externals or (selection.exists if self._graph.whole else bool(selection.files))
+        if selection.names_externals:
+            return True
+        if self._graph.whole:
+            return selection.exists
+        return bool(selection.files)
 
     def _own_patterns(self, selector: Selector) -> Iterator[Pattern]:
         for term in selector.terms:
@@ -110,9 +132,9 @@ class DeadConfiguration:
         return not self._matcher.matches(pattern, ()) and not self._matcher.of_unread.matches(pattern, ())
 
     def _nearest(self, pattern: Pattern) -> str:
-        return nearest_path(
-            pattern, [*map(self._graph.paths.__getitem__, self._graph.own_files), *self._graph.completeness.unread]
-        )
+        graph = self._graph
+        read = [graph.paths[file] for file in graph.own_files]
+        return nearest_path(pattern, [*read, *graph.completeness.unread])
 
 
 def _selectors(value: Any) -> Iterator[Selector]:

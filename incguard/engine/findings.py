@@ -8,7 +8,7 @@ from incguard.checks.common.contract import Doubt, Measure
 from incguard.engine.result import COVERAGE, WARNING, ChainStep, Finding, step_of
 from incguard.engine.runner import ViolationInView, measure_of
 from incguard.graph.model import Include, IncludeGraph
-from incguard.policy.config import Rule
+from incguard.policy.rules import Rule
 
 
 def distinct(breaches: Iterable[ViolationInView]) -> list[list[ViolationInView]]:

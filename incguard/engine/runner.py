@@ -11,7 +11,7 @@ from incguard.checks.common.coverage import route_doubt
 from incguard.graph import walks
 from incguard.graph.model import REACHED, Cause, Include, IncludeGraph, Suppression
 from incguard.graph.view import View, context_views, merged_view
-from incguard.policy.config import Rule
+from incguard.policy.rules import Rule
 from incguard.policy.selection import Matcher
 from incguard.policy.selectors import Selector
 

@@ -16,7 +16,7 @@ from incguard.errors import plural
 from incguard.graph import walks
 from incguard.graph.model import Include
 from incguard.graph.view import View
-from incguard.policy.config import Rule
+from incguard.policy.rules import Rule
 
 Pairs = AbstractSet[tuple[int, int]]
 
