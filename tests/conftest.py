@@ -1,7 +1,7 @@
 import os
 
 import pytest
-from support import Sandbox
+from support import NO_OUTSIDE_DATA, Sandbox
 
 
 @pytest.fixture(autouse=True)
@@ -25,8 +25,21 @@ def box(tmp_path, monkeypatch):
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
-    """Under CI everything is installed, so a skip would be a test that silently did not run."""
     report = yield
-    if report.skipped and os.environ.get("CI"):
-        report.outcome, report.longrepr = "failed", f"skipped under CI: {report.longrepr}"
+    return refuse_skip_under_ci(report)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    report = yield
+    return refuse_skip_under_ci(report)
+
+
+def refuse_skip_under_ci(report):
+    """CI installs every tool, so a skip would be a test that silently did not run. It cannot install outside data."""
+    if not report.skipped or not os.environ.get("CI"):
+        return report
+    if NO_OUTSIDE_DATA not in str(report.longrepr):
+        report.outcome = "failed"
+        report.longrepr = f"skipped under CI: {report.longrepr}"
     return report

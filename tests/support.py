@@ -15,6 +15,9 @@ from incguard.cli import main
 
 REPOSITORY = Path(__file__).resolve().parent.parent
 EXAMPLE = REPOSITORY / "examples" / "two-backends"
+# Data that is other people's, and so not in the repository.
+OUTSIDE_DATA = REPOSITORY.parent / "shared" / "data"
+NO_OUTSIDE_DATA = "there is no ../shared/data beside the repository"
 COMMAND = [sys.executable, "-m", "incguard"]
 LEAK = {
     "cl/a.cpp": '#include "common/util.h"\n',
@@ -26,27 +29,43 @@ LEAK = {
 
 
 def need(tool):
-    return shutil.which(tool) or pytest.skip(f"{tool} is not installed")
+    path = shutil.which(tool)
+    if path is None:
+        pytest.skip(f"{tool} is not installed")
+    return path
 
 
 def need_path(path, why):
-    return path if path.exists() else pytest.skip(why)
+    if not path.exists():
+        pytest.skip(why)
+    return path
 
 
 def shared(name):
-    return need_path(REPOSITORY.parent / "shared" / "data" / name, f"../shared/data/{name} is absent")
+    """A file of the outside data. Where that data is present, a file that it lacks is a failure."""
+    path = need_path(OUTSIDE_DATA, NO_OUTSIDE_DATA) / name
+    assert path.exists(), f"{path} is missing"
+    return path
 
 
 def toml(value):
     if isinstance(value, dict):
-        return "{ " + ", ".join(f"{key} = {toml(item)}" for key, item in value.items()) + " }"
-    return f"[{', '.join(map(toml, value))}]" if isinstance(value, list) else json.dumps(value, ensure_ascii=False)
+        pairs = ", ".join(f"{key} = {toml(item)}" for key, item in value.items())
+        return f"{{ {pairs} }}"
+    if isinstance(value, list):
+        items = ", ".join(toml(item) for item in value)
+        return f"[{items}]"
+    return json.dumps(value, ensure_ascii=False)
 
 
 def rule(kind, id="r", **options):
     """A rule as TOML. Write `from_` for from, and `visible_to` for visible-to."""
-    keys = {"id": id, "type": kind} | {key.rstrip("_").replace("_", "-"): value for key, value in options.items()}
-    return "[[rule]]\n" + "".join(f"{key} = {toml(value)}\n" for key, value in keys.items() if value is not None)
+    text = f"[[rule]]\nid = {toml(id)}\ntype = {toml(kind)}\n"
+    for name, value in options.items():
+        key = name.rstrip("_").replace("_", "-")
+        if value is not None:
+            text += f"{key} = {toml(value)}\n"
+    return text
 
 
 NO_NEON = rule("forbidden", "no-neon", from_="cl/", to="neon/")
@@ -66,9 +85,13 @@ class Run(NamedTuple):
         return self.json["findings"]
 
     @property
+    def rule_findings(self):
+        """Without the warnings about the input and the config."""
+        return [finding for finding in self.findings if finding["type"] not in ("coverage", "unused")]
+
+    @property
     def places(self):
-        """Of the rules' own findings."""
-        return [(each["path"], each["line"]) for each in self.findings if each["type"] not in ("coverage", "unused")]
+        return [(finding["path"], finding["line"]) for finding in self.rule_findings]
 
     @property
     def notices(self):
@@ -80,16 +103,22 @@ class Run(NamedTuple):
 
 def run(*arguments, expect=None):
     """Runs the command line. Fails unless the exit code is `expect`, or one of them if that is a tuple."""
-    out, err = (io.TextIOWrapper(io.BytesIO(), "utf-8", newline="") for _ in range(2))
+    out = _capture()
+    err = _capture()
     with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
         code = main([str(argument) for argument in arguments])
-    for stream in (out, err):
-        stream.seek(0)
+    out.seek(0)
+    err.seek(0)
     result = Run(code, out.read(), err.read())
     assert "internal error" not in result.err, result.err
     allowed = _allowed_codes(arguments, expect)
     assert code in allowed, f"exit code {code}, expected one of {allowed}\n{result.err}{result.out}"
     return result
+
+
+def _capture():
+    """With a byte buffer behind it, as a real stream has."""
+    return io.TextIOWrapper(io.BytesIO(), "utf-8", newline="")
 
 
 def _allowed_codes(arguments, expect):
@@ -113,10 +142,12 @@ def graph(*arguments):
 
 def edges(*arguments):
     """The direct includes between project files."""
-    includes = graph(*arguments)["includes"]
-    return {
-        (each["from"], each["to"]) for each in includes if each["to"][0] not in "<(" and each["evidence"] != "reached"
-    }
+    pairs = set()
+    for include in graph(*arguments)["includes"]:
+        is_project_file = not include["to"].startswith(("<", "("))
+        if is_project_file and include["evidence"] != "reached":
+            pairs.add((include["from"], include["to"]))
+    return pairs
 
 
 class Sandbox:
@@ -124,10 +155,15 @@ class Sandbox:
         self.root = root
 
     def write(self, files=(), config=None):
-        for name, content in (dict(files) | ({} if config is None else {"incguard.toml": config})).items():
+        files = dict(files)
+        if config is not None:
+            files["incguard.toml"] = config
+        for name, content in files.items():
+            if isinstance(content, str):
+                content = content.encode()
             path = self.root / name
             path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(content if isinstance(content, bytes) else content.encode())
+            path.write_bytes(content)
         return self
 
     def read(self, name):
