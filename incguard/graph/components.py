@@ -5,71 +5,81 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
+_UNVISITED = 0
+
 
 class Components(NamedTuple):
-    """`order` lists one leader per component, each after all that it leads to."""
-
-    order: list[int]
-    leader: list[int]
+    order: list[int]  # one leader for each component, each after all that it leads to
+    leader: list[int]  # of each file's component
     tangles: dict[int, list[int]]  # the members of each component that has several, by leader
+
+    def members(self, leader: int) -> Sequence[int]:
+        return self.tangles.get(leader, (leader,))
 
 
 def find_components(edges: Sequence[Sequence[int]]) -> Components:
     """Tarjan's algorithm, with an explicit stack."""
-    done = len(edges) + 1
-    low = [0] * len(edges)
-    leader = list(range(len(edges)))
-    order: list[int] = []
-    tangles: dict[int, list[int]] = {}
-    open_files: list[int] = []
-    low_of = low.__getitem__
+    components = Components(order=[], leader=list(range(len(edges))), tangles={})
+    # For an open file, the lowest number of an open file that it is known to reach.
+    low_links = [_UNVISITED] * len(edges)
+    low_link_of = low_links.__getitem__
+    finished = len(edges) + 1
     for root, targets in enumerate(edges):
-        if low[root]:
+        if low_links[root] != _UNVISITED:
             continue
-        # Most files include only what is finished already.
-        if not targets or all(map(low_of, targets)):
-            low[root] = done
-            order.append(root)
-            continue
-        open_files.append(root)
-        low[root] = 1
-        stack = [(root, 1, iter(targets))]
-        while stack:
-            file, number, remaining = stack[-1]
-            for target in remaining:
-                if not low[target]:
-                    open_files.append(target)
-                    low[target] = len(open_files)
-                    stack.append((target, len(open_files), iter(edges[target])))
-                    break
-            else:
-                stack.pop()
-                lowest = min(map(low_of, edges[file]), default=done)
-                if lowest < number:
-                    low[file] = lowest
-                    continue
-                members = open_files[number - 1 :]
-                del open_files[number - 1 :]
-                for member in members:
-                    low[member] = done
-                    leader[member] = file
-                order.append(file)
-                if len(members) > 1:
-                    tangles[file] = members
-    return Components(order, leader, tangles)
+        # Most files include only what is finished already, and need no search.
+        if not targets or _UNVISITED not in map(low_link_of, targets):
+            low_links[root] = finished
+            components.order.append(root)
+        else:
+            _search_from(root, edges, low_links, finished, components)
+    return components
+
+
+def _search_from(
+    root: int, edges: Sequence[Sequence[int]], low_links: list[int], finished: int, components: Components
+) -> None:
+    """Adds the components that `root` reaches. An open file's number is its place in `open_files`, from 1."""
+    low_link_of = low_links.__getitem__
+    open_files = [root]
+    low_links[root] = 1
+    stack = [(root, 1, iter(edges[root]))]
+    while stack:
+        file, number, remaining_targets = stack[-1]
+        for target in remaining_targets:
+            if low_links[target] == _UNVISITED:
+                open_files.append(target)
+                low_links[target] = len(open_files)
+                stack.append((target, len(open_files), iter(edges[target])))
+                break
+        else:
+            stack.pop()
+            lowest = min(map(low_link_of, edges[file]), default=finished)
+            if lowest < number:
+                low_links[file] = lowest
+                continue
+            # It reaches no earlier open file, so it leads a component of all that were opened since.
+            members = open_files[number - 1 :]
+            del open_files[number - 1 :]
+            for member in members:
+                low_links[member] = finished
+                components.leader[member] = file
+            components.order.append(file)
+            if len(members) > 1:
+                components.tangles[file] = members
 
 
 def longest_chains(edges: Sequence[Sequence[int]], components: Components) -> list[int]:
     """Each file's longest chain, in includes. Includes within a tangle count as none."""
-    depth = [-1] * len(edges)
-    depth_of = depth.__getitem__
-    tangles = components.tangles
-    for file in components.order:
-        # Files of the component itself are still at -1, so edges to them add nothing.
-        if file in tangles:
-            deepest = 1 + max(depth[target] for member in tangles[file] for target in edges[member])
-            for member in tangles[file]:
-                depth[member] = deepest
-        else:
-            depth[file] = 1 + max(map(depth_of, edges[file]), default=-1)
-    return depth
+    # Files of the component itself are still at -1 when it has its turn, so edges to them add nothing.
+    depths = [-1] * len(edges)
+    for leader in components.order:
+        members = components.members(leader)
+        deepest_below = -1
+        for member in members:
+            for target in edges[member]:
+                if depths[target] > deepest_below:
+                    deepest_below = depths[target]
+        for member in members:
+            depths[member] = deepest_below + 1
+    return depths

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import pairwise
 from typing import Any
@@ -38,36 +38,44 @@ class LazyChain(Sequence[Include]):
 class DeepestChains:
     def __init__(self, view: View) -> None:
         self._view = view
-        self._next: dict[int, Include | None] = {}
+        self._next_include: dict[int, Include | None] = {}
 
     def depth(self, file: int) -> int:
-        return max(self._view.depths[file], self._view.graph.completeness.depths.get(file, 0))
+        depth_in_map = self._view.graph.completeness.depths.get(file, 0)
+        return max(self._view.depths[file], depth_in_map)
 
     def chain(self, file: int, steps: int = MAX_STEPS) -> list[Include]:
         chain: list[Include] = []
         while len(chain) < steps:
-            if file not in self._next:
-                self._plan(file)
-            include = self._next[file]
+            if file not in self._next_include:
+                self._find_next_includes(file)
+            include = self._next_include[file]
             if include is None:
                 break
             chain.append(include)
             file = include.target
         return chain
 
-    def _plan(self, file: int) -> None:
-        """Finds the next step for the file, or for all of its tangle, which is left by the shortest way."""
-        view, depths = self._view, self._view.depths
-        members = view.components.tangles.get(view.components.leader[file], [file])
-        self._next.update(dict.fromkeys(members))
-        below = depths[file] - 1
+    def _find_next_includes(self, file: int) -> None:
+        """For the file, or for all of its tangle, which is left by the shortest way."""
+        view = self._view
+        members = view.components.members(view.components.leader[file])
+        depths = view.depths
+        depth_below = depths[file] - 1
         exits = []
         for member in members:
-            if deeper := [target for target in view.targets[member] if depths[target] == below]:
-                self._next[member] = view.chain([member, min(deeper, key=view.paths.__getitem__)])[0]
+            self._next_include[member] = None
+            deepest_targets = [target for target in view.targets[member] if depths[target] == depth_below]
+            if deepest_targets:
+                self._go_to_first(member, deepest_targets)
                 exits.append(member)
-        if len(members) > 1:
-            rings = list(walks.levels(view.includers, exits, set(members)))
-            for nearer, ring in pairwise(rings):
-                for member in ring:
-                    self._next[member] = view.chain(walks.descend(view.targets, [nearer], member, view.paths))[0]
+        if len(members) == 1:
+            return
+        levels = walks.levels(view.includers, exits, within=set(members))
+        for nearer_to_exit, level in pairwise(levels):
+            for member in level:
+                self._go_to_first(member, nearer_to_exit.intersection(view.targets[member]))
+
+    def _go_to_first(self, file: int, targets: Iterable[int]) -> None:
+        target = min(targets, key=self._view.paths.__getitem__)
+        self._next_include[file] = self._view.include_between(file, target)

@@ -17,11 +17,12 @@ def lowest_over_limit(view: View, value_of: Callable[[int], int], limit: int) ->
     def highest_first(file: int) -> tuple[int, str]:
         return -value_of(file), view.paths[file]
 
-    tangles = view.components.tangles
     lowest: dict[int, int] = {}
     for leader in view.components.order:
-        members = tangles.get(leader, (leader,))
-        below = [target for member in members for target in view.targets[member] if target in lowest]
+        members = view.components.members(leader)
+        below = []
+        for member in members:
+            below += [target for target in view.targets[member] if target in lowest]
         if below:
             answer = lowest[min(below, key=highest_first)]
         else:

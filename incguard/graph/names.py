@@ -19,7 +19,12 @@ def folder_of(path: str) -> str:
 @lru_cache(maxsize=1 << 16)
 def ancestors(folder: str) -> tuple[str, ...]:
     """The folder and those above it, nearest first."""
-    return (*[folder[: index + 1] for index in range(len(folder) - 1, -1, -1) if folder[index] == "/"], "")
+    folders = []
+    slash = folder.rfind("/")
+    while slash >= 0:
+        folders.append(folder[: slash + 1])
+        slash = folder.rfind("/", 0, slash)
+    return (*folders, "")
 
 
 def name_of(path: str) -> str:
@@ -28,7 +33,10 @@ def name_of(path: str) -> str:
 
 def without_ending(path: str) -> str:
     dot = path.rfind(".")
-    return path[:dot] if dot > path.rfind("/") + 1 else path
+    name_start = path.rfind("/") + 1
+    if dot > name_start:
+        return path[:dot]
+    return path
 
 
 def external_path(spelling: str) -> str:
@@ -41,12 +49,16 @@ def numbered(name: str, number: int) -> str:
 
 
 def unnumbered(path: str) -> str:
-    name, space, number = path.rpartition(" (")
-    return name if space and number.endswith(")") and number[:-1].isdigit() else path
+    name, separator, number = path.rpartition(" (")
+    if separator and number.endswith(")") and number[:-1].isdigit():
+        return name
+    return path
 
 
 def as_written(spelling: str, form: str | None) -> str:
-    return f"<{spelling}>" if form == "angle" else f'"{spelling}"'
+    if form == "angle":
+        return f"<{spelling}>"
+    return f'"{spelling}"'
 
 
 def normalize_path(path: str) -> str:
@@ -59,10 +71,17 @@ def without_ascent(spelling: str) -> str:
     return re.sub(r"^(\.\./)+", "", normalize_path(spelling))
 
 
+def ends_with_path(path: str, tail: str) -> bool:
+    """In whole names, so that `opencl/a.h` does not end with `cl/a.h`."""
+    return f"/{path}".endswith(f"/{tail}")
+
+
 def could_mean(spelling: str, path: str, placed: bool = True) -> bool:
     """Whether some search path would take the spelling to the file. One that is not `placed` may lack folders."""
     tail = without_ascent(spelling)
-    return f"/{path}".endswith(f"/{tail}") or (not placed and f"/{tail}".endswith(f"/{path}"))
+    if ends_with_path(path, tail):
+        return True
+    return not placed and ends_with_path(tail, path)
 
 
 def is_absolute(path: str) -> bool:

@@ -16,21 +16,32 @@ def unexplained(
     edges = list(known)
     for file, targets in claims.items():
         edges[file] = [*known[file], *targets]
-    remaining = {}
+
     # Small claims first: they are deep in the graph, so later walks cross edges that are already thinned.
-    for file in sorted(claims, key=lambda file: (len(claims[file]), paths[file])):
+    def smallest_first(file: int) -> tuple[int, str]:
+        return len(claims[file]), paths[file]
+
+    needed = {}
+    for file in sorted(claims, key=smallest_first):
         edges[file] = known[file]
-        explained = reach(edges, known[file])
-        kept: set[int] = set()
-        for target in sorted(claims[file] - explained, key=paths.__getitem__):
-            if target in explained:
-                continue
-            if edges[target]:
-                below = reach(edges, [target])
-                kept -= step(edges, below)
-                explained |= below
-            explained.add(target)
-            kept.add(target)
-        remaining[file] = sorted(kept, key=paths.__getitem__)
-        edges[file] = [*known[file], *remaining[file]]
-    return remaining
+        needed[file] = _needed_claims(edges, known[file], claims[file], paths)
+        edges[file] = [*known[file], *needed[file]]
+    return needed
+
+
+def _needed_claims(
+    edges: Sequence[Sequence[int]], known_targets: Sequence[int], claimed: set[int], paths: Sequence[str]
+) -> list[int]:
+    explained = reach(edges, known_targets)
+    needed: set[int] = set()
+    for target in sorted(claimed - explained, key=paths.__getitem__):
+        if target in explained:
+            continue
+        if edges[target]:
+            # This claim explains all that lies below it, earlier claims too.
+            below = reach(edges, [target])
+            needed -= step(edges, below)
+            explained |= below
+        explained.add(target)
+        needed.add(target)
+    return sorted(needed, key=paths.__getitem__)

@@ -19,12 +19,20 @@ ratio rcu regex scoped_allocator semaphore set shared_mutex simd source_location
 stacktrace stdexcept stdfloat stop_token streambuf string string_view strstream syncstream system_error text_encoding
 thread tuple type_traits typeindex typeinfo unordered_map unordered_set utility valarray variant vector version"""
 
-STANDARD_HEADERS = frozenset([f"{name}.h" for name in f"{_C} {_POSIX}".split()] + _CXX.split())
 # Common platform headers, of which projects keep stand-ins.
 _PLATFORM = """alloca byteswap conio direct elf err execinfo features getopt ifaddrs intrin io link malloc memory paths
 process sysexits windows winsock winsock2 ws2tcpip"""
-_SYSTEM_HEADERS = STANDARD_HEADERS | {f"{name}.h" for name in _PLATFORM.split()}
+
+
+def _with_h_ending(names: str) -> list[str]:
+    return [f"{name}.h" for name in names.split()]
+
+
+STANDARD_HEADERS = frozenset(_with_h_ending(_C) + _with_h_ending(_POSIX) + _CXX.split())
+_SYSTEM_HEADERS = STANDARD_HEADERS.union(_with_h_ending(_PLATFORM))
 
 
 def is_system_header(spelling: str) -> bool:
-    return spelling in _SYSTEM_HEADERS or (spelling.startswith("sys/") and spelling.count("/") == 1)
+    if spelling in _SYSTEM_HEADERS:
+        return True
+    return spelling.startswith("sys/") and spelling.count("/") == 1

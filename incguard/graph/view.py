@@ -6,11 +6,17 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from collections.abc import Set as AbstractSet
 from functools import cached_property
 from itertools import pairwise
+from typing import NamedTuple
 
 from incguard.graph import walks
 from incguard.graph.closures import closure_sizes
 from incguard.graph.components import Components, find_components, longest_chains
 from incguard.graph.model import REACHED, Include, IncludeGraph
+
+
+class Trace(NamedTuple):
+    reaching: set[int]  # the files that reach the goal
+    chain: list[Include]
 
 
 class View:
@@ -25,8 +31,13 @@ class View:
     ) -> None:
         self.graph = graph
         self.paths = graph.paths
-        self.files = graph.own_files if files is None else files
-        self.targets = graph.targets if targets is None else targets
+        if files is None:
+            files = graph.own_files
+        if targets is None:
+            targets = graph.targets
+        self.files = files
+        self.targets = targets
+        # The includes of the files that have fewer here than in the graph.
         self._replaced = replaced or {}
 
     def includes(self, file: int) -> Sequence[Include]:
@@ -42,8 +53,17 @@ class View:
     def includes_of(self, targets: AbstractSet[int], holders: Iterable[int]) -> Iterator[Include]:
         """The includes of `targets` that `holders` hold."""
         for holder in holders:
-            if not targets.isdisjoint(self.targets[holder]):
-                yield from (include for include in self.includes(holder) if include.target in targets)
+            # Include records are made on demand, so ask only for those of the files that matter.
+            if targets.isdisjoint(self.targets[holder]):
+                continue
+            for include in self.includes(holder):
+                if include.target in targets:
+                    yield include
+
+    def include_between(self, source: int, target: int) -> Include:
+        """The first include of `target` in `source`, which must have one."""
+        index = self.targets[source].index(target)
+        return self.includes(source)[index]
 
     def reach(self, files: Iterable[int]) -> set[int]:
         """`files` and all that they pull in."""
@@ -51,17 +71,19 @@ class View:
 
     def chain(self, route: Sequence[int]) -> list[Include]:
         """The includes that join each file of `route` to the next."""
-        return [self.includes(source)[self.targets[source].index(target)] for source, target in pairwise(route)]
+        return [self.include_between(source, target) for source, target in pairwise(route)]
 
     def without(self, hidden: Iterable[Include]) -> View:
-        by_holder: dict[int, set[Include]] = {}
+        hidden_by_holder: dict[int, set[Include]] = {}
         for include in hidden:
-            by_holder.setdefault(include.source, set()).add(include)
-        if not by_holder:
+            hidden_by_holder.setdefault(include.source, set()).add(include)
+        if not hidden_by_holder:
             return self
-        replaced, targets = dict(self._replaced), list(self.targets)
-        for file, gone in by_holder.items():
-            replaced[file] = kept = [include for include in self.includes(file) if include not in gone]
+        replaced = dict(self._replaced)
+        targets = list(self.targets)
+        for file, hidden_here in hidden_by_holder.items():
+            kept = [include for include in self.includes(file) if include not in hidden_here]
+            replaced[file] = kept
             targets[file] = [include.target for include in kept]
         return View(self.graph, self.files, replaced, targets)
 
@@ -89,12 +111,19 @@ class View:
         return closure_sizes(self.targets, self.includers, self.components)
 
     def pulled_in_count(self, file: int) -> int:
+        count = self.closure_sizes[file] - 1
         boxes = self.graph.completeness.unnamed.get(file)
-        return self.closure_sizes[file] - 1 + (boxes.direct + boxes.indirect if boxes else 0)
+        if boxes:
+            count += boxes.direct + boxes.indirect
+        return count
 
     def direct_count(self, file: int) -> int:
+        others = set(self.direct.targets[file]) - {file}
+        count = len(others)
         boxes = self.graph.completeness.unnamed.get(file)
-        return len(set(self.direct.targets[file]) - {file}) + (boxes.direct if boxes else 0)
+        if boxes:
+            count += boxes.direct
+        return count
 
     @cached_property
     def closure_lines(self) -> list[int]:
@@ -106,7 +135,8 @@ class View:
     def dependent_counts(self) -> list[int]:
         """For each file, how many others pull it in within some build context."""
         if len(self.graph.contexts) < 2:
-            return [size - 1 for size in closure_sizes(self.includers, self.targets, find_components(self.includers))]
+            sizes = closure_sizes(self.includers, self.targets, find_components(self.includers))
+            return [size - 1 for size in sizes]
         counts = [0] * len(self.paths)
         for file in self.files:
             for target in self.reach_in_contexts(file) - {file}:
@@ -115,29 +145,30 @@ class View:
 
     def reach_in_contexts(self, start: int) -> set[int]:
         """Like `reach`, for a view that holds several contexts: no chain mixes them."""
-        arrived = {start: frozenset(self.graph.contexts)}
+        # For each file, the contexts in which `start` reaches it.
+        reached_in = {start: frozenset(self.graph.contexts)}
         pending = [start]
         while pending:
-            for include in self.includes(file := pending.pop()):
-                contexts = arrived[file] if include.contexts is None else arrived[file] & include.contexts
-                known = arrived.get(include.target, frozenset())
+            file = pending.pop()
+            for include in self.includes(file):
+                contexts = reached_in[file]
+                if include.contexts is not None:
+                    contexts &= include.contexts
+                known = reached_in.get(include.target, frozenset())
                 if not contexts <= known:
-                    arrived[include.target] = known | contexts
+                    reached_in[include.target] = known | contexts
                     pending.append(include.target)
-        return set(arrived)
+        return set(reached_in)
 
-    def trace(
-        self,
-        goal: int,
-        sources: AbstractSet[int],
-        within: AbstractSet[int] | None = None,
-    ) -> tuple[set[int], list[Include]]:
+    def trace(self, goal: int, sources: AbstractSet[int], within: AbstractSet[int] | None = None) -> Trace:
         """The files that reach `goal`, and a shortest chain to it from one of `sources`, which must exist."""
-        rings = list(walks.levels(self.includers, [goal], within))
-        distance = next(index for index, ring in enumerate(rings) if not sources.isdisjoint(ring))
-        start = min(rings[distance] & sources, key=self.paths.__getitem__)
-        chain = self.chain(walks.descend(self.targets, rings[:distance], start, self.paths))
-        return set().union(*rings), chain
+        levels = list(walks.levels(self.includers, [goal], within))
+        distance = 0
+        while sources.isdisjoint(levels[distance]):
+            distance += 1
+        start = min(levels[distance] & sources, key=self.paths.__getitem__)
+        route = walks.descend(self.targets, levels[:distance], start, self.paths)
+        return Trace(reaching=set().union(*levels), chain=self.chain(route))
 
 
 def context_views(graph: IncludeGraph, variant: str | None = None) -> Iterator[View]:
@@ -145,27 +176,43 @@ def context_views(graph: IncludeGraph, variant: str | None = None) -> Iterator[V
     if not graph.contexts:
         yield View(graph)
         return
-    members: dict[str, set[int]] = {name: set() for name, owner in graph.contexts.items() if owner == variant}
+    files_by_context: dict[str, set[int]] = {name: set() for name in _contexts_of(graph, variant)}
     for file, names in graph.file_contexts.items():
-        for name in names & members.keys():
-            members[name].add(file)
-    everywhere = graph.own_files - graph.file_contexts.keys()
-    for name, files in members.items():
-        files |= everywhere
-        replaced: dict[int, list[Include]] = {}
-        targets: list[list[int]] = [[]] * len(graph.paths)
-        for file in files:
-            replaced[file] = [each for each in graph.includes(file) if each.contexts is None or name in each.contexts]
-            targets[file] = [include.target for include in replaced[file]]
-        yield View(graph, files, replaced, targets)
+        for name in names & files_by_context.keys():
+            files_by_context[name].add(file)
+    in_every_context = graph.own_files - graph.file_contexts.keys()
+    for name, files in files_by_context.items():
+        files |= in_every_context
+        yield _context_view(graph, name, files)
+
+
+def _context_view(graph: IncludeGraph, context: str, files: AbstractSet[int]) -> View:
+    replaced = {}
+    targets: list[list[int]] = [[]] * len(graph.paths)
+    for file in files:
+        kept = []
+        kept_targets = []
+        for include in graph.includes(file):
+            if include.contexts is None or context in include.contexts:
+                kept.append(include)
+                kept_targets.append(include.target)
+        replaced[file] = kept
+        targets[file] = kept_targets
+    return View(graph, files, replaced, targets)
 
 
 def merged_view(graph: IncludeGraph, variant: str | None = None) -> View:
     """Every include that exists in some context of `variant`. Its chains may mix contexts."""
-    names = {name for name, owner in graph.contexts.items() if owner == variant}
+    view = View(graph)
+    names = set(_contexts_of(graph, variant))
     if len(names) == len(graph.contexts):
-        return View(graph)
-    every = View(graph)
-    return every.without(
-        each for each in every.includes_in(every.files) if each.contexts is not None and not each.contexts & names
-    )
+        return view
+    of_other_variants = []
+    for include in view.includes_in(view.files):
+        if include.contexts is not None and include.contexts.isdisjoint(names):
+            of_other_variants.append(include)
+    return view.without(of_other_variants)
+
+
+def _contexts_of(graph: IncludeGraph, variant: str | None) -> list[str]:
+    return [name for name, its_variant in graph.contexts.items() if its_variant == variant]

@@ -46,14 +46,15 @@ def reach(
     return reached
 
 
-def descend(edges: Edges, rings: Sequence[AbstractSet[int]], start: int, paths: Sequence[str]) -> list[int]:
-    """A path from `start` through one file of each ring, last ring first.
+def descend(edges: Edges, way_down: Sequence[AbstractSet[int]], start: int, paths: Sequence[str]) -> list[int]:
+    """A path from `start` through one file of each level of `way_down`, last level first.
 
     Ties go to the first path in sort order, so that the answer does not depend on how files were numbered.
     """
     route = [start]
-    for ring in reversed(rings):
-        route.append(min((file for file in edges[route[-1]] if file in ring), key=paths.__getitem__))
+    for level in reversed(way_down):
+        next_files = [file for file in edges[route[-1]] if file in level]
+        route.append(min(next_files, key=paths.__getitem__))
     return route
 
 
