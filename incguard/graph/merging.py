@@ -1,157 +1,140 @@
-"""Joining graphs into one, and cutting a part out of one."""
+"""Joining the graphs of several inputs into one."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from typing import TypeVar
+from collections.abc import Sequence
 
-from incguard.graph import walks
 from incguard.graph.builder import GraphBuilder, gap_rank
-from incguard.graph.model import NAME_ONLY, STATED, Cause, Gap, Include, IncludeGraph
-from incguard.graph.names import could_mean, name_of, unnumbered
-
-Fact = TypeVar("Fact")
+from incguard.graph.copying import copy_facts, renumbered_includes
+from incguard.graph.model import NAME_ONLY, STATED, Gap, Include, IncludeGraph
+from incguard.graph.names import could_mean, ends_with_path, name_of, unnumbered
 
 
 def merge(graphs: Sequence[IncludeGraph]) -> IncludeGraph:
     if len(graphs) == 1:
         return graphs[0]
-    builder = GraphBuilder()
-    placed: dict[str, list[str]] = {}
-    for path in sorted({graph.paths[file] for graph in graphs for file in graph.own_files - graph.name_only}):
-        builder.file(path)
-        placed.setdefault(name_of(path), []).append(path)
-    best: dict[int, int] = {}
-    spelled_out: set[int] = set()
+    full_paths: set[str] = set()
     for graph in graphs:
-        ids = _join_files(builder, graph, placed)
-        for old, new in enumerate(ids):
-            gap = graph.completeness.gaps.get(old)
-            if graph.completeness.has_spellings and not gap and old not in graph.completeness.unnamed:
-                spelled_out.add(new)
-            if new not in best or gap_rank(gap) < best[new]:
-                best[new] = gap_rank(gap)
-                builder.gaps.pop(new, None)
-                builder.gaps.update({new: gap} if gap else {})
-            builder.line_counts[new] = builder.line_counts.get(new) or graph.line_count(old)
-            moved = [each._replace(source=new, target=ids[each.target]) for each in graph.includes(old)]
-            if old in graph.completeness.holders_of_outside_docs:
-                moved = [_found_in_other_docs(include, builder, placed) for include in moved]
-            builder.includes[new] = _join_includes(builder.includes[new], moved)
-        _carry_facts(graph, builder, dict(enumerate(ids)))
-    for file in best.keys() - builder.gaps.keys():
-        builder.includes[file] = [include for include in builder.includes[file] if include.evidence == STATED]
-    # A map's box count and depth stand in for headers that it cannot name, so an input that names them outranks it.
-    for file in spelled_out:
-        builder.depths.pop(file, None)
-        builder.unnamed.pop(file, None)
-    builder.whole = any(graph.whole for graph in graphs)
-    builder.has_spellings = any(graph.completeness.has_spellings for graph in graphs)
-    return builder.finish()
+        full_paths.update(graph.paths[file] for file in graph.own_files - graph.name_only)
+    merger = _Merger(sorted(full_paths))
+    for graph in graphs:
+        merger.add(graph)
+    return merger.finish()
 
 
-def _join_files(builder: GraphBuilder, graph: IncludeGraph, placed: dict[str, list[str]]) -> list[int]:
-    """A name-only file joins the one placed file whose path ends in its name, unless its own graph has that too."""
-    ids = []
-    for path, kind in zip(graph.paths, graph.kinds):
-        if kind != NAME_ONLY:
-            ids.append(builder.file(path, kind))
-            continue
-        matches = [other for other in placed.get(name_of(path), ()) if f"/{other}".endswith(f"/{path}")]
+class _Merger:
+    def __init__(self, full_paths: Sequence[str]) -> None:
+        """`full_paths` are those of the project files whose folder some input knows."""
+        self._builder = GraphBuilder()
+        self._paths_by_name: dict[str, list[str]] = {}
+        for path in full_paths:
+            self._builder.file(path)
+            self._paths_by_name.setdefault(name_of(path), []).append(path)
+        # For each file, the gap in the input that knows most about it.
+        self._smallest_gaps: dict[int, Gap | None] = {}
+        # The files of which some input names every include.
+        self._fully_named: set[int] = set()
+
+    def add(self, graph: IncludeGraph) -> None:
+        builder = self._builder
+        new_ids = {file: self._id_for(graph, file) for file in range(len(graph.paths))}
+        for file, new_id in new_ids.items():
+            self._note_gap(new_id, graph.completeness.gaps.get(file))
+            if _names_every_include(graph, file):
+                self._fully_named.add(new_id)
+            if not builder.line_counts.get(new_id):
+                builder.line_counts[new_id] = graph.line_count(file)
+            includes = renumbered_includes(graph, file, new_ids)
+            if file in graph.completeness.holders_of_outside_docs:
+                includes = [self._resolve_in_other_docs(include) for include in includes]
+            builder.includes[new_id] = _join_includes(builder.includes[new_id], includes)
+        copy_facts(graph, builder, new_ids)
+        builder.whole |= graph.whole
+        builder.has_spellings |= graph.completeness.has_spellings
+
+    def finish(self) -> IncludeGraph:
+        builder = self._builder
+        for file, gap in self._smallest_gaps.items():
+            if gap:
+                builder.gaps[file] = gap
+            else:
+                # One input knows all of the file's includes, so what others inferred adds nothing.
+                builder.includes[file] = [include for include in builder.includes[file] if include.evidence == STATED]
+        # A map's box count and depth stand in for headers that it cannot name, so an input that names them outranks it.
+        for file in self._fully_named:
+            builder.depths.pop(file, None)
+            builder.unnamed.pop(file, None)
+        return builder.finish()
+
+    def _id_for(self, graph: IncludeGraph, file: int) -> int:
+        """A name-only file joins the one file whose full path ends in its name, unless its own graph has that too."""
+        builder = self._builder
+        path = graph.paths[file]
+        if graph.kinds[file] != NAME_ONLY:
+            return builder.file(path, graph.kinds[file])
+        namesakes = self._paths_by_name.get(name_of(path), ())
+        matches = [namesake for namesake in namesakes if ends_with_path(namesake, path)]
         if len(matches) == 1 and matches[0] not in graph.ids:
-            ids.append(builder.ids[matches[0]])
-        elif path in builder.ids and builder.kinds[builder.ids[path]] == NAME_ONLY:
-            ids.append(builder.ids[path])
-        else:
-            ids.append(builder.name_only(unnumbered(path)))
-    return ids
+            return builder.ids[matches[0]]
+        known = builder.ids.get(path)
+        if known is not None and builder.kinds[known] == NAME_ONLY:
+            return known
+        return builder.name_only(unnumbered(path))
+
+    def _note_gap(self, file: int, gap: Gap | None) -> None:
+        gaps = self._smallest_gaps
+        if file not in gaps:
+            gaps[file] = gap
+        elif gap_rank(gap) < gap_rank(gaps[file]):
+            # Gaps are listed in the order in which they were settled.
+            del gaps[file]
+            gaps[file] = gap
+
+    def _resolve_in_other_docs(self, include: Include) -> Include:
+        """One library's docs lack the headers of the next. `<x.h>` could be anyone's, so it is left as it is."""
+        if not include.outside_docs:
+            return include
+        spelling = include.spelling or ""
+        if include.form != "quote" and "/" not in spelling:
+            return include
+        namesakes = self._paths_by_name.get(name_of(spelling), ())
+        matches = [path for path in namesakes if could_mean(spelling, path)]
+        if len(matches) != 1:
+            return include
+        return include._replace(target=self._builder.ids[matches[0]], problem=None, outside_docs=False)
 
 
-def _found_in_other_docs(include: Include, builder: GraphBuilder, placed: dict[str, list[str]]) -> Include:
-    """One library's docs lack the headers of the next. `<x.h>` could be anyone's, so it is left as it is."""
-    spelling = include.spelling or ""
-    if not include.outside_docs or (include.form != "quote" and "/" not in spelling):
-        return include
-    matches = [path for path in placed.get(name_of(spelling), ()) if could_mean(spelling, path)]
-    if len(matches) != 1:
-        return include
-    return include._replace(target=builder.ids[matches[0]], problem=None, outside_docs=False)
+def _names_every_include(graph: IncludeGraph, file: int) -> bool:
+    completeness = graph.completeness
+    return completeness.has_spellings and file not in completeness.gaps and file not in completeness.unnamed
 
 
-def _join_includes(old: list[Include], new: Iterable[Include]) -> list[Include]:
+def _join_includes(old: list[Include], new: list[Include]) -> list[Include]:
     """Two inputs' accounts of one file, with each include once, in its best-known form."""
     if not old:
-        return list(new)
-    joined: dict[tuple[int, int | None], Include] = {}
-    strongest = sorted([*old, *new], key=lambda each: (each.line is None, each.evidence != STATED, each.evidence))
-    for include in strongest:
+        return new
+    by_target_and_line: dict[tuple[int, int | None], Include] = {}
+    targets = set()
+    for include in sorted(old + new, key=_best_known_first):
+        if include.line is None and include.target in targets:
+            continue
+        targets.add(include.target)
         key = (include.target, include.line)
-        if include.line is None:
-            key = next((other for other in joined if other[0] == include.target), key)
-        first = joined.setdefault(key, include)
-        if first.contexts is not None and include.line is not None:
-            joined[key] = first._replace(contexts=include.contexts and first.contexts | include.contexts)
-    return list(joined.values())
+        if key in by_target_and_line:
+            by_target_and_line[key] = _with_contexts_of_both(by_target_and_line[key], include)
+        else:
+            by_target_and_line[key] = include
+    return list(by_target_and_line.values())
 
 
-def restrict(graph: IncludeGraph, roots: Collection[int], included: Collection[int]) -> IncludeGraph:
-    """`roots` and the files that reach `included`, with all that those pull in or may pull in."""
-    starts = walks.reach(walks.reverse(graph.targets), included).union(roots)
-    edges = [graph.completeness.candidates.get(file, targets) for file, targets in enumerate(graph.targets)]
-    builder = GraphBuilder()
-    ids = {file: builder.file(graph.paths[file], graph.kinds[file]) for file in sorted(walks.reach(edges, starts))}
-    for old, new in ids.items():
-        builder.line_counts[new] = graph.line_count(old)
-        builder.includes[new] = [each._replace(source=new, target=ids[each.target]) for each in graph.includes(old)]
-    _carry_facts(graph, builder, ids)
-    builder.gaps = _moved(graph.completeness.gaps, ids)
-    builder.has_spellings = graph.completeness.has_spellings
-    return builder.finish()
+def _best_known_first(include: Include) -> tuple[bool, bool, str]:
+    return include.line is None, include.evidence != STATED, include.evidence
 
 
-def set_aside(graph: IncludeGraph, excluded: Collection[int], generated: Collection[int]) -> IncludeGraph:
-    """Without the includes of `excluded` files, and with `generated` files as externals."""
-    if not generated and not any(graph.targets[file] or file not in graph.completeness.gaps for file in excluded):
-        gaps = {**graph.completeness.gaps, **dict.fromkeys(excluded, Gap(Cause.EXCLUDED))}
-        return graph.with_completeness(gaps=gaps)
-    builder = GraphBuilder()
-    ids = {
-        file: builder.external(path) if file in generated else builder.file(path, kind)
-        for file, (path, kind) in enumerate(zip(graph.paths, graph.kinds))
-    }
-    for old in graph.own_files.difference(excluded, generated):
-        builder.line_counts[ids[old]] = graph.line_count(old)
-        builder.includes[ids[old]] = [
-            each._replace(source=ids[old], target=ids[each.target]) for each in graph.includes(old)
-        ]
-    _carry_facts(graph, builder, ids)
-    builder.gaps = _moved({file: gap for file, gap in graph.completeness.gaps.items() if file not in generated}, ids)
-    builder.gaps.update({ids[file]: Gap(Cause.EXCLUDED) for file in excluded if file not in generated})
-    builder.whole, builder.has_spellings = graph.whole, graph.completeness.has_spellings
-    return builder.finish()
-
-
-def _moved(facts: Mapping[int, Fact], ids: Mapping[int, int]) -> dict[int, Fact]:
-    return {ids[file]: fact for file, fact in facts.items() if file in ids}
-
-
-def _carry_facts(graph: IncludeGraph, builder: GraphBuilder, ids: Mapping[int, int]) -> None:
-    builder.depths.update(_moved(graph.completeness.depths, ids))
-    builder.unnamed.update(_moved(graph.completeness.unnamed, ids))
-    builder.origins.update(_moved(graph.provenance.origins, ids))
-    builder.documents.update(
-        {document: ids[file] for document, file in graph.provenance.documents.items() if file in ids}
-    )
-    for node, files in _moved(graph.completeness.candidates, ids).items():
-        builder.candidates[node] = sorted({*builder.candidates.get(node, ()), *map(ids.__getitem__, files)})
-    builder.contexts.update(graph.contexts)
-    for file, names in _moved(graph.file_contexts, ids).items():
-        builder.file_contexts[file] = names | builder.file_contexts.get(file, names)
-    moved = [each._replace(file=ids[each.file]) for each in graph.suppressions if each.file in ids]
-    builder.suppressions = list(dict.fromkeys(builder.suppressions + moved))
-    builder.unread = sorted({*builder.unread, *graph.completeness.unread})
-    builder.notices = list(dict.fromkeys([*builder.notices, *graph.provenance.notices]))
-    builder.failures = list(dict.fromkeys([*builder.failures, *graph.completeness.failures]))
-    builder.narrowed |= graph.completeness.narrowed
-    builder.docs_met_sources |= graph.completeness.docs_met_sources
-    builder.readings = list(dict.fromkeys([*builder.readings, *graph.provenance.readings]))
+def _with_contexts_of_both(kept: Include, other: Include) -> Include:
+    """An include that names no contexts is in all of them."""
+    if kept.contexts is None:
+        return kept
+    if not other.contexts:
+        return kept._replace(contexts=other.contexts)
+    return kept._replace(contexts=kept.contexts | other.contexts)

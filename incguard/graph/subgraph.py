@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from incguard.graph.copying import renumbered_facts
 from incguard.graph.model import Completeness, Include, IncludeGraph
 from incguard.graph.view import View
 
@@ -15,17 +16,25 @@ class Subgraph:
         self._whole = whole
         self.outer_ids = sorted(whole.reach(files), key=whole.paths.__getitem__)
         self.inner_ids = {file: index for index, file in enumerate(self.outer_ids)}
-        paths = [whole.paths[file] for file in self.outer_ids]
-        kinds = [whole.graph.kinds[file] for file in self.outer_ids]
-        inner_id = self.inner_ids.__getitem__
-        targets = [list(map(inner_id, whole.targets[file])) for file in self.outer_ids]
-        unnamed = whole.graph.completeness.unnamed
-        inner_unnamed = {inner_id(file): boxes for file, boxes in unnamed.items() if file in self.inner_ids}
-        graph = IncludeGraph(
-            paths, kinds, targets, self._includes, self._line_count, Completeness(unnamed=inner_unnamed)
-        )
+        graph = self._build_graph()
         self.view = View(graph)
-        self.size = len(paths) + sum(map(len, targets))
+        self.size = len(graph.paths) + sum(map(len, graph.targets))
+
+    def _build_graph(self) -> IncludeGraph:
+        whole = self._whole
+        inner_ids = self.inner_ids
+        targets = []
+        for file in self.outer_ids:
+            targets.append([inner_ids[target] for target in whole.targets[file]])
+        unnamed = renumbered_facts(whole.graph.completeness.unnamed, inner_ids)
+        return IncludeGraph(
+            paths=[whole.paths[file] for file in self.outer_ids],
+            kinds=[whole.graph.kinds[file] for file in self.outer_ids],
+            targets=targets,
+            includes_of=self._includes,
+            lines_of=self._line_count,
+            completeness=Completeness(unnamed=unnamed),
+        )
 
     def without(self, include: Include) -> View:
         """`view`, less an include of the whole graph."""

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from incguard.graph.merging import set_aside
 from incguard.graph.model import IncludeGraph
+from incguard.graph.trimming import set_aside
 from incguard.link.settings import SourceSettings
 
 

@@ -10,8 +10,8 @@ from incguard.errors import IncguardError
 from incguard.fs.snapshot import Snapshot
 from incguard.fs.tree import Tree
 from incguard.graph.builder import GraphBuilder
-from incguard.graph.merging import restrict
 from incguard.graph.model import IncludeGraph
+from incguard.graph.trimming import restrict
 from incguard.readers.doxygen.assemble import assemble
 from incguard.readers.doxygen.documents import Parsed, add_document, parse_document
 from incguard.readers.doxygen.facts import Drawing, Facts, Page
