@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
-from functools import reduce
-from operator import or_
+from collections.abc import Callable, Sequence
 
+from incguard.graph.bitsets import BitWeights
 from incguard.graph.components import Components
 from incguard.graph.walks import reach
 
 # Closures are bitsets over one block of files at a time, which keeps memory linear in the size of the tree.
-_BLOCK = 8192
+_BLOCK_SIZE = 8192
 _WIDELY_INCLUDED = 12
 
 
@@ -21,51 +20,79 @@ def closure_sizes(
     weights: Sequence[int] | None = None,
 ) -> list[int]:
     """For each file, the number (or total weight) of the files that it reaches, itself included."""
-    order, _, tangles = components
-    position = {file: index for index, file in enumerate(order) if backward[file]}
-    sizes = [0 if includers else weights[file] if weights else 1 for file, includers in enumerate(backward)]
-    columns = [member for file in position for member in tangles.get(file, (file,))]
-    included = set(columns)
-    # A block costs as much as there are files above it. So the widely included go together, and depth-first order
-    # keeps the other blocks local.
-    columns.sort(key=lambda file: len(backward[file]) < _WIDELY_INCLUDED)
-    bits = [0] * len(edges)
-    bits_of = bits.__getitem__
-    for start in range(0, len(columns), _BLOCK):
-        block = columns[start : start + _BLOCK]
-        size_of = _weigher([weights[file] for file in block]) if weights else int.bit_count
+    counter = _ClosureCounter(edges, backward, components, weights)
+    for block in counter.blocks():
+        counter.add_block(block)
+    return counter.sizes
+
+
+class _ClosureCounter:
+    def __init__(
+        self,
+        edges: Sequence[Sequence[int]],
+        backward: Sequence[Sequence[int]],
+        components: Components,
+        weights: Sequence[int] | None,
+    ) -> None:
+        self._edges = edges
+        self._backward = backward
+        self._components = components
+        self._weights = weights
+        # For each file, the files of the current block that it reaches.
+        self._closures = [0] * len(edges)
+        # The leader of each component that something includes, with its place in bottom-up order.
+        self._position: dict[int, int] = {}
+        self._included: list[int] = []
+        for leader in components.order:
+            if backward[leader]:
+                self._position[leader] = len(self._position)
+                self._included += components.members(leader)
+        self._included_set = set(self._included)
+        # A file that nothing includes is in no closure but its own, so it is counted here and needs no bit.
+        self.sizes = list(weights or [1] * len(edges))
+        for file in self._included:
+            self.sizes[file] = 0
+
+    def blocks(self) -> list[list[int]]:
+        # A block costs as much as there are files above it. So the widely included go together, and depth-first order
+        # keeps the other blocks local.
+        files = sorted(self._included, key=lambda file: len(self._backward[file]) < _WIDELY_INCLUDED)
+        return [files[start : start + _BLOCK_SIZE] for start in range(0, len(files), _BLOCK_SIZE)]
+
+    def add_block(self, block: Sequence[int]) -> None:
+        """Adds to each file's size the files of `block` that it reaches."""
+        size_of: Callable[[int], int] = int.bit_count
+        if self._weights:
+            size_of = BitWeights([self._weights[file] for file in block]).total
         for index, file in enumerate(block):
-            bits[file] = 1 << index
-        above = reach(backward, block)
-        inner = above & included
-        for file in sorted(position.keys() & inner, key=position.__getitem__):
-            members = tangles.get(file, (file,))
+            self._closures[file] = 1 << index
+        above = reach(self._backward, block)
+        included = above & self._included_set
+        self._count_included(included, size_of)
+        self._count_topmost(above - included, size_of)
+        for file in included:
+            self._closures[file] = 0
+
+    def _count_included(self, files: set[int], size_of: Callable[[int], int]) -> None:
+        closures = self._closures
+        leaders = self._position.keys() & files
+        for leader in sorted(leaders, key=self._position.__getitem__):
+            members = self._components.members(leader)
             closure = 0
             for member in members:
-                closure = reduce(or_, map(bits_of, edges[member]), closure | bits[member])
+                closure |= closures[member]
+                for target in self._edges[member]:
+                    closure |= closures[target]
             size = size_of(closure)
             for member in members:
-                sizes[member] += size
-                bits[member] = closure
-        for file in above - inner:
-            sizes[file] += size_of(reduce(or_, map(bits_of, edges[file])))
-        for file in inner:
-            bits[file] = 0
-    return sizes
+                self.sizes[member] += size
+                closures[member] = closure
 
-
-def _weigher(weights: Sequence[int]) -> Callable[[int], int]:
-    """With one mask per binary digit, a weighted sum is a few population counts."""
-    planes = [
-        int("".join(["1" if weight >> shift & 1 else "0" for weight in reversed(weights)]), 2)
-        for shift in range(max(weights).bit_length())
-    ]
-    return lambda bits: sum((bits & plane).bit_count() << shift for shift, plane in enumerate(planes))
-
-
-def bits_of(mask: int) -> Iterator[int]:
-    """The positions of the bits that are set."""
-    while mask:
-        lowest = mask & -mask
-        yield lowest.bit_length() - 1
-        mask ^= lowest
+    def _count_topmost(self, files: set[int], size_of: Callable[[int], int]) -> None:
+        """Nothing includes these files, so their closures need not be kept."""
+        closures = self._closures
+        for file in files:
+            closure = 0
+            for target in self._edges[file]:
+                closure |= closures[target]
+            self.sizes[file] += size_of(closure)

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from incguard.graph.feedback import Edge
 from incguard.graph.model import REACHED
 from incguard.graph.savings import Choice
 from incguard.graph.view import View
@@ -31,7 +32,7 @@ def best_for_depth(view: View, files: Sequence[int], limit: int, max_trials: int
     for candidate in sorted(_candidates(view, files, limit), key=most_promising_first):
         if candidate.bound <= best_saving:
             break
-        include = view.chain([candidate.source, candidate.target])[0]
+        include = view.include_between(candidate.source, candidate.target)
         if include.evidence == REACHED:
             continue
         if trials == max_trials:
@@ -50,30 +51,43 @@ def _excess(view: View, files: Sequence[int], limit: int) -> int:
 
 def _candidates(view: View, files: Sequence[int], limit: int) -> Iterator[_Candidate]:
     """An include helps a file only if it is on all of its longest chains, so one chain for each file holds them all."""
-    order, leaders, tangles = view.components
+    leader_of = view.components.leader
     depths = view.depths
-    passing = Counter(leaders[file] for file in files)
+
+    def deepest_first(edge: Edge) -> tuple[int, str, str]:
+        source, target = edge
+        return -depths[target], view.paths[target], view.paths[source]
+
+    # For each component: how many of the files' chains pass through it, and how far those files are over in all.
+    chain_counts: Counter[int] = Counter()
     excess: Counter[int] = Counter()
     for file in files:
-        excess[leaders[file]] += max(depths[file] - limit, 0)
-    for leader in reversed(order):
-        count = passing[leader]
-        if not count or not depths[leader]:
+        chain_counts[leader_of[file]] += 1
+        excess[leader_of[file]] += max(depths[file] - limit, 0)
+
+    for leader in reversed(view.components.order):
+        if not chain_counts[leader] or not depths[leader]:
             continue
         exits = []
-        for member in tangles.get(leader, (leader,)):
-            for target in view.targets[member]:
-                if leaders[target] != leader:
-                    exits.append((member, target))
-                elif target != member:
-                    yield _Candidate(excess[leader], 0, member, target)
-        exits.sort(key=lambda pair: (-depths[pair[1]], view.paths[pair[1]], view.paths[pair[0]]))
+        for source, target in _edges_from_component(view, leader):
+            if leader_of[target] == leader:
+                yield _Candidate(bound=excess[leader], levels=0, source=source, target=target)
+            else:
+                exits.append((source, target))
+        exits.sort(key=deepest_first)
         source, target = exits[0]
-        passing[leaders[target]] += count
-        excess[leaders[target]] += excess[leader]
+        chain_counts[leader_of[target]] += chain_counts[leader]
+        excess[leader_of[target]] += excess[leader]
         depth_without = 0
         if len(exits) > 1:
             _, runner_up = exits[1]
             depth_without = depths[runner_up] + 1
-        levels = count * (depths[leader] - depth_without)
-        yield _Candidate(min(levels, excess[leader]), levels, source, target)
+        levels = chain_counts[leader] * (depths[leader] - depth_without)
+        yield _Candidate(bound=min(levels, excess[leader]), levels=levels, source=source, target=target)
+
+
+def _edges_from_component(view: View, leader: int) -> Iterator[Edge]:
+    for member in view.components.members(leader):
+        for target in view.targets[member]:
+            if target != member:
+                yield member, target

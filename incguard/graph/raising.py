@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import reduce
 from operator import and_, or_
 
@@ -15,9 +15,9 @@ Pair = tuple[int, int]
 def raising_closures(before: Sequence[Sequence[int]], added: Sequence[Pair]) -> list[int]:
     """An include adds to what a file reaches if the file reached its source before, and not its target."""
     components = find_components(before)
-    sources = _reached(before, components, [source for source, _ in added])
-    targets = _reached(before, components, [target for _, target in added])
-    return [held & ~known for held, known in zip(sources, targets)]
+    sources_reached = _reached(before, components, [source for source, _ in added])
+    targets_reached = _reached(before, components, [target for _, target in added])
+    return [sources & ~targets for sources, targets in zip(sources_reached, targets_reached)]
 
 
 def _reached(edges: Sequence[Sequence[int]], components: Components, marked: Sequence[int]) -> list[int]:
@@ -26,10 +26,12 @@ def _reached(edges: Sequence[Sequence[int]], components: Components, marked: Seq
     for index, file in enumerate(marked):
         masks[file] |= 1 << index
     for leader in components.order:
-        members = components.tangles.get(leader, (leader,))
+        members = components.members(leader)
         mask = 0
         for member in members:
-            mask = reduce(or_, map(masks.__getitem__, edges[member]), mask | masks[member])
+            mask |= masks[member]
+            for target in edges[member]:
+                mask |= masks[target]
         for member in members:
             masks[member] = mask
     return masks
@@ -38,30 +40,52 @@ def _reached(edges: Sequence[Sequence[int]], components: Components, marked: Seq
 def raising_depths(now: View, before: View, added: Sequence[Pair]) -> list[int]:
     """The added includes that are on all of a file's longest chains or, failing that, those that are on some."""
     bits = {pair: 1 << index for index, pair in enumerate(added)}
-    order, leaders, tangles = now.components
     reaching_further = raising_closures(before.targets, added)
     masks = [0] * len(now.paths)
-    for leader in order:
-        members = tangles.get(leader, (leader,))
+    for leader in now.components.order:
+        members = now.components.members(leader)
         deeper = [member for member in members if now.depths[member] > before.depths[member]]
         if not deeper:
             continue
-        old_routes = []
-        new_routes = []
-        closing_a_cycle = 0
-        for member in members:
-            for target in now.targets[member]:
-                bit = bits.get((member, target), 0)
-                if leaders[target] == leader:
-                    closing_a_cycle |= bit
-                elif now.depths[target] + 1 == now.depths[leader]:
-                    if bit:
-                        new_routes.append(bit | masks[target])
-                    else:
-                        old_routes.append(masks[target])
-        # Beside an old include that is as deep, a new one changes nothing.
-        routes = old_routes or new_routes or [0]
-        mask = reduce(and_, routes) or reduce(or_, routes)
-        for member in deeper:
-            masks[member] = mask or closing_a_cycle & reaching_further[member]
+        on_chains = _added_on_longest_chains(now, leader, bits, masks)
+        if on_chains:
+            for member in deeper:
+                masks[member] = on_chains
+        else:
+            # The files got deeper by joining a tangle.
+            in_tangle = _added_within_component(now, leader, bits)
+            for member in deeper:
+                masks[member] = in_tangle & reaching_further[member]
     return masks
+
+
+def _added_on_longest_chains(view: View, leader: int, bits: Mapping[Pair, int], masks: Sequence[int]) -> int:
+    """`masks` holds the answers for all files below the component."""
+    depth_below = view.depths[leader] - 1
+    through_old_include = []
+    through_new_include = []
+    for member in view.components.members(leader):
+        for target in view.targets[member]:
+            if view.depths[target] != depth_below:
+                continue
+            if (member, target) in bits:
+                through_new_include.append(bits[member, target] | masks[target])
+            else:
+                through_old_include.append(masks[target])
+    # Beside an old include that is as deep, a new one changes nothing.
+    chains = through_old_include or through_new_include
+    if not chains:
+        return 0
+    on_all_chains = reduce(and_, chains)
+    if on_all_chains:
+        return on_all_chains
+    return reduce(or_, chains)
+
+
+def _added_within_component(view: View, leader: int, bits: Mapping[Pair, int]) -> int:
+    mask = 0
+    for member in view.components.members(leader):
+        for target in view.targets[member]:
+            if view.components.leader[target] == leader:
+                mask |= bits.get((member, target), 0)
+    return mask

@@ -20,7 +20,7 @@ def reach_sets(rows):
 
 @pytest.mark.parametrize("block", [1, 3, 100])
 def test_closures_do_not_depend_on_the_block_size(monkeypatch, block):
-    monkeypatch.setattr(closures, "_BLOCK", block)
+    monkeypatch.setattr(closures, "_BLOCK_SIZE", block)
     generator = random.Random(block)
     for _ in range(100):
         rows = random_edges(generator, 12)

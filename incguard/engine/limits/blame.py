@@ -9,7 +9,7 @@ from collections.abc import Set as AbstractSet
 from incguard.checks.common.budgets import count_as_one
 from incguard.checks.common.contract import Measure
 from incguard.graph import walks
-from incguard.graph.closures import bits_of
+from incguard.graph.bitsets import bits_of
 from incguard.graph.model import Include
 from incguard.graph.raising import Pair, raising_closures, raising_depths
 from incguard.graph.view import View

@@ -1,0 +1,40 @@
+"""Sets of small numbers, held as the bits of an int."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+
+def bits_of(mask: int) -> Iterator[int]:
+    """The positions of the bits that are set."""
+    while mask:
+        lowest = mask & -mask
+        yield lowest.bit_length() - 1
+        mask ^= lowest
+
+
+def mask_of(positions: Sequence[int]) -> int:
+    if not positions:
+        return 0
+    # Each `|=` on an int would copy all of it.
+    mask = bytearray(max(positions) // 8 + 1)
+    for position in positions:
+        mask[position // 8] |= 1 << (position % 8)
+    return int.from_bytes(mask, "little")
+
+
+class BitWeights:
+    """A weight for each bit. With one mask for each binary digit of the weights, a sum is a few population counts."""
+
+    def __init__(self, weights: Sequence[int]) -> None:
+        self._digit_masks = []
+        for digit in range(max(weights).bit_length()):
+            digit_value = 1 << digit
+            positions = [position for position, weight in enumerate(weights) if weight & digit_value]
+            self._digit_masks.append(mask_of(positions))
+
+    def total(self, mask: int) -> int:
+        total = 0
+        for digit, digit_mask in enumerate(self._digit_masks):
+            total += (mask & digit_mask).bit_count() << digit
+        return total
