@@ -16,69 +16,96 @@ _CYCLE_TRIALS = 30
 
 def feedback_edges(count: int, weights: Mapping[Edge, int], fixed: Collection[Edge] = ()) -> list[Edge]:
     """Edges, of low total weight, whose removal leaves no cycle but those made of `fixed` edges alone."""
-    rank = _greedy_ranks(count, weights)
+    ranks = _greedy_ranks(count, weights)
     if fixed:
-        rank = _respecting(rank, fixed)
+        ranks = _with_fixed_edges_forward(ranks, fixed)
     kept: list[list[int]] = [[] for _ in range(count)]
     backward = []
     for source, target in sorted(weights):
-        if rank[source] < rank[target] or (source, target) in fixed:
+        if ranks[source] < ranks[target] or (source, target) in fixed:
             kept[source].append(target)
         else:
             backward.append((source, target))
+
+    # A backward edge may stay if it closes no cycle. The heaviest get the first chance.
+    backward.sort(key=lambda edge: -weights[edge])
     cut = []
     budget = _TRIM_BUDGET
-    for source, target in sorted(backward, key=lambda edge: -weights[edge]):
+    for source, target in backward:
         budget -= len(weights)
-        if budget < 0 or any(source in ring for ring in levels(kept, [target])):
+        if budget < 0 or _leads_to(kept, target, source):
             cut.append((source, target))
         else:
             kept[source].append(target)
     return sorted(cut)
 
 
-def _greedy_ranks(count: int, weights: Mapping[Edge, int]) -> list[int]:
-    """An order with few backward edges, by the heuristic of Eades, Lin and Smyth."""
-    outgoing: list[dict[int, int]] = [{} for _ in range(count)]
-    incoming: list[dict[int, int]] = [{} for _ in range(count)]
-    surplus = [0] * count
-    for (source, target), weight in weights.items():
-        if source != target:
-            outgoing[source][target] = incoming[target][source] = weight
-            surplus[source] += weight
-            surplus[target] -= weight
+def _leads_to(edges: Sequence[Sequence[int]], start: int, goal: int) -> bool:
+    return any(goal in level for level in levels(edges, [start]))
 
-    def priority(node: int) -> tuple[bool, int, int]:
-        return bool(outgoing[node] and incoming[node]), -surplus[node], node
 
-    queue = sorted(map(priority, range(count)))
-    rank = [-1] * count
-    first, last = 0, count - 1
+class _UnrankedNodes:
+    """The nodes that have no rank yet, with the weighted edges between them."""
+
+    def __init__(self, count: int, weights: Mapping[Edge, int]) -> None:
+        self.outgoing: list[dict[int, int]] = [{} for _ in range(count)]
+        self._incoming: list[dict[int, int]] = [{} for _ in range(count)]
+        self._surplus = [0] * count  # the weight that goes out, less the weight that comes in
+        for (source, target), weight in weights.items():
+            if source != target:
+                self.outgoing[source][target] = weight
+                self._incoming[target][source] = weight
+                self._surplus[source] += weight
+                self._surplus[target] -= weight
+
+    def priority(self, node: int) -> tuple[bool, int, int]:
+        """Sources and sinks come first, then the largest surplus."""
+        has_edges_both_ways = bool(self.outgoing[node] and self._incoming[node])
+        return has_edges_both_ways, -self._surplus[node], node
+
+    def remove(self, node: int) -> list[int]:
+        """Returns the neighbours, whose priorities have changed."""
+        for target, weight in self.outgoing[node].items():
+            del self._incoming[target][node]
+            self._surplus[target] += weight
+        for source, weight in self._incoming[node].items():
+            del self.outgoing[source][node]
+            self._surplus[source] -= weight
+        return [*self.outgoing[node], *self._incoming[node]]
+
+
+def _greedy_ranks(count: int, weights: Mapping[Edge, int]) -> dict[int, int]:
+    """Each node's place in an order with few backward edges, by the heuristic of Eades, Lin and Smyth."""
+    unranked = _UnrankedNodes(count, weights)
+    queue = sorted(map(unranked.priority, range(count)))
+    ranks: dict[int, int] = {}
+    first_free = 0
+    last_free = count - 1
     while queue:
-        entry = heapq.heappop(queue)
-        node = entry[2]
-        if rank[node] >= 0 or entry != priority(node):
+        priority = heapq.heappop(queue)
+        _, _, node = priority
+        # A node is queued again whenever its priority changes, so its older entries are passed over.
+        if node in ranks or priority != unranked.priority(node):
             continue
-        if outgoing[node]:
-            rank[node], first = first, first + 1
+        if unranked.outgoing[node]:
+            ranks[node] = first_free
+            first_free += 1
         else:
-            rank[node], last = last, last - 1
-        for neighbours, their_edges, sign in ((outgoing[node], incoming, 1), (incoming[node], outgoing, -1)):
-            for other, weight in neighbours.items():
-                del their_edges[other][node]
-                surplus[other] += sign * weight
-                heapq.heappush(queue, priority(other))
-    return rank
+            ranks[node] = last_free
+            last_free -= 1
+        for neighbour in unranked.remove(node):
+            heapq.heappush(queue, unranked.priority(neighbour))
+    return ranks
 
 
-def _respecting(rank: Sequence[int], fixed: Collection[Edge]) -> list[int]:
+def _with_fixed_edges_forward(ranks: Mapping[int, int], fixed: Collection[Edge]) -> dict[int, int]:
     """Much the same order, with every node moved behind those that have a fixed edge to it."""
-    earlier: list[list[int]] = [[] for _ in rank]
+    must_follow: list[list[int]] = [[] for _ in ranks]
     for source, target in sorted(fixed):
-        earlier[rank[target]].append(rank[source])
-    order, leader, _ = find_components(earlier)
-    place = {node: index for index, node in enumerate(order)}
-    return [place[leader[old]] for old in rank]
+        must_follow[ranks[target]].append(ranks[source])
+    components = find_components(must_follow)
+    new_ranks = {leader: index for index, leader in enumerate(components.order)}
+    return {node: new_ranks[components.leader[rank]] for node, rank in ranks.items()}
 
 
 def short_cycle(edges: Sequence[Sequence[int]], through: Sequence[Edge]) -> list[int]:
@@ -86,13 +113,16 @@ def short_cycle(edges: Sequence[Sequence[int]], through: Sequence[Edge]) -> list
     backward = reverse(edges)
     best: list[int] = []
     for source, target in through[:_CYCLE_TRIALS]:
-        rings = []
-        for ring in levels(backward, [source]):
-            if target in ring:
+        # The nodes at each distance from `source`, nearer than `target` is.
+        way_back = []
+        for level in levels(backward, [source]):
+            if target in level:
                 break
-            rings.append(ring)
-        if not best or len(rings) + 2 < len(best):
-            best = [source, target]
-            for ring in reversed(rings):
-                best.append(min(ring.intersection(edges[best[-1]])))
+            way_back.append(level)
+        if best and len(best) <= len(way_back) + 2:
+            continue
+        best = [source, target]
+        for level in reversed(way_back):
+            next_nodes = level.intersection(edges[best[-1]])
+            best.append(min(next_nodes))
     return best

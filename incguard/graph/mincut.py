@@ -2,74 +2,104 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Sequence
 from collections.abc import Set as AbstractSet
 from itertools import pairwise
 
 from incguard.graph.model import REACHED, Include
 
-_START, _END = -1, -2
-Residual = dict[int, dict[int, int]]
+# The flow runs backward, from the goals to the sources, so that the cut that is found is the one at the goals' end.
+_GOALS = -1
+_SOURCES = -2
+# For each node, how much more can flow to each of its neighbours.
+Capacities = dict[int, dict[int, int]]
 
 
 def minimum_cut(
     includes: Sequence[Include], sources: AbstractSet[int], goals: AbstractSet[int]
 ) -> list[Include] | None:
     """The cut nearest to `goals`, by Dinic's algorithm. None if `reached` edges alone join the two sets."""
+
+    def node_of(file: int) -> int:
+        if file in goals:
+            return _GOALS
+        if file in sources:
+            return _SOURCES
+        return file
+
+    # A `reached` edge is no line that could be removed, so it costs more than all the others together.
     unlimited = len(includes) + 1
-
-    def node(file: int) -> int:
-        # The flow runs backward, so that the cut that is found is the one at the goals' end.
-        return _START if file in goals else _END if file in sources else file
-
-    residual: Residual = {_START: {}, _END: {}}
+    capacities: Capacities = defaultdict(dict)
     for include in includes:
-        head, tail = node(include.target), node(include.source)
-        if head != tail:
-            edges = residual.setdefault(head, {})
-            edges[tail] = edges.get(tail, 0) + (unlimited if include.evidence == REACHED else 1)
-            residual.setdefault(tail, {}).setdefault(head, 0)
+        capacity = 1
+        if include.evidence == REACHED:
+            capacity = unlimited
+        _add_edge(capacities, node_of(include.target), node_of(include.source), capacity)
+
     flow = 0
-    while _END in (level := _levels(residual)):
-        flow += _blocking_flow(residual, level)
+    distances = _distances_from_goals(capacities)
+    while _SOURCES in distances:
+        flow += _push_blocking_flow(capacities, distances)
         if flow >= unlimited:
             return None
-    return [each for each in includes if node(each.target) in level and node(each.source) not in level]
+        distances = _distances_from_goals(capacities)
+
+    cut = []
+    for include in includes:
+        if node_of(include.target) in distances and node_of(include.source) not in distances:
+            cut.append(include)
+    return cut
 
 
-def _levels(residual: Residual) -> dict[int, int]:
-    level = {_START: 0}
-    queue = [_START]
+def _add_edge(capacities: Capacities, start: int, end: int, capacity: int) -> None:
+    if start == end:
+        return
+    capacities[start][end] = capacities[start].get(end, 0) + capacity
+    capacities[end].setdefault(start, 0)
+
+
+def _distances_from_goals(capacities: Capacities) -> dict[int, int]:
+    """Of the nodes that more flow can get to."""
+    distances = {_GOALS: 0}
+    queue = [_GOALS]
     for node in queue:
-        for other, capacity in residual[node].items():
-            if capacity and other not in level:
-                level[other] = level[node] + 1
-                queue.append(other)
-    return level
+        for neighbour, capacity in capacities[node].items():
+            if capacity and neighbour not in distances:
+                distances[neighbour] = distances[node] + 1
+                queue.append(neighbour)
+    return distances
 
 
-def _blocking_flow(residual: Residual, level: dict[int, int]) -> int:
-    untried = {
-        node: [other for other in residual[node] if level.get(other) == depth + 1] for node, depth in level.items()
-    }
+def _push_blocking_flow(capacities: Capacities, distances: dict[int, int]) -> int:
+    """Fills shortest paths until none is left, and returns the flow that they took."""
+    untried = {}
+    for node, distance in distances.items():
+        untried[node] = [neighbour for neighbour in capacities[node] if distances.get(neighbour) == distance + 1]
     total = 0
-    path = [_START]
+    path = [_GOALS]
     while path:
         node = path[-1]
-        if node == _END:
-            steps = list(pairwise(path))
-            amount = min(residual[head][tail] for head, tail in steps)
-            for head, tail in steps:
-                residual[head][tail] -= amount
-                residual[tail][head] += amount
-            total += amount
-            path = [_START]
+        if node == _SOURCES:
+            total += _fill_path(capacities, path)
+            path = [_GOALS]
         elif not untried[node]:
+            # A dead end, so the step that led here is not tried again.
             path.pop()
             if path:
                 untried[path[-1]].pop()
-        elif residual[node][untried[node][-1]]:
-            path.append(untried[node][-1])
         else:
-            untried[node].pop()
+            neighbour = untried[node][-1]
+            if capacities[node][neighbour]:
+                path.append(neighbour)
+            else:
+                untried[node].pop()
     return total
+
+
+def _fill_path(capacities: Capacities, path: Sequence[int]) -> int:
+    amount = min(capacities[start][end] for start, end in pairwise(path))
+    for start, end in pairwise(path):
+        capacities[start][end] -= amount
+        capacities[end][start] += amount
+    return amount

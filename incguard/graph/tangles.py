@@ -4,65 +4,118 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
-from incguard.graph.components import find_components
+from incguard.graph.components import Components, find_components
 from incguard.graph.feedback import Edge, feedback_edges, short_cycle
 from incguard.graph.model import REACHED, Include
 from incguard.graph.view import View
 
+IncludesByEdge = dict[Edge, list[Include]]
+
 
 class Tangle:
-    """`joins` holds the includes between each pair of members, by their indexes in `members`."""
+    """The ends of each edge are indexes into `members`."""
 
-    def __init__(self, members: list[str], joins: Mapping[Edge, list[Include]]) -> None:
+    def __init__(self, members: list[str], includes_by_edge: IncludesByEdge) -> None:
         self.members = members
-        self._joins = joins
-        self.includes = [include for each in joins.values() for include in each]
-        fixed = {edge for edge, each in joins.items() if any(include.evidence == REACHED for include in each)}
-        cut = feedback_edges(len(members), {edge: len(each) for edge, each in joins.items()}, fixed)
-        self.cut = [include for edge in cut for include in joins[edge]]
+        self._includes_by_edge = includes_by_edge
+        self.includes: list[Include] = []
+        for includes in includes_by_edge.values():
+            self.includes += includes
+        self.cut = self._find_cut()
         self.cycle = self.cycle_through(self.cut or self.includes)
+
+    def _find_cut(self) -> list[Include]:
+        weights = {}
+        uncuttable = set()
+        for edge, includes in self._includes_by_edge.items():
+            weights[edge] = len(includes)
+            if any(include.evidence == REACHED for include in includes):
+                uncuttable.add(edge)
+        cut = []
+        for edge in feedback_edges(len(self.members), weights, uncuttable):
+            cut += self._includes_by_edge[edge]
+        return cut
 
     def cycle_through(self, includes: Sequence[Include]) -> list[Include]:
         """A short cycle that starts with one of `includes`."""
         wanted = set(includes)
         edges: list[list[int]] = [[] for _ in self.members]
-        for source, target in self._joins:
+        wanted_edges = []
+        for (source, target), edge_includes in self._includes_by_edge.items():
             edges[source].append(target)
-        cycle = short_cycle(edges, [edge for edge, each in self._joins.items() if not wanted.isdisjoint(each)])
-        return [min(self._joins[edge], key=lambda include: include not in wanted) for edge in pairwise(cycle)]
+            if not wanted.isdisjoint(edge_includes):
+                wanted_edges.append((source, target))
+        nodes = short_cycle(edges, wanted_edges)
+        return [self._include_to_show(edge, wanted) for edge in pairwise(nodes)]
+
+    def _include_to_show(self, edge: Edge, wanted: set[Include]) -> Include:
+        includes = self._includes_by_edge[edge]
+        for include in includes:
+            if include in wanted:
+                return include
+        return includes[0]
+
+
+class NodeGraph(NamedTuple):
+    """Nodes are numbered in the order of their names."""
+
+    names: list[str]
+    node_of_file: dict[int, int]
+    edges: list[set[int]]
 
 
 def files_in_cycles(view: View) -> set[int]:
-    files = {file for members in view.components.tangles.values() for file in members}
-    return files | {file for file, targets in enumerate(view.targets) if file in targets}
+    files = {file for file, targets in enumerate(view.targets) if file in targets}
+    for members in view.components.tangles.values():
+        files.update(members)
+    return files
 
 
-def node_graph(view: View, node_of: Mapping[int, str]) -> tuple[list[str], dict[int, int], list[set[int]]]:
-    """The nodes' names in order, each file's node, and each node's edges."""
+def node_graph(view: View, node_of: Mapping[int, str]) -> NodeGraph:
+    """`node_of` gives the name of each file's node. Other files are left out."""
     names = sorted(set(node_of.values()))
     numbers = {name: number for number, name in enumerate(names)}
-    node = {file: numbers[name] for file, name in node_of.items()}
+    node_of_file = {file: numbers[name] for file, name in node_of.items()}
     edges: list[set[int]] = [set() for _ in names]
-    for file, number in node.items():
-        edges[number].update([node[target] for target in view.targets[file] if target in node])
-    return names, node, edges
+    for file, node in node_of_file.items():
+        for target in view.targets[file]:
+            if target in node_of_file:
+                edges[node].add(node_of_file[target])
+    return NodeGraph(names, node_of_file, edges)
 
 
 def find_tangles(view: View, node_of: Mapping[int, str], self_includes: bool) -> Iterator[Tangle]:
-    names, node, edges = node_graph(view, node_of)
-    components = find_components([list(targets) for targets in edges])
-    loops = {number for number, targets in enumerate(edges) if self_includes and number in targets}
-    leader = components.leader
-    inside: dict[int, dict[Edge, list[Include]]] = {}
-    for file in sorted(node, key=view.paths.__getitem__):
-        source = node[file]
-        if leader[source] in components.tangles or source in loops:
-            for include in view.includes(file):
-                target = node.get(include.target)
-                if target is not None and leader[target] == leader[source] and (self_includes or target != source):
-                    inside.setdefault(leader[source], {}).setdefault((source, target), []).append(include)
-    for first, includes in inside.items():
-        local = {member: index for index, member in enumerate(sorted(components.tangles.get(first, [first])))}
-        joins = {(local[source], local[target]): each for (source, target), each in sorted(includes.items())}
-        yield Tangle([names[member] for member in local], joins)
+    """With `self_includes`, an include from a node to itself is a cycle too."""
+    nodes = node_graph(view, node_of)
+    components = find_components([list(targets) for targets in nodes.edges])
+    for leader, includes_by_edge in _includes_in_cycles(view, nodes, components, self_includes).items():
+        members = sorted(components.members(leader))
+        index_of = {member: index for index, member in enumerate(members)}
+        renumbered = {}
+        for source, target in sorted(includes_by_edge):
+            renumbered[index_of[source], index_of[target]] = includes_by_edge[source, target]
+        yield Tangle([nodes.names[member] for member in members], renumbered)
+
+
+def _includes_in_cycles(
+    view: View, nodes: NodeGraph, components: Components, self_includes: bool
+) -> dict[int, IncludesByEdge]:
+    """By the leader of their tangle."""
+    by_leader: dict[int, IncludesByEdge] = {}
+    for file in sorted(nodes.node_of_file, key=view.paths.__getitem__):
+        source = nodes.node_of_file[file]
+        leader = components.leader[source]
+        includes_itself = self_includes and source in nodes.edges[source]
+        if leader not in components.tangles and not includes_itself:
+            continue
+        for include in view.includes(file):
+            target = nodes.node_of_file.get(include.target)
+            if target is None or components.leader[target] != leader:
+                continue
+            if target == source and not self_includes:
+                continue
+            includes_by_edge = by_leader.setdefault(leader, {})
+            includes_by_edge.setdefault((source, target), []).append(include)
+    return by_leader
