@@ -4,17 +4,24 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from incguard.cpp.scan import is_literal, scan
+from incguard.cpp.directive import is_literal, parse_header_name
+from incguard.cpp.scan import scan
 from incguard.errors import IncguardError, examples, plural
 from incguard.fs.text import read_bytes, read_text
 from incguard.fs.tree import Tree
 from incguard.graph.model import Notice
 from incguard.graph.names import UNIT_ENDINGS, folder_of
 from incguard.link.settings import BuildFlags, SearchPath, Unit
-from incguard.readers.compiler.arguments import expand_response_files, is_msvc, parse_flags, split_posix, split_windows
-from incguard.readers.compiler.places import MAX_PATH_LENGTH, BuildPathMap, joined
+from incguard.readers.compiler.build_paths import MAX_PATH_LENGTH, BuildPathMap, has_drive, joined, normalized
+from incguard.readers.compiler.command_line import expand_response_files, is_msvc, split_posix, split_windows
+from incguard.readers.compiler.flags import Flags, parse_flags
+
+_WINDOWS_PROGRAM = re.compile(r'"?[A-Za-z]:\\')
+# This much of a command holds the compiler's name.
+_COMMAND_START_LENGTH = 300
 
 
 class Database(NamedTuple):
@@ -22,93 +29,163 @@ class Database(NamedTuple):
     notices: list[Notice]
 
 
-def read_database(entries: list[Any], name: str, tree: Tree) -> Database:
-    if not entries:
-        raise IncguardError(f"{name}: the compile database is empty")
-    home = os.path.dirname(os.path.abspath(name))
-    for number, entry in enumerate(entries, 1):
-        _validate(entry, f"{name}: entry {number}")
-    folders = [joined(home, entry.get("directory", "")) for entry in entries]
-    files = [joined(folder, entry["file"]) for folder, entry in zip(folders, entries)]
-    places = BuildPathMap(tree, files)
-    units, absent = [], []
-    for entry, folder, file in zip(entries, folders, files):
-        # A unity build's unit is generated, and stands for the sources that it includes.
-        paths = (
-            [path]
-            if (path := places.file(file))
-            else [each for each in _wrapped(file, places) if each.endswith(UNIT_ENDINGS)]
-        )
+class _Entry(NamedTuple):
+    """Its paths are absolute, as the build had them."""
+
+    folder: str
+    file: str
+    command: str
+    arguments: list[str] | None  # these are used in place of `command`
+
+
+def read_database(items: list[Any], name: str, tree: Tree) -> Database:
+    entries = _parse_entries(items, name)
+    build_paths = BuildPathMap(tree, [entry.file for entry in entries])
+    units = []
+    skipped = []
+    for entry in entries:
+        paths = _compiled_files(entry, build_paths)
+        if not paths:
+            skipped.append(build_paths.relative(entry.file) or entry.file)
+            continue
         try:
-            units += [_unit(path, entry, folder, places) for path in paths]
+            units += _units(paths, entry, build_paths)
         except (IncguardError, ValueError) as error:
             raise IncguardError(f"{name}: the command for {paths[0]}: {error}") from None
-        if not paths:
-            absent.append(places.relative(file) or file)
     if not units:
+        example = examples(skipped, 1)[:200]
         raise IncguardError(
-            f"{name}: none of its files ({examples(absent, 1)[:200]}) is a source of the project at {tree.root}. "
-            "Pass --source-root."
+            f"{name}: none of its files ({example}) is a source of the project at {tree.root}. Pass --source-root."
         )
+    return Database(units, _notices(name, build_paths.foreign_root, sorted(set(skipped))))
+
+
+def _notices(name: str, foreign_root: str | None, skipped: Sequence[str]) -> list[Notice]:
     notices = []
-    if places.foreign_root:
-        notices.append(
-            Notice("moved-build", f"{name} was made at {places.foreign_root}, which is taken as the project root.")
-        )
-    if absent:
-        message = (
-            f"{name} has commands for {plural(len(set(absent)), 'file')} generated, deleted or outside the project"
-        )
-        notices.append(Notice("units-skipped", f"{message}: {examples(sorted(set(absent)))}."))
-    return Database(units, notices)
+    if foreign_root:
+        message = f"{name} was made at {foreign_root}, which is taken as the project root."
+        notices.append(Notice("moved-build", message))
+    if skipped:
+        files = plural(len(skipped), "file")
+        message = f"{name} has commands for {files} generated, deleted or outside the project: {examples(skipped)}."
+        notices.append(Notice("units-skipped", message))
+    return notices
 
 
-def _validate(entry: Any, where: str) -> None:
-    if not isinstance(entry, dict) or not isinstance(entry.get("file"), str):
+def _parse_entries(items: list[Any], name: str) -> list[_Entry]:
+    if not items:
+        raise IncguardError(f"{name}: the compile database is empty")
+    database_folder = os.path.dirname(os.path.abspath(name))
+    entries = []
+    for number, item in enumerate(items, 1):
+        entries.append(_parse_entry(item, database_folder, f"{name}: entry {number}"))
+    return entries
+
+
+def _parse_entry(item: Any, database_folder: str, where: str) -> _Entry:
+    if not isinstance(item, dict) or not isinstance(item.get("file"), str):
         raise IncguardError(f"{where} has no 'file', so this is not a compile database")
-    if len(entry["file"]) + len(str(entry.get("directory"))) > MAX_PATH_LENGTH:
+    file = item["file"]
+    directory = item.get("directory", "")
+    if len(file) + len(str(directory)) > MAX_PATH_LENGTH:
         raise IncguardError(f"{where} has a path of more than {MAX_PATH_LENGTH:,} characters")
-    arguments = entry.get("arguments")
-    words = arguments if isinstance(arguments, list) else [entry.get("command")]
-    if not all(
-        isinstance(text, str) and "\0" not in text for text in (*words, entry["file"], entry.get("directory", ""))
-    ):
+    command = item.get("command")
+    arguments = item.get("arguments")
+    if isinstance(arguments, list):
+        texts = [file, directory, *arguments]
+    else:
+        texts = [file, directory, command]
+        arguments = None
+    if not all(isinstance(text, str) and "\0" not in text for text in texts):
         raise IncguardError(f"{where} needs a 'directory', and a 'command' or a list of 'arguments', as text")
+    if not isinstance(command, str):
+        command = ""
+    folder = joined(database_folder, directory)
+    return _Entry(folder, joined(folder, file), command, arguments)
 
 
-def _unit(path: str, entry: dict[str, Any], folder: str, places: BuildPathMap) -> Unit:
-    command: str = entry["command"] if isinstance(entry.get("command"), str) else ""
-    windows = folder[1:2] == ":" or is_msvc(split_windows(command[:300])) or re.match(r'"?[A-Za-z]:\\', command)
-    split = split_windows if windows else split_posix
-    arguments = entry["arguments"] if isinstance(entry.get("arguments"), list) else split(command)
-    msvc = is_msvc(arguments)
+def _compiled_files(entry: _Entry, build_paths: BuildPathMap) -> list[str]:
+    path = build_paths.file(entry.file)
+    if path:
+        return [path]
+    # A unity build's unit is generated, and stands for the sources that it includes.
+    included = _includes_of_generated(entry.file, build_paths)
+    return [path for path in included if path.endswith(UNIT_ENDINGS)]
 
-    def read_response(name: str) -> list[str]:
-        # CMake writes a module map for each unit only when it builds it, and the map holds no search path.
-        if name.endswith(".modmap"):
-            return []
-        return (split_windows if msvc else split)(read_text(places.on_disk(joined(folder, name))))
 
-    flags = parse_flags(list(expand_response_files(arguments[1:], read_response)), msvc)
+def _units(paths: Sequence[str], entry: _Entry, build_paths: BuildPathMap) -> list[Unit]:
+    flags = _read_flags(entry, build_paths)
     search = SearchPath(
-        tuple(dict.fromkeys(places.folder(joined(folder, each)) for each in flags.folders)),
-        tuple(dict.fromkeys(places.folder(joined(folder, each)) for each in flags.quote_folders)),
+        _search_folders(flags.folders, entry, build_paths),
+        _search_folders(flags.quote_folders, entry, build_paths),
         inferred=False,
         exact=True,
     )
-    forced: list[str] = []
+    forced = []
     for header in flags.forced:
-        full = joined(folder, header)
-        # A precompiled header is generated, and stands for the headers that it includes.
-        own = [found] if (found := places.file(full)) else _wrapped(full, places)
-        forced += own or [f'"{places.relative(joined("", header)) or header}"']
-    return Unit(path, BuildFlags(search, flags.macros), tuple(forced))
+        forced += _forced_includes(header, entry, build_paths)
+    return [Unit(path, BuildFlags(search, flags.macros), tuple(forced)) for path in paths]
 
 
-def _wrapped(generated: str, places: BuildPathMap) -> list[str]:
+def _read_flags(entry: _Entry, build_paths: BuildPathMap) -> Flags:
+    split = _splitter(entry)
+    arguments = entry.arguments
+    if arguments is None:
+        arguments = split(entry.command)
+    msvc = is_msvc(arguments)
+    if msvc:
+        split = split_windows
+
+    def read_response_file(name: str) -> list[str]:
+        # CMake writes a module map for each unit only when it builds it, and the map holds no search path.
+        if name.endswith(".modmap"):
+            return []
+        path = build_paths.on_disk(joined(entry.folder, name))
+        return split(read_text(path))
+
+    words = list(expand_response_files(arguments[1:], read_response_file))
+    return parse_flags(words, msvc)
+
+
+def _splitter(entry: _Entry) -> Callable[[str], list[str]]:
+    """A database does not say which shell its commands are quoted for."""
+    if has_drive(entry.folder) or _WINDOWS_PROGRAM.match(entry.command):
+        return split_windows
+    first_words = split_windows(entry.command[:_COMMAND_START_LENGTH])
+    if is_msvc(first_words):
+        return split_windows
+    return split_posix
+
+
+def _search_folders(folders: Sequence[str], entry: _Entry, build_paths: BuildPathMap) -> tuple[str, ...]:
+    """Each only once, in its first place."""
+    search_folders = [build_paths.folder(joined(entry.folder, folder)) for folder in folders]
+    return tuple(dict.fromkeys(search_folders))
+
+
+def _forced_includes(header: str, entry: _Entry, build_paths: BuildPathMap) -> list[str]:
+    """Paths in the tree, and header names that are left to the search path."""
+    full_path = joined(entry.folder, header)
+    path = build_paths.file(full_path)
+    if path:
+        return [path]
+    # A precompiled header is generated, and stands for the headers that it includes.
+    included = _includes_of_generated(full_path, build_paths)
+    if included:
+        return included
+    spelling = build_paths.relative(normalized(header)) or header
+    return [f'"{spelling}"']
+
+
+def _includes_of_generated(generated: str, build_paths: BuildPathMap) -> list[str]:
     """What a file of the build's includes: paths in the tree, and other headers as written."""
     try:
-        operands = filter(is_literal, scan(read_bytes(places.on_disk(generated))).operands)
+        data = read_bytes(build_paths.on_disk(generated))
     except IncguardError:
         return []
-    return [places.file(joined(folder_of(generated), operand[1:-1])) or operand for operand in operands]
+    included = []
+    for operand in scan(data).operands:
+        if is_literal(operand):
+            path = joined(folder_of(generated), parse_header_name(operand).spelling)
+            included.append(build_paths.file(path) or operand)
+    return included

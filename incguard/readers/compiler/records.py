@@ -12,7 +12,7 @@ from incguard.fs.tree import Tree
 from incguard.graph.builder import GraphBuilder
 from incguard.graph.model import EXTERNAL, REACHED, STATED, Cause, Gap, Include, IncludeGraph, Notice, Origin
 from incguard.graph.names import ancestors, is_absolute, name_of, without_ascent
-from incguard.readers.compiler.places import MAX_PATH_LENGTH, BuildPathMap, joined
+from incguard.readers.compiler.build_paths import MAX_PATH_LENGTH, BuildPathMap, joined
 
 # What precedes a system header's spelling in its path.
 _SYSTEM_FOLDER = re.compile(

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 from support import check, edges, graph, need, rule, run
 
-from incguard.readers.compiler.arguments import split_posix, split_windows
+from incguard.readers.compiler.command_line import split_posix, split_windows
 
 DATABASE = "build/compile_commands.json"
 

@@ -1,0 +1,121 @@
+"""Paths that a build wrote, perhaps on another machine, as paths in this tree."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+from incguard.fs.text import to_nfc
+from incguard.fs.tree import Tree
+from incguard.graph.names import ancestors, folder_of, is_absolute
+
+MAX_PATH_LENGTH = 4096
+
+
+def normalized(path: str) -> str:
+    """With `/`, composed accents, no dots to resolve, and a capital drive letter."""
+    path = posixpath.normpath(to_nfc(path).replace("\\", "/"))
+    if path[1:3] == ":/":
+        return path[0].upper() + path[1:]
+    return path
+
+
+def joined(folder: str, path: str) -> str:
+    if not folder or is_absolute(path):
+        return normalized(path)
+    return normalized(f"{folder}/{path}")
+
+
+def with_closing_slash(folder: str) -> str:
+    return folder.rstrip("/") + "/"
+
+
+def has_drive(path: str) -> bool:
+    return path[1:2] == ":"
+
+
+class BuildPathMap:
+    """`samples` are paths of files that the build used, from which the project's root in that build is found."""
+
+    def __init__(self, tree: Tree, samples: Iterable[str]) -> None:
+        self._tree = tree
+        self._relative_paths: dict[str, str | None] = {}
+        absolute_samples = [path for path in set(samples) if is_absolute(path)]
+        # None if the build was made here.
+        self.foreign_root = self._find_foreign_root(absolute_samples)
+
+    def relative(self, path: str) -> str | None:
+        """An absolute path from the build as a path below the root, whether or not it exists; None if outside."""
+        if path not in self._relative_paths:
+            self._relative_paths[path] = self._find_relative(path)
+        return self._relative_paths[path]
+
+    def file(self, path: str) -> str | None:
+        """None unless it is one of the project's files."""
+        return self._tree.real(self.relative(path) or "")
+
+    def folder(self, path: str) -> str:
+        """As a search path has it."""
+        relative_path = self.relative(path)
+        if relative_path == "":
+            return ""
+        return with_closing_slash(relative_path or path)
+
+    def on_disk(self, path: str) -> str:
+        relative_path = self.relative(path)
+        if relative_path is None:
+            return path
+        return self._tree.on_disk(relative_path)
+
+    def _find_relative(self, path: str) -> str | None:
+        root = self.foreign_root
+        if root is None:
+            return self._local_relative(path)
+        rest = path[len(root) :]
+        if has_drive(root) and f"{path}/".lower().startswith(root.lower()):
+            return self._tree.real(rest) or self._ignoring_case(rest) or rest
+        if f"{path}/".startswith(root):
+            return rest
+        return None
+
+    def _local_relative(self, path: str) -> str | None:
+        if not os.path.isabs(path):
+            return None
+        return self._tree.relative(path)
+
+    def _find_foreign_root(self, samples: Sequence[str]) -> str | None:
+        for path in samples:
+            if self._tree.real(self._local_relative(path) or ""):
+                return None
+        votes: Counter[str] = Counter()
+        for path in samples:
+            root = self._shortest_root(path)
+            if root:
+                votes[root] += 1
+        return max(sorted(votes), key=lambda root: votes[root], default=None)
+
+    def _shortest_root(self, path: str) -> str | None:
+        """The shortest start of the path whose rest is in the tree."""
+        for slash in re.finditer("/", path):
+            rest = path[slash.end() :]
+            if self._tree.real(rest) or (has_drive(path) and self._ignoring_case(rest)):
+                return path[: slash.end()]
+        return None
+
+    def _ignoring_case(self, path: str) -> str | None:
+        """Windows tools change the case of paths."""
+        return self._paths_by_lower_case.get(path.lower())
+
+    @cached_property
+    def _paths_by_lower_case(self) -> dict[str, str]:
+        """Of files and of folders."""
+        folders: set[str] = set()
+        for path in self._tree.stamps:
+            folders.update(ancestors(folder_of(path)))
+        paths = [folder.removesuffix("/") for folder in sorted(folders)]
+        paths += self._tree.stamps
+        return {path.lower(): path for path in paths}
