@@ -150,6 +150,12 @@ def edges(*arguments):
     return pairs
 
 
+def includes_of(path, *arguments):
+    """The target and the line of each include in one file."""
+    includes = graph(*arguments)["includes"]
+    return [(include["to"], include["line"]) for include in includes if include["from"] == path]
+
+
 class Sandbox:
     def __init__(self, root):
         self.root = root

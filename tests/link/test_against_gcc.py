@@ -1,4 +1,4 @@
-"""Random trees and expressions, with the compiler as the judge."""
+"""Random trees, with the compiler as the judge."""
 
 import os
 import random
@@ -6,11 +6,10 @@ import re
 import subprocess
 
 import pytest
+from random_expressions import random_expression
 from support import graph, need
 
-from incguard.cpp.expression import evaluate
-from incguard.cpp.scan import scan
-
+# Text that holds no include. An @ stands for something that looks like one.
 NOISE = [
     "int x = 1'000;",
     "char c = '\"';",
@@ -34,117 +33,99 @@ FORMS = [
     "#/**/include /**/ {}",
     "#undef P\n#define P {}\n#include P",
 ]
-FOLDERS = ["", "one/", "two/", "one/sub/"]
+SEARCHED_FOLDERS = ["", "one/", "two/"]
+FOLDERS = [*SEARCHED_FOLDERS, "one/sub/"]
+HEADER_NAMES = ["h0.h", "h1.h", "h2.h", "h3.h"]
 
 
-def expression(generator, depth=0):
-    if depth > 3 or generator.random() < 0.3:
-        return generator.choice(
-            ["A", "B", "C", "defined(A)", "defined C", "0", "1", "2u", "-1", "0x1F", "010", "'a'", "1'0"]
-        )
-    parts = [expression(generator, depth + 1) for _ in range(3)]
-    operator = generator.choice(["&&", "||", "==", "!=", "<", ">=", "+", "-", "*", "&", "|", "^"])
-    shapes = [f"{parts[0]} {operator} {parts[1]}"] * 3 + [
-        "({0})",
-        "!{0}",
-        "~ {0}",
-        "({0} ? {1} : {2})",
-        "({0}) / 3",
-        "(({0}) >> 1)",
-        "({0}) % 2",
-    ]
-    return generator.choice(shapes).format(*parts)
+def random_headers(generator):
+    """Each name is in several folders, of which at least one is searched."""
+    headers = set()
+    for name in HEADER_NAMES:
+        folders = [generator.choice(SEARCHED_FOLDERS), *generator.sample(FOLDERS, 2)]
+        headers.update(folder + name for folder in folders)
+    return sorted(headers)
 
 
-def body(generator, spellings, depth=0):
+def spellings_for(path, headers):
+    """Only later names are included, and nothing is guarded, so the compiler enters every include that it sees."""
+    names = HEADER_NAMES
+    if path in headers:
+        names = [name for name in HEADER_NAMES if name > os.path.basename(path)]
+    spellings = []
+    for name in names:
+        spellings += [f'"{name}"', f"<{name}>"]
+    spellings += [f'"{header}"' for header in headers if os.path.basename(header) in names]
+    return spellings
+
+
+def random_block(generator, spellings, depth=0):
     lines = []
     for _ in range(generator.randint(1, 4)):
-        roll, operand = generator.random(), generator.choice(spellings)
+        roll = generator.random()
+        spelling = generator.choice(spellings)
         if roll < 0.4:
-            lines.append(generator.choice(NOISE).replace("@", f"#include {operand}").replace("\\\n #", "\\\n "))
+            noise = generator.choice(NOISE).replace("@", f"#include {spelling}")
+            # In the body of a macro, a # must come before a parameter.
+            lines.append(noise.replace("\\\n #", "\\\n "))
         elif roll < 0.75 or depth > 1:
-            lines.append(generator.choice(FORMS).format(operand))
+            lines.append(generator.choice(FORMS).format(spelling))
         else:
-            lines += [
-                generator.choice([f"#if {expression(generator)}", "#ifdef A", "#ifndef C"]),
-                body(generator, spellings, depth + 1),
-            ]
-            for branch in (f"#elif {expression(generator)}", "#else"):
-                lines += [branch, body(generator, spellings, depth + 1)] * (generator.random() < 0.4)
-            lines.append("#endif")
+            lines += random_conditional(generator, spellings, depth + 1)
     return "\n".join(lines)
 
 
+def random_conditional(generator, spellings, depth):
+    opening = generator.choice([f"#if {random_expression(generator)}", "#ifdef A", "#ifndef C"])
+    lines = [opening, random_block(generator, spellings, depth)]
+    for branch in (f"#elif {random_expression(generator)}", "#else"):
+        block = random_block(generator, spellings, depth)
+        if generator.random() < 0.4:
+            lines += [branch, block]
+    return [*lines, "#endif"]
+
+
+def random_files(generator):
+    headers = random_headers(generator)
+    files = {}
+    for path in ["main.cpp", *headers]:
+        spellings = spellings_for(path, headers)
+        text = "int leaf;\n"
+        if spellings:
+            text = random_block(generator, spellings) + "\n"
+        line_end = generator.choice(["\n", "\r\n"])
+        files[path] = text.replace("\n", line_end)
+    return files
+
+
 def compiler_edges(flags):
-    output = subprocess.run(
-        [need("g++"), "-std=c++17", "-E", "-nostdinc", *flags, "-dI", "main.cpp"], capture_output=True, text=True
-    )
-    assert output.returncode == 0, output.stderr
-    current, edges = "main.cpp", set()
-    for path, flag in re.findall(r'(?m)^# \d+ "([^"<]+)" ([12])', output.stdout):
-        edges |= {(current, os.path.normpath(path))} if flag == "1" else set()
-        current = os.path.normpath(path)
+    command = [need("g++"), "-std=c++17", "-E", "-nostdinc", *flags, "-dI", "main.cpp"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    edges = set()
+    current = "main.cpp"
+    # A line marker has the flag 1 where a file is entered, and 2 where one is resumed.
+    for written, flag in re.findall(r'(?m)^# \d+ "([^"<]+)" ([12])', done.stdout):
+        path = os.path.normpath(written)
+        if flag == "1":
+            edges.add((current, path))
+        current = path
     return edges
+
+
+def our_edges(flags):
+    return {(include["from"], include["to"]) for include in graph(*flags)["includes"]}
 
 
 @pytest.mark.parametrize("seed", range(120))
 def test_the_edges_are_the_compilers(box, seed):
     generator = random.Random(seed)
-    search = generator.sample([".", "one", "two"], 3)
-    names = [f"h{level}.h" for level in range(4)]
-    files = {
-        folder + name for name in names for folder in [generator.choice(FOLDERS[:3]), *generator.sample(FOLDERS, 2)]
-    }
-    for path in ["main.cpp", *sorted(files)]:
-        # Only later names are included, and nothing is guarded, so the compiler enters every include that it sees.
-        later = [name for name in names if path == "main.cpp" or name > os.path.basename(path)]
-        spellings = [form.format(name) for name in later for form in ('"{}"', "<{}>")]
-        spellings += [f'"{other}"' for other in sorted(files) if os.path.basename(other) in later]
-        text = body(generator, spellings) + "\n" if later else "int leaf;\n"
-        assert scan(text.encode()) == scan(text.encode(), early_stop=False)
-        box.write({path: text.replace("\n", generator.choice(["\n", "\r\n"]))})
-    flags = [f"-I{folder}" for folder in search]
+    search_path = generator.sample(["-I.", "-Ione", "-Itwo"], 3)
+    box.write(random_files(generator))
     macros = [generator.choice([f"-U{name}", f"-D{name}", f"-D{name}=0", f"-D{name}=7"]) for name in "ABC"]
-    expected = compiler_edges(flags + macros)
+
+    expected = compiler_edges(search_path + macros)
     entered = {"main.cpp"} | {target for _, target in expected}
-    assert {
-        (each["from"], each["to"]) for each in graph(*flags, *macros)["includes"] if each["from"] in entered
-    } == expected
-    assert {(each["from"], each["to"]) for each in graph(*flags)["includes"]} >= expected
-
-
-def test_expressions_have_the_compilers_value_and_unknowns_never_mislead():
-    generator = random.Random(0)
-    expressions = [expression(generator) for _ in range(3000)]
-    text = "".join(f"#if {each}\n1\n#else\n0\n#endif\n" for each in expressions)
-    command = [need("g++"), "-std=c++17", "-E", "-P", "-w", "-xc++", "-DA=3", "-DB=A-5", "-"]
-    truths = [
-        word == "1" for word in subprocess.run(command, input=text, capture_output=True, text=True).stdout.split()
-    ]
-    assert [evaluate(each, {"A": "3", "B": "A-5", "C": None}) for each in expressions] == truths
-    partial = [evaluate(each, {"A": "3", "B": "A-5"}) for each in expressions]
-    assert all(guess in (None, truth) for guess, truth in zip(partial, truths))
-    assert partial.count(None) > 500
-
-
-@pytest.mark.parametrize(
-    ("text", "value"),
-    [
-        ("0 && X", False),
-        ("X || 1", True),
-        ("X && 1", None),
-        ("F(1, (2)) && 0", False),
-        ("1 / 0", None),
-        ("1 +", None),
-        ("not 0 and false", False),
-        ("(" * 5000 + "0" + ")" * 5000, None),
-    ],
-    ids=lambda value: str(value)[:20],
-)
-def test_three_values(text, value):
-    assert evaluate(text, {}) is value
-
-
-def test_macros_that_expand_without_end_are_unknown():
-    assert evaluate("A", {"A": "B", "B": "A"}) is None
-    assert evaluate("M0", {f"M{n}": f"M{n + 1} + M{n + 1}" for n in range(60)}) is None
+    found = our_edges(search_path + macros)
+    assert {(source, target) for source, target in found if source in entered} == expected
+    assert our_edges(search_path) >= expected, "with unknown macros, every branch counts"

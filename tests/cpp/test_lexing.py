@@ -1,0 +1,84 @@
+"""Source text of the kinds that break include scanners."""
+
+import pytest
+from support import LEAK, NO_NEON, check, edges, includes_of
+
+YES = '#include "yes.h"\n'
+NO = '#include "no.h"\n'
+# Each text has one real include, of yes.h, on the given line.
+LEXING = {
+    "block comment": (f'/*\n{NO}*/\n#  include "yes.h"\n', 4),
+    "raw string": (f'auto s = R"x(\n)"\n{NO})x";\n/* c\n*/ {YES}', 6),
+    "prefixed raw string in a macro": (f'#define S u8R"(\n{NO})"\n{YES}', 4),
+    "a name that ends in R": (f'f(FOR"(");\n{YES}', 2),
+    "comment opener in a string": (f'auto g = "src/*";\n{YES}/* c */\n', 2),
+    "byte-order mark": (f"\ufeff{YES}", 1),
+    "splices": (f'// note \\ \n{NO}#inc\\\nlude "yes.h"\n', 3),
+    "spliced comment marks": (f"/\\\n*\n{NO}*\\\n/\n{YES}", 6),
+    "digit separators": (f"#if 1'0 == 10\n{YES}#endif\nint k = 1'0; /* it's\n{NO}*/\n", 2),
+    "quote in a character": (f"char q = '\"', r = u8'a'; /*\n{NO}*/\n{YES}", 4),
+    "apostrophe in #error": (f"#ifdef X\n#error can't /*\n#endif\n{YES}", 4),
+    "empty include": ('#ifdef NEVER\n#include\n#endif\n#include "yes.h"', 4),
+    "#if 0": (f"#if 0\n{NO}#else\n{YES}#endif\n", 4),
+    "after a branch that is certain": (f"#if 1\n{YES}#elif X\n{NO}#else\n{NO}#endif\n", 2),
+    "a macro of this file": (f"#define OFF 0\n#if OFF\n{NO}#endif\n{YES}", 5),
+    "no space": ('#include"yes.h" // not "no.h"', 1),
+    "comments inside": ('# /* a */ include /* b */ "yes.h"\n', 1),
+    "not at the start of a line": (f"int x; /*\n*/ {NO}{YES}", 3),
+    "macro": ('#define PICK "yes.h"\n#include PICK\n', 2),
+    "redefined macro": ('#define PICK "no.h"\n#undef PICK\n#define B "yes.h"\n#define PICK B\n#include PICK\n', 5),
+    "a restored macro": (
+        f'#define X\n#pragma push_macro("X")\n#undef X\n#pragma pop_macro("X")\n#ifdef X\n{YES}#endif\n',
+        6,
+    ),
+    "late include": ("int x;\n" * 60 + YES, 61),
+    "#import": ('#import "yes.h"\n', 1),
+    "digraph": ('%:include "yes.h"\n', 1),
+    "CR": (f"// a\r{YES}".replace("\n", "\r"), 2),
+    "CRLF splice": (f"// a \\\n{NO}{YES}".replace("\n", "\r\n"), 3),
+    "UTF-16": (f"// é\n{YES}".encode("utf-16"), 2),
+    "UTF-16 with no mark": (f"// a comment\n{YES}".encode("utf-16-be"), 2),
+    "Latin-1": (f"// café ©\n{YES}".encode("latin-1"), 2),
+    "Shift-JIS that ends in a backslash byte": (f"// これは表\n{YES}".encode("shift_jis"), 2),
+}
+
+
+@pytest.mark.parametrize(("text", "line"), LEXING.values(), ids=LEXING)
+def test_only_the_real_include_is_found(box, text, line):
+    box.write({"a.cpp": text, "yes.h": "", "no.h": ""})
+    assert includes_of("a.cpp") == [("yes.h", line)]
+    assert check().findings == []
+
+
+FILLERS = {
+    "code and comments": "1, /* x */\n",
+    "every kind of literal": '"s", \'c\', R"(r)" // y\n',
+    "empty comments": "/**/",
+}
+
+
+@pytest.mark.parametrize("filler", FILLERS.values(), ids=FILLERS)
+def test_an_include_is_found_after_any_amount_of_other_text(box, filler):
+    sources = {f"f{count}.c": f"{filler * count}\n{YES}" for count in range(1100)}
+    box.write(sources | {"yes.h": ""})
+    assert edges() == {(path, "yes.h") for path in sources}
+    assert "malformed" not in check().notices
+
+
+MALFORMED = {
+    "an open comment": ("#include <x>\n/* open\n", "2: unterminated comment"),
+    "an open #if": ("#include <x>\n#if A\n", "2: #if without #endif"),
+    "a stray #endif": ("#endif\n", "1: #endif without #if"),
+    "a second #else": ("#if A\n#else\n#else\n#include <x>\n#endif\n", "3: #else after #else"),
+    "an open raw string": (f'auto s = R"(\n{NO}', "1: unterminated raw string"),
+    "endless nesting": ("#if A\n" * 1001 + YES + "#endif\n" * 1001, "1001: #if nested more than 1,000 deep"),
+}
+
+
+@pytest.mark.parametrize(("text", "fault"), MALFORMED.values(), ids=MALFORMED)
+def test_a_malformed_file_is_named_and_the_rest_is_checked(box, text, fault):
+    box.write(LEAK | {"cl/bad.h": text}, NO_NEON)
+    result = check()
+    assert result.places == [("common/util.h", 3)]
+    assert result.notices["malformed"] == f"cl/bad.h:{fault}"
+    assert "cl/bad.h" in result.messages("coverage")[0]
