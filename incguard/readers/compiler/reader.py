@@ -7,7 +7,8 @@ from collections.abc import Sequence
 
 from incguard.graph.model import IncludeGraph
 from incguard.readers.compiler import depfiles, logs
-from incguard.readers.compiler.records import Record, records_graph
+from incguard.readers.compiler.assemble import assemble
+from incguard.readers.compiler.compilations import Compilation
 from incguard.readers.filters import apply_filters
 from incguard.readers.inputs import Input, Kind, ReadContext
 
@@ -19,7 +20,7 @@ def kind_of(text: str, is_named: bool) -> str | None:
     is_markup = text.lstrip().startswith("<")
     if is_json or (is_markup and not is_named):
         return None
-    if depfiles.NINJA_HEADER.search(text[:4000]):
+    if depfiles.looks_like_ninja_deps(text):
         return Kind.NINJA
     if logs.looks_like_log(text):
         return Kind.LOG
@@ -29,10 +30,10 @@ def kind_of(text: str, is_named: bool) -> str | None:
 
 
 def read(inputs: Sequence[Input], context: ReadContext) -> list[IncludeGraph]:
-    records: list[Record] = []
+    compilations: list[Compilation] = []
     for each in inputs:
-        records += _PARSERS[each.kind](each.text, each.path)
-    if not records:
+        compilations += _PARSERS[each.kind](each.text, each.path)
+    if not compilations:
         return []
-    graph = records_graph(records, context.list_tree())
+    graph = assemble(compilations, context.list_tree())
     return [apply_filters(graph, context.settings)]

@@ -170,3 +170,8 @@ def test_generated_files_are_external_in_a_depfile_too(box):
 def test_msbuild_indents_the_units_name(box):
     box.write(LEAK | {"log": "  a.cpp\n  Note: including file: C:\\w\\neon\\n.h\n"}, NO_NEON)
     assert check("log").places == [("cl/a.cpp", None)]
+
+
+def test_a_unit_that_is_logged_twice_by_name_is_one_file(box):
+    box.write(LEAK | {"log": "z.cpp\n. common/util.h\nz.cpp\n. neon/n.h\n"})
+    assert edges("log") == {("z.cpp", "common/util.h"), ("z.cpp", "neon/n.h")}
