@@ -7,102 +7,46 @@ from collections.abc import Set as AbstractSet
 from functools import cached_property
 
 from incguard.graph.model import PROJECT, Include, IncludeGraph
-from incguard.graph.names import unnumbered
-from incguard.graph.standard import STANDARD_HEADERS
 from incguard.graph.view import View
-from incguard.policy.patterns import UNKNOWN_FOLDER, Pattern
+from incguard.policy.pattern_index import Matches, PatternIndex
+from incguard.policy.patterns import Pattern, Values
 from incguard.policy.selectors import Selector, Term
 
+# The value of each capture that is bound.
 Binding = Mapping[str, str]
-Matches = dict[tuple[str, ...], set[int]]
 _NOTHING: frozenset[int] = frozenset()
 
 
 class Matcher:
-    """Matches each pattern against a graph once, a folder at a time."""
+    """Makes the selections of one graph, which share the work of matching."""
 
     def __init__(self, graph: IncludeGraph) -> None:
         self.graph = graph
-        self._matches: dict[tuple[str, tuple[str, ...]], Matches] = {}
+        self.index = PatternIndex(graph)
 
     def select(self, selector: Selector) -> Selection:
         return Selection(self, selector, {})
 
     def matches(self, pattern: Pattern, names: tuple[str, ...]) -> Matches:
         """The files that match, by the values that they give to the captures `names`."""
-        key = (pattern.text, names)
-        if key not in self._matches:
-            found: Iterable[tuple[tuple[str, ...] | None, Iterable[int]]]
-            if names != pattern.captures:
-                positions = [pattern.captures.index(name) for name in names]
-                every = self.matches(pattern, pattern.captures)
-                found = ((tuple(values[index] for index in positions), files) for values, files in every.items())
-            elif pattern.is_spelling:
-                found = ((pattern.match_at(spelling), files) for spelling, files in self._by_spelling.items())
-            else:
-                found = self._match_paths(pattern)
-            matches: Matches = {}
-            for values, files in found:
-                if values is not None:
-                    matches.setdefault(values, set()).update(files)
-            self._matches[key] = matches
-        return self._matches[key]
-
-    def _match_paths(self, pattern: Pattern) -> Iterator[tuple[tuple[str, ...], Iterable[int]]]:
-        paths, match_at = self.graph.paths, pattern.match_at
-        if pattern.text == "**":
-            yield (), self.graph.own_files
-            return
-        for folder, files in self._by_folder.items():
-            if not folder.startswith(pattern.literal_folder):
-                continue
-            # `src/*` would match the folder `src/` itself with an empty name, which rightly selects all below it.
-            values = pattern.match(folder) if folder else None
-            if values is not None:
-                yield values, files
-            elif folder and pattern.folder_only:
-                continue
-            else:
-                position = 0 if pattern.anchored else len(folder)
-                for file in files:
-                    if (values := match_at(paths[file], position)) is not None:
-                        yield values, (file,)
-        for file in self.graph.name_only:
-            if (values := pattern.match(UNKNOWN_FOLDER + unnumbered(paths[file]))) is not None:
-                yield values, (file,)
-
-    @cached_property
-    def _by_folder(self) -> dict[str, list[int]]:
-        folders: dict[str, list[int]] = {}
-        paths = self.graph.paths
-        for file in self.graph.own_files - self.graph.name_only:
-            path = paths[file]
-            folders.setdefault(path[: path.rfind("/") + 1], []).append(file)
-        return folders
-
-    @cached_property
-    def _by_spelling(self) -> dict[str, set[int]]:
-        graph = self.graph
-        spellings = {graph.paths[file][1:-1]: {file} for file in graph.externals}
-        for file in graph.own_files:
-            for include in graph.includes(file):
-                if include.spelling is not None:
-                    spellings.setdefault(include.spelling.replace("\\", "/"), set()).add(include.target)
-        return spellings
+        return self.index.matches(pattern, names)
 
     @cached_property
     def of_unread(self) -> Matcher:
         """For the files that exist but were not read."""
         return path_matcher(list(self.graph.completeness.unread))
 
-    @cached_property
-    def standard(self) -> frozenset[int]:
-        return frozenset(file for file in self.graph.externals if self.graph.paths[file][1:-1] in STANDARD_HEADERS)
-
 
 def path_matcher(paths: list[str]) -> Matcher:
     """For paths that are in no graph. A file's id is its position in `paths`."""
-    return Matcher(IncludeGraph(paths, [PROJECT] * len(paths), [[]] * len(paths), lambda _: (), lambda _: None))
+    graph = IncludeGraph(
+        paths,
+        kinds=[PROJECT] * len(paths),
+        targets=[[]] * len(paths),
+        includes_of=lambda _: (),
+        lines_of=lambda _: None,
+    )
+    return Matcher(graph)
 
 
 class Selection:
@@ -118,7 +62,7 @@ class Selection:
         """A short name for messages."""
         label = self.selector.label
         for name, value in self.binding.items():
-            label = label.replace(f"{{{name}}}", value)
+            label = label.replace("{" + name + "}", value)
         return label
 
     @cached_property
@@ -126,6 +70,7 @@ class Selection:
         """The selected files. A spelling pattern selects whatever some include names that way."""
         terms = self.selector.terms
         if len(terms) == 1:
+            # Saves copying a set that may hold the whole project.
             return self._term_files(terms[0])
         files: set[int] = set()
         for term in terms:
@@ -138,27 +83,53 @@ class Selection:
     @property
     def exists(self) -> bool:
         """Whether it names any file, read or not."""
-        return bool(self.files or self.among(self._matcher.of_unread).files)
+        if self.files:
+            return True
+        unread = self.among(self._matcher.of_unread)
+        return bool(unread.files)
+
+    @cached_property
+    def by_spelling(self) -> bool:
+        """Whether two includes of one file can differ in being selected."""
+        return any(term.pattern and term.pattern.is_spelling for term in self.selector.leaves())
+
+    @property
+    def names_externals(self) -> bool:
+        for term in self.selector.leaves():
+            is_path_pattern = term.pattern and not term.pattern.is_spelling
+            if not term.negated and not is_path_pattern:
+                return True
+        return False
 
     def among(self, matcher: Matcher) -> Selection:
         """The same patterns and captured values, applied to other files."""
         return Selection(matcher, self.selector, self.binding)
 
+    def bind(self, binding: Binding) -> Selection:
+        if not binding:
+            return self
+        return Selection(self._matcher, self.selector, {**self.binding, **binding})
+
+    def split(self) -> list[Selection]:
+        """One selection for each value of the captures; just this one if there are none."""
+        if not self.selector.captures:
+            return [self]
+        captured: set[tuple[tuple[str, ...], Values]] = set()
+        for pattern in self.selector.patterns():
+            for values in self._matcher.matches(pattern, pattern.captures):
+                captured.add((pattern.captures, values))
+        parts = []
+        for names, values in sorted(captured):
+            # Each value takes only the patterns that gave it, or an uncaptured pattern would be in every part.
+            part = Selection(self._matcher, self.selector.with_captures(names), dict(zip(names, values)))
+            if part.files:
+                parts.append(part)
+        return parts
+
     def hits(self, include: Include) -> bool:
         """Whether the include's target, or its spelling, is selected."""
         for term in reversed(self.selector.terms):
-            if term.group:
-                matched = self._within(term.group).hits(include)
-            else:
-                matched = include.target in self._term_files(term)
-                if matched and term.pattern and term.pattern.is_spelling:
-                    spelling = include.spelling or self._matcher.graph.paths[include.target][1:-1]
-                    values = term.pattern.match_at(spelling.replace("\\", "/"))
-                    captured = zip(term.pattern.captures, values or ())
-                    matched = values is not None and all(
-                        self.binding.get(name, value) == value for name, value in captured
-                    )
-            if matched:
+            if self._term_hits(term, include):
                 return not term.negated
         return False
 
@@ -166,59 +137,47 @@ class Selection:
         """The selected includes that `holders` hold."""
         if not self.by_spelling:
             return view.includes_of(self.files, holders)
-        possible = set().union(*(self._term_files(term) for term in self.selector.leaves() if not term.negated))
-        return filter(self.hits, view.includes_of(possible, holders))
+        possible_targets: set[int] = set()
+        for term in self.selector.leaves():
+            if not term.negated:
+                possible_targets |= self._term_files(term)
+        return filter(self.hits, view.includes_of(possible_targets, holders))
 
-    def bind(self, binding: Binding) -> Selection:
-        return Selection(self._matcher, self.selector, {**self.binding, **binding}) if binding else self
+    def _term_hits(self, term: Term, include: Include) -> bool:
+        if term.group:
+            return self._within(term.group).hits(include)
+        if include.target not in self._term_files(term):
+            return False
+        if term.pattern and term.pattern.is_spelling:
+            return self._is_spelled_as(term.pattern, include)
+        return True
 
-    def split(self) -> list[Selection]:
-        """One selection for each value of the captures; just this one if there are none."""
-        if not self.selector.captures:
-            return [self]
-        # Each value takes only the patterns that gave it, or an uncaptured pattern would be in every part.
-        parts = {
-            (pattern.captures, values)
-            for pattern in self.selector.patterns()
-            for values in self._matcher.matches(pattern, pattern.captures)
-        }
-        bound = [
-            Selection(self._matcher, _keeping(self.selector, names), dict(zip(names, values)))
-            for names, values in sorted(parts)
-        ]
-        return [selection for selection in bound if selection.files]
-
-    @cached_property
-    def by_spelling(self) -> bool:
-        return any(term.pattern and term.pattern.is_spelling for term in self.selector.leaves())
-
-    @property
-    def names_externals(self) -> bool:
-        return any(
-            not term.negated and (not term.pattern or term.pattern.is_spelling) for term in self.selector.leaves()
-        )
-
-    def _within(self, selector: Selector) -> Selection:
-        return Selection(self._matcher, selector, self.binding)
+    def _is_spelled_as(self, pattern: Pattern, include: Include) -> bool:
+        spelling = include.spelling
+        if not spelling:
+            # An external's path is its spelling, in angle brackets.
+            spelling = self._matcher.graph.paths[include.target][1:-1]
+        values = pattern.match_at(spelling.replace("\\", "/"))
+        if values is None:
+            return False
+        return all(self.binding.get(name, value) == value for name, value in zip(pattern.captures, values))
 
     def _term_files(self, term: Term) -> AbstractSet[int]:
         if term.group:
             return self._within(term.group).files
         if not term.pattern:
-            return self._matcher.standard
-        names = tuple([name for name in term.pattern.captures if name in self.binding])
-        files = self._matcher.matches(term.pattern, names).get(tuple([self.binding[name] for name in names]), _NOTHING)
+            return self._matcher.index.standard_headers
+        files = self._pattern_files(term.pattern)
         name_only = self._matcher.graph.name_only
-        return files - name_only if term.negated and term.pattern.folder_only and name_only else files
+        if term.negated and term.pattern.folder_only and name_only:
+            # A file whose folder is unknown is not taken out for its folder.
+            return files - name_only
+        return files
 
+    def _pattern_files(self, pattern: Pattern) -> AbstractSet[int]:
+        names = tuple([name for name in pattern.captures if name in self.binding])
+        values = tuple([self.binding[name] for name in names])
+        return self._matcher.index.matches(pattern, names).get(values, _NOTHING)
 
-def _keeping(selector: Selector, captures: tuple[str, ...]) -> Selector:
-    terms = []
-    for term in selector.terms:
-        if term.group and not term.negated:
-            terms.append(term._replace(group=_keeping(term.group, captures)))
-        elif term.negated or (term.pattern.captures if term.pattern else ()) == captures:
-            terms.append(term)
-    if len(terms) == 1 and terms[0].negated:
-        terms = []
-    return Selector(terms)
+    def _within(self, group: Selector) -> Selection:
+        return Selection(self._matcher, group, self.binding)

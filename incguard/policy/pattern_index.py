@@ -1,0 +1,114 @@
+"""The files of one graph that a pattern matches."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+from incguard.graph.model import IncludeGraph
+from incguard.graph.names import folder_of, unnumbered
+from incguard.graph.standard import STANDARD_HEADERS
+from incguard.policy.patterns import UNKNOWN_FOLDER, Pattern, Values
+
+Matches = dict[Values, set[int]]
+# Files that match, and what they all give to the captures. A plain tuple, since there may be one for each file.
+_Hit = tuple[Values, Iterable[int]]
+
+
+class PatternIndex:
+    """Matches each pattern once, a folder at a time."""
+
+    def __init__(self, graph: IncludeGraph) -> None:
+        self._graph = graph
+        self._matches: dict[tuple[str, tuple[str, ...]], Matches] = {}
+
+    def matches(self, pattern: Pattern, names: tuple[str, ...]) -> Matches:
+        """The files that match, by the values that they give to the captures `names`."""
+        key = (pattern.text, names)
+        if key not in self._matches:
+            matches: Matches = {}
+            for values, files in self._hits(pattern, names):
+                matches.setdefault(values, set()).update(files)
+            self._matches[key] = matches
+        return self._matches[key]
+
+    @cached_property
+    def standard_headers(self) -> frozenset[int]:
+        return frozenset(file for file in self._graph.externals if self._external_name(file) in STANDARD_HEADERS)
+
+    def _hits(self, pattern: Pattern, names: tuple[str, ...]) -> Iterable[_Hit]:
+        if names != pattern.captures:
+            return self._hits_for_fewer_captures(pattern, names)
+        if pattern.is_spelling:
+            return self._spelling_hits(pattern)
+        if pattern.text == "**":
+            return [((), self._graph.own_files)]
+        return self._path_hits(pattern)
+
+    def _hits_for_fewer_captures(self, pattern: Pattern, names: tuple[str, ...]) -> Iterator[_Hit]:
+        positions = [pattern.captures.index(name) for name in names]
+        for values, files in self.matches(pattern, pattern.captures).items():
+            yield tuple(values[position] for position in positions), files
+
+    def _spelling_hits(self, pattern: Pattern) -> Iterator[_Hit]:
+        for spelling, files in self._files_by_spelling.items():
+            values = pattern.match_at(spelling)
+            if values is not None:
+                yield values, files
+
+    def _path_hits(self, pattern: Pattern) -> Iterator[_Hit]:
+        literal_folder = pattern.literal_folder
+        for folder, files in self._files_by_folder.items():
+            if not folder.startswith(literal_folder):
+                continue
+            if folder:
+                # `src/*` matches the folder `src/` itself with an empty name, which rightly selects all below it.
+                values = pattern.match(folder)
+                if values is not None:
+                    yield values, files
+                    continue
+                if pattern.folder_only:
+                    continue
+            yield from self._file_hits(pattern, folder, files)
+        yield from self._name_only_hits(pattern)
+
+    def _file_hits(self, pattern: Pattern, folder: str, files: list[int]) -> Iterator[_Hit]:
+        paths = self._graph.paths
+        position = 0
+        if not pattern.anchored:
+            # The folders above were tried already.
+            position = len(folder)
+        for file in files:
+            values = pattern.match_at(paths[file], position)
+            if values is not None:
+                yield values, (file,)
+
+    def _name_only_hits(self, pattern: Pattern) -> Iterator[_Hit]:
+        for file in self._graph.name_only:
+            name = unnumbered(self._graph.paths[file])
+            values = pattern.match(UNKNOWN_FOLDER + name)
+            if values is not None:
+                yield values, (file,)
+
+    @cached_property
+    def _files_by_folder(self) -> dict[str, list[int]]:
+        graph = self._graph
+        folders: dict[str, list[int]] = {}
+        for file in graph.own_files - graph.name_only:
+            folders.setdefault(folder_of(graph.paths[file]), []).append(file)
+        return folders
+
+    @cached_property
+    def _files_by_spelling(self) -> dict[str, set[int]]:
+        graph = self._graph
+        spellings = {self._external_name(file): {file} for file in graph.externals}
+        for file in graph.own_files:
+            for include in graph.includes(file):
+                if include.spelling is not None:
+                    spelling = include.spelling.replace("\\", "/")
+                    spellings.setdefault(spelling, set()).add(include.target)
+        return spellings
+
+    def _external_name(self, file: int) -> str:
+        """Without its angle brackets."""
+        return self._graph.paths[file][1:-1]
