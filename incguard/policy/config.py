@@ -11,9 +11,10 @@ from incguard.errors import IncguardError
 from incguard.policy.config_files import open_document
 from incguard.policy.declarations import ConfigValue, Declaration
 from incguard.policy.document import Document
-from incguard.policy.options import SETTINGS, ShapeError, check_table, listed
+from incguard.policy.options import SETTINGS, check_table, listed
 from incguard.policy.rules import OptionsOf, RuleBuilder, RuleTable, selector_at
 from incguard.policy.selectors import STANDARD_GROUP, Selector
+from incguard.policy.shapes import ShapeError
 
 MAX_EXTENDS = 50
 # A suppression lists ids between brackets, with commas.

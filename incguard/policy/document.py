@@ -11,7 +11,7 @@ from typing import Any
 from incguard.errors import IncguardError
 from incguard.fs.text import read_text
 from incguard.policy.key_lines import key_lines
-from incguard.policy.options import Key
+from incguard.policy.shapes import Key
 
 if sys.version_info >= (3, 11):
     import tomllib

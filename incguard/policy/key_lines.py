@@ -6,7 +6,7 @@ import re
 import sys
 from typing import NamedTuple
 
-from incguard.policy.options import Key
+from incguard.policy.shapes import Key
 
 if sys.version_info >= (3, 11):
     import tomllib

@@ -5,10 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from incguard.errors import did_you_mean
-
-Key = tuple[str | int, ...]
-Schema = dict[str, Any]
+from incguard.policy.shapes import Key, Schema, check_shape
 
 _STRING: Schema = {"type": "string", "minLength": 1}
 _STRINGS: Schema = {"type": "array", "items": _STRING}
@@ -44,13 +41,6 @@ _SHAPES: dict[str, Schema] = {
     },
     "rules": {"type": "array", "items": {"type": "object"}},
 }
-_TYPES: dict[str, tuple[type, str]] = {
-    "string": (str, "a string"),
-    "integer": (int, "a whole number"),
-    "boolean": (bool, "true or false"),
-    "array": (list, "a list"),
-    "object": (dict, "a table"),
-}
 
 
 class Option(NamedTuple):
@@ -64,7 +54,10 @@ class Option(NamedTuple):
 
     @property
     def schema(self) -> Schema:
-        return {**_SHAPES[self.kind], **({"enum": list(self.choices)} if self.choices else {})}
+        schema = dict(_SHAPES[self.kind])
+        if self.choices:
+            schema["enum"] = list(self.choices)
+        return schema
 
 
 SETTINGS = {
@@ -93,63 +86,16 @@ RULE_KEYS = {
 }
 
 
-class ShapeError(Exception):
-    def __init__(self, key: Key, message: str) -> None:
-        super().__init__(message)
-        self.key = key
-
-
 def listed(value: str | list[str] | None) -> list[str]:
-    return [value] if isinstance(value, str) else value or []
+    """Wherever a config takes a list of strings, it takes one string too."""
+    if value is None:
+        return []
+    if isinstance(value, str):
+        return [value]
+    return value
 
 
 def check_table(table: Mapping[str, Any], options: Mapping[str, Option], key: Key = ()) -> None:
     """Raises ShapeError for an unknown key or a wrong value. Keys that are required may come from another file."""
-    check_shape(table, _table({name: option.schema for name, option in options.items()}), key)
-
-
-def check_shape(value: object, schema: Schema, key: Key) -> None:
-    """The small part of JSON Schema that the shapes use; the jsonschema package takes longer to import than a run."""
-    name = next((part for part in reversed(key) if isinstance(part, str)), "")
-    forms = schema.get("anyOf", [schema])
-    form = next((form for form in forms if type(value) is _TYPES[form["type"]][0]), None)
-    if form is None:
-        subject = f"each entry of '{name}'" if isinstance(key[-1], int) else f"'{name}'"
-        wanted = " or ".join(dict.fromkeys(_TYPES[form["type"]][1] for form in forms))
-        advice = " Write each rule under [[rule]], with two brackets." if key == ("rule",) else ""
-        raise ShapeError(key, f"{subject} must be {wanted}, not {_shown(value)}.{advice}")
-    if "enum" in form and value not in form["enum"]:
-        hint = did_you_mean(str(value), form["enum"])
-        raise ShapeError(key, f"'{name}' must be one of {', '.join(form['enum'])}, not {_shown(value)}.{hint}")
-    if value == "" or (isinstance(value, int) and value < 0):
-        raise ShapeError(key, f"'{name}' must not be {'empty' if value == '' else 'negative'}.")
-    if isinstance(value, str) and "\0" in value:
-        raise ShapeError(key, f"'{name}' must not hold a NUL character.")
-    if isinstance(value, list):
-        for index, item in enumerate(value):
-            check_shape(item, form["items"], (*key, index))
-    elif isinstance(value, dict):
-        properties = form.get("properties", {})
-        for child, item in value.items():
-            child_schema = properties.get(child) or form.get("additionalProperties", True)
-            if child_schema is False:
-                raise ShapeError((*key, child), f"unknown key '{child}'.{_advice_for_key(child, properties, key)}")
-            if child_schema is not True:
-                check_shape(item, child_schema, (*key, child))
-        for needed in form.get("required", ()):
-            if needed not in value:
-                raise ShapeError(key, f"an entry of '{name}' lacks the key '{needed}'.")
-
-
-def _advice_for_key(name: str, known: Mapping[str, Schema], parent: Key) -> str:
-    if parent and name in SETTINGS:
-        return " It is a top-level key, so it must stand above the first [table]."
-    return did_you_mean(name, known) or f" The keys here are: {', '.join(known)}."
-
-
-def _shown(value: object) -> str:
-    if isinstance(value, bool):
-        return str(value).lower()
-    if isinstance(value, (list, dict)):
-        return "a list" if isinstance(value, list) else "a table"
-    return repr(value)[:60] if isinstance(value, str) else str(value)[:60]
+    properties = {name: option.schema for name, option in options.items()}
+    check_shape(table, _table(properties), key, top_level_keys=SETTINGS)
