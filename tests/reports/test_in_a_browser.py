@@ -1,10 +1,12 @@
 import pytest
-from playwright.sync_api import expect, sync_playwright
 from release_support import CLEAN, DEEP, LEAKING, release, together, unreadable, with_config_warning
 from support import EXAMPLE, LEAK, NO_NEON, REPOSITORY, need, need_path, rule, run
 
 from incguard.reports import render
 from incguard.reports.context import ReportContext
+
+sync_api = pytest.importorskip("playwright.sync_api")
+expect = sync_api.expect
 
 HOSTILE = "cl/</script><img onerror=alert(1) src=x>.cpp"
 QUIET = [
@@ -19,7 +21,7 @@ QUIET = [
 @pytest.fixture(scope="module")
 def browser():
     program = need("chromium")
-    with sync_playwright() as playwright:
+    with sync_api.sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program, args=QUIET)
 
 
