@@ -14,7 +14,7 @@ from incguard.graph.model import IncludeGraph
 from incguard.graph.view import merged_view
 from incguard.reports.changes import render_markdown, render_text
 from incguard.reports.context import ReportContext
-from incguard.reports.wording import json_text
+from incguard.reports.json_text import json_text
 from incguard.session.history import Revision, read_input
 from incguard.session.project import Project, only_graph
 

@@ -9,8 +9,8 @@ from incguard.cli.console import emit, report_failures
 from incguard.cli.report_context import report_context_for
 from incguard.explain.stats import gather_stats
 from incguard.graph.view import merged_view
+from incguard.reports.json_text import json_text
 from incguard.reports.stats import render_text
-from incguard.reports.wording import json_text
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

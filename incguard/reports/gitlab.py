@@ -2,23 +2,33 @@
 
 from __future__ import annotations
 
-from incguard.engine.result import ERROR, Result
+import json
+from typing import Any
+
+from incguard.engine.result import ERROR, Finding, Result
 from incguard.reports.context import ReportContext, printable
-from incguard.reports.wording import fingerprints, json_text, label, one_line
+from incguard.reports.fingerprints import fingerprints
+from incguard.reports.wording import label, one_line
 
 
 def render(result: Result, context: ReportContext) -> str:
-    items = []
+    issues = []
     for finding, fingerprint in zip(result.findings, fingerprints(result.findings)):
-        place = context.place(finding, in_repository=True)
-        items.append(
-            {
-                # GitLab does not show check_name.
-                "description": printable(f"{label(finding)}: {one_line(finding, place)}"),
-                "check_name": finding.rule,
-                "fingerprint": fingerprint,
-                "severity": "major" if finding.severity == ERROR else "minor",
-                "location": {"path": place.path, "lines": {"begin": place.line or 1}},
-            }
-        )
-    return json_text(items)
+        issues.append(_issue(finding, fingerprint, context))
+    return json.dumps(issues, indent=2) + "\n"
+
+
+def _issue(finding: Finding, fingerprint: str, context: ReportContext) -> dict[str, Any]:
+    place = context.place(finding, in_repository=True)
+    if finding.severity == ERROR:
+        severity = "major"
+    else:
+        severity = "minor"
+    return {
+        # GitLab does not show check_name, so the description names the rule too.
+        "description": printable(f"{label(finding)}: {one_line(finding, place)}"),
+        "check_name": finding.rule,
+        "fingerprint": fingerprint,
+        "severity": severity,
+        "location": {"path": place.path, "lines": {"begin": place.line or 1}},
+    }

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from incguard.graph.model import FORMAT_VERSION, REACHED, UNNAMED, Include, IncludeGraph
-from incguard.reports.wording import json_text
+from incguard.graph.model import FORMAT_VERSION, REACHED, UNNAMED, Include, IncludeGraph, Origin, Suppression
+from incguard.reports.json_text import json_text
 
 
 def render_graph(graph: IncludeGraph) -> str:
@@ -15,16 +15,12 @@ def render_graph(graph: IncludeGraph) -> str:
     files = [_file(graph, file) for file in order]
     includes = []
     for file in order:
-        includes += [_include(each, paths[file], paths[each.target]) for each in graph.includes(file)]
-        for placeholder, evidence in _unnamed(graph, file):
+        for include in graph.includes(file):
+            includes.append(_include(include, paths[file], paths[include.target]))
+        for placeholder, evidence in _unnamed_boxes(graph, file):
             files.append({"path": placeholder, "kind": UNNAMED, "complete": True, "lines": None, "depth": None})
             includes.append(_include(Include(file, file, evidence=evidence), paths[file], placeholder))
-    suppressions = [
-        {"path": paths[file], "line": line, "include-line": include_line, "rules": rules, "reason": reason}
-        for file, line, include_line, rules, reason in sorted(
-            graph.suppressions, key=lambda each: (paths[each.file], each.line)
-        )
-    ]
+    suppressions = sorted(graph.suppressions, key=lambda suppression: (paths[suppression.file], suppression.line))
     return json_text(
         {
             "version": FORMAT_VERSION,
@@ -35,29 +31,35 @@ def render_graph(graph: IncludeGraph) -> str:
             "contexts": [{"name": name, "variant": variant} for name, variant in graph.contexts.items()],
             "files": files,
             "includes": includes,
-            "suppressions": suppressions,
-            "unread": graph.completeness.unread,
-            "notices": [notice._asdict() for notice in graph.provenance.notices],
-            "failures": graph.completeness.failures,
+            "suppressions": [_suppression(graph, suppression) for suppression in suppressions],
+            "unread": list(graph.completeness.unread),
+            "notices": [{"code": notice.code, "message": notice.message} for notice in graph.provenance.notices],
+            "failures": list(graph.completeness.failures),
         }
     )
 
 
 def _file(graph: IncludeGraph, file: int) -> dict[str, Any]:
-    gap, origin = graph.completeness.gaps.get(file), graph.provenance.origins.get(file)
-    optional = {
-        "gap": gap and gap._asdict(),
-        "origin": origin and origin._asdict(),
-        "contexts": sorted(graph.file_contexts.get(file, ())),
-        "candidates": sorted(graph.paths[each] for each in graph.completeness.candidates.get(file, ())),
-    }
-    return {
+    gap = graph.completeness.gaps.get(file)
+    record: dict[str, Any] = {
         "path": graph.paths[file],
         "kind": graph.kinds[file],
         "complete": gap is None,
         "lines": graph.line_count(file),
         "depth": graph.completeness.depths.get(file),
-    } | {name: value for name, value in optional.items() if value}
+    }
+    if gap:
+        record["gap"] = {"cause": gap.cause, "detail": gap.detail, "line": gap.line}
+    origin = graph.provenance.origins.get(file)
+    if origin:
+        record["origin"] = _origin(origin)
+    contexts = graph.file_contexts.get(file)
+    if contexts:
+        record["contexts"] = sorted(contexts)
+    candidates = graph.completeness.candidates.get(file)
+    if candidates:
+        record["candidates"] = sorted(graph.paths[candidate] for candidate in candidates)
+    return record
 
 
 def _include(include: Include, source: str, target: str) -> dict[str, Any]:
@@ -69,9 +71,13 @@ def _include(include: Include, source: str, target: str) -> dict[str, Any]:
         "form": include.form,
         "condition": include.condition,
         "evidence": include.evidence,
-        "contexts": None if include.contexts is None else sorted(include.contexts),
-        "origin": include.origin and include.origin._asdict(),
+        "contexts": None,
+        "origin": None,
     }
+    if include.contexts is not None:
+        record["contexts"] = sorted(include.contexts)
+    if include.origin:
+        record["origin"] = _origin(include.origin)
     if include.problem:
         record["problem"] = include.problem
     if include.outside_docs:
@@ -79,7 +85,25 @@ def _include(include: Include, source: str, target: str) -> dict[str, Any]:
     return record
 
 
-def _unnamed(graph: IncludeGraph, root: int) -> Iterator[tuple[str, str]]:
-    if boxes := graph.completeness.unnamed.get(root):
-        for number in range(boxes.direct + boxes.indirect):
-            yield f"(unnamed {number + 1} in {graph.paths[root]})", boxes.evidence if number < boxes.direct else REACHED
+def _origin(origin: Origin) -> dict[str, Any]:
+    return {"path": origin.path, "line": origin.line}
+
+
+def _suppression(graph: IncludeGraph, suppression: Suppression) -> dict[str, Any]:
+    return {
+        "path": graph.paths[suppression.file],
+        "line": suppression.line,
+        "include-line": suppression.include_line,
+        "rules": suppression.rules,
+        "reason": suppression.reason,
+    }
+
+
+def _unnamed_boxes(graph: IncludeGraph, file: int) -> Iterator[tuple[str, str]]:
+    """A made-up path for each box with no link in the file's map, and the evidence for the edge to it."""
+    boxes = graph.completeness.unnamed.get(file)
+    if not boxes:
+        return
+    evidence_by_box = [boxes.evidence] * boxes.direct + [REACHED] * boxes.indirect
+    for number, evidence in enumerate(evidence_by_box, start=1):
+        yield f"(unnamed {number} in {graph.paths[file]})", evidence

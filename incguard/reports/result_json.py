@@ -6,7 +6,8 @@ from typing import Any
 
 from incguard.engine.result import ChainStep, Finding, Result
 from incguard.reports.context import ReportContext
-from incguard.reports.wording import file_count, json_text, readings, release_results, releases_of
+from incguard.reports.json_text import json_text
+from incguard.reports.wording import file_count, readings, release_results, releases_of
 
 
 def render(result: Result, context: ReportContext) -> str:
@@ -58,9 +59,12 @@ def _finding(finding: Finding) -> dict[str, Any]:
 
 
 def _summary(result: Result) -> dict[str, Any]:
+    include_count = 0
+    for release in releases_of(result):
+        include_count += sum(map(len, release.graph.targets))
     return {
         "files": file_count(result),
-        "includes": sum(len(targets) for release in releases_of(result) for targets in release.graph.targets),
+        "includes": include_count,
         "errors": result.errors,
         "warnings": result.warnings,
         "baselined": result.baselined,

@@ -7,9 +7,9 @@ from incguard.errors import plural
 from incguard.explain.why import Why
 from incguard.graph.model import Cause, IncludeGraph
 from incguard.reports.context import Place, ReportContext, printable
+from incguard.reports.json_text import json_text
 from incguard.reports.result_json import step_json
 from incguard.reports.text import chain_lines
-from incguard.reports.wording import json_text
 
 _SHOWN_CUT = 20
 

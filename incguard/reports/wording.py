@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from incguard.engine.result import COVERAGE, UNUSED, ChainStep, Finding, Result
@@ -168,31 +167,3 @@ def _release_counts(result: Result) -> str:
     if left_out:
         parts.append(f"and {plural(left_out, 'more release')}")
     return "; ".join(parts)
-
-
-def fingerprints(findings: Sequence[Finding]) -> Iterator[str]:
-    """Unique within a report, and the same when lines move or other releases come and go."""
-    import hashlib
-
-    seen: Counter[tuple[object, ...]] = Counter()
-    for finding in findings:
-        subject = finding.members or (finding.path, finding.target or "")
-        identity: tuple[object, ...] = (finding.rule, finding.type, *subject)
-        if finding.site is not None:
-            identity = (finding.site, identity)
-        seen[identity] += 1
-        yield hashlib.sha256(ascii((identity, seen[identity])).encode()).hexdigest()[:32]
-
-
-def json_text(data: object) -> str:
-    """ASCII, so that it survives any console, with one record per line, so that it diffs well and is written fast."""
-    import json
-
-    if not isinstance(data, dict):
-        return json.dumps(data, indent=2) + "\n"
-    fields = []
-    for name, value in data.items():
-        is_records = isinstance(value, list) and value
-        body = "[\n  " + ",\n  ".join(map(json.dumps, value)) + "\n ]" if is_records else json.dumps(value)
-        fields.append(f"{json.dumps(name)}: {body}")
-    return "{" + ",\n ".join(fields) + "}\n"

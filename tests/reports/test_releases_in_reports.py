@@ -9,7 +9,8 @@ from support import shared
 
 from incguard.reports import CHECK_FORMATS, render
 from incguard.reports.context import ReportContext
-from incguard.reports.wording import fingerprints, summary
+from incguard.reports.fingerprints import fingerprints
+from incguard.reports.wording import summary
 
 PROBLEM_MATCHER = r"^(.+?):(\d+):(\d+): (error|warning): (.*) \[(.+)\]$"
 
