@@ -29,7 +29,8 @@ def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
                 continue
             earlier = firsts.setdefault((include.source, include.target, include.condition), include)
             if faults := list(_faults(include, earlier, options)):
-                yield at_include(include, f"{as_written(include.spelling, include.form)} {' and '.join(faults)}")
+                message = f"{as_written(include.spelling, include.form)} {' and '.join(faults)}"
+                yield at_include(include, message)._replace(repeats=earlier)
         if options["to"]:
             checked = options["to"].bind(part.binding)
             unsettled = [each for each in held_by(guesses.may_name(checked), files) if not checked.hits(each)]

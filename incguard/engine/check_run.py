@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from incguard.checks import rule_type
-from incguard.checks.common.contract import DoubtLevel
+from incguard.checks.common.contract import AMBIGUOUS_INCLUDE, OUTSIDE_DOCS, DoubtLevel
 from incguard.engine.baseline.ratchet import Ratchet
 from incguard.engine.dead_configuration import DeadConfiguration
 from incguard.engine.findings import Findings
 from incguard.engine.result import UNUSED, WARNING, Finding, Result, RuleSummary
-from incguard.engine.runner import run_rules
+from incguard.engine.runner import RuleResult, run_rules
+from incguard.engine.unused_waivers import unused_waivers
+from incguard.engine.waivers import Waiver
 from incguard.errors import IncguardError, did_you_mean
 from incguard.graph.model import IncludeGraph, Notice
 from incguard.policy.config import Config
@@ -59,67 +61,91 @@ class CheckRun:
     def __init__(self, graph: IncludeGraph, scope: Scope) -> None:
         self.graph = graph
         self._scope = scope
+        self._config_name = scope.config.document.name
         self._matcher = Matcher(graph)
+        self._findings = Findings(graph)
         self.rule_results = run_rules(scope.rules(), self._matcher, scope.variant)
+
+    def result(self, ratchet: Ratchet | None = None) -> Result:
+        report = _Report(self.graph)
+        if not self.rule_results:
+            remedy = 'Add a [[rule]], or extends = ["recommended"].'
+            report.failures.append(f"{self._config_name}: there is no rule to apply. {remedy}")
+        for rule_result in self.rule_results:
+            self._report_rule(rule_result, ratchet, report)
+        for folder in self._scope.missing_folders:
+            message = f"the include folder '{folder}' does not exist, so includes that need it are not followed."
+            report.findings.append(Finding("include-dirs", UNUSED, WARNING, message, self._config_name))
+        self._report_dead_configuration(report)
+        return Result(
+            findings=report.findings,
+            notices=report.notices,
+            failures=report.failures,
+            graph=self.graph,
+            rules=[_summary(each.rule) for each in self.rule_results],
+            config=self._config_name,
+            baselined=report.baselined,
+            suppressed=sum(each.suppressed for each in self.rule_results),
+        )
 
     def doubts_about(self, edges: Collection[tuple[int, int]]) -> list[Finding]:
         """The doubts that these unresolved includes raise. In a full run, older ones may stand in their place."""
         graph = self.graph.with_doubts_only_at(edges)
-        if not graph.completeness.candidates and graph.completeness.holders_of_outside_docs.isdisjoint(
-            source for source, _ in edges
-        ):
+        holders = {source for source, _ in edges}
+        if not graph.completeness.candidates and holders.isdisjoint(graph.completeness.holders_of_outside_docs):
             return []
         findings = []
-        for outcome in CheckRun(graph, self._scope).rule_results:
-            for cause in ("ambiguous", "outside-docs"):
-                if doubt := outcome.doubts.get(cause):
-                    findings.append(Findings(graph).of_doubt(outcome.rule, doubt, ""))
+        for rule_result in CheckRun(graph, self._scope).rule_results:
+            for cause in (AMBIGUOUS_INCLUDE, OUTSIDE_DOCS):
+                if doubt := rule_result.doubts.get(cause):
+                    findings.append(self._findings.of_doubt(rule_result.rule, doubt, self._config_name))
         return findings
 
-    def result(self, ratchet: Ratchet | None = None) -> Result:
-        graph, scope = self.graph, self._scope
-        config_name = scope.config.document.name
-        maker = Findings(graph)
-        dead = DeadConfiguration(scope.config, self._matcher, scope.root, scope.is_past_release)
-        complete = graph.whole and not graph.completeness.narrowed and not graph.completeness.failures
-        findings: list[Finding] = []
-        notices, failures = list(graph.provenance.notices), list(graph.completeness.failures)
-        baselined = 0
-        if not self.rule_results:
-            failures.append(f'{config_name}: there is no rule to apply. Add a [[rule]], or extends = ["recommended"].')
-        for outcome in self.rule_results:
-            rule = outcome.rule
-            breaches, covered = ratchet.new_breaches(outcome) if ratchet else (outcome.violations, 0)
-            baselined += covered
-            findings += maker.of_rule(rule, breaches)
-            for _, doubt in sorted(outcome.doubts.items()):
-                if doubt.level == DoubtLevel.FATAL or (
-                    doubt.level == DoubtLevel.FATAL_IF_CLEAN and not outcome.violations
-                ):
-                    failures.append(f"the rule '{rule.id}' cannot be decided: {doubt.message}")
-                elif doubt.level == DoubtLevel.WARNING or not breaches:
-                    findings.append(maker.of_doubt(rule, doubt, config_name))
-                else:
-                    notices.append(Notice(doubt.cause, f"'{rule.id}' may have more findings: {doubt.message}"))
-            dead.check_patterns(rule)
-            if complete:
-                dead.check_exemptions(outcome)
-        for folder in scope.missing_folders:
-            message = f"the include folder '{folder}' does not exist, so includes that need it are not followed."
-            findings.append(Finding("include-dirs", UNUSED, WARNING, message, config_name))
-        dead.check_suppressions(self.rule_results, complete)
-        findings += sorted(dead.findings, key=lambda finding: (finding.path, finding.line or 0, finding.message))
-        return Result(
-            findings,
-            notices + dead.notices,
-            failures + dead.failures,
-            graph,
-            list(self._summaries()),
-            config_name,
-            baselined,
-            sum(outcome.suppressed for outcome in self.rule_results),
-        )
+    def _report_rule(self, rule_result: RuleResult, ratchet: Ratchet | None, report: _Report) -> None:
+        rule = rule_result.rule
+        violations = rule_result.violations
+        if ratchet:
+            violations, baselined = ratchet.new_violations(rule_result)
+            report.baselined += baselined
+        report.findings += self._findings.of_rule(rule, violations)
+        for _, doubt in sorted(rule_result.doubts.items()):
+            if rule_result.is_left_undecided_by(doubt):
+                report.failures.append(f"the rule '{rule.id}' cannot be decided: {doubt.message}")
+            elif doubt.level == DoubtLevel.WARNING or not violations:
+                report.findings.append(self._findings.of_doubt(rule, doubt, self._config_name))
+            else:
+                report.notices.append(Notice(doubt.cause, f"'{rule.id}' may have more findings: {doubt.message}"))
 
-    def _summaries(self) -> Iterator[RuleSummary]:
-        for rule in (outcome.rule for outcome in self.rule_results):
-            yield RuleSummary(rule.id, rule.type, rule.reason or rule_type(rule.type).summary)
+    def _report_dead_configuration(self, report: _Report) -> None:
+        scope = self._scope
+        dead = DeadConfiguration(scope.config, self._matcher, scope.root, scope.is_past_release)
+        unused_by_rule = {each.rule.id: self._unused_waivers(each) for each in self.rule_results}
+        for rule_result in self.rule_results:
+            rule = rule_result.rule
+            dead.check_patterns(rule)
+            dead.check_exemptions(rule, unused_by_rule[rule.id])
+        dead.check_suppressions(unused_by_rule)
+        report.findings += sorted(dead.findings, key=lambda finding: (finding.path, finding.line or 0, finding.message))
+        report.notices += dead.notices
+        report.failures += dead.failures
+
+    def _unused_waivers(self, rule_result: RuleResult) -> set[Waiver]:
+        """A waiver may be needed for a file or a branch that the run left out, so only a complete run names any."""
+        completeness = self.graph.completeness
+        if not completeness.whole or completeness.narrowed or completeness.failures:
+            return set()
+        return unused_waivers(rule_result, self._matcher, self._scope.variant)
+
+
+class _Report:
+    """The parts of a result, while they are gathered."""
+
+    def __init__(self, graph: IncludeGraph) -> None:
+        self.findings: list[Finding] = []
+        self.notices = list(graph.provenance.notices)
+        self.failures = list(graph.completeness.failures)
+        self.baselined = 0
+
+
+def _summary(rule: Rule) -> RuleSummary:
+    return RuleSummary(rule.id, rule.type, rule.reason or rule_type(rule.type).summary)

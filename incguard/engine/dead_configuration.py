@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Mapping
 from typing import Any
 
 from incguard.engine.result import UNUSED, WARNING, Finding
-from incguard.engine.runner import RuleResult
+from incguard.engine.waivers import Waiver
 from incguard.errors import did_you_mean
-from incguard.graph.model import Notice
+from incguard.graph.model import Notice, Suppression
 from incguard.policy.config import Config
 from incguard.policy.declarations import Declaration
 from incguard.policy.patterns import Pattern
@@ -37,41 +37,43 @@ class DeadConfiguration:
             if not declared_at.is_in_pack:
                 self._check_option(rule, name, declared_at)
 
-    def check_exemptions(self, outcome: RuleResult) -> None:
-        rule = outcome.rule
-        for index, exemption in enumerate(rule.exemptions):
-            if index not in outcome.used_exemptions and not rule.allow_empty and not exemption.declared_at.is_in_pack:
+    def check_exemptions(self, rule: Rule, unused: Container[Waiver]) -> None:
+        for exemption in rule.exemptions:
+            if exemption in unused:
                 message = (
                     f"the exception from '{exemption.holders.label}' to '{exemption.targets.label}' hides "
                     "nothing. Remove it."
                 )
                 self._warn(rule, exemption.declared_at, message)
 
-    def check_suppressions(self, outcomes: Sequence[RuleResult], complete: bool) -> None:
-        """Only a `complete` run, on whole input with no branch left out, can tell that one suppresses nothing."""
-        ran = {outcome.rule.id: outcome for outcome in outcomes}
-        known = [rule.id for rule in self._config.rules]
+    def check_suppressions(self, unused_by_rule: Mapping[str, Container[Waiver]]) -> None:
+        """`unused_by_rule` has the id of every rule that was applied."""
         for suppression in self._graph.suppressions:
-            faults = (
-                [] if suppression.rules else [("suppression", "this suppression names no rule. Write ignore[rule-id].")]
-            )
-            for rule in suppression.rules:
-                if rule not in known:
-                    faults.append(
-                        (rule, f"this suppression names '{rule}', which is not a rule.{did_you_mean(rule, known)}")
-                    )
-                elif rule not in ran:
-                    continue
-                elif suppression.include_line is None:
-                    faults.append((rule, "this suppression is not on an include's line or the line above."))
-                elif complete and suppression not in ran[rule].used_suppressions:
-                    faults.append((rule, "this suppression hides nothing. Remove it."))
-                elif not suppression.reason:
-                    faults.append((rule, "this suppression gives no reason. Add one after the brackets."))
-            path = self._graph.paths[suppression.file]
-            self.findings += [
-                Finding(rule, UNUSED, WARNING, message, path, suppression.line) for rule, message in faults
-            ]
+            if not suppression.rules:
+                self._warn_of_suppression(suppression, "suppression", "names no rule. Write ignore[rule-id].")
+            for rule_id in suppression.rules:
+                if fault := self._suppression_fault(suppression, rule_id, unused_by_rule):
+                    self._warn_of_suppression(suppression, rule_id, fault)
+
+    def _suppression_fault(
+        self, suppression: Suppression, rule_id: str, unused_by_rule: Mapping[str, Container[Waiver]]
+    ) -> str | None:
+        known = [rule.id for rule in self._config.rules]
+        if rule_id not in known:
+            return f"names '{rule_id}', which is not a rule.{did_you_mean(rule_id, known)}"
+        if rule_id not in unused_by_rule:
+            return None
+        if suppression.include_line is None:
+            return "is not on an include's line or the line above."
+        if suppression in unused_by_rule[rule_id]:
+            return "hides nothing. Remove it."
+        if not suppression.reason:
+            return "gives no reason. Add one after the brackets."
+        return None
+
+    def _warn_of_suppression(self, suppression: Suppression, rule_id: str, fault: str) -> None:
+        path = self._graph.paths[suppression.file]
+        self.findings.append(Finding(rule_id, UNUSED, WARNING, f"this suppression {fault}", path, suppression.line))
 
     def _check_option(self, rule: Rule, name: str, declared_at: Declaration) -> None:
         # By their text, since the members of one option may share a pattern.

@@ -6,26 +6,10 @@ from collections.abc import Iterable, Sequence
 
 from incguard.checks.common.contract import Doubt, Measure
 from incguard.engine.result import COVERAGE, WARNING, ChainStep, Finding, step_of
-from incguard.engine.runner import ViolationInView, measure_of
+from incguard.engine.runner import measure_of
+from incguard.engine.violations import ViolationInView, distinct
 from incguard.graph.model import Include, IncludeGraph
 from incguard.policy.rules import Rule
-
-
-def distinct(breaches: Iterable[ViolationInView]) -> list[list[ViolationInView]]:
-    """Groups the breaches of one cause. A tangle that is part of another context's larger one is that one."""
-    groups: dict[tuple[object, ...], list[ViolationInView]] = {}
-    for breach in breaches:
-        groups.setdefault(breach.identity, []).append(breach)
-    tangles = {key for key, group in groups.items() if group[0].violation.tangle}
-    if len({id(groups[key][0].view) for key in tangles}) > 1:
-        larger: dict[object, list[tuple[object, ...]]] = {}
-        for key in sorted(tangles, key=len, reverse=True):
-            if whole := next((other for other in larger.get(key[0], ()) if set(key) < set(other)), None):
-                groups[whole] += groups.pop(key)
-            else:
-                for member in key:
-                    larger.setdefault(member, []).append(key)
-    return list(groups.values())
 
 
 class Findings:

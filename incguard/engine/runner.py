@@ -2,35 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Collection, Iterable, Sequence
+from typing import Any
 
 from incguard.checks import rule_type
 from incguard.checks.common.contract import Doubt, DoubtLevel, Measure, Violation
 from incguard.checks.common.coverage import route_doubt
-from incguard.graph import walks
-from incguard.graph.model import REACHED, Cause, Include, IncludeGraph, Suppression
+from incguard.engine.violations import ViolationInView, distinct
+from incguard.engine.waivers import Waiver, excepted_holders, hidden_by, waivers_of
+from incguard.graph.model import REACHED, Cause, Include, IncludeGraph
 from incguard.graph.view import View, context_views, merged_view
 from incguard.policy.rules import Rule
 from incguard.policy.selection import Matcher
 from incguard.policy.selectors import Selector
-
-
-class ViolationInView(NamedTuple):
-    view: View
-    violation: Violation
-    severity: str | None = None  # if not the rule's
-    raised_by: Include | None = None  # for a limit: the include that was added since the baseline
-
-    @property
-    def identity(self) -> tuple[object, ...]:
-        """Equal for one cause, in whichever context or by whichever member it was found."""
-        violation = self.violation
-        if violation.tangle:
-            return tuple(violation.tangle.members)
-        if include := violation.include:
-            return include.source, include.target, include.line
-        return violation.file, violation.subject or (violation.value is None and violation.message)
 
 
 class RuleResult:
@@ -39,14 +23,28 @@ class RuleResult:
     def __init__(self, rule: Rule) -> None:
         self.rule = rule
         self.violations: list[ViolationInView] = []
-        self.doubts: dict[str, Doubt] = {}
-        self.used_exemptions: set[int] = set()
-        self.used_suppressions: set[Suppression] = set()
-        self.unhidden: set[tuple[object, ...]] = set()  # what it would find with no exceptions or suppressions
+        self.doubts: dict[str, Doubt] = {}  # one for each cause
+        self.hidden: dict[Waiver, set[Include]] = {}  # by each waiver that was in force
+        self.without_waivers: RuleResult | None = None  # for the same contexts, if the rule has waivers
 
     @property
     def suppressed(self) -> int:
-        return max(len(self.unhidden) - len({breach.identity for breach in self.violations}), 0)
+        """How many more findings there would be with no exceptions or suppressions."""
+        if self.without_waivers is None or not any(self.hidden.values()):
+            return 0
+        more = len(distinct(self.without_waivers.violations)) - len(distinct(self.violations))
+        return max(more, 0)
+
+    def is_left_undecided_by(self, doubt: Doubt) -> bool:
+        if doubt.level == DoubtLevel.FATAL_IF_CLEAN:
+            return not self.violations
+        return doubt.level == DoubtLevel.FATAL
+
+    def add_doubt(self, doubt: Doubt) -> None:
+        """The first of each cause stays, unless it is of the mildest level and this one is not."""
+        known = self.doubts.setdefault(doubt.cause, doubt)
+        if known.level == DoubtLevel.WARNING_IF_CLEAN and doubt.level != known.level:
+            self.doubts[doubt.cause] = doubt
 
 
 def measure_of(rule: Rule) -> Measure | None:
@@ -58,98 +56,108 @@ def measure_of(rule: Rule) -> Measure | None:
 
 
 def run_rules(rules: Sequence[Rule], matcher: Matcher, chosen_variant: str | None = None) -> list[RuleResult]:
-    graph = matcher.graph
-    outcomes = [RuleResult(rule) for rule in rules]
-    by_variant: dict[str | None, list[RuleResult]] = {}
-    for outcome in outcomes:
-        for variant in _variants(outcome, graph, chosen_variant):
-            by_variant.setdefault(variant, []).append(outcome)
-    options = {rule.id: {name: _bound(value, matcher) for name, value in rule.options.items()} for rule in rules}
-    excluded = graph.files_with_gap(Cause.EXCLUDED)
-    for variant, due in by_variant.items():
-        across = [each for each in due if graph.contexts and rule_type(each.rule.type).across_contexts]
-        per_context = [each for each in due if each not in across]
-        for group, views in ((per_context, context_views), (across, lambda *place: [merged_view(*place)])):
-            for view in views(graph, variant) if group else ():
-                for outcome in group:
-                    _apply(outcome, view, options[outcome.rule.id], matcher)
-    for outcome in outcomes:
-        outcome.violations = [breach for breach in outcome.violations if breach.violation.file not in excluded]
-    return outcomes
+    runs = []
+    for rule in rules:
+        run = _RuleRun(rule, matcher, chosen_variant, waivers_of(rule, matcher.graph))
+        if run.waivers:
+            run.result.without_waivers = RuleResult(rule)
+        runs.append(run)
+    _apply_in_all_views(runs, matcher.graph)
+    return [run.result for run in runs]
 
 
-def _variants(outcome: RuleResult, graph: IncludeGraph, chosen: str | None) -> Sequence[str | None]:
-    known = set(graph.contexts.values())
-    if chosen or not outcome.rule.variants:
-        return [graph.own_variant(chosen)]
-    if missing := [variant for variant in outcome.rule.variants if variant not in known]:
-        message = (
-            f"it needs the variant '{missing[0]}', and this input has no #if conditions to judge. Check the sources."
-        )
-        outcome.doubts["variant"] = Doubt("variant", message, level=DoubtLevel.FATAL)
-    return [variant for variant in outcome.rule.variants if variant in known]
+def run_rule_with(waivers: Collection[Waiver], rule: Rule, matcher: Matcher, chosen_variant: str | None) -> RuleResult:
+    """What the rule would find if it had only these waivers."""
+    run = _RuleRun(rule, matcher, chosen_variant, waivers)
+    _apply_in_all_views([run], matcher.graph)
+    return run.result
 
 
-def _bound(value: Any, matcher: Matcher) -> Any:
+def _apply_in_all_views(runs: Sequence[_RuleRun], graph: IncludeGraph) -> None:
+    """The rules share each view, which is costly to make and keeps what is worked out from it."""
+    runs_by_variant: dict[str | None, list[_RuleRun]] = {}
+    for run in runs:
+        for variant in run.variants:
+            runs_by_variant.setdefault(variant, []).append(run)
+    for variant, variant_runs in runs_by_variant.items():
+        across_contexts = [run for run in variant_runs if graph.contexts and run.type.across_contexts]
+        per_context = [run for run in variant_runs if run not in across_contexts]
+        if per_context:
+            _apply(per_context, context_views(graph, variant))
+        if across_contexts:
+            _apply(across_contexts, [merged_view(graph, variant)])
+
+
+def _apply(runs: Sequence[_RuleRun], views: Iterable[View]) -> None:
+    for view in views:
+        for run in runs:
+            run.apply(view)
+
+
+class _RuleRun:
+    """Gathers one rule's result, a view at a time."""
+
+    def __init__(self, rule: Rule, matcher: Matcher, chosen_variant: str | None, waivers: Collection[Waiver]) -> None:
+        self.type = rule_type(rule.type)
+        self.waivers = waivers
+        self.result = RuleResult(rule)
+        self.result.hidden = {waiver: set() for waiver in waivers}
+        self._matcher = matcher
+        self._options = {name: _with_selections(value, matcher) for name, value in rule.options.items()}
+        self._excluded = matcher.graph.files_with_gap(Cause.EXCLUDED)
+        self.variants = self._variants_at_hand(rule, chosen_variant)
+
+    def apply(self, view: View) -> None:
+        own_view = self._hide_waived(view)
+        items = list(self.type.check(own_view, self._options))
+        self._record(self.result, own_view, (self._doubt_if_excepted(view, item) for item in items))
+        if self.result.without_waivers is None:
+            return
+        if own_view is not view:
+            items = list(self.type.check(view, self._options))
+        self._record(self.result.without_waivers, view, items)
+
+    def _variants_at_hand(self, rule: Rule, chosen: str | None) -> Sequence[str | None]:
+        graph = self._matcher.graph
+        if chosen or not rule.variants:
+            return [graph.own_variant(chosen)]
+        known = set(graph.contexts.values())
+        for variant in rule.variants:
+            if variant not in known:
+                message = (
+                    f"it needs the variant '{variant}', and this input has no #if conditions to judge. "
+                    "Check the sources."
+                )
+                self.result.add_doubt(Doubt("variant", message, level=DoubtLevel.FATAL))
+        return [variant for variant in rule.variants if variant in known]
+
+    def _hide_waived(self, view: View) -> View:
+        hidden = []
+        for waiver in self.waivers:
+            includes = hidden_by(waiver, view, self._matcher)
+            self.result.hidden[waiver].update(includes)
+            hidden += includes
+        return view.without(hidden)
+
+    def _doubt_if_excepted(self, view: View, item: Violation | Doubt) -> Violation | Doubt:
+        """Where the input shows only that one file reaches another, the chain may hold an excepted include."""
+        if isinstance(item, Doubt) or item.tangle or item.include is None or item.include.evidence != REACHED:
+            return item
+        holders = excepted_holders(self.waivers, item.include, self._matcher)
+        return route_doubt(view, item.include, holders) or item
+
+    def _record(self, result: RuleResult, view: View, items: Iterable[Violation | Doubt]) -> None:
+        for item in items:
+            if isinstance(item, Doubt):
+                result.add_doubt(item)
+            elif item.file not in self._excluded:
+                result.violations.append(ViolationInView(view, item))
+
+
+def _with_selections(value: Any, matcher: Matcher) -> Any:
+    """An option's value as a check receives it."""
     if isinstance(value, Selector):
         return matcher.select(value)
-    return [_bound(item, matcher) for item in value] if isinstance(value, list) else value
-
-
-def _apply(outcome: RuleResult, view: View, options: dict[str, Any], matcher: Matcher) -> None:
-    rule = outcome.rule
-    check = rule_type(rule.type).check
-    exempted = [list(_exempted(view, matcher, each.holders, each.targets)) for each in rule.exemptions]
-    suppressed = {
-        suppression: [each for each in view.includes(suppression.file) if each.line == suppression.include_line]
-        for suppression in view.graph.suppressions
-        if rule.id in suppression.rules and suppression.include_line
-    }
-    own_view = view.without(include for includes in (*exempted, *suppressed.values()) for include in includes)
-    for found in check(own_view, options):
-        if isinstance(found, Violation) and found.include and found.include.evidence == REACHED and not found.tangle:
-            excepted = (each for each in rule.exemptions if matcher.select(each.targets).hits(found.include))
-            holders = set().union(*(matcher.select(each.holders).files for each in excepted))
-            found = route_doubt(view, found.include, holders) or found
-        if isinstance(found, Doubt):
-            known = outcome.doubts.setdefault(found.cause, found)
-            if known.level == DoubtLevel.WARNING_IF_CLEAN:
-                outcome.doubts[found.cause] = found if found.level != known.level else known
-        else:
-            outcome.violations.append(ViolationInView(own_view, found))
-    if own_view is not view:
-        unhidden = [found for found in check(view, options) if isinstance(found, Violation)]
-        outcome.unhidden.update(ViolationInView(view, violation).identity for violation in unhidden)
-        matters = _part_of_a_finding(view, unhidden, rule)
-        outcome.used_exemptions.update(index for index, includes in enumerate(exempted) if any(map(matters, includes)))
-        outcome.used_suppressions.update(each for each, includes in suppressed.items() if any(map(matters, includes)))
-
-
-def _exempted(view: View, matcher: Matcher, holders: Selector, targets: Selector) -> Iterator[Include]:
-    for part in matcher.select(holders).split():
-        yield from matcher.select(targets).bind(part.binding).hits_in(view, part.files)
-
-
-def _part_of_a_finding(view: View, violations: Sequence[Violation], rule: Rule) -> Callable[[Include], bool]:
-    """Tells whether hiding an include could have done any good."""
-    if rule_type(rule.type).finds_missing_includes:
-        return lambda _include: True
-    at_fault = {violation.include for violation in violations}
-    at_fault.update(include for each in violations if each.tangle for include in each.tangle.includes)
-    routes = list({id(each.route): each.route for each in violations if each.route}.values())
-    measured = {violation.file for violation in violations if violation.value is not None}
-    measure = measure_of(rule)
-    inward = measure is not None and measure.inward
-    if measure is None or not measure.direct:
-        measured = walks.reach(view.includers if inward else view.targets, measured)
-
-    def matters(include: Include) -> bool:
-        return (
-            include in at_fault
-            or (include.target if inward else include.source) in measured
-            # An unresolved include may be hidden to quiet a doubt.
-            or (include.problem is not None and include.target in view.graph.completeness.candidates)
-            or any(include.source in route and include.target in route for route in routes)
-        )
-
-    return matters
+    if isinstance(value, list):
+        return [_with_selections(item, matcher) for item in value]
+    return value

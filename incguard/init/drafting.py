@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 from incguard.checks import rule_type
 from incguard.checks.common.contract import DoubtLevel
-from incguard.engine.findings import distinct
 from incguard.engine.runner import RuleResult, run_rules
+from incguard.engine.violations import distinct
 from incguard.errors import plural
 from incguard.graph.names import UNIT_ENDINGS
 from incguard.init.structure import LOOSE_FILES, Layer, aside_patterns, find_layerings, find_siblings

@@ -23,12 +23,13 @@ _ANY_FILE = "**"
 _ANY_FILE_OR_EXTERNAL = ["**", "<**>"]
 
 
-class Exemption(NamedTuple):
-    """One entry of a rule's `except`."""
+class Exemption:
+    """One entry of a rule's `except`. Two entries are never equal, even if they say the same."""
 
-    holders: Selector
-    targets: Selector
-    declared_at: Declaration
+    def __init__(self, holders: Selector, targets: Selector, declared_at: Declaration) -> None:
+        self.holders = holders
+        self.targets = targets
+        self.declared_at = declared_at
 
 
 class Rule(NamedTuple):

@@ -32,6 +32,12 @@ class Violation(NamedTuple):
     subject: str | None = None  # what is wanted, where no include is at fault
     route: AbstractSet[int] = frozenset()  # every file by which the sources reach the include
     tangle: Tangle | None = None
+    repeats: Include | None = None  # the earlier include, if the fault is that `include` repeats it
+
+
+# The causes of the doubts that one unresolved include raises.
+AMBIGUOUS_INCLUDE = "ambiguous"
+OUTSIDE_DOCS = "outside-docs"
 
 
 class DoubtLevel:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterable, Iterator
 from collections.abc import Set as AbstractSet
 
-from incguard.checks.common.contract import Doubt, DoubtLevel
+from incguard.checks.common.contract import AMBIGUOUS_INCLUDE, Doubt, DoubtLevel
 from incguard.errors import examples, plural
 from incguard.graph import walks
 from incguard.graph.model import Cause, Include
@@ -117,7 +117,7 @@ def ambiguity(view: View, include: Include, candidates: Iterable[int]) -> Doubt:
         f"{as_written(include.spelling or '', include.form)} is unresolved, and the verdict may change if it means "
         f"{view.paths[first(view, candidates)]}. Set include-dirs, or check a compile database."
     )
-    return Doubt("ambiguous", message, include.source, include.line)
+    return Doubt(AMBIGUOUS_INCLUDE, message, include.source, include.line)
 
 
 def route_doubt(view: View, reached: Include, approved: AbstractSet[int]) -> Doubt | None:

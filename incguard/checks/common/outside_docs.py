@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Sequence
 from collections.abc import Set as AbstractSet
 from itertools import filterfalse
 
-from incguard.checks.common.contract import Doubt
+from incguard.checks.common.contract import OUTSIDE_DOCS, Doubt
 from incguard.checks.common.guesses import Guesses
 from incguard.checks.common.members import Member
 from incguard.errors import plural
@@ -16,8 +16,6 @@ from incguard.graph.model import Include
 from incguard.graph.names import as_written
 from incguard.graph.view import View
 from incguard.policy.selection import Selection
-
-OUTSIDE_DOCS = "outside-docs"
 
 
 def outside_doubts(view: View, includes: Collection[Include], risk: str) -> Iterator[Doubt]:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple
 
-from incguard.engine.findings import distinct
 from incguard.engine.runner import RuleResult
+from incguard.engine.violations import distinct
 
 Key = tuple[str, str, str, frozenset[str]]
 

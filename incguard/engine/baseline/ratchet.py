@@ -8,10 +8,10 @@ from copy import copy
 
 from incguard.checks.common.contract import Violation
 from incguard.engine.baseline.entries import BaselineEntry
-from incguard.engine.findings import distinct
 from incguard.engine.limits.blame import Blame, added_since_table, new_dependents
 from incguard.engine.result import WARNING
-from incguard.engine.runner import RuleResult, ViolationInView, measure_of
+from incguard.engine.runner import RuleResult, measure_of
+from incguard.engine.violations import ViolationInView, distinct
 from incguard.errors import plural
 from incguard.graph import walks
 from incguard.graph.model import Include
@@ -44,7 +44,7 @@ class Ratchet:
         self._new_source_severity = WARNING if soften_new_sources else None
         self._added = added
 
-    def new_breaches(self, outcome: RuleResult) -> tuple[list[ViolationInView], int]:
+    def new_violations(self, outcome: RuleResult) -> tuple[list[ViolationInView], int]:
         """The breaches to report, and how many findings the baseline covers."""
         fresh: list[ViolationInView] = []
         covered = 0

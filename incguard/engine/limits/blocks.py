@@ -9,7 +9,7 @@ from incguard.checks.common.budgets import limit_message
 from incguard.checks.common.contract import Measure
 from incguard.engine.limits.removal import Removal, best_removal
 from incguard.engine.result import SHOWN_PER_RULE, ChainStep, Finding, LimitBlock
-from incguard.engine.runner import ViolationInView
+from incguard.engine.violations import ViolationInView
 from incguard.graph.deepest import DeepestChains
 from incguard.graph.lowest import lowest_over_limit
 from incguard.graph.model import Include

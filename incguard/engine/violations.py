@@ -1,0 +1,67 @@
+"""A violation with the view that it was found in, and which violations are one finding."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from incguard.checks.common.contract import Violation
+from incguard.graph.model import Include
+from incguard.graph.view import View
+
+Identity = tuple[object, ...]
+
+
+class ViolationInView(NamedTuple):
+    view: View
+    violation: Violation
+    severity: str | None = None  # if not the rule's
+    raised_by: Include | None = None  # for a limit: the include that was added since the baseline
+
+    @property
+    def identity(self) -> Identity:
+        """Equal for one cause, in whichever context or by whichever member it was found."""
+        violation = self.violation
+        if violation.tangle:
+            return tuple(violation.tangle.members)
+        if include := violation.include:
+            return include.source, include.target, include.line
+        if violation.subject:
+            return violation.file, violation.subject
+        if violation.value is not None:
+            # The message holds the value, which may differ between contexts.
+            return (violation.file,)
+        return violation.file, violation.message
+
+
+def distinct(violations: Iterable[ViolationInView]) -> list[list[ViolationInView]]:
+    """One group for each finding."""
+    groups: dict[Identity, list[ViolationInView]] = {}
+    for found in violations:
+        groups.setdefault(found.identity, []).append(found)
+    _merge_nested_tangles(groups)
+    return list(groups.values())
+
+
+def files_by_view(violations: Iterable[ViolationInView]) -> dict[View, list[int]]:
+    files: dict[View, list[int]] = {}
+    for found in violations:
+        files.setdefault(found.view, []).append(found.violation.file)
+    return files
+
+
+def _merge_nested_tangles(groups: dict[Identity, list[ViolationInView]]) -> None:
+    """A tangle that is part of another context's larger one is that one."""
+    tangles = [members for members, group in groups.items() if group[0].violation.tangle]
+    views = {groups[members][0].view for members in tangles}
+    if len(views) < 2:
+        return
+    larger_with_member: dict[object, list[Identity]] = {}
+    for members in sorted(tangles, key=len, reverse=True):
+        larger = larger_with_member.get(members[0], ())
+        enclosing = [other for other in larger if set(members) < set(other)]
+        if enclosing:
+            groups[enclosing[0]] += groups.pop(members)
+        else:
+            for member in members:
+                larger_with_member.setdefault(member, []).append(members)

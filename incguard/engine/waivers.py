@@ -1,0 +1,36 @@
+"""Waivers: a rule's exceptions and suppressions. Each hides some includes from the rule."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from incguard.graph.model import Include, IncludeGraph, Suppression
+from incguard.graph.view import View
+from incguard.policy.rules import Exemption, Rule
+from incguard.policy.selection import Matcher
+
+Waiver = Exemption | Suppression
+
+
+def waivers_of(rule: Rule, graph: IncludeGraph) -> list[Waiver]:
+    suppressions = [each for each in graph.suppressions if rule.id in each.rules and each.include_line]
+    return [*suppressions, *rule.exemptions]
+
+
+def hidden_by(waiver: Waiver, view: View, matcher: Matcher) -> list[Include]:
+    if isinstance(waiver, Suppression):
+        return [include for include in view.includes(waiver.file) if include.line == waiver.include_line]
+    hidden: list[Include] = []
+    for holders in matcher.select(waiver.holders).split():
+        targets = matcher.select(waiver.targets).bind(holders.binding)
+        hidden += targets.hits_in(view, holders.files)
+    return hidden
+
+
+def excepted_holders(waivers: Iterable[Waiver], include: Include, matcher: Matcher) -> set[int]:
+    """The files that an exception allows to include what `include` does."""
+    holders: set[int] = set()
+    for waiver in waivers:
+        if isinstance(waiver, Exemption) and matcher.select(waiver.targets).hits(include):
+            holders |= matcher.select(waiver.holders).files
+    return holders
