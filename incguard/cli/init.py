@@ -9,7 +9,7 @@ from incguard.cli.arguments import add_shared_options, request_of
 from incguard.cli.console import emit
 from incguard.errors import IncguardError
 from incguard.fs import git
-from incguard.init.drafting import draft_config
+from incguard.init.drafting import Draft, draft_config
 from incguard.init.survey import Survey, survey
 from incguard.policy.config_files import CONFIG_NAMES, config_in
 from incguard.reports.context import printable
@@ -50,10 +50,10 @@ def run(options: argparse.Namespace) -> int:
     request = request_of(options)._replace(config="recommended", source_root=root)
     project = Project(request)
     found = survey(project)
-    text = draft_config(found)
-    emit(text, path)
+    draft = draft_config(found)
+    emit(draft.text, path)
     if path != "-":
-        emit(_summary(path, text, found))
+        emit(_summary(path, draft, found))
         emit(_next_steps(path, project.root, found))
     return 0
 
@@ -64,16 +64,15 @@ def _exists_error(path: str) -> IncguardError:
     )
 
 
-def _summary(path: str, config_text: str, found: Survey) -> str:
-    holding = config_text.count("\n[[rule]]")
-    suggested = config_text.count("\n# [[rule]]")
+def _summary(path: str, draft: Draft, found: Survey) -> str:
     when = "today"
     caveat = ""
     if len(found.releases) > 1:
         newest = found.releases[-1].folder or ""
         when = f"in {printable(newest)}/"
         caveat = f"There are {len(found.releases)} releases. The older ones may break those rules.\n"
-    return f"Wrote {printable(path)}. Rules that hold {when}: {holding}. Suggested, in comments: {suggested}.\n{caveat}"
+    counts = f"Rules that hold {when}: {draft.holding}. Suggested, in comments: {draft.suggested}."
+    return f"Wrote {printable(path)}. {counts}\n{caveat}"
 
 
 def _next_steps(path: str, root: str, found: Survey) -> str:
