@@ -2,7 +2,9 @@
 
 import pytest
 from saved_graphs import save_graph
-from support import check, rule
+from support import EXAMPLE, check, rule, run
+
+ONE_MAP = EXAMPLE / "maps" / "gpu__scale_8cpp__incl.map"
 
 
 def verdict(box, config, files, includes=(), **top):
@@ -119,3 +121,80 @@ def test_a_name_only_file_closes_no_folder_cycle(box):
 def test_a_name_only_file_that_a_name_pattern_places_raises_no_doubt(box):
     files, includes = ["a/a.c", "X.h", "Y.h"], [("a/a.c", "X.h"), ("Y.h", "a/a.c")]
     assert verdict(box, rule("private", files="**/X.h", visible_to="a/"), files, includes) == (0, [])
+
+
+AMBIGUOUS = {
+    "cl/a.c": '#include "../mid/m.h"\n',
+    "mid/m.h": '#include "cfg.h"\n',
+    "neon/cfg.h": '#include "../mid/m.h"\n',
+    "other/cfg.h": "",
+    "safe/s.h": "",
+}
+
+
+@pytest.mark.parametrize(
+    ("risky", "safe"),
+    [
+        (rule("forbidden", from_="cl/", to="neon/"), rule("forbidden", from_="cl/", to="neon/", direct=True)),
+        (rule("forbidden", from_="cl/", to="other/"), rule("forbidden", from_="cl/", to="safe/")),
+        (rule("independent", members=["cl/", "neon/"]), rule("independent", members=["cl/", "safe/"])),
+        (rule("layers", layers=["other/", "cl/"]), rule("layers", layers=["cl/", "other/"])),
+        (rule("allowed", from_="mid/", to="other/"), rule("allowed", from_="mid/", to="cfg.h")),
+        (rule("private", files="other/"), rule("private", files="other/", visible_to="mid/")),
+        (rule("required", from_="cl/", to="other/"), rule("required", from_="cl/", to="mid/")),
+        (rule("acyclic"), rule("acyclic", files=["**", "!neon/"])),
+        (rule("acyclic", level="folder"), rule("acyclic", level="folder", files=["**", "!neon/"])),
+        (rule("orphans", files="other/"), rule("orphans", files="mid/")),
+    ],
+)
+def test_an_ambiguous_include_is_a_doubt_only_where_it_matters(box, risky, safe):
+    box.write(AMBIGUOUS, risky)
+    [finding] = check().findings
+    assert finding["type"] == "coverage"
+    assert finding["severity"] == "warning"
+    assert (finding["path"], finding["line"]) == ("mid/m.h", 1)
+    box.write(config=safe)
+    assert check().findings == []
+
+
+@pytest.mark.parametrize(
+    ("config", "cause"),
+    [
+        (rule("orphans"), "needs the whole project"),
+        (rule("unresolved"), "how includes are spelled"),
+        (rule("spelling", form="angle"), "how includes are spelled"),
+        (rule("forbidden", from_="**", to="<vector>"), "how includes are spelled"),
+        (rule("independent", members=["*.cpp", "<vector>"]), "how includes are spelled"),
+        (rule("required", from_="*.cpp", to="*.hpp", first=True), "how includes are spelled"),
+        (rule("max-lines", limit=5), "does not give the length"),
+        (rule("independent", members=["src/gpu/", "src/cpu/"], allow_empty=True), "names without folders"),
+        (rule("allowed", from_="*.cpp", to="src/common/"), "names without folders"),
+        (rule("private", files="src/cpu/"), "names without folders"),
+        (rule("required", from_="*.cpp", to="src/cpu/"), "names without folders"),
+        (rule("acyclic", level="folder"), "names without folders"),
+        (rule("acyclic", members=["src/gpu/", "src/cpu/"]), "names without folders"),
+        (rule("forbidden", from_="*.cpp", to="cpu"), "names without folders"),
+        ("[variants.v]\n" + rule("acyclic", variants="v"), "needs the variant 'v'"),
+    ],
+)
+def test_a_rule_that_a_map_cannot_decide_is_exit_2(box, config, cause):
+    box.write(config=config)
+    result = run("check", ONE_MAP, expect=2)
+    assert cause in result.err
+
+
+@pytest.mark.parametrize(
+    "config",
+    [
+        rule("forbidden", from_="*.cpp", to="x.h", direct=True),
+        rule("max-includes", limit=99, direct=True),
+        rule("max-dependents", limit=99),
+        rule("allowed", from_="*.cpp", to="*.hpp"),
+        rule("private", files="x.h"),
+        rule("layers", layers=["x.h", "*.cpp"], direct=True),
+    ],
+)
+def test_a_rule_that_a_map_decides_only_in_part_warns(box, config):
+    box.write(config=config)
+    result = check(ONE_MAP, expect=0)
+    assert [finding["type"] for finding in result.findings] == ["coverage"]

@@ -1,0 +1,59 @@
+"""private: only some files may include these."""
+
+import pytest
+from rule_cases import case, includes
+from support import check, rule
+
+DETAIL = rule("private", files="{lib}/detail/", visible_to="{lib}/")
+
+MUST_FIRE = [
+    case(
+        "another library's private header",
+        DETAIL,
+        {"a/detail/d.h": "", "b/b.h": includes("a/detail/d.h")},
+        [("b/b.h", 1)],
+    ),
+    case(
+        "a neighbour, when no file is listed as a friend",
+        rule("private", files="a/detail/"),
+        {"a/detail/d.h": "", "a/a.h": includes("detail/d.h")},
+        [("a/a.h", 1)],
+    ),
+    case(
+        "windows.h outside platform/",
+        rule("private", files="<windows.h>", visible_to="platform/"),
+        {"platform/w.h": includes("<windows.h>"), "a.cpp": includes("<windows.h>", "<x/windows.h>")},
+        [("a.cpp", 1)],
+    ),
+]
+MUST_NOT_FIRE = [
+    case("the library's own private header", DETAIL, {"a/detail/d.h": "", "a/a.h": includes("detail/d.h")}),
+    case(
+        "one private header from another",
+        rule("private", files="detail/"),
+        {"detail/d.h": includes("e.h"), "detail/e.h": ""},
+    ),
+    case(
+        "a chain through the library's public header",
+        DETAIL,
+        {"a/detail/d.h": "", "a/a.h": includes("detail/d.h"), "b/b.h": includes("a/a.h")},
+    ),
+]
+
+
+@pytest.mark.parametrize(("config", "files", "places"), MUST_FIRE)
+def test_must_fire(box, config, files, places):
+    box.write(files, config)
+    assert check().places == places
+
+
+@pytest.mark.parametrize(("config", "files"), MUST_NOT_FIRE)
+def test_must_not_fire(box, config, files):
+    box.write(files, config)
+    assert check().findings == []
+
+
+def test_the_message_says_who_may_include_it(box):
+    files = {"a/detail/d.h": "", "b/b.h": includes("a/detail/d.h")}
+    box.write(files, DETAIL)
+    assert check().messages("private") == ["a/detail/d.h is private to a/"]
