@@ -12,9 +12,8 @@ from incguard.explain.changes import compare
 from incguard.fs import git
 from incguard.graph.model import IncludeGraph
 from incguard.graph.view import merged_view
-from incguard.reports.changes import render_markdown, render_text
+from incguard.reports.changes import render_json, render_markdown, render_text
 from incguard.reports.context import ReportContext
-from incguard.reports.json_text import json_text
 from incguard.session.history import Revision, read_input
 from incguard.session.project import Project, only_graph
 
@@ -33,7 +32,7 @@ def run(options: argparse.Namespace) -> int:
     changes = compare(old_view, new_view)
 
     if options.format == "json":
-        text = json_text(changes)
+        text = render_json(changes)
     elif options.format == "markdown":
         text = render_markdown(changes)
     else:

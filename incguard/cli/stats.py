@@ -9,8 +9,7 @@ from incguard.cli.console import emit, report_failures
 from incguard.cli.report_context import report_context_for
 from incguard.explain.stats import gather_stats
 from incguard.graph.view import merged_view
-from incguard.reports.json_text import json_text
-from incguard.reports.stats import render_text
+from incguard.reports.stats import render_json, render_text
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,7 +24,7 @@ def run(options: argparse.Namespace) -> int:
     view = merged_view(graph, graph.own_variant(options.variant))
     stats = gather_stats(view, options.top)
     if options.format == "json":
-        text = json_text(stats)
+        text = render_json(stats)
     else:
         context = report_context_for(project, graph, options.color, options.output)
         text = render_text(stats, context)

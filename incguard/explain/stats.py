@@ -4,86 +4,162 @@ from __future__ import annotations
 
 import heapq
 from collections import Counter
-from collections.abc import Callable, Iterable
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from incguard.graph.deepest import DeepestChains
 from incguard.graph.model import AMBIGUOUS, MISSING, WRONG_CASE
 from incguard.graph.names import UNIT_ENDINGS, unnumbered
 from incguard.graph.savings import Savings
-from incguard.graph.tangles import files_in_cycles, find_tangles
+from incguard.graph.tangles import Tangle, files_in_cycles, find_tangles
 from incguard.graph.view import View
 
+# What a file's weight is measured in.
+LINES = "lines"
+FILES = "files"  # where the input has no line counts
 
-def gather_stats(view: View, count: int) -> dict[str, Any]:
-    """In the shape of the JSON report."""
-    graph, paths = view.graph, view.paths
-    files = sorted(view.files, key=paths.__getitem__)
-    line_counts = [graph.line_count(file) for file in range(len(paths))]
-    has_lines = any(line_counts)
-    weights = [lines or 0 for lines in line_counts] if has_lines else [1] * len(paths)
-    # In a header-only library, the headers that nothing includes stand for the users' sources.
-    units = [file for file in files if unnumbered(paths[file]).endswith(UNIT_ENDINGS)] or [
-        file for file in files if not view.includers[file]
-    ]
+
+class DeepFile(NamedTuple):
+    path: str
+    depth: int
+    chain: list[str]  # the files below it
+
+
+class HeavyFile(NamedTuple):
+    path: str
+    files: int  # that it pulls in
+    lines: int | None  # with those of all that it pulls in
+
+
+class RebuildCause(NamedTuple):
+    path: str
+    units: int  # that pull it in
+
+
+class CostlyInclude(NamedTuple):
+    source: str
+    target: str
+    line: int | None
+    saved: int  # the weight that its removal would save, over all units
+    units: int  # that would be lighter
+
+
+class Unresolved(NamedTuple):
+    """The numbers of includes that lead to no project file."""
+
+    external: int
+    missing: int
+    ambiguous: int
+    wrong_case: int
+
+
+class Stats(NamedTuple):
+    """Each list holds the first few, largest first."""
+
+    file_count: int
+    unit_count: int
+    include_count: int
+    tangle_count: int
+    incomplete_file_count: int
+    weighed_in: str
+    deepest: list[DeepFile]
+    heaviest: list[HeavyFile]
+    rebuilds: list[RebuildCause]
+    savings: list[CostlyInclude]
+    tangles: list[Tangle]
+    unresolved: Unresolved
+
+
+def gather_stats(view: View, count: int) -> Stats:
+    """`count` is the length of each list."""
+    files = sorted(view.files, key=view.paths.__getitem__)
+    units = _units(view, files)
+    weighed_in, weights = _weights(view)
     savings = Savings(view, units, weights)
-    chains = DeepestChains(view)
-
-    def top(candidates: Iterable[int], measure: Callable[[int], int]) -> list[int]:
-        return [file for file in heapq.nlargest(count, candidates, key=measure) if measure(file)]
-
-    tangles = sorted(
-        find_tangles(view, {file: paths[file] for file in files_in_cycles(view)}, True),
-        key=lambda each: (-len(each.members), each.members),
+    tangles = _tangles_by_size(view)
+    return Stats(
+        file_count=len(files),
+        unit_count=len(units),
+        include_count=sum(map(len, view.targets)),
+        tangle_count=len(tangles),
+        incomplete_file_count=len(view.graph.completeness.gaps),
+        weighed_in=weighed_in,
+        deepest=_deepest(view, files, count),
+        heaviest=_heaviest(view, files, weighed_in, count),
+        rebuilds=_rebuild_causes(view, units, savings.unit_counts, count),
+        savings=_costliest_includes(view, savings, count),
+        tangles=tangles[:count],
+        unresolved=_unresolved(view, files),
     )
-    outside = list(view.includes_of(graph.externals, files))
-    problems = Counter(include.problem for include in outside)
-    headers = set(files).difference(units)
-    return {
-        "version": 1,
-        "summary": {
-            "files": len(files),
-            "units": len(units),
-            "includes": sum(map(len, view.targets)),
-            "external": problems[None],
-            "tangles": len(tangles),
-            "weight": "lines" if has_lines else "files",
-        },
-        "deepest": [
-            {
-                "path": paths[file],
-                "depth": chains.depth(file),
-                "chain": [paths[each.target] for each in chains.chain(file)],
-            }
-            for file in top(files, chains.depth)
-        ],
-        "heaviest": [
-            {
-                "path": paths[file],
-                "files": view.pulled_in_count(file),
-                "lines": view.closure_lines[file] if has_lines else None,
-            }
-            for file in top(files, view.closure_lines.__getitem__ if has_lines else view.pulled_in_count)
-        ],
-        "rebuilds": [
-            {"path": paths[file], "units": savings.unit_counts[file]}
-            for file in top(filter(headers.__contains__, files), savings.unit_counts.__getitem__)
-        ],
-        "savings": [
-            {
-                "from": paths[include.source],
-                "to": paths[include.target],
-                "line": include.line,
-                "saved": saved,
-                "units": affected,
-            }
-            for include, saved, affected in savings.best(count)
-        ],
-        "tangles": [{"members": tangle.members, "cut": len(tangle.cut)} for tangle in tangles[:count]],
-        "unresolved": {
-            "missing": problems[MISSING],
-            "ambiguous": problems[AMBIGUOUS],
-            "case": problems[WRONG_CASE],
-            "incomplete-files": len(graph.completeness.gaps),
-        },
-    }
+
+
+def _units(view: View, files: Sequence[int]) -> list[int]:
+    units = [file for file in files if unnumbered(view.paths[file]).endswith(UNIT_ENDINGS)]
+    if units:
+        return units
+    # In a header-only library, the headers that nothing includes stand for the users' sources.
+    return [file for file in files if not view.includers[file]]
+
+
+def _weights(view: View) -> tuple[str, list[int]]:
+    """The unit of weight, and each file's weight."""
+    line_counts = [view.graph.line_count(file) or 0 for file in range(len(view.paths))]
+    if any(line_counts):
+        return LINES, line_counts
+    return FILES, [1] * len(view.paths)
+
+
+def _largest(files: Sequence[int], value_of: Callable[[int], int], count: int) -> list[int]:
+    """Equal files keep their order, and those with a value of 0 are left out."""
+    largest = heapq.nlargest(count, files, key=value_of)
+    return [file for file in largest if value_of(file)]
+
+
+def _deepest(view: View, files: Sequence[int], count: int) -> list[DeepFile]:
+    chains = DeepestChains(view)
+    deepest = []
+    for file in _largest(files, chains.depth, count):
+        below = [view.paths[include.target] for include in chains.chain(file)]
+        deepest.append(DeepFile(view.paths[file], chains.depth(file), below))
+    return deepest
+
+
+def _heaviest(view: View, files: Sequence[int], weighed_in: str, count: int) -> list[HeavyFile]:
+    if weighed_in == FILES:
+        heaviest = _largest(files, view.pulled_in_count, count)
+        return [HeavyFile(view.paths[file], view.pulled_in_count(file), lines=None) for file in heaviest]
+    lines = view.closure_lines
+    heaviest = _largest(files, lines.__getitem__, count)
+    return [HeavyFile(view.paths[file], view.pulled_in_count(file), lines[file]) for file in heaviest]
+
+
+def _rebuild_causes(view: View, units: Sequence[int], unit_counts: Sequence[int], count: int) -> list[RebuildCause]:
+    headers = sorted(view.files - set(units), key=view.paths.__getitem__)
+    most_included = _largest(headers, unit_counts.__getitem__, count)
+    return [RebuildCause(view.paths[file], unit_counts[file]) for file in most_included]
+
+
+def _costliest_includes(view: View, savings: Savings, count: int) -> list[CostlyInclude]:
+    costliest = []
+    for saving in savings.best(count):
+        source = view.paths[saving.include.source]
+        target = view.paths[saving.include.target]
+        costliest.append(CostlyInclude(source, target, saving.include.line, saving.weight, saving.units))
+    return costliest
+
+
+def _tangles_by_size(view: View) -> list[Tangle]:
+    path_of = {file: view.paths[file] for file in files_in_cycles(view)}
+    tangles = find_tangles(view, path_of, self_includes=True)
+    return sorted(tangles, key=lambda tangle: (-len(tangle.members), tangle.members))
+
+
+def _unresolved(view: View, files: Sequence[int]) -> Unresolved:
+    includes = view.includes_of(view.graph.externals, files)
+    problems = Counter(include.problem for include in includes)
+    return Unresolved(
+        external=problems[None],
+        missing=problems[MISSING],
+        ambiguous=problems[AMBIGUOUS],
+        wrong_case=problems[WRONG_CASE],
+    )

@@ -1,53 +1,132 @@
-"""The answer of `incguard diff`, as text and as Markdown."""
+"""The answer of `incguard diff`, as text, Markdown and JSON."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, TypeVar
 
+from incguard.explain.changes import ChangedInclude, ChangedValue, Changes, FolderDependency
 from incguard.reports.context import Place, ReportContext, printable
+from incguard.reports.json_text import json_text
 from incguard.reports.markdown import code
 
-_SHOWN = 20
+_SHOWN_ROWS = 20
 _NO_CHANGE = "The include graphs are the same."
 
+Change = TypeVar("Change")
 
-def _sections(changes: dict[str, Any], name: Callable[[str], str], arrow: str) -> Iterator[tuple[str, list[str]]]:
-    def include(row: dict[str, Any]) -> str:
-        return f"{name(str(Place(row['from'], row['line'])))} {arrow} {name(row['to'])}"
 
-    def link(row: dict[str, Any]) -> str:
-        others = f" and {row['includes'] - 1:,} more" if row["includes"] > 1 else ""
-        example = Place(row["example"]["from"], row["example"]["line"])
-        return f"{name(row['from'])} {arrow} {name(row['to'])}, by {name(str(example))}{others}"
+class _Section(NamedTuple):
+    title: str
+    rows: list[str]
 
-    def change(row: dict[str, Any]) -> str:
-        return f"{row['new'] - row['old']:+,} {name(row['path'])} ({row['old']:,} {arrow} {row['new']:,})"
 
-    describers: list[tuple[str, str, Callable[[Any], str]]] = [
-        ("folder-dependencies-added", "New dependencies between folders ({})", link),
-        ("folder-dependencies-removed", "Dependencies between folders that are gone ({})", link),
-        ("files-added", "Files added ({})", name),
-        ("files-removed", "Files removed ({})", name),
-        ("includes-added", "Includes added ({})", include),
-        ("includes-removed", "Includes removed ({})", include),
-        ("depth", "Largest changes in depth", change),
-        ("weight", "Largest changes in files pulled in", change),
+class _Notation(NamedTuple):
+    """How one format writes a change."""
+
+    path: Callable[[str], str]
+    arrow: str
+
+    def place(self, include: ChangedInclude) -> str:
+        place = Place(include.source, include.line)
+        return self.path(str(place))
+
+    def include(self, include: ChangedInclude) -> str:
+        return f"{self.place(include)} {self.arrow} {self.path(include.target)}"
+
+    def dependency(self, dependency: FolderDependency) -> str:
+        source = self.path(dependency.source)
+        target = self.path(dependency.target)
+        text = f"{source} {self.arrow} {target}, by {self.place(dependency.example)}"
+        if dependency.include_count > 1:
+            text += f" and {dependency.include_count - 1:,} more"
+        return text
+
+    def value(self, value: ChangedValue) -> str:
+        return f"{value.new - value.old:+,} {self.path(value.path)} ({value.old:,} {self.arrow} {value.new:,})"
+
+
+def render_text(changes: Changes, context: ReportContext) -> str:
+    paragraphs = []
+    for section in _sections(changes, _Notation(printable, context.arrow)):
+        lines = [context.paint(section.title, "bold")]
+        lines += [f"  {row}" for row in section.rows]
+        paragraphs.append("\n".join(lines))
+    if not paragraphs:
+        paragraphs.append(_NO_CHANGE)
+    return "\n\n".join(paragraphs) + "\n"
+
+
+def render_markdown(changes: Changes) -> str:
+    lines = ["## Changes to the include graph"]
+    sections = _sections(changes, _Notation(code, "→"))
+    for section in sections:
+        lines += ["", f"### {section.title}", ""]
+        lines += [f"- {row}" for row in section.rows]
+    if not sections:
+        lines += ["", _NO_CHANGE]
+    return "\n".join(lines) + "\n"
+
+
+def _sections(changes: Changes, notation: _Notation) -> list[_Section]:
+    added = changes.added
+    removed = changes.removed
+    sections = [
+        _counted_section("New dependencies between folders", added.folder_dependencies, notation.dependency),
+        _counted_section(
+            "Dependencies between folders that are gone", removed.folder_dependencies, notation.dependency
+        ),
+        _counted_section("Files added", added.files, notation.path),
+        _counted_section("Files removed", removed.files, notation.path),
+        _counted_section("Includes added", added.includes, notation.include),
+        _counted_section("Includes removed", removed.includes, notation.include),
+        _Section("Largest changes in depth", _rows(changes.depths, notation.value)),
+        _Section("Largest changes in files pulled in", _rows(changes.pulled_in_counts, notation.value)),
     ]
-    for key, title, describe in describers:
-        if rows := changes[key]:
-            rest = [f"... and {len(rows) - _SHOWN:,} more, in --format json"] * (len(rows) > _SHOWN)
-            yield title.format(f"{len(rows):,}"), [*map(describe, rows[:_SHOWN]), *rest]
+    return [section for section in sections if section.rows]
 
 
-def render_text(changes: dict[str, Any], context: ReportContext) -> str:
-    blocks = [
-        "\n  ".join([context.paint(title, "bold"), *rows])
-        for title, rows in _sections(changes, printable, context.arrow)
-    ]
-    return "\n\n".join(blocks or [_NO_CHANGE]) + "\n"
+def _counted_section(title: str, changes: Sequence[Change], describe: Callable[[Change], str]) -> _Section:
+    return _Section(f"{title} ({len(changes):,})", _rows(changes, describe))
 
 
-def render_markdown(changes: dict[str, Any]) -> str:
-    blocks = ["\n- ".join([f"### {title}\n", *rows]) for title, rows in _sections(changes, code, "→")]
-    return "\n\n".join(["## Changes to the include graph", *(blocks or [_NO_CHANGE])]) + "\n"
+def _rows(changes: Sequence[Change], describe: Callable[[Change], str]) -> list[str]:
+    rows = [describe(change) for change in changes[:_SHOWN_ROWS]]
+    if len(changes) > _SHOWN_ROWS:
+        rows.append(f"... and {len(changes) - _SHOWN_ROWS:,} more, in --format json")
+    return rows
+
+
+def render_json(changes: Changes) -> str:
+    added = changes.added
+    removed = changes.removed
+    return json_text(
+        {
+            "version": 1,
+            "files-added": added.files,
+            "files-removed": removed.files,
+            "includes-added": list(map(_include_json, added.includes)),
+            "includes-removed": list(map(_include_json, removed.includes)),
+            "folder-dependencies-added": list(map(_dependency_json, added.folder_dependencies)),
+            "folder-dependencies-removed": list(map(_dependency_json, removed.folder_dependencies)),
+            "depth": list(map(_value_json, changes.depths)),
+            "weight": list(map(_value_json, changes.pulled_in_counts)),
+        }
+    )
+
+
+def _include_json(include: ChangedInclude) -> dict[str, Any]:
+    return {"from": include.source, "to": include.target, "line": include.line}
+
+
+def _dependency_json(dependency: FolderDependency) -> dict[str, Any]:
+    return {
+        "from": dependency.source,
+        "to": dependency.target,
+        "includes": dependency.include_count,
+        "example": _include_json(dependency.example),
+    }
+
+
+def _value_json(value: ChangedValue) -> dict[str, Any]:
+    return {"path": value.path, "old": value.old, "new": value.new}

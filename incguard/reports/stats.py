@@ -1,52 +1,127 @@
-"""The answer of `incguard stats`, as text."""
+"""The answer of `incguard stats`, as text and as JSON."""
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from incguard.errors import examples, plural
+from incguard.explain.stats import Stats
 from incguard.graph.names import name_of
 from incguard.reports.context import Place, ReportContext, printable
+from incguard.reports.json_text import json_text
 
 
-def render_text(stats: dict[str, Any], context: ReportContext) -> str:
-    summary, unresolved = stats["summary"], stats["unresolved"]
-    weight = summary["weight"]
-    arrow = f" {context.arrow} "
-    deepest = [(row["depth"], row["path"]) for row in stats["deepest"]]
-    if deepest and len(stats["deepest"][0]["chain"]) > 1:
-        deepest.insert(1, (None, arrow.lstrip() + arrow.join(map(name_of, stats["deepest"][0]["chain"]))))
-    sections = {
-        "Deepest chains (includes)": deepest,
-        f"Heaviest files ({weight}, with all that they pull in)": [
-            (row[weight], row["path"] + (f"  ({plural(row['files'], 'file')})" if weight == "lines" else ""))
-            for row in stats["heaviest"]
-        ],
-        "Headers that cause most rebuilds (units)": [(row["units"], row["path"]) for row in stats["rebuilds"]],
-        f"Includes whose removal saves most ({weight} preprocessed, over all units)": [
-            (row["saved"], f"{Place(row['from'], row['line'])}{arrow}{row['to']}  ({plural(row['units'], 'unit')})")
-            for row in stats["savings"]
-        ],
-        f"Largest of {plural(summary['tangles'], 'tangle')} (files)": [
-            (len(row["members"]), examples(row["members"], 2)) for row in stats["tangles"]
-        ],
-    }
-    lines = [
-        (
-            f"{plural(summary['files'], 'file')}, {plural(summary['units'], 'unit')} and "
-            f"{plural(summary['includes'], 'include')}."
-        )
-    ]
-    for title, rows in sections.items():
+class _Row(NamedTuple):
+    value: int | None  # None if it goes on from the row above
+    text: str
+
+
+def render_text(stats: Stats, context: ReportContext) -> str:
+    files = plural(stats.file_count, "file")
+    units = plural(stats.unit_count, "unit")
+    includes = plural(stats.include_count, "include")
+    lines = [f"{files}, {units} and {includes}."]
+    for title, rows in _tables(stats, context.arrow).items():
         if rows:
-            width = max(len(f"{value or 0:,}") for value, _ in rows)
             lines += ["", context.paint(title, "bold")]
-            lines += [f"  {'' if value is None else f'{value:,}':>{width}}  {printable(text)}" for value, text in rows]
-    lines += [
-        "",
-        context.paint("Not resolved to a project file", "bold"),
-        f"  {summary['external']:,} external, {unresolved['missing']:,} not found, "
-        f"{unresolved['ambiguous']:,} ambiguous, {unresolved['case']:,} in the wrong case. "
-        f"{plural(unresolved['incomplete-files'], 'file')} may have more includes.",
-    ]
+            lines += _table_lines(rows)
+    lines += ["", context.paint("Not resolved to a project file", "bold")]
+    lines.append(f"  {_unresolved_sentences(stats)}")
     return "\n".join(lines) + "\n"
+
+
+def _tables(stats: Stats, arrow: str) -> dict[str, list[_Row]]:
+    """By title."""
+    weight = stats.weighed_in
+    rebuilds = [_Row(header.units, header.path) for header in stats.rebuilds]
+    tangles = [_Row(len(tangle.members), examples(tangle.members, 2)) for tangle in stats.tangles]
+    return {
+        "Deepest chains (includes)": _deepest_rows(stats, arrow),
+        f"Heaviest files ({weight}, with all that they pull in)": _heaviest_rows(stats),
+        "Headers that cause most rebuilds (units)": rebuilds,
+        f"Includes whose removal saves most ({weight} preprocessed, over all units)": _saving_rows(stats, arrow),
+        f"Largest of {plural(stats.tangle_count, 'tangle')} (files)": tangles,
+    }
+
+
+def _deepest_rows(stats: Stats, arrow: str) -> list[_Row]:
+    """Only the very deepest file has its chain spelled out."""
+    rows = [_Row(file.depth, file.path) for file in stats.deepest]
+    if stats.deepest and len(stats.deepest[0].chain) > 1:
+        steps = [f"{arrow} {name_of(path)}" for path in stats.deepest[0].chain]
+        rows.insert(1, _Row(None, " ".join(steps)))
+    return rows
+
+
+def _heaviest_rows(stats: Stats) -> list[_Row]:
+    rows = []
+    for file in stats.heaviest:
+        if file.lines is None:
+            rows.append(_Row(file.files, file.path))
+        else:
+            rows.append(_Row(file.lines, f"{file.path}  ({plural(file.files, 'file')})"))
+    return rows
+
+
+def _saving_rows(stats: Stats, arrow: str) -> list[_Row]:
+    rows = []
+    for include in stats.savings:
+        place = Place(include.source, include.line)
+        units = plural(include.units, "unit")
+        rows.append(_Row(include.saved, f"{place} {arrow} {include.target}  ({units})"))
+    return rows
+
+
+def _table_lines(rows: Sequence[_Row]) -> list[str]:
+    numbers = [_number_text(row) for row in rows]
+    width = max(map(len, numbers))
+    return [f"  {number:>{width}}  {printable(row.text)}" for number, row in zip(numbers, rows)]
+
+
+def _number_text(row: _Row) -> str:
+    if row.value is None:
+        return ""
+    return f"{row.value:,}"
+
+
+def _unresolved_sentences(stats: Stats) -> str:
+    unresolved = stats.unresolved
+    return (
+        f"{unresolved.external:,} external, {unresolved.missing:,} not found, "
+        f"{unresolved.ambiguous:,} ambiguous, {unresolved.wrong_case:,} in the wrong case. "
+        f"{plural(stats.incomplete_file_count, 'file')} may have more includes."
+    )
+
+
+def render_json(stats: Stats) -> str:
+    summary = {
+        "files": stats.file_count,
+        "units": stats.unit_count,
+        "includes": stats.include_count,
+        "external": stats.unresolved.external,
+        "tangles": stats.tangle_count,
+        "weight": stats.weighed_in,
+    }
+    savings = [
+        {"from": row.source, "to": row.target, "line": row.line, "saved": row.saved, "units": row.units}
+        for row in stats.savings
+    ]
+    unresolved = {
+        "missing": stats.unresolved.missing,
+        "ambiguous": stats.unresolved.ambiguous,
+        "case": stats.unresolved.wrong_case,
+        "incomplete-files": stats.incomplete_file_count,
+    }
+    return json_text(
+        {
+            "version": 1,
+            "summary": summary,
+            "deepest": [{"path": row.path, "depth": row.depth, "chain": row.chain} for row in stats.deepest],
+            "heaviest": [{"path": row.path, "files": row.files, "lines": row.lines} for row in stats.heaviest],
+            "rebuilds": [{"path": row.path, "units": row.units} for row in stats.rebuilds],
+            "savings": savings,
+            "tangles": [{"members": tangle.members, "cut": len(tangle.cut)} for tangle in stats.tangles],
+            "unresolved": unresolved,
+        }
+    )
