@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+from collections.abc import Set as AbstractSet
 from typing import NamedTuple
 
 from incguard.graph import walks
 from incguard.graph.mincut import minimum_cut
 from incguard.graph.model import Include, IncludeGraph
-from incguard.graph.view import context_views
+from incguard.graph.view import View, context_views
 from incguard.policy.selection import Selection
 
 _SHOWN_CHAINS = 5
@@ -16,43 +18,106 @@ _SHOWN_CHAINS = 5
 class Why(NamedTuple):
     origin: str
     goal: str
-    sources: list[int]
+    sources: list[int]  # the files of the origin that reach the goal
     chains: list[list[Include]]  # the shortest to each of the nearest includes of the goal
-    entries: int  # how many such includes there are
-    cut: list[Include] | None
+    goal_include_count: int  # how many includes of the goal the origin reaches
+    cut: list[Include] | None  # None if the input does not show every include on the way
+
+
+class _IncludeKey(NamedTuple):
+    """The same for one include in every build context."""
+
+    source: int
+    target: int
+    line: int | None
+
+
+class _Routes(NamedTuple):
+    """The ways from the sources to the goals in one build context."""
+
+    sources: set[int]  # that reach a goal
+    goal_includes: list[Include]  # nearest to the sources first
+    other_includes: list[Include]  # on the way to those
+    chains: list[list[Include]]  # the shortest to each of the first few goal includes
 
 
 def explain_why(graph: IncludeGraph, origin: Selection, goal: Selection, variant: str | None) -> Why:
-    paths = graph.paths
     # Where the two overlap, the narrower one is meant.
-    sources = (origin.files - goal.files) or origin.files
-    goals = goal.files - sources or goal.files
-    chains: dict[tuple[int, int, int | None], list[Include]] = {}
-    entries: set[tuple[int, int, int | None]] = set()
+    sources = _without_unless_empty(origin.files, goal.files)
+    goals = _without_unless_empty(goal.files, sources)
+
     reaching: set[int] = set()
-    on_routes: dict[Include, None] = {}
+    goal_includes: set[_IncludeKey] = set()
+    includes_on_routes: dict[Include, None] = {}  # a set that keeps its order
+    chains = []
     for view in context_views(graph, variant):
-        rings = list(walks.levels(view.targets, sources & view.files, avoiding=goals))
-        region = set().union(*rings)
-        last = [each for ring in rings for each in view.includes_of(goals, sorted(ring, key=paths.__getitem__))]
-        route = walks.reach(view.includers, {include.source for include in last}, region)
-        reaching |= route & sources
-        entries.update(include[:3] for include in last)
-        on_routes.update(dict.fromkeys([*last, *view.includes_of(route - sources, route)]))
-        for include in last[:_SHOWN_CHAINS]:
-            chain = [*view.trace(include.source, sources, region)[1], include]
-            chains[include[:3]] = min(chains.get(include[:3], chain), chain, key=len)
-    # A file that is on both sides is a goal when it is included, so its own includes must start elsewhere.
-    both = sources & goals
-    shifted = {each._replace(source=len(paths)) if each.source in both else each: each for each in on_routes}
-    cut = minimum_cut(list(shifted), (sources - both) | {len(paths)}, goals)
-    ordered = cut and sorted((shifted[each] for each in cut), key=lambda each: (paths[each.source], each.line or 0))
-    shortest = sorted(chains.values(), key=len)[:_SHOWN_CHAINS]
+        routes = _find_routes(view, sources, goals)
+        reaching |= routes.sources
+        goal_includes.update(map(_key_of, routes.goal_includes))
+        includes_on_routes.update(dict.fromkeys(routes.goal_includes + routes.other_includes))
+        chains += routes.chains
     return Why(
-        origin.label.removeprefix("/"),
-        goal.label.removeprefix("/"),
-        sorted(reaching, key=paths.__getitem__),
-        shortest,
-        len(entries),
-        ordered,
+        origin=origin.label.removeprefix("/"),
+        goal=goal.label.removeprefix("/"),
+        sources=sorted(reaching, key=graph.paths.__getitem__),
+        chains=_shortest_chains(chains),
+        goal_include_count=len(goal_includes),
+        cut=_find_cut(graph, includes_on_routes, sources, goals),
     )
+
+
+def _without_unless_empty(files: AbstractSet[int], others: AbstractSet[int]) -> AbstractSet[int]:
+    remaining = files - others
+    if remaining:
+        return remaining
+    return files
+
+
+def _key_of(include: Include) -> _IncludeKey:
+    return _IncludeKey(include.source, include.target, include.line)
+
+
+def _find_routes(view: View, sources: AbstractSet[int], goals: AbstractSet[int]) -> _Routes:
+    reached: set[int] = set()
+    goal_includes: list[Include] = []
+    for level in walks.levels(view.targets, sources & view.files, avoiding=goals):
+        reached |= level
+        goal_includes += view.includes_of(goals, sorted(level, key=view.paths.__getitem__))
+    holders = {include.source for include in goal_includes}
+    on_routes = walks.reach(view.includers, holders, within=reached)
+    chains = []
+    for include in goal_includes[:_SHOWN_CHAINS]:
+        trace = view.trace(include.source, sources, within=reached)
+        chains.append([*trace.chain, include])
+    other_includes = list(view.includes_of(on_routes - sources, on_routes))
+    return _Routes(on_routes & sources, goal_includes, other_includes, chains)
+
+
+def _shortest_chains(chains: Iterable[list[Include]]) -> list[list[Include]]:
+    """No two of them end in the same include."""
+    by_last_include: dict[_IncludeKey, list[Include]] = {}
+    for chain in chains:
+        key = _key_of(chain[-1])
+        if key not in by_last_include or len(chain) < len(by_last_include[key]):
+            by_last_include[key] = chain
+    return sorted(by_last_include.values(), key=len)[:_SHOWN_CHAINS]
+
+
+def _find_cut(
+    graph: IncludeGraph, includes: Iterable[Include], sources: AbstractSet[int], goals: AbstractSet[int]
+) -> list[Include] | None:
+    # A file that is on both sides is a goal when it is included, so its own includes start at a made-up source.
+    on_both_sides = sources & goals
+    made_up_source = len(graph.paths)
+    originals = {}
+    for include in includes:
+        if include.source in on_both_sides:
+            originals[include._replace(source=made_up_source)] = include
+        else:
+            originals[include] = include
+    starts = {made_up_source, *(sources - on_both_sides)}
+    cut = minimum_cut(list(originals), starts, goals)
+    if cut is None:
+        return None
+    cut = [originals[include] for include in cut]
+    return sorted(cut, key=lambda include: (graph.paths[include.source], include.line or 0))

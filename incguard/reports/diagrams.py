@@ -4,34 +4,74 @@ from __future__ import annotations
 
 import re
 
-from incguard.explain.diagram import Diagram
+from incguard.explain.diagram import Arrow, Diagram
 from incguard.reports.context import printable
 
-_RED, _FOCUS = "#d1242f", "#fff1b8"
+_VIOLATION_COLOR = "#d1242f"
+_FOCUS_COLOR = "#fff1b8"
+# Punctuation, and an underscore that is not between letters or digits, which Mermaid would take for emphasis.
+_MERMAID_MARKUP = r"[^\w ./+-]|(?<![^\W_])_|_(?![^\W_])"
 
 
 def render_dot(diagram: Diagram) -> str:
-    lines = ["digraph includes {", "  rankdir=LR;", '  node [shape=box, style=rounded, fontname="Helvetica"];']
-    for node, label in enumerate(diagram.labels):
-        text = printable(label).replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;")
-        focus = f', style="rounded,filled", fillcolor="{_FOCUS}"' if node in diagram.focused else ""
-        lines.append(f'  n{node} [label="{text}"{focus}];')
-    for arrow in diagram.arrows:
-        options = [f'label="{arrow.includes}"'] * (arrow.includes > 1)
-        options += [f'color="{_RED}"', "penwidth=2.5"] * arrow.violating + ["style=dashed"] * (not arrow.stated)
-        lines.append(f"  n{arrow.source} -> n{arrow.target}" + (f" [{', '.join(options)}];" if options else ";"))
-    return "\n".join([*lines, "}\n"])
+    lines = [
+        "digraph includes {",
+        "  rankdir=LR;",
+        '  node [shape=box, style=rounded, fontname="Helvetica"];',
+    ]
+    for box, label in enumerate(diagram.labels):
+        attributes = [f'label="{_dot_text(label)}"']
+        if box in diagram.focused:
+            attributes += ['style="rounded,filled"', f'fillcolor="{_FOCUS_COLOR}"']
+        lines.append(_dot_statement(f"n{box}", attributes))
+    lines += map(_dot_arrow, diagram.arrows)
+    lines.append("}")
+    return "\n".join(lines) + "\n"
+
+
+def _dot_text(label: str) -> str:
+    return printable(label).replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;")
+
+
+def _dot_arrow(arrow: Arrow) -> str:
+    attributes = []
+    if arrow.include_count > 1:
+        attributes.append(f'label="{arrow.include_count}"')
+    if arrow.is_violating:
+        attributes += [f'color="{_VIOLATION_COLOR}"', "penwidth=2.5"]
+    if not arrow.is_stated:
+        attributes.append("style=dashed")
+    return _dot_statement(f"n{arrow.source} -> n{arrow.target}", attributes)
+
+
+def _dot_statement(subject: str, attributes: list[str]) -> str:
+    if not attributes:
+        return f"  {subject};"
+    return f"  {subject} [{', '.join(attributes)}];"
 
 
 def render_mermaid(diagram: Diagram) -> str:
     lines = ["flowchart LR"]
-    for node, label in enumerate(diagram.labels):
-        text = re.sub(r"[^\w ./+-]|(?<![^\W_])_|_(?![^\W_])", lambda match: f"#{ord(match[0])};", printable(label))
-        lines.append(f'  n{node}["{text}"]')
-    for arrow in diagram.arrows:
-        count = f"|{arrow.includes}|" if arrow.includes > 1 else ""
-        lines.append(f"  n{arrow.source} {'-->' if arrow.stated else '-.->'}{count} n{arrow.target}")
-    if violating := [str(index) for index, arrow in enumerate(diagram.arrows) if arrow.violating]:
-        lines.append(f"  linkStyle {','.join(violating)} stroke:{_RED},stroke-width:3px")
-    lines += [f"  style n{node} fill:{_FOCUS},color:#000" for node in sorted(diagram.focused)]
+    for box, label in enumerate(diagram.labels):
+        lines.append(f'  n{box}["{_mermaid_text(label)}"]')
+    lines += map(_mermaid_arrow, diagram.arrows)
+    violating = [str(index) for index, arrow in enumerate(diagram.arrows) if arrow.is_violating]
+    if violating:
+        lines.append(f"  linkStyle {','.join(violating)} stroke:{_VIOLATION_COLOR},stroke-width:3px")
+    for box in sorted(diagram.focused):
+        lines.append(f"  style n{box} fill:{_FOCUS_COLOR},color:#000")
     return "\n".join(lines) + "\n"
+
+
+def _mermaid_text(label: str) -> str:
+    return re.sub(_MERMAID_MARKUP, lambda match: f"#{ord(match[0])};", printable(label))
+
+
+def _mermaid_arrow(arrow: Arrow) -> str:
+    if arrow.is_stated:
+        link = "-->"
+    else:
+        link = "-.->"
+    if arrow.include_count > 1:
+        link += f"|{arrow.include_count}|"
+    return f"  n{arrow.source} {link} n{arrow.target}"

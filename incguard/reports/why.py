@@ -1,11 +1,14 @@
-"""The answer of `incguard why`."""
+"""The answer of `incguard why`, as text and as JSON."""
 
 from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
 
 from incguard.engine.result import step_of
 from incguard.errors import plural
 from incguard.explain.why import Why
-from incguard.graph.model import Cause, IncludeGraph
+from incguard.graph.model import Cause, Include, IncludeGraph
 from incguard.reports.context import Place, ReportContext, printable
 from incguard.reports.json_text import json_text
 from incguard.reports.result_json import step_json
@@ -15,42 +18,63 @@ _SHOWN_CUT = 20
 
 
 def render_text(why: Why, graph: IncludeGraph, context: ReportContext) -> str:
-    origin, goal = printable(why.origin), printable(why.goal)
     if not why.chains:
-        is_partial = graph.completeness.candidates or len(graph.completeness.gaps) > len(
-            graph.files_with_gap(Cause.EXCLUDED)
-        )
-        return f"{origin} does not pull in {goal}" + (", as far as the input shows.\n" if is_partial else ".\n")
-    subject = (
-        f"{len(why.sources):,} files of {origin} pull"
-        if why.sources[1:]
-        else f"{printable(graph.paths[why.sources[0]])} pulls"
-    )
-    lines = [context.paint(f"{subject} in {goal}:", "bold")]
+        return _no_chain_sentence(why, graph) + "\n"
+    lines = [context.paint(_headline(why, graph), "bold")]
     for chain in why.chains:
-        lines += ["", *chain_lines([step_of(graph, include) for include in chain], context, fold=False)]
-    if why.entries > len(why.chains):
-        lines += ["", f"    ... and chains to {plural(why.entries - len(why.chains), 'more include')} of it."]
-    if why.cut is None:
-        return "\n".join(
-            [*lines, "", "No cut can be named, because the input does not show every include on the way.\n"]
-        )
-    lines += ["", context.paint(f"Removing {plural(len(why.cut), 'include')} separates them:", "bold")]
-    lines += [
-        f"    {Place(graph.paths[each.source], each.line)} {context.arrow} {printable(graph.paths[each.target])}"
-        for each in why.cut[:_SHOWN_CUT]
-    ]
-    if len(why.cut) > _SHOWN_CUT:
-        lines.append(f"    ... and {len(why.cut) - _SHOWN_CUT:,} more, in --format json")
+        steps = [step_of(graph, include) for include in chain]
+        lines.append("")
+        lines += chain_lines(steps, context, fold=False)
+    left_out = why.goal_include_count - len(why.chains)
+    if left_out:
+        lines += ["", f"    ... and chains to {plural(left_out, 'more include')} of it."]
+    lines.append("")
+    lines += _cut_lines(why.cut, graph, context)
     return "\n".join(lines) + "\n"
 
 
+def _no_chain_sentence(why: Why, graph: IncludeGraph) -> str:
+    statement = f"{printable(why.origin)} does not pull in {printable(why.goal)}"
+    has_gaps = any(gap.cause != Cause.EXCLUDED for gap in graph.completeness.gaps.values())
+    if has_gaps or graph.completeness.candidates:
+        return f"{statement}, as far as the input shows."
+    return f"{statement}."
+
+
+def _headline(why: Why, graph: IncludeGraph) -> str:
+    goal = printable(why.goal)
+    if len(why.sources) > 1:
+        return f"{len(why.sources):,} files of {printable(why.origin)} pull in {goal}:"
+    source = graph.paths[why.sources[0]]
+    return f"{printable(source)} pulls in {goal}:"
+
+
+def _cut_lines(cut: Sequence[Include] | None, graph: IncludeGraph, context: ReportContext) -> list[str]:
+    if cut is None:
+        return ["No cut can be named, because the input does not show every include on the way."]
+    lines = [context.paint(f"Removing {plural(len(cut), 'include')} separates them:", "bold")]
+    for include in cut[:_SHOWN_CUT]:
+        place = Place(graph.paths[include.source], include.line)
+        target = printable(graph.paths[include.target])
+        lines.append(f"    {place} {context.arrow} {target}")
+    if len(cut) > _SHOWN_CUT:
+        lines.append(f"    ... and {len(cut) - _SHOWN_CUT:,} more, in --format json")
+    return lines
+
+
 def render_json(why: Why, graph: IncludeGraph) -> str:
+    cut = None
+    if why.cut is not None:
+        cut = _steps_json(why.cut, graph)
     return json_text(
         {
             "version": 1,
             "sources": [graph.paths[file] for file in why.sources],
-            "chains": [[step_json(step_of(graph, include)) for include in chain] for chain in why.chains],
-            "cut": None if why.cut is None else [step_json(step_of(graph, include)) for include in why.cut],
+            "chains": [_steps_json(chain, graph) for chain in why.chains],
+            "cut": cut,
         }
     )
+
+
+def _steps_json(includes: Sequence[Include], graph: IncludeGraph) -> list[dict[str, Any]]:
+    return [step_json(step_of(graph, include)) for include in includes]
