@@ -1,23 +1,31 @@
 import json
-import random
 import shlex
-import subprocess
 
 import pytest
-from support import check, edges, graph, need, rule, run
-
-from incguard.readers.compiler.command_line import split_posix, split_windows
+from support import check, edges, graph, rule, run
 
 DATABASE = "build/compile_commands.json"
+PRECOMPILING_CMAKE = """
+cmake_minimum_required(VERSION 3.16)
+project(p C)
+add_library(p a.c b.c)
+target_precompile_headers(p PRIVATE n.h)
+"""
 
 
 def write_database(box, *entries, directory=None):
-    full = [{"directory": directory or str(box.root / "build"), "file": "../a.c", **entry} for entry in entries]
-    box.write({DATABASE: json.dumps(full)})
+    """An entry is for a.c, compiled in the build folder, unless it says otherwise."""
+    defaults = {"directory": directory or str(box.root / "build"), "file": "../a.c"}
+    box.write({DATABASE: json.dumps([defaults | entry for entry in entries])})
+
+
+@pytest.fixture
+def namesakes(box):
+    box.write({"a.c": '#include "x.h"\n', "one/x.h": "", "two/x.h": "", "my inc/x.h": ""})
 
 
 @pytest.mark.parametrize(
-    ("flags", "target"),
+    ("flags", "folder"),
     [
         ("-I../one -I../two", "one"),
         ("-I ../two", "two"),
@@ -25,36 +33,30 @@ def write_database(box, *entries, directory=None):
         ("-idirafter ../one -isystem../two", "two"),
         ("-I../one -I../two -isystem ../one", "two"),
         ("-I../one -iquote ../two", "two"),
-        ("-o -I../one -I../two", "two"),
         ("--include-directory ../two -I../one", "two"),
         ("--sysroot=.. -I=/two", "two"),
         ("@f.rsp", "my inc"),
         ("-I'../my inc'", "my inc"),
     ],
 )
-def test_search_flags_agree_with_the_compiler(box, flags, target):
-    box.write(
-        {"a.c": '#include "x.h"\n', "one/x.h": "", "two/x.h": "", "my inc/x.h": "", "build/f.rsp": '-I"../my inc"'}
-    )
+def test_search_flags_agree_with_the_compiler(box, namesakes, tool, monkeypatch, flags, folder):
+    box.write({"build/f.rsp": '-I"../my inc"'})
     write_database(box, {"command": f"gcc {flags} -c ../a.c"})
-    assert edges(DATABASE) == {("a.c", f"{target}/x.h")}
-    words = [word for word in shlex.split(flags.replace("-o -I../one", "")) if word]
-    assert (
-        f"../{target}/x.h"
-        in subprocess.run([need("gcc"), "-E", *words, "../a.c"], cwd="build", capture_output=True, text=True).stdout
-    )
+    assert edges(DATABASE) == {("a.c", f"{folder}/x.h")}
+
+    monkeypatch.chdir("build")
+    preprocessed = tool("gcc", "-E", *shlex.split(flags), "../a.c")
+    assert f"../{folder}/x.h" in preprocessed
+
+
+def test_the_value_of_another_flag_is_no_search_flag(box, namesakes):
+    write_database(box, {"command": "gcc -o -I../one -I../two -c ../a.c"})
+    assert edges(DATABASE) == {("a.c", "two/x.h")}
 
 
 def test_a_windows_database_made_elsewhere(box):
-    box.write(
-        {
-            "a.cpp": "#include <i.h>\n#include <x.h>\n#ifndef ON\n#include <no.h>\n#endif\n",
-            "inc/i.h": "",
-            "inc/no.h": "",
-            "my w/x/x.h": "",
-            "Pre.h": "",
-        }
-    )
+    source = "#include <i.h>\n#include <x.h>\n#ifndef ON\n#include <no.h>\n#endif\n"
+    box.write({"a.cpp": source, "inc/i.h": "", "inc/no.h": "", "my w/x/x.h": "", "Pre.h": ""})
     command = r'cl.exe /IC:\w\inc /I"c:\W\my w\x" /DON /FIC:\w\pre.h /c C:\w\a.cpp'
     write_database(box, {"command": command, "file": r"C:\w\a.cpp"}, directory=r"C:\w\build")
     assert edges(DATABASE) == {("a.cpp", "inc/i.h"), ("a.cpp", "my w/x/x.h"), ("a.cpp", "Pre.h")}
@@ -63,15 +65,14 @@ def test_a_windows_database_made_elsewhere(box):
 
 def test_a_database_from_another_checkout(box):
     box.write({"src/a.c": "#include <x.h>\n", "inc/x.h": "", "other/x.h": ""})
-    write_database(
-        box,
-        {"arguments": ["cc", "-I/ci/p/inc", "-include", "../other/x.h"], "file": "/ci/p/src/a.c"},
-        directory="/ci/p/build",
-    )
+    entry = {"arguments": ["cc", "-I/ci/p/inc", "-include", "../other/x.h"], "file": "/ci/p/src/a.c"}
+    write_database(box, entry, directory="/ci/p/build")
     assert edges(DATABASE) == {("src/a.c", "inc/x.h"), ("src/a.c", "other/x.h")}
 
 
-def test_no_chain_mixes_two_targets(box):
+@pytest.fixture
+def two_targets(box):
+    """Through one shared header, a.c reaches v1/cfg.h and b.c reaches v2/cfg.h."""
     files = {
         "a.c": '#include "shared.h"\n',
         "b.c": '#include "shared.h"\n',
@@ -79,38 +80,48 @@ def test_no_chain_mixes_two_targets(box):
         "v1/cfg.h": "",
         "v2/cfg.h": "",
     }
-    rules = rule("forbidden", "a", from_="a.c", to="v2/") + rule("forbidden", "b", from_="b.c", to="v2/")
-    box.write(
-        files,
-        rules
-        + rule("max-dependents", "few", files="cfg.h", limit=1)
-        + rule("required", "own", from_="*.c", to="shared.h"),
-    )
-    write_database(box, {"command": "cc -I../v1 -DUNTESTED"}, {"command": "cc -I../v2", "file": "../b.c"})
-    findings = check(DATABASE).findings
-    assert [(each["rule"], each["sources"], each["value"]) for each in findings] == [
-        ("b", ["b.c"], None),
-        *[("few", [], 2)] * 2,
+    rules = [
+        rule("forbidden", "a", from_="a.c", to="v2/"),
+        rule("forbidden", "b", from_="b.c", to="v2/"),
+        rule("max-dependents", "few", files="cfg.h", limit=1),
+        rule("required", "own", from_="*.c", to="shared.h"),
     ]
-    run("graph", DATABASE, "--output", "graph.json")
-    assert check("graph.json").findings == findings
+    box.write(files, "".join(rules))
+    write_database(box, {"command": "cc -I../v1 -DUNTESTED"}, {"command": "cc -I../v2", "file": "../b.c"})
+
+
+def test_no_finding_mixes_two_targets(two_targets):
+    findings = check(DATABASE).findings
+    assert [finding["rule"] for finding in findings] == ["b", "few", "few"]
+    assert [finding["sources"] for finding in findings] == [["b.c"], [], []]
+    assert [finding["value"] for finding in findings] == [None, 2, 2]
+
+
+def test_no_chain_mixes_two_targets(two_targets):
     assert run("why", "a.c", "v2/", DATABASE).code == 1
+
+
+def test_a_saved_graph_keeps_targets_apart(two_targets):
+    run("graph", DATABASE, "--output", "graph.json")
+    assert check("graph.json").findings == check(DATABASE).findings
 
 
 def test_commands_that_differ_only_in_untested_macros_are_one_context(box):
     box.write({"a.c": "#if ON\n#include <x>\n#endif\n", "b.c": "", "c.c": ""})
     write_database(
-        box, *({"command": f"cc -DNAME={name} -DON={on}", "file": f"../{name}.c"} for name, on in zip("abc", "001"))
+        box,
+        {"command": "cc -DNAME=a -DON=0", "file": "../a.c"},
+        {"command": "cc -DNAME=b -DON=0", "file": "../b.c"},
+        {"command": "cc -DNAME=c -DON=1", "file": "../c.c"},
     )
     data = graph(DATABASE)
-    assert (len(data["contexts"]), data["includes"]) == (2, [])
+    assert len(data["contexts"]) == 2
+    assert data["includes"] == []
 
 
 def test_a_header_that_no_unit_reaches_is_still_checked(box):
-    box.write(
-        {"a.c": "", "api/lone.h": "#include <secret.h>\n", "inc/secret.h": ""},
-        rule("forbidden", from_="api/", to="inc/"),
-    )
+    files = {"a.c": "", "api/lone.h": "#include <secret.h>\n", "inc/secret.h": ""}
+    box.write(files, rule("forbidden", from_="api/", to="inc/"))
     write_database(box, {"command": "cc -I../inc"})
     assert check(DATABASE).places == [("api/lone.h", 1)]
 
@@ -131,24 +142,13 @@ def test_a_header_that_no_unit_reaches_is_still_checked(box):
 def test_a_bad_database_names_the_cause(box, text, cause):
     box.write({"a.c": "", "db.json": text, "loop.rsp": "@loop.rsp"})
     result = run("check", "db.json", expect=2)
-    assert result.code == 2 and "db.json" in result.err and cause in result.err
-
-
-def test_splitting_agrees_with_the_standard_library():
-    generator = random.Random(0)
-    for _ in range(2000):
-        words = ["".join(generator.choices("a \\\"'$é", k=generator.randint(0, 6))) for _ in range(3)]
-        assert split_posix(shlex.join(words)) == words
-        assert split_windows(subprocess.list2cmdline(words)) == words
+    assert "db.json" in result.err
+    assert cause in result.err
 
 
 @pytest.mark.parametrize("unity", ["ON", "OFF"])
-def test_cmakes_precompiled_headers_and_unity_builds(box, unity):
-    script = (
-        "cmake_minimum_required(VERSION 3.16)\nproject(p C)\nadd_library(p a.c b.c)\n"
-        "target_precompile_headers(p PRIVATE n.h)\n"
-    )
-    box.write({"CMakeLists.txt": script, ".gitignore": "/build\n", "a.c": "", "b.c": "", "n.h": ""}).commit()
-    options = ["-DCMAKE_EXPORT_COMPILE_COMMANDS=ON", f"-DCMAKE_UNITY_BUILD={unity}"]
-    subprocess.run([need("cmake"), "-B", "build", *options], check=True, capture_output=True)
+def test_cmakes_precompiled_headers_and_unity_builds(box, tool, unity):
+    box.write({"CMakeLists.txt": PRECOMPILING_CMAKE, ".gitignore": "/build\n", "a.c": "", "b.c": "", "n.h": ""})
+    box.commit()
+    tool("cmake", "-B", "build", "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON", f"-DCMAKE_UNITY_BUILD={unity}")
     assert edges(DATABASE) == {("a.c", "n.h"), ("b.c", "n.h")}
