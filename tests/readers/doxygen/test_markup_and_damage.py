@@ -45,12 +45,6 @@ def document(box, tmp_path):
     return document
 
 
-@pytest.fixture
-def alone(tmp_path):
-    (tmp_path / "elsewhere").mkdir()
-    return ["--source-root", tmp_path / "elsewhere"]
-
-
 @pytest.mark.parametrize("version", VERSIONS)
 def test_a_listing_that_doxygen_did_not_parse_is_lexed(document, alone, version):
     docs = document(UNPARSED, version, **LISTED)
@@ -98,16 +92,17 @@ def test_a_further_class_on_every_element_changes_nothing(document, alone, site,
     docs = document(UNPARSED | PROJECT, **settings) / site
     before = graph(docs, *alone)
     for file in docs.glob(f"*.{site}"):
-        file.write_text(re.sub(r'class="([^"]*)"', f'class="{classes}"', file.read_text("utf-8")), "utf-8")
+        text = file.read_text("utf-8")
+        text = re.sub(r'class="([^"]*)"', f'class="{classes}"', text)
+        file.write_text(text, "utf-8")
     assert graph(docs, *alone) == before
 
 
-def damaged_versions(data):
-    """None stands for a missing file."""
-    ends = [len(data) // 2, 30, 0]
+def cut_off_versions(data):
+    lengths = [len(data) // 2, 30, 0]
     if b"<!-- contents -->" in data:
-        ends.append(data.index(b"<!-- contents -->") - 20)
-    return [None, *(data[:end] for end in ends)]
+        lengths.append(data.index(b"<!-- contents -->") - 20)
+    return [data[:length] for length in lengths]
 
 
 @pytest.mark.parametrize("version", VERSIONS)
@@ -125,13 +120,11 @@ def test_a_damaged_file_is_a_failure_that_names_it(document, alone, version, set
     for name in names:
         file = docs / name
         whole = file.read_bytes()
-        for data in damaged_versions(whole):
-            file.unlink(missing_ok=True)
-            if data is not None:
-                file.write_bytes(data)
-            result = check(file.parent, *alone, expect=2)
-            assert result.code == 2, (name, data)
-            assert file.name in result.err
+        for data in cut_off_versions(whole):
+            file.write_bytes(data)
+            assert file.name in check(file.parent, *alone, expect=2).err
+        file.unlink()
+        assert file.name in check(file.parent, *alone, expect=2).err
         file.write_bytes(whole)
 
 
@@ -150,7 +143,6 @@ def test_a_cut_off_file_is_a_failure_that_names_it(document, alone, settings, na
     whole = file.read_bytes()
     file.write_bytes(whole[: len(whole) // 2])
     result = check(file.parent, *alone, expect=2)
-    assert result.code == 2
     assert file.name in result.err
 
 

@@ -21,21 +21,21 @@ CHAIN = {
     "src/common/deep.h": '#pragma once\n#ifdef NEON\n#include "neon/n.h"\n#endif\n',
     "src/neon/n.h": "int n;\n",
 }
+MAP_OF_A = """<map id="src/a.cpp" name="src/a.cpp">
+<area shape="rect" id="node1" title=" " alt="" coords="5,5,90,32"/>
+<area shape="rect" id="node2" href="$n_8h.html" title=" " alt="" coords="5,80,90,107"/>
+</map>
+"""
 NO_NEON = rule("forbidden", from_="src/cl/", to="src/neon/", allow_empty=True)
 
 
 @pytest.fixture
 def document(box, tmp_path):
     def document(version="system", **settings):
-        return doxygen(box.root, tmp_path / "docs", version, **({"INPUT": "src/cl"} | settings)).parent
+        settings.setdefault("INPUT", "src/cl")
+        return doxygen(box.root, tmp_path / "docs", version, **settings).parent
 
     return document
-
-
-@pytest.fixture
-def alone(tmp_path):
-    (tmp_path / "elsewhere").mkdir()
-    return ["--source-root", tmp_path / "elsewhere"]
 
 
 @pytest.mark.parametrize("version", VERSIONS)
@@ -81,7 +81,8 @@ def test_a_chain_ends_at_a_file_that_the_config_sets_aside(box, document, settin
 
 
 def test_a_chain_ends_at_a_file_that_git_ignores(box, document):
-    box.write(CHAIN | {".gitignore": "deep.h\n"}, NO_NEON).commit()
+    box.write(CHAIN | {".gitignore": "deep.h\n"}, NO_NEON)
+    box.commit()
     docs = document()
     assert check(docs).findings == []
     assert edges(docs) == {("src/cl/a.cpp", "src/common/util.h")}
@@ -132,7 +133,9 @@ def test_a_loose_labelled_graph_is_judged_like_its_site(box, document, alone, tm
 def test_a_saved_graph_gives_the_same_findings(box, document, alone, has_sources):
     box.write(LEAK, NO_NEON)
     docs = document()
-    options = [] if has_sources else alone
+    options = alone
+    if has_sources:
+        options = []
     box.write({"saved.json": run("graph", docs, *options).out})
     findings = check(docs, *options).findings
     assert len(findings) == 1
@@ -160,15 +163,8 @@ def test_documents_still_name_the_files_that_they_describe(box, document):
 
 
 def test_source_root_is_not_advised_when_the_sources_are_there(box):
-    box.write({"src/a.cpp": '#include "x/n.h"\n', "src/x/n.h": "", "src/y/n.h": ""}, NO_NEON)
-    box.write(
-        {
-            "a_8cpp__incl.map": '<map id="src/a.cpp" name="src/a.cpp">\n'
-            '<area shape="rect" id="node1" title=" " alt="" coords="5,5,90,32"/>\n'
-            '<area shape="rect" id="node2" href="$n_8h.html" title=" " alt="" coords="5,80,90,107"/>\n</map>\n'
-        },
-        rule("forbidden", from_="*.cpp", to="src/x/"),
-    )
+    box.write({"src/a.cpp": '#include "x/n.h"\n', "src/x/n.h": "", "src/y/n.h": ""})
+    box.write({"a_8cpp__incl.map": MAP_OF_A}, rule("forbidden", from_="*.cpp", to="src/x/"))
     result = check("a_8cpp__incl.map", expect=2)
     assert "More than one file" in result.notices["name-only"]
     assert "cannot be decided" in result.err

@@ -56,22 +56,20 @@ ONE_CONFIGURATION = {
 @pytest.fixture
 def generate(box, tmp_path):
     box.write(PROJECT)
-    (tmp_path / "elsewhere").mkdir()
-    return lambda version="system", **settings: doxygen(box.root, tmp_path / "docs", version, **settings)
 
+    def generate(version="system", **settings):
+        return doxygen(box.root, tmp_path / "docs", version, **settings)
 
-@pytest.fixture
-def alone(tmp_path):
-    return ["--source-root", tmp_path / "elsewhere"]
+    return generate
 
 
 def lines_of(data):
-    return {(each["from"], each["to"], each["line"], each["condition"]) for each in data["includes"] if each["line"]}
+    includes = [include for include in data["includes"] if include["line"]]
+    return {(include["from"], include["to"], include["line"], include["condition"]) for include in includes}
 
 
-def with_src(pairs):
-    """With FULL_PATH_NAMES off, Doxygen may keep no trace of the folder that all files share."""
-    return {tuple(path if path.startswith("src/") else f"src/{path}" for path in pair) for pair in pairs}
+def under_src(path):
+    return "src/" + path.removeprefix("src/")
 
 
 @pytest.mark.parametrize("version", VERSIONS)
@@ -79,9 +77,13 @@ def with_src(pairs):
 def test_a_site_with_listings_agrees_with_the_sources(generate, alone, version, name):
     docs = generate(version, **COMPLETE[name]).parent
     expected = edges()
-    assert CONDITIONAL in expected and len(expected) == 12
+    assert CONDITIONAL in expected
+    assert len(expected) == 12
     without_sources = edges(docs, *alone)
-    assert (with_src(without_sources) if COMPLETE[name].get("FULL_PATH_NAMES") else without_sources) == expected
+    if COMPLETE[name].get("FULL_PATH_NAMES") == "NO":
+        # Doxygen may then keep no trace of the folder that all files share.
+        without_sources = {(under_src(source), under_src(target)) for source, target in without_sources}
+    assert without_sources == expected
     if name in ("pages and listings", "xml"):
         assert lines_of(graph(docs, *alone)) == lines_of(graph())
     placed = graph(docs, "--source-root", ".")
@@ -94,9 +96,10 @@ def test_a_site_with_listings_agrees_with_the_sources(generate, alone, version, 
 @pytest.mark.parametrize("name", ONE_CONFIGURATION)
 def test_a_site_without_listings_says_that_it_saw_one_configuration(generate, alone, version, name):
     docs = generate(version, **ONE_CONFIGURATION[name])
-    found, result = edges(docs, *alone), check(docs, *alone)
-    assert edges() - {CONDITIONAL} <= found <= edges()
-    assert CONDITIONAL in found or "one-configuration" in result.notices
+    found = edges(docs, *alone)
+    assert found | {CONDITIONAL} == edges()
+    if CONDITIONAL not in found:
+        assert "one-configuration" in check(docs, *alone).notices
 
 
 @pytest.mark.parametrize("version", VERSIONS)
@@ -122,12 +125,12 @@ def test_a_tag_file_gives_documented_edges_and_says_so(generate, tmp_path, box, 
 def test_listings_obey_macros_and_suppressions(generate, box, alone):
     box.append("src/neon/Neon.cpp", '#include "cl/Utils.hpp" // incguard: ignore[back] for now\n')
     docs = generate(**LISTED)
-    box.write(
-        config=rule("forbidden", from_="src/cl/", to="src/neon/")
-        + rule("forbidden", "back", from_="src/neon/", to="src/cl/")
-    )
+    no_neon = rule("forbidden", from_="src/cl/", to="src/neon/")
+    no_cl = rule("forbidden", "back", from_="src/neon/", to="src/cl/")
+    box.write(config=no_neon + no_cl)
     [finding] = check(docs, *alone).findings
-    assert (finding["path"], finding["line"]) == ("src/common/Log.hpp", 3)
+    assert finding["path"] == "src/common/Log.hpp"
+    assert finding["line"] == 3
     assert finding["chain"][-1]["condition"] == "defined(WITH_NEON)"
     assert check(docs, *alone, "-U", "WITH_NEON").findings == []
     assert "Doxygen listings, Doxygen pages" in run("check", docs, *alone).out
@@ -137,7 +140,8 @@ def test_pages_left_by_an_earlier_run_are_ignored(generate, box, alone):
     generate(HAVE_DOT="YES", **LISTED)
     (box.root / "src/neon/Neon.cpp").unlink()
     box.write({"src/cl/Utils.hpp": "#pragma once\n"})
-    assert edges(generate(HAVE_DOT="YES", **LISTED), *alone) == edges()
+    html = generate(HAVE_DOT="YES", **LISTED)
+    assert edges(html, *alone) == edges()
 
 
 def test_stale_docs_are_named_and_no_wrong_line_is_given(generate, box):
@@ -154,27 +158,28 @@ def test_stale_docs_are_named_and_no_wrong_line_is_given(generate, box):
     "name", ["Backend_8cpp__incl.map", "Backend_8cpp__incl.svg", "Backend_8cpp.html", "Backend_8cpp_source.html"]
 )
 def test_a_loose_file_in_a_site_uses_the_pages_beside_it(generate, alone, name):
-    data = graph(generate(HAVE_DOT="YES", DOT_IMAGE_FORMAT="svg", **LISTED) / name, *alone)
+    html = generate(HAVE_DOT="YES", DOT_IMAGE_FORMAT="svg", **LISTED)
+    data = graph(html / name, *alone)
     assert ("src/cl/Backend.hpp", "src/cl/Utils.hpp", 4, None) in lines_of(data)
     assert "src/neon/Neon.cpp" not in [file["path"] for file in data["files"]]
     assert not data["whole"]
 
 
 @pytest.mark.parametrize(
-    "name",
+    ("name", "encode"),
     [
-        "html/Backend_8cpp.html",
-        "html/Backend_8cpp__incl.svg",
-        "html/Backend_8cpp__incl.dot",
-        "xml/Backend_8cpp.xml",
-        "gzip",
+        ("html/Backend_8cpp.html", bytes),
+        ("html/Backend_8cpp__incl.svg", bytes),
+        ("html/Backend_8cpp__incl.dot", bytes),
+        ("html/Backend_8cpp__incl.dot", gzip.compress),
+        ("xml/Backend_8cpp.xml", bytes),
     ],
 )
-def test_each_format_works_as_a_loose_file(generate, tmp_path, name):
+def test_each_format_works_as_a_loose_file(generate, tmp_path, name, encode):
     docs = generate(HAVE_DOT="YES", DOT_IMAGE_FORMAT="svg", DOT_CLEANUP="NO", GENERATE_XML="YES").parent
     loose = tmp_path / "loose"
-    data = (docs / ("html/Backend_8cpp__incl.dot" if name == "gzip" else name)).read_bytes()
-    loose.write_bytes(gzip.compress(data) if name == "gzip" else data)
+    data = (docs / name).read_bytes()
+    loose.write_bytes(encode(data))
     found = edges(loose)
     assert ("src/cl/Backend.cpp", "src/cl/Backend.hpp") in found
     assert found <= edges()
@@ -209,8 +214,8 @@ def test_a_file_with_no_graph_is_incomplete_not_clean(generate, alone):
 @pytest.mark.parametrize("settings", [{"SHOW_INCLUDE_FILES": "NO"}, {"EXTRACT_ALL": "NO"}])
 def test_docs_with_no_include_information_name_the_settings(generate, settings):
     result = run("check", generate(VERBATIM_HEADERS="NO", **settings), expect=2)
-    assert result.code == 2
-    assert "EXTRACT_ALL = YES" in result.err and "SHOW_INCLUDE_FILES = YES" in result.err
+    assert "EXTRACT_ALL = YES" in result.err
+    assert "SHOW_INCLUDE_FILES = YES" in result.err
 
 
 def test_no_link_is_followed_out_of_the_folder(generate, tmp_path, alone):
@@ -218,21 +223,20 @@ def test_no_link_is_followed_out_of_the_folder(generate, tmp_path, alone):
     (html / "Backend_8cpp.html").rename(tmp_path / "outside.html")
     (html / "Backend_8cpp.html").symlink_to(tmp_path / "outside.html")
     result = run("graph", html, *alone, expect=2)
-    assert result.code == 2 and "lies outside" in result.err
+    assert "lies outside" in result.err
     assert all(each["from"] != "src/cl/Backend.cpp" for each in result.json["includes"])
 
 
 def test_no_external_entity_is_resolved(box):
-    box.write(
-        {
-            "secret.txt": "SECRET",
-            "a.xml": f'<!DOCTYPE doxygen [<!ENTITY x SYSTEM "{(box.root / "secret.txt").as_uri()}">]>\n<doxygen>'
-            '<compounddef id="a_8h" kind="file"><includes local="yes">b&x;.h</includes><location file="src/a.h"/>'
-            "</compounddef></doxygen>",
-        }
+    secret_url = (box.root / "secret.txt").as_uri()
+    page = (
+        f'<!DOCTYPE doxygen [<!ENTITY x SYSTEM "{secret_url}">]>\n<doxygen><compounddef id="a_8h" kind="file">'
+        '<includes local="yes">b&x;.h</includes><location file="src/a.h"/></compounddef></doxygen>'
     )
+    box.write({"secret.txt": "SECRET", "a.xml": page})
     result = run("graph", "a.xml")
-    assert result.code == 0 and "src/a.h" in result.out and "SECRET" not in result.out
+    assert "src/a.h" in result.out
+    assert "SECRET" not in result.out
 
 
 RESAVED = {
@@ -254,14 +258,16 @@ def test_a_site_reads_the_same_however_its_markup_was_saved(generate, alone, cha
         return [{**each, "origin": None} for each in graph(docs, *alone)["includes"]]
 
     before = includes()
-    for file in docs.rglob("*.[hxs][tmv][mlg]*"):
-        file.write_bytes(RESAVED[change](file.read_text("utf-8")))
+    resave = RESAVED[change]
+    for file in docs.rglob("*"):
+        if file.suffix in (".html", ".xml", ".svg"):
+            file.write_bytes(resave(file.read_text("utf-8")))
     assert includes() == before
 
 
 def test_exclude_applies_to_docs_too(generate, box):
     docs = generate(**LISTED)
-    box.write(
-        config='exclude = ["ring_b.h"]\n' + rule("acyclic") + rule("forbidden", "f", from_="ring_a.h", to="ring_b.h")
-    )
-    assert check(docs).places == check().places == [("src/common/ring_a.h", 2)]
+    rules = rule("acyclic") + rule("forbidden", "f", from_="ring_a.h", to="ring_b.h")
+    box.write(config='exclude = ["ring_b.h"]\n' + rules)
+    assert check().places == [("src/common/ring_a.h", 2)]
+    assert check(docs).places == [("src/common/ring_a.h", 2)]
