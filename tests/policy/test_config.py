@@ -13,74 +13,96 @@ else:
     import tomli as tomllib
 
 SCHEMA = json.loads((REPOSITORY / "docs" / "incguard.schema.json").read_text())
-MISSHAPEN = [
-    ('exlude = ["x"]\n', 1, "unknown key 'exlude'. Did you mean 'exclude'?"),
-    (NO_NEON + "\n" + rule("forbidden", "b", form="cl/", to="neon/"), 10, "unknown key 'form'. Did you mean 'from'?"),
-    (NO_NEON + 'inputs = ["cl"]\n', 6, "must stand above the first [table]"),
-    (rule("max-depth", limit="10"), 4, "'limit' must be a whole number, not '10'"),
-    (rule("max-depth", limit=True), 4, "'limit' must be a whole number, not true"),
-    (rule("max-depth", limit=-1), 4, "must not be negative"),
-    (rule("acyclic", severity="warn"), 4, "Did you mean 'warning'?"),
-    (rule("acyclic", except_=[{"form": "a"}]), 4, "Did you mean 'from'?"),
-    ('[rule]\nid = "r"\n', 1, "[[rule]]"),
-    ('[variants.v]\ndefines = ["A"]\n', 2, "Did you mean 'define'?"),
-    ('include-dirs = [{ prefix = "a" }]\n', 1, "lacks the key 'dir'"),
-    ('[[rule]]\ntype = "acyclic"\n', 1, "needs an 'id'"),
-]
-SENSELESS = [
-    (rule("forbiden"), 3, "Did you mean 'forbidden'?"),
-    (rule("forbidden", from_="cl/"), 2, "needs 'to'"),
-    (rule("acyclic", files="@cll") + '[groups]\ncl = "cl/"\n', 4, "Did you mean 'cl'?"),
-    ('[groups]\na = "@b"\nb = "@a"\n', 2, "contains itself"),
-    (rule("acyclic", files="!cl/"), 4, "must come first"),
-    (rule("acyclic", files="a[b"), 4, "bad pattern 'a[b'"),
-    (rule("acyclic", variants="v"), 4, "no variant 'v'"),
-    (rule("acyclic") * 2, 5, "used twice"),
-    ('extends = ["recomended"]\n', 1, "Did you mean 'recommended'?"),
-    ('extends = ["incguard.toml"]\n', 1, "loops"),
-    ('extends = "recommended"\n[[rule]]\nid = "no-cycle"\n', 3, "Did you mean 'no-cycles'?"),
-]
+VALIDATOR = jsonschema.Draft7Validator(SCHEMA)
+# A config, the line at fault, and part of the message. The schema refuses these too.
+MISSHAPEN = {
+    "a misspelled setting": ('exlude = ["x"]\n', 1, "unknown key 'exlude'. Did you mean 'exclude'?"),
+    "a misspelled option of the second rule": (
+        NO_NEON + "\n" + rule("forbidden", "b", form="cl/", to="neon/"),
+        10,
+        "unknown key 'form'. Did you mean 'from'?",
+    ),
+    "a setting below a rule": (NO_NEON + 'inputs = ["cl"]\n', 6, "must stand above the first [table]"),
+    "a string for a number": (rule("max-depth", limit="10"), 4, "'limit' must be a whole number, not '10'"),
+    "true for a number": (rule("max-depth", limit=True), 4, "'limit' must be a whole number, not true"),
+    "a negative number": (rule("max-depth", limit=-1), 4, "must not be negative"),
+    "an empty string": (rule("acyclic", files=""), 4, "'files' must not be empty"),
+    "a misspelled choice": (rule("acyclic", severity="warn"), 4, "Did you mean 'warning'?"),
+    "a misspelled key of an exception": (rule("acyclic", except_=[{"form": "a"}]), 4, "Did you mean 'from'?"),
+    "a rule with one bracket": ('[rule]\nid = "r"\n', 1, "[[rule]]"),
+    "a misspelled key of a variant": ('[variants.v]\ndefines = ["A"]\n', 2, "Did you mean 'define'?"),
+    "a prefix with no folder": ('include-dirs = [{ prefix = "a" }]\n', 1, "lacks the key 'dir'"),
+    "a rule with no id": ('[[rule]]\ntype = "acyclic"\n', 1, "needs an 'id'"),
+}
+# The same, for what a schema cannot tell.
+SENSELESS = {
+    "a misspelled type": (rule("forbiden"), 3, "Did you mean 'forbidden'?"),
+    "a missing option": (rule("forbidden", from_="cl/"), 2, "needs 'to'"),
+    "a misspelled group": (rule("acyclic", files="@cll") + '[groups]\ncl = "cl/"\n', 4, "Did you mean 'cl'?"),
+    "groups in a loop": ('[groups]\na = "@b"\nb = "@a"\n', 2, "contains itself"),
+    "only a negation": (rule("acyclic", files="!cl/"), 4, "must come first"),
+    "a bad pattern": (rule("acyclic", files="a[b"), 4, "bad pattern 'a[b'"),
+    "an unknown variant": (rule("acyclic", variants="v"), 4, "no variant 'v'"),
+    "one id for two rules": (rule("acyclic") * 2, 5, "used twice"),
+    "a misspelled pack": ('extends = ["recomended"]\n', 1, "Did you mean 'recommended'?"),
+    "a config that extends itself": ('extends = ["incguard.toml"]\n', 1, "loops"),
+    "a misspelled override": ('extends = "recommended"\n[[rule]]\nid = "no-cycle"\n', 3, "Did you mean 'no-cycles'?"),
+}
+BAD_CONFIGS = MISSHAPEN | SENSELESS
 
 
-@pytest.mark.parametrize(("config", "line", "cause"), MISSHAPEN + SENSELESS)
+@pytest.mark.parametrize(("config", "line", "cause"), BAD_CONFIGS.values(), ids=BAD_CONFIGS)
 def test_a_bad_config_names_the_line_and_the_cause(box, config, line, cause):
-    result = box.write(LEAK, config) and run("check", expect=2)
-    assert result.code == 2 and f"incguard.toml:{line}: " in result.err and cause in result.err
+    box.write(LEAK, config)
+    result = run("check", expect=2)
+    assert f"incguard.toml:{line}: " in result.err
+    assert cause in result.err
 
 
 def test_the_published_schema_is_the_codes():
+    VALIDATOR.check_schema(SCHEMA)
     assert run("rules", "--schema").json == SCHEMA
 
 
-def test_the_schema_takes_the_packs_and_refuses_what_the_code_refuses():
-    for name in pack_names():
-        jsonschema.validate(tomllib.loads(run("rules", name).out), SCHEMA)
-    assert not any(jsonschema.Draft7Validator(SCHEMA).is_valid(tomllib.loads(config)) for config, _, _ in MISSHAPEN)
+@pytest.mark.parametrize("pack", pack_names())
+def test_the_schema_takes_a_pack(pack):
+    data = tomllib.loads(run("rules", pack).out)
+    assert list(VALIDATOR.iter_errors(data)) == []
+
+
+@pytest.mark.parametrize("name", MISSHAPEN)
+def test_the_schema_refuses_what_the_code_refuses(name):
+    config, _line, _cause = MISSHAPEN[name]
+    assert not VALIDATOR.is_valid(tomllib.loads(config))
 
 
 def test_extends_overrides_key_by_key(box):
-    box.write(
-        LEAK | {"policy/base.toml": NO_NEON + 'reason = "base"\n'},
-        'extends = ["policy/base.toml"]\n[[rule]]\nid = "no-neon"\nseverity = "warning"\n',
-    )
-    result = check()
-    assert (result.code, result.findings[0]["reason"], check("--strict").code) == (0, "base", 1)
+    box.write(LEAK | {"policy/base.toml": NO_NEON + 'reason = "base"\n'})
+    box.write(config='extends = ["policy/base.toml"]\n[[rule]]\nid = "no-neon"\nseverity = "warning"\n')
+    [finding] = check(expect=0).findings
+    assert finding["reason"] == "base"
+    check("--strict", expect=1)
 
 
 def test_source_root_and_inputs(box):
-    box.write(
-        LEAK
-        | {
-            "neon/bad.h": '#include "bad.h"\n',
-            "tools/policy.toml": 'source-root = ".."\ninputs = ["cl"]\n' + NO_NEON + rule("acyclic", "c"),
-        }
-    )
+    config = 'source-root = ".."\ninputs = ["cl"]\n' + NO_NEON + rule("acyclic", "c")
+    box.write(LEAK | {"neon/bad.h": '#include "bad.h"\n', "tools/policy.toml": config})
     assert check("--config", "tools/policy.toml").places == [("common/util.h", 3)]
     assert run("graph", "--config", "tools/policy.toml").json["whole"]
 
 
-def test_rules_can_be_chosen_or_off(box):
-    box.write(LEAK, NO_NEON + rule("acyclic", "cycles") + rule("orphans", "off", severity="off"))
-    assert (check("--rule", "cycles").code, check("--rule", "no-neon").code) == (0, 1)
+def test_rules_can_be_chosen(box):
+    box.write(LEAK, NO_NEON + rule("acyclic", "cycles"))
+    check("--rule", "cycles", expect=0)
+    check("--rule", "no-neon", expect=1)
     assert "Did you mean 'cycles'?" in check("--rule", "cycle", expect=2).err
-    assert "no rule to apply" in (box.write(config="") and check(expect=2).err)
+
+
+def test_a_rule_can_be_off(box):
+    box.write(LEAK, NO_NEON + 'severity = "off"\n' + rule("acyclic", "cycles"))
+    assert check(expect=0).findings == []
+
+
+def test_a_config_with_no_rule_is_no_pass(box):
+    box.write(LEAK, "")
+    assert "no rule to apply" in check(expect=2).err

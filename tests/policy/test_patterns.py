@@ -27,7 +27,10 @@ from incguard.policy.patterns import Pattern, PatternError
     ],
 )
 def test_matching(pattern, matches, misses):
-    assert [path for path in matches + misses if Pattern(pattern).match(path) is not None] == matches
+    for path in matches:
+        assert Pattern(pattern).match(path) is not None, path
+    for path in misses:
+        assert Pattern(pattern).match(path) is None, path
 
 
 def test_captures_take_all_or_part_of_a_segment():
@@ -39,7 +42,8 @@ def test_a_name_pattern_agrees_with_fnmatch():
     for _ in range(5000):
         pattern = "".join(generator.choices(["a", "b", "*", "?", "[ab]", "[!a]"], k=generator.randint(1, 6)))
         name = "".join(generator.choices("abc", k=generator.randint(1, 7)))
-        assert (Pattern(pattern).match(name) is not None) == fnmatch.fnmatchcase(name, pattern), (pattern, name)
+        is_match = Pattern(pattern).match(name) is not None
+        assert is_match == fnmatch.fnmatchcase(name, pattern), (pattern, name)
 
 
 def test_patterns_that_make_regexes_backtrack_finish():
