@@ -1,0 +1,77 @@
+"""Terminals, pipes and locales."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+from support import COMMAND, LEAK, NO_NEON, run
+
+from incguard.cli import console
+
+ESCAPE = "\x1b["
+WITHOUT_UNICODE = {
+    "an ASCII console": {"PYTHONIOENCODING": "ascii"},
+    "the C locale": {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"},
+}
+
+
+@pytest.fixture(autouse=True)
+def project(box):
+    box.write(LEAK, NO_NEON)
+
+
+@pytest.mark.parametrize("variables", WITHOUT_UNICODE.values(), ids=WITHOUT_UNICODE)
+def test_output_without_unicode(box, variables):
+    box.write({"cl/a.cpp": '#include "é.h"\n', "cl/é.h": LEAK["cl/a.cpp"], "cl/b.h": ""})
+    environment = os.environ | variables
+    checked = subprocess.run([*COMMAND, "check"], capture_output=True, env=environment)
+    assert checked.returncode == 1
+    assert checked.stderr == b""
+    assert b"cl/\\xe9.h:1\n    -> common/util.h:3" in checked.stdout
+    graphed = subprocess.run([*COMMAND, "graph"], capture_output=True, env=environment)
+    assert graphed.stdout.decode() == run("graph").out
+
+
+def test_a_closed_pipe_keeps_the_verdict():
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = subprocess.run([*COMMAND, "check"], stdout=writer, stderr=subprocess.PIPE)
+    os.close(writer)
+    assert done.returncode == 1
+    assert done.stderr == b""
+
+
+def check_on_a_terminal(*flags):
+    reader, writer = os.openpty()
+    try:
+        subprocess.run([*COMMAND, "check", *flags], stdout=writer, env=os.environ | {"TERM": "xterm"})
+        return os.read(reader, 10_000).decode()
+    finally:
+        os.close(reader)
+        os.close(writer)
+
+
+def test_a_terminal_gets_colour():
+    assert ESCAPE in check_on_a_terminal()
+
+
+def test_colour_can_be_turned_off(monkeypatch):
+    assert ESCAPE not in check_on_a_terminal("--color", "never")
+    monkeypatch.setenv("NO_COLOR", "1")
+    assert ESCAPE not in check_on_a_terminal()
+
+
+def test_a_pipe_gets_colour_only_on_request():
+    assert ESCAPE not in run("check").out
+    assert ESCAPE in run("check", "--color", "cl").out
+
+
+def test_progress_is_drawn_on_a_terminal_and_then_cleared(monkeypatch, capsys):
+    assert console.progress_bar() is None
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    monkeypatch.setattr(console, "_QUIET_SECONDS", 0)
+    draw = console.progress_bar()
+    draw("Reading", 1, 2)
+    draw("Reading", 2, 2)
+    assert capsys.readouterr().err == f"\rReading [{'#' * 12:<24}] 1/2\x1b[K\r\x1b[K"
