@@ -9,7 +9,7 @@ from incguard.cli.console import emit, print_note, report_failures
 from incguard.cli.report_context import report_context_for
 from incguard.engine.result import Result
 from incguard.reports import CHECK_FORMATS, render
-from incguard.reports.wording import summary
+from incguard.reports.summary import summary
 from incguard.session.checking import CheckOptions, check_project
 from incguard.session.project import Project
 

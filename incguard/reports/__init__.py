@@ -7,6 +7,7 @@ from importlib import import_module
 from incguard.engine.result import Result
 from incguard.reports.context import ReportContext
 
+# The module of each format.
 CHECK_FORMATS = {
     "text": "text",
     "concise": "concise",
@@ -21,5 +22,6 @@ CHECK_FORMATS = {
 
 
 def render(name: str, result: Result, context: ReportContext) -> str:
-    text: str = import_module(f"{__name__}.{CHECK_FORMATS[name]}").render(result, context)
+    module = import_module(f"{__name__}.{CHECK_FORMATS[name]}")
+    text: str = module.render(result, context)
     return text

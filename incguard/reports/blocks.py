@@ -36,21 +36,27 @@ class ShownSection(NamedTuple):
     left_out: Sequence[Block]
 
 
+class _SectionKey(NamedTuple):
+    label: str
+    severity: str
+    site: str | None
+
+
 def sections(result: Result) -> list[Section]:
     """Errors before warnings, then the rules in their order, then the newest release first."""
-    grouped: dict[tuple[str, str, str | None], list[Finding]] = {}
+    grouped: dict[_SectionKey, list[Finding]] = {}
     for finding in result.findings:
-        grouped.setdefault((label(finding), finding.severity, finding.site), []).append(finding)
-    label_order = {name: index for index, name in enumerate(dict.fromkeys(name for name, _, _ in grouped))}
+        key = _SectionKey(label(finding), finding.severity, finding.site)
+        grouped.setdefault(key, []).append(finding)
+    label_order: dict[str, int] = {}
+    for key in grouped:
+        label_order.setdefault(key.label, len(label_order))
     age_order = {release.site: index for index, release in enumerate(result.releases)}
 
-    def order(section: Section) -> tuple[bool, int, int]:
-        return section.severity != ERROR, label_order[section.label], -age_order.get(section.site, 0)
+    def order(key: _SectionKey) -> tuple[bool, int, int]:
+        return key.severity != ERROR, label_order[key.label], -age_order.get(key.site, 0)
 
-    unsorted = [
-        Section(name, severity, site, _blocks(findings)) for (name, severity, site), findings in grouped.items()
-    ]
-    return sorted(unsorted, key=order)
+    return [Section(key.label, key.severity, key.site, _blocks(grouped[key])) for key in sorted(grouped, key=order)]
 
 
 def shown_sections(result: Result) -> list[ShownSection]:
@@ -60,7 +66,7 @@ def shown_sections(result: Result) -> list[ShownSection]:
     for section in sections(result):
         blocks = []
         for block in section.blocks[:SHOWN_PER_RULE]:
-            own = ShownBlock(block, [])
+            own = ShownBlock(block, repeats=[])
             first = first_shown.setdefault(_likeness(block), own)
             if first.block.head.site == section.site:
                 blocks.append(own)
@@ -68,14 +74,14 @@ def shown_sections(result: Result) -> list[ShownSection]:
                 blocks.append(own._replace(is_repeat=True))
             else:
                 first.repeats.append(block)
-        shown.append(ShownSection(section, blocks, section.blocks[SHOWN_PER_RULE:]))
+        shown.append(ShownSection(section, blocks, left_out=section.blocks[SHOWN_PER_RULE:]))
     return shown
 
 
 def repeats_sentence(repeats: Sequence[Block]) -> str:
     names = []
     for block in repeats:
-        name = release_name(block.head.site or ".")
+        name = release_name(block.head.site)
         if len(block.findings) > 1:
             name += f" ({len(block.findings):,} files)"
         names.append(name)
@@ -89,12 +95,15 @@ def finding_count(blocks: Sequence[Block]) -> int:
 def _likeness(block: Block) -> tuple[object, ...]:
     """Equal for the same trouble in two releases, though its line and its numbers may differ."""
     head = block.head
-    message = head.message if head.value is None else ""
+    message = head.message
+    if head.value is not None:
+        message = ""
     return label(head), head.severity, head.path, head.target, message, tuple(head.members)
 
 
 def _blocks(findings: Sequence[Finding]) -> list[Block]:
     blocks = []
+    # The findings of one cause all hold the same object.
     by_limit_block: dict[int, list[Finding]] = {}
     for finding in findings:
         if finding.block is None:
@@ -114,21 +123,22 @@ def _worst_first(block: Block) -> tuple[int, int, str]:
 
 
 def _head(members: Sequence[Finding]) -> Finding:
+    """A finding that stands for all of one cause, or of one added include. `members` are worst first."""
     worst = members[0]
     shared = worst.block
     assert shared is not None
     if shared.is_added_include:
         step = shared.chain[0]
         message = f"this include puts {plural(len(members), 'file')} over the limit of {worst.limit:,}, or further over"
-        return _at(shared, worst)._replace(message=message, target=step.target)
+        return _moved_to_cause(shared, worst)._replace(message=message, target=step.target)
     if len(members) == 1:
         return worst
     others = sum(member.path != shared.path for member in members)
     message = f"{shared.message}, which puts {plural(others, 'file')} above it over the limit too"
-    return _at(shared, worst)._replace(message=message)
+    return _moved_to_cause(shared, worst)._replace(message=message)
 
 
-def _at(shared: LimitBlock, finding: Finding) -> Finding:
+def _moved_to_cause(shared: LimitBlock, finding: Finding) -> Finding:
     line = None
     if shared.chain:
         line = shared.chain[0].line

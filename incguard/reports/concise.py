@@ -10,6 +10,9 @@ from incguard.reports.wording import one_line
 
 def render(result: Result, context: ReportContext) -> str:
     errors_first = sorted(result.findings, key=lambda finding: finding.severity != ERROR)
-    lines = [first_line(finding, context, one_line(finding, context.place(finding))) for finding in errors_first]
+    lines = []
+    for finding in errors_first:
+        message = one_line(finding, context.place(finding))
+        lines.append(first_line(finding, context, message))
     lines += closing_lines(result, context)
     return "\n".join(lines) + "\n"

@@ -11,6 +11,7 @@ from incguard.engine.result import ChainStep, Finding
 from incguard.graph.model import IncludeGraph
 
 _STYLES = {"error": "1;31", "warning": "1;33", "good": "1;32", "bold": "1", "dim": "2", "note": "36"}
+# Control characters, line separators, changes of writing direction, surrogates and non-characters.
 _UNPRINTABLE = "[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 
 
@@ -27,7 +28,9 @@ class Place(NamedTuple):
     is_source: bool = True  # as opposed to a generated document
 
     def __str__(self) -> str:
-        return printable(self.path) + (f":{self.line}" if self.line else "")
+        if self.line:
+            return f"{printable(self.path)}:{self.line}"
+        return printable(self.path)
 
 
 class ReportContext(NamedTuple):
@@ -42,11 +45,15 @@ class ReportContext(NamedTuple):
     groups: Callable[[IncludeGraph], Mapping[str, AbstractSet[int]]] = lambda _graph: {}
 
     def paint(self, text: str, style: str) -> str:
-        return f"\x1b[{_STYLES[style]}m{text}\x1b[0m" if self.color and text else text
+        if not self.color or not text:
+            return text
+        return f"\x1b[{_STYLES[style]}m{text}\x1b[0m"
 
     @property
     def arrow(self) -> str:
-        return "→" if self.unicode else "->"
+        if self.unicode:
+            return "→"
+        return "->"
 
     def place(self, finding: Finding, in_repository: bool = False) -> Place:
         """The file to edit if it is at hand and holds the finding, else the generated document that shows it."""
@@ -55,7 +62,9 @@ class ReportContext(NamedTuple):
             if in_repository:
                 path = self.document_in_repository(path)
             return Place(path, finding.origin.line, is_source=False)
-        prefix = self.repository_prefix if in_repository else self.prefix
+        prefix = self.prefix
+        if in_repository:
+            prefix = self.repository_prefix
         if prefix and self.exists(finding.path):
             return Place(prefix + finding.path, finding.line)
         return Place(finding.path, finding.line)
@@ -64,9 +73,10 @@ class ReportContext(NamedTuple):
         """Docs may be older than the sources, and then hold includes that the sources do not."""
         if not self.exists(finding.path):
             return False
-        steps = (step for step in finding.chain if step.source == finding.path and step.line == finding.line)
-        step = next(steps, None)
-        return step is None or self.source_of(step) is not None
+        for step in finding.chain:
+            if step.source == finding.path and step.line == finding.line:
+                return self.source_of(step) is not None
+        return True
 
     def source_of(self, step: ChainStep) -> str | None:
         """The line of the source that holds this include, if it still does."""

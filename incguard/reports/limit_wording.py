@@ -21,8 +21,9 @@ def _extent(block: Block, shared: LimitBlock) -> str:
     worst = block.findings[0]
     count = len(block.findings)
     if shared.is_added_include:
-        lead = "The worst is " if count > 1 else "That is "
-        return f"{lead}{worst.path}: {worst.message}."
+        if count > 1:
+            return f"The worst is {worst.path}: {worst.message}."
+        return f"That is {worst.path}: {worst.message}."
     if count > 1:
         return f"{count:,} files are over. The worst is {worst.path}, at {worst.value:,}."
     if worst.path != shared.path:
@@ -38,26 +39,35 @@ def _advice(block: Block, shared: LimitBlock) -> str:
         if shared.is_best_removal:
             return "Removing any one include does not help."
         return ""
+    effect = _effect_of_removal(block)
+    if not effect:
+        return ""
+    if step.evidence != STATED and not step.line:
+        effect += ", as far as the input shows"
+    removal = f"Removing the include of {step.target} from {Place(step.source, step.line)}"
+    if shared.is_best_removal:
+        return f"{removal} helps most: {effect}."
+    return f"{removal} helps: {effect}."
+
+
+def _effect_of_removal(block: Block) -> str:
+    """Empty if it lowers none of the block's files."""
     lowered = 0
     within = 0
     for finding in block.findings:
         after = finding.value_after_removal
-        if after is not None and after < (finding.value or 0):
-            lowered += 1
-            if after <= (finding.limit or 0):
-                within += 1
+        if after is None or after >= (finding.value or 0):
+            continue
+        lowered += 1
+        if after <= (finding.limit or 0):
+            within += 1
     if not lowered:
         return ""
     if len(block.findings) == 1:
-        effect = _effect_on_one_file(block)
-    elif within == lowered:
-        effect = f"it brings {plural(within, 'file')} within the limit"
-    else:
-        effect = f"it lowers {plural(lowered, 'file')}, and brings {within:,} within the limit"
-    if step.evidence != STATED and not step.line:
-        effect += ", as far as the input shows"
-    helps = "helps most" if shared.is_best_removal else "helps"
-    return f"Removing the include of {step.target} from {Place(step.source, step.line)} {helps}: {effect}."
+        return _effect_on_one_file(block)
+    if within == lowered:
+        return f"it brings {plural(within, 'file')} within the limit"
+    return f"it lowers {plural(lowered, 'file')}, and brings {within:,} within the limit"
 
 
 def _effect_on_one_file(block: Block) -> str:

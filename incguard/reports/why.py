@@ -9,10 +9,10 @@ from incguard.engine.result import step_of
 from incguard.errors import plural
 from incguard.explain.why import Why
 from incguard.graph.model import Cause, Include, IncludeGraph
+from incguard.reports.chain_text import chain_lines
 from incguard.reports.context import Place, ReportContext, printable
 from incguard.reports.json_text import json_text
 from incguard.reports.result_json import step_json
-from incguard.reports.text import chain_lines
 
 _SHOWN_CUT = 20
 
