@@ -15,10 +15,12 @@ from incguard.policy.rules import Rule
 class Findings:
     def __init__(self, graph: IncludeGraph) -> None:
         self._graph = graph
-        self._steps: dict[int, tuple[Include, ChainStep]] = {}
+        # Chains share most of their includes. The key is id(), as hashing an include costs as much as making its step.
+        self._steps: dict[int, ChainStep] = {}
+        self._kept_alive: list[Include] = []  # so that no id is used again
 
-    def of_rule(self, rule: Rule, breaches: Iterable[ViolationInView]) -> list[Finding]:
-        groups = distinct(breaches)
+    def of_rule(self, rule: Rule, violations: Iterable[ViolationInView]) -> list[Finding]:
+        groups = distinct(violations)
         measure = measure_of(rule)
         if measure and groups:
             findings = self._of_limit(rule, groups, measure)
@@ -26,24 +28,26 @@ class Findings:
             findings = [self._finding(rule, self._best(group), group) for group in groups]
         return sorted(findings, key=_by_place)
 
-    def of_doubt(self, rule: Rule, doubt: Doubt, config: str) -> Finding:
-        graph, file = self._graph, doubt.file
-        if file is None:
-            return Finding(rule.id, COVERAGE, WARNING, doubt.message, config, doubt.line)
-        origin = graph.provenance.origins.get(file)
-        for include in graph.includes(file):
+    def of_doubt(self, rule: Rule, doubt: Doubt, config_name: str) -> Finding:
+        finding = Finding(rule.id, COVERAGE, WARNING, doubt.message, config_name, doubt.line)
+        if doubt.file is None:
+            return finding
+        origin = self._graph.provenance.origins.get(doubt.file)
+        for include in self._graph.includes(doubt.file):
             if doubt.line and include.line == doubt.line:
                 origin = include.origin or origin
-        return Finding(rule.id, COVERAGE, WARNING, doubt.message, graph.paths[file], doubt.line, origin=origin)
+        return finding._replace(path=self._graph.paths[doubt.file], origin=origin)
 
     def steps(self, includes: Sequence[Include]) -> list[ChainStep]:
-        known = self._steps
-        for each in includes:
-            if id(each) not in known:
-                known[id(each)] = each, step_of(self._graph, each)
-        return [known[id(each)][1] for each in includes]
+        steps = self._steps
+        for include in includes:
+            if id(include) not in steps:
+                steps[id(include)] = step_of(self._graph, include)
+                self._kept_alive.append(include)
+        return [steps[id(include)] for include in includes]
 
     def _of_limit(self, rule: Rule, groups: list[list[ViolationInView]], measure: Measure) -> list[Finding]:
+        # Most runs break no limit, and are spared loading the searches for an include to remove.
         from incguard.engine.limits.blocks import LimitBlocks, OverLimit
 
         items = []
@@ -70,8 +74,8 @@ class Findings:
         elif violation.chain:
             line = violation.chain[0].line
         sources: set[int] = set()
-        for breach in group:
-            sources.update(breach.violation.sources)
+        for found in group:
+            sources.update(found.violation.sources)
         finding = Finding(
             rule=rule.id,
             type=rule.type,
@@ -91,11 +95,15 @@ class Findings:
             return finding._replace(members=tangle.members, cut=self.steps(tangle.cut))
         return finding
 
-    def _preference(self, breach: ViolationInView) -> tuple[object, ...]:
-        violation = breach.violation
-        size = len(violation.tangle.members) if violation.tangle else violation.value or 0
+    def _preference(self, found: ViolationInView) -> tuple[object, ...]:
+        """The gravest comes first, and then the one with the shortest chain."""
+        violation = found.violation
+        size = violation.value or 0
+        if violation.tangle:
+            size = len(violation.tangle.members)
+        is_softened = found.severity is not None
         route = [self._graph.paths[include.source] for include in violation.chain]
-        return breach.severity is not None, -size, len(route), route, violation.message
+        return is_softened, -size, len(route), route, violation.message
 
 
 def _by_place(finding: Finding) -> tuple[object, ...]:

@@ -7,8 +7,14 @@ from typing import NamedTuple
 
 from incguard.graph.model import Include, IncludeGraph, Notice, Origin
 
-ERROR, WARNING = "error", "warning"
-COVERAGE, UNUSED = "coverage", "unused"
+# Severities.
+ERROR = "error"
+WARNING = "warning"
+
+# The types of the findings that are no rule's violations.
+COVERAGE = "coverage"
+UNUSED = "unused"
+
 SHOWN_PER_RULE = 10  # blocks, in the reports for people
 
 
@@ -24,8 +30,9 @@ class ChainStep(NamedTuple):
 
 
 def step_of(graph: IncludeGraph, include: Include) -> ChainStep:
-    source, target, line, spelling, _, condition, evidence = include[:7]
-    return ChainStep(graph.paths[source], graph.paths[target], line, spelling, condition, evidence)
+    source = graph.paths[include.source]
+    target = graph.paths[include.target]
+    return ChainStep(source, target, include.line, include.spelling, include.condition, include.evidence)
 
 
 class LimitBlock(NamedTuple):
@@ -101,4 +108,8 @@ class Result(NamedTuple):
 
     @property
     def exit_code(self) -> int:
-        return 2 if self.failures else int(bool(self.findings if self.strict else self.errors))
+        if self.failures:
+            return 2
+        if self.errors or (self.strict and self.findings):
+            return 1
+        return 0

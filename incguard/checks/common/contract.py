@@ -19,7 +19,7 @@ DIRECT = Option("flag", "Look at direct includes only.", default=False)
 
 
 class Violation(NamedTuple):
-    """One breach of a rule. `file` is the file to edit, and `include` the include at fault, if there is one."""
+    """`file` is the file to edit, and `include` the include at fault, if there is one."""
 
     file: int
     message: str
@@ -65,6 +65,10 @@ class Measure(NamedTuple):
     weights: Callable[[View, int], int] | None = None  # what each file adds to a sum. A depth has none.
     inward: bool = False  # the value comes from the files above, not from those below
     direct: bool = False  # the value comes from direct includes only
+
+    @property
+    def is_depth(self) -> bool:
+        return self.weights is None
 
 
 class RuleType(NamedTuple):

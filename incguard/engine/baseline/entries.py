@@ -2,13 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from incguard.engine.runner import RuleResult
-from incguard.engine.violations import distinct
+from incguard.engine.violations import ViolationInView, distinct
+from incguard.graph.tangles import Tangle
 
-Key = tuple[str, str, str, frozenset[str]]
+
+class Subject(NamedTuple):
+    """What a violation has in common with the entry that may cover it."""
+
+    rule: str
+    path: str
+    target: str
+
+
+class Key(NamedTuple):
+    """No two entries of one release have the same."""
+
+    subject: Subject
+    members: frozenset[str]
 
 
 class BaselineEntry(NamedTuple):
@@ -25,16 +39,26 @@ class BaselineEntry(NamedTuple):
     includes: frozenset[tuple[str, str]] = frozenset()
 
     @property
+    def subject(self) -> Subject:
+        return Subject(self.rule, self.path, self.target)
+
+    @property
     def key(self) -> Key:
-        return self.rule, self.path, self.target, self.members
+        return Key(self.subject, self.members)
 
     @property
     def files(self) -> set[str]:
-        return {self.path, *self.sources, *self.via, *(path for pair in self.includes for path in pair)} - {""}
+        """Those whose includes make the finding."""
+        files = {self.path, *self.sources, *self.via}
+        for pair in self.includes:
+            files.update(pair)
+        return files - {""}
 
     def widened(self, other: BaselineEntry) -> BaselineEntry:
+        """An entry that tolerates all that either does."""
+        values = [value for value in (self.value, other.value) if value is not None]
         return self._replace(
-            value=max(self.value, other.value or 0) if self.value is not None else other.value,
+            value=max(values, default=None),
             times=max(self.times, other.times),
             sources=self.sources | other.sources,
             via=self.via | other.via,
@@ -51,27 +75,47 @@ class BaselineEntry(NamedTuple):
         )
 
 
-def entries_of(outcome: RuleResult) -> dict[Key, BaselineEntry]:
+def subject_of(rule_id: str, found: ViolationInView) -> Subject:
+    paths = found.view.paths
+    violation = found.violation
+    if violation.include:
+        return Subject(rule_id, paths[violation.file], paths[violation.include.target])
+    return Subject(rule_id, paths[violation.file], violation.subject or "")
+
+
+def entries_of(result: RuleResult) -> dict[Key, BaselineEntry]:
     entries: dict[Key, BaselineEntry] = {}
-    for group in distinct(outcome.violations):
-        paths = group[0].view.paths
-        violations = [breach.violation for breach in group]
-        first = violations[0]
-        if first.tangle:
-            inside = [include for each in violations if each.tangle for include in each.tangle.includes]
-            pairs = frozenset((paths[include.source], paths[include.target]) for include in inside)
-            entry = BaselineEntry(outcome.rule.id, members=frozenset(first.tangle.members), includes=pairs)
+    for group in distinct(result.violations):
+        if tangles := [found.violation.tangle for found in group if found.violation.tangle]:
+            entry = _tangle_entry(result.rule.id, tangles, group[0].view.paths)
         else:
-            sources = {file for each in violations for file in each.sources}
-            via = {file for each in violations for file in each.route} - sources - {first.file}
-            entry = BaselineEntry(
-                outcome.rule.id,
-                paths[first.file],
-                paths[first.include.target] if first.include else first.subject or "",
-                None if first.value is None else max(each.value or 0 for each in violations),
-                sources=frozenset(map(paths.__getitem__, sources)),
-                via=frozenset(map(paths.__getitem__, via)),
-            )
-        known = entries.get(entry.key)
-        entries[entry.key] = known.widened(entry)._replace(times=known.times + 1) if known else entry
+            entry = _file_entry(result.rule.id, group)
+        key = entry.key
+        if known := entries.get(key):
+            entry = known.widened(entry)._replace(times=known.times + 1)
+        entries[key] = entry
     return entries
+
+
+def _tangle_entry(rule_id: str, tangles: Sequence[Tangle], paths: Sequence[str]) -> BaselineEntry:
+    """The first tangle holds the others, which are from other contexts."""
+    pairs = {(paths[each.source], paths[each.target]) for tangle in tangles for each in tangle.includes}
+    return BaselineEntry(rule_id, members=frozenset(tangles[0].members), includes=frozenset(pairs))
+
+
+def _file_entry(rule_id: str, group: Sequence[ViolationInView]) -> BaselineEntry:
+    paths = group[0].view.paths
+    violations = [found.violation for found in group]
+    subject = subject_of(rule_id, group[0])
+    sources = {file for each in violations for file in each.sources}
+    route = {file for each in violations for file in each.route}
+    via = route - sources - {violations[0].file}
+    values = [each.value for each in violations if each.value is not None]
+    return BaselineEntry(
+        rule=rule_id,
+        path=subject.path,
+        target=subject.target,
+        value=max(values, default=None),
+        sources=frozenset(map(paths.__getitem__, sources)),
+        via=frozenset(map(paths.__getitem__, via)),
+    )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Mapping, Sequence
 from types import MappingProxyType
@@ -34,8 +35,6 @@ class Baseline(NamedTuple):
 
 
 def baseline_text(baseline: Baseline) -> str:
-    import json
-
     data = {"version": FORMAT_VERSION, **_section_json(baseline.common)}
     if baseline.sites:
         data["sites"] = {site: _section_json(baseline.sites[site]) for site in sorted(baseline.sites)}
@@ -59,37 +58,48 @@ def _entry_json(entry: BaselineEntry) -> dict[str, Any]:
         "path": entry.path,
         "target": entry.target,
         "value": entry.value,
-        "times": entry.times if entry.times > 1 else None,
+        "times": entry.times,
         "sources": sorted(entry.sources),
         "via": sorted(entry.via),
         "members": sorted(entry.members),
         "includes": includes,
     }
-    return {name: value for name, value in fields.items() if value or value == 0}
+    if entry.times <= 1:
+        del fields["times"]
+    return {name: value for name, value in fields.items() if value not in (None, "", [], {})}
 
 
 def parse_baseline(text: str, name: str) -> Baseline:
-    if marker := re.search(r"(?m)^(<{7}|>{7}|={7})", text):
-        line = text.count("\n", 0, marker.start()) + 1
-        raise IncguardError(
-            f"{name}:{line}: the baseline has merge markers. Keep either side, then run `incguard baseline`."
-        )
+    _refuse_merge_markers(text, name)
     data = parse_json(text, name)
-    version = data.get("version") if isinstance(data, dict) else None
-    if type(version) is int and version > FORMAT_VERSION:
-        raise IncguardError(f"{name}: this baseline is in format version {version}, which needs a newer incguard")
-    if version not in (1, 2) or not isinstance(data.get("entries"), list):
-        raise IncguardError(f"{name}: this is not an incguard baseline: it needs 'version' and 'entries'")
+    version = _format_version(data, name)
     if version == 1:
         return Baseline(_section({"entries": data["entries"]}, f"{name}:"), version=1)
     del data["version"]
     sites = data.pop("sites", {})
     if not isinstance(sites, dict):
         raise IncguardError(f"{name}: 'sites' is damaged: it must be an object")
-    return Baseline(
-        _section(data, f"{name}:"),
-        {site: _section(section, f"{name}: in the site '{site}',") for site, section in sites.items()},
-    )
+    common = _section(data, f"{name}:")
+    by_site = {site: _section(section, f"{name}: in the site '{site}',") for site, section in sites.items()}
+    return Baseline(common, by_site)
+
+
+def _refuse_merge_markers(text: str, name: str) -> None:
+    if marker := re.search(r"(?m)^(<{7}|>{7}|={7})", text):
+        line = text.count("\n", 0, marker.start()) + 1
+        raise IncguardError(
+            f"{name}:{line}: the baseline has merge markers. Keep either side, then run `incguard baseline`."
+        )
+
+
+def _format_version(data: Any, name: str) -> int:
+    if isinstance(data, dict):
+        version = data.get("version")
+        if type(version) is int and version > FORMAT_VERSION:
+            raise IncguardError(f"{name}: this baseline is in format version {version}, which needs a newer incguard")
+        if version in (1, 2) and isinstance(data.get("entries"), list):
+            return int(version)
+    raise IncguardError(f"{name}: this is not an incguard baseline: it needs 'version' and 'entries'")
 
 
 def _section(data: Any, where: str) -> Section:
@@ -108,19 +118,21 @@ def _section(data: Any, where: str) -> Section:
 def _entry(item: Any, where: str) -> BaselineEntry:
     if not isinstance(item, dict) or "rule" not in item or not ("path" in item or "members" in item):
         raise IncguardError(f"{where} is damaged: it needs 'rule', and 'path' or 'members'")
-    fields: dict[str, Any] = {}
-    for name, value in item.items():
-        is_text = name in ("rule", "path", "target") and isinstance(value, str)
-        is_number = name in ("value", "times") and type(value) is int
-        if is_text or is_number:
-            fields[name] = value
-        elif name in ("sources", "via", "members") and _is_texts(value):
-            fields[name] = frozenset(value)
-        elif name == "includes" and _is_table(value):
-            fields[name] = frozenset((source, target) for source, targets in value.items() for target in targets)
-        else:
-            raise IncguardError(f"{where} is damaged: '{name}' is not a valid field")
+    fields = {name: _field(name, value, where) for name, value in item.items()}
     return BaselineEntry(**fields)
+
+
+def _field(name: str, value: Any, where: str) -> Any:
+    if name in ("rule", "path", "target") and isinstance(value, str):
+        return value
+    # Not isinstance, which would take true for a number.
+    if name in ("value", "times") and type(value) is int:
+        return value
+    if name in ("sources", "via", "members") and _is_texts(value):
+        return frozenset(value)
+    if name == "includes" and _is_table(value):
+        return frozenset((source, target) for source, targets in value.items() for target in targets)
+    raise IncguardError(f"{where} is damaged: '{name}' is not a valid field")
 
 
 def _is_texts(value: object) -> bool:

@@ -2,36 +2,43 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from incguard.checks.common.outside_docs import without_count
 from incguard.engine.baseline.entries import entries_of
 from incguard.engine.baseline.ratchet import Ratchet
 from incguard.engine.check_run import CheckRun
 from incguard.engine.result import COVERAGE, UNUSED, Result
+from incguard.graph.model import IncludeGraph
 
 
 def result_since(now: CheckRun, before: CheckRun, renames: Mapping[str, str], soften_new_sources: bool) -> Result:
     def rename(path: str) -> str:
         return renames.get(path, path)
 
-    old, new = before.graph, now.graph
-    entries = [entry.renamed(rename) for outcome in before.rule_results for entry in entries_of(outcome).values()]
-    ids = [new.ids.get(rename(path)) for path in old.paths]
-    old_targets = {ids[file]: targets for file, targets in enumerate(old.targets)}
-    added = {
-        (file, target)
-        for file, targets in enumerate(new.targets)
-        for target in set(targets).difference(map(ids.__getitem__, old_targets.get(file, ())))
-    }
+    entries = [entry.renamed(rename) for each in before.rule_results for entry in entries_of(each).values()]
+    added = _added_edges(before.graph, now.graph, rename)
     result = now.result(Ratchet(entries, soften_new_sources, added))
+
     # Doubts and dead configuration that were there already are not new either.
-    old_findings = before.result(Ratchet(entries, False)).findings
-    standing = {(each.rule, rename(each.path), without_count(each.message)) for each in old_findings}
-    findings = [
-        finding
-        for finding in result.findings
-        if finding.type not in (COVERAGE, UNUSED)
-        or (finding.rule, finding.path, without_count(finding.message)) not in standing
-    ]
-    return result._replace(findings=findings + [doubt for doubt in now.doubts_about(added) if doubt not in findings])
+    old_result = before.result(Ratchet(entries, soften_new_sources=False))
+    old_warnings = {(each.rule, rename(each.path), without_count(each.message)) for each in old_result.findings}
+    findings = []
+    for finding in result.findings:
+        is_warning = finding.type in (COVERAGE, UNUSED)
+        if not is_warning or (finding.rule, finding.path, without_count(finding.message)) not in old_warnings:
+            findings.append(finding)
+    new_doubts = [doubt for doubt in now.doubts_about(added) if doubt not in findings]
+    return result._replace(findings=findings + new_doubts)
+
+
+def _added_edges(old: IncludeGraph, new: IncludeGraph, rename: Callable[[str], str]) -> set[tuple[int, int]]:
+    """As ids of the new graph."""
+    new_ids = [new.ids.get(rename(path)) for path in old.paths]
+    old_targets = dict(zip(new_ids, old.targets))
+    added = set()
+    for file, targets in enumerate(new.targets):
+        had = map(new_ids.__getitem__, old_targets.get(file, ()))
+        for target in set(targets).difference(had):
+            added.add((file, target))
+    return added

@@ -6,12 +6,13 @@ from collections.abc import Collection, Container, Iterable, Sequence
 from typing import NamedTuple
 
 from incguard.checks import rule_type
-from incguard.checks.common.contract import DoubtLevel
+from incguard.checks.common.contract import DoubtLevel, RuleType
 from incguard.engine.baseline.entries import BaselineEntry, Key, entries_of
 from incguard.engine.runner import RuleResult
 from incguard.graph.model import Cause, IncludeGraph
 from incguard.graph.names import name_of
 
+# With one of these gaps, a file may still hold an include that the graph lacks.
 _OBSCURING = (Cause.MALFORMED, Cause.TRUNCATED, Cause.UNDOCUMENTED)
 
 
@@ -24,36 +25,32 @@ class Coverage(NamedTuple):
 
 
 class ReleaseUpdate:
-    def __init__(self, outcomes: Sequence[RuleResult], graph: IncludeGraph, coverage: Coverage) -> None:
+    """For the entries of one release, or of the whole project if it has no releases."""
+
+    def __init__(self, results: Sequence[RuleResult], graph: IncludeGraph, coverage: Coverage) -> None:
         self._graph = graph
         self._coverage = coverage
         self._is_whole = graph.whole or coverage.is_own_input
-        self._decided = (
-            {} if graph.completeness.narrowed or graph.completeness.failures else _decided_rule_types(outcomes)
-        )
+        self._decided = _decided_rules(results, graph)
         self.current: dict[Key, BaselineEntry] = {}
-        self._tangles: dict[str, BaselineEntry] = {}
-        for outcome in outcomes:
-            entries = entries_of(outcome)
+        self._tangles_by_rule: dict[str, BaselineEntry] = {}
+        for result in results:
+            entries = entries_of(result)
             self.current.update(entries)
-            self._tangles[outcome.rule.id] = BaselineEntry(
-                outcome.rule.id,
-                members=frozenset().union(*(entry.members for entry in entries.values())),
-                includes=frozenset().union(*(entry.includes for entry in entries.values())),
-            )
+            self._tangles_by_rule[result.rule.id] = _all_tangles_as_one(result.rule.id, entries.values())
 
     def looked_at(self, entry: BaselineEntry) -> bool:
+        """Whether the run would have found the entry's violation, if it is still there."""
         if entry.rule not in self._decided:
-            configured = self._coverage.configured_rules
-            return self._is_whole and configured is not None and entry.rule not in configured
+            return self._is_whole and self._is_for_a_removed_rule(entry)
         if not self._is_whole:
-            needs_all_files = rule_type(self._decided[entry.rule]).across_contexts
+            needs_all_files = self._decided[entry.rule].across_contexts
             return not needs_all_files and all(map(self._is_known_in_full, entry.files))
         if not is_generated(self._graph):
-            return all(self._gap_cause(path) not in _OBSCURING for path in entry.files)
+            return not self._is_obscured(entry)
         if self._may_miss_branches():
             return False
-        return self._include_is_gone(entry) or all(map(self._is_covered, self._files_to_cover(entry)))
+        return self._include_is_gone(entry) or all(map(self._is_covered, _files_to_cover(entry)))
 
     def is_uncovered(self, entry: BaselineEntry) -> bool:
         """Whether the entry is for a file that the project's own docs lack, and that may therefore be deleted."""
@@ -61,15 +58,14 @@ class ReleaseUpdate:
             return False
         if not self._coverage.is_own_input or self._coverage.sources is not None:
             return False
-        is_obscured = any(self._gap_cause(path) in _OBSCURING for path in entry.files)
-        return not is_obscured and not self.looked_at(entry)
+        return not self._is_obscured(entry) and not self.looked_at(entry)
 
     def pruned(self, entry: BaselineEntry) -> BaselineEntry | None:
         """What is left of an entry. It is never more than it was."""
         if not self.looked_at(entry):
             return entry
         if entry.members:
-            return _pruned_tangle(entry, self._tangles.get(entry.rule))
+            return _pruned_tangle(entry, self._tangles_by_rule.get(entry.rule))
         now = self.current.get(entry.key)
         if now is None:
             return None
@@ -95,11 +91,19 @@ class ReleaseUpdate:
                 entries[entry.key] = entries.get(entry.key, entry).widened(entry)
         return list(entries.values())
 
+    def _is_for_a_removed_rule(self, entry: BaselineEntry) -> bool:
+        configured = self._coverage.configured_rules
+        return configured is not None and entry.rule not in configured
+
+    def _is_obscured(self, entry: BaselineEntry) -> bool:
+        return any(self._gap_cause(path) in _OBSCURING for path in entry.files)
+
     def _gap_cause(self, path: str) -> str | None:
         file = self._graph.ids.get(path)
-        if file is None or file not in self._graph.completeness.gaps:
+        gaps = self._graph.completeness.gaps
+        if file is None or file not in gaps:
             return None
-        return self._graph.completeness.gaps[file].cause
+        return gaps[file].cause
 
     def _is_known_in_full(self, path: str) -> bool:
         return path in self._graph.ids and self._gap_cause(path) in (None, Cause.MACRO)
@@ -110,10 +114,6 @@ class ReleaseUpdate:
             return self._gap_cause(path) not in _OBSCURING
         sources = self._coverage.sources
         return sources is not None and path not in sources
-
-    def _files_to_cover(self, entry: BaselineEntry) -> set[str]:
-        is_project_include = bool(entry.sources) and not entry.target.startswith("<")
-        return entry.files | {entry.target} if is_project_include else entry.files
 
     def _may_miss_branches(self) -> bool:
         """An entry that was recorded from the sources may be under an #if that Doxygen did not take."""
@@ -126,8 +126,8 @@ class ReleaseUpdate:
         if not entry.sources or not self._is_known_in_full(entry.path):
             return False
         graph = self._graph
-        included = [graph.paths[target] for target in graph.targets[graph.ids[entry.path]]]
-        return all(name_of(path.strip("<>")) != name_of(entry.target.strip("<>")) for path in included)
+        included = {_bare_name(graph.paths[target]) for target in graph.targets[graph.ids[entry.path]]}
+        return _bare_name(entry.target) not in included
 
 
 def is_generated(graph: IncludeGraph) -> bool:
@@ -135,13 +135,37 @@ def is_generated(graph: IncludeGraph) -> bool:
     return bool(graph.provenance.origins) and {"sources", "compile database"}.isdisjoint(graph.provenance.readings)
 
 
-def _decided_rule_types(outcomes: Sequence[RuleResult]) -> dict[str, str]:
-    """By the id of each rule that could be applied."""
+def _decided_rules(results: Sequence[RuleResult], graph: IncludeGraph) -> dict[str, RuleType]:
+    """The type of each rule that could be applied in full, by the rule's id."""
+    if graph.completeness.narrowed or graph.completeness.failures:
+        return {}
     types = {}
-    for outcome in outcomes:
-        if all(doubt.level != DoubtLevel.FATAL for doubt in outcome.doubts.values()):
-            types[outcome.rule.id] = outcome.rule.type
+    for result in results:
+        if all(doubt.level != DoubtLevel.FATAL for doubt in result.doubts.values()):
+            types[result.rule.id] = rule_type(result.rule.type)
     return types
+
+
+def _files_to_cover(entry: BaselineEntry) -> set[str]:
+    is_project_include = bool(entry.sources) and not entry.target.startswith("<")
+    if is_project_include:
+        return entry.files | {entry.target}
+    return entry.files
+
+
+def _bare_name(path: str) -> str:
+    """The same for a project file and for the external that it becomes when the docs lack it."""
+    return name_of(path.strip("<>"))
+
+
+def _all_tangles_as_one(rule_id: str, entries: Iterable[BaselineEntry]) -> BaselineEntry:
+    """An old tangle may have split in several, or joined another."""
+    members: set[str] = set()
+    includes: set[tuple[str, str]] = set()
+    for entry in entries:
+        members |= entry.members
+        includes |= entry.includes
+    return BaselineEntry(rule_id, members=frozenset(members), includes=frozenset(includes))
 
 
 def _pruned_tangle(entry: BaselineEntry, now: BaselineEntry | None) -> BaselineEntry | None:

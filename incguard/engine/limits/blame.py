@@ -101,7 +101,7 @@ class Blame:
             return masks
         if self._measure.inward:
             return raising_closures(self._before.includers, pairs)
-        if self._measure.weights is None:
+        if self._measure.is_depth:
             return raising_depths(view, self._before, pairs)
         return raising_closures(self._before.targets, pairs)
 
@@ -117,7 +117,9 @@ class Blame:
 
         def likeliest_first(index: int) -> tuple[int, int, str, str]:
             source, target = self._pairs[index]
-            brought = source if self._measure.inward else target
+            brought = target
+            if self._measure.inward:
+                brought = source
             return -raised[index], -value_of(brought), view.paths[source], view.paths[target]
 
         ranks = {index: likeliest_first(index) for index in raised}

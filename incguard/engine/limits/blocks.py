@@ -9,7 +9,7 @@ from incguard.checks.common.budgets import limit_message
 from incguard.checks.common.contract import Measure
 from incguard.engine.limits.removal import Removal, best_removal
 from incguard.engine.result import SHOWN_PER_RULE, ChainStep, Finding, LimitBlock
-from incguard.engine.violations import ViolationInView
+from incguard.engine.violations import ViolationInView, files_by_view
 from incguard.graph.deepest import DeepestChains
 from incguard.graph.lowest import lowest_over_limit
 from incguard.graph.model import Include
@@ -18,7 +18,7 @@ from incguard.graph.view import View
 # In files and includes, for one rule. The blocks that every report shows may use more than the rest.
 _WORK_FOR_SHOWN_BLOCKS = 150_000
 _WORK_FOR_OTHER_BLOCKS = 30_000
-_NO_REMOVAL = Removal(None, False, {}, 0)
+_NO_REMOVAL = Removal(include=None, is_best=False, values={}, work=0)
 
 
 class OverLimit(NamedTuple):
@@ -42,26 +42,26 @@ class LimitBlocks:
         by_include: dict[Include, list[OverLimit]] = {}
         by_cause: dict[int, list[OverLimit]] = {}
         for item in items:
-            finding = item.finding
             cause = self._cause(item.worst)
             if cause is not None:
-                finding = finding._replace(cause=item.worst.view.paths[cause])
+                item = item._replace(finding=item.finding._replace(cause=item.worst.view.paths[cause]))
             if item.worst.raised_by:
-                by_include.setdefault(item.worst.raised_by, []).append(item._replace(finding=finding))
+                by_include.setdefault(item.worst.raised_by, []).append(item)
             elif cause is None or self._measure.direct or item.worst.violation.include:
-                findings.append(finding)
+                findings.append(item.finding)
             else:
-                by_cause.setdefault(cause, []).append(item._replace(finding=finding))
+                by_cause.setdefault(cause, []).append(item)
         for include, raised in by_include.items():
             findings += self._with_added_include(include, raised)
-        for rank, cause in enumerate(sorted(by_cause, key=lambda cause: _largest_first(by_cause[cause]))):
+        causes = sorted(by_cause, key=lambda cause: _largest_first(by_cause[cause]))
+        for rank, cause in enumerate(causes):
             findings += self._with_block(cause, by_cause[cause], rank)
         return findings
 
-    def _cause(self, breach: ViolationInView) -> int | None:
+    def _cause(self, found: ViolationInView) -> int | None:
         if self._measure.inward:
             return None
-        violation = breach.violation
+        violation = found.violation
         file = violation.file
         # Such a finding was moved to the include that was added, and its source is the file that was measured.
         if violation.include:
@@ -69,7 +69,7 @@ class LimitBlocks:
         # What lies below a file has no part in a count of its direct includes.
         if self._measure.direct:
             return file
-        view = breach.view
+        view = found.view
         if view not in self._causes:
             self._causes[view] = lowest_over_limit(view, self._measure.values(view), violation.limit or 0)
         return self._causes[view][file]
@@ -87,15 +87,16 @@ class LimitBlocks:
     def _with_block(self, cause: int, items: Sequence[OverLimit], rank: int) -> list[Finding]:
         worst = min(items, key=lambda item: (-(item.finding.value or 0), item.finding.path)).worst
         view = worst.view
+        limit = worst.violation.limit or 0
+        value = self._measure.values(view)(cause)
         removal = self._removal(items, rank)
         block = LimitBlock(
             path=view.paths[cause],
-            message=limit_message(self._measure, self._measure.values(view)(cause), worst.violation.limit or 0),
-            chain=self._chain(view, cause, worst.violation.limit or 0),
+            message=limit_message(self._measure, value, limit),
+            chain=self._chain(view, cause, limit),
             origin=view.graph.provenance.origins.get(cause),
             is_best_removal=removal.is_best,
-            is_chain_unknown=self._measure.weights is None
-            and view.graph.completeness.depths.get(cause, 0) > view.depths[cause],
+            is_chain_unknown=self._is_chain_unknown(view, cause),
         )
         if removal.include:
             block = block._replace(removal=self._to_steps([removal.include])[0])
@@ -104,22 +105,25 @@ class LimitBlocks:
             for item in items
         ]
 
+    def _is_chain_unknown(self, view: View, cause: int) -> bool:
+        depth_in_map = view.graph.completeness.depths.get(cause, 0)
+        return self._measure.is_depth and depth_in_map > view.depths[cause]
+
     def _chain(self, view: View, cause: int, limit: int) -> list[ChainStep]:
-        if self._measure.weights is not None or view.depths[cause] <= limit:
+        if not self._measure.is_depth or view.depths[cause] <= limit:
             return []
         if view not in self._chains:
             self._chains[view] = DeepestChains(view)
         return self._to_steps(self._chains[view].chain(cause))
 
     def _removal(self, items: Sequence[OverLimit], rank: int) -> Removal:
-        allowed = _WORK_FOR_SHOWN_BLOCKS if rank < SHOWN_PER_RULE else _WORK_FOR_OTHER_BLOCKS
+        allowed = _WORK_FOR_OTHER_BLOCKS
+        if rank < SHOWN_PER_RULE:
+            allowed = _WORK_FOR_SHOWN_BLOCKS
         if self._work > allowed:
             return _NO_REMOVAL
-        files_by_view: dict[View, list[int]] = {}
-        for item in items:
-            for breach in item.violations:
-                files_by_view.setdefault(breach.view, []).append(breach.violation.file)
-        removal = best_removal(files_by_view, self._measure, items[0].finding.limit or 0)
+        files = files_by_view(found for item in items for found in item.violations)
+        removal = best_removal(files, self._measure, items[0].finding.limit or 0)
         self._work += removal.work
         return removal
 

@@ -6,30 +6,24 @@ from collections.abc import Iterable, Sequence
 
 from incguard.checks.common.contract import Measure
 from incguard.engine.runner import RuleResult, measure_of
+from incguard.engine.violations import files_by_view
 from incguard.graph import walks
 from incguard.graph.view import View
 
 
-def includes_under_limits(outcomes: Sequence[RuleResult]) -> dict[str, frozenset[str]]:
+def includes_under_limits(results: Sequence[RuleResult]) -> dict[str, frozenset[str]]:
     """For each file in which one new include could raise many recorded values, the paths that it includes."""
     table: dict[str, frozenset[str]] = {}
-    for outcome in outcomes:
-        measure = measure_of(outcome.rule)
+    for result in results:
+        measure = measure_of(result.rule)
         # Under a direct limit, one include raises one value.
         if measure is None or measure.direct:
             continue
-        for view, files in _files_over_the_limit(outcome).items():
+        for view, files in files_by_view(result.violations).items():
             graph = view.graph
             for file in _files_that_count(view, files, measure) & graph.own_files:
                 table[graph.paths[file]] = frozenset(graph.paths[target] for target in graph.targets[file])
     return table
-
-
-def _files_over_the_limit(outcome: RuleResult) -> dict[View, list[int]]:
-    files: dict[View, list[int]] = {}
-    for breach in outcome.violations:
-        files.setdefault(breach.view, []).append(breach.violation.file)
-    return files
 
 
 def _files_that_count(view: View, over: Iterable[int], measure: Measure) -> set[int]:

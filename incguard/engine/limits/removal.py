@@ -46,35 +46,42 @@ def best_removal(files_by_view: Mapping[View, Sequence[int]], measure: Measure, 
         return Removal(None, is_best, {}, work)
     include = part.to_outer(choice.include)
     values: dict[int, int] = {}
+    parts = {main: part}
     for view, over in files_by_view.items():
-        if len(over) > _MAX_FILES:
-            # So many files pull in most of the graph, and a copy of that part would save nothing.
-            work += len(view.paths) + sum(map(len, view.targets))
-            after = list(map(measure.values(view.without([include])), over))
-        elif view is main:
-            after = _values_without(include, part, over, measure)
-        else:
-            other_part = Subgraph(view, over)
-            work += other_part.size
-            after = _values_without(include, other_part, over, measure)
-        value_now = measure.values(view)
-        for file, value in zip(over, after):
-            # A map's rows can show a chain that the known includes do not, and no known removal shortens that one.
-            if measure.weights is None and value_now(file) > view.depths[file]:
-                value = value_now(file)
+        after, spent = _values_in_view(include, view, over, measure, parts.get(view))
+        work += spent
+        for file, value in after.items():
             values[file] = max(value, values.get(file, 0))
     return Removal(include, is_best, values, work)
+
+
+def _values_in_view(
+    include: Include, view: View, files: Sequence[int], measure: Measure, part: Subgraph | None
+) -> tuple[dict[int, int], int]:
+    """Each file's value without the include, and the work that took. `part` is the view's subgraph, if one is made."""
+    work = 0
+    if len(files) > _MAX_FILES:
+        # So many files pull in most of the graph, and a copy of that part would save nothing.
+        work = len(view.paths) + sum(map(len, view.targets))
+        value_after = measure.values(view.without([include]))
+        values = {file: value_after(file) for file in files}
+    else:
+        if part is None:
+            part = Subgraph(view, files)
+            work = part.size
+        value_after = measure.values(part.without(include))
+        values = {file: value_after(part.inner_ids[file]) for file in files}
+    if measure.is_depth:
+        # A map's rows can show a chain that the known includes do not, and no known removal shortens that one.
+        value_now = measure.values(view)
+        values.update({file: value_now(file) for file in files if value_now(file) > view.depths[file]})
+    return values, work
 
 
 def _lowest(view: View, files: Sequence[int], measure: Measure) -> list[int]:
     """The files nearest to the cause pull in least, and what helps them is likely to help those above."""
     value_of = measure.values(view)
     return heapq.nsmallest(_SAMPLE, files, key=lambda file: (value_of(file), view.paths[file]))
-
-
-def _values_without(include: Include, part: Subgraph, files: Sequence[int], measure: Measure) -> list[int]:
-    value_of = measure.values(part.without(include))
-    return [value_of(part.inner_ids[file]) for file in files]
 
 
 def _choose(part: Subgraph, files: Sequence[int], measure: Measure, limit: int) -> Choice:
