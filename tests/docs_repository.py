@@ -29,16 +29,19 @@ def publish(box, folder, sources, form="site", **settings):
     Sandbox(work / "code").write(sources)
     if form == "maps":
         settings |= {"HAVE_DOT": "YES", "CLASS_GRAPH": "NO"}
-    html = doxygen(work / "code", work / "out", **({"SOURCE_BROWSER": "YES"} | settings))
+    settings.setdefault("SOURCE_BROWSER", "YES")
+    html = doxygen(work / "code", work / "out", **settings)
     target = box.root / folder
     shutil.rmtree(target, ignore_errors=True)
     if form == "maps":
         target.mkdir(parents=True)
         for file in html.glob("*incl.map"):
             shutil.copy(file, target)
+    elif form == "run":
+        shutil.copytree(work / "out", target)
     else:
-        shutil.copytree(html.parent if form == "run" else html, target)
+        shutil.copytree(html, target)
 
 
 def sites_and_paths(result):
-    return [(each["site"], each["path"]) for each in result.findings if each["type"] not in ("coverage", "unused")]
+    return [(finding["site"], finding["path"]) for finding in result.rule_findings]

@@ -19,16 +19,19 @@ DEFAULTS = {
 }
 
 
-def doxygen(folder, output, version="system", **settings):
+def program_of(version):
     if version == "system":
-        program = need("doxygen")
-    else:
-        program = need_path(
-            REPOSITORY / ".tools" / f"doxygen-{version}" / "bin" / "doxygen",
-            f"no Doxygen {version}; .ci/run installs it",
-        )
+        return need("doxygen")
+    path = REPOSITORY / ".tools" / f"doxygen-{version}" / "bin" / "doxygen"
+    return need_path(path, f"no Doxygen {version}; .ci/run installs it")
+
+
+def doxygen(folder, output, version="system", **settings):
+    """Returns the folder of the HTML."""
+    program = program_of(version)
     if settings.get("HAVE_DOT") == "YES":
         need("dot")
-    text = "".join(f"{key} = {value}\n" for key, value in (DEFAULTS | {"OUTPUT_DIRECTORY": output} | settings).items())
-    subprocess.run([program, "-"], input=text.encode(), cwd=folder, check=True, capture_output=True)
+    settings = DEFAULTS | {"OUTPUT_DIRECTORY": output} | settings
+    doxyfile = "".join(f"{key} = {value}\n" for key, value in settings.items())
+    subprocess.run([program, "-"], input=doxyfile.encode(), cwd=folder, check=True, capture_output=True)
     return output / "html"

@@ -24,31 +24,45 @@ class Edge(NamedTuple):
 
 def random_project(generator, acyclic=False):
     """The files' texts, and the includes in them."""
-    files = [
-        f"{generator.choice(FOLDERS)}/f{index}.{generator.choice('hhc')}" for index in range(generator.randint(4, 14))
-    ]
-    texts, edges = {}, []
+    files = []
+    for index in range(generator.randint(4, 14)):
+        files.append(f"{generator.choice(FOLDERS)}/f{index}.{generator.choice('hhc')}")
+    texts = {}
+    edges = []
     for index, file in enumerate(files):
-        possible = [*files[index + 1 if acyclic or generator.random() < 0.6 else 0 :], "<vector>", "<map>"]
-        targets = generator.choices(possible, k=generator.randint(0, 3))
+        possible = files[index + 1 :]
+        if not acyclic and generator.random() >= 0.6:
+            possible = files
+        targets = generator.choices([*possible, "<vector>", "<map>"], k=generator.randint(0, 3))
         edges += [Edge(file, target, line) for line, target in enumerate(targets, 1)]
-        includes = [f"#include {target}\n" if target[0] == "<" else f'#include "{target}"\n' for target in targets]
-        texts[file] = "".join(includes) + "int x;\n" * generator.randint(0, 9)
+        includes = "".join(_directive(target) for target in targets)
+        texts[file] = includes + "int x;\n" * generator.randint(0, 9)
     return texts, edges
 
 
+def _directive(target):
+    if target.startswith("<"):
+        return f"#include {target}\n"
+    return f'#include "{target}"\n'
+
+
 def random_selector(generator, externals=False):
-    names = [name for name in PATTERNS if externals or name[0] != "<"]
-    return generator.sample(names, generator.randint(1, 2)) + [f"!{generator.choice(names)}"] * (
-        generator.random() < 0.3
-    )
+    patterns = [pattern for pattern in PATTERNS if externals or not pattern.startswith("<")]
+    selector = generator.sample(patterns, generator.randint(1, 2))
+    negation = "!" + generator.choice(patterns)
+    if generator.random() < 0.3:
+        selector.append(negation)
+    return selector
 
 
 def selected(selector, paths):
     chosen = set()
     for pattern in selector or ():
         matches = set(filter(PATTERNS[pattern.lstrip("!")], paths))
-        chosen = chosen - matches if pattern[0] == "!" else chosen | matches
+        if pattern.startswith("!"):
+            chosen -= matches
+        else:
+            chosen |= matches
     return chosen
 
 
@@ -62,7 +76,12 @@ def distances(edges, start):
 
 
 def tangles(pairs):
+    """The sets of nodes that reach each other, and each node with an edge to itself."""
     edges = [Edge(source, target, 0) for source, target in pairs]
-    reach = {node: set(distances(edges, node)) for pair in pairs for node in pair}
-    groups = {frozenset(other for other in reach[node] if node in reach[other]) for node in reach}
-    return {group for group in groups if len(group) > 1 or (*group, *group) in pairs}
+    reach = {edge.source: distances(edges, edge.source) for edge in edges}
+    found = set()
+    for node in reach:
+        tangle = frozenset(other for other in reach[node] if node in reach.get(other, ()))
+        if len(tangle) > 1 or (node, node) in pairs:
+            found.add(tangle)
+    return found

@@ -11,12 +11,12 @@ from pathlib import Path
 
 import pytest
 import yaml
-from support import EXAMPLE, LEAK, REPOSITORY, check, need, rule, run
+from support import EXAMPLE, LEAK, REPOSITORY, Sandbox, check, need, rule, run
 
 from incguard.checks import BUILT_IN, rule_type
 from incguard.policy.options import SETTINGS
 
-PAGES = {path.name: path for path in (REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md")))}
+PAGES = {"README.md": REPOSITORY / "README.md"} | {path.name: path for path in sorted(REPOSITORY.glob("docs/*.md"))}
 
 
 def text_of(page):
@@ -34,117 +34,172 @@ def example(box):
     return box
 
 
+def test_the_readmes_report(example):
+    assert blocks(text_of("README.md"), "text")[0] in run("check").out
+
+
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(text_of(page), "console")])
 def test_commands(example, page):
     if page == "README.md":
-        assert blocks(text_of(page), "text")[0] in run("check").out
+        # It starts with `incguard init`.
         (example.root / "incguard.toml").unlink()
-    for line in "".join(blocks(text_of(page), "console")).splitlines():
+    transcript = "".join(blocks(text_of(page), "console"))
+    for line in transcript.splitlines():
         if line.startswith("$ "):
-            result = run(*shlex.split(line, comments=True)[2:])
-            assert result.code < 2, result.err
+            _prompt, _program, *arguments = shlex.split(line, comments=True)
+            result = run(*arguments)
         else:
             assert line in result.out
 
 
-@pytest.mark.parametrize("page", ["README.md", "configuration.md"])
-def test_configs(example, page):
+@pytest.mark.parametrize(("page", "exit_code"), [("README.md", 1), ("configuration.md", 0)])
+def test_configs(example, page, exit_code):
     example.write(config=blocks(text_of(page), "toml")[0])
-    assert (check().code, check().messages("unused")) == (int(page == "README.md"), [])
+    assert check(expect=exit_code).messages("unused") == []
 
 
-def project_from(chains):
+def section_on(kind):
+    _before, rest = text_of("rules.md").split(f"\n## {kind}\n")
+    return rest.partition("\n## ")[0]
+
+
+def code_spans(text):
+    return re.findall("`(.*?)`", text)
+
+
+def project_from(text):
+    """The files that chains such as `a.c → b.h → <vector>` describe."""
     files = {}
-    for chain in re.findall("`(.*?)`", chains):
+    for chain in code_spans(text):
         for source, target in pairwise(chain.split(" → ")):
-            files[source] = files.get(source, "") + (
-                f"#include {target}\n" if target[0] in '<"' else f'#include "{target}"\n'
-            )
-            if target[0] not in '<"':
+            files.setdefault(source, "")
+            if target.startswith(("<", '"')):
+                files[source] += f"#include {target}\n"
+            else:
+                files[source] += f'#include "{target}"\n'
                 files.setdefault(target, "")
     return files
 
 
 @pytest.mark.parametrize("kind", BUILT_IN)
-def test_rule_examples(box, kind):
-    section = text_of("rules.md").split(f"\n## {kind}\n")[1].split("\n## ")[0]
-    assert re.findall("`(.*?)`", re.search("Options: (.*)", section)[1]) == list(rule_type(kind).options)
-    examples = re.findall(r"(?m)^- (Fails|Passes): (.*)", section)
-    assert {verdict for verdict, _ in examples} == {"Fails", "Passes"}
-    for number, (verdict, chains) in enumerate(examples):
-        root = (
-            type(box)(box.root / str(number))
-            .write(project_from(chains), rule(kind, allow_empty=True) + blocks(section, "toml")[0])
-            .root
-        )
-        assert check("--config", root / "incguard.toml").code == int(verdict == "Fails"), chains
-    box.write(LEAK, run("rules", kind).out.partition("Example:")[2] + "allow-empty = true\n")
-    assert check("cl", "common", "neon", ".").code < 2
+def test_a_rule_types_options_are_listed(kind):
+    listed = re.search("Options: (.*)", section_on(kind))[1]
+    assert code_spans(listed) == list(rule_type(kind).options)
 
 
-def test_every_setting_and_flag_is_in_the_manual():
-    assert [name for name in SETTINGS if not re.search(rf"\| `\[*{name}\b", text_of("configuration.md"))] == []
-    for command in re.findall(r"(?m)^    (\w+)  ", run("--help").out):
-        flags = set(re.findall(r"--[a-z-]+", run(command, "--help").out)) - {"--help"}
-        assert flags <= set(re.findall(r"--[a-z-]+", text_of("commands.md")))
+@pytest.mark.parametrize("kind", BUILT_IN)
+@pytest.mark.parametrize(("verdict", "exit_code"), [("Fails", 1), ("Passes", 0)])
+def test_rule_examples(box, kind, verdict, exit_code):
+    section = section_on(kind)
+    config = rule(kind, allow_empty=True) + blocks(section, "toml")[0]
+    examples = re.findall(rf"(?m)^- {verdict}: (.*)", section)
+    assert examples
+    for number, chains in enumerate(examples):
+        project = Sandbox(box.root / str(number))
+        project.write(project_from(chains), config)
+        assert check("--config", project.root / "incguard.toml").code == exit_code, chains
+
+
+@pytest.mark.parametrize("kind", BUILT_IN)
+def test_the_example_that_the_rules_command_prints(box, kind):
+    config = run("rules", kind).out.partition("Example:")[2]
+    box.write(LEAK, config + "allow-empty = true\n")
+    assert check("cl", "common", "neon", ".").json["failures"] == []
+
+
+@pytest.mark.parametrize("setting", SETTINGS)
+def test_a_setting_has_a_row_in_the_manual(setting):
+    assert re.search(rf"\| `\[*{setting}\b", text_of("configuration.md"))
+
+
+def flags_in(text):
+    return set(re.findall(r"--[a-z-]+", text))
+
+
+def test_every_flag_is_in_the_manual():
+    documented = flags_in(text_of("commands.md")) | {"--help"}
+    commands = re.findall(r"(?m)^    (\w+)  ", run("--help").out)
+    assert "check" in commands
+    for command in commands:
+        assert flags_in(run(command, "--help").out) <= documented, command
 
 
 def test_the_python_example(example):
-    done = subprocess.run(
-        [sys.executable, "-c", blocks(text_of("python-api.md"), "python")[0]], capture_output=True, text=True
-    )
-    assert (done.stdout, done.stderr) == ("3 src/common/tensor.hpp\n4 src/cpu/cpu_sum.hpp\n", "")
+    program = blocks(text_of("python-api.md"), "python")[0]
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert done.stderr == ""
+    assert done.stdout == "3 src/common/tensor.hpp\n4 src/cpu/cpu_sum.hpp\n"
 
 
-def test_the_custom_rule_type(box, monkeypatch):
+@pytest.fixture
+def plug_in(box, tmp_path, monkeypatch):
+    """Installs the manual's rule type, and an entry point that is no rule type."""
     page = text_of("python-api.md")
     entry_points = blocks(page, "toml")[0].replace("project.entry-points.", "").replace('"', "")
-    package = {
-        "my_rules.py": blocks(page, "python")[1],
-        "my_rules-1.dist-info/entry_points.txt": entry_points + "broken = my_rules:check\n",
-    }
-    monkeypatch.syspath_prepend(
-        type(box)(box.root.parent / "site").write(package | {"my_rules-1.dist-info/METADATA": "Name: my_rules\n"}).root
+    site = Sandbox(tmp_path / "site")
+    site.write(
+        {
+            "my_rules.py": blocks(page, "python")[1],
+            "my_rules-1.dist-info/METADATA": "Name: my_rules\n",
+            "my_rules-1.dist-info/entry_points.txt": entry_points + "broken = my_rules:check\n",
+        }
     )
+    monkeypatch.syspath_prepend(site.root)
     box.write(LEAK, rule("unconditional", files="common/"))
+
+
+def test_the_custom_rule_type(box, plug_in):
     assert check().places == [("common/util.h", 3)]
     assert "must not depend on macros" in run("rules", "unconditional").out
     run("baseline")
     assert check().findings == []
     box.write({"bad.h": "#if A\n"})
     assert "bad.h" in check().messages("coverage")[0]
-    assert "is not an incguard.RuleType" in (box.write(config=rule("broken")) and check(expect=2).err)
 
 
-def test_the_ci_recipes(example):
-    page = text_of("ci.md")
-    job = yaml.safe_load(blocks(page, "yaml")[1])["incguard"]
-    assert run(*job["script"][1].split()[1:]).code == 1
-    assert all((example.root / name).exists() for name in job["artifacts"]["reports"].values())
-    matcher = json.loads(blocks(page, "json")[0])["problemMatcher"]["pattern"]["regexp"]
-    assert re.match(matcher, run("check", "--format", "concise").out.splitlines()[0]).group(1, 2, 6) == (
-        "src/common/helpers.hpp",
-        "4",
-        "backends-independent",
-    )
-    example.write(
-        {"CMakeLists.txt": "cmake_minimum_required(VERSION 3.18)\nproject(p NONE)\n" + blocks(page, "cmake")[0]}
-    )
-    subprocess.run(
-        [need("cmake"), "-B", "build", f"-DCMAKE_PROGRAM_PATH={Path(sys.executable).parent}"],
-        check=True,
-        capture_output=True,
-    )
+def test_an_entry_point_that_is_no_rule_type(box, plug_in):
+    box.write(config=rule("broken"))
+    assert "is not an incguard.RuleType" in check(expect=2).err
+
+
+def test_the_gitlab_job(example):
+    job = yaml.safe_load(blocks(text_of("ci.md"), "yaml")[1])["incguard"]
+    _program, *arguments = job["script"][1].split()
+    run(*arguments, expect=1)
+    for report in job["artifacts"]["reports"].values():
+        assert (example.root / report).exists()
+
+
+def test_the_problem_matcher(example):
+    task = json.loads(blocks(text_of("ci.md"), "json")[0])
+    pattern = task["problemMatcher"]["pattern"]
+    first_line = run("check", "--format", "concise").out.splitlines()[0]
+    match = re.match(pattern["regexp"], first_line)
+    assert match[pattern["file"]] == "src/common/helpers.hpp"
+    assert match[pattern["line"]] == "4"
+    assert match[pattern["code"]] == "backends-independent"
+
+
+def test_the_cmake_recipe(example):
+    recipe = blocks(text_of("ci.md"), "cmake")[0]
+    example.write({"CMakeLists.txt": "cmake_minimum_required(VERSION 3.18)\nproject(p NONE)\n" + recipe})
+    programs = Path(sys.executable).parent
+    subprocess.run([need("cmake"), "-B", "build", f"-DCMAKE_PROGRAM_PATH={programs}"], check=True, capture_output=True)
     tested = subprocess.run(["ctest", "--output-on-failure"], cwd="build", capture_output=True, text=True)
-    assert tested.returncode and "gpu must not include cpu" in tested.stdout
+    assert tested.returncode != 0
+    assert "gpu must not include cpu" in tested.stdout
+
+
+def anchors_in(path):
+    titles = re.findall(r"(?m)^#+ (.*)", path.read_text("utf-8"))
+    return [title.lower().replace(" ", "-") for title in titles]
 
 
 @pytest.mark.parametrize("page", PAGES)
 def test_links(page):
-    for target, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", re.sub(r"`[^`]*`", "", text_of(page))):
-        path = PAGES[page].parent / target if target else PAGES[page]
+    prose = re.sub(r"`[^`]*`", "", text_of(page))
+    for target, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", prose):
+        path = PAGES[page].parent / (target or page)
         assert path.exists(), target
         if anchor:
-            assert anchor in [
-                title.lower().replace(" ", "-") for title in re.findall(r"(?m)^#+ (.*)", path.read_text("utf-8"))
-            ]
+            assert anchor in anchors_in(path)

@@ -44,7 +44,17 @@ GENERATED = {
     "xml": "xml/helpers_8hpp.xml",
     "tags": "tags",
 }
-SPLINTERS = [
+# The other kinds are written to a file that the command names.
+FOUND_BY_NAME = {"source": "cl/a.cpp", "config": "incguard.toml", "baseline": "incguard-baseline.json"}
+COMMANDS = [
+    ["check", "--format", "text"],
+    ["check", "--format", "sarif"],
+    ["check", "--format", "html"],
+    ["check", "--format", "junit"],
+    ["graph"],
+    ["stats"],
+]
+INSERTIONS = [
     *"\"'\\\n#{}[]<>/*!@$:.,-0_ \0é",
     "null",
     "true",
@@ -65,65 +75,62 @@ SPLINTERS = [
 
 
 def damaged(generator, text):
-    pieces = (
-        re.findall(r'"[^"\n]*"|\w+|.', text, re.S) if generator.random() < 0.5 else re.findall(r"\w+|.", text, re.S)
-    )
+    """With one to three stretches deleted, replaced or doubled."""
+    # Half of the time, a quoted string is one piece.
+    piece_pattern = generator.choice([r'"[^"\n]*"|\w+|.', r"\w+|."])
+    pieces = re.findall(piece_pattern, text, re.S)
     for _ in range(generator.randint(1, 3)):
         start = generator.randrange(len(pieces) + 1)
         end = start + generator.choice([0, 1, 1, 1, 1, 5, 40, len(pieces)])
-        pieces[start:end] = generator.choice(
-            [[], [generator.choice(SPLINTERS)], generator.choices(pieces or [""]), pieces[start:end] * 2]
-        )
+        insertion = [generator.choice(INSERTIONS)]
+        other_piece = generator.choices(pieces or [""])
+        doubled = pieces[start:end] * 2
+        pieces[start:end] = generator.choice([[], insertion, other_piece, doubled])
     return "".join(pieces)
 
 
-def assert_answered(result):
-    assert result.code in (0, 1, 2) and (result.err if result.code == 2 else result.out)
+def assert_answers(*arguments):
+    result = run(*arguments, "--no-cache", expect=(0, 1, 2))
+    if result.code == 2:
+        assert result.err
+    else:
+        assert result.out
 
 
 @pytest.mark.parametrize("kind", TEXTS)
 def test_damaged_text(box, kind):
     generator = random.Random(kind)
     box.write(LEAK | {"incguard.toml": TEXTS["config"], "graph.json": TEXTS["graph"]})
-    name = {"source": "cl/a.cpp", "config": "incguard.toml", "baseline": "incguard-baseline.json"}.get(kind, "input")
-    inputs = {"source": [], "config": [], "baseline": ["graph.json"]}.get(kind, [name])
+    name = FOUND_BY_NAME.get(kind, "input")
+    inputs = []
+    if kind == "baseline":
+        inputs = ["graph.json"]
+    elif kind not in FOUND_BY_NAME:
+        inputs = [name]
     for _ in range(ROUNDS):
         box.write({name: damaged(generator, TEXTS[kind])})
-        command = generator.choice(
-            [["check", "--format", each] for each in ("text", "sarif", "html", "junit")] + [["graph"], ["stats"]]
-        )
-        assert_answered(run(*command, *inputs, "--no-cache", expect=(0, 1, 2)))
+        command = generator.choice(COMMANDS)
+        assert_answers(*command, *inputs)
 
 
 @pytest.mark.parametrize("kind", GENERATED)
 def test_damaged_doxygen_output(box, kind):
     generator = random.Random(kind)
-    doxygen(
-        EXAMPLE,
-        box.root,
-        HAVE_DOT="YES",
-        DOT_IMAGE_FORMAT="svg",
-        DOT_CLEANUP="NO",
-        GENERATE_XML="YES",
-        GENERATE_TAGFILE=box.root / "tags",
-    )
+    pictures = {"HAVE_DOT": "YES", "DOT_IMAGE_FORMAT": "svg", "DOT_CLEANUP": "NO"}
+    doxygen(EXAMPLE, box.root, GENERATE_XML="YES", GENERATE_TAGFILE=box.root / "tags", **pictures)
     original = box.read(GENERATED[kind])
     for _ in range(ROUNDS):
-        in_site = kind == "index" or (generator.random() < 0.2 and kind != "tags")
-        name = GENERATED[kind] if in_site else Path(GENERATED[kind]).name
+        name = GENERATED[kind]
+        given = name
+        if kind == "index":
+            given = "html"
+        elif generator.random() < 0.8:
+            # Away from its site, the file is all that is read, which is quicker.
+            name = Path(name).name
+            given = name
         box.write({name: damaged(generator, original)})
         sources = generator.choice([[], ["--source-root", EXAMPLE]])
-        assert_answered(
-            run(
-                "check",
-                "html" if kind == "index" else name,
-                "--config",
-                "armnn",
-                "--no-cache",
-                *sources,
-                expect=(0, 1, 2),
-            )
-        )
+        assert_answers("check", given, "--config", "armnn", *sources)
 
 
 def test_stopping_early_loses_no_include():
