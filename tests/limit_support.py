@@ -21,18 +21,27 @@ def graph_of(pairs, files=(), lines=None, contexts=None):
         if contexts and (source, target) in contexts:
             include = include._replace(contexts=frozenset([contexts[source, target]]))
         row.append(include)
-    kinds = [EXTERNAL if path.startswith("<") else PROJECT for path in paths]
+    lines = lines or {}
+    context_names = {}
+    if contexts:
+        context_names = {"x": None, "y": None}
     targets = [[include.target for include in row] for row in rows]
     return IncludeGraph(
         paths,
-        kinds,
+        [_kind_of(path) for path in paths],
         targets,
         includes_of=rows.__getitem__,
-        lines_of=lambda file: (lines or {}).get(paths[file], 1),
+        lines_of=lambda file: lines.get(paths[file], 1),
         completeness=Completeness(whole=True),
         provenance=Provenance(readings=["sources"]),
-        contexts={"x": None, "y": None} if contexts else {},
+        contexts=context_names,
     )
+
+
+def _kind_of(path):
+    if path.startswith("<"):
+        return EXTERNAL
+    return PROJECT
 
 
 def scope_of(config):
@@ -64,9 +73,11 @@ def random_pairs(generator, cycles):
 
 def reached(pairs, start):
     found = {start}
-    while more := {target for source, target in pairs if source in found} - found:
-        found |= more
-    return found
+    while True:
+        targets = {target for source, target in pairs if source in found}
+        if targets <= found:
+            return found
+        found |= targets
 
 
 def value_of(kind, pairs, lines, file):
@@ -76,7 +87,9 @@ def value_of(kind, pairs, lines, file):
     if kind == "max-lines":
         return sum(lines[each] for each in below)
     if kind == "max-dependents":
-        return len(reached([(target, source) for source, target in pairs], file)) - 1
+        reverse = [(target, source) for source, target in pairs]
+        return len(reached(reverse, file)) - 1
+    # The depth. Files that include each other count as one.
     tangle = {each for each in below if file in reached(pairs, each)}
     exits = {target for source, target in pairs if source in tangle} - tangle
     return max((1 + value_of(kind, pairs, lines, each) for each in exits), default=0)
