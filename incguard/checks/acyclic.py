@@ -103,7 +103,7 @@ def _unit(view: View, file: int) -> str:
 def _possible_file_cycles(view: View, files: AbstractSet[int]) -> Iterator[Doubt]:
     candidates = view.graph.completeness.candidates
     included = set().union(*candidates.values()) & files
-    edges: list[list[int]] = [[]] * len(view.paths)
+    edges: list[Sequence[int]] = [[]] * len(view.paths)
     # A cycle through an unresolved include runs through one of its candidates, so the rest can be left out.
     for file in view.reach(included) & files:
         edges[file] = view.targets[file]

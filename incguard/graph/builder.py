@@ -124,7 +124,7 @@ class GraphBuilder:
             has_spellings=self.has_spellings,
             docs_met_sources=self.docs_met_sources,
             gaps=dict(self.gaps),
-            candidates=dict(self.candidates),
+            candidates={external: list(files) for external, files in self.candidates.items()},
             depths=dict(self.depths),
             unnamed=dict(self.unnamed),
             holders_of_reached={include.source for include in every_include if include.evidence == REACHED},

@@ -138,13 +138,17 @@ class IncludeGraph:
 
     Algorithms need only `targets`. The details of each include are made file by file, through `includes_of`,
     because a kernel has 400,000 includes and a report shows a few dozen.
+
+    Graphs and views share their lists, to save copying them. The read-only types are what keeps code from editing one.
     """
+
+    _is_built = False
 
     def __init__(
         self,
-        paths: list[str],
-        kinds: list[str],
-        targets: list[list[int]],
+        paths: Sequence[str],
+        kinds: Sequence[str],
+        targets: Sequence[Sequence[int]],
         includes_of: Callable[[int], Sequence[Include]],
         lines_of: Callable[[int], int | None],
         completeness: Completeness = _NOTHING_OPEN,
@@ -165,11 +169,15 @@ class IncludeGraph:
         self._includes_of = includes_of
         self._lines_of = lines_of
         self._includes: dict[int, Sequence[Include]] = {}
+        self._is_built = True
 
     def __setattr__(self, name: str, value: object) -> None:
-        if name in vars(self) or hasattr(IncludeGraph, name):
+        if self._is_built:
             raise AttributeError(f"an IncludeGraph does not change once built, so '{name}' cannot be set")
         super().__setattr__(name, value)
+
+    def __delattr__(self, name: str) -> None:
+        raise AttributeError(f"an IncludeGraph does not change once built, so '{name}' cannot be deleted")
 
     @property
     def whole(self) -> bool:
@@ -189,7 +197,7 @@ class IncludeGraph:
         return self._lines_of(file)
 
     @cached_property
-    def ids(self) -> dict[str, int]:
+    def ids(self) -> Mapping[str, int]:
         """Each file's id, by its path."""
         return dict(zip(self.paths, range(len(self.paths))))
 

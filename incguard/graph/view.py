@@ -27,7 +27,7 @@ class View:
         graph: IncludeGraph,
         files: AbstractSet[int] | None = None,
         replaced: Mapping[int, Sequence[Include]] | None = None,
-        targets: list[list[int]] | None = None,
+        targets: Sequence[Sequence[int]] | None = None,
     ) -> None:
         self.graph = graph
         self.paths = graph.paths
