@@ -5,11 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import cache
 from importlib import import_module
+from typing import TYPE_CHECKING
 
 from incguard.checks.common.contract import Doubt, Options, RuleType, Violation
-from incguard.checks.common.coverage import RequiredEvidence, gap_doubts
+from incguard.checks.common.gaps import RequiredEvidence, gap_doubts
 from incguard.errors import did_you_mean
 from incguard.graph.view import View
+
+if TYPE_CHECKING:
+    from importlib.metadata import EntryPoint, EntryPoints
 
 ENTRY_POINT_GROUP = "incguard.rules"
 BUILT_IN = (
@@ -31,29 +35,39 @@ BUILT_IN = (
 
 
 def rule_type_names() -> list[str]:
-    from importlib.metadata import entry_points
-
-    return [*BUILT_IN, *sorted(entry_points(group=ENTRY_POINT_GROUP).names.difference(BUILT_IN))]
+    custom = _entry_points().names.difference(BUILT_IN)
+    return [*BUILT_IN, *sorted(custom)]
 
 
 @cache
 def rule_type(name: str) -> RuleType:
     """Raises LookupError, with a message for the user."""
     if name in BUILT_IN:
-        built_in: RuleType = import_module(f"{__name__}.{name.replace('-', '_')}").RULE
+        module = import_module(f"{__name__}.{name.replace('-', '_')}")
+        built_in: RuleType = module.RULE
         return built_in
-    from importlib.metadata import entry_points
-
-    for entry_point in entry_points(group=ENTRY_POINT_GROUP, name=name):
-        try:
-            custom = entry_point.load()
-        except Exception as error:
-            raise LookupError(f"the rule type '{name}' ({entry_point.value}) cannot be loaded: {error!r}") from error
-        if not isinstance(custom, RuleType):
-            raise LookupError(f"the rule type '{name}' ({entry_point.value}) is not an incguard.RuleType.")
-        return _with_coverage(custom)
+    for entry_point in _entry_points().select(name=name):
+        return _with_coverage(_load(entry_point))
     hint = did_you_mean(name, rule_type_names()) or " `incguard rules` lists them."
     raise LookupError(f"there is no rule type '{name}'.{hint}")
+
+
+def _entry_points() -> EntryPoints:
+    # It is slow to import, and most configs name no custom type.
+    from importlib.metadata import entry_points
+
+    return entry_points(group=ENTRY_POINT_GROUP)
+
+
+def _load(entry_point: EntryPoint) -> RuleType:
+    subject = f"the rule type '{entry_point.name}' ({entry_point.value})"
+    try:
+        custom = entry_point.load()
+    except Exception as error:
+        raise LookupError(f"{subject} cannot be loaded: {error!r}") from error
+    if not isinstance(custom, RuleType):
+        raise LookupError(f"{subject} is not an incguard.RuleType.")
+    return custom
 
 
 def _with_coverage(custom: RuleType) -> RuleType:

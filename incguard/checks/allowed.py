@@ -4,17 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from incguard.checks.common.ambiguity import ambiguity_doubt
 from incguard.checks.common.contract import Doubt, Options, RuleType, Violation, at_include
-from incguard.checks.common.coverage import (
-    RequiredEvidence,
-    ambiguity,
-    gap_doubts,
-    only_by_folder,
-    spelling_doubts,
-    unplaced,
-)
+from incguard.checks.common.gaps import RequiredEvidence, gap_doubts, spelling_doubts_for_externals
 from incguard.checks.common.guesses import Guesses
+from incguard.checks.common.name_only import name_only_doubts, only_by_folder
 from incguard.checks.common.outside_docs import held_by, outside_doubts
+from incguard.checks.common.wording import sorted_by_path
 from incguard.graph import walks
 from incguard.graph.model import Include
 from incguard.graph.view import View
@@ -29,9 +25,11 @@ def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
         permitted = options["to"].bind(origin.binding)
         unsettled = _unsettled(guesses, origin, permitted)
         yield from _check_part(view.without(unsettled), origin, permitted)
-        risk = "an allowed file of the project" if permitted.names_externals else "a file that is not allowed here"
-        yield from outside_doubts(view, unsettled, risk)
-    yield from spelling_doubts(view, options["to"].names_externals)
+        if permitted.names_externals:
+            yield from outside_doubts(view, unsettled, "an allowed file of the project")
+        else:
+            yield from outside_doubts(view, unsettled, "a file that is not allowed here")
+    yield from spelling_doubts_for_externals(view, [options["to"]])
     yield from gap_doubts(view, options["from"].files, RequiredEvidence.DIRECT)
 
 
@@ -49,39 +47,39 @@ def _unsettled(guesses: Guesses, origin: Selection, permitted: Selection) -> lis
 
 def _check_part(view: View, origin: Selection, permitted: Selection) -> Iterator[Violation | Doubt]:
     graph = view.graph
-    holders = sorted(origin.files & view.files, key=view.paths.__getitem__)
+    by_folder = [selection for selection in (permitted, origin) if only_by_folder(selection)]
+    unplaced = set()
+    for include in _unlisted_includes(view, origin, permitted):
+        target = include.target
+        if include.problem and target in graph.completeness.candidates:
+            possible = graph.completeness.candidates[target]
+            if risky := [file for file in possible if file not in origin.files and file not in permitted.files]:
+                yield ambiguity_doubt(view, include, risky)
+        elif by_folder and target in graph.name_only:
+            unplaced.add(target)
+        elif target not in graph.externals or permitted.names_externals:
+            yield at_include(include, f"{view.paths[target]} is not among the includes allowed here")
+    if by_folder:
+        yield from name_only_doubts(view, unplaced, by_folder[0], blocking=True)
+
+
+def _unlisted_includes(view: View, origin: Selection, permitted: Selection) -> list[Include]:
+    holders = sorted_by_path(view, origin.files & view.files)
+    # Most targets can be cleared by id alone, which spares making the details of their includes.
     suspects = walks.step(view.targets, holders) - origin.files
     if not permitted.by_spelling:
         suspects -= permitted.files
     if not permitted.names_externals:
-        suspects -= graph.externals - graph.completeness.candidates.keys()
-    by_folder = next(filter(only_by_folder, (permitted, origin)), None)
-    unknown = set()
-    for include in view.includes_of(suspects, holders):
-        target = include.target
-        if permitted.hits(include):
-            continue
-        if include.problem and target in graph.completeness.candidates:
-            if risky := [
-                file
-                for file in graph.completeness.candidates[target]
-                if file not in origin.files and file not in permitted.files
-            ]:
-                yield ambiguity(view, include, risky)
-        elif by_folder and target in graph.name_only:
-            unknown.add(target)
-        elif target not in graph.externals or permitted.names_externals:
-            yield at_include(include, f"{view.paths[target]} is not among the includes allowed here")
-    if by_folder:
-        yield from unplaced(view, unknown, by_folder, blocking=True)
+        suspects -= view.graph.externals - view.graph.completeness.candidates.keys()
+    return [include for include in view.includes_of(suspects, holders) if not permitted.hits(include)]
 
 
 RULE = RuleType(
-    "Some files may directly include only each other and what is listed.",
-    {
+    summary="Some files may directly include only each other and what is listed.",
+    options={
         "from": Option("patterns", "The files that the rule restricts.", required=True),
         "to": Option("patterns", "What they may include. Externals are checked only if it names one.", required=True),
     },
-    check,
-    'from = "src/core/"\nto = ["src/base/", "@std", "<boost/optional.hpp>"]',
+    check=check,
+    example='from = "src/core/"\nto = ["src/base/", "@std", "<boost/optional.hpp>"]',
 )

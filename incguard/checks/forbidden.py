@@ -5,11 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 from collections.abc import Set as AbstractSet
 
+from incguard.checks.common.ambiguity import ambiguity_doubts
 from incguard.checks.common.contract import DIRECT, THROUGH, Doubt, Options, RuleType, Violation
-from incguard.checks.common.coverage import RequiredEvidence, ambiguity_doubts, gap_doubts, spelling_doubts, unplaced
+from incguard.checks.common.gaps import direct_or_reach, gap_doubts, spelling_doubts_for_externals
 from incguard.checks.common.guesses import Guesses
+from incguard.checks.common.name_only import name_only_doubts
+from incguard.checks.common.optional import bound, files_of
 from incguard.checks.common.outside_docs import held_by, outside_doubts
-from incguard.checks.common.tracing import traced
+from incguard.checks.common.tracing import direct_violations, traced_violations
 from incguard.graph import walks
 from incguard.graph.view import View
 from incguard.policy.options import Option
@@ -18,61 +21,91 @@ from incguard.policy.selection import Selection
 
 def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
     direct = options["direct"]
-    view = view.direct if direct else view
+    if direct:
+        view = view.direct
     examined: set[int] = set()
     guesses = Guesses(view, [options["to"]])
     for origin in options["from"].split():
-        banned: Selection = options["to"].bind(origin.binding)
-        through = options["through"].bind(origin.binding) if options["through"] else None
-        wrappers = through.files if through else frozenset()
-        sources = (origin.files & view.files) - wrappers
-        if direct:
-            region, onward = sources, view
-        elif banned.by_spelling:
+        ban = _Ban(view, origin, options)
+        yield from ban.violations()
+        yield from ban.unknown_file_doubts()
+        yield from ban.outside_docs_doubts(guesses)
+        examined |= ban.region
+    yield from spelling_doubts_for_externals(view, [options["to"]])
+    yield from gap_doubts(view, options["from"].files, direct_or_reach(direct), lambda: examined)
+
+
+class _Ban:
+    """The rule for one value of its captures."""
+
+    def __init__(self, view: View, origin: Selection, options: Options) -> None:
+        self._view = view
+        self._origin = origin
+        self._direct = options["direct"]
+        self._banned: Selection = options["to"].bind(origin.binding)
+        self._through = bound(options["through"], origin.binding)
+        self._wrappers = files_of(self._through)
+        self._sources = (origin.files & view.files) - self._wrappers
+        self.region, self._chain_view = self._explore()
+        hits = self._banned.hits_in(view, self.region)
+        self._bad_includes = [include for include in hits if include.target not in self._wrappers]
+
+    def violations(self) -> Iterator[Violation | Doubt]:
+        message = f"{self._origin.label} must not include {self._banned.label}"
+        if self._origin.label == "any file":
+            message = f"no file may include {self._banned.label}"
+        messages = dict.fromkeys(self._bad_includes, message)
+        if self._direct:
+            return direct_violations(messages)
+        return traced_violations(self._chain_view, messages, self._sources, self.region, self._wrappers)
+
+    def unknown_file_doubts(self) -> Iterator[Doubt]:
+        view = self._view
+        name_only = view.graph.name_only
+        if not view.graph.completeness.candidates and not name_only:
+            return
+        leading_to_banned = self._banned.files - self._wrappers
+        if not self._direct:
+            leading_to_banned = walks.reach(view.includers, leading_to_banned, avoiding=self._wrappers)
+        yield from ambiguity_doubts(view, self.region, leading_to_banned.__contains__)
+        if not name_only:
+            return
+        unplaced = name_only - self._banned.files - self._wrappers
+        maybe_banned = (walks.step(view.targets, self.region) & unplaced) - self._origin.files
+        yield from name_only_doubts(view, maybe_banned, self._banned, blocking=True)
+        holders = leading_to_banned | walks.step(view.includers, leading_to_banned)
+        maybe_sources = (holders & unplaced) - self.region
+        yield from name_only_doubts(view, maybe_sources, self._origin)
+
+    def outside_docs_doubts(self, guesses: Guesses) -> Iterator[Doubt]:
+        maybe_banned = guesses.may_name(self._banned, unless=guesses.paths_in(self._through))
+        unsettled = set(held_by(maybe_banned, self.region)).difference(self._bad_includes)
+        return outside_doubts(self._view, unsettled, f"in {self._banned.label}")
+
+    def _explore(self) -> tuple[AbstractSet[int], View]:
+        """The files whose includes count, and the view in which to trace chains: none runs through a banned include."""
+        view = self._view
+        banned = self._banned
+        if self._direct:
+            return self._sources, view
+        if banned.by_spelling:
             # The same file may be banned under one spelling and a stepping stone under another.
-            onward = view.without(banned.hits_in(view, view.reach(sources)))
-            region = walks.reach(onward.targets, sources, avoiding=wrappers)
-        else:
-            region = walks.reach(view.targets, sources, avoiding=banned.files | wrappers)
-            onward = view.without(banned.hits_in(view, region)) if sources & banned.files else view
-        bad = [include for include in banned.hits_in(view, region) if include.target not in wrappers]
-        subject = "no file may" if origin.label == "any file" else f"{origin.label} must not"
-        message = f"{subject} include {banned.label}"
-        yield from traced(onward, dict.fromkeys(bad, message), sources, None if direct else region, wrappers)
-        yield from _doubts(view, origin, banned, wrappers, region, direct)
-        unsettled = held_by(guesses.may_name(banned, unless=guesses.paths_in(through)), region)
-        yield from outside_doubts(view, set(unsettled).difference(bad), f"in {banned.label}")
-        examined |= region
-    yield from spelling_doubts(view, options["to"].names_externals)
-    yield from gap_doubts(
-        view, options["from"].files, RequiredEvidence.DIRECT if direct else RequiredEvidence.REACH, lambda: examined
-    )
-
-
-def _doubts(
-    view: View, origin: Selection, banned: Selection, wrappers: AbstractSet[int], region: AbstractSet[int], direct: bool
-) -> Iterator[Doubt]:
-    graph = view.graph
-    if not graph.completeness.candidates and not graph.name_only:
-        return
-    leading = banned.files - wrappers
-    leading = leading if direct else walks.reach(view.includers, leading, avoiding=wrappers)
-    yield from ambiguity_doubts(view, region, leading.__contains__)
-    met = walks.step(view.targets, region) if graph.name_only else set()
-    yield from unplaced(view, (met & graph.name_only) - banned.files - origin.files - wrappers, banned, blocking=True)
-    if graph.name_only:
-        holders = leading | walks.step(view.includers, leading)
-        yield from unplaced(view, (holders & graph.name_only) - region - banned.files - wrappers, origin)
+            chain_view = view.without(banned.hits_in(view, view.reach(self._sources)))
+            return walks.reach(chain_view.targets, self._sources, avoiding=self._wrappers), chain_view
+        region = walks.reach(view.targets, self._sources, avoiding=banned.files | self._wrappers)
+        if self._sources.isdisjoint(banned.files):
+            return region, view
+        return region, view.without(banned.hits_in(view, region))
 
 
 RULE = RuleType(
-    "Some files must not pull in some others, directly or through any chain.",
-    {
+    summary="Some files must not pull in some others, directly or through any chain.",
+    options={
         "from": Option("patterns", "The files that the rule protects.", required=True),
         "to": Option("patterns", "What they must not pull in.", required=True),
         "direct": DIRECT,
         "through": THROUGH,
     },
-    check,
-    'from = "src/cl/"\nto = "src/neon/"',
+    check=check,
+    example='from = "src/cl/"\nto = "src/neon/"',
 )

@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
+from collections.abc import Set as AbstractSet
 
 from incguard.checks.common.contract import DIRECT, THROUGH, Doubt, DoubtLevel, Options, RuleType, Violation
-from incguard.checks.common.coverage import only_by_folder, unplaced
 from incguard.checks.common.crossings import crossings
 from incguard.checks.common.members import Member, members_of
+from incguard.checks.common.name_only import name_only_doubts, only_by_folder
+from incguard.checks.common.optional import bound, files_of
 from incguard.checks.common.outside_docs import crossing_doubts, unseen_members
 from incguard.graph.view import View
 from incguard.policy.options import Option
 from incguard.policy.selection import Binding, Selection
 
-Layer = Selection | list[Selection]
+Layer = Selection | list[Selection]  # a list holds independent siblings
 
 
 def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
@@ -24,92 +26,130 @@ def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
     for closed in options["closed"] or ():
         if closed.files and in_a_layer.isdisjoint(closed.files):
             yield Doubt("closed", f"'closed' names '{closed.label}', which is not a layer.", level=DoubtLevel.FATAL)
-    for binding in _containers(layers):
+    for binding in _stack_bindings(layers):
         yield from _check_stack(view, options, binding)
     if options["exhaustive"]:
         outside = (options["exhaustive"].files & view.files) - in_a_layer
-        unknown = outside & view.graph.name_only if any(map(only_by_folder, entries)) else set()
-        yield from (Violation(file, "this file is in no layer") for file in outside - unknown)
-        for entry in entries:
-            yield from unplaced(view, unknown, entry)
+        yield from _check_files_in_no_layer(view, outside, entries)
 
 
 def _entries(layer: Layer) -> list[Selection]:
-    return layer if isinstance(layer, list) else [layer]
+    if isinstance(layer, list):
+        return layer
+    return [layer]
 
 
-def _containers(layers: list[Layer]) -> list[Binding]:
+def _stack_bindings(layers: Sequence[Layer]) -> list[Binding]:
     """A capture that several layers share makes one stack of layers for each of its values."""
-    uses = Counter(
-        name for layer in layers for name in {n for entry in _entries(layer) for n in entry.selector.captures}
-    )
-    plain = [layer for layer in layers if isinstance(layer, Selection)]
-    shared = {name for layer in plain for name in layer.selector.captures if uses[name] > 1}
-    values = {
-        tuple((name, part.binding[name]) for name in sorted(shared))
-        for layer in layers
-        for entry in _entries(layer)
-        for part in (entry.split() if shared else ())
-        if shared <= part.binding.keys()
-    }
-    return [dict(pairs) for pairs in sorted(values)] or [{}]
+    names = _shared_captures(layers)
+    if not names:
+        return [{}]
+    values = set()
+    for layer in layers:
+        for entry in _entries(layer):
+            for part in entry.split():
+                if all(name in part.binding for name in names):
+                    values.add(tuple(part.binding[name] for name in names))
+    return [dict(zip(names, each)) for each in sorted(values)] or [{}]
+
+
+def _shared_captures(layers: Sequence[Layer]) -> list[str]:
+    """One that only lists of siblings have is not shared: there it tells the siblings apart."""
+    layer_counts: Counter[str] = Counter()
+    outside_siblings: set[str] = set()
+    for layer in layers:
+        names = {name for entry in _entries(layer) for name in entry.selector.captures}
+        layer_counts.update(names)
+        if isinstance(layer, Selection):
+            outside_siblings |= names
+    return sorted(name for name in outside_siblings if layer_counts[name] > 1)
 
 
 def _check_stack(view: View, options: Options, binding: Binding) -> Iterator[Violation | Doubt]:
-    members: list[Member] = []
-    heights: list[int] = []
-    for height, layer in enumerate(options["layers"]):
-        bound = [entry.bind(binding) for entry in _entries(layer)]
-        siblings = members_of(bound) if isinstance(layer, list) else [Member(bound[0], bound[0].files)]
-        members += siblings
-        heights += [height] * len(siblings)
-    closed = {
-        height: member.label
-        for member, height in zip(members, heights)
-        # By name too, since a layer is closed even where the input has none of its files.
-        if any(
-            entry.selector.label == member.selection.selector.label or not entry.files.isdisjoint(member.files)
-            for entry in options["closed"] or ()
-        )
-    }
+    stack = _Stack(options["layers"], options["closed"] or (), binding)
+    through = bound(options["through"], binding)
+    direct = options["direct"]
+    yield from crossings(view, stack.members, stack.banned(), stack.fault, files_of(through), direct)
+    if view.graph.completeness.holders_of_outside_docs:
+        stack.add_unseen_siblings()
+        yield from crossing_doubts(view, stack.members, stack.banned(), through, direct)
 
-    def describe(source: int, target: int) -> str:
-        start, end = heights[source], heights[target]
-        names = f"{members[source].label} must not include {members[target].label}"
+
+def _check_files_in_no_layer(
+    view: View, files: AbstractSet[int], entries: Sequence[Selection]
+) -> Iterator[Violation | Doubt]:
+    unplaced: AbstractSet[int] = set()
+    if any(map(only_by_folder, entries)):
+        unplaced = files & view.graph.name_only
+    for file in files - unplaced:
+        yield Violation(file, "this file is in no layer")
+    for entry in entries:
+        yield from name_only_doubts(view, unplaced, entry)
+
+
+class _Stack:
+    """The layers for one value of the shared captures. The top layer has depth 0."""
+
+    def __init__(self, layers: Sequence[Layer], closed: Sequence[Selection], binding: Binding) -> None:
+        self.members: list[Member] = []
+        self._depths: list[int] = []  # of each member
+        self._sibling_entries: dict[int, list[Selection]] = {}  # by depth
+        for depth, layer in enumerate(layers):
+            if isinstance(layer, list):
+                self._sibling_entries[depth] = [entry.bind(binding) for entry in layer]
+                self._add(members_of(self._sibling_entries[depth]), depth)
+            else:
+                selection = layer.bind(binding)
+                self._add([Member(selection, selection.files)], depth)
+        self._closed_labels: dict[int, str] = {}  # by depth
+        for member, depth in zip(self.members, self._depths):
+            if any(_names_member(entry, member) for entry in closed):
+                self._closed_labels[depth] = member.label
+
+    def add_unseen_siblings(self) -> None:
+        for depth, entries in self._sibling_entries.items():
+            self._add(unseen_members(entries), depth)
+
+    def banned(self) -> list[int]:
+        """For each member, a mask of those that it must not enter."""
+        indexes = range(len(self.members))
+        return [sum(1 << target for target in indexes if self.fault(source, target)) for source in indexes]
+
+    def fault(self, source: int, target: int) -> str:
+        """Why one member must not enter another. Empty if it may."""
+        if source == target:
+            return ""
+        start = self._depths[source]
+        end = self._depths[target]
+        ban = f"{self.members[source].label} must not include {self.members[target].label}"
         if end < start:
-            return f"{names}, which is a higher layer"
+            return f"{ban}, which is a higher layer"
         if end == start:
-            return f"{names}, which is a sibling layer" if source != target else ""
-        return next((f"{names} except through {label}" for height, label in closed.items() if start < height < end), "")
+            return f"{ban}, which is a sibling layer"
+        for depth, label in self._closed_labels.items():
+            if start < depth < end:
+                return f"{ban} except through {label}"
+        return ""
 
-    banned = _banned(len(members), describe)
-    through = options["through"].bind(binding) if options["through"] else None
-    wrappers = through.files if through else frozenset()
-    yield from crossings(view, members, banned, describe, wrappers, options["direct"])
-    if not view.graph.completeness.holders_of_outside_docs:
-        return
-    for height, layer in enumerate(options["layers"]):
-        if isinstance(layer, list):
-            unseen = unseen_members([entry.bind(binding) for entry in layer])
-            members += unseen
-            heights += [height] * len(unseen)
-    yield from crossing_doubts(view, members, _banned(len(members), describe), through, options["direct"])
+    def _add(self, members: Sequence[Member], depth: int) -> None:
+        self.members += members
+        self._depths += [depth] * len(members)
 
 
-def _banned(count: int, describe: Callable[[int, int], str]) -> list[int]:
-    """For each member, a mask of those that it must not enter."""
-    return [sum(1 << target for target in range(count) if describe(source, target)) for source in range(count)]
+def _names_member(entry: Selection, member: Member) -> bool:
+    # By name too, since a layer is closed even where the input has none of its files.
+    return entry.selector.label == member.selection.selector.label or not entry.files.isdisjoint(member.files)
 
 
 RULE = RuleType(
-    "A lower layer must not pull in a higher one.",
-    {
+    summary="A lower layer must not pull in a higher one.",
+    options={
         "layers": Option("layers", "The layers, top first. { independent = [...] } holds siblings.", required=True),
         "closed": Option("members", "Layers that cannot be skipped."),
         "exhaustive": Option("patterns", "Files that must all be in a layer."),
         "direct": DIRECT,
         "through": THROUGH,
     },
-    check,
-    'layers = ["src/app/", { independent = ["src/net/", "src/db/"] }, "src/base/"]',
+    check=check,
+    example='layers = ["src/app/", { independent = ["src/net/", "src/db/"] }, "src/base/"]',
 )

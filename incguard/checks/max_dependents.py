@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 
-from incguard.checks.common.budgets import LIMIT, count_as_one, over_budget
 from incguard.checks.common.contract import DIRECT, FILES, Doubt, DoubtLevel, Measure, Options, RuleType, Violation
-from incguard.checks.common.coverage import RequiredEvidence, gap_doubts
+from incguard.checks.common.gaps import direct_or_reach, gap_doubts
+from incguard.checks.common.limits import LIMIT, count_as_one, over_limit
 from incguard.graph.view import View
 
 
@@ -26,18 +26,18 @@ def measure(options: Options) -> Measure:
 
 
 def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
-    yield from over_budget(view, options["files"].files, measure(options), options["limit"])
+    yield from over_limit(view, options["files"].files, measure(options), options["limit"])
     if not view.graph.whole:
         message = "the input is only part of the project, so files outside it are not counted. Check the whole project."
         yield Doubt("partial", message, level=DoubtLevel.WARNING_IF_CLEAN)
-    yield from gap_doubts(view, view.files, RequiredEvidence.DIRECT if options["direct"] else RequiredEvidence.REACH)
+    yield from gap_doubts(view, view.files, direct_or_reach(options["direct"]))
 
 
 RULE = RuleType(
-    "No file may be pulled in by more than `limit` others.",
-    {"files": FILES, "limit": LIMIT, "direct": DIRECT},
-    check,
-    'files = "src/legacy/"\nlimit = 20',
+    summary="No file may be pulled in by more than `limit` others.",
+    options={"files": FILES, "limit": LIMIT, "direct": DIRECT},
+    check=check,
+    example='files = "src/legacy/"\nlimit = 20',
     across_contexts=True,
     measure=measure,
 )

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from incguard.checks.common.budgets import LIMIT, over_budget
 from incguard.checks.common.contract import FILES, Doubt, Measure, Options, RuleType, Violation
-from incguard.checks.common.coverage import RequiredEvidence, gap_doubts
+from incguard.checks.common.gaps import RequiredEvidence, gap_doubts
+from incguard.checks.common.limits import LIMIT, over_limit
 from incguard.graph.deepest import MAX_STEPS, DeepestChains, LazyChain
 from incguard.graph.view import View
 
@@ -17,23 +17,31 @@ def measure(options: Options) -> Measure:
 
 
 def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
-    files, limit = options["files"].files & view.files, options["limit"]
+    files = options["files"].files & view.files
+    limit = options["limit"]
     chains = DeepestChains(view)
-    for violation in over_budget(view, files, measure(options), limit):
-        file = violation.file
+    for violation in over_limit(view, files, measure(options), limit):
+        depth = view.depths[violation.file]
         # When the depth comes from a map's rows, the known edges may not show a chain that long.
-        if view.depths[file] > limit:
-            steps = MAX_STEPS if view.depths[file] <= MAX_STEPS else min(limit + 1, MAX_STEPS)
-            violation = violation._replace(chain=LazyChain(partial(chains.chain, file, steps)))
+        if depth > limit:
+            chain = LazyChain(partial(chains.chain, violation.file, _steps_to_show(depth, limit)))
+            violation = violation._replace(chain=chain)
         yield violation
-    measured = view.reach(files & view.graph.completeness.depths.keys())
-    yield from gap_doubts(view, files - measured, RequiredEvidence.STRUCTURE, lambda: view.reach(files))
+    measured_by_maps = view.reach(files & view.graph.completeness.depths.keys())
+    yield from gap_doubts(view, files - measured_by_maps, RequiredEvidence.STRUCTURE, lambda: view.reach(files))
+
+
+def _steps_to_show(depth: int, limit: int) -> int:
+    """All of a chain that fits. Of a longer one, only enough to pass the limit."""
+    if depth <= MAX_STEPS:
+        return MAX_STEPS
+    return min(limit + 1, MAX_STEPS)
 
 
 RULE = RuleType(
-    "No file may start a chain of more than `limit` includes.",
-    {"files": FILES, "limit": LIMIT},
-    check,
-    "limit = 10",
+    summary="No file may start a chain of more than `limit` includes.",
+    options={"files": FILES, "limit": LIMIT},
+    check=check,
+    example="limit = 10",
     measure=measure,
 )

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from incguard.checks.common.budgets import LIMIT, over_budget
 from incguard.checks.common.contract import FILES, Doubt, DoubtLevel, Measure, Options, RuleType, Violation
-from incguard.checks.common.coverage import RequiredEvidence, first, gap_doubts, named
+from incguard.checks.common.gaps import RequiredEvidence, gap_doubts
+from incguard.checks.common.limits import LIMIT, over_limit
+from incguard.checks.common.wording import first_by_path, some_paths
 from incguard.graph.model import Cause
 from incguard.graph.view import View
 
@@ -21,24 +22,30 @@ def measure(options: Options) -> Measure:
 
 
 def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
-    graph = view.graph
     files = options["files"].files & view.files
-    yield from over_budget(view, files, measure(options), options["limit"])
-    needed = (view.reach(files) & view.files) - graph.files_with_gap(Cause.EXCLUDED, Cause.UNREADABLE)
-    if unknown := {file for file in needed if graph.line_count(file) is None}:
-        message = (
-            f"the input does not give the length of {named(view, unknown)}. Pass --source-root, or check the sources."
-        )
-        yield Doubt(
-            "lines", message, first(view, unknown), level=DoubtLevel.FATAL if unknown == needed else DoubtLevel.WARNING
-        )
+    yield from over_limit(view, files, measure(options), options["limit"])
+    yield from _unknown_length_doubts(view, files)
     yield from gap_doubts(view, files, RequiredEvidence.REACH)
 
 
+def _unknown_length_doubts(view: View, files: Iterable[int]) -> Iterator[Doubt]:
+    graph = view.graph
+    counted = (view.reach(files) & view.files) - graph.files_with_gap(Cause.EXCLUDED, Cause.UNREADABLE)
+    unknown = {file for file in counted if graph.line_count(file) is None}
+    if not unknown:
+        return
+    level = DoubtLevel.WARNING
+    if unknown == counted:
+        level = DoubtLevel.FATAL
+    problem = f"the input does not give the length of {some_paths(view, unknown)}."
+    message = f"{problem} Pass --source-root, or check the sources."
+    yield Doubt("lines", message, first_by_path(view, unknown), level=level)
+
+
 RULE = RuleType(
-    "No file may come to more than `limit` lines, with all the project files that it pulls in.",
-    {"files": FILES, "limit": LIMIT},
-    check,
-    'files = "*.cpp"\nlimit = 50000',
+    summary="No file may come to more than `limit` lines, with all the project files that it pulls in.",
+    options={"files": FILES, "limit": LIMIT},
+    check=check,
+    example='files = "*.cpp"\nlimit = 50000',
     measure=measure,
 )

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from incguard.checks.common.ambiguity import ambiguity_doubts
 from incguard.checks.common.contract import FILES, Doubt, DoubtLevel, Options, RuleType, Violation
-from incguard.checks.common.coverage import RequiredEvidence, ambiguity_doubts, gap_doubts
+from incguard.checks.common.gaps import RequiredEvidence, gap_doubts
 from incguard.graph.names import HEADER_ENDINGS, unnumbered
 from incguard.graph.view import View
 
@@ -15,22 +16,24 @@ def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
         message = "it needs the whole project, since a file outside this input may include any header."
         yield Doubt("partial", message, level=DoubtLevel.FATAL)
         return
-    unused = {
-        file
-        for file in options["files"].files & view.files
-        if unnumbered(view.paths[file]).endswith(HEADER_ENDINGS) and {file}.issuperset(view.includers[file])
-    }
+    unused = {file for file in options["files"].files & view.files if _is_orphan(view, file)}
     maybe_used = unused & set().union(*view.graph.completeness.candidates.values())
-    yield from (Violation(file, "nothing includes this header") for file in unused - maybe_used)
+    for file in unused - maybe_used:
+        yield Violation(file, "nothing includes this header")
     yield from ambiguity_doubts(view, view.files, maybe_used.__contains__)
     yield from gap_doubts(view, view.files, RequiredEvidence.REACH)
 
 
+def _is_orphan(view: View, file: int) -> bool:
+    is_header = unnumbered(view.paths[file]).endswith(HEADER_ENDINGS)
+    return is_header and {file}.issuperset(view.includers[file])
+
+
 RULE = RuleType(
-    "Every header must be included by some file.",
-    {"files": FILES},
-    check,
-    'files = "src/"',
+    summary="Every header must be included by some file.",
+    options={"files": FILES},
+    check=check,
+    example='files = "src/"',
     across_contexts=True,
     finds_missing_includes=True,
 )

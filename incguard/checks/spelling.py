@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from incguard.checks.common.contract import FILES, Doubt, DoubtLevel, Options, RuleType, Violation, at_include
-from incguard.checks.common.coverage import RequiredEvidence, gap_doubts, spelling_doubts
+from incguard.checks.common.gaps import RequiredEvidence, gap_doubts, spelling_doubts
 from incguard.checks.common.guesses import Guesses
 from incguard.checks.common.outside_docs import held_by, outside_doubts
 from incguard.graph.model import Include
@@ -19,46 +19,63 @@ def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
         message = "it checks nothing. Set 'form', 'relative = false' or 'duplicates = false'."
         yield Doubt("empty", message, level=DoubtLevel.FATAL)
     view = view.direct
-    guesses = Guesses(view, [options["to"]] if options["to"] else [])
-    for part in options["files"].split():
-        files = part.files & view.files
-        includes = options["to"].bind(part.binding).hits_in(view, files) if options["to"] else view.includes_in(files)
-        firsts: dict[tuple[int, int, str | None], Include] = {}
-        for include in includes:
-            if include.spelling is None or include.form is None:
-                continue
-            earlier = firsts.setdefault((include.source, include.target, include.condition), include)
-            if faults := list(_faults(include, earlier, options)):
-                message = f"{as_written(include.spelling, include.form)} {' and '.join(faults)}"
-                yield at_include(include, message)._replace(repeats=earlier)
-        if options["to"]:
-            checked = options["to"].bind(part.binding)
-            unsettled = [each for each in held_by(guesses.may_name(checked), files) if not checked.hits(each)]
-            misspelled = [each for each in unsettled if each.form and any(_faults(each, each, options))]
-            yield from outside_doubts(view, misspelled, f"in {checked.label}, whose includes must be written otherwise")
+    if options["to"]:
+        yield from _check_selected_includes(view, options)
+    else:
+        for part in options["files"].split():
+            yield from _violations(view.includes_in(part.files & view.files), options)
     yield from spelling_doubts(view)
     yield from gap_doubts(view, options["files"].files, RequiredEvidence.DIRECT)
 
 
-def _faults(include: Include, earlier: Include, options: Options) -> Iterator[str]:
+def _check_selected_includes(view: View, options: Options) -> Iterator[Violation | Doubt]:
+    guesses = Guesses(view, [options["to"]])
+    for part in options["files"].split():
+        files = part.files & view.files
+        checked = options["to"].bind(part.binding)
+        yield from _violations(checked.hits_in(view, files), options)
+        unsettled = [each for each in held_by(guesses.may_name(checked), files) if not checked.hits(each)]
+        misspelled = [each for each in unsettled if each.form and _faults(each, options)]
+        yield from outside_doubts(view, misspelled, f"in {checked.label}, whose includes must be written otherwise")
+
+
+def _violations(includes: Iterable[Include], options: Options) -> Iterator[Violation]:
+    firsts: dict[tuple[int, int, str | None], Include] = {}
+    for include in includes:
+        if include.spelling is None or include.form is None:
+            continue
+        faults = _faults(include, options)
+        repeats = None
+        if not options["duplicates"]:
+            first = firsts.setdefault((include.source, include.target, include.condition), include)
+            if first.line != include.line:
+                repeats = first
+                faults.append(f"repeats the include on line {first.line}")
+        if faults:
+            message = f"{as_written(include.spelling, include.form)} {' and '.join(faults)}"
+            yield at_include(include, message)._replace(repeats=repeats)
+
+
+def _faults(include: Include, options: Options) -> list[str]:
+    """Those that the include has by itself."""
     spelling = include.spelling or ""
+    faults = []
     if options["form"] and include.form != options["form"]:
-        yield f"must be written {as_written(spelling, options['form'])}"
+        faults.append(f"must be written {as_written(spelling, options['form'])}")
     if not options["relative"] and ".." in spelling.replace("\\", "/").split("/"):
-        yield "must not use '..'"
-    if not options["duplicates"] and earlier.line != include.line:
-        yield f"repeats the include on line {earlier.line}"
+        faults.append("must not use '..'")
+    return faults
 
 
 RULE = RuleType(
-    "Includes must be written one way.",
-    {
+    summary="Includes must be written one way.",
+    options={
         "files": FILES,
         "to": Option("patterns", "Check only the includes of these."),
         "form": Option("text", "The form that includes must have.", choices=("quote", "angle")),
         "relative": Option("flag", "false bans '..' in an include.", default=True),
         "duplicates": Option("flag", "false bans a repeat under the same condition.", default=True),
     },
-    check,
-    'to = "@std"\nform = "angle"',
+    check=check,
+    example='to = "@std"\nform = "angle"',
 )

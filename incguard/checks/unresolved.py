@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from incguard.checks.common.contract import FILES, Doubt, Options, RuleType, Violation, at_include
-from incguard.checks.common.coverage import RequiredEvidence, gap_doubts, named, spelling_doubts
-from incguard.graph.model import AMBIGUOUS, MISSING, WRONG_CASE
+from incguard.checks.common.gaps import RequiredEvidence, gap_doubts, spelling_doubts
+from incguard.checks.common.wording import some_paths
+from incguard.graph.model import AMBIGUOUS, MISSING, WRONG_CASE, Include
 from incguard.graph.view import View
 
 _MESSAGES = {
@@ -20,13 +21,22 @@ def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
     files = options["files"].files & view.files
     for include in view.includes_of(view.graph.externals, files):
         if include.problem and include.form == "quote":
-            candidates = view.graph.completeness.candidates.get(include.target)
-            fault = _MESSAGES[include.problem].format(named(view, candidates)) if candidates else "is not found"
-            if include.outside_docs:
-                fault = "is not found in the docs. If the project has it, pass --source-root"
-            yield at_include(include, f'"{include.spelling}" {fault}')
+            yield at_include(include, f'"{include.spelling}" {_fault(view, include, include.problem)}')
     yield from spelling_doubts(view)
     yield from gap_doubts(view, files, RequiredEvidence.DIRECT)
 
 
-RULE = RuleType("Every quoted include must resolve to exactly one file.", {"files": FILES}, check, 'files = "src/"')
+def _fault(view: View, include: Include, problem: str) -> str:
+    if include.outside_docs:
+        return "is not found in the docs. If the project has it, pass --source-root"
+    if candidates := view.graph.completeness.candidates.get(include.target):
+        return _MESSAGES[problem].format(some_paths(view, candidates))
+    return "is not found"
+
+
+RULE = RuleType(
+    summary="Every quoted include must resolve to exactly one file.",
+    options={"files": FILES},
+    check=check,
+    example='files = "src/"',
+)

@@ -7,7 +7,7 @@ from typing import Any
 
 from incguard.checks import rule_type
 from incguard.checks.common.contract import Doubt, DoubtLevel, Measure, Violation
-from incguard.checks.common.coverage import route_doubt
+from incguard.checks.common.gaps import route_doubt
 from incguard.engine.violations import ViolationInView, distinct
 from incguard.engine.waivers import Waiver, excepted_holders, hidden_by, waivers_of
 from incguard.graph.model import REACHED, Cause, Include, IncludeGraph

@@ -6,10 +6,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from collections.abc import Set as AbstractSet
 from functools import partial
 
+from incguard.checks.common.ambiguity import ambiguity_doubts
 from incguard.checks.common.contract import Doubt, Violation
-from incguard.checks.common.coverage import RequiredEvidence, ambiguity_doubts, gap_doubts, spelling_doubts, unplaced
-from incguard.checks.common.members import Member, overlap
-from incguard.checks.common.tracing import traced
+from incguard.checks.common.gaps import direct_or_reach, gap_doubts, spelling_doubts_for_externals
+from incguard.checks.common.members import Member, overlap_doubt
+from incguard.checks.common.name_only import name_only_doubts
+from incguard.checks.common.tracing import direct_violations, traced_violations
 from incguard.graph import walks
 from incguard.graph.model import Include
 from incguard.graph.view import View
@@ -23,44 +25,133 @@ def crossings(
     wrappers: AbstractSet[int],
     direct: bool,
 ) -> Iterator[Violation | Doubt]:
-    """Bit j of `banned[i]` is set if member i must not enter member j."""
-    if clash := overlap(view, members):
-        yield clash
+    """Bit j of `banned[i]` is set if member i must not enter member j. `describe(i, j)` gives the message for that."""
+    if doubt := overlap_doubt(view, members):
+        yield doubt
         return
-    view = view.direct if direct else view
-    owner = {file: index for index, member in enumerate(members) for file in member.files - wrappers}
-    shared = set() if direct else view.files - owner.keys() - wrappers
-    # One backward pass finds the members that each shared file leads into. A member then walks only the shared files
-    # that lead somewhere banned, which is usually none.
-    enters = {file: 1 << index for file, index in owner.items()}
-    _spread(view, enters, owner, shared)
-    may_enter = {node: _union(enters, files) for node, files in view.graph.completeness.candidates.items()}
-    _spread(view, may_enter, list(may_enter), shared)
+    if direct:
+        view = view.direct
+    search = _Search(view, members, banned, wrappers, direct)
+    restricted = [index for index in range(len(members)) if banned[index]]
+    for index in restricted:
+        yield from search.violations(index, describe)
+    for index in restricted:
+        if doubts := search.ambiguity_doubts(index):
+            yield from doubts
+            break
+    yield from search.input_doubts(restricted)
 
-    def between(start: int, include: Include) -> AbstractSet[int]:
-        goal = 1 << owner[include.target]
-        others = (other for other, mask in enumerate(banned) if not mask & goal and not banned[start] >> other & 1)
-        return set().union(*(members[other].files for other in others if other != start))
 
-    doubted = False
-    for index, (member, mask) in enumerate(zip(members, banned)):
-        if not mask:
-            continue
-        sources = (member.files & view.files) - wrappers
-        region = _region(view, sources, shared, enters, mask)
-        exits = {file for file in walks.step(view.targets, region) - region if enters.get(file, 0) & mask}
-        messages = {include: describe(index, owner[include.target]) for include in view.includes_of(exits, region)}
-        if messages and not direct:
-            # A shared file that leads back into the member is part of a route too.
-            region = _region(view, sources, shared, enters, mask | 1 << index)
-        yield from traced(view, messages, sources, None if direct else region, wrappers, partial(between, index))
-        if may_enter and not doubted:
-            holders = _region(view, sources, shared, may_enter, mask)
-            if _union(may_enter, walks.step(view.targets, holders) - holders) & mask:
-                for doubt in ambiguity_doubts(view, holders, _entering(enters, mask)):
-                    doubted = True
-                    yield doubt
-    yield from _doubts(view, members, banned, owner.keys() | wrappers, direct)
+class _Search:
+    """A member is known by its index, and a set of members by a mask. A shared file is one of no member.
+
+    One backward pass finds the members that each shared file leads into. A member then walks only the shared files
+    that lead somewhere banned, which is usually none.
+    """
+
+    def __init__(
+        self, view: View, members: Sequence[Member], banned: Sequence[int], wrappers: AbstractSet[int], direct: bool
+    ) -> None:
+        self._view = view
+        self._members = members
+        self._banned = banned
+        self._wrappers = wrappers
+        self._direct = direct
+        self._owner = {file: index for index, member in enumerate(members) for file in member.files - wrappers}
+        self._shared: AbstractSet[int] = set()
+        if not direct:
+            self._shared = view.files - self._owner.keys() - wrappers
+        # For each file, the members that it is in or leads into.
+        self._enters = {file: 1 << index for file, index in self._owner.items()}
+        self._spread(self._enters)
+        # The same, if each ambiguous include meant all the files that it may mean.
+        candidates = view.graph.completeness.candidates
+        self._may_enter = {external: _union(self._enters, files) for external, files in candidates.items()}
+        self._spread(self._may_enter)
+
+    def violations(self, index: int, describe: Callable[[int, int], str]) -> Iterable[Violation | Doubt]:
+        view = self._view
+        banned = self._banned[index]
+        sources = self._sources(index)
+        region = self._region(sources, self._enters, banned)
+        beyond = walks.step(view.targets, region) - region
+        entered = {file for file in beyond if self._enters.get(file, 0) & banned}
+        messages = {each: describe(index, self._owner[each.target]) for each in view.includes_of(entered, region)}
+        if self._direct or not messages:
+            return direct_violations(messages)
+        # A shared file that leads back into the member is part of a route too.
+        region = self._region(sources, self._enters, banned | 1 << index)
+        stepping_stones = partial(self._stepping_stones, index)
+        return traced_violations(view, messages, sources, region, self._wrappers, stepping_stones)
+
+    def ambiguity_doubts(self, index: int) -> list[Doubt]:
+        if not self._may_enter:
+            return []
+        banned = self._banned[index]
+        holders = self._region(self._sources(index), self._may_enter, banned)
+        beyond = walks.step(self._view.targets, holders) - holders
+        if not _union(self._may_enter, beyond) & banned:
+            return []
+
+        def enters_banned(file: int) -> bool:
+            return bool(self._enters.get(file, 0) & banned)
+
+        return list(ambiguity_doubts(self._view, holders, enters_banned))
+
+    def input_doubts(self, restricted: Iterable[int]) -> Iterator[Doubt]:
+        view = self._view
+        starts: set[int] = set().union(*(self._members[index].files for index in restricted))
+        selections = [member.selection for member in self._members]
+        yield from gap_doubts(view, starts, direct_or_reach(self._direct))
+        yield from spelling_doubts_for_externals(view, selections)
+        if not view.graph.name_only:
+            return
+        if self._direct:
+            met = walks.step(view.targets, starts)
+        else:
+            met = view.reach(starts)
+        unplaced = (met & view.graph.name_only) - self._owner.keys() - self._wrappers
+        for selection in selections:
+            yield from name_only_doubts(view, unplaced, selection, blocking=True)
+
+    def _sources(self, index: int) -> AbstractSet[int]:
+        return (self._members[index].files & self._view.files) - self._wrappers
+
+    def _stepping_stones(self, start: int, include: Include) -> set[int]:
+        """The files of the members that `start` may enter, and that may in turn enter the include's target."""
+        goal = self._owner[include.target]
+        files: set[int] = set()
+        for other, member in enumerate(self._members):
+            if other != start and not self._is_banned(start, other) and not self._is_banned(other, goal):
+                files |= member.files
+        return files
+
+    def _is_banned(self, source: int, target: int) -> bool:
+        return bool(self._banned[source] & 1 << target)
+
+    def _spread(self, masks: dict[int, int]) -> None:
+        """Gives each shared file the masks of all that it includes."""
+        if not self._shared:
+            return
+        changed = set(masks)
+        while changed:
+            holders = walks.step(self._view.includers, changed) & self._shared
+            changed = set()
+            for holder in holders:
+                mask = _union(masks, self._view.targets[holder])
+                if mask != masks.get(holder, 0):
+                    masks[holder] = mask
+                    changed.add(holder)
+
+    def _region(self, sources: AbstractSet[int], masks: dict[int, int], goals: int) -> set[int]:
+        """`sources`, and the shared files that they reach on the way to one of the members `goals`."""
+        region = set(sources)
+        frontier = sources
+        while frontier and self._shared:
+            unseen = (walks.step(self._view.targets, frontier) & self._shared) - region
+            frontier = {file for file in unseen if masks.get(file, 0) & goals}
+            region |= frontier
+        return region
 
 
 def _union(masks: dict[int, int], files: Iterable[int]) -> int:
@@ -68,45 +159,3 @@ def _union(masks: dict[int, int], files: Iterable[int]) -> int:
     for file in files:
         union |= masks.get(file, 0)
     return union
-
-
-def _entering(enters: dict[int, int], mask: int) -> Callable[[int], bool]:
-    return lambda file: bool(enters.get(file, 0) & mask)
-
-
-def _spread(view: View, masks: dict[int, int], seeds: Iterable[int], shared: AbstractSet[int]) -> None:
-    """Gives each shared file the masks of all that it includes."""
-    changed = set(seeds) if shared else set()
-    while changed:
-        holders = walks.step(view.includers, changed) & shared
-        changed = set()
-        for holder in holders:
-            mask = _union(masks, view.targets[holder])
-            if mask != masks.get(holder, 0):
-                masks[holder] = mask
-                changed.add(holder)
-
-
-def _region(
-    view: View, sources: AbstractSet[int], shared: AbstractSet[int], masks: dict[int, int], mask: int
-) -> set[int]:
-    """`sources`, and the shared files that they reach on the way to something in `mask`."""
-    region, frontier = set(sources), sources
-    while frontier and shared:
-        frontier = {
-            file for file in (walks.step(view.targets, frontier) & shared) - region if masks.get(file, 0) & mask
-        }
-        region |= frontier
-    return region
-
-
-def _doubts(
-    view: View, members: Sequence[Member], banned: Sequence[int], placed: AbstractSet[int], direct: bool
-) -> Iterator[Doubt]:
-    starts: set[int] = set().union(*(member.files for member, mask in zip(members, banned) if mask))
-    yield from gap_doubts(view, starts, RequiredEvidence.DIRECT if direct else RequiredEvidence.REACH)
-    yield from spelling_doubts(view, any(member.selection.names_externals for member in members))
-    if view.graph.name_only:
-        met = walks.step(view.targets, starts) if direct else view.reach(starts)
-        for member in members:
-            yield from unplaced(view, (met & view.graph.name_only) - placed, member.selection, blocking=True)

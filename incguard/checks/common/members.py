@@ -7,7 +7,7 @@ from collections.abc import Set as AbstractSet
 from typing import NamedTuple
 
 from incguard.checks.common.contract import Doubt, DoubtLevel
-from incguard.checks.common.coverage import first
+from incguard.checks.common.wording import first_by_path
 from incguard.graph.view import View
 from incguard.policy.selection import Selection
 
@@ -27,22 +27,21 @@ def members_of(entries: Iterable[Selection]) -> list[Member]:
     for index, entry in enumerate(entries):
         for part in entry.split():
             values = tuple(value for name, value in part.binding.items() if name not in entry.binding)
-            known = members.get(values or index)
-            members[values or index] = (
-                known._replace(files=known.files | part.files) if known else Member(part, part.files)
-            )
+            key = values or index
+            if known := members.get(key):
+                members[key] = known._replace(files=known.files | part.files)
+            else:
+                members[key] = Member(part, part.files)
     return list(members.values())
 
 
-def overlap(view: View, members: Sequence[Member]) -> Doubt | None:
+def overlap_doubt(view: View, members: Sequence[Member]) -> Doubt | None:
     seen: set[int] = set()
     for member in members:
         if shared := seen & member.files:
-            file = first(view, shared)
-            other = next(other for other in members if file in other.files)
-            message = (
-                f"{view.paths[file]} is in both '{other.label}' and '{member.label}'. Take it out of one with '!'."
-            )
-            return Doubt("overlap", message, level=DoubtLevel.FATAL)
+            file = first_by_path(view, shared)
+            earlier = next(other for other in members if file in other.files)
+            problem = f"{view.paths[file]} is in both '{earlier.label}' and '{member.label}'."
+            return Doubt("overlap", f"{problem} Take it out of one with '!'.", level=DoubtLevel.FATAL)
         seen |= member.files
     return None

@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterator, Sequence
 from collections.abc import Set as AbstractSet
-from itertools import filterfalse
 
 from incguard.checks.common.contract import OUTSIDE_DOCS, Doubt
 from incguard.checks.common.guesses import Guesses
 from incguard.checks.common.members import Member
+from incguard.checks.common.optional import files_of
 from incguard.errors import plural
 from incguard.graph import walks
 from incguard.graph.model import Include
@@ -49,7 +49,7 @@ def unseen_members(entries: Sequence[Selection]) -> list[Member]:
 
 
 def _has_free_capture(selection: Selection) -> bool:
-    return not selection.binding.keys() >= set(selection.selector.captures)
+    return any(name not in selection.binding for name in selection.selector.captures)
 
 
 def _entering(guesses: Guesses, members: Sequence[Member], approved: AbstractSet[int]) -> list[set[Include]]:
@@ -61,8 +61,9 @@ def _entering(guesses: Guesses, members: Sequence[Member], approved: AbstractSet
         if not member.files:
             continue
         # Equal values join, so the member src/net/ also holds include/net/, though the docs may show nothing there.
-        bound = [entry.bind(member.selection.binding) for entry in open_entries]
-        for selection in [member.selection, *filterfalse(_has_free_capture, bound)]:
+        with_same_values = [entry.bind(member.selection.binding) for entry in open_entries]
+        joined = [selection for selection in with_same_values if not _has_free_capture(selection)]
+        for selection in [member.selection, *joined]:
             entering[index] |= guesses.may_name(selection, approved)
             taken |= guesses.paths_in(selection)
     for index, member in enumerate(members):
@@ -79,14 +80,14 @@ def crossing_doubts(
         return
     guesses = Guesses(view, [member.selection for member in members])
     entering = _entering(guesses, members, guesses.paths_in(through))
-    wrappers = through.files if through else frozenset()
+    wrappers = files_of(through)
     chain_ends = set(wrappers).union(*(member.files for member in members))
     for target, includes in enumerate(entering):
         if not includes:
             continue
         holders: set[int] = set()
         for member, mask in zip(members, banned):
-            if mask >> target & 1:
+            if mask & 1 << target:
                 holders |= (member.files & view.files) - wrappers
         if not direct:
             holders = walks.reach(view.targets, holders, avoiding=chain_ends)

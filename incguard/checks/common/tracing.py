@@ -4,35 +4,47 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 from collections.abc import Set as AbstractSet
+from typing import NamedTuple
 
 from incguard.checks.common.contract import Doubt, Violation, at_include
-from incguard.checks.common.coverage import route_doubt
+from incguard.checks.common.gaps import route_doubt
 from incguard.graph.model import REACHED, Include
 from incguard.graph.view import View
 
 
-def traced(
+class _Trace(NamedTuple):
+    route: set[int]
+    sources: set[int]
+    chain: list[Include]
+
+
+def direct_violations(messages: Mapping[Include, str]) -> Iterator[Violation]:
+    for include, message in messages.items():
+        yield at_include(include, message)
+
+
+def traced_violations(
     view: View,
     messages: Mapping[Include, str],
     sources: AbstractSet[int],
-    region: AbstractSet[int] | None,
+    region: AbstractSet[int],
     wrappers: AbstractSet[int],
     stepping_stones: Callable[[Include], AbstractSet[int]] = lambda _include: frozenset(),
 ) -> Iterator[Violation | Doubt]:
-    """A violation for each include of `messages`. Chains stay in `region`; with none, there are no chains.
+    """A violation for each include of `messages`, with a chain that stays in `region`.
 
     An include's target may be reached through `wrappers`, and through what `stepping_stones` gives for it.
     """
-    traces: dict[int, tuple[set[int], set[int], list[Include]]] = {}
+    traces: dict[int, _Trace] = {}
     for include, message in messages.items():
+        if include.evidence == REACHED:
+            approved = wrappers | stepping_stones(include)
+            if doubt := route_doubt(view, include, approved):
+                yield doubt
+                continue
         holder = include.source
-        if region is None:
-            yield at_include(include, message)
-        elif include.evidence == REACHED and (doubt := route_doubt(view, include, wrappers | stepping_stones(include))):
-            yield doubt
-        else:
-            if holder not in traces:
-                route, chain = view.trace(holder, sources, region)
-                traces[holder] = route, route & sources, chain
-            route, tainted, chain = traces[holder]
-            yield Violation(holder, message, include, tainted, [*chain, include], route=route)
+        if holder not in traces:
+            route, chain = view.trace(holder, sources, region)
+            traces[holder] = _Trace(route, route & sources, chain)
+        trace = traces[holder]
+        yield Violation(holder, message, include, trace.sources, [*trace.chain, include], route=trace.route)

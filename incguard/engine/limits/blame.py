@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from collections.abc import Set as AbstractSet
 
-from incguard.checks.common.budgets import count_as_one
 from incguard.checks.common.contract import Measure
+from incguard.checks.common.limits import count_as_one
 from incguard.graph import walks
 from incguard.graph.bitsets import bits_of
 from incguard.graph.model import Include

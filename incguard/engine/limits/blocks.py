@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from incguard.checks.common.budgets import limit_message
 from incguard.checks.common.contract import Measure
+from incguard.checks.common.limits import limit_message
 from incguard.engine.limits.removal import Removal, best_removal
 from incguard.engine.result import SHOWN_PER_RULE, ChainStep, Finding, LimitBlock
 from incguard.engine.violations import ViolationInView, files_by_view

@@ -11,7 +11,7 @@ from incguard.policy.options import Option
 LIMIT = Option("count", "The highest value that passes.", required=True)
 
 
-def over_budget(view: View, files: Iterable[int], measure: Measure, limit: int) -> Iterator[Violation]:
+def over_limit(view: View, files: Iterable[int], measure: Measure, limit: int) -> Iterator[Violation]:
     value_of = measure.values(view)
     for file in files:
         value = value_of(file)
