@@ -183,7 +183,7 @@ class _DrawnEdges:
         root = file_of[ROOT]
         unnamed = len(drawing.lines) - len(file_of)
         if unnamed:
-            children = {edge.child for edge in drawing.edges if edge.parent == ROOT}
+            children = {child for parent, child, _ in drawing.edges if parent == ROOT}
             direct = len(children - file_of.keys())
             self._builder.unnamed[root] = Unnamed(direct, unnamed - direct, _evidence_of(drawing))
         if drawing.stated:
@@ -261,7 +261,7 @@ def _stated_depth(drawing: Drawing) -> int:
     for box in drawing.lines:
         node_of.setdefault(box, len(node_of))
     children: list[list[int]] = [[] for _ in node_of]
-    for edge in drawing.edges:
-        children[node_of[edge.parent]].append(node_of[edge.child])
+    for parent, child, _ in drawing.edges:
+        children[node_of[parent]].append(node_of[child])
     depths = longest_chains(children, find_components(children))
     return depths[node_of[ROOT]]

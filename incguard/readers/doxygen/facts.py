@@ -16,13 +16,9 @@ if TYPE_CHECKING:
 ROOT = 1
 _NOT_GIVEN: tuple[object, ...] = (None, (), {})
 
-
-class Edge(NamedTuple):
-    """Between two boxes. It points away from the root, in an included-by graph too."""
-
-    parent: int
-    child: int
-    line: int  # in the document
+# A parent box, a child box, and the line in the document. It points away from the root, in an included-by graph too.
+# Workers send these by the hundred thousand, and named fields made reading a release's maps a sixth slower.
+Edge = tuple[int, int, int]
 
 
 class Drawing(NamedTuple):

@@ -151,9 +151,9 @@ def _drawing_without_root(areas: _Areas, title: str, origin: Origin) -> Drawing:
 
 
 def _refuse_stray_edges(edges: Sequence[Edge], drawing: Drawing) -> None:
-    for edge in edges:
-        if edge.parent not in drawing.lines or edge.child not in drawing.lines:
-            raise IncguardError(f"{drawing.origin.path}:{edge.line}: this edge names a box that the map does not have")
+    for parent, child, line in edges:
+        if parent not in drawing.lines or child not in drawing.lines:
+            raise IncguardError(f"{drawing.origin.path}:{line}: this edge names a box that the map does not have")
 
 
 def _inferred_edges(drawing: Drawing, order: Sequence[int], rows: Sequence[int]) -> list[Edge]:
@@ -161,7 +161,7 @@ def _inferred_edges(drawing: Drawing, order: Sequence[int], rows: Sequence[int])
     edges = []
     for parent in sorted(children):
         for child in sorted(children[parent]):
-            edges.append(Edge(parent, child, drawing.lines[child]))
+            edges.append((parent, child, drawing.lines[child]))
     return edges
 
 
@@ -193,7 +193,7 @@ def _read_areas(body: str, document: str, line: int) -> _Areas:
             attributes = _attributes(tag["attributes"])
         edge = re.fullmatch(r"edge\d+_Node(?P<parent>\d{1,9})_Node(?P<child>\d{1,9})", attributes.get("id", ""))
         if edge:
-            areas.edges.append(Edge(int(edge["parent"]), int(edge["child"]), line))
+            areas.edges.append((int(edge["parent"]), int(edge["child"]), line))
         elif attributes.get("shape", "rect").lower() != "poly":
             _add_box(areas, attributes, document, line)
     return areas

@@ -185,5 +185,5 @@ def _numbered_edges(arrows: Sequence[_Arrow], box_of: Mapping[str, int], documen
     for arrow in arrows:
         if arrow.parent not in box_of or arrow.child not in box_of:
             raise IncguardError(f"{document}:{arrow.line}: this edge names a node that the graph does not have")
-        edges.append(Edge(box_of[arrow.parent], box_of[arrow.child], arrow.line))
+        edges.append((box_of[arrow.parent], box_of[arrow.child], arrow.line))
     return edges

@@ -82,6 +82,6 @@ def test_no_inferred_edge_is_ever_false():
     maps = subprocess.check_output([need("dot"), "-Tcmapx"], input=dot, text=True)
     drawings = list(read_maps(maps, "random"))
     for drawing, graph in zip(drawings, graphs, strict=True):
-        inferred = {(edge.parent, edge.child) for edge in drawing.edges}
+        inferred = {(parent, child) for parent, child, _ in drawing.edges}
         assert inferred <= graph.edges
     assert sum(len(drawing.edges) for drawing in drawings) > 1500
