@@ -85,3 +85,16 @@ def tangles(pairs):
         if len(tangle) > 1 or (node, node) in pairs:
             found.add(tangle)
     return found
+
+
+def random_targets(generator, count):
+    """For each of the nodes 0 to count-1, up to two nodes that it leads to."""
+    return [generator.choices(range(count), k=generator.randint(0, 2)) for _ in range(count)]
+
+
+def reach_sets(targets_by_node):
+    """For each node, itself and all that it leads to."""
+    edges = []
+    for source, targets in enumerate(targets_by_node):
+        edges += [Edge(source, target, 0) for target in targets]
+    return [set(distances(edges, node)) for node in range(len(targets_by_node))]

@@ -3,23 +3,35 @@ from saved_graphs import save_graph
 from support import EXAMPLE, LEAK, NO_NEON, check, graph, rule, run
 
 
-def saved(box, name, files, includes=(), **top):
-    return save_graph(box, files, includes, name, **top)
+def ends_of(includes):
+    return [(include["from"], include["to"]) for include in includes]
+
+
+def column(records, field):
+    return [record[field] for record in records]
 
 
 def test_sources_override_what_maps_infer(box):
     options = ["--config", EXAMPLE / "incguard.toml"]
-    sources, both = graph(EXAMPLE / "src", *options), graph(EXAMPLE / "maps", EXAMPLE / "src", *options)
+    sources = graph(EXAMPLE / "src", *options)
+    both = graph(EXAMPLE / "maps", EXAMPLE / "src", *options)
     assert both["includes"] == sources["includes"]
-    assert [(file["path"], file["complete"], file["depth"], file["lines"]) for file in both["files"]] == [
-        (file["path"], True, None, file["lines"]) for file in sources["files"]
-    ]
+    assert column(both["files"], "path") == column(sources["files"], "path")
+    assert column(both["files"], "lines") == column(sources["files"], "lines")
+    assert set(column(both["files"], "complete")) == {True}
+    assert set(column(both["files"], "depth")) == {None}
 
 
 def test_a_name_joins_only_a_unique_path(box):
-    names = saved(box, "names.json", ["a.c", "One.h", "Two.h"], [("a.c", "One.h"), ("a.c", "Two.h")])
-    paths = saved(box, "paths.json", ["x/One.h", "x/Two.h", "y/Two.h"])
-    assert [each["to"] for each in graph(names, paths)["includes"]] == ["x/One.h", "Two.h"]
+    names = save_graph(box, ["a.c", "One.h", "Two.h"], [("a.c", "One.h"), ("a.c", "Two.h")], name="names.json")
+    paths = save_graph(box, ["x/One.h", "x/Two.h", "y/Two.h"], name="paths.json")
+    assert ends_of(graph(names, paths)["includes"]) == [("a.c", "x/One.h"), ("a.c", "Two.h")]
+
+
+def test_a_name_never_joins_a_path_that_its_own_input_has_too(box):
+    first = save_graph(box, ["x/U.h", "U.h"], [("x/U.h", "U.h")], name="first.json")
+    second = save_graph(box, ["a.c", "U.h", "y/U.h"], name="second.json")
+    assert ends_of(graph(first, second)["includes"]) == [("x/U.h", "U.h")]
 
 
 def test_one_input_explains_anothers_reach(box):
@@ -27,9 +39,22 @@ def test_one_input_explains_anothers_reach(box):
     assert check("a.d", "common", "cl/a.cpp").places == [("common/util.h", 3)]
 
 
+def test_one_contexts_edges_do_not_explain_anothers_reach(box):
+    includes = [
+        ("a.c", "b.h", "stated", 1, ["x"]),
+        ("b.h", "n.h", "stated", 1, ["y"]),
+        ("a.c", "n.h", "reached"),
+    ]
+    box.write(config=rule("forbidden", from_="a.c", to="n.h"))
+    saved = save_graph(box, ["a.c", "b.h", "n.h"], includes)
+    assert check(saved).places == [("a.c", None)]
+
+
 def test_one_include_from_two_builds_has_both_contexts(box):
-    inputs = [saved(box, f"{name}.json", ["a.c", "b.h"], [("a.c", "b.h", "stated", 1, [name])]) for name in "xy"]
-    assert [each["contexts"] for each in graph(*inputs)["includes"]] == [["x", "y"]]
+    first = save_graph(box, ["a.c", "b.h"], [("a.c", "b.h", "stated", 1, ["x"])], name="x.json")
+    second = save_graph(box, ["a.c", "b.h"], [("a.c", "b.h", "stated", 1, ["y"])], name="y.json")
+    [include] = graph(first, second)["includes"]
+    assert include["contexts"] == ["x", "y"]
 
 
 def test_merging_a_graph_with_itself_changes_nothing(box):
@@ -42,38 +67,29 @@ def test_merging_a_graph_with_itself_changes_nothing(box):
     }
     box.write(LEAK | files, 'exclude = ["ex/"]\n' + NO_NEON)
     run("graph", "--output", "one.json")
-    assert graph("one.json", "one.json") == graph("one.json") == graph()
+    original = graph()
+    assert graph("one.json") == original
+    assert graph("one.json", "one.json") == original
 
 
-@pytest.mark.parametrize("order", [1, -1])
-def test_the_input_that_knows_more_wins_in_either_order(box, order):
-    guessed = {"a.c": {"gap": {"cause": "inferred"}, "depth": 2}, "b.h": {"gap": {"cause": "mentioned"}}, "c.h": {}}
-    known = {"a.c": {"gap": {"cause": "truncated"}}, "b.h": {}, "c.h": {}}
-    inputs = [
-        saved(
-            box, "x.json", guessed, [("a.c", "b.h", "inferred"), ("a.c", "c.h", "inferred"), ("b.h", "c.h", "inferred")]
-        ),
-        saved(box, "y.json", known, [("a.c", "c.h", "stated", 7), ("a.c", "c.h", "stated", 2)], spellings=True),
-    ]
-    data = graph(*inputs[::order])
-    assert [(file.get("gap", {}).get("cause"), file["depth"]) for file in data["files"]] == [
-        ("inferred", 2),
-        (None, None),
-        (None, None),
-    ]
-    assert [(each["from"], each["to"], each["line"]) for each in data["includes"]] == [
-        ("a.c", "c.h", 2),
-        ("a.c", "c.h", 7),
-        ("a.c", "b.h", None),
-    ]
-
-
-def test_a_name_never_joins_a_path_that_its_own_input_has_too(box):
-    inputs = [saved(box, "x.json", ["x/U.h", "U.h"], [("x/U.h", "U.h")]), saved(box, "y.json", ["a.c", "U.h", "y/U.h"])]
-    assert [(each["from"], each["to"]) for each in graph(*inputs)["includes"]] == [("x/U.h", "U.h")]
-
-
-def test_one_contexts_edges_do_not_explain_anothers_reach(box):
-    includes = [("a.c", "b.h", "stated", 1, ["x"]), ("b.h", "n.h", "stated", 1, ["y"]), ("a.c", "n.h", "reached")]
-    box.write(config=rule("forbidden", from_="a.c", to="n.h"))
-    assert check(saved(box, "g.json", ["a.c", "b.h", "n.h"], includes)).places == [("a.c", None)]
+@pytest.mark.parametrize("inputs", [("guessed.json", "known.json"), ("known.json", "guessed.json")])
+def test_the_input_that_knows_more_wins_in_either_order(box, inputs):
+    save_graph(
+        box,
+        {"a.c": {"gap": {"cause": "inferred"}, "depth": 2}, "b.h": {"gap": {"cause": "mentioned"}}, "c.h": {}},
+        [("a.c", "b.h", "inferred"), ("a.c", "c.h", "inferred"), ("b.h", "c.h", "inferred")],
+        name="guessed.json",
+    )
+    save_graph(
+        box,
+        {"a.c": {"gap": {"cause": "truncated"}}, "b.h": {}, "c.h": {}},
+        [("a.c", "c.h", "stated", 7), ("a.c", "c.h", "stated", 2)],
+        name="known.json",
+        spellings=True,
+    )
+    merged = graph(*inputs)
+    assert merged["files"][0]["gap"]["cause"] == "inferred"
+    assert column(merged["files"], "complete") == [False, True, True]
+    assert column(merged["files"], "depth") == [2, None, None]
+    assert ends_of(merged["includes"]) == [("a.c", "c.h"), ("a.c", "c.h"), ("a.c", "b.h")]
+    assert column(merged["includes"], "line") == [2, 7, None]

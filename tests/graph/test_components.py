@@ -1,0 +1,38 @@
+import random
+
+from random_graphs import random_targets, reach_sets
+
+from incguard.graph.components import find_components, longest_chains
+
+
+def test_files_share_a_component_if_they_reach_each_other():
+    generator = random.Random(0)
+    for _ in range(200):
+        edges = random_targets(generator, 10)
+        reach = reach_sets(edges)
+        components = find_components(edges)
+        for file, leader in enumerate(components.leader):
+            expected = {other for other in reach[file] if file in reach[other]}
+            assert set(components.members(leader)) == expected
+
+
+def test_a_component_comes_after_all_that_it_leads_to():
+    generator = random.Random(0)
+    for _ in range(200):
+        edges = random_targets(generator, 10)
+        components = find_components(edges)
+        positions = [components.order.index(leader) for leader in components.leader]
+        for file, targets in enumerate(edges):
+            for target in targets:
+                assert positions[target] <= positions[file]
+
+
+def test_includes_within_a_tangle_add_no_depth():
+    edges = [[1], [2], [1, 3], []]
+    assert longest_chains(edges, find_components(edges)) == [2, 1, 1, 0]
+
+
+def test_a_chain_may_be_longer_than_the_recursion_limit():
+    edges = [[file + 1] for file in range(20_000)]
+    edges.append([])
+    assert longest_chains(edges, find_components(edges))[0] == 20_000
