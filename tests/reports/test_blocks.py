@@ -1,13 +1,6 @@
-import json
-
 import pytest
-from limit_support import graph_of
-from support import LEAK, NO_NEON, check, rule, run
-
-from incguard.engine.result import ChainStep, Finding, Result
-from incguard.graph.model import Origin
-from incguard.reports import render
-from incguard.reports.context import Place, ReportContext
+from report_support import report
+from support import LEAK, NO_NEON, check, rule
 
 DEEP = {
     "x.c": '#include "top.h"\n',
@@ -18,11 +11,6 @@ DEEP = {
     "base.h": "",
 }
 DEPTH = rule("max-depth", "deep", limit=2, severity="warning")
-IN_DOCS = Origin("latest/a_source.html", 90)
-
-
-def report(name):
-    return run("check", "--format", name).out
 
 
 def test_one_cause_is_one_block(box):
@@ -69,41 +57,3 @@ def test_errors_come_before_warnings(box, name):
     box.write(DEEP | LEAK, DEPTH + NO_NEON)
     text = report(name)
     assert text.index("must not include") < text.index("includes nest")
-
-
-@pytest.mark.parametrize("name", ["text", "concise", "markdown", "github", "gitlab", "sarif", "junit", "html"])
-def test_a_finding_in_a_shared_header_says_whose_chain_it_is(box, name):
-    box.write(LEAK, rule("forbidden", from_="cl/", to="neon/n.h"))
-    assert "reached from cl/a.cpp and 2 more" in report(name)
-
-
-def finding_from_docs(line, evidence="stated"):
-    step = ChainStep("a.cpp", "neon/n.h", line, None, None, evidence)
-    return Finding("r", "forbidden", "error", "no", "a.cpp", line, "neon/n.h", ["a.cpp"], [step], IN_DOCS)
-
-
-@pytest.mark.parametrize(
-    ("line", "source", "is_in_the_source"),
-    [
-        pytest.param(3, "#include <neon/n.h>", True, id="the source has it"),
-        pytest.param(3, "#include BACKEND", True, id="the source has a macro"),
-        pytest.param(None, "int c;", False, id="only the docs have it"),
-        pytest.param(3, "int c;", False, id="the line is now code"),
-        pytest.param(3, "#include <vector>", False, id="the line is now another include"),
-        pytest.param(3, None, False, id="the file is now shorter"),
-    ],
-)
-def test_an_include_is_shown_where_it_can_be_seen(line, source, is_in_the_source):
-    context = ReportContext(exists=lambda _path: True, source_line=lambda _path, _line: source)
-    expected = Place("a.cpp", 3) if is_in_the_source else Place(*IN_DOCS, is_source=False)
-    assert context.place(finding_from_docs(line)) == expected
-
-
-@pytest.mark.parametrize(
-    ("evidence", "words"),
-    [("inferred", "= worked out from the layout"), ("reached", "= directly or through other files")],
-)
-def test_weak_evidence_is_explained_in_words(evidence, words):
-    result = Result([finding_from_docs(None, evidence)], [], [], graph_of([]), [], "incguard.toml")
-    assert words in render("text", result, ReportContext())
-    assert json.loads(render("json", result, ReportContext()))["findings"][0]["chain"][0]["evidence"] == evidence

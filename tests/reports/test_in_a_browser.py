@@ -9,6 +9,8 @@ sync_api = pytest.importorskip("playwright.sync_api")
 expect = sync_api.expect
 
 HOSTILE = "cl/</script><img onerror=alert(1) src=x>.cpp"
+CONFIG = NO_NEON + rule("max-depth", "deep", limit=2, severity="warning")
+MERMAID = REPOSITORY / ".tools/node_modules/mermaid/dist/mermaid.min.js"
 QUIET = [
     "--disable-gpu",
     "--disable-quic",
@@ -27,11 +29,10 @@ def browser():
 
 @pytest.fixture
 def show(box, browser):
-    page, trouble = browser.new_page(), []
-    page.on("console", lambda message: message.type == "error" and trouble.append(message.text))
-    page.on("pageerror", trouble.append)
-    page.on("dialog", trouble.append)
-    page.on("request", lambda request: request.url.endswith("/report.html") or trouble.append(request.url))
+    """Opens the report of a check, or of a ready result. The page must raise no error and load nothing else."""
+    box.write(LEAK | {HOSTILE: '#include "neon/n.h"\n'}, CONFIG)
+    page = browser.new_page()
+    trouble = watch_for_trouble(page)
 
     def show(*arguments, result=None):
         if result is None:
@@ -41,12 +42,27 @@ def show(box, browser):
         page.goto((box.root / "report.html").as_uri())
         return page
 
-    box.write(
-        LEAK | {HOSTILE: '#include "neon/n.h"\n'}, NO_NEON + rule("max-depth", "deep", limit=2, severity="warning")
-    )
     yield show
     page.close()
     assert trouble == []
+
+
+def watch_for_trouble(page):
+    trouble = []
+
+    def on_console(message):
+        if message.type == "error":
+            trouble.append(message.text)
+
+    def on_request(request):
+        if not request.url.endswith("/report.html"):
+            trouble.append(request.url)
+
+    page.on("console", on_console)
+    page.on("request", on_request)
+    page.on("pageerror", trouble.append)
+    page.on("dialog", trouble.append)
+    return trouble
 
 
 def test_findings_are_filtered_and_names_stay_text(show):
@@ -124,9 +140,7 @@ def test_each_release_has_its_own_findings_matrix_and_files(show):
 
 
 def test_mermaid_parses_and_draws_odd_names(box, browser):
-    script = need_path(
-        REPOSITORY / ".tools/node_modules/mermaid/dist/mermaid.min.js", "no Mermaid; .ci/run installs it"
-    )
+    script = need_path(MERMAID, "no Mermaid; .ci/run installs it")
     names = ['a"b];--> end #1;.h', "`x` <b>é%%{y}.h", "_a_ (*b*) |c|.h"]
     box.write(LEAK | dict.fromkeys(names, '#include "cl/b.h"\n#include "cl/b.h"\n'), NO_NEON)
     page = browser.new_page()

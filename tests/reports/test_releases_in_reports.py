@@ -12,12 +12,16 @@ from incguard.reports.context import ReportContext
 from incguard.reports.fingerprints import fingerprints
 from incguard.reports.summary import summary
 
-PROBLEM_MATCHER = r"^(.+?):(\d+):(\d+): (error|warning): (.*) \[(.+)\]$"
+PROBLEM_MATCHER = r"^(.+?):(\d+):(\d+): (?P<severity>error|warning): (?P<message>.*) \[(.+)\]$"
 
 
 @pytest.fixture
 def three(box):
     return together(release("1.0", LEAKING + DEEP), release("2.0", CLEAN + DEEP), release("latest", LEAKING + DEEP))
+
+
+def leaks(count):
+    return [(f"cl/f{index}.c", "neon/n.h") for index in range(count)]
 
 
 def report(name, result):
@@ -26,8 +30,11 @@ def report(name, result):
 
 def problems(text):
     """Each finding's severity and release."""
-    matches = re.findall(PROBLEM_MATCHER, text, re.MULTILINE)
-    return [(severity, re.match(r"in (\S+/): ", message)[1]) for _, _, _, severity, message, _ in matches]
+    found = []
+    for problem in re.finditer(PROBLEM_MATCHER, text, re.MULTILINE):
+        in_release = re.match(r"in (?P<release>\S+/): ", problem["message"])
+        found.append((problem["severity"], in_release["release"]))
+    return found
 
 
 def test_text_has_every_error_first_and_a_shared_warning_once(three):
@@ -43,8 +50,7 @@ def test_concise_has_every_finding_of_every_release(three):
 
 
 def test_the_cap_of_ten_is_for_each_release(box):
-    many = [(f"cl/f{index}.c", "neon/n.h") for index in range(12)]
-    text = report("text", together(release("1.0", LEAKING), release("2.0", many)))
+    text = report("text", together(release("1.0", LEAKING), release("2.0", leaks(12))))
     assert problems(text) == [("error", "2.0/")] * 10 + [("error", "1.0/")]
     assert "... and 2 more of no-neon (2 in 2.0/)." in text
 
@@ -57,7 +63,7 @@ def test_the_summary_names_each_release(three):
 
 
 def test_the_summary_of_thirty_releases_is_short(box):
-    releases = [release(f"{n}.0", [(f"cl/{i}.c", "neon/n.h") for i in range(n)]) for n in range(1, 31)]
+    releases = [release(f"{number}.0", leaks(number)) for number in range(1, 31)]
     text = summary(together(*releases))
     assert len(text) < 250
     assert text.endswith("and 24 more releases.")
@@ -68,7 +74,8 @@ def test_a_lone_release_is_named(box):
 
 
 def test_json_counts_each_release(three):
-    data = json.loads(report("json", with_config_warning(together(unreadable("0.9"), *three.releases))))
+    four = together(unreadable("0.9"), *three.releases)
+    data = json.loads(report("json", with_config_warning(four)))
     assert {finding["site"] for finding in data["findings"]} == {"1.0", "2.0", "latest", None}
     assert data["summary"]["files"] == 30
     assert data["summary"]["includes"] == 23
@@ -85,10 +92,14 @@ def test_fingerprints_do_not_depend_on_the_other_releases(three):
     assert len(set(every)) == 11
 
 
-def test_sarif_is_valid_and_carries_the_release(three):
-    data = json.loads(report("sarif", three))
-    jsonschema.validate(data, json.loads(shared("sarif-schema-2.1.0.json").read_text()))
-    assert [each["properties"]["site"] for each in data["runs"][0]["results"]] == [each.site for each in three.findings]
+def test_sarif_fits_the_schema(three):
+    schema = json.loads(shared("sarif-schema-2.1.0.json").read_text())
+    jsonschema.validate(json.loads(report("sarif", three)), schema)
+
+
+def test_sarif_carries_the_release(three):
+    results = json.loads(report("sarif", three))["runs"][0]["results"]
+    assert [result["properties"]["site"] for result in results] == [finding.site for finding in three.findings]
 
 
 def test_junit_has_a_suite_for_each_rule_and_release(box):
@@ -109,6 +120,7 @@ def test_each_format_names_the_release_of_a_finding(three, name):
 @pytest.mark.parametrize("name", CHECK_FORMATS)
 def test_an_odd_release_name_stays_text(box, name):
     odd = "a\x1b[2J\n::error"
-    text = report(name, with_config_warning(together(unreadable("0.9"), release(odd, DEEP), release(f"{odd}2", DEEP))))
+    releases = together(unreadable("0.9"), release(odd, DEEP), release(f"{odd}2", DEEP))
+    text = report(name, with_config_warning(releases))
     assert "\x1b" not in text
     assert "\n::error/" not in text
