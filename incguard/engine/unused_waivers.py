@@ -22,7 +22,7 @@ from incguard.policy.rules import Exemption, Rule
 from incguard.policy.selection import Matcher
 
 # For one rule, in files and includes rather than seconds, so that the answer is the same on every machine.
-_WORK_FOR_TRIALS = 50_000
+_WORK_FOR_TRIALS = 20_000
 # However large the graph. The first of them nearly always settles it.
 _MIN_JOINT_TRIALS = 12
 
