@@ -1,45 +1,64 @@
 """Each rule type against its definition, on random projects with cycles, overlapping patterns and exceptions."""
 
 import random
+from collections import Counter
 from functools import cache
-from itertools import pairwise
+from itertools import pairwise, permutations
 
 import pytest
 from random_graphs import Edge, distances, random_project, random_selector, selected, tangles
-from support import check, rule
+from support import Sandbox, check, rule
 
 ROUNDS = 120
 
 
 class Case:
+    """A project in a folder of its own, with the options that several rule types share."""
+
     def __init__(self, box, seed):
-        self.random = generator = random.Random(seed)
-        self.texts, edges = random_project(generator)
+        self.random = random.Random(seed)
+        self.texts, self.all_edges = random_project(self.random)
         self.files = set(self.texts)
         self.everything = self.files | {"<vector>", "<map>"}
-        self.exception = None
-        if generator.random() < 0.4:
-            self.exception = [{"from": random_selector(generator), "to": random_selector(generator, True)}]
-            holders, targets = (self.of(self.exception[0][key]) for key in ("from", "to"))
-            edges = [edge for edge in edges if not (edge.source in holders and edge.target in targets)]
-        self.edges = edges
-        self.direct = generator.random() < 0.3
-        self.through = random_selector(generator)[:1] if generator.random() < 0.3 else None
-        self._box = type(box)(box.root / str(seed)).write(self.texts)
+        self.edges = self.all_edges  # less those that are excepted
+        self.exceptions = None
+        if self.chance(0.4):
+            self._add_exception(self.selector(), self.selector(externals=True))
+        self.direct = self.chance(0.3)
+        self.through = None
+        if self.chance(0.3):
+            self.through = self.selector()[:1]
+        self.box = Sandbox(box.root / str(seed)).write(self.texts)
 
-    def of(self, selector):
-        return selected(selector, self.everything)
+    def _add_exception(self, holders, targets):
+        self.exceptions = [{"from": holders, "to": targets}]
+        excepted = self.edges_between(self.of(holders), self.of(targets))
+        self.edges = [edge for edge in self.edges if edge not in excepted]
+
+    def chance(self, probability):
+        return self.random.random() < probability
 
     def selector(self, externals=False):
         return random_selector(self.random, externals)
 
+    def of(self, selector):
+        return selected(selector, self.everything)
+
+    def edges_between(self, sources, targets):
+        return [edge for edge in self.edges if edge.source in sources and edge.target in targets]
+
+    def in_folder(self, top):
+        return {file for file in self.files if file.startswith(f"{top}/")}
+
     def findings(self, kind, **options):
-        self._box.write(
-            config='include-dirs = ["."]\n' + rule(kind, allow_empty=True, except_=self.exception, **options)
-        )
-        result = check("--config", self._box.root / "incguard.toml", "--no-cache")
+        config = rule(kind, allow_empty=True, except_=self.exceptions, **options)
+        self.box.write(config='include-dirs = ["."]\n' + config)
+        result = check("--config", self.box.root / "incguard.toml", "--no-cache")
         assert result.code == int(bool(result.findings)), result.err
         return result.findings
+
+    def chain_findings(self, kind, **options):
+        return self.findings(kind, direct=self.direct, through=self.through, **options)
 
 
 @pytest.fixture
@@ -47,52 +66,69 @@ def cases(box):
     return [Case(box, seed) for seed in range(ROUNDS)]
 
 
-def edge_of(record):
-    return Edge(record.get("path") or record["from"], record.get("target") or record["to"], record["line"])
+def edge_of(finding):
+    return Edge(finding["path"], finding["target"], finding["line"])
 
 
-def crossings(case, sources, stops, banned):
-    """For each bad include: its sources, each with the length of its shortest chain."""
+def edges_of(steps):
+    return [Edge(step["from"], step["to"], step["line"]) for step in steps]
+
+
+def paths_of(findings):
+    return [finding["path"] for finding in findings]
+
+
+def assert_includes(findings, expected):
+    assert sorted(map(edge_of, findings)) == sorted(expected)
+
+
+def assert_is_chain(case, chain):
+    assert set(chain) <= set(case.edges)
+    for one, following in pairwise(chain):
+        assert one.target == following.source
+
+
+def add_crossings(expected, case, sources, stops, banned):
+    """Gives each bad include its sources, each with the length of its shortest chain."""
     wrappers = case.of(case.through)
-    passable = [] if case.direct else [edge for edge in case.edges if edge.target not in stops | wrappers]
-    found = {}
+    passable = []
+    if not case.direct:
+        passable = case.edges_between(case.files, case.everything - stops - wrappers)
     for source in sources - wrappers:
         for holder, distance in distances(passable, source).items():
-            for edge in case.edges:
-                if edge.source == holder and edge.target in banned - wrappers:
-                    found.setdefault(edge, {})[source] = distance + 1
-    return found
+            for edge in case.edges_between({holder}, banned - wrappers):
+                expected.setdefault(edge, {})[source] = distance + 1
+
+
+def crossings_between(case, members, banned_pairs):
+    expected = {}
+    for source, target in banned_pairs:
+        others = set().union(*members) - members[source]
+        add_crossings(expected, case, members[source], others, members[target])
+    return expected
 
 
 def assert_traced(case, findings, expected):
-    assert len(findings) == len(expected)
-    assert {edge_of(each): each["sources"] for each in findings} == {
-        edge: sorted(found) for edge, found in expected.items()
-    }
+    assert_includes(findings, expected)
     for finding in findings:
-        chain = list(map(edge_of, finding["chain"]))
-        assert set(chain) <= set(case.edges) and all(one.target == other.source for one, other in pairwise(chain))
+        lengths = expected[edge_of(finding)]
+        chain = edges_of(finding["chain"])
+        assert finding["sources"] == sorted(lengths)
+        assert_is_chain(case, chain)
         assert chain[-1] == edge_of(finding)
-        assert len(chain) == expected[chain[-1]][chain[0].source] == min(expected[chain[-1]].values())
-    return len(findings)
-
-
-def between_members(case, members, is_banned):
-    expected = {}
-    for index, member in enumerate(members):
-        others = set().union(*members) - member
-        banned = set().union(*(other for place, other in enumerate(members) if is_banned(index, place)))
-        for edge, sources in crossings(case, member, others, banned).items():
-            expected.setdefault(edge, {}).update(sources)
-    return expected
+        assert len(chain) == lengths[chain[0].source]
+        assert len(chain) == min(lengths.values())
 
 
 def test_forbidden(cases):
     total = 0
     for case in cases:
-        start, end = case.selector(), case.selector(True)
-        findings = case.findings("forbidden", from_=start, to=end, direct=case.direct, through=case.through)
-        total += assert_traced(case, findings, crossings(case, case.of(start), case.of(end), case.of(end)))
+        start = case.selector()
+        end = case.selector(externals=True)
+        expected = {}
+        add_crossings(expected, case, case.of(start), case.of(end), case.of(end))
+        assert_traced(case, case.chain_findings("forbidden", from_=start, to=end), expected)
+        total += len(expected)
     assert total > ROUNDS
 
 
@@ -100,24 +136,27 @@ def test_forbidden_with_a_capture(cases):
     for case in cases:
         expected = {}
         for top in "abcd":
-            own = {file for file in case.files if file[0] == top}
-            banned = {file for file in case.files - own if file.endswith(".c")}
-            for edge, sources in crossings(case, own, banned, banned).items():
-                expected.setdefault(edge, {}).update(sources)
-        findings = case.findings(
-            "forbidden", from_="{top}/", to=["*.c", "!{top}/"], direct=case.direct, through=case.through
-        )
-        assert_traced(case, findings, expected)
+            banned = case.of(["*.c"]) - case.in_folder(top)
+            add_crossings(expected, case, case.in_folder(top), banned, banned)
+        assert_traced(case, case.chain_findings("forbidden", from_="{top}/", to=["*.c", "!{top}/"]), expected)
 
 
 def test_independent(cases):
     total = 0
     for case in cases:
-        members = [{file for file in case.files if file[0] == top and "/x/" not in file} for top in "abc"]
+        members = [case.in_folder(top) - case.of(["**/x/"]) for top in "abc"]
+        expected = crossings_between(case, members, permutations(range(3), 2))
         written = case.random.choice([["{top}/", "!d/", "!**/x/"], ["a/", "!**/x/", "b/", ["c/"]]])
-        findings = case.findings("independent", members=written, direct=case.direct, through=case.through)
-        total += assert_traced(case, findings, between_members(case, members, int.__ne__))
+        assert_traced(case, case.chain_findings("independent", members=written), expected)
+        total += len(expected)
     assert total > ROUNDS
+
+
+def banned_by_layers(depths, is_second_closed):
+    for source, target in permutations(range(len(depths)), 2):
+        skips_second = depths[source] < 1 < depths[target]
+        if depths[target] <= depths[source] or (is_second_closed and skips_second):
+            yield source, target
 
 
 def test_layers(cases):
@@ -125,142 +164,208 @@ def test_layers(cases):
     for case in cases:
         selectors = [["**/x/"], ["a/", "!**/x/"], ["b/"], ["c/"]]
         case.random.shuffle(selectors)
-        siblings, closed = case.random.random() < 0.5, case.random.random() < 0.5
-        heights = [0, 1, 1, 2] if siblings else [0, 1, 2, 3]
+        layers = selectors
+        depths = [0, 1, 2, 3]
+        if case.chance(0.5):
+            layers = [selectors[0], {"independent": selectors[1:3]}, selectors[3]]
+            depths = [0, 1, 1, 2]
+        closed = case.random.choice([[selectors[1]], None])
         members = [case.of(selector) for selector in selectors]
+        expected = crossings_between(case, members, banned_by_layers(depths, bool(closed)))
 
-        def is_banned(start, end, heights=heights, closed=closed):
-            return start != end and (heights[end] <= heights[start] or (closed and heights[start] < 1 < heights[end]))
-
-        layers = [selectors[0], {"independent": selectors[1:3]}, selectors[3]] if siblings else selectors
-        findings = case.findings(
-            "layers",
-            layers=layers,
-            closed=[selectors[1]] if closed else None,
-            exhaustive="*.c",
-            direct=case.direct,
-            through=case.through,
-        )
-        assert {each["path"] for each in findings if not each["chain"]} == case.of(["*.c"]) - set().union(*members)
-        total += assert_traced(
-            case, [each for each in findings if each["chain"]], between_members(case, members, is_banned)
-        )
+        findings = case.chain_findings("layers", layers=layers, closed=closed, exhaustive="*.c")
+        in_no_layer = [finding for finding in findings if not finding["chain"]]
+        assert set(paths_of(in_no_layer)) == case.of(["*.c"]).difference(*members)
+        assert_traced(case, [finding for finding in findings if finding["chain"]], expected)
+        total += len(expected)
     assert total > ROUNDS
-
-
-def assert_includes(findings, expected):
-    assert sorted(map(edge_of, findings)) == sorted(expected)
 
 
 def test_allowed(cases):
     for case in cases:
-        start, end = case.selector(), case.selector(True)
-        scope = case.everything if "<vector>" in end else case.files
-        bad = scope - case.of(start) - case.of(end)
-        expected = [edge for edge in case.edges if edge.source in case.of(start) and edge.target in bad]
+        start = case.selector()
+        end = case.selector(externals=True)
+        checked = case.files
+        if "<vector>" in end:
+            checked = case.everything
+        expected = case.edges_between(case.of(start), checked - case.of(start) - case.of(end))
         assert_includes(case.findings("allowed", from_=start, to=end), expected)
 
 
 def test_private(cases):
     for case in cases:
-        files, friends = case.selector(True), case.selector()
-        expected = [
-            edge
-            for edge in case.edges
-            if edge.target in case.of(files) and edge.source not in case.of(files) | case.of(friends)
-        ]
+        files = case.selector(externals=True)
+        friends = case.selector()
+        outsiders = case.files - case.of(files) - case.of(friends)
+        expected = case.edges_between(outsiders, case.of(files))
         assert_includes(case.findings("private", files=files, visible_to=friends), expected)
-        captured = [edge for edge in case.edges if edge.target.endswith(".h") and edge.target[0] != edge.source[0]]
-        assert_includes(case.findings("private", files="{top}/**/*.h", visible_to="{top}/"), captured)
+
+
+def test_private_with_a_capture(cases):
+    for case in cases:
+        expected = []
+        for top in "abcd":
+            own = case.in_folder(top)
+            expected += case.edges_between(case.files - own, own - case.of(["*.c"]))
+        assert_includes(case.findings("private", files="{top}/**/*.h", visible_to="{top}/"), expected)
+
+
+def includes_that_count(case, file, first):
+    own = [edge.target for edge in case.edges if edge.source == file]
+    if first:
+        return own[:1]
+    if case.direct:
+        return own
+    return distances(case.edges, file)
 
 
 def test_required(cases):
     for case in cases:
-        start, end, first = case.selector(), case.selector(True), case.random.random() < 0.3
-        expected = []
-        for file in case.of(start) - case.of(end):
-            own = [edge.target for edge in case.edges if edge.source == file]
-            seen = own[:1] if first else own if case.direct else distances(case.edges, file)
-            expected += [file] * case.of(end).isdisjoint(seen)
+        start = case.selector()
+        end = case.selector(externals=True)
+        first = case.chance(0.3)
+        wanted = case.of(end)
+        files = sorted(case.of(start) - wanted)
+        expected = [file for file in files if wanted.isdisjoint(includes_that_count(case, file, first))]
         findings = case.findings("required", from_=start, to=end, direct=case.direct, first=first)
-        assert [finding["path"] for finding in findings] == sorted(expected)
+        assert paths_of(findings) == expected
 
 
-@pytest.mark.parametrize("level", ["file", "folder", "member"])
-def test_acyclic(cases, level):
+class Nodes:
+    """The files, folders or members between which `acyclic` looks for cycles."""
+
+    def __init__(self, level, files):
+        self._level = level
+        self._files = files
+
+    def of(self, file):
+        if self._level == "folder":
+            return file.rpartition("/")[0] + "/"
+        if self._level == "member":
+            return file.partition("/")[0] + "/"
+        return file
+
+    def pairs(self, edges):
+        inside = [edge for edge in edges if {edge.source, edge.target} <= self._files]
+        pairs = {(self.of(edge.source), self.of(edge.target)) for edge in inside}
+        if self._level == "file":
+            return pairs
+        return {(source, target) for source, target in pairs if source != target}
+
+
+def assert_is_minimal_cut(case, nodes, cut):
+    assert cut <= set(case.edges)
+    kept = set(case.edges) - cut
+    assert not tangles(nodes.pairs(kept))
+    for spared in cut:
+        assert tangles(nodes.pairs(kept | {spared}))
+
+
+def assert_is_shortest_cycle(case, nodes, cycle):
+    assert set(cycle) <= set(case.edges)
+    for one, following in pairwise([*cycle, cycle[0]]):
+        assert nodes.of(one.target) == nodes.of(following.source)
+    node_edges = [Edge(source, target, 0) for source, target in nodes.pairs(case.edges)]
+    way_back = distances(node_edges, nodes.of(cycle[0].target))[nodes.of(cycle[0].source)]
+    assert len(cycle) == way_back + 1
+
+
+@pytest.mark.parametrize(
+    ("level", "options"), [("file", {}), ("folder", {"level": "folder"}), ("member", {"members": "{top}/"})]
+)
+def test_acyclic(cases, level, options):
     total = 0
     for case in cases:
-        files = case.selector() if case.random.random() < 0.4 else None
-        scope = case.of(files) if files else case.files
-        node = {
-            file: file if level == "file" else file.rpartition("/")[0] + "/" if level == "folder" else file[:2]
-            for file in scope
-        }
-
-        def pairs(edges, node=node):
-            joined = {
-                (node[edge.source], node[edge.target]) for edge in edges if {edge.source, edge.target} <= node.keys()
-            }
-            return {pair for pair in joined if level == "file" or pair[0] != pair[1]}
-
-        findings = case.findings(
-            "acyclic", files=files, **({"members": "{top}/"} if level == "member" else {"level": level})
-        )
-        assert sorted(each["members"] for each in findings) == sorted(map(sorted, tangles(pairs(case.edges))))
-        cut = {edge_of(step) for each in findings for step in each["cut"]}
-        assert cut <= set(case.edges) and not tangles(pairs(set(case.edges) - cut))
-        assert all(tangles(pairs(set(case.edges) - cut | {spared})) for spared in cut)
+        files = None
+        nodes = Nodes(level, case.files)
+        if case.chance(0.4):
+            files = case.selector()
+            nodes = Nodes(level, case.of(files))
+        findings = case.findings("acyclic", files=files, **options)
+        expected = tangles(nodes.pairs(case.edges))
+        assert sorted(finding["members"] for finding in findings) == sorted(map(sorted, expected))
+        cut = {edge for finding in findings for edge in edges_of(finding["cut"])}
+        assert_is_minimal_cut(case, nodes, cut)
         for finding in findings:
-            cycle = list(map(edge_of, finding["chain"]))
-            assert edge_of(finding) == cycle[0] and cycle[0] in cut and set(cycle) <= set(case.edges)
-            assert all(node[one.target] == node[other.source] for one, other in pairwise([*cycle, cycle[0]]))
-            back = distances([Edge(*pair, 0) for pair in pairs(case.edges)], node[cycle[0].target])
-            assert len(cycle) == back[node[cycle[0].source]] + 1
+            cycle = edges_of(finding["chain"])
+            assert cycle[0] == edge_of(finding)
+            assert cycle[0] in cut
+            assert_is_shortest_cycle(case, nodes, cycle)
         total += len(findings)
     assert total > ROUNDS // 4
 
 
-def depth_of(edges):
-    tangled = tangles({edge[:2] for edge in edges})
+def depths(case):
+    """A tangle counts as one file."""
+    tangle_of = {}
+    for tangle in tangles({(edge.source, edge.target) for edge in case.edges}):
+        tangle_of.update(dict.fromkeys(tangle, tangle))
 
     @cache
     def depth(file):
-        own = next((group for group in tangled if file in group), {file})
-        return max(
-            (1 + depth(edge.target) for edge in edges if edge.source in own and edge.target not in own), default=0
-        )
+        own = tangle_of.get(file, {file})
+        exits = case.edges_between(own, case.everything - own)
+        return max((1 + depth(edge.target) for edge in exits), default=0)
 
-    return depth
+    return {file: depth(file) for file in case.everything}
 
 
-@pytest.mark.parametrize("kind", ["max-depth", "max-includes", "max-lines", "max-dependents"])
-def test_budgets(cases, kind):
+def pulled_in(case, file, direct=False):
+    if direct:
+        return {edge.target for edge in case.edges if edge.source == file} - {file}
+    return distances(case.edges, file).keys() - {file}
+
+
+def checked_limit_findings(case, kind, values, limit, **options):
+    """The findings, once it is asserted that they are of the files whose values are too high."""
+    files = case.selector()
+    findings = case.findings(kind, files=files, limit=limit, **options)
+    expected = [(file, values[file], limit) for file in sorted(case.of(files)) if values[file] > limit]
+    assert [(each["path"], each["value"], each["limit"]) for each in findings] == expected
+    return findings
+
+
+def test_max_depth(cases):
     total = 0
     for case in cases:
-        direct = case.direct if kind in ("max-includes", "max-dependents") else None
-        near = {
-            file: {other for other, far in distances(case.edges, file).items() if far == 1 or not direct} - {file}
-            for file in case.files
-        }
-        measure = {
-            "max-depth": depth_of(case.edges),
-            "max-includes": lambda file, near=near: len(near[file]),
-            "max-lines": lambda file, near=near, case=case: sum(
-                case.texts.get(each, "").count("\n") for each in near[file] | {file}
-            ),
-            "max-dependents": lambda file, near=near: sum(file in reached for reached in near.values()),
-        }[kind]
-        files, limit = case.selector(), case.random.randint(0, 3) * (6 if kind == "max-lines" else 1)
-        findings = case.findings(kind, files=files, limit=limit, direct=direct)
-        assert [(each["path"], each["value"], each["limit"]) for each in findings] == [
-            (file, measure(file), limit) for file in sorted(case.of(files)) if measure(file) > limit
-        ]
-        for finding in findings if kind == "max-depth" else ():
-            chain = list(map(edge_of, finding["chain"]))
-            assert set(chain) <= set(case.edges) and all(one.target == other.source for one, other in pairwise(chain))
+        values = depths(case)
+        for finding in checked_limit_findings(case, "max-depth", values, case.random.randint(0, 3)):
+            chain = edges_of(finding["chain"])
+            assert_is_chain(case, chain)
             assert (chain[0].source, chain[0].line) == (finding["path"], finding["line"])
-            assert sum(measure(edge.source) > measure(edge.target) for edge in chain) == finding["value"]
-        total += len(findings)
+            steps_down = [edge for edge in chain if values[edge.source] > values[edge.target]]
+            assert len(steps_down) == finding["value"]
+            total += 1
+    assert total > ROUNDS // 2
+
+
+def test_max_includes(cases):
+    total = 0
+    for case in cases:
+        values = {file: len(pulled_in(case, file, case.direct)) for file in case.files}
+        limit = case.random.randint(0, 3)
+        total += len(checked_limit_findings(case, "max-includes", values, limit, direct=case.direct))
+    assert total > ROUNDS // 2
+
+
+def test_max_lines(cases):
+    total = 0
+    for case in cases:
+        lines = Counter({file: text.count("\n") for file, text in case.texts.items()})
+        values = {file: lines[file] + sum(lines[each] for each in pulled_in(case, file)) for file in case.files}
+        limit = case.random.choice([0, 6, 12, 18])
+        total += len(checked_limit_findings(case, "max-lines", values, limit))
+    assert total > ROUNDS // 2
+
+
+def test_max_dependents(cases):
+    total = 0
+    for case in cases:
+        values = Counter()
+        for file in case.files:
+            values.update(pulled_in(case, file, case.direct))
+        limit = case.random.randint(0, 3)
+        total += len(checked_limit_findings(case, "max-dependents", values, limit, direct=case.direct))
     assert total > ROUNDS // 2
 
 
@@ -269,27 +374,37 @@ def test_orphans(cases):
         files = case.selector()
         included = {edge.target for edge in case.edges if edge.source != edge.target}
         expected = sorted(file for file in case.of(files) - included if file.endswith(".h"))
-        assert [finding["path"] for finding in case.findings("orphans", files=files)] == expected
+        assert paths_of(case.findings("orphans", files=files)) == expected
+
+
+def form_of(edge):
+    if edge.target.startswith("<"):
+        return "angle"
+    return "quote"
 
 
 def test_spelling(cases):
     for case in cases:
-        files, end, form = case.selector(), case.selector(True), case.random.choice(["quote", "angle", None])
-        scope = [edge for edge in case.edges if edge.source in case.of(files) and edge.target in case.of(end)]
-        repeats = {edge for edge in scope for other in scope if other[:2] == edge[:2] and other.line < edge.line}
-        wrong = {edge for edge in scope if form and (edge.target[0] == "<") != (form == "angle")}
-        assert_includes(case.findings("spelling", files=files, to=end, form=form, duplicates=False), repeats | wrong)
+        files = case.selector()
+        end = case.selector(externals=True)
+        form = case.random.choice(["quote", "angle", None])
+        expected = []
+        seen = set()
+        for edge in case.edges_between(case.of(files), case.of(end)):
+            if (edge.source, edge.target) in seen or form not in (None, form_of(edge)):
+                expected.append(edge)
+            seen.add((edge.source, edge.target))
+        assert_includes(case.findings("spelling", files=files, to=end, form=form, duplicates=False), expected)
 
 
 def test_unresolved(cases):
     for case in cases:
         gone = case.random.choice(sorted(case.files))
-        (case._box.root / gone).unlink()
-        case.exception, files = None, case.selector()
-        _, edges = random_project(random.Random(cases.index(case)))
-        expected = [
-            edge._replace(target=f"<{gone}>")
-            for edge in edges
-            if edge.target == gone and edge.source in case.of(files) - {gone}
-        ]
+        (case.box.root / gone).unlink()
+        # An exception by path no longer matches an include of the deleted file.
+        case.exceptions = None
+        case.edges = case.all_edges
+        files = case.selector()
+        broken = case.edges_between(case.of(files) - {gone}, {gone})
+        expected = [edge._replace(target=f"<{gone}>") for edge in broken]
         assert_includes(case.findings("unresolved", files=files), expected)

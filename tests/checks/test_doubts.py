@@ -8,12 +8,15 @@ ONE_MAP = EXAMPLE / "maps" / "gpu__scale_8cpp__incl.map"
 
 
 def verdict(box, config, files, includes=(), **top):
+    """The exit code for a saved graph, and the type and path of each finding."""
     box.write(config=config + "allow-empty = true\n")
     result = check(save_graph(box, files, includes, **top), expect=(0, 1, 2))
     return result.code, [(finding["type"], finding["path"]) for finding in result.findings]
 
 
-OWN, BELOW, ANY = ["a/a.c"], ["a/a.c", "m/m.h"], ["a/a.c", "m/m.h", "z/z.c"]
+OWN = ["a/a.c"]
+BELOW = [*OWN, "m/m.h"]
+ANY = [*BELOW, "z/z.c"]
 
 
 @pytest.mark.parametrize(
@@ -38,8 +41,11 @@ OWN, BELOW, ANY = ["a/a.c"], ["a/a.c", "m/m.h"], ["a/a.c", "m/m.h", "z/z.c"]
 )
 def test_a_malformed_file_matters_to_the_rules_that_look_at_it(box, config, relevant):
     for broken in ANY:
-        files = {path: {"lines": 1} for path in ANY} | {broken: {"lines": 1, "gap": {"cause": "malformed"}}}
-        expected = [("coverage", broken)] * (broken in relevant)
+        files = {path: {"lines": 1} for path in ANY}
+        files[broken]["gap"] = {"cause": "malformed"}
+        expected = []
+        if broken in relevant:
+            expected = [("coverage", broken)]
         assert verdict(box, config, files, [("a/a.c", "m/m.h")], whole=True, spellings=True) == (0, expected)
 
 
@@ -119,7 +125,8 @@ def test_a_name_only_file_closes_no_folder_cycle(box):
 
 
 def test_a_name_only_file_that_a_name_pattern_places_raises_no_doubt(box):
-    files, includes = ["a/a.c", "X.h", "Y.h"], [("a/a.c", "X.h"), ("Y.h", "a/a.c")]
+    files = ["a/a.c", "X.h", "Y.h"]
+    includes = [("a/a.c", "X.h"), ("Y.h", "a/a.c")]
     assert verdict(box, rule("private", files="**/X.h", visible_to="a/"), files, includes) == (0, [])
 
 

@@ -1,3 +1,5 @@
+"""Which added include is blamed for a value that rose."""
+
 import random
 
 import pytest
@@ -18,12 +20,14 @@ OLD = [*chain_of("a.c", "top.h", "mid.h", "base.h"), ("b.c", "top.h"), ("c.c", "
 def after_baseline(old, new, kind, with_table=True, **options):
     before = judge(old, kind, **options)
     entries = list(entries_of(before.rule_results[0]).values())
-    table = includes_under_limits(before.rule_results) if with_table else None
-    return judge(new, kind, **options).result(Ratchet(entries, False, recorded_includes=table))
+    table = None
+    if with_table:
+        table = includes_under_limits(before.rule_results)
+    return judge(new, kind, **options).result(Ratchet(entries, soften_new_sources=False, recorded_includes=table))
 
 
 def since(old, new, kind, **options):
-    return result_since(judge(new, kind, **options), judge(old, kind, **options), {}, False)
+    return result_since(judge(new, kind, **options), judge(old, kind, **options), renames={}, soften_new_sources=False)
 
 
 def blamed(finding):
@@ -38,8 +42,8 @@ def first_lines(result):
 
 
 def test_the_table_has_only_the_headers_below_files_that_are_over():
-    outcomes = judge(graph_of([*OLD, ("d.c", "other.h")]), "max-depth", limit=2).rule_results
-    assert includes_under_limits(outcomes) == {"top.h": {"mid.h"}, "mid.h": {"base.h"}, "base.h": set()}
+    results = judge(graph_of([*OLD, ("d.c", "other.h")]), "max-depth", limit=2).rule_results
+    assert includes_under_limits(results) == {"top.h": {"mid.h"}, "mid.h": {"base.h"}, "base.h": set()}
 
 
 @pytest.mark.parametrize(("kind", "limit"), [("max-depth", 2), ("max-includes", 2), ("max-lines", 3)])

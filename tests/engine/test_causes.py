@@ -1,3 +1,5 @@
+"""The cause of a broken limit, and the include whose removal helps most."""
+
 import random
 
 import pytest

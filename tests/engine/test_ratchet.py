@@ -1,9 +1,10 @@
 """The baseline and --since, in a real git repository."""
 
 import json
+from functools import partial
 
 import pytest
-from support import LEAK, NO_NEON, check, rule, run
+from support import LEAK, NO_NEON, Sandbox, check, rule, run
 
 BASELINE = "incguard-baseline.json"
 OLD = LEAK | {
@@ -23,10 +24,12 @@ RULES = NO_NEON + rule("acyclic", "cycles") + rule("max-includes", "size", files
 def news(request, box):
     """Gives the check that reports what is new since OLD."""
     box.write(OLD, RULES)
-    if request.param == "baseline":
-        assert run("baseline").code == 0
+    if request.param == "since":
+        box.commit()
+        return partial(check, "--since", "HEAD")
+    run("baseline")
     box.commit()
-    return lambda: check(*(["--since", "HEAD"] if request.param == "since" else []))
+    return check
 
 
 @pytest.fixture
@@ -38,8 +41,9 @@ def recorded(box):
 
 def test_old_findings_pass_wherever_their_lines_move(box, news):
     box.write({name: "\n\n" + text for name, text in OLD.items()})
-    result = news()
-    assert (result.code, result.findings, result.json["summary"]["baselined"]) == (0, [], 3)
+    result = news(expect=0)
+    assert result.findings == []
+    assert result.json["summary"]["baselined"] == 3
 
 
 @pytest.mark.parametrize(
@@ -55,30 +59,36 @@ def test_old_findings_pass_wherever_their_lines_move(box, news):
             id="new sources by one new route",
         ),
         pytest.param({"t/b.h": '#include "b.h"\n'}, [("t/b.h", 2)], id="a new include in a tangle"),
-        pytest.param({"cl/a.cpp": '#include "cl/b.h"\n'}, [], id="another route from an old source"),
     ],
 )
 def test_what_is_new_fails_once(box, news, additions, places):
     box.write({name: OLD.get(name, "") + text for name, text in additions.items()})
-    result = news()
-    assert (result.code, result.places) == (int(bool(places)), places)
+    assert news(expect=1).places == places
+
+
+def test_another_route_from_an_old_source_passes(box, news):
+    box.append("cl/a.cpp", '#include "cl/b.h"\n')
+    assert news(expect=0).places == []
 
 
 def test_a_new_file_in_a_tangle_fails(box, news):
     box.append("t/b.h", '#include "c.h"\n')
     [finding] = news().findings
-    assert (finding["path"], finding["line"], finding["members"]) == ("t/b.h", 2, ["t/a.h", "t/b.h", "t/c.h"])
+    assert (finding["path"], finding["line"]) == ("t/b.h", 2)
+    assert finding["members"] == ["t/a.h", "t/b.h", "t/c.h"]
 
 
 def test_a_higher_value_fails(box, news):
     box.append("deep/e.h", '#include "f.h"\n')
     [finding] = news().findings
-    assert finding["value"] == 2 and "up from 1" in finding["message"]
+    assert finding["value"] == 2
+    assert "up from 1" in finding["message"]
 
 
 def test_new_sources_can_be_softened(box, news):
     box.write({"cl/new.cpp": LEAK["cl/a.cpp"]}, 'new-sources = "warning"\n' + RULES)
-    assert (news().code, [finding["severity"] for finding in news().findings]) == (0, ["warning"])
+    [finding] = news(expect=0).findings
+    assert finding["severity"] == "warning"
     box.append("cl/new.cpp", '#include "neon/m.h"\n')
     assert news().code == 1
 
@@ -129,7 +139,8 @@ def test_the_baseline_can_be_elsewhere(box):
     box.write(OLD, 'baseline = "ci/known.json"\n' + RULES)
     assert check("--baseline", "other.json", expect=2).code == 2
     run("baseline")
-    assert (check().code, check("--baseline", "ci/known.json").code) == (0, 0)
+    assert check().code == 0
+    assert check("--baseline", "ci/known.json").code == 0
 
 
 @pytest.mark.parametrize(
@@ -147,8 +158,10 @@ def test_the_baseline_can_be_elsewhere(box):
 )
 @pytest.mark.parametrize("command", [["check"], ["baseline"], ["baseline", "--prune"]])
 def test_a_damaged_baseline_is_exit_2_and_left_alone(box, text, cause, command):
-    result = box.write(OLD | {BASELINE: text}, RULES) and run(*command, expect=2)
-    assert result.code == 2 and BASELINE in result.err and cause in result.err
+    box.write(OLD | {BASELINE: text}, RULES)
+    result = run(*command, expect=2)
+    assert BASELINE in result.err
+    assert cause in result.err
     assert box.read(BASELINE) == text
 
 
@@ -180,9 +193,8 @@ def test_since_works_below_the_top_and_before_the_sources_existed(box):
 def test_since_reads_a_committed_input_as_it_was(box):
     box.write(LEAK, NO_NEON)
     run("graph", "--output", "graph.json")
-    assert "graph.json: it is not in" in (
-        box.write({".gitignore": "*.json"}).commit() and check("graph.json", "--since", "HEAD", expect=2).err
-    )
+    box.write({".gitignore": "*.json"}).commit()
+    assert "graph.json: it is not in" in check("graph.json", "--since", "HEAD", expect=2).err
     box.write({".gitignore": ""}).commit()
     box.write({"cl/new.cpp": LEAK["cl/a.cpp"]})
     run("graph", "--output", "graph.json")
@@ -196,10 +208,12 @@ def test_a_shallow_clone_is_told_what_to_fetch(box, tmp_path, monkeypatch, by_ha
     box.commit()
     box.git("clone", "-q", "--depth=1", box.root.as_uri(), tmp_path / "shallow")
     monkeypatch.chdir(tmp_path / "shallow")
-    revision = first if by_hash else "origin/base"
+    revision = "origin/base"
+    if by_hash:
+        revision = first
     result = run("check", "--since", revision, expect=2)
-    assert result.code == 2
-    type(box)(tmp_path / "shallow").git(*result.err.split("`")[1].split()[1:])
+    advised_command = result.err.split("`")[1]
+    Sandbox(tmp_path / "shallow").git(*advised_command.removeprefix("git ").split())
     assert run("check", "--since", revision).code == 0
 
 
@@ -214,7 +228,10 @@ def test_an_entry_is_not_fixed_by_hiding_it(recorded):
 
 def test_an_entry_of_another_configs_rule_is_not_called_fixed(recorded):
     recorded.write(config=NO_NEON)
-    assert all("does not have" in message for message in check().messages("unused")) and check().messages("unused")
+    messages = check().messages("unused")
+    assert len(messages) == 2
+    for message in messages:
+        assert "does not have" in message
 
 
 def test_since_on_a_subfolder_knows_what_lay_outside_it(box):

@@ -86,7 +86,9 @@ class RandomProject:
 
     def __init__(self, seed):
         self._random = random.Random(seed)
-        self._contexts = {"x": None, "y": None} if seed % 2 else {}
+        self._contexts = {}
+        if seed % 2:
+            self._contexts = {"x": None, "y": None}
         self._includes = [self._random_includes(file) for file in range(UNRESOLVED)] + [[]]
         self.suppressions = set()
         for includes in self._includes:
