@@ -38,6 +38,7 @@ class _ReleaseWriter:
         paths = release.graph.paths
         self._files = sorted(range(len(paths)), key=paths.__getitem__)
         self._path_indexes = {paths[file]: index for index, file in enumerate(self._files)}
+        self._file_indexes = [self._path_indexes[path] for path in paths]
         self._text_indexes = {"": 0}
 
     def write(self) -> dict[str, Any]:
@@ -51,10 +52,10 @@ class _ReleaseWriter:
             "complete": not self._release.failures,
             "paths": list(map(printable, self._path_indexes)),
             "kinds": _digits(kinds),
-            "incomplete": [self._file_index(file) for file in sorted(graph.completeness.gaps)],
+            "incomplete": [self._file_indexes[file] for file in sorted(graph.completeness.gaps)],
             # The includes of all files in a row. `counts` says how many belong to each.
             "counts": list(map(len, includes_by_file)),
-            "targets": [self._path_indexes[graph.paths[include.target]] for include in includes],
+            "targets": [self._file_indexes[include.target] for include in includes],
             "lines": [include.line or 0 for include in includes],
             "conditions": [self._text_index(include.condition) for include in includes],
             "evidence": _digits(list(map(_evidence_index, includes))),
@@ -64,9 +65,6 @@ class _ReleaseWriter:
             # Last, because the fields above add to it.
             "texts": list(self._text_indexes),
         }
-
-    def _file_index(self, file: int) -> int:
-        return self._path_indexes[self._graph.paths[file]]
 
     def _text_index(self, text: str | None) -> int:
         if not text:
@@ -88,7 +86,7 @@ class _ReleaseWriter:
         groups = {}
         for name, members in self._context.groups(self._graph).items():
             if members:
-                groups[printable(name)] = sorted(map(self._file_index, members))
+                groups[printable(name)] = sorted(self._file_indexes[file] for file in members)
         return groups
 
     def _section(self, section: Section) -> dict[str, Any]:
