@@ -4,8 +4,18 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from incguard.cpp.conditions import Condition
+
+# The kinds of directive. Objective-C's #import is an INCLUDE.
+INCLUDE = "include"
+INCLUDE_NEXT = "include_next"
+
+# The forms.
 QUOTE = "quote"
 ANGLE = "angle"
+MACRO = "macro"  # the spelling is a macro that the file itself does not define
+# A macro that the file defines in some builds. Each value is a directive of its own, and this stands for -D.
+OVERRIDDEN_MACRO = "overridden-macro"
 
 
 class HeaderName(NamedTuple):
@@ -20,11 +30,34 @@ class HeaderName(NamedTuple):
         return f'"{self.spelling}"'
 
 
+class Directive(NamedTuple):
+    kind: str
+    spelling: str
+    form: str
+    line: int
+    condition: Condition
+
+    @property
+    def name(self) -> HeaderName:
+        return HeaderName(self.spelling, self.form)
+
+    @property
+    def names_header(self) -> bool:
+        """As opposed to a macro."""
+        return self.form in (QUOTE, ANGLE)
+
+    def with_header(self, literal: str) -> Directive:
+        """With its macro replaced by `"a.h"` or `<a.h>`."""
+        name = parse_header_name(literal)
+        return self._replace(spelling=name.spelling, form=name.form)
+
+
 def is_literal(text: str) -> bool:
     """Whether the text is `"a.h"` or `<a.h>`, and not a macro."""
     return len(text) > 2 and text[0] + text[-1] in ('""', "<>")
 
 
 def parse_header_name(literal: str) -> HeaderName:
-    form = QUOTE if literal.startswith('"') else ANGLE
-    return HeaderName(literal[1:-1], form)
+    if literal.startswith('"'):
+        return HeaderName(literal[1:-1], QUOTE)
+    return HeaderName(literal[1:-1], ANGLE)
