@@ -1,0 +1,74 @@
+"""Reading and writing one file on the disk. A project's files are read through a Snapshot, never from here."""
+
+from __future__ import annotations
+
+import errno
+import os
+import stat
+
+MAX_FILE_BYTES = 256 << 20
+# Without O_NONBLOCK, even opening a pipe could block for ever.
+_OPEN_FLAGS = os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK", 0)
+
+
+def read_regular_file(path: str, limit: int = MAX_FILE_BYTES) -> bytes:
+    """Raises OSError, also for a pipe or a device."""
+    try:
+        descriptor = os.open(path, _OPEN_FLAGS)
+    except ValueError:
+        raise OSError(errno.EINVAL, "no file can have this name") from None
+    try:
+        status = os.fstat(descriptor)
+        if not stat.S_ISREG(status.st_mode):
+            raise OSError(errno.EINVAL, "not a regular file")
+        if status.st_size > limit:
+            raise too_large(limit)
+        with open(descriptor, "rb", buffering=0, closefd=False) as file:
+            return file.readall()
+    finally:
+        os.close(descriptor)
+
+
+def read_pipe(path: str) -> bytes:
+    """For an input such as `<(ninja -t deps)`, which is no file of the project and can be read only once."""
+    with open(path, "rb") as pipe:
+        return pipe.read(MAX_FILE_BYTES)
+
+
+def write_atomically(path: str, *parts: bytes) -> None:
+    """Raises OSError, and then leaves what was at `path` as it was."""
+    path = os.path.realpath(path)
+    temporary = f"{path}.{os.getpid()}.tmp"
+    try:
+        with open(temporary, "wb") as file:
+            file.writelines(parts)
+        if os.path.exists(path):
+            os.chmod(temporary, stat.S_IMODE(os.stat(path).st_mode))
+        os.replace(temporary, path)
+    finally:
+        if os.path.exists(temporary):
+            os.unlink(temporary)
+
+
+def write_output(path: str, data: bytes) -> None:
+    """Raises OSError. A device or a pipe, such as /dev/stderr, is written to and not replaced."""
+    if os.path.exists(path) and not os.path.isfile(path):
+        with open(path, "wb") as device:
+            device.write(data)
+        return
+    os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
+    write_atomically(path, data)
+
+
+def too_large(limit: int) -> OSError:
+    return OSError(errno.EFBIG, f"larger than the limit of {limit >> 20} MB")
+
+
+def not_found() -> OSError:
+    return FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT))
+
+
+def cause_of(error: OSError) -> str:
+    """The reason, to follow a colon in a message."""
+    cause = error.strerror or str(error)
+    return cause[:1].lower() + cause[1:]

@@ -1,0 +1,44 @@
+"""What a stage of the work has read. This is the only proof that a cached result still holds.
+
+A stage is a function of its key and of the answers that it got. To see what has changed, its questions are asked again.
+"""
+
+from __future__ import annotations
+
+import marshal
+from collections.abc import Callable, Collection, Mapping
+from hashlib import blake2b
+from typing import Any
+
+# A kind of question, with what it is about: ("is_file",), or ("ignored", root).
+Topic = tuple[Any, ...]
+# By question, which is nearly always a path. An answer holds only built-in types.
+Answers = Mapping[str, Any]
+Reads = dict[Topic, dict[str, Any]]
+# Gives today's answers. One that it leaves out counts as changed.
+Ask = Callable[[Topic, Collection[str]], Answers]
+
+_NO_ANSWER = object()
+
+
+def changed_questions(reads: Reads, ask: Ask) -> dict[Topic, list[str]]:
+    changed = {}
+    for topic, old in reads.items():
+        new = ask(topic, old)
+        if new != old:
+            changed[topic] = [question for question, answer in old.items() if new.get(question, _NO_ANSWER) != answer]
+    return {topic: questions for topic, questions in changed.items() if questions}
+
+
+def all_hold(reads: Reads, ask: Ask) -> bool:
+    """Stops at the first topic with a change."""
+    return not any(changed_questions({topic: answers}, ask) for topic, answers in reads.items())
+
+
+def digest(data: bytes) -> str:
+    return blake2b(data, digest_size=12).hexdigest()
+
+
+def digest_of_value(value: object) -> str:
+    # Version 2 writes equal values as equal bytes. Later ones record which objects are shared.
+    return digest(marshal.dumps(value, 2))  # type: ignore[arg-type]
