@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from incguard.engine.result import Result
 from incguard.fs.workers import Workers
 from incguard.graph.model import IncludeGraph
-from incguard.session.checking import CheckOptions, check_project
-from incguard.session.project import Project, Request
+from incguard.session.request import CheckOptions, Request
+from incguard.session.session import Session
 
 Path = str | os.PathLike[str]
 
@@ -26,7 +26,18 @@ def load(
     cache: bool = True,
 ) -> IncludeGraph:
     """Reads the include graph, as `incguard graph` does. Raises IncguardError."""
-    return _project(inputs, config, source_root, include_dirs, define, undefine, variant, jobs, cache).read_graph()
+    request = Request(
+        inputs=_names(inputs),
+        config=_optional_name(config),
+        source_root=_optional_name(source_root),
+        include_dirs=_names(include_dirs),
+        defines=define,
+        undefines=undefine,
+        variant=variant,
+        cache=cache,
+        workers=Workers(jobs),
+    )
+    return Session(request).graph()
 
 
 def check(
@@ -49,23 +60,34 @@ def check(
     graphs = [each for each in inputs if isinstance(each, IncludeGraph)]
     if graphs and len(inputs) > 1:
         raise TypeError("check() takes paths, or one graph")
-    project = _project(paths, config, source_root, include_dirs, define, undefine, variant, jobs, cache)
-    releases = [project.release_of(graphs[0])] if graphs else project.read_releases()
-    file = None if isinstance(baseline, bool) else os.fspath(baseline)
-    return check_project(project, releases, CheckOptions(rules, strict, file, baseline is not False, since))
+    request = Request(
+        inputs=_names(paths),
+        config=_optional_name(config),
+        source_root=_optional_name(source_root),
+        include_dirs=_names(include_dirs),
+        defines=define,
+        undefines=undefine,
+        variant=variant,
+        cache=cache,
+        workers=Workers(jobs),
+    )
+    options = CheckOptions(rule_ids=rules, strict=strict, since=since)
+    if isinstance(baseline, bool):
+        options = options._replace(use_baseline=baseline)
+    else:
+        options = options._replace(baseline=os.fspath(baseline))
+
+    session = Session(request)
+    if graphs:
+        return session.check_graph(graphs[0], options)
+    return session.check(options)
 
 
-def _project(
-    inputs: Sequence[Path],
-    config: Path | None,
-    source_root: Path | None,
-    include_dirs: Sequence[Path],
-    define: Sequence[str],
-    undefine: Sequence[str],
-    variant: str | None,
-    jobs: int,
-    cache: bool,
-) -> Project:
-    config_name, root = (None if path is None else os.fspath(path) for path in (config, source_root))
-    names, folders = [os.fspath(path) for path in inputs], [os.fspath(path) for path in include_dirs]
-    return Project(Request(names, config_name, root, folders, define, undefine, variant, cache, Workers(jobs)))
+def _names(paths: Iterable[Path]) -> list[str]:
+    return [os.fspath(path) for path in paths]
+
+
+def _optional_name(path: Path | None) -> str | None:
+    if path is None:
+        return None
+    return os.fspath(path)

@@ -3,6 +3,8 @@ import os
 import pytest
 from support import NO_OUTSIDE_DATA, Sandbox
 
+from incguard.fs import finding
+
 
 @pytest.fixture(autouse=True)
 def isolated(tmp_path_factory, monkeypatch):
@@ -21,6 +23,12 @@ def box(tmp_path, monkeypatch):
     root.mkdir()
     monkeypatch.chdir(root)
     return Sandbox(root)
+
+
+@pytest.fixture
+def settled(monkeypatch):
+    """Trusts a file's times at once, as if it had been written some seconds ago."""
+    monkeypatch.setattr(finding, "TICK_NS", -(10**9))
 
 
 @pytest.hookimpl(wrapper=True)

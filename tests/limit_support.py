@@ -7,7 +7,8 @@ from support import rule
 
 from incguard.engine.check_run import CheckRun
 from incguard.graph.model import EXTERNAL, PROJECT, Completeness, Include, IncludeGraph, Provenance
-from incguard.session.project import Project, Request
+from incguard.session.request import Request
+from incguard.session.session import Session
 
 
 def graph_of(pairs, files=(), lines=None, contexts=None):
@@ -47,7 +48,7 @@ def _kind_of(path):
 def scope_of(config):
     """Writes the config into the working folder."""
     Path("incguard.toml").write_text(config)
-    return Project(Request()).scope()
+    return Session(Request()).project.scope()
 
 
 def judge(graph, kind, **options):

@@ -137,4 +137,7 @@ def test_stopping_early_loses_no_include():
     generator = random.Random(0)
     for _ in range(ROUNDS * 20):
         data = damaged(generator, SOURCE + 'int x; /* y */ "z"\n').encode()
-        assert scan(data)[:2] == scan(data, early_stop=False)[:2], data
+        early = scan(data)
+        full = scan(data, early_stop=False)
+        assert early.directives == full.directives, data
+        assert early.line_count == full.line_count, data

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 
 from incguard.cli.console import progress_bar
 from incguard.fs.workers import Workers, default_jobs
-from incguard.session.project import Project, Request
+from incguard.session.request import Request
+from incguard.session.session import Session
 
 COLOR_CHOICES = ("auto", "always", "never")
 
@@ -94,5 +95,5 @@ def request_of(options: argparse.Namespace) -> Request:
     )
 
 
-def project_of(options: argparse.Namespace) -> Project:
-    return Project(request_of(options))
+def session_of(options: argparse.Namespace) -> Session:
+    return Session(request_of(options))

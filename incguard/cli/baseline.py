@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 import os
 
-from incguard.cli.arguments import add_inputs, add_shared_options, project_of
+from incguard.cli.arguments import add_inputs, add_shared_options, session_of
 from incguard.cli.console import emit, print_error, report_failures
 from incguard.engine.baseline.file import FORMAT_VERSION, Baseline, baseline_text
 from incguard.errors import plural
@@ -28,11 +28,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    project = project_of(options)
+    project = session_of(options).project
     path = baseline_path(project, options.baseline)
     name = os.path.relpath(path)
-    if options.prune or os.path.lexists(path):
-        old = read_baseline(path, name)
+    if options.prune or project.snapshot.is_taken(path):
+        old = read_baseline(project.snapshot, path, name)
     else:
         old = Baseline()
 

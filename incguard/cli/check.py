@@ -3,40 +3,52 @@
 from __future__ import annotations
 
 import argparse
+from functools import partial
+from typing import Any, NamedTuple
 
-from incguard.cli.arguments import add_inputs, add_shared_options, project_of
-from incguard.cli.console import emit, print_note, report_failures
+from incguard.cli.arguments import add_inputs, add_shared_options, session_of
+from incguard.cli.console import emit, print_note, report_failures, shows_unicode, wants_color
 from incguard.cli.report_context import report_context_for
 from incguard.engine.result import Result
 from incguard.reports import CHECK_FORMATS, render
 from incguard.reports.summary import summary
-from incguard.session.checking import CheckOptions, check_project
 from incguard.session.project import Project
+from incguard.session.request import CheckOptions
 
 
-def _extra_report(text: str) -> tuple[str, str]:
-    name, _, path = text.partition("=")
-    if name not in CHECK_FORMATS or not path:
-        raise argparse.ArgumentTypeError(f"'{text}' is not FORMAT=FILE, with one of {', '.join(CHECK_FORMATS)}")
-    return name, path
+class _Destination(NamedTuple):
+    format: str
+    path: str | None
+    color: bool
+    unicode: bool
+
+
+class _Output(NamedTuple):
+    texts: list[str]  # for each destination
+    summary: str
+    failures: list[str]
+    exit_code: int
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_inputs(parser)
-    add = parser.add_argument
-    add("--rule", metavar="ID", action="append", default=[], help="apply only this rule")
-    add("--strict", action="store_true", help="fail on warnings too")
-    add("--no-baseline", action="store_true", help="report baselined findings too")
-    add("--since", metavar="REV|INPUT", help="report only what is new since a git revision, or another input")
-    add(
+    parser.add_argument("--rule", metavar="ID", action="append", default=[], help="apply only this rule")
+    parser.add_argument("--strict", action="store_true", help="fail on warnings too")
+    parser.add_argument("--no-baseline", action="store_true", help="report baselined findings too")
+    parser.add_argument(
+        "--since",
+        metavar="REV|INPUT",
+        help="report only what is new since a git revision, or another input",
+    )
+    parser.add_argument(
         "--report",
         metavar="FORMAT=FILE",
-        type=_extra_report,
+        type=_format_and_path,
         action="append",
         default=[],
         help="also write this format to a file",
     )
-    add(
+    parser.add_argument(
         "--with-siblings",
         action="store_true",
         help="read the whole release of each Doxygen file, and report on those files",
@@ -45,22 +57,54 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    project = project_of(options)
-    how = CheckOptions(options.rule, options.strict, options.baseline, not options.no_baseline, options.since)
+    session = session_of(options)
+    check_options = CheckOptions(
+        rule_ids=options.rule,
+        strict=options.strict,
+        baseline=options.baseline,
+        use_baseline=not options.no_baseline,
+        since=options.since,
+    )
+    destinations = _destinations(options)
+    present = partial(_present, destinations)
+
     if options.with_siblings:
-        from incguard.session.staged import check_with_siblings
+        from incguard.session.staged import check_with_siblings  # it brings in the Doxygen reader
 
-        if result := check_with_siblings(project, how):
-            return _report(project, result, options)
-        print_note("None of these files is an include graph or a file's page.")
-        return 0
-    return _report(project, check_project(project, project.read_releases(), how), options)
+        result = check_with_siblings(session.project, check_options)
+        if result is None:
+            print_note("None of these files is an include graph or a file's page.")
+            return 0
+        output = _Output(*present(session.project, result))
+    else:
+        output = _Output(*session.report(check_options, repr(destinations), present))
 
-
-def _report(project: Project, result: Result, options: argparse.Namespace) -> int:
-    for name, path in [(options.format, options.output), *options.report]:
-        color = options.color if path == options.output else "never"
-        emit(render(name, result, report_context_for(project, result.graph, color, path)), path)
+    for destination, text in zip(destinations, output.texts):
+        emit(text, destination.path)
     if options.output not in (None, "-"):
-        print_note(summary(result))
-    return report_failures(result.failures) or result.exit_code
+        print_note(output.summary)
+    return report_failures(output.failures) or output.exit_code
+
+
+def _format_and_path(text: str) -> tuple[str, str]:
+    name, _, path = text.partition("=")
+    if name not in CHECK_FORMATS or not path:
+        raise argparse.ArgumentTypeError(f"'{text}' is not FORMAT=FILE, with one of {', '.join(CHECK_FORMATS)}")
+    return name, path
+
+
+def _destinations(options: argparse.Namespace) -> list[_Destination]:
+    destinations = []
+    for name, path in [(options.format, options.output), *options.report]:
+        color = path == options.output and wants_color(options.color, path)
+        destinations.append(_Destination(name, path, color, shows_unicode(path)))
+    return destinations
+
+
+def _present(destinations: list[_Destination], project: Project, result: Result) -> tuple[Any, ...]:
+    """An _Output, as a plain tuple so that it can be cached."""
+    texts = []
+    for destination in destinations:
+        context = report_context_for(project, result.graph, destination.color, destination.unicode)
+        texts.append(render(destination.format, result, context))
+    return tuple(_Output(texts, summary(result), list(result.failures), result.exit_code))

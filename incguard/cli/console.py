@@ -10,7 +10,7 @@ from contextlib import suppress
 from typing import TextIO
 
 from incguard.errors import IncguardError
-from incguard.fs.text import cause_of, write_atomically
+from incguard.fs.files import cause_of, write_output
 from incguard.fs.workers import Progress
 from incguard.reports.context import printable
 
@@ -44,19 +44,9 @@ def emit(text: str, path: str | None = None) -> None:
         _write_stream(sys.stdout, text)
         return
     try:
-        _write_file(path, text.encode(errors="backslashreplace"))
+        write_output(path, text.encode(errors="backslashreplace"))
     except OSError as error:
         raise IncguardError(f"{path}: cannot be written: {cause_of(error)}") from None
-
-
-def _write_file(path: str, data: bytes) -> None:
-    if os.path.exists(path) and not os.path.isfile(path):
-        # A device or a pipe, such as /dev/stdout, must be written to and not replaced.
-        with open(path, "wb") as device:
-            device.write(data)
-        return
-    os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
-    write_atomically(path, data)
 
 
 def _write_stream(stream: TextIO | None, text: str) -> None:
@@ -80,7 +70,7 @@ def _write_stream(stream: TextIO | None, text: str) -> None:
 def _discard_output(stream: TextIO) -> None:
     """Otherwise the interpreter would fail again as it flushes on exit."""
     with suppress(OSError):
-        null_device = os.open(os.devnull, os.O_WRONLY)
+        null_device = os.open(os.devnull, os.O_WRONLY)  # noqa: TID251
         os.dup2(null_device, stream.fileno())
 
 

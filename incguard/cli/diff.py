@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 import argparse
-import os
 
-from incguard.cli.arguments import add_shared_options, project_of
+from incguard.cli.arguments import add_shared_options, session_of
 from incguard.cli.console import emit, report_failures, shows_unicode, wants_color
 from incguard.errors import IncguardError
 from incguard.explain.changes import compare
-from incguard.fs import git
 from incguard.graph.model import IncludeGraph
 from incguard.graph.view import merged_view
 from incguard.reports.changes import render_json, render_markdown, render_text
@@ -25,8 +23,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    old = _read_graph(project_of(options), options.old)
-    new = _read_graph(project_of(options), options.new)
+    project = session_of(options).project
+    old = _read_graph(project, options.old)
+    new = _read_graph(project, options.new)
     old_view = merged_view(old, old.own_variant(options.variant))
     new_view = merged_view(new, new.own_variant(options.variant))
     changes = compare(old_view, new_view)
@@ -45,14 +44,14 @@ def run(options: argparse.Namespace) -> int:
 
 def _read_graph(project: Project, name: str) -> IncludeGraph:
     """A name that is both an input and a revision means the input."""
-    if name != "-" and not os.path.exists(name):
+    if name != "-" and not project.snapshot.exists(name):
         return _read_revision(project, name)
-    if os.path.realpath(name) == project.root:
-        return project.read_graph()
+    if project.snapshot.real_path(name) == project.root:
+        return only_graph(project.read_releases())
     return only_graph(read_input(project, name))
 
 
 def _read_revision(project: Project, name: str) -> IncludeGraph:
-    if not git.top_level(project.root):
+    if not project.snapshot.repository_top(project.root):
         raise IncguardError(f"{name}: no such file or folder, and there is no git repository to look for a revision in")
     return only_graph(Revision(project, name).read())

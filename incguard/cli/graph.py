@@ -6,7 +6,7 @@ import argparse
 from collections.abc import Callable
 from collections.abc import Set as AbstractSet
 
-from incguard.cli.arguments import add_inputs, add_shared_options, positive, project_of
+from incguard.cli.arguments import add_inputs, add_shared_options, positive, session_of
 from incguard.cli.console import emit, report_failures
 from incguard.cli.report_context import group_files
 from incguard.engine.check_run import CheckRun
@@ -47,8 +47,9 @@ def run(options: argparse.Namespace) -> int:
         raise IncguardError(
             "--focus, --depth and --collapse need --format dot or mermaid. JSON is always the whole graph."
         )
-    project = project_of(options)
-    graph = project.read_graph()
+    session = session_of(options)
+    project = session.project
+    graph = session.graph()
     if options.format == "json":
         text = render_graph(graph)
     elif options.format == "dot":

@@ -8,12 +8,13 @@ import os
 from incguard.cli.arguments import add_shared_options, request_of
 from incguard.cli.console import emit
 from incguard.errors import IncguardError
-from incguard.fs import git
+from incguard.fs.disk import DiskSnapshot
 from incguard.init.drafting import Draft, draft_config
 from incguard.init.survey import Survey, survey
 from incguard.policy.config_files import CONFIG_NAMES, config_in
 from incguard.reports.context import printable
 from incguard.session.project import Project
+from incguard.session.session import Session
 from incguard.version import __version__
 
 _DEFAULT_NAME = CONFIG_NAMES[0]
@@ -39,22 +40,23 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     root = options.source_root or "."
     path = options.output or os.path.normpath(os.path.join(root, _DEFAULT_NAME))
+    disk = DiskSnapshot()
     if not options.output:
         # A new incguard.toml would hide a config of another name.
-        existing = config_in(root)
+        existing = config_in(disk, root)
         if existing:
             raise _exists_error(os.path.normpath(existing))
-    if path != "-" and os.path.lexists(path):
+    if path != "-" and disk.is_taken(path):
         raise _exists_error(path)
 
     request = request_of(options)._replace(config="recommended", source_root=root)
-    project = Project(request)
+    project = Session(request).project
     found = survey(project)
     draft = draft_config(found)
     emit(draft.text, path)
     if path != "-":
         emit(_summary(path, draft, found))
-        emit(_next_steps(path, project.root, found))
+        emit(_next_steps(path, project, found))
     return 0
 
 
@@ -75,14 +77,14 @@ def _summary(path: str, draft: Draft, found: Survey) -> str:
     return f"Wrote {printable(path)}. {counts}\n{caveat}"
 
 
-def _next_steps(path: str, root: str, found: Survey) -> str:
+def _next_steps(path: str, project: Project, found: Survey) -> str:
     hook = "incguard"
     if found.releases[-1].folder:
         hook = "incguard-docs"
     text = _NEXT_STEPS.format(version=__version__, hook=hook)
 
     # Hooks run at the top of the repository, so a config anywhere else must be named.
-    top = git.top_level(root)
+    top = project.snapshot.repository_top(project.root)
     if top:
         path_from_top = os.path.relpath(path, top).replace(os.sep, "/")
         if path_from_top != _DEFAULT_NAME:

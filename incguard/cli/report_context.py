@@ -1,58 +1,80 @@
-"""Gives reports, which do no I/O, their view of the disk."""
+"""Gives reports, which do no I/O, their view of the project's files."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Set as AbstractSet
-from functools import lru_cache
+from functools import lru_cache, partial
 
-from incguard.cli.console import shows_unicode, wants_color
-from incguard.fs import git
-from incguard.fs.text import decode, read_regular_file
-from incguard.fs.tree import Tree
+from incguard.fs.snapshot import Snapshot
+from incguard.fs.text import decode_source
 from incguard.graph.model import IncludeGraph
 from incguard.policy.selection import Matcher
 from incguard.policy.selectors import parse_selector
 from incguard.reports.context import ReportContext
 from incguard.session.project import Project
 
+_FILES_KEPT_OPEN = 256
+
+
+def report_context_for(project: Project, graph: IncludeGraph, color: bool, unicode: bool) -> ReportContext:
+    snapshot = project.snapshot
+    files = _SourceFiles(project, graph)
+    working_folder = snapshot.real_path(os.getcwd())
+    repository = snapshot.real_path(snapshot.repository_top(project.root) or project.root)
+    return ReportContext(
+        color=color,
+        unicode=unicode,
+        exists=files.exists,
+        source_line=files.line,
+        prefix=_prefix(snapshot, working_folder, project.root),
+        repository_prefix=_prefix(snapshot, repository, project.root),
+        document_in_repository=lambda document: snapshot.relative(document, repository) or document,
+        groups=partial(group_files, project),
+    )
+
 
 def group_files(project: Project, graph: IncludeGraph) -> dict[str, AbstractSet[int]]:
-    matcher, groups = Matcher(graph), project.config.groups
+    matcher = Matcher(graph)
+    groups = project.config.groups
     return {name: matcher.select(parse_selector([f"@{name}"], groups)).files for name in groups}
 
 
-def report_context_for(project: Project, graph: IncludeGraph | None, color: str, output: str | None) -> ReportContext:
-    root = project.root
-    tree: Tree = vars(project).get("tree") or Tree(root)
-    repository = Tree(os.path.realpath(git.top_level(root) or root))
+def _prefix(snapshot: Snapshot, folder: str, root: str) -> str:
+    """From `folder` down to the root. Empty if the root is not below it."""
+    path = snapshot.relative(root, folder)
+    if not path:
+        return ""
+    return f"{path}/"
 
-    def exists(path: str) -> bool:
-        if path in tree.stamps and not (graph and graph.name_only):
-            return True
-        is_name_only = graph is not None and graph.ids.get(path) in graph.name_only
-        return (
-            not is_name_only and "\0" not in path and ".." not in path.split("/") and os.path.isfile(tree.on_disk(path))
-        )
 
-    @lru_cache(maxsize=256)
-    def lines_of(path: str) -> list[str]:
+class _SourceFiles:
+    def __init__(self, project: Project, graph: IncludeGraph) -> None:
+        self._project = project
+        self._name_only = {graph.paths[file] for file in graph.name_only}
+        self.exists = lru_cache(None)(self._exists)
+        self._lines = lru_cache(_FILES_KEPT_OPEN)(self._read_lines)
+
+    def line(self, path: str, number: int) -> str | None:
+        lines = self._lines(path)
+        if not 1 <= number <= len(lines):
+            return None
+        return lines[number - 1]
+
+    def _exists(self, path: str) -> bool:
+        # A file of that name at the root need not be the one that the docs mean.
+        if path in self._name_only:
+            return False
+        # Paths may come from docs or a saved graph, and a report must not show a file from outside the project.
+        if ".." in path.split("/"):
+            return False
+        return self._project.snapshot.is_file(self._project.full_path(path))
+
+    def _read_lines(self, path: str) -> list[str]:
+        if not self.exists(path):
+            return []
         try:
-            return decode(read_regular_file(tree.on_disk(path))).split("\n") if exists(path) else []
+            data = self._project.snapshot.read(self._project.full_path(path))
+            return decode_source(data).split("\n")
         except OSError:
             return []
-
-    def source_line(path: str, line: int) -> str | None:
-        return next(iter(lines_of(path)[line - 1 : line]), None)
-
-    below_here, in_repository = Tree(os.path.realpath(os.getcwd())).relative(root), repository.relative(root)
-    return ReportContext(
-        wants_color(color, output),
-        shows_unicode(output),
-        exists,
-        source_line,
-        f"{below_here}/" if below_here else "",
-        f"{in_repository}/" if in_repository else "",
-        lambda document: repository.relative(document) or document,
-        lambda release_graph: group_files(project, release_graph),
-    )

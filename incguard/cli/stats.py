@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import argparse
 
-from incguard.cli.arguments import add_inputs, add_shared_options, positive, project_of
-from incguard.cli.console import emit, report_failures
+from incguard.cli.arguments import add_inputs, add_shared_options, positive, session_of
+from incguard.cli.console import emit, report_failures, shows_unicode, wants_color
 from incguard.cli.report_context import report_context_for
 from incguard.explain.stats import gather_stats
 from incguard.graph.view import merged_view
@@ -19,14 +19,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    project = project_of(options)
-    graph = project.read_graph()
+    session = session_of(options)
+    project = session.project
+    graph = session.graph()
     view = merged_view(graph, graph.own_variant(options.variant))
     stats = gather_stats(view, options.top)
     if options.format == "json":
         text = render_json(stats)
     else:
-        context = report_context_for(project, graph, options.color, options.output)
+        color = wants_color(options.color, options.output)
+        context = report_context_for(project, graph, color, shows_unicode(options.output))
         text = render_text(stats, context)
     emit(text, options.output)
     return report_failures(graph.completeness.failures)

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import argparse
 
-from incguard.cli.arguments import add_inputs, add_shared_options, project_of
-from incguard.cli.console import emit, report_failures
+from incguard.cli.arguments import add_inputs, add_shared_options, session_of
+from incguard.cli.console import emit, report_failures, shows_unicode, wants_color
 from incguard.cli.report_context import report_context_for
 from incguard.explain.naming import select_named
 from incguard.explain.why import explain_why
@@ -21,8 +21,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    project = project_of(options)
-    graph = project.read_graph()
+    session = session_of(options)
+    project = session.project
+    graph = session.graph()
     matcher = Matcher(graph)
     origin = select_named(options.origin, matcher, project.config)
     goal = select_named(options.goal, matcher, project.config)
@@ -31,7 +32,8 @@ def run(options: argparse.Namespace) -> int:
     if options.format == "json":
         text = render_json(why, graph)
     else:
-        context = report_context_for(project, graph, options.color, options.output)
+        color = wants_color(options.color, options.output)
+        context = report_context_for(project, graph, color, shows_unicode(options.output))
         text = render_text(why, graph, context)
     emit(text, options.output)
 

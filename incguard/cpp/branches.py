@@ -5,114 +5,163 @@ from __future__ import annotations
 import re
 from functools import cached_property, lru_cache
 
-from incguard.cpp.expression import evaluate, names_in, negation
+from incguard.cpp.conditions import Clause, Condition, is_defined
+from incguard.cpp.expression import names_in
 
 MAX_DEPTH = 1000
-MAX_TESTS = 5000
-Conditions = tuple[str, ...]
-_GUARD_NAME = re.compile(r"_(H|HH|HPP|HXX|INCLUDED?|INL)_*$|^_*INCLUDED?_", re.I)
+# An #elif repeats the clauses of all those before it, so a longer chain would take quadratic space.
+MAX_CLAUSES = 5000
+
+_GUARD_NAME = re.compile(r"_(H|HH|HPP|HXX|INCLUDED?|INL)_*$|^_*INCLUDED?_", re.IGNORECASE)
+_CONSTANT = re.compile(r"(?<![\w$])(\d|false)|'")
 
 
-class Malformed(Exception):
+class MalformedError(Exception):
     pass
 
 
 class _Group:
     """One #if, with its #elif and #else."""
 
-    __slots__ = ("certain", "earlier", "has_else", "outer", "outer_dead", "position", "taken", "test", "touched")
-
-    def __init__(self, position: int, outer: Conditions, outer_dead: bool) -> None:
+    def __init__(self, position: int, outer: Condition, is_in_dead_branch: bool) -> None:
         self.position = position
         self.outer = outer
-        self.outer_dead = outer_dead
-        self.earlier: Conditions = ()  # what must hold for no earlier branch to be taken
-        self.test: str | None = None
-        self.taken = self.certain = self.has_else = False
-        self.touched: list[str] = []
+        self.is_in_dead_branch = is_in_dead_branch
+        self.has_else = False
+        self.is_decided = False  # some branch so far is taken if those before it are not
+        self.none_earlier: Condition = ()  # what must hold for no earlier branch to be taken
 
-
-@lru_cache(maxsize=1 << 14)
-def _value(test: str, macros: tuple[tuple[str, str | None], ...]) -> bool | None:
-    # With no literal and no known macro, nothing could make it certain.
-    return evaluate(test, dict(macros)) if macros or re.search(r"(?<![\w$])(\d|false)|'", test) else None
+        # Of the current branch:
+        self.clause: Clause | None = None  # None if its value is known
+        self.is_always_taken = False
+        self.defined: list[str] = []
 
 
 class Branches:
-    """`tests` hold in the current branch. It is `dead` if no build takes it."""
+    """`condition` holds in the current branch. It `is_dead` if no build takes it."""
 
     def __init__(self, text: bytes) -> None:
         self._text = text
-        self.tests: Conditions = ()
-        self.dead = False
-        self.open: list[_Group] = []
-        self.known: dict[str, str | None] = {}
-        # The test of what may be the include guard, until something follows its #endif.
-        self.guard: str | None = None
+        self._open: list[_Group] = []
         self._groups_seen = 0
+        self._known: dict[str, str | None] = {}
+        self.condition: Condition = ()
+        self.is_dead = False
+        # The clause of what may be the include guard, until something follows its #endif.
+        self.guard: Clause | None = None
 
-    def enter(self, test: str, position: int) -> None:
-        if len(self.open) >= MAX_DEPTH:
-            raise Malformed(f"#if nested more than {MAX_DEPTH:,} deep")
-        if not self.open:
+    @property
+    def innermost_position(self) -> int | None:
+        """Of the #if that is open, if any is."""
+        if not self._open:
+            return None
+        return self._open[-1].position
+
+    def enter(self, clause: Clause, position: int) -> None:
+        if len(self._open) >= MAX_DEPTH:
+            raise MalformedError(f"#if nested more than {MAX_DEPTH:,} deep")
+        if not self._open:
             self.guard = None
         self._groups_seen += 1
-        self.open.append(_Group(position, self.tests, self.dead))
-        self._begin(test)
+        self._open.append(_Group(position, self.condition, self.is_dead))
+        self._begin_branch(clause)
 
-    def alternative(self, test: str | None) -> None:
-        if not self.open or self.open[-1].has_else:
-            raise Malformed(f"{'#else' if test is None else '#elif'} {'after #else' if self.open else 'without #if'}")
-        group = self.open[-1]
-        self._forget(group)
-        if group.test and len(group.earlier) < MAX_TESTS:
-            group.earlier += (negation(group.test),)
-        group.has_else = test is None
-        if len(self.open) == 1:
+    def alternative(self, clause: Clause | None) -> None:
+        """An #elif, or with no clause an #else."""
+        keyword = "#elif" if clause else "#else"
+        if not self._open:
+            raise MalformedError(f"{keyword} without #if")
+        group = self._open[-1]
+        if group.has_else:
+            raise MalformedError(f"{keyword} after #else")
+        self._end_branch()
+        if group.clause and len(group.none_earlier) < MAX_CLAUSES:
+            group.none_earlier += (group.clause.negated(),)
+        group.has_else = clause is None
+        if len(self._open) == 1:
             self.guard = None
-        self._begin(test)
+        self._begin_branch(clause)
 
     def leave(self) -> None:
-        if not self.open:
-            raise Malformed("#endif without #if")
-        group = self.open.pop()
-        self._forget(group)
-        self.tests, self.dead = group.outer, group.outer_dead
+        if not self._open:
+            raise MalformedError("#endif without #if")
+        self._end_branch()
+        group = self._open.pop()
+        self.condition = group.outer
+        self.is_dead = group.is_in_dead_branch
 
     def define(self, name: str, body: str | None, follows_if: bool) -> None:
-        if follows_if and body is not None and (group := self.open[-1]).test == f"!defined({name})":
-            if not body and _GUARD_NAME.search(name):
-                self.tests, group.test = group.outer, None
-            elif self._groups_seen == 1:
-                self.guard = group.test
-        self.known[name] = body
-        if self.open:
-            self.open[-1].touched.append(name)
+        """A `body` of None undefines it."""
+        self._known[name] = body
+        if not self._open:
+            return
+        group = self._open[-1]
+        group.defined.append(name)
+        if follows_if and body is not None and group.clause == is_defined(name).negated():
+            self._note_guard(group, name, body)
 
-    def _begin(self, test: str | None) -> None:
-        group = self.open[-1]
-        value = False if group.outer_dead or group.taken else True if test is None else self._decide(test)
-        group.test = test if value is None else None
-        group.certain = value is True and not group.earlier
-        group.taken |= value is True
-        self.dead = value is False
-        self.tests = group.outer + group.earlier + ((group.test,) if group.test else ())
+    def include(self) -> None:
+        if not self._open:
+            self.guard = None
+        # The included file may define anything.
+        self._known.clear()
 
-    def _decide(self, test: str) -> bool | None:
-        known = self.known
-        macros = tuple([(name, known[name]) for name in names_in(test) if name in known]) if known else ()
-        value = _value(test, macros)
-        return _value(test, ()) if value is not None and macros and self._restores_macros else value
+    def _note_guard(self, group: _Group, name: str, body: str) -> None:
+        """Its name may show that it is a guard. Otherwise it is one only if it wraps the whole file."""
+        if not body and _GUARD_NAME.search(name):
+            self.condition = group.outer
+            group.clause = None
+        elif self._groups_seen == 1:
+            self.guard = group.clause
+
+    def _begin_branch(self, clause: Clause | None) -> None:
+        group = self._open[-1]
+        value: bool | None
+        if group.is_in_dead_branch or group.is_decided:
+            value = False
+        elif clause is None:
+            value = True
+        else:
+            value = self._decide(clause)
+
+        self.is_dead = value is False
+        self.condition = group.outer + group.none_earlier
+        group.clause = None
+        if clause and value is None:
+            group.clause = clause
+            self.condition += (clause,)
+        group.is_always_taken = value is True and not group.none_earlier
+        if value:
+            group.is_decided = True
+
+    def _end_branch(self) -> None:
+        """What a branch defined is certain after it only if the branch was."""
+        group = self._open[-1]
+        if not group.is_always_taken:
+            for name in group.defined:
+                self._known.pop(name, None)
+        elif len(self._open) > 1:
+            self._open[-2].defined += group.defined
+        group.defined = []
+
+    def _decide(self, clause: Clause) -> bool | None:
+        macros = []
+        if self._known:
+            macros = [(name, self._known[name]) for name in names_in(clause.expression) if name in self._known]
+        value = _value(clause, tuple(macros))
+        if value is not None and macros and self._restores_macros:
+            return _value(clause, ())
+        return value
 
     @cached_property
     def _restores_macros(self) -> bool:
+        """After a #pragma pop_macro, the last #define no longer says what a macro is."""
         return b"pop_macro" in self._text
 
-    def _forget(self, group: _Group) -> None:
-        """What a branch defined is certain after it only if the branch was."""
-        if not group.certain:
-            for name in group.touched:
-                self.known.pop(name, None)
-        elif outer := next((each for each in reversed(self.open) if each is not group), None):
-            outer.touched += group.touched
-        group.touched = []
+
+@lru_cache(maxsize=1 << 14)
+def _value(clause: Clause, macros: tuple[tuple[str, str | None], ...]) -> bool | None:
+    # With no constant and no known macro, nothing could make it certain.
+    if not macros and not _CONSTANT.search(clause.expression):
+        return None
+    return clause.evaluate(dict(macros))

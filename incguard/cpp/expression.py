@@ -10,8 +10,6 @@ from incguard.cpp import arithmetic
 from incguard.cpp.arithmetic import Number
 from incguard.cpp.expansion import SOME_VALUE, Macros, UndecidableError, expand
 
-__all__ = ["SOME_VALUE", "Macros", "evaluate", "names_in"]
-
 # The parser recurses, so this keeps it within Python's stack.
 MAX_NESTING = 100
 
@@ -113,31 +111,3 @@ def _value_of_literal(token: str) -> Number | None:
     if token.endswith("'"):
         return arithmetic.parse_character(token)
     raise UndecidableError
-
-
-def _is_primary(expression: str) -> bool:
-    return re.fullmatch(r"!?\s*[\w$]+\s*(\([^()]*\))?|!?defined\s+\w+", expression) is not None
-
-
-@lru_cache(maxsize=1 << 14)
-def negation(expression: str) -> str:
-    if not _is_primary(expression):
-        return f"!({expression})"
-    return expression[1:].lstrip() if expression.startswith("!") else f"!{expression}"
-
-
-def conjunction(tests: tuple[str, ...]) -> str | None:
-    if len(tests) < 2:
-        return tests[0] if tests else None
-    return " && ".join(
-        f"({test})" if re.search(r"\|\||\?|\bor\b", test) and not _is_negated_group(test) else test for test in tests
-    )
-
-
-def _is_negated_group(test: str) -> bool:
-    depth = 0
-    for character in test[1:-1]:
-        depth += (character == "(") - (character == ")")
-        if depth == 0:
-            return False
-    return test.startswith("!(")

@@ -7,7 +7,7 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from itertools import accumulate
 
-from incguard.fs.text import decode, wide_encoding
+from incguard.fs.text import decode_source, is_plain_ascii
 
 _COMMENT = rb"/\*[^*]*\*+(?:[^/*][^*]*\*+)*/"
 _BLANK = rb"[ \t\f\v]*(?:" + _COMMENT + rb"[ \t\f\v]*)*"
@@ -48,34 +48,45 @@ class Source:
     """A file's text as UTF-8, with splices removed and a newline in front."""
 
     def __init__(self, data: bytes) -> None:
-        if not data.isascii() or wide_encoding(data):
-            data = decode(data).encode()
-        elif b"\r" in data:
-            data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-        data = b"\n" + data
-        self._splices: list[int] = []
-        if b"\\" in data and len(parts := _SPLICE.split(data)) > 1:
-            self._splices = list(accumulate(map(len, parts[:-1])))
-            data = b"".join(parts)
-        self.text = data
-        self._position = self._line = 0
+        if b"\r" in data or not is_plain_ascii(data):
+            data = decode_source(data).encode(errors="replace")
+        self._ends_in_open_line = bool(data) and not data.endswith(b"\n")
+        self.text = b"\n" + data
+        self._splice_positions: list[int] = []
+        if b"\\" in data:
+            parts = _SPLICE.split(self.text)
+            self._splice_positions = list(accumulate(map(len, parts[:-1])))
+            self.text = b"".join(parts)
+        # Where counting stopped, and the newlines before that.
+        self._counted_to = 0
+        self._newlines = 0
 
     def line_at(self, position: int) -> int:
         """The physical line. Quickest when positions are asked for in order."""
-        if position < self._position:
-            self._position = self._line = 0
-        self._line += self.text.count(b"\n", self._position, position)
-        self._position = position
-        return self._line + bisect_right(self._splices, position) if self._splices else self._line
+        if position < self._counted_to:
+            self._counted_to = 0
+            self._newlines = 0
+        self._newlines += self.text.count(b"\n", self._counted_to, position)
+        self._counted_to = position
+        return self._newlines + bisect_right(self._splice_positions, position)
+
+    def count_lines(self) -> int:
+        last_line = self.line_at(len(self.text))
+        if self._ends_in_open_line:
+            return last_line
+        return last_line - 1
 
     def lines_of_run(self, start: int, count: int) -> Iterable[int]:
         """The lines of `count` includes, one on each line after the newline at `start`."""
-        if not self._splices:
-            return range(first := self.line_at(start + 1), first + count)
+        if not self._splice_positions:
+            first = self.line_at(start + 1)
+            return range(first, first + count)
         lines = []
+        position = start
         for _ in range(count):
-            start = self.text.find(b"#", self.text.find(b"\n", start))
-            lines.append(self.line_at(start))
+            newline = self.text.find(b"\n", position)
+            position = self.text.find(b"#", newline)
+            lines.append(self.line_at(position))
         return lines
 
     def pieces(self) -> Iterator[re.Match[bytes]]:
@@ -89,14 +100,14 @@ class Source:
         return (match for match in _COMMENTS_AND_LITERALS.finditer(self.text) if match["comment"])
 
 
-def plain(body: bytes) -> str:
-    """A directive's body without comments, and with single spaces."""
+def without_comments(body: bytes) -> str:
+    """A directive's body, with single spaces."""
     if b"/" in body:
-        body = _COMMENTS_AND_LITERALS.sub(lambda match: b" " if match["comment"] else match[0], body)
+        body = _COMMENTS_AND_LITERALS.sub(_blank_if_comment, body)
     return b" ".join(body.split()).decode(errors="replace")
 
 
-def count_lines(data: bytes) -> int:
-    if b"\r" in data or wide_encoding(data):
-        data = decode(data).encode()
-    return data.count(b"\n") + (data[-1:] not in (b"", b"\n"))
+def _blank_if_comment(match: re.Match[bytes]) -> bytes:
+    if match["comment"]:
+        return b" "
+    return match[0]

@@ -2,72 +2,91 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
-from incguard.cpp.branches import Conditions
-from incguard.cpp.expression import SOME_VALUE, Macros, evaluate, names_in
-from incguard.cpp.scan import Definition, is_literal
-from incguard.graph.names import HEADER_ENDINGS
+from incguard.cpp.conditions import Clause, Condition
+from incguard.cpp.definitions import Definition
+from incguard.cpp.directive import is_literal
+from incguard.cpp.expansion import SOME_VALUE, Macros
+from incguard.cpp.expression import names_in
+
+# The definitions that scans keep, by the path of their file.
+ProjectDefinitions = Mapping[str, Sequence[Definition]]
 
 
 class BuildMacros:
-    """`definitions` are the project's, each with the file that holds it."""
+    """`known` are those of the `given` macros that no file of the project may change."""
 
-    def __init__(self, given: Macros, definitions: Sequence[tuple[str, Definition]]) -> None:
+    def __init__(self, given: Macros, definitions: ProjectDefinitions) -> None:
         self.known = dict(given)
-        self._verdicts: dict[str, bool] = {}
-        # A definition in a dead branch changes nothing. Each macro that is given up may bring more branches to life.
-        rivals = [definition for _, definition in definitions if definition[0] in given]
-        while live := [each for each in rivals if self._contradicts(each) and self.possible(each[2])]:
-            for name, body, _ in live:
-                if body is None or self.known.get(name) is None:
-                    self.known.pop(name, None)
-                else:
-                    self.known[name] = SOME_VALUE
-            self._verdicts.clear()
-        self._headers: dict[str, list[tuple[str, str, Conditions]]] = {}
-        for path, (name, body, tests) in definitions:
-            if body and is_literal(body) and self.possible(tests):
-                self._headers.setdefault(name, []).append((path, body, tests))
+        self._is_possible: dict[Clause, bool] = {}
+        self._give_up_redefined([each for in_file in definitions.values() for each in in_file if each.name in given])
 
-    def _contradicts(self, definition: Definition) -> bool:
-        name, body, _ = definition
-        return name in self.known and self.known[name] != body and (body is None or self.known[name] != SOME_VALUE)
+        self._header_definitions: dict[str, dict[str, list[Definition]]] = {}
+        for path, in_file in definitions.items():
+            for definition in in_file:
+                if is_literal(definition.body or "") and self.is_possible(definition.condition):
+                    by_file = self._header_definitions.setdefault(definition.name, {})
+                    by_file.setdefault(path, []).append(definition)
 
-    def possible(self, tests: Conditions, has_include: Callable[[str], bool] | None = None) -> bool:
-        for test in tests:
-            if has_include and "__has_include" in test:
-                if evaluate(test, self.known, has_include) is False:
+    def is_possible(self, condition: Condition, has_include: Callable[[str], bool] | None = None) -> bool:
+        for clause in condition:
+            if has_include and clause.looks_for_header:
+                if clause.evaluate(self.known, has_include) is False:
                     return False
-            elif self.known:
-                if test not in self._verdicts:
-                    unaffected = self.known.keys().isdisjoint(names_in(test))
-                    self._verdicts[test] = unaffected or evaluate(test, self.known) is not False
-                if not self._verdicts[test]:
-                    return False
+            elif not self._is_clause_possible(clause):
+                return False
         return True
 
     def given_header(self, macro: str) -> str | None:
+        """The `"a.h"` or `<a.h>` that the build defines the macro as, perhaps through others."""
+        # A longer chain would be a loop.
         for _ in self.known:
             macro = self.known.get(macro) or ""
             if is_literal(macro):
                 return macro
         return None
 
-    def project_headers(self, macro: str, is_includer: Callable[[str], bool]) -> list[tuple[str, Conditions]]:
-        """The headers that another file defines the macro as. If several files do, which one applies is not known."""
-        definitions = self._headers.get(macro, [])
-        definers = {path for path, _, _ in definitions}
-        if len(definers) != 1 or not all(path.endswith(HEADER_ENDINGS) or is_includer(path) for path in definers):
-            return []
-        return [(header, tests) for _, header, tests in definitions]
+    def header_definitions(self, macro: str) -> ProjectDefinitions:
+        """The definitions of the macro as a header that this build may see."""
+        return self._header_definitions.get(macro, {})
+
+    def _is_clause_possible(self, clause: Clause) -> bool:
+        if clause not in self._is_possible:
+            is_unaffected = self.known.keys().isdisjoint(names_in(clause.expression))
+            self._is_possible[clause] = is_unaffected or clause.evaluate(self.known) is not False
+        return self._is_possible[clause]
+
+    def _give_up_redefined(self, rivals: list[Definition]) -> None:
+        """A definition in a dead branch changes nothing. Giving up a macro may bring more branches to life."""
+        while True:
+            live = [each for each in rivals if self._contradicts(each) and self.is_possible(each.condition)]
+            if not live:
+                return
+            for definition in live:
+                stays_defined = definition.body is not None and self.known.get(definition.name) is not None
+                if stays_defined:
+                    self.known[definition.name] = SOME_VALUE
+                else:
+                    self.known.pop(definition.name, None)
+            self._is_possible.clear()
+
+    def _contradicts(self, definition: Definition) -> bool:
+        if definition.name not in self.known:
+            return False
+        known = self.known[definition.name]
+        if known == SOME_VALUE:
+            return definition.body is None
+        return known != definition.body
 
 
-def relevant(macros: Macros, tested: Iterable[str]) -> dict[str, str | None]:
+def relevant_macros(macros: Macros, tested: Iterable[str]) -> dict[str, str | None]:
     """Those of `macros` that the project tests, directly or through another's body."""
     kept: dict[str, str | None] = {}
-    pending = macros.keys() & tested
+    pending = list(macros.keys() & tested)
     while pending:
-        kept.update({name: macros[name] for name in pending})
-        pending = {used for name in pending for used in names_in(macros[name] or "") if used in macros} - kept.keys()
+        name = pending.pop()
+        if name in macros and name not in kept:
+            kept[name] = macros[name]
+            pending += names_in(macros[name] or "")
     return kept

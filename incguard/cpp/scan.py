@@ -1,216 +1,193 @@
-"""What one source file says about includes, whatever the build. This is the unit that is cached."""
+"""What one source file says about includes, whatever the build."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from incguard.cpp.branches import Branches, Conditions, Malformed
-from incguard.cpp.expression import SOME_VALUE
-from incguard.cpp.lexer import HEADERS, Source, plain
-from incguard.cpp.suppressions import MARKER, Comment, find_suppressions
+from incguard.cpp.branches import Branches, MalformedError
+from incguard.cpp.conditions import Clause, Condition, parse_clause
+from incguard.cpp.definitions import Definition, OwnDefinitions
+from incguard.cpp.directive import ANGLE, INCLUDE, INCLUDE_NEXT, MACRO, QUOTE, Directive, is_literal
+from incguard.cpp.early_stop import is_rest_irrelevant, most_includes
+from incguard.cpp.expansion import SOME_VALUE
+from incguard.cpp.lexer import HEADERS, Source, without_comments
+from incguard.cpp.suppressions import SuppressionComment, find_suppressions, may_have_suppressions
 from incguard.fs.text import to_nfc
 
-# An operand is a header as written, `"a.h"` or `<a.h>`, or a macro's text. These marks may precede it.
-NEXT = "+"  # from #include_next
-DEFAULTED = "?"  # a macro that this file gives a value in some builds, and that the command line may set instead
-MAX_ALTERNATIVES = 64
+_INCLUDE_KINDS = {b"include": INCLUDE, b"import": INCLUDE, b"include_next": INCLUDE_NEXT}
+_HEADER_NAME = re.compile(r'"[^"]+\.h(pp|h|xx)?"|<[^<>]+\.h(pp|h|xx)?>')
+_MACRO = re.compile(r"(?P<name>[\w$]+)(?P<parameters>\()?\s*(?P<body>.*)", re.DOTALL)
 
-Definition = tuple[str, str | None, Conditions]
+
+class Fault(NamedTuple):
+    message: str
+    line: int | None  # None if the file could not be read at all
 
 
 class Scan(NamedTuple):
-    operands: tuple[str, ...] = ()
-    lines: tuple[int, ...] = ()
-    conditions: tuple[Conditions, ...] = ()
-    definitions: tuple[Definition, ...] = ()  # of watched macros, and of those whose body names a header
-    suppressions: tuple[Comment, ...] = ()
-    fault: tuple[str, int | None] | None = None  # with no line, the file could not be read
-
-
-# Every possible #if, #endif and include, in comments or not.
-_MARKS = re.compile(rb"#(?!def)[ \t\f\v]*(if|endif|inc|imp|/\*)")
-_DIGRAPH = re.compile(rb"%:[ \t]*(?:if|endif|inc|imp|/\*)")
-_HEADER_END = re.compile(rb'\.h(?:pp|h|xx)?[">]')
-_HEADER_NAME = re.compile(r'"[^"]+\.h(pp|h|xx)?"|<[^<>]+\.h(pp|h|xx)?>')
-_MACRO = re.compile(r"([\w$]+)(\()?\s*(.*)", re.S)
-_LONGEST_DEFINE = 400
-_LARGE_FILE = 100_000
-
-
-def is_literal(text: str) -> bool:
-    return len(text) > 2 and text[0] + text[-1] in ('""', "<>")
-
-
-@lru_cache(maxsize=8)
-def _definition_of(watched: frozenset[str]) -> re.Pattern[bytes]:
-    names = "|".join(map(re.escape, sorted(watched)))
-    return re.compile(rf"#[ \t]*(?:define|undef)[ \t]+(?:{names})\b".encode())
+    directives: Sequence[Directive] = ()
+    definitions: Sequence[Definition] = ()  # of watched macros, and of those whose body names a header
+    suppressions: Sequence[SuppressionComment] = ()
+    fault: Fault | None = None
+    line_count: int | None = None
 
 
 def scan(data: bytes, watched: frozenset[str] = frozenset(), early_stop: bool = True) -> Scan:
-    """Lexing stops after the last include if cheap searches show that nothing of interest follows."""
+    """`watched` are the macros that a build sets."""
     source = Source(data)
-    text = source.text
-    marks = _MARKS.findall(text)
-    opened, closed = marks.count(b"if"), marks.count(b"endif")
-    has_suppressions = (len(text) < _LARGE_FILE or b"[" in text) and MARKER in text
-    plain_tail = (
-        early_stop and opened == closed and not has_suppressions and not (b"%" in text and _DIGRAPH.search(text))
-    )
+    has_suppressions = may_have_suppressions(source.text)
+    include_limit = None
+    if early_stop and not has_suppressions:
+        include_limit = most_includes(source.text)
     scanner = _Scanner(source, watched)
-    scanner.run(len(marks) - opened - closed if plain_tail else -1)
-    conditions = scanner.conditions
+    scanner.run(include_limit)
+
+    directives = scanner.directives
     definitions = scanner.definitions
-    if guard := scanner.branches.guard:
-        conditions = [tests[1:] if tests[:1] == (guard,) else tests for tests in conditions]
-        definitions = [(name, body, tests[1:] if tests[:1] == (guard,) else tests) for name, body, tests in definitions]
-    comments = find_suppressions(source, set(scanner.lines), scanner.dead_lines) if has_suppressions else ()
-    return Scan(
-        tuple(scanner.operands), tuple(scanner.lines), tuple(conditions), tuple(definitions), comments, scanner.fault
-    )
+    guard = scanner.branches.guard
+    if guard:
+        directives = [each._replace(condition=_inside(guard, each.condition)) for each in directives]
+        definitions = [each._replace(condition=_inside(guard, each.condition)) for each in definitions]
+    suppressions = []
+    if has_suppressions:
+        include_lines = {directive.line for directive in directives}
+        suppressions = find_suppressions(source, include_lines, scanner.dead_include_lines)
+    return Scan(directives, definitions, suppressions, scanner.fault, source.count_lines())
+
+
+def _inside(guard: Clause, condition: Condition) -> Condition:
+    if condition[:1] == (guard,):
+        return condition[1:]
+    return condition
 
 
 class _Scanner:
     def __init__(self, source: Source, watched: frozenset[str]) -> None:
-        self.source = source
-        self.watched = watched
+        self._source = source
+        self._watched = watched
+        self._own_definitions = OwnDefinitions()
+        self._includes_seen = 0
+        self._follows_if = False
         self.branches = Branches(source.text)
-        self.operands: list[str] = []
-        self.lines: list[int] = []
-        self.conditions: list[Conditions] = []
+        self.directives: list[Directive] = []
         self.definitions: list[Definition] = []
-        self.dead_lines: set[int] = set()
-        self.fault: tuple[str, int] | None = None
-        self._history: dict[str, list[tuple[str | None, Conditions]]] = {}
+        self.dead_include_lines: set[int] = set()
+        self.fault: Fault | None = None
 
-    def run(self, includes_left: int) -> None:
-        source, branches = self.source, self.branches
-        if includes_left == 0 and self._nothing_after(0):
+    def run(self, include_limit: int | None) -> None:
+        """Lexing may stop once `include_limit` includes are seen."""
+        text = self._source.text
+        if include_limit == 0 and is_rest_irrelevant(text, 0, self._watched):
             return
-        follows_if = False
-        for piece in source.pieces():
-            run, _, include, header, keyword, body, _, open_raw, open_comment = piece.groups()
-            if run:
-                operands = HEADERS.findall(to_nfc(run.decode()))
-                self._include(operands, source.lines_of_run(piece.start("run"), len(operands)))
-                includes_left -= len(operands)
-            elif include or keyword in (b"include", b"include_next", b"import"):
-                operand = to_nfc(header.decode() if header else plain(body))
-                self._odd_include(
-                    operand, b"include_next" in (include, keyword), source.line_at(piece.start("hash") - 1)
-                )
-                includes_left -= 1
-            elif keyword:
-                try:
-                    self._directive(keyword, body, piece.start("hash") - 1, follows_if)
-                except Malformed as error:
-                    self._fail(str(error), piece.start("hash") - 1)
-                follows_if = keyword in (b"if", b"ifndef") and bool(branches.open)
+        for piece in self._source.pieces():
+            keyword = piece["keyword"]
+            if keyword and keyword not in _INCLUDE_KINDS:
+                self._read_other_directive(keyword, piece)
                 continue
+            if piece["run"]:
+                self._read_run(piece)
+            elif keyword or piece["include"]:
+                self._read_single_include(piece)
             else:
-                if open_comment or open_raw is not None:
-                    group, what = ("open_comment", "comment") if open_comment else ("mark", "raw string")
-                    self._fail(f"unterminated {what}", piece.start(group))
+                self._check_termination(piece)
                 continue
-            follows_if = False
-            if includes_left == 0 and self._nothing_after(piece.end()):
+            self._follows_if = False
+            if self._includes_seen == include_limit and is_rest_irrelevant(text, piece.end(), self._watched):
                 return
-        if branches.open:
-            self._fail("#if without #endif", branches.open[-1].position)
+        position = self.branches.innermost_position
+        if position is not None:
+            self._fail("#if without #endif", position)
 
-    def _nothing_after(self, position: int) -> bool:
-        text = self.source.text
-        last_comment = text.rfind(b"/*", position)
-        if last_comment >= 0 and text.find(b"*/", last_comment + 2) < 0:
-            return False
-        if self.watched and _definition_of(self.watched).search(text, position):
-            return False
-        # Searching for one byte is many times as fast as a regex, and most of a kernel's bytes are tables with none.
-        if text.find(b'"', position) < 0 and text.find(b">", position) < 0:
-            return True
-        ends = (match.start() for match in _HEADER_END.finditer(text, position))
-        return not any(b"define" in text[max(end - _LONGEST_DEFINE, 0) : end].rpartition(b"\n")[2] for end in ends)
+    def _read_run(self, piece: re.Match[bytes]) -> None:
+        headers = HEADERS.findall(to_nfc(piece["run"].decode()))
+        lines = self._source.lines_of_run(piece.start("run"), len(headers))
+        condition = self.branches.condition
+        directives = []
+        for header, line in zip(headers, lines):
+            form = QUOTE if header[0] == '"' else ANGLE
+            directives.append(Directive(INCLUDE, header[1:-1], form, line, condition))
+        self._includes_seen += len(headers)
+        self._add(directives)
+
+    def _read_single_include(self, piece: re.Match[bytes]) -> None:
+        self._includes_seen += 1
+        if piece["header"]:
+            operand = to_nfc(piece["header"].decode())
+        else:
+            operand = to_nfc(without_comments(piece["body"]))
+        if not operand:
+            return
+        kind = _INCLUDE_KINDS[piece["include"] or piece["keyword"]]
+        line = self._source.line_at(piece.start("hash") - 1)
+        directive = Directive(kind, operand, MACRO, line, self.branches.condition)
+        if is_literal(operand):
+            self._add([directive.with_header(operand)])
+        else:
+            self._add(self._own_definitions.expand(directive))
+
+    def _add(self, directives: list[Directive]) -> None:
+        if self.branches.is_dead:
+            self.dead_include_lines.update(directive.line for directive in directives)
+            return
+        self.branches.include()
+        self.directives += directives
+
+    def _read_other_directive(self, keyword: bytes, piece: re.Match[bytes]) -> None:
+        branches = self.branches
+        try:
+            if keyword in (b"define", b"undef"):
+                self._read_definition(keyword, piece["body"])
+            elif keyword == b"endif":
+                branches.leave()
+            elif keyword == b"else":
+                branches.alternative(None)
+            elif keyword in (b"if", b"ifdef", b"ifndef"):
+                branches.enter(_clause(keyword, piece["body"]), piece.start("hash") - 1)
+            elif keyword in (b"elif", b"elifdef", b"elifndef"):
+                branches.alternative(_clause(keyword, piece["body"]))
+        except MalformedError as error:
+            self._fail(str(error), piece.start("hash") - 1)
+        self._follows_if = keyword in (b"if", b"ifndef")
+
+    def _read_definition(self, keyword: bytes, text: bytes) -> None:
+        if self.branches.is_dead:
+            return
+        macro = _name_and_body(keyword, text)
+        if macro is None:
+            return
+        name, body = macro
+        self.branches.define(name, body, self._follows_if)
+        definition = Definition(name, body, self.branches.condition)
+        self._own_definitions.add(definition)
+        if name in self._watched or (body and _HEADER_NAME.fullmatch(body)):
+            self.definitions.append(definition)
+
+    def _check_termination(self, piece: re.Match[bytes]) -> None:
+        if piece["open_comment"]:
+            self._fail("unterminated comment", piece.start("open_comment"))
+        elif piece["open_raw"] is not None:
+            self._fail("unterminated raw string", piece.start("mark"))
 
     def _fail(self, message: str, position: int) -> None:
-        self.fault = self.fault or (message, self.source.line_at(position))
-
-    def _directive(self, keyword: bytes, body: bytes, position: int, follows_if: bool) -> None:
-        branches = self.branches
-        if keyword in (b"define", b"undef"):
-            if not branches.dead and (macro := _macro(body)):
-                name, value = macro[0], None if keyword == b"undef" else macro[1]
-                branches.define(name, value, follows_if)
-                self._history.setdefault(name, []).append((value, branches.tests))
-                if name in self.watched or (value and value[0] in '"<' and _HEADER_NAME.fullmatch(value)):
-                    self.definitions.append((name, value, branches.tests))
-        elif keyword == b"endif":
-            branches.leave()
-        elif keyword == b"else":
-            branches.alternative(None)
-        elif keyword in (b"if", b"ifdef", b"ifndef"):
-            branches.enter(_test(keyword, body), position)
-        elif keyword in (b"elif", b"elifdef", b"elifndef"):
-            branches.alternative(_test(keyword, body))
-
-    def _include(self, operands: list[str], lines: Iterable[int], conditions: list[Conditions] | None = None) -> None:
-        branches = self.branches
-        if branches.dead:
-            self.dead_lines.update(lines)
-            return
-        if not branches.open:
-            branches.guard = None
-        # The included file may define anything.
-        branches.known.clear()
-        self.operands += operands
-        self.lines += lines
-        self.conditions += conditions or [branches.tests] * len(operands)
-
-    def _odd_include(self, operand: str, is_next: bool, line: int) -> None:
-        if operand:
-            expansions = [(operand, self.branches.tests)] if is_literal(operand) else self._expand(operand)
-            operands = [NEXT + header if is_next and is_literal(header) else header for header, _ in expansions]
-            self._include(operands, [line] * len(operands), [tests for _, tests in expansions])
-
-    def _expand(self, macro: str) -> list[tuple[str, Conditions]]:
-        """The values that this file's own definitions may have given the macro here."""
-        here = self.branches.tests
-        expansions = []
-        pending = [(macro, here)]
-        for _ in range(MAX_ALTERNATIVES):
-            name, tests = pending.pop()
-            values, is_certain = self._values(name, here)
-            if not is_certain:
-                expansions.append((DEFAULTED + name if values else name, tests))
-            for value, own in values:
-                combined = tuple(dict.fromkeys(own + tests))
-                (expansions if is_literal(value) else pending).append((value, combined))
-            if not pending:
-                return expansions
-        return [(macro, here)]
-
-    def _values(self, name: str, here: Conditions) -> tuple[list[tuple[str, Conditions]], bool]:
-        values: list[tuple[str, Conditions]] = []
-        for value, tests in self._history.get(name, [])[: -MAX_ALTERNATIVES - 1 : -1]:
-            if value and value != SOME_VALUE:
-                values.insert(0, (value, tests))
-            if here[: len(tests)] == tests:
-                return values, bool(values)
-        return values, False
+        if self.fault is None:
+            self.fault = Fault(message, self._source.line_at(position))
 
 
 @lru_cache(maxsize=1 << 12)
-def _macro(body: bytes) -> tuple[str, str] | None:
-    macro = _MACRO.match(to_nfc(plain(body)))
-    return (macro[1], SOME_VALUE if macro[2] else macro[3]) if macro else None
+def _name_and_body(keyword: bytes, text: bytes) -> tuple[str, str | None] | None:
+    macro = _MACRO.match(to_nfc(without_comments(text)))
+    if macro is None:
+        return None
+    if keyword == b"undef":
+        return macro["name"], None
+    if macro["parameters"]:
+        return macro["name"], SOME_VALUE
+    return macro["name"], macro["body"]
 
 
 @lru_cache(maxsize=1 << 12)
-def _test(keyword: bytes, body: bytes) -> str:
-    test = plain(body)
-    if keyword.endswith(b"def"):
-        return f"{'!' * keyword.endswith(b'ndef')}defined({test.partition(' ')[0]})"
-    negated = re.fullmatch(r"! ?defined ?\(? ?(\w+) ?\)?", test)
-    return f"!defined({negated[1]})" if negated else test
+def _clause(keyword: bytes, text: bytes) -> Clause:
+    return parse_clause(keyword.decode(), without_comments(text))

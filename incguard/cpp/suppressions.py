@@ -3,31 +3,75 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection
+from collections.abc import Iterator
+from collections.abc import Set as AbstractSet
+from typing import NamedTuple
 
 from incguard.cpp.lexer import Source
 
-MARKER = b"incguard:"
-# The comment's line, the line of the include that it covers, the rule ids, and the reason.
-Comment = tuple[int, int | None, tuple[str, ...], str]
-_SUPPRESSION = re.compile(r"incguard:\s*ignore\b\s*(?:\[([^\[\]]*)\])?(.*)", re.S)
+_MARKER = b"incguard:"
+_SUPPRESSION = re.compile(r"incguard:\s*ignore\b\s*(?:\[(?P<rules>[^\[\]]*)\])?(?P<reason>.*)", re.DOTALL)
+_LARGE_FILE_BYTES = 100_000
+
+
+class SuppressionComment(NamedTuple):
+    line: int
+    include_line: int | None  # of the include that it covers
+    rules: tuple[str, ...]
+    reason: str
+
+
+class _Comment(NamedTuple):
+    first_line: int
+    last_line: int
+    rules: tuple[str, ...]
+    reason: str
+
+
+def may_have_suppressions(text: bytes) -> bool:
+    # Large files are mostly generated tables with no bracket, and the search for one byte is far quicker.
+    if len(text) >= _LARGE_FILE_BYTES and b"[" not in text:
+        return False
+    return _MARKER in text
 
 
 def find_suppressions(
-    source: Source, include_lines: Collection[int], dead_lines: Collection[int]
-) -> tuple[Comment, ...]:
-    found = []
+    source: Source, include_lines: AbstractSet[int], dead_include_lines: AbstractSet[int]
+) -> list[SuppressionComment]:
+    """Those that cover an include in a dead branch are left out, so that they are not called unused."""
+    comments = list(_comments(source))
+    covered = _covered_lines(comments, include_lines | dead_include_lines)
+    suppressions = []
+    for comment in comments:
+        include_line = covered[comment.first_line]
+        if include_line not in dead_include_lines:
+            suppressions.append(SuppressionComment(comment.first_line, include_line, comment.rules, comment.reason))
+    return suppressions
+
+
+def _comments(source: Source) -> Iterator[_Comment]:
     for comment in source.comments():
         text = comment[0].decode(errors="replace")
-        if match := _SUPPRESSION.search(text.removesuffix("*/") if text.startswith("/*") else text):
-            rules = tuple(re.findall(r"[^\s,]+", match[1] or ""))
-            reason = " ".join(word for word in match[2].split() if word != "*").lstrip(":- ")
-            found.append((source.line_at(comment.start()), source.line_at(comment.end()), rules, reason))
+        if text.startswith("/*"):
+            text = text.removesuffix("*/")
+        match = _SUPPRESSION.search(text)
+        if match is None:
+            continue
+        rules = re.findall(r"[^\s,]+", match["rules"] or "")
+        # A block comment may start each of its lines with a star.
+        words = [word for word in match["reason"].split() if word != "*"]
+        reason = " ".join(words).lstrip(":- ")
+        yield _Comment(source.line_at(comment.start()), source.line_at(comment.end()), tuple(rules), reason)
+
+
+def _covered_lines(comments: list[_Comment], include_lines: AbstractSet[int]) -> dict[int, int | None]:
+    """For each comment's first line, the include on its line or below it. Several may be stacked above one."""
     covered: dict[int, int | None] = {}
-    for start, end, _, _ in reversed(found):
-        # Suppressions may be stacked above one include.
-        own = next((line for line in (start, end, end + 1) if line in include_lines or line in dead_lines), None)
-        covered[start] = own or covered.get(end + 1)
-    return tuple(
-        (start, covered[start], rules, reason) for start, _, rules, reason in found if covered[start] not in dead_lines
-    )
+    for comment in reversed(comments):
+        next_line = comment.last_line + 1
+        near = [line for line in (comment.first_line, comment.last_line, next_line) if line in include_lines]
+        if near:
+            covered[comment.first_line] = near[0]
+        else:
+            covered[comment.first_line] = covered.get(next_line)
+    return covered

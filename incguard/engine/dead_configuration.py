@@ -109,7 +109,7 @@ class DeadConfiguration:
         return " Mend it, or set allow-empty = true."
 
     def _warn(self, rule: Rule, declared_at: Declaration, message: str, pattern: str | None = None) -> None:
-        path = os.path.relpath(os.path.realpath(declared_at.path), self._root).replace(os.sep, "/")
+        path = os.path.relpath(declared_at.document.real_path, self._root).replace(os.sep, "/")
         self.findings.append(Finding(rule.id, UNUSED, WARNING, message, path, declared_at.line_of_pattern(pattern)))
 
     def _selects_something(self, selector: Selector) -> bool:

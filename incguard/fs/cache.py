@@ -1,4 +1,4 @@
-"""A bounded store of plain values in the user's cache folder. Any fault in it is a miss."""
+"""The results of stages, each with what it read: in memory, and in the user's cache folder."""
 
 from __future__ import annotations
 
@@ -7,35 +7,96 @@ import os
 import sys
 import time
 import zlib
+from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
-from typing import Any
+from functools import cache, cached_property
+from typing import Any, NamedTuple
 
-from incguard.fs.text import read_regular_file, write_atomically
+from incguard.fs.files import read_regular_file, write_atomically
+from incguard.fs.reads import Reads, digest_of_value
+from incguard.fs.snapshot import path_below
 
 MAX_CACHE_BYTES = 512 << 20
+# Doing the work for this many files again on each run is quicker than writing a large tree's results.
+MAX_STALE_FILES = 200
+
 _ENDING = ".incguard"
 _CHECKSUM_BYTES = 4
 _ABANDONED_SECONDS = 3600
 
-
-def cache_folder() -> str:
-    if chosen := os.environ.get("INCGUARD_CACHE_DIR"):
-        return chosen
-    if sys.platform == "win32":
-        base = os.environ.get("LOCALAPPDATA") or "~/AppData/Local"
-    elif sys.platform == "darwin":
-        base = "~/Library/Caches"
-    else:
-        base = os.environ.get("XDG_CACHE_HOME") or "~/.cache"
-    return os.path.join(os.path.expanduser(base), "incguard")
+Key = tuple[Any, ...]
 
 
-def digest(*parts: Any) -> str:
-    import hashlib
+class Stage(NamedTuple):
+    """Both hold only built-in types, so nothing in the cache is ever run. Neither is changed once it is stored."""
 
-    # Version 2 writes equal values as equal bytes; later ones record which objects are shared.
-    return hashlib.sha256(marshal.dumps(parts, 2)).hexdigest()[:40]
+    result: Any
+    reads: Reads
+
+
+class Cache:
+    """With no `find_folder`, or if that gives None, it is in memory only. Any fault on the disk is a miss."""
+
+    def __init__(self, find_folder: Callable[[], str | None] | None = None, parent: Cache | None = None) -> None:
+        self._find_folder = find_folder
+        self._parent = parent
+        self._in_memory: dict[str, Stage] = {}
+
+    @cached_property
+    def _folder(self) -> str | None:
+        """Found at the first use, since most runs on docs have none."""
+        if self._find_folder is None:
+            return None
+        return self._find_folder()
+
+    def branch(self) -> Cache:
+        """Starts with this cache's contents and leaves them as they are. For a revision."""
+        return Cache(parent=self)
+
+    def load(self, key: Key) -> Stage | None:
+        name = digest_of_value(key)
+        if name in self._in_memory:
+            return self._in_memory[name]
+        if self._parent:
+            return self._parent.load(key)
+        if self._folder is None:
+            return None
+        stage = _read_stage(_path_of(self._folder, name))
+        if stage:
+            self._in_memory[name] = stage
+        return stage
+
+    def store(self, key: Key, stage: Stage, on_disk: bool = True) -> None:
+        name = digest_of_value(key)
+        self._in_memory[name] = stage
+        if not on_disk or self._folder is None:
+            return
+        with suppress(OSError):
+            os.makedirs(self._folder, mode=0o700, exist_ok=True)
+            _write_stage(_path_of(self._folder, name), stage)
+            _evict(self._folder)
+
+
+def is_worth_writing(redone: int, total: int) -> bool:
+    """For a stage that did the work for `redone` of its `total` files."""
+    return redone > min(MAX_STALE_FILES, total // 2)
+
+
+def cache_folder(root: str) -> str | None:
+    """None if the default folder is inside the checkout, where a pull request could plant entries."""
+    chosen = os.environ.get("INCGUARD_CACHE_DIR")
+    if chosen:
+        return os.path.realpath(chosen)
+    import platformdirs  # a tenth of a small run's time
+
+    folder = os.path.realpath(platformdirs.user_cache_dir("incguard", appauthor=False))
+    if path_below(folder, root) is not None:
+        return None
+    return folder
+
+
+def _path_of(folder: str, name: str) -> str:
+    return os.path.join(folder, digest_of_value((_program(), name)) + _ENDING)
 
 
 @cache
@@ -48,54 +109,43 @@ def _program() -> str:
         for name in sorted(names):
             status = os.stat(os.path.join(folder, name))
             stamps.append((name, status.st_size, status.st_mtime_ns))
-    return digest(sys.version, stamps)
+    return digest_of_value((sys.version, stamps))
 
 
-class Cache:
-    """Holds strings, numbers, bytes and containers of them. Nothing in it is ever run."""
-
-    def __init__(self, folder: str) -> None:
-        self._folder = folder
-
-    def _path(self, key: object) -> str:
-        return os.path.join(self._folder, digest(_program(), key) + _ENDING)
-
-    def load(self, key: object) -> Any:
-        path = self._path(key)
-        try:
-            data = memoryview(read_regular_file(path, MAX_CACHE_BYTES))
-        except OSError:
-            return None
-        if data[:_CHECKSUM_BYTES] != self._checksum(path, data[_CHECKSUM_BYTES:]):
-            return None
-        with suppress(OSError):
-            os.utime(path)
-        return marshal.loads(data[_CHECKSUM_BYTES:])
-
-    def store(self, key: object, value: Any) -> None:
-        path, data = self._path(key), marshal.dumps(value, 2)
-        with suppress(OSError):
-            os.makedirs(self._folder, mode=0o700, exist_ok=True)
-            write_atomically(path, self._checksum(path, data), data)
-            self._evict()
-
-    @staticmethod
-    def _checksum(path: str, data: bytes | memoryview) -> bytes:
-        return zlib.crc32(data, zlib.crc32(os.path.basename(path).encode())).to_bytes(_CHECKSUM_BYTES, "big")
-
-    def _evict(self) -> None:
-        with os.scandir(self._folder) as listing:
-            entries = [(entry.stat(), entry.path) for entry in listing if _ENDING in entry.name]
-        total = 0
-        for status, path in sorted(entries, key=lambda entry: -entry[0].st_mtime):
-            total += status.st_size
-            abandoned = path.endswith(".tmp") and status.st_mtime < time.time() - _ABANDONED_SECONDS
-            if total > MAX_CACHE_BYTES or abandoned:
-                os.unlink(path)
+def _read_stage(path: str) -> Stage | None:
+    try:
+        data = memoryview(read_regular_file(path, MAX_CACHE_BYTES))
+    except OSError:
+        return None
+    checksum = data[:_CHECKSUM_BYTES]
+    content = data[_CHECKSUM_BYTES:]
+    if checksum != _checksum(path, content):
+        return None
+    # Eviction goes by the time of the last use.
+    with suppress(OSError):
+        os.utime(path)
+    return Stage(*marshal.loads(content))
 
 
-def open_cache(root: str) -> Cache | None:
-    """None if the default folder is inside the checkout, where a pull request could plant entries."""
-    folder = os.path.realpath(cache_folder())
-    inside = os.path.join(folder, "").startswith(os.path.join(root, ""))
-    return None if inside and not os.environ.get("INCGUARD_CACHE_DIR") else Cache(folder)
+def _write_stage(path: str, stage: Stage) -> None:
+    content = marshal.dumps(tuple(stage))
+    write_atomically(path, _checksum(path, content), content)
+
+
+def _checksum(path: str, content: bytes | memoryview) -> bytes:
+    """It covers the name, so that an entry copied to another name is a miss."""
+    of_name = zlib.crc32(os.path.basename(path).encode())
+    return zlib.crc32(content, of_name).to_bytes(_CHECKSUM_BYTES, "big")
+
+
+def _evict(folder: str) -> None:
+    with os.scandir(folder) as listing:
+        entries = [entry for entry in listing if _ENDING in entry.name]
+    entries.sort(key=lambda entry: entry.stat().st_mtime, reverse=True)
+    total_bytes = 0
+    for entry in entries:
+        status = entry.stat()
+        total_bytes += status.st_size
+        is_abandoned = entry.name.endswith(".tmp") and status.st_mtime < time.time() - _ABANDONED_SECONDS
+        if total_bytes > MAX_CACHE_BYTES or is_abandoned:
+            os.unlink(entry.path)

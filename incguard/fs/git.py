@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection, Iterable, Sequence
-from contextlib import suppress
-from typing import TYPE_CHECKING
+import re
+from collections.abc import Collection
+from typing import TYPE_CHECKING, NamedTuple
 
 from incguard.errors import IncguardError
-from incguard.fs.text import read_regular_file, to_nfc
+from incguard.fs.text import to_nfc
 
 if TYPE_CHECKING:
     from subprocess import Popen
@@ -17,108 +17,117 @@ if TYPE_CHECKING:
 _LOCATING = ("GIT_DIR", "GIT_WORK_TREE", "GIT_PREFIX", "GIT_COMMON_DIR", "GIT_INDEX_FILE")
 
 
-def top_level(folder: str) -> str | None:
-    while not os.path.exists(os.path.join(folder, ".git")):
-        if folder == (parent := os.path.dirname(folder)):
-            return None
-        folder = parent
-    return folder
+class Reply(NamedTuple):
+    succeeded: bool
+    output: bytes = b""
+    errors: str = ""
+
+    def text(self) -> str:
+        return os.fsdecode(self.output).strip()
+
+    def names(self) -> list[str]:
+        """The output of a command that was given -z."""
+        return os.fsdecode(self.output).split("\0")[:-1]
 
 
 def start(folder: str, *arguments: str) -> Popen[bytes] | None:
     """None where there is no git."""
-    import subprocess
+    import subprocess  # a run outside a checkout is spared it
 
-    environment = {name: value for name, value in os.environ.items() if name not in _LOCATING}
-    if "GIT_INDEX_FILE" in os.environ and top_level(os.getcwd()) == top_level(folder):
-        environment["GIT_INDEX_FILE"] = os.path.abspath(os.environ["GIT_INDEX_FILE"])
-    environment["GIT_OPTIONAL_LOCKS"] = "0"
     # fsmonitor names a program to run, and nothing in the checked project is ever run.
     command = ["git", "-C", folder, "-c", "core.fsmonitor=false", *arguments]
     pipe = subprocess.PIPE
     try:
-        return subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, env=environment)
+        return subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, env=_environment(folder))
     except OSError:
         return None
 
 
-def finish(process: Popen[bytes] | None, stdin: bytes = b"") -> bytes | None:
-    """The output, or None on failure."""
+def finish(process: Popen[bytes] | None, stdin: bytes = b"") -> Reply:
     if process is None:
-        return None
-    output = process.communicate(stdin)[0]
-    return None if process.returncode else output
+        return Reply(succeeded=False)
+    output, errors = process.communicate(stdin)
+    return Reply(process.returncode == 0, output, os.fsdecode(errors))
 
 
-def run(folder: str, *arguments: str, stdin: bytes = b"") -> bytes | None:
+def run(folder: str, *arguments: str, stdin: bytes = b"") -> Reply:
     return finish(start(folder, *arguments), stdin)
 
 
-def names(output: bytes | None) -> list[str]:
-    return os.fsdecode(output or b"").split("\0")[:-1]
+def _environment(folder: str) -> dict[str, str]:
+    environment = {name: value for name, value in os.environ.items() if name not in _LOCATING}
+    # `git commit -a` gives its hooks an index of their own, which is right for this repository only.
+    if "GIT_INDEX_FILE" in os.environ and _top_level(os.getcwd()) == _top_level(folder):
+        environment["GIT_INDEX_FILE"] = os.path.abspath(os.environ["GIT_INDEX_FILE"])
+    environment["GIT_OPTIONAL_LOCKS"] = "0"
+    return environment
+
+
+def _top_level(folder: str) -> str | None:
+    while not os.path.exists(os.path.join(folder, ".git")):
+        parent = os.path.dirname(folder)
+        if parent == folder:
+            return None
+        folder = parent
+    return folder
 
 
 def ignored(folder: str, paths: Collection[str]) -> set[str]:
     """Those of `paths` that git ignores, whether or not they exist."""
     if not paths:
         return set()
-    process = start(folder, "check-ignore", "--no-index", "-z", "--stdin")
-    request = b"".join(f"./{path}".encode(errors="replace") + b"\0" for path in paths)
-    return {to_nfc(name.removeprefix("./")) for name in names(process.communicate(request)[0] if process else None)}
-
-
-def ignore_rules(folder: str, paths: Iterable[str]) -> list[bytes]:
-    """The contents of the project's files that say what git ignores."""
-    places = [path for path in paths if path.endswith(".gitignore")]
-    above = folder
-    while above != top_level(folder) and above != (above := os.path.dirname(above)):
-        places.append(os.path.join(above, ".gitignore"))
-    rules = []
-    for place in (*places, os.path.join(above, ".git", "info", "exclude")):
-        with suppress(OSError):
-            rules.append(read_regular_file(os.path.join(folder, place)))
-    return rules
+    # The ./ keeps a name that starts with a colon from being read as a pathspec.
+    request = "".join(f"./{path}\0" for path in paths).encode(errors="replace")
+    reply = run(folder, "check-ignore", "--no-index", "-z", "--stdin", stdin=request)
+    return {to_nfc(name.removeprefix("./")) for name in reply.names()}
 
 
 def find_commit(folder: str, revision: str) -> str | None:
     if revision.startswith("-"):
         return None
-    output = run(folder, "rev-parse", "--verify", "--quiet", f"{revision}^{{commit}}")
-    return output.decode().strip() if output else None
+    reply = run(folder, "rev-parse", "--verify", "--quiet", f"{revision}^{{commit}}")
+    if not reply.succeeded:
+        return None
+    return reply.text()
 
 
 def require_commit(folder: str, revision: str) -> str:
-    if commit := find_commit(folder, revision):
+    commit = find_commit(folder, revision)
+    if commit:
         return commit
-    shallow = run(folder, "rev-parse", "--is-shallow-repository")
-    if shallow is None:
+    is_shallow = run(folder, "rev-parse", "--is-shallow-repository")
+    if not is_shallow.succeeded:
         raise IncguardError(
             f"{revision}: cannot be looked up, because {folder} is not a git checkout or git is missing"
         )
-    if shallow.strip() != b"true":
+    if is_shallow.text() != "true":
         raise IncguardError(f"{revision}: no such git revision")
+    raise IncguardError(
+        f"{revision}: this shallow clone does not have that revision. Fetch it with `{_fetch_command(revision)}`."
+    )
+
+
+def _fetch_command(revision: str) -> str:
+    if "~" in revision or "^" in revision:
+        return "git fetch --unshallow"
     remote, slash, branch = revision.partition("/")
-    if any(mark in revision for mark in "~^"):
-        fetch = "git fetch --unshallow"
-    elif slash:
-        fetch = f"git fetch --depth=1 {remote} {branch}:refs/remotes/{revision}"
+    if slash:
+        return f"git fetch --depth=1 {remote} {branch}:refs/remotes/{revision}"
+    if re.fullmatch("[0-9a-f]{40,}", revision):
+        return f"git fetch --depth=1 origin {revision}"
+    return f"git fetch --depth=1 origin {revision}:{revision}"
+
+
+def renames(folder: str, old: str, new: str | None = None) -> dict[str, str]:
+    """Old paths to new ones, between two commits, or a commit and the work tree."""
+    options = ["-z", "-M", "-l0", "--relative", "--name-status", "--diff-filter=R"]
+    if new:
+        reply = run(folder, "diff-tree", "-r", *options, old, new)
     else:
-        is_hash = len(revision) >= 40 and set(revision) <= set("0123456789abcdef")
-        fetch = f"git fetch --depth=1 origin {revision}" + ("" if is_hash else f":{revision}")
-    raise IncguardError(f"{revision}: this shallow clone does not have that revision. Fetch it with `{fetch}`.")
-
-
-def read_blobs(folder: str, blobs: Sequence[str]) -> list[bytes]:
-    output = run(folder, "cat-file", "--batch", stdin="".join(f"{blob}\n" for blob in blobs).encode()) or b""
-    contents, position = [], 0
-    for blob in blobs:
-        end = output.find(b"\n", position)
-        header = output[position:end].split()
-        if len(header) != 3:
-            raise IncguardError(f"git cannot read the object {blob}. In a partial clone, fetch it first.")
-        position = end + 1 + int(header[2]) + 1
-        contents.append(output[end + 1 : position - 1])
-    return contents
+        reply = run(folder, "diff-index", *options, old)
+    # Each rename is three fields: its score, the old path and the new.
+    fields = reply.names()
+    return dict(zip(fields[1::3], fields[2::3]))
 
 
 class ObjectReader:
@@ -129,25 +138,19 @@ class ObjectReader:
         self._process: Popen[bytes] | None = None
 
     def read(self, blob: str) -> bytes:
-        process = self._process = self._process or start(self._folder, "cat-file", "--batch")
+        if self._process is None:
+            self._process = start(self._folder, "cat-file", "--batch")
+        process = self._process
         assert process and process.stdin and process.stdout
         process.stdin.write(f"{blob}\n".encode())
         process.stdin.flush()
         header = process.stdout.readline().split()
         if len(header) != 3:
             raise IncguardError(f"git cannot read the object {blob}. In a partial clone, fetch it first.")
-        with_newline = process.stdout.read(int(header[2]) + 1)
+        size = int(header[2])
+        with_newline = process.stdout.read(size + 1)
         return with_newline[:-1]
 
     def close(self) -> None:
         finish(self._process)
         self._process = None
-
-
-def renames(folder: str, old: str, new: str | None = None) -> dict[str, str]:
-    """Old paths to new ones, between two commits, or a commit and the work tree."""
-    compare = ["diff-tree", "-r", old, new] if new else ["diff-index", old]
-    fields = names(
-        run(folder, compare[0], "-z", "-M", "-l0", "--relative", "--name-status", "--diff-filter=R", *compare[1:])
-    )
-    return dict(zip(fields[1::3], fields[2::3]))

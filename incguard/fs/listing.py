@@ -1,144 +1,121 @@
-"""Finding the files under a project root, from git or by a walk."""
+"""From the files and links that were found under a root to a Listing, for the disk and for a revision alike."""
 
 from __future__ import annotations
 
-import os
-import stat
-import time
-from collections.abc import Iterable, Mapping
+import heapq
+from bisect import bisect_left
+from collections.abc import Callable, Mapping
 from itertools import filterfalse
-from operator import attrgetter
 
-from incguard.fs import git
-from incguard.fs.cache import Cache
-from incguard.fs.text import cause_of, to_nfc
-from incguard.fs.tree import UNSETTLED, Tree
-
-_NEVER_WALKED = frozenset({".git", ".hg", ".svn", "CMakeFiles"})
-# A file written this recently could change again without its time changing. FAT's tick is the coarsest.
-_TICK_NS = 2_100_000_000
-_STAMPED_FACTS = attrgetter("st_ctime_ns", "st_mtime_ns", "st_size", "st_ino")
-_STALE_FOLDERS = 50  # reading fewer again is quicker than storing the list
-# A folder's stamp, its subfolders, its files that need a stamp, and its other files.
-_Listing = tuple[int, list[str], list[str], list[str]]
+from incguard.fs.snapshot import NO_VERSION, Listing, Snapshot, Version, path_below
+from incguard.fs.text import to_nfc
 
 
-def list_tree(root: str, stamped: tuple[str, ...], cache: Cache | None = None) -> Tree:
-    """In a git checkout, the tracked and unignored files; elsewhere, all. `stamped` are the endings worth a stamp."""
-    lister = _Lister(Tree(root), stamped)
-    lister.tree.uses_git = git.top_level(root) is not None and lister.ask_git("")
-    if not lister.tree.uses_git:
-        known: dict[str, _Listing] = (cache and cache.load(("folders", root))) or {}
-        listings = lister.walk("", known)
-        if cache and sum(listing is not known.get(folder) for folder, listing in listings.items()) > _STALE_FOLDERS:
-            cache.store(("folders", root), listings)
-    lister.finish()
-    return lister.tree
+class FoundFiles:
+    """Paths are from the root, as they are stored. The fields are those of a Listing."""
+
+    def __init__(self) -> None:
+        self.versions: dict[str, Version] = {}
+        self.links: list[str] = []
+        self.unreadable: dict[str, str] = {}
+        self.deleted: list[str] = []
+        self.uses_git = False
+
+    def add(self, other: FoundFiles) -> None:
+        self.versions.update(other.versions)
+        self.unreadable.update(other.unreadable)
+        for link in other.links:
+            heapq.heappush(self.links, link)
 
 
-class _Lister:
-    def __init__(self, tree: Tree, stamped: tuple[str, ...]) -> None:
-        self.tree = tree
-        self._stamped = stamped
-        self._settled_before = time.time_ns() - _TICK_NS
-        self._outside: dict[str, str] = {}
-        self._links: list[str] = []
+def build_listing(snapshot: Snapshot, root: str, found: FoundFiles, walk: Callable[[str], FoundFiles]) -> Listing:
+    """`walk` finds what is below a link to a folder outside the root. `found` is used up."""
+    links, adopted = _follow_links(snapshot, root, found, walk)
+    stored_names = _compose_accents(found.versions)
+    return Listing(
+        versions=found.versions,
+        aliases=_aliases(links, found.versions),
+        links=links,
+        adopted=adopted,
+        unreadable=found.unreadable,
+        stored_names=stored_names,
+        deleted=found.deleted,
+        uses_git=found.uses_git,
+    )
 
-    def ask_git(self, folder: str) -> bool:
-        """False if git lists nothing here, as in a folder that an outer repository ignores."""
-        place = f"{self.tree.root}/{folder}"
-        untracked = git.start(place, "ls-files", "-z", "--others", "--exclude-standard")
-        tracked = git.names(git.run(place, "ls-files", "-z", "--cached"))
-        self._add([folder + path for path in tracked] if folder else tracked)
-        output, warnings = untracked.communicate() if untracked else (b"", b"")
-        others = [folder + path.rstrip("/") for path in git.names(output) if path != "./"]
-        self._add(others)
-        for warning in os.fsdecode(warnings).splitlines():
-            if "could not open directory '" in warning:
-                self.tree.unreadable[folder + warning.split("'")[1]] = warning.rpartition(": ")[2].lower()
-        return bool(tracked or others)
 
-    def walk(self, top: str, known: Mapping[str, _Listing]) -> dict[str, _Listing]:
-        """A folder whose stamp is as it was in `known` has the same entries, and is not read again."""
-        listings = {}
-        pending = [top]
-        to_stamp: list[str] = []
-        for folder in pending:
-            try:
-                stamp = self._stamp(os.stat(f"{self.tree.root}/{folder}"))
-                listing = known.get(folder)
-                if listing is None or stamp == UNSETTLED or listing[0] != stamp:
-                    listing = self._read_folder(folder, stamp)
-            except OSError as error:
-                self.tree.unreadable[folder or "./"] = cause_of(error)
-                continue
-            listings[folder] = listing
-            pending += listing[1]
-            to_stamp += listing[2]
-            self.tree.stamps.update(dict.fromkeys(listing[3], UNSETTLED))
-        self._add(to_stamp)
-        return listings
+def with_files(listing: Listing, changed: Mapping[str, Version]) -> Listing:
+    versions = {**listing.versions, **changed}
+    return listing._replace(versions=versions, aliases=_aliases(listing.links, versions))
 
-    def _read_folder(self, folder: str, stamp: int) -> _Listing:
-        folders: list[str] = []
-        stamped: list[str] = []
-        others: list[str] = []
-        with os.scandir(f"{self.tree.root}/{folder}") as entries:
-            for entry in entries:
-                name = entry.name
-                if name in _NEVER_WALKED:
-                    continue
-                if entry.is_dir(follow_symlinks=False):
-                    folders.append(f"{folder}{name}/")
-                else:
-                    (stamped if name.endswith(self._stamped) or entry.is_symlink() else others).append(folder + name)
-        return stamp, folders, stamped, others
 
-    def _stamp(self, status: os.stat_result) -> int:
-        facts = _STAMPED_FACTS(status)
-        return hash(facts) if facts[0] < self._settled_before > facts[1] else UNSETTLED
+def listed_paths(real: str, root: str, adopted: Mapping[str, str]) -> list[str]:
+    """What a listing calls a real path. It has two names if it was adopted before the folder that holds it."""
+    inside = path_below(real, root)
+    if inside is not None:
+        return [to_nfc(inside)]
+    paths = []
+    for place, link in adopted.items():
+        below = path_below(real, place)
+        if below is not None:
+            paths.append(to_nfc(f"{link}/{below}".rstrip("/")))
+    return paths
 
-    def _add(self, paths: Iterable[str]) -> None:
-        stamps, prefix = self.tree.stamps, f"{self.tree.root}/"
-        lstat, is_regular, stamp = os.lstat, stat.S_ISREG, self._stamp
-        for path in paths:
-            try:
-                status = lstat(prefix + path)
-            except (FileNotFoundError, NotADirectoryError):
-                continue
-            except OSError:
-                stamps[path] = UNSETTLED  # reading it will name the cause
-                continue
-            if is_regular(status.st_mode):
-                stamps[path] = stamp(status)
-            elif stat.S_ISLNK(status.st_mode):
-                self._links.append(path)
-            elif stat.S_ISDIR(status.st_mode) and os.path.exists(f"{prefix}{path}/.git"):
-                self.ask_git(f"{path}/")
 
-    def finish(self) -> None:
-        tree = self.tree
-        while self._links:
-            self._links.sort(reverse=True)
-            self._follow(self._links.pop())
-        for path in list(filterfalse(str.isascii, tree.stamps)):
-            if to_nfc(path) not in tree.stamps:
-                tree.stamps[to_nfc(path)] = tree.stamps.pop(path)
-                tree.names_on_disk[to_nfc(path)] = path
-        tree.expand_links()
+def _follow_links(
+    snapshot: Snapshot, root: str, found: FoundFiles, walk: Callable[[str], FoundFiles]
+) -> tuple[dict[str, str], dict[str, str]]:
+    """A listing's `links` and `adopted`. What lies outside the root joins the project, under the first link to it."""
+    links = {}
+    adopted: dict[str, str] = {}
+    heapq.heapify(found.links)
+    while found.links:
+        link = heapq.heappop(found.links)
+        real = snapshot.real_path(f"{root}/{link}")
+        targets = listed_paths(real, root, adopted)
+        if targets:
+            links[to_nfc(link)] = targets[0]
+            continue
+        is_above_root = path_below(root, real) is not None
+        if is_above_root:
+            continue
+        # A link that leads nowhere is adopted too, since an unsaved buffer may be there.
+        adopted[real] = link
+        if snapshot.is_file(real):
+            found.versions[link] = NO_VERSION
+        elif snapshot.is_folder(real):
+            found.add(walk(f"{link}/"))
+    return links, adopted
 
-    def _follow(self, link: str) -> None:
-        tree = self.tree
-        real = os.path.realpath(f"{tree.root}/{link}")
-        known = tree.relative(real)
-        for place, path in self._outside.items():
-            if known is None and f"{real}{os.sep}".startswith(place + os.sep):
-                known = path + real[len(place) :].replace(os.sep, "/")
-        if known is not None:
-            tree.links[to_nfc(link)] = known
-        elif os.path.isfile(real):
-            self._outside[real] = link
-            tree.stamps[link] = UNSETTLED
-        elif os.path.isdir(real) and not f"{tree.root}{os.sep}".startswith(os.path.join(real, "")):
-            self._outside[real] = link
-            self.walk(f"{link}/", {})
+
+def _compose_accents(versions: dict[str, Version]) -> dict[str, str]:
+    """Renames the files in place, and returns the stored name of each that was renamed."""
+    stored_names = {}
+    for stored in list(filterfalse(str.isascii, versions)):
+        path = to_nfc(stored)
+        if path not in versions:
+            versions[path] = versions.pop(stored)
+            stored_names[path] = stored
+    return stored_names
+
+
+def _aliases(links: Mapping[str, str], files: Mapping[str, Version]) -> dict[str, str]:
+    """Links are followed one level, so a link to a folder above it cannot loop."""
+    aliases = {}
+    ordered: list[str] = []
+    for link, target in links.items():
+        if target in files:
+            aliases[link] = target
+            continue
+        ordered = ordered or sorted(files)
+        for path in _paths_below(target, ordered):
+            below = path.removeprefix(f"{target}/")
+            aliases[f"{link}/{below}"] = path
+    return aliases
+
+
+def _paths_below(folder: str, ordered: list[str]) -> list[str]:
+    if not folder:
+        return ordered
+    # "0" is the character after "/".
+    return ordered[bisect_left(ordered, f"{folder}/") : bisect_left(ordered, f"{folder}0")]

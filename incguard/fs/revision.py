@@ -1,122 +1,108 @@
-"""A project's files as they were at a git revision."""
+"""A project's sources as they were at a git revision."""
 
 from __future__ import annotations
 
-import errno
 import os
-import posixpath
 
-from incguard.errors import IncguardError
-from incguard.fs import git
-from incguard.fs.snapshot import Folder, Snapshot
+from incguard.fs.commit import CommitSnapshot
+from incguard.fs.finding import NEVER_WALKED, has_content_of
+from incguard.fs.listing import FoundFiles
+from incguard.fs.snapshot import NO_VERSION, Snapshot, path_below
 from incguard.fs.text import to_nfc
 from incguard.fs.tree import Tree
 
-_LINK, _SUBMODULE = "120000", "160000"
-_MAX_LINKS = 40
 
+class RevisionSnapshot(CommitSnapshot):
+    """A commit, with what no commit can hold as it is today: ignored files, submodules, and all outside the checkout.
 
-def _entries(root: str, commit: str) -> dict[str, tuple[str, str]]:
-    """Each path's mode and object id."""
-    listing = git.run(root, "ls-tree", "-r", "-z", commit)
-    if listing is None:
-        raise IncguardError(f"git cannot list the files of {commit}")
-    split = (line.partition("\t") for line in git.names(listing))
-    return {path: (facts[:6], facts.rpartition(" ")[2]) for facts, _, path in split}
+    Without those, a generated header would be missing at every revision, and its includes would seem to be new.
+    """
 
-
-def tree_at(current: Tree, commit: str) -> Tree:
-    """Files that have not changed keep their stamps, so they are neither fetched from git nor scanned again."""
-    root = current.root
-    tree = Tree(root)
-    tree.names_on_disk, tree.uses_git = current.names_on_disk, current.uses_git
-    changed = set(git.names(git.run(root, "diff-index", "-z", "--relative", "--name-only", commit)))
-    wanted: dict[str, tuple[str, str]] = {}
-    for name, (mode, blob) in _entries(root, commit).items():
-        path = to_nfc(name)
-        if mode == _SUBMODULE:
-            # A submodule's history is another repository's, so it counts as it is now.
-            tree.stamps.update({each: stamp for each, stamp in current.stamps.items() if each.startswith(f"{path}/")})
-        elif mode != _LINK and name not in changed and path in current.stamps:
-            tree.stamps[path] = current.stamps[path]
-        else:
-            wanted[path] = mode, blob
-    for (path, (mode, _)), data in zip(wanted.items(), git.read_blobs(root, [blob for _, blob in wanted.values()])):
-        if mode == _LINK:
-            target = posixpath.normpath(posixpath.join(posixpath.dirname(path), os.fsdecode(data)))
-            tree.links[path] = "" if target == "." else to_nfc(target)
-        else:
-            tree.put(path, data)
-    tree.expand_links()
-    return tree
-
-
-class RevisionSnapshot(Snapshot):
-    """The repository at `top` as a commit has it. It is read in one process, since it holds a pipe to git."""
-
-    def __init__(self, top: str, commit: str) -> None:
-        self._top = top
-        self._objects = git.ObjectReader(top)
-        self._files: dict[str, str] = {}
-        self._links: dict[str, str] = {}
-        self._folders = {top: Folder([], [])}
-        for name, (mode, blob) in _entries(top, commit).items():
-            path = os.path.join(top, *name.split("/"))
-            if mode == _SUBMODULE:
-                continue
-            table = self._links if mode == _LINK else self._files
-            table[path] = blob
-            self._folder(os.path.dirname(path)).files.append(os.path.basename(path))
-
-    def _folder(self, path: str) -> Folder:
-        if path not in self._folders:
-            self._folders[path] = Folder([], [])
-            self._folder(os.path.dirname(path)).subfolders.append(os.path.basename(path))
-        return self._folders[path]
-
-    def close(self) -> None:
-        self._objects.close()
+    def __init__(self, today: Tree, top: str, commit: str) -> None:
+        super().__init__(today.snapshot, top, commit)
+        self._tree_today = today
+        self._submodule_prefixes = tuple(f"{path}/" for path in self._submodules)
 
     def read(self, path: str) -> bytes:
-        blob = self._files.get(self.real_path(path))
-        if blob is None:
-            raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT))
-        return self._objects.read(blob)
+        if self._is_unchanged(path) or self._is_beyond_git(path):
+            return self._today.read(self.real_path(path))
+        return super().read(path)
 
     def is_file(self, path: str) -> bool:
-        return self.real_path(path) in self._files
+        if super().is_file(path):
+            return True
+        return self._today.is_file(path) and self._is_beyond_git(path)
 
     def is_folder(self, path: str) -> bool:
-        return self.real_path(path) in self._folders
+        if self._today.is_folder(path) and self._locate(path) is None:
+            return True
+        return super().is_folder(path)
 
-    def exists(self, path: str) -> bool:
-        return self.is_file(path) or self.is_folder(path)
+    def _is_unchanged(self, path: str) -> bool:
+        """Then the checkout's copy is quicker to read, and has been through any filter."""
+        blob = self._blobs.get(self._locate(path) or "")
+        if blob is None:
+            return False
+        name = path_below(self.real_path(path), self._tree_today.root)
+        version = self._tree_today.files.get(to_nfc(name or ""), NO_VERSION)
+        return has_content_of(version, blob)
+
+    def _is_beyond_git(self, path: str) -> bool:
+        inside = self._locate(path)
+        if inside is None or inside.startswith(self._submodule_prefixes):
+            return True
+        if inside in self._blobs:
+            return False
+        name = path_below(self.real_path(path), self._tree_today.root)
+        if name is None:
+            return bool(self._today.ignored(self._top, [inside]))
+        # Today's listing has all that git does not ignore, and asking it needs no process.
+        return self._tree_today.real(to_nfc(name)) is None
+
+    def _find_below(self, root: str, folder: str) -> FoundFiles:
+        place = self.real_path(f"{root}/{folder}")
+        if self._locate(place) is None:
+            return _walk(self._today, place, folder)
+        found = super()._find_below(root, folder)
+        for submodule in self._submodules:
+            name = path_below(os.path.join(self._top, *submodule.split("/")), place)
+            if name:
+                found.add(self._find_in_submodule(f"{folder}{name}/"))
+        return found
+
+    def _find_in_submodule(self, folder: str) -> FoundFiles:
+        today = self._tree_today
+        found = FoundFiles()
+        for path, version in today.files.items():
+            if path.startswith(folder):
+                found.versions[path] = version
+        found.links.extend(path for path in today.aliases if path.startswith(folder))
+        return found
 
     def real_path(self, path: str) -> str:
-        full = os.path.abspath(path)
-        if not full.startswith(os.path.join(self._top, "")):
-            full = os.path.realpath(full)
-        for _ in range(_MAX_LINKS):
-            link = self._first_link(full)
-            if link is None:
-                break
-            target = os.fsdecode(self._objects.read(self._links[link]))
-            full = os.path.normpath(os.path.join(os.path.dirname(link), target) + full[len(link) :])
-        return full
+        real = super().real_path(path)
+        inside = path_below(real, self._top)
+        if inside and inside.startswith(self._submodule_prefixes):
+            return self._today.real_path(real)
+        return real
 
-    def _first_link(self, path: str) -> str | None:
-        while self._links and path not in self._files and path not in self._folders:
-            if path in self._links:
-                return path
-            if path == os.path.dirname(path):
-                break
-            path = os.path.dirname(path)
-        return None
 
-    def list_folder(self, path: str) -> Folder:
-        stored = self._folders.get(self.real_path(path))
-        if stored is None:
-            raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT))
-        linked_folders = [name for name in stored.files if self.is_folder(os.path.join(path, name))]
-        files = set(stored.files).difference(linked_folders)
-        return Folder(sorted(stored.subfolders + linked_folders), sorted(files))
+def _walk(snapshot: Snapshot, place: str, name: str) -> FoundFiles:
+    """What is below `place`, a real path, as paths that start with `name`."""
+    found = FoundFiles()
+    pending = [(place, name)]
+    for folder, prefix in pending:
+        try:
+            subfolders, files = snapshot.list_folder(folder)
+        except OSError:
+            # Today's run reports it.
+            continue
+        for entry in sorted({*subfolders, *files} - NEVER_WALKED):
+            path = os.path.join(folder, entry)
+            if snapshot.link_target(path) is not None:
+                found.links.append(prefix + entry)
+            elif entry in subfolders:
+                pending.append((path, f"{prefix}{entry}/"))
+            else:
+                found.versions[prefix + entry] = NO_VERSION
+    return found

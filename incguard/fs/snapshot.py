@@ -1,12 +1,23 @@
-"""The files as of one moment."""
+"""The files as of one moment. Every project file is read or probed through one of these."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
-from typing import NamedTuple
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
-from incguard.fs.text import read_regular_file
+from incguard.errors import IncguardError
+from incguard.fs.files import MAX_FILE_BYTES, cause_of, too_large
+from incguard.fs.reads import Answers, Topic
+from incguard.fs.text import decode_document, to_nfc
+from incguard.fs.workers import Workers
+
+Parse = Callable[[bytes], Any]
+# Two files at one path have the same content if they have the same version. It is git's id, or made from `stat`.
+Version = str | int
+# Of a file that may change unnoticed, and so is always read.
+NO_VERSION = ""
 
 
 class Folder(NamedTuple):
@@ -16,35 +27,106 @@ class Folder(NamedTuple):
     files: list[str]
 
 
-class Snapshot:
-    """The disk as it is. Paths are absolute, or relative to the working folder."""
+class Listing(NamedTuple):
+    """A project's files. Paths are relative to its root, with `/` and composed accents."""
 
+    versions: Mapping[str, Version]  # of each real file
+    aliases: Mapping[str, str] = {}  # from each path through a link to the real one
+    links: Mapping[str, str] = {}  # what each link leads to, which may be a folder, or nothing yet
+    adopted: Mapping[str, str] = {}  # from each real path outside the root to the link that brings it in
+    unreadable: Mapping[str, str] = {}  # folders, with the cause
+    stored_names: Mapping[str, str] = {}  # of the paths whose accents are stored in another way
+    deleted: Collection[str] = ()  # git tracks these, so it would not ignore them if they came back
+    uses_git: bool = False  # so there may be ignored files beside these
+
+
+class Parsed(NamedTuple):
+    """What `Snapshot.parse_files` made of one file: a value, or else an error."""
+
+    value: Any
+    error: str = ""
+    matches_version: bool = True  # False if the file may have changed since it was listed
+
+
+class Snapshot(ABC):
+    """Paths are absolute, or relative to the working folder. All but `link_target` follow links."""
+
+    @abstractmethod
     def read(self, path: str) -> bytes:
         """Raises OSError."""
-        return read_regular_file(path)
 
-    def is_file(self, path: str) -> bool:
-        return os.path.isfile(path)
+    @abstractmethod
+    def is_file(self, path: str) -> bool: ...
 
-    def is_folder(self, path: str) -> bool:
-        return os.path.isdir(path)
+    @abstractmethod
+    def is_folder(self, path: str) -> bool: ...
 
+    @abstractmethod
     def exists(self, path: str) -> bool:
-        return os.path.exists(path)
+        """True for a pipe or a device too."""
 
+    @abstractmethod
+    def link_target(self, path: str) -> str | None:
+        """What the link says, or None if it is no link."""
+
+    @abstractmethod
     def real_path(self, path: str) -> str:
         """Absolute, with every link followed. Raises ValueError if no file can have this name."""
-        return os.path.realpath(path)
 
+    @abstractmethod
     def list_folder(self, path: str) -> Folder:
         """Raises OSError."""
-        folder = Folder([], [])
-        with os.scandir(path) as entries:
-            for entry in entries:
-                names = folder.subfolders if entry.is_dir() else folder.files
-                names.append(entry.name)
-        folder.subfolders.sort()
-        folder.files.sort()
+
+    @abstractmethod
+    def list_files(self, root: str) -> Listing:
+        """In a git checkout, the tracked and the unignored files below `root`, a real path. Elsewhere, all."""
+
+    @abstractmethod
+    def ignored(self, root: str, paths: Collection[str]) -> set[str]:
+        """Those of `paths`, which are relative to `root`, that git ignores, whether or not they exist."""
+
+    def parse_files(self, parse: Parse, paths: Sequence[str], workers: Workers) -> list[Parsed]:
+        """Applies `parse` to each file. The caller passes what it uses to `note`."""
+        return [parse_file(self.read, parse, path) for path in paths]
+
+    def note(self, topic: Topic, answers: Answers) -> None:  # noqa: B027
+        """Tells the stages that are recording, if any, of something that was derived from the files."""
+
+    def read_text(self, path: str, limit: int = MAX_FILE_BYTES) -> str:
+        """For a config, a baseline and the like. Raises IncguardError."""
+        try:
+            data = self.read(path)
+            if len(data) > limit:
+                raise too_large(limit)
+            return decode_document(data)
+        except OSError as error:
+            raise IncguardError(f"{path}: cannot be read: {cause_of(error)}") from None
+
+    def is_taken(self, path: str) -> bool:
+        """Whether anything has this name, even a link that leads nowhere."""
+        return self.exists(path) or self.link_target(path) is not None
+
+    def relative(self, path: str, root: str) -> str | None:
+        """`path` as a project at `root`, a real path, names it: empty for the root itself, and None if outside."""
+        try:
+            real = self.real_path(path)
+        except ValueError:
+            return None
+        inside = path_below(real, root)
+        if inside is None:
+            # A link in the project may lead out of it, and the file is then known by the link's name.
+            inside = path_below(os.path.abspath(path), root)
+        if inside is None:
+            return None
+        return to_nfc(inside)
+
+    def repository_top(self, folder: str) -> str | None:
+        """The top of the git checkout that holds `folder`."""
+        while not self.exists(os.path.join(folder, ".git")):
+            parent = os.path.dirname(folder)
+            if parent == folder:
+                return None
+            folder = parent
         return folder
 
     def walk(self, top: str) -> Iterator[tuple[str, Folder]]:
@@ -57,10 +139,13 @@ class Snapshot:
         pending = [top]
         links: list[str] = []
         while pending or links:
-            path = pending.pop() if pending else links.pop(0)
+            if pending:
+                path = pending.pop()
+            else:
+                path = links.pop(0)
             real = self.real_path(path)
             # A link to a folder above the top would bring in everything beside it.
-            is_above = real != real_top and real_top.startswith(os.path.join(real, ""))
+            is_above = bool(path_below(real_top, real))
             if real in seen or is_above:
                 continue
             seen.add(real)
@@ -72,3 +157,61 @@ class Snapshot:
                     pending.append(subfolder)
                 else:
                     links.append(subfolder)
+
+
+class SnapshotLayer(Snapshot):
+    """Passes every question to another snapshot. A subclass answers some in its own way."""
+
+    def __init__(self, base: Snapshot) -> None:
+        self.base = base
+
+    def read(self, path: str) -> bytes:
+        return self.base.read(path)
+
+    def is_file(self, path: str) -> bool:
+        return self.base.is_file(path)
+
+    def is_folder(self, path: str) -> bool:
+        return self.base.is_folder(path)
+
+    def exists(self, path: str) -> bool:
+        return self.base.exists(path)
+
+    def link_target(self, path: str) -> str | None:
+        return self.base.link_target(path)
+
+    def real_path(self, path: str) -> str:
+        return self.base.real_path(path)
+
+    def list_folder(self, path: str) -> Folder:
+        return self.base.list_folder(path)
+
+    def list_files(self, root: str) -> Listing:
+        return self.base.list_files(root)
+
+    def ignored(self, root: str, paths: Collection[str]) -> set[str]:
+        return self.base.ignored(root, paths)
+
+    def parse_files(self, parse: Parse, paths: Sequence[str], workers: Workers) -> list[Parsed]:
+        return self.base.parse_files(parse, paths, workers)
+
+    def note(self, topic: Topic, answers: Answers) -> None:
+        self.base.note(topic, answers)
+
+
+def parse_file(read: Callable[[str], bytes], parse: Parse, path: str) -> Parsed:
+    try:
+        return Parsed(parse(read(path)))
+    except OSError as error:
+        # Permissions can change while the version stays.
+        return Parsed(None, cause_of(error), matches_version=False)
+
+
+def path_below(path: str, folder: str) -> str | None:
+    """From `folder` down to `path`, with `/`: empty if they are the same, and None if it is not below."""
+    if path == folder:
+        return ""
+    prefix = os.path.join(folder, "")
+    if not path.startswith(prefix):
+        return None
+    return path.removeprefix(prefix).replace(os.sep, "/")

@@ -1,65 +1,50 @@
-"""The files under a project root."""
+"""A snapshot as one project sees it."""
 
 from __future__ import annotations
 
 import os
-from bisect import bisect_left
+from collections.abc import Iterable
 
-from incguard.fs.text import read_regular_file, to_nfc
-
-UNSETTLED = 0  # the stamp of a file that may change unnoticed, and so is always read
+from incguard.fs.snapshot import Snapshot
 
 
 class Tree:
-    """Paths are relative, with `/` and composed accents.
+    """The files under `root`, by the paths of a `Listing`."""
 
-    `stamps` has one entry per real file, which changes when the file does. `aliases` maps each path through a
-    symlink to the real one.
-    """
-
-    def __init__(self, root: str) -> None:
+    def __init__(self, snapshot: Snapshot, root: str) -> None:
+        self.snapshot = snapshot
         self.root = root
-        self.stamps: dict[str, int] = {}
-        self.aliases: dict[str, str] = {}
-        self.links: dict[str, str] = {}
-        self.unreadable: dict[str, str] = {}
-        self.contents: dict[str, bytes] = {}  # files that are not read from disk
-        self.names_on_disk: dict[str, str] = {}
-        self.uses_git = False
+        listing = snapshot.list_files(root)
+        self.files = listing.versions
+        self.aliases = listing.aliases
+        self.unreadable = listing.unreadable
+        self.uses_git = listing.uses_git
+        self._stored_names = listing.stored_names
 
-    def on_disk(self, path: str) -> str:
-        return f"{self.root}/{self.names_on_disk.get(path, path)}"
+    def real(self, path: str) -> str | None:
+        """The file that `path` is, or leads to through links. None if it is not listed."""
+        if path in self.files:
+            return path
+        return self.aliases.get(path)
+
+    def full_path(self, path: str) -> str:
+        return f"{self.root}/{self._stored_names.get(path, path)}"
+
+    def relative(self, full_path: str) -> str | None:
+        """Empty for the root, and None outside it. The file need not exist."""
+        return self.snapshot.relative(full_path, self.root)
 
     def read(self, path: str) -> bytes:
         """Raises OSError."""
-        return self.contents[path] if path in self.contents else read_regular_file(self.on_disk(path))
+        return self.snapshot.read(self.full_path(path))
 
-    def put(self, path: str, data: bytes) -> None:
-        self.stamps[path] = UNSETTLED
-        self.contents[path] = data
+    def ignored(self, paths: Iterable[str]) -> set[str]:
+        if not self.uses_git:
+            return set()
+        inside = [path for path in paths if not is_outside(path)]
+        return self.snapshot.ignored(self.root, sorted(inside))
 
-    def real(self, path: str) -> str | None:
-        return path if path in self.stamps else self.aliases.get(path)
 
-    def relative(self, path: str) -> str | None:
-        """`path`, a place on disk, as a path in this tree; empty for the root, None outside."""
-        try:
-            forms = os.path.realpath(path), os.path.abspath(path)
-        except ValueError:  # no file can have this name
-            return None
-        for full in forms:
-            if f"{full}{os.sep}".startswith(os.path.join(self.root, "")):
-                return to_nfc(full[len(os.path.join(self.root, "")) :].replace(os.sep, "/"))
-        return None
-
-    def expand_links(self) -> None:
-        """Links are followed one level, so a link to a folder above it cannot loop."""
-        ordered = sorted(self.stamps) if self.links else []
-        for link, target in self.links.items():
-            if target in self.stamps:
-                self.aliases[link] = target
-                continue
-            prefix = f"{target}/" if target else ""
-            end = bisect_left(ordered, f"{target}0") if target else len(ordered)
-            for path in ordered[bisect_left(ordered, prefix) : end]:
-                self.aliases[f"{link}/{path[len(prefix) :]}"] = path
+def is_outside(path: str) -> bool:
+    """For a normalized path from the root."""
+    return path.startswith(("../", "/")) or os.path.isabs(path)

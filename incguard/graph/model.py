@@ -123,7 +123,8 @@ class Provenance(NamedTuple):
     # For each generated document that was read, by absolute path: the file that it describes.
     documents: Mapping[str, int] = _EMPTY
     notices: Sequence[Notice] = ()
-    # The macros and the variant that were asked for when it was read.
+    # The folders, macros and variant that were asked for when it was read.
+    include_dirs: Sequence[str] = ()
     defines: Sequence[str] = ()
     undefines: Sequence[str] = ()
     variant: str | None = None

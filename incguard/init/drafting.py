@@ -9,6 +9,7 @@ from incguard.checks.common.contract import DoubtLevel
 from incguard.engine.runner import RuleResult, run_rules
 from incguard.engine.violations import distinct
 from incguard.errors import plural
+from incguard.fs.memory import MemorySnapshot
 from incguard.init.proposals import Proposal, propose_rules
 from incguard.init.survey import Survey
 from incguard.init.syntax import inline_toml, literal_pattern, toml_value
@@ -58,8 +59,8 @@ def _commented(text: str) -> str:
 
 def _count_findings(survey: Survey, text: str, rule_id: str) -> int | None:
     """In the newest release. None if the rule cannot be decided on this input."""
-    document = Document("incguard.toml", "incguard.toml", text=text)
-    config = Config(document, lambda name: rule_type(name).options)
+    document = Document(text, "incguard.toml", "incguard.toml")
+    config = Config(document, lambda name: rule_type(name).options, MemorySnapshot({}))
     rules = [rule for rule in config.rules if rule.id == rule_id]
     # An older release may break the rule, but one that cannot decide it would stop every check.
     for release in survey.releases:

@@ -68,16 +68,24 @@ def _releases(project: Project) -> list[Release]:
 
 def _generated_inputs(project: Project) -> list[str]:
     """Compile databases and Doxygen sites in the usual places, which git ignores and so the tree does not list."""
-    root = project.root
+    snapshot = project.snapshot
     found = []
-    for folder, subfolders, names in os.walk(root):
-        place = PurePath(folder).relative_to(root)
-        if _DATABASE in names:
+    pending = [PurePath()]
+    while pending:
+        place = pending.pop()
+        path = os.path.join(project.root, place)
+        try:
+            folder = snapshot.list_folder(path)
+        except OSError:
+            continue
+        if _DATABASE in folder.files:
             found.append((place / _DATABASE).as_posix())
-        if site_index(project.context.snapshot, folder):
+        if site_index(snapshot, path):
             found.append(place.as_posix())
         depth = len(place.parts) + 1
-        subfolders[:] = sorted(name for name in subfolders if _may_hold_output(name, depth))
+        for name in reversed(folder.subfolders):
+            if _may_hold_output(name, depth) and snapshot.link_target(os.path.join(path, name)) is None:
+                pending.append(place / name)
     return found
 
 
@@ -97,7 +105,7 @@ def _vendored(project: Project, paths: Sequence[str]) -> list[str]:
     for folder in sorted(folders):
         if folder.startswith(tuple(found)):
             continue
-        if by_name.accepts(folder) or os.path.exists(os.path.join(project.root, folder, ".git")):
+        if by_name.accepts(folder) or project.snapshot.exists(os.path.join(project.root, folder, ".git")):
             found.append(folder)
     return found
 

@@ -3,40 +3,53 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
+from itertools import chain
 from typing import NamedTuple
 
-from incguard.cpp.macros import relevant
+from incguard.cpp.macros import relevant_macros
 from incguard.link.settings import BuildFlags, SearchPath, Unit
 
 
 class Build(NamedTuple):
     name: str
-    configuration: BuildFlags
+    flags: BuildFlags
     units: Sequence[Unit]
+
+
+class _Group(NamedTuple):
+    flags: BuildFlags
+    units: dict[str, Unit]  # by path
+
+    def add(self, unit: Unit) -> None:
+        """A file that is compiled twice gets the forced headers of both commands."""
+        earlier = self.units.get(unit.path, unit)
+        forced = dict.fromkeys(earlier.forced + unit.forced)
+        self.units[unit.path] = unit._replace(forced=tuple(forced))
 
 
 def group_units(units: Sequence[Unit], base: BuildFlags, tested: Collection[str]) -> list[Build]:
     """Commands that agree on their search paths and on the macros that the project tests are one build."""
-    groups: dict[object, tuple[BuildFlags, dict[str, Unit]]] = {}
+    groups: dict[object, _Group] = {}
     for unit in units:
-        search, macros = base.over(unit.configuration)
-        macros = relevant(macros, tested)
-        members = groups.setdefault((search, frozenset(macros.items())), (BuildFlags(search, macros), {}))[1]
-        earlier = members.get(unit.path, unit)
-        members[unit.path] = unit._replace(forced=tuple(dict.fromkeys(earlier.forced + unit.forced)))
-    return [
-        Build(f"build {number} ({min(members)})", configuration, list(members.values()))
-        for number, (configuration, members) in enumerate(groups.values(), 1)
-    ]
+        flags = base.over(unit.flags)
+        macros = relevant_macros(flags.macros, tested)
+        key = (flags.search, frozenset(macros.items()))
+        if key not in groups:
+            groups[key] = _Group(BuildFlags(flags.search, macros), {})
+        groups[key].add(unit)
+
+    builds = []
+    for number, group in enumerate(groups.values(), 1):
+        name = f"build {number} ({min(group.units)})"
+        builds.append(Build(name, group.flags, list(group.units.values())))
+    return builds
 
 
-def leftover_configuration(units: Sequence[Unit], base: BuildFlags) -> BuildFlags:
+def leftover_flags(units: Sequence[Unit], base: BuildFlags) -> BuildFlags:
     """For files that no command reaches: the macros on which all commands agree, and all their search folders."""
-    searches = list(dict.fromkeys(unit.configuration.search for unit in units))
-    pooled = SearchPath(
-        tuple(dict.fromkeys(folder for search in searches for folder in search.folders)),
-        tuple(dict.fromkeys(folder for search in searches for folder in search.quote_folders)),
-        unordered=len(searches) > 1,
-    )
-    agreed = set.intersection(*(set(unit.configuration.macros.items()) for unit in units))
+    searches = list(dict.fromkeys(unit.flags.search for unit in units))
+    folders = dict.fromkeys(chain.from_iterable(search.folders for search in searches))
+    quote_folders = dict.fromkeys(chain.from_iterable(search.quote_folders for search in searches))
+    pooled = SearchPath(tuple(folders), tuple(quote_folders), unordered=len(searches) > 1)
+    agreed = set.intersection(*(set(unit.flags.macros.items()) for unit in units))
     return base.over(BuildFlags(pooled, dict(agreed)))

@@ -1,95 +1,187 @@
-"""Links sources once for each build context, and joins the results into one graph."""
+"""Links sources once for each build context, and joins the results."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
 
-from incguard.cpp.expression import names_in
-from incguard.cpp.scan import is_literal
-from incguard.graph.model import EXTERNAL, Include, IncludeGraph
-from incguard.graph.names import folder_of, normalize_path
-from incguard.link.builds import Build, group_units, leftover_configuration
-from incguard.link.linker import Linker, Nodes
+from incguard.cpp.directive import Directive, is_literal, parse_header_name
+from incguard.cpp.macros import BuildMacros, ProjectDefinitions
+from incguard.graph.model import EXTERNAL, Include
+from incguard.link.builds import Build, group_units, leftover_flags
+from incguard.link.inference import InferredRoots
+from incguard.link.linker import Linker
+from incguard.link.linking import Linked, OpenScans, infer_roots
+from incguard.link.links import Link, LinkTable, Nodes, expected_paths
+from incguard.link.lookup import HeaderLookup
+from incguard.link.resolver import Resolver
 from incguard.link.settings import BuildFlags, Unit
-from incguard.link.sources import Definitions, Sources
+from incguard.link.sources import Sources
 
 
-def link_contexts(sources: Sources, nodes: Nodes, definitions: Definitions) -> tuple[IncludeGraph, list[Linker]]:
-    contexts: dict[str, str | None] = {}
-    found: dict[int, dict[Include, set[str]]] = {}
-    present: dict[int, set[str]] = {}
-    linkers = []
-    for variant, base in sources.settings.configurations.items():
-        unreached = set(sources.starts)
-        for build in _builds(sources, base, unreached):
-            name = build.name if variant is None else f"{variant}: {build.name}" if sources.units else variant
-            name += " (no variant)" * (variant is None and name in sources.settings.configurations)
-            contexts[name] = variant
-            linkers.append(sources.linker(nodes, build.configuration, definitions))
-            for file, includes in _walk(sources, nodes, linkers[-1], build):
-                unreached.discard(nodes.paths[file])
-                present.setdefault(file, set()).add(name)
-                of_file = found.setdefault(file, {})
-                for include in includes:
-                    of_file.setdefault(include, set()).add(name)
-    ignored = sources.ignored(set().union(*(linker.unresolved for linker in linkers)))
-    rows: list[list[Include]] = [[] for _ in nodes.paths]
-    for file, of_file in found.items():
-        for include in sorted(of_file, key=lambda each: (each.line is None, each.line or 0)):
-            names = of_file[include]
-            excused = include.problem and normalize_path(f"{folder_of(nodes.paths[file])}{include.spelling}") in ignored
-            where = None if len(names) == len(contexts) else frozenset(names)
-            rows[file].append(Include(*include[:7], where, None, None if excused else include.problem))
-    graph = sources.graph(nodes, [[include.target for include in row] for row in rows], rows.__getitem__)
-    if len(contexts) > 1:
-        file_contexts = {file: frozenset(names) for file, names in present.items() if len(names) < len(contexts)}
-        graph = IncludeGraph(
-            graph.paths,
-            graph.kinds,
-            graph.targets,
-            graph.includes,
-            graph.line_count,
-            graph.completeness,
-            graph.provenance,
-            (),
-            contexts,
-            file_contexts,
-        )
-    return graph, linkers
+class _MacroUse(NamedTuple):
+    """What the files that have been read do with macros."""
+
+    definitions: ProjectDefinitions
+    tested: set[str]  # of those that some build sets
 
 
-def _builds(sources: Sources, base: BuildFlags, unreached: set[str]) -> Iterator[Build]:
-    """The caller takes files out of `unreached` as it goes; the last build holds those that remain."""
-    if not sources.units:
-        yield Build("default", base, [Unit(path, base) for path in sources.starts])
-        return
-    yield from group_units(sources.units, base, _tested_names(sources))
-    if unreached:
-        configuration = leftover_configuration(sources.units, base)
-        yield Build("not built", configuration, [Unit(path, configuration) for path in sorted(unreached)])
+class _Edge(NamedTuple):
+    target: int
+    # Both are None for a header that the command line forces in.
+    directive: Directive | None = None
+    link: Link | None = None
 
 
-def _tested_names(sources: Sources) -> set[str]:
-    texts: set[str] = set()
-    for scan in sources.scanned.values():
-        texts.update(*scan.conditions, *(tests for _, _, tests in scan.definitions))
-        texts.update(operand for operand in scan.operands if not is_literal(operand))
-    return set().union(*map(names_in, texts))
+def link_contexts(sources: Sources) -> Linked:
+    scans = OpenScans(sources)
+    scans.open_all(sources.starts)
+    resolvers = _Resolvers(sources, scans)
+    macro_use = _macro_use(sources, scans)
+    while True:
+        walk = _Walk(sources, scans, resolvers, macro_use)
+        walk.run()
+        # A file that was only found by following includes may define a macro, or test one that was left out.
+        found = _macro_use(sources, scans)
+        if found == macro_use:
+            break
+        macro_use = found
+
+    scanned = [path for path in scans.by_path if not sources.is_excluded(path)]
+    sources.tree.snapshot.note(sources.scans.topic, sources.scans.digests(scanned))
+    return walk.result()
 
 
-def _walk(sources: Sources, nodes: Nodes, linker: Linker, build: Build) -> Iterator[tuple[int, list[Include]]]:
-    forced = {nodes.id(unit.path): unit.forced for unit in build.units}
-    pending = list(forced)
-    seen = set(pending)
-    for file in pending:
-        includes = linker.includes(file, sources.scan(nodes.paths[file]))
-        for header in forced.get(file, ()):
-            target = (
-                nodes.target(header, linker.resolver.resolve(header, "")) if is_literal(header) else nodes.id(header)
-            )
-            includes.append(Include(file, target))
-        yield file, includes
-        for include in includes:
-            if include.target not in seen and nodes.kinds[include.target] != EXTERNAL:
-                seen.add(include.target)
-                pending.append(include.target)
+def _macro_use(sources: Sources, scans: OpenScans) -> _MacroUse:
+    return _MacroUse(scans.definitions(), scans.tested_macros() & sources.watched_macros)
+
+
+class _Resolvers:
+    """They share one lookup, and the inferred roots if any build needs them."""
+
+    def __init__(self, sources: Sources, scans: OpenScans) -> None:
+        self._sources = sources
+        self._scans = scans
+        self._lookup = HeaderLookup(sources.tree, sources.settings)
+        self._roots: InferredRoots | None = None
+
+    def for_build(self, flags: BuildFlags) -> Resolver:
+        if flags.search.inferred and self._roots is None:
+            names = self._scans.searched_names(self._sources.starts)
+            self._roots = infer_roots(self._sources, self._lookup, names)
+        return Resolver(self._lookup, flags.search, self._roots)
+
+
+class _Walk:
+    """From each build's units to every file that they reach."""
+
+    def __init__(self, sources: Sources, scans: OpenScans, resolvers: _Resolvers, macro_use: _MacroUse) -> None:
+        self._sources = sources
+        self._scans = scans
+        self._resolvers = resolvers
+        self._macro_use = macro_use
+        self._nodes = Nodes(sources.starts)
+        self._variant_of_context: dict[str, str | None] = {}
+        self._contexts_of_file: dict[int, set[str]] = defaultdict(set)
+        self._contexts_of_edge: dict[int, dict[_Edge, set[str]]] = defaultdict(dict)
+        self._links: list[Collection[Link]] = []
+        self._unexpanded: dict[str, list[Directive]] = defaultdict(list)
+
+    def run(self) -> None:
+        for variant, base in self._sources.settings.flags.items():
+            reached: set[int] = set()
+            for build in self._builds(base):
+                reached |= self._walk_build(build, variant)
+            # The starts have the first ids.
+            unreached = [path for file, path in enumerate(self._sources.starts) if file not in reached]
+            if unreached:
+                flags = leftover_flags(self._sources.units, base)
+                self._walk_build(Build("not built", flags, [Unit(path, flags) for path in unreached]), variant)
+
+    def result(self) -> Linked:
+        ignored = self._sources.tree.ignored(expected_paths(link for links in self._links for link in links))
+        rows = [self._includes(file, ignored) for file in range(len(self._nodes.paths))]
+        targets = [[include.target for include in row] for row in rows]
+        linked = Linked(self._nodes, targets, rows.__getitem__, self._links, self._scans.by_path, self._unexpanded)
+        if len(self._variant_of_context) == 1:
+            return linked
+        file_contexts = {}
+        for file, contexts in self._contexts_of_file.items():
+            if len(contexts) < len(self._variant_of_context):
+                file_contexts[file] = frozenset(contexts)
+        return linked._replace(contexts=self._variant_of_context, file_contexts=file_contexts)
+
+    def _builds(self, base: BuildFlags) -> list[Build]:
+        sources = self._sources
+        if sources.units:
+            return group_units(sources.units, base, self._macro_use.tested)
+        return [Build("default", base, [Unit(path, base) for path in sources.starts])]
+
+    def _context_name(self, build: Build, variant: str | None) -> str:
+        if variant is None:
+            if build.name in self._sources.settings.flags:
+                return f"{build.name} (no variant)"
+            return build.name
+        if self._sources.units:
+            return f"{variant}: {build.name}"
+        return variant
+
+    def _walk_build(self, build: Build, variant: str | None) -> set[int]:
+        """Returns the files that it reached."""
+        context = self._context_name(build, variant)
+        self._variant_of_context[context] = variant
+        macros = BuildMacros(build.flags.macros, self._macro_use.definitions)
+        linker = Linker(self._resolvers.for_build(build.flags), macros, LinkTable(), self._scans.open)
+
+        forced = {self._nodes.id(unit.path): unit.forced for unit in build.units}
+        pending = list(forced)
+        reached = set(pending)
+        # The list grows as includes lead to new files.
+        for file in pending:
+            self._contexts_of_file[file].add(context)
+            contexts_of_edge = self._contexts_of_edge[file]
+            for edge in (*self._edges(file, linker), *self._forced_edges(forced.get(file, ()), linker)):
+                contexts_of_edge.setdefault(edge, set()).add(context)
+                if edge.target not in reached and self._nodes.kinds[edge.target] != EXTERNAL:
+                    reached.add(edge.target)
+                    pending.append(edge.target)
+        self._links.append(linker.table.links)
+        return reached
+
+    def _edges(self, file: int, linker: Linker) -> Iterator[_Edge]:
+        path = self._nodes.paths[file]
+        live = linker.live_directives(path, self._scans.open(path))
+        if live.unexpanded:
+            self._unexpanded[path] += live.unexpanded
+        for directive, number in zip(live.headers, linker.link_numbers(path, live.headers)):
+            link = linker.table.links[number]
+            yield _Edge(self._nodes.target(link), directive, link)
+
+    def _forced_edges(self, headers: Collection[str], linker: Linker) -> Iterator[_Edge]:
+        for header in headers:
+            if is_literal(header):
+                yield _Edge(self._nodes.target(linker.link(parse_header_name(header), "")))
+            else:
+                yield _Edge(self._nodes.id(header))
+
+    def _includes(self, file: int, ignored: set[str]) -> list[Include]:
+        # Edges that differ only in how they were resolved are one include.
+        contexts_of_include: dict[Include, set[str]] = {}
+        for edge, contexts in self._contexts_of_edge.get(file, {}).items():
+            include = Include(file, edge.target)
+            if edge.directive and edge.link:
+                include = edge.link.as_include(file, edge.target, edge.directive, ignored)
+            contexts_of_include.setdefault(include, set()).update(contexts)
+
+        includes = []
+        for include in sorted(contexts_of_include, key=_forced_last):
+            contexts = contexts_of_include[include]
+            if len(contexts) < len(self._variant_of_context):
+                include = include._replace(contexts=frozenset(contexts))
+            includes.append(include)
+        return includes
+
+
+def _forced_last(include: Include) -> tuple[bool, int]:
+    return include.line is None, include.line or 0

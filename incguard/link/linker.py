@@ -1,151 +1,147 @@
-"""Turns scans into edges, for one build configuration."""
+"""From one file's scan to its links, for one build."""
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterator
+from collections.abc import Callable, Container, Iterable, Sequence
+from typing import NamedTuple
 
-from incguard.cpp.branches import Conditions
-from incguard.cpp.expression import conjunction
+from incguard.cpp.conditions import both
+from incguard.cpp.directive import INCLUDE_NEXT, MACRO, QUOTE, Directive, HeaderName, parse_header_name
 from incguard.cpp.macros import BuildMacros
-from incguard.cpp.scan import DEFAULTED, NEXT, Scan, is_literal
-from incguard.graph.model import EXTERNAL, MISSING, PROJECT, Include
-from incguard.graph.names import ancestors, external_path, folder_of, name_of, normalize_path
-from incguard.link.resolver import Resolution, Resolver
-from incguard.link.store import ScanStore
+from incguard.cpp.scan import Scan
+from incguard.graph.names import HEADER_ENDINGS, ancestors, folder_of, name_of, normalize_path
+from incguard.link.links import Link, LinkTable
+from incguard.link.lookup import Resolution
+from incguard.link.resolver import Resolver
+
+# A HeaderName equals this, which is quicker to make.
+_Name = tuple[str, str]
 
 
-class Nodes:
-    """Gives out the graph's ids."""
+class LiveDirectives(NamedTuple):
+    """Those that a build may compile."""
 
-    def __init__(self, paths: list[str]) -> None:
-        self.paths = list(paths)
-        self.kinds = [PROJECT] * len(paths)
-        self.ids = dict(zip(paths, range(len(paths))))
-        self.candidates: dict[int, set[int]] = {}
+    headers: list[Directive]  # with macros expanded
+    unexpanded: list[Directive]
 
-    def id(self, path: str, kind: str = PROJECT) -> int:
-        file = self.ids.get(path)
-        if file is None:
-            file = self.ids[path] = len(self.paths)
-            self.paths.append(path)
-            self.kinds.append(kind)
-        return file
 
-    def target(self, operand: str, resolution: Resolution) -> int:
-        if resolution.path is not None:
-            return self.id(resolution.path)
-        file = self.id(external_path(operand[1:-1].replace("\\", "/")), EXTERNAL)
-        if resolution.candidates:
-            self.candidates.setdefault(file, set()).update(map(self.id, resolution.candidates))
-        return file
+class _Regions(NamedTuple):
+    """For a name in angles that means different files in different parts of the project."""
+
+    folders: Container[str]
+    numbers: dict[str, int]  # of the link, for each of those folders that was asked about
 
 
 class Linker:
-    def __init__(self, nodes: Nodes, scans: ScanStore, resolver: Resolver, macros: BuildMacros) -> None:
-        self._nodes = nodes
-        self._scans = scans
-        self.resolver = resolver
+    def __init__(
+        self, resolver: Resolver, macros: BuildMacros, table: LinkTable, scan_of: Callable[[str], Scan]
+    ) -> None:
+        self.table = table
+        self._resolver = resolver
         self._macros = macros
-        self._by_folder: dict[str, dict[str, int]] = {}
-        self._anywhere: dict[str, int] = {}
-        self._regional: dict[str, tuple[Container[str], dict[str, int]]] = {}
-        self._resolved: dict[tuple[str, str], tuple[int, str | None]] = {}
-        self.unexpanded: set[tuple[int, str, int]] = set()
-        # Where each unresolved quoted include would be if it lay beside its includer.
-        self.unresolved: set[str] = set()
-        self.ambiguous: set[str] = set()
-        self.ignored: set[str] = set()
+        self._scan_of = scan_of
+        # Most names in angles mean the same from most folders, so each answer is shared as widely as it holds.
+        self._everywhere: dict[_Name, int] = {}
+        self._by_region: dict[_Name, _Regions] = {}
+        self._by_folder: dict[str, dict[_Name, int]] = {}
 
-    def targets(self, file: int, scan: Scan) -> list[int]:
-        """The same files as `includes` gives, without making an object for each."""
-        folder = folder_of(self._nodes.paths[file])
-        if any(scan.conditions) and (self._macros.known or self._probes(scan)):
-            return [include.target for include in self.includes(file, scan)]
-        known = self._by_folder.get(folder)
-        if known is None:
-            known = self._by_folder[folder] = {}
-        anywhere = self._anywhere
-        for operand in scan.operands:
-            if operand not in anywhere and operand not in known:
-                if not is_literal(operand):
-                    return [include.target for include in self.includes(file, scan)]
-                self._learn(operand, folder, known)
-        return list(map(known.get, scan.operands, map(anywhere.get, scan.operands)))  # type: ignore[arg-type]
+    def live_directives(self, path: str, scan: Scan) -> LiveDirectives:
+        live = LiveDirectives([], [])
+        for directive in scan.directives:
+            if directive.condition and not self._is_possible(directive, path):
+                continue
+            if directive.names_header:
+                live.headers.append(directive)
+                continue
+            expanded = self._expand(directive, path)
+            live.headers.extend(expanded)
+            if not expanded and directive.form == MACRO:
+                live.unexpanded.append(directive)
+        return live
 
-    def _learn(self, operand: str, folder: str, known: dict[str, int]) -> None:
-        """Most includes in angles mean the same from most folders, so answers are shared as widely as they hold."""
-        if operand[0] == '"':
-            known[operand] = self._target(operand, folder, self.resolver.resolve(operand, folder))
-            return
-        if operand not in self._regional:
-            deciding = self.resolver.deciding_folders(operand)
-            if deciding is None:
-                self._anywhere[operand] = self._target(operand, folder, self.resolver.resolve(operand, folder))
-                return
-            self._regional[operand] = deciding, {}
-        deciding, answers = self._regional[operand]
-        for region in ancestors(folder):
-            if region in deciding:
-                break
-        if region not in answers:
-            answers[region] = self._target(operand, folder, self.resolver.resolve(operand, folder))
-        known[operand] = answers[region]
-
-    def includes(self, file: int, scan: Scan) -> list[Include]:
-        path = self._nodes.paths[file]
+    def link_numbers(self, path: str, directives: Iterable[Directive]) -> list[int]:
+        """For directives that name headers. The numbers are those of `table`."""
         folder = folder_of(path)
-        includes = []
-        for operand, line, tests in self._live(file, scan):
-            if operand[0] == NEXT:
-                operand = operand[1:]
-                resolution = self.resolver.resolve_next(operand, path)
-                target, problem = self._target(operand, folder, resolution), resolution.problem
-            else:
-                if (operand, folder) not in self._resolved:
-                    resolution = self.resolver.resolve(operand, folder)
-                    self._resolved[operand, folder] = self._target(operand, folder, resolution), resolution.problem
-                target, problem = self._resolved[operand, folder]
-            spelling = operand[1:-1]
-            if problem and (
-                normalize_path(folder + spelling) in self.ignored
-                or (problem == MISSING and any("__has_include" in test and spelling in test for test in tests))
-            ):
-                problem = None
-            form = "quote" if operand[0] == '"' else "angle"
-            includes.append(Include(file, target, line, spelling, form, conjunction(tests), problem=problem))
-        return includes
+        in_folder = self._by_folder.setdefault(folder, {})
+        numbers = []
+        for directive in directives:
+            if directive.kind == INCLUDE_NEXT:
+                resolution = self._resolver.resolve_next(directive.name, path)
+                numbers.append(self._number(directive.name, folder, resolution))
+                continue
+            name = (directive.spelling, directive.form)
+            number = self._everywhere.get(name)
+            if number is None:
+                number = in_folder.get(name)
+            if number is None:
+                number = self._resolve_shared(directive.name, folder)
+                in_folder[name] = number
+            numbers.append(number)
+        return numbers
 
-    @staticmethod
-    def _probes(scan: Scan) -> bool:
-        return any("__has_include" in test for tests in set(scan.conditions) for test in tests)
+    def link(self, name: HeaderName, folder: str) -> Link:
+        return self.table.links[self._resolve(name, folder)]
 
-    def _target(self, operand: str, folder: str, resolution: Resolution) -> int:
-        if resolution.problem:
-            if resolution.candidates:
-                self.ambiguous.add(operand)
-            if operand[0] == '"':
-                self.unresolved.add(normalize_path(folder + operand[1:-1]))
-        return self._nodes.target(operand, resolution)
+    def _resolve_shared(self, name: HeaderName, folder: str) -> int:
+        if name.form == QUOTE:
+            return self._resolve(name, folder)
+        if name not in self._by_region:
+            deciding = self._resolver.deciding_folders(name)
+            if deciding is None:
+                self._everywhere[name] = self._resolve(name, folder)
+                return self._everywhere[name]
+            self._by_region[name] = _Regions(deciding, {})
+        regions = self._by_region[name]
+        region = _nearest(folder, regions.folders)
+        if region not in regions.numbers:
+            regions.numbers[region] = self._resolve(name, folder)
+        return regions.numbers[region]
 
-    def _live(self, file: int, scan: Scan) -> Iterator[tuple[str, int, Conditions]]:
-        """The includes that this build may compile, with macros expanded."""
-        path, macros = self._nodes.paths[file], self._macros
+    def _resolve(self, name: HeaderName, folder: str) -> int:
+        return self._number(name, folder, self._resolver.resolve(name, folder))
 
-        def has_include(operand: str) -> bool:
-            found = self.resolver.certain(operand, folder_of(path))
+    def _number(self, name: HeaderName, folder: str, resolution: Resolution) -> int:
+        is_beside = False
+        expected_path = None
+        if name.form == QUOTE:
+            beside = normalize_path(folder + name.spelling)
+            is_beside = self._resolver.lookup.tree.real(beside) is not None
+            if resolution.problem:
+                expected_path = beside
+        link = Link(name.spelling, name.form, *resolution, is_beside, expected_path)
+        return self.table.number(link)
+
+    def _is_possible(self, directive: Directive, path: str) -> bool:
+        def has_include(literal: str) -> bool:
+            found = self._resolver.search.find(parse_header_name(literal), folder_of(path))
             return found is not None and found.path is not None
 
-        def is_includer(other: str) -> bool:
-            return any(name_of(operand[1:-1]) == name_of(path) for operand in self._scans[other].operands)
+        return self._macros.is_possible(directive.condition, has_include)
 
-        for operand, line, tests in zip(scan.operands, scan.lines, scan.conditions):
-            if tests and not macros.possible(tests, has_include):
-                continue
-            if is_literal(operand.removeprefix(NEXT)):
-                yield operand, line, tests
-            elif given := macros.given_header(operand.removeprefix(DEFAULTED)):
-                yield given, line, tests
-            elif headers := macros.project_headers(operand, is_includer):
-                yield from ((header, line, tuple(dict.fromkeys(own + tests))) for header, own in headers)
-            elif not operand.startswith(DEFAULTED):
-                self.unexpanded.add((file, operand, line))
+    def _expand(self, directive: Directive, path: str) -> Sequence[Directive]:
+        """By the build's macros, or else by the one other file that defines it. Of several, none is known to apply."""
+        given = self._macros.given_header(directive.spelling)
+        if given:
+            return [directive.with_header(given)]
+        by_file = self._macros.header_definitions(directive.spelling)
+        if directive.form != MACRO or len(by_file) != 1:
+            return []
+        [(definer, definitions)] = by_file.items()
+        if not definer.endswith(HEADER_ENDINGS) and not self._may_include(definer, path):
+            return []
+        expanded = []
+        for definition in definitions:
+            condition = both(definition.condition, directive.condition)
+            expanded.append(directive.with_header(definition.body or "")._replace(condition=condition))
+        return expanded
+
+    def _may_include(self, includer: str, path: str) -> bool:
+        return any(name_of(each.spelling) == name_of(path) for each in self._scan_of(includer).directives)
+
+
+def _nearest(folder: str, folders: Container[str]) -> str:
+    """The nearest of `folders` at or above `folder`, or else the root."""
+    for above in ancestors(folder):
+        if above in folders:
+            return above
+    return ""

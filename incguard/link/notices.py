@@ -3,39 +3,62 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
+from incguard.cpp.directive import Directive
 from incguard.errors import examples, plural
-from incguard.graph.model import Cause, IncludeGraph, Notice
-from incguard.link.linker import Linker
+from incguard.graph.model import Cause, Gap, Notice
+from incguard.graph.names import normalize_path
+from incguard.link.linking import Linked
+from incguard.link.links import Link
+
+_ROOTS_SHOWN = 12
 
 
-def ambiguity_notice(operands: Collection[str]) -> Notice:
-    names = plural(len(operands), "include name")
-    pronoun = "it" if len(operands) == 1 else "them"
-    message = f"{names} may mean a project file but made no edge: {examples(sorted(operands))}."
+def source_notices(linked: Linked, gaps: Mapping[int, Gap]) -> list[Notice]:
+    links = [link for in_context in linked.links for link in in_context]
+    notices = list(_malformed_notices(linked.nodes.paths, gaps))
+    roots = _inferred_roots(linked.links)
+    if roots:
+        listed = examples([root or "./" for root in roots], _ROOTS_SHOWN)
+        message = f"No search path was given, so these include roots were inferred: {listed}."
+        notices.append(Notice("inferred-roots", message))
+    ambiguous = {link.name.as_written() for link in links if link.problem and link.candidates}
+    if ambiguous:
+        notices.append(ambiguity_notice(ambiguous))
+    shadowed = {f"<{normalize_path(link.spelling)}>" for link in links if link.has_project_namesake}
+    if shadowed:
+        listed = examples(sorted(shadowed))
+        message = f"These were taken for the system's, though the project has files so named: {listed}."
+        notices.append(Notice("system-namesake", message))
+    if linked.unexpanded:
+        notices.append(_macro_notice(linked.unexpanded))
+    return notices
+
+
+def ambiguity_notice(names_as_written: Collection[str]) -> Notice:
+    count = plural(len(names_as_written), "include name")
+    pronoun = "it" if len(names_as_written) == 1 else "them"
+    message = f"{count} may mean a project file but made no edge: {examples(sorted(names_as_written))}."
     return Notice("ambiguous", f"{message} Set include-dirs to settle {pronoun}.")
 
 
-def source_notices(graph: IncludeGraph, linkers: Sequence[Linker]) -> Iterator[Notice]:
-    for file in sorted(graph.files_with_gap(Cause.MALFORMED), key=graph.paths.__getitem__):
-        yield Notice(
-            "malformed",
-            f"{graph.paths[file]}:{graph.completeness.gaps[file].line}: {graph.completeness.gaps[file].detail}",
-        )
-    roots: Counter[str] = Counter()
-    for linker in linkers:
-        roots.update(root for root, _ in linker.resolver.roots_used)
-    if roots:
-        listed = examples((root or "./" for root in sorted(roots, key=lambda root: (-roots[root], root))), 12)
-        yield Notice("inferred-roots", f"No search path was given, so these include roots were inferred: {listed}.")
-    if ambiguous := set().union(*(linker.ambiguous for linker in linkers)):
-        yield ambiguity_notice(ambiguous)
-    if shadowed := sorted(set().union(*(linker.resolver.shadowed_system_headers for linker in linkers))):
-        message = f"These were taken for the system's, though the project has files so named: {examples(shadowed)}."
-        yield Notice("system-namesake", message)
-    if unexpanded := sorted({(graph.paths[file], line) for linker in linkers for file, _, line in linker.unexpanded}):
-        places = examples(f"{path}:{line}" for path, line in unexpanded)
-        yield Notice(
-            "macro-include", f"{plural(len(unexpanded), 'include')} through macros could not be expanded: {places}."
-        )
+def _malformed_notices(paths: Sequence[str], gaps: Mapping[int, Gap]) -> Iterator[Notice]:
+    malformed = {paths[file]: gap for file, gap in gaps.items() if gap.cause == Cause.MALFORMED}
+    for path, gap in sorted(malformed.items()):
+        yield Notice("malformed", f"{path}:{gap.line}: {gap.detail}")
+
+
+def _inferred_roots(links_by_context: Sequence[Collection[Link]]) -> list[str]:
+    """Those that resolved the most spellings are first."""
+    counts: Counter[str] = Counter()
+    for links in links_by_context:
+        uses = {(link.inferred_root, normalize_path(link.spelling)) for link in links if link.inferred_root is not None}
+        counts.update(root for root, _ in uses)
+    return sorted(counts, key=lambda root: (-counts[root], root))
+
+
+def _macro_notice(unexpanded: Mapping[str, Sequence[Directive]]) -> Notice:
+    places = {(path, directive.line) for path, directives in unexpanded.items() for directive in directives}
+    listed = examples([f"{path}:{line}" for path, line in sorted(places)])
+    return Notice("macro-include", f"{plural(len(places), 'include')} through macros could not be expanded: {listed}.")

@@ -2,72 +2,96 @@
 
 from __future__ import annotations
 
-from incguard.graph.model import EXTERNAL, Cause, Gap, IncludeGraph, Suppression
-from incguard.link.contexts import link_contexts
-from incguard.link.linker import Linker, Nodes
+from collections.abc import Mapping
+
+from incguard.graph.model import EXTERNAL, Cause, Completeness, Gap, IncludeGraph, Provenance, Suppression
+from incguard.link.linking import Linked
 from incguard.link.notices import source_notices
-from incguard.link.sources import Definitions, Sources
+from incguard.link.one_context import link_one_context
+from incguard.link.sources import Sources
 
 
 def read_sources(sources: Sources) -> IncludeGraph:
     sources.scans.require(sources.starts)
-    has_contexts = bool(sources.units) or len(sources.settings.configurations) > 1
-    sources.scanned = {path: sources.scans[path] for path in sources.starts}
-    while True:
-        definitions, nodes = sources.definitions(), Nodes(sources.starts)
-        graph, linkers = (link_contexts if has_contexts else _link)(sources, nodes, definitions)
-        # A file that was only found by following includes may define a macro that was taken for certain.
-        if sources.definitions() == definitions:
-            break
-    graph = _annotate(sources, graph, linkers)
-    sources.scanned = {}
-    sources.scans.save(graph.paths[file] for file in graph.files_with_gap(Cause.UNREADABLE))
-    return graph
+    linked = _link(sources)
+    paths = linked.nodes.paths
+    gaps = _gaps(sources, linked)
+    # A candidate for an ambiguous include may be in no context, and a rule may still ask for its length.
+    sources.scans.require(_followed(sources, linked, excluded=False))
+    sources.scans.save()
 
-
-def _link(sources: Sources, nodes: Nodes, definitions: Definitions) -> tuple[IncludeGraph, list[Linker]]:
-    linker = sources.linker(nodes, sources.settings.configurations[None], definitions)
-    # The list of nodes grows as includes lead to new files.
-    targets = [
-        [] if kind == EXTERNAL else linker.targets(file, sources.scan(path))
-        for file, (path, kind) in enumerate(zip(nodes.paths, nodes.kinds))
-    ]
-    linker.ignored = sources.ignored(linker.unresolved)
-    return sources.graph(nodes, targets, lambda file: linker.includes(file, sources.scans[nodes.paths[file]])), [linker]
-
-
-def _annotate(sources: Sources, graph: IncludeGraph, linkers: list[Linker]) -> IncludeGraph:
-    gaps: dict[int, Gap] = {}
-    suppressions: list[Suppression] = []
-    for file, macro, line in sorted(set().union(*(linker.unexpanded for linker in linkers))):
-        gaps.setdefault(file, Gap(Cause.MACRO, macro, line))
-    for path, scan in sources.scanned.items():
-        if (scan.fault or scan.suppressions) and path in graph.ids:
-            file = graph.ids[path]
-            if scan.fault:
-                gaps[file] = Gap(Cause.MALFORMED if scan.fault[1] else Cause.UNREADABLE, *scan.fault)
-            live = {None, *(include.line for include in graph.includes(file))}
-            suppressions += [Suppression(file, *comment) for comment in scan.suppressions if comment[1] in live]
-    for file in range(len(sources.starts), len(graph.paths)):
-        if graph.kinds[file] != EXTERNAL and sources.is_excluded(graph.paths[file]):
-            gaps[file] = Gap(Cause.EXCLUDED)
-    graph = graph.with_completeness(gaps=gaps)
-    unreadable = {graph.paths[file]: gaps[file].detail for file in graph.files_with_gap(Cause.UNREADABLE)}
-    for folder, cause in sources.tree.unreadable.items():
-        if folder.startswith(sources.prefixes) and not sources.is_excluded(folder):
-            unreadable[folder] = cause
-    failures = [f"{path}: cannot be read: {cause}" for path, cause in sorted(unreadable.items())]
-    completeness = graph.completeness._replace(failures=failures)
-    provenance = graph.provenance._replace(notices=list(source_notices(graph, linkers)))
-    return IncludeGraph(
-        graph.paths,
-        graph.kinds,
-        graph.targets,
-        graph.includes,
-        graph.line_count,
-        completeness,
-        provenance,
-        suppressions,
-        graph.contexts,
-        graph.file_contexts,
+    completeness = Completeness(
+        whole=sources.is_whole,
+        has_spellings=True,
+        gaps=gaps,
+        candidates={node: sorted(files) for node, files in linked.nodes.candidates.items()},
+        unread=sources.unread(linked.nodes.ids),
+        failures=_failures(sources, paths, gaps),
     )
+    reading = "compile database" if sources.units else "sources"
+    return IncludeGraph(
+        paths=paths,
+        kinds=linked.nodes.kinds,
+        targets=linked.targets,
+        includes_of=linked.includes_of,
+        lines_of=lambda file: sources.line_count(paths[file]),
+        completeness=completeness,
+        provenance=Provenance(readings=[reading], notices=source_notices(linked, gaps)),
+        suppressions=_suppressions(linked),
+        contexts=linked.contexts,
+        file_contexts=linked.file_contexts,
+    )
+
+
+def _link(sources: Sources) -> Linked:
+    if not sources.units and len(sources.settings.flags) == 1:
+        return link_one_context(sources)
+    from incguard.link.contexts import link_contexts  # most runs have one context
+
+    return link_contexts(sources)
+
+
+def _followed(sources: Sources, linked: Linked, excluded: bool) -> list[str]:
+    """The files that only includes led to: those that the config excludes, or else the others."""
+    nodes = linked.nodes
+    files = range(len(sources.starts), len(nodes.paths))
+    paths = [nodes.paths[file] for file in files if nodes.kinds[file] != EXTERNAL]
+    return [path for path in paths if sources.is_excluded(path) == excluded]
+
+
+def _gaps(sources: Sources, linked: Linked) -> dict[int, Gap]:
+    """A later cause replaces an earlier one."""
+    ids = linked.nodes.ids
+    gaps = {}
+    for path, directives in sorted(linked.unexpanded.items()):
+        macro, line = min((directive.spelling, directive.line) for directive in directives)
+        gaps[ids[path]] = Gap(Cause.MACRO, macro, line)
+    for path, scan in linked.scans.items():
+        if scan.fault and path in ids:
+            cause = Cause.UNREADABLE if scan.fault.line is None else Cause.MALFORMED
+            gaps[ids[path]] = Gap(cause, scan.fault.message, scan.fault.line)
+    for path in _followed(sources, linked, excluded=True):
+        gaps[ids[path]] = Gap(Cause.EXCLUDED)
+    return dict(sorted(gaps.items()))
+
+
+def _suppressions(linked: Linked) -> list[Suppression]:
+    """Those on an include that no build compiles are left out, so that they are not called unused."""
+    ids = linked.nodes.ids
+    suppressions = []
+    for path, scan in linked.scans.items():
+        if not scan.suppressions or path not in ids:
+            continue
+        live_lines = {include.line for include in linked.includes_of(ids[path])}
+        for comment in scan.suppressions:
+            if comment.include_line is None or comment.include_line in live_lines:
+                suppressions.append(Suppression(ids[path], *comment))
+    return sorted(suppressions, key=lambda suppression: suppression.file)
+
+
+def _failures(sources: Sources, paths: list[str], gaps: Mapping[int, Gap]) -> list[str]:
+    causes = {paths[file]: gap.detail for file, gap in gaps.items() if gap.cause == Cause.UNREADABLE}
+    for folder, cause in sources.tree.unreadable.items():
+        if sources.is_in_places(folder) and not sources.is_excluded(folder):
+            causes[folder] = cause
+    return [f"{path}: cannot be read: {cause}" for path, cause in sorted(causes.items())]

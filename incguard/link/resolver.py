@@ -1,28 +1,20 @@
-"""From an include as written to a file, the way the compiler searches."""
+"""From an include as written to a file: by the compiler's search, or else by what the project's layout implies."""
 
 from __future__ import annotations
 
-import os
-from collections.abc import Callable, Container, Iterator, Mapping, Sequence
-from functools import cached_property
-from typing import NamedTuple
+from collections.abc import Container
 
-from incguard.cpp.directive import parse_header_name
-from incguard.fs.tree import Tree
+from incguard.cpp.directive import QUOTE, HeaderName
 from incguard.graph.model import AMBIGUOUS, MISSING, WRONG_CASE
 from incguard.graph.names import normalize_path, without_ascent
 from incguard.graph.standard import is_system_header
 from incguard.link.inference import InferredRoots
-from incguard.link.namesakes import Namesakes
+from incguard.link.lookup import EXTERNAL_HEADER, HeaderLookup, Resolution
+from incguard.link.search import Search
 from incguard.link.settings import SearchPath
 
-
-class Resolution(NamedTuple):
-    """With no `path`, the include is external."""
-
-    path: str | None = None
-    problem: str | None = None
-    candidates: Sequence[str] = ()
+# The build makes config.h from config.h.in.
+TEMPLATE_ENDINGS = (".in", ".cmake", ".cmake.in")
 
 
 class _EveryFolder:
@@ -30,163 +22,136 @@ class _EveryFolder:
         return True
 
 
-_EVERY_FOLDER = _EveryFolder()
-_EXTERNAL = Resolution()
-_TEMPLATE_ENDINGS = (".in", ".cmake", ".cmake.in")  # the build makes config.h from config.h.in
-
-
-class HeaderLookup:
-    """What resolvers for different builds share. `probes` records each look at the disk, for the cache to repeat."""
-
-    def __init__(
-        self, tree: Tree, is_generated: Callable[[str, bool], bool] | None, hints: Mapping[tuple[str, str], str]
-    ) -> None:
-        self.tree = tree
-        self.hints = hints
-        self.is_generated = is_generated or (lambda _text, _is_spelling: False)
-        self.probes: dict[str, bool] = {}
-
-    @cached_property
-    def namesakes(self) -> Namesakes:
-        return Namesakes([*self.tree.stamps, *self.tree.aliases])
-
-    def still_finds(self, probes: Mapping[str, bool]) -> bool:
-        """Looks again where an earlier run did, and says whether all is as it was."""
-        self.probes.update({path: os.path.isfile(os.path.join(self.tree.root, path)) for path in probes})
-        return probes.items() <= self.probes.items()
-
-    def at(self, path: str) -> Resolution | None:
-        """None if there is no such file. One that is ignored, generated or outside the project is external."""
-        tree = self.tree
-        real = tree.real(path)
-        if real is None:
-            outside = path.startswith("../") or os.path.isabs(path)
-            if not tree.root or not (outside or tree.uses_git):
-                return None
-            if path not in self.probes:
-                self.probes[path] = os.path.isfile(os.path.join(tree.root, path))
-            if not self.probes[path]:
-                return None
-            real = tree.real(tree.relative(os.path.join(tree.root, path)) or "") if outside else None
-            if real is None:
-                return _EXTERNAL
-        return _EXTERNAL if self.is_generated(real, False) else Resolution(real)
-
-
 class Resolver:
-    def __init__(self, files: HeaderLookup, search: SearchPath, roots: InferredRoots | None) -> None:
-        self._files = files
-        self._search = search
-        self._roots = roots if search.inferred else None
-        self._has_search_path = bool(search.folders or search.quote_folders or search.prefixes)
-        self._searched: dict[str, Resolution | None] = {}
-        self._namesakes: dict[str, list[str]] = {}
-        self.roots_used: set[tuple[str, str]] = set()
-        self.shadowed_system_headers: set[str] = set()
+    """An answer depends only on files that have the spelling's last name, in any case or as a template, and on `roots`.
 
-    def resolve(self, operand: str, folder: str) -> Resolution:
-        """`operand` is `"a.h"` or `<a.h>`, in a file in `folder`."""
-        spelling = operand[1:-1]
-        if self._files.is_generated(spelling, True):
-            return _EXTERNAL
-        if found := self.certain(operand, folder):
+    The link index relies on that to know what a new or deleted file can change.
+    """
+
+    def __init__(self, lookup: HeaderLookup, search_path: SearchPath, roots: InferredRoots | None) -> None:
+        self.lookup = lookup
+        self.search = Search(lookup, search_path)
+        self._is_exact = search_path.exact
+        self._roots = roots if search_path.inferred else None
+        self._namesakes_by_spelling: dict[str, tuple[str, ...]] = {}
+
+    def resolve(self, name: HeaderName, folder: str) -> Resolution:
+        """For an include in a file in `folder`."""
+        if self.lookup.is_generated_spelling(name.spelling):
+            return EXTERNAL_HEADER
+        found = self.search.find(name, folder)
+        if found:
             return found
-        if hinted := self._files.hints.get((folder, operand)):
-            return self._files.at(hinted) or _EXTERNAL
-        return self._guess(operand[0] + normalize_path(spelling) + operand[-1], folder)
+        hinted = self.lookup.hints.get((folder, name))
+        if hinted:
+            return self.lookup.at(hinted) or EXTERNAL_HEADER
 
-    def deciding_folders(self, operand: str) -> Container[str] | None:
-        """For an include in angles: see InferredRoots.deciding_folders. It lets many folders share one answer."""
-        spelling = operand[1:-1]
-        if self._files.hints or spelling != normalize_path(spelling) or spelling.startswith("../"):
-            return _EVERY_FOLDER
-        return self._roots.deciding_folders(parse_header_name(operand)) if self._roots else None
-
-    def certain(self, operand: str, folder: str) -> Resolution | None:
-        """The result if the includer's folder or the given search path has the file."""
-        if operand[0] == '"' and (beside := self._files.at(normalize_path(folder + operand[1:-1]))):
-            return beside
-        if not self._has_search_path and operand[1] != "/":
-            return None
-        if operand not in self._searched:
-            hits = self._hits(operand, self._folders(operand))
-            found = next(hits, None)
-            if found and self._search.unordered and len(paths := {found.path, *(hit.path for hit in hits)}) > 1:
-                found = Resolution(None, AMBIGUOUS, sorted(filter(None, paths)))
-            self._searched[operand] = found
-        return self._searched[operand]
-
-    def resolve_next(self, operand: str, includer: str) -> Resolution:
-        """#include_next searches on from the folder in which the includer was found."""
-        folders = self._folders('"')
-        containing = [folder for folder in folders if includer.startswith(folder)]
-        found_in = next(
-            (each for each in containing if each + operand[1:-1] == includer), max(containing, key=len, default=None)
+        name = HeaderName(normalize_path(name.spelling), name.form)
+        return (
+            self._from_template(name, folder)
+            or self._from_system(name)
+            or self._from_inferred_root(name, folder)
+            or self._from_outside_project(name, folder)
+            or self._from_namesakes(name)
+            or self._not_found(name)
         )
-        later = folders if found_in is None else folders[folders.index(found_in) + 1 :]
-        found = next((hit for hit in self._hits(operand, later) if hit.path != includer), None)
-        if found or not self._roots or is_system_header(operand[1:-1]):
-            return found or _EXTERNAL
-        others = [path for path in self._namesake_paths(normalize_path(operand[1:-1])) if path != includer]
-        return Resolution(None, AMBIGUOUS, others) if others else _EXTERNAL
 
-    def _folders(self, operand: str) -> tuple[str, ...]:
-        return self._search.quote_folders + self._search.folders if operand[0] == '"' else self._search.folders
+    def resolve_next(self, name: HeaderName, includer: str) -> Resolution:
+        """For an #include_next."""
+        found = self.search.find_next(name.spelling, includer)
+        if found:
+            return found
+        if self._roots is None or is_system_header(name.spelling):
+            return EXTERNAL_HEADER
+        namesakes = self._namesakes(normalize_path(name.spelling))
+        others = tuple(path for path in namesakes if path != includer)
+        if others:
+            return Resolution(None, AMBIGUOUS, others)
+        return EXTERNAL_HEADER
 
-    def _hits(self, operand: str, folders: Sequence[str]) -> Iterator[Resolution]:
-        spelling = operand[1:-1].replace("\\", "/")
-        mapped = [
-            folder + spelling[len(prefix) :] for prefix, folder in self._search.prefixes if spelling.startswith(prefix)
-        ]
-        places = [spelling] if spelling.startswith("/") else [*mapped, *(folder + spelling for folder in folders)]
-        return filter(None, map(self._files.at, map(normalize_path, places)))
+    def deciding_folders(self, name: HeaderName) -> Container[str] | None:
+        """An include in angles means the same wherever the nearest of these is the same. None if it does everywhere."""
+        spelling = name.spelling
+        if self.lookup.hints or spelling != normalize_path(spelling) or spelling.startswith("../"):
+            return _EveryFolder()
+        if self._roots is None:
+            return None
+        return self._roots.deciding_folders(name)
 
-    def _guess(self, operand: str, folder: str) -> Resolution:
-        files, spelling, quoted = self._files, operand[1:-1], operand[0] == '"'
-        system = is_system_header(spelling)
-        if quoted and any(folder + spelling + ending in files.tree.stamps for ending in _TEMPLATE_ENDINGS):
-            return _EXTERNAL
+    def _from_template(self, name: HeaderName, folder: str) -> Resolution | None:
+        if name.form != QUOTE:
+            return None
+        for ending in TEMPLATE_ENDINGS:
+            if folder + name.spelling + ending in self.lookup.tree.files:
+                return EXTERNAL_HEADER
+        return None
+
+    def _from_system(self, name: HeaderName) -> Resolution | None:
+        if name.form == QUOTE:
+            return None
+        if self._roots:
+            if not is_system_header(name.spelling):
+                return None
+            return Resolution(has_project_namesake=bool(self.lookup.namesakes.roots(name.spelling)))
         # A search path that was written by hand may lack a folder, so a likely namesake is still a candidate.
-        if not quoted and (system or (not self._roots and (self._search.exact or "/" not in spelling))):
-            if self._roots and files.namesakes.roots(spelling):
-                self.shadowed_system_headers.add(operand)
-            return _EXTERNAL
-        name = parse_header_name(operand)
-        if self._roots and (root := self._roots.choose(name, folder)) is not None:
-            self.roots_used.add((root, spelling))
-            return files.at(root + spelling) or _EXTERNAL
-        if self._roots and self._roots.is_wrapped(name) and len(files.namesakes.roots(spelling)) == 1:
-            return _EXTERNAL
-        for root in self._roots.around(folder) if self._roots and spelling.startswith("../") else ():
-            if (found := files.at(normalize_path(root + spelling))) and found.path:
-                return found
-        if system or any(
-            files.is_generated(normalize_path(place + spelling), False) for place in (folder, *self._folders(operand))
-        ):
-            return _EXTERNAL
-        spelling = without_ascent(spelling)
-        if candidates := self._namesake_paths(spelling):
-            # Several paths can be one file, through symlinks.
-            if self._roots and len(candidates) == 1 and len(files.namesakes.roots(operand[1:-1])) > 1:
-                return Resolution(candidates[0])
-            return Resolution(None, AMBIGUOUS if self._roots else MISSING, candidates)
-        if not quoted:
-            return _EXTERNAL
-        similar = sorted({files.tree.real(path) or path for path in files.namesakes.ignoring_case(spelling)})
-        return Resolution(None, WRONG_CASE if similar else MISSING, similar)
+        may_have_likely_namesake = not self._is_exact and "/" in name.spelling
+        if may_have_likely_namesake and not is_system_header(name.spelling):
+            return None
+        return EXTERNAL_HEADER
 
-    def _namesake_paths(self, spelling: str) -> list[str]:
-        if spelling not in self._namesakes:
-            found = (self._files.at(root + spelling) for root in self._files.namesakes.roots(spelling))
-            self._namesakes[spelling] = sorted({each.path for each in found if each and each.path})
-        return self._namesakes[spelling]
+    def _from_inferred_root(self, name: HeaderName, folder: str) -> Resolution | None:
+        if self._roots is None:
+            return None
+        root = self._roots.choose(name, folder)
+        if root is not None:
+            found = self.lookup.at(root + name.spelling) or EXTERNAL_HEADER
+            return Resolution(found.path, inferred_root=root)
+        is_only_wrapper = self._roots.is_wrapped(name) and len(self.lookup.namesakes.roots(name.spelling)) == 1
+        if is_only_wrapper:
+            return EXTERNAL_HEADER
+        if name.spelling.startswith("../"):
+            for nearby_root in self._roots.around(folder):
+                climbed = self.lookup.at(normalize_path(nearby_root + name.spelling))
+                if climbed and climbed.path:
+                    return climbed
+        return None
 
+    def _from_outside_project(self, name: HeaderName, folder: str) -> Resolution | None:
+        """A system header in quotes, or one that the build has yet to generate."""
+        if is_system_header(name.spelling):
+            return EXTERNAL_HEADER
+        for place in (folder, *self.search.folders_for(name.form)):
+            if self.lookup.is_generated_path(normalize_path(place + name.spelling)):
+                return EXTERNAL_HEADER
+        return None
 
-def searched_operands(tree: Tree, by_folder: Mapping[str, set[str]]) -> set[str]:
-    """Those of each folder's operands that are not found beside their includer."""
-    every: set[str] = set().union(*by_folder.values())
-    searched = {operand for operand in every if operand[0] == "<" and operand[-1] == ">"}
-    quoted = {operand for operand in every if operand[0] == '"' == operand[-1]}
-    for folder, operands in by_folder.items():
-        searched.update([each for each in operands & quoted if not tree.real(normalize_path(folder + each[1:-1]))])
-    return searched
+    def _from_namesakes(self, name: HeaderName) -> Resolution | None:
+        candidates = self._namesakes(without_ascent(name.spelling))
+        if not candidates:
+            return None
+        if self._roots is None:
+            return Resolution(None, MISSING, candidates)
+        # Several paths can be one file, through symlinks.
+        if len(candidates) == 1 and len(self.lookup.namesakes.roots(name.spelling)) > 1:
+            return Resolution(candidates[0])
+        return Resolution(None, AMBIGUOUS, candidates)
+
+    def _not_found(self, name: HeaderName) -> Resolution:
+        if name.form != QUOTE:
+            return EXTERNAL_HEADER
+        paths = self.lookup.namesakes.ignoring_case(without_ascent(name.spelling))
+        similar = {self.lookup.tree.real(path) or path for path in paths}
+        if similar:
+            return Resolution(None, WRONG_CASE, tuple(sorted(similar)))
+        return Resolution(None, MISSING)
+
+    def _namesakes(self, spelling: str) -> tuple[str, ...]:
+        """The project's files whose paths end in the spelling."""
+        if spelling not in self._namesakes_by_spelling:
+            paths = set()
+            for root in self.lookup.namesakes.roots(spelling):
+                found = self.lookup.at(root + spelling)
+                if found and found.path:
+                    paths.add(found.path)
+            self._namesakes_by_spelling[spelling] = tuple(sorted(paths))
+        return self._namesakes_by_spelling[spelling]

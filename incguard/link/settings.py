@@ -6,7 +6,8 @@ from collections.abc import Callable, Mapping, Sequence
 from types import MappingProxyType
 from typing import NamedTuple
 
-from incguard.cpp.expression import SOME_VALUE, Macros
+from incguard.cpp.directive import HeaderName
+from incguard.cpp.expansion import SOME_VALUE, Macros
 
 
 class SearchPath(NamedTuple):
@@ -21,12 +22,12 @@ class SearchPath(NamedTuple):
 
     def then(self, later: SearchPath) -> SearchPath:
         return SearchPath(
-            tuple(dict.fromkeys(self.folders + later.folders)),
-            self.quote_folders + later.quote_folders,
-            self.prefixes + later.prefixes,
-            self.inferred and later.inferred,
-            self.unordered or later.unordered,
-            self.exact or later.exact,
+            folders=tuple(dict.fromkeys(self.folders + later.folders)),
+            quote_folders=self.quote_folders + later.quote_folders,
+            prefixes=self.prefixes + later.prefixes,
+            inferred=self.inferred and later.inferred,
+            unordered=self.unordered or later.unordered,
+            exact=self.exact or later.exact,
         )
 
 
@@ -42,18 +43,18 @@ class Unit(NamedTuple):
     """One compile command."""
 
     path: str
-    configuration: BuildFlags
+    flags: BuildFlags
     forced: tuple[str, ...] = ()  # the files of -include: a path in the tree, or a header as written
 
 
 class SourceSettings(NamedTuple):
     # What the command line and the config give, under the key None, and each variant that some rule needs.
-    configurations: Mapping[str | None, BuildFlags] = {None: BuildFlags()}
+    flags: Mapping[str | None, BuildFlags] = {None: BuildFlags()}
     is_excluded: Callable[[str], bool] | None = None
     # Receives a path or a spelling, and whether it is a spelling.
     is_generated: Callable[[str, bool], bool] | None = None
     # What Doxygen took a spelling in a folder to mean. It outranks inference, but not a search path.
-    hints: Mapping[tuple[str, str], str] = {}
+    hints: Mapping[tuple[str, HeaderName], str] = {}
     filters: str = ""  # what is_excluded and is_generated were made from, for cache keys
 
 
@@ -62,5 +63,10 @@ def parse_macros(defines: Sequence[str], undefines: Sequence[str] = ()) -> dict[
     for define in defines:
         head, equals, body = define.partition("=")
         name, bracket, _ = head.partition("(")
-        macros[name.strip()] = SOME_VALUE if bracket else body.strip() if equals else "1"
+        if bracket:
+            macros[name.strip()] = SOME_VALUE
+        elif equals:
+            macros[name.strip()] = body.strip()
+        else:
+            macros[name.strip()] = "1"
     return macros | dict.fromkeys(undefines)

@@ -1,29 +1,17 @@
-"""The source files of one run, scanned, and what is needed to link them."""
+"""Which of a tree's files one run reads as sources."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property, lru_cache
-from itertools import filterfalse
+from collections.abc import Collection, Sequence
+from functools import cached_property
 
-from incguard.cpp.directive import parse_header_name
-from incguard.cpp.lexer import count_lines
-from incguard.cpp.macros import BuildMacros
-from incguard.cpp.scan import Definition, Scan
-from incguard.fs import git
-from incguard.fs.cache import Cache, digest
+from incguard.cpp.scan import Scan
+from incguard.fs.cache import Cache
 from incguard.fs.tree import Tree
 from incguard.fs.workers import Workers
-from incguard.graph.model import Completeness, Include, IncludeGraph, Provenance
-from incguard.graph.names import SOURCE_ENDINGS, folder_of
-from incguard.link.evidence import gather_evidence
-from incguard.link.inference import InferredRoots
-from incguard.link.linker import Linker, Nodes
-from incguard.link.resolver import HeaderLookup, Resolver, searched_operands
-from incguard.link.settings import BuildFlags, SourceSettings, Unit
-from incguard.link.store import ScanStore
-
-Definitions = list[tuple[str, Definition]]
+from incguard.graph.names import SOURCE_ENDINGS
+from incguard.link.scans import ScanOptions, ScanTable
+from incguard.link.settings import SourceSettings, Unit
 
 
 class Sources:
@@ -39,99 +27,72 @@ class Sources:
         cache: Cache | None = None,
     ) -> None:
         self.tree = tree
+        self.places = places
         self.settings = settings
-        self.cache = cache
-        self.is_excluded = settings.is_excluded or (lambda _path: False)
-        self.units = [unit for unit in units if unit.path in tree.stamps and not self.is_excluded(unit.path)]
-        self._places = places
-        self.prefixes = ("",) if "" in places else tuple(f"{place}/" for place in places)
-        configurations = [*settings.configurations.values(), *(unit.configuration for unit in self.units)]
-        watched = frozenset(name for configuration in configurations for name in configuration.macros)
-        self.scans = ScanStore(tree, watched, workers or Workers(), cache, repr((self.prefixes, settings.filters)))
-        self.files = HeaderLookup(tree, settings.is_generated, settings.hints)
-        self.scanned: dict[str, Scan] = {}
-        self.roots: InferredRoots | None = None
+        self.units = [unit for unit in units if unit.path in tree.files and not self.is_excluded(unit.path)]
+        self.cache = cache or Cache()
+        self.is_whole = "" in places
+        self._prefixes = tuple(f"{place}/" for place in places)
+
+        all_flags = [*settings.flags.values(), *(unit.flags for unit in self.units)]
+        self.watched_macros = {name for flags in all_flags for name in flags.macros}
+        scope = repr((self.is_whole or self._prefixes, settings.filters))
+        options = ScanOptions(tuple(sorted(self.watched_macros)), scope)
+        self.scans = ScanTable(tree, options, workers or Workers(), self.cache)
 
     @cached_property
-    def _listed(self) -> tuple[list[str], list[str]]:
-        tree, is_generated = self.tree, self.settings.is_generated
-        listed = [path for path in tree.stamps if path.endswith(SOURCE_ENDINGS)]
-        if self.prefixes != ("",):
-            listed = [path for path in listed if path.startswith(self.prefixes)]
-        named = {*filter(None, map(tree.real, self._places)), *(unit.path for unit in self.units)}
-        listed = sorted(named.union(listed) if named else listed)
-        excluded = list(filter(self.is_excluded, listed)) if self.settings.is_excluded else []
-        skipped = {*excluded, *(path for path in listed if is_generated(path, False))} if is_generated else {*excluded}
-        return list(filterfalse(skipped.__contains__, listed)), excluded
-
-    @property
     def starts(self) -> list[str]:
-        """The files that are read whether or not anything includes them."""
-        return self._listed[0]
+        """The files that are read whether or not anything includes them, sorted."""
+        paths = self._chosen
+        if self.settings.is_excluded:
+            paths = [path for path in paths if not self.settings.is_excluded(path)]
+        if self.settings.is_generated:
+            paths = [path for path in paths if not self.settings.is_generated(path, False)]
+        return paths
 
-    @property
-    def excluded(self) -> list[str]:
-        return self._listed[1]
+    def is_excluded(self, path: str) -> bool:
+        return self.settings.is_excluded is not None and self.settings.is_excluded(path)
 
-    @cached_property
-    def identity(self) -> str:
-        """Stands for all that linking depends on, but the scans and the probes."""
-        tree, settings = self.tree, self.settings
-        ignore_rules = git.ignore_rules(tree.root, tree.stamps) if tree.uses_git else None
-        given = repr((self._places, settings.configurations, settings.filters, self.units))
-        return digest(tree.root, "\0".join(tree.stamps), tree.links, tree.unreadable, ignore_rules, given)
+    def is_in_places(self, path: str) -> bool:
+        return self.is_whole or path.startswith(self._prefixes)
 
     def covers(self, place: str) -> bool:
         """Whether there is a source at or below `place`. One that is excluded counts only if it was named."""
-        prefix = f"{place}/" if place else ""
-        below = (path for path in self.tree.stamps if path.startswith(prefix) and path.endswith(SOURCE_ENDINGS))
-        return self.tree.real(place) is not None or not all(map(self.is_excluded, below))
+        if self.tree.real(place) is not None:
+            return True
+        prefix = f"{place}/".lstrip("/")
+        return any(path.startswith(prefix) and not self.is_excluded(path) for path in self._all_sources)
+
+    def unread(self, read: Collection[str]) -> list[str]:
+        """The sources that are excluded or outside the places, and that are not among `read`."""
+        unread = set()
+        if not self.is_whole:
+            unread.update(self._all_sources)
+        if self.settings.is_excluded:
+            unread.update(filter(self.settings.is_excluded, self._chosen))
+        return sorted(path for path in unread if path not in read)
 
     def scan(self, path: str) -> Scan:
-        if path not in self.scanned:
-            self.scanned[path] = Scan() if self.is_excluded(path) else self.scans[path]
-        return self.scanned[path]
+        if self.is_excluded(path):
+            return Scan()
+        return self.scans.scan(path)
 
-    def definitions(self) -> Definitions:
-        return [(path, each) for path, scan in self.scanned.items() if scan.definitions for each in scan.definitions]
+    def line_count(self, path: str) -> int | None:
+        if self.is_excluded(path):
+            return None
+        return self.scans.line_count(path)
 
-    def linker(self, nodes: Nodes, configuration: BuildFlags, definitions: Definitions) -> Linker:
-        if configuration.search.inferred and self.roots is None:
-            by_folder: dict[str, set[str]] = {}
-            for path in self.starts:
-                by_folder.setdefault(folder_of(path), set()).update(self.scan(path).operands)
-            namesakes = self.files.namesakes
-            scanned, starts = self.scanned, set(self.starts)
-            evidence = gather_evidence(
-                namesakes,
-                map(parse_header_name, searched_operands(self.tree, by_folder)),
-                lambda path, name: path in starts and name.as_written() in scanned[path].operands,
-            )
-            self.roots = InferredRoots(namesakes, evidence)
-        resolver = Resolver(self.files, configuration.search, self.roots)
-        return Linker(nodes, self.scans, resolver, BuildMacros(configuration.macros, definitions))
+    @cached_property
+    def _all_sources(self) -> list[str]:
+        return [path for path in self.tree.files if path.endswith(SOURCE_ENDINGS)]
 
-    def ignored(self, paths: Iterable[str]) -> set[str]:
-        inside = sorted(path for path in paths if not path.startswith(("../", "/")))
-        return git.ignored(self.tree.root, inside) if self.tree.uses_git else set()
-
-    def graph(self, nodes: Nodes, targets: list[list[int]], details: Callable[[int], list[Include]]) -> IncludeGraph:
-        def lines_of(file: int) -> int | None:
-            path = nodes.paths[file]
-            try:
-                return None if self.is_excluded(path) else count_lines(self.tree.read(path))
-            except OSError:
-                return None
-
-        whole = self.prefixes == ("",)
-        outside = () if whole else (path for path in self.tree.stamps if path.endswith(SOURCE_ENDINGS))
-        completeness = Completeness(
-            whole=whole,
-            has_spellings=True,
-            unread=sorted({*self.excluded, *outside} - nodes.ids.keys()),
-            candidates={node: sorted(files) for node, files in nodes.candidates.items()},
-        )
-        provenance = Provenance(readings=["compile database" if self.units else "sources"])
-        return IncludeGraph(
-            nodes.paths, nodes.kinds, targets, details, lru_cache(None)(lines_of), completeness, provenance
-        )
+    @cached_property
+    def _chosen(self) -> list[str]:
+        """A file that is named, by the user or by a compile command, is a source whatever its ending."""
+        chosen = {unit.path for unit in self.units}
+        chosen.update(filter(None, map(self.tree.real, self.places)))
+        if self.is_whole and not chosen:
+            # The listing is nearly in order, which makes this sort much quicker than that of a set.
+            return sorted(self._all_sources)
+        chosen.update(filter(self.is_in_places, self._all_sources))
+        return sorted(chosen)

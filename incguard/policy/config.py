@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from incguard.errors import IncguardError
+from incguard.fs.snapshot import Snapshot
 from incguard.policy.config_files import open_document
 from incguard.policy.declarations import ConfigValue, Declaration
 from incguard.policy.document import Document
@@ -22,7 +23,8 @@ _RULE_ID = r"[^\s,\[\]]+"
 
 
 class Config:
-    def __init__(self, document: Document, options_of: OptionsOf) -> None:
+    def __init__(self, document: Document, options_of: OptionsOf, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
         self.document = document
         self.documents: list[Document] = []
         self.variants: dict[str, dict[str, Any]] = {}
@@ -55,7 +57,7 @@ class Config:
         if entry := self._settings.get("source-root"):
             folder = os.path.dirname(entry.declared_at.path)
             root = os.path.join(folder, entry.value.replace("\\", "/"))
-            if not os.path.isdir(root):
+            if not self._snapshot.is_folder(root):
                 raise entry.declared_at.error(f"'source-root' names '{entry.value}', which is not a folder.")
             return root
         if self.document.is_pack:
@@ -81,7 +83,7 @@ class Config:
 
     def _add_base(self, reference: str, document: Document, extended_by: Sequence[str]) -> None:
         try:
-            base = open_document(reference.replace("\\", "/"), os.path.dirname(document.name))
+            base = open_document(self._snapshot, reference.replace("\\", "/"), os.path.dirname(document.name))
         except IncguardError as error:
             raise document.error(("extends",), str(error)) from None
         if base.path in extended_by or len(self.documents) > MAX_EXTENDS:

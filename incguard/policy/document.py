@@ -9,7 +9,6 @@ from functools import cached_property
 from typing import Any
 
 from incguard.errors import IncguardError
-from incguard.fs.text import read_text
 from incguard.policy.key_lines import key_lines
 from incguard.policy.shapes import Key
 
@@ -19,16 +18,14 @@ else:
     import tomli as tomllib
 
 PYPROJECT = "pyproject.toml"
-MAX_CONFIG_BYTES = 4 << 20
 
 
 class Document:
     """`name` is what messages call the file. `data` is the [tool.incguard] table, if there is one, or else it all."""
 
-    def __init__(self, path: str, name: str, is_pack: bool = False, text: str | None = None) -> None:
-        if text is None:
-            text = read_text(path, MAX_CONFIG_BYTES)
+    def __init__(self, text: str, path: str, name: str, real_path: str | None = None, is_pack: bool = False) -> None:
         self.path = os.path.abspath(path)
+        self.real_path = real_path or self.path
         self.name = name
         self.is_pack = is_pack
         self.text = text

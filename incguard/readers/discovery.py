@@ -9,16 +9,13 @@ from functools import partial
 from typing import NamedTuple
 
 from incguard.errors import IncguardError
-from incguard.fs import git
+from incguard.fs.files import cause_of, read_pipe
 from incguard.fs.snapshot import Snapshot
-from incguard.fs.text import cause_of
 from incguard.graph.names import SOURCE_ENDINGS
 from incguard.readers import table
 from incguard.readers.doxygen.folders import home_of, page_by_name, site_index
 from incguard.readers.folders import Contents, inspect_folder, search_for_docs, worth_reading
 from incguard.readers.inputs import STANDARD_INPUT, Document, Input, Kind, ReadContext, document_text, read_document
-
-_MAX_PIPE_BYTES = 1 << 28
 
 
 def _leave_in(_path: str) -> bool:
@@ -81,8 +78,7 @@ def _find(name: InputName, context: ReadContext) -> Found:
         return Found([Input(Kind.SOURCES, path)], [])
     if snapshot.is_file(path):
         return _find_in_file(snapshot, not name.is_optional, path)
-    with open(path, "rb") as pipe:
-        return _find_in_pipe(path, pipe.read(_MAX_PIPE_BYTES))
+    return _find_in_pipe(path, read_pipe(path))
 
 
 def _find_in_folder(name: InputName, context: ReadContext) -> Found:
@@ -123,16 +119,16 @@ def _find_in_root(name: InputName, context: ReadContext) -> Found:
 
 def _has_sources(context: ReadContext) -> bool:
     is_excluded = context.settings.is_excluded or _leave_in
-    return any(path.endswith(SOURCE_ENDINGS) and not is_excluded(path) for path in context.list_tree().stamps)
+    return any(path.endswith(SOURCE_ENDINGS) and not is_excluded(path) for path in context.list_tree().files)
 
 
 def _unignored(docs: list[Input], context: ReadContext) -> list[Input]:
     """A folder that git ignores is a copy, such as a site generator makes, unless there is nothing else."""
     folders = {each.path: os.path.relpath(each.path, context.root) + "/" for each in docs}
-    if len(folders) < 2 or not git.top_level(context.root):
+    if len(folders) < 2 or not context.snapshot.repository_top(context.root):
         return docs
-    ignored = git.ignored(context.root, set(folders.values()))
-    tracked = context.list_tree().stamps
+    ignored = context.snapshot.ignored(context.root, set(folders.values()))
+    tracked = context.list_tree().files
     ignored = {folder for folder in ignored if not any(path.startswith(folder) for path in tracked)}
     return [each for each in docs if folders[each.path] not in ignored] or docs
 

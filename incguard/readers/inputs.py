@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from incguard.errors import IncguardError
 from incguard.fs.cache import Cache
+from incguard.fs.files import MAX_FILE_BYTES, cause_of
 from incguard.fs.snapshot import Snapshot
-from incguard.fs.text import MAX_FILE_BYTES, cause_of, decode, unfenced
+from incguard.fs.text import decode_document
 from incguard.fs.tree import Tree
 from incguard.fs.workers import Workers
 from incguard.link.settings import SourceSettings
@@ -47,11 +48,13 @@ class ReadContext(NamedTuple):
     """The tree is listed only when a reader asks for it."""
 
     root: str
-    snapshot: Snapshot
+    snapshot: Snapshot  # where the inputs are
+    # Where response files and the like are. They are not committed, so even for a revision these are today's.
+    build_files: Snapshot
     list_tree: Callable[[], Tree]
     settings: SourceSettings
     workers: Workers
-    cache: Cache | None = None
+    cache: Cache
     root_is_chosen: bool = False  # by the user, and not by the working folder
     may_be_empty: bool = False  # as an old revision may be
 
@@ -68,7 +71,7 @@ def document_text(data: bytes, name: str) -> str:
     """Generated files may be gzipped, and pasted ones may be in a Markdown fence."""
     if data.startswith(_GZIP_MARK):
         data = _unzip(data, name)
-    return unfenced(decode(data))
+    return decode_document(data)
 
 
 def _unzip(data: bytes, name: str) -> bytes:

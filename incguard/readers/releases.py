@@ -6,13 +6,15 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from incguard.errors import IncguardError
+from incguard.fs.snapshot import Snapshot
 from incguard.graph.builder import GraphBuilder
 from incguard.graph.merging import merge
 from incguard.graph.model import IncludeGraph
 from incguard.readers import table
 from incguard.readers.discovery import Found
+from incguard.readers.doxygen.folders import home_of
 from incguard.readers.inputs import STANDARD_INPUT, Input, Kind, ReadContext
-from incguard.readers.release_names import group_folders, release_folder, version_order
+from incguard.readers.release_names import common_folder, group_folders, release_folder, version_order
 
 
 class Release(NamedTuple):
@@ -46,6 +48,14 @@ def read_releases(found: Found, context: ReadContext) -> list[Release]:
         failures = [failure for release in releases for failure in release.graph.completeness.failures]
         raise IncguardError("\n".join(failures) or "nothing to check: the input names no files")
     return releases
+
+
+def release_of(graph: IncludeGraph, snapshot: Snapshot, root: str) -> Release:
+    """For a graph that was read earlier."""
+    homes = {home_of(document) for document in graph.provenance.documents}
+    if not homes:
+        return Release(None, graph)
+    return Release(common_folder([release_folder(snapshot, root, home) for home in homes]), graph)
 
 
 def docs_by_folder(inputs: Sequence[Input], context: ReadContext) -> dict[str, list[Input]]:

@@ -30,7 +30,9 @@ def read(inputs: Sequence[Input], context: ReadContext) -> list[IncludeGraph]:
         if each.kind == Kind.DATABASE:
             from incguard.readers.compiler.database import read_database
 
-            database = read_database(parse_json(each.text, each.path), each.path, context.list_tree())
+            database = read_database(
+                parse_json(each.text, each.path), each.path, context.list_tree(), context.build_files
+            )
             units += database.units
             notices += database.notices
     names = [each.path for each in inputs if each.kind == Kind.SOURCES]

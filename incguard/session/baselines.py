@@ -14,7 +14,7 @@ from incguard.engine.limits.includes import includes_under_limits
 from incguard.engine.result import UNUSED, WARNING, Finding
 from incguard.engine.runner import RuleResult
 from incguard.errors import examples, plural
-from incguard.fs.text import read_text
+from incguard.fs.snapshot import Snapshot
 from incguard.graph.model import IncludeGraph, Notice
 from incguard.readers.release_names import known_as, nearest_release
 from incguard.readers.releases import Release, described_files
@@ -27,8 +27,8 @@ def baseline_path(project: Project, given: str | None) -> str:
     return os.path.abspath(given or os.path.join(project.root, configured))
 
 
-def read_baseline(path: str, name: str) -> Baseline:
-    return parse_baseline(read_text(path), name)
+def read_baseline(snapshot: Snapshot, path: str, name: str) -> Baseline:
+    return parse_baseline(snapshot.read_text(path), name)
 
 
 class Tolerated(NamedTuple):
@@ -74,8 +74,8 @@ class BaselineUpdate:
         project, graph = self._project, release.graph
         configured_rules = None if self._rule_ids else [rule.id for rule in project.config.rules]
         sources = None
-        if is_generated(graph) and not project.tree.stamps.keys().isdisjoint(graph.paths):
-            sources = project.tree.stamps
+        if is_generated(graph) and not project.tree.files.keys().isdisjoint(graph.paths):
+            sources = project.tree.files
         upkeep = ReleaseUpdate(outcomes, graph, Coverage(configured_rules, project.reads_own_inputs, sources))
         includes = includes_under_limits(outcomes) if self._is_recording else {}
         self._seen.append(_Seen(release.folder, graph, upkeep, includes))
@@ -170,9 +170,9 @@ class BaselineUpdate:
     def _sites_still_there(self) -> dict[str, Section]:
         """Only a run on all of the project can tell a release that is gone from one that was not asked for."""
         project = self._project
-        if not project.reads_own_inputs or self._rule_ids or project.is_narrowed:
+        if not project.reads_own_inputs or self._rule_ids or project.request.is_narrowed:
             return dict(self._old.sites)
-        is_folder = project.context.snapshot.is_folder
+        is_folder = project.snapshot.is_folder
         return {site: section for site, section in self._old.sites.items() if is_folder(f"{project.root}/{site}")}
 
     def _inherited(self, seen: _Seen) -> Section:

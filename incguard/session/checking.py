@@ -2,29 +2,19 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from incguard.engine.baseline.file import Baseline
 from incguard.engine.baseline.ratchet import Ratchet
 from incguard.engine.check_run import CheckRun, Scope
 from incguard.engine.result import Result
 from incguard.errors import IncguardError
-from incguard.fs.tree import Tree
 from incguard.readers.release_names import version_order
 from incguard.readers.releases import Release
 from incguard.session.baselines import BaselineUpdate, baseline_path, read_baseline, tolerated_in
 from incguard.session.combining import combine_results
 from incguard.session.project import Project
-
-
-class CheckOptions(NamedTuple):
-    rule_ids: Sequence[str] = ()
-    strict: bool = False
-    baseline: str | None = None
-    use_baseline: bool = True
-    since: str | None = None
+from incguard.session.request import CheckOptions
 
 
 def check_project(project: Project, releases: Sequence[Release], options: CheckOptions) -> Result:
@@ -115,8 +105,8 @@ def _baseline(project: Project, options: CheckOptions) -> Baseline | None:
     if not options.use_baseline:
         return None
     path = baseline_path(project, options.baseline)
-    if os.path.lexists(path):
-        return read_baseline(path, _baseline_name(project, options))
+    if project.snapshot.is_taken(path):
+        return read_baseline(project.snapshot, path, _baseline_name(project, options))
     if options.baseline:
         raise IncguardError(f"{options.baseline}: no such baseline. `incguard baseline` writes one.")
     return None
@@ -124,4 +114,4 @@ def _baseline(project: Project, options: CheckOptions) -> Baseline | None:
 
 def _baseline_name(project: Project, options: CheckOptions) -> str:
     path = baseline_path(project, options.baseline)
-    return Tree(project.root).relative(path) or path
+    return project.snapshot.relative(path, project.root) or path

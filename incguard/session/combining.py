@@ -30,7 +30,7 @@ def combine_results(project: Project, results: Sequence[Result], strict: bool) -
 
 
 def _side_by_side(project: Project, results: Sequence[Result]) -> Result:
-    config_paths = {os.path.realpath(document.path) for document in project.config.documents}
+    config_paths = {document.real_path for document in project.config.documents}
 
     def is_about_config(finding: Finding) -> bool:
         if finding.type != UNUSED:

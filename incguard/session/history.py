@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Sequence
-from contextlib import closing
-from functools import cache, partial
+from functools import cached_property
 
 from incguard.engine.baseline.since import result_since
 from incguard.engine.check_run import CheckRun, Scope
 from incguard.engine.result import Result
 from incguard.errors import IncguardError
 from incguard.fs import git
-from incguard.fs.revision import RevisionSnapshot, tree_at
-from incguard.fs.text import to_nfc
+from incguard.fs.commit import CommitSnapshot
+from incguard.fs.renames import renamed_files
+from incguard.fs.revision import RevisionSnapshot
 from incguard.fs.tree import Tree
 from incguard.fs.workers import Workers
 from incguard.graph.builder import GraphBuilder
@@ -33,29 +32,32 @@ class Earlier:
 
     def __init__(self, project: Project, since: str, today: Sequence[Release]) -> None:
         self._since = since
+        self._is_input = project.snapshot.exists(since) and git.find_commit(project.root, since) is None
         self._renames: dict[str, str] = {}
-        self._is_input = os.path.exists(since) and git.find_commit(project.root, since) is None
         if self._is_input:
             self._releases = read_input(project, since)
-            failures = [failure for release in self._releases for failure in release.graph.completeness.failures]
-            if failures:
-                raise IncguardError("\n".join(failures))
-            return
-        revision = Revision(project, since)
-        self._releases = revision.read(today)
-        self._renames = revision.renames()
+            _refuse_failures(self._releases)
+        else:
+            revision = Revision(project, since)
+            self._releases = revision.read(today)
+            self._renames = revision.renames()
 
-    def result_since(self, release: Release, judge: CheckRun, scope: Scope, soften_new_sources: bool) -> Result:
+    def result_since(self, release: Release, run: CheckRun, scope: Scope, soften_new_sources: bool) -> Result:
         old, notice = self._counterpart(release)
-        result = result_since(judge, CheckRun(old.graph, scope), self._renames, soften_new_sources)
-        return result._replace(notices=[*result.notices, notice]) if notice else result
+        result = result_since(run, CheckRun(old.graph, scope), self._renames, soften_new_sources)
+        if notice is None:
+            return result
+        return result._replace(notices=[*result.notices, notice])
 
     def _counterpart(self, release: Release) -> tuple[Release, Notice | None]:
         by_folder = {old.folder: old for old in self._releases if old.folder}
-        if not release.folder or not by_folder or (self._is_input and len(by_folder) == 1):
+        was_chosen_by_user = self._is_input and len(by_folder) == 1
+        if not release.folder or not by_folder or was_chosen_by_user:
             return self._releases[-1], None
-        if same := known_as(release.folder, by_folder):
+        same = known_as(release.folder, by_folder)
+        if same:
             return by_folder[same], None
+
         files = described_files(release.graph)
         related = [folder for folder, old in by_folder.items() if not files.isdisjoint(described_files(old.graph))]
         nearest = nearest_release(release.folder, related)
@@ -66,35 +68,56 @@ class Earlier:
         return by_folder[nearest], Notice("nearest-release", message)
 
 
+def _refuse_failures(releases: Sequence[Release]) -> None:
+    failures = [failure for release in releases for failure in release.graph.completeness.failures]
+    if failures:
+        raise IncguardError("\n".join(failures))
+
+
 def read_input(project: Project, name: str) -> list[Release]:
     """Another state of the project, such as a copy of its sources or the docs of another release."""
-    request = project.request._replace(inputs=[name], inputs_are_staged=False)
+    request = project.request._replace(inputs=[name], inputs_are_staged=False, is_for_graph=False)
     # Two copies of a source tree compare path by path only if each is its own root.
-    if holds_sources(project.context.snapshot, name):
+    if holds_sources(project.snapshot, name):
         request = request._replace(source_root=name)
-    return Project(request).read_releases()
+    return project.for_request(request).read_releases()
 
 
 class Revision:
+    """The project's inputs at a commit. The config is today's."""
+
     def __init__(self, project: Project, name: str) -> None:
         self._project = project
         self._name = name
         self._commit = git.require_commit(project.root, name)
-        self._list_tree = cache(partial(tree_at, project.tree, self._commit))
+        self._top = project.snapshot.real_path(project.snapshot.repository_top(project.root) or project.root)
 
     def read(self, today: Sequence[Release] = ()) -> list[Release]:
-        """The project's inputs as they were. For a release of `today` that was not there, its neighbours too."""
+        """For a release of `today` that was not there, its neighbours are read too."""
         project = self._project
-        context = project.context._replace(list_tree=self._list_tree, may_be_empty=True)
+        context = project.context._replace(
+            list_tree=lambda: self._tree, cache=project.context.cache.branch(), may_be_empty=True
+        )
         inputs = self._source_inputs()
         folders = [release.folder for release in today if release.folder]
-        if not folders and len(inputs) >= len(project.inputs.inputs):
-            return project.read(Found(inputs, []), context)
-        snapshot = RevisionSnapshot(os.path.realpath(git.top_level(project.root) or project.root), self._commit)
-        with closing(snapshot):
-            context = context._replace(snapshot=snapshot, workers=Workers())
+        has_generated_inputs = bool(folders) or len(inputs) < len(project.inputs.inputs)
+        if has_generated_inputs:
+            # Docs that git ignores must not stand in for the old ones, or they would be compared with themselves.
+            committed = CommitSnapshot(project.snapshot, self._top, self._commit)
+            context = context._replace(snapshot=committed, workers=Workers())
             inputs += self._generated_inputs(context, folders)
-            return project.read(Found(inputs, []), context)
+        return project.read(Found(inputs, []), context)
+
+    def renames(self) -> dict[str, str]:
+        today = self._project.tree
+        if not any(path.endswith(SOURCE_ENDINGS) for path in today.files):
+            return {}
+        return renamed_files(self._tree, self._commit, today, SOURCE_ENDINGS)
+
+    @cached_property
+    def _tree(self) -> Tree:
+        snapshot = RevisionSnapshot(self._project.tree, self._top, self._commit)
+        return Tree(snapshot, self._project.root)
 
     def _source_inputs(self) -> list[Input]:
         """A compile database is not committed, so today's stands in for it."""
@@ -109,49 +132,36 @@ class Revision:
 
     def _generated_inputs(self, context: ReadContext, folders: Sequence[str]) -> list[Input]:
         project = self._project
-        names = [] if project.request.inputs_are_staged else project.input_names(context)
+        if project.request.inputs_are_staged:
+            return self._all_docs(context)
+
+        names = project.input_names(context)
         present = [name._replace(is_optional=True) for name in names if context.snapshot.exists(name.path)]
         inputs = [each for each in find_inputs(present, context).inputs if each.kind not in table.SOURCES.kinds]
-        has_new_release = any(not context.snapshot.is_folder(f"{project.root}/{folder}") for folder in folders)
-        lacks_neighbours = has_new_release and not (project.reads_own_inputs and inputs)
-        if project.request.inputs_are_staged or lacks_neighbours:
+        has_new_release = not all(context.snapshot.is_folder(f"{project.root}/{folder}") for folder in folders)
+        has_neighbours = project.reads_own_inputs and bool(inputs)
+        if has_new_release and not has_neighbours:
             inputs = [each for each in inputs if each.kind not in table.DOXYGEN.kinds]
-            if context.snapshot.is_folder(project.root):
-                inputs += find_docs(InputName(shown(project.root)), context)
+            inputs += self._all_docs(context)
+
         has_docs = any(each.kind in table.DOXYGEN.kinds for each in inputs)
         for name in names:
             if not name.is_optional and not context.snapshot.exists(name.path):
                 self._refuse_unless_replaced(name, has_docs)
         return inputs
 
+    def _all_docs(self, context: ReadContext) -> list[Input]:
+        if not context.snapshot.is_folder(context.root):
+            return []
+        return find_docs(InputName(shown(context.root)), context)
+
     def _refuse_unless_replaced(self, name: InputName, has_docs: bool) -> None:
         """Today's sources and databases are read anyway, and docs can be compared with another release's."""
-        project = self._project
-        kinds = {each.kind for each in find_inputs([name], project.context).inputs}
-        replaced = table.SOURCES.kinds + (table.DOXYGEN.kinds if has_docs else ())
-        if not kinds or not kinds.issubset(replaced):
+        kinds = {each.kind for each in find_inputs([name], self._project.context).inputs}
+        replaced = set(table.SOURCES.kinds)
+        if has_docs:
+            replaced.update(table.DOXYGEN.kinds)
+        if not kinds or not kinds <= replaced:
             raise IncguardError(
                 f"{name.path}: it is not in {self._name}, so there is nothing to compare with. Check the sources."
             )
-
-    def renames(self) -> dict[str, str]:
-        """What git sees as renamed, and files that were moved unchanged without telling git."""
-        now = self._project.tree
-        if not any(path.endswith(SOURCE_ENDINGS) for path in now.stamps):
-            return {}
-        found = git.renames(self._project.root, self._commit)
-        renames = {to_nfc(before): to_nfc(after) for before, after in found.items()}
-        return renames | _moved_unchanged(self._list_tree(), now, renames)
-
-
-def _moved_unchanged(old: Tree, now: Tree, known: dict[str, str]) -> dict[str, str]:
-    gone = {data: path for path, data in old.contents.items() if data and path not in now.stamps and path not in known}
-    if not gone:
-        return {}
-    moved = {}
-    for path in sorted(now.stamps.keys() - old.stamps.keys() - set(known.values())):
-        if path.endswith(SOURCE_ENDINGS) and os.access(now.on_disk(path), os.R_OK):
-            before = gone.pop(now.read(path), None)
-            if before:
-                moved[before] = path
-    return moved

@@ -16,7 +16,7 @@ class DocsByName:
     """`homes` has the sites and folders of graphs in each release folder. `groups` are the releases, oldest first."""
 
     def __init__(self, project: Project, more_documents: Iterable[str] = ()) -> None:
-        listed = (os.path.join(project.root, path) for path in project.tree.stamps if page_by_name(path))
+        listed = (os.path.join(project.root, path) for path in project.tree.files if page_by_name(path))
         pages: dict[str, set[str]] = {}
         for document in (*listed, *map(os.path.abspath, more_documents)):
             page = page_by_name(document) or os.path.basename(document)
@@ -27,7 +27,7 @@ class DocsByName:
         for home in sorted(pages):
             if is_taken_out(project.configured_inputs, os.path.join(home, ""), project.context):
                 continue
-            folder = release_folder(project.context.snapshot, project.root, home)
+            folder = release_folder(project.snapshot, project.root, home)
             self.homes.setdefault(folder, []).append(shown(home))
             described.setdefault(folder, set()).update(pages[home])
         self.groups: list[FolderGroup] = group_folders(described) if described else []

@@ -16,9 +16,10 @@ from incguard.readers.doxygen.folders import INDEX_NAMES, home_of, is_site, page
 from incguard.readers.inputs import Input, Kind
 from incguard.readers.release_names import FolderGroup
 from incguard.readers.releases import Release
-from incguard.session.checking import CheckOptions, check_releases
+from incguard.session.checking import check_releases
 from incguard.session.combining import combine_results
 from incguard.session.project import Project
+from incguard.session.request import CheckOptions
 from incguard.session.siblings import DocsByName
 
 
@@ -44,7 +45,7 @@ def check_with_siblings(project: Project, options: CheckOptions) -> Result | Non
 
 
 def _is_about_includes(project: Project, name: str) -> bool:
-    snapshot = project.context.snapshot
+    snapshot = project.snapshot
     if not snapshot.is_file(name):
         raise IncguardError(f"{name}: no such file")
     if page_by_name(name) or os.path.basename(name) in INDEX_NAMES[1:]:
@@ -66,7 +67,7 @@ def _homes_to_read(project: Project, docs: DocsByName, group: FolderGroup, stage
 
 def _is_own_input(project: Project, home: str) -> bool:
     if not project.configured_inputs:
-        return not any(path.endswith(SOURCE_ENDINGS) for path in project.tree.stamps)
+        return not any(path.endswith(SOURCE_ENDINGS) for path in project.tree.files)
     names = project.own_input_names(project.context._replace(may_be_empty=True))
     return any(_holds(name, home) for name in names)
 
@@ -77,7 +78,7 @@ def _holds(name: InputName, home: str) -> bool:
 
 def _inputs_in(project: Project, home: str) -> list[Input]:
     """A site is read from its index, as `check` reads it, so pages left by earlier runs are ignored."""
-    snapshot = project.context.snapshot
+    snapshot = project.snapshot
     if is_site(snapshot, home, snapshot.list_folder(home).files):
         return [Input(Kind.SITE, home)]
     files = []

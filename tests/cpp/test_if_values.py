@@ -1,4 +1,4 @@
-"""An #if is true, false or unknown. Its value shows in whether the includes under it and under its opposite count."""
+"""An #if is true, false or unknown. Its value shows in whether the includes under it and under its #else count."""
 
 import random
 import subprocess
@@ -13,8 +13,8 @@ UNKNOWN = None
 def values_of(box, expressions, *flags):
     source = ""
     for number, expression in enumerate(expressions):
-        source += f"#if {expression}\n#include <true{number}>\n#endif\n"
-        source += f"#if !({expression})\n#include <false{number}>\n#endif\n"
+        source += f"#if {expression}\n#include <true{number}>\n"
+        source += f"#else\n#include <false{number}>\n#endif\n"
     box.write({"a.cpp": source})
     included = {include["to"] for include in graph(*flags)["includes"]}
     value_by_branches = {(True, False): True, (False, True): False, (True, True): UNKNOWN}

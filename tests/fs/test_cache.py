@@ -1,141 +1,81 @@
 """The cache can only save time."""
 
 import os
-import random
 import subprocess
 from pathlib import Path
 
 import pytest
-from support import COMMAND, LEAK, NO_NEON, check, rule, run
+from support import COMMAND, LEAK, NO_NEON, check, run
 
-from incguard.fs import cache, listing
-from incguard.link import store
+from incguard.fs import cache
+from incguard.fs.cache import Cache, Stage
 
-FOLDERS = ["cl", "neon", "common", "include", "cl/sub", "one", "two"]
-NAMES = ["a.h", "b.h", "c.h", "d.h", "e.cpp", "f.cpp", "t.inc"]
-RULES = [
-    rule("forbidden", "f", from_="cl/", to="neon/", allow_empty=True),
-    rule("acyclic", "c"),
-    rule("max-depth", "d", limit=2),
-    rule("unresolved", "u"),
-    rule("max-lines", "l", limit=12),
-]
-FLAGS = [[], ["-Ione", "-Itwo", "-I."], ["-UX"], ["-DX", "-Itwo"], ["cl"], ["--strict"]]
-
-
-@pytest.fixture
-def trusting(monkeypatch):
-    """Trusts stamps at once, as for files written some seconds ago."""
-    monkeypatch.setattr(listing, "_TICK_NS", -(10**9))
-    monkeypatch.setattr(listing, "_STALE_FOLDERS", 0)
+KEY = ("key",)
+STAGE = Stage("result", {("is_file",): {"a.h": True}})
 
 
 def entries():
     return sorted(Path(os.environ["INCGUARD_CACHE_DIR"]).iterdir())
 
 
-def random_line(generator):
-    name = generator.choice(["", "", *(f"{folder}/" for folder in FOLDERS[:3])]) + generator.choice(
-        NAMES[:4] + NAMES[-1:]
-    )
-    include = generator.choice([f'#include "{name}"', f'#include "{name}"', f"#include <{name}>", "#include <vector>"])
-    rare = [
-        f"#ifdef X\n{include}\n#endif",
-        "#define X",
-        '#define M "a.h"',
-        "#include M",
-        f"{include} // incguard: ignore[f] x",
-        "#if",
-    ]
-    return generator.choice([include] * 12 + ["int x;", f"{include} // note"] * 2 + rare) + "\n"
+def cache_in(folder):
+    return Cache(lambda: str(folder))
 
 
-def change_something(box, generator, state):
-    files = sorted(path for path in box.root.rglob("*.*") if path.name in NAMES)
-    file, fresh = generator.choice(files), box.root / generator.choice(FOLDERS) / generator.choice(NAMES)
-    lines = file.read_text().splitlines(keepends=True)
-    action = generator.choice(
-        ["insert"] * 5
-        + ["drop", "shift", "comment"] * 2
-        + ["add", "delete", "rename", "config", "flags", "ignore", "baseline"]
-    )
-    if action in ("insert", "drop", "shift", "comment"):
-        edited = {"insert": [*lines, random_line(generator)], "drop": lines[1:], "shift": ["\n", *lines]}
-        file.write_text("".join(edited.get(action, [line.replace("\n", " // x\n") for line in lines])))
-    elif action == "add":
-        box.write({fresh: random_line(generator)})
-    elif action == "delete" and len(files) > 8 and file.parent.name != "cl":
-        file.unlink()
-    elif action == "rename":
-        file.replace(fresh)
-    elif action == "config":
-        box.write(
-            config=generator.choice(["", 'exclude = ["two/"]\n', 'generated = ["d.h"]\n'])
-            + "".join(generator.sample(RULES, 3))
-        )
-    elif action == "flags":
-        state["flags"] = generator.choice(FLAGS)
-    elif action == "ignore":
-        box.write({".gitignore": generator.choice(["", "b.h\n", "one/\n"])})
-    elif action == "baseline":
-        run("baseline", "--no-cache")
+def test_another_process_finds_a_stage_with_its_reads(tmp_path):
+    cache_in(tmp_path).store(KEY, STAGE)
+    assert cache_in(tmp_path).load(KEY) == STAGE
 
 
-@pytest.mark.parametrize("seed", range(10))
-def test_the_cached_result_is_the_uncached_one_after_every_change(box, trusting, monkeypatch, seed):
-    generator = random.Random(seed)
-    for folder in FOLDERS:
-        box.write(
-            {
-                f"{folder}/{name}": "".join(random_line(generator) for _ in range(3))
-                for name in generator.sample(NAMES, 4)
-            }
-        )
-    box.write(config="".join(RULES[:4]))
-    if seed % 3 == 0:
-        box.git("init", "-q")
-    state = {"flags": []}
-    for _ in range(70):
-        change_something(box, generator, state)
-        for command in (["check"], ["check", "--format", "json"], ["graph"]):
-            flags = [flag for flag in state["flags"] if flag != "--strict" or command[0] == "check"]
-            assert run(*command, *flags) == run(*command, *flags, "--no-cache")
+def test_a_stage_may_be_kept_in_memory_only(tmp_path):
+    own = cache_in(tmp_path)
+    own.store(KEY, STAGE, on_disk=False)
+    assert own.load(KEY) == STAGE
+    assert cache_in(tmp_path).load(KEY) is None
 
 
-def test_a_warm_run_scans_only_what_changed(box, trusting, monkeypatch):
-    box.write(LEAK, NO_NEON)
-    before = run("check")
-    scan, scanned = store.scan, []
-    monkeypatch.setattr(store, "scan", lambda data, watched: scanned.append(data) or scan(data, watched))
-    box.write({"neon/n.h": "int edited;\n"})
-    assert run("check") == before and scanned == [b"int edited;\n"]
+def test_a_branch_leaves_its_parent_as_it_was(tmp_path):
+    parent = cache_in(tmp_path)
+    parent.store(KEY, STAGE)
+    branch = parent.branch()
+    assert branch.load(KEY) == STAGE
+    branch.store(KEY, Stage("other", {}))
+    assert branch.load(KEY).result == "other"
+    assert parent.load(KEY) == STAGE
+    assert cache_in(tmp_path).load(KEY) == STAGE
 
 
-def test_an_edit_of_the_same_size_within_one_clock_tick(box, monkeypatch):
-    box.write(LEAK, NO_NEON)
-    frozen = {str(box.root / name): os.lstat(box.root / name) for name in LEAK}
-    lstat = os.lstat
-    monkeypatch.setattr(os, "lstat", lambda path, **options: frozen.get(str(path)) or lstat(path, **options))
-    assert check().code == 1
-    box.write({"common/util.h": LEAK["common/util.h"].replace("neon", "noon")})
-    assert check().code == 0
+def test_another_versions_entries_are_never_found(tmp_path, monkeypatch):
+    cache_in(tmp_path).store(KEY, STAGE)
+    monkeypatch.setattr(cache, "_program", lambda: "another version")
+    assert cache_in(tmp_path).load(KEY) is None
 
 
-def test_a_header_outside_the_project_that_comes_to_shadow_one_inside(box, trusting):
-    box.write(LEAK | {"../sdk/other.h": ""}, NO_NEON)
-    assert check("-I../sdk", "-I.").code == 1
-    box.write({"../sdk/neon/n.h": ""})
-    assert check("-I../sdk", "-I.").code == 0
+def test_the_cache_is_bounded_and_removes_only_its_own_files(tmp_path, monkeypatch):
+    monkeypatch.setattr(cache, "MAX_CACHE_BYTES", 10_000)
+    (tmp_path / "other").write_text("x" * 20_000)
+    for number in range(30):
+        cache_in(tmp_path).store((number,), Stage(bytes(1000), {}))
+    total_bytes = sum(path.stat().st_size for path in tmp_path.glob("*.incguard"))
+    assert 5_000 < total_bytes <= 10_000
+    assert (tmp_path / "other").exists()
 
 
 @pytest.mark.parametrize(
-    "damage", [lambda data: b"", lambda data: data[: len(data) // 2], lambda data: data.replace(b"neon", b"noon")]
+    "damage",
+    [
+        pytest.param(lambda data: b"", id="emptied"),
+        pytest.param(lambda data: data[: len(data) // 2], id="cut off"),
+        pytest.param(lambda data: data.replace(b"neon", b"noon"), id="altered"),
+    ],
 )
-def test_a_corrupt_cache_is_a_miss(box, trusting, damage):
-    expected = box.write(LEAK, NO_NEON) and check()
+def test_a_corrupt_cache_is_a_miss(box, settled, damage):
+    box.write(LEAK, NO_NEON)
+    expected = check()
+    assert entries()
     for entry in entries():
         entry.write_bytes(damage(entry.read_bytes()))
-    assert entries() and check() == expected
+    assert check() == expected
 
 
 @pytest.mark.parametrize("limits", ["trap '' XFSZ; ulimit -f 0", "export INCGUARD_CACHE_DIR=/proc/read-only"])
@@ -146,34 +86,16 @@ def test_a_full_or_read_only_cache_changes_nothing(box, limits):
     assert entries() == []
 
 
-def test_another_versions_entries_are_never_found(tmp_path, monkeypatch):
-    shelf = cache.Cache(str(tmp_path))
-    shelf.store("key", "value")
-    assert shelf.load("key") == "value"
-    monkeypatch.setattr(cache, "_program", lambda: "another version")
-    assert shelf.load("key") is None
+def test_no_cache_writes_nothing(box, settled):
+    box.write(LEAK, NO_NEON)
+    check("--no-cache", expect=1)
+    assert entries() == []
 
 
-def test_the_cache_is_bounded_and_removes_only_its_own_files(tmp_path, monkeypatch):
-    monkeypatch.setattr(cache, "MAX_CACHE_BYTES", 10_000)
-    (tmp_path / "other").write_text("x" * 20_000)
-    for key in range(30):
-        cache.Cache(str(tmp_path)).store(key, bytes(1000))
-    assert 5_000 < sum(path.stat().st_size for path in tmp_path.glob("*.incguard")) <= 10_000
-    assert (tmp_path / "other").exists()
-
-
-def test_the_default_cache_is_never_in_the_checkout(box, monkeypatch):
+@pytest.mark.parametrize(("place", "is_used"), [("../cache", True), (".cache", False)])
+def test_the_default_cache_is_the_users_unless_that_is_in_the_checkout(box, monkeypatch, place, is_used):
     monkeypatch.delenv("INCGUARD_CACHE_DIR")
-    monkeypatch.setenv("XDG_CACHE_HOME", str(box.root / ".cache"))
-    assert box.write(LEAK, NO_NEON) and check().code == 1
-    assert not (box.root / ".cache").exists()
-
-
-def test_a_new_include_that_gives_a_header_its_macro(box, trusting):
-    box.write(
-        LEAK | {"common/util.h": "", "cl/t.h": "#include IMPL\n", "cl/a.cpp": '#define IMPL "../neon/n.h"\n'}, NO_NEON
-    )
-    assert check().code == 0
-    box.append("cl/a.cpp", '#include "t.h"\n')
-    assert check().places == [("cl/t.h", 1)]
+    monkeypatch.setenv("XDG_CACHE_HOME", str(box.root / place))
+    box.write(LEAK, NO_NEON)
+    check(expect=1)
+    assert (box.root / place / "incguard").exists() == is_used

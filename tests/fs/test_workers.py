@@ -13,15 +13,15 @@ MANY = {f"cl/many/f{number}.cpp": f'#include "common/util.h"\n#include <h{number
 HELD = """
 import multiprocessing, os, sys, time
 from incguard.cli import main
-from incguard.link import store
+from incguard.link import scans
 multiprocessing.set_start_method("fork")
-scan = store.scan
+scan = scans.scan
 def held(data, watched):
     open(f"../{os.getpid()}.pid", "w").close()
     while not os.path.exists("../go"):
         time.sleep(0.01)
     return scan(data, watched)
-store.scan = held
+scans.scan = held
 sys.exit(main(["check", "--jobs", "2"]))
 """
 
@@ -68,21 +68,26 @@ def test_workers_give_the_same_graph(large, method):
 
 def test_runs_at_once_agree(large):
     processes = [subprocess.Popen([*COMMAND, "check"], stdout=subprocess.PIPE, text=True) for _ in range(3)]
-    assert {process.communicate()[0] for process in processes} | {run("check").out} == {run("check", "--no-cache").out}
+    outputs = [process.communicate()[0] for process in processes]
+    expected = run("check", "--no-cache").out
+    assert outputs == [expected] * 3
+    assert run("check").out == expected
 
 
 def test_a_worker_that_dies_is_an_error(held):
     process, workers = held
     os.kill(workers[0], signal.SIGKILL)
     assert "a worker process died" in process.communicate()[1]
-    assert process.returncode == 2 and not any(map(is_running, workers))
+    assert process.returncode == 2
+    assert not any(map(is_running, workers))
 
 
 def test_ctrl_c_stops_everything(held):
     process, workers = held
     os.killpg(process.pid, signal.SIGINT)
     assert process.communicate() == ("", "")
-    assert process.returncode == 130 and not any(map(is_running, workers))
+    assert process.returncode == 130
+    assert not any(map(is_running, workers))
 
 
 def test_a_run_killed_midway_leaves_no_worker_and_no_harm(held, tmp_path):

@@ -2,9 +2,8 @@
 
 from support import run
 
-from incguard.checks import rule_type
-from incguard.policy.config import Config
-from incguard.policy.document import Document
+from incguard.session.request import Request
+from incguard.session.session import Session
 
 BASE = """\
 # What all our projects share.
@@ -28,7 +27,7 @@ to = ["neon/", "ref/"]
 
 
 def only_rule(box, name):
-    config = Config(Document(str(box.root / name), name), lambda kind: rule_type(kind).options)
+    config = Session(Request(config=name)).project.config
     [rule] = config.rules
     return rule
 

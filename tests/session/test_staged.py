@@ -5,7 +5,7 @@ from docs_repository import CL_A, CL_B, CLEAN, FORMS, INDEPENDENT, leaking, publ
 from doxygen_support import doxygen
 from support import Sandbox, check, run
 
-from incguard.fs.snapshot import Snapshot
+from incguard.fs.disk import DiskSnapshot
 
 
 def staged(box, pattern):
@@ -18,13 +18,13 @@ def test_only_the_releases_with_staged_files_are_read(box, form, monkeypatch):
     for release in ("1.0", "2.0", "latest"):
         publish(box, release, leaking(CL_A, CL_B), form)
     folders_read = set()
-    read = Snapshot.read
+    read = DiskSnapshot.read
 
     def watched(snapshot, path):
         folders_read.add((box.root / path).parent.name)
         return read(snapshot, path)
 
-    monkeypatch.setattr(Snapshot, "read", watched)
+    monkeypatch.setattr(DiskSnapshot, "read", watched)
     assert sites_and_paths(check(*staged(box, "2.0/ClA_8cpp*"))) == [("2.0", CL_A)]
     assert folders_read - {box.root.name} == {"2.0"}
 

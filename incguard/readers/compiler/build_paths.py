@@ -65,11 +65,11 @@ class BuildPathMap:
             return ""
         return with_closing_slash(relative_path or path)
 
-    def on_disk(self, path: str) -> str:
+    def full_path(self, path: str) -> str:
         relative_path = self.relative(path)
         if relative_path is None:
             return path
-        return self._tree.on_disk(relative_path)
+        return self._tree.full_path(relative_path)
 
     def _find_relative(self, path: str) -> str | None:
         root = self.foreign_root
@@ -114,8 +114,8 @@ class BuildPathMap:
     def _paths_by_lower_case(self) -> dict[str, str]:
         """Of files and of folders."""
         folders: set[str] = set()
-        for path in self._tree.stamps:
+        for path in self._tree.files:
             folders.update(ancestors(folder_of(path)))
         paths = [folder.removesuffix("/") for folder in sorted(folders)]
-        paths += self._tree.stamps
+        paths += self._tree.files
         return {path.lower(): path for path in paths}

@@ -7,10 +7,9 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from incguard.cpp.directive import is_literal, parse_header_name
 from incguard.cpp.scan import scan
 from incguard.errors import IncguardError, examples, plural
-from incguard.fs.text import read_bytes, read_text
+from incguard.fs.snapshot import Snapshot
 from incguard.fs.tree import Tree
 from incguard.graph.model import Notice
 from incguard.graph.names import UNIT_ENDINGS, folder_of
@@ -38,9 +37,24 @@ class _Entry(NamedTuple):
     arguments: list[str] | None  # these are used in place of `command`
 
 
-def read_database(items: list[Any], name: str, tree: Tree) -> Database:
+class _BuildFiles(BuildPathMap):
+    """Also reads the build's own files, by the paths that the build had for them."""
+
+    def __init__(self, tree: Tree, samples: Sequence[str], snapshot: Snapshot) -> None:
+        super().__init__(tree, samples)
+        self._snapshot = snapshot
+
+    def read(self, path: str) -> bytes:
+        return self._snapshot.read(self.full_path(path))
+
+    def read_text(self, path: str) -> str:
+        return self._snapshot.read_text(self.full_path(path))
+
+
+def read_database(items: list[Any], name: str, tree: Tree, build_files: Snapshot) -> Database:
+    """`build_files` has the response files and the generated sources that the commands name."""
     entries = _parse_entries(items, name)
-    build_paths = BuildPathMap(tree, [entry.file for entry in entries])
+    build_paths = _BuildFiles(tree, [entry.file for entry in entries], build_files)
     units = []
     skipped = []
     for entry in entries:
@@ -104,7 +118,7 @@ def _parse_entry(item: Any, database_folder: str, where: str) -> _Entry:
     return _Entry(folder, joined(folder, file), command, arguments)
 
 
-def _compiled_files(entry: _Entry, build_paths: BuildPathMap) -> list[str]:
+def _compiled_files(entry: _Entry, build_paths: _BuildFiles) -> list[str]:
     path = build_paths.file(entry.file)
     if path:
         return [path]
@@ -113,7 +127,7 @@ def _compiled_files(entry: _Entry, build_paths: BuildPathMap) -> list[str]:
     return [path for path in included if path.endswith(UNIT_ENDINGS)]
 
 
-def _units(paths: Sequence[str], entry: _Entry, build_paths: BuildPathMap) -> list[Unit]:
+def _units(paths: Sequence[str], entry: _Entry, build_paths: _BuildFiles) -> list[Unit]:
     flags = _read_flags(entry, build_paths)
     search = SearchPath(
         _search_folders(flags.folders, entry, build_paths),
@@ -127,7 +141,7 @@ def _units(paths: Sequence[str], entry: _Entry, build_paths: BuildPathMap) -> li
     return [Unit(path, BuildFlags(search, flags.macros), tuple(forced)) for path in paths]
 
 
-def _read_flags(entry: _Entry, build_paths: BuildPathMap) -> Flags:
+def _read_flags(entry: _Entry, build_paths: _BuildFiles) -> Flags:
     split = _splitter(entry)
     arguments = entry.arguments
     if arguments is None:
@@ -140,8 +154,7 @@ def _read_flags(entry: _Entry, build_paths: BuildPathMap) -> Flags:
         # CMake writes a module map for each unit only when it builds it, and the map holds no search path.
         if name.endswith(".modmap"):
             return []
-        path = build_paths.on_disk(joined(entry.folder, name))
-        return split(read_text(path))
+        return split(build_paths.read_text(joined(entry.folder, name)))
 
     words = list(expand_response_files(arguments[1:], read_response_file))
     return parse_flags(words, msvc)
@@ -157,13 +170,13 @@ def _splitter(entry: _Entry) -> Callable[[str], list[str]]:
     return split_posix
 
 
-def _search_folders(folders: Sequence[str], entry: _Entry, build_paths: BuildPathMap) -> tuple[str, ...]:
+def _search_folders(folders: Sequence[str], entry: _Entry, build_paths: _BuildFiles) -> tuple[str, ...]:
     """Each only once, in its first place."""
     search_folders = [build_paths.folder(joined(entry.folder, folder)) for folder in folders]
     return tuple(dict.fromkeys(search_folders))
 
 
-def _forced_includes(header: str, entry: _Entry, build_paths: BuildPathMap) -> list[str]:
+def _forced_includes(header: str, entry: _Entry, build_paths: _BuildFiles) -> list[str]:
     """Paths in the tree, and header names that are left to the search path."""
     full_path = joined(entry.folder, header)
     path = build_paths.file(full_path)
@@ -177,15 +190,15 @@ def _forced_includes(header: str, entry: _Entry, build_paths: BuildPathMap) -> l
     return [f'"{spelling}"']
 
 
-def _includes_of_generated(generated: str, build_paths: BuildPathMap) -> list[str]:
+def _includes_of_generated(generated: str, build_paths: _BuildFiles) -> list[str]:
     """What a file of the build's includes: paths in the tree, and other headers as written."""
     try:
-        data = read_bytes(build_paths.on_disk(generated))
-    except IncguardError:
+        directives = scan(build_paths.read(generated)).directives
+    except OSError:
         return []
     included = []
-    for operand in scan(data).operands:
-        if is_literal(operand):
-            path = joined(folder_of(generated), parse_header_name(operand).spelling)
-            included.append(build_paths.file(path) or operand)
+    for directive in directives:
+        if directive.names_header:
+            path = joined(folder_of(generated), directive.spelling)
+            included.append(build_paths.file(path) or directive.name.as_written())
     return included

@@ -38,7 +38,7 @@ class Locator:
         """Of the document's folder, those above it and the root, the first from which most paths lead to files."""
         relative_paths = [file.path for file in compilation.files() if not is_absolute(file.path)]
         sample = [normalized(path) for path in relative_paths[:_SAMPLE_SIZE]]
-        document_folder = normalized(os.path.dirname(os.path.realpath(compilation.document)))
+        document_folder = normalized(os.path.dirname(self._tree.snapshot.real_path(compilation.document)))
         # The last of the ancestors is the empty path.
         folders = ancestors(with_closing_slash(document_folder))[:-1]
         best_folder = None
@@ -75,7 +75,7 @@ class Locator:
 
     def _unit_by_end_of_path(self, path: str, compilation: Compilation) -> int | None:
         """cl echoes only the name, and a build tool only the object's path."""
-        matches = [file for file in self._tree.stamps if f"/{file}".endswith(f"/{path}")]
+        matches = [file for file in self._tree.files if f"/{file}".endswith(f"/{path}")]
         if len(matches) == 1:
             return self._builder.file(matches[0])
         if "/" in path or not compilation.has_depths:

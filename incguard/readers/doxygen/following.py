@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
+from incguard.cpp.directive import QUOTE, HeaderName
 from incguard.fs.cache import Cache
 from incguard.fs.tree import Tree
 from incguard.fs.workers import Workers
@@ -12,7 +13,8 @@ from incguard.graph.builder import GraphBuilder
 from incguard.graph.model import EXTERNAL, PROJECT, Cause, Gap, Include, IncludeGraph, Notice
 from incguard.graph.names import SOURCE_ENDINGS, as_written, folder_of, without_ascent
 from incguard.graph.standard import is_system_header
-from incguard.link.linker import Nodes
+from incguard.link.linking import OpenScans, infer_roots
+from incguard.link.lookup import HeaderLookup
 from incguard.link.namesakes import Namesakes
 from incguard.link.notices import ambiguity_notice
 from incguard.link.reader import read_sources
@@ -37,8 +39,8 @@ def follow_into_sources(
 
 def _includes_that_may_leave(builder: GraphBuilder, tree: Tree, settings: SourceSettings) -> set[Include]:
     """Also those that the docs did resolve, since Doxygen links a name to a namesake if it lacks the right file."""
-    undocumented = Namesakes(path for path in (*tree.stamps, *tree.aliases) if path not in builder.ids)
-    has_prefixes = any(each.search.prefixes for each in settings.configurations.values())
+    undocumented = Namesakes(path for path in (*tree.files, *tree.aliases) if path not in builder.ids)
+    has_prefixes = any(each.search.prefixes for each in settings.flags.values())
     leaving = set()
     for file, includes in enumerate(builder.includes):
         if builder.kinds[file] != PROJECT or _is_set_aside(builder.paths[file], settings):
@@ -56,7 +58,7 @@ def _includes_that_may_leave(builder: GraphBuilder, tree: Tree, settings: Source
 
 
 def _has_search_path(settings: SourceSettings) -> bool:
-    return any(each.search.folders for each in settings.configurations.values())
+    return any(each.search.folders for each in settings.flags.values())
 
 
 def _is_set_aside(path: str, settings: SourceSettings) -> bool:
@@ -66,7 +68,7 @@ def _is_set_aside(path: str, settings: SourceSettings) -> bool:
 
 
 def _unread(builder: GraphBuilder, tree: Tree, settings: SourceSettings) -> list[str]:
-    unread = [path for path in tree.stamps if path.endswith(SOURCE_ENDINGS) and path not in builder.ids]
+    unread = [path for path in tree.files if path.endswith(SOURCE_ENDINGS) and path not in builder.ids]
     if settings.is_generated:
         unread = [path for path in unread if not settings.is_generated(path, False)]
     return sorted(unread)
@@ -114,8 +116,8 @@ class _Follower:
 
     def _resolved_alone(self, include: Include) -> Include:
         """For an include that stale docs show, and the sources no longer have."""
-        operand = as_written(include.spelling or "", include.form)
-        resolution = self._resolver.resolve(operand, folder_of(self._builder.paths[include.source]))
+        name = HeaderName(include.spelling or "", include.form or QUOTE)
+        resolution = self._resolver.resolve(name, folder_of(self._builder.paths[include.source]))
         if resolution.path is not None:
             return include._replace(target=self._file(resolution.path), problem=None)
         if resolution.candidates and self._builder.kinds[include.target] == EXTERNAL:
@@ -125,8 +127,10 @@ class _Follower:
 
     @cached_property
     def _resolver(self) -> Resolver:
-        configuration = self._sources.settings.configurations[None]
-        return self._sources.linker(Nodes([]), configuration, []).resolver
+        sources = self._sources
+        lookup = HeaderLookup(sources.tree, sources.settings)
+        roots = infer_roots(sources, lookup, OpenScans(sources).searched_names(sources.starts))
+        return Resolver(lookup, sources.settings.flags[None].search, roots)
 
     def _includes_of(self, file: int) -> Iterator[Include]:
         """Drawn graphs know no variants, so only the default build's includes can join them."""

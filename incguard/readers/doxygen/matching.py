@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from incguard.fs.snapshot import Snapshot
 from incguard.fs.tree import Tree
 from incguard.graph.names import is_absolute
 from incguard.link.namesakes import Namesakes
@@ -30,12 +31,12 @@ class MatchedSources(NamedTuple):
         return [root + name for root in self.namesakes.roots(name)]
 
 
-def exist_under(root: str, paths: Sequence[str]) -> bool:
+def exist_under(snapshot: Snapshot, root: str, paths: Sequence[str]) -> bool:
     """A quick look at a sample, so that an unrelated working folder is never listed."""
     stride = max(len(paths) // _SAMPLE_SIZE, 1)
     for path in paths[::stride]:
         for relative_path in _relative_forms(path):
-            if "\0" not in relative_path and os.path.isfile(os.path.join(root, relative_path)):
+            if snapshot.is_file(os.path.join(root, relative_path)):
                 return True
     return False
 
@@ -48,7 +49,7 @@ def _relative_forms(path: str) -> list[str]:
 
 def match_sources(tree: Tree, paths: Sequence[str], has_only_names: bool) -> MatchedSources | None:
     """`paths` are those that the docs state. None if the tree does not hold these files."""
-    namesakes = Namesakes(tree.stamps)
+    namesakes = Namesakes(tree.files)
     old_root = _old_root([path for path in paths if is_absolute(path)], tree)
     subfolder = _subfolder([path for path in paths if not is_absolute(path)], namesakes)
     if old_root is not None or subfolder is not None:

@@ -35,7 +35,7 @@ def _is_generated(spelling: str, folder: str, settings: SourceSettings) -> bool:
         return False
     if is_generated(spelling, True) or is_generated(normalize_path(folder + spelling), False):
         return True
-    roots = [*ancestors(folder), *settings.configurations[None].search.folders]
+    roots = [*ancestors(folder), *settings.flags[None].search.folders]
     return any(is_generated(root + without_ascent(spelling), False) for root in roots)
 
 

@@ -133,7 +133,7 @@ def _stem(path: str) -> str:
 
 def _assemble(facts: Facts, context: ReadContext) -> IncludeGraph:
     def find_sources(paths: Sequence[str]) -> Tree | None:
-        if context.root_is_chosen or exist_under(context.root, paths):
+        if context.root_is_chosen or exist_under(context.snapshot, context.root, paths):
             return context.list_tree()
         return None
 

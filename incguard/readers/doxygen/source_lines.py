@@ -2,100 +2,133 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterator
+from collections.abc import Container
 
-from incguard.cpp.expression import conjunction
-from incguard.cpp.lexer import count_lines
-from incguard.cpp.scan import NEXT, Scan, is_literal, scan
+from incguard.cpp.conditions import describe
+from incguard.cpp.directive import ANGLE, INCLUDE, QUOTE, Directive
+from incguard.cpp.scan import Scan, scan
 from incguard.errors import examples, plural
 from incguard.fs.tree import Tree
 from incguard.graph.builder import GraphBuilder
 from incguard.graph.model import EXTERNAL, PROJECT, REACHED, Include, Notice, Suppression
-from incguard.graph.names import as_written, could_mean, folder_of, normalize_path, unnumbered
+from incguard.graph.names import could_mean, folder_of, normalize_path, unnumbered
 from incguard.graph.standard import is_system_header
 
 
 def add_source_lines(builder: GraphBuilder, tree: Tree, spelled: Container[int]) -> None:
+    """`spelled` are the files whose includes the docs spell out, and do not merely draw."""
     stale = []
-    for file, path in enumerate(list(builder.paths)):
-        if builder.kinds[file] != PROJECT:
-            continue
-        try:
-            data = tree.read(path) if path in tree.stamps else None
-        except OSError:
-            data = None
-        if data is None:
+    own_files = [file for file, kind in enumerate(builder.kinds) if kind == PROJECT]
+    for file in own_files:
+        path = builder.paths[file]
+        source = _scan_if_present(tree, path)
+        if source is None:
             stale.append(path)
             builder.includes[file] = [include._replace(line=None) for include in builder.includes[file]]
             continue
-        builder.line_counts[file] = count_lines(data)
-        source = scan(data)
-        if not _relocate(builder, tree, file, source, file in spelled):
+        matcher = _DirectiveMatcher(builder, tree, source, is_spelled=file in spelled)
+        builder.includes[file] = [matcher.located(include) for include in builder.includes[file]]
+        if not matcher.source_agrees():
             stale.append(path)
-        lines = {None, *(include.line for include in builder.includes[file])}
-        builder.suppressions = [each for each in builder.suppressions if each.file != file]
-        builder.suppressions += [Suppression(file, *comment) for comment in source.suppressions if comment[1] in lines]
+        builder.line_counts[file] = source.line_count
+        _replace_suppressions(builder, file, source)
     if stale:
-        files = f"{plural(len(stale), 'file')}: {examples(sorted(stale))}"
-        message = f"The docs are stale: the sources differ from them in {files}."
-        remedy = "The docs' includes were checked. Run Doxygen again, or check the sources."
-        builder.notices.append(Notice("stale-docs", f"{message} {remedy}"))
+        builder.notices.append(_stale_notice(stale))
 
 
-def _relocate(builder: GraphBuilder, tree: Tree, file: int, source: Scan, spelled: bool) -> bool:
-    """Returns whether the source agrees with the docs."""
-    operands = [operand.removeprefix(NEXT) for operand in source.operands]
-    has_macros = not all(map(is_literal, operands))
-    used: set[tuple[int, frozenset[str] | None]] = set()
-    agrees = True
-    relocated = []
-    for include in builder.includes[file]:
-        fitting = [] if include.evidence == REACHED else list(_fitting(builder, tree, include, operands))
-        fitting.sort(key=lambda index: (source.lines[index] != include.line, (index, include.contexts) in used))
-        if not fitting:
-            agrees &= include.evidence == REACHED or has_macros
-            relocated.append(
-                include._replace(line=include.line if has_macros and include.line in source.lines else None)
-            )
-            continue
-        index = fitting[0]
-        operand = operands[index]
-        used.add((index, include.contexts))
-        agrees &= include.line in (None, source.lines[index])
-        if not spelled and operand[0] == "<" and is_system_header(operand[1:-1]):
-            include = include._replace(target=builder.external(operand[1:-1]))
-        relocated.append(
-            include._replace(
-                line=source.lines[index],
-                spelling=operand[1:-1],
-                form="quote" if operand[0] == '"' else "angle",
-                condition=conjunction(source.conditions[index]),
-            )
+def _scan_if_present(tree: Tree, path: str) -> Scan | None:
+    if path not in tree.files:
+        return None
+    try:
+        return scan(tree.read(path))
+    except OSError:
+        return None
+
+
+def _replace_suppressions(builder: GraphBuilder, file: int, source: Scan) -> None:
+    lines = {include.line for include in builder.includes[file]}
+    builder.suppressions = [each for each in builder.suppressions if each.file != file]
+    for comment in source.suppressions:
+        if comment.include_line is None or comment.include_line in lines:
+            builder.suppressions.append(Suppression(file, *comment))
+
+
+def _stale_notice(paths: list[str]) -> Notice:
+    files = f"{plural(len(paths), 'file')}: {examples(sorted(paths))}"
+    message = f"The docs are stale: the sources differ from them in {files}."
+    remedy = "The docs' includes were checked. Run Doxygen again, or check the sources."
+    return Notice("stale-docs", f"{message} {remedy}")
+
+
+class _DirectiveMatcher:
+    """Pairs the includes that the docs show for one file with the directives in its source."""
+
+    def __init__(self, builder: GraphBuilder, tree: Tree, source: Scan, is_spelled: bool) -> None:
+        self._builder = builder
+        self._tree = tree
+        self._is_spelled = is_spelled
+        self._directives = [directive for directive in source.directives if directive.names_header]
+        self._has_macro_includes = len(self._directives) < len(source.directives)
+        self._lines = {directive.line for directive in source.directives}
+        # With the contexts of the include that took it, since each variant has its own copy of an include.
+        self._taken: set[tuple[Directive, frozenset[str] | None]] = set()
+        self._has_differed = False
+
+    def located(self, include: Include) -> Include:
+        directive = self._best_directive(include)
+        if directive is None:
+            return self._unmatched(include)
+        self._taken.add((directive, include.contexts))
+        if include.line not in (None, directive.line):
+            self._has_differed = True
+        # A drawn graph links <time.h> to any time.h of the project's.
+        if not self._is_spelled and directive.form == ANGLE and is_system_header(directive.spelling):
+            include = include._replace(target=self._builder.external(directive.spelling))
+        return include._replace(
+            line=directive.line,
+            spelling=directive.spelling,
+            form=directive.form,
+            condition=describe(directive.condition),
         )
-    builder.includes[file] = relocated
-    seen = {operands[index] for index, _ in used}
-    unconditional = (
-        operand for operand, tests in zip(source.operands, source.conditions) if not tests and is_literal(operand)
-    )
-    return agrees and not (spelled and not seen.issuperset(unconditional))
 
+    def source_agrees(self) -> bool:
+        """For after all of the file's includes have been located."""
+        if self._has_differed:
+            return False
+        if not self._is_spelled:
+            return True
+        shown = {directive.name for directive, _ in self._taken}
+        unconditional = [each for each in self._directives if each.kind == INCLUDE and not each.condition]
+        return all(directive.name in shown for directive in unconditional)
 
-def _fitting(builder: GraphBuilder, tree: Tree, include: Include, operands: list[str]) -> Iterator[int]:
-    target, kind = unnumbered(builder.paths[include.target]), builder.kinds[include.target]
-    for index, operand in enumerate(operands):
-        spelling = operand[1:-1]
-        if not is_literal(operand):
-            continue
+    def _best_directive(self, include: Include) -> Directive | None:
+        if include.evidence == REACHED:
+            return None
+
+        def unlikeliness(directive: Directive) -> tuple[bool, bool]:
+            return directive.line != include.line, (directive, include.contexts) in self._taken
+
+        fitting = [directive for directive in self._directives if self._fits(directive, include)]
+        return min(fitting, key=unlikeliness, default=None)
+
+    def _unmatched(self, include: Include) -> Include:
+        # Doxygen may have expanded a macro that the source alone does not explain.
+        if self._has_macro_includes and include.line in self._lines:
+            return include
+        if not self._has_macro_includes and include.evidence != REACHED:
+            self._has_differed = True
+        return include._replace(line=None)
+
+    def _fits(self, directive: Directive, include: Include) -> bool:
         if include.spelling is not None:
-            fits = (
-                operand == as_written(include.spelling, include.form) if include.form else spelling == include.spelling
-            )
-        elif kind == EXTERNAL:
-            fits = could_mean(target[1:-1], spelling)
-        else:
-            beside = operand[0] == '"' and tree.real(
-                normalize_path(folder_of(builder.paths[include.source]) + spelling)
-            )
-            fits = beside == target if beside and kind == PROJECT else could_mean(spelling, target, kind == PROJECT)
-        if fits:
-            yield index
+            return directive.spelling == include.spelling and include.form in (None, directive.form)
+        target = unnumbered(self._builder.paths[include.target])
+        kind = self._builder.kinds[include.target]
+        if kind == EXTERNAL:
+            return could_mean(target[1:-1], directive.spelling)
+        if kind == PROJECT and directive.form == QUOTE:
+            folder = folder_of(self._builder.paths[include.source])
+            beside = self._tree.real(normalize_path(folder + directive.spelling))
+            if beside:
+                return beside == target
+        return could_mean(directive.spelling, target, kind == PROJECT)

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
-from incguard.cpp.directive import ANGLE
+from incguard.cpp.directive import ANGLE, HeaderName
 from incguard.cpp.scan import scan
+from incguard.fs.memory import MemorySnapshot
 from incguard.fs.tree import Tree
 from incguard.graph.builder import GraphBuilder
-from incguard.graph.model import EXTERNAL, NAME_ONLY, Cause, Include, Origin
+from incguard.graph.model import EXTERNAL, NAME_ONLY, Cause, Include, IncludeGraph, Origin
 from incguard.graph.names import SOURCE_ENDINGS, could_mean, folder_of, unnumbered
 from incguard.graph.standard import is_system_header
 from incguard.link.reader import read_sources
@@ -17,6 +19,17 @@ from incguard.link.settings import SourceSettings
 from incguard.link.sources import Sources
 from incguard.readers.doxygen.endings import unparsed_ending
 from incguard.readers.doxygen.facts import Page
+
+_CONDITIONAL_LINE = re.compile(r"^[ \t]*#[ \t]*(if|el|endif).*", re.MULTILINE)
+# The other notices are about a tree of sources, which the user did not give.
+_NOTICES_KEPT = ("ambiguous", "macro-include", "system-namesake")
+
+
+class _Text(NamedTuple):
+    """A file's listing, and after it the includes that only the page's list has."""
+
+    content: bytes
+    appended_lines: Mapping[int, int | None]  # from the line of each of those to its line in the document
 
 
 def spells_includes(page: Page) -> bool:
@@ -32,66 +45,109 @@ def spells_includes(page: Page) -> bool:
 def add_spelled_includes(
     builder: GraphBuilder, pages: Mapping[int, Page], files: Mapping[str, int], settings: SourceSettings
 ) -> None:
-    own = [file for file, kind in enumerate(builder.kinds) if kind != EXTERNAL]
-    # Each name-only file gets a folder of its own, so that nothing is found beside it by chance.
-    stand_in = {
-        file: f"?{file}/{unnumbered(builder.paths[file])}" if builder.kinds[file] == NAME_ONLY else builder.paths[file]
-        for file in own
-    }
-    tree = Tree("")
+    """`files` has the file that each page's key stands for."""
+    paths = _stand_in_paths(builder)
+    texts = {file: _text_of(page) for file, page in pages.items()}
+    contents = {}
+    for file, path in paths.items():
+        contents[path] = texts[file].content if file in texts else b""
     hints = {}
-    unlisted: dict[int, dict[int, int | None]] = {}
-    for file in own:
-        text, unlisted[file] = _text(pages[file]) if file in pages else ("", {})
-        tree.put(stand_in[file], text.encode(errors="replace"))
-        for header, key, _ in (pages[file].listed or ()) if file in pages else ():
-            target = files.get(key or "")
-            if target not in stand_in or (header.form == ANGLE and is_system_header(header.spelling)):
-                continue
-            # Doxygen also links by a plain string suffix, and regardless of case.
-            if could_mean(header.spelling, unnumbered(builder.paths[target]), builder.kinds[target] != NAME_ONLY):
-                hints[folder_of(stand_in[file]), header.as_written()] = stand_in[target]
-    read = read_sources(Sources(tree, ["", *tree.stamps], settings._replace(hints=hints, is_excluded=None)))
-    file_of = {path: file for file, path in stand_in.items()}
-    ids = [
-        builder.file(path, kind) if kind == EXTERNAL else file_of[path] for path, kind in zip(read.paths, read.kinds)
-    ]
-    for old, file in enumerate(ids):
-        if file not in pages:
-            continue
-        for include in read.includes(old):
-            builder.add(
-                _located(include._replace(source=file, target=ids[include.target]), pages[file], unlisted[file])
-            )
-        if old in read.completeness.gaps and read.completeness.gaps[old].cause == Cause.MACRO:
-            builder.gaps[file] = read.completeness.gaps[old]
-        if pages[file].listing is not None:
-            builder.line_counts[file] = (pages[file].listing or "").count("\n")
-    builder.candidates.update(
-        {ids[node]: [ids[file] for file in found] for node, found in read.completeness.candidates.items()}
-    )
-    builder.suppressions += [suppression._replace(file=ids[suppression.file]) for suppression in read.suppressions]
-    builder.contexts = dict(read.contexts)
-    builder.notices += [
-        notice for notice in read.provenance.notices if notice.code in ("ambiguous", "macro-include", "system-namesake")
-    ]
+    for file, page in pages.items():
+        for name, target in _doxygen_links(builder, page, files):
+            hints[folder_of(paths[file]), name] = paths[target]
+
+    tree = Tree(MemorySnapshot(contents), MemorySnapshot.ROOT)
+    # Each file is named, so that it is read whatever its ending.
+    read = read_sources(Sources(tree, ["", *contents], settings._replace(hints=hints, is_excluded=None)))
+    ids = _ids_in_builder(builder, read, paths)
+    _copy_files(builder, read, ids, pages, texts)
+    _copy_whole_graph_facts(builder, read, ids)
 
 
-def _text(page: Page) -> tuple[str, dict[int, int | None]]:
-    """The listing, and after it the includes that only the page's list has, with the document line of each."""
+def _stand_in_paths(builder: GraphBuilder) -> dict[int, str]:
+    """Each name-only file gets a folder of its own, so that nothing is found beside it by chance."""
+    paths = {}
+    for file, path in enumerate(builder.paths):
+        if builder.kinds[file] == NAME_ONLY:
+            paths[file] = f"?{file}/{unnumbered(path)}"
+        elif builder.kinds[file] != EXTERNAL:
+            paths[file] = path
+    return paths
+
+
+def _text_of(page: Page) -> _Text:
     text = page.listing or ""
     shown = scan(text.encode(errors="replace"))
     if shown.fault:
         # Doxygen hides parts of a listing, which can leave an #if open. Each include then counts without its condition.
-        text = re.sub(r"(?m)^[ \t]*#[ \t]*(if|el|endif).*", "", text)
+        text = _CONDITIONAL_LINE.sub("", text)
         shown = scan(text.encode(errors="replace"))
-    extra = [each for each in page.listed or () if each.header.as_written() not in shown.operands]
-    lines = {number: each.line for number, each in enumerate(extra, text.count("\n") + 2)}
-    return text + "".join(f"\n#include {each.header.as_written()}" for each in extra), lines
+
+    shown_names = {directive.name for directive in shown.directives}
+    last_line = text.count("\n") + 1
+    appended_lines = {}
+    for listed in page.listed or ():
+        if listed.header not in shown_names:
+            text += f"\n#include {listed.header.as_written()}"
+            last_line += 1
+            appended_lines[last_line] = listed.line
+    return _Text(text.encode(errors="replace"), appended_lines)
 
 
-def _located(include: Include, page: Page, unlisted: Mapping[int, int | None]) -> Include:
+def _doxygen_links(builder: GraphBuilder, page: Page, files: Mapping[str, int]) -> Iterator[tuple[HeaderName, int]]:
+    """The file that Doxygen took each include to mean, where that is believable."""
+    for listed in page.listed or ():
+        name = listed.header
+        target = files.get(listed.page or "")
+        if target is None or builder.kinds[target] == EXTERNAL:
+            continue
+        if name.form == ANGLE and is_system_header(name.spelling):
+            continue
+        # Doxygen also links by a plain string suffix, and regardless of case.
+        has_folder = builder.kinds[target] != NAME_ONLY
+        if could_mean(name.spelling, unnumbered(builder.paths[target]), has_folder):
+            yield name, target
+
+
+def _ids_in_builder(builder: GraphBuilder, read: IncludeGraph, paths: Mapping[int, str]) -> list[int]:
+    file_of_path = {path: file for file, path in paths.items()}
+    ids = []
+    for path, kind in zip(read.paths, read.kinds):
+        if kind == EXTERNAL:
+            ids.append(builder.file(path, EXTERNAL))
+        else:
+            ids.append(file_of_path[path])
+    return ids
+
+
+def _copy_files(
+    builder: GraphBuilder, read: IncludeGraph, ids: list[int], pages: Mapping[int, Page], texts: Mapping[int, _Text]
+) -> None:
+    for read_file, file in enumerate(ids):
+        page = pages.get(file)
+        if page is None:
+            continue
+        for include in read.includes(read_file):
+            copy = include._replace(source=file, target=ids[include.target])
+            builder.add(_with_origin(copy, page, texts[file]))
+        gap = read.completeness.gaps.get(read_file)
+        if gap and gap.cause == Cause.MACRO:
+            builder.gaps[file] = gap
+        if page.listing is not None:
+            builder.line_counts[file] = page.listing.count("\n")
+
+
+def _copy_whole_graph_facts(builder: GraphBuilder, read: IncludeGraph, ids: list[int]) -> None:
+    for node, candidates in read.completeness.candidates.items():
+        builder.candidates[ids[node]] = [ids[file] for file in candidates]
+    for suppression in read.suppressions:
+        builder.suppressions.append(suppression._replace(file=ids[suppression.file]))
+    builder.contexts = dict(read.contexts)
+    builder.notices += [notice for notice in read.provenance.notices if notice.code in _NOTICES_KEPT]
+
+
+def _with_origin(include: Include, page: Page, text: _Text) -> Include:
     assert include.line
-    if include.line in unlisted:
-        return include._replace(line=None, origin=Origin(page.document or "", unlisted[include.line]))
+    if include.line in text.appended_lines:
+        return include._replace(line=None, origin=Origin(page.document or "", text.appended_lines[include.line]))
     return include._replace(origin=Origin(page.listing_document or "", page.listing_lines.get(include.line)))

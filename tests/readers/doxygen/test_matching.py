@@ -2,14 +2,13 @@
 
 import pytest
 
+from incguard.fs.memory import MemorySnapshot
 from incguard.fs.tree import Tree
 from incguard.readers.doxygen.matching import match_sources
 
 
 def match(source_paths, documented_paths, has_only_names=False):
-    tree = Tree("/project")
-    for path in source_paths:
-        tree.put(path, b"")
+    tree = Tree(MemorySnapshot(dict.fromkeys(source_paths, b"")), MemorySnapshot.ROOT)
     return match_sources(tree, documented_paths, has_only_names)
 
 

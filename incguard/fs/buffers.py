@@ -1,0 +1,80 @@
+"""An editor's unsaved buffers, on top of another snapshot."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from incguard.fs.listing import listed_paths, with_files
+from incguard.fs.reads import digest
+from incguard.fs.snapshot import Folder, Listing, Parse, Parsed, Snapshot, SnapshotLayer, parse_file, path_below
+from incguard.fs.workers import Workers
+
+
+class BufferSnapshot(SnapshotLayer):
+    """Another snapshot as it would be with the buffers saved. A buffer's file need not exist yet."""
+
+    def __init__(self, base: Snapshot, buffers: Mapping[str, bytes]) -> None:
+        super().__init__(base)
+        self._buffers = {base.real_path(path): data for path, data in buffers.items()}
+        self._listings: dict[str, Listing] = {}
+
+    def read(self, path: str) -> bytes:
+        data = self._buffers.get(self._real(path))
+        if data is None:
+            return self.base.read(path)
+        return data
+
+    def is_file(self, path: str) -> bool:
+        return self.base.is_file(path) or self._real(path) in self._buffers
+
+    def is_folder(self, path: str) -> bool:
+        return self.base.is_folder(path) or bool(self._buffers_below(path))
+
+    def exists(self, path: str) -> bool:
+        return self.base.exists(path) or self.is_file(path) or self.is_folder(path)
+
+    def list_folder(self, path: str) -> Folder:
+        below = self._buffers_below(path)
+        folder = Folder([], [])
+        if self.base.is_folder(path) or not below:
+            folder = self.base.list_folder(path)
+        subfolders = {name.partition("/")[0] for name in below if "/" in name}
+        files = {name for name in below if "/" not in name}
+        return Folder(sorted(subfolders.union(folder.subfolders)), sorted(files.union(folder.files)))
+
+    def list_files(self, root: str) -> Listing:
+        if root not in self._listings:
+            self._listings[root] = self._with_buffers(self.base.list_files(root), root)
+        return self._listings[root]
+
+    def parse_files(self, parse: Parse, paths: Sequence[str], workers: Workers) -> list[Parsed]:
+        buffered = {path for path in paths if self._real(path) in self._buffers}
+        saved = [path for path in paths if path not in buffered]
+        parsed = dict(zip(saved, self.base.parse_files(parse, saved, workers)))
+        for path in buffered:
+            parsed[path] = parse_file(self.read, parse, path)
+        return [parsed[path] for path in paths]
+
+    def _with_buffers(self, listing: Listing, root: str) -> Listing:
+        versions = {}
+        for real, data in self._buffers.items():
+            for path in listed_paths(real, root, listing.adopted):
+                versions[path] = digest(data)
+        if listing.uses_git:
+            # Git has no say in what a link brings in from outside.
+            inside = {path_below(real, root) for real in self._buffers}
+            new = [path for path in versions if path in inside and path not in listing.versions]
+            for path in self.base.ignored(root, new).difference(listing.deleted):
+                del versions[path]
+        return with_files(listing, versions)
+
+    def _real(self, path: str) -> str:
+        try:
+            return self.base.real_path(path)
+        except ValueError:
+            return ""
+
+    def _buffers_below(self, folder: str) -> list[str]:
+        real = self._real(folder)
+        below = [path_below(path, real) for path in self._buffers]
+        return [name for name in below if real and name]

@@ -1,0 +1,155 @@
+"""A repository as one commit has it."""
+
+from __future__ import annotations
+
+import os
+import weakref
+from collections.abc import Collection
+from functools import cached_property
+
+from incguard.errors import IncguardError
+from incguard.fs import git
+from incguard.fs.files import not_found
+from incguard.fs.listing import FoundFiles, build_listing
+from incguard.fs.snapshot import Folder, Listing, Snapshot, path_below
+
+_LINK_MODE = "120000"
+_SUBMODULE_MODE = "160000"
+_MAX_LINKS = 40
+
+
+class CommitSnapshot(Snapshot):
+    """It holds nothing that was not committed. It is read in one process, since it has a pipe to git.
+
+    `today` says what the folders above `top` are called, and what git ignores.
+    """
+
+    def __init__(self, today: Snapshot, top: str, commit: str) -> None:
+        self._today = today
+        self._top = top
+        self._objects = git.ObjectReader(top)
+        weakref.finalize(self, self._objects.close)
+        self._listings: dict[str, Listing] = {}
+        # These are by path from the top.
+        self._blobs: dict[str, str] = {}
+        self._link_blobs: dict[str, str] = {}
+        self._submodules: list[str] = []
+        self._read_entries(commit)
+
+    def read(self, path: str) -> bytes:
+        blob = self._blobs.get(self._locate(path) or "")
+        if blob is None:
+            raise not_found()
+        return self._objects.read(blob)
+
+    def is_file(self, path: str) -> bool:
+        return self._locate(path) in self._blobs
+
+    def is_folder(self, path: str) -> bool:
+        return self._locate(path) in self._folders
+
+    def exists(self, path: str) -> bool:
+        return self.is_file(path) or self.is_folder(path)
+
+    def link_target(self, path: str) -> str | None:
+        folder, name = os.path.split(os.path.abspath(path))
+        inside = path_below(os.path.join(self.real_path(folder), name), self._top)
+        if inside not in self._link_blobs:
+            return None
+        return self._target_of(inside)
+
+    def real_path(self, path: str) -> str:
+        full = os.path.abspath(path)
+        for _ in range(_MAX_LINKS):
+            if path_below(full, self._top) is None:
+                full = self._today.real_path(full)
+            inside = path_below(full, self._top)
+            link = self._link_on_the_way(inside or "")
+            if inside is None or link is None:
+                break
+            target = os.path.join(self._top, os.path.dirname(link), self._target_of(link))
+            full = os.path.normpath(target + inside.removeprefix(link))
+        return full
+
+    def list_folder(self, path: str) -> Folder:
+        inside = self._locate(path)
+        if inside is None or inside not in self._folders:
+            raise not_found()
+        stored = self._folders[inside]
+        linked_folders = [name for name in stored.files if self.is_folder(os.path.join(path, name))]
+        files = set(stored.files).difference(linked_folders)
+        return Folder(sorted(stored.subfolders + linked_folders), sorted(files))
+
+    def list_files(self, root: str) -> Listing:
+        if root not in self._listings:
+            found = self._find_below(root, "")
+            found.uses_git = True
+            self._listings[root] = build_listing(self, root, found, lambda folder: self._find_below(root, folder))
+        return self._listings[root]
+
+    def ignored(self, root: str, paths: Collection[str]) -> set[str]:
+        """By today's rules, just as a revision is judged by today's config."""
+        return self._today.ignored(root, paths)
+
+    def _read_entries(self, commit: str) -> None:
+        reply = git.run(self._top, "ls-tree", "-r", "-z", commit)
+        if not reply.succeeded:
+            raise IncguardError(f"git cannot list the files of {commit}")
+        for entry in reply.names():
+            facts, _, path = entry.partition("\t")
+            mode, _, blob = facts.split()
+            if mode == _SUBMODULE_MODE:
+                self._submodules.append(path)
+            elif mode == _LINK_MODE:
+                self._link_blobs[path] = blob
+            else:
+                self._blobs[path] = blob
+
+    @cached_property
+    def _folders(self) -> dict[str, Folder]:
+        """Links are among the files here."""
+        folders = {"": Folder([], [])}
+
+        def add(path: str) -> Folder:
+            if path not in folders:
+                folders[path] = Folder([], [])
+                parent, _, name = path.rpartition("/")
+                add(parent).subfolders.append(name)
+            return folders[path]
+
+        for path in (*self._blobs, *self._link_blobs):
+            folder, _, name = path.rpartition("/")
+            add(folder).files.append(name)
+        return folders
+
+    def _locate(self, path: str) -> str | None:
+        """The real path, from the top."""
+        try:
+            return path_below(self.real_path(path), self._top)
+        except ValueError:
+            return None
+
+    def _link_on_the_way(self, path: str) -> str | None:
+        while path and path not in self._blobs:
+            if path in self._link_blobs:
+                return path
+            path = path.rpartition("/")[0]
+        return None
+
+    def _target_of(self, link: str) -> str:
+        return os.fsdecode(self._objects.read(self._link_blobs[link]))
+
+    def _find_below(self, root: str, folder: str) -> FoundFiles:
+        """`folder` is from `root`, and is empty or ends in `/`."""
+        found = FoundFiles()
+        inside = self._locate(f"{root}/{folder}")
+        if inside is None:
+            return found
+        prefix = f"{inside}/".lstrip("/")
+        for path, blob in self._blobs.items():
+            if path.startswith(prefix):
+                found.versions[folder + path.removeprefix(prefix)] = blob
+        for path in self._link_blobs:
+            if path.startswith(prefix):
+                found.links.append(folder + path.removeprefix(prefix))
+        return found

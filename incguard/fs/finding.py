@@ -1,0 +1,126 @@
+"""Finding the files under a root on the disk, with their versions: from git, or by a walk."""
+
+from __future__ import annotations
+
+import os
+import stat
+import time
+from collections.abc import Iterable
+
+from incguard.fs.files import cause_of
+from incguard.fs.listing import FoundFiles
+from incguard.fs.snapshot import NO_VERSION, Version
+from incguard.fs.work_tree import read_work_tree
+
+NEVER_WALKED = frozenset({".git", ".hg", ".svn", "CMakeFiles"})
+# A file written this recently could change again without its time changing. FAT's tick is the coarsest.
+TICK_NS = 2_100_000_000
+
+
+def settling_time() -> int:
+    return time.time_ns() - TICK_NS
+
+
+def is_settled(status: os.stat_result, settled_before: int) -> bool:
+    return status.st_ctime_ns < settled_before and status.st_mtime_ns < settled_before
+
+
+def has_content_of(version: Version, blob: str) -> bool:
+    """Whether a file with this version is git's object, checked out."""
+    return isinstance(version, str) and version.startswith(blob)
+
+
+class DiskFinder:
+    def __init__(self, root: str, versioned_endings: tuple[str, ...], settled_before: int) -> None:
+        self._prefix = f"{root}/"
+        self._versioned_endings = versioned_endings
+        self._settled_before = settled_before
+
+    def find(self, in_checkout: bool) -> FoundFiles:
+        if in_checkout:
+            found = FoundFiles()
+            found.uses_git = True
+            if self._ask_git("", found):
+                return found
+        return self.walk("")
+
+    def walk(self, top: str) -> FoundFiles:
+        """`top` is empty, or ends in `/`."""
+        found = FoundFiles()
+        folders = [top]
+        # The list grows as subfolders are found.
+        for folder in folders:
+            try:
+                folders += self._read_folder(folder, found)
+            except OSError as error:
+                found.unreadable[folder or "./"] = cause_of(error)
+        return found
+
+    def _read_folder(self, folder: str, found: FoundFiles) -> list[str]:
+        """Returns the subfolders."""
+        subfolders = []
+        to_inspect = []
+        with os.scandir(self._prefix + folder) as entries:
+            for entry in entries:
+                name = entry.name
+                if name in NEVER_WALKED:
+                    continue
+                if entry.is_dir(follow_symlinks=False):
+                    subfolders.append(f"{folder}{name}/")
+                elif name.endswith(self._versioned_endings) or entry.is_symlink():
+                    to_inspect.append(folder + name)
+                else:
+                    found.versions[folder + name] = NO_VERSION
+        self._inspect(to_inspect, found)
+        return subfolders
+
+    def _ask_git(self, folder: str, found: FoundFiles) -> bool:
+        """False if git lists nothing here, as in a folder that an outer repository ignores."""
+        work_tree = read_work_tree(self._prefix + folder)
+        if folder:
+            found.versions.update({folder + path: blob for path, blob in work_tree.blobs.items()})
+        else:
+            found.versions.update(work_tree.blobs)
+
+        for path in work_tree.unverified:
+            found.versions.pop(folder + path, None)
+        self._inspect([folder + path for path in work_tree.unverified], found)
+
+        # A filter, such as Git LFS, can give one object several contents.
+        for path in work_tree.filtered:
+            found.versions[folder + path] = self._filtered_version(folder + path, work_tree.blobs[path])
+
+        for path, cause in work_tree.unreadable.items():
+            found.unreadable[folder + path] = cause
+        return bool(work_tree.blobs or work_tree.unverified)
+
+    def _inspect(self, paths: Iterable[str], found: FoundFiles) -> None:
+        for path in paths:
+            try:
+                status = os.lstat(self._prefix + path)
+            except (FileNotFoundError, NotADirectoryError):
+                found.deleted.append(path)
+                continue
+            except OSError:
+                # Reading it will name the cause.
+                found.versions[path] = NO_VERSION
+                continue
+            if stat.S_ISREG(status.st_mode):
+                found.versions[path] = self._version(status)
+            elif stat.S_ISLNK(status.st_mode):
+                found.links.append(path)
+            elif stat.S_ISDIR(status.st_mode) and os.path.exists(f"{self._prefix}{path}/.git"):
+                self._ask_git(f"{path}/", found)
+
+    def _version(self, status: os.stat_result) -> Version:
+        if not is_settled(status, self._settled_before):
+            return NO_VERSION
+        return hash((status.st_ctime_ns, status.st_mtime_ns, status.st_size, status.st_ino))
+
+    def _filtered_version(self, path: str, blob: str) -> Version:
+        try:
+            stamp = self._version(os.lstat(self._prefix + path))
+        except OSError:
+            stamp = NO_VERSION
+        # The time makes a version that is never seen again, and that still names the object.
+        return f"{blob}:{stamp or time.time_ns()}"

@@ -1,0 +1,52 @@
+"""Files that exist only in memory, such as the listings in generated docs."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Collection, Mapping
+
+from incguard.fs.files import not_found
+from incguard.fs.snapshot import (
+    NO_VERSION,
+    Folder,
+    Listing,
+    Snapshot,
+)
+
+
+class MemorySnapshot(Snapshot):
+    """These files, by their paths from `ROOT`, and nothing else."""
+
+    ROOT = os.path.abspath("/in-memory")
+
+    def __init__(self, files: Mapping[str, bytes]) -> None:
+        self._files = files
+
+    def read(self, path: str) -> bytes:
+        if not self.is_file(path):
+            raise not_found()
+        return self._files[path.removeprefix(f"{self.ROOT}/")]
+
+    def is_file(self, path: str) -> bool:
+        return path.removeprefix(f"{self.ROOT}/") in self._files
+
+    def is_folder(self, path: str) -> bool:
+        return False
+
+    def exists(self, path: str) -> bool:
+        return self.is_file(path)
+
+    def link_target(self, path: str) -> str | None:
+        return None
+
+    def real_path(self, path: str) -> str:
+        return os.path.abspath(path)
+
+    def list_folder(self, path: str) -> Folder:
+        raise not_found()
+
+    def list_files(self, root: str) -> Listing:
+        return Listing(dict.fromkeys(self._files, NO_VERSION))
+
+    def ignored(self, root: str, paths: Collection[str]) -> set[str]:
+        return set()

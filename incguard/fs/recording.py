@@ -1,0 +1,113 @@
+"""A snapshot that records what it is asked, and can ask an earlier record's questions again."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from incguard.fs.files import cause_of
+from incguard.fs.reads import Answers, Reads, Topic, digest, digest_of_value
+from incguard.fs.snapshot import Folder, Listing, Snapshot, SnapshotLayer
+
+# A topic is the name of the method that answers it.
+LIST_FILES = ("list_files",)
+REAL_PATH = ("real_path",)
+_IGNORED = "ignored"
+
+
+class ListedNames(NamedTuple):
+    """A listing as it is recorded. It has no versions, since a stage notes what it used of each file."""
+
+    joined_paths: str  # one string is several times quicker to store and to compare
+    aliases: dict[str, str]
+    unreadable: dict[str, str]
+    uses_git: bool
+
+    def real_paths(self) -> dict[str, str]:
+        paths = self.joined_paths.split("\0")
+        return dict(zip(paths, paths)) | self.aliases
+
+
+class RecordingSnapshot(SnapshotLayer):
+    """Recorders may be stacked, and then an outer stage depends on all that an inner one read."""
+
+    def __init__(self, base: Snapshot) -> None:
+        super().__init__(base)
+        self.reads: Reads = {}
+
+    def ask_again(self, topic: Topic, questions: Collection[str]) -> Answers:
+        """Today's answers, which are recorded too: what is reused still depends on them."""
+        if topic[0] == _IGNORED:
+            self.ignored(topic[1], questions)
+        else:
+            method = getattr(self, topic[0])
+            for question in questions:
+                with suppress(OSError):
+                    method(question)
+        return self.reads.get(topic, {})
+
+    def note(self, topic: Topic, answers: Answers) -> None:
+        self.reads.setdefault(topic, {}).update(answers)
+        self.base.note(topic, answers)
+
+    def read(self, path: str) -> bytes:
+        try:
+            data = self.base.read(path)
+        except OSError as error:
+            self._record(("read",), path, cause_of(error))
+            raise
+        self._record(("read",), path, digest(data))
+        return data
+
+    def list_folder(self, path: str) -> Folder:
+        try:
+            folder = self.base.list_folder(path)
+        except OSError as error:
+            self._record(("list_folder",), path, cause_of(error))
+            raise
+        self._record(("list_folder",), path, digest_of_value(tuple(folder)))
+        return folder
+
+    def is_file(self, path: str) -> bool:
+        answer = self.base.is_file(path)
+        self._record(("is_file",), path, answer)
+        return answer
+
+    def is_folder(self, path: str) -> bool:
+        answer = self.base.is_folder(path)
+        self._record(("is_folder",), path, answer)
+        return answer
+
+    def exists(self, path: str) -> bool:
+        answer = self.base.exists(path)
+        self._record(("exists",), path, answer)
+        return answer
+
+    def link_target(self, path: str) -> str | None:
+        answer = self.base.link_target(path)
+        self._record(("link_target",), path, answer)
+        return answer
+
+    def real_path(self, path: str) -> str:
+        answer = self.base.real_path(path)
+        self._record(REAL_PATH, path, answer)
+        return answer
+
+    def list_files(self, root: str) -> Listing:
+        listing = self.base.list_files(root)
+        if root not in self.reads.get(LIST_FILES, ()):
+            paths = "\0".join(listing.versions)
+            names = ListedNames(paths, dict(listing.aliases), dict(listing.unreadable), listing.uses_git)
+            self._record(LIST_FILES, root, tuple(names))
+        return listing
+
+    def ignored(self, root: str, paths: Collection[str]) -> set[str]:
+        ignored = self.base.ignored(root, paths)
+        for path in paths:
+            self._record((_IGNORED, root), path, path in ignored)
+        return ignored
+
+    def _record(self, topic: Topic, question: str, answer: Any) -> None:
+        # If a file changes during the run, the first answer is the one that will not hold next time.
+        self.reads.setdefault(topic, {}).setdefault(question, answer)

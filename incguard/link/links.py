@@ -1,0 +1,92 @@
+"""A link is a header name with what it resolved to. Most files share most of theirs."""
+
+from __future__ import annotations
+
+from collections.abc import Container, Iterable
+from typing import NamedTuple
+
+from incguard.cpp.conditions import describe
+from incguard.cpp.directive import Directive, HeaderName
+from incguard.graph.model import EXTERNAL, MISSING, PROJECT, Include
+from incguard.graph.names import external_path
+
+
+class Link(NamedTuple):
+    """It is flat, so that the cache can hold it as a tuple."""
+
+    spelling: str
+    form: str
+    # These are the fields of a Resolution.
+    path: str | None
+    problem: str | None
+    candidates: tuple[str, ...]
+    inferred_root: str | None
+    has_project_namesake: bool
+
+    is_beside_includer: bool = False
+    # For an unresolved include in quotes: where it would be if it lay beside its includer.
+    expected_path: str | None = None
+
+    @property
+    def name(self) -> HeaderName:
+        return HeaderName(self.spelling, self.form)
+
+    def as_include(self, source: int, target: int, directive: Directive, ignored: Container[str]) -> Include:
+        """`ignored` are the expected paths that git ignores: the build has yet to generate those."""
+        problem = self.problem
+        if self.expected_path is not None and self.expected_path in ignored:
+            problem = None
+        if problem == MISSING and _is_optional(directive):
+            problem = None
+        condition = describe(directive.condition)
+        return Include(source, target, directive.line, self.spelling, self.form, condition, problem=problem)
+
+
+def _is_optional(directive: Directive) -> bool:
+    """Whether it is under a __has_include of itself."""
+    return any(clause.looks_for_header and directive.spelling in clause.expression for clause in directive.condition)
+
+
+def expected_paths(links: Iterable[Link]) -> set[str]:
+    return {link.expected_path for link in links if link.expected_path is not None}
+
+
+class LinkTable:
+    """Numbers the distinct links, so that a file's links are a row of integers."""
+
+    def __init__(self, links: Iterable[Link] = ()) -> None:
+        self.links = list(links)
+        self._numbers = {link: number for number, link in enumerate(self.links)}
+
+    def number(self, link: Link) -> int:
+        number = self._numbers.setdefault(link, len(self.links))
+        if number == len(self.links):
+            self.links.append(link)
+        return number
+
+
+class Nodes:
+    """Gives out the graph's ids."""
+
+    def __init__(self, paths: Iterable[str]) -> None:
+        self.paths = list(paths)
+        self.kinds = [PROJECT] * len(self.paths)
+        self.ids = dict(zip(self.paths, range(len(self.paths))))
+        self.candidates: dict[int, set[int]] = {}
+
+    def id(self, path: str, kind: str = PROJECT) -> int:
+        file = self.ids.get(path)
+        if file is None:
+            file = len(self.paths)
+            self.ids[path] = file
+            self.paths.append(path)
+            self.kinds.append(kind)
+        return file
+
+    def target(self, link: Link) -> int:
+        if link.path is not None:
+            return self.id(link.path)
+        file = self.id(external_path(link.spelling.replace("\\", "/")), EXTERNAL)
+        if link.candidates:
+            self.candidates.setdefault(file, set()).update(map(self.id, link.candidates))
+        return file

@@ -1,0 +1,82 @@
+"""The search that a compiler makes: beside the includer, and then along the search path."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from incguard.cpp.directive import QUOTE, HeaderName
+from incguard.graph.model import AMBIGUOUS
+from incguard.graph.names import normalize_path
+from incguard.link.lookup import HeaderLookup, Resolution
+from incguard.link.settings import SearchPath
+
+
+class Search:
+    def __init__(self, lookup: HeaderLookup, search_path: SearchPath) -> None:
+        self._lookup = lookup
+        self._search_path = search_path
+        self._is_empty = not (search_path.folders or search_path.quote_folders or search_path.prefixes)
+        self._found_on_path: dict[HeaderName, Resolution | None] = {}
+
+    def find(self, name: HeaderName, folder: str) -> Resolution | None:
+        """For an include in `folder`. None if no place has the file."""
+        if name.form == QUOTE:
+            beside = self._lookup.at(normalize_path(folder + name.spelling))
+            if beside:
+                return beside
+        if self._is_empty and not name.spelling.startswith("/"):
+            return None
+        if name not in self._found_on_path:
+            self._found_on_path[name] = self._find_on_path(name)
+        return self._found_on_path[name]
+
+    def find_next(self, spelling: str, includer: str) -> Resolution | None:
+        """#include_next searches on from the folder in which the includer was found."""
+        folders = self.folders_for(QUOTE)
+        found_in = _folder_that_gave(includer, spelling, folders)
+        if found_in is not None:
+            folders = folders[folders.index(found_in) + 1 :]
+        for hit in self._hits(spelling, folders):
+            if hit.path != includer:
+                return hit
+        return None
+
+    def folders_for(self, form: str) -> tuple[str, ...]:
+        if form == QUOTE:
+            return self._search_path.quote_folders + self._search_path.folders
+        return self._search_path.folders
+
+    def _find_on_path(self, name: HeaderName) -> Resolution | None:
+        hits = self._hits(name.spelling, self.folders_for(name.form))
+        first = next(hits, None)
+        if first is None or not self._search_path.unordered:
+            return first
+        paths = {hit.path for hit in (first, *hits)}
+        if len(paths) == 1:
+            return first
+        return Resolution(None, AMBIGUOUS, tuple(sorted(path for path in paths if path)))
+
+    def _hits(self, spelling: str, folders: Sequence[str]) -> Iterator[Resolution]:
+        for place in self._places(spelling.replace("\\", "/"), folders):
+            hit = self._lookup.at(normalize_path(place))
+            if hit:
+                yield hit
+
+    def _places(self, spelling: str, folders: Sequence[str]) -> Iterator[str]:
+        if spelling.startswith("/"):
+            yield spelling
+            return
+        for prefix, folder in self._search_path.prefixes:
+            if spelling.startswith(prefix):
+                yield folder + spelling.removeprefix(prefix)
+        for folder in folders:
+            yield folder + spelling
+
+
+def _folder_that_gave(includer: str, spelling: str, folders: Sequence[str]) -> str | None:
+    """A wrapper was most likely found by the spelling that it passes on. Otherwise, the deepest folder above it."""
+    above = [folder for folder in folders if includer.startswith(folder)]
+    for folder in above:
+        if folder + spelling == includer:
+            return folder
+    return max(above, key=len, default=None)

@@ -1,0 +1,88 @@
+"""One project, kept current. The command line and the API both go through it."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from incguard.engine.result import Result
+from incguard.fs.buffers import BufferSnapshot
+from incguard.fs.cache import Cache, cache_folder
+from incguard.fs.disk import DiskSnapshot
+from incguard.fs.snapshot import Snapshot
+from incguard.graph.model import IncludeGraph
+from incguard.graph.names import SOURCE_ENDINGS
+from incguard.readers.releases import release_of
+from incguard.session.checking import check_project
+from incguard.session.narrowing import refuse_other_options
+from incguard.session.project import Project, only_graph
+from incguard.session.request import CheckOptions, Request
+from incguard.session.stored_reports import Present, check_and_present
+
+
+class Session:
+    """Tell it of changes, and ask again: each answer is that of a fresh run, and reuses what the changes left alone.
+
+    Every question raises IncguardError if the run cannot start, and the session is still of use afterwards.
+    """
+
+    def __init__(self, request: Request) -> None:
+        self._request = request
+        self._disk = DiskSnapshot(SOURCE_ENDINGS)
+        self._buffers: dict[str, bytes] = {}
+        self._caches: dict[str, Cache] = {}
+        self._project: Project | None = None
+
+    def refresh(self) -> None:
+        """Call it when anything on the disk may have changed: a source, the config, a link, git's ignore rules."""
+        self._disk = DiskSnapshot(SOURCE_ENDINGS)
+        self._project = None
+
+    def set_buffer(self, path: str, content: bytes) -> None:
+        """From now on the file is read as if it had been saved with this content."""
+        self._buffers[os.path.abspath(path)] = content
+        self._project = None
+
+    def close_buffer(self, path: str) -> None:
+        self._buffers.pop(os.path.abspath(path), None)
+        self._project = None
+
+    @property
+    def project(self) -> Project:
+        if self._project is None:
+            self._project = Project(self._request, self._snapshot(), self._cache_for)
+        return self._project
+
+    def graph(self) -> IncludeGraph:
+        return only_graph(self.project.read_releases())
+
+    def check(self, options: CheckOptions) -> Result:
+        return check_project(self.project, self.project.read_releases(), options)
+
+    def check_graph(self, graph: IncludeGraph, options: CheckOptions) -> Result:
+        """For a graph that was read earlier, and which need not be of the project's own inputs."""
+        refuse_other_options(graph, self._request)
+        project = Project(self._request._replace(is_for_graph=True), self._snapshot(), self._cache_for)
+        return check_project(project, [release_of(graph, project.snapshot, project.root)], options)
+
+    def report(self, options: CheckOptions, style: object, present: Present) -> Any:
+        """What `present` makes of the check. It is not even run if nothing that it read last time has changed.
+
+        `style` must hold all else that `present` depends on. Both it and what `present` gives are of built-in types.
+        """
+        return check_and_present(self.project, options, style, present)
+
+    def _snapshot(self) -> Snapshot:
+        if self._buffers:
+            return BufferSnapshot(self._disk, self._buffers)
+        return self._disk
+
+    def _cache_for(self, root: str) -> Cache:
+        if root not in self._caches:
+            find_folder: Callable[[], str | None] | None = None
+            if self._request.cache:
+                find_folder = partial(cache_folder, root)
+            self._caches[root] = Cache(find_folder)
+        return self._caches[root]

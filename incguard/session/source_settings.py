@@ -1,0 +1,82 @@
+"""How to read sources, from the command line and the config together."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from typing import Any
+
+from incguard.errors import IncguardError, examples
+from incguard.fs.snapshot import Snapshot
+from incguard.fs.text import to_nfc
+from incguard.link.settings import BuildFlags, SearchPath, SourceSettings, parse_macros
+from incguard.policy.config import Config
+from incguard.session.request import Request
+
+
+def source_settings(request: Request, config: Config, snapshot: Snapshot, root: str) -> SourceSettings:
+    """The command line outranks a variant, which outranks the rest of the config."""
+    given_folders = [os.path.abspath(folder) for folder in request.include_dirs]
+    given = BuildFlags(_search_path(given_folders, snapshot, root), parse_macros(request.defines, request.undefines))
+    configured = BuildFlags(_search_path(config.setting("include-dirs") or (), snapshot, root))
+
+    def flags_of(variant: str | None) -> BuildFlags:
+        table = config.variants[variant] if variant else {}
+        search = _search_path(table.get("include-dirs", ()), snapshot, root)
+        macros = parse_macros(table.get("define", ()), table.get("undefine", ()))
+        return given.over(BuildFlags(search, macros).over(configured))
+
+    flags: dict[str | None, BuildFlags] = {None: flags_of(request.variant)}
+    if not request.variant:
+        for variant in _variants_of_rules(config):
+            flags[variant] = flags_of(variant)
+    return SourceSettings(
+        flags=flags,
+        is_excluded=config.exclude.accepts if config.exclude else None,
+        is_generated=config.generated.accepts if config.generated else None,
+        filters=repr((config.setting("exclude"), config.setting("generated"), config.groups)),
+    )
+
+
+def missing_search_folders(settings: SourceSettings, snapshot: Snapshot, root: str) -> list[str]:
+    """Raises IncguardError if all are missing, since hardly an include would then be resolved."""
+    folders: set[str] = set()
+    for flags in settings.flags.values():
+        folders.update(flags.search.folders)
+        folders.update(folder for _, folder in flags.search.prefixes)
+    missing = {folder for folder in folders if not snapshot.is_folder(os.path.join(root, folder))}
+    # A build folder need not exist yet.
+    missing -= snapshot.ignored(root, [folder for folder in missing if not os.path.isabs(folder)])
+    if missing and missing == folders and not settings.flags[None].search.inferred:
+        raise IncguardError(f"no folder of the search path exists: {examples(sorted(missing))}")
+    return sorted(missing)
+
+
+def _variants_of_rules(config: Config) -> list[str]:
+    variants: set[str] = set()
+    for rule in config.rules:
+        if rule.severity != "off":
+            variants.update(rule.variants)
+    return sorted(variants)
+
+
+def _search_path(entries: Sequence[Any], snapshot: Snapshot, root: str) -> SearchPath:
+    """An entry is a folder, or a table with a prefix and its folder."""
+    folders = []
+    prefixes = []
+    for entry in entries:
+        if isinstance(entry, str):
+            folders.append(_search_folder(entry, snapshot, root))
+        else:
+            prefix = entry["prefix"].strip("/") + "/"
+            prefixes.append((prefix, _search_folder(entry["dir"], snapshot, root)))
+    return SearchPath(folders=tuple(folders), prefixes=tuple(prefixes), inferred=not folders)
+
+
+def _search_folder(name: str, snapshot: Snapshot, root: str) -> str:
+    real = snapshot.real_path(os.path.join(root, name.replace("\\", "/")))
+    inside = snapshot.relative(real, root)
+    if inside == "":
+        return ""
+    folder = inside or to_nfc(real).replace(os.sep, "/")
+    return folder.rstrip("/") + "/"
