@@ -1,0 +1,119 @@
+"""A report is reused exactly while all that it read is the same."""
+
+import os
+
+import pytest
+from support import LEAK, NO_NEON, check, rule, run
+
+from incguard.link import scans
+from incguard.session import stored_reports
+
+UNRESOLVED = rule("unresolved")
+
+
+@pytest.fixture
+def checks_run(monkeypatch):
+    """Has an item for each time that the rules were applied."""
+    calls = []
+    check_project = stored_reports.check_project
+
+    def counted(*arguments):
+        calls.append(arguments)
+        return check_project(*arguments)
+
+    monkeypatch.setattr(stored_reports, "check_project", counted)
+    return calls
+
+
+@pytest.fixture
+def scanned(monkeypatch):
+    """Has the content of each file that was scanned."""
+    contents = []
+    scan = scans.scan
+
+    def watched_scan(data, watched):
+        contents.append(data)
+        return scan(data, watched)
+
+    monkeypatch.setattr(scans, "scan", watched_scan)
+    return contents
+
+
+def test_an_edit_that_changes_no_include_scans_one_file_and_applies_no_rule(box, settled, checks_run, scanned):
+    box.write(LEAK, NO_NEON)
+    before = run("check")
+    checks_run.clear()
+    scanned.clear()
+    box.write({"neon/n.h": "int edited;\n"})
+    assert run("check") == before
+    assert scanned == [b"int edited;\n"]
+    assert checks_run == []
+
+
+def test_new_times_on_committed_files_cost_no_scan(box, settled, scanned):
+    box.write(LEAK, NO_NEON).commit()
+    before = run("check")
+    scanned.clear()
+    for name in LEAK:
+        (box.root / name).unlink()
+    box.git("checkout", ".")
+    assert run("check") == before
+    assert scanned == []
+
+
+def test_an_edit_to_a_line_that_the_report_shows(box, settled):
+    box.write(LEAK, NO_NEON)
+    run("check", expect=1)
+    box.write({"common/util.h": LEAK["common/util.h"].replace('n.h"', 'n.h" // why not')})
+    assert "why not" in run("check", expect=1).out
+
+
+def test_a_longer_file_under_a_limit_on_lines(box, settled):
+    box.write({"a.cpp": '#include "a.h"\n', "a.h": "int a;\n"}, rule("max-lines", limit=5))
+    check(expect=0)
+    box.append("a.h", "int more;\n" * 10)
+    check(expect=1)
+
+
+def test_an_edit_of_the_same_size_within_one_clock_tick(box, monkeypatch):
+    box.write(LEAK, NO_NEON)
+    frozen = {str(box.root / name): os.lstat(box.root / name) for name in LEAK}
+    lstat = os.lstat
+    monkeypatch.setattr(os, "lstat", lambda path, **options: frozen.get(str(path)) or lstat(path, **options))
+    check(expect=1)
+    box.write({"common/util.h": LEAK["common/util.h"].replace("neon", "noon")})
+    check(expect=0)
+
+
+def test_a_header_outside_the_project_that_comes_to_shadow_one_inside(box, settled):
+    box.write(LEAK | {"../sdk/other.h": ""}, NO_NEON)
+    check("-I../sdk", "-I.", expect=1)
+    box.write({"../sdk/neon/n.h": ""})
+    check("-I../sdk", "-I.", expect=0)
+
+
+def test_a_new_include_that_gives_a_header_its_macro(box, settled):
+    box.write(LEAK, NO_NEON)
+    box.write({"common/util.h": "", "cl/t.h": "#include IMPL\n", "cl/a.cpp": '#define IMPL "../neon/n.h"\n'})
+    check(expect=0)
+    box.append("cl/a.cpp", '#include "t.h"\n')
+    assert check().places == [("cl/t.h", 1)]
+
+
+@pytest.mark.parametrize("rules_file", ["../global-ignore", ".git/info/exclude", "src/gen/.gitignore"])
+def test_a_change_to_any_of_gits_ignore_rules(box, settled, rules_file):
+    box.write({"src/a.cpp": '#include "gen/version.h"\n'}, UNRESOLVED).commit()
+    box.git("config", "core.excludesFile", box.root / "../global-ignore")
+    box.write({rules_file: "version.h\n.gitignore\n"})
+    check(expect=0)
+    box.write({rules_file: ".gitignore\n"})
+    check(expect=1)
+
+
+def test_an_edited_response_file(box, settled):
+    box.write(LEAK | {"../flags.rsp": "-I. -UNEON"}, NO_NEON)
+    command = f'[{{"directory": "{box.root}", "file": "cl/a.cpp", "command": "c++ @../flags.rsp -c cl/a.cpp"}}]'
+    box.write({"compile_commands.json": command})
+    check("compile_commands.json", expect=0)
+    box.write({"../flags.rsp": "-I. -DNEON"})
+    check("compile_commands.json", expect=1)
