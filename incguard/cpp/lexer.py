@@ -1,4 +1,9 @@
-"""Finds the preprocessing directives in a source file, past comments, literals and line splices."""
+"""Finds the preprocessing directives in a source file, past comments, literals and line splices.
+
+A loop in Python over tokens, or even over lines, would be many times too slow. So one regex, `_NEXT`, skips all that
+lies between two directives. It is put together from the named parts below, and works on `Source.text`: splices are
+gone there, and every line, even the first, follows a newline.
+"""
 
 from __future__ import annotations
 
@@ -9,38 +14,73 @@ from itertools import accumulate
 
 from incguard.fs.text import decode_source, is_plain_ascii
 
-_COMMENT = rb"/\*[^*]*\*+(?:[^/*][^*]*\*+)*/"
-_BLANK = rb"[ \t\f\v]*(?:" + _COMMENT + rb"[ \t\f\v]*)*"
-_RAW_START = rb'"(?:(?<=\WR")|(?<=\W[uUL]R")|(?<=\Wu8R"))'
-# An unterminated literal ends with its line, as it does for the compiler in `#error can't`.
-_LITERAL = (
-    rb'"[^"\\\n]*(?:\\.[^"\\\n]*)*"?'
-    rb"|'(?<=[0-9a-fA-F]')(?<!\Wu8')(?<!\Wcase')(?<!\Welse')(?=\w)"  # a digit separator
-    rb"|'[^'\\\n]*(?:\\.[^'\\\n]*)*'?"
-)
-_RAW = _RAW_START + rb'(?P<mark>[^\s()\\]{0,16})\((?s:.*?)(?:\)(?P=mark)"|(?P<open_raw>\Z))'
-_OPEN_COMMENT = rb"(?!" + _COMMENT + rb")(?P<open_comment>/\*)(?s:.*)"
-_HASH = _BLANK + rb"(?:\#|%:)"
-_KEYWORD = rb"(?:include|import|if|el(?:se|if)|endif|define|undef)"
-_HEADER = rb"""(?:<[^>\n]+>|"[^"\n]+")"""
-# Any piece of a line but a raw string or an open comment.
-_PIECE = rb"[^\n/\"']+|" + _COMMENT + rb"|//[^\n]*|/(?!\*)|(?!" + _RAW_START + rb")(?:" + _LITERAL + rb")"
-_PLAIN_LINES = rb"[^/\"'#%]*\n(?![ \t\f\v]*[#/%])"
+# Comments and literals. A pattern of the form a*(?:b a*)* takes the plain characters in bulk, which (?:a|b)* does not.
 
-# One match is a stretch of other text, then a directive. The stretch is bounded and nothing after it can fail,
-# so the regex engine neither backtracks far nor hoards state.
-_NEXT = re.compile(
-    rb"(?:" + _PLAIN_LINES + rb"|" + _PIECE + rb"|\n(?!" + _HASH + _BLANK + _KEYWORD + rb")){0,500}"
-    rb"(?:(?P<run>(?:\n[ \t]*\#[ \t]*include[ \t]*" + _HEADER + rb"[ \t]*(?=\n)){1,500})"
-    rb"|\n" + _HASH + rb"(?P<hash>)" + _BLANK + rb"(?:"
-    rb"(?P<include>include_next|include|import)" + _BLANK + rb"(?P<header>" + _HEADER + rb")"
-    rb"|(?P<keyword>\w+)(?P<body>(?:" + _PIECE + rb"){0,5000}))"
-    rb"|" + _RAW + rb"|" + _OPEN_COMMENT + rb")?"
+# /* ... */
+_COMMENT = rb"/\*[^*]*\*+(?:[^/*][^*]*\*+)*/"
+_LINE_COMMENT = rb"//[^\n]*"
+# A /* that is never closed takes the rest of the file.
+_OPEN_COMMENT = rb"(?!" + _COMMENT + rb")(?P<open_comment>/\*)(?s:.*)"
+
+# The closing quote is optional: an open literal ends with its line, as it does for the compiler in `#error can't`.
+_STRING = rb'"[^"\\\n]*(?:\\.[^"\\\n]*)*"?'
+_CHARACTER = rb"'[^'\\\n]*(?:\\.[^'\\\n]*)*'?"
+# The ' in 1'000 or 0xff'ff. It follows what looks like a digit in u8'a', case'a' and else'a' too.
+_DIGIT_SEPARATOR = rb"'(?<=[0-9a-fA-F]')(?<!\Wu8')(?<!\Wcase')(?<!\Welse')(?=\w)"
+_LITERAL = b"|".join([_STRING, _DIGIT_SEPARATOR, _CHARACTER])
+
+# The quote of R", uR", UR", LR" or u8R", but not of FOR". Looking back from it spares a stop at every letter R.
+_RAW_START = rb'"(?:(?<=\WR")|(?<=\W[uUL]R")|(?<=\Wu8R"))'
+# R"mark( ... )mark". One that is never closed takes the rest of the file.
+_RAW_STRING = _RAW_START + rb'(?P<mark>[^\s()\\]{0,16})\((?s:.*?)(?:\)(?P=mark)"|(?P<open_raw>\Z))'
+
+# Any piece of a line but a raw string or an open comment. `_NEXT` takes those two itself, to report an open one.
+_PIECE = b"|".join(
+    [
+        rb"[^\n/\"']+",  # code
+        _COMMENT,
+        _LINE_COMMENT,
+        rb"/(?!\*)",  # a division
+        rb"(?!" + _RAW_START + rb")(?:" + _LITERAL + rb")",
+    ]
 )
+
+# Directives. Each starts with the newline before it.
+
+# A comment counts as a space, even if it spans lines.
+_BLANK = rb"[ \t\f\v]*(?:" + _COMMENT + rb"[ \t\f\v]*)*"
+_HASH = _BLANK + rb"(?:\#|%:)"
+# How the keywords that matter start. Any other directive, such as #pragma, is skipped like code.
+_KEYWORD_START = rb"(?:include|import|if|el(?:se|if)|endif|define|undef)"
+_HEADER = rb"""(?:<[^>\n]+>|"[^"\n]+")"""
+
+# Lines in a row that each hold a plain #include and nothing else. Most includes are so, and one match takes them all.
+_INCLUDE_RUN = rb"(?P<run>(?:\n[ \t]*\#[ \t]*include[ \t]*" + _HEADER + rb"[ \t]*(?=\n)){1,500})"
+# A header's name is not lexed as pieces, since // and ' mean nothing in it.
+_INCLUDE_AND_HEADER = rb"(?P<include>include_next|include|import)" + _BLANK + rb"(?P<header>" + _HEADER + rb")"
+_KEYWORD_AND_BODY = rb"(?P<keyword>\w+)(?P<body>(?:" + _PIECE + rb"){0,5000})"
+_DIRECTIVE = (
+    rb"\n" + _HASH + rb"(?P<hash>)" + _BLANK + rb"(?:" + _INCLUDE_AND_HEADER + rb"|" + _KEYWORD_AND_BODY + rb")"
+)
+
+# The text between directives.
+
+# Only a short cut: many lines of plain code at once, up to a newline that no directive can follow.
+_PLAIN_LINES = rb"[^/\"'#%]*\n(?![ \t\f\v]*[#/%])"
+_NEWLINE_WITHOUT_DIRECTIVE = rb"\n(?!" + _HASH + _BLANK + _KEYWORD_START + rb")"
+_SKIPPED = b"|".join([_PLAIN_LINES, _PIECE, _NEWLINE_WITHOUT_DIRECTIVE])
+_WANTED = b"|".join([_INCLUDE_RUN, _DIRECTIVE, _RAW_STRING, _OPEN_COMMENT])
+
+# One match is a stretch of skipped text, then what stopped it. The engine keeps state for each repeat of a group, so
+# the stretch is bounded, and the next match goes on from there. The ending is optional, so it never backtracks into it.
+_NEXT = re.compile(rb"(?:" + _SKIPPED + rb"){0,500}(?:" + _WANTED + rb")?")
+
+# For the headers in a `run`.
 HEADERS = re.compile(_HEADER.decode())
-_COMMENTS_AND_LITERALS = re.compile(
-    rb"(?P<comment>" + _COMMENT + rb"|//[^\n]*)|" + _RAW + rb"|" + _LITERAL + rb"|" + _OPEN_COMMENT
-)
+# Literals are matched only so that a // or /* inside one is passed over.
+_CLOSED_COMMENT = rb"(?P<comment>" + _COMMENT + rb"|" + _LINE_COMMENT + rb")"
+_COMMENTS_AND_LITERALS = re.compile(b"|".join([_CLOSED_COMMENT, _RAW_STRING, _LITERAL, _OPEN_COMMENT]))
+# As gcc and clang do, it allows spaces after the backslash.
 _SPLICE = re.compile(rb"\\[ \t]*\n")
 
 
@@ -52,6 +92,7 @@ class Source:
             data = decode_source(data).encode(errors="replace")
         self._ends_in_open_line = bool(data) and not data.endswith(b"\n")
         self.text = b"\n" + data
+        # Where in `text` a newline was taken out, so that lines can be counted as an editor shows them.
         self._splice_positions: list[int] = []
         if b"\\" in data:
             parts = _SPLICE.split(self.text)
@@ -92,7 +133,7 @@ class Source:
     def pieces(self) -> Iterator[re.Match[bytes]]:
         """Each ends in a `run` of plain includes, an `include` and `header`, a `keyword` and `body`, or none of them.
 
-        `hash` is just after the #.
+        `hash` is just after the #. An `open_comment` or an `open_raw` says that the file ends inside one.
         """
         return _NEXT.finditer(self.text)
 
