@@ -9,12 +9,24 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from collections.abc import Set as AbstractSet
 from typing import NamedTuple
 
-from incguard.fs.snapshot import Snapshot
+from incguard.fs.snapshot import Snapshot, path_below
 from incguard.fs.text import to_nfc
 from incguard.readers.doxygen.folders import FORMAT_FOLDERS
 
 # In a version, a word comes before the end, as in 1.0-rc1 < 1.0, and the end before a number, as in 1.0 < 1.0.1.
 _WORD, _END, _NUMBER = range(3)
+
+
+class _Token(NamedTuple):
+    kind: int
+    number: int = 0
+    word: str = ""
+
+
+class _VersionKey(NamedTuple):
+    has_no_number: bool
+    tokens: list[_Token]
+    name: str  # settles ties
 
 
 class FolderGroup(NamedTuple):
@@ -27,20 +39,20 @@ class FolderGroup(NamedTuple):
 def release_folder(snapshot: Snapshot, root: str, docs: str) -> str:
     """The folder of the Doxygen run that wrote `docs`, from the project root."""
     real = snapshot.real_path(docs)
-    if not _is_inside(real, root) and _is_inside(os.path.abspath(docs), root):
-        real = os.path.abspath(docs)
+    as_named = os.path.abspath(docs)
+    # Docs that a link brings into the project go by the link's name.
+    if path_below(real, root) is None and path_below(as_named, root) is not None:
+        real = as_named
     parent, name = os.path.split(real)
     if name in FORMAT_FOLDERS and parent != root:
         real = parent
     elif name in FORMAT_FOLDERS and snapshot.is_folder(os.path.join(root, "html")):
+        # For a run that wrote to the root itself, html/ names the release, so that its xml/ is not taken for another.
         real = os.path.join(root, "html")
-    if os.path.splitdrive(real)[0] == os.path.splitdrive(root)[0]:
+    is_on_same_drive = os.path.splitdrive(real)[0] == os.path.splitdrive(root)[0]
+    if is_on_same_drive:
         real = os.path.relpath(real, root)
     return to_nfc(real.replace(os.sep, "/"))
-
-
-def _is_inside(path: str, folder: str) -> bool:
-    return os.path.join(path, "").startswith(os.path.join(folder, ""))
 
 
 def group_folders(described: Mapping[str, AbstractSet[str]]) -> list[FolderGroup]:
@@ -49,28 +61,50 @@ def group_folders(described: Mapping[str, AbstractSet[str]]) -> list[FolderGroup
     Folders stay together as far up as no two of them describe the same file. Those that share no file with any
     other, such as the docs of a second library, are a part of every release.
     """
+    if not described:
+        return []
     groups = _split(sorted(described), 0, described)
     if len(groups) == 1:
         return [FolderGroup(common_folder(groups[0]), groups[0])]
-    first_describer: dict[str, str] = {}
-    rivals: set[str] = set()
-    for folder, files in described.items():
-        for file in files:
-            if first_describer.setdefault(file, folder) != folder:
-                rivals.update((folder, first_describer[file]))
-    shared = [folder for group in groups if rivals.isdisjoint(group) for folder in group]
-    releases = [FolderGroup(common_folder(group), group + shared) for group in groups if not rivals.isdisjoint(group)]
+
+    overlapping = _overlapping_folders(described)
+    shared = []
+    release_groups = []
+    for group in groups:
+        if overlapping.isdisjoint(group):
+            shared += group
+        else:
+            release_groups.append(group)
+    releases = [FolderGroup(common_folder(group), group + shared) for group in release_groups]
     return sorted(releases, key=lambda release: version_order(release.name))
 
 
+def _overlapping_folders(described: Mapping[str, AbstractSet[str]]) -> set[str]:
+    """Those that describe a file which another describes too."""
+    first_folder_of: dict[str, str] = {}
+    overlapping: set[str] = set()
+    for folder, files in described.items():
+        for file in files:
+            first = first_folder_of.setdefault(file, folder)
+            if first != folder:
+                overlapping.update((first, folder))
+    return overlapping
+
+
 def _split(folders: list[str], depth: int, described: Mapping[str, AbstractSet[str]]) -> list[list[str]]:
+    """Into groups in which no file is described twice. The folders have their first `depth` steps in common."""
     file_sets = [described[folder] for folder in folders]
-    if sum(map(len, file_sets)) == len(set().union(*file_sets)):
+    distinct_files = set().union(*file_sets)
+    if len(distinct_files) == sum(map(len, file_sets)):
         return [folders]
     by_subfolder: dict[tuple[str, ...], list[str]] = {}
     for folder in folders:
-        by_subfolder.setdefault(tuple(folder.split("/")[: depth + 1]), []).append(folder)
-    return [group for below in by_subfolder.values() for group in _split(below, depth + 1, described)]
+        steps = folder.split("/")[: depth + 1]
+        by_subfolder.setdefault(tuple(steps), []).append(folder)
+    groups = []
+    for below in by_subfolder.values():
+        groups += _split(below, depth + 1, described)
+    return groups
 
 
 def common_folder(folders: Sequence[str]) -> str:
@@ -78,17 +112,21 @@ def common_folder(folders: Sequence[str]) -> str:
     return "/".join(common) or "."
 
 
-def version_order(name: str) -> tuple[bool, list[tuple[int, int, str]], str]:
+def version_order(name: str) -> _VersionKey:
     """A sort key. Numbers compare as numbers, and a name with none, such as latest, comes last."""
     numbered = [part for part in name.split("/") if re.search("[0-9]", part)]
-    version = re.sub("^[^0-9]*", "", numbered[-1]) if numbered else ""
+    version = ""
+    if numbered:
+        # What comes before the first digit, such as a v, is no part of it.
+        version = re.sub("^[^0-9]*", "", numbered[-1])
     tokens = []
     for token in re.findall("[0-9]+|[a-z]+", version.lower()):
         if token.isdigit():
-            tokens.append((_NUMBER, int(token), ""))
+            tokens.append(_Token(_NUMBER, number=int(token)))
         else:
-            tokens.append((_WORD, 0, token))
-    return not numbered, [*tokens, (_END, 0, "")], name
+            tokens.append(_Token(_WORD, word=token))
+    tokens.append(_Token(_END))
+    return _VersionKey(has_no_number=not numbered, tokens=tokens, name=name)
 
 
 def known_as(name: str, known: Iterable[str]) -> str | None:

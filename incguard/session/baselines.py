@@ -47,8 +47,10 @@ def tolerated_in(baseline: Baseline, folder: str | None) -> Tolerated:
         assert site is not None
         message = f"The baseline does not know {folder}/, so it was compared with {site}/."
         notice = Notice("nearest-release", f"{message} `incguard baseline` gives it entries of its own.")
-    common, own = baseline.common, baseline.sites[site]
-    return Tolerated(Section([*common.entries, *own.entries], {**common.includes, **own.includes}), notice)
+    common = baseline.common
+    own = baseline.sites[site]
+    joined = Section([*common.entries, *own.entries], {**common.includes, **own.includes})
+    return Tolerated(joined, notice)
 
 
 class _Seen(NamedTuple):
@@ -56,12 +58,20 @@ class _Seen(NamedTuple):
 
     folder: str | None
     graph: IncludeGraph
-    upkeep: ReleaseUpdate
+    update: ReleaseUpdate
     includes: Mapping[str, frozenset[str]]
 
 
+class _Pruned(NamedTuple):
+    entry: BaselineEntry
+    rest: BaselineEntry | None  # the part that some release still needs; None if it is all fixed
+
+
 class BaselineUpdate:
-    """Is told of each release that a run judged, and then gives the baseline as it should be."""
+    """Is told of each release that a run judged, and then gives the baseline as it should be.
+
+    A `site` names a section of the old baseline: a release's folder, or None for the entries that apply to all.
+    """
 
     def __init__(self, project: Project, old: Baseline, rule_ids: Sequence[str], is_recording: bool = False) -> None:
         self._project = project
@@ -70,15 +80,12 @@ class BaselineUpdate:
         self._is_recording = is_recording
         self._seen: list[_Seen] = []
 
-    def add(self, release: Release, outcomes: Sequence[RuleResult]) -> None:
-        project, graph = self._project, release.graph
-        configured_rules = None if self._rule_ids else [rule.id for rule in project.config.rules]
-        sources = None
-        if is_generated(graph) and not project.tree.files.keys().isdisjoint(graph.paths):
-            sources = project.tree.files
-        upkeep = ReleaseUpdate(outcomes, graph, Coverage(configured_rules, project.reads_own_inputs, sources))
-        includes = includes_under_limits(outcomes) if self._is_recording else {}
-        self._seen.append(_Seen(release.folder, graph, upkeep, includes))
+    def add(self, release: Release, rule_results: Sequence[RuleResult]) -> None:
+        update = ReleaseUpdate(rule_results, release.graph, self._coverage(release.graph))
+        includes: Mapping[str, frozenset[str]] = {}
+        if self._is_recording:
+            includes = includes_under_limits(rule_results)
+        self._seen.append(_Seen(release.folder, release.graph, update, includes))
 
     def recorded(self) -> Baseline:
         """Today's findings, and the old entries that the run did not look at."""
@@ -89,11 +96,12 @@ class BaselineUpdate:
         for seen in self._seen:
             assert seen.folder is not None
             site = known_as(seen.folder, old.sites) or seen.folder
-            sites[site] = _recorded_section(seen, old.sites.get(site) or self._inherited(seen))
+            before = old.sites.get(site) or self._inherited(seen)
+            sites[site] = _recorded_section(seen, before)
         common = old.common
         if self._saw_every_release():
             # Each release now has its own record of these.
-            left = [entry for entry in common.entries if not any(seen.upkeep.is_replaced(entry) for seen in self._seen)]
+            left = [entry for entry in common.entries if not self._is_replaced_anywhere(entry)]
             common = _with_entries(common, left)
         return Baseline(common, sites)
 
@@ -102,20 +110,23 @@ class BaselineUpdate:
         old = self._old
         # With a release gone from the file, one that the file does not know could be compared with a worse one.
         all_are_known = all(seen.folder in old.sites for seen in self._seen)
-        sites = self._sites_still_there() if all_are_known else dict(old.sites)
-        for site, section in sites.items():
-            sites[site] = _with_entries(section, [rest for _, rest in self._what_is_left(site) if rest])
-        common = _with_entries(old.common, [rest for _, rest in self._what_is_left(None) if rest])
-        return Baseline(common, sites)
+        if all_are_known:
+            kept_sites = self._sites_still_there()
+        else:
+            kept_sites = dict(old.sites)
+        sites = {site: self._pruned_section(site) for site in kept_sites}
+        return Baseline(self._pruned_section(None), sites)
 
     def fixed_findings(self, baseline_name: str, names_sites: bool) -> Iterator[Finding]:
-        for site in (None, *self._old.sites):
-            for entry, rest in self._what_is_left(site):
-                if rest is None:
-                    message = self._fixed_message(entry)
-                    yield Finding(
-                        entry.rule, UNUSED, WARNING, message, baseline_name, site=site if names_sites else None
-                    )
+        for site in self._all_sites():
+            for pruned in self._pruned_entries(site):
+                if pruned.rest is not None:
+                    continue
+                message = self._fixed_message(pruned.entry)
+                finding = Finding(pruned.entry.rule, UNUSED, WARNING, message, baseline_name)
+                if names_sites:
+                    finding = finding._replace(site=site)
+                yield finding
 
     def notices(self) -> Iterator[Notice]:
         if lowered := self.count_lowered():
@@ -126,34 +137,64 @@ class BaselineUpdate:
             yield Notice("baseline-uncovered", f"{message} If those are gone, `incguard baseline` drops them.")
 
     def count_lowered(self) -> int:
-        pairs = [pair for site in (None, *self._old.sites) for pair in self._what_is_left(site)]
-        return sum(rest is not None and rest != entry for entry, rest in pairs)
+        count = 0
+        for site in self._all_sites():
+            for pruned in self._pruned_entries(site):
+                if pruned.rest is not None and pruned.rest != pruned.entry:
+                    count += 1
+        return count
+
+    def _coverage(self, graph: IncludeGraph) -> Coverage:
+        project = self._project
+        configured_rules = None
+        if not self._rule_ids:
+            configured_rules = [rule.id for rule in project.config.rules]
+        # If the sources lie beside the docs, they show whether a file that the docs lack is really gone.
+        sources = None
+        if is_generated(graph) and not project.tree.files.keys().isdisjoint(graph.paths):
+            sources = project.tree.files
+        return Coverage(configured_rules, project.reads_own_inputs, sources)
+
+    def _is_replaced_anywhere(self, entry: BaselineEntry) -> bool:
+        return any(seen.update.is_replaced(entry) for seen in self._seen)
 
     def _uncovered_paths(self) -> Iterator[str]:
-        for site in (None, *self._old.sites):
-            witnesses = self._witnesses(site)
-            for entry in self._section(site).entries if witnesses else ():
-                if all(seen.upkeep.is_uncovered(entry) for seen in witnesses):
-                    yield from entry.files.difference(*(seen.graph.ids for seen in witnesses)) or [entry.target]
+        for site in self._all_sites():
+            releases = self._releases_of(site)
+            if not releases:
+                continue
+            for entry in self._section(site).entries:
+                if all(seen.update.is_uncovered(entry) for seen in releases):
+                    absent = entry.files.difference(*(seen.graph.ids for seen in releases))
+                    yield from absent or [entry.target]
+
+    def _all_sites(self) -> list[str | None]:
+        return [None, *self._old.sites]
 
     def _section(self, site: str | None) -> Section:
-        return self._old.common if site is None else self._old.sites[site]
-
-    def _witnesses(self, site: str | None) -> list[_Seen]:
-        """The releases that a section applies to, if the run saw all of them."""
         if site is None:
-            return self._seen if self._old.common.entries and self._saw_every_release() else []
-        return [seen for seen in self._seen if seen.folder and known_as(seen.folder, self._old.sites) == site]
+            return self._old.common
+        return self._old.sites[site]
 
-    def _what_is_left(self, site: str | None) -> Iterator[tuple[BaselineEntry, BaselineEntry | None]]:
-        """Each entry of a section, with the part of it that some release still needs."""
-        witnesses = self._witnesses(site)
+    def _releases_of(self, site: str | None) -> list[_Seen]:
+        """Those that a section applies to. Empty unless the run saw all of them."""
+        if site is not None:
+            return [seen for seen in self._seen if seen.folder and known_as(seen.folder, self._old.sites) == site]
+        if self._old.common.entries and self._saw_every_release():
+            return self._seen
+        return []
+
+    def _pruned_section(self, site: str | None) -> Section:
+        left = [pruned.rest for pruned in self._pruned_entries(site) if pruned.rest]
+        return _with_entries(self._section(site), left)
+
+    def _pruned_entries(self, site: str | None) -> Iterator[_Pruned]:
+        releases = self._releases_of(site)
         for entry in self._section(site).entries:
-            if not witnesses:
-                yield entry, entry
-                continue
-            rests = [rest for seen in witnesses if (rest := seen.upkeep.pruned(entry))]
-            yield entry, reduce(BaselineEntry.widened, rests) if rests else None
+            if releases:
+                yield _Pruned(entry, _still_needed(entry, releases))
+            else:
+                yield _Pruned(entry, rest=entry)
 
     def _saw_every_release(self) -> bool:
         return self._project.reads_own_inputs or not self._project_has_other_releases()
@@ -198,12 +239,21 @@ class BaselineUpdate:
         )
 
 
+def _still_needed(entry: BaselineEntry, releases: Sequence[_Seen]) -> BaselineEntry | None:
+    rests = [seen.update.pruned(entry) for seen in releases]
+    needed = [rest for rest in rests if rest]
+    if not needed:
+        return None
+    return reduce(BaselineEntry.widened, needed)
+
+
 def _recorded_section(seen: _Seen, old: Section) -> Section:
-    kept = _with_entries(old, [entry for entry in old.entries if not seen.upkeep.is_replaced(entry)])
-    return Section(seen.upkeep.recorded(old.entries), {**seen.includes, **kept.includes})
+    kept = _with_entries(old, [entry for entry in old.entries if not seen.update.is_replaced(entry)])
+    return Section(seen.update.recorded(old.entries), {**seen.includes, **kept.includes})
 
 
 def _with_entries(section: Section, entries: Sequence[BaselineEntry]) -> Section:
     """The table of includes is of use only while a limit has an entry."""
-    has_limits = any(entry.value is not None for entry in entries)
-    return Section(entries, section.includes if has_limits else {})
+    if any(entry.value is not None for entry in entries):
+        return Section(entries, section.includes)
+    return Section(entries, {})

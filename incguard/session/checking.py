@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from incguard.engine.baseline.file import Baseline
 from incguard.engine.baseline.ratchet import Ratchet
 from incguard.engine.check_run import CheckRun, Scope
-from incguard.engine.result import Result
+from incguard.engine.result import Finding, Result
 from incguard.errors import IncguardError
 from incguard.readers.release_names import version_order
 from incguard.readers.releases import Release
@@ -17,83 +18,118 @@ from incguard.session.project import Project
 from incguard.session.request import CheckOptions
 
 
+class _Checked(NamedTuple):
+    results: list[Result]  # one for each release
+    update: BaselineUpdate | None = None  # if a baseline was used
+
+
 def check_project(project: Project, releases: Sequence[Release], options: CheckOptions) -> Result:
-    newest = releases[-1].folder if len(releases) > 1 else None
-    results, update = _check(project, releases, options, newest)
-    result = combine_results(project, results, options.strict)
-    if update is None:
+    newest = _newest_of_several(releases)
+    checked = _check(project, releases, options, newest)
+    result = combine_results(project, checked.results, options.strict)
+    if checked.update is None:
         return result
-    fixed = list(update.fixed_findings(_baseline_name(project, options), names_sites=newest is not None))
-    own_results = [
-        own._replace(findings=[*own.findings, *(finding for finding in fixed if finding.site == own.site)])
-        for own in result.releases
-    ]
-    return result._replace(
-        findings=[*result.findings, *fixed],
-        notices=[*result.notices, *update.notices()],
-        releases=own_results or (),
-    )
+    fixed = checked.update.fixed_findings(_baseline_name(project, options), names_sites=newest is not None)
+    result = _with_more_findings(result, list(fixed))
+    return result._replace(notices=[*result.notices, *checked.update.notices()])
 
 
 def check_releases(
     project: Project, releases: Sequence[Release], options: CheckOptions, newest: str | None
 ) -> list[Result]:
     """Each release's own result. `newest` is the project's newest release, if it has several."""
-    return _check(project, releases, options, newest)[0]
+    return _check(project, releases, options, newest).results
 
 
 def judge_for_baseline(project: Project, old: Baseline, rule_ids: Sequence[str]) -> tuple[Result, BaselineUpdate]:
+    """For `incguard baseline`. The findings go to the update, and the result has only the notices and failures."""
     releases = project.read_releases()
     project.refuse_hidden_configs()
-    newest = releases[-1].folder if len(releases) > 1 else None
+    newest = _newest_of_several(releases)
     update = BaselineUpdate(project, old, rule_ids, is_recording=True)
     results = []
     for release in releases:
-        judge = CheckRun(release.graph, _scope(project, release, rule_ids, newest))
-        update.add(release, judge.rule_results)
-        results.append(_named(judge.result(), release, newest)._replace(findings=[]))
+        run = CheckRun(release.graph, _scope(project, release, rule_ids, newest))
+        update.add(release, run.rule_results)
+        result = _for_release(run.result(), release, newest)
+        results.append(result._replace(findings=[]))
     return combine_results(project, results, strict=False), update
 
 
-def _check(
-    project: Project, releases: Sequence[Release], options: CheckOptions, newest: str | None
-) -> tuple[list[Result], BaselineUpdate | None]:
-    project.refuse_hidden_configs()
-    soften_new_sources = project.config.setting("new-sources") == "warning"
-    earlier = baseline = update = None
-    if options.since:
-        # It is a tenth of the start-up, and most runs do not look back.
-        from incguard.session.history import Earlier
+def _newest_of_several(releases: Sequence[Release]) -> str | None:
+    if len(releases) > 1:
+        return releases[-1].folder
+    return None
 
-        earlier = Earlier(project, options.since, releases)
-    elif (baseline := _baseline(project, options)) is not None:
-        update = BaselineUpdate(project, baseline, options.rule_ids)
+
+def _check(project: Project, releases: Sequence[Release], options: CheckOptions, newest: str | None) -> _Checked:
+    project.refuse_hidden_configs()
+    if options.since:
+        return _check_since(project, releases, options.rule_ids, newest, options.since)
+    baseline = _find_baseline(project, options)
+    if baseline is not None:
+        return _check_with_baseline(project, releases, options.rule_ids, newest, baseline)
     results = []
     for release in releases:
-        scope = _scope(project, release, options.rule_ids, newest)
-        judge = CheckRun(release.graph, scope)
-        if earlier:
-            result = earlier.result_since(release, judge, scope, soften_new_sources)
-        elif baseline is not None and update:
-            result = _result_with_baseline(release, judge, baseline, soften_new_sources)
-            update.add(release, judge.rule_results)
-        else:
-            result = judge.result()
-        results.append(_named(result, release, newest))
-    return results, update
+        run = CheckRun(release.graph, _scope(project, release, options.rule_ids, newest))
+        results.append(_for_release(run.result(), release, newest))
+    return _Checked(results)
 
 
-def _result_with_baseline(release: Release, judge: CheckRun, baseline: Baseline, soften_new_sources: bool) -> Result:
-    section, notice = tolerated_in(baseline, release.folder)
-    result = judge.result(Ratchet(section.entries, soften_new_sources, recorded_includes=section.includes or None))
-    return result._replace(notices=[*result.notices, notice]) if notice else result
+def _check_since(
+    project: Project, releases: Sequence[Release], rule_ids: Sequence[str], newest: str | None, since: str
+) -> _Checked:
+    # It is a tenth of the start-up, and most runs do not look back.
+    from incguard.session.history import Earlier
+
+    earlier = Earlier(project, since, releases)
+    results = []
+    for release in releases:
+        scope = _scope(project, release, rule_ids, newest)
+        run = CheckRun(release.graph, scope)
+        result = earlier.result_since(release, run, scope, _softens_new_sources(project))
+        results.append(_for_release(result, release, newest))
+    return _Checked(results)
 
 
-def _named(result: Result, release: Release, newest: str | None) -> Result:
-    if not release.graph.own_files and release.graph.completeness.failures:
+def _check_with_baseline(
+    project: Project, releases: Sequence[Release], rule_ids: Sequence[str], newest: str | None, baseline: Baseline
+) -> _Checked:
+    update = BaselineUpdate(project, baseline, rule_ids)
+    results = []
+    for release in releases:
+        run = CheckRun(release.graph, _scope(project, release, rule_ids, newest))
+        section, notice = tolerated_in(baseline, release.folder)
+        ratchet = Ratchet(section.entries, _softens_new_sources(project), recorded_includes=section.includes or None)
+        result = run.result(ratchet)
+        if notice:
+            result = result._replace(notices=[*result.notices, notice])
+        update.add(release, run.rule_results)
+        results.append(_for_release(result, release, newest))
+    return _Checked(results, update)
+
+
+def _softens_new_sources(project: Project) -> bool:
+    return bool(project.config.setting("new-sources") == "warning")
+
+
+def _with_more_findings(result: Result, findings: Sequence[Finding]) -> Result:
+    """Each goes to the whole result, and to that of its release."""
+    releases = []
+    for release in result.releases:
+        own = [finding for finding in findings if finding.site == release.site]
+        releases.append(release._replace(findings=[*release.findings, *own]))
+    return result._replace(findings=[*result.findings, *findings], releases=releases or ())
+
+
+def _for_release(result: Result, release: Release, newest: str | None) -> Result:
+    failures = release.graph.completeness.failures
+    if failures and not release.graph.own_files:
         # What the rules say of an empty graph would only bury the reason.
-        result = result._replace(findings=[], notices=[], failures=release.graph.completeness.failures)
-    return result if newest is None else result._replace(site=release.folder)
+        result = result._replace(findings=[], notices=[], failures=failures)
+    if newest is None:
+        return result
+    return result._replace(site=release.folder)
 
 
 def _scope(project: Project, release: Release, rule_ids: Sequence[str], newest: str | None) -> Scope:
@@ -101,7 +137,7 @@ def _scope(project: Project, release: Release, rule_ids: Sequence[str], newest: 
     return project.scope(rule_ids)._replace(is_past_release=is_past)
 
 
-def _baseline(project: Project, options: CheckOptions) -> Baseline | None:
+def _find_baseline(project: Project, options: CheckOptions) -> Baseline | None:
     if not options.use_baseline:
         return None
     path = baseline_path(project, options.baseline)

@@ -23,7 +23,10 @@ _NO_CONFIG = Notice(
 def combine_results(project: Project, results: Sequence[Result], strict: bool) -> Result:
     """`results` are oldest first, and have a `site` if the project has several releases."""
     results = [result._replace(strict=strict) for result in results]
-    combined = results[0] if results[0].site is None and len(results) == 1 else _side_by_side(project, results)
+    if len(results) == 1 and results[0].site is None:
+        combined = results[0]
+    else:
+        combined = _side_by_side(project, results)
     if project.has_no_config:
         return combined._replace(notices=[*combined.notices, _NO_CONFIG])
     return combined
@@ -41,13 +44,10 @@ def _side_by_side(project: Project, results: Sequence[Result]) -> Result:
     for result in results:
         own = [finding._replace(site=result.site) for finding in result.findings if not is_about_config(finding)]
         releases.append(result._replace(findings=own))
-    # A pattern or an exception that some release needs is not dead.
-    dead = list(filter(is_about_config, results[-1].findings))
-    for result in results:
-        dead_here = {_without_hint(finding) for finding in filter(is_about_config, result.findings)}
-        dead = [finding for finding in dead if _without_hint(finding) in dead_here]
-    notices = _with_sites(results, lambda result: result.notices)
-    failures = _with_sites(results, lambda result: result.failures)
+    about_config = [list(filter(is_about_config, result.findings)) for result in results]
+    dead = _dead_in_all(about_config)
+    notices = _sites_by_item(results, lambda result: result.notices)
+    failures = _sites_by_item(results, lambda result: result.failures)
     return results[-1]._replace(
         findings=[finding for release in releases for finding in release.findings] + dead,
         notices=[_notice_about(notice, sites, len(results)) for notice, sites in notices.items()],
@@ -59,12 +59,21 @@ def _side_by_side(project: Project, results: Sequence[Result]) -> Result:
     )
 
 
+def _dead_in_all(findings_by_release: Sequence[list[Finding]]) -> list[Finding]:
+    """In the newest release's words. A pattern or an exception that some release needs is not dead."""
+    dead = findings_by_release[-1]
+    for findings in findings_by_release:
+        dead_here = {_without_hint(finding) for finding in findings}
+        dead = [finding for finding in dead if _without_hint(finding) in dead_here]
+    return dead
+
+
 def _without_hint(finding: Finding) -> tuple[str, int | None, str]:
     """The suggestion that follows a message depends on the release's files."""
     return finding.rule, finding.line, finding.message.partition(" Did you mean")[0]
 
 
-def _with_sites(results: Sequence[Result], items_of: Callable[[Result], Iterable[Item]]) -> dict[Item, list[str]]:
+def _sites_by_item(results: Sequence[Result], items_of: Callable[[Result], Iterable[Item]]) -> dict[Item, list[str]]:
     """Each item once, with the names of the releases that have it."""
     sites: dict[Item, list[str]] = {}
     for result in results:

@@ -50,6 +50,7 @@ class Earlier:
         return result._replace(notices=[*result.notices, notice])
 
     def _counterpart(self, release: Release) -> tuple[Release, Notice | None]:
+        """The old release to compare with, and a notice if that is a stand-in."""
         by_folder = {old.folder: old for old in self._releases if old.folder}
         was_chosen_by_user = self._is_input and len(by_folder) == 1
         if not release.folder or not by_folder or was_chosen_by_user:
@@ -90,7 +91,8 @@ class Revision:
         self._project = project
         self._name = name
         self._commit = git.require_commit(project.root, name)
-        self._top = project.snapshot.real_path(project.snapshot.repository_top(project.root) or project.root)
+        top = project.snapshot.repository_top(project.root) or project.root
+        self._top = project.snapshot.real_path(top)
 
     def read(self, today: Sequence[Release] = ()) -> list[Release]:
         """For a release of `today` that was not there, its neighbours are read too."""
@@ -104,6 +106,7 @@ class Revision:
         if has_generated_inputs:
             # Docs that git ignores must not stand in for the old ones, or they would be compared with themselves.
             committed = CommitSnapshot(project.snapshot, self._top, self._commit)
+            # Its pipe to git cannot be passed to a worker.
             context = context._replace(snapshot=committed, workers=Workers())
             inputs += self._generated_inputs(context, folders)
         return project.read(Found(inputs, []), context)
@@ -131,13 +134,17 @@ class Revision:
         return inputs
 
     def _generated_inputs(self, context: ReadContext, folders: Sequence[str]) -> list[Input]:
+        """The committed docs, saved graphs and build output. `folders` are those of today's releases."""
         project = self._project
         if project.request.inputs_are_staged:
             return self._all_docs(context)
 
         names = project.input_names(context)
         present = [name._replace(is_optional=True) for name in names if context.snapshot.exists(name.path)]
-        inputs = [each for each in find_inputs(present, context).inputs if each.kind not in table.SOURCES.kinds]
+        found = find_inputs(present, context)
+        inputs = [each for each in found.inputs if each.kind not in table.SOURCES.kinds]
+
+        # A new release is compared with a neighbour, so the old docs are searched for one if the inputs bring none.
         has_new_release = not all(context.snapshot.is_folder(f"{project.root}/{folder}") for folder in folders)
         has_neighbours = project.reads_own_inputs and bool(inputs)
         if has_new_release and not has_neighbours:

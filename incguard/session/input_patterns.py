@@ -7,13 +7,14 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from incguard.fs.snapshot import Snapshot
+from incguard.fs.snapshot import Snapshot, path_below
 from incguard.fs.text import to_nfc
 from incguard.policy.patterns import Pattern, PatternError
 from incguard.readers.discovery import InputName
 from incguard.readers.inputs import ReadContext
 
 _WILDCARD = re.compile(r"[*?\[{]")
+_MAX_SHOWN_ASCENTS = 3
 
 
 def expand_inputs(entries: Sequence[str], context: ReadContext) -> list[InputName]:
@@ -32,7 +33,9 @@ def expand_inputs(entries: Sequence[str], context: ReadContext) -> list[InputNam
         matches = list(entry.find(context.snapshot))
         if not matches and not context.may_be_empty:
             raise PatternError(f"in 'inputs', '{entry.text}' matches no file or folder.")
-        names += [InputName(shown(path), True, is_left_out) for path in matches if not is_left_out(path)]
+        for path in matches:
+            if not is_left_out(path):
+                names.append(InputName(shown(path), is_optional=True, is_left_out=is_left_out))
     if not names and not context.may_be_empty:
         raise PatternError("'inputs' leaves nothing to read. An entry with '!' takes out what those before it add.")
     return names
@@ -53,11 +56,22 @@ def shown(path: str) -> str:
         relative = os.path.relpath(path)
     except ValueError:  # another drive
         return path
-    return relative if relative.count("..") < 4 else path
+    if relative.count("..") > _MAX_SHOWN_ASCENTS:
+        return path
+    return relative
 
 
 def _any_matches(entries: Sequence[_Entry], path: str) -> bool:
     return any(entry.matches(path) for entry in entries)
+
+
+def _split_at_glob(name: str) -> tuple[str, str]:
+    """docs/v*/html gives docs/ and v*/html. With no wildcard, the second is empty."""
+    wildcard = _WILDCARD.search(name)
+    if wildcard is None:
+        return name, ""
+    glob_start = name.rfind("/", 0, wildcard.start()) + 1
+    return name[:glob_start], name[glob_start:]
 
 
 class _Entry:
@@ -66,37 +80,42 @@ class _Entry:
     def __init__(self, text: str, context: ReadContext) -> None:
         self.text = text
         name = text.replace("\\", "/")
+        # A name that exists is taken as it is, even if it has a ! or a wildcard.
         is_literal = context.snapshot.exists(os.path.join(context.root, name))
         self.is_negated = name.startswith("!") and not is_literal
         if self.is_negated:
             name = name[1:]
             is_literal = context.snapshot.exists(os.path.join(context.root, name))
-        wildcard = None if is_literal else _WILDCARD.search(name)
-        cut = name.rfind("/", 0, wildcard.start()) + 1 if wildcard else len(name)
-        self.base = os.path.normpath(os.path.join(context.root, name[:cut]))
-        self._glob = name[cut:]
-        try:
-            self.pattern = Pattern(f"/{self._glob}") if wildcard else None
-        except PatternError as error:
-            raise PatternError(f"bad pattern '{text}': {error}") from None
+
+        base = name
+        self._glob = ""
+        if not is_literal:
+            base, self._glob = _split_at_glob(name)
+        self.base = os.path.normpath(os.path.join(context.root, base))
+        self.pattern: Pattern | None = None
+        if self._glob:
+            try:
+                self.pattern = Pattern(f"/{self._glob}")
+            except PatternError as error:
+                raise PatternError(f"bad pattern '{text}': {error}") from None
 
     def matches(self, path: str) -> bool:
         """Whether it names the path or a folder above it. A folder's path ends in a separator."""
-        full = os.path.abspath(path)
-        if not os.path.join(full, "").startswith(os.path.join(self.base, "")):
+        below = path_below(os.path.abspath(path), self.base)
+        if below is None:
             return False
         if self.pattern is None:
             return True
-        below = to_nfc(os.path.relpath(full, self.base).replace(os.sep, "/"))
+        if not below:
+            return False
         if path.endswith(os.sep):
             below += "/"
-        return full != self.base and self.pattern.match(below) is not None
+        return self.pattern.match(to_nfc(below)) is not None
 
     def find(self, snapshot: Snapshot) -> Iterator[str]:
         """The topmost matches. As in a shell, a wildcard passes over hidden names."""
         if not snapshot.is_folder(self.base):
             return
-        levels = None if "**" in self._glob else self._glob.rstrip("/").count("/") + 1
         for path, folder in snapshot.walk(self.base):
             level = path[len(self.base) :].count(os.sep) + 1
             files = [os.path.join(path, name) for name in folder.files if not name.startswith(".")]
@@ -108,6 +127,13 @@ class _Entry:
                     continue
                 if self.matches(subfolder):
                     yield subfolder
-                elif levels is None or level < levels:
+                elif self._can_match_below(level):
                     deeper.append(name)
             folder.subfolders[:] = deeper
+
+    def _can_match_below(self, level: int) -> bool:
+        """What lies directly in `base` is at level 1."""
+        if "**" in self._glob:
+            return True
+        steps = self._glob.rstrip("/").split("/")
+        return level < len(steps)

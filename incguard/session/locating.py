@@ -28,7 +28,8 @@ def locate_config(snapshot: Snapshot, reference: str | None) -> Document | None:
 
 def default_root(snapshot: Snapshot, inputs: Sequence[str]) -> str:
     """The top of the git checkout or the working folder, unless the sources that were named lie elsewhere."""
-    root = snapshot.real_path(snapshot.repository_top(os.getcwd()) or os.getcwd())
+    working_folder = os.getcwd()
+    root = snapshot.real_path(snapshot.repository_top(working_folder) or working_folder)
     source_folders = []
     for name in inputs:
         if name == "-" or snapshot.relative(name, root) is not None:
@@ -57,15 +58,16 @@ def refuse_configs_among(snapshot: Snapshot, root: str, paths: Iterable[str]) ->
 def config_names_nearby(snapshot: Snapshot, root: str) -> list[str]:
     """For a run that has no other reason to list the working folder, which may be a home folder."""
     found = []
-    places = [""]
+    folders = [""]
     for _ in range(_LEVELS_SEARCHED_FOR_CONFIGS + 1):
-        below = []
-        for place in places:
+        subfolders = []
+        for folder in folders:
             try:
-                folder = snapshot.list_folder(os.path.join(root, place))
+                listing = snapshot.list_folder(os.path.join(root, folder))
             except OSError:
                 continue
-            found += [os.path.join(place, name) for name in folder.files if name in CONFIG_NAMES]
-            below += [os.path.join(place, name) for name in folder.subfolders]
-        places = [place for place in below if snapshot.link_target(os.path.join(root, place)) is None]
+            found += [os.path.join(folder, name) for name in listing.files if name in CONFIG_NAMES]
+            subfolders += [os.path.join(folder, name) for name in listing.subfolders]
+        # A link may lead to another project, whose config says nothing of this one.
+        folders = [folder for folder in subfolders if snapshot.link_target(os.path.join(root, folder)) is None]
     return found

@@ -8,6 +8,7 @@ from incguard.errors import IncguardError
 from incguard.graph.model import IncludeGraph, Notice
 from incguard.session.request import Request
 
+# The values of `Provenance.readings` for inputs that show #if branches. The options can affect only these.
 _READINGS_WITH_CONDITIONS = {"sources", "compile database", "Doxygen listings", "Doxygen XML"}
 _MACROS_IGNORED = Notice("macros-ignored", "-D, -U and --variant have no effect on this kind of input.")
 
@@ -32,17 +33,17 @@ def refuse_other_options(graph: IncludeGraph, request: Request) -> None:
     if not _has_conditions(graph):
         return
     read_under = graph.provenance
-    too_late = []
+    differing = []
     if request.include_dirs and _absolute_folders(request) != read_under.include_dirs:
-        too_late.append("include_dirs")
+        differing.append("include_dirs")
     if request.defines and set(request.defines) != set(read_under.defines):
-        too_late.append("define")
+        differing.append("define")
     if request.undefines and set(request.undefines) != set(read_under.undefines):
-        too_late.append("undefine")
+        differing.append("undefine")
     if request.variant and request.variant != read_under.variant and graph.own_variant(request.variant) is None:
-        too_late.append("variant")
-    if too_late:
-        options = " and ".join(too_late)
+        differing.append("variant")
+    if differing:
+        options = " and ".join(differing)
         raise IncguardError(f"the graph was not loaded with this {options}. Pass the same to load(), or check paths.")
 
 

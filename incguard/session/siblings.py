@@ -16,12 +16,8 @@ class DocsByName:
     """`homes` has the sites and folders of graphs in each release folder. `groups` are the releases, oldest first."""
 
     def __init__(self, project: Project, more_documents: Iterable[str] = ()) -> None:
-        listed = (os.path.join(project.root, path) for path in project.tree.files if page_by_name(path))
-        pages: dict[str, set[str]] = {}
-        for document in (*listed, *map(os.path.abspath, more_documents)):
-            page = page_by_name(document) or os.path.basename(document)
-            # Doxygen's versions differ in how they write capitals.
-            pages.setdefault(home_of(document), set()).add((decode_page_name(page) or page).lower())
+        listed = [os.path.join(project.root, path) for path in project.tree.files if page_by_name(path)]
+        pages = _pages_by_home([*listed, *map(os.path.abspath, more_documents)])
         self.homes: dict[str, list[str]] = {}
         described: dict[str, set[str]] = {}
         for home in sorted(pages):
@@ -30,7 +26,18 @@ class DocsByName:
             folder = release_folder(project.snapshot, project.root, home)
             self.homes.setdefault(folder, []).append(shown(home))
             described.setdefault(folder, set()).update(pages[home])
-        self.groups: list[FolderGroup] = group_folders(described) if described else []
+        self.groups: list[FolderGroup] = group_folders(described)
+
+
+def _pages_by_home(documents: Iterable[str]) -> dict[str, set[str]]:
+    """A page's name stands for the file that it describes."""
+    pages: dict[str, set[str]] = {}
+    for document in documents:
+        page = page_by_name(document) or os.path.basename(document)
+        name = decode_page_name(page) or page
+        # Doxygen's versions differ in how they write capitals.
+        pages.setdefault(home_of(document), set()).add(name.lower())
+    return pages
 
 
 def has_other_releases(project: Project, folders: Collection[str]) -> bool:
