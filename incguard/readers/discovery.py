@@ -17,6 +17,8 @@ from incguard.readers.doxygen.folders import home_of, page_by_name, site_index
 from incguard.readers.folders import Contents, inspect_folder, search_for_docs, worth_reading
 from incguard.readers.inputs import STANDARD_INPUT, Document, Input, Kind, ReadContext, document_text, read_document
 
+_FILES_IN_A_BATCH = 40
+
 
 def _leave_in(_path: str) -> bool:
     return False
@@ -77,7 +79,7 @@ def _find(name: InputName, context: ReadContext) -> Found:
     if path.endswith(SOURCE_ENDINGS):
         return Found([Input(Kind.SOURCES, path)], [])
     if snapshot.is_file(path):
-        return _find_in_file(snapshot, not name.is_optional, path)
+        return _find_in_file(snapshot, path, is_named=not name.is_optional)
     return _find_in_pipe(path, read_pipe(path))
 
 
@@ -124,13 +126,15 @@ def _has_sources(context: ReadContext) -> bool:
 
 def _unignored(docs: list[Input], context: ReadContext) -> list[Input]:
     """A folder that git ignores is a copy, such as a site generator makes, unless there is nothing else."""
-    folders = {each.path: os.path.relpath(each.path, context.root) + "/" for each in docs}
-    if len(folders) < 2 or not context.snapshot.repository_top(context.root):
+    folder_of = {each.path: os.path.relpath(each.path, context.root) + "/" for each in docs}
+    if len(folder_of) < 2 or not context.snapshot.repository_top(context.root):
         return docs
-    ignored = context.snapshot.ignored(context.root, set(folders.values()))
+    ignored = context.snapshot.ignored(context.root, set(folder_of.values()))
+    # A folder can match an ignore rule and be committed all the same.
     tracked = context.list_tree().files
-    ignored = {folder for folder in ignored if not any(path.startswith(folder) for path in tracked)}
-    return [each for each in docs if folders[each.path] not in ignored] or docs
+    copies = {folder for folder in ignored if not any(path.startswith(folder) for path in tracked)}
+    originals = [each for each in docs if folder_of[each.path] not in copies]
+    return originals or docs
 
 
 def _docs_among(inputs: Sequence[Input]) -> list[Input]:
@@ -146,21 +150,23 @@ def _read_contents(contents: Contents, context: ReadContext) -> Found:
         # A tag file repeats a part of what its site says.
         elif not (contents.sites and file.endswith(".tag")):
             unknown.append(file)
-    look = partial(_find_in_file, context.snapshot, False)
-    for in_file in context.workers.map(look, unknown, "Reading files", 40):
+    find_in_file = partial(_find_in_file, context.snapshot, is_named=False)
+    for in_file in context.workers.map(find_in_file, unknown, "Reading files", _FILES_IN_A_BATCH):
         found.inputs.extend(in_file.inputs)
         found.failures.extend(in_file.failures)
     return found
 
 
-def _find_in_file(snapshot: Snapshot, is_named: bool, path: str) -> Found:
+def _find_in_file(snapshot: Snapshot, path: str, is_named: bool) -> Found:
     try:
         text = read_document(snapshot, path)
     except IncguardError as error:
         return Found([], [str(error)])
     kind = table.kind_of(text, is_named)
+    if kind is None and is_named:
+        return Found([], [_why_not_an_input(path, text)])
     if kind is None:
-        return Found([], [_why_not_an_input(path, text)] if is_named else [])
+        return Found([], [])
     if kind != Kind.DOCUMENTS:
         return Found([Input(kind, path, text)], [])
     if not is_named and not _says_something(snapshot, Document(path, text=text)):
@@ -182,7 +188,7 @@ def _find_in_pipe(name: str, data: bytes) -> Found:
     if kind is None:
         return Found([], [_why_not_an_input(name, text)])
     if kind == Kind.DOCUMENTS:
-        return Found([Input(kind, STANDARD_INPUT, documents=[Document(name, True, text)])], [])
+        return Found([Input(kind, STANDARD_INPUT, documents=[Document(name, is_named=True, text=text)])], [])
     return Found([Input(kind, name, text)], [])
 
 
@@ -203,18 +209,25 @@ def _join_docs(inputs: Sequence[Input], snapshot: Snapshot) -> list[Input]:
     by_path: dict[str, list[Input]] = {}
     for each in _docs_among(inputs):
         by_path.setdefault(each.path, []).append(each)
+
+    def goes_through_link(path: str) -> bool:
+        return snapshot.real_path(path) != os.path.abspath(path)
+
+    # A folder goes by its first name, so those with no link come first.
     by_folder: dict[str, list[Input]] = {}
-    for path in sorted(by_path, key=lambda path: snapshot.real_path(path) != os.path.abspath(path)):
+    for path in sorted(by_path, key=goes_through_link):
         by_folder.setdefault(snapshot.real_path(path), []).extend(by_path[path])
-    joined = [each for each in inputs if each.kind not in table.DOXYGEN.kinds]
-    for same in by_folder.values():
-        path = same[0].path
-        if any(each.kind == Kind.SITE for each in same):
-            joined.append(Input(Kind.SITE, path))
-            continue
-        documents: dict[str, Document] = {}
-        for each in same:
-            for document in each.documents:
-                documents.setdefault(os.path.relpath(document.path, each.path), document)
-        joined.append(Input(Kind.DOCUMENTS, path, documents=list(documents.values())))
-    return joined
+    others = [each for each in inputs if each.kind not in table.DOXYGEN.kinds]
+    return others + [_join_folder(same) for same in by_folder.values()]
+
+
+def _join_folder(inputs: Sequence[Input]) -> Input:
+    """They are all of one folder. A whole site has all of its documents."""
+    path = inputs[0].path
+    if any(each.kind == Kind.SITE for each in inputs):
+        return Input(Kind.SITE, path)
+    documents: dict[str, Document] = {}
+    for each in inputs:
+        for document in each.documents:
+            documents.setdefault(os.path.relpath(document.path, each.path), document)
+    return Input(Kind.DOCUMENTS, path, documents=list(documents.values()))

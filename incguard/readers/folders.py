@@ -12,6 +12,7 @@ from incguard.readers.doxygen.folders import FORMAT_FOLDERS, is_site, without_re
 
 DATABASE_NAME = "compile_commands.json"
 _BUILD_MARKS = {"CMakeCache.txt", "build.ninja", "meson-info"}
+# The subfolders of a site: its search index, those of CREATE_SUBDIRS, and the run's other formats.
 _DOXYGENS_OWN = re.compile("|".join(("search", "d[0-9a-f]", *FORMAT_FOLDERS)))
 _PICTURES = (".png", ".jpg", ".gif", ".pdf")
 _BINARIES = (".o", ".obj", ".a", ".so", ".zip", ".tar.gz", ".tgz", ".xz", ".bz2")
@@ -32,26 +33,38 @@ def inspect_folder(snapshot: Snapshot, top: str, is_left_out: Callable[[str], bo
     if is_site(snapshot, top, listing.files):
         contents.sites.append(top)
         return contents
-    is_build = not _BUILD_MARKS.isdisjoint(listing.files + listing.subfolders)
     has_own_sources = any(name.endswith(SOURCE_ENDINGS) for name in listing.files)
-    # Sources that lie among docs are their examples.
     is_docs = not has_own_sources and _site_of_run(snapshot, top, listing) is not None
+    is_build = not _BUILD_MARKS.isdisjoint(listing.files + listing.subfolders)
     if is_build and not is_docs and DATABASE_NAME in listing.files:
         contents.files.append(os.path.join(top, DATABASE_NAME))
         return contents
-    has_depfiles = False
+    return _inspect_below(snapshot, top, is_left_out, is_build=is_build, is_docs=is_docs)
+
+
+def _inspect_below(
+    snapshot: Snapshot, top: str, is_left_out: Callable[[str], bool], is_build: bool, is_docs: bool
+) -> Contents:
+    """The first source makes it a folder of sources, except in a build, or in docs, where sources are examples."""
+    contents = Contents()
+    source_endings: tuple[str, ...] = SOURCE_ENDINGS
     for path, folder in snapshot.walk(top):
-        if _take_sites(snapshot, path, folder, contents, is_left_out):
-            is_docs = is_docs or not contents.files
+        if _visit_folder(snapshot, path, folder, contents, is_left_out):
+            # A site that comes before any other file makes it a folder of docs.
+            if not contents.files:
+                is_docs = True
             continue
         depfiles = [name for name in folder.files if name.endswith(".d")]
-        has_depfiles = has_depfiles or bool(depfiles)
-        # Beside depfiles, a header is one that the build wrote.
-        source_endings = UNIT_ENDINGS if has_depfiles else SOURCE_ENDINGS
-        if not is_build and not is_docs and any(name.endswith(source_endings) for name in folder.files):
+        if is_build:
+            contents.files += [os.path.join(path, name) for name in depfiles]
+            continue
+        if depfiles:
+            # From here on, a header is taken for one that a build wrote.
+            source_endings = UNIT_ENDINGS
+        if not is_docs and any(name.endswith(source_endings) for name in folder.files):
             contents.is_sources = True
             return contents
-        contents.files += [os.path.join(path, name) for name in (depfiles if is_build else folder.files)]
+        contents.files += [os.path.join(path, name) for name in folder.files]
     contents.files = [file for file in worth_reading(contents.files) if not is_left_out(file)]
     return contents
 
@@ -60,7 +73,7 @@ def search_for_docs(snapshot: Snapshot, top: str, is_left_out: Callable[[str], b
     """For the project root, whatever sources it has. It may be a site, with older ones inside. Raises OSError."""
     contents = Contents()
     for path, folder in snapshot.walk(top):
-        if not _take_sites(snapshot, path, folder, contents, is_left_out):
+        if not _visit_folder(snapshot, path, folder, contents, is_left_out):
             contents.files += [os.path.join(os.path.normpath(path), name) for name in folder.files]
     contents.files = [file for file in worth_reading(contents.files) if not is_left_out(file)]
     return contents
@@ -70,10 +83,13 @@ def worth_reading(files: list[str]) -> list[str]:
     return [file for file in without_redundant_graphs(files) if not file.endswith(_NEVER_INPUTS)]
 
 
-def _take_sites(
+def _visit_folder(
     snapshot: Snapshot, path: str, folder: Folder, contents: Contents, is_left_out: Callable[[str], bool]
 ) -> bool:
-    """Notes the folder if it is a site, and leaves in it only the subfolders that are worth a look."""
+    """Whether the folder is a site, which is then added to `contents`.
+
+    Either way, only the subfolders that are worth a look are left in `folder`, for the walk to go on with.
+    """
     folder.subfolders[:] = [
         name for name in folder.subfolders if name != ".git" and not is_left_out(os.path.join(path, name, ""))
     ]

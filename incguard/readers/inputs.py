@@ -16,6 +16,8 @@ from incguard.link.settings import SourceSettings
 
 STANDARD_INPUT = "<stdin>"
 _GZIP_MARK = b"\x1f\x8b"
+# How zlib is told to expect a gzip header, and the largest window.
+_GZIP_WBITS = 16 + 15
 
 
 class Kind:
@@ -77,7 +79,7 @@ def document_text(data: bytes, name: str) -> str:
 def _unzip(data: bytes, name: str) -> bytes:
     import zlib
 
-    unzipper = zlib.decompressobj(wbits=31)
+    unzipper = zlib.decompressobj(wbits=_GZIP_WBITS)
     try:
         unzipped = unzipper.decompress(data, MAX_FILE_BYTES)
     except zlib.error as error:

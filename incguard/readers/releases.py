@@ -35,19 +35,28 @@ def read_releases(found: Found, context: ReadContext) -> list[Release]:
     for reader in table.READERS:
         if reader is not table.DOXYGEN:
             shared += reader.read(found.inputs, context)
-    piped = [each for each in found.inputs if each.path == STANDARD_INPUT]
     if len(docs) > 1:
+        piped = [each for each in found.inputs if each.path == STANDARD_INPUT]
         shared += table.DOXYGEN.read(piped, context)
         releases = _read_side_by_side(docs, shared, context)
     else:
+        only_folder = next(iter(docs), None)
         graphs = shared + table.DOXYGEN.read(found.inputs, context)
-        releases = [Release(next(iter(docs), None), merge(graphs))]
+        releases = [Release(only_folder, merge(graphs))]
+
+    # What could not be taken for an input belongs to no release, and is to be reported once.
     newest = releases[-1]
     releases[-1] = newest._replace(graph=newest.graph.with_more_failures(found.failures))
-    if not context.may_be_empty and not any(release.graph.own_files for release in releases):
-        failures = [failure for release in releases for failure in release.graph.completeness.failures]
-        raise IncguardError("\n".join(failures) or "nothing to check: the input names no files")
+    if not context.may_be_empty:
+        _refuse_if_empty(releases)
     return releases
+
+
+def _refuse_if_empty(releases: Sequence[Release]) -> None:
+    if any(release.graph.own_files for release in releases):
+        return
+    failures = [failure for release in releases for failure in release.graph.completeness.failures]
+    raise IncguardError("\n".join(failures) or "nothing to check: the input names no files")
 
 
 def release_of(graph: IncludeGraph, snapshot: Snapshot, root: str) -> Release:
@@ -80,17 +89,22 @@ def described_files(graph: IncludeGraph) -> set[str]:
 
 
 def _read_side_by_side(docs: dict[str, list[Input]], shared: list[IncludeGraph], context: ReadContext) -> list[Release]:
-    graphs = {folder: read_docs(inputs, context) for folder, inputs in docs.items()}
-    # Nothing says which files an unreadable folder describes, so it joins no other.
-    unreadable = [
-        folder for folder, graph in graphs.items() if graph.completeness.failures and not graph.provenance.documents
-    ]
-    releases = [Release(folder, graphs.pop(folder)) for folder in unreadable]
+    releases = []
+    graphs = {}
+    for folder, inputs in docs.items():
+        graph = read_docs(inputs, context)
+        if graph.completeness.failures and not graph.provenance.documents:
+            # Nothing says which files an unreadable folder describes, so it joins no other.
+            releases.append(Release(folder, graph))
+        else:
+            graphs[folder] = graph
+
     described = {folder: described_files(graph) for folder, graph in graphs.items()}
-    for name, folders in group_folders(described) if described else ():
+    for name, folders in group_folders(described):
         inputs = [each for folder in folders for each in docs[folder]]
         loose_folders = sum(each.kind == Kind.DOCUMENTS for each in inputs)
         if loose_folders > 1:
+            # Loose graphs help to place each other's files, so they are read again, together.
             own = [read_docs(inputs, context)]
         else:
             own = [graphs[folder] for folder in folders]

@@ -13,13 +13,16 @@ from incguard.readers.saved_graph import read_saved_graph
 
 
 def kind_of(text: str, is_named: bool) -> str | None:
-    if not re.match(r'\s*\{\s*"', text):
+    starts_as_json_object = re.match(r'\s*\{\s*"', text)
+    if not starts_as_json_object:
         return None
     if is_named:
         is_graph = '"files"' in text or '"includes"' in text or '"version"' in text[:4000]
     else:
         is_graph = all(re.search(rf'"{field}"\s*:\s*\[', text) for field in ("files", "includes"))
-    return Kind.GRAPH if is_graph else None
+    if is_graph:
+        return Kind.GRAPH
+    return None
 
 
 def read(inputs: Sequence[Input], context: ReadContext) -> list[IncludeGraph]:

@@ -16,9 +16,13 @@ from incguard.readers.inputs import Input, Kind, ReadContext
 
 def kind_of(text: str, is_named: bool) -> str | None:
     """Only a compile database is known by its text. A source is known by its ending."""
-    if not re.match(r"\s*\[\s*[{\]]", text):
+    starts_as_list_of_objects = re.match(r"\s*\[\s*[{\]]", text)
+    if not starts_as_list_of_objects:
         return None
-    if is_named or (re.search(r'"(command|arguments)"\s*:', text) and '"file"' in text):
+    if is_named:
+        return Kind.DATABASE
+    has_command = re.search(r'"(command|arguments)"\s*:', text)
+    if has_command and '"file"' in text:
         return Kind.DATABASE
     return None
 
@@ -30,9 +34,8 @@ def read(inputs: Sequence[Input], context: ReadContext) -> list[IncludeGraph]:
         if each.kind == Kind.DATABASE:
             from incguard.readers.compiler.database import read_database
 
-            database = read_database(
-                parse_json(each.text, each.path), each.path, context.list_tree(), context.build_files
-            )
+            commands = parse_json(each.text, each.path)
+            database = read_database(commands, each.path, context.list_tree(), context.build_files)
             units += database.units
             notices += database.notices
     names = [each.path for each in inputs if each.kind == Kind.SOURCES]

@@ -48,7 +48,8 @@ def kind_of(text: str, is_named: bool) -> str | None:
 
     One that was found in a folder must be plainly an input, since reports and baselines lie there too.
     """
-    if "\0" in text[:4000]:
+    is_binary = "\0" in text[:4000]
+    if is_binary:
         return None
     for reader in READERS:
         if kind := reader.kind_of(text, is_named):

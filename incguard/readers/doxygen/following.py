@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
-from incguard.cpp.directive import QUOTE, HeaderName
+from incguard.cpp.directive import ANGLE, QUOTE, HeaderName
 from incguard.fs.cache import Cache
 from incguard.fs.tree import Tree
 from incguard.fs.workers import Workers
@@ -27,20 +27,22 @@ def follow_into_sources(
     builder: GraphBuilder, tree: Tree, settings: SourceSettings, workers: Workers | None, cache: Cache | None
 ) -> list[str]:
     """Returns the files that were added to the graph."""
-    documented = len(builder.paths)
+    documented_count = len(builder.paths)
     leaving = _includes_that_may_leave(builder, tree, settings)
     # All the sources are read, since include roots are inferred from all. Docs that cover the project are spared it.
     if leaving:
         follower = _Follower(builder, Sources(tree, [""], settings, (), workers, cache))
         follower.follow(leaving)
     builder.unread = _unread(builder, tree, settings)
-    return [builder.paths[file] for file in range(documented, len(builder.paths)) if builder.kinds[file] == PROJECT]
+    added = range(documented_count, len(builder.paths))
+    return [builder.paths[file] for file in added if builder.kinds[file] == PROJECT]
 
 
 def _includes_that_may_leave(builder: GraphBuilder, tree: Tree, settings: SourceSettings) -> set[Include]:
     """Also those that the docs did resolve, since Doxygen links a name to a namesake if it lacks the right file."""
     undocumented = Namesakes(path for path in (*tree.files, *tree.aliases) if path not in builder.ids)
     has_prefixes = any(each.search.prefixes for each in settings.flags.values())
+    has_search_path = any(each.search.folders for each in settings.flags.values())
     leaving = set()
     for file, includes in enumerate(builder.includes):
         if builder.kinds[file] != PROJECT or _is_set_aside(builder.paths[file], settings):
@@ -48,17 +50,14 @@ def _includes_that_may_leave(builder: GraphBuilder, tree: Tree, settings: Source
         for include in includes:
             if include.spelling is None:
                 continue
-            if include.form == "angle" and is_system_header(include.spelling) and not _has_search_path(settings):
+            # Only a search path can make <time.h> mean a file of the project.
+            if include.form == ANGLE and is_system_header(include.spelling) and not has_search_path:
                 continue
             # A prefix gives a file a spelling that its path does not end in.
             may_be_mapped = has_prefixes and builder.kinds[include.target] == EXTERNAL
             if may_be_mapped or undocumented.roots(without_ascent(include.spelling)):
                 leaving.add(include)
     return leaving
-
-
-def _has_search_path(settings: SourceSettings) -> bool:
-    return any(each.search.folders for each in settings.flags.values())
 
 
 def _is_set_aside(path: str, settings: SourceSettings) -> bool:
@@ -80,14 +79,17 @@ class _Follower:
     def __init__(self, builder: GraphBuilder, sources: Sources) -> None:
         self._builder = builder
         self._sources = sources
-        self._read: IncludeGraph = read_sources(sources)
+        self._source_graph: IncludeGraph = read_sources(sources)
         self._added: list[int] = []
 
     def follow(self, leaving: set[Include]) -> None:
         for file in sorted({include.source for include in leaving}):
             includes: list[Include] = []
             for include in self._builder.includes[file]:
-                includes += self._resolved(include) if include in leaving else [include]
+                if include in leaving:
+                    includes += self._resolved(include)
+                else:
+                    includes.append(include)
             self._builder.includes[file] = list(dict.fromkeys(includes))
         # The list grows as includes lead to new files.
         for file in self._added:
@@ -97,29 +99,28 @@ class _Follower:
 
     def _resolved(self, include: Include) -> list[Include]:
         """Several, if variants resolve it differently."""
-        twins = self._twins(include)
-        if not twins:
+        in_sources = self._same_in_sources(include)
+        if not in_sources:
             return [self._resolved_alone(include)]
         docs_have_a_file = self._builder.kinds[include.target] != EXTERNAL
-        if docs_have_a_file and all(self._read.kinds[twin.target] == EXTERNAL for twin in twins):
+        sources_have_a_file = any(self._source_graph.kinds[each.target] != EXTERNAL for each in in_sources)
+        if docs_have_a_file and not sources_have_a_file:
             return [include]
-        return [self._copied(twin, include.source)._replace(origin=include.origin) for twin in twins]
+        return [self._copied(each, include.source)._replace(origin=include.origin) for each in in_sources]
 
-    def _twins(self, include: Include) -> list[Include]:
-        """The same directive in the sources."""
-        file = self._read.ids.get(self._builder.paths[include.source])
+    def _same_in_sources(self, include: Include) -> list[Include]:
+        file = self._source_graph.ids.get(self._builder.paths[include.source])
         if file is None:
             return []
-        return [
-            each for each in self._includes_of(file) if (each.line, each.spelling) == (include.line, include.spelling)
-        ]
+        on_line = [each for each in self._includes_of(file) if each.line == include.line]
+        return [each for each in on_line if each.spelling == include.spelling]
 
     def _resolved_alone(self, include: Include) -> Include:
         """For an include that stale docs show, and the sources no longer have."""
         name = HeaderName(include.spelling or "", include.form or QUOTE)
         resolution = self._resolver.resolve(name, folder_of(self._builder.paths[include.source]))
         if resolution.path is not None:
-            return include._replace(target=self._file(resolution.path), problem=None)
+            return include._replace(target=self._id_in_docs(resolution.path), problem=None)
         if resolution.candidates and self._builder.kinds[include.target] == EXTERNAL:
             self._add_candidates(include.target, resolution.candidates)
             return include._replace(problem=resolution.problem)
@@ -134,28 +135,31 @@ class _Follower:
 
     def _includes_of(self, file: int) -> Iterator[Include]:
         """Drawn graphs know no variants, so only the default build's includes can join them."""
-        read = self._read
-        for include in read.includes(file):
+        source_graph = self._source_graph
+        for include in source_graph.includes(file):
             if include.contexts is None or self._builder.contexts:
                 yield include
-            elif any(read.contexts[name] is None for name in include.contexts):
+            elif any(source_graph.contexts[name] is None for name in include.contexts):
                 yield include._replace(contexts=None)
 
-    def _copied(self, include: Include, holder: int) -> Include:
-        read = self._read
-        path = read.paths[include.target]
-        if read.kinds[include.target] != EXTERNAL:
-            return include._replace(source=holder, target=self._file(path))
+    def _copied(self, include: Include, includer: int) -> Include:
+        """An include of the sources, with the ids of the docs' graph."""
+        source_graph = self._source_graph
+        path = source_graph.paths[include.target]
+        if source_graph.kinds[include.target] != EXTERNAL:
+            return include._replace(source=includer, target=self._id_in_docs(path))
         node = self._builder.file(path, EXTERNAL)
-        if include.problem and include.target in read.completeness.candidates:
-            self._add_candidates(node, [read.paths[file] for file in read.completeness.candidates[include.target]])
-        return include._replace(source=holder, target=node)
+        candidates = source_graph.completeness.candidates
+        if include.problem and include.target in candidates:
+            self._add_candidates(node, [source_graph.paths[file] for file in candidates[include.target]])
+        return include._replace(source=includer, target=node)
 
     def _add_candidates(self, node: int, paths: Iterable[str]) -> None:
         known = self._builder.candidates.get(node, ())
-        self._builder.candidates[node] = sorted({*known, *map(self._file, paths)})
+        self._builder.candidates[node] = sorted({*known, *map(self._id_in_docs, paths)})
 
-    def _file(self, path: str) -> int:
+    def _id_in_docs(self, path: str) -> int:
+        """A file that the docs lack is added, and will be followed in its turn."""
         is_new = path not in self._builder.ids
         file = self._builder.file(path)
         if is_new:
@@ -164,16 +168,16 @@ class _Follower:
 
     def _copy_file(self, file: int) -> None:
         builder = self._builder
-        read = self._read
+        source_graph = self._source_graph
         path = builder.paths[file]
-        original = read.ids.get(path)
+        original = source_graph.ids.get(path)
         if original is None:
             # It has an unusual ending, and only stale docs include it.
             builder.gaps[file] = Gap(Cause.UNDOCUMENTED)
             return
-        self._builder.includes[file] = [self._copied(include, file) for include in self._includes_of(original)]
-        self._builder.line_counts[file] = read.line_count(original)
-        gap = read.completeness.gaps.get(original)
+        builder.includes[file] = [self._copied(include, file) for include in self._includes_of(original)]
+        builder.line_counts[file] = source_graph.line_count(original)
+        gap = source_graph.completeness.gaps.get(original)
         if gap:
             builder.gaps[file] = gap
         if gap and gap.cause == Cause.UNREADABLE:
@@ -181,22 +185,20 @@ class _Follower:
 
     def _copy_suppressions(self) -> None:
         added = {self._builder.paths[file]: file for file in self._added}
-        for suppression in self._read.suppressions:
-            file = added.get(self._read.paths[suppression.file])
+        for suppression in self._source_graph.suppressions:
+            file = added.get(self._source_graph.paths[suppression.file])
             if file is not None:
                 self._builder.suppressions.append(suppression._replace(file=file))
 
     def _update_ambiguities(self) -> None:
         """The sources settle some of the docs' ambiguous includes, and bring others."""
         builder = self._builder
-        unresolved = [
-            include
-            for includes in self._builder.includes
-            for include in includes
-            if include.problem and include.target in builder.candidates
-        ]
+        unresolved = []
+        for includes in builder.includes:
+            unresolved += [each for each in includes if each.problem and each.target in builder.candidates]
         builder.candidates = {include.target: builder.candidates[include.target] for include in unresolved}
         notices: list[Notice] = [notice for notice in builder.notices if notice.code != "ambiguous"]
         if unresolved:
-            notices.append(ambiguity_notice({as_written(each.spelling or "", each.form) for each in unresolved}))
+            names = {as_written(each.spelling or "", each.form) for each in unresolved}
+            notices.append(ambiguity_notice(names))
         builder.notices = notices
