@@ -17,11 +17,17 @@ def values_of(box, expressions, *flags):
         source += f"#else\n#include <false{number}>\n#endif\n"
     box.write({"a.cpp": source})
     included = {include["to"] for include in graph(*flags)["includes"]}
-    value_by_branches = {(True, False): True, (False, True): False, (True, True): UNKNOWN}
-    return [
-        value_by_branches[f"<true{number}>" in included, f"<false{number}>" in included]
-        for number in range(len(expressions))
-    ]
+
+    values = []
+    for number in range(len(expressions)):
+        may_be_true = f"<true{number}>" in included
+        may_be_false = f"<false{number}>" in included
+        assert may_be_true or may_be_false, expressions[number]
+        if may_be_true and may_be_false:
+            values.append(UNKNOWN)
+        else:
+            values.append(may_be_true)
+    return values
 
 
 def compiler_values(expressions, *flags):
@@ -45,7 +51,8 @@ def test_with_every_macro_known_the_value_is_the_compilers(box, expressions):
 def test_an_unknown_macro_never_gives_a_wrong_value(box, expressions):
     flags = ["-DA=3", "-DB=A-5"]
     values = values_of(box, expressions, *flags)
-    for expression, value, truth in zip(expressions, values, compiler_values(expressions, *flags), strict=True):
+    truths = compiler_values(expressions, *flags)
+    for expression, value, truth in zip(expressions, values, truths, strict=True):
         assert value in (UNKNOWN, truth), expression
     assert values.count(UNKNOWN) > 500
 

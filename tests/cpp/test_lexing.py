@@ -59,6 +59,7 @@ FILLERS = {
 
 @pytest.mark.parametrize("filler", FILLERS.values(), ids=FILLERS)
 def test_an_include_is_found_after_any_amount_of_other_text(box, filler):
+    # The lexer skips at most 500 pieces at a time. These put the include at every distance from such a stop.
     sources = {f"f{count}.c": f"{filler * count}\n{YES}" for count in range(1100)}
     box.write(sources | {"yes.h": ""})
     assert edges() == {(path, "yes.h") for path in sources}

@@ -14,7 +14,7 @@ KEY = ("key",)
 STAGE = Stage("result", {("is_file",): {"a.h": True}})
 
 
-def entries():
+def cache_files():
     return sorted(Path(os.environ["INCGUARD_CACHE_DIR"]).iterdir())
 
 
@@ -71,25 +71,33 @@ def test_the_cache_is_bounded_and_removes_only_its_own_files(tmp_path, monkeypat
 )
 def test_a_corrupt_cache_is_a_miss(box, settled, damage):
     box.write(LEAK, NO_NEON)
-    expected = check()
-    assert entries()
-    for entry in entries():
-        entry.write_bytes(damage(entry.read_bytes()))
+    expected = check(expect=1)
+    assert cache_files()
+    for file in cache_files():
+        file.write_bytes(damage(file.read_bytes()))
     assert check() == expected
 
 
-@pytest.mark.parametrize("limits", ["trap '' XFSZ; ulimit -f 0", "export INCGUARD_CACHE_DIR=/proc/read-only"])
-def test_a_full_or_read_only_cache_changes_nothing(box, limits):
+@pytest.mark.parametrize(
+    "setup",
+    [
+        # With the signal ignored, a write past the size limit fails as it does on a full disk.
+        pytest.param("trap '' XFSZ; ulimit -f 0", id="full"),
+        pytest.param("export INCGUARD_CACHE_DIR=/proc/read-only", id="read-only"),
+    ],
+)
+def test_a_full_or_read_only_cache_changes_nothing(box, setup):
     box.write(LEAK, NO_NEON)
-    done = subprocess.run(["sh", "-c", f'{limits}; exec "$@"', "sh", *COMMAND, "check"], capture_output=True, text=True)
-    assert (done.returncode, done.stdout, done.stderr) == run("check", "--no-cache")
-    assert entries() == []
+    command = ["sh", "-c", f'{setup}; exec "$@"', "sh", *COMMAND, "check"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert (done.returncode, done.stdout, done.stderr) == run("check", "--no-cache", expect=1)
+    assert cache_files() == []
 
 
 def test_no_cache_writes_nothing(box, settled):
     box.write(LEAK, NO_NEON)
     check("--no-cache", expect=1)
-    assert entries() == []
+    assert cache_files() == []
 
 
 @pytest.mark.parametrize(("place", "is_used"), [("../cache", True), (".cache", False)])

@@ -1,3 +1,5 @@
+"""Worker processes change no result, and none is left behind however a run ends."""
+
 import os
 import signal
 import subprocess
@@ -8,8 +10,9 @@ from pathlib import Path
 import pytest
 from support import COMMAND, LEAK, NO_NEON, need_path, run
 
+# Enough batches for two workers to be started.
 MANY = {f"cl/many/f{number}.cpp": f'#include "common/util.h"\n#include <h{number}>\n' for number in range(2500)}
-# A run whose workers wait in the first file until the test lets them go.
+# A run whose workers each write ../PID.pid, and then wait in their first file until there is a ../go.
 HELD = """
 import multiprocessing, os, sys, time
 from incguard.cli import main
@@ -35,9 +38,12 @@ def wait_for(condition):
 
 def is_running(pid):
     try:
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] != "Z"
+        status = Path(f"/proc/{pid}/stat").read_text()
     except OSError:
         return False
+    # The state follows the program's name, which is in brackets. Z has ended, but nothing has collected it.
+    state = status.rpartition(") ")[2][0]
+    return state != "Z"
 
 
 @pytest.fixture
@@ -47,6 +53,7 @@ def large(box):
 
 @pytest.fixture
 def held(large, tmp_path):
+    """The process of a HELD run, and the ids of its workers."""
     need_path(Path("/proc/self/stat"), "there is no /proc to watch processes in")
     process = subprocess.Popen(
         [sys.executable, "-c", HELD], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, start_new_session=True
@@ -63,13 +70,13 @@ def test_workers_give_the_same_graph(large, method):
     done = subprocess.run(
         [sys.executable, "-c", script, "graph", "--jobs", "2", "--no-cache"], capture_output=True, text=True
     )
-    assert (done.returncode, done.stdout, done.stderr) == run("graph", "--jobs", "1", "--no-cache")
+    assert (done.returncode, done.stdout, done.stderr) == run("graph", "--jobs", "1", "--no-cache", expect=0)
 
 
 def test_runs_at_once_agree(large):
     processes = [subprocess.Popen([*COMMAND, "check"], stdout=subprocess.PIPE, text=True) for _ in range(3)]
     outputs = [process.communicate()[0] for process in processes]
-    expected = run("check", "--no-cache").out
+    expected = run("check", "--no-cache", expect=1).out
     assert outputs == [expected] * 3
     assert run("check").out == expected
 
@@ -77,7 +84,8 @@ def test_runs_at_once_agree(large):
 def test_a_worker_that_dies_is_an_error(held):
     process, workers = held
     os.kill(workers[0], signal.SIGKILL)
-    assert "a worker process died" in process.communicate()[1]
+    _out, err = process.communicate()
+    assert "a worker process died" in err
     assert process.returncode == 2
     assert not any(map(is_running, workers))
 
@@ -95,4 +103,4 @@ def test_a_run_killed_midway_leaves_no_worker_and_no_harm(held, tmp_path):
     process.kill()
     (tmp_path / "go").touch()
     wait_for(lambda: not any(map(is_running, workers)))
-    assert run("check") == run("check", "--no-cache")
+    assert run("check", expect=1) == run("check", "--no-cache")

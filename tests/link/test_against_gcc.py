@@ -25,6 +25,7 @@ NOISE = [
     "int d = 4 / 2;",
     "",
 ]
+# Ways to write an include.
 FORMS = [
     "#include {}",
     "  #  include\t{} // c",
@@ -98,6 +99,10 @@ def random_files(generator):
     return files
 
 
+def random_macro_flag(generator, name):
+    return generator.choice([f"-U{name}", f"-D{name}", f"-D{name}=0", f"-D{name}=7"])
+
+
 def compiler_edges(flags):
     command = [need("g++"), "-std=c++17", "-E", "-nostdinc", *flags, "-dI", "main.cpp"]
     done = subprocess.run(command, capture_output=True, text=True)
@@ -122,9 +127,10 @@ def test_the_edges_are_the_compilers(box, seed):
     generator = random.Random(seed)
     search_path = generator.sample(["-I.", "-Ione", "-Itwo"], 3)
     box.write(random_files(generator))
-    macros = [generator.choice([f"-U{name}", f"-D{name}", f"-D{name}=0", f"-D{name}=7"]) for name in "ABC"]
+    macros = [random_macro_flag(generator, name) for name in "ABC"]
 
     expected = compiler_edges(search_path + macros)
+    # We read every header, and the compiler only those that main.cpp reaches.
     entered = {"main.cpp"} | {target for _, target in expected}
     found = our_edges(search_path + macros)
     assert {(source, target) for source, target in found if source in entered} == expected

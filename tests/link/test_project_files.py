@@ -73,7 +73,7 @@ def test_an_unreadable_file_is_exit_2_after_all_else(box):
     # File modes do not stop root, but a size limit stops everyone.
     with open("huge.h", "wb") as file:
         file.truncate(300 << 20)
-    for _ in ("cold", "cached"):
+    for _run in ("cold", "cached"):
         result = check(expect=2)
         assert result.places == [("common/util.h", 3)]
         assert "huge.h: cannot be read: larger than the limit" in result.err

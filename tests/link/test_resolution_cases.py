@@ -12,7 +12,7 @@ def empty(*paths):
     return dict.fromkeys(paths, "")
 
 
-def targets(*flags):
+def included_files(*flags):
     return {target for _, target in edges(*flags)}
 
 
@@ -38,7 +38,7 @@ WITH_A_SEARCH_PATH = {
 @pytest.mark.parametrize(("files", "flags", "expected"), WITH_A_SEARCH_PATH.values(), ids=WITH_A_SEARCH_PATH)
 def test_with_a_search_path(box, files, flags, expected):
     box.write(files)
-    assert targets(*flags) == expected
+    assert included_files(*flags) == expected
 
 
 # A project's headers, and the copy of them that its tools keep.
@@ -110,7 +110,7 @@ WITH_NO_SEARCH_PATH = {
 @pytest.mark.parametrize(("files", "expected"), WITH_NO_SEARCH_PATH.values(), ids=WITH_NO_SEARCH_PATH)
 def test_with_no_search_path(box, files, expected):
     box.write(files)
-    assert targets() == expected
+    assert included_files() == expected
 
 
 def test_a_file_that_includes_itself(box):
@@ -134,7 +134,7 @@ def test_inferred_roots_and_ambiguity_are_shown(box):
 def test_a_prefix_leads_to_its_folder(box):
     config = 'include-dirs = [{ prefix = "js", dir = "js/public" }]\n' + rule("unresolved")
     box.write({"a.c": including('"js/Api.h"'), "js/public/Api.h": ""}, config)
-    assert targets() == {"js/public/Api.h"}
+    assert included_files() == {"js/public/Api.h"}
     assert check().findings == []
 
 
