@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import marshal
 from collections.abc import Callable, Collection, Mapping
-from hashlib import blake2b
 from typing import Any
 
 # A kind of question, with what it is about: ("is_file",), or ("ignored", root).
@@ -36,7 +35,9 @@ def all_hold(reads: Reads, ask: Ask) -> bool:
 
 
 def digest(data: bytes) -> str:
-    return blake2b(data, digest_size=12).hexdigest()
+    import hashlib  # it loads OpenSSL, which a run on docs is spared
+
+    return hashlib.blake2b(data, digest_size=12).hexdigest()
 
 
 def digest_of_value(value: object) -> str:

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from types import MappingProxyType
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from incguard.cpp.directive import HeaderName
-from incguard.cpp.expansion import SOME_VALUE, Macros
+# Every run has settings, and one on docs should not wait for the preprocessor to load.
+if TYPE_CHECKING:
+    from incguard.cpp.directive import HeaderName
+    from incguard.cpp.expansion import Macros
 
 
 class SearchPath(NamedTuple):
@@ -64,6 +66,8 @@ def parse_macros(defines: Sequence[str], undefines: Sequence[str] = ()) -> dict[
         head, equals, body = define.partition("=")
         name, bracket, _ = head.partition("(")
         if bracket:
+            from incguard.cpp.expansion import SOME_VALUE
+
             macros[name.strip()] = SOME_VALUE
         elif equals:
             macros[name.strip()] = body.strip()

@@ -8,7 +8,6 @@ from functools import partial
 from typing import Any
 
 from incguard.engine.result import Result
-from incguard.fs.buffers import BufferSnapshot
 from incguard.fs.cache import Cache, cache_folder
 from incguard.fs.disk import DiskSnapshot
 from incguard.fs.snapshot import Snapshot
@@ -76,6 +75,8 @@ class Session:
 
     def _snapshot(self) -> Snapshot:
         if self._buffers:
+            from incguard.fs.buffers import BufferSnapshot  # the command line has none
+
             return BufferSnapshot(self._disk, self._buffers)
         return self._disk
 

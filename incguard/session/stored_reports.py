@@ -15,7 +15,6 @@ from incguard.fs.cache import Key, Stage
 from incguard.fs.reads import Answers, Topic, all_hold, digest_of_value
 from incguard.fs.recording import RecordingSnapshot
 from incguard.fs.workers import Workers
-from incguard.link.scans import LINE_COUNT, SCAN, ScanOptions, ScanTable
 from incguard.readers import table
 from incguard.session.checking import check_project
 from incguard.session.project import Project
@@ -67,6 +66,8 @@ def _key(project: Project, options: CheckOptions, style: object) -> Key:
 
 
 def _still_holds(stored: Stage, project: Project) -> bool:
+    from incguard.link.scans import LINE_COUNT, SCAN, ScanOptions, ScanTable  # a run on docs is spared the lexer
+
     context = project.context
     recorder = RecordingSnapshot(project.snapshot)
     tables: dict[ScanOptions, ScanTable] = {}
