@@ -140,4 +140,3 @@ def test_stopping_early_loses_no_include():
         early = scan(data)
         full = scan(data, early_stop=False)
         assert early.directives == full.directives, data
-        assert early.line_count == full.line_count, data

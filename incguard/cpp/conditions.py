@@ -42,6 +42,17 @@ class Clause(NamedTuple):
 
 # All of the clauses hold. The outermost is first.
 Condition = tuple[Clause, ...]
+# The same in built-in types, as it is stored.
+PlainCondition = tuple[tuple[str, bool], ...]
+
+
+def plain_condition(condition: Condition) -> PlainCondition:
+    return tuple([(clause.expression, clause.is_negated) for clause in condition])
+
+
+@lru_cache(maxsize=1 << 12)
+def condition_of(plain: PlainCondition) -> Condition:
+    return tuple(map(Clause._make, plain))
 
 
 def is_defined(macro: str) -> Clause:

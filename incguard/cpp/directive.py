@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
-from incguard.cpp.conditions import Condition
+from incguard.cpp.conditions import Condition, PlainCondition, condition_of, plain_condition
 
 # The kinds of directive. Objective-C's #import is an INCLUDE.
 INCLUDE = "include"
@@ -50,6 +51,45 @@ class Directive(NamedTuple):
         """With its macro replaced by `"a.h"` or `<a.h>`."""
         name = parse_header_name(literal)
         return self._replace(spelling=name.spelling, form=name.form)
+
+
+class DirectiveColumns(NamedTuple):
+    """One file's directives, in built-in types. Making an object for each would double the time of a large run."""
+
+    operands: list[str]  # as written: `"a.h"`, `<a.h>` or a macro
+    lines: list[int]
+    conditions: dict[int, PlainCondition]  # by index, of those that have one
+    unusual: dict[int, tuple[str, str]]  # the kind and form of each that is not an #include of a header
+
+    def add_includes(self, headers: list[str], lines: Iterable[int], condition: Condition) -> None:
+        if condition:
+            indexes = range(len(self.operands), len(self.operands) + len(headers))
+            self.conditions.update(dict.fromkeys(indexes, plain_condition(condition)))
+        self.operands.extend(headers)
+        self.lines.extend(lines)
+
+    def add(self, directive: Directive) -> None:
+        operand = directive.spelling
+        if directive.names_header:
+            operand = directive.name.as_written()
+        if directive.kind != INCLUDE or not directive.names_header:
+            self.unusual[len(self.operands)] = (directive.kind, directive.form)
+        self.add_includes([operand], [directive.line], directive.condition)
+
+    def directives(self) -> list[Directive]:
+        directives = []
+        for index, operand in enumerate(self.operands):
+            kind, form = self.unusual.get(index, (INCLUDE, None))
+            spelling = operand
+            if form not in (MACRO, OVERRIDDEN_MACRO):
+                spelling, form = parse_header_name(operand)
+            condition = condition_of(self.conditions.get(index, ()))
+            directives.append(Directive(kind, spelling, form, self.lines[index], condition))
+        return directives
+
+
+def no_directives() -> DirectiveColumns:
+    return DirectiveColumns([], [], {}, {})
 
 
 def is_literal(text: str) -> bool:

@@ -1,46 +1,73 @@
-"""Cheap searches that show when the rest of a file need not be lexed. Most of a source's bytes follow its includes."""
+"""Cheap searches that show where lexing can stop. Most of a source's bytes follow its last include."""
 
 from __future__ import annotations
 
 import re
 from functools import lru_cache
+from typing import NamedTuple
 
-# Every possible #if, #endif and include, in comments or not.
-_MARKS = re.compile(rb"#(?!def)[ \t\f\v]*(if|endif|inc|imp|/\*)")
-_DIGRAPH = re.compile(rb"%:[ \t]*(?:if|endif|inc|imp|/\*)")
+from incguard.cpp.lexer import SPLICE
+
+# Every possible #if, #endif and include, in comments or not. A keyword behind a comment or a splice may be any of them.
+_MARKS = re.compile(rb"#(?!define)[ \t\f\v]*(if|endif|inc|imp|/\*|[a-z]{0,5}\\)")
+_DIGRAPH = re.compile(rb"%(?:\\[ \t]*\n|:[ \t]*(?:if|endif|inc|imp|/\*|[a-z]{0,5}\\))")
 _HEADER_END = re.compile(rb'\.h(?:pp|h|xx)?[">]')
 _LONGEST_DEFINE = 400
 
 
-def most_includes(text: bytes) -> int | None:
-    """No more includes than this are in the text. None if all of it must be lexed, as when an #if is left open."""
-    marks = _MARKS.findall(text)
-    opened = marks.count(b"if")
-    closed = marks.count(b"endif")
-    if opened != closed:
+class Head(NamedTuple):
+    """The lines up to the last that may be an include."""
+
+    end: int
+    includes: int  # If the lexer finds fewer, some are in comments or strings, and the cut may be inside one.
+
+
+def find_head(data: bytes, watched: frozenset[str]) -> Head | None:
+    """None if all of the file must be lexed. `data` is UTF-8, and still has its splices."""
+    open_ifs = 0
+    includes = 0
+    last_include = 0
+    for mark in _MARKS.finditer(data):
+        keyword = mark[1]
+        if keyword == b"if":
+            open_ifs += 1
+        elif keyword == b"endif":
+            open_ifs -= 1
+        else:
+            includes += 1
+            last_include = mark.start()
+    if open_ifs or (b"%" in data and _DIGRAPH.search(data)):
         return None
-    if b"%" in text and _DIGRAPH.search(text):
+
+    end = 0
+    if includes:
+        end = data.find(b"\n", last_include) + 1
+        if not end or _goes_on(data[last_include:end]):
+            return None
+    if _ends_in_comment(data, end) or _may_define_header(data, end):
         return None
-    return len(marks) - opened - closed
+    if watched and _definition_of(watched).search(SPLICE.sub(b"", data[end:])):
+        return None
+    return Head(end, includes)
 
 
-def is_rest_irrelevant(text: bytes, position: int, watched: frozenset[str]) -> bool:
-    """Whether the text after the last include has no open comment, and no #define that a scan keeps."""
-    last_comment = text.rfind(b"/*", position)
-    if last_comment >= 0 and text.find(b"*/", last_comment + 2) < 0:
-        return False
-    if watched and _definition_of(watched).search(text, position):
-        return False
-    return not _may_define_header(text, position)
+def _goes_on(line: bytes) -> bool:
+    """Whether a splice or a comment may carry the directive into the next line."""
+    return b"\\" in line or _ends_in_comment(line, 0)
 
 
-def _may_define_header(text: bytes, position: int) -> bool:
+def _ends_in_comment(data: bytes, position: int) -> bool:
+    last_comment = data.rfind(b"/*", position)
+    return last_comment >= 0 and data.find(b"*/", last_comment + 2) < 0
+
+
+def _may_define_header(data: bytes, position: int) -> bool:
     # Searching for one byte is many times as fast as a regex, and most of a kernel's bytes are tables with none.
-    if text.find(b'"', position) < 0 and text.find(b">", position) < 0:
+    if data.find(b'"', position) < 0 and data.find(b">", position) < 0:
         return False
-    for header_end in _HEADER_END.finditer(text, position):
+    for header_end in _HEADER_END.finditer(data, position):
         end = header_end.start()
-        before = text[max(end - _LONGEST_DEFINE, 0) : end]
+        before = SPLICE.sub(b"", data[max(end - _LONGEST_DEFINE, 0) : end])
         line = before.rpartition(b"\n")[2]
         if b"define" in line:
             return True

@@ -81,21 +81,33 @@ HEADERS = re.compile(_HEADER.decode())
 _CLOSED_COMMENT = rb"(?P<comment>" + _COMMENT + rb"|" + _LINE_COMMENT + rb")"
 _COMMENTS_AND_LITERALS = re.compile(b"|".join([_CLOSED_COMMENT, _RAW_STRING, _LITERAL, _OPEN_COMMENT]))
 # As gcc and clang do, it allows spaces after the backslash.
-_SPLICE = re.compile(rb"\\[ \t]*\n")
+SPLICE = re.compile(rb"\\[ \t]*\n")
+
+
+def as_utf_8(data: bytes) -> bytes:
+    """With \\n line ends."""
+    if b"\r" in data or not is_plain_ascii(data):
+        return decode_source(data).encode(errors="replace")
+    return data
+
+
+def count_lines(data: bytes) -> int:
+    data = as_utf_8(data)
+    newlines = data.count(b"\n")
+    if data and not data.endswith(b"\n"):
+        return newlines + 1
+    return newlines
 
 
 class Source:
-    """A file's text as UTF-8, with splices removed and a newline in front."""
+    """The text of `as_utf_8`, with splices removed and a newline in front."""
 
     def __init__(self, data: bytes) -> None:
-        if b"\r" in data or not is_plain_ascii(data):
-            data = decode_source(data).encode(errors="replace")
-        self._ends_in_open_line = bool(data) and not data.endswith(b"\n")
         self.text = b"\n" + data
         # Where in `text` a newline was taken out, so that lines can be counted as an editor shows them.
         self._splice_positions: list[int] = []
         if b"\\" in data:
-            parts = _SPLICE.split(self.text)
+            parts = SPLICE.split(self.text)
             self._splice_positions = list(accumulate(map(len, parts[:-1])))
             self.text = b"".join(parts)
         # Where counting stopped, and the newlines before that.
@@ -110,12 +122,6 @@ class Source:
         self._newlines += self.text.count(b"\n", self._counted_to, position)
         self._counted_to = position
         return self._newlines + bisect_right(self._splice_positions, position)
-
-    def count_lines(self) -> int:
-        last_line = self.line_at(len(self.text))
-        if self._ends_in_open_line:
-            return last_line
-        return last_line - 1
 
     def lines_of_run(self, start: int, count: int) -> Iterable[int]:
         """The lines of `count` includes, one on each line after the newline at `start`."""

@@ -8,12 +8,12 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from incguard.cpp.branches import Branches, MalformedError
-from incguard.cpp.conditions import Clause, Condition, parse_clause
+from incguard.cpp.conditions import Clause, parse_clause
 from incguard.cpp.definitions import Definition, OwnDefinitions
-from incguard.cpp.directive import ANGLE, INCLUDE, INCLUDE_NEXT, MACRO, QUOTE, Directive, is_literal
-from incguard.cpp.early_stop import is_rest_irrelevant, most_includes
+from incguard.cpp.directive import INCLUDE, INCLUDE_NEXT, MACRO, Directive, DirectiveColumns, is_literal, no_directives
+from incguard.cpp.early_stop import find_head
 from incguard.cpp.expansion import SOME_VALUE
-from incguard.cpp.lexer import HEADERS, Source, without_comments
+from incguard.cpp.lexer import HEADERS, Source, as_utf_8, without_comments
 from incguard.cpp.suppressions import SuppressionComment, find_suppressions, may_have_suppressions
 from incguard.fs.text import to_nfc
 
@@ -28,40 +28,58 @@ class Fault(NamedTuple):
 
 
 class Scan(NamedTuple):
-    directives: Sequence[Directive] = ()
+    columns: DirectiveColumns = no_directives()
     definitions: Sequence[Definition] = ()  # of watched macros, and of those whose body names a header
     suppressions: Sequence[SuppressionComment] = ()
     fault: Fault | None = None
-    line_count: int | None = None
+
+    @property
+    def directives(self) -> list[Directive]:
+        return self.columns.directives()
+
+    @property
+    def has_only_includes(self) -> bool:
+        """True for nearly every file: it has nothing but #includes of headers, none under a __has_include."""
+        if self.columns.unusual or self.definitions or self.suppressions or self.fault:
+            return False
+        for condition in self.columns.conditions.values():
+            for expression, _ in condition:
+                if "__has_include" in expression:
+                    return False
+        return True
 
 
 def scan(data: bytes, watched: frozenset[str] = frozenset(), early_stop: bool = True) -> Scan:
     """`watched` are the macros that a build sets."""
-    source = Source(data)
-    has_suppressions = may_have_suppressions(source.text)
-    include_limit = None
+    data = as_utf_8(data)
+    has_suppressions = may_have_suppressions(data)
     if early_stop and not has_suppressions:
-        include_limit = most_includes(source.text)
+        of_head = _scan_head(data, watched)
+        if of_head:
+            return of_head
+
+    source = Source(data)
     scanner = _Scanner(source, watched)
-    scanner.run(include_limit)
-
-    directives = scanner.directives
-    definitions = scanner.definitions
-    guard = scanner.branches.guard
-    if guard:
-        directives = [each._replace(condition=_inside(guard, each.condition)) for each in directives]
-        definitions = [each._replace(condition=_inside(guard, each.condition)) for each in definitions]
-    suppressions = []
-    if has_suppressions:
-        include_lines = {directive.line for directive in directives}
-        suppressions = find_suppressions(source, include_lines, scanner.dead_include_lines)
-    return Scan(directives, definitions, suppressions, scanner.fault, source.count_lines())
+    scanner.run()
+    scanner.check_every_if_is_closed()
+    if not has_suppressions:
+        return scanner.result()
+    suppressions = find_suppressions(source, set(scanner.columns.lines), scanner.dead_include_lines)
+    return scanner.result()._replace(suppressions=suppressions)
 
 
-def _inside(guard: Clause, condition: Condition) -> Condition:
-    if condition[:1] == (guard,):
-        return condition[1:]
-    return condition
+def _scan_head(data: bytes, watched: frozenset[str]) -> Scan | None:
+    """None if the lines after the last include may matter."""
+    head = find_head(data, watched)
+    if head is None:
+        return None
+    if not head.includes:
+        return Scan()
+    scanner = _Scanner(Source(data[: head.end]), watched)
+    scanner.run()
+    if scanner.includes_seen != head.includes or scanner.fault:
+        return None
+    return scanner.result()
 
 
 class _Scanner:
@@ -69,51 +87,62 @@ class _Scanner:
         self._source = source
         self._watched = watched
         self._own_definitions = OwnDefinitions()
-        self._includes_seen = 0
+        self.includes_seen = 0
         self._follows_if = False
         self.branches = Branches(source.text)
-        self.directives: list[Directive] = []
+        self.columns = no_directives()
         self.definitions: list[Definition] = []
         self.dead_include_lines: set[int] = set()
         self.fault: Fault | None = None
 
-    def run(self, include_limit: int | None) -> None:
-        """Lexing may stop once `include_limit` includes are seen."""
-        text = self._source.text
-        if include_limit == 0 and is_rest_irrelevant(text, 0, self._watched):
-            return
+    def run(self) -> None:
         for piece in self._source.pieces():
             keyword = piece["keyword"]
-            if keyword and keyword not in _INCLUDE_KINDS:
-                self._read_other_directive(keyword, piece)
-                continue
             if piece["run"]:
                 self._read_run(piece)
-            elif keyword or piece["include"]:
+            elif piece["include"] or keyword in _INCLUDE_KINDS:
                 self._read_single_include(piece)
+            elif keyword:
+                self._read_other_directive(keyword, piece)
             else:
                 self._check_termination(piece)
-                continue
-            self._follows_if = False
-            if self._includes_seen == include_limit and is_rest_irrelevant(text, piece.end(), self._watched):
-                return
+
+    def check_every_if_is_closed(self) -> None:
         position = self.branches.innermost_position
         if position is not None:
             self._fail("#if without #endif", position)
 
+    def result(self) -> Scan:
+        guard = self.branches.guard
+        if guard:
+            self._leave_out_of_conditions(guard)
+        return Scan(self.columns, self.definitions, (), self.fault)
+
+    def _leave_out_of_conditions(self, guard: Clause) -> None:
+        conditions = self.columns.conditions
+        for index, condition in list(conditions.items()):
+            if condition == (guard,):
+                del conditions[index]
+            elif condition[0] == guard:
+                conditions[index] = condition[1:]
+        for index, definition in enumerate(self.definitions):
+            if definition.condition[:1] == (guard,):
+                self.definitions[index] = definition._replace(condition=definition.condition[1:])
+
     def _read_run(self, piece: re.Match[bytes]) -> None:
         headers = HEADERS.findall(to_nfc(piece["run"].decode()))
         lines = self._source.lines_of_run(piece.start("run"), len(headers))
-        condition = self.branches.condition
-        directives = []
-        for header, line in zip(headers, lines):
-            form = QUOTE if header[0] == '"' else ANGLE
-            directives.append(Directive(INCLUDE, header[1:-1], form, line, condition))
-        self._includes_seen += len(headers)
-        self._add(directives)
+        self.includes_seen += len(headers)
+        self._follows_if = False
+        if self.branches.is_dead:
+            self.dead_include_lines.update(lines)
+            return
+        self.branches.include()
+        self.columns.add_includes(headers, lines, self.branches.condition)
 
     def _read_single_include(self, piece: re.Match[bytes]) -> None:
-        self._includes_seen += 1
+        self.includes_seen += 1
+        self._follows_if = False
         if piece["header"]:
             operand = to_nfc(piece["header"].decode())
         else:
@@ -133,7 +162,8 @@ class _Scanner:
             self.dead_include_lines.update(directive.line for directive in directives)
             return
         self.branches.include()
-        self.directives += directives
+        for directive in directives:
+            self.columns.add(directive)
 
     def _read_other_directive(self, keyword: bytes, piece: re.Match[bytes]) -> None:
         branches = self.branches

@@ -59,7 +59,7 @@ class BufferSnapshot(SnapshotLayer):
         versions = {}
         for real, data in self._buffers.items():
             for path in listed_paths(real, root, listing.adopted):
-                versions[path] = digest(data)
+                versions[path] = digest(data).hex()
         if listing.uses_git:
             # Git has no say in what a link brings in from outside.
             inside = {path_below(real, root) for real in self._buffers}

@@ -115,7 +115,7 @@ class DiskFinder:
     def _version(self, status: os.stat_result) -> Version:
         if not is_settled(status, self._settled_before):
             return NO_VERSION
-        return hash((status.st_ctime_ns, status.st_mtime_ns, status.st_size, status.st_ino))
+        return hash((status.st_ctime_ns, status.st_mtime_ns, status.st_size, status.st_dev, status.st_ino))
 
     def _filtered_version(self, path: str, blob: str) -> Version:
         try:

@@ -17,6 +17,7 @@ Reads = dict[Topic, dict[str, Any]]
 # Gives today's answers. One that it leaves out counts as changed.
 Ask = Callable[[Topic, Collection[str]], Answers]
 
+DIGEST_BYTES = 12
 _NO_ANSWER = object()
 
 
@@ -34,12 +35,12 @@ def all_hold(reads: Reads, ask: Ask) -> bool:
     return not any(changed_questions({topic: answers}, ask) for topic, answers in reads.items())
 
 
-def digest(data: bytes) -> str:
+def digest(data: bytes) -> bytes:
     import hashlib  # it loads OpenSSL, which a run on docs is spared
 
-    return hashlib.blake2b(data, digest_size=12).hexdigest()
+    return hashlib.blake2b(data, digest_size=DIGEST_BYTES).digest()
 
 
 def digest_of_value(value: object) -> str:
     # Version 2 writes equal values as equal bytes. Later ones record which objects are shared.
-    return digest(marshal.dumps(value, 2))  # type: ignore[arg-type]
+    return digest(marshal.dumps(value, 2)).hex()  # type: ignore[arg-type]

@@ -14,7 +14,7 @@ from incguard.fs.text import decode_document, to_nfc
 from incguard.fs.workers import Workers
 
 Parse = Callable[[bytes], Any]
-# Two files at one path have the same content if they have the same version. It is git's id, or made from `stat`.
+# Two files with the same version have the same content. It is git's id, or made from `stat`.
 Version = str | int
 # Of a file that may change unnoticed, and so is always read.
 NO_VERSION = ""

@@ -36,7 +36,8 @@ class _Edge(NamedTuple):
 
 def link_contexts(sources: Sources) -> Linked:
     scans = OpenScans(sources)
-    scans.open_all(sources.starts)
+    for path in sources.starts:
+        scans.open(path)
     resolvers = _Resolvers(sources, scans)
     macro_use = _macro_use(sources, scans)
     while True:
@@ -48,7 +49,7 @@ def link_contexts(sources: Sources) -> Linked:
             break
         macro_use = found
 
-    scanned = [path for path in scans.by_path if not sources.is_excluded(path)]
+    scanned = [path for path in scans.paths if not sources.is_excluded(path)]
     sources.tree.snapshot.note(sources.scans.topic, sources.scans.digests(scanned))
     return walk.result()
 
@@ -103,7 +104,7 @@ class _Walk:
         ignored = self._sources.tree.ignored(expected_paths(link for links in self._links for link in links))
         rows = [self._includes(file, ignored) for file in range(len(self._nodes.paths))]
         targets = [[include.target for include in row] for row in rows]
-        linked = Linked(self._nodes, targets, rows.__getitem__, self._links, self._scans.by_path, self._unexpanded)
+        linked = Linked(self._nodes, targets, rows.__getitem__, self._links, self._scans.special, self._unexpanded)
         if len(self._variant_of_context) == 1:
             return linked
         file_contexts = {}

@@ -6,7 +6,7 @@ import os
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import chain
 
-from incguard.cpp.directive import INCLUDE, HeaderName
+from incguard.cpp.directive import HeaderName
 from incguard.cpp.expansion import Macros
 from incguard.cpp.scan import Scan
 from incguard.fs.cache import Key, Stage, is_worth_writing
@@ -15,7 +15,6 @@ from incguard.fs.recording import LIST_FILES, REAL_PATH, ListedNames, RecordingS
 from incguard.fs.tree import Tree
 from incguard.graph.names import name_of, normalize_path
 from incguard.link.evidence import Evidence
-from incguard.link.linker import LiveDirectives
 from incguard.link.links import Link, LinkTable
 from incguard.link.resolver import TEMPLATE_ENDINGS
 from incguard.link.sources import Sources
@@ -55,15 +54,11 @@ class LinkIndex:
             self.table = LinkTable()
             self.rows = {}
 
-    def offer(self, path: str, scan: Scan, live: LiveDirectives, row: Sequence[int]) -> None:
+    def offer(self, path: str, scan: Scan, row: Sequence[int]) -> None:
         """The row is kept if it says all that there is to say of the file. The few others are linked in every run."""
-        if scan.definitions or scan.suppressions or scan.fault or live.headers != scan.directives:
+        has_dead_includes = len(row) < len(scan.columns.operands)
+        if has_dead_includes or not scan.has_only_includes:
             return
-        for directive in scan.directives:
-            if directive.kind != INCLUDE:
-                return
-            if directive.condition and any(clause.looks_for_header for clause in directive.condition):
-                return
         self.rows[path] = row
         self._added += 1
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Sequence
 from typing import NamedTuple
 
@@ -13,9 +14,6 @@ from incguard.graph.names import HEADER_ENDINGS, ancestors, folder_of, name_of, 
 from incguard.link.links import Link, LinkTable
 from incguard.link.lookup import Resolution
 from incguard.link.resolver import Resolver
-
-# A HeaderName equals this, which is quicker to make.
-_Name = tuple[str, str]
 
 
 class LiveDirectives(NamedTuple):
@@ -41,9 +39,24 @@ class Linker:
         self._macros = macros
         self._scan_of = scan_of
         # Most names in angles mean the same from most folders, so each answer is shared as widely as it holds.
-        self._everywhere: dict[_Name, int] = {}
-        self._by_region: dict[_Name, _Regions] = {}
-        self._by_folder: dict[str, dict[_Name, int]] = {}
+        # The keys are header names as written.
+        self._everywhere: dict[str, int] = {}
+        self._by_region: dict[str, _Regions] = {}
+        self._by_folder: dict[str, dict[str, int]] = defaultdict(dict)
+
+    def link_as_written(self, path: str, scan: Scan) -> list[int] | None:
+        """The fast path, for a file whose operands are just its live headers. None for any other."""
+        if not scan.has_only_includes or (scan.columns.conditions and self._macros.known):
+            return None
+        folder = folder_of(path)
+        everywhere = self._everywhere
+        numbers = []
+        for literal in scan.columns.operands:
+            number = everywhere.get(literal)
+            if number is None:
+                number = self._link_in_folder(literal, folder)
+            numbers.append(number)
+        return numbers
 
     def live_directives(self, path: str, scan: Scan) -> LiveDirectives:
         live = LiveDirectives([], [])
@@ -62,36 +75,37 @@ class Linker:
     def link_numbers(self, path: str, directives: Iterable[Directive]) -> list[int]:
         """For directives that name headers. The numbers are those of `table`."""
         folder = folder_of(path)
-        in_folder = self._by_folder.setdefault(folder, {})
         numbers = []
         for directive in directives:
             if directive.kind == INCLUDE_NEXT:
                 resolution = self._resolver.resolve_next(directive.name, path)
                 numbers.append(self._number(directive.name, folder, resolution))
-                continue
-            name = (directive.spelling, directive.form)
-            number = self._everywhere.get(name)
-            if number is None:
-                number = in_folder.get(name)
-            if number is None:
-                number = self._resolve_shared(directive.name, folder)
-                in_folder[name] = number
-            numbers.append(number)
+            else:
+                numbers.append(self._link_in_folder(directive.name.as_written(), folder))
         return numbers
 
     def link(self, name: HeaderName, folder: str) -> Link:
         return self.table.links[self._resolve(name, folder)]
 
-    def _resolve_shared(self, name: HeaderName, folder: str) -> int:
+    def _link_in_folder(self, literal: str, folder: str) -> int:
+        in_folder = self._by_folder[folder]
+        if literal not in in_folder:
+            in_folder[literal] = self._resolve_shared(literal, folder)
+        return in_folder[literal]
+
+    def _resolve_shared(self, literal: str, folder: str) -> int:
+        if literal in self._everywhere:
+            return self._everywhere[literal]
+        name = parse_header_name(literal)
         if name.form == QUOTE:
             return self._resolve(name, folder)
-        if name not in self._by_region:
+        if literal not in self._by_region:
             deciding = self._resolver.deciding_folders(name)
             if deciding is None:
-                self._everywhere[name] = self._resolve(name, folder)
-                return self._everywhere[name]
-            self._by_region[name] = _Regions(deciding, {})
-        regions = self._by_region[name]
+                self._everywhere[literal] = self._resolve(name, folder)
+                return self._everywhere[literal]
+            self._by_region[literal] = _Regions(deciding, {})
+        regions = self._by_region[literal]
         region = _nearest(folder, regions.folders)
         if region not in regions.numbers:
             regions.numbers[region] = self._resolve(name, folder)

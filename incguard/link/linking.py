@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from incguard.cpp.directive import INCLUDE, QUOTE, Directive, HeaderName
+from incguard.cpp.conditions import PlainCondition
+from incguard.cpp.directive import QUOTE, Directive, HeaderName, parse_header_name
 from incguard.cpp.expression import names_in
 from incguard.cpp.macros import ProjectDefinitions
 from incguard.cpp.scan import Scan
@@ -33,56 +35,62 @@ class Linked(NamedTuple):
 
 
 class OpenScans:
-    """The scans that linking has unpacked so far. It is dropped when linking ends, since they take much memory."""
+    """What the scans that linking has opened say of the project as a whole."""
 
     def __init__(self, sources: Sources) -> None:
         self._sources = sources
-        self.by_path: dict[str, Scan] = {}
+        self.paths: set[str] = set()
+        # Those with more than ordinary includes. Keeping the others would take a third of a run's memory.
+        self.special: dict[str, Scan] = {}
+        self._conditions: set[PlainCondition] = set()
 
     def open(self, path: str) -> Scan:
-        if path not in self.by_path:
-            self.by_path[path] = self._sources.scan(path)
-        return self.by_path[path]
-
-    def open_all(self, paths: Iterable[str]) -> None:
-        for path in paths:
-            self.open(path)
+        if path in self.special:
+            return self.special[path]
+        scan = self._sources.scan(path)
+        if path not in self.paths:
+            self.paths.add(path)
+            self._conditions.update(scan.columns.conditions.values())
+            if not scan.has_only_includes:
+                self.special[path] = scan
+        return scan
 
     def definitions(self) -> ProjectDefinitions:
-        by_path = {path: scan.definitions for path, scan in self.by_path.items() if scan.definitions}
+        by_path = {path: scan.definitions for path, scan in self.special.items() if scan.definitions}
         return dict(sorted(by_path.items()))
 
     def tested_macros(self) -> set[str]:
         """The names in conditions, and in includes through macros."""
         texts = set()
-        conditions = set()
-        for scan in self.by_path.values():
-            conditions.update([each.condition for each in scan.directives])
+        conditions = set(self._conditions)
+        for scan in self.special.values():
             conditions.update([each.condition for each in scan.definitions])
             texts.update([each.spelling for each in scan.directives if not each.names_header])
         for condition in conditions:
-            texts.update(clause.expression for clause in condition)
+            texts.update(expression for expression, _ in condition)
         return {name for text in texts for name in names_in(text)}
 
     def searched_names(self, paths: Iterable[str]) -> set[HeaderName]:
         """Those that the files include, and that do not lie beside them."""
-        in_angles = set()
-        in_quotes = set()
+        literals_by_folder: dict[str, set[str]] = defaultdict(set)
         for path in paths:
-            folder = folder_of(path)
-            for directive in self.open(path).directives:
-                if directive.kind != INCLUDE:
-                    continue
-                if directive.form == QUOTE:
-                    in_quotes.add((folder, directive.spelling))
-                elif directive.names_header:
-                    in_angles.add((directive.spelling, directive.form))
+            literals_by_folder[folder_of(path)].update(_included_literals(self.open(path)))
 
-        names = set(map(HeaderName._make, in_angles))
-        for folder, spelling in in_quotes:
-            if self._sources.tree.real(normalize_path(folder + spelling)) is None:
-                names.add(HeaderName(spelling, QUOTE))
-        return names
+        tree = self._sources.tree
+        searched: set[str] = set()
+        for folder, literals in literals_by_folder.items():
+            for literal in literals - searched:
+                name = parse_header_name(literal)
+                if name.form != QUOTE or tree.real(normalize_path(folder + name.spelling)) is None:
+                    searched.add(literal)
+        return set(map(parse_header_name, searched))
+
+
+def _included_literals(scan: Scan) -> list[str]:
+    columns = scan.columns
+    if not columns.unusual:
+        return columns.operands
+    return [operand for index, operand in enumerate(columns.operands) if index not in columns.unusual]
 
 
 def infer_roots(sources: Sources, lookup: HeaderLookup, searched_names: Iterable[HeaderName]) -> InferredRoots:

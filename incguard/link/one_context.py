@@ -24,12 +24,13 @@ def link_one_context(sources: Sources) -> Linked:
     lookup = HeaderLookup(index.tree, sources.settings)
     scans = OpenScans(sources)
     unindexed = [path for path in sources.starts if path not in index.rows]
-    scans.open_all(unindexed)
+    # This opens them all, so that their definitions are known.
+    searched_names = scans.searched_names(unindexed)
 
     roots: InferredRoots | None = None
     if flags.search.inferred:
         indexed = filter(index.rows.__contains__, sources.starts)
-        roots = infer_roots(sources, lookup, index.searched_names(indexed) | scans.searched_names(unindexed))
+        roots = infer_roots(sources, lookup, index.searched_names(indexed) | searched_names)
     resolver = Resolver(lookup, flags.search, roots)
 
     definitions: ProjectDefinitions | None = None
@@ -83,7 +84,7 @@ class _Walk:
                 includes.append(links[number].as_include(file, target_of(number), directive, ignored))
             return includes
 
-        return Linked(self.nodes, targets, includes_of, [used], scans.by_path, self._unexpanded)
+        return Linked(self.nodes, targets, includes_of, [used], scans.special, self._unexpanded)
 
     def _row(self, file: int, index: LinkIndex, scans: OpenScans) -> Sequence[int]:
         if self.nodes.kinds[file] == EXTERNAL:
@@ -93,9 +94,11 @@ class _Walk:
         if row is not None:
             return row
         scan = scans.open(path)
-        live = self._linker.live_directives(path, scan)
-        row = self._linker.link_numbers(path, live.headers)
-        if live.unexpanded:
-            self._unexpanded[path] = live.unexpanded
-        index.offer(path, scan, live, row)
+        row = self._linker.link_as_written(path, scan)
+        if row is None:
+            live = self._linker.live_directives(path, scan)
+            row = self._linker.link_numbers(path, live.headers)
+            if live.unexpanded:
+                self._unexpanded[path] = live.unexpanded
+        index.offer(path, scan, row)
         return row

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
-from incguard.graph.model import EXTERNAL, Cause, Completeness, Gap, IncludeGraph, Provenance, Suppression
+from incguard.graph.model import EXTERNAL, Cause, Completeness, Gap, Include, IncludeGraph, Provenance, Suppression
 from incguard.link.linking import Linked
 from incguard.link.notices import source_notices
 from incguard.link.one_context import link_one_context
@@ -28,12 +28,17 @@ def read_sources(sources: Sources) -> IncludeGraph:
         unread=sources.unread(linked.nodes.ids),
         failures=_failures(sources, paths, gaps),
     )
+
+    def includes_of(file: int) -> Sequence[Include]:
+        sources.scans.note_include_lines(paths[file])
+        return linked.includes_of(file)
+
     reading = "compile database" if sources.units else "sources"
     return IncludeGraph(
         paths=paths,
         kinds=linked.nodes.kinds,
         targets=linked.targets,
-        includes_of=linked.includes_of,
+        includes_of=includes_of,
         lines_of=lambda file: sources.line_count(paths[file]),
         completeness=completeness,
         provenance=Provenance(readings=[reading], notices=source_notices(linked, gaps)),

@@ -36,8 +36,7 @@ class Sources:
 
         all_flags = [*settings.flags.values(), *(unit.flags for unit in self.units)]
         self.watched_macros = {name for flags in all_flags for name in flags.macros}
-        scope = repr((self.is_whole or self._prefixes, settings.filters))
-        options = ScanOptions(tuple(sorted(self.watched_macros)), scope)
+        options = ScanOptions(tuple(sorted(self.watched_macros)))
         self.scans = ScanTable(tree, options, workers or Workers(), self.cache)
 
     @cached_property

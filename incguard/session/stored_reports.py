@@ -66,14 +66,14 @@ def _key(project: Project, options: CheckOptions, style: object) -> Key:
 
 
 def _still_holds(stored: Stage, project: Project) -> bool:
-    from incguard.link.scans import LINE_COUNT, SCAN, ScanOptions, ScanTable  # a run on docs is spared the lexer
+    from incguard.link.scans import SCAN_TOPICS, ScanOptions, ScanTable  # a run on docs is spared the lexer
 
     context = project.context
     recorder = RecordingSnapshot(project.snapshot)
     tables: dict[ScanOptions, ScanTable] = {}
 
     def ask_again(topic: Topic, questions: Collection[str]) -> Answers:
-        if topic[0] not in (SCAN, LINE_COUNT):
+        if topic[0] not in SCAN_TOPICS:
             return recorder.ask_again(topic, questions)
         options = ScanOptions(*topic[1:])
         if options not in tables:

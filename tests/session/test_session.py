@@ -130,4 +130,3 @@ def test_an_earlier_graph_stays_as_it_was(box, settled):
     file = graph.ids["cl/a.cpp"]
     [include] = graph.includes(file)
     assert (include.line, include.spelling) == (1, "common/util.h")
-    assert graph.line_count(file) == 1

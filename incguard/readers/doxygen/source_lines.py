@@ -6,6 +6,7 @@ from collections.abc import Container
 
 from incguard.cpp.conditions import describe
 from incguard.cpp.directive import ANGLE, INCLUDE, QUOTE, Directive
+from incguard.cpp.lexer import count_lines
 from incguard.cpp.scan import Scan, scan
 from incguard.errors import examples, plural
 from incguard.fs.tree import Tree
@@ -21,26 +22,27 @@ def add_source_lines(builder: GraphBuilder, tree: Tree, spelled: Container[int])
     own_files = [file for file, kind in enumerate(builder.kinds) if kind == PROJECT]
     for file in own_files:
         path = builder.paths[file]
-        source = _scan_if_present(tree, path)
-        if source is None:
+        data = _read_if_present(tree, path)
+        if data is None:
             stale.append(path)
             builder.includes[file] = [include._replace(line=None) for include in builder.includes[file]]
             continue
+        source = scan(data)
         matcher = _DirectiveMatcher(builder, tree, source, is_spelled=file in spelled)
         builder.includes[file] = [matcher.located(include) for include in builder.includes[file]]
         if not matcher.source_agrees():
             stale.append(path)
-        builder.line_counts[file] = source.line_count
+        builder.line_counts[file] = count_lines(data)
         _replace_suppressions(builder, file, source)
     if stale:
         builder.notices.append(_stale_notice(stale))
 
 
-def _scan_if_present(tree: Tree, path: str) -> Scan | None:
+def _read_if_present(tree: Tree, path: str) -> bytes | None:
     if path not in tree.files:
         return None
     try:
-        return scan(tree.read(path))
+        return tree.read(path)
     except OSError:
         return None
 
@@ -67,9 +69,10 @@ class _DirectiveMatcher:
         self._builder = builder
         self._tree = tree
         self._is_spelled = is_spelled
-        self._directives = [directive for directive in source.directives if directive.names_header]
-        self._has_macro_includes = len(self._directives) < len(source.directives)
-        self._lines = {directive.line for directive in source.directives}
+        directives = source.directives
+        self._directives = [directive for directive in directives if directive.names_header]
+        self._has_macro_includes = len(self._directives) < len(directives)
+        self._lines = {directive.line for directive in directives}
         # With the contexts of the include that took it, since each variant has its own copy of an include.
         self._taken: set[tuple[Directive, frozenset[str] | None]] = set()
         self._has_differed = False
