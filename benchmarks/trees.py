@@ -60,6 +60,11 @@ def linux_checkout(work: Path) -> Path:
     unfinished = work / "linux-git.part"
     shutil.rmtree(unfinished, ignore_errors=True)
     shutil.copytree(linux(work), unfinished, symlinks=True, copy_function=os.link)
+    # Debian's lines at the end ignore the whole top folder, which would spare git its search for new files.
+    ignore_file = unfinished / ".gitignore"
+    upstream_rules = ignore_file.read_text().partition("# Debian packaging")[0]
+    ignore_file.unlink()
+    ignore_file.write_text(upstream_rules)
     # Left to itself, git would pack the objects in the background, during the measurements.
     git = ["git", "-c", "gc.auto=0", "-c", "user.name=benchmark", "-c", "user.email=benchmark@example.invalid"]
     call(*git, "init", "--quiet", folder=unfinished)

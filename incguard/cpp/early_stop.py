@@ -77,4 +77,5 @@ def _may_define_header(data: bytes, position: int) -> bool:
 @lru_cache(maxsize=8)
 def _definition_of(watched: frozenset[str]) -> re.Pattern[bytes]:
     names = "|".join(map(re.escape, sorted(watched)))
-    return re.compile(rf"#[ \t]*(?:define|undef)[ \t]+(?:{names})\b".encode())
+    # A comment before the name may hide any of them.
+    return re.compile(rf"(?:define|undef)[ \t]*(?:/\*|(?:{names})\b)".encode())

@@ -97,7 +97,8 @@ class RecordingSnapshot(SnapshotLayer):
     def list_files(self, root: str) -> Listing:
         listing = self.base.list_files(root)
         if root not in self.reads.get(LIST_FILES, ()):
-            paths = "\0".join(listing.versions)
+            # A checkout lists a file in another place once it is edited or staged.
+            paths = "\0".join(sorted(listing.versions))
             names = ListedNames(paths, dict(listing.aliases), dict(listing.unreadable), listing.uses_git)
             self._record(LIST_FILES, root, tuple(names))
         return listing

@@ -11,12 +11,15 @@ from typing import Any
 
 from incguard.errors import IncguardError
 
+_WIDE_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 # Latin-1 takes any bytes, so there is always an answer.
-_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp932", "cp1252", "latin_1"]
+_ENCODINGS = ["cp932", "cp1252", "latin_1"]
 # In these a comment's last byte can be a backslash, which would splice the next line onto it.
 _ENCODINGS_OF_SOURCES = [*_ENCODINGS, "gbk", "big5"]
 # UTF-16 with no mark can be valid UTF-8 too, but then every other byte is zero.
 _BYTES_THAT_SHOW_UTF_16 = 64
+_BACKSLASH_AT_LINE_END = re.compile(r"\\[\r\n]")
+_UTF_16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _FENCE = re.compile(r"^```\w*[ \t]*$", re.MULTILINE)
 
 
@@ -45,9 +48,12 @@ def _decode(data: bytes, encodings: list[str]) -> str:
     else:
         import charset_normalizer  # takes longer than a small run
 
+        if _may_be_utf_16(data):
+            encodings = [*_WIDE_ENCODINGS, *encodings]
         # Code and paths are no natural language, so no reading is refused as odd, and none is scored as a language.
         matches = charset_normalizer.from_bytes(data, cp_isolation=encodings, threshold=100, language_threshold=2)
-        text = str(matches.best())
+        # The best is first. A reading that leaves half a character as a backslash would hide the line after it.
+        text = min(map(str, matches), key=lambda reading: len(_BACKSLASH_AT_LINE_END.findall(reading)))
     return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
@@ -60,7 +66,7 @@ def _is_utf_8(data: bytes) -> bool:
 
 
 def _may_be_utf_16(data: bytes) -> bool:
-    return data.count(b"\0", 0, _BYTES_THAT_SHOW_UTF_16) > 1
+    return data.startswith(_UTF_16_MARKS) or data.count(b"\0", 0, _BYTES_THAT_SHOW_UTF_16) > 1
 
 
 def to_nfc(name: str) -> str:

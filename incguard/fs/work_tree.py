@@ -49,12 +49,13 @@ def read_work_tree(folder: str) -> WorkTree:
 
 def _read_index(folder: str) -> tuple[dict[str, str], list[str]]:
     """The objects of the ordinary files, and the paths of the other entries."""
-    blobs = {}
-    special = []
-    for entry in git.run(folder, "ls-files", "-z", "--stage", "-v").names():
-        facts, _, path = entry.partition("\t")
-        if facts.startswith(_WATCHED):
-            blobs[path] = facts.split()[2]
-        else:
-            special.append(path)
-    return blobs, special
+    entries = git.run(folder, "ls-files", "-z", "--stage", "-v").names()
+    if not entries:
+        return {}, []
+    # All start with fields of the same widths, and slicing them is several times as fast as splitting.
+    path_start = entries[0].index("\t") + 1
+    blob_field = slice(len(_WATCHED[0]) + 1, path_start - len(" 0\t"))
+    blobs = {entry[path_start:]: entry[blob_field] for entry in entries if entry.startswith(_WATCHED)}
+    if len(blobs) == len(entries):
+        return blobs, []
+    return blobs, [entry[path_start:] for entry in entries if not entry.startswith(_WATCHED)]

@@ -6,6 +6,7 @@ import os
 
 from incguard.errors import IncguardError
 from incguard.graph.model import IncludeGraph, Notice
+from incguard.link.settings import parse_macros
 from incguard.session.request import Request
 
 # The values of `Provenance.readings` for inputs that show #if branches. The options can affect only these.
@@ -36,7 +37,7 @@ def refuse_other_options(graph: IncludeGraph, request: Request) -> None:
     differing = []
     if request.include_dirs and _absolute_folders(request) != read_under.include_dirs:
         differing.append("include_dirs")
-    if request.defines and set(request.defines) != set(read_under.defines):
+    if request.defines and parse_macros(request.defines) != parse_macros(read_under.defines):
         differing.append("define")
     if request.undefines and set(request.undefines) != set(read_under.undefines):
         differing.append("undefine")

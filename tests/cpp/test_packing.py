@@ -2,7 +2,7 @@
 
 import pytest
 
-from incguard.cpp.packing import pack, unpack
+from incguard.cpp.packing import pack, pack_outline, unpack
 from incguard.cpp.scan import Fault, Scan, scan
 
 SOURCES = {
@@ -16,10 +16,14 @@ SOURCES = {
 
 
 @pytest.mark.parametrize("source", SOURCES.values(), ids=SOURCES)
-def test_all_but_the_line_count_comes_back(source):
+def test_everything_comes_back(source):
     original = scan(source.encode(), frozenset({"WATCHED"}))
     # A plain tuple equals a named one, but is not shown as one.
-    assert repr(unpack(pack(original))) == repr(original._replace(line_count=None))
+    restored = unpack(pack(original))
+    assert repr(restored.directives) == repr(original.directives)
+    assert repr(list(restored.definitions)) == repr(list(original.definitions))
+    assert repr(list(restored.suppressions)) == repr(list(original.suppressions))
+    assert repr(restored.fault) == repr(original.fault)
 
 
 def test_the_fault_of_an_unreadable_file_comes_back():
@@ -37,3 +41,10 @@ def test_only_an_edit_above_an_include_changes_the_bytes():
     packed = pack(scan(b"#include <a>\n"))
     assert pack(scan(b"#include <a>\nint x;\n")) == packed
     assert pack(scan(b"int x;\n#include <a>\n")) != packed
+
+
+def test_the_outline_leaves_out_the_lines_of_ordinary_includes():
+    outline = pack_outline(scan(b"#include <a>\n"))
+    assert pack_outline(scan(b"int x;\n#include <a>\n")) == outline
+    assert pack_outline(scan(b"#if A\n#include <a>\n#endif\n")) != outline
+    assert pack_outline(scan(b"#include <b>\n")) != outline

@@ -5,6 +5,7 @@ import pytest
 from incguard.cpp.conditions import Clause
 from incguard.cpp.definitions import Definition
 from incguard.cpp.directive import ANGLE, INCLUDE, INCLUDE_NEXT, MACRO, OVERRIDDEN_MACRO, QUOTE, Directive
+from incguard.cpp.lexer import count_lines
 from incguard.cpp.scan import Fault, scan
 from incguard.cpp.suppressions import SuppressionComment
 
@@ -100,4 +101,10 @@ def test_a_fault_loses_no_directive_and_only_the_first_is_kept():
 
 @pytest.mark.parametrize(("data", "count"), [(b"", 0), (b"a", 1), (b"a\n", 1), (b"a\r\nb\rc", 3), (b"a\\\nb\n", 2)])
 def test_lines_are_counted_as_an_editor_shows_them(data, count):
-    assert scan(data).line_count == count
+    assert count_lines(data) == count
+
+
+@pytest.mark.parametrize("text", ["#define /* c */ W", "%:define W", "#define \\\n W", "#de\\\nfine W"])
+def test_a_watched_definition_after_the_last_include_is_kept(text):
+    result = scan(f"#include <a>\n{text}\n".encode(), frozenset({"W"}))
+    assert [definition.name for definition in result.definitions] == ["W"]

@@ -88,3 +88,13 @@ def test_an_accent_has_one_spelling(name):
 def test_bad_json_names_the_file_and_the_line():
     with pytest.raises(IncguardError, match=r"^g\.json:2: not valid JSON"):
         parse_json("[1,\n?]", "g.json")
+
+
+@pytest.mark.parametrize("comment", ["測試成功", "這是一個測試的功"])
+def test_big5_that_reads_well_as_shift_jis_is_no_splice(comment):
+    assert "\\" not in decode_source(f"// {comment}\n{INCLUDE}".encode("big5"))
+
+
+@pytest.mark.parametrize("data", ["//  БАЗА Н\n".encode("cp866"), b"// \x81\x8d\x8f\x90\x9d\xff \n"])  # noqa: RUF001
+def test_eight_bit_text_is_never_taken_for_utf_16(data):
+    assert decode_source(data + b'#include "a.h"\n').endswith('\n#include "a.h"\n')

@@ -40,11 +40,11 @@ def link(box, monkeypatch):
     cache = Cache()
     linked = set()
     history = [None]
-    link_numbers = Linker.link_numbers
+    link_as_written = Linker.link_as_written
 
-    def watched_link_numbers(linker, path, directives):
+    def watched_link_as_written(linker, path, scan):
         linked.add(path)
-        return link_numbers(linker, path, directives)
+        return link_as_written(linker, path, scan)
 
     def read(flags, cache):
         tree = Tree(DiskSnapshot(), str(box.root))
@@ -57,7 +57,7 @@ def link(box, monkeypatch):
         history.append(fresh)
         return Relinked(set(linked), changed_the_graph=fresh != history[-2])
 
-    monkeypatch.setattr(Linker, "link_numbers", watched_link_numbers)
+    monkeypatch.setattr(Linker, "link_as_written", watched_link_as_written)
     box.write(FILES)
     return link
 

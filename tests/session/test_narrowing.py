@@ -17,6 +17,7 @@ def project(box):
 DIFFERENT = {
     "another macro": ("define", ["OTHER"], ["NEON"]),
     "another value": ("define", ["NEON=0"], ["NEON=1"]),
+    "values in another order": ("define", ["NEON=1", "NEON=0"], ["NEON=0", "NEON=1"]),
     "one macro more": ("define", ["OTHER"], ["OTHER", "NEON"]),
     "a macro, after none": ("define", [], ["NEON"]),
     "another undefined macro": ("undefine", ["NEON"], ["OTHER"]),
