@@ -5,12 +5,13 @@ from __future__ import annotations
 import os
 from collections.abc import Collection, Sequence
 from functools import partial
+from typing import Any
 
 from incguard.fs import git
-from incguard.fs.files import read_regular_file
+from incguard.fs.files import cause_of, read_regular_file, read_with_status
 from incguard.fs.finding import DiskFinder, is_settled, settling_time
 from incguard.fs.listing import build_listing
-from incguard.fs.snapshot import Folder, Listing, Parse, Parsed, Snapshot, parse_file, path_below
+from incguard.fs.snapshot import Folder, Listing, Parse, Parsed, Snapshot, path_below
 from incguard.fs.workers import Workers
 
 _FILES_IN_A_BATCH = 128
@@ -81,7 +82,7 @@ class DiskSnapshot(Snapshot):
 
     def parse_files(self, parse: Parse, paths: Sequence[str], workers: Workers) -> list[Parsed]:
         parse_one = partial(_parse_settled, parse, self._settled_before)
-        return workers.map(parse_one, paths, "Reading sources", _FILES_IN_A_BATCH)
+        return list(map(Parsed._make, workers.map(parse_one, paths, "Reading sources", _FILES_IN_A_BATCH)))
 
 
 def _past_links(root: str, path: str) -> str | None:
@@ -95,12 +96,11 @@ def _past_links(root: str, path: str) -> str | None:
     return f"{real_folder}/{name}".lstrip("/")
 
 
-def _parse_settled(parse: Parse, settled_before: int, path: str) -> Parsed:
-    parsed = parse_file(read_regular_file, parse, path)
-    # An edit since the listing would otherwise be stored under git's id for the old content, and outlive an undo.
+def _parse_settled(parse: Parse, settled_before: int, path: str) -> tuple[Any, str, bool]:
+    """The fields of a Parsed. A plain tuple is several times quicker to send from a worker."""
     try:
-        if is_settled(os.stat(path), settled_before):
-            return parsed
-    except (OSError, ValueError):
-        pass
-    return parsed._replace(matches_version=False)
+        data, status = read_with_status(path)
+    except OSError as error:
+        return None, cause_of(error), False
+    # An edit since the listing would otherwise be stored under git's id for the old content, and outlive an undo.
+    return parse(data), "", is_settled(status, settled_before)

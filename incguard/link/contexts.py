@@ -49,7 +49,7 @@ def link_contexts(sources: Sources) -> Linked:
             break
         macro_use = found
 
-    scanned = [path for path in scans.paths if not sources.is_excluded(path)]
+    scanned = [path for path in scans.by_path if not sources.is_excluded(path)]
     sources.tree.snapshot.note(sources.scans.topic, sources.scans.digests(scanned))
     return walk.result()
 

@@ -8,7 +8,6 @@ from itertools import chain
 
 from incguard.cpp.directive import HeaderName
 from incguard.cpp.expansion import Macros
-from incguard.cpp.scan import Scan
 from incguard.fs.cache import Key, Stage, is_worth_writing
 from incguard.fs.reads import Answers, Reads, Topic, changed_questions
 from incguard.fs.recording import LIST_FILES, REAL_PATH, ListedNames, RecordingSnapshot
@@ -54,11 +53,7 @@ class LinkIndex:
             self.table = LinkTable()
             self.rows = {}
 
-    def offer(self, path: str, scan: Scan, row: Sequence[int]) -> None:
-        """The row is kept if it says all that there is to say of the file. The few others are linked in every run."""
-        has_dead_includes = len(row) < len(scan.columns.operands)
-        if has_dead_includes or not scan.has_only_includes:
-            return
+    def add(self, path: str, row: Sequence[int]) -> None:
         self.rows[path] = row
         self._added += 1
 

@@ -45,18 +45,16 @@ class Linker:
         self._by_folder: dict[str, dict[str, int]] = defaultdict(dict)
 
     def link_as_written(self, path: str, scan: Scan) -> list[int] | None:
-        """The fast path, for a file whose operands are just its live headers. None for any other."""
-        if not scan.has_only_includes or (scan.columns.conditions and self._macros.known):
+        """The fast path, for a scan that has only includes. None if some may be dead in this build."""
+        if scan.columns.conditions and self._macros.known:
             return None
         folder = folder_of(path)
-        everywhere = self._everywhere
-        numbers = []
-        for literal in scan.columns.operands:
-            number = everywhere.get(literal)
-            if number is None:
-                number = self._link_in_folder(literal, folder)
-            numbers.append(number)
-        return numbers
+        known = self._by_folder[folder]
+        literals = scan.columns.operands
+        for literal in literals:
+            if literal not in known:
+                known[literal] = self._resolve_shared(literal, folder)
+        return list(map(known.__getitem__, literals))
 
     def live_directives(self, path: str, scan: Scan) -> LiveDirectives:
         live = LiveDirectives([], [])

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from incguard.cpp.conditions import PlainCondition
-from incguard.cpp.directive import QUOTE, Directive, HeaderName, parse_header_name
+from incguard.cpp.directive import Directive, HeaderName, parse_header_name
 from incguard.cpp.expression import names_in
 from incguard.cpp.macros import ProjectDefinitions
 from incguard.cpp.scan import Scan
@@ -39,21 +39,21 @@ class OpenScans:
 
     def __init__(self, sources: Sources) -> None:
         self._sources = sources
-        self.paths: set[str] = set()
-        # Those with more than ordinary includes. Keeping the others would take a third of a run's memory.
-        self.special: dict[str, Scan] = {}
-        self._conditions: set[PlainCondition] = set()
+        self.by_path: dict[str, Scan] = {}
+        self.special: dict[str, Scan] = {}  # those with more than ordinary includes
 
     def open(self, path: str) -> Scan:
-        if path in self.special:
-            return self.special[path]
-        scan = self._sources.scan(path)
-        if path not in self.paths:
-            self.paths.add(path)
-            self._conditions.update(scan.columns.conditions.values())
+        scan = self.by_path.get(path)
+        if scan is None:
+            scan = self._sources.scan(path)
+            self.by_path[path] = scan
             if not scan.has_only_includes:
                 self.special[path] = scan
         return scan
+
+    def close(self, path: str) -> None:
+        """To keep a kernel's scans open would add a quarter to a run's memory."""
+        del self.by_path[path]
 
     def definitions(self) -> ProjectDefinitions:
         by_path = {path: scan.definitions for path, scan in self.special.items() if scan.definitions}
@@ -62,7 +62,9 @@ class OpenScans:
     def tested_macros(self) -> set[str]:
         """The names in conditions, and in includes through macros."""
         texts = set()
-        conditions = set(self._conditions)
+        conditions: set[PlainCondition] = set()
+        for scan in self.by_path.values():
+            conditions.update(scan.columns.conditions.values())
         for scan in self.special.values():
             conditions.update([each.condition for each in scan.definitions])
             texts.update([each.spelling for each in scan.directives if not each.names_header])
@@ -80,8 +82,8 @@ class OpenScans:
         searched: set[str] = set()
         for folder, literals in literals_by_folder.items():
             for literal in literals - searched:
-                name = parse_header_name(literal)
-                if name.form != QUOTE or tree.real(normalize_path(folder + name.spelling)) is None:
+                is_in_angles = literal.startswith("<")
+                if is_in_angles or tree.real(normalize_path(folder + literal[1:-1])) is None:
                     searched.add(literal)
         return set(map(parse_header_name, searched))
 

@@ -7,6 +7,7 @@ from itertools import chain
 
 from incguard.cpp.directive import Directive
 from incguard.cpp.macros import BuildMacros, ProjectDefinitions
+from incguard.cpp.scan import Scan
 from incguard.graph.model import EXTERNAL, Include
 from incguard.link.index import LinkIndex
 from incguard.link.inference import InferredRoots
@@ -94,11 +95,19 @@ class _Walk:
         if row is not None:
             return row
         scan = scans.open(path)
+        scans.close(path)
+        if path in scans.special:
+            return self._link_live(path, scan)
         row = self._linker.link_as_written(path, scan)
         if row is None:
-            live = self._linker.live_directives(path, scan)
-            row = self._linker.link_numbers(path, live.headers)
-            if live.unexpanded:
-                self._unexpanded[path] = live.unexpanded
-        index.offer(path, scan, row)
+            row = self._link_live(path, scan)
+        # A row is kept if it says all that there is to say of the file. The few others are linked in every run.
+        if len(row) == len(scan.columns.operands):
+            index.add(path, row)
         return row
+
+    def _link_live(self, path: str, scan: Scan) -> list[int]:
+        live = self._linker.live_directives(path, scan)
+        if live.unexpanded:
+            self._unexpanded[path] = live.unexpanded
+        return self._linker.link_numbers(path, live.headers)

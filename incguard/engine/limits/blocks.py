@@ -33,7 +33,6 @@ class LimitBlocks:
     def __init__(self, measure: Measure, to_steps: Callable[[Sequence[Include]], list[ChainStep]]) -> None:
         self._measure = measure
         self._to_steps = to_steps
-        self._causes: dict[View, dict[int, int]] = {}
         self._chains: dict[View, DeepestChains] = {}
         self._work = 0
 
@@ -41,8 +40,7 @@ class LimitBlocks:
         findings = []
         by_include: dict[Include, list[OverLimit]] = {}
         by_cause: dict[int, list[OverLimit]] = {}
-        for item in items:
-            cause = self._cause(item.worst)
+        for item, cause in zip(items, self._causes([item.worst for item in items])):
             if cause is not None:
                 item = item._replace(finding=item.finding._replace(cause=item.worst.view.paths[cause]))
             if item.worst.raised_by:
@@ -58,21 +56,20 @@ class LimitBlocks:
             findings += self._with_block(cause, by_cause[cause], rank)
         return findings
 
-    def _cause(self, found: ViolationInView) -> int | None:
+    def _causes(self, violations: Sequence[ViolationInView]) -> Sequence[int | None]:
         if self._measure.inward:
-            return None
-        violation = found.violation
-        file = violation.file
-        # Such a finding was moved to the include that was added, and its source is the file that was measured.
-        if violation.include:
-            file = min(violation.sources)
+            return [None] * len(violations)
         # What lies below a file has no part in a count of its direct includes.
         if self._measure.direct:
-            return file
-        view = found.view
-        if view not in self._causes:
-            self._causes[view] = lowest_over_limit(view, self._measure.values(view), violation.limit or 0)
-        return self._causes[view][file]
+            return [_measured_file(found) for found in violations]
+        measured: dict[View, list[int]] = {}
+        for found in violations:
+            measured.setdefault(found.view, []).append(_measured_file(found))
+        limit = violations[0].violation.limit or 0
+        lowest = {}
+        for view, files in measured.items():
+            lowest[view] = lowest_over_limit(view, files, self._measure.values(view), limit)
+        return [lowest[found.view][_measured_file(found)] for found in violations]
 
     def _with_added_include(self, include: Include, items: Sequence[OverLimit]) -> list[Finding]:
         graph = items[0].worst.view.graph
@@ -126,6 +123,14 @@ class LimitBlocks:
         removal = best_removal(files, self._measure, items[0].finding.limit or 0)
         self._work += removal.work
         return removal
+
+
+def _measured_file(found: ViolationInView) -> int:
+    violation = found.violation
+    # Such a finding was moved to the include that was added, and its source is the file that was measured.
+    if violation.include:
+        return min(violation.sources)
+    return violation.file
 
 
 def _largest_first(items: Sequence[OverLimit]) -> tuple[int, int, str]:
