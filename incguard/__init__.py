@@ -1,14 +1,18 @@
 """An architecture linter for C and C++ includes. Only the names exported here are public."""
 
-from incguard.api import check, load
-from incguard.checks.common.contract import RuleType, Violation
-from incguard.engine.result import Finding, Result
-from incguard.errors import IncguardError
-from incguard.graph.model import Include, IncludeGraph
-from incguard.graph.view import View
-from incguard.policy.options import Option
-from incguard.policy.selection import Selection
-from incguard.version import __version__
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from incguard.api import check, load
+    from incguard.checks.common.contract import RuleType, Violation
+    from incguard.engine.result import Finding, Result
+    from incguard.errors import IncguardError
+    from incguard.graph.model import Include, IncludeGraph
+    from incguard.graph.view import View
+    from incguard.policy.options import Option
+    from incguard.policy.selection import Selection
+    from incguard.version import __version__
 
 __all__ = [
     "Finding",
@@ -25,3 +29,30 @@ __all__ = [
     "check",
     "load",
 ]
+
+# A name is imported at its first use, so that the command line can turn off the garbage collector before that.
+_MODULES = {
+    "check": "incguard.api",
+    "load": "incguard.api",
+    "RuleType": "incguard.checks.common.contract",
+    "Violation": "incguard.checks.common.contract",
+    "Finding": "incguard.engine.result",
+    "Result": "incguard.engine.result",
+    "IncguardError": "incguard.errors",
+    "Include": "incguard.graph.model",
+    "IncludeGraph": "incguard.graph.model",
+    "View": "incguard.graph.view",
+    "Option": "incguard.policy.options",
+    "Selection": "incguard.policy.selection",
+    "__version__": "incguard.version",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'incguard' has no attribute '{name}'")
+    return getattr(import_module(_MODULES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -8,14 +8,16 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from incguard.cli.commands import parse_arguments, run_command
-from incguard.cli.console import print_error
 from incguard.errors import IncguardError
 
 INTERRUPTED = 130
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    # After `run` has turned off the collector, which would otherwise add a twentieth to the start-up.
+    from incguard.cli.commands import parse_arguments, run_command
+    from incguard.cli.console import print_error
+
     if arguments is None:
         arguments = sys.argv[1:]
     try:
@@ -35,6 +37,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _report_internal_error(error: Exception) -> None:
+    from incguard.cli.console import print_error
+
     if os.environ.get("INCGUARD_TRACEBACK"):
         sys.excepthook(type(error), error, error.__traceback__)
     print_error(f"internal error: {error!r}")

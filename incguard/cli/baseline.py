@@ -10,7 +10,7 @@ from incguard.cli.console import emit, print_error, report_failures
 from incguard.engine.baseline.file import FORMAT_VERSION, Baseline, baseline_text
 from incguard.errors import plural
 from incguard.reports.context import printable
-from incguard.session.baselines import baseline_path, read_baseline
+from incguard.session.baselines import read_baseline
 from incguard.session.checking import judge_for_baseline
 
 
@@ -29,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     project = session_of(options).project
-    path = baseline_path(project, options.baseline)
+    path = project.baseline_path(options.baseline)
     name = os.path.relpath(path)
     if options.prune or project.snapshot.is_taken(path):
         old = read_baseline(project.snapshot, path, name)

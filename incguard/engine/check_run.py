@@ -3,22 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from incguard.checks import rule_type
 from incguard.checks.common.contract import AMBIGUOUS_INCLUDE, OUTSIDE_DOCS, DoubtLevel
-from incguard.engine.baseline.ratchet import Ratchet
 from incguard.engine.dead_configuration import DeadConfiguration
 from incguard.engine.findings import Findings
 from incguard.engine.result import UNUSED, WARNING, Finding, Result, RuleSummary
 from incguard.engine.runner import RuleResult, run_rules
-from incguard.engine.unused_waivers import unused_waivers
 from incguard.engine.waivers import Waiver
 from incguard.errors import IncguardError, did_you_mean
 from incguard.graph.model import IncludeGraph, Notice
 from incguard.policy.config import Config
 from incguard.policy.rules import Rule
 from incguard.policy.selection import Matcher
+
+if TYPE_CHECKING:
+    from incguard.engine.baseline.ratchet import Ratchet
 
 
 class Scope(NamedTuple):
@@ -134,6 +135,8 @@ class CheckRun:
         completeness = self.graph.completeness
         if not completeness.whole or completeness.narrowed or completeness.failures:
             return set()
+        from incguard.engine.unused_waivers import unused_waivers  # a run on a few files is spared it
+
         return unused_waivers(rule_result, self._matcher, self._scope.variant)
 
 

@@ -7,7 +7,6 @@ from collections.abc import Collection, Sequence
 from functools import partial
 from typing import Any
 
-from incguard.fs import git
 from incguard.fs.files import cause_of, read_regular_file, read_with_status
 from incguard.fs.finding import DiskFinder, is_settled, settling_time
 from incguard.fs.listing import build_listing
@@ -73,6 +72,8 @@ class DiskSnapshot(Snapshot):
         return self._listings[root]
 
     def ignored(self, root: str, paths: Collection[str]) -> set[str]:
+        from incguard.fs import git  # a run on docs is spared it
+
         is_ignored = self._is_ignored.setdefault(root, {})
         real_paths = {path: _past_links(root, path) for path in paths if path not in is_ignored}
         ignored = git.ignored(root, [real for real in real_paths.values() if real])

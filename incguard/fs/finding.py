@@ -10,7 +10,6 @@ from collections.abc import Iterable
 from incguard.fs.files import cause_of
 from incguard.fs.listing import FoundFiles
 from incguard.fs.snapshot import NO_VERSION, Version
-from incguard.fs.work_tree import read_work_tree
 
 NEVER_WALKED = frozenset({".git", ".hg", ".svn", "CMakeFiles"})
 # A file written this recently could change again without its time changing. FAT's tick is the coarsest.
@@ -76,6 +75,8 @@ class DiskFinder:
 
     def _ask_git(self, folder: str, found: FoundFiles) -> bool:
         """False if git lists nothing here, as in a folder that an outer repository ignores."""
+        from incguard.fs.work_tree import read_work_tree  # a run on docs is spared it
+
         work_tree = read_work_tree(self._prefix + folder)
         if folder:
             found.versions.update({folder + path: blob for path, blob in work_tree.blobs.items()})

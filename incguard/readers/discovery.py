@@ -169,17 +169,15 @@ def _find_in_file(snapshot: Snapshot, path: str, is_named: bool) -> Found:
         return Found([], [])
     if kind != Kind.DOCUMENTS:
         return Found([Input(kind, path, text)], [])
-    if not is_named and not _says_something(snapshot, Document(path, text=text)):
+    if is_named:
+        return Found([_document_input(Document(path, is_named))], [])
+    from incguard.readers.doxygen.reader import parse  # a run on sources is spared it
+
+    parsed = parse(snapshot, Document(path, text=text))
+    # A logo, a class's page and the like say nothing. A damaged file stays in, to be reported with its release.
+    if not parsed.items and not parsed.failure:
         return Found([], [])
-    return Found([_document_input(Document(path, is_named))], [])
-
-
-def _says_something(snapshot: Snapshot, document: Document) -> bool:
-    """False for a logo, a class's page and the like. A damaged file stays in, to be reported with its release."""
-    from incguard.readers.doxygen.reader import parse
-
-    parsed = parse(snapshot, document)
-    return bool(parsed.items or parsed.failure)
+    return Found([_document_input(Document(path, parsed=parsed))], [])
 
 
 def _find_in_pipe(name: str, data: bytes) -> Found:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from incguard.errors import IncguardError
 from incguard.fs.cache import Cache
@@ -13,6 +13,9 @@ from incguard.fs.text import decode_document
 from incguard.fs.tree import Tree
 from incguard.fs.workers import Workers
 from incguard.link.settings import SourceSettings
+
+if TYPE_CHECKING:
+    from incguard.readers.doxygen.documents import Parsed
 
 STANDARD_INPUT = "<stdin>"
 _GZIP_MARK = b"\x1f\x8b"
@@ -37,6 +40,7 @@ class Document(NamedTuple):
     path: str
     is_named: bool = False  # by the user, so it is a failure if it says nothing of includes
     text: str | None = None  # of a pipe, which cannot be read twice
+    parsed: Parsed | None = None  # if it had to be parsed to know what it is
 
 
 class Input(NamedTuple):

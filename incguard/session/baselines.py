@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator, Mapping, Sequence
 from functools import reduce
 from typing import NamedTuple
@@ -20,11 +19,6 @@ from incguard.readers.release_names import known_as, nearest_release
 from incguard.readers.releases import Release, described_files
 from incguard.session.project import Project
 from incguard.session.siblings import has_other_releases
-
-
-def baseline_path(project: Project, given: str | None) -> str:
-    configured = project.config.setting("baseline").replace("\\", "/")
-    return os.path.abspath(given or os.path.join(project.root, configured))
 
 
 def read_baseline(snapshot: Snapshot, path: str, name: str) -> Baseline:

@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from incguard.engine.baseline.file import Baseline
-from incguard.engine.baseline.ratchet import Ratchet
 from incguard.engine.check_run import CheckRun, Scope
 from incguard.engine.result import Finding, Result
 from incguard.errors import IncguardError
 from incguard.readers.release_names import version_order
 from incguard.readers.releases import Release
-from incguard.session.baselines import BaselineUpdate, baseline_path, read_baseline, tolerated_in
 from incguard.session.combining import combine_results
 from incguard.session.project import Project
 from incguard.session.request import CheckOptions
+
+# Baselines are a tenth of the start-up, so they are imported where a run has one.
+if TYPE_CHECKING:
+    from incguard.engine.baseline.file import Baseline
+    from incguard.session.baselines import BaselineUpdate
 
 
 class _Checked(NamedTuple):
@@ -43,6 +45,8 @@ def check_releases(
 
 def judge_for_baseline(project: Project, old: Baseline, rule_ids: Sequence[str]) -> tuple[Result, BaselineUpdate]:
     """For `incguard baseline`. The findings go to the update, and the result has only the notices and failures."""
+    from incguard.session.baselines import BaselineUpdate
+
     releases = project.read_releases()
     project.refuse_hidden_configs()
     newest = _newest_of_several(releases)
@@ -95,6 +99,9 @@ def _check_since(
 def _check_with_baseline(
     project: Project, releases: Sequence[Release], rule_ids: Sequence[str], newest: str | None, baseline: Baseline
 ) -> _Checked:
+    from incguard.engine.baseline.ratchet import Ratchet
+    from incguard.session.baselines import BaselineUpdate, tolerated_in
+
     update = BaselineUpdate(project, baseline, rule_ids)
     results = []
     for release in releases:
@@ -140,8 +147,10 @@ def _scope(project: Project, release: Release, rule_ids: Sequence[str], newest: 
 def _find_baseline(project: Project, options: CheckOptions) -> Baseline | None:
     if not options.use_baseline:
         return None
-    path = baseline_path(project, options.baseline)
+    path = project.baseline_path(options.baseline)
     if project.snapshot.is_taken(path):
+        from incguard.session.baselines import read_baseline
+
         return read_baseline(project.snapshot, path, _baseline_name(project, options))
     if options.baseline:
         raise IncguardError(f"{options.baseline}: no such baseline. `incguard baseline` writes one.")
@@ -149,5 +158,5 @@ def _find_baseline(project: Project, options: CheckOptions) -> Baseline | None:
 
 
 def _baseline_name(project: Project, options: CheckOptions) -> str:
-    path = baseline_path(project, options.baseline)
+    path = project.baseline_path(options.baseline)
     return project.snapshot.relative(path, project.root) or path

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Sequence
 from functools import cached_property
 
@@ -80,6 +81,10 @@ class Project:
             cache=self._cache_for(self.root),
             root_is_chosen=self._root_is_chosen,
         )
+
+    def baseline_path(self, given: str | None) -> str:
+        configured = self.config.setting("baseline").replace("\\", "/")
+        return os.path.abspath(given or os.path.join(self.root, configured))
 
     def scope(self, rule_ids: Sequence[str] = ()) -> Scope:
         return Scope(self.config, self.root, rule_ids, self.request.variant, self._missing_folders)

@@ -55,7 +55,7 @@ def read(inputs: Sequence[Input], context: ReadContext) -> list[IncludeGraph]:
 
 def parse(snapshot: Snapshot, document: Document) -> Parsed:
     try:
-        return _parse(snapshot, document)
+        return document.parsed or _parse(snapshot, document)
     except IncguardError as error:
         return Parsed(document.path, failure=str(error))
 
