@@ -135,7 +135,9 @@ class CheckRun:
         completeness = self.graph.completeness
         if not completeness.whole or completeness.narrowed or completeness.failures:
             return set()
-        from incguard.engine.unused_waivers import unused_waivers  # a run on a few files is spared it
+        if rule_result.without_waivers is None:
+            return set()
+        from incguard.engine.unused_waivers import unused_waivers  # most rules have none
 
         return unused_waivers(rule_result, self._matcher, self._scope.variant)
 

@@ -75,7 +75,7 @@ def test_bad_usage(box, command):
 
 def test_an_internal_error_comes_with_advice(monkeypatch, capsys):
     monkeypatch.delenv("INCGUARD_TRACEBACK")
-    monkeypatch.setattr("incguard.cli.run_command", lambda options: 1 / 0)
+    monkeypatch.setattr("incguard.cli.commands.run_command", lambda options: 1 / 0)
     assert main(["check"]) == 2
     error = capsys.readouterr().err
     assert "INCGUARD_TRACEBACK=1" in error

@@ -8,7 +8,7 @@ import pytest
 from incguard.fs.cache import Cache
 from incguard.fs.disk import DiskSnapshot
 from incguard.fs.tree import Tree
-from incguard.link.linker import Linker
+from incguard.link.linking import OpenScans
 from incguard.link.reader import read_sources
 from incguard.link.settings import BuildFlags, SearchPath, SourceSettings
 from incguard.link.sources import Sources
@@ -40,11 +40,12 @@ def link(box, monkeypatch):
     cache = Cache()
     linked = set()
     history = [None]
-    link_as_written = Linker.link_as_written
+    close = OpenScans.close
 
-    def watched_link_as_written(linker, path, scan):
+    def watched_close(scans, path):
+        """A scan is closed when its file is linked."""
         linked.add(path)
-        return link_as_written(linker, path, scan)
+        close(scans, path)
 
     def read(flags, cache):
         tree = Tree(DiskSnapshot(), str(box.root))
@@ -57,7 +58,7 @@ def link(box, monkeypatch):
         history.append(fresh)
         return Relinked(set(linked), changed_the_graph=fresh != history[-2])
 
-    monkeypatch.setattr(Linker, "link_as_written", watched_link_as_written)
+    monkeypatch.setattr(OpenScans, "close", watched_close)
     box.write(FILES)
     return link
 
