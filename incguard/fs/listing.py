@@ -18,12 +18,14 @@ class FoundFiles:
         self.versions: dict[str, Version] = {}
         self.links: list[str] = []
         self.unreadable: dict[str, str] = {}
+        self.absent: dict[str, str] = {}
         self.deleted: list[str] = []
         self.uses_git = False
 
     def add(self, other: FoundFiles) -> None:
         self.versions.update(other.versions)
         self.unreadable.update(other.unreadable)
+        self.absent.update(other.absent)
         for link in other.links:
             heapq.heappush(self.links, link)
 
@@ -38,6 +40,7 @@ def build_listing(snapshot: Snapshot, root: str, found: FoundFiles, walk: Callab
         links=links,
         adopted=adopted,
         unreadable=found.unreadable,
+        absent=found.absent,
         stored_names=stored_names,
         deleted=found.deleted,
         uses_git=found.uses_git,

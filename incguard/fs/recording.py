@@ -22,6 +22,7 @@ class ListedNames(NamedTuple):
     joined_paths: str  # one string is several times quicker to store and to compare
     aliases: dict[str, str]
     unreadable: dict[str, str]
+    absent: dict[str, str]
     uses_git: bool
 
     def real_paths(self) -> dict[str, str]:
@@ -99,7 +100,9 @@ class RecordingSnapshot(SnapshotLayer):
         if root not in self.reads.get(LIST_FILES, ()):
             # A checkout lists a file in another place once it is edited or staged.
             paths = "\0".join(sorted(listing.versions))
-            names = ListedNames(paths, dict(listing.aliases), dict(listing.unreadable), listing.uses_git)
+            names = ListedNames(
+                paths, dict(listing.aliases), dict(listing.unreadable), dict(listing.absent), listing.uses_git
+            )
             self._record(LIST_FILES, root, tuple(names))
         return listing
 

@@ -35,6 +35,8 @@ class Listing(NamedTuple):
     links: Mapping[str, str] = {}  # what each link leads to, which may be a folder, or nothing yet
     adopted: Mapping[str, str] = {}  # from each real path outside the root to the link that brings it in
     unreadable: Mapping[str, str] = {}  # folders, with the cause
+    # Tracked folders (ending in `/`) and files whose content cannot be had, with the cause and its remedy.
+    absent: Mapping[str, str] = {}
     stored_names: Mapping[str, str] = {}  # of the paths whose accents are stored in another way
     deleted: Collection[str] = ()  # git tracks these, so it would not ignore them if they came back
     uses_git: bool = False  # so there may be ignored files beside these

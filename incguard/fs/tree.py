@@ -18,6 +18,8 @@ class Tree:
         self.files = listing.versions
         self.aliases = listing.aliases
         self.unreadable = listing.unreadable
+        self.absent = listing.absent
+        self.has_links = bool(listing.links)
         self.uses_git = listing.uses_git
         self._stored_names = listing.stored_names
 

@@ -28,9 +28,13 @@ from incguard.graph.reached import unexplained
 GAP_CAUSES = (
     Cause.UNREADABLE,
     Cause.MALFORMED,
+    Cause.ENDING,
+    Cause.ABSENT,
+    Cause.COMMAND,
     Cause.MACRO,
     Cause.EXCLUDED,
     Cause.REPEATS_HIDDEN,
+    Cause.HIDDEN_HEADERS,
     Cause.INFERRED,
     Cause.REACH_ONLY,
     Cause.TRUNCATED,

@@ -42,6 +42,10 @@ class Cause:
     REACH_ONLY = "reach-only"  # all that it reaches is known, and none of its direct includes
     MENTIONED = "mentioned"  # known only as something that another file reaches
     REPEATS_HIDDEN = "repeats-hidden"  # a compiler log leaves out includes of headers already read
+    HIDDEN_HEADERS = "hidden-headers"  # a compiler log leaves out what a precompiled or forced header brings in
+    ABSENT = "absent"  # an include may lead into a part of the project that is not on the disk
+    COMMAND = "command"  # its compile command has a word that is not understood, and that names a place in the project
+    ENDING = "ending"  # it has includes, but not the ending of a source
 
 
 class Origin(NamedTuple):
@@ -72,6 +76,13 @@ class Gap(NamedTuple):
     cause: str
     detail: str = ""
     line: int | None = None
+
+
+class Unseen(NamedTuple):
+    """A part of the project that may hold includes, and that is not in the graph."""
+
+    path: str  # a folder's ends in `/`
+    gap: Gap
 
 
 class Unnamed(NamedTuple):
@@ -112,6 +123,7 @@ class Completeness(NamedTuple):
     holders_of_reached: AbstractSet[int] = frozenset()
     holders_of_outside_docs: AbstractSet[int] = frozenset()
     unread: Sequence[str] = ()  # sources that exist, but are excluded or outside the input
+    unseen: Sequence[Unseen] = ()
     failures: Sequence[str] = ()  # inputs that could not be read
 
 

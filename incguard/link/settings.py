@@ -21,6 +21,8 @@ class SearchPath(NamedTuple):
     inferred: bool = True
     unordered: bool = False  # several builds' folders, pooled: two hits are an ambiguity
     exact: bool = False  # it is a compiler's own
+    frameworks: tuple[str, ...] = ()  # the folders of -F
+    ignores_case: bool = False
 
     def then(self, later: SearchPath) -> SearchPath:
         return SearchPath(
@@ -30,6 +32,8 @@ class SearchPath(NamedTuple):
             inferred=self.inferred and later.inferred,
             unordered=self.unordered or later.unordered,
             exact=self.exact or later.exact,
+            frameworks=self.frameworks + later.frameworks,
+            ignores_case=self.ignores_case or later.ignores_case,
         )
 
 
@@ -47,6 +51,8 @@ class Unit(NamedTuple):
     path: str
     flags: BuildFlags
     forced: tuple[str, ...] = ()  # the files of -include: a path in the tree, or a header as written
+    # Those that are not understood and name a folder or file of the project, each with its flag if that is apart.
+    unknown_words: tuple[str, ...] = ()
 
 
 class SourceSettings(NamedTuple):
