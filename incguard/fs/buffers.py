@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from incguard.fs.listing import listed_paths, with_files
 from incguard.fs.reads import digest
@@ -23,6 +23,11 @@ class BufferSnapshot(SnapshotLayer):
         if data is None:
             return self.base.read(path)
         return data
+
+    def read_pieces(self, path: str) -> Iterator[bytes]:
+        if self._real(path) in self._buffers:
+            return iter([self.read(path)])
+        return self.base.read_pieces(path)
 
     def is_file(self, path: str) -> bool:
         return self.base.is_file(path) or self._real(path) in self._buffers

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import partial
 from typing import Any
 
-from incguard.fs.files import cause_of, read_regular_file, read_with_status
+from incguard.fs.files import cause_of, read_in_pieces, read_regular_file, read_with_status
 from incguard.fs.finding import DiskFinder, is_settled, settling_time
 from incguard.fs.listing import build_listing
 from incguard.fs.snapshot import Folder, Listing, Parse, Parsed, Snapshot, path_below
@@ -34,6 +34,9 @@ class DiskSnapshot(Snapshot):
 
     def read(self, path: str) -> bytes:
         return read_regular_file(path)
+
+    def read_pieces(self, path: str) -> Iterator[bytes]:
+        return read_in_pieces(path)
 
     def is_file(self, path: str) -> bool:
         return os.path.isfile(path)

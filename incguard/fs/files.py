@@ -5,8 +5,11 @@ from __future__ import annotations
 import errno
 import os
 import stat
+from collections.abc import Iterator
 
 MAX_FILE_BYTES = 256 << 20
+MAX_STREAM_BYTES = 8 << 30
+PIECE_BYTES = 1 << 20
 # Without O_NONBLOCK, even opening a pipe could block for ever.
 _OPEN_FLAGS = os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK", 0)
 
@@ -36,6 +39,18 @@ def read_with_status(path: str, limit: int = MAX_FILE_BYTES) -> tuple[bytes, os.
         return data, os.fstat(descriptor)
     finally:
         os.close(descriptor)
+
+
+def read_in_pieces(path: str) -> Iterator[bytes]:
+    """For a file that is too large to hold in memory. Raises OSError, also for a pipe or a device."""
+    status = os.stat(path)
+    if not stat.S_ISREG(status.st_mode):
+        raise OSError(errno.EINVAL, "not a regular file")
+    if status.st_size > MAX_STREAM_BYTES:
+        raise too_large(MAX_STREAM_BYTES)
+    with open(path, "rb") as file:
+        while piece := file.read(PIECE_BYTES):
+            yield piece
 
 
 def read_pipe(path: str) -> bytes:

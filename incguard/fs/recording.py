@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -13,6 +13,7 @@ from incguard.fs.snapshot import Folder, Listing, Snapshot, SnapshotLayer
 # A topic is the name of the method that answers it.
 LIST_FILES = ("list_files",)
 REAL_PATH = ("real_path",)
+_READ_PIECES = ("read_pieces",)
 _IGNORED = "ignored"
 
 
@@ -60,6 +61,16 @@ class RecordingSnapshot(SnapshotLayer):
             raise
         self._record(("read",), path, digest(data))
         return data
+
+    def read_pieces(self, path: str) -> Iterator[bytes]:
+        """The whole file is recorded, however much of it the caller takes."""
+        if path not in self.reads.get(_READ_PIECES, ()):
+            try:
+                self._record(_READ_PIECES, path, digest(b"".join(map(digest, self.base.read_pieces(path)))))
+            except OSError as error:
+                self._record(_READ_PIECES, path, cause_of(error))
+                raise
+        return self.base.read_pieces(path)
 
     def list_folder(self, path: str) -> Folder:
         try:

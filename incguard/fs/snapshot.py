@@ -87,6 +87,10 @@ class Snapshot(ABC):
     def ignored(self, root: str, paths: Collection[str]) -> set[str]:
         """Those of `paths`, which are relative to `root`, that git ignores, whether or not they exist."""
 
+    def read_pieces(self, path: str) -> Iterator[bytes]:
+        """For a file that may be too large for `read`. Raises OSError, perhaps only as the pieces are taken."""
+        yield self.read(path)
+
     def parse_files(self, parse: Parse, paths: Sequence[str], workers: Workers) -> list[Parsed]:
         """Applies `parse` to each file. The caller passes what it uses to `note`."""
         return [parse_file(self.read, parse, path) for path in paths]
@@ -169,6 +173,9 @@ class SnapshotLayer(Snapshot):
 
     def read(self, path: str) -> bytes:
         return self.base.read(path)
+
+    def read_pieces(self, path: str) -> Iterator[bytes]:
+        return self.base.read_pieces(path)
 
     def is_file(self, path: str) -> bool:
         return self.base.is_file(path)
