@@ -3,44 +3,51 @@
 from __future__ import annotations
 
 import os
-import weakref
 from collections.abc import Collection
 from functools import cached_property
+from typing import NamedTuple
 
-from incguard.errors import IncguardError
 from incguard.fs import git
 from incguard.fs.files import not_found
 from incguard.fs.listing import FoundFiles, build_listing
+from incguard.fs.objects import LINK_MODE, SUBMODULE_MODE, Entry, ObjectStore
+from incguard.fs.off_disk import MAX_LINKS
 from incguard.fs.snapshot import Folder, Listing, Snapshot, path_below
 
-_LINK_MODE = "120000"
-_SUBMODULE_MODE = "160000"
-_MAX_LINKS = 40
+
+class _Repository(NamedTuple):
+    store: ObjectStore
+    commit: str
 
 
 class CommitSnapshot(Snapshot):
     """It holds nothing that was not committed. It is read in one process, since it has a pipe to git.
 
-    `today` says what the folders above `top` are called, and what git ignores.
+    It has each submodule at its recorded commit, if that is here. `today` says what the folders above `top` are called,
+    and what git ignores.
     """
 
     def __init__(self, today: Snapshot, top: str, commit: str) -> None:
         self._today = today
         self._top = top
-        self._objects = git.ObjectReader(top)
-        weakref.finalize(self, self._objects.close)
         self._listings: dict[str, Listing] = {}
         # These are by path from the top.
         self._blobs: dict[str, str] = {}
         self._link_blobs: dict[str, str] = {}
-        self._submodules: list[str] = []
-        self._read_entries(commit)
+        self._repositories: dict[str, _Repository] = {}  # by folder, which is empty or ends in `/`
+        self._missing_submodules: list[str] = []
+        store = ObjectStore(top)
+        try:
+            entries = store.entries(commit)
+        except git.GitError as error:
+            raise git.with_remedy_for_history(error, top, commit) from None
+        self._add_entries("", _Repository(store, commit), entries)
 
     def read(self, path: str) -> bytes:
-        blob = self._blobs.get(self._locate(path) or "")
-        if blob is None:
+        inside = self._locate(path) or ""
+        if inside not in self._blobs:
             raise not_found()
-        return self._objects.read(blob)
+        return self._read_object(inside, self._blobs[inside])
 
     def is_file(self, path: str) -> bool:
         return self._locate(path) in self._blobs
@@ -60,7 +67,7 @@ class CommitSnapshot(Snapshot):
 
     def real_path(self, path: str) -> str:
         full = os.path.abspath(path)
-        for _ in range(_MAX_LINKS):
+        for _ in range(MAX_LINKS):
             if path_below(full, self._top) is None:
                 full = self._today.real_path(full)
             inside = path_below(full, self._top)
@@ -91,19 +98,31 @@ class CommitSnapshot(Snapshot):
         """By today's rules, just as a revision is judged by today's config."""
         return self._today.ignored(root, paths)
 
-    def _read_entries(self, commit: str) -> None:
-        reply = git.run(self._top, "ls-tree", "-r", "-z", commit)
-        if not reply.succeeded:
-            raise IncguardError(f"git cannot list the files of {commit}")
-        for entry in reply.names():
-            facts, _, path = entry.partition("\t")
-            mode, _, blob = facts.split()
-            if mode == _SUBMODULE_MODE:
-                self._submodules.append(path)
-            elif mode == _LINK_MODE:
-                self._link_blobs[path] = blob
+    def missing_submodules(self, root: str) -> list[str]:
+        """Those below `root` whose commits are not here, as paths from it."""
+        names = [path_below(os.path.join(self._top, *path.split("/")), root) for path in self._missing_submodules]
+        return list(filter(None, names))
+
+    def _add_entries(self, folder: str, repository: _Repository, entries: list[Entry]) -> None:
+        self._repositories[folder] = repository
+        for entry in entries:
+            path = folder + entry.path
+            if entry.mode == LINK_MODE:
+                self._link_blobs[path] = entry.object
+            elif entry.mode != SUBMODULE_MODE:
+                self._blobs[path] = entry.object
+            elif submodule := repository.store.submodule(entry, os.path.join(self._top, path), repository.commit):
+                self._add_entries(f"{path}/", _Repository(submodule.store, entry.object), submodule.entries)
             else:
-                self._blobs[path] = blob
+                self._missing_submodules.append(path)
+
+    def _read_object(self, path: str, blob: str) -> bytes:
+        folder = max(filter(path.startswith, self._repositories), key=len)
+        store, commit = self._repositories[folder]
+        try:
+            return store.read(blob)
+        except git.GitError as error:
+            raise git.with_remedy_for_history(error, os.path.normpath(f"{self._top}/{folder}"), commit) from None
 
     @cached_property
     def _folders(self) -> dict[str, Folder]:
@@ -137,7 +156,7 @@ class CommitSnapshot(Snapshot):
         return None
 
     def _target_of(self, link: str) -> str:
-        return os.fsdecode(self._objects.read(self._link_blobs[link]))
+        return os.fsdecode(self._read_object(link, self._link_blobs[link]))
 
     def _find_below(self, root: str, folder: str) -> FoundFiles:
         """`folder` is from `root`, and is empty or ends in `/`."""

@@ -75,9 +75,13 @@ class DiskFinder:
 
     def _ask_git(self, folder: str, found: FoundFiles) -> bool:
         """False if git lists nothing here, as in a folder that an outer repository ignores."""
-        from incguard.fs.work_tree import read_work_tree  # a run on docs is spared it
+        from incguard.fs.git import NoCheckoutError  # a run on docs is spared these
+        from incguard.fs.work_tree import read_work_tree
 
-        work_tree = read_work_tree(self._prefix + folder)
+        try:
+            work_tree = read_work_tree(self._prefix + folder)
+        except NoCheckoutError:
+            return False
         if folder:
             found.versions.update({folder + path: blob for path, blob in work_tree.blobs.items()})
         else:
@@ -85,10 +89,11 @@ class DiskFinder:
 
         for path in work_tree.unverified:
             found.versions.pop(folder + path, None)
-        self._inspect([folder + path for path in work_tree.unverified], found)
+        submodules = [entry.path for entry in work_tree.submodules]
+        self._inspect([folder + path for path in work_tree.unverified + submodules], found)
 
         # A filter, such as Git LFS, can give one object several contents.
-        for path in work_tree.filtered:
+        for path in (work_tree.blobs.keys() & work_tree.filtered).difference(work_tree.unverified):
             found.versions[folder + path] = self._filtered_version(folder + path, work_tree.blobs[path])
 
         for path, cause in work_tree.unreadable.items():

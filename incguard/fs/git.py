@@ -1,4 +1,4 @@
-"""Questions to git. None of them touches the work tree or the index."""
+"""Questions to git. None of them touches the work tree or the index, or makes git fetch."""
 
 from __future__ import annotations
 
@@ -8,19 +8,55 @@ from collections.abc import Collection
 from typing import TYPE_CHECKING, NamedTuple
 
 from incguard.errors import IncguardError
+from incguard.fs.files import cause_of
+from incguard.fs.git_folders import git_folder_of, top_level
 from incguard.fs.text import to_nfc
 
 if TYPE_CHECKING:
     from subprocess import Popen
 
-# A hook inherits these, and they would send git to the hook's repository whatever folder we ask about.
-_LOCATING = ("GIT_DIR", "GIT_WORK_TREE", "GIT_PREFIX", "GIT_COMMON_DIR", "GIT_INDEX_FILE")
+# A hook inherits these. They would send git to the hook's repository, or change how it reads a pathspec.
+_NOT_INHERITED = (
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_PREFIX",
+    "GIT_COMMON_DIR",
+    "GIT_INDEX_FILE",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_LITERAL_PATHSPECS",
+    "GIT_GLOB_PATHSPECS",
+    "GIT_NOGLOB_PATHSPECS",
+    "GIT_ICASE_PATHSPECS",
+)
+_SETTINGS = {
+    "LC_ALL": "C",  # some of git's messages are parsed
+    "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_NO_LAZY_FETCH": "1",
+    "GIT_ALLOW_PROTOCOL": "",  # for a git that is too old for the above
+}
+_NO_CHECKOUT = re.compile("^fatal: (not a git repository|invalid gitfile|this operation must be run in a work)", re.M)
+
+
+class GitError(IncguardError):
+    """Git gave no answer."""
+
+    def __init__(self, folder: str, reason: str, remedy: str) -> None:
+        super().__init__(folder, reason, remedy)
+        self.folder = folder
+        self.reason = reason
+        self.remedy = remedy
+
+    def __str__(self) -> str:
+        return f"{self.folder}: git failed ({self.reason}): {self.remedy}"
+
+
+class NoCheckoutError(GitError):
+    """There is no git program, or git sees no work tree here."""
 
 
 class Reply(NamedTuple):
-    succeeded: bool
-    output: bytes = b""
-    errors: str = ""
+    output: bytes
+    errors: str
 
     def text(self) -> str:
         return os.fsdecode(self.output).strip()
@@ -30,46 +66,83 @@ class Reply(NamedTuple):
         return os.fsdecode(self.output).split("\0")[:-1]
 
 
-def start(folder: str, *arguments: str) -> Popen[bytes] | None:
-    """None where there is no git."""
-    import subprocess  # a run outside a checkout is spared it
+class Query:
+    """A git command that is under way. `objects` is another repository's folder of objects, to read instead."""
 
-    # fsmonitor names a program to run, and nothing in the checked project is ever run.
-    command = ["git", "-C", folder, "-c", "core.fsmonitor=false", *arguments]
-    pipe = subprocess.PIPE
-    try:
-        return subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, env=_environment(folder))
-    except OSError:
-        return None
+    def __init__(self, folder: str, *arguments: str, objects: str | None = None) -> None:
+        import subprocess  # a run outside a checkout is spared it
+
+        self._folder = os.path.normpath(folder)
+        # fsmonitor names a program to run, and nothing in the checked project is ever run.
+        command = ["git", "-C", folder, "-c", "core.fsmonitor=false", *arguments]
+        environment = _environment(self._folder, objects)
+        pipe = subprocess.PIPE
+        try:
+            self.process: Popen[bytes] = subprocess.Popen(
+                command, stdin=pipe, stdout=pipe, stderr=pipe, env=environment
+            )
+        except (FileNotFoundError, PermissionError):
+            raise NoCheckoutError(self._folder, "there is no git program", "install git") from None
+        except OSError as error:
+            raise GitError(self._folder, cause_of(error), "try again") from None
+
+    def reply(self, stdin: bytes = b"", may_find_nothing: bool = False) -> Reply:
+        """Raises GitError. Commands that search exit with 1 if they find nothing."""
+        output, error_bytes = self.process.communicate(stdin)
+        errors = os.fsdecode(error_bytes)
+        status = self.process.returncode
+        if status == 0 or (status == 1 and may_find_nothing):
+            return Reply(output, errors)
+        raise _failure(self._folder, status, errors)
+
+    def abandon(self) -> None:
+        self.process.communicate()
 
 
-def finish(process: Popen[bytes] | None, stdin: bytes = b"") -> Reply:
-    if process is None:
-        return Reply(succeeded=False)
-    output, errors = process.communicate(stdin)
-    return Reply(process.returncode == 0, output, os.fsdecode(errors))
+def run(folder: str, *arguments: str, stdin: bytes = b"", may_find_nothing: bool = False) -> Reply:
+    """Raises GitError."""
+    return Query(folder, *arguments).reply(stdin, may_find_nothing)
 
 
-def run(folder: str, *arguments: str, stdin: bytes = b"") -> Reply:
-    return finish(start(folder, *arguments), stdin)
+def _failure(folder: str, status: int, errors: str) -> GitError:
+    causes = re.findall("^(?:fatal|error): (.*)", errors, re.M)
+    reason = "; ".join(causes) or errors.strip() or f"exit status {status}"
+    if _NO_CHECKOUT.search(errors):
+        return NoCheckoutError(folder, reason, "clone it again, or remove its .git")
+    if command := re.search("git config --global --add safe.directory .*", errors):
+        return GitError(folder, reason, f"if you trust its owner, run `{command[0]}`")
+    if "index file" in reason:
+        index = os.path.join(git_folder_of(top_level(folder) or folder) or ".git", "index")
+        return GitError(folder, reason, f"delete {index} and run `git reset` there, which unstages all changes")
+    if "promisor remote" in reason:
+        return GitError(folder, reason, "this partial clone lacks objects, so run `git fetch --refetch --no-filter`")
+    return GitError(folder, reason, "run `git status` and `git fsck` there, and mend what they report")
 
 
-def _environment(folder: str) -> dict[str, str]:
-    environment = {name: value for name, value in os.environ.items() if name not in _LOCATING}
-    # `git commit -a` gives its hooks an index of their own, which is right for this repository only.
-    if "GIT_INDEX_FILE" in os.environ and _top_level(os.getcwd()) == _top_level(folder):
-        environment["GIT_INDEX_FILE"] = os.path.abspath(os.environ["GIT_INDEX_FILE"])
-    environment["GIT_OPTIONAL_LOCKS"] = "0"
+def _environment(folder: str, objects: str | None) -> dict[str, str]:
+    environment = {name: value for name, value in os.environ.items() if name not in _NOT_INHERITED}
+    environment.update(_SETTINGS)
+    if index := _index_of_hook(folder):
+        environment["GIT_INDEX_FILE"] = index
+    if objects:
+        environment["GIT_OBJECT_DIRECTORY"] = objects
     return environment
 
 
-def _top_level(folder: str) -> str | None:
-    while not os.path.exists(os.path.join(folder, ".git")):
-        parent = os.path.dirname(folder)
-        if parent == folder:
-            return None
-        folder = parent
-    return folder
+def _index_of_hook(folder: str) -> str | None:
+    """`git commit -a` gives its hooks an index of their own, which is right for that checkout only."""
+    given = os.environ.get("GIT_INDEX_FILE")
+    top = given and top_level(folder)
+    if not given or not top:
+        return None
+    # A hook starts at the top, wherever it has gone since.
+    index = os.path.join(top, given)
+    if os.path.realpath(os.path.dirname(index)) != git_folder_of(top):
+        return None
+    # Git would take a missing index for an empty one.
+    if not os.path.isfile(index):
+        return None
+    return index
 
 
 def ignored(folder: str, paths: Collection[str]) -> set[str]:
@@ -78,28 +151,33 @@ def ignored(folder: str, paths: Collection[str]) -> set[str]:
         return set()
     # The ./ keeps a name that starts with a colon from being read as a pathspec.
     request = "".join(f"./{path}\0" for path in paths).encode(errors="replace")
-    reply = run(folder, "check-ignore", "--no-index", "-z", "--stdin", stdin=request)
+    try:
+        reply = run(folder, "check-ignore", "--no-index", "-z", "--stdin", stdin=request, may_find_nothing=True)
+    except NoCheckoutError:
+        return set()
     return {to_nfc(name.removeprefix("./")) for name in reply.names()}
 
 
 def find_commit(folder: str, revision: str) -> str | None:
     if revision.startswith("-"):
         return None
-    reply = run(folder, "rev-parse", "--verify", "--quiet", f"{revision}^{{commit}}")
-    if not reply.succeeded:
+    try:
+        reply = run(folder, "rev-parse", "--verify", "--quiet", f"{revision}^{{commit}}", may_find_nothing=True)
+    except NoCheckoutError:
         return None
-    return reply.text()
+    return reply.text() or None
 
 
 def require_commit(folder: str, revision: str) -> str:
     commit = find_commit(folder, revision)
     if commit:
         return commit
-    is_shallow = run(folder, "rev-parse", "--is-shallow-repository")
-    if not is_shallow.succeeded:
+    try:
+        is_shallow = run(folder, "rev-parse", "--is-shallow-repository")
+    except NoCheckoutError as error:
         raise IncguardError(
-            f"{revision}: cannot be looked up, because {folder} is not a git checkout or git is missing"
-        )
+            f"{revision}: cannot be looked up, because {folder} is not a git checkout or git is missing: {error.reason}"
+        ) from None
     if is_shallow.text() != "true":
         raise IncguardError(f"{revision}: no such git revision")
     raise IncguardError(
@@ -118,39 +196,26 @@ def _fetch_command(revision: str) -> str:
     return f"git fetch --depth=1 origin {revision}:{revision}"
 
 
-def renames(folder: str, old: str, new: str | None = None) -> dict[str, str]:
-    """Old paths to new ones, between two commits, or a commit and the work tree."""
+def renames(folder: str, commit: str) -> dict[str, str]:
+    """Old paths to new ones, between a commit and the work tree."""
     options = ["-z", "-M", "-l0", "--relative", "--name-status", "--diff-filter=R"]
-    if new:
-        reply = run(folder, "diff-tree", "-r", *options, old, new)
-    else:
-        reply = run(folder, "diff-index", *options, old)
+    try:
+        fields = run(folder, "diff-index", *options, commit).names()
+    except GitError as error:
+        raise with_remedy_for_history(error, folder, commit) from None
     # Each rename is three fields: its score, the old path and the new.
-    fields = reply.names()
     return dict(zip(fields[1::3], fields[2::3]))
 
 
-class ObjectReader:
-    """Reads objects one at a time, from a git process that is started at the first."""
+def staged_changes(folder: str, commit: str) -> set[str]:
+    """The files and submodules that the index has in another state than a commit. It reads no file's content."""
+    options = ["-z", "--cached", "--relative", "--name-only", "--ignore-submodules=none"]
+    return set(map(to_nfc, run(folder, "diff-index", *options, commit).names()))
 
-    def __init__(self, folder: str) -> None:
-        self._folder = folder
-        self._process: Popen[bytes] | None = None
 
-    def read(self, blob: str) -> bytes:
-        if self._process is None:
-            self._process = start(self._folder, "cat-file", "--batch")
-        process = self._process
-        assert process and process.stdin and process.stdout
-        process.stdin.write(f"{blob}\n".encode())
-        process.stdin.flush()
-        header = process.stdout.readline().split()
-        if len(header) != 3:
-            raise IncguardError(f"git cannot read the object {blob}. In a partial clone, fetch it first.")
-        size = int(header[2])
-        with_newline = process.stdout.read(size + 1)
-        return with_newline[:-1]
-
-    def close(self) -> None:
-        finish(self._process)
-        self._process = None
+def with_remedy_for_history(error: GitError, folder: str, commit: str) -> GitError:
+    """A partial clone needs only what differs from the commit, and a diff fetches just that."""
+    if "promisor remote" not in error.reason and "is missing" not in error.reason:
+        return error
+    remedy = f"in a partial clone, run `git diff --shortstat {commit}` there, which fetches the old files"
+    return GitError(folder, error.reason, remedy)

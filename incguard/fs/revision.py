@@ -7,21 +7,23 @@ import os
 from incguard.fs.commit import CommitSnapshot
 from incguard.fs.finding import NEVER_WALKED, has_content_of
 from incguard.fs.listing import FoundFiles
-from incguard.fs.snapshot import NO_VERSION, Snapshot, path_below
+from incguard.fs.snapshot import NO_VERSION, Listing, Snapshot, path_below
 from incguard.fs.text import to_nfc
 from incguard.fs.tree import Tree
 
 
 class RevisionSnapshot(CommitSnapshot):
-    """A commit, with what no commit can hold as it is today: ignored files, submodules, and all outside the checkout.
+    """A commit, with what no commit can hold as it is today: ignored files, and all outside the checkout.
 
     Without those, a generated header would be missing at every revision, and its includes would seem to be new.
+    A submodule whose commit is not here is as it is today too, and what is absent today is absent.
     """
 
     def __init__(self, today: Tree, top: str, commit: str) -> None:
         super().__init__(today.snapshot, top, commit)
         self._tree_today = today
-        self._submodule_prefixes = tuple(f"{path}/" for path in self._submodules)
+        self._submodule_prefixes = tuple(f"{path}/" for path in self._missing_submodules)
+        self._leave_out_absent()
 
     def read(self, path: str) -> bytes:
         if self._is_unchanged(path) or self._is_beyond_git(path):
@@ -37,6 +39,20 @@ class RevisionSnapshot(CommitSnapshot):
         if self._today.is_folder(path) and self._locate(path) is None:
             return True
         return super().is_folder(path)
+
+    def list_files(self, root: str) -> Listing:
+        listing = super().list_files(root)
+        if root != self._tree_today.root:
+            return listing
+        return listing._replace(absent=self._tree_today.absent)
+
+    def _leave_out_absent(self) -> None:
+        """A partial clone has their old content no more than their new."""
+        today = self._tree_today
+        for path in today.absent:
+            inside = path_below(os.path.normpath(today.full_path(path)), self._top) or ""
+            self._blobs.pop(inside, None)
+            self._link_blobs.pop(inside, None)
 
     def _is_unchanged(self, path: str) -> bool:
         """Then the checkout's copy is quicker to read, and has been through any filter."""
@@ -64,10 +80,8 @@ class RevisionSnapshot(CommitSnapshot):
         if self._locate(place) is None:
             return _walk(self._today, place, folder)
         found = super()._find_below(root, folder)
-        for submodule in self._submodules:
-            name = path_below(os.path.join(self._top, *submodule.split("/")), place)
-            if name:
-                found.add(self._find_in_submodule(f"{folder}{name}/"))
+        for name in self.missing_submodules(place):
+            found.add(self._find_in_submodule(f"{folder}{name}/"))
         return found
 
     def _find_in_submodule(self, folder: str) -> FoundFiles:

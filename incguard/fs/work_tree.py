@@ -6,6 +6,7 @@ import re
 from typing import NamedTuple
 
 from incguard.fs import git
+from incguard.fs.objects import SUBMODULE_MODE, Entry
 
 # Without these, a user's settings could make git miss an edit that keeps a file's size and time.
 _THOROUGH = ("-c", "core.trustctime=true", "-c", "core.checkStat=default")
@@ -16,46 +17,68 @@ _UNREADABLE_FOLDER = re.compile(r"could not open directory '(.*)': (.*)")
 
 class WorkTree(NamedTuple):
     blobs: dict[str, str]  # the object that the index has for each ordinary file
-    # Those that git does not vouch for: edited, deleted, untracked, assumed unchanged, links and submodules.
+    # Those that git does not vouch for: edited, deleted, untracked, assumed unchanged, skipped, and links.
     unverified: list[str]
-    filtered: list[str]  # the verified files that have a filter attribute
+    skipped: dict[str, Entry]  # those that git does not expect on the disk, as in a sparse checkout
+    submodules: list[Entry]
+    filtered: list[str]  # the files that have a filter attribute
     unreadable: dict[str, str]  # folders, with the cause
 
 
 def read_work_tree(folder: str) -> WorkTree:
-    """Empty where git gives no answer."""
+    """Raises GitError."""
     # They run side by side.
-    untracked_query = git.start(folder, "ls-files", "-z", "--others", "--exclude-standard")
-    edited_query = git.start(
+    untracked_query = git.Query(folder, "ls-files", "-z", "--others", "--exclude-standard")
+    edited_query = git.Query(
         folder, *_THOROUGH, "diff-files", "-z", "--name-only", "--relative", "--ignore-submodules=all"
     )
-    filtered_query = git.start(folder, "ls-files", "-z", ".", ":(exclude,attr:!filter)")
-    blobs, special = _read_index(folder)
-
-    untracked_reply = git.finish(untracked_query)
+    filtered_query = git.Query(folder, "ls-files", "-z", ".", ":(exclude,attr:!filter)")
+    try:
+        blobs, special = _read_index(folder)
+        untracked_reply = untracked_query.reply()
+    except git.GitError:
+        for query in (untracked_query, edited_query, filtered_query):
+            if query.process.returncode is None:
+                query.abandon()
+        raise
     untracked = [path.rstrip("/") for path in untracked_reply.names() if path != "./"]
     unreadable = {path: cause.lower() for path, cause in _UNREADABLE_FOLDER.findall(untracked_reply.errors)}
 
-    edited_reply = git.finish(edited_query)
-    filtered_reply = git.finish(filtered_query)
-    edited = edited_reply.names()
-    if not edited_reply.succeeded or not filtered_reply.succeeded:
+    edited = _names_unless_failed(edited_query)
+    filtered = _names_unless_failed(filtered_query)
+    if edited is None or filtered is None:
+        # These two only spare a `stat` for each file, so nothing is lost without them.
         edited = list(blobs)
 
-    unverified = dict.fromkeys(special + edited + untracked)
-    filtered = [path for path in filtered_reply.names() if path not in unverified and path in blobs]
-    return WorkTree(blobs, list(unverified), filtered, unreadable)
+    submodules = {entry.path: entry for _, entry in special if entry.mode == SUBMODULE_MODE}
+    skipped = {entry.path: entry for tag, entry in special if tag in "Ss"}
+    unverified = dict.fromkeys([entry.path for _, entry in special] + edited + untracked)
+    files = [path for path in unverified if path not in submodules]
+    return WorkTree(blobs, files, skipped, list(submodules.values()), filtered or [], unreadable)
 
 
-def _read_index(folder: str) -> tuple[dict[str, str], list[str]]:
-    """The objects of the ordinary files, and the paths of the other entries."""
-    entries = git.run(folder, "ls-files", "-z", "--stage", "-v").names()
-    if not entries:
+def _names_unless_failed(query: git.Query) -> list[str] | None:
+    try:
+        return query.reply().names()
+    except git.GitError:
+        return None
+
+
+def _read_index(folder: str) -> tuple[dict[str, str], list[tuple[str, Entry]]]:
+    """The objects of the ordinary files, and the other entries with their tags. Git expands a sparse index."""
+    lines = git.run(folder, "ls-files", "-z", "--stage", "-v").names()
+    if not lines:
         return {}, []
     # All start with fields of the same widths, and slicing them is several times as fast as splitting.
-    path_start = entries[0].index("\t") + 1
+    path_start = lines[0].index("\t") + 1
     blob_field = slice(len(_WATCHED[0]) + 1, path_start - len(" 0\t"))
-    blobs = {entry[path_start:]: entry[blob_field] for entry in entries if entry.startswith(_WATCHED)}
-    if len(blobs) == len(entries):
+    blobs = {line[path_start:]: line[blob_field] for line in lines if line.startswith(_WATCHED)}
+    if len(blobs) == len(lines):
         return blobs, []
-    return blobs, [entry[path_start:] for entry in entries if not entry.startswith(_WATCHED)]
+    special = []
+    for line in [line for line in lines if not line.startswith(_WATCHED)]:
+        tag, mode, object_id, _ = line[:path_start].split()
+        # Inside a submodule that is not checked out, git lists the submodule itself.
+        if line[path_start:] != "./":
+            special.append((tag, Entry(line[path_start:], mode, object_id)))
+    return blobs, special

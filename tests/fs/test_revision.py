@@ -129,15 +129,19 @@ def add_submodule(box, tmp_path):
     box.git("-c", "protocol.file.allow=always", "submodule", "add", library.root, "lib")
 
 
-def test_a_submodule_is_as_it_is_today(box, tmp_path):
+@pytest.mark.parametrize(
+    "command", [["status"], ["mv", "lib", "moved"], ["rm", "-f", "lib"]], ids=lambda words: words[0]
+)
+def test_a_submodule_is_at_its_recorded_commit(box, tmp_path, command):
     box.write({"a.c": ""})
     box.commit()
     add_submodule(box, tmp_path)
     commit = box.commit()
-    box.write({"lib/l.h": "edited"})
+    box.write({"lib/l.h": "edited", "lib/new.h": ""})
+    box.git(*command)
     tree = tree_at(commit, box)
     assert set(tree.files) == {".gitmodules", "a.c", "lib/l.h"}
-    assert tree.read("lib/l.h") == b"edited"
+    assert tree.read("lib/l.h") == b"old"
 
 
 def test_a_submodule_that_was_added_later_is_not_there(box, tmp_path):
