@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection, Iterator, Sequence
-from functools import partial
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import cache, partial
 from typing import Any
 
 from incguard.fs.files import cause_of, read_in_pieces, read_regular_file, read_with_status
 from incguard.fs.finding import DiskFinder, is_settled, settling_time
-from incguard.fs.listing import build_listing
-from incguard.fs.snapshot import Folder, Listing, Parse, Parsed, Snapshot, path_below
+from incguard.fs.listing import FoundFiles, build_listing
+from incguard.fs.off_disk import OffDiskFiles
+from incguard.fs.snapshot import Folder, Listing, Parse, Parsed, Snapshot, parse_file, path_below
 from incguard.fs.workers import Workers
 
 _FILES_IN_A_BATCH = 128
@@ -20,6 +21,8 @@ class DiskSnapshot(Snapshot):
     """Listings and git's answers are slow to get, so they are kept: take a new snapshot to see a change.
 
     Outside git, only files with one of the `versioned_endings` get a version, which costs a `stat` for each.
+
+    Once a root is listed, its files that git left off the disk are there too, except to `list_folder`.
     """
 
     def __init__(self, versioned_endings: tuple[str, ...] = ()) -> None:
@@ -27,33 +30,52 @@ class DiskSnapshot(Snapshot):
         self._settled_before = settling_time()
         self._listings: dict[str, Listing] = {}
         self._is_ignored: dict[str, dict[str, bool]] = {}
+        self._off_disk = OffDiskFiles()
 
     def __reduce__(self) -> tuple[type[DiskSnapshot], tuple[()]]:
         """A worker process needs nothing of what is kept."""
         return DiskSnapshot, ()
 
     def read(self, path: str) -> bytes:
+        if self._off_disk.folders:
+            real = self._real_if_off_disk(path)
+            if real in self._off_disk.files:
+                return self._off_disk.read(real)
+            path = real or path
         return read_regular_file(path)
 
     def read_pieces(self, path: str) -> Iterator[bytes]:
+        if self._real_if_off_disk(path):
+            return super().read_pieces(path)
         return read_in_pieces(path)
 
     def is_file(self, path: str) -> bool:
-        return os.path.isfile(path)
+        if os.path.isfile(path):
+            return True
+        real = self._real_if_off_disk(path)
+        return bool(real) and (real in self._off_disk.files or os.path.isfile(real))
 
     def is_folder(self, path: str) -> bool:
-        return os.path.isdir(path)
+        if os.path.isdir(path):
+            return True
+        real = self._real_if_off_disk(path)
+        return bool(real) and (real in self._off_disk.folders or os.path.isdir(real))
 
     def exists(self, path: str) -> bool:
-        return os.path.exists(path)
+        if os.path.exists(path):
+            return True
+        return bool(self._off_disk.folders) and (self.is_file(path) or self.is_folder(path))
 
     def link_target(self, path: str) -> str | None:
-        if not os.path.islink(path):
+        if os.path.islink(path):
+            return os.readlink(path)
+        if not self._off_disk.links or "\0" in path:
             return None
-        return os.readlink(path)
+        folder, name = os.path.split(os.path.abspath(path))
+        return self._off_disk.links.get(os.path.join(self.real_path(folder), name))
 
     def real_path(self, path: str) -> str:
-        return os.path.realpath(path)
+        return self._off_disk.real_path(path)
 
     def list_folder(self, path: str) -> Folder:
         folder = Folder([], [])
@@ -70,34 +92,56 @@ class DiskSnapshot(Snapshot):
     def list_files(self, root: str) -> Listing:
         if root not in self._listings:
             finder = DiskFinder(root, self._versioned_endings, self._settled_before)
-            found = finder.find(in_checkout=self.repository_top(root) is not None)
-            self._listings[root] = build_listing(self, root, found, finder.walk)
+            self._listings[root] = build_listing(self, root, self._find(root, finder), finder.walk)
         return self._listings[root]
 
     def ignored(self, root: str, paths: Collection[str]) -> set[str]:
         from incguard.fs import git  # a run on docs is spared it
 
         is_ignored = self._is_ignored.setdefault(root, {})
-        real_paths = {path: _past_links(root, path) for path in paths if path not in is_ignored}
+        real_folder = cache(lambda folder: path_below(self.real_path(os.path.join(root, folder)), root))
+        real_paths = {path: _past_links(path, real_folder) for path in paths if path not in is_ignored}
         ignored = git.ignored(root, [real for real in real_paths.values() if real])
         for path, real in real_paths.items():
             is_ignored[path] = real in ignored
         return {path for path in paths if is_ignored[path]}
 
     def parse_files(self, parse: Parse, paths: Sequence[str], workers: Workers) -> list[Parsed]:
+        if not self._off_disk.folders:
+            return self._parse_on_disk(parse, paths, workers)
+        on_disk = list(filter(os.path.exists, paths))
+        parsed = dict(zip(on_disk, self._parse_on_disk(parse, on_disk, workers)))
+        return [parsed.get(path) or parse_file(self.read, parse, path) for path in paths]
+
+    def _parse_on_disk(self, parse: Parse, paths: Sequence[str], workers: Workers) -> list[Parsed]:
         parse_one = partial(_parse_settled, parse, self._settled_before)
         return list(map(Parsed._make, workers.map(parse_one, paths, "Reading sources", _FILES_IN_A_BATCH)))
 
+    def _find(self, root: str, finder: DiskFinder) -> FoundFiles:
+        if self.repository_top(root) is None:
+            return finder.walk("")
+        from incguard.fs.checkout import CheckoutFinder  # a run on docs is spared it
 
-def _past_links(root: str, path: str) -> str | None:
-    """None if it leads out of the root. At a path through a link, git would give up on all the others too."""
+        return CheckoutFinder(root, finder, self._off_disk).find()
+
+    def _real_if_off_disk(self, path: str) -> str:
+        """Empty unless the path may lead to, or through, something that is not on the disk."""
+        if not self._off_disk.folders or "\0" in path or os.path.exists(path):
+            return ""
+        return self.real_path(path)
+
+
+def _past_links(path: str, real_folder: Callable[[str], str | None]) -> str | None:
+    """What to ask git about. At a path through a link, it would give up on all the others too."""
     if "\0" in path:
         return None
-    folder, name = os.path.split(path)
-    real_folder = path_below(os.path.realpath(os.path.join(root, folder)), root)
-    if real_folder is None:
+    folder, _, name = path.rpartition("/")
+    # Where a link leads out of the root, the question is whether the link is ignored.
+    while folder and real_folder(folder) is None:
+        folder, _, name = folder.rpartition("/")
+    if name == "..":
         return None
-    return f"{real_folder}/{name}".lstrip("/")
+    return f"{real_folder(folder) or ''}/{name}".lstrip("/")
 
 
 def _parse_settled(parse: Parse, settled_before: int, path: str) -> tuple[Any, str, bool]:

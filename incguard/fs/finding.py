@@ -1,4 +1,4 @@
-"""Finding the files under a root on the disk, with their versions: from git, or by a walk."""
+"""Finding the files under a root on the disk, with their versions."""
 
 from __future__ import annotations
 
@@ -35,14 +35,6 @@ class DiskFinder:
         self._versioned_endings = versioned_endings
         self._settled_before = settled_before
 
-    def find(self, in_checkout: bool) -> FoundFiles:
-        if in_checkout:
-            found = FoundFiles()
-            found.uses_git = True
-            if self._ask_git("", found):
-                return found
-        return self.walk("")
-
     def walk(self, top: str) -> FoundFiles:
         """`top` is empty, or ends in `/`."""
         found = FoundFiles()
@@ -70,37 +62,12 @@ class DiskFinder:
                     to_inspect.append(folder + name)
                 else:
                     found.versions[folder + name] = NO_VERSION
-        self._inspect(to_inspect, found)
+        self.inspect(to_inspect, found)
         return subfolders
 
-    def _ask_git(self, folder: str, found: FoundFiles) -> bool:
-        """False if git lists nothing here, as in a folder that an outer repository ignores."""
-        from incguard.fs.git import NoCheckoutError  # a run on docs is spared these
-        from incguard.fs.work_tree import read_work_tree
-
-        try:
-            work_tree = read_work_tree(self._prefix + folder)
-        except NoCheckoutError:
-            return False
-        if folder:
-            found.versions.update({folder + path: blob for path, blob in work_tree.blobs.items()})
-        else:
-            found.versions.update(work_tree.blobs)
-
-        for path in work_tree.unverified:
-            found.versions.pop(folder + path, None)
-        submodules = [entry.path for entry in work_tree.submodules]
-        self._inspect([folder + path for path in work_tree.unverified + submodules], found)
-
-        # A filter, such as Git LFS, can give one object several contents.
-        for path in (work_tree.blobs.keys() & work_tree.filtered).difference(work_tree.unverified):
-            found.versions[folder + path] = self._filtered_version(folder + path, work_tree.blobs[path])
-
-        for path, cause in work_tree.unreadable.items():
-            found.unreadable[folder + path] = cause
-        return bool(work_tree.blobs or work_tree.unverified)
-
-    def _inspect(self, paths: Iterable[str], found: FoundFiles) -> None:
+    def inspect(self, paths: Iterable[str], found: FoundFiles) -> list[str]:
+        """Adds the files and links, and returns the folders."""
+        folders = []
         for path in paths:
             try:
                 status = os.lstat(self._prefix + path)
@@ -115,15 +82,16 @@ class DiskFinder:
                 found.versions[path] = self._version(status)
             elif stat.S_ISLNK(status.st_mode):
                 found.links.append(path)
-            elif stat.S_ISDIR(status.st_mode) and os.path.exists(f"{self._prefix}{path}/.git"):
-                self._ask_git(f"{path}/", found)
+            elif stat.S_ISDIR(status.st_mode):
+                folders.append(path)
+        return folders
 
     def _version(self, status: os.stat_result) -> Version:
         if not is_settled(status, self._settled_before):
             return NO_VERSION
         return hash((status.st_ctime_ns, status.st_mtime_ns, status.st_size, status.st_dev, status.st_ino))
 
-    def _filtered_version(self, path: str, blob: str) -> Version:
+    def filtered_version(self, path: str, blob: str) -> Version:
         try:
             stamp = self._version(os.lstat(self._prefix + path))
         except OSError:

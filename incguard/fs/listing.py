@@ -40,7 +40,7 @@ def build_listing(snapshot: Snapshot, root: str, found: FoundFiles, walk: Callab
         links=links,
         adopted=adopted,
         unreadable=found.unreadable,
-        absent=found.absent,
+        absent={to_nfc(path): cause for path, cause in found.absent.items()},
         stored_names=stored_names,
         deleted=found.deleted,
         uses_git=found.uses_git,
@@ -49,7 +49,8 @@ def build_listing(snapshot: Snapshot, root: str, found: FoundFiles, walk: Callab
 
 def with_files(listing: Listing, changed: Mapping[str, Version]) -> Listing:
     versions = {**listing.versions, **changed}
-    return listing._replace(versions=versions, aliases=_aliases(listing.links, versions))
+    absent = {path: cause for path, cause in listing.absent.items() if path not in changed}
+    return listing._replace(versions=versions, absent=absent, aliases=_aliases(listing.links, versions))
 
 
 def listed_paths(real: str, root: str, adopted: Mapping[str, str]) -> list[str]:
