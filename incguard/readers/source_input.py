@@ -35,7 +35,7 @@ def read(inputs: Sequence[Input], context: ReadContext) -> list[IncludeGraph]:
             from incguard.readers.compiler.database import read_database
 
             commands = parse_json(each.text, each.path)
-            database = read_database(commands, each.path, context.list_tree(), context.build_files)
+            database = read_database(commands.__iter__, each.path, context.list_tree(), context.build_files)
             units += database.units
             notices += database.notices
     names = [each.path for each in inputs if each.kind == Kind.SOURCES]

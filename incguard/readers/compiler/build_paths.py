@@ -6,9 +6,10 @@ import os
 import posixpath
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import cached_property
 
+from incguard.fs.snapshot import Snapshot
 from incguard.fs.text import to_nfc
 from incguard.fs.tree import Tree
 from incguard.graph.names import ancestors, folder_of, is_absolute
@@ -44,9 +45,9 @@ class BuildPathMap:
     def __init__(self, tree: Tree, samples: Iterable[str]) -> None:
         self._tree = tree
         self._relative_paths: dict[str, str | None] = {}
-        absolute_samples = [path for path in set(samples) if is_absolute(path)]
+        self._is_in_project: dict[str, bool] = {}
         # None if the build was made here.
-        self.foreign_root = self._find_foreign_root(absolute_samples)
+        self.foreign_root = self._find_foreign_root(filter(is_absolute, samples))
 
     def relative(self, path: str) -> str | None:
         """An absolute path from the build as a path below the root, whether or not it exists; None if outside."""
@@ -57,6 +58,20 @@ class BuildPathMap:
     def file(self, path: str) -> str | None:
         """None unless it is one of the project's files."""
         return self._tree.real(self.relative(path) or "")
+
+    def is_in_project(self, path: str) -> bool:
+        """Whether it is a file of the project, or any folder in it: one that git ignores may hold links."""
+        if path not in self._is_in_project:
+            is_folder = self.relative(path) is not None and self._tree.snapshot.is_folder(self.full_path(path))
+            self._is_in_project[path] = is_folder or self.file(path) is not None
+        return self._is_in_project[path]
+
+    def canonical(self, path: str) -> str:
+        """The same for all the paths that lead to one place in the project."""
+        relative_path = self.relative(path)
+        if relative_path is None:
+            return path
+        return joined(self.foreign_root or self._tree.root, relative_path)
 
     def folder(self, path: str) -> str:
         """As a search path has it."""
@@ -85,14 +100,20 @@ class BuildPathMap:
     def _local_relative(self, path: str) -> str | None:
         if not os.path.isabs(path):
             return None
+        # A listed file has no link on its way, so the disk need not be asked.
+        rest = path.removeprefix(f"{self._tree.root}/")
+        if rest in self._tree.files:
+            return rest
         return self._tree.relative(path)
 
-    def _find_foreign_root(self, samples: Sequence[str]) -> str | None:
+    def _find_foreign_root(self, samples: Iterable[str]) -> str | None:
+        foreign: set[str] = set()
         for path in samples:
-            if self._tree.real(self._local_relative(path) or ""):
+            if path not in foreign and self._tree.real(self._local_relative(path) or ""):
                 return None
+            foreign.add(path)
         votes: Counter[str] = Counter()
-        for path in samples:
+        for path in foreign:
             root = self._shortest_root(path)
             if root:
                 votes[root] += 1
@@ -119,3 +140,20 @@ class BuildPathMap:
         paths = [folder.removesuffix("/") for folder in sorted(folders)]
         paths += self._tree.files
         return {path.lower(): path for path in paths}
+
+
+class BuildFiles(BuildPathMap):
+    """Also reads the build's own files, by the paths that the build had for them."""
+
+    def __init__(self, tree: Tree, samples: Iterable[str], snapshot: Snapshot) -> None:
+        super().__init__(tree, samples)
+        self._snapshot = snapshot
+
+    def exists(self, path: str) -> bool:
+        return self._snapshot.is_file(self.full_path(path))
+
+    def read(self, path: str) -> bytes:
+        return self._snapshot.read(self.full_path(path))
+
+    def read_text(self, path: str) -> str:
+        return self._snapshot.read_text(self.full_path(path))

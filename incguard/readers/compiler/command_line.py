@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Sequence
 
-MAX_RESPONSE_FILES = 100
-_MSVC_DRIVER = re.compile(r"(^|[\\/])(cl|clang-cl|icl|icx-cl)(\.exe)?$|^--driver-mode=cl$", re.I)
+MAX_COMMAND_LENGTH = 4 << 20
 _POSIX_WORD = re.compile(r"""(?:[^\s'"\\]+|\\.?|'[^']*'?|"(?:[^"\\]+|\\.?)*"?)+""", re.S)
 _POSIX_QUOTING = re.compile(r"""\\(?P<escaped>.)|'(?P<single>[^']*)'?|"(?P<double>(?:[^"\\]+|\\.?)*)"?""", re.S)
 _ESCAPE_IN_DOUBLE_QUOTES = re.compile(r'\\(["\\$`])')
@@ -16,7 +14,13 @@ _WINDOWS_PIECE = re.compile(r'(\\*)("?)([^\\"\s]*)(\s*)')
 
 def split_posix(command: str) -> list[str]:
     """As shlex.split, which takes a second for each thousand commands."""
-    return [_POSIX_QUOTING.sub(_unquote, word) for word in _POSIX_WORD.findall(command)]
+    return [_unquoted(word) for word in _POSIX_WORD.findall(command)]
+
+
+def _unquoted(word: str) -> str:
+    if "\\" in word or '"' in word or "'" in word:
+        return _POSIX_QUOTING.sub(_unquote, word)
+    return word
 
 
 def _unquote(quoting: re.Match[str]) -> str:
@@ -53,26 +57,3 @@ def split_windows(command: str) -> list[str]:
     if is_in_word:
         words.append(word)
     return words
-
-
-def is_msvc(arguments: Sequence[str]) -> bool:
-    """A launcher such as ccache may come before the compiler, and a driver mode after it."""
-    return any(_MSVC_DRIVER.search(argument) for argument in arguments[:3])
-
-
-def expand_response_files(arguments: Sequence[str], read: Callable[[str], list[str]]) -> Iterator[str]:
-    """Raises ValueError if they nest without end."""
-    pending = list(reversed(arguments))
-    opened = 0
-    while pending:
-        argument = pending.pop()
-        # This is nvcc's way to name one.
-        if argument == "--options-file" and pending:
-            argument = "@" + pending.pop()
-        if not argument.startswith("@"):
-            yield argument
-            continue
-        opened += 1
-        if opened > MAX_RESPONSE_FILES:
-            raise ValueError(f"response files loop, or number more than {MAX_RESPONSE_FILES}, at {argument}")
-        pending += reversed(read(argument.removeprefix("@")))

@@ -1,151 +1,173 @@
-"""The compiler flags that affect includes."""
+"""Sorts a compiler's arguments into the options that affect includes, and the words that are not understood."""
 
 from __future__ import annotations
 
 import re
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
+from incguard.graph.names import UNIT_ENDINGS
 from incguard.link.settings import parse_macros
+from incguard.readers.compiler.build_paths import has_drive
+from incguard.readers.compiler.families import ARM, CLANG, GCC, IAR, MSVC, PREPROCESSOR, TI
+from incguard.readers.compiler.flag_syntax import Family, Role
+from incguard.readers.compiler.invocation import Invocation
+from incguard.readers.compiler.response_files import ResponseFiles
 
-
-class Role:
-    """What a flag's value is."""
-
-    FOLDER = "folder"
-    QUOTE_FOLDER = "quote folder"
-    SYSTEM_FOLDER = "system folder"
-    LAST_FOLDER = "last folder"
-    SYSROOT = "sysroot"
-    FORCED_HEADER = "forced header"
-    DEFINE = "define"
-    UNDEFINE = "undefine"
-    IGNORED = "ignored"
-
-
-# A value may be joined to its flag, so a flag comes before any other that it starts with.
-_GNU_FLAGS = {
-    "--include-directory-after": Role.LAST_FOLDER,
-    "--include-directory": Role.FOLDER,
-    "--define-macro": Role.DEFINE,
-    "--undefine-macro": Role.UNDEFINE,
-    "--include": Role.FORCED_HEADER,
-    "--sysroot": Role.SYSROOT,
-    "-isysroot": Role.SYSROOT,
-    "--pre-include": Role.FORCED_HEADER,
-    "-isystem-after": Role.LAST_FOLDER,
-    "-include-pch": Role.IGNORED,
-    "-cxx-isystem": Role.SYSTEM_FOLDER,
-    "-iquote": Role.QUOTE_FOLDER,
-    "-isystem": Role.SYSTEM_FOLDER,
-    "-idirafter": Role.LAST_FOLDER,
-    "-include": Role.FORCED_HEADER,
-    "-imacros": Role.FORCED_HEADER,
-    "-I": Role.FOLDER,
-    "-D": Role.DEFINE,
-    "-U": Role.UNDEFINE,
+_FOLDER_VARIABLES = {
+    "CPATH": Role.FOLDER,
+    "C_INCLUDE_PATH": Role.C_SYSTEM_FOLDER,
+    "CPLUS_INCLUDE_PATH": Role.CXX_SYSTEM_FOLDER,
 }
-_MSVC_FLAGS = {
-    "/external:I": Role.SYSTEM_FOLDER,
-    "-external:I": Role.SYSTEM_FOLDER,
-    "/imsvc": Role.SYSTEM_FOLDER,
-    "-imsvc": Role.SYSTEM_FOLDER,
-    "/FI": Role.FORCED_HEADER,
-    "-FI": Role.FORCED_HEADER,
-    "/I": Role.FOLDER,
-    "-I": Role.FOLDER,
-    "/D": Role.DEFINE,
-    "-D": Role.DEFINE,
-    "/U": Role.UNDEFINE,
-    "-U": Role.UNDEFINE,
-}
-# These hand the next word on to the preprocessor, so it counts as if it stood alone.
-_FORWARDING_FLAGS = ("-Xclang", "-Xpreprocessor")
+_MSVC_FOLDER_VARIABLES = {"INCLUDE": Role.STANDARD_FOLDER}
+_HARMLESS_VARIABLES = (
+    *("CCACHE_", "SCCACHE_", "DISTCC_", "ICECC_", "RBE_", "LD_", "LC_"),
+    *("PATH", "PWD", "HOME", "TMP", "TEMP", "LANG", "LIB"),
+)
+_INPUT_ENDINGS = (*UNIT_ENDINGS, ".s", ".S", ".o", ".obj", ".a", ".lib", ".so", ".dylib")
+_FORWARDING_ROLES = (Role.FOR_HOST_COMPILER, Role.FOR_CLANG_DRIVER, Role.FOR_PREPROCESSOR, Role.FOR_FRONT_END)
+# Words can be forwarded from one program to the next only so often: by nvcc, by a driver, and to a front end.
+_MAX_FORWARDING = 4
+# Most words recur in every command. With this they are looked up once, and their values are held once.
+_match = lru_cache(maxsize=1 << 14)(Family.match)
 
 
-class _Dialect(NamedTuple):
-    roles: Mapping[str, str]
-    flag_pattern: re.Pattern[str]
-    other_flags_with_value: tuple[str, ...]  # the next word is their value, whatever it looks like
+class Option(NamedTuple):
+    role: str
+    value: str
+    written: str  # with its flag
 
 
-def _dialect(roles: Mapping[str, str], other_flags_with_value: tuple[str, ...] = ()) -> _Dialect:
-    return _Dialect(roles, re.compile("|".join(roles)), other_flags_with_value)
+class OtherWord(NamedTuple):
+    """One that is not understood."""
 
-
-_GNU = _dialect(_GNU_FLAGS, ("-o", "-MF", "-MT", "-MQ", "-x", "-Xlinker", "-Xassembler"))
-_MSVC = _dialect(_MSVC_FLAGS)
+    word: str
+    flag: str = ""  # the word before it, if that may be its flag
 
 
 class Flags(NamedTuple):
-    folders: list[str]
-    quote_folders: list[str]
-    forced: list[str]
-    macros: dict[str, str | None]  # None for one that is undefined
+    options: list[Option]  # in the order in which the preprocessor gets them
+    other_words: list[OtherWord]
 
 
-def parse_flags(arguments: Sequence[str], msvc: bool) -> Flags:
-    dialect = _GNU
-    if msvc:
-        dialect = _MSVC
-    paths: dict[str, list[str]] = defaultdict(list)
+def parse_flags(invocation: Invocation, response_files: ResponseFiles) -> Flags:
+    """Raises ValueError or IncguardError for a response file that cannot be read."""
+    parser = _Parser(response_files, is_on_windows=has_drive(invocation.folder))
+    options = parser.parse(invocation.arguments, invocation.family, _MAX_FORWARDING)
+    from_environment = _parse_environment(invocation)
+    return Flags(options + from_environment.options, parser.other_words + from_environment.other_words)
+
+
+def macros_of(options: Iterable[Option], family: Family) -> dict[str, str | None]:
+    """With None for one that is undefined."""
     macros: dict[str, str | None] = {}
-    for role, value in _roles_and_values(arguments, dialect):
-        if role == Role.DEFINE:
-            macros.update(_defined_macro(value, msvc))
-        elif role == Role.UNDEFINE:
-            macros[value] = None
-        elif value not in ("", "-"):
-            paths[role].append(value)
-    _apply_sysroot(paths)
-    return Flags(_search_order(paths), paths[Role.QUOTE_FOLDER], paths[Role.FORCED_HEADER], macros)
+    for option in options:
+        if option.role == Role.DEFINE:
+            macros.update(_defined_macro(option.value, family))
+        elif option.role == Role.UNDEFINE:
+            macros[option.value] = None
+    return macros
 
 
-def _roles_and_values(arguments: Sequence[str], dialect: _Dialect) -> Iterator[tuple[str, str]]:
-    words = _without_forwarding(arguments)
-    for word in words:
-        if word in dialect.other_flags_with_value:
-            next(words, "")
-            continue
-        match = dialect.flag_pattern.match(word)
-        if match is None:
-            continue
-        flag = match[0]
-        value = word.removeprefix(flag) or next(words, "")
-        if flag.startswith("--"):
-            value = value.removeprefix("=")
-        yield dialect.roles[flag], value
-
-
-def _without_forwarding(arguments: Sequence[str]) -> Iterator[str]:
-    for word in arguments:
-        if word.startswith("-Wp,"):
-            yield from word.removeprefix("-Wp,").split(",")
-        elif word not in _FORWARDING_FLAGS:
-            yield word
-
-
-def _defined_macro(definition: str, msvc: bool) -> Mapping[str, str | None]:
-    if msvc:
+@lru_cache(maxsize=1 << 14)
+def _defined_macro(definition: str, family: Family) -> dict[str, str | None]:
+    if family is MSVC:
         # cl takes NAME#VALUE for NAME=VALUE.
         definition = re.sub(r"^(\w+)#", r"\1=", definition)
     return parse_macros([definition])
 
 
-def _apply_sysroot(paths: dict[str, list[str]]) -> None:
-    """A leading `=` stands for the sysroot that was given last."""
-    sysroot = ""
-    if paths[Role.SYSROOT]:
-        sysroot = paths[Role.SYSROOT][-1]
-    for paths_of_role in paths.values():
-        for position, path in enumerate(paths_of_role):
-            if path.startswith("="):
-                paths_of_role[position] = sysroot + path.removeprefix("=")
+def _parse_environment(invocation: Invocation) -> Flags:
+    roles = _MSVC_FOLDER_VARIABLES if invocation.family is MSVC else _FOLDER_VARIABLES
+    flags = Flags([], [])
+    for name, value in invocation.environment.items():
+        written = f"{name}={value}"
+        if name in roles and value:
+            is_for_windows = invocation.family is MSVC or has_drive(invocation.folder)
+            folders = value.split(";" if is_for_windows else ":")
+            flags.options.extend(Option(roles[name], folder or ".", written) for folder in folders)
+        elif not name.startswith(_HARMLESS_VARIABLES):
+            flags.other_words.append(OtherWord(written))
+    return flags
 
 
-def _search_order(paths: Mapping[str, list[str]]) -> list[str]:
-    """GCC searches a folder that is given both ways only in its place as a system folder."""
-    system_folders = paths[Role.SYSTEM_FOLDER] + paths[Role.LAST_FOLDER]
-    own_folders = [folder for folder in paths[Role.FOLDER] if folder not in system_folders]
-    return own_folders + system_folders
+class _Parser:
+    def __init__(self, response_files: ResponseFiles, is_on_windows: bool) -> None:
+        self._response_files = response_files
+        self._host_compiler = MSVC if is_on_windows else GCC
+        self.other_words: list[OtherWord] = []
+
+    def parse(self, words: Sequence[str], family: Family, depth: int) -> list[Option]:
+        """A driver hands on the words for a later stage after its own, wherever they stand."""
+        own = self._own_options(words, family)
+
+        def forwarded(
+            role: str, receiver: Family, split: Callable[[str], list[str]] = lambda value: [value]
+        ) -> list[Option]:
+            values = [word for option in own if option.role == role for word in split(option.value)]
+            if not values:
+                return []
+            if not depth:
+                raise ValueError(f"flags are handed on more than {_MAX_FORWARDING} times")
+            return self.parse(values, receiver, depth - 1)
+
+        return [
+            *forwarded(Role.CONFIG_FILE, family, self._response_files.read_config),
+            *forwarded(Role.FOR_HOST_COMPILER, self._host_compiler, str.split),
+            *(option for option in own if option.role not in (Role.CONFIG_FILE, *_FORWARDING_ROLES)),
+            *forwarded(Role.FOR_CLANG_DRIVER, CLANG),
+            *forwarded(Role.FOR_PREPROCESSOR, PREPROCESSOR),
+            *forwarded(Role.FOR_FRONT_END, CLANG),
+        ]
+
+    def _own_options(self, words: Sequence[str], family: Family) -> list[Option]:
+        options = []
+        pending = list(reversed(words))
+        unknown_flag = ""
+        while pending:
+            word = pending.pop()
+            if word.startswith("@") and self._response_files.is_named_by(word, may_be_value=bool(unknown_flag)):
+                pending += reversed(self._response_files.read(word[1:]))
+                continue
+            match = _match(family, word)
+            if match is None:
+                unknown_flag = self._note_other_word(word, unknown_flag)
+                continue
+            unknown_flag = ""
+            flag, value = match
+            if flag.role == Role.END_OF_FLAGS:
+                break
+            if value is None:
+                value = self._take_value(pending)
+                word = f"{word} {value}"
+            if flag.role == Role.IGNORED:
+                continue
+            values = value.split(",") if flag.is_list else [value]
+            if flag.role == Role.RESPONSE_FILE:
+                for name in reversed(values):
+                    pending += reversed(self._response_files.read(name, has_comments=family in (TI, IAR, ARM)))
+            elif flag.role == Role.CONFIG_FILE and not self._response_files.exists(value):
+                # Clang looks for it in its own folders.
+                options.append(Option(Role.NOT_FOLLOWED, value, word))
+            else:
+                options += [Option(flag.role, each, word) for each in values]
+        return options
+
+    def _take_value(self, pending: list[str]) -> str:
+        while pending:
+            word = pending.pop()
+            if not word.startswith("@") or not self._response_files.is_named_by(word, may_be_value=True):
+                return word
+            pending += reversed(self._response_files.read(word[1:]))
+        return ""
+
+    def _note_other_word(self, word: str, unknown_flag: str) -> str:
+        """Returns the word if the next one may be its value."""
+        if word.startswith("-"):
+            self.other_words.append(OtherWord(word))
+            return word
+        if unknown_flag or not word.endswith(_INPUT_ENDINGS):
+            self.other_words.append(OtherWord(word, unknown_flag))
+        is_msvc_flag = word.startswith("/") and word.count("/") == 1
+        return word if is_msvc_flag else ""
