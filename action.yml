@@ -24,10 +24,11 @@ runs:
         SINCE: ${{ inputs.since }}
         SARIF_FILE: ${{ inputs.sarif-file }}
       run: |
+        # -I keeps Python from importing a venv.py or a pip/ of the checked project.
         venv="$RUNNER_TEMP/incguard"
-        "$(command -v python3 || command -v python)" -m venv "$venv"
+        "$(command -v python3 || command -v python)" -I -m venv "$venv"
         [ -d "$venv/bin" ] && bin="$venv/bin" || bin="$venv/Scripts"
-        "$bin/python" -m pip install --quiet "$GITHUB_ACTION_PATH"
+        "$bin/python" -I -m pip install --quiet "$GITHUB_ACTION_PATH"
         read -r -d '' -a options <<< "$ARGS" || true
         if [ -n "$SINCE" ]; then
           git cat-file -e "$SINCE^{commit}" 2>/dev/null || [ -e "$SINCE" ] || git fetch --quiet --depth=1 -- origin "$SINCE"

@@ -1,9 +1,11 @@
 """An architecture linter for C and C++ includes. Only the names exported here are public."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+# `python -m incguard` runs this while the checked project is still on the import path, so it imports nothing yet.
+TYPE_CHECKING = False
 
 if TYPE_CHECKING:
+    from typing import Any
+
     from incguard.api import check, load
     from incguard.checks.common.contract import RuleType, Violation
     from incguard.engine.result import Finding, Result
@@ -48,7 +50,9 @@ _MODULES = {
 }
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> "Any":
+    from importlib import import_module
+
     if name not in _MODULES:
         raise AttributeError(f"module 'incguard' has no attribute '{name}'")
     return getattr(import_module(_MODULES[name]), name)

@@ -48,6 +48,8 @@ def _report_internal_error(error: Exception) -> None:
 def run() -> NoReturn:
     # A run builds millions of objects and no cycles worth collecting; the collector would take a third of its time.
     gc.disable()
+    # Where Python does not fork, a worker is a new interpreter, which would import from the working folder.
+    os.environ["PYTHONSAFEPATH"] = "1"
     code = main()
     gc.freeze()
     sys.exit(code)

@@ -1,7 +1,10 @@
 """The places where people run the command."""
 
+import subprocess
+import sys
+
 import pytest
-from support import LEAK, NO_NEON, check
+from support import COMMAND, LEAK, NO_NEON, check
 
 
 @pytest.fixture
@@ -43,3 +46,37 @@ def test_nothing_in_the_project_is_run(box):
     box.git("config", "core.fsmonitor", "touch ran")
     check("--since", "HEAD", expect=0)
     assert not (box.root / "ran").exists()
+
+
+def write_namesakes_of_modules(box, names):
+    """Each leaves a file behind if it is imported."""
+    box.write({f"{name}.py": f"import posix\nposix.mkdir('ran-{name}')\n" for name in names})
+
+
+def test_python_m_imports_nothing_from_the_project(box):
+    box.write(LEAK | {"modules.py": "import sys\nprint(*sys.modules)\n"}, NO_NEON)
+    # Python imports these before it starts any module.
+    imported_by_python = subprocess.check_output([sys.executable, "-m", "modules"], text=True).split()
+    write_namesakes_of_modules(box, sys.stdlib_module_names.union(["platformdirs"]).difference(imported_by_python))
+    done = subprocess.run([*COMMAND, "check"], capture_output=True, text=True)
+    assert list(box.root.glob("ran-*")) == []
+    assert done.returncode == 1
+    assert "neon/n.h" in done.stdout
+
+
+def test_a_worker_that_is_not_forked_imports_nothing_from_the_project(box, tmp_path):
+    box.write(LEAK | {f"many/{number}.h": "" for number in range(2100)}, NO_NEON)
+    write_namesakes_of_modules(box, ["multiprocessing", "pickle", "signal"])
+    script = tmp_path / "spawning.py"
+    script.write_text(
+        "import multiprocessing, incguard.cli\n"
+        "if __name__ == '__main__':\n"
+        "    multiprocessing.set_start_method('spawn')\n"
+        "    incguard.cli.run()\n"
+    )
+    # Python 3.10 has no PYTHONSAFEPATH, but passes -I on to its workers.
+    flags = ["-I"] if sys.version_info < (3, 11) else []
+    done = subprocess.run([sys.executable, *flags, script, "check", "--jobs", "2"], capture_output=True, text=True)
+    assert list(box.root.glob("ran-*")) == []
+    assert done.returncode == 1
+    assert "neon/n.h" in done.stdout
