@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import errno
 import os
+import re
 import stat
 from collections.abc import Iterator
 
@@ -12,6 +13,8 @@ MAX_STREAM_BYTES = 8 << 30
 PIECE_BYTES = 1 << 20
 # Without O_NONBLOCK, even opening a pipe could block for ever.
 _OPEN_FLAGS = os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK", 0)
+_STANDARD_STREAMS = {"/dev/stdout": 1, "/dev/stderr": 2}
+_MAX_LINKS = 40
 
 
 def read_regular_file(path: str, limit: int = MAX_FILE_BYTES) -> bytes:
@@ -54,9 +57,12 @@ def read_in_pieces(path: str) -> Iterator[bytes]:
 
 
 def read_pipe(path: str) -> bytes:
-    """For an input such as `<(ninja -t deps)`, which is no file of the project and can be read only once."""
+    """For an input such as `<(ninja -t deps)`, which is no file of the project and can be read only once.
+
+    It stops one byte past the limit, by which the caller knows that there was too much.
+    """
     with open(path, "rb") as pipe:
-        return pipe.read(MAX_FILE_BYTES)
+        return pipe.read(MAX_FILE_BYTES + 1)
 
 
 def write_atomically(path: str, *parts: bytes) -> None:
@@ -74,11 +80,36 @@ def write_atomically(path: str, *parts: bytes) -> None:
             os.unlink(temporary)
 
 
+def is_stream(path: str) -> bool:
+    """Whether output to `path` is added to what came before, as for a device, a pipe or a redirected /dev/stdout."""
+    if _descriptor_named(path) is not None:
+        return True
+    return os.path.exists(path) and not os.path.isfile(path)
+
+
+def _descriptor_named(path: str) -> int | None:
+    """Links are followed one at a time, since the last one leads on to the file that the stream is redirected to."""
+    for _ in range(_MAX_LINKS):
+        folder, name = os.path.split(path)
+        path = os.path.join(os.path.realpath(folder), name)
+        if path in _STANDARD_STREAMS:
+            return _STANDARD_STREAMS[path]
+        if numbered := re.fullmatch(rf"(?:/dev|/proc/{os.getpid()})/fd/([0-9]{{1,9}})", path):
+            return int(numbered[1])
+        if not os.path.islink(path):
+            break
+        path = os.path.join(os.path.dirname(path), os.readlink(path))
+    return None
+
+
 def write_output(path: str, data: bytes) -> None:
-    """Raises OSError. A device or a pipe, such as /dev/stderr, is written to and not replaced."""
-    if os.path.exists(path) and not os.path.isfile(path):
-        with open(path, "wb") as device:
-            device.write(data)
+    """Raises OSError. A stream is appended to, and a file is replaced."""
+    if is_stream(path):
+        descriptor = _descriptor_named(path)
+        # Opened again by its name, it would have a position of its own, and the shell's next write would cover ours.
+        target = path if descriptor is None else descriptor
+        with open(target, "ab", closefd=descriptor is None) as stream:
+            stream.write(data)
         return
     os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
     write_atomically(path, data)

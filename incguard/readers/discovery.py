@@ -9,7 +9,7 @@ from functools import partial
 from typing import NamedTuple
 
 from incguard.errors import IncguardError
-from incguard.fs.files import cause_of, read_pipe
+from incguard.fs.files import MAX_FILE_BYTES, cause_of, read_pipe
 from incguard.fs.snapshot import Snapshot
 from incguard.graph.names import SOURCE_ENDINGS
 from incguard.readers import table
@@ -71,7 +71,7 @@ def _find(name: InputName, context: ReadContext) -> Found:
     snapshot = context.snapshot
     path = name.path
     if path == "-":
-        return _find_in_pipe(STANDARD_INPUT, sys.stdin.buffer.read())
+        return _find_in_pipe(STANDARD_INPUT, sys.stdin.buffer.read(MAX_FILE_BYTES + 1))
     if not snapshot.exists(path):
         raise IncguardError(f"{path}: no such file or folder")
     if snapshot.is_folder(path):

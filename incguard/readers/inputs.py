@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from incguard.errors import IncguardError
 from incguard.fs.cache import Cache
-from incguard.fs.files import MAX_FILE_BYTES, cause_of
+from incguard.fs.files import MAX_FILE_BYTES, cause_of, too_large
 from incguard.fs.snapshot import Snapshot
 from incguard.fs.text import decode_document
 from incguard.fs.tree import Tree
@@ -19,8 +19,6 @@ if TYPE_CHECKING:
 
 STANDARD_INPUT = "<stdin>"
 _GZIP_MARK = b"\x1f\x8b"
-# How zlib is told to expect a gzip header, and the largest window.
-_GZIP_WBITS = 16 + 15
 
 
 class Kind:
@@ -75,21 +73,26 @@ def read_document(snapshot: Snapshot, path: str) -> str:
 
 def document_text(data: bytes, name: str) -> str:
     """Generated files may be gzipped, and pasted ones may be in a Markdown fence."""
+    # The size of a pipe is known only once it has been read.
+    if len(data) > MAX_FILE_BYTES:
+        raise IncguardError(f"{name}: cannot be read: {cause_of(too_large(MAX_FILE_BYTES))}")
     if data.startswith(_GZIP_MARK):
         data = _unzip(data, name)
     return decode_document(data)
 
 
 def _unzip(data: bytes, name: str) -> bytes:
+    """All of its members: `cat a.gz b.gz` and `gzip >> log.gz` make several."""
+    import gzip
+    import io
     import zlib
 
-    unzipper = zlib.decompressobj(wbits=_GZIP_WBITS)
     try:
-        unzipped = unzipper.decompress(data, MAX_FILE_BYTES)
-    except zlib.error as error:
+        unzipped = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_FILE_BYTES + 1)
+    except EOFError:
+        raise IncguardError(f"{name}: the gzip data is cut off") from None
+    except (gzip.BadGzipFile, zlib.error) as error:
         raise IncguardError(f"{name}: the gzip data is damaged: {error}") from None
-    if unzipper.eof:
-        return unzipped
-    if unzipper.unconsumed_tail:
+    if len(unzipped) > MAX_FILE_BYTES:
         raise IncguardError(f"{name}: the gzip data unzips to more than the limit of {MAX_FILE_BYTES >> 20} MB")
-    raise IncguardError(f"{name}: the gzip data is cut off")
+    return unzipped

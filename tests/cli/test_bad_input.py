@@ -1,9 +1,10 @@
 """What cannot be checked is exit 2, with a message that says why."""
 
 import gzip
+import subprocess
 
 import pytest
-from support import EXAMPLE, LEAK, run
+from support import COMMAND, EXAMPLE, LEAK, NO_NEON, check, run
 
 from incguard.cli import main
 
@@ -26,6 +27,8 @@ BAD_FILES = {
     "an empty graph": ('{"version": 1, "files": [], "includes": []}', "names no files"),
     "JSON nested too deeply": ('{"files": ' + "[" * 100_000, "nested too deeply"),
     "gzip with no end": (gzip.compress(MAP.encode())[:-20], "is cut off"),
+    "gzip with half a second member": ((gzip.compress(MAP.encode()) * 2)[:-20], "is cut off"),
+    "gzip with text after it": (gzip.compress(MAP.encode()) + b"more of the log", "is damaged"),
 }
 
 
@@ -47,9 +50,23 @@ def test_a_missing_file(box):
     assert_input_is_refused("no such file")
 
 
-def test_a_file_that_unzips_to_too_much(box):
-    box.write({"input": gzip.compress(bytes(257 << 20), compresslevel=1)})
+def test_gzip_members_that_together_unzip_to_too_much(box):
+    box.write({"input": gzip.compress(bytes(1 << 20)) * 257})
     assert_input_is_refused("unzips to more than")
+
+
+def test_every_member_of_a_gzip_file_is_read(box):
+    members = [b"g++ -c cl/b.cpp\n. cl/b.h\n", b"g++ -c cl/a.cpp\n. neon/n.h\n"]
+    box.write(LEAK | {"log.gz": b"".join(map(gzip.compress, members))}, NO_NEON)
+    assert [path for path, _ in check("log.gz", expect=1).places] == ["cl/a.cpp"]
+
+
+@pytest.mark.parametrize("name", ["-", "/dev/stdin"])
+def test_a_pipe_with_no_end_is_refused(box, name):
+    with subprocess.Popen(["yes", "g++ -c a.cpp"], stdout=subprocess.PIPE) as endless:
+        done = subprocess.run([*COMMAND, "check", name], stdin=endless.stdout, capture_output=True, text=True)
+    assert done.returncode == 2
+    assert "larger than the limit of 256 MB" in done.stderr
 
 
 def test_an_empty_folder(box):
