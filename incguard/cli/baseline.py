@@ -9,6 +9,7 @@ from incguard.cli.arguments import add_inputs, add_shared_options, session_of
 from incguard.cli.console import emit, print_error, report_failures
 from incguard.engine.baseline.file import FORMAT_VERSION, Baseline, baseline_text
 from incguard.errors import plural
+from incguard.reports.ci_commands import json_without_commands, text_without_commands
 from incguard.reports.context import printable
 from incguard.session.baselines import read_baseline
 from incguard.session.checking import judge_for_baseline
@@ -50,10 +51,10 @@ def run(options: argparse.Namespace) -> int:
         summary = _recorded_summary(new, name)
 
     if options.output:
-        emit(baseline_text(new), options.output)
+        emit(json_without_commands(baseline_text(new)), options.output)
         return 0
     emit(baseline_text(new), path)
-    emit(printable(summary) + "\n")
+    emit(text_without_commands(printable(summary)) + "\n")
     if old.version < FORMAT_VERSION:
         emit(f"It is now in format {FORMAT_VERSION}, so update incguard wherever it is read: hooks and CI too.\n")
     return 0

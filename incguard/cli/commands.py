@@ -7,8 +7,11 @@ from collections.abc import Sequence
 from importlib import import_module
 from itertools import zip_longest
 from types import ModuleType
+from typing import NoReturn
 
 from incguard.cli.arguments import COLOR_CHOICES
+from incguard.reports.ci_commands import text_without_commands
+from incguard.reports.context import printable
 from incguard.version import __version__
 
 COMMANDS = {
@@ -21,6 +24,12 @@ COMMANDS = {
     "init": "write a first incguard.toml for this project",
     "rules": "list the rule types and packs, or explain one",
 }
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        # The message quotes arguments, and a hook passes the project's file names as arguments.
+        super().error(text_without_commands(printable(message)))
 
 
 def parse_arguments(arguments: Sequence[str]) -> argparse.Namespace:
@@ -42,7 +51,7 @@ def _module_of(command: str) -> ModuleType:
 
 def _top_level_parser() -> argparse.ArgumentParser:
     """For --help, --version and a command that does not exist."""
-    parser = argparse.ArgumentParser(
+    parser = _Parser(
         "incguard",
         description="An architecture linter for C and C++ includes.",
         epilog="Exit codes: 0 the rules hold, 1 there are findings, 2 the check could not be made.",
@@ -56,7 +65,7 @@ def _top_level_parser() -> argparse.ArgumentParser:
 
 def _command_parser(command: str) -> argparse.ArgumentParser:
     """A parser of its own, since argparse cannot mix options and inputs freely under a subparser."""
-    parser = argparse.ArgumentParser(
+    parser = _Parser(
         f"incguard {command}",
         description=COMMANDS[command],
         allow_abbrev=False,

@@ -12,6 +12,7 @@ from typing import TextIO
 from incguard.errors import IncguardError
 from incguard.fs.files import cause_of, write_output
 from incguard.fs.workers import Progress
+from incguard.reports.ci_commands import text_without_commands
 from incguard.reports.context import printable
 
 _BAR_WIDTH = 24
@@ -21,7 +22,7 @@ _ERASE_TO_END_OF_LINE = "\x1b[K"
 
 
 def print_note(text: str) -> None:
-    _write_stream(sys.stderr, printable(text) + "\n")
+    _write_stream(sys.stderr, text_without_commands(printable(text)) + "\n")
 
 
 def print_error(message: str) -> None:

@@ -11,6 +11,7 @@ from incguard.explain.changes import compare
 from incguard.graph.model import IncludeGraph
 from incguard.graph.view import merged_view
 from incguard.reports.changes import render_json, render_markdown, render_text
+from incguard.reports.ci_commands import text_without_commands
 from incguard.reports.context import ReportContext
 from incguard.session.history import Revision, read_input
 from incguard.session.project import Project, only_graph
@@ -37,7 +38,7 @@ def run(options: argparse.Namespace) -> int:
     else:
         color = wants_color(options.color, options.output)
         context = ReportContext(color, shows_unicode(options.output))
-        text = render_text(changes, context)
+        text = text_without_commands(render_text(changes, context))
     emit(text, options.output)
     return report_failures([*old.completeness.failures, *new.completeness.failures])
 

@@ -12,6 +12,7 @@ from incguard.fs.disk import DiskSnapshot
 from incguard.init.drafting import Draft, draft_config
 from incguard.init.survey import Survey, survey
 from incguard.policy.config_files import CONFIG_NAMES, config_in
+from incguard.reports.ci_commands import json_without_commands, text_without_commands
 from incguard.reports.context import printable
 from incguard.session.project import Project
 from incguard.session.session import Session
@@ -53,10 +54,9 @@ def run(options: argparse.Namespace) -> int:
     project = Session(request).project
     found = survey(project)
     draft = draft_config(found)
-    emit(draft.text, path)
+    emit(json_without_commands(draft.text), path)
     if path != "-":
-        emit(_summary(path, draft, found))
-        emit(_next_steps(path, project, found))
+        emit(text_without_commands(_summary(path, draft, found) + _next_steps(path, project, found)))
     return 0
 
 

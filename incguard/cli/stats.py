@@ -9,6 +9,7 @@ from incguard.cli.console import emit, report_failures, shows_unicode, wants_col
 from incguard.cli.report_context import report_context_for
 from incguard.explain.stats import gather_stats
 from incguard.graph.view import merged_view
+from incguard.reports.ci_commands import text_without_commands
 from incguard.reports.stats import render_json, render_text
 
 
@@ -29,6 +30,6 @@ def run(options: argparse.Namespace) -> int:
     else:
         color = wants_color(options.color, options.output)
         context = report_context_for(project, graph, color, shows_unicode(options.output))
-        text = render_text(stats, context)
+        text = text_without_commands(render_text(stats, context))
     emit(text, options.output)
     return report_failures(graph.completeness.failures)

@@ -10,6 +10,7 @@ from incguard.cli.report_context import report_context_for
 from incguard.explain.naming import select_named
 from incguard.explain.why import explain_why
 from incguard.policy.selection import Matcher
+from incguard.reports.ci_commands import text_without_commands
 from incguard.reports.why import render_json, render_text
 
 
@@ -34,7 +35,7 @@ def run(options: argparse.Namespace) -> int:
     else:
         color = wants_color(options.color, options.output)
         context = report_context_for(project, graph, color, shows_unicode(options.output))
-        text = render_text(why, graph, context)
+        text = text_without_commands(render_text(why, graph, context))
     emit(text, options.output)
 
     if graph.completeness.failures:

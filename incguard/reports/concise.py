@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from incguard.engine.result import ERROR, Result
+from incguard.reports.ci_commands import text_without_commands
 from incguard.reports.context import ReportContext
 from incguard.reports.text import closing_lines, first_line
 from incguard.reports.wording import one_line
@@ -15,4 +16,4 @@ def render(result: Result, context: ReportContext) -> str:
         message = one_line(finding, context.place(finding))
         lines.append(first_line(finding, context, message))
     lines += closing_lines(result, context)
-    return "\n".join(lines) + "\n"
+    return text_without_commands("\n".join(lines) + "\n")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from incguard.explain.diagram import Arrow, Diagram
+from incguard.reports.ci_commands import xml_without_commands
 from incguard.reports.context import printable
 
 _VIOLATION_COLOR = "#d1242f"
@@ -30,7 +31,8 @@ def render_dot(diagram: Diagram) -> str:
 
 
 def _dot_text(label: str) -> str:
-    return printable(label).replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;")
+    quoted = printable(label).replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;")
+    return xml_without_commands(quoted)
 
 
 def _dot_arrow(arrow: Arrow) -> str:

@@ -6,6 +6,7 @@ import json
 from typing import Any
 
 from incguard.engine.result import ERROR, Finding, Result
+from incguard.reports.ci_commands import json_without_commands
 from incguard.reports.context import ReportContext, printable
 from incguard.reports.fingerprints import fingerprints
 from incguard.reports.wording import label, one_line
@@ -15,7 +16,7 @@ def render(result: Result, context: ReportContext) -> str:
     issues = []
     for finding, fingerprint in zip(result.findings, fingerprints(result.findings)):
         issues.append(_issue(finding, fingerprint, context))
-    return json.dumps(issues, indent=2) + "\n"
+    return json_without_commands(json.dumps(issues, indent=2) + "\n")
 
 
 def _issue(finding: Finding, fingerprint: str, context: ReportContext) -> dict[str, Any]:

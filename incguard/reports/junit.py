@@ -7,6 +7,7 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from incguard.engine.result import ERROR, Finding, Result
+from incguard.reports.ci_commands import xml_without_commands
 from incguard.reports.context import ReportContext, printable
 from incguard.reports.summary import releases_of
 from incguard.reports.wording import chain_places, one_line, release_name
@@ -42,7 +43,7 @@ def render(result: Result, context: ReportContext) -> str:
     indent(root)
     # ASCII with character references survives any console.
     body = tostring(root, encoding="us-ascii").decode("ascii")
-    return f"{_DECLARATION}\n{body}\n"
+    return xml_without_commands(f"{_DECLARATION}\n{body}\n")
 
 
 def _findings_by_suite(result: Result) -> dict[_Suite, list[Finding]]:

@@ -8,6 +8,7 @@ from importlib.resources import files
 from typing import Any
 
 from incguard.engine.result import Finding, Result
+from incguard.reports.ci_commands import json_without_commands
 from incguard.reports.context import ReportContext, printable
 from incguard.reports.page_data import EVIDENCE, release_data
 from incguard.reports.summary import counts, release_results, summary, verdict_style
@@ -23,7 +24,7 @@ def render(result: Result, context: ReportContext) -> str:
     data = json.dumps(_page_data(result, context), separators=(",", ":"))
     # With no `<` in it, nothing in the data can end its script element.
     data = data.replace("<", "\\u003c")
-    return page.replace("/*data*/", data)
+    return page.replace("/*data*/", json_without_commands(data))
 
 
 def _read_part(name: str) -> str:

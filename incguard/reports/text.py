@@ -11,6 +11,7 @@ from incguard.errors import examples
 from incguard.graph.model import Notice
 from incguard.reports.block_text import ShownTails, block_details
 from incguard.reports.blocks import ShownBlock, ShownSection, finding_count, shown_sections
+from incguard.reports.ci_commands import text_without_commands
 from incguard.reports.context import ReportContext, printable
 from incguard.reports.summary import summary, verdict_style
 from incguard.reports.wording import headline, label, release_name
@@ -24,7 +25,7 @@ def render(result: Result, context: ReportContext) -> str:
     for _, sections in groupby(shown_sections(result), key=_rule_and_severity):
         lines += _rule_lines(list(sections), context)
     lines += closing_lines(result, context)
-    return "\n".join(lines) + "\n"
+    return text_without_commands("\n".join(lines) + "\n")
 
 
 def _rule_and_severity(shown: ShownSection) -> tuple[str, str]:
