@@ -3,21 +3,23 @@
 from __future__ import annotations
 
 import argparse
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from collections.abc import Set as AbstractSet
 
 from incguard.cli.arguments import add_inputs, add_shared_options, positive, session_of
-from incguard.cli.console import emit, report_failures
+from incguard.cli.console import emit, print_note, report_failures
 from incguard.cli.report_context import group_files
 from incguard.engine.check_run import CheckRun
+from incguard.engine.result import ERROR, Finding
 from incguard.errors import IncguardError
-from incguard.explain.diagram import Diagram, around, by_folder, by_group, draw
+from incguard.explain.diagram import around, by_folder, by_group, draw
 from incguard.explain.naming import select_named
 from incguard.graph.model import IncludeGraph
 from incguard.graph.view import View, merged_view
 from incguard.policy.selection import Matcher
 from incguard.reports.diagrams import render_dot, render_mermaid
 from incguard.reports.graph_json import render_graph
+from incguard.reports.mermaid_limits import cut_for_mermaid, fits_mermaid
 from incguard.reports.wording import edges_at_fault
 from incguard.session.project import Project
 
@@ -52,26 +54,36 @@ def run(options: argparse.Namespace) -> int:
     graph = session.graph()
     if options.format == "json":
         text = render_graph(graph)
-    elif options.format == "dot":
-        text = render_dot(_diagram(project, graph, options))
     else:
-        text = render_mermaid(_diagram(project, graph, options))
+        text = _diagram_text(project, graph, options)
     emit(text, options.output)
     return report_failures(graph.completeness.failures)
 
 
-def _diagram(project: Project, graph: IncludeGraph, options: argparse.Namespace) -> Diagram:
+def _diagram_text(project: Project, graph: IncludeGraph, options: argparse.Namespace) -> str:
     view = merged_view(graph, graph.own_variant(options.variant))
     focus: AbstractSet[int] = frozenset()
     if options.focus:
         focus = select_named(options.focus, Matcher(graph), project.config).files
     files = _files_to_draw(view, focus, options.depth)
-    violating = _violating_edges(project, graph)
+    findings = CheckRun(graph, project.scope()).result().findings
+    violating = _edges_at_fault(findings)
     if not options.externals:
         # An external header is still drawn if it is in focus, or if including it breaks a rule.
         violating_targets = {graph.ids[target] for _, target in violating}
         files -= graph.externals - focus - violating_targets
-    return draw(view, files, focus, violating, _box_labeller(project, view, options))
+    labeller = _box_labeller(project, view, options)
+    diagram = draw(view, files, focus, violating, labeller)
+    if options.format == "dot":
+        return render_dot(diagram)
+    if fits_mermaid(diagram):
+        return render_mermaid(diagram)
+
+    errors = _edges_at_fault([finding for finding in findings if finding.severity == ERROR])
+    arrows = draw(view, files, focus, errors, labeller).arrows
+    cut = cut_for_mermaid(diagram, {(arrow.source, arrow.target) for arrow in arrows if arrow.is_violating})
+    print_note(f"{cut.note} Draw less with --collapse, --focus or --depth, or all of it with --format dot.")
+    return render_mermaid(cut.diagram)
 
 
 def _files_to_draw(view: View, focus: AbstractSet[int], depth: int | None) -> set[int]:
@@ -83,10 +95,9 @@ def _files_to_draw(view: View, focus: AbstractSet[int], depth: int | None) -> se
     return set(range(len(view.paths)))
 
 
-def _violating_edges(project: Project, graph: IncludeGraph) -> set[tuple[str, str]]:
-    result = CheckRun(graph, project.scope()).result()
+def _edges_at_fault(findings: Sequence[Finding]) -> set[tuple[str, str]]:
     edges: set[tuple[str, str]] = set()
-    for finding in result.findings:
+    for finding in findings:
         edges.update(edges_at_fault(finding))
     return edges
 

@@ -42,6 +42,7 @@ class ReportContext(NamedTuple):
     prefix: str = ""  # from the working folder down to the project root
     repository_prefix: str = ""  # from the repository's top down to the project root
     document_in_repository: Callable[[str], str] = str
+    bytes_before: int = 0  # in the step summary that the report is added to
     groups: Callable[[IncludeGraph], Mapping[str, AbstractSet[int]]] = lambda _graph: {}
 
     def paint(self, text: str, style: str) -> str:

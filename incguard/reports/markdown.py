@@ -1,14 +1,16 @@
-"""Markdown, for a pull request comment."""
+"""Markdown, for a pull request comment or a job's summary."""
 
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 
-from incguard.engine.result import SHOWN_PER_RULE, Result
+from incguard.engine.result import ERROR, SHOWN_PER_RULE, Result
 from incguard.errors import plural
 from incguard.graph.model import Notice
 from incguard.reports.blocks import ShownBlock, ShownSection, finding_count, repeats_sentence, shown_sections
+from incguard.reports.ci_commands import text_without_commands
 from incguard.reports.context import ReportContext, printable
 from incguard.reports.limit_wording import limit_sentences
 from incguard.reports.summary import summary
@@ -16,6 +18,9 @@ from incguard.reports.wording import chain_places, one_line, release_name
 
 # Punctuation that may be markup or a mention, and a colon that may start a link or an emoji.
 _MARKUP = r"[\\`*_\[\]<>&|~#!$@]|:(?=//|\w+:)"
+MAX_BYTES = 1 << 20  # GitHub drops the whole of a larger step summary
+_BYTES_FOR_LAST_LINE = 300
+_SHOWN_FAILURES = 100
 
 
 def escaped(text: str) -> str:
@@ -24,7 +29,7 @@ def escaped(text: str) -> str:
 
 
 def code(text: str) -> str:
-    shown = printable(text)
+    shown = text_without_commands(printable(text))
     if "`" not in shown:
         return f"`{shown}`"
     longest_run = max(re.findall("`+", shown), key=len)
@@ -32,23 +37,60 @@ def code(text: str) -> str:
     return f"{fence} {shown} {fence}"
 
 
+class _Page:
+    """Takes each group of lines whole or not at all, since half of a code span would be markup."""
+
+    def __init__(self, bytes_before: int) -> None:
+        self.lines: list[str] = []
+        self._free_bytes = MAX_BYTES - bytes_before - _BYTES_FOR_LAST_LINE
+
+    def add_if_it_fits(self, lines: Sequence[str]) -> bool:
+        size = sum(len(line.encode()) + 1 for line in lines)
+        if size > self._free_bytes:
+            return False
+        self.lines += lines
+        self._free_bytes -= size
+        return True
+
+
 def render(result: Result, context: ReportContext) -> str:
-    lines = ["## incguard", "", escaped(summary(result))]
-    if result.failures:
-        lines.append("")
-        lines += [f"- **Not checked:** {escaped(failure)}" for failure in result.failures]
+    page = _Page(context.bytes_before)
+    page.add_if_it_fits(["## incguard", "", escaped(summary(result))])
+    left_out: Counter[str] = Counter()
+    if result.failures and not page.add_if_it_fits(_failure_lines(result.failures)):
+        left_out["failure"] = len(result.failures)
     for shown in shown_sections(result):
-        if shown.blocks or shown.left_out:
-            lines += _section_lines(shown, context)
-    if result.notices:
-        lines += _notice_lines(result.notices)
+        if not shown.blocks and not shown.left_out:
+            continue
+        section = shown.section
+        would_displace_errors = section.severity != ERROR and ERROR in left_out
+        if would_displace_errors or not page.add_if_it_fits(_section_lines(shown, context)):
+            left_out[section.severity] += finding_count(section.blocks)
+    if result.notices and not page.add_if_it_fits(_notice_lines(result.notices)):
+        left_out["note"] = len(result.notices)
+    lines = page.lines
+    if left_out:
+        counts = ", ".join(plural(count, noun) for noun, count in left_out.items())
+        lines += ["", f"**Left out, to stay within 1 MiB:** {counts}. `--format json` lists them all."]
     return "\n".join(lines) + "\n"
+
+
+def _failure_lines(failures: Sequence[str]) -> list[str]:
+    items = [f"**Not checked:** {escaped(failure)}" for failure in failures]
+    return ["", *_list_lines(items, _SHOWN_FAILURES)]
 
 
 def _notice_lines(notices: Sequence[Notice]) -> list[str]:
     lines = ["", f"<details><summary>{plural(len(notices), 'note')}</summary>", ""]
-    lines += [f"- {escaped(notice.message)}" for notice in notices[:SHOWN_PER_RULE]]
+    lines += _list_lines([escaped(notice.message) for notice in notices], SHOWN_PER_RULE)
     lines += ["", "</details>"]
+    return lines
+
+
+def _list_lines(items: Sequence[str], shown: int) -> list[str]:
+    lines = [f"- {item}" for item in items[:shown]]
+    if len(items) > shown:
+        lines.append(f"- and {len(items) - shown:,} more")
     return lines
 
 

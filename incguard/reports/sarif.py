@@ -3,29 +3,53 @@
 from __future__ import annotations
 
 import json
+import zlib
+from collections.abc import Sequence
 from typing import Any
 from urllib.parse import quote
 
-from incguard.engine.result import ChainStep, Finding, Result
+from incguard.engine.result import ERROR, ChainStep, Finding, Result
+from incguard.errors import plural
+from incguard.reports.ci_commands import json_without_commands
 from incguard.reports.context import Place, ReportContext, printable
 from incguard.reports.fingerprints import fingerprints
 from incguard.reports.wording import one_line, step_remark
 from incguard.version import __version__
 
 _MAX_DESCRIPTION = 1024
+MAX_RESULTS = 25_000
+MAX_FLOW_STEPS = 10_000
+# GitHub takes 10 MB, and its upload action first adds a fingerprint to each result.
+MAX_ZIPPED_BYTES = 9_000_000
 
 
 def render(result: Result, context: ReportContext) -> str:
-    results = []
-    for finding, fingerprint in zip(result.findings, fingerprints(result.findings)):
-        results.append(_result(finding, fingerprint, context))
+    findings = result.findings
+    prints = list(fingerprints(findings))
+    errors_first = sorted(range(len(findings)), key=lambda index: findings[index].severity != ERROR)
+    records = {index: _result(findings[index], prints[index], context) for index in errors_first[:MAX_RESULTS]}
+    count = len(records)
+    while True:
+        kept = [records[index] for index in sorted(errors_first[:count])]
+        left_out = [findings[index] for index in errors_first[count:]]
+        text = _log_text(result, kept, left_out)
+        if count == 0 or len(text) <= MAX_ZIPPED_BYTES:
+            return text
+        zipped_bytes = len(zlib.compress(text.encode()))
+        if zipped_bytes <= MAX_ZIPPED_BYTES:
+            return text
+        # Results differ in size, so aim a little low rather than try many times.
+        count = int(0.95 * count * MAX_ZIPPED_BYTES / zipped_bytes)
+
+
+def _log_text(result: Result, records: list[dict[str, Any]], left_out: Sequence[Finding]) -> str:
     run = {
         "tool": {"driver": {"name": "incguard", "version": __version__, "rules": _rules(result)}},
-        "invocations": [_invocation(result)],
-        "results": results,
+        "invocations": [_invocation(result, left_out)],
+        "results": records,
     }
     log = {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
-    return json.dumps(log, indent=1) + "\n"
+    return json_without_commands(json.dumps(log, indent=1) + "\n")
 
 
 def _rules(result: Result) -> list[dict[str, Any]]:
@@ -45,10 +69,18 @@ def _rule(rule_id: str, description: str) -> dict[str, Any]:
     }
 
 
-def _invocation(result: Result) -> dict[str, Any]:
+def _invocation(result: Result, left_out: Sequence[Finding]) -> dict[str, Any]:
     errors = [{"level": "error", "message": _message(failure)} for failure in result.failures]
     notes = [{"level": "note", "message": _message(notice.message)} for notice in result.notices]
+    if left_out:
+        notes.insert(0, {"level": "warning", "message": _message(_left_out_sentence(left_out))})
     return {"executionSuccessful": not result.failures, "toolExecutionNotifications": errors + notes}
+
+
+def _left_out_sentence(left_out: Sequence[Finding]) -> str:
+    errors = sum(finding.severity == ERROR for finding in left_out)
+    counts = f"{plural(errors, 'error')} and {plural(len(left_out) - errors, 'warning')}"
+    return f"Left out, to stay within GitHub's limits on SARIF: {counts}. --format json lists them all."
 
 
 def _result(finding: Finding, fingerprint: str, context: ReportContext) -> dict[str, Any]:
@@ -70,9 +102,19 @@ def _result(finding: Finding, fingerprint: str, context: ReportContext) -> dict[
     if finding.site is not None:
         record["properties"] = {"site": finding.site}
     if finding.chain:
-        steps = [_flow_step(step, context) for step in finding.chain]
-        record["codeFlows"] = [{"threadFlows": [{"locations": steps}]}]
+        record["codeFlows"] = [_code_flow(finding.chain, context)]
     return record
+
+
+def _code_flow(chain: Sequence[ChainStep], context: ReportContext) -> dict[str, Any]:
+    flow: dict[str, Any] = {}
+    excess = len(chain) - MAX_FLOW_STEPS
+    if excess > 0:
+        # The last step is the include at fault.
+        chain = [*chain[: MAX_FLOW_STEPS - 1], chain[-1]]
+        flow["message"] = _message(f"Left out before the last step: {plural(excess, 'include')}.")
+    flow["threadFlows"] = [{"locations": [_flow_step(step, context) for step in chain]}]
+    return flow
 
 
 def _flow_step(step: ChainStep, context: ReportContext) -> dict[str, Any]:

@@ -149,3 +149,16 @@ def test_mermaid_parses_and_draws_odd_names(box, browser):
     page.evaluate(draw, run("graph", "--format", "mermaid", "--focus", "b.h").out)
     assert set(names) < set(page.locator(".nodeLabel").all_text_contents())
     page.close()
+
+
+@pytest.mark.parametrize(("count", "name_length"), [(600, 1), (300, 200)], ids=["many edges", "long names"])
+def test_mermaid_takes_a_diagram_that_was_cut_to_its_limits(box, browser, count, name_length):
+    script = need_path(MERMAID, "no Mermaid; .ci/run installs it")
+    box.write(LEAK | {f"{'x' * name_length}{number}.c": '#include "neon/n.h"\n' for number in range(count)}, NO_NEON)
+    text = run("graph", "--format", "mermaid").out
+    page = browser.new_page()
+    page.add_script_tag(path=script)
+    # Parsing counts the edges. Only drawing measures the text, and it is slow.
+    assert page.evaluate("text => mermaid.parse(text)", text)
+    assert len(text) <= page.evaluate("mermaid.mermaidAPI.getConfig().maxTextSize")
+    page.close()
