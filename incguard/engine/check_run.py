@@ -59,13 +59,13 @@ class Scope(NamedTuple):
 
 
 class CheckRun:
-    def __init__(self, graph: IncludeGraph, scope: Scope) -> None:
+    def __init__(self, graph: IncludeGraph, scope: Scope, matcher: Matcher | None = None) -> None:
         self.graph = graph
         self._scope = scope
         self._config_name = scope.config.document.name
-        self._matcher = Matcher(graph)
+        self.matcher = matcher or Matcher(graph)
         self._findings = Findings(graph)
-        self.rule_results = run_rules(scope.rules(), self._matcher, scope.variant)
+        self.rule_results = run_rules(scope.rules(), self.matcher, scope.variant)
 
     def result(self, ratchet: Ratchet | None = None) -> Result:
         report = _Report(self.graph)
@@ -119,7 +119,7 @@ class CheckRun:
 
     def _report_dead_configuration(self, report: _Report) -> None:
         scope = self._scope
-        dead = DeadConfiguration(scope.config, self._matcher, scope.root, scope.is_past_release)
+        dead = DeadConfiguration(scope.config, self.matcher, scope.root, scope.is_past_release)
         unused_by_rule = {each.rule.id: self._unused_waivers(each) for each in self.rule_results}
         for rule_result in self.rule_results:
             rule = rule_result.rule
@@ -139,7 +139,7 @@ class CheckRun:
             return set()
         from incguard.engine.unused_waivers import unused_waivers  # most rules have none
 
-        return unused_waivers(rule_result, self._matcher, self._scope.variant)
+        return unused_waivers(rule_result, self.matcher, self._scope.variant)
 
 
 class _Report:
