@@ -3,6 +3,8 @@
 import contextlib
 import io
 import json
+import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -19,6 +21,7 @@ EXAMPLE = REPOSITORY / "examples" / "two-backends"
 OUTSIDE_DATA = REPOSITORY.parent / "shared" / "data"
 NO_OUTSIDE_DATA = "there is no ../shared/data beside the repository"
 COMMAND = [sys.executable, "-m", "incguard"]
+LOCAL_SUBMODULES = ("-c", "protocol.file.allow=always")
 LEAK = {
     "cl/a.cpp": '#include "common/util.h"\n',
     "cl/b.cpp": '#include "cl/b.h"\n',
@@ -182,6 +185,11 @@ class Sandbox:
         done = subprocess.run([need("git"), *map(str, arguments)], cwd=self.root, capture_output=True, text=True)
         assert done.returncode == 0, done.stderr
         return done.stdout.strip()
+
+    def follow_advice(self, message):
+        """Runs the first git command that a message quotes."""
+        command = re.search("`git (.*?)`", message)
+        self.git(*LOCAL_SUBMODULES, *shlex.split(command[1]))
 
     def commit(self):
         if not (self.root / ".git").exists():

@@ -35,7 +35,7 @@ class CommitSnapshot(Snapshot):
         self._blobs: dict[str, str] = {}
         self._link_blobs: dict[str, str] = {}
         self._repositories: dict[str, _Repository] = {}  # by folder, which is empty or ends in `/`
-        self._missing_submodules: list[str] = []
+        self._missing_submodules: dict[str, str] = {}  # with the commit
         store = ObjectStore(top)
         try:
             entries = store.entries(commit)
@@ -60,23 +60,13 @@ class CommitSnapshot(Snapshot):
 
     def link_target(self, path: str) -> str | None:
         folder, name = os.path.split(os.path.abspath(path))
-        inside = path_below(os.path.join(self.real_path(folder), name), self._top)
+        inside = path_below(os.path.join(self._follow_links(folder), name), self._top)
         if inside not in self._link_blobs:
             return None
         return self._target_of(inside)
 
     def real_path(self, path: str) -> str:
-        full = os.path.abspath(path)
-        for _ in range(MAX_LINKS):
-            if path_below(full, self._top) is None:
-                full = self._today.real_path(full)
-            inside = path_below(full, self._top)
-            link = self._link_on_the_way(inside or "")
-            if inside is None or link is None:
-                break
-            target = os.path.join(self._top, os.path.dirname(link), self._target_of(link))
-            full = os.path.normpath(target + inside.removeprefix(link))
-        return full
+        return self._follow_links(path)
 
     def list_folder(self, path: str) -> Folder:
         inside = self._locate(path)
@@ -98,11 +88,6 @@ class CommitSnapshot(Snapshot):
         """By today's rules, just as a revision is judged by today's config."""
         return self._today.ignored(root, paths)
 
-    def missing_submodules(self, root: str) -> list[str]:
-        """Those below `root` whose commits are not here, as paths from it."""
-        names = [path_below(os.path.join(self._top, *path.split("/")), root) for path in self._missing_submodules]
-        return list(filter(None, names))
-
     def _add_entries(self, folder: str, repository: _Repository, entries: list[Entry]) -> None:
         self._repositories[folder] = repository
         for entry in entries:
@@ -114,7 +99,7 @@ class CommitSnapshot(Snapshot):
             elif submodule := repository.store.submodule(entry, os.path.join(self._top, path), repository.commit):
                 self._add_entries(f"{path}/", _Repository(submodule.store, entry.object), submodule.entries)
             else:
-                self._missing_submodules.append(path)
+                self._missing_submodules[path] = entry.object
 
     def _read_object(self, path: str, blob: str) -> bytes:
         folder = max(filter(path.startswith, self._repositories), key=len)
@@ -144,9 +129,31 @@ class CommitSnapshot(Snapshot):
     def _locate(self, path: str) -> str | None:
         """The real path, from the top."""
         try:
-            return path_below(self.real_path(path), self._top)
+            return path_below(self._follow_links(path), self._top)
         except ValueError:
             return None
+
+    def _follow_links(self, path: str) -> str:
+        full = os.path.abspath(path)
+        for _ in range(MAX_LINKS):
+            if path_below(full, self._top) is None:
+                full = self._today.real_path(full)
+            inside = path_below(full, self._top)
+            further = inside and self._past_first_link(inside)
+            if not further:
+                break
+            full = further
+        return full
+
+    def _past_first_link(self, path: str) -> str | None:
+        """From a path from the top to a full one. None if it goes through no link."""
+        link = self._link_on_the_way(path)
+        if link is None:
+            return None
+        return self._through(link, self._target_of(link), path)
+
+    def _through(self, link: str, target: str, path: str) -> str:
+        return os.path.normpath(os.path.join(self._top, os.path.dirname(link), target) + path.removeprefix(link))
 
     def _link_on_the_way(self, path: str) -> str | None:
         while path and path not in self._blobs:

@@ -3,85 +3,191 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable, Collection
+from functools import cached_property
 
+from incguard.fs import git
 from incguard.fs.commit import CommitSnapshot
 from incguard.fs.finding import NEVER_WALKED, has_content_of
+from incguard.fs.git_folders import git_folder_of
 from incguard.fs.listing import FoundFiles
-from incguard.fs.snapshot import NO_VERSION, Listing, Snapshot, path_below
+from incguard.fs.renames import Renames, find_renames, folders_above
+from incguard.fs.snapshot import NO_VERSION, Folder, Listing, Snapshot, path_below
 from incguard.fs.text import to_nfc
 from incguard.fs.tree import Tree
 
 
 class RevisionSnapshot(CommitSnapshot):
-    """A commit, with what no commit can hold as it is today: ignored files, and all outside the checkout.
+    """A commit, with what no commit can hold as it is today: ignored files and links, and all outside the checkout.
 
     Without those, a generated header would be missing at every revision, and its includes would seem to be new.
-    A submodule whose commit is not here is as it is today too, and what is absent today is absent.
+    What cannot be had, and has not changed, is as it is today too.
+
+    Today's search path, compile commands and ignored links name what has since been renamed by its new name.
+    `real_path` gives the old one for it.
     """
 
-    def __init__(self, today: Tree, top: str, commit: str) -> None:
+    def __init__(self, today: Tree, top: str, commit: str, is_source: Callable[[str], bool]) -> None:
         super().__init__(today.snapshot, top, commit)
         self._tree_today = today
-        self._submodule_prefixes = tuple(f"{path}/" for path in self._missing_submodules)
-        self._leave_out_absent()
+        self._ignored_links: dict[str, str | None] = {}
+        self._old_names = Renames()
+
+        changed: Collection[str] = ()
+        if today.absent or self._missing_submodules:
+            changed = git.staged_changes(top, commit)
+        self._absent = self._leave_out_absent(changed)
+        # Those that are at another commit today, by full path, with the old commit. They are empty here.
+        self.unknown_submodules: dict[str, str] = {}
+        self._as_today: tuple[str, ...] = ()  # the other submodules that are missing
+        self._sort_missing_submodules(changed)
+
+        self.renames = find_renames(Tree(self, today.root), commit, today, is_source)
+        self._old_names = self.renames.inverted()
 
     def read(self, path: str) -> bytes:
         if self._is_unchanged(path) or self._is_beyond_git(path):
-            return self._today.read(self.real_path(path))
+            return self._today.read(self._follow_links(path))
         return super().read(path)
 
     def is_file(self, path: str) -> bool:
         if super().is_file(path):
             return True
+        real = self._locate(path)
+        if real is not None:
+            path = os.path.join(self._top, real)
         return self._today.is_file(path) and self._is_beyond_git(path)
 
     def is_folder(self, path: str) -> bool:
-        if self._today.is_folder(path) and self._locate(path) is None:
+        if super().is_folder(path):
             return True
-        return super().is_folder(path)
+        real = self._locate(path)
+        if real is not None:
+            path = os.path.join(self._top, real)
+        return self._today.is_folder(path) and self._is_beyond_git(path)
+
+    def real_path(self, path: str) -> str:
+        return self._with_old_name(self._follow_links(path))
+
+    def list_folder(self, path: str) -> Folder:
+        real = self._follow_links(path)
+        if not super().is_folder(real):
+            if self._is_beyond_git(real):
+                return self._today.list_folder(real)
+            return super().list_folder(real)
+        committed = super().list_folder(real)
+        if not self._today.is_folder(real):
+            return committed
+        today = self._today.list_folder(real)
+        others = {*today.subfolders, *today.files}.difference(committed.subfolders, committed.files, NEVER_WALKED)
+        subfolders = [name for name in others if self.is_folder(os.path.join(real, name))]
+        files = [name for name in others if self.is_file(os.path.join(real, name))]
+        return Folder(sorted(committed.subfolders + subfolders), sorted(committed.files + files))
 
     def list_files(self, root: str) -> Listing:
         listing = super().list_files(root)
         if root != self._tree_today.root:
             return listing
-        return listing._replace(absent=self._tree_today.absent)
+        return listing._replace(absent=self._absent)
 
-    def _leave_out_absent(self) -> None:
-        """A partial clone has their old content no more than their new."""
+    def _leave_out_absent(self, changed: Collection[str]) -> dict[str, str]:
+        """A partial clone has their old content no more than their new. Returns those that have not changed.
+
+        The others are not called absent here, so that today's doubts about them are new.
+        """
         today = self._tree_today
-        for path in today.absent:
+        unchanged = {}
+        for path, cause in today.absent.items():
             inside = path_below(os.path.normpath(today.full_path(path)), self._top) or ""
             self._blobs.pop(inside, None)
             self._link_blobs.pop(inside, None)
+            if not _is_at_or_below(inside, changed):
+                unchanged[path] = cause
+        return unchanged
+
+    def _sort_missing_submodules(self, changed: Collection[str]) -> None:
+        for path, commit in self._missing_submodules.items():
+            place = os.path.join(self._top, *path.split("/"))
+            is_absent = f"{self._name_today(place)}/" in self._tree_today.absent
+            # One that is checked out has its own commit, which is therefore another.
+            is_checked_out = git_folder_of(place) is not None and not is_absent
+            if is_checked_out or _is_at_or_below(path, changed):
+                self.unknown_submodules[place] = commit
+            else:
+                self._as_today += (f"{path}/",)
+
+    def _name_today(self, real: str) -> str | None:
+        """As today's listing would have it."""
+        name = path_below(real, self._tree_today.root)
+        return name and to_nfc(name)
+
+    def _with_old_name(self, real: str) -> str:
+        name = self._name_today(real)
+        if not name or not self._old_names.files:
+            return real
+        return os.path.join(self._tree_today.root, *self._old_names.apply(name).split("/"))
+
+    def _past_first_link(self, path: str) -> str | None:
+        further = super()._past_first_link(path)
+        if further or path in self._blobs:
+            return further
+        for link in reversed([path, *folders_above(path)]):
+            if link not in self._ignored_links:
+                self._ignored_links[link] = self._ignored_link_target(link)
+            if target := self._ignored_links[link]:
+                return self._with_old_name(self._through(link, target, path))
+        return None
+
+    def _ignored_link_target(self, path: str) -> str | None:
+        if path in self._folders or path in self._blobs:
+            return None
+        full = os.path.join(self._top, *path.split("/"))
+        target = self._today.link_target(full)
+        if target is None or not self._is_beyond_git_at(path, full):
+            return None
+        return target
 
     def _is_unchanged(self, path: str) -> bool:
         """Then the checkout's copy is quicker to read, and has been through any filter."""
-        blob = self._blobs.get(self._locate(path) or "")
+        real = self._follow_links(path)
+        blob = self._blobs.get(path_below(real, self._top) or "")
         if blob is None:
             return False
-        name = path_below(self.real_path(path), self._tree_today.root)
-        version = self._tree_today.files.get(to_nfc(name or ""), NO_VERSION)
+        version = self._tree_today.files.get(self._name_today(real) or "", NO_VERSION)
         return has_content_of(version, blob)
 
     def _is_beyond_git(self, path: str) -> bool:
         inside = self._locate(path)
-        if inside is None or inside.startswith(self._submodule_prefixes):
+        if inside is None:
+            return True
+        return self._is_beyond_git_at(inside, os.path.join(self._top, *inside.split("/")))
+
+    def _is_beyond_git_at(self, inside: str, full: str) -> bool:
+        """Links are not followed. `inside` is from the top."""
+        if f"{inside}/".startswith(self._as_today):
             return True
         if inside in self._blobs:
             return False
-        name = path_below(self.real_path(path), self._tree_today.root)
+        name = self._name_today(full)
         if name is None:
             return bool(self._today.ignored(self._top, [inside]))
         # Today's listing has all that git does not ignore, and asking it needs no process.
-        return self._tree_today.real(to_nfc(name)) is None
+        return self._tree_today.real(name) is None and name not in self._links_and_folders_today
+
+    @cached_property
+    def _links_and_folders_today(self) -> set[str]:
+        links = self._today.list_files(self._tree_today.root).links
+        folders = {path.rpartition("/")[0] for path in (*self._tree_today.files, *links)}
+        return {*links, *folders, *(above for folder in folders for above in folders_above(folder))}
 
     def _find_below(self, root: str, folder: str) -> FoundFiles:
-        place = self.real_path(f"{root}/{folder}")
+        place = self._follow_links(f"{root}/{folder}")
         if self._locate(place) is None:
             return _walk(self._today, place, folder)
         found = super()._find_below(root, folder)
-        for name in self.missing_submodules(place):
-            found.add(self._find_in_submodule(f"{folder}{name}/"))
+        for submodule in self._as_today:
+            if name := path_below(os.path.normpath(os.path.join(self._top, submodule)), place):
+                found.add(self._find_in_submodule(f"{folder}{name}/"))
         return found
 
     def _find_in_submodule(self, folder: str) -> FoundFiles:
@@ -93,12 +199,9 @@ class RevisionSnapshot(CommitSnapshot):
         found.links.extend(path for path in today.aliases if path.startswith(folder))
         return found
 
-    def real_path(self, path: str) -> str:
-        real = super().real_path(path)
-        inside = path_below(real, self._top)
-        if inside and inside.startswith(self._submodule_prefixes):
-            return self._today.real_path(real)
-        return real
+
+def _is_at_or_below(path: str, places: Collection[str]) -> bool:
+    return any(each in places for each in (path, *folders_above(path)))
 
 
 def _walk(snapshot: Snapshot, place: str, name: str) -> FoundFiles:

@@ -2,22 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import shlex
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
+from incguard.engine.baseline.moves import matcher_across
 from incguard.engine.baseline.since import result_since
 from incguard.engine.check_run import CheckRun, Scope
 from incguard.engine.result import Result
 from incguard.errors import IncguardError
 from incguard.fs import git
 from incguard.fs.commit import CommitSnapshot
-from incguard.fs.renames import renamed_files
+from incguard.fs.renames import Renames
 from incguard.fs.revision import RevisionSnapshot
 from incguard.fs.tree import Tree
 from incguard.fs.workers import Workers
 from incguard.graph.builder import GraphBuilder
 from incguard.graph.model import Notice
 from incguard.graph.names import SOURCE_ENDINGS
+from incguard.policy.rules import Rule
 from incguard.readers import table
 from incguard.readers.discovery import Found, InputName, find_docs, find_inputs, holds_sources
 from incguard.readers.inputs import Input, Kind, ReadContext
@@ -25,6 +28,7 @@ from incguard.readers.release_names import known_as, nearest_release
 from incguard.readers.releases import Release, described_files
 from incguard.session.input_patterns import shown
 from incguard.session.project import Project
+from incguard.session.source_settings import source_settings
 
 
 class Earlier:
@@ -33,21 +37,28 @@ class Earlier:
     def __init__(self, project: Project, since: str, today: Sequence[Release]) -> None:
         self._since = since
         self._is_input = project.snapshot.exists(since) and git.find_commit(project.root, since) is None
-        self._renames: dict[str, str] = {}
+        self._revision: Revision | None = None
         if self._is_input:
             self._releases = read_input(project, since)
             _refuse_failures(self._releases)
         else:
-            revision = Revision(project, since)
-            self._releases = revision.read(today)
-            self._renames = revision.renames()
+            self._revision = Revision(project, since)
+            self._releases = self._revision.read(today)
 
     def result_since(self, release: Release, run: CheckRun, scope: Scope, soften_new_sources: bool) -> Result:
         old, notice = self._counterpart(release)
-        result = result_since(run, CheckRun(old.graph, scope), self._renames, soften_new_sources)
-        if notice is None:
-            return result
-        return result._replace(notices=[*result.notices, notice])
+        renames = Renames()
+        matcher = None
+        if self._revision and self._revision.renames.files:
+            renames = self._revision.renames
+            matcher = matcher_across(renames, old.graph, self._revision.rules)
+        result = result_since(run, CheckRun(old.graph, scope, matcher), renames.files, soften_new_sources)
+        notices = list(result.notices)
+        if notice:
+            notices.append(notice)
+        if self._revision:
+            notices += self._revision.notices()
+        return result._replace(notices=notices)
 
     def _counterpart(self, release: Release) -> tuple[Release, Notice | None]:
         """The old release to compare with, and a notice if that is a stand-in."""
@@ -100,6 +111,10 @@ class Revision:
         context = project.context._replace(
             list_tree=lambda: self._tree, cache=project.context.cache.branch(), may_be_empty=True
         )
+        if self.renames.folders:
+            # The search path names today's folders.
+            settings = source_settings(project.request, project.config, self._tree.snapshot, project.root)
+            context = context._replace(settings=settings)
         inputs = self._source_inputs()
         folders = [release.folder for release in today if release.folder]
         has_generated_inputs = bool(folders) or len(inputs) < len(project.inputs.inputs)
@@ -111,16 +126,48 @@ class Revision:
             inputs += self._generated_inputs(context, folders)
         return project.read(Found(inputs, []), context)
 
-    def renames(self) -> dict[str, str]:
-        today = self._project.tree
-        if not any(path.endswith(SOURCE_ENDINGS) for path in today.files):
-            return {}
-        return renamed_files(self._tree, self._commit, today, SOURCE_ENDINGS)
+    @cached_property
+    def renames(self) -> Renames:
+        if not self._has_sources:
+            return Renames()
+        return self._snapshot.renames
+
+    @cached_property
+    def rules(self) -> list[Rule]:
+        """Those of its own config. They only tell which of today's patterns are new."""
+        try:
+            return self._project.in_snapshot(self._snapshot).config.rules
+        except git.GitError:
+            raise
+        except IncguardError:
+            # It had no config that is valid today, so all patterns are new.
+            return []
+
+    def notices(self) -> Iterator[Notice]:
+        if not self._has_sources:
+            return
+        for path, commit in self._snapshot.unknown_submodules.items():
+            folder = shown(path)
+            message = (
+                f"{self._name} has the submodule {folder} at a commit that is not here, so all that it adds counts as "
+                f"new. With the submodule checked out, run `git -C {shlex.quote(folder)} fetch origin {commit}`."
+            )
+            yield Notice("submodule-commit", message)
+
+    @cached_property
+    def _has_sources(self) -> bool:
+        return any(map(self._is_source, self._project.tree.files))
+
+    def _is_source(self, path: str) -> bool:
+        return path.endswith(SOURCE_ENDINGS)
+
+    @cached_property
+    def _snapshot(self) -> RevisionSnapshot:
+        return RevisionSnapshot(self._project.tree, self._top, self._commit, self._is_source)
 
     @cached_property
     def _tree(self) -> Tree:
-        snapshot = RevisionSnapshot(self._project.tree, self._top, self._commit)
-        return Tree(snapshot, self._project.root)
+        return Tree(self._snapshot, self._project.root)
 
     def _source_inputs(self) -> list[Input]:
         """A compile database is not committed, so today's stands in for it."""

@@ -6,21 +6,15 @@ import shutil
 import subprocess
 
 import pytest
-from support import COMMAND, LEAK, NO_NEON, Sandbox, check, graph, run
+from support import COMMAND, LEAK, LOCAL_SUBMODULES, NO_NEON, Sandbox, check, graph, run
 
 from incguard.fs.disk import DiskSnapshot
 
-LOCAL = ("-c", "protocol.file.allow=always")
 FOUND = [("common/util.h", 3)]
 
 
 def listing_of(box):
     return DiskSnapshot().list_files(str(box.root))
-
-
-def follow_advice(box, text):
-    """Runs the first command in a message."""
-    box.git(*LOCAL, *shlex.split(text.split("`")[1])[1:])
 
 
 def clone(box, monkeypatch, *options):
@@ -47,7 +41,7 @@ def with_submodule(box, tmp_path):
     library = Sandbox(tmp_path / "library")
     library.write({"util.h": LEAK["common/util.h"]}).commit()
     box.write({name: text for name, text in LEAK.items() if not name.startswith("common/")}, NO_NEON).commit()
-    box.git(*LOCAL, "submodule", "add", "--name", "other.name", library.root, "common")
+    box.git(*LOCAL_SUBMODULES, "submodule", "add", "--name", "other.name", library.root, "common")
     box.commit()
     return box
 
@@ -58,7 +52,7 @@ def test_a_damaged_index_is_refused_with_a_remedy(leak):
     assert "index file smaller than expected" in error
     assert f"delete {leak.root}/.git/index" in error
     os.unlink(".git/index")
-    follow_advice(leak, error)
+    leak.follow_advice(error)
     assert check().places == FOUND
 
 
@@ -72,7 +66,7 @@ def test_dubious_ownership_is_refused_with_a_remedy(leak, tmp_path, monkeypatch,
     monkeypatch.setenv("LANGUAGE", "de")
     error = check(*options, expect=2).err
     assert "dubious ownership" in error
-    follow_advice(leak, error)
+    leak.follow_advice(error)
     check(*options, expect=(0, 1))
 
 
@@ -191,7 +185,7 @@ def test_since_says_how_to_fetch_what_a_partial_clone_lacks(leak, monkeypatch, k
     packs = packs_of(copy)
     error = check("--since", "HEAD~", expect=2).err
     assert packs_of(copy) == packs
-    follow_advice(copy, error)
+    copy.follow_advice(error)
     assert check("--since", "HEAD~").places == [("cl/a.cpp", 2)]
 
 
@@ -216,7 +210,7 @@ def test_a_submodule_inside_one_that_was_put_away_is_read(with_submodule, tmp_pa
     inner = Sandbox(tmp_path / "inner")
     inner.write({"i.h": ""}).commit()
     common = Sandbox(with_submodule.root / "common")
-    common.git(*LOCAL, "submodule", "add", inner.root, "inner")
+    common.git(*LOCAL_SUBMODULES, "submodule", "add", inner.root, "inner")
     common.commit()
     with_submodule.commit()
     expected = listing_of(with_submodule).versions
@@ -229,7 +223,7 @@ def test_a_submodule_that_was_never_fetched_is_absent(with_submodule, monkeypatc
     copy = clone(with_submodule, monkeypatch)
     absent = listing_of(copy).absent
     assert list(absent) == ["common/"]
-    follow_advice(copy, absent["common/"])
+    copy.follow_advice(absent["common/"])
     assert listing_of(copy).absent == {}
     assert check().places == FOUND
 

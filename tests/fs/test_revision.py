@@ -14,7 +14,7 @@ def tree_at(commit, box, folder=""):
     """The project in `folder` of the checkout, as it was."""
     root = str(box.root / folder)
     today = Tree(DiskSnapshot(), root)
-    return Tree(RevisionSnapshot(today, str(box.root), commit), root)
+    return Tree(RevisionSnapshot(today, str(box.root), commit, lambda path: path.endswith(".h")), root)
 
 
 def retarget(link, target):
@@ -120,6 +120,19 @@ def test_an_ignored_file_is_there_but_is_not_listed(box):
     assert list(tree.files) == [".gitignore"]
     assert tree.snapshot.is_file("build/config.h")
     assert tree.read("build/config.h") == b"generated"
+
+
+def test_an_ignored_link_leads_to_the_old_file(box):
+    box.write({".gitignore": "/build/\n", "src/a.h": "old", "build/config.h": ""})
+    commit = box.commit()
+    box.write({"src/a.h": "edited", "src/new.h": "", "added/b.h": ""})
+    os.symlink("../src", "build/farm")
+    tree = tree_at(commit, box)
+    assert tree.relative("build/farm/a.h") == "src/a.h"
+    assert tree.read("build/farm/a.h") == b"old"
+    assert not tree.snapshot.is_file("build/farm/new.h")
+    assert tree.snapshot.list_folder(".").subfolders == ["build", "src"]
+    assert tree.snapshot.list_folder("build") == (["farm"], ["config.h"])
 
 
 def add_submodule(box, tmp_path):

@@ -2,27 +2,41 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping
 
 from incguard.checks.common.outside_docs import without_count
-from incguard.engine.baseline.entries import entries_of
+from incguard.engine.baseline.entries import BaselineEntry, entries_of
+from incguard.engine.baseline.moves import files_in_another_member, without_files
 from incguard.engine.baseline.ratchet import Ratchet
 from incguard.engine.check_run import CheckRun
 from incguard.engine.result import COVERAGE, UNUSED, Result
 from incguard.graph.model import IncludeGraph
+
+_PATH_IN_MESSAGE = re.compile(r"[^\s,:()']*[^\s,:()'.]")
 
 
 def result_since(now: CheckRun, before: CheckRun, renames: Mapping[str, str], soften_new_sources: bool) -> Result:
     def rename(path: str) -> str:
         return renames.get(path, path)
 
-    entries = [entry.renamed(rename) for each in before.rule_results for entry in entries_of(each).values()]
+    entries: list[BaselineEntry] = []
+    for old in before.rule_results:
+        renamed = [entry.renamed(rename) for entry in entries_of(old).values()]
+        if renamed and renames:
+            # Their old includes now join other members, which is a new dependency.
+            moved = files_in_another_member(old.rule, before.matcher, now.matcher, renames)
+            renamed = list(without_files(renamed, moved))
+        entries += renamed
     added = _added_edges(before.graph, now.graph, rename)
     result = now.result(Ratchet(entries, soften_new_sources, added))
 
     # Doubts and dead configuration that were there already are not new either.
     old_result = before.result(Ratchet(entries, soften_new_sources=False))
-    old_warnings = {(each.rule, rename(each.path), without_count(each.message)) for each in old_result.findings}
+    old_warnings = set()
+    for each in old_result.findings:
+        message = _PATH_IN_MESSAGE.sub(lambda word: rename(word[0]), each.message)
+        old_warnings.add((each.rule, rename(each.path), without_count(message)))
     findings = []
     for finding in result.findings:
         is_warning = finding.type in (COVERAGE, UNUSED)

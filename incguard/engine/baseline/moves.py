@@ -1,0 +1,114 @@
+"""What moved files mean for a comparison with an older graph, which is judged by today's config."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Set as AbstractSet
+from typing import Any
+
+from incguard.checks import rule_type
+from incguard.engine.baseline.entries import BaselineEntry
+from incguard.fs.renames import Renames
+from incguard.graph.model import IncludeGraph
+from incguard.policy.pattern_index import Matches, PatternIndex
+from incguard.policy.patterns import Pattern
+from incguard.policy.rules import Rule
+from incguard.policy.selection import Matcher
+from incguard.policy.selectors import Selector
+
+# A member's layer, and its captured values or else its place in the list.
+_MemberKey = tuple[int, object]
+
+
+def matcher_across(renames: Renames, old: IncludeGraph, old_rules: Iterable[Rule]) -> Matcher:
+    """For the old graph. A pattern that was renamed along with its files selects them under their old names."""
+    matcher = Matcher(old)
+    matcher.index = _IndexAcrossRenames(old, renames, _pattern_texts(old_rules))
+    return matcher
+
+
+class _IndexAcrossRenames(PatternIndex):
+    """A pattern that the old config had is never redirected: what has moved into its reach is new to its rule."""
+
+    def __init__(self, graph: IncludeGraph, renames: Renames, old_patterns: AbstractSet[str]) -> None:
+        super().__init__(graph)
+        self._old_patterns = old_patterns
+        self._after_folder_renames = _index_with_paths(graph, renames.apply_folders)
+        self._after_all_renames = _index_with_paths(graph, renames.apply)
+
+    def matches(self, pattern: Pattern, names: tuple[str, ...]) -> Matches:
+        matches = super().matches(pattern, names)
+        if matches or pattern.is_spelling or pattern.text in self._old_patterns:
+            return matches
+        # Folders come first, so that a file which has joined a renamed folder is not taken for an old part of it.
+        return self._after_folder_renames.matches(pattern, names) or self._after_all_renames.matches(pattern, names)
+
+
+def _index_with_paths(graph: IncludeGraph, rename: Callable[[str], str]) -> PatternIndex:
+    paths = list(map(rename, graph.paths))
+    return PatternIndex(IncludeGraph(paths, graph.kinds, graph.targets, graph.includes, graph.line_count))
+
+
+def _pattern_texts(rules: Iterable[Rule]) -> set[str]:
+    selectors: list[Selector] = []
+    for rule in rules:
+        selectors += _selectors_in(list(rule.options.values()))
+        for exemption in rule.exemptions:
+            selectors += [exemption.holders, exemption.targets]
+    return {term.pattern.text for selector in selectors for term in selector.leaves() if term.pattern}
+
+
+def _selectors_in(value: Any) -> Iterator[Selector]:
+    if isinstance(value, Selector):
+        yield value
+    elif isinstance(value, list):
+        for item in value:
+            yield from _selectors_in(item)
+
+
+def files_in_another_member(rule: Rule, before: Matcher, now: Matcher, moves: Mapping[str, str]) -> set[str]:
+    """The new paths of the files that went from one of the rule's members, layers or captured values to another."""
+    files: set[str] = set()
+    for name, value in rule.options.items():
+        layers = [value]
+        if rule_type(rule.type).options[name].kind == "layers":
+            layers = value
+        files |= _changed_member(_members_by_path(layers, before), _members_by_path(layers, now), moves)
+    return files
+
+
+def _members_by_path(layers: Iterable[Any], matcher: Matcher) -> dict[str, _MemberKey]:
+    members: dict[str, _MemberKey] = {}
+    for depth, layer in enumerate(layers):
+        for position, selector in enumerate(_selectors_in(layer)):
+            for part in matcher.select(selector).split():
+                key = (depth, tuple(part.binding.values()) or position)
+                members.update({matcher.graph.paths[file]: key for file in part.files})
+    return members
+
+
+def _changed_member(
+    before: Mapping[str, _MemberKey], now: Mapping[str, _MemberKey], moves: Mapping[str, str]
+) -> set[str]:
+    steps = {new: (before[old], now[new]) for old, new in sorted(moves.items()) if old in before and new in now}
+    # A member that is gone was renamed to the new one that took most of its files.
+    gone = set(before.values()) - set(now.values())
+    added = set(now.values()) - set(before.values())
+    renamed = {}
+    for (old, new), _ in Counter(steps.values()).most_common():
+        if old in gone and new in added:
+            renamed[old] = new
+            gone.remove(old)
+            added.remove(new)
+    return {path for path, (old, new) in steps.items() if renamed.get(old, old) != new}
+
+
+def without_files(entries: Iterable[BaselineEntry], files: Collection[str]) -> Iterator[BaselineEntry]:
+    """The entries, with no tolerance left for includes of, in or from these files."""
+    for entry in entries:
+        is_include = bool(entry.target)
+        if is_include and (entry.path in files or entry.target in files):
+            continue
+        includes = frozenset(pair for pair in entry.includes if pair[0] not in files and pair[1] not in files)
+        yield entry._replace(sources=entry.sources.difference(files), includes=includes)
