@@ -101,6 +101,9 @@ class _Parser:
     def parse(self, words: Sequence[str], family: Family, depth: int) -> list[Option]:
         """A driver hands on the words for a later stage after its own, wherever they stand."""
         own = self._own_options(words, family)
+        if family is GCC:
+            # Its driver hands on every -I before the flags that start with -i.
+            own.sort(key=lambda option: option.role not in (Role.FOLDER, Role.END_OF_QUOTE_FOLDERS))
 
         def forwarded(
             role: str, receiver: Family, split: Callable[[str], list[str]] = lambda value: [value]

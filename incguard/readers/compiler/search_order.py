@@ -88,7 +88,7 @@ def _folders_by_role(options: Sequence[Option], family: Family, folders: Folders
             by_role[role] += _in_project([f"{value}/include"], folders)
         # With no prefix, these two lie in the compiler's own folder.
         elif role == Role.PREFIXED_FOLDER and prefix:
-            by_role[role].append(folders.absolute(prefix + value))
+            by_role[role if family is CLANG else Role.FOLDER].append(folders.absolute(prefix + value))
         elif role == Role.PREFIXED_SYSTEM_FOLDER and prefix:
             by_role[role if family is CLANG else Role.SYSTEM_FOLDER].append(folders.absolute(prefix + value))
     by_role[Role.FOLDER] += by_role[Role.PREFIXED_FOLDER]
