@@ -14,7 +14,7 @@ from incguard.fs.snapshot import Snapshot
 from incguard.graph.names import SOURCE_ENDINGS
 from incguard.readers import table
 from incguard.readers.doxygen.folders import home_of, page_by_name, site_index
-from incguard.readers.folders import Contents, inspect_folder, search_for_docs, worth_reading
+from incguard.readers.folders import DATABASE_NAME, Contents, inspect_folder, search_for_docs, worth_reading
 from incguard.readers.inputs import STANDARD_INPUT, Document, Input, Kind, ReadContext, document_text, read_document
 
 _FILES_IN_A_BATCH = 40
@@ -158,6 +158,9 @@ def _read_contents(contents: Contents, context: ReadContext) -> Found:
 
 
 def _find_in_file(snapshot: Snapshot, path: str, is_named: bool) -> Found:
+    if _is_large_database(snapshot, path, is_named):
+        # With no text, it is read as a stream.
+        return Found([Input(Kind.DATABASE, path)], [])
     try:
         text = read_document(snapshot, path)
     except IncguardError as error:
@@ -178,6 +181,20 @@ def _find_in_file(snapshot: Snapshot, path: str, is_named: bool) -> Found:
     if not parsed.items and not parsed.failure:
         return Found([], [])
     return Found([_document_input(Document(path, parsed=parsed))], [])
+
+
+def _is_large_database(snapshot: Snapshot, path: str, is_named: bool) -> bool:
+    # A folder may hold thousands of other files, which should not be read twice.
+    if not is_named and not path.endswith((".json", ".json.gz")):
+        return False
+    from incguard.readers.compiler.database_stream import start_if_large
+
+    try:
+        start = start_if_large(snapshot, path)
+    except IncguardError:
+        # Reading it again gives the error, with the limit for its kind.
+        return os.path.basename(path) == DATABASE_NAME
+    return start != "" and table.SOURCES.kind_of(start, is_named) == Kind.DATABASE
 
 
 def _find_in_pipe(name: str, data: bytes) -> Found:

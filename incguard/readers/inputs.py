@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+import io
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from incguard.errors import IncguardError
 from incguard.fs.cache import Cache
-from incguard.fs.files import MAX_FILE_BYTES, cause_of, too_large
+from incguard.fs.files import MAX_FILE_BYTES, PIECE_BYTES, cause_of, too_large
 from incguard.fs.snapshot import Snapshot
 from incguard.fs.text import decode_document
 from incguard.fs.tree import Tree
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
     from incguard.readers.doxygen.documents import Parsed
 
 STANDARD_INPUT = "<stdin>"
-_GZIP_MARK = b"\x1f\x8b"
+GZIP_MARK = b"\x1f\x8b"
 
 
 class Kind:
@@ -76,23 +77,23 @@ def document_text(data: bytes, name: str) -> str:
     # The size of a pipe is known only once it has been read.
     if len(data) > MAX_FILE_BYTES:
         raise IncguardError(f"{name}: cannot be read: {cause_of(too_large(MAX_FILE_BYTES))}")
-    if data.startswith(_GZIP_MARK):
-        data = _unzip(data, name)
+    if data.startswith(GZIP_MARK):
+        data = b"".join(unzip(io.BytesIO(data), name, MAX_FILE_BYTES))
     return decode_document(data)
 
 
-def _unzip(data: bytes, name: str) -> bytes:
-    """All of its members: `cat a.gz b.gz` and `gzip >> log.gz` make several."""
+def unzip(file: io.BufferedIOBase, name: str, limit: int) -> Iterator[bytes]:
+    """All of its members, in pieces: `cat a.gz b.gz` and `gzip >> log.gz` make several."""
     import gzip
-    import io
     import zlib
 
+    unzipper = gzip.GzipFile(fileobj=file, mode="rb")
     try:
-        unzipped = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_FILE_BYTES + 1)
+        while piece := unzipper.read(PIECE_BYTES):
+            if unzipper.tell() > limit:
+                raise IncguardError(f"{name}: the gzip data unzips to more than the limit of {limit >> 20} MB")
+            yield piece
     except EOFError:
         raise IncguardError(f"{name}: the gzip data is cut off") from None
     except (gzip.BadGzipFile, zlib.error) as error:
         raise IncguardError(f"{name}: the gzip data is damaged: {error}") from None
-    if len(unzipped) > MAX_FILE_BYTES:
-        raise IncguardError(f"{name}: the gzip data unzips to more than the limit of {MAX_FILE_BYTES >> 20} MB")
-    return unzipped

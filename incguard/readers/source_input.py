@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 from incguard.errors import IncguardError
 from incguard.fs.text import parse_json
@@ -12,6 +14,9 @@ from incguard.link.reader import read_sources
 from incguard.link.settings import Unit
 from incguard.link.sources import Sources
 from incguard.readers.inputs import Input, Kind, ReadContext
+
+if TYPE_CHECKING:
+    from incguard.readers.compiler.database import Database
 
 
 def kind_of(text: str, is_named: bool) -> str | None:
@@ -32,15 +37,24 @@ def read(inputs: Sequence[Input], context: ReadContext) -> list[IncludeGraph]:
     notices: list[Notice] = []
     for each in inputs:
         if each.kind == Kind.DATABASE:
-            from incguard.readers.compiler.database import read_database
-
-            commands = parse_json(each.text, each.path)
-            database = read_database(commands.__iter__, each.path, context.list_tree(), context.build_files)
+            database = _read_database(each, context)
             units += database.units
             notices += database.notices
     names = [each.path for each in inputs if each.kind == Kind.SOURCES]
     graph = read_sources(open_sources(names, units, context))
     return [graph.with_more_notices(notices)]
+
+
+def _read_database(database: Input, context: ReadContext) -> Database:
+    from incguard.readers.compiler.database import read_database
+    from incguard.readers.compiler.database_stream import stream_items
+
+    read_items: Callable[[], Iterable[Any]]
+    if database.text:
+        read_items = partial(iter, parse_json(database.text, database.path))
+    else:
+        read_items = partial(stream_items, context.build_files, database.path)
+    return read_database(read_items, database.path, context.list_tree(), context.build_files)
 
 
 def open_sources(names: Sequence[str], units: Sequence[Unit], context: ReadContext) -> Sources:

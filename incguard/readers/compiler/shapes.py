@@ -12,20 +12,20 @@ from incguard.readers.compiler.entries import Entry
 SOURCE_MARK = "\ufdd0"
 OUTPUT_MARK = "\ufdd1"
 # Only plain characters are replaced, so the shape splits into words just as the command does.
-_OUTPUT = re.compile(
-    r"""
-    (   -(?:o|MF|MT|MQ)[ \0] | -Wp,-MM?D, | -Fo | -frandom-seed= | --output_file= | --depend=
-    |   /Fo
-    )
-    (?![-@]) [\w./+:-]+ (?:\\[\w./+:-]+)* (?<!\.[gp]ch) (?![^ \0])
-    """,
-    re.VERBOSE,
+_OUTPUT_NAME = r"(?![-@])[\w./+:-]+(?:\\[\w./+:-]+)*(?<!\.[gp]ch)(?![^ \0])"
+# A pattern that starts with one fixed character is found several times sooner.
+_OUTPUTS = (
+    re.compile(r"(-(?:o[ \0]|M[FTQ][ \0]|Wp,-MM?D,|Fo|frandom-seed=|-output_file=|-depend=))" + _OUTPUT_NAME),
+    re.compile(r"(/Fo)" + _OUTPUT_NAME),
 )
 
 
 def shape_of(entry: Entry) -> str:
     """Whoever parses it must see that each mark ends up where it cannot matter."""
-    return _OUTPUT.sub(_mark_output, _with_source_marked(entry))
+    shape = _with_source_marked(entry)
+    for output in _OUTPUTS:
+        shape = output.sub(_mark_output, shape)
+    return shape
 
 
 def _mark_output(output: re.Match[str]) -> str:

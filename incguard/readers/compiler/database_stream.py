@@ -1,0 +1,144 @@
+"""Reads a compile database that is too large to hold in memory, one entry at a time."""
+
+from __future__ import annotations
+
+import codecs
+import io
+import json
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import Any
+
+from incguard.errors import IncguardError
+from incguard.fs.files import MAX_STREAM_BYTES, cause_of
+from incguard.fs.snapshot import Snapshot
+from incguard.fs.text import decode_document
+from incguard.readers.compiler.command_line import MAX_COMMAND_LENGTH
+from incguard.readers.inputs import GZIP_MARK, unzip
+
+# Below this, Python's own parser is quicker than importing another.
+LARGE_BYTES = 8 << 20
+# A command takes more room in JSON.
+MAX_ENTRY_BYTES = 4 * MAX_COMMAND_LENGTH
+MAX_DEPTH = 100
+_ENDS = ("end_map", "end_array")
+
+Events = Iterator[tuple[str, Any]]
+
+
+def start_if_large(snapshot: Snapshot, path: str) -> str:
+    """The start of its text, or nothing for a small file. Raises IncguardError."""
+    start = b""
+    size = 0
+    for piece in _utf_8_pieces(snapshot, path):
+        start = start or piece
+        size += len(piece)
+        if size > LARGE_BYTES:
+            return start.decode()
+    return ""
+
+
+def stream_items(snapshot: Snapshot, path: str) -> Iterator[Any]:
+    """The items of the list that the file holds."""
+    import ijson
+
+    count = 0
+    entry_bytes = 0
+
+    def batches_of_events() -> Iterator[list[tuple[str, Any]]]:
+        nonlocal entry_bytes
+        events = ijson.sendable_list()
+        # ijson's own `items` would take memory by the square of the nesting.
+        parser = ijson.basic_parse_coro(events, use_float=True)
+        for piece in filter(None, _utf_8_pieces(snapshot, path)):
+            if entry_bytes > MAX_ENTRY_BYTES:
+                raise IncguardError(f"{path}: entry {count + 1} is larger than {MAX_ENTRY_BYTES >> 20} MB")
+            entry_bytes += len(piece)
+            parser.send(piece)
+            yield events
+            events.clear()
+        parser.close()
+        yield events
+
+    events = chain.from_iterable(batches_of_events())
+    try:
+        next(events, None)
+        for item in _values(events, MAX_DEPTH):
+            count += 1
+            entry_bytes = 0
+            yield item
+        # Anything after the list is an error.
+        next(events, None)
+    except (ijson.JSONError, ValueError) as error:
+        cause = str(error).partition("\n")[0].partition("\\n")[0].removeprefix("b'")
+        raise IncguardError(f"{path}: not valid JSON, somewhere after entry {count}: {cause}") from None
+
+
+def _values(events: Events, depth: int) -> Iterator[Any]:
+    """Those up to the end of the list or object that has just begun. An object's keys are among them."""
+    if not depth:
+        raise ValueError("nested too deeply")
+    for event, value in events:
+        if event == "string":
+            yield value
+        elif event in _ENDS:
+            return
+        elif event == "start_array":
+            yield list(_values(events, depth - 1))
+        elif event == "start_map":
+            keys_and_values = _values(events, depth - 1)
+            yield dict(zip(keys_and_values, keys_and_values))
+        else:
+            yield value
+
+
+def _utf_8_pieces(snapshot: Snapshot, path: str) -> Iterator[bytes]:
+    try:
+        start, pieces = _peek(snapshot.read_pieces(path))
+        if start.startswith(GZIP_MARK):
+            file = io.BufferedReader(_PiecesAsFile(pieces))
+            start, pieces = _peek(unzip(file, path, MAX_STREAM_BYTES))
+        encoding = json.detect_encoding(start)
+        if encoding.startswith("utf-8"):
+            yield from _recoded(pieces)
+        else:
+            yield from (text.encode() for text in codecs.iterdecode(pieces, encoding, errors="replace"))
+    except OSError as error:
+        raise IncguardError(f"{path}: cannot be read: {cause_of(error)}") from None
+
+
+def _peek(pieces: Iterator[bytes]) -> tuple[bytes, Iterator[bytes]]:
+    first = next(pieces, b"")
+    return first, chain([first], pieces)
+
+
+def _recoded(pieces: Iterable[bytes]) -> Iterator[bytes]:
+    """A build may write paths in a legacy encoding. In none of those is a quote a part of another character."""
+    rest = b""
+    for piece in pieces:
+        piece = rest + piece
+        if piece.isascii():
+            rest = b""
+            yield piece
+            continue
+        end = piece.rfind(b'"') + 1
+        if len(piece) - end > MAX_ENTRY_BYTES:
+            end = len(piece)
+        rest = piece[end:]
+        yield decode_document(piece[:end]).encode()
+    yield decode_document(rest).encode()
+
+
+class _PiecesAsFile(io.RawIOBase):
+    def __init__(self, pieces: Iterator[bytes]) -> None:
+        self._pieces = pieces
+        self._piece = io.BytesIO()
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        if size := self._piece.readinto(buffer):
+            return size
+        self._piece = io.BytesIO(next(self._pieces, b""))
+        return self._piece.readinto(buffer)
