@@ -17,6 +17,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     # After `run` has turned off the collector, which would otherwise add a twentieth to the start-up.
     from incguard.cli.commands import parse_arguments, run_command
     from incguard.cli.console import print_error
+    from incguard.fs.guard import OutputIsInputError
 
     if arguments is None:
         arguments = sys.argv[1:]
@@ -26,7 +27,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except SystemExit as request:
         # argparse exits after --help, --version and bad usage.
         return int(request.code or 0)
-    except IncguardError as error:
+    except (IncguardError, OutputIsInputError) as error:
         print_error(str(error))
         return 2
     except KeyboardInterrupt:

@@ -91,9 +91,19 @@ def request_of(options: argparse.Namespace) -> Request:
         variant=options.variant,
         cache=not options.no_cache,
         workers=Workers(options.jobs or default_jobs(), progress_bar()),
+        outputs=_output_files(options),
         inputs_are_staged=getattr(options, "with_siblings", False),
     )
 
 
+def _output_files(options: argparse.Namespace) -> list[str]:
+    paths = [options.output, *(path for _, path in getattr(options, "report", ()))]
+    return [path for path in paths if path not in (None, "-")]
+
+
 def session_of(options: argparse.Namespace) -> Session:
-    return Session(request_of(options))
+    """For a command whose output is no baseline, and must not replace it even if it does not read it."""
+    session = Session(request_of(options))
+    project = session.project
+    project.snapshot.rely_on([project.baseline_path(options.baseline)])
+    return session

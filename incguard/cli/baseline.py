@@ -5,14 +5,16 @@ from __future__ import annotations
 import argparse
 import os
 
-from incguard.cli.arguments import add_inputs, add_shared_options, session_of
+from incguard.cli.arguments import add_inputs, add_shared_options, request_of
 from incguard.cli.console import emit, print_error, report_failures
 from incguard.engine.baseline.file import FORMAT_VERSION, Baseline, baseline_text
 from incguard.errors import plural
+from incguard.fs.disk import DiskSnapshot
 from incguard.reports.ci_commands import json_without_commands, text_without_commands
 from incguard.reports.context import printable
 from incguard.session.baselines import read_baseline
 from incguard.session.checking import judge_for_baseline
+from incguard.session.session import Session
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -29,11 +31,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    project = session_of(options).project
+    project = Session(request_of(options)).project
     path = project.baseline_path(options.baseline)
     name = os.path.relpath(path)
     if options.prune or project.snapshot.is_taken(path):
-        old = read_baseline(project.snapshot, path, name)
+        # Not through the project, which would refuse an --output that updates the baseline in place.
+        old = read_baseline(DiskSnapshot(), path, name)
     else:
         old = Baseline()
 

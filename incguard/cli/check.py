@@ -10,6 +10,7 @@ from incguard.cli.arguments import add_inputs, add_shared_options, session_of
 from incguard.cli.console import emit, print_note, report_failures, shows_unicode, wants_color
 from incguard.cli.report_context import report_context_for
 from incguard.engine.result import Result
+from incguard.fs.files import bytes_in_step_summary
 from incguard.reports import CHECK_FORMATS, render
 from incguard.reports.summary import summary
 from incguard.session.project import Project
@@ -21,6 +22,7 @@ class _Destination(NamedTuple):
     path: str | None
     color: bool
     unicode: bool
+    bytes_before: int
 
 
 class _Output(NamedTuple):
@@ -97,7 +99,7 @@ def _destinations(options: argparse.Namespace) -> list[_Destination]:
     destinations = []
     for name, path in [(options.format, options.output), *options.report]:
         color = path == options.output and wants_color(options.color, path)
-        destinations.append(_Destination(name, path, color, shows_unicode(path)))
+        destinations.append(_Destination(name, path, color, shows_unicode(path), bytes_in_step_summary(path or "-")))
     return destinations
 
 
@@ -106,5 +108,6 @@ def _present(destinations: list[_Destination], project: Project, result: Result)
     texts = []
     for destination in destinations:
         context = report_context_for(project, result.graph, destination.color, destination.unicode)
+        context = context._replace(bytes_before=destination.bytes_before)
         texts.append(render(destination.format, result, context))
     return tuple(_Output(texts, summary(result), list(result.failures), result.exit_code))

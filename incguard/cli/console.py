@@ -46,6 +46,8 @@ def emit(text: str, path: str | None = None) -> None:
         return
     try:
         write_output(path, text.encode(errors="backslashreplace"))
+    except BrokenPipeError:
+        return  # as for standard output
     except OSError as error:
         raise IncguardError(f"{path}: cannot be written: {cause_of(error)}") from None
 

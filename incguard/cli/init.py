@@ -9,6 +9,7 @@ from incguard.cli.arguments import add_shared_options, request_of
 from incguard.cli.console import emit
 from incguard.errors import IncguardError
 from incguard.fs.disk import DiskSnapshot
+from incguard.fs.files import is_stream
 from incguard.init.drafting import Draft, draft_config
 from incguard.init.survey import Survey, survey
 from incguard.policy.config_files import CONFIG_NAMES, config_in
@@ -47,7 +48,8 @@ def run(options: argparse.Namespace) -> int:
         existing = config_in(disk, root)
         if existing:
             raise _exists_error(os.path.normpath(existing))
-    if path != "-" and disk.is_taken(path):
+    is_file = path != "-" and not is_stream(path)
+    if is_file and disk.is_taken(path):
         raise _exists_error(path)
 
     request = request_of(options)._replace(config="recommended", source_root=root)
@@ -55,7 +57,7 @@ def run(options: argparse.Namespace) -> int:
     found = survey(project)
     draft = draft_config(found)
     emit(json_without_commands(draft.text), path)
-    if path != "-":
+    if is_file:
         emit(text_without_commands(_summary(path, draft, found) + _next_steps(path, project, found)))
     return 0
 

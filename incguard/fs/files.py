@@ -81,10 +81,22 @@ def write_atomically(path: str, *parts: bytes) -> None:
 
 
 def is_stream(path: str) -> bool:
-    """Whether output to `path` is added to what came before, as for a device, a pipe or a redirected /dev/stdout."""
-    if _descriptor_named(path) is not None:
+    """Whether output to `path` is added to what came before, as for a pipe, or a redirected /dev/stdout."""
+    if _descriptor_named(path) is not None or _is_step_summary(path):
         return True
     return os.path.exists(path) and not os.path.isfile(path)
+
+
+def bytes_in_step_summary(path: str) -> int:
+    """What an earlier command has written there, if `path` is the summary of a step of GitHub Actions."""
+    if _is_step_summary(path) and os.path.isfile(path):
+        return os.path.getsize(path)
+    return 0
+
+
+def _is_step_summary(path: str) -> bool:
+    summary = os.environ.get("GITHUB_STEP_SUMMARY")
+    return bool(summary and os.path.realpath(path) == os.path.realpath(summary))
 
 
 def _descriptor_named(path: str) -> int | None:

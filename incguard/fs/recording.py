@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -54,12 +54,18 @@ class RecordingSnapshot(SnapshotLayer):
         self.base.note(topic, answers)
 
     def read(self, path: str) -> bytes:
+        return self._read_and_record(("read",), self.base.read, path)
+
+    def peek(self, path: str) -> bytes:
+        return self._read_and_record(("peek",), self.base.peek, path)
+
+    def _read_and_record(self, topic: Topic, read: Callable[[str], bytes], path: str) -> bytes:
         try:
-            data = self.base.read(path)
+            data = read(path)
         except OSError as error:
-            self._record(("read",), path, cause_of(error))
+            self._record(topic, path, cause_of(error))
             raise
-        self._record(("read",), path, digest(data))
+        self._record(topic, path, digest(data))
         return data
 
     def read_pieces(self, path: str) -> Iterator[bytes]:

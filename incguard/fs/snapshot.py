@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from incguard.errors import IncguardError
@@ -86,6 +86,13 @@ class Snapshot(ABC):
     @abstractmethod
     def ignored(self, root: str, paths: Collection[str]) -> set[str]:
         """Those of `paths`, which are relative to `root`, that git ignores, whether or not they exist."""
+
+    def peek(self, path: str) -> bytes:
+        """As `read`, for a file that may turn out to be no input, such as last time's report."""
+        return self.read(path)
+
+    def rely_on(self, paths: Iterable[str]) -> None:  # noqa: B027
+        """Says that these files are inputs, though their content came another way than `read`, as from the cache."""
 
     def read_pieces(self, path: str) -> Iterator[bytes]:
         """For a file that may be too large for `read`. Raises OSError, perhaps only as the pieces are taken."""
@@ -176,6 +183,9 @@ class SnapshotLayer(Snapshot):
 
     def read_pieces(self, path: str) -> Iterator[bytes]:
         return self.base.read_pieces(path)
+
+    def rely_on(self, paths: Iterable[str]) -> None:
+        self.base.rely_on(paths)
 
     def is_file(self, path: str) -> bool:
         return self.base.is_file(path)

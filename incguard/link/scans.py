@@ -39,7 +39,8 @@ class ScanTable:
         scan_bytes = partial(_scan_to_record, frozenset(options.watched_macros))
         self._records = ContentTable(tree, self.topic, scan_bytes, _unreadable_record, workers, cache)
 
-    def require(self, paths: Iterable[str]) -> None:
+    def require(self, paths: Collection[str]) -> None:
+        self._tree.snapshot.rely_on(map(self._tree.full_path, paths))
         self._records.require(paths)
 
     def scan(self, path: str) -> Scan:

@@ -15,7 +15,7 @@ from incguard.graph.names import SOURCE_ENDINGS
 from incguard.readers import table
 from incguard.readers.doxygen.folders import home_of, page_by_name, site_index
 from incguard.readers.folders import DATABASE_NAME, Contents, inspect_folder, search_for_docs, worth_reading
-from incguard.readers.inputs import STANDARD_INPUT, Document, Input, Kind, ReadContext, document_text, read_document
+from incguard.readers.inputs import STANDARD_INPUT, Document, Input, Kind, ReadContext, document_text, peek_document
 
 _FILES_IN_A_BATCH = 40
 
@@ -33,6 +33,10 @@ class InputName(NamedTuple):
 class Found(NamedTuple):
     inputs: list[Input]
     failures: list[str]
+
+    def paths(self) -> list[str]:
+        documents = [document.path for each in self.inputs for document in each.documents]
+        return [each.path for each in self.inputs] + documents
 
 
 def find_inputs(names: Sequence[InputName], context: ReadContext) -> Found:
@@ -71,6 +75,7 @@ def _find(name: InputName, context: ReadContext) -> Found:
     snapshot = context.snapshot
     path = name.path
     if path == "-":
+        snapshot.rely_on(["/dev/stdin"])
         return _find_in_pipe(STANDARD_INPUT, sys.stdin.buffer.read(MAX_FILE_BYTES + 1))
     if not snapshot.exists(path):
         raise IncguardError(f"{path}: no such file or folder")
@@ -162,7 +167,7 @@ def _find_in_file(snapshot: Snapshot, path: str, is_named: bool) -> Found:
         # With no text, it is read as a stream.
         return Found([Input(Kind.DATABASE, path)], [])
     try:
-        text = read_document(snapshot, path)
+        text = peek_document(snapshot, path)
     except IncguardError as error:
         return Found([], [str(error)])
     kind = table.kind_of(text, is_named)

@@ -65,8 +65,17 @@ class ReadContext(NamedTuple):
 
 
 def read_document(snapshot: Snapshot, path: str) -> str:
+    return _document_from(snapshot.read, path)
+
+
+def peek_document(snapshot: Snapshot, path: str) -> str:
+    """To see whether a file is an input at all."""
+    return _document_from(snapshot.peek, path)
+
+
+def _document_from(read: Callable[[str], bytes], path: str) -> str:
     try:
-        data = snapshot.read(path)
+        data = read(path)
     except OSError as error:
         raise IncguardError(f"{path}: cannot be read: {cause_of(error)}") from None
     return document_text(data, path)

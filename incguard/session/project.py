@@ -114,7 +114,9 @@ class Project:
     @cached_property
     def inputs(self) -> Found:
         """Every command takes its inputs from here, so that all agree."""
-        return find_inputs(self.input_names(self.context), self.context)
+        found = find_inputs(self.input_names(self.context), self.context)
+        self.snapshot.rely_on(found.paths())
+        return found
 
     @cached_property
     def reads_own_inputs(self) -> bool:
@@ -134,6 +136,7 @@ class Project:
         return releases
 
     def read(self, inputs: Found, context: ReadContext) -> list[Release]:
+        context.snapshot.rely_on(inputs.paths())
         releases = read_releases(inputs, context)
         return [release._replace(graph=with_request(release.graph, self.request)) for release in releases]
 

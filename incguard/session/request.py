@@ -20,6 +20,7 @@ class Request(NamedTuple):
     variant: str | None = None
     cache: bool = True
     workers: Workers = Workers()
+    outputs: Sequence[str] = ()  # the files that will be written, and so must not be inputs
     inputs_are_staged: bool = False  # they are a hook's files, and stand for their releases
     is_for_graph: bool = False  # one that was read earlier takes the place of the inputs
 

@@ -10,6 +10,7 @@ from typing import Any
 from incguard.engine.result import Result
 from incguard.fs.cache import Cache, cache_folder
 from incguard.fs.disk import DiskSnapshot
+from incguard.fs.guard import guarded
 from incguard.fs.snapshot import Snapshot
 from incguard.graph.model import IncludeGraph
 from incguard.graph.names import SOURCE_ENDINGS
@@ -78,7 +79,7 @@ class Session:
             from incguard.fs.buffers import BufferSnapshot  # the command line has none
 
             return BufferSnapshot(self._disk, self._buffers)
-        return self._disk
+        return guarded(self._disk, self._request.outputs)
 
     def _cache_for(self, root: str) -> Cache:
         if root not in self._caches:
