@@ -95,6 +95,7 @@ _GNU = {
         """
         -c -S -E -P -C -H -M -MM -MD -MMD -MP -MG -w -v -s -p -pg -pipe -pthread -pthreads -pie -ansi -pedantic
         -pedantic-errors -shared -static -rdynamic -dynamiclib -nostdlib -nostdinc++ -nobuiltininc -nostartfiles
+        -nocudalib -nocudainc -nogpulib -nogpuinc -nolibc -nostdlib++ -symbolic -bundle -dynamic -save-stats
         -nodefaultlibs -undef -trigraphs -traditional-cpp -integrated-as -emit-llvm -emit-pch -cc1 -Qunused-arguments
         """,
     ),

@@ -13,7 +13,9 @@ from incguard.readers.compiler.flags import Flags
 _SEPARATOR = re.compile(r"[=,;:()\s]")
 # A colon that follows a lone letter may be a drive's.
 _PART = re.compile(r"(?:\b[A-Za-z]:(?=[\\/]))?[^=,;:()\s]+")
-_SHORT_FLAG = re.compile(r"[-/+][A-Za-z@][\w+-]{0,30}")
+# No flag with a longer name, or with a hyphen in it, is known to have a value joined to it.
+_SHORT_FLAG = re.compile(r"[-/+][A-Za-z@]{1,20}")
+_FLAG_BEFORE_EQUALS = re.compile(r"[-/+][\w+-]*(?==)")
 _HEADER_MAP_ENDINGS = (".hmap", "/headermap")
 _FOLDER_ROLES = (Role.FOLDER, Role.QUOTE_FOLDER, Role.SYSTEM_FOLDER, Role.LATE_FOLDER)
 
@@ -50,6 +52,8 @@ def unknown_words(flags: Flags, folder: str, build_paths: BuildPathMap) -> list[
 
 def _possible_paths(word: str) -> Iterator[str]:
     """The word, its parts, and what may be joined to a flag in any of them."""
+    if flag := _FLAG_BEFORE_EQUALS.match(word):
+        word = word[flag.end() + 1 :]
     texts = [word]
     if separator := _SEPARATOR.search(word):
         texts += [word[separator.end() :], *_PART.findall(word)]
@@ -57,5 +61,13 @@ def _possible_paths(word: str) -> Iterator[str]:
         text = text.strip("\"'")
         if not text.startswith("-"):
             yield text.removeprefix("@")
-        if flag := _SHORT_FLAG.match(text):
-            yield from (text[start:] for start in range(2, flag.end() + 1))
+        yield from _joined_values(text)
+
+
+def _joined_values(word: str) -> list[str]:
+    """Where the flag's name ends is not known. The last letter of a long name is no folder."""
+    flag = _SHORT_FLAG.match(word)
+    if flag is None:
+        return []
+    values = [word[start:] for start in range(2, flag.end() + 1)]
+    return values[:1] + [value for value in values[1:] if len(value) > 1 or value == "."]
