@@ -66,6 +66,10 @@ class BuildPathMap:
             self._is_in_project[path] = is_folder or self.file(path) is not None
         return self._is_in_project[path]
 
+    def is_of_build(self, path: str, build_folder: str) -> bool:
+        """Whether it lies where a build writes files: below the project's root, or below the command's folder."""
+        return path.startswith(with_closing_slash(build_folder)) or self.relative(path) is not None
+
     def canonical(self, path: str) -> str:
         """The same for all the paths that lead to one place in the project."""
         relative_path = self.relative(path)

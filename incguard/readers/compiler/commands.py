@@ -30,13 +30,13 @@ PRECOMPILED_ENDINGS = (".gch", ".pch")
 
 class Search(NamedTuple):
     path: SearchPath
-    forced_folders: tuple[str, ...]  # where a forced header is looked for, as the build had them
+    folders: tuple[str, ...]  # all of them in order, as the build had them
 
 
 class Command(NamedTuple):
     folder: str
     flags: BuildFlags
-    forced_folders: tuple[str, ...]
+    search_folders: tuple[str, ...]  # absolute, as the build had them
     header_options: tuple[Option, ...]  # those about forced and precompiled headers
     unknown_words: tuple[UnknownWord, ...]
 
@@ -102,7 +102,7 @@ class CommandReader:
         return Command(
             folder,
             BuildFlags(search.path, macros_of(flags.options, invocation.family)),
-            search.forced_folders,
+            search.folders,
             tuple(filter(_is_about_header, flags.options)),
             tuple(unknown_words(flags, folder, self._build_files)),
         )
@@ -118,7 +118,7 @@ class CommandReader:
             frameworks=self._search_folders(order.frameworks),
             ignores_case=family is MSVC,
         )
-        return Search(path, (folder, *order.quote_folders, *order.folders, *order.late_folders))
+        return Search(path, (*order.quote_folders, *order.folders, *order.late_folders))
 
     def _find_absolute(self, folder: str, name: str) -> str:
         return self._build_files.canonical(joined(folder, name))

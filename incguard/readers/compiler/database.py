@@ -14,7 +14,8 @@ from incguard.link.settings import Unit
 from incguard.readers.compiler.build_paths import BuildFiles
 from incguard.readers.compiler.commands import Command, CommandReader
 from incguard.readers.compiler.entries import Entry, parse_entries
-from incguard.readers.compiler.forced_headers import Forced, ForcedHeaders, includes_of_generated
+from incguard.readers.compiler.forced_headers import ForcedHeaders
+from incguard.readers.compiler.generated import GeneratedFiles
 
 
 class Database(NamedTuple):
@@ -29,15 +30,16 @@ def read_database(read_items: Callable[[], Iterable[Any]], name: str, tree: Tree
     """
     build_files = BuildFiles(tree, (entry.file for entry in parse_entries(read_items(), name)), snapshot)
     reader = CommandReader(build_files)
-    forced_headers = ForcedHeaders(build_files)
+    generated = GeneratedFiles(build_files)
+    forced_headers = ForcedHeaders(build_files, generated)
     compiled: dict[tuple[str, int], Command] = {}  # by the source's path and the command's identity
     skipped = set()
     for entry in parse_entries(read_items(), name):
-        paths = _compiled_files(entry, build_files)
+        paths = _compiled_files(entry, build_files, generated)
         if not paths:
             skipped.add(build_files.relative(entry.file) or entry.file)
         # MSVC makes a precompiled header from a source that may be generated.
-        if not paths and "/Yc" not in entry.command:
+        if not paths and "/Yc" not in entry.command and "-Yc" not in entry.command:
             continue
         try:
             command = reader.read(entry)
@@ -54,24 +56,23 @@ def read_database(read_items: Callable[[], Iterable[Any]], name: str, tree: Tree
     return Database(_units(compiled, forced_headers), _notices(name, build_files.foreign_root, sorted(skipped)))
 
 
-def _compiled_files(entry: Entry, build_files: BuildFiles) -> list[str]:
+def _compiled_files(entry: Entry, build_files: BuildFiles, generated: GeneratedFiles) -> list[str]:
     path = build_files.file(entry.file)
     if path:
         return [path]
     # A unity build's unit is generated, and stands for the sources that it includes.
-    included = includes_of_generated(entry.file, build_files) or []
-    return [path for path in included if path.endswith(UNIT_ENDINGS)]
+    included = generated.included_by(entry.file, entry.folder)
+    if included is None:
+        return []
+    return [path for path in included.headers if path.endswith(UNIT_ENDINGS)]
 
 
 def _units(compiled: dict[tuple[str, int], Command], forced_headers: ForcedHeaders) -> list[Unit]:
-    forced_by_command: dict[int, Forced] = {}
     units = []
-    for (path, identity), command in compiled.items():
-        if identity not in forced_by_command:
-            forced_by_command[identity] = forced_headers.of(command)
-        forced = forced_by_command[identity]
+    for (path, _), command in compiled.items():
+        forced = forced_headers.of(command)
         unknown = [word.written for word in command.unknown_words if word.only_file != path]
-        units.append(Unit(path, command.flags, forced.headers, tuple(dict.fromkeys([*unknown, *forced.not_found]))))
+        units.append(Unit(path, command.flags, forced.headers, tuple(dict.fromkeys([*unknown, *forced.not_followed]))))
     return units
 
 

@@ -5,104 +5,102 @@ from __future__ import annotations
 import posixpath
 from typing import NamedTuple
 
-from incguard.cpp.scan import scan
-from incguard.graph.names import folder_of
+from incguard.graph.names import is_absolute
 from incguard.graph.standard import is_system_header
 from incguard.readers.compiler.build_paths import BuildFiles, joined, normalized
 from incguard.readers.compiler.commands import PRECOMPILED_ENDINGS, Command
 from incguard.readers.compiler.flag_syntax import Role
+from incguard.readers.compiler.generated import GeneratedFiles, Included
 
 
 class Forced(NamedTuple):
     headers: tuple[str, ...]  # paths in the tree, and other headers as written
-    not_found: tuple[str, ...]  # the words that name a header whose source cannot be found
+    not_followed: tuple[str, ...]  # the words that name a header whose content is not known in full
 
 
 class ForcedHeaders:
     """A precompiled header is traced to the command that makes it, so `add` all the commands first."""
 
-    def __init__(self, build_files: BuildFiles) -> None:
+    def __init__(self, build_files: BuildFiles, generated: GeneratedFiles) -> None:
         self._build_files = build_files
-        self._precompiled: dict[str, list[str]] = {}  # the headers in each, by its path
-        self._headers_at: dict[str, list[str] | None] = {}
+        self._generated = generated
+        self._precompiled: dict[str, Included] = {}  # by its path
+        self._forced: dict[object, Forced] = {}
 
     def add(self, command: Command, source: str) -> None:
         values = {option.role: option.value for option in command.header_options}
         if Role.OUTPUT in values:
             output = values[Role.OUTPUT]
-            headers = self._at(source)
+            included = self._at(source, command)
         elif Role.HEADER_TO_PRECOMPILE in values and Role.PRECOMPILED_FILE in values:
             output = values[Role.PRECOMPILED_FILE]
-            headers = self._search(values[Role.HEADER_TO_PRECOMPILE], command)
+            included = self._search(values[Role.HEADER_TO_PRECOMPILE], command)
         else:
             return
-        if headers:
-            self._precompiled[self._path(command, output)] = headers
+        if included:
+            self._precompiled[self._path(command, output)] = included
 
     def of(self, command: Command) -> Forced:
+        key = (command.header_options, command.folder, command.search_folders)
+        if key not in self._forced:
+            self._forced[key] = self._find_forced(command)
+        return self._forced[key]
+
+    def _find_forced(self, command: Command) -> Forced:
         headers = []
-        not_found = []
+        not_followed = []
         for role, name, written in command.header_options:
             if role == Role.FORCED_HEADER:
-                found = self._search(name, command)
-                if found is None:
-                    found = self._in_precompiled_file(command)
-                headers += found or [self._as_written(name)]
+                found = self._search(name, command) or self._in_precompiled_file(command)
+                found = found or self._not_found(name, command)
             elif role == Role.FORCED_PRECOMPILED:
-                found = self._source_of(self._path(command, name))
-                headers += found or []
+                found = self._source_of(self._path(command, name), command) or Included([], is_complete=False)
             else:
                 continue
-            if found is None and not is_system_header(name):
-                not_found.append(written)
-        return Forced(tuple(dict.fromkeys(headers)), tuple(not_found))
+            headers += found.headers
+            if not found.is_complete:
+                not_followed.append(written)
+        return Forced(tuple(dict.fromkeys(headers)), tuple(not_followed))
 
     def _path(self, command: Command, name: str) -> str:
         return self._build_files.canonical(joined(command.folder, name))
 
-    def _search(self, name: str, command: Command) -> list[str] | None:
+    def _search(self, name: str, command: Command) -> Included | None:
         """In each folder, a compiler takes a precompiled header in place of the one that is named."""
-        for folder in command.forced_folders:
+        for folder in (command.folder, *command.search_folders):
             path = joined(folder, name)
-            found = self._at(path)
-            if found is not None:
-                return found
             for ending in PRECOMPILED_ENDINGS:
                 if found := self._precompiled.get(self._build_files.canonical(path + ending)):
                     return found
+            is_named_by_path = is_absolute(name) or folder == command.folder
+            if not is_named_by_path and self._generated.is_installed(path, command.folder):
+                return Included([self._as_written(name)])
+            if found := self._at(path, command):
+                return found
         return None
 
-    def _in_precompiled_file(self, command: Command) -> list[str] | None:
+    def _in_precompiled_file(self, command: Command) -> Included | None:
         """With /Yu, MSVC does not look for the header, so it need not be on the search path."""
         for option in command.header_options:
             if option.role == Role.PRECOMPILED_FILE:
                 return self._precompiled.get(self._path(command, option.value))
         return None
 
-    def _source_of(self, precompiled: str) -> list[str] | None:
-        return self._precompiled.get(precompiled) or self._at(posixpath.splitext(precompiled)[0])
+    def _not_found(self, name: str, command: Command) -> Included:
+        """Unless it is the system's, the build may yet write it, with any includes."""
+        is_elsewhere = is_absolute(name) and not self._build_files.is_of_build(normalized(name), command.folder)
+        is_system = is_system_header(name.lower()) or (is_elsewhere and "cmake_pch." not in name)
+        return Included([self._as_written(name)], is_complete=is_system)
 
-    def _at(self, path: str) -> list[str] | None:
+    def _source_of(self, precompiled: str, command: Command) -> Included | None:
+        return self._precompiled.get(precompiled) or self._at(posixpath.splitext(precompiled)[0], command)
+
+    def _at(self, path: str, command: Command) -> Included | None:
         """A generated header stands for those that it includes. None if there is no such file."""
-        if path not in self._headers_at:
-            own = self._build_files.file(path)
-            self._headers_at[path] = [own] if own else includes_of_generated(path, self._build_files)
-        return self._headers_at[path]
+        if own := self._build_files.file(path):
+            return Included([own])
+        return self._generated.included_by(path, command.folder, command.search_folders)
 
     def _as_written(self, name: str) -> str:
         spelling = self._build_files.relative(normalized(name)) or name
         return f'"{spelling}"'
-
-
-def includes_of_generated(generated: str, build_files: BuildFiles) -> list[str] | None:
-    """What a file of the build's includes: paths in the tree, and other headers as written. None if unreadable."""
-    try:
-        directives = scan(build_files.read(generated)).directives
-    except OSError:
-        return None
-    included = []
-    for directive in directives:
-        if directive.names_header:
-            path = joined(folder_of(generated), directive.spelling)
-            included.append(build_files.file(path) or directive.name.as_written())
-    return included
