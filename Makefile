@@ -21,7 +21,7 @@ benchmark: $(VENV)/.installed
 	$(BIN)/python -m benchmarks $(ARGS)
 
 fuzz: $(VENV)/.test
-	FUZZ_ROUNDS=$(or $(ROUNDS),5000) $(BIN)/pytest -q -n auto tests/test_fuzzing.py
+	FUZZ_ROUNDS=$(or $(ROUNDS),5000) $(BIN)/pytest -q -n auto tests/test_fuzzing*.py tests/readers/compiler/test_search_order.py
 
 $(VENV)/.installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
