@@ -108,7 +108,11 @@ class BuildPathMap:
         rest = path.removeprefix(f"{self._tree.root}/")
         if rest in self._tree.files:
             return rest
-        return self._tree.relative(path)
+        relative_path = self._tree.relative(path)
+        # In an ASCII locale, the disk cannot be asked about other names.
+        if relative_path is None and rest != path and not rest.isascii():
+            return rest
+        return relative_path
 
     def _find_foreign_root(self, samples: Iterable[str]) -> str | None:
         foreign: set[str] = set()

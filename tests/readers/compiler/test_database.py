@@ -1,8 +1,10 @@
 import json
+import os
 import shlex
+import subprocess
 
 import pytest
-from support import check, edges, graph, rule, run
+from support import COMMAND, check, edges, graph, rule, run
 
 DATABASE = "build/compile_commands.json"
 PRECOMPILING_CMAKE = """
@@ -52,6 +54,14 @@ def test_search_flags_agree_with_the_compiler(box, namesakes, tool, monkeypatch,
 def test_the_value_of_another_flag_is_no_search_flag(box, namesakes):
     write_database(box, {"command": "gcc -o -I../one -I../two -c ../a.c"})
     assert edges(DATABASE) == {("a.c", "two/x.h")}
+
+
+def test_a_folder_with_an_accent_in_an_ascii_locale(box):
+    box.write({"a.c": "#include <x.h>\n", "größe/x.h": ""}, rule("forbidden", from_="a.c", to="x.h"))
+    write_database(box, {"command": "cc -I../größe"})
+    environment = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    done = subprocess.run([*COMMAND, "check", DATABASE], env=environment, capture_output=True)
+    assert done.returncode == 1, done.stderr
 
 
 def test_a_windows_database_made_elsewhere(box):
