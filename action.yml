@@ -5,7 +5,7 @@ inputs:
     description: More arguments for `incguard check`, split at spaces.
     default: ""
   since:
-    description: Report only what is new since this commit, or this folder of docs. A commit is fetched if the clone lacks it.
+    description: Report only what is new since this branch, tag or commit, or this folder of docs. It is fetched if the clone lacks it.
     default: ""
   sarif-file:
     description: Also write SARIF to this file.
@@ -30,8 +30,44 @@ runs:
         [ -d "$venv/bin" ] && bin="$venv/bin" || bin="$venv/Scripts"
         "$bin/python" -I -m pip install --quiet "$GITHUB_ACTION_PATH"
         read -r -d '' -a options <<< "$ARGS" || true
-        if [ -n "$SINCE" ]; then
-          git cat-file -e "$SINCE^{commit}" 2>/dev/null || [ -e "$SINCE" ] || git fetch --quiet --depth=1 -- origin "$SINCE"
+
+        commit_of() { git rev-parse --verify --quiet --end-of-options "$1^{commit}"; }
+        is_shallow() { [ "$(git rev-parse --is-shallow-repository)" = true ]; }
+        fetch_commit() {
+          # A depth would cut the history of a full clone.
+          local depth=; if is_shallow; then depth=--depth=1; fi
+          git fetch --quiet --no-tags $depth -- origin "$1" && commit_of FETCH_HEAD
+        }
+        # A checkout has one commit and no other branch, or else all branches, but only as origin/NAME.
+        find_commit() {
+          local name=${SINCE%%[~^]*} start
+          local steps=${SINCE#"$name"} branch=${name#refs/remotes/}
+          branch=${branch#origin/}
+          start=$(commit_of "$name" || commit_of "origin/${branch#refs/heads/}")
+          if [ -z "$start" ] && [ -e "$SINCE" ]; then
+            # It is an input, unless a branch has the name of this folder.
+            fetch_commit "refs/heads/$SINCE" 2>/dev/null
+            return
+          fi
+          [ -n "$start" ] || start=$(fetch_commit "$branch")
+          if [ -z "$start" ]; then
+            # A short hash cannot be asked for.
+            [[ $name =~ ^[0-9a-f]{7,39}$ ]] && is_shallow && git fetch --quiet --unshallow origin && commit_of "$SINCE"
+            return
+          fi
+          for more in --deepen=1 --unshallow; do
+            commit_of "$start$steps" && return
+            git fetch --quiet --no-tags "$more" origin "$start"
+          done
+          commit_of "$start$steps"
+        }
+        # The first push of a branch has zeros for the commit before it, and then all is checked.
+        if [[ -n $SINCE && ! $SINCE =~ ^0{40,}$ ]]; then
+          if commit=$(find_commit); then
+            SINCE=$commit
+            # This makes a partial clone fetch the old files, which incguard never does.
+            if git config remote.origin.promisor >/dev/null; then git diff --shortstat "$commit" -- >/dev/null; fi
+          fi
           options+=("--since=$SINCE")
         fi
         if [ -n "$SARIF_FILE" ]; then options+=("--report=sarif=$SARIF_FILE"); fi

@@ -178,22 +178,26 @@ def require_commit(folder: str, revision: str) -> str:
         raise IncguardError(
             f"{revision}: cannot be looked up, because {folder} is not a git checkout or git is missing: {error.reason}"
         ) from None
+    if find_commit(folder, f"origin/{revision}") and not revision.startswith("HEAD"):
+        raise IncguardError(f"{revision}: no such git revision. Did you mean 'origin/{revision}'?")
     if is_shallow.text() != "true":
         raise IncguardError(f"{revision}: no such git revision")
-    raise IncguardError(
-        f"{revision}: this shallow clone does not have that revision. Fetch it with `{_fetch_command(revision)}`."
-    )
+    command = _fetch_command(folder, revision)
+    raise IncguardError(f"{revision}: this shallow clone does not have that revision. Fetch it with `{command}`.")
 
 
-def _fetch_command(revision: str) -> str:
-    if "~" in revision or "^" in revision:
+def _fetch_command(folder: str, revision: str) -> str:
+    name = re.split("[~^]", revision)[0]
+    is_short_hash = re.fullmatch("[0-9a-f]{7,39}", name)
+    if is_short_hash or find_commit(folder, name):
         return "git fetch --unshallow"
-    remote, slash, branch = revision.partition("/")
-    if slash:
-        return f"git fetch --depth=1 {remote} {branch}:refs/remotes/{revision}"
-    if re.fullmatch("[0-9a-f]{40,}", revision):
-        return f"git fetch --depth=1 origin {revision}"
-    return f"git fetch --depth=1 origin {revision}:{revision}"
+    depth = "--depth=1" if name == revision else "--unshallow"
+    if re.fullmatch("[0-9a-f]{40,}", name):
+        return f"git fetch {depth} origin {name}"
+    remote, _, branch = name.partition("/")
+    if remote in run(folder, "remote").text().split():
+        return f"git fetch {depth} {remote} {branch}:refs/remotes/{name}"
+    return f"git fetch {depth} origin {name}:{name}"
 
 
 def renames(folder: str, commit: str) -> dict[str, str]:
