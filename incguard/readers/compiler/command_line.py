@@ -14,13 +14,14 @@ _WINDOWS_PIECE = re.compile(r'(\\*)("?)([^\\"\s]*)(\s*)')
 
 def split_posix(command: str) -> list[str]:
     """As shlex.split, which takes a second for each thousand commands."""
-    return [_unquoted(word) for word in _POSIX_WORD.findall(command)]
+    if not _has_quoting(command):
+        return command.split()
+    words = _POSIX_WORD.findall(command)
+    return [_POSIX_QUOTING.sub(_unquote, word) if _has_quoting(word) else word for word in words]
 
 
-def _unquoted(word: str) -> str:
-    if "\\" in word or '"' in word or "'" in word:
-        return _POSIX_QUOTING.sub(_unquote, word)
-    return word
+def _has_quoting(text: str) -> bool:
+    return "\\" in text or '"' in text or "'" in text
 
 
 def _unquote(quoting: re.Match[str]) -> str:

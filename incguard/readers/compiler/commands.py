@@ -155,7 +155,11 @@ def _splitter(entry: Entry) -> Callable[[str], list[str]]:
     start = entry.command[:_COMMAND_START_LENGTH]
     if start.removeprefix('"')[1:3] == ":\\":
         return split_windows
+    # Without backslashes and single quotes, the two agree.
+    may_differ = "\\" in entry.command or "'" in entry.command
     has_posix_quotes = " '" in entry.command
-    if not has_posix_quotes and find_invocation(split_windows(start), "", split_windows).family is MSVC:
+    if has_posix_quotes or not may_differ:
+        return split_posix
+    if find_invocation(split_windows(start), "", split_windows).family is MSVC:
         return split_windows
     return split_posix

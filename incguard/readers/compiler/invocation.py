@@ -110,6 +110,8 @@ def _simple_commands(words: Sequence[str], split: Callable[[str], list[str]], de
 
 
 def _split_at_operators(words: Sequence[str]) -> list[list[str]]:
+    if words and words[0] not in _SHELL_BUILT_INS and _OPERATORS.isdisjoint(words):
+        return [list(words)]
     commands: list[list[str]] = [[]]
     for word in words:
         command = commands[-1]
