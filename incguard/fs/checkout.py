@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 
 from incguard.fs import git
 from incguard.fs.finding import DiskFinder
-from incguard.fs.git_folders import are_of_one_repository, git_folder_of, top_level
+from incguard.fs.git_folders import are_of_one_repository, empty_submodules, git_folder_of, may_be_sparse, top_level
 from incguard.fs.listing import FoundFiles
 from incguard.fs.objects import LINK_MODE, SUBMODULE_MODE, Entry, ObjectStore
 from incguard.fs.off_disk import OffDiskFiles
@@ -34,14 +34,26 @@ class CheckoutFinder:
         """Raises GitError if git refuses the checkout, since a walk would read what it ignores."""
         try:
             work_tree = read_work_tree(self._root)
-        except git.NoCheckoutError:
-            return self._disk.walk("")
+        except git.NoCheckoutError as error:
+            return self._walk_without_git(error)
         # So it is in a folder that an outer repository ignores.
         if not (work_tree.blobs or work_tree.unverified or work_tree.submodules):
             return self._disk.walk("")
         self._found.uses_git = True
         self._add_work_tree("", work_tree)
         return self._found
+
+    def _walk_without_git(self, error: git.NoCheckoutError) -> FoundFiles:
+        """As in a container that has no git, or that has a worktree without its repository."""
+        top = top_level(self._root) or self._root
+        if may_be_sparse(top):
+            raise error
+        found = self._disk.walk("")
+        found.git_failure = f"({error.reason}): {error.remedy}"
+        for place in empty_submodules(top):
+            if path := path_below(place, self._root):
+                found.absent[f"{path}/"] = NOT_CHECKED_OUT
+        return found
 
     def _add_work_tree(self, folder: str, work_tree: WorkTree) -> None:
         found = self._found

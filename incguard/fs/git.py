@@ -105,7 +105,7 @@ def run(folder: str, *arguments: str, stdin: bytes = b"", may_find_nothing: bool
 
 
 def _failure(folder: str, status: int, errors: str) -> GitError:
-    causes = re.findall("^(?:fatal|error): (.*)", errors, re.M)
+    causes = dict.fromkeys(re.findall("^(?:fatal|error): (.*)", errors, re.M))
     reason = "; ".join(causes) or errors.strip() or f"exit status {status}"
     if _NO_CHECKOUT.search(errors):
         return NoCheckoutError(folder, reason, "clone it again, or remove its .git")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 
 from incguard.fs.files import read_regular_file
 
@@ -35,6 +36,23 @@ def are_of_one_repository(top: str, other_top: str) -> bool:
     if first is None or second is None:
         return False
     return common_folder_of(first) == common_folder_of(second)
+
+
+def may_be_sparse(top: str) -> bool:
+    git_folder = git_folder_of(top)
+    return git_folder is not None and os.path.exists(os.path.join(git_folder, "info", "sparse-checkout"))
+
+
+def empty_submodules(top: str) -> list[str]:
+    """The full paths of the empty folders that .gitmodules names."""
+    try:
+        text = os.fsdecode(read_regular_file(os.path.join(top, ".gitmodules")))
+        paths = re.findall(r'^[ \t]*path[ \t]*=[ \t]*"?([^"\r\n]*)', text, re.M)
+        places = [os.path.normpath(os.path.join(top, path.strip())) for path in paths]
+        return [place for place in places if os.path.isdir(place) and not os.listdir(place)]
+    except OSError:
+        # There is no such file, or the walk reports what cannot be read.
+        return []
 
 
 def _named_folder(file: str, prefix: str = "") -> str | None:

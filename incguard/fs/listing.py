@@ -21,6 +21,7 @@ class FoundFiles:
         self.absent: dict[str, str] = {}
         self.deleted: list[str] = []
         self.uses_git = False
+        self.git_failure = ""
 
     def add(self, other: FoundFiles) -> None:
         self.versions.update(other.versions)
@@ -44,6 +45,7 @@ def build_listing(snapshot: Snapshot, root: str, found: FoundFiles, walk: Callab
         stored_names=stored_names,
         deleted=found.deleted,
         uses_git=found.uses_git,
+        git_failure=found.git_failure,
     )
 
 

@@ -25,6 +25,7 @@ class ListedNames(NamedTuple):
     unreadable: dict[str, str]
     absent: dict[str, str]
     uses_git: bool
+    git_failure: str
 
     def real_paths(self) -> dict[str, str]:
         paths = self.joined_paths.split("\0")
@@ -118,7 +119,12 @@ class RecordingSnapshot(SnapshotLayer):
             # A checkout lists a file in another place once it is edited or staged.
             paths = "\0".join(sorted(listing.versions))
             names = ListedNames(
-                paths, dict(listing.aliases), dict(listing.unreadable), dict(listing.absent), listing.uses_git
+                paths,
+                dict(listing.aliases),
+                dict(listing.unreadable),
+                dict(listing.absent),
+                listing.uses_git,
+                listing.git_failure,
             )
             self._record(LIST_FILES, root, tuple(names))
         return listing

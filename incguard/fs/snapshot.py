@@ -40,6 +40,7 @@ class Listing(NamedTuple):
     stored_names: Mapping[str, str] = {}  # of the paths whose accents are stored in another way
     deleted: Collection[str] = ()  # git tracks these, so it would not ignore them if they came back
     uses_git: bool = False  # so there may be ignored files beside these
+    git_failure: str = ""  # why there is a .git, and yet the folder was walked; with the remedy
 
 
 class Parsed(NamedTuple):

@@ -21,6 +21,7 @@ class Tree:
         self.absent = listing.absent
         self.has_links = bool(listing.links)
         self.uses_git = listing.uses_git
+        self.git_failure = listing.git_failure
         self._stored_names = listing.stored_names
 
     def real(self, path: str) -> str | None:

@@ -42,6 +42,9 @@ def read(inputs: Sequence[Input], context: ReadContext) -> list[IncludeGraph]:
             notices += database.notices
     names = [each.path for each in inputs if each.kind == Kind.SOURCES]
     graph = read_sources(open_sources(names, units, context))
+    if failure := context.list_tree().git_failure:
+        message = f"Every file on the disk was read, ignored or not, because git failed {failure}."
+        notices.append(Notice("git-failed", message))
     return [graph.with_more_notices(notices)]
 
 

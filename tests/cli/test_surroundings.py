@@ -30,9 +30,12 @@ def test_the_same_result_in_a_worktree(box, expected, tmp_path, monkeypatch):
     assert check() == expected
 
 
-def test_the_same_result_without_git(expected, monkeypatch):
+def test_the_same_findings_without_git(expected, monkeypatch):
     monkeypatch.setenv("PATH", "")
-    assert check() == expected
+    report = check()
+    assert report.findings == expected.findings
+    assert report.json["summary"] == expected.json["summary"]
+    assert report.notices.keys() - expected.notices.keys() == {"git-failed"}
 
 
 def test_sources_outside_the_working_folder_are_their_own_project(box):

@@ -6,7 +6,7 @@ import shutil
 import subprocess
 
 import pytest
-from support import COMMAND, LEAK, LOCAL_SUBMODULES, NO_NEON, Sandbox, check, graph, run
+from support import COMMAND, LEAK, LOCAL_SUBMODULES, NO_NEON, Sandbox, check, graph, need, run
 
 from incguard.fs.disk import DiskSnapshot
 
@@ -72,7 +72,38 @@ def test_dubious_ownership_is_refused_with_a_remedy(leak, tmp_path, monkeypatch,
 
 def test_a_git_file_that_leads_nowhere_is_no_checkout(box):
     box.write(LEAK | {".git": "gitdir: ../gone\n"}, NO_NEON)
-    assert check().places == FOUND
+    report = check()
+    assert report.places == FOUND
+    assert "not a git repository" in report.notices["git-failed"]
+    os.unlink(".git")
+    assert "git-failed" not in check().notices
+
+
+def test_without_a_git_program_the_walk_is_noted(with_submodule, monkeypatch):
+    copy = clone(with_submodule, monkeypatch)
+    monkeypatch.setenv("PATH", "")
+    assert "install git" in check().notices["git-failed"]
+    assert list(listing_of(copy).absent) == ["common/"]
+
+
+def test_without_a_git_program_a_sparse_checkout_is_refused(leak, monkeypatch):
+    leak.git("sparse-checkout", "set", "cl")
+    monkeypatch.setenv("PATH", "")
+    assert "install git" in check(expect=2).err
+
+
+def test_an_unreadable_folder_is_noticed_in_any_language(leak, monkeypatch):
+    leak.write({"cl/closed/c.cpp": ""})
+    os.chmod("cl/closed", 0)
+    monkeypatch.setenv("LC_ALL", "C.UTF-8")
+    monkeypatch.setenv("LANGUAGE", "de")
+    command = [*COMMAND, "check"]
+    if os.getuid() == 0:
+        command = [need("setpriv"), "--bounding-set=-dac_override,-dac_read_search", "--inh-caps=-all", *command]
+    done = subprocess.run(command, capture_output=True, text=True)
+    os.chmod("cl/closed", 0o700)
+    assert done.returncode == 2
+    assert "cl/closed/: cannot be read: permission denied" in done.stdout + done.stderr
 
 
 def test_a_folder_that_an_outer_repository_ignores_is_walked(box):
