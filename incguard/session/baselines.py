@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from functools import reduce
 from typing import NamedTuple
 
 from incguard.engine.baseline.entries import BaselineEntry
 from incguard.engine.baseline.file import Baseline, Section, parse_baseline
-from incguard.engine.baseline.update import Coverage, ReleaseUpdate, is_generated
+from incguard.engine.baseline.update import ReleaseUpdate
 from incguard.engine.limits.includes import includes_under_limits
 from incguard.engine.result import UNUSED, WARNING, Finding
 from incguard.engine.runner import RuleResult
@@ -17,6 +18,7 @@ from incguard.fs.snapshot import Snapshot
 from incguard.graph.model import IncludeGraph, Notice
 from incguard.readers.release_names import known_as, nearest_release
 from incguard.readers.releases import Release, described_files
+from incguard.session.baseline_coverage import coverage_of, release_is_gone
 from incguard.session.project import Project
 from incguard.session.siblings import has_other_releases
 
@@ -67,15 +69,18 @@ class BaselineUpdate:
     A `site` names a section of the old baseline: a release's folder, or None for the entries that apply to all.
     """
 
-    def __init__(self, project: Project, old: Baseline, rule_ids: Sequence[str], is_recording: bool = False) -> None:
+    def __init__(
+        self, project: Project, old: Baseline, path: str, rule_ids: Sequence[str], is_recording: bool = False
+    ) -> None:
         self._project = project
         self._old = old
+        self._path = path
         self._rule_ids = rule_ids
         self._is_recording = is_recording
         self._seen: list[_Seen] = []
 
     def add(self, release: Release, rule_results: Sequence[RuleResult]) -> None:
-        update = ReleaseUpdate(rule_results, release.graph, self._coverage(release.graph))
+        update = ReleaseUpdate(rule_results, release.graph, coverage_of(self._project, release.graph, self._path))
         includes: Mapping[str, frozenset[str]] = {}
         if self._is_recording:
             includes = includes_under_limits(rule_results)
@@ -96,7 +101,7 @@ class BaselineUpdate:
         if self._saw_every_release():
             # Each release now has its own record of these.
             left = [entry for entry in common.entries if not self._is_replaced_anywhere(entry)]
-            common = _with_entries(common, left)
+            common = common.with_entries(left)
         return Baseline(common, sites)
 
     def pruned(self) -> Baseline:
@@ -116,11 +121,24 @@ class BaselineUpdate:
             for pruned in self._pruned_entries(site):
                 if pruned.rest is not None:
                     continue
-                message = self._fixed_message(pruned.entry)
+                message = f"the baseline entry for {pruned.entry.describe()} is fixed. Run `incguard baseline --prune`."
                 finding = Finding(pruned.entry.rule, UNUSED, WARNING, message, baseline_name)
                 if names_sites:
                     finding = finding._replace(site=site)
                 yield finding
+
+    def unknown_rule_findings(self, baseline_name: str) -> Iterator[Finding]:
+        """A run on a part of the project, or of the rules, says nothing of the rest."""
+        if self._rule_ids or not (self._project.reads_own_inputs or all(seen.graph.whole for seen in self._seen)):
+            return
+        config_name = self._project.config.document.name
+        for rule_id in self.unknown_rules():
+            message = (
+                f"the baseline has entries for a rule that {config_name} does not have. If it is gone for good, run "
+                f"`incguard baseline --drop-rule={shlex.quote(rule_id)}`. "
+                "If it is another config's, give each config its own `baseline`."
+            )
+            yield Finding(rule_id, UNUSED, WARNING, message, baseline_name)
 
     def notices(self) -> Iterator[Notice]:
         if lowered := self.count_lowered():
@@ -138,16 +156,21 @@ class BaselineUpdate:
                     count += 1
         return count
 
-    def _coverage(self, graph: IncludeGraph) -> Coverage:
-        project = self._project
-        configured_rules = None
-        if not self._rule_ids:
-            configured_rules = [rule.id for rule in project.config.rules]
-        # If the sources lie beside the docs, they show whether a file that the docs lack is really gone.
-        sources = None
-        if is_generated(graph) and not project.tree.files.keys().isdisjoint(graph.paths):
-            sources = project.tree.files
-        return Coverage(configured_rules, project.reads_own_inputs, sources)
+    def count_unexamined(self, new: Baseline) -> int:
+        """The entries that are still in `new` only because the run could not tell whether they are fixed."""
+        left = set(new.entries)
+        count = 0
+        for site in self._all_sites():
+            releases = self._releases_of(site)
+            for entry in left.intersection(self._section(site).entries):
+                if not any(entry.key in seen.update.current or seen.update.looked_at(entry) for seen in releases):
+                    count += 1
+        return count
+
+    def unknown_rules(self) -> list[str]:
+        """Those that have entries, and that the config does not have."""
+        configured = {rule.id for rule in self._project.config.rules}
+        return sorted({entry.rule for entry in self._old.entries} - configured)
 
     def _is_replaced_anywhere(self, entry: BaselineEntry) -> bool:
         return any(seen.update.is_replaced(entry) for seen in self._seen)
@@ -180,7 +203,7 @@ class BaselineUpdate:
 
     def _pruned_section(self, site: str | None) -> Section:
         left = [pruned.rest for pruned in self._pruned_entries(site) if pruned.rest]
-        return _with_entries(self._section(site), left)
+        return self._section(site).with_entries(left)
 
     def _pruned_entries(self, site: str | None) -> Iterator[_Pruned]:
         releases = self._releases_of(site)
@@ -207,8 +230,7 @@ class BaselineUpdate:
         project = self._project
         if not project.reads_own_inputs or self._rule_ids or project.request.is_narrowed:
             return dict(self._old.sites)
-        is_folder = project.snapshot.is_folder
-        return {site: section for site, section in self._old.sites.items() if is_folder(f"{project.root}/{site}")}
+        return {site: section for site, section in self._old.sites.items() if not release_is_gone(project, site)}
 
     def _inherited(self, seen: _Seen) -> Section:
         """A new release has been judged by its neighbour's entries, and a partial record must not take those away."""
@@ -217,20 +239,7 @@ class BaselineUpdate:
             return Section()
         described = described_files(seen.graph)
         section = self._old.sites[site]
-        return _with_entries(section, [entry for entry in section.entries if entry.files <= described])
-
-    def _fixed_message(self, entry: BaselineEntry) -> str:
-        config = self._project.config
-        if entry.members:
-            subject = f"the tangle of {examples(sorted(entry.members))}"
-        else:
-            subject = " -> ".join(filter(None, (entry.path, entry.target)))
-        if any(rule.id == entry.rule for rule in config.rules):
-            return f"the baseline entry for {subject} is fixed. Run `incguard baseline --prune`."
-        return (
-            f"the baseline entry for {subject} is for a rule that {config.document.name} does not have. "
-            "If the rule is gone for good, run `incguard baseline --prune`."
-        )
+        return section.with_entries([entry for entry in section.entries if entry.files <= described])
 
 
 def _still_needed(entry: BaselineEntry, releases: Sequence[_Seen]) -> BaselineEntry | None:
@@ -242,12 +251,5 @@ def _still_needed(entry: BaselineEntry, releases: Sequence[_Seen]) -> BaselineEn
 
 
 def _recorded_section(seen: _Seen, old: Section) -> Section:
-    kept = _with_entries(old, [entry for entry in old.entries if not seen.update.is_replaced(entry)])
+    kept = old.with_entries([entry for entry in old.entries if not seen.update.is_replaced(entry)])
     return Section(seen.update.recorded(old.entries), {**seen.includes, **kept.includes})
-
-
-def _with_entries(section: Section, entries: Sequence[BaselineEntry]) -> Section:
-    """The table of includes is of use only while a limit has an entry."""
-    if any(entry.value is not None for entry in entries):
-        return Section(entries, section.includes)
-    return Section(entries, {})

@@ -31,8 +31,9 @@ def check_project(project: Project, releases: Sequence[Release], options: CheckO
     result = combine_results(project, checked.results, options.strict)
     if checked.update is None:
         return result
-    fixed = checked.update.fixed_findings(_baseline_name(project, options), names_sites=newest is not None)
-    result = _with_more_findings(result, list(fixed))
+    name = _baseline_name(project, options)
+    fixed = checked.update.fixed_findings(name, names_sites=newest is not None)
+    result = _with_more_findings(result, [*fixed, *checked.update.unknown_rule_findings(name)])
     return result._replace(notices=[*result.notices, *checked.update.notices()])
 
 
@@ -43,14 +44,16 @@ def check_releases(
     return _check(project, releases, options, newest).results
 
 
-def judge_for_baseline(project: Project, old: Baseline, rule_ids: Sequence[str]) -> tuple[Result, BaselineUpdate]:
+def judge_for_baseline(
+    project: Project, old: Baseline, path: str, rule_ids: Sequence[str]
+) -> tuple[Result, BaselineUpdate]:
     """For `incguard baseline`. The findings go to the update, and the result has only the notices and failures."""
     from incguard.session.baselines import BaselineUpdate
 
     releases = project.read_releases()
     project.refuse_hidden_configs()
     newest = _newest_of_several(releases)
-    update = BaselineUpdate(project, old, rule_ids, is_recording=True)
+    update = BaselineUpdate(project, old, path, rule_ids, is_recording=True)
     results = []
     for release in releases:
         run = CheckRun(release.graph, _scope(project, release, rule_ids, newest))
@@ -72,7 +75,7 @@ def _check(project: Project, releases: Sequence[Release], options: CheckOptions,
         return _check_since(project, releases, options.rule_ids, newest, options.since)
     baseline = _find_baseline(project, options)
     if baseline is not None:
-        return _check_with_baseline(project, releases, options.rule_ids, newest, baseline)
+        return _check_with_baseline(project, releases, options, newest, baseline)
     results = []
     for release in releases:
         run = CheckRun(release.graph, _scope(project, release, options.rule_ids, newest))
@@ -97,12 +100,13 @@ def _check_since(
 
 
 def _check_with_baseline(
-    project: Project, releases: Sequence[Release], rule_ids: Sequence[str], newest: str | None, baseline: Baseline
+    project: Project, releases: Sequence[Release], options: CheckOptions, newest: str | None, baseline: Baseline
 ) -> _Checked:
     from incguard.engine.baseline.ratchet import Ratchet
     from incguard.session.baselines import BaselineUpdate, tolerated_in
 
-    update = BaselineUpdate(project, baseline, rule_ids)
+    rule_ids = options.rule_ids
+    update = BaselineUpdate(project, baseline, project.baseline_path(options.baseline), rule_ids)
     results = []
     for release in releases:
         run = CheckRun(release.graph, _scope(project, release, rule_ids, newest))

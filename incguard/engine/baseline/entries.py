@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from incguard.engine.runner import RuleResult
 from incguard.engine.violations import ViolationInView, distinct
+from incguard.errors import examples
 from incguard.graph.tangles import Tangle
 
 
@@ -53,6 +54,11 @@ class BaselineEntry(NamedTuple):
         for pair in self.includes:
             files.update(pair)
         return files - {""}
+
+    def describe(self) -> str:
+        if self.members:
+            return f"the tangle of {examples(sorted(self.members))}"
+        return " -> ".join(filter(None, (self.path, self.target)))
 
     def widened(self, other: BaselineEntry) -> BaselineEntry:
         """An entry that tolerates all that either does."""

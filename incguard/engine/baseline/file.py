@@ -22,6 +22,12 @@ class Section(NamedTuple):
     # What the files under a broken limit included, so that a later run can name the include that was added.
     includes: Mapping[str, frozenset[str]] = MappingProxyType({})
 
+    def with_entries(self, entries: Sequence[BaselineEntry]) -> Section:
+        """The table of includes is of use only while a limit has an entry."""
+        if any(entry.value is not None for entry in entries):
+            return Section(entries, self.includes)
+        return Section(entries, {})
+
 
 class Baseline(NamedTuple):
     common: Section = Section()

@@ -7,21 +7,20 @@ from typing import NamedTuple
 
 from incguard.checks import rule_type
 from incguard.checks.common.contract import DoubtLevel, RuleType
+from incguard.engine.baseline.blind_spots import BlindSpots
 from incguard.engine.baseline.entries import BaselineEntry, Key, entries_of
 from incguard.engine.runner import RuleResult
-from incguard.graph.model import Cause, IncludeGraph
+from incguard.graph.model import IncludeGraph
 from incguard.graph.names import name_of
-
-# With one of these gaps, a file may still hold an include that the graph lacks.
-_OBSCURING = (Cause.MALFORMED, Cause.TRUNCATED, Cause.UNDOCUMENTED)
 
 
 class Coverage(NamedTuple):
     """What the graph does not say about how much of the project the run saw."""
 
-    configured_rules: Collection[str] | None  # None if only some rules were asked for
     is_own_input: bool  # the run read all that it reads when no input is named
     sources: Container[str] | None = None  # the project's files, if the input is generated and they are at hand
+    absent: Collection[str] = ()  # the project's files and folders that git has no content for
+    rules_of_other_config: Collection[str] = ()  # its entries are not for this run to judge, even under the same id
 
 
 class ReleaseUpdate:
@@ -31,7 +30,9 @@ class ReleaseUpdate:
         self._graph = graph
         self._coverage = coverage
         self._is_whole = graph.whole or coverage.is_own_input
-        self._decided = _decided_rules(results, graph)
+        self._blind_spots = BlindSpots(graph, coverage.absent)
+        own_results = [result for result in results if result.rule.id not in coverage.rules_of_other_config]
+        self._decided = _decided_rules(own_results, graph)
         self.current: dict[Key, BaselineEntry] = {}
         self._tangles_by_rule: dict[str, BaselineEntry] = {}
         for result in results:
@@ -42,15 +43,19 @@ class ReleaseUpdate:
     def looked_at(self, entry: BaselineEntry) -> bool:
         """Whether the run would have found the entry's violation, if it is still there."""
         if entry.rule not in self._decided:
-            return self._is_whole and self._is_for_a_removed_rule(entry)
+            return False
         if not self._is_whole:
             needs_all_files = self._decided[entry.rule].across_contexts
-            return not needs_all_files and all(map(self._is_known_in_full, entry.files))
+            return (
+                not needs_all_files and all(map(self._is_known_in_full, entry.files)) and not self._is_obscured(entry)
+            )
         if not is_generated(self._graph):
-            return not self._is_obscured(entry)
+            return self._include_is_gone(entry) or not self._is_obscured(entry)
         if self._may_miss_branches():
             return False
-        return self._include_is_gone(entry) or all(map(self._is_covered, _files_to_cover(entry)))
+        if self._include_is_gone(entry):
+            return True
+        return all(map(self._is_covered, _files_to_cover(entry))) and not self._is_obscured(entry)
 
     def is_uncovered(self, entry: BaselineEntry) -> bool:
         """Whether the entry is for a file that the project's own docs lack, and that may therefore be deleted."""
@@ -91,27 +96,17 @@ class ReleaseUpdate:
                 entries[entry.key] = entries.get(entry.key, entry).widened(entry)
         return list(entries.values())
 
-    def _is_for_a_removed_rule(self, entry: BaselineEntry) -> bool:
-        configured = self._coverage.configured_rules
-        return configured is not None and entry.rule not in configured
-
     def _is_obscured(self, entry: BaselineEntry) -> bool:
-        return any(self._gap_cause(path) in _OBSCURING for path in entry.files)
-
-    def _gap_cause(self, path: str) -> str | None:
-        file = self._graph.ids.get(path)
-        gaps = self._graph.completeness.gaps
-        if file is None or file not in gaps:
-            return None
-        return gaps[file].cause
+        return self._blind_spots.may_hide(entry, depends_on_all_files=self._decided[entry.rule].across_contexts)
 
     def _is_known_in_full(self, path: str) -> bool:
-        return path in self._graph.ids and self._gap_cause(path) in (None, Cause.MACRO)
+        file = self._graph.ids.get(path)
+        return file is not None and file not in self._graph.completeness.gaps
 
     def _is_covered(self, path: str) -> bool:
         """Generated input describes some of a project's files. Only the sources can say that another is deleted."""
         if path in self._graph.ids:
-            return self._gap_cause(path) not in _OBSCURING
+            return True
         sources = self._coverage.sources
         return sources is not None and path not in sources
 
@@ -122,7 +117,7 @@ class ReleaseUpdate:
         return any(notice.code == "one-configuration" for notice in self._graph.provenance.notices)
 
     def _include_is_gone(self, entry: BaselineEntry) -> bool:
-        """If so, it does not matter whether the docs cover its target, or the files that reached it."""
+        """If so, it does not matter how much is known of its target, or the files that reached it."""
         if not entry.sources or not self._is_known_in_full(entry.path):
             return False
         graph = self._graph
