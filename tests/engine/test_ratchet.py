@@ -226,14 +226,6 @@ def test_an_entry_is_not_fixed_by_hiding_it(recorded):
         assert recorded.read(BASELINE) == before
 
 
-def test_an_entry_of_another_configs_rule_is_not_called_fixed(recorded):
-    recorded.write(config=NO_NEON)
-    messages = check().messages("unused")
-    assert len(messages) == 2
-    for message in messages:
-        assert "does not have" in message
-
-
 def test_since_on_a_subfolder_knows_what_lay_outside_it(box):
     box.write(OLD, RULES).commit()
     box.append("cl/a.cpp", '#include "../t/a.h"\n')

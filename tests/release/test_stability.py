@@ -14,7 +14,7 @@ STORED = Path(__file__).with_name("version-1")
 SHARED = "--config --source-root -I -D -U --variant --baseline --format --output --jobs --no-cache --color"
 FLAGS = {
     "check": f"{SHARED} --rule --strict --no-baseline --since --report --with-siblings",
-    "baseline": f"{SHARED} --rule --prune",
+    "baseline": f"{SHARED} --rule --prune --drop-rule",
     "graph": f"{SHARED} --focus --depth --collapse --folder-depth --externals",
     "stats": f"{SHARED} --top",
     "why": SHARED,
