@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import marshal
 import os
+import re
 import sys
 import time
 import zlib
@@ -12,6 +13,7 @@ from contextlib import suppress
 from functools import cache, cached_property
 from typing import Any, NamedTuple
 
+from incguard.fs.disk import DiskSnapshot
 from incguard.fs.files import read_regular_file, write_atomically
 from incguard.fs.reads import Reads, digest_of_value
 from incguard.fs.snapshot import path_below
@@ -21,6 +23,9 @@ MAX_CACHE_BYTES = 512 << 20
 MAX_STALE_FILES = 200
 
 _ENDING = ".incguard"
+_OWN_FILE = r"[0-9a-f]+\.incguard(\.\d+\.tmp)?"
+# Not `*`, which would hide any source that is put there later.
+_GIT_IGNORE = b"/.gitignore\n/*.incguard\n/*.incguard.*.tmp\n"
 _CHECKSUM_BYTES = 4
 _ABANDONED_SECONDS = 3600
 
@@ -72,7 +77,7 @@ class Cache:
         if not on_disk or self._folder is None:
             return
         with suppress(OSError):
-            os.makedirs(self._folder, mode=0o700, exist_ok=True)
+            _make_folder(self._folder)
             _write_stage(_path_of(self._folder, name), stage)
             _evict(self._folder)
 
@@ -83,16 +88,40 @@ def is_worth_writing(redone: int, total: int) -> bool:
 
 
 def cache_folder(root: str) -> str | None:
-    """None if the default folder is inside the checkout, where a pull request could plant entries."""
+    """None where a pull request could have planted entries."""
     chosen = os.environ.get("INCGUARD_CACHE_DIR")
     if chosen:
-        return os.path.realpath(chosen)
-    import platformdirs  # a tenth of a small run's time
+        folder = os.path.realpath(chosen)
+    else:
+        import platformdirs  # a tenth of a small run's time
 
-    folder = os.path.realpath(platformdirs.user_cache_dir("incguard", appauthor=False))
-    if path_below(folder, root) is not None:
+        folder = os.path.realpath(platformdirs.user_cache_dir("incguard", appauthor=False))
+        if path_below(folder, root) is not None:
+            return None
+    if _has_committed_entries(folder):
         return None
     return folder
+
+
+def _has_committed_entries(folder: str) -> bool:
+    """Some CI systems keep only folders inside the checkout from one job to the next."""
+    if not os.path.isdir(folder) or DiskSnapshot().repository_top(folder) is None:
+        return False
+    from incguard.fs import git
+
+    try:
+        return any(name.endswith(_ENDING) for name in git.run(folder, "ls-files", "-z").names())
+    except git.NoCheckoutError:
+        return False
+    except git.GitError:
+        return True
+
+
+def _make_folder(folder: str) -> None:
+    """In a checkout, git must not offer the entries for a commit, nor list them among the project's files."""
+    os.makedirs(folder, mode=0o700, exist_ok=True)
+    if not os.listdir(folder):
+        write_atomically(os.path.join(folder, ".gitignore"), _GIT_IGNORE)
 
 
 def _path_of(folder: str, name: str) -> str:
@@ -140,7 +169,7 @@ def _checksum(path: str, content: bytes | memoryview) -> bytes:
 
 def _evict(folder: str) -> None:
     with os.scandir(folder) as listing:
-        entries = [entry for entry in listing if _ENDING in entry.name]
+        entries = [entry for entry in listing if re.fullmatch(_OWN_FILE, entry.name)]
     entries.sort(key=lambda entry: entry.stat().st_mtime, reverse=True)
     total_bytes = 0
     for entry in entries:

@@ -1,11 +1,12 @@
 """The cache can only save time."""
 
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
-from support import COMMAND, LEAK, NO_NEON, check, run
+from support import COMMAND, EXAMPLE, LEAK, NO_NEON, check, run
 
 from incguard.fs import cache
 from incguard.fs.cache import Cache, Stage
@@ -15,7 +16,7 @@ STAGE = Stage("result", {("is_file",): {"a.h": True}})
 
 
 def cache_files():
-    return sorted(Path(os.environ["INCGUARD_CACHE_DIR"]).iterdir())
+    return sorted(Path(os.environ["INCGUARD_CACHE_DIR"]).glob("*.incguard*"))
 
 
 def cache_in(folder):
@@ -53,12 +54,12 @@ def test_another_versions_entries_are_never_found(tmp_path, monkeypatch):
 
 def test_the_cache_is_bounded_and_removes_only_its_own_files(tmp_path, monkeypatch):
     monkeypatch.setattr(cache, "MAX_CACHE_BYTES", 10_000)
-    (tmp_path / "other").write_text("x" * 20_000)
+    (tmp_path / ".incguard.toml").write_text("x" * 20_000)
     for number in range(30):
         cache_in(tmp_path).store((number,), Stage(bytes(1000), {}))
     total_bytes = sum(path.stat().st_size for path in tmp_path.glob("*.incguard"))
     assert 5_000 < total_bytes <= 10_000
-    assert (tmp_path / "other").exists()
+    assert (tmp_path / ".incguard.toml").exists()
 
 
 @pytest.mark.parametrize(
@@ -107,3 +108,45 @@ def test_the_default_cache_is_the_users_unless_that_is_in_the_checkout(box, monk
     box.write(LEAK, NO_NEON)
     check(expect=1)
     assert (box.root / place / "incguard").exists() == is_used
+
+
+@pytest.mark.parametrize("in_git", [True, False])
+def test_a_cache_inside_the_project_changes_no_report(box, settled, monkeypatch, in_git):
+    box.write(LEAK, NO_NEON)
+    if in_git:
+        box.commit()
+    expected = run("check", "--no-cache", expect=1)
+    monkeypatch.setenv("INCGUARD_CACHE_DIR", "cl/cache")
+    assert [run("check") for _ in range(3)] == [expected] * 3
+    assert cache_files()
+    if in_git:
+        assert box.git("status", "--porcelain") == ""
+
+
+def test_a_cache_among_the_docs_is_no_input(box, settled, monkeypatch):
+    shutil.copytree(EXAMPLE / "maps", box.root / "docs")
+    expected = check("docs")
+    monkeypatch.setenv("INCGUARD_CACHE_DIR", "docs/cache")
+    check("--config", EXAMPLE / "incguard.toml")
+    assert cache_files()
+    assert check("docs") == expected
+
+
+def test_a_folder_that_holds_other_files_gets_no_gitignore(box, settled, monkeypatch):
+    box.write(LEAK, NO_NEON)
+    monkeypatch.setenv("INCGUARD_CACHE_DIR", ".")
+    check(expect=1)
+    assert cache_files()
+    assert not (box.root / ".gitignore").exists()
+
+
+@pytest.mark.parametrize("variable", ["INCGUARD_CACHE_DIR", "XDG_CACHE_HOME"])
+def test_entries_that_were_committed_are_not_used(box, monkeypatch, variable):
+    box.write({"lib/a.h": ""}).commit()
+    monkeypatch.delenv("INCGUARD_CACHE_DIR")
+    monkeypatch.setenv(variable, str(box.root / "cache"))
+    root = str(box.root / "lib")
+    cache_in(cache.cache_folder(root)).store(KEY, STAGE)
+    assert Cache(lambda: cache.cache_folder(root)).load(KEY) == STAGE
+    box.git("add", "--force", "cache")
+    assert Cache(lambda: cache.cache_folder(root)).load(KEY) is None
