@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
+from functools import partial
 
 from incguard.fs import git
 from incguard.fs.finding import DiskFinder
@@ -15,9 +16,8 @@ from incguard.fs.snapshot import path_below
 from incguard.fs.work_tree import WorkTree, read_work_tree
 
 NOT_CHECKED_OUT = "the submodule is not checked out: run `git submodule update --init --recursive`"
-_CHECK_IT_OUT = "check it out, with `git sparse-checkout add` or `git checkout --ignore-skip-worktree-bits`"
-_NOT_FETCHED = f"it is not checked out, and git does not have its content here: {_CHECK_IT_OUT}"
-_FILTERED = f"it is not checked out, and its content comes from a git filter: {_CHECK_IT_OUT}"
+_NOT_FETCHED = "it is not checked out, and git does not have its content here"
+_FILTERED = "it is not checked out, and its content comes from a git filter"
 
 
 class CheckoutFinder:
@@ -83,10 +83,25 @@ class CheckoutFinder:
             place = os.path.normpath(self._prefix + folder)
             top = top_level(place) or place
             store = ObjectStore(top)
-            self._add_from_objects(folder, off_disk, store, set(work_tree.filtered))
+            explain = partial(self._with_remedy, top, may_be_sparse(top))
+            self._add_from_objects(folder, off_disk, store, explain, set(work_tree.filtered))
             for entry in work_tree.submodules:
                 from_top = path_below(os.path.join(place, entry.path), top) or entry.path
                 self._add_submodule(folder + entry.path, entry._replace(path=from_top), store, "")
+
+    def _with_remedy(self, top: str, is_sparse: bool, path: str, cause: str) -> str:
+        """The command is for the root, and overwrites no edit."""
+        import shlex  # most checkouts have all their files
+
+        from_top = path_below(os.path.normpath(self._prefix + path), top) or path
+        command = ["git"]
+        if top != self._root:
+            command += ["-C", os.path.relpath(top, self._root)]
+        if is_sparse:
+            command += ["sparse-checkout", "add", from_top.rpartition("/")[0] or from_top]
+        else:
+            command += ["checkout", "--ignore-skip-worktree-bits", "--", from_top]
+        return f"{cause}: run `{shlex.join(command)}`"
 
     def _add_untracked_checkout(self, path: str) -> None:
         place = self._prefix + path
@@ -142,7 +157,7 @@ class CheckoutFinder:
                 self._disk.inspect([folder + each.path], found)
             else:
                 off_disk.append(each)
-        self._add_from_objects(folder, off_disk, submodule.store, cause=refusal or NOT_CHECKED_OUT)
+        self._add_from_objects(folder, off_disk, submodule.store, lambda _path, _cause: refusal or NOT_CHECKED_OUT)
 
     def _doubt_untracked(self, folder: str, entries: Sequence[Entry], on_disk: FoundFiles, refusal: str) -> None:
         """Only git could say which of the other files in a submodule that it refuses are ignored."""
@@ -157,21 +172,21 @@ class CheckoutFinder:
         folder: str,
         entries: Sequence[Entry],
         store: ObjectStore,
+        explain: Callable[[str, str], str],
         filtered: Collection[str] = (),
-        cause: str = _NOT_FETCHED,
     ) -> None:
-        """`cause` is for those whose objects are not here."""
+        """`explain` takes the path of one that cannot be read and the cause, and gives the text for the user."""
         found = self._found
         local = store.local(entry.object for entry in entries)
         for entry in entries:
             path = folder + entry.path
             if entry.object not in local:
-                found.absent[path] = cause
+                found.absent[path] = explain(path, _NOT_FETCHED)
             elif entry.mode == LINK_MODE:
                 self._off_disk.add_link(self._prefix + path, os.fsdecode(store.read(entry.object)))
                 found.links.append(path)
             elif entry.path in filtered:
-                found.absent[path] = _FILTERED
+                found.absent[path] = explain(path, _FILTERED)
             else:
                 self._off_disk.add_file(self._prefix + path, store, entry.object)
                 found.versions[path] = entry.object

@@ -204,8 +204,28 @@ def test_what_a_partial_clone_lacks_is_absent_and_is_not_fetched(leak, monkeypat
     assert "common/util.h" not in listing.versions
     assert check("--since", "HEAD").findings == []
     assert packs_of(copy) == packs
-    copy.git("sparse-checkout", "add", "common")
+    copy.follow_advice(listing.absent["common/util.h"])
     assert check().places == FOUND
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["sparse-checkout", "set", "--sparse-index", "my lib/cl"],
+        ["sparse-checkout", "set", "--no-cone", "*.cpp", "*.toml"],
+        ["update-index", "--skip-worktree", "my lib/common/util.h"],
+    ],
+    ids=["sparse index", "patterns", "skipped"],
+)
+def test_the_remedy_for_an_absent_file_works_from_the_root(box, command):
+    project = Sandbox(box.root / "my lib").write(LEAK, NO_NEON)
+    box.commit()
+    box.write({".git/info/attributes": "util.h filter=big\n"})
+    box.git(*command)
+    shutil.rmtree("my lib/common", ignore_errors=True)
+    project.follow_advice(listing_of(project).absent["common/util.h"])
+    assert listing_of(project).absent == {}
+    assert project.read("common/util.h") == LEAK["common/util.h"]
 
 
 @pytest.mark.parametrize("kind", ["blob:none", "tree:0"])
