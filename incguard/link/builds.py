@@ -47,9 +47,17 @@ def group_units(units: Sequence[Unit], base: BuildFlags, tested: Collection[str]
 
 def leftover_flags(units: Sequence[Unit], base: BuildFlags) -> BuildFlags:
     """For files that no command reaches: the macros on which all commands agree, and all their search folders."""
+    # Thousands of units may share their flags, and a set of macros for each would take gigabytes.
+    units = list({id(unit.flags): unit for unit in units}.values())
     searches = list(dict.fromkeys(unit.flags.search for unit in units))
     folders = dict.fromkeys(chain.from_iterable(search.folders for search in searches))
     quote_folders = dict.fromkeys(chain.from_iterable(search.quote_folders for search in searches))
     pooled = SearchPath(tuple(folders), tuple(quote_folders), unordered=len(searches) > 1)
     agreed = set.intersection(*(set(unit.flags.macros.items()) for unit in units))
-    return base.over(BuildFlags(pooled, dict(agreed)))
+    return base.over(BuildFlags(pooled._replace(late_folders=_always_late(searches)), dict(agreed)))
+
+
+def _always_late(searches: Sequence[SearchPath]) -> tuple[str, ...]:
+    late = {folder for search in searches for folder in search.late_folders}
+    early = {folder for search in searches for folder in search.folders if folder not in search.late_folders}
+    return tuple(sorted(late - early))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from incguard.cpp.directive import QUOTE, HeaderName
+from incguard.graph import standard
 from incguard.graph.model import AMBIGUOUS
 from incguard.graph.names import normalize_path
 from incguard.link.lookup import HeaderLookup, Resolution
@@ -20,6 +21,8 @@ class Search:
 
     def find(self, name: HeaderName, folder: str) -> Resolution | None:
         """For an include in `folder`. None if no place has the file."""
+        if not self._search_path.searches_beside:
+            return self._find_on_path(name)
         if name.form == QUOTE:
             beside = self._lookup.at(normalize_path(folder + name.spelling))
             if beside:
@@ -49,12 +52,24 @@ class Search:
     def _find_on_path(self, name: HeaderName) -> Resolution | None:
         hits = self._hits(name.spelling, self.folders_for(name.form))
         first = next(hits, None)
+        if first and first.path and self._may_be_hidden_by_system(name):
+            return Resolution(None, AMBIGUOUS, (first.path,))
         if first is None or not self._search_path.unordered:
             return first
         paths = {hit.path for hit in (first, *hits)}
         if len(paths) == 1:
             return first
         return Resolution(None, AMBIGUOUS, tuple(sorted(path for path in paths if path)))
+
+    def _may_be_hidden_by_system(self, name: HeaderName) -> bool:
+        """A late folder's header stands in for the system's only where that is missing, which is not known."""
+        late_folders = self._search_path.late_folders
+        if not late_folders or not standard.is_system_header(name.spelling):
+            return False
+        early_folders = [folder for folder in self._search_path.folders if folder not in late_folders]
+        if name.form == QUOTE:
+            early_folders += self._search_path.quote_folders
+        return not any(self._hits(name.spelling, early_folders))
 
     def _hits(self, spelling: str, folders: Sequence[str]) -> Iterator[Resolution]:
         for place in self._places(spelling.replace("\\", "/"), folders):

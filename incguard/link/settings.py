@@ -23,6 +23,8 @@ class SearchPath(NamedTuple):
     exact: bool = False  # it is a compiler's own
     frameworks: tuple[str, ...] = ()  # the folders of -F
     ignores_case: bool = False
+    late_folders: tuple[str, ...] = ()  # those of `folders` that come after the compiler's own, as with -idirafter
+    searches_beside: bool = True  # the includer, for an include in quotes
 
     def then(self, later: SearchPath) -> SearchPath:
         return SearchPath(
@@ -34,6 +36,8 @@ class SearchPath(NamedTuple):
             exact=self.exact or later.exact,
             frameworks=self.frameworks + later.frameworks,
             ignores_case=self.ignores_case or later.ignores_case,
+            late_folders=self.late_folders + tuple(each for each in later.late_folders if each not in self.folders),
+            searches_beside=self.searches_beside and later.searches_beside,
         )
 
 

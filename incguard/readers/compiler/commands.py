@@ -117,6 +117,8 @@ class CommandReader:
             exact=True,
             frameworks=self._search_folders(order.frameworks),
             ignores_case=family is MSVC,
+            late_folders=self._search_folders(order.late_folders),
+            searches_beside=order.searches_beside,
         )
         return Search(path, (*order.quote_folders, *order.folders, *order.late_folders))
 

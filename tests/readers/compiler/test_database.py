@@ -51,6 +51,35 @@ def test_search_flags_agree_with_the_compiler(box, namesakes, tool, monkeypatch,
     assert f"../{folder}/x.h" in preprocessed
 
 
+@pytest.mark.parametrize(("flags", "found"), [("-Ione -I-", "one/x.h"), ("-I- -Itwo", "two/x.h"), ("-Ione", "x.h")])
+def test_the_includers_folder_may_be_left_out(box, namesakes, tool, flags, found):
+    box.write({"x.h": ""})
+    write_database(box, {"command": f"gcc {flags} -c a.c", "file": "a.c"}, directory=str(box.root))
+    assert edges(DATABASE) == {("a.c", found)}
+    assert f'"{found}"' in tool("gcc", "-E", *flags.split(), "a.c")
+
+
+@pytest.mark.parametrize(
+    ("command", "header", "is_certain"),
+    [
+        ("cc -idirafter ../compat", "<stdio.h>", False),
+        ("cc -idirafter ../compat", "<own.h>", True),
+        ("cc -idirafter ../compat -nostdinc", "<stdio.h>", True),
+        ("cc -isystem ../compat", "<stdio.h>", True),
+        ("armcc -I../compat", "<stdio.h>", False),
+        ("armcc -I../compat", '"stdio.h"', True),
+    ],
+)
+@pytest.mark.parametrize("includer", ["a.c", "unbuilt.h"])
+def test_a_system_header_in_a_late_folder_is_a_doubt(box, command, header, is_certain, includer):
+    files = {"a.c": "", "compat/stdio.h": "", "compat/own.h": "", includer: f"#include {header}\n"}
+    box.write(files, rule("forbidden", from_=includer, to="compat/"))
+    write_database(box, {"command": command})
+    check(DATABASE, expect=1 if is_certain else 0)
+    check(DATABASE, "--strict", expect=1)
+    check(DATABASE, "-I", "compat", expect=1)
+
+
 def test_the_value_of_another_flag_is_no_search_flag(box, namesakes):
     write_database(box, {"command": "gcc -o -I../one -I../two -c ../a.c"})
     assert edges(DATABASE) == {("a.c", "two/x.h")}

@@ -31,7 +31,7 @@ COMMON_FLAGS = [
     "-nostdinc",
 ]
 FLAGS = {
-    "gcc -x c": [*COMMON_FLAGS, "--sysroot {1} -isystem =/{0}", "-B{0}"],
+    "gcc -x c": [*COMMON_FLAGS, "--sysroot {1} -isystem =/{0}", "-B{0}", "-I-"],
     "clang -x c++": [
         *COMMON_FLAGS,
         "-cxx-isystem {0}",
@@ -64,6 +64,9 @@ def test_the_order_is_the_compilers(box, tool, compiler):
     generator = random.Random(compiler)
     for _ in range(ROUNDS):
         chosen = generator.choices(FLAGS[compiler], k=generator.randint(2, 7))
+        # GCC refuses a second one.
+        while chosen.count("-I-") > 1:
+            chosen.remove("-I-")
         flags = " ".join(flag.format(generator.choice(FOLDERS), box.root) for flag in chosen)
         command = f"{compiler} {flags} -E -v a.c"
         for_quotes, for_angles = printed_folders(tool(*shlex.split(command)), box.root)
