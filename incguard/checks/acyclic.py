@@ -15,10 +15,12 @@ from incguard.checks.common.possible_cycles import (
     ambiguous_node_cycles,
     member_cycles_outside_docs,
 )
+from incguard.checks.common.unseen import unseen_doubts
 from incguard.checks.common.wording import first_by_path, some_paths
 from incguard.errors import plural
-from incguard.graph.model import Include
-from incguard.graph.names import HEADER_ENDINGS, UNIT_ENDINGS, folder_of, name_of, without_ending
+from incguard.graph.endings import HEADER_ENDINGS, is_header, is_unit
+from incguard.graph.model import Cause, Include
+from incguard.graph.names import folder_of, name_of, without_ending
 from incguard.graph.tangles import Tangle, files_in_cycles, find_tangles
 from incguard.graph.view import View
 from incguard.policy.options import Option
@@ -49,6 +51,11 @@ def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
             yield from _check_nodes(view, files, level, members)
     yield from _name_only_doubts(view, options, level, members)
     yield from gap_doubts(view, options["files"].files, RequiredEvidence.STRUCTURE)
+    if level == "file":
+        # Nothing includes a file that was skipped for its ending, so it is in no cycle of files.
+        yield from unseen_doubts(view, [options["files"]], [Cause.ABSENT])
+    else:
+        yield from unseen_doubts(view, options["members"] or [options["files"]])
 
 
 def _check_files(view: View, files: AbstractSet[int], cyclic: AbstractSet[int]) -> Iterator[Violation | Doubt]:
@@ -121,12 +128,12 @@ def _unit(view: View, file: int) -> str:
     """A source joins the header of its name beside it, or else the one that it includes."""
     path = view.paths[file]
     unit = without_ending(path)
-    if not path.endswith(UNIT_ENDINGS):
+    if not is_unit(path):
         return unit
-    if any(unit + ending in view.graph.ids for ending in HEADER_ENDINGS):
+    if any(unit + ending in view.graph.ids for ending in (*HEADER_ENDINGS, ".H", ".HPP")):
         return unit
     included = [view.paths[target] for target in view.targets[file]]
-    headers = {without_ending(each) for each in included if each.endswith(HEADER_ENDINGS)}
+    headers = {without_ending(each) for each in included if is_header(each)}
     stem = name_of(unit)
     namesakes = [header for header in headers if name_of(header) == stem]
     if len(namesakes) == 1:

@@ -6,13 +6,14 @@ from collections.abc import Iterator
 
 from incguard.checks.common.ambiguity import ambiguity_doubt
 from incguard.checks.common.contract import Doubt, Options, RuleType, Violation, at_include
-from incguard.checks.common.gaps import RequiredEvidence, gap_doubts, spelling_doubts_for_externals
+from incguard.checks.common.gaps import RequiredEvidence, gap_doubts, spelling_doubts, spelling_doubts_for_externals
 from incguard.checks.common.guesses import Guesses
 from incguard.checks.common.name_only import name_only_doubts, only_by_folder
 from incguard.checks.common.outside_docs import held_by, outside_doubts
+from incguard.checks.common.unseen import unseen_doubts
 from incguard.checks.common.wording import sorted_by_path
 from incguard.graph import walks
-from incguard.graph.model import Include
+from incguard.graph.model import UNREAD_HEADER, Include
 from incguard.graph.view import View
 from incguard.policy.options import Option
 from incguard.policy.selection import Selection
@@ -24,13 +25,21 @@ def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
     for origin in options["from"].split():
         permitted = options["to"].bind(origin.binding)
         unsettled = _unsettled(guesses, origin, permitted)
-        yield from _check_part(view.without(unsettled), origin, permitted)
+        own_view = view.without(unsettled)
+        if options["form"]:
+            holders = origin.files & view.files
+            own_view = own_view.without(each for each in view.includes_in(holders) if each.form != options["form"])
+            unsettled = [include for include in unsettled if include.form == options["form"]]
+        yield from _check_part(own_view, origin, permitted)
         if permitted.names_externals:
             yield from outside_doubts(view, unsettled, "an allowed file of the project")
         else:
             yield from outside_doubts(view, unsettled, "a file that is not allowed here")
     yield from spelling_doubts_for_externals(view, [options["to"]])
-    yield from gap_doubts(view, options["from"].files, RequiredEvidence.DIRECT)
+    if options["form"]:
+        yield from spelling_doubts(view)
+    yield from gap_doubts(view, options["from"].files, RequiredEvidence.DIRECT, is_ban=True)
+    yield from unseen_doubts(view, [options["from"]])
 
 
 def _unsettled(guesses: Guesses, origin: Selection, permitted: Selection) -> list[Include]:
@@ -51,7 +60,7 @@ def _check_part(view: View, origin: Selection, permitted: Selection) -> Iterator
     unplaced = set()
     for include in _unlisted_includes(view, origin, permitted):
         target = include.target
-        if include.problem and target in graph.completeness.candidates:
+        if _depends_on_candidates(view, include, origin, permitted):
             possible = graph.completeness.candidates[target]
             if risky := [file for file in possible if file not in origin.files and file not in permitted.files]:
                 yield ambiguity_doubt(view, include, risky)
@@ -61,6 +70,17 @@ def _check_part(view: View, origin: Selection, permitted: Selection) -> Iterator
             yield at_include(include, f"{view.paths[target]} is not among the includes allowed here")
     if by_folder:
         yield from name_only_doubts(view, unplaced, by_folder[0], blocking=True)
+
+
+def _depends_on_candidates(view: View, include: Include, origin: Selection, permitted: Selection) -> bool:
+    candidates = view.graph.completeness.candidates.get(include.target)
+    if not include.problem or not candidates:
+        return False
+    if not permitted.names_externals:
+        return True
+    # As an external it is a finding, so it is one unless it may be an allowed file.
+    may_be_allowed = any(file in origin.files or file in permitted.files for file in candidates)
+    return may_be_allowed and include.problem != UNREAD_HEADER
 
 
 def _unlisted_includes(view: View, origin: Selection, permitted: Selection) -> list[Include]:
@@ -79,6 +99,7 @@ RULE = RuleType(
     options={
         "from": Option("patterns", "The files that the rule restricts.", required=True),
         "to": Option("patterns", "What they may include. Externals are checked only if it names one.", required=True),
+        "form": Option("text", "Check only the includes of this form.", choices=("quote", "angle")),
     },
     check=check,
     example='from = "src/core/"\nto = ["src/base/", "@std", "<boost/optional.hpp>"]',

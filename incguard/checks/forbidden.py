@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from collections.abc import Set as AbstractSet
 
-from incguard.checks.common.ambiguity import ambiguity_doubts
+from incguard.checks.common.ambiguity import ambiguity_doubts, maybe_leading_to
 from incguard.checks.common.contract import DIRECT, THROUGH, Doubt, Options, RuleType, Violation
 from incguard.checks.common.gaps import direct_or_reach, gap_doubts, spelling_doubts_for_externals
 from incguard.checks.common.guesses import Guesses
@@ -13,6 +13,7 @@ from incguard.checks.common.name_only import name_only_doubts
 from incguard.checks.common.optional import bound, files_of
 from incguard.checks.common.outside_docs import held_by, outside_doubts
 from incguard.checks.common.tracing import direct_violations, traced_violations
+from incguard.checks.common.unseen import unseen_doubts
 from incguard.graph import walks
 from incguard.graph.view import View
 from incguard.policy.options import Option
@@ -32,7 +33,8 @@ def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
         yield from ban.outside_docs_doubts(guesses)
         examined |= ban.region
     yield from spelling_doubts_for_externals(view, [options["to"]])
-    yield from gap_doubts(view, options["from"].files, direct_or_reach(direct), lambda: examined)
+    yield from gap_doubts(view, options["from"].files, direct_or_reach(direct), lambda: examined, is_ban=True)
+    yield from unseen_doubts(view, [options["from"]])
 
 
 class _Ban:
@@ -65,11 +67,14 @@ class _Ban:
         if not view.graph.completeness.candidates and not name_only:
             return
         leading_to_banned = self._banned.files - self._wrappers
+        risky = leading_to_banned
         if not self._direct:
-            leading_to_banned = walks.reach(view.includers, leading_to_banned, avoiding=self._wrappers)
-        yield from ambiguity_doubts(view, self.region, leading_to_banned.__contains__)
+            risky = maybe_leading_to(view, leading_to_banned, avoiding=self._wrappers)
+        yield from ambiguity_doubts(view, self.region, risky.__contains__)
         if not name_only:
             return
+        if not self._direct:
+            leading_to_banned = walks.reach(view.includers, leading_to_banned, avoiding=self._wrappers)
         unplaced = name_only - self._banned.files - self._wrappers
         maybe_banned = (walks.step(view.targets, self.region) & unplaced) - self._origin.files
         yield from name_only_doubts(view, maybe_banned, self._banned, blocking=True)

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from incguard.checks.common.ambiguity import ambiguity_doubts
 from incguard.checks.common.contract import FILES, Doubt, DoubtLevel, Options, RuleType, Violation
 from incguard.checks.common.gaps import RequiredEvidence, gap_doubts
-from incguard.graph.names import HEADER_ENDINGS, unnumbered
+from incguard.graph.endings import is_header
+from incguard.graph.names import unnumbered
 from incguard.graph.view import View
 
 
@@ -25,8 +26,8 @@ def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
 
 
 def _is_orphan(view: View, file: int) -> bool:
-    is_header = unnumbered(view.paths[file]).endswith(HEADER_ENDINGS)
-    return is_header and {file}.issuperset(view.includers[file])
+    is_header_file = is_header(unnumbered(view.paths[file]))
+    return is_header_file and {file}.issuperset(view.includers[file])
 
 
 RULE = RuleType(

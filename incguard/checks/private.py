@@ -11,6 +11,7 @@ from incguard.checks.common.guesses import Guesses
 from incguard.checks.common.name_only import name_only_doubts, only_by_folder
 from incguard.checks.common.optional import bound, files_of
 from incguard.checks.common.outside_docs import outside_doubts
+from incguard.checks.common.unseen import unseen_doubts
 from incguard.graph import walks
 from incguard.graph.view import View
 from incguard.policy.options import Option
@@ -27,7 +28,8 @@ def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
         included = walks.step(view.targets, view.files) & view.graph.name_only
         yield from name_only_doubts(view, included - private.files, private, blocking=True)
     yield from spelling_doubts_for_externals(view, [private])
-    yield from gap_doubts(view, view.files, RequiredEvidence.DIRECT)
+    yield from gap_doubts(view, view.files, RequiredEvidence.DIRECT, is_ban=True)
+    yield from unseen_doubts(view, None)
 
 
 def _check_part(view: View, private: Selection, visible_to: Selection | None) -> Iterator[Violation | Doubt]:

@@ -47,7 +47,10 @@ def _violations(includes: Iterable[Include], options: Options) -> Iterator[Viola
         faults = _faults(include, options)
         repeats = None
         if not options["duplicates"]:
-            first = firsts.setdefault((include.source, include.target, include.condition), include)
+            key = (include.source, include.target, include.condition)
+            if include.follows_definition:
+                firsts[key] = include
+            first = firsts.setdefault(key, include)
             if first.line != include.line:
                 repeats = first
                 faults.append(f"repeats the include on line {first.line}")
@@ -74,7 +77,7 @@ RULE = RuleType(
         "to": Option("patterns", "Check only the includes of these."),
         "form": Option("text", "The form that includes must have.", choices=("quote", "angle")),
         "relative": Option("flag", "false bans '..' in an include.", default=True),
-        "duplicates": Option("flag", "false bans a repeat under the same condition.", default=True),
+        "duplicates": Option("flag", "false bans a repeat under the same condition and macros.", default=True),
     },
     check=check,
     example='to = "@std"\nform = "angle"',

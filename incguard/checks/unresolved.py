@@ -10,7 +10,7 @@ from incguard.checks.common.wording import some_paths
 from incguard.graph.model import AMBIGUOUS, MISSING, WRONG_CASE, Include
 from incguard.graph.view import View
 
-_MESSAGES = {
+_MESSAGES: dict[str | None, str] = {
     MISSING: "is not on the search path, though the project has {}",
     AMBIGUOUS: "is ambiguous: it may mean {}",
     WRONG_CASE: "is found only if letter case is ignored: {}",
@@ -20,17 +20,17 @@ _MESSAGES = {
 def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
     files = options["files"].files & view.files
     for include in view.includes_of(view.graph.externals, files):
-        if include.problem and include.form == "quote":
-            yield at_include(include, f'"{include.spelling}" {_fault(view, include, include.problem)}')
+        if include.problem in _MESSAGES and include.form == "quote":
+            yield at_include(include, f'"{include.spelling}" {_fault(view, include)}')
     yield from spelling_doubts(view)
     yield from gap_doubts(view, files, RequiredEvidence.DIRECT)
 
 
-def _fault(view: View, include: Include, problem: str) -> str:
+def _fault(view: View, include: Include) -> str:
     if include.outside_docs:
         return "is not found in the docs. If the project has it, pass --source-root"
     if candidates := view.graph.completeness.candidates.get(include.target):
-        return _MESSAGES[problem].format(some_paths(view, candidates))
+        return _MESSAGES[include.problem].format(some_paths(view, candidates))
     return "is not found"
 
 

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import argparse
+import re
 from collections.abc import Sequence
+from typing import Any
 
 from incguard.cli.console import progress_bar
 from incguard.fs.workers import Workers, default_jobs
@@ -11,6 +13,17 @@ from incguard.session.request import Request
 from incguard.session.session import Session
 
 COLOR_CHOICES = ("auto", "always", "never")
+
+
+class _Define(argparse.Action):
+    """As for a compiler, a -D takes back an earlier -U."""
+
+    def __call__(
+        self, parser: argparse.ArgumentParser, options: argparse.Namespace, value: Any, flag: str | None = None
+    ) -> None:
+        name = re.split("[=(]", value)[0].strip()
+        options.defines = [*options.defines, value]
+        options.undefines = [each for each in options.undefines if each != name]
 
 
 def positive(text: str) -> int:
@@ -66,7 +79,7 @@ def _add_compiler_flags(parser: argparse.ArgumentParser) -> None:
         "-D",
         dest="defines",
         metavar="NAME[=VALUE]",
-        action="append",
+        action=_Define,
         default=[],
         help="take a macro as defined",
     )

@@ -37,6 +37,7 @@ class Directive(NamedTuple):
     form: str
     line: int
     condition: Condition
+    follows_definition: bool = False  # it repeats an include, and a macro has changed since
 
     @property
     def name(self) -> HeaderName:
@@ -60,6 +61,7 @@ class DirectiveColumns(NamedTuple):
     lines: list[int]
     conditions: dict[int, PlainCondition]  # by index, of those that have one
     unusual: dict[int, tuple[str, str]]  # the kind and form of each that is not an #include of a header
+    after_definition: list[int]  # the indexes of those that have `follows_definition`
 
     def add_includes(self, headers: list[str], lines: Iterable[int], condition: Condition) -> None:
         if condition:
@@ -85,11 +87,13 @@ class DirectiveColumns(NamedTuple):
                 spelling, form = parse_header_name(operand)
             condition = condition_of(self.conditions.get(index, ()))
             directives.append(Directive(kind, spelling, form, self.lines[index], condition))
+        for index in self.after_definition:
+            directives[index] = directives[index]._replace(follows_definition=True)
         return directives
 
 
 def no_directives() -> DirectiveColumns:
-    return DirectiveColumns([], [], {}, {})
+    return DirectiveColumns([], [], {}, {}, [])
 
 
 def is_literal(text: str) -> bool:

@@ -40,7 +40,9 @@ class Scan(NamedTuple):
     @property
     def has_only_includes(self) -> bool:
         """True for nearly every file: it has nothing but #includes of headers, none under a __has_include."""
-        if self.columns.unusual or self.definitions or self.suppressions or self.fault:
+        if self.columns.unusual or self.columns.after_definition:
+            return False
+        if self.definitions or self.suppressions or self.fault:
             return False
         for condition in self.columns.conditions.values():
             for expression, _ in condition:
@@ -89,6 +91,7 @@ class _Scanner:
         self._own_definitions = OwnDefinitions()
         self.includes_seen = 0
         self._follows_if = False
+        self._definition_places: set[int] = set()  # the indexes of the directives that come right after a #define
         self.branches = Branches(source.text)
         self.columns = no_directives()
         self.definitions: list[Definition] = []
@@ -116,7 +119,20 @@ class _Scanner:
         guard = self.branches.guard
         if guard:
             self._leave_out_of_conditions(guard)
+        if self._definition_places:
+            self._mark_repeats_after_definitions()
         return Scan(self.columns, self.definitions, (), self.fault)
+
+    def _mark_repeats_after_definitions(self) -> None:
+        last_definition = 0
+        last_include: dict[str, int] = {}
+        for index, operand in enumerate(self.columns.operands):
+            if index in self._definition_places:
+                last_definition = index
+            name = operand[1:-1].rpartition("/")[2]
+            if last_include.get(name, index) < last_definition:
+                self.columns.after_definition.append(index)
+            last_include[name] = index
 
     def _leave_out_of_conditions(self, guard: Clause) -> None:
         conditions = self.columns.conditions
@@ -189,6 +205,8 @@ class _Scanner:
         if macro is None:
             return
         name, body = macro
+        if self.columns.operands:
+            self._definition_places.add(len(self.columns.operands))
         self.branches.define(name, body, self._follows_if)
         definition = Definition(name, body, self.branches.condition)
         self._own_definitions.add(definition)

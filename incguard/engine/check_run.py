@@ -11,6 +11,7 @@ from incguard.engine.dead_configuration import DeadConfiguration
 from incguard.engine.findings import Findings
 from incguard.engine.result import UNUSED, WARNING, Finding, Result, RuleSummary
 from incguard.engine.runner import RuleResult, run_rules
+from incguard.engine.settling import without_settled
 from incguard.engine.waivers import Waiver
 from incguard.errors import IncguardError, did_you_mean
 from incguard.graph.model import IncludeGraph, Notice
@@ -61,6 +62,7 @@ class Scope(NamedTuple):
 class CheckRun:
     def __init__(self, graph: IncludeGraph, scope: Scope, matcher: Matcher | None = None) -> None:
         self.graph = graph
+        graph = without_settled(graph, scope.config.settled)
         self._scope = scope
         self._config_name = scope.config.document.name
         self.matcher = matcher or Matcher(graph)
@@ -91,7 +93,7 @@ class CheckRun:
 
     def doubts_about(self, edges: Collection[tuple[int, int]]) -> list[Finding]:
         """The doubts that these unresolved includes raise. In a full run, older ones may stand in their place."""
-        graph = self.graph.with_doubts_only_at(edges)
+        graph = self.matcher.graph.with_doubts_only_at(edges)
         holders = {source for source, _ in edges}
         if not graph.completeness.candidates and holders.isdisjoint(graph.completeness.holders_of_outside_docs):
             return []

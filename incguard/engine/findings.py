@@ -29,7 +29,7 @@ class Findings:
         return sorted(findings, key=_by_place)
 
     def of_doubt(self, rule: Rule, doubt: Doubt, config_name: str) -> Finding:
-        finding = Finding(rule.id, COVERAGE, WARNING, doubt.message, config_name, doubt.line)
+        finding = Finding(rule.id, COVERAGE, WARNING, doubt.message, doubt.path or config_name, doubt.line)
         if doubt.file is None:
             return finding
         origin = self._graph.provenance.origins.get(doubt.file)

@@ -8,8 +8,9 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from incguard.graph.deepest import DeepestChains
+from incguard.graph.endings import is_unit
 from incguard.graph.model import AMBIGUOUS, MISSING, WRONG_CASE
-from incguard.graph.names import UNIT_ENDINGS, unnumbered
+from incguard.graph.names import unnumbered
 from incguard.graph.savings import Savings
 from incguard.graph.tangles import Tangle, files_in_cycles, find_tangles
 from incguard.graph.view import View
@@ -94,7 +95,7 @@ def gather_stats(view: View, count: int) -> Stats:
 
 
 def _units(view: View, files: Sequence[int]) -> list[int]:
-    units = [file for file in files if unnumbered(view.paths[file]).endswith(UNIT_ENDINGS)]
+    units = [file for file in files if is_unit(unnumbered(view.paths[file]))]
     if units:
         return units
     # In a header-only library, the headers that nothing includes stand for the users' sources.

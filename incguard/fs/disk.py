@@ -20,13 +20,13 @@ _FILES_IN_A_BATCH = 128
 class DiskSnapshot(Snapshot):
     """Listings and git's answers are slow to get, so they are kept: take a new snapshot to see a change.
 
-    Outside git, only files with one of the `versioned_endings` get a version, which costs a `stat` for each.
+    Outside git, only the files whose names `is_versioned` accepts get a version, which costs a `stat` for each.
 
     Once a root is listed, its files that git left off the disk are there too, except to `list_folder`.
     """
 
-    def __init__(self, versioned_endings: tuple[str, ...] = ()) -> None:
-        self._versioned_endings = versioned_endings
+    def __init__(self, is_versioned: Callable[[str], bool] = lambda _: False) -> None:
+        self._is_versioned = is_versioned
         self._settled_before = settling_time()
         self._listings: dict[str, Listing] = {}
         self._is_ignored: dict[str, dict[str, bool]] = {}
@@ -91,7 +91,7 @@ class DiskSnapshot(Snapshot):
 
     def list_files(self, root: str) -> Listing:
         if root not in self._listings:
-            finder = DiskFinder(root, self._versioned_endings, self._settled_before)
+            finder = DiskFinder(root, self._is_versioned, self._settled_before)
             self._listings[root] = build_listing(self, root, self._find(root, finder), finder.walk)
         return self._listings[root]
 

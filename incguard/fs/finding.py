@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import stat
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from incguard.fs.files import cause_of
 from incguard.fs.listing import FoundFiles
@@ -30,9 +30,9 @@ def has_content_of(version: Version, blob: str) -> bool:
 
 
 class DiskFinder:
-    def __init__(self, root: str, versioned_endings: tuple[str, ...], settled_before: int) -> None:
+    def __init__(self, root: str, is_versioned: Callable[[str], bool], settled_before: int) -> None:
         self._prefix = f"{root}/"
-        self._versioned_endings = versioned_endings
+        self._is_versioned = is_versioned
         self._settled_before = settled_before
 
     def walk(self, top: str) -> FoundFiles:
@@ -58,7 +58,7 @@ class DiskFinder:
                     continue
                 if entry.is_dir(follow_symlinks=False):
                     subfolders.append(f"{folder}{name}/")
-                elif name.endswith(self._versioned_endings) or entry.is_symlink():
+                elif self._is_versioned(name) or entry.is_symlink():
                     to_inspect.append(folder + name)
                 else:
                     found.versions[folder + name] = NO_VERSION

@@ -31,10 +31,11 @@ class MemorySnapshot(Snapshot):
         return path.removeprefix(f"{self.ROOT}/") in self._files
 
     def is_folder(self, path: str) -> bool:
-        return False
+        prefix = path.rstrip("/") + "/"
+        return any(f"{self.ROOT}/{file}".startswith(prefix) for file in self._files)
 
     def exists(self, path: str) -> bool:
-        return self.is_file(path)
+        return self.is_file(path) or self.is_folder(path)
 
     def link_target(self, path: str) -> str | None:
         return None

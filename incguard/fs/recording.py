@@ -12,6 +12,7 @@ from incguard.fs.snapshot import Folder, Listing, Snapshot, SnapshotLayer
 
 # A topic is the name of the method that answers it.
 LIST_FILES = ("list_files",)
+IS_FILE = ("is_file",)
 REAL_PATH = ("real_path",)
 _READ_PIECES = ("read_pieces",)
 _IGNORED = "ignored"
@@ -90,7 +91,7 @@ class RecordingSnapshot(SnapshotLayer):
 
     def is_file(self, path: str) -> bool:
         answer = self.base.is_file(path)
-        self._record(("is_file",), path, answer)
+        self._record(IS_FILE, path, answer)
         return answer
 
     def is_folder(self, path: str) -> bool:

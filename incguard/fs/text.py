@@ -27,6 +27,11 @@ def is_plain_ascii(data: bytes) -> bool:
     return data.isascii() and not _may_be_utf_16(data)
 
 
+def is_binary(data: bytes) -> bool:
+    """Only a mark tells UTF-16 from other data with zeros in it."""
+    return b"\0" in data and not data.startswith(_UTF_16_MARKS)
+
+
 def decode_source(data: bytes) -> str:
     """With \\n line ends and no byte-order mark."""
     return _decode(data, _ENCODINGS_OF_SOURCES)

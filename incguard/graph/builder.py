@@ -20,6 +20,7 @@ from incguard.graph.model import (
     Provenance,
     Suppression,
     Unnamed,
+    Unseen,
 )
 from incguard.graph.names import external_path, numbered
 from incguard.graph.reached import unexplained
@@ -66,12 +67,14 @@ class GraphBuilder:
         self.whole = False
         self.narrowed = False
         self.has_spellings = False
+        self.ignores_case = False
         self.docs_met_sources = False
         self.gaps: dict[int, Gap] = {}
         self.candidates: dict[int, Sequence[int]] = {}
         self.depths: dict[int, int] = {}
         self.unnamed: dict[int, Unnamed] = {}
         self.unread: list[str] = []
+        self.unseen: list[Unseen] = []
         self.failures: list[str] = []
 
         self.readings: list[str] = []
@@ -126,6 +129,7 @@ class GraphBuilder:
             whole=self.whole,
             narrowed=self.narrowed,
             has_spellings=self.has_spellings,
+            ignores_case=self.ignores_case,
             docs_met_sources=self.docs_met_sources,
             gaps=dict(self.gaps),
             candidates={external: list(files) for external, files in self.candidates.items()},
@@ -134,6 +138,7 @@ class GraphBuilder:
             holders_of_reached={include.source for include in every_include if include.evidence == REACHED},
             holders_of_outside_docs={include.source for include in every_include if include.outside_docs},
             unread=list(self.unread),
+            unseen=list(self.unseen),
             failures=list(self.failures),
         )
 

@@ -47,8 +47,10 @@ def _copy_completeness(graph: IncludeGraph, builder: GraphBuilder, new_ids: NewI
         candidates.update(builder.candidates.get(external, ()))
         builder.candidates[external] = sorted(candidates)
     builder.unread = sorted({*builder.unread, *completeness.unread})
+    builder.unseen = _without_repeats(builder.unseen, completeness.unseen)
     builder.failures = _without_repeats(builder.failures, completeness.failures)
     builder.narrowed |= completeness.narrowed
+    builder.ignores_case |= completeness.ignores_case
     builder.docs_met_sources |= completeness.docs_met_sources
 
 

@@ -25,6 +25,7 @@ REACHED = "reached"  # the source reaches the target, perhaps through other file
 MISSING = "missing"
 AMBIGUOUS = "ambiguous"
 WRONG_CASE = "case"
+UNREAD_HEADER = "unread-header"  # it is a header outside the project that includes the project's files, or copies one
 
 _EMPTY: Mapping[Any, Any] = MappingProxyType({})
 
@@ -70,6 +71,8 @@ class Include(NamedTuple):
     problem: str | None = None
     # Docs have no file for it, and no sources were at hand to say whether the project has.
     outside_docs: bool = False
+    # The file included it before, and has changed a macro since: the way to use a list of X macros.
+    follows_definition: bool = False
 
 
 class Gap(NamedTuple):
@@ -114,6 +117,7 @@ class Completeness(NamedTuple):
     whole: bool = False  # the input is all of the project
     narrowed: bool = False  # -D, -U or a variant may have left out branches
     has_spellings: bool = False
+    ignores_case: bool = False  # in spellings, as Windows does
     docs_met_sources: bool = False  # the sources that the docs describe were at hand
     gaps: Mapping[int, Gap] = _EMPTY
     # For an external that stands for unresolved includes: the project files that they may mean.
@@ -261,6 +265,19 @@ class IncludeGraph:
         candidates = self.completeness.candidates
         kept = {target: candidates[target] for _, target in edges if target in candidates}
         return self._copy(includes_of, self.completeness._replace(candidates=kept), self.provenance)
+
+    def with_externals_known(self, externals: AbstractSet[int]) -> IncludeGraph:
+        """These are not headers of the project that the docs lack."""
+
+        def known_if_named(include: Include) -> Include:
+            if include.outside_docs and include.target in externals:
+                return include._replace(outside_docs=False)
+            return include
+
+        def includes_of(file: int) -> list[Include]:
+            return [known_if_named(include) for include in self.includes(file)]
+
+        return self._copy(includes_of, self.completeness, self.provenance)
 
     def _copy(
         self, includes_of: Callable[[int], Sequence[Include]], completeness: Completeness, provenance: Provenance

@@ -52,7 +52,14 @@ def leftover_flags(units: Sequence[Unit], base: BuildFlags) -> BuildFlags:
     searches = list(dict.fromkeys(unit.flags.search for unit in units))
     folders = dict.fromkeys(chain.from_iterable(search.folders for search in searches))
     quote_folders = dict.fromkeys(chain.from_iterable(search.quote_folders for search in searches))
-    pooled = SearchPath(tuple(folders), tuple(quote_folders), unordered=len(searches) > 1)
+    frameworks = dict.fromkeys(chain.from_iterable(search.frameworks for search in searches))
+    pooled = SearchPath(
+        folders=tuple(folders),
+        quote_folders=tuple(quote_folders),
+        unordered=len(searches) > 1,
+        frameworks=tuple(frameworks),
+        ignores_case=all(search.ignores_case for search in searches),
+    )
     agreed = set.intersection(*(set(unit.flags.macros.items()) for unit in units))
     return base.over(BuildFlags(pooled._replace(late_folders=_always_late(searches)), dict(agreed)))
 

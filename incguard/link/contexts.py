@@ -64,7 +64,7 @@ class _Resolvers:
     def __init__(self, sources: Sources, scans: OpenScans) -> None:
         self._sources = sources
         self._scans = scans
-        self._lookup = HeaderLookup(sources.tree, sources.settings)
+        self._lookup = HeaderLookup(sources.tree, sources.settings, sources.searches)
         self._roots: InferredRoots | None = None
 
     def for_build(self, flags: BuildFlags) -> Resolver:

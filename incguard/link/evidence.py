@@ -16,6 +16,7 @@ from incguard.link.namesakes import Namesakes
 # Whether the file at a path has an include of a name.
 Holds = Callable[[str, HeaderName], bool]
 RootsByName = dict[HeaderName, list[str]]
+Wrapped = dict[tuple[str, str], set[str]]
 
 
 class Evidence(NamedTuple):
@@ -27,24 +28,32 @@ class Evidence(NamedTuple):
     copies: set[str]
     # For each root, the spellings with a folder in them that another root offers too.
     contested: dict[str, set[str]]
-    # The spelling and form of each include that is in a file of that very name, which must wrap the real header.
-    wrapped: set[tuple[str, str]]
+    # By spelling and form, the roots of the files that include their very own name, and so must wrap the real header.
+    wrapped: Wrapped
+    # For a system header's spelling, the roots that are likely to be searched and that have a file of that name.
+    shadowing: dict[str, list[str]]
 
 
 def gather_evidence(namesakes: Namesakes, names: Iterable[HeaderName], holds: Holds) -> Evidence:
     """`names` are those that were not found beside their includer. Their order and repeats make no difference."""
     roots_by_name = {}
+    system_roots = {}
     for name in names:
         roots = namesakes.roots(name.spelling)
-        if roots and not is_system_header(name.spelling):
+        if roots and is_system_header(name.spelling):
+            system_roots[name.spelling] = roots
+        elif roots:
             roots_by_name[name] = roots
 
     wrapped = _wrapped_names(roots_by_name, holds)
+    proven = _proven_roots(roots_by_name, wrapped)
+    copies = _copied_roots(roots_by_name)
     return Evidence(
-        proven=_proven_roots(roots_by_name, wrapped),
-        copies=_copied_roots(roots_by_name),
+        proven=proven,
+        copies=copies,
         contested=_contested_spellings(roots_by_name),
         wrapped=wrapped,
+        shadowing=_shadowing_roots(system_roots, proven - copies, holds),
     )
 
 
@@ -57,24 +66,34 @@ def depth_of(root: str) -> int:
     return root.count("/")
 
 
-def _wrapped_names(roots_by_name: RootsByName, holds: Holds) -> set[tuple[str, str]]:
-    wrapped = set()
+def _wrapped_names(roots_by_name: RootsByName, holds: Holds) -> Wrapped:
+    wrapped: Wrapped = {}
     for name, roots in roots_by_name.items():
         if len(roots) > 1 and not is_bare(name):
             # With a folder in the spelling, as in l/ext/l/v.h for <l/v.h>, the ranking can tell the two apart.
             continue
         for root in roots:
             if holds(root + name.spelling, name):
-                wrapped.add((name.spelling, name.form))
+                wrapped.setdefault((name.spelling, name.form), set()).add(root)
     return wrapped
 
 
-def _proven_roots(roots_by_name: RootsByName, wrapped: set[tuple[str, str]]) -> set[str]:
+def _proven_roots(roots_by_name: RootsByName, wrapped: Wrapped) -> set[str]:
     proven = set()
     for name, roots in roots_by_name.items():
         if len(roots) == 1 and name not in wrapped and not is_bare(name):
             proven.add(roots[0])
     return proven
+
+
+def _shadowing_roots(roots_by_spelling: dict[str, list[str]], searched: set[str], holds: Holds) -> dict[str, list[str]]:
+    shadowing: dict[str, list[str]] = {}
+    for spelling, roots in roots_by_spelling.items():
+        for root in sorted(searched.intersection(roots)):
+            # If it were found first, a util/string.h that includes <string.h> would never get the real one.
+            if not holds(root + spelling, HeaderName(spelling, ANGLE)):
+                shadowing.setdefault(spelling, []).append(root)
+    return shadowing
 
 
 def _copied_roots(roots_by_name: RootsByName) -> set[str]:

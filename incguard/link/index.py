@@ -10,13 +10,15 @@ from incguard.cpp.directive import HeaderName
 from incguard.cpp.expansion import Macros
 from incguard.fs.cache import Key, Stage, is_worth_writing
 from incguard.fs.reads import Answers, Reads, Topic, changed_questions
-from incguard.fs.recording import LIST_FILES, REAL_PATH, ListedNames, RecordingSnapshot
+from incguard.fs.recording import IS_FILE, LIST_FILES, REAL_PATH, ListedNames, RecordingSnapshot
 from incguard.fs.tree import Tree
+from incguard.graph.endings import TEMPLATE_ENDINGS
 from incguard.graph.names import name_of, normalize_path
 from incguard.link.evidence import Evidence
 from incguard.link.links import Link, LinkTable
-from incguard.link.resolver import TEMPLATE_ENDINGS
 from incguard.link.sources import Sources
+
+_TOPICS_ABOUT_ONE_NAME = {LIST_FILES, REAL_PATH, IS_FILE}
 
 
 class LinkIndex:
@@ -34,6 +36,8 @@ class LinkIndex:
         self.table = LinkTable()
         self.rows: dict[str, Sequence[int]] = {}
         self._project_facts: object = None
+        # The last names of what unlisted headers include. No row says which of these it depends on.
+        self._names_behind: set[str] = set()
         self._added = 0
         stored = sources.cache.load(self._key())
         if stored:
@@ -57,30 +61,36 @@ class LinkIndex:
         self.rows[path] = row
         self._added += 1
 
-    def save(self, linked: Collection[str]) -> None:
+    def save(self, linked: Collection[str], unlisted_spellings: Iterable[str]) -> None:
         """`linked` are the files that this run reached, whether or not it had to link them."""
         sources = self._sources
         scanned = [path for path in linked if not sources.is_excluded(path)]
         self._recorder.note(sources.scans.topic, sources.scans.digests(scanned))
         rows = {path: self.rows[path] for path in scanned if path in self.rows}
-        result = (list(map(tuple, self.table.links)), rows, self._project_facts)
+        names_behind = self._names_behind | set(map(_last_name, unlisted_spellings))
+        result = (list(map(tuple, self.table.links)), rows, self._project_facts, names_behind)
         reads = {topic: dict(answers) for topic, answers in self._recorder.reads.items()}
         sources.cache.store(self._key(), Stage(result, reads), is_worth_writing(self._added, len(rows)))
 
     def _key(self) -> Key:
         settings = self._sources.settings
-        given = repr((self._sources.places, settings.flags, settings.filters, settings.hints))
+        given = repr((self._sources.places, settings.flags, settings.filters, settings.endings, settings.hints))
         return ("links", self._sources.tree.root, given)
 
     def _reuse(self, stored: Stage) -> None:
-        links, rows, self._project_facts = stored.result
+        links, rows, self._project_facts, self._names_behind = stored.result
         self.table = LinkTable(map(Link._make, links))
         self.rows = dict(rows)
         changed = changed_questions(stored.reads, self._ask_again)
         for path in changed.pop(self._sources.scans.topic, ()):
             self.rows.pop(path, None)
-        if changed:
-            self._drop_rows_that_name(self._changed_names(changed, stored.reads))
+        if not changed:
+            return
+        names = self._changed_names(changed, stored.reads)
+        if names.isdisjoint(self._names_behind) and changed.keys() <= _TOPICS_ABOUT_ONE_NAME:
+            self._drop_rows_that_name(names)
+        else:
+            self.rows = {}
 
     def _ask_again(self, topic: Topic, questions: Collection[str]) -> Answers:
         if topic == self._sources.scans.topic:
@@ -104,7 +114,7 @@ class LinkIndex:
 
     def _changed_in_listing(self, old: ListedNames) -> list[str]:
         new = ListedNames(*self._recorder.reads[LIST_FILES][self.tree.root])
-        if old.uses_git != new.uses_git:
+        if old.uses_git != new.uses_git or old.absent != new.absent:
             # Where there is no git, missing files are not probed, so nothing is known of them.
             self.rows = {}
         return [path for path, _ in old.real_paths().items() ^ new.real_paths().items()]

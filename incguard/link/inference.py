@@ -75,7 +75,7 @@ class InferredRoots:
 
     def _is_vetoed(self, name: HeaderName, folder: str, root: str, offer: Offer) -> bool:
         """The less there is to say for a root, the more vetoes it has to pass."""
-        if self._may_be_wrapper(name, root, offer):
+        if self._may_be_wrapper(name, folder, root, offer):
             return True
         if offer.placement == CONVENTIONAL:
             return False
@@ -88,13 +88,15 @@ class InferredRoots:
             or self._leaves_subproject(folder, offer)
         )
 
-    def _may_be_wrapper(self, name: HeaderName, root: str, offer: Offer) -> bool:
+    def _may_be_wrapper(self, name: HeaderName, folder: str, root: str, offer: Offer) -> bool:
         """Whether the root's file may be the wrapper, where the wrapped header is meant, or the other way round."""
         if not self.is_wrapped(name):
             return False
         if len(self._namesakes.roots(name.spelling)) > 1:
-            # Which namesake a wrapper means, and who means the wrapper, depends on the order of the search path.
-            return True
+            # Near a wrapper, which namesake is meant depends on the order of the search path.
+            wrappers = self.evidence.wrapped[name]
+            is_near = root in wrappers or folder.startswith(tuple(wrappers))
+            return is_near or not offer.is_trusted
         return offer.placement != CONVENTIONAL and root not in self.evidence.proven
 
     def _is_disputed(self, name: HeaderName, root: str, offer: Offer) -> bool:

@@ -10,7 +10,8 @@ from incguard.cpp.conditions import both
 from incguard.cpp.directive import INCLUDE_NEXT, MACRO, QUOTE, Directive, HeaderName, parse_header_name
 from incguard.cpp.macros import BuildMacros
 from incguard.cpp.scan import Scan
-from incguard.graph.names import HEADER_ENDINGS, ancestors, folder_of, name_of, normalize_path
+from incguard.graph.endings import is_header, is_source
+from incguard.graph.names import ancestors, folder_of, name_of, normalize_path
 from incguard.link.links import Link, LinkTable
 from incguard.link.lookup import Resolution
 from incguard.link.resolver import Resolver
@@ -76,7 +77,7 @@ class Linker:
         numbers = []
         for directive in directives:
             if directive.kind == INCLUDE_NEXT:
-                resolution = self._resolver.resolve_next(directive.name, path)
+                resolution = self._resolver.resolve_next(directive.name, path, self._is_found_beside(path))
                 numbers.append(self._number(directive.name, folder, resolution))
             else:
                 numbers.append(self._link_in_folder(directive.name.as_written(), folder))
@@ -118,7 +119,7 @@ class Linker:
         if name.form == QUOTE:
             beside = normalize_path(folder + name.spelling)
             is_beside = self._resolver.lookup.tree.real(beside) is not None
-            if resolution.problem:
+            if resolution.problem and not resolution.unlisted:
                 expected_path = beside
         link = Link(name.spelling, name.form, *resolution, is_beside, expected_path)
         return self.table.number(link)
@@ -139,13 +140,22 @@ class Linker:
         if directive.form != MACRO or len(by_file) != 1:
             return []
         [(definer, definitions)] = by_file.items()
-        if not definer.endswith(HEADER_ENDINGS) and not self._may_include(definer, path):
+        if not is_header(definer) and not self._may_include(definer, path):
             return []
         expanded = []
         for definition in definitions:
             condition = both(definition.condition, directive.condition)
             expanded.append(directive.with_header(definition.body or "")._replace(condition=condition))
         return expanded
+
+    def _is_found_beside(self, path: str) -> bool:
+        """Whether a file in its own folder includes it in quotes. That matters only where there is a search path."""
+        if not self._resolver.search.folders_for(QUOTE):
+            return False
+        literal = f'"{name_of(path)}"'
+        siblings = self._resolver.lookup.files_by_folder[folder_of(path)]
+        others = [each for each in siblings if each != path and is_source(each)]
+        return any(literal in self._scan_of(each).columns.operands for each in others)
 
     def _may_include(self, includer: str, path: str) -> bool:
         return any(name_of(each.spelling) == name_of(path) for each in self._scan_of(includer).directives)

@@ -22,6 +22,8 @@ class Link(NamedTuple):
     candidates: tuple[str, ...]
     inferred_root: str | None
     has_project_namesake: bool
+    unlisted: str | None
+    absent: str | None
 
     is_beside_includer: bool = False
     # For an unresolved include in quotes: where it would be if it lay beside its includer.
@@ -39,12 +41,25 @@ class Link(NamedTuple):
         if problem == MISSING and _is_optional(directive):
             problem = None
         condition = describe(directive.condition)
-        return Include(source, target, directive.line, self.spelling, self.form, condition, problem=problem)
+        return Include(
+            source,
+            target,
+            directive.line,
+            self.spelling,
+            self.form,
+            condition,
+            problem=problem,
+            follows_definition=directive.follows_definition,
+        )
 
 
 def _is_optional(directive: Directive) -> bool:
-    """Whether it is under a __has_include of itself."""
-    return any(clause.looks_for_header and directive.spelling in clause.expression for clause in directive.condition)
+    """Whether it is in the branch that is taken if a __has_include finds it."""
+    literals = (f'"{directive.spelling}"', f"<{directive.spelling}>")
+    for clause in directive.condition:
+        if clause.looks_for_header and any(literal in clause.expression for literal in literals):
+            return clause.evaluate({}, lambda _: True) is not False
+    return False
 
 
 def expected_paths(links: Iterable[Link]) -> set[str]:

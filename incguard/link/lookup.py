@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 import os
+from collections import defaultdict
+from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
 from incguard.fs.tree import Tree, is_outside
+from incguard.graph.names import folder_of, normalize_path
 from incguard.link.namesakes import Namesakes
-from incguard.link.settings import SourceSettings
+from incguard.link.settings import SearchPath, SourceSettings
+from incguard.link.unlisted import UnlistedHeaders
 
 
 class Resolution(NamedTuple):
@@ -19,29 +23,66 @@ class Resolution(NamedTuple):
     candidates: tuple[str, ...] = ()
     inferred_root: str | None = None  # if no search path led to it
     has_project_namesake: bool = False  # it was taken for the system's all the same
+    unlisted: str | None = None  # the file that it is, or is made from, if that is on the disk but not the project's
+    absent: str | None = None  # the part of the project that it may be in, and that is not on the disk
 
 
 EXTERNAL_HEADER = Resolution()
 
 
 class HeaderLookup:
-    """What the resolvers for different builds share."""
+    """What the resolvers for different builds share. `searches` are those of the compile commands."""
 
-    def __init__(self, tree: Tree, settings: SourceSettings) -> None:
+    def __init__(self, tree: Tree, settings: SourceSettings, searches: Iterable[SearchPath] = ()) -> None:
         self.tree = tree
         self.hints = settings.hints
+        self.absent = [path for path in sorted(tree.absent) if not settings.is_set_aside(path)]
         self._is_generated = settings.is_generated
         self._unlisted: dict[str, Resolution | None] = {}
+        self._is_folder: dict[str, bool] = {}
+
+        of_commands = list(searches)
+        given = [flags.search for flags in settings.flags.values()]
+        folders = [folder for search in given + of_commands for folder in search.quote_folders + search.folders]
+        is_inferred = not of_commands and any(search.inferred for search in given)
+        self.unlisted_headers = UnlistedHeaders(self, folders, is_inferred)
 
     @cached_property
     def namesakes(self) -> Namesakes:
         return Namesakes([*self.tree.files, *self.tree.aliases])
+
+    @cached_property
+    def files_by_folder(self) -> dict[str, list[str]]:
+        files: dict[str, list[str]] = defaultdict(list)
+        for path in self.tree.files:
+            files[folder_of(path)].append(path)
+        return files
 
     def is_generated_path(self, path: str) -> bool:
         return self._is_generated is not None and self._is_generated(path, False)
 
     def is_generated_spelling(self, spelling: str) -> bool:
         return self._is_generated is not None and self._is_generated(spelling, True)
+
+    def is_yet_to_be_made(self, folder: str) -> bool:
+        """Whether a search folder lies below the root and is missing. A build may fill it with links or copies."""
+        if folder not in self._is_folder:
+            full_path = os.path.join(self.tree.root, folder)
+            self._is_folder[folder] = is_outside(folder) or self.tree.snapshot.is_folder(full_path)
+        return not self._is_folder[folder]
+
+    def find(self, place: str, ignores_case: bool = False) -> Resolution | None:
+        """Like `at`, for a folder and a spelling that have just been joined."""
+        path = normalize_path(place)
+        if self.tree.has_links and "/../" in place:
+            path = self._past_links(place) or path
+        found = self.at(path)
+        if found or not ignores_case:
+            return found
+        for other in sorted(self.namesakes.ignoring_case(path)):
+            if len(other) == len(path):
+                return self.at(other)
+        return None
 
     def at(self, path: str) -> Resolution | None:
         """None if there is no such file. One that is ignored, generated or outside the project is external."""
@@ -52,6 +93,14 @@ class HeaderLookup:
             self._unlisted[path] = self._probe(path)
         return self._unlisted[path]
 
+    def _past_links(self, place: str) -> str | None:
+        """A `..` after a link leads up from where the link ends."""
+        before, _, after = place.rpartition("/../")
+        folder = self.tree.relative(os.path.join(self.tree.root, before))
+        if folder is None:
+            return None
+        return normalize_path(f"{folder or '.'}/../{after}")
+
     def _listed(self, path: str) -> Resolution:
         if self.is_generated_path(path):
             return EXTERNAL_HEADER
@@ -59,16 +108,16 @@ class HeaderLookup:
 
     def _probe(self, path: str) -> Resolution | None:
         tree = self.tree
-        leaves_root = is_outside(path)
         # Without git, the listing has every file below the root.
-        if not leaves_root and not tree.uses_git:
+        if not tree.uses_git and not is_outside(path):
             return None
         full_path = os.path.join(tree.root, path)
         if not tree.snapshot.is_file(full_path):
             return None
-        if leaves_root:
-            # The path may come back in, as ../project/a.h does.
-            real = tree.real(tree.relative(full_path) or "")
-            if real is not None:
-                return self._listed(real)
-        return EXTERNAL_HEADER
+        # The path may come back in, as ../project/a.h does, or be a link in a build folder.
+        real = tree.real(tree.relative(full_path) or "")
+        if real is not None:
+            return self._listed(real)
+        if self.is_generated_path(path):
+            return EXTERNAL_HEADER
+        return Resolution(unlisted=path)

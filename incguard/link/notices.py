@@ -7,15 +7,17 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from incguard.cpp.directive import Directive
 from incguard.errors import examples, plural
-from incguard.graph.model import Cause, Gap, Notice
+from incguard.fs.tree import is_outside
+from incguard.graph.model import Cause, Gap, Notice, Unseen
 from incguard.graph.names import normalize_path
 from incguard.link.linking import Linked
 from incguard.link.links import Link
+from incguard.link.sources import Sources
 
 _ROOTS_SHOWN = 12
 
 
-def source_notices(linked: Linked, gaps: Mapping[int, Gap]) -> list[Notice]:
+def source_notices(sources: Sources, linked: Linked, gaps: Mapping[int, Gap], unseen: Sequence[Unseen]) -> list[Notice]:
     links = [link for in_context in linked.links for link in in_context]
     notices = list(_malformed_notices(linked.nodes.paths, gaps))
     roots = _inferred_roots(linked.links)
@@ -23,7 +25,7 @@ def source_notices(linked: Linked, gaps: Mapping[int, Gap]) -> list[Notice]:
         listed = examples([root or "./" for root in roots], _ROOTS_SHOWN)
         message = f"No search path was given, so these include roots were inferred: {listed}."
         notices.append(Notice("inferred-roots", message))
-    ambiguous = {link.name.as_written() for link in links if link.problem and link.candidates}
+    ambiguous = {link.name.as_written() for link in links if link.candidates and not link.unlisted}
     if ambiguous:
         notices.append(ambiguity_notice(ambiguous))
     shadowed = {f"<{normalize_path(link.spelling)}>" for link in links if link.has_project_namesake}
@@ -33,14 +35,41 @@ def source_notices(linked: Linked, gaps: Mapping[int, Gap]) -> list[Notice]:
         notices.append(Notice("system-namesake", message))
     if linked.unexpanded:
         notices.append(_macro_notice(linked.unexpanded))
+    notices += _ignored_notices(sources, links)
+    notices += _unknown_word_notices(sources)
+    notices += _unseen_notices(unseen)
     return notices
 
 
 def ambiguity_notice(names_as_written: Collection[str]) -> Notice:
     count = plural(len(names_as_written), "include name")
-    pronoun = "it" if len(names_as_written) == 1 else "them"
     message = f"{count} may mean a project file but made no edge: {examples(sorted(names_as_written))}."
-    return Notice("ambiguous", f"{message} Set include-dirs to settle {pronoun}.")
+    return Notice("ambiguous", f"{message} A compile database, or a full search path in `include-dirs`, says which.")
+
+
+def _ignored_notices(sources: Sources, links: Sequence[Link]) -> Iterator[Notice]:
+    on_disk = {link.unlisted for link in links if link.unlisted}
+    ignored = sorted(path for path in on_disk if path not in sources.tree.files and not is_outside(path))
+    if ignored:
+        message = f"Git ignores {plural(len(ignored), 'included file')}, which the rules see as external"
+        yield Notice("ignored-headers", f"{message}: {examples(ignored)}. Match such a header by its spelling.")
+
+
+def _unknown_word_notices(sources: Sources) -> Iterator[Notice]:
+    words = sorted({word for unit in sources.units for word in unit.unknown_words})
+    if words:
+        message = "These words of the compile commands name a place in the project, and were not understood"
+        yield Notice("unknown-flags", f"{message}: {examples(words)}.")
+
+
+def _unseen_notices(unseen: Sequence[Unseen]) -> Iterator[Notice]:
+    skipped = [each.path for each in unseen if each.gap.cause == Cause.ENDING]
+    if skipped:
+        message = f"Includes were not read in {plural(len(skipped), 'file')} without a source's ending"
+        yield Notice("unread-endings", f"{message}: {examples(skipped)}. `endings` or `exclude` says what they are.")
+    absent = [f"{each.path} ({each.gap.detail})" for each in unseen if each.gap.cause == Cause.ABSENT]
+    if absent:
+        yield Notice("absent", f"Part of the project could not be read: {examples(absent)}.")
 
 
 def _malformed_notices(paths: Sequence[str], gaps: Mapping[int, Gap]) -> Iterator[Notice]:

@@ -44,7 +44,8 @@ def link_one_context(sources: Sources) -> Linked:
         walk.run(index, scans)
 
     nodes = walk.nodes
-    index.save([path for path, kind in zip(nodes.paths, nodes.kinds) if kind != EXTERNAL])
+    linked = [path for path, kind in zip(nodes.paths, nodes.kinds) if kind != EXTERNAL]
+    index.save(linked, lookup.unlisted_headers.spellings)
     return walk.result(scans)
 
 

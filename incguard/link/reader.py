@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
-from incguard.graph.model import EXTERNAL, Cause, Completeness, Gap, Include, IncludeGraph, Provenance, Suppression
+from incguard.graph.model import Cause, Completeness, Gap, Include, IncludeGraph, Provenance, Suppression
+from incguard.link.gaps import find_gaps, find_unseen, followed_files
 from incguard.link.linking import Linked
 from incguard.link.notices import source_notices
 from incguard.link.one_context import link_one_context
@@ -15,17 +16,20 @@ def read_sources(sources: Sources) -> IncludeGraph:
     sources.scans.require(sources.starts)
     linked = _link(sources)
     paths = linked.nodes.paths
-    gaps = _gaps(sources, linked)
+    gaps = find_gaps(sources, linked)
+    unseen = find_unseen(sources, linked)
     # A candidate for an ambiguous include may be in no context, and a rule may still ask for its length.
-    sources.scans.require(_followed(sources, linked, excluded=False))
+    sources.scans.require(followed_files(sources, linked, excluded=False))
     sources.scans.save()
 
     completeness = Completeness(
         whole=sources.is_whole,
         has_spellings=True,
+        ignores_case=sources.ignores_case,
         gaps=gaps,
         candidates={node: sorted(files) for node, files in linked.nodes.candidates.items()},
         unread=sources.unread(linked.nodes.ids),
+        unseen=unseen,
         failures=_failures(sources, paths, gaps),
     )
 
@@ -41,7 +45,7 @@ def read_sources(sources: Sources) -> IncludeGraph:
         includes_of=includes_of,
         lines_of=lambda file: sources.line_count(paths[file]),
         completeness=completeness,
-        provenance=Provenance(readings=[reading], notices=source_notices(linked, gaps)),
+        provenance=Provenance(readings=[reading], notices=source_notices(sources, linked, gaps, unseen)),
         suppressions=_suppressions(linked),
         contexts=linked.contexts,
         file_contexts=linked.file_contexts,
@@ -54,30 +58,6 @@ def _link(sources: Sources) -> Linked:
     from incguard.link.contexts import link_contexts  # most runs have one context
 
     return link_contexts(sources)
-
-
-def _followed(sources: Sources, linked: Linked, excluded: bool) -> list[str]:
-    """The files that only includes led to: those that the config excludes, or else the others."""
-    nodes = linked.nodes
-    files = range(len(sources.starts), len(nodes.paths))
-    paths = [nodes.paths[file] for file in files if nodes.kinds[file] != EXTERNAL]
-    return [path for path in paths if sources.is_excluded(path) == excluded]
-
-
-def _gaps(sources: Sources, linked: Linked) -> dict[int, Gap]:
-    """A later cause replaces an earlier one."""
-    ids = linked.nodes.ids
-    gaps = {}
-    for path, directives in sorted(linked.unexpanded.items()):
-        macro, line = min((directive.spelling, directive.line) for directive in directives)
-        gaps[ids[path]] = Gap(Cause.MACRO, macro, line)
-    for path, scan in linked.scans.items():
-        if scan.fault and path in ids:
-            cause = Cause.UNREADABLE if scan.fault.line is None else Cause.MALFORMED
-            gaps[ids[path]] = Gap(cause, scan.fault.message, scan.fault.line)
-    for path in _followed(sources, linked, excluded=True):
-        gaps[ids[path]] = Gap(Cause.EXCLUDED)
-    return dict(sorted(gaps.items()))
 
 
 def _suppressions(linked: Linked) -> list[Suppression]:

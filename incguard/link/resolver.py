@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Container
+from functools import cached_property
 
 from incguard.cpp.directive import QUOTE, HeaderName
-from incguard.graph.model import AMBIGUOUS, MISSING, WRONG_CASE
-from incguard.graph.names import normalize_path, without_ascent
+from incguard.graph.endings import TEMPLATE_ENDINGS
+from incguard.graph.model import AMBIGUOUS, MISSING, UNREAD_HEADER, WRONG_CASE
+from incguard.graph.names import name_of, normalize_path, without_ascent
 from incguard.graph.standard import is_system_header
 from incguard.link.inference import InferredRoots
 from incguard.link.lookup import EXTERNAL_HEADER, HeaderLookup, Resolution
 from incguard.link.search import Search
 from incguard.link.settings import SearchPath
-
-# The build makes config.h from config.h.in.
-TEMPLATE_ENDINGS = (".in", ".cmake", ".cmake.in")
 
 
 class _EveryFolder:
@@ -23,15 +22,16 @@ class _EveryFolder:
 
 
 class Resolver:
-    """An answer depends only on files that have the spelling's last name, in any case or as a template, and on `roots`.
+    """An include is called external only once no file of the project can be meant. Any that can is a candidate.
 
-    The link index relies on that to know what a new or deleted file can change.
+    An answer depends only on files that have the spelling's last name, in any case or as a template, on `roots`, and
+    on unlisted headers. The link index relies on that to know what a new or deleted file can change.
     """
 
     def __init__(self, lookup: HeaderLookup, search_path: SearchPath, roots: InferredRoots | None) -> None:
         self.lookup = lookup
         self.search = Search(lookup, search_path)
-        self._is_exact = search_path.exact
+        self._search_path = search_path
         self._roots = roots if search_path.inferred else None
         self._namesakes_by_spelling: dict[str, tuple[str, ...]] = {}
 
@@ -39,34 +39,25 @@ class Resolver:
         """For an include in a file in `folder`."""
         if self.lookup.is_generated_spelling(name.spelling):
             return EXTERNAL_HEADER
-        found = self.search.find(name, folder)
-        if found:
-            return found
-        hinted = self.lookup.hints.get((folder, name))
-        if hinted:
-            return self.lookup.at(hinted) or EXTERNAL_HEADER
+        found = self.search.find(name, folder) or self._from_hint(name, folder)
+        if found is None:
+            found = self._guess(HeaderName(normalize_path(name.spelling), name.form), folder)
+        return self._with_files_behind(found, name)
 
-        name = HeaderName(normalize_path(name.spelling), name.form)
-        return (
-            self._from_template(name, folder)
-            or self._from_system(name)
-            or self._from_inferred_root(name, folder)
-            or self._from_outside_project(name, folder)
-            or self._from_namesakes(name)
-            or self._not_found(name)
-        )
-
-    def resolve_next(self, name: HeaderName, includer: str) -> Resolution:
-        """For an #include_next."""
+    def resolve_next(self, name: HeaderName, includer: str, is_found_beside: bool = False) -> Resolution:
+        """For an #include_next. Where the includer `is_found_beside` a file, the search is from the path's start."""
         found = self.search.find_next(name.spelling, includer)
+        if is_found_beside:
+            found = _either(found, self.search.find_other(name.spelling, includer))
         if found:
-            return found
-        if self._roots is None or is_system_header(name.spelling):
+            return self._with_files_behind(found, name)
+        if self._is_exact or is_system_header(name.spelling):
             return EXTERNAL_HEADER
+        searched = self.search.folders_for(QUOTE)
         namesakes = self._namesakes(normalize_path(name.spelling))
-        others = tuple(path for path in namesakes if path != includer)
+        others = [path for path in namesakes if path != includer and path.removesuffix(name.spelling) not in searched]
         if others:
-            return Resolution(None, AMBIGUOUS, others)
+            return Resolution(None, AMBIGUOUS, tuple(others))
         return EXTERNAL_HEADER
 
     def deciding_folders(self, name: HeaderName) -> Container[str] | None:
@@ -76,28 +67,73 @@ class Resolver:
             return _EveryFolder()
         if self._roots is None:
             return None
+        if self._search_path.ignores_case and not self.lookup.namesakes.roots(spelling):
+            return _EveryFolder()
         return self._roots.deciding_folders(name)
+
+    @cached_property
+    def _is_exact(self) -> bool:
+        """Whether what the search does not find is certainly not the project's."""
+        return self._search_path.exact and not any(map(self.lookup.is_yet_to_be_made, self._search_path.folders))
+
+    def _with_files_behind(self, found: Resolution, name: HeaderName) -> Resolution:
+        if found.unlisted is None or is_system_header(name.spelling):
+            return found
+        behind = self.lookup.unlisted_headers.project_files_behind(found.unlisted)
+        if not behind:
+            return found
+        return found._replace(problem=UNREAD_HEADER, candidates=behind)
+
+    def _from_hint(self, name: HeaderName, folder: str) -> Resolution | None:
+        hinted = self.lookup.hints.get((folder, name))
+        if not hinted:
+            return None
+        return self.lookup.at(hinted) or EXTERNAL_HEADER
+
+    def _guess(self, name: HeaderName, folder: str) -> Resolution:
+        """For an include that the search did not find."""
+        found = (
+            self._from_template(name, folder)
+            or self._from_system(name)
+            or self._from_inferred_root(name, folder)
+            or self._from_outside_project(name, folder)
+        )
+        if found:
+            return found
+        found = (
+            self._from_namesakes(name)
+            or self._from_other_case(name, folder)
+            or self._from_build_folders(name)
+            or self._not_found(name)
+        )
+        if found.path is None and self.lookup.absent:
+            return self._with_absent_part(found, name, folder)
+        return found
 
     def _from_template(self, name: HeaderName, folder: str) -> Resolution | None:
         if name.form != QUOTE:
             return None
         for ending in TEMPLATE_ENDINGS:
-            if folder + name.spelling + ending in self.lookup.tree.files:
-                return EXTERNAL_HEADER
+            template = folder + name.spelling + ending
+            if template in self.lookup.tree.files:
+                return Resolution(unlisted=template)
         return None
 
     def _from_system(self, name: HeaderName) -> Resolution | None:
-        if name.form == QUOTE:
+        if name.form == QUOTE or not is_system_header(name.spelling):
             return None
-        if self._roots:
-            if not is_system_header(name.spelling):
-                return None
-            return Resolution(has_project_namesake=bool(self.lookup.namesakes.roots(name.spelling)))
-        # A search path that was written by hand may lack a folder, so a likely namesake is still a candidate.
-        may_have_likely_namesake = not self._is_exact and "/" in name.spelling
-        if may_have_likely_namesake and not is_system_header(name.spelling):
+        if self._roots is None:
+            return EXTERNAL_HEADER
+        has_namesake = bool(self.lookup.namesakes.roots(name.spelling))
+        return self._shadowing(name) or Resolution(has_project_namesake=has_namesake)
+
+    def _shadowing(self, name: HeaderName) -> Resolution | None:
+        """A file that has a system header's name, in a folder that is likely to be searched."""
+        if self._roots is None or name.spelling not in self._roots.evidence.shadowing:
             return None
-        return EXTERNAL_HEADER
+        roots = self._roots.evidence.shadowing[name.spelling]
+        candidates = self._project_files([root + name.spelling for root in roots])
+        return _unresolved(AMBIGUOUS, candidates)
 
     def _from_inferred_root(self, name: HeaderName, folder: str) -> Resolution | None:
         if self._roots is None:
@@ -119,39 +155,113 @@ class Resolver:
     def _from_outside_project(self, name: HeaderName, folder: str) -> Resolution | None:
         """A system header in quotes, or one that the build has yet to generate."""
         if is_system_header(name.spelling):
-            return EXTERNAL_HEADER
+            return self._shadowing(name) or EXTERNAL_HEADER
+        if name.form != QUOTE and self._is_exact:
+            return None
         for place in (folder, *self.search.folders_for(name.form)):
             if self.lookup.is_generated_path(normalize_path(place + name.spelling)):
                 return EXTERNAL_HEADER
         return None
 
     def _from_namesakes(self, name: HeaderName) -> Resolution | None:
-        candidates = self._namesakes(without_ascent(name.spelling))
-        if not candidates:
+        # In quotes, the compiler would have failed, or be one that searches the folders of other includers.
+        if name.form != QUOTE and self._is_exact:
             return None
-        if self._roots is None:
+        candidates = self._namesakes(without_ascent(name.spelling))
+        if self._roots is None and candidates:
             return Resolution(None, MISSING, candidates)
         # Several paths can be one file, through symlinks.
         if len(candidates) == 1 and len(self.lookup.namesakes.roots(name.spelling)) > 1:
             return Resolution(candidates[0])
-        return Resolution(None, AMBIGUOUS, candidates)
+        return _unresolved(AMBIGUOUS, candidates or self._in_frameworks(name.spelling))
+
+    def _in_frameworks(self, spelling: str) -> tuple[str, ...]:
+        """<Kit/a.h> is Kit.framework/Headers/a.h, or through one of Xcode's header maps, any a.h below Kit/."""
+        framework, slash, _ = spelling.partition("/")
+        if not slash:
+            return ()
+        folders = [f"/{framework}.framework/"]
+        if framework[:1].isupper():
+            folders.append(f"/{framework}/")
+        name = name_of(spelling)
+        roots = self.lookup.namesakes.roots(name)
+        return self._project_files([root + name for root in roots if any(each in f"/{root}" for each in folders)])
+
+    def _from_other_case(self, name: HeaderName, folder: str) -> Resolution | None:
+        tail = without_ascent(name.spelling)
+        if name.form != QUOTE and is_system_header(tail.lower()):
+            return None
+        paths = [path for path in self.lookup.namesakes.ignoring_case(tail) if not path.endswith(tail)]
+        if name.form != QUOTE and self._is_exact:
+            searched = {each.lower() for each in self.search.folders_for(name.form)}
+            paths = [path for path in paths if path[: -len(tail)].lower() in searched]
+        if not self._search_path.ignores_case:
+            return _unresolved(WRONG_CASE, self._project_files(paths))
+        spellings = {name.spelling.removesuffix(tail) + path[-len(tail) :] for path in paths}
+        if len(spellings) == 1:
+            as_stored = HeaderName(spellings.pop(), name.form)
+            found = self._from_inferred_root(as_stored, folder)
+            if found:
+                return found
+        return _unresolved(AMBIGUOUS, self._project_files(paths))
+
+    def _from_build_folders(self, name: HeaderName) -> Resolution | None:
+        """What a build has made, or will make, of the project's files."""
+        if self._is_exact:
+            return None
+        if self._roots:
+            hits = list(self.lookup.unlisted_headers.on_disk(name.spelling))
+            linked = self._project_files([hit.path for hit in hits if hit.path])
+            if linked:
+                return Resolution(None, AMBIGUOUS, linked)
+            if hits:
+                return hits[0]
+        for ending in TEMPLATE_ENDINGS:
+            for template in self._namesakes(name.spelling + ending):
+                if self.lookup.unlisted_headers.project_files_behind(template):
+                    return Resolution(unlisted=template)
+        return None
 
     def _not_found(self, name: HeaderName) -> Resolution:
-        if name.form != QUOTE:
-            return EXTERNAL_HEADER
-        paths = self.lookup.namesakes.ignoring_case(without_ascent(name.spelling))
-        similar = {self.lookup.tree.real(path) or path for path in paths}
-        if similar:
-            return Resolution(None, WRONG_CASE, tuple(sorted(similar)))
-        return Resolution(None, MISSING)
+        if name.form == QUOTE:
+            return Resolution(None, MISSING)
+        return EXTERNAL_HEADER
+
+    def _with_absent_part(self, found: Resolution, name: HeaderName, folder: str) -> Resolution:
+        """The include may be in a submodule that is not checked out, or the like."""
+        places = [normalize_path(place) for place in self.search.places(name, folder)]
+        for absent in self.lookup.absent:
+            if absent.endswith("/"):
+                may_be_meant = self._roots is not None or any(place.startswith(absent) for place in places)
+            else:
+                may_be_meant = absent in places or f"/{absent}".endswith(f"/{name.spelling}")
+            if may_be_meant and found.candidates:
+                return found._replace(absent=absent)
+            if may_be_meant:
+                return Resolution(absent=absent)
+        return found
 
     def _namesakes(self, spelling: str) -> tuple[str, ...]:
         """The project's files whose paths end in the spelling."""
         if spelling not in self._namesakes_by_spelling:
-            paths = set()
-            for root in self.lookup.namesakes.roots(spelling):
-                found = self.lookup.at(root + spelling)
-                if found and found.path:
-                    paths.add(found.path)
-            self._namesakes_by_spelling[spelling] = tuple(sorted(paths))
+            paths = [root + spelling for root in self.lookup.namesakes.roots(spelling)]
+            self._namesakes_by_spelling[spelling] = self._project_files(paths)
         return self._namesakes_by_spelling[spelling]
+
+    def _project_files(self, paths: list[str]) -> tuple[str, ...]:
+        hits = map(self.lookup.at, paths)
+        return tuple(sorted({hit.path for hit in hits if hit and hit.path}))
+
+
+def _unresolved(problem: str, candidates: tuple[str, ...]) -> Resolution | None:
+    if not candidates:
+        return None
+    return Resolution(None, problem, candidates)
+
+
+def _either(first: Resolution | None, second: Resolution | None) -> Resolution | None:
+    """For an include that may be compiled in two ways."""
+    if first is None or second is None or first == second:
+        return first or second
+    paths = {each.path for each in (first, second) if each.path}
+    return _unresolved(AMBIGUOUS, tuple(sorted(paths))) or first

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
+import re
+from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property, partial
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from incguard.cpp.scan import Fault, Scan, scan
 from incguard.fs.by_content import ContentTable
 from incguard.fs.cache import Cache
 from incguard.fs.reads import DIGEST_BYTES, Answers, Topic, digest
+from incguard.fs.text import is_binary
 from incguard.fs.tree import Tree
 from incguard.fs.workers import Workers
 
@@ -20,9 +22,12 @@ from incguard.fs.workers import Workers
 SCAN = "scan"  # the digest of the outline, which is all that edges depend on
 INCLUDE_LINES = "include_lines"
 LINE_COUNT = "line_count"
-SCAN_TOPICS = (SCAN, INCLUDE_LINES, LINE_COUNT)
+FIRST_INCLUDE = "first_include"
+SCAN_TOPICS = (SCAN, INCLUDE_LINES, LINE_COUNT, FIRST_INCLUDE)
 
 _UNKNOWN_COUNT = -1
+# Also in UTF-16.
+_MAY_BE_INCLUDE = re.compile(rb"#[\0 \t]*i\0?(?:n\0?c|m\0?p)")
 
 
 class ScanOptions(NamedTuple):
@@ -69,6 +74,16 @@ class ScanTable:
             return None
         return count
 
+    def first_include_lines(self, paths: Collection[str]) -> Mapping[str, int]:
+        """For files that may be anything, even binary. The line is 0 for one with no include."""
+        if not paths:
+            return {}
+        table = ContentTable(self._tree, (FIRST_INCLUDE,), _first_include_line, lambda _: 0, self._workers, self._cache)
+        table.require(paths)
+        table.save()
+        self._tree.snapshot.note((FIRST_INCLUDE, *self._options), table.values)
+        return table.values
+
     def digests(self, paths: Collection[str]) -> dict[str, bytes]:
         """Of the scans of those files that exist."""
         existing = self._existing(paths)
@@ -83,6 +98,8 @@ class ScanTable:
         existing = self._existing(paths)
         if topic[0] == INCLUDE_LINES:
             return {path: self.scan(path).columns.lines for path in existing}
+        if topic[0] == FIRST_INCLUDE:
+            return self.first_include_lines(existing)
         self._count_lines(existing)
         return self._line_counts.values
 
@@ -101,6 +118,14 @@ class ScanTable:
 
     def _existing(self, paths: Iterable[str]) -> list[str]:
         return list(filter(self._tree.files.__contains__, paths))
+
+
+def _first_include_line(data: bytes) -> int:
+    is_script = data.startswith(b"#!")
+    if is_script or not _MAY_BE_INCLUDE.search(data) or is_binary(data):
+        return 0
+    lines = [directive.line for directive in scan(data).directives if directive.names_header]
+    return min(lines, default=0)
 
 
 def _scan_to_record(watched: frozenset[str], data: bytes) -> bytes:

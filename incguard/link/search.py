@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from incguard.cpp.directive import QUOTE, HeaderName
 from incguard.graph import standard
 from incguard.graph.model import AMBIGUOUS
-from incguard.graph.names import normalize_path
 from incguard.link.lookup import HeaderLookup, Resolution
 from incguard.link.settings import SearchPath
 
@@ -16,7 +15,9 @@ class Search:
     def __init__(self, lookup: HeaderLookup, search_path: SearchPath) -> None:
         self._lookup = lookup
         self._search_path = search_path
-        self._is_empty = not (search_path.folders or search_path.quote_folders or search_path.prefixes)
+        self._is_empty = not (
+            search_path.folders or search_path.quote_folders or search_path.prefixes or search_path.frameworks
+        )
         self._found_on_path: dict[HeaderName, Resolution | None] = {}
 
     def find(self, name: HeaderName, folder: str) -> Resolution | None:
@@ -24,7 +25,7 @@ class Search:
         if not self._search_path.searches_beside:
             return self._find_on_path(name)
         if name.form == QUOTE:
-            beside = self._lookup.at(normalize_path(folder + name.spelling))
+            beside = self._lookup.find(folder + name.spelling, self._search_path.ignores_case)
             if beside:
                 return beside
         if self._is_empty and not name.spelling.startswith("/"):
@@ -39,15 +40,28 @@ class Search:
         found_in = _folder_that_gave(includer, spelling, folders)
         if found_in is not None:
             folders = folders[folders.index(found_in) + 1 :]
-        for hit in self._hits(spelling, folders):
-            if hit.path != includer:
-                return hit
-        return None
+        return self._first_but(includer, spelling, folders)
+
+    def find_other(self, spelling: str, includer: str) -> Resolution | None:
+        """#include_next, in a file that was not found through the search path."""
+        return self._first_but(includer, spelling, self.folders_for(QUOTE))
+
+    def places(self, name: HeaderName, folder: str) -> Iterator[str]:
+        """Where `find` looks."""
+        if name.form == QUOTE:
+            yield folder + name.spelling
+        yield from self._places(name.spelling, self.folders_for(name.form))
 
     def folders_for(self, form: str) -> tuple[str, ...]:
         if form == QUOTE:
             return self._search_path.quote_folders + self._search_path.folders
         return self._search_path.folders
+
+    def _first_but(self, includer: str, spelling: str, folders: Sequence[str]) -> Resolution | None:
+        for hit in self._hits(spelling, folders):
+            if hit.path != includer:
+                return hit
+        return None
 
     def _find_on_path(self, name: HeaderName) -> Resolution | None:
         hits = self._hits(name.spelling, self.folders_for(name.form))
@@ -73,7 +87,7 @@ class Search:
 
     def _hits(self, spelling: str, folders: Sequence[str]) -> Iterator[Resolution]:
         for place in self._places(spelling.replace("\\", "/"), folders):
-            hit = self._lookup.at(normalize_path(place))
+            hit = self._lookup.find(place, self._search_path.ignores_case)
             if hit:
                 yield hit
 
@@ -86,6 +100,11 @@ class Search:
                 yield folder + spelling.removeprefix(prefix)
         for folder in folders:
             yield folder + spelling
+        framework, slash, rest = spelling.partition("/")
+        if slash:
+            for folder in self._search_path.frameworks:
+                yield f"{folder}{framework}.framework/Headers/{rest}"
+                yield f"{folder}{framework}.framework/PrivateHeaders/{rest}"
 
 
 def _folder_that_gave(includer: str, spelling: str, folders: Sequence[str]) -> str | None:

@@ -6,6 +6,8 @@ from collections.abc import Callable, Mapping, Sequence
 from types import MappingProxyType
 from typing import TYPE_CHECKING, NamedTuple
 
+from incguard.graph.endings import is_source
+
 # Every run has settings, and one on docs should not wait for the preprocessor to load.
 if TYPE_CHECKING:
     from incguard.cpp.directive import HeaderName
@@ -68,6 +70,17 @@ class SourceSettings(NamedTuple):
     # What Doxygen took a spelling in a folder to mean. It outranks inference, but not a search path.
     hints: Mapping[tuple[str, HeaderName], str] = {}
     filters: str = ""  # what is_excluded and is_generated were made from, for cache keys
+    endings: tuple[str, ...] = ()  # of more files to read, in lower case
+    harmless_flags: tuple[str, ...] = ()  # how they start
+
+    def is_source(self, path: str) -> bool:
+        return is_source(path) or path.lower().endswith(self.endings)
+
+    def is_set_aside(self, path: str) -> bool:
+        """Whether the config says that it is not to be read."""
+        if self.is_excluded and self.is_excluded(path):
+            return True
+        return self.is_generated is not None and self.is_generated(path, False)
 
 
 def parse_macros(defines: Sequence[str], undefines: Sequence[str] = ()) -> dict[str, str | None]:

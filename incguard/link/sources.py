@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Container, Sequence
 from functools import cached_property
+from itertools import filterfalse
 
 from incguard.cpp.scan import Scan
 from incguard.fs.cache import Cache
 from incguard.fs.tree import Tree
 from incguard.fs.workers import Workers
-from incguard.graph.names import SOURCE_ENDINGS
+from incguard.graph.endings import is_source, may_be_preprocessed
 from incguard.link.scans import ScanOptions, ScanTable
 from incguard.link.settings import SourceSettings, Unit
 
@@ -29,7 +30,9 @@ class Sources:
         self.tree = tree
         self.places = places
         self.settings = settings
-        self.units = [unit for unit in units if unit.path in tree.files and not self.is_excluded(unit.path)]
+        own_units = [unit for unit in units if unit.path in tree.files and not self.is_excluded(unit.path)]
+        self.units = [_with_unknown_words(unit, settings.harmless_flags) for unit in own_units]
+        self.searches = list(dict.fromkeys(unit.flags.search for unit in self.units))
         self.cache = cache or Cache()
         self.is_whole = "" in places
         self._prefixes = tuple(f"{place}/" for place in places)
@@ -48,6 +51,11 @@ class Sources:
         if self.settings.is_generated:
             paths = [path for path in paths if not self.settings.is_generated(path, False)]
         return paths
+
+    @property
+    def ignores_case(self) -> bool:
+        given = [flags.search for flags in self.settings.flags.values()]
+        return any(search.ignores_case for search in given + self.searches)
 
     def is_excluded(self, path: str) -> bool:
         return self.settings.is_excluded is not None and self.settings.is_excluded(path)
@@ -71,6 +79,12 @@ class Sources:
             unread.update(filter(self.settings.is_excluded, self._chosen))
         return sorted(path for path in unread if path not in read)
 
+    def others(self, read: Container[str]) -> list[str]:
+        """The files that a preprocessor may see, though they have no source's ending and are not among `read`."""
+        rest = filterfalse(read.__contains__, self.tree.files.keys() - self._all_sources)
+        paths = filter(self.is_in_places, filter(may_be_preprocessed, rest))
+        return sorted(filterfalse(self.settings.is_set_aside, paths))
+
     def scan(self, path: str) -> Scan:
         if self.is_excluded(path):
             return Scan()
@@ -83,7 +97,9 @@ class Sources:
 
     @cached_property
     def _all_sources(self) -> list[str]:
-        return [path for path in self.tree.files if path.endswith(SOURCE_ENDINGS)]
+        if self.settings.endings:
+            return list(filter(self.settings.is_source, self.tree.files))
+        return list(filter(is_source, self.tree.files))
 
     @cached_property
     def _chosen(self) -> list[str]:
@@ -95,3 +111,12 @@ class Sources:
             return sorted(self._all_sources)
         chosen.update(filter(self.is_in_places, self._all_sources))
         return sorted(chosen)
+
+
+def _with_unknown_words(unit: Unit, harmless: tuple[str, ...]) -> Unit:
+    """Keeps those that the config does not vouch for. Any one of them may add to the search path."""
+    if not unit.unknown_words:
+        return unit
+    words = tuple(word for word in unit.unknown_words if not word.startswith(harmless))
+    search = unit.flags.search._replace(exact=unit.flags.search.exact and not words)
+    return unit._replace(flags=unit.flags._replace(search=search), unknown_words=words)

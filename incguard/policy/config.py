@@ -39,6 +39,7 @@ class Config:
         self.rules = [builder.build(table) for table in self._rule_tables.values()]
         self.exclude = self._optional_selector("exclude")
         self.generated = self._optional_selector("generated")
+        self.settled = self._optional_selector("settled")
 
     def setting(self, name: str) -> Any:
         if name in self._settings:

@@ -67,6 +67,10 @@ SETTINGS = {
     "include-dirs": Option("include-dirs", "The search path. Without one, it is inferred."),
     "exclude": Option("patterns", "Files that are not read. Includes that lead to them still count."),
     "generated": Option("patterns", "Files or spellings that are always external, built or not."),
+    "endings": Option("texts", "How the names of more files to read as sources end."),
+    "ignore-case": Option("flag", "Resolve includes and match spellings as Windows does.", default=False),
+    "settled": Option("patterns", "Files and spellings that you have looked at, and that raise no doubt."),
+    "harmless-flags": Option("texts", "How compile flags start that have no effect on includes."),
     "baseline": Option("text", "The baseline file.", default="incguard-baseline.json"),
     "new-sources": Option(
         "text", "The severity of a new route to a baselined include.", default="error", choices=("error", "warning")

@@ -34,7 +34,15 @@ class PatternIndex:
 
     @cached_property
     def standard_headers(self) -> frozenset[int]:
-        return frozenset(file for file in self._graph.externals if self._external_name(file) in STANDARD_HEADERS)
+        names = {file: self._external_name(file) for file in self._graph.externals}
+        if self._graph.completeness.ignores_case:
+            names = {file: name.lower() for file, name in names.items()}
+        return frozenset(file for file, name in names.items() if name in STANDARD_HEADERS)
+
+    def match_spelling(self, pattern: Pattern, spelling: str) -> Values | None:
+        if self._graph.completeness.ignores_case:
+            return pattern.ignoring_case.match_at(spelling)
+        return pattern.match_at(spelling)
 
     def _hits(self, pattern: Pattern, names: tuple[str, ...]) -> Iterable[_Hit]:
         if names != pattern.captures:
@@ -52,7 +60,7 @@ class PatternIndex:
 
     def _spelling_hits(self, pattern: Pattern) -> Iterator[_Hit]:
         for spelling, files in self._files_by_spelling.items():
-            values = pattern.match_at(spelling)
+            values = self.match_spelling(pattern, spelling)
             if values is not None:
                 yield values, files
 

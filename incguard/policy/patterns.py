@@ -102,6 +102,12 @@ class Pattern:
         return None
 
     @cached_property
+    def ignoring_case(self) -> Pattern:
+        pattern = Pattern(self.text)
+        pattern._regexes = [re.compile(regex.pattern, re.S | re.I) for regex in self._regexes]
+        return pattern
+
+    @cached_property
     def _regexes(self) -> list[re.Pattern[str]]:
         if self.folder_only:
             end = "/"

@@ -157,7 +157,7 @@ class Selection:
         if not spelling:
             # An external's path is its spelling, in angle brackets.
             spelling = self._matcher.graph.paths[include.target][1:-1]
-        values = pattern.match_at(spelling.replace("\\", "/"))
+        values = self._matcher.index.match_spelling(pattern, spelling.replace("\\", "/"))
         if values is None:
             return False
         return all(self.binding.get(name, value) == value for name, value in zip(pattern.captures, values))

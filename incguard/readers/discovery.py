@@ -11,7 +11,6 @@ from typing import NamedTuple
 from incguard.errors import IncguardError
 from incguard.fs.files import MAX_FILE_BYTES, cause_of, read_pipe
 from incguard.fs.snapshot import Snapshot
-from incguard.graph.names import SOURCE_ENDINGS
 from incguard.readers import table
 from incguard.readers.doxygen.folders import home_of, page_by_name, site_index
 from incguard.readers.folders import DATABASE_NAME, Contents, inspect_folder, search_for_docs, worth_reading
@@ -81,7 +80,7 @@ def _find(name: InputName, context: ReadContext) -> Found:
         raise IncguardError(f"{path}: no such file or folder")
     if snapshot.is_folder(path):
         return _find_in_folder(name, context)
-    if path.endswith(SOURCE_ENDINGS):
+    if context.settings.is_source(path):
         return Found([Input(Kind.SOURCES, path)], [])
     if snapshot.is_file(path):
         return _find_in_file(snapshot, path, is_named=not name.is_optional)
@@ -126,7 +125,7 @@ def _find_in_root(name: InputName, context: ReadContext) -> Found:
 
 def _has_sources(context: ReadContext) -> bool:
     is_excluded = context.settings.is_excluded or _leave_in
-    return any(path.endswith(SOURCE_ENDINGS) and not is_excluded(path) for path in context.list_tree().files)
+    return any(context.settings.is_source(path) and not is_excluded(path) for path in context.list_tree().files)
 
 
 def _unignored(docs: list[Input], context: ReadContext) -> list[Input]:

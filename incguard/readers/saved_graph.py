@@ -9,12 +9,12 @@ from incguard.cpp.directive import ANGLE, QUOTE
 from incguard.errors import IncguardError
 from incguard.graph import model
 from incguard.graph.builder import GAP_CAUSES, GraphBuilder
-from incguard.graph.model import Cause, Gap, Include, IncludeGraph, Notice, Origin, Suppression, Unnamed
+from incguard.graph.model import Cause, Gap, Include, IncludeGraph, Notice, Origin, Suppression, Unnamed, Unseen
 from incguard.readers.json_record import JsonRecord
 
 _KINDS = (model.PROJECT, model.NAME_ONLY, model.EXTERNAL, model.UNNAMED)
 _EVIDENCE = (model.STATED, model.INFERRED, model.REACHED)
-_PROBLEMS = (model.MISSING, model.AMBIGUOUS, model.WRONG_CASE)
+_PROBLEMS = (model.MISSING, model.AMBIGUOUS, model.WRONG_CASE, model.UNREAD_HEADER)
 
 
 def read_saved_graph(data: object, name: str) -> IncludeGraph:
@@ -120,6 +120,7 @@ def _add_includes(builder: GraphBuilder, records: Sequence[JsonRecord], unnamed_
             origin=_origin(record),
             problem=record.choice("problem", _PROBLEMS),
             outside_docs=record.flag("outside-docs"),
+            follows_definition=record.flag("follows-definition"),
         )
         builder.add(include)
 
@@ -158,6 +159,10 @@ def _add_completeness(builder: GraphBuilder, graph: JsonRecord) -> None:
     builder.has_spellings = graph.flag("spellings", default=has_a_spelling)
     builder.docs_met_sources = graph.flag("docs-met-sources")
     builder.unread = graph.texts("unread") or []
+    builder.ignores_case = graph.flag("ignore-case")
+    for record in graph.records("unseen"):
+        gap = _gap(record, model.PROJECT) or Gap(Cause.ABSENT)
+        builder.unseen.append(Unseen(record.required_text("path"), gap))
     builder.failures = graph.texts("failures") or []
 
 

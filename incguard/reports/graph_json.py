@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from incguard.graph.model import FORMAT_VERSION, REACHED, UNNAMED, Include, IncludeGraph, Origin, Suppression
+from incguard.graph.model import FORMAT_VERSION, REACHED, UNNAMED, Gap, Include, IncludeGraph, Origin, Suppression
 from incguard.reports.json_text import json_text
 
 
@@ -27,12 +27,14 @@ def render_graph(graph: IncludeGraph) -> str:
             "whole": graph.whole,
             "narrowed": graph.completeness.narrowed,
             "spellings": graph.completeness.has_spellings,
+            "ignore-case": graph.completeness.ignores_case,
             "docs-met-sources": graph.completeness.docs_met_sources,
             "contexts": [{"name": name, "variant": variant} for name, variant in graph.contexts.items()],
             "files": files,
             "includes": includes,
             "suppressions": [_suppression(graph, suppression) for suppression in suppressions],
             "unread": list(graph.completeness.unread),
+            "unseen": [{"path": each.path, "gap": _gap(each.gap)} for each in graph.completeness.unseen],
             "notices": [{"code": notice.code, "message": notice.message} for notice in graph.provenance.notices],
             "failures": list(graph.completeness.failures),
         }
@@ -49,7 +51,7 @@ def _file(graph: IncludeGraph, file: int) -> dict[str, Any]:
         "depth": graph.completeness.depths.get(file),
     }
     if gap:
-        record["gap"] = {"cause": gap.cause, "detail": gap.detail, "line": gap.line}
+        record["gap"] = _gap(gap)
     origin = graph.provenance.origins.get(file)
     if origin:
         record["origin"] = _origin(origin)
@@ -60,6 +62,10 @@ def _file(graph: IncludeGraph, file: int) -> dict[str, Any]:
     if candidates:
         record["candidates"] = sorted(graph.paths[candidate] for candidate in candidates)
     return record
+
+
+def _gap(gap: Gap) -> dict[str, Any]:
+    return {"cause": gap.cause, "detail": gap.detail, "line": gap.line}
 
 
 def _include(include: Include, source: str, target: str) -> dict[str, Any]:
@@ -82,6 +88,8 @@ def _include(include: Include, source: str, target: str) -> dict[str, Any]:
         record["problem"] = include.problem
     if include.outside_docs:
         record["outside-docs"] = True
+    if include.follows_definition:
+        record["follows-definition"] = True
     return record
 
 

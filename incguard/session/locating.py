@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 
 from incguard.errors import IncguardError, examples
 from incguard.fs.snapshot import Snapshot
-from incguard.graph.names import SOURCE_ENDINGS
+from incguard.graph.endings import is_source
 from incguard.policy.config_files import CONFIG_NAMES, configs_among, find_config, open_document, read_document
 from incguard.policy.document import Document
 from incguard.readers.discovery import holds_sources
@@ -35,7 +35,7 @@ def default_root(snapshot: Snapshot, inputs: Sequence[str]) -> str:
         if name == "-" or snapshot.relative(name, root) is not None:
             continue
         path = snapshot.real_path(name)
-        if path.endswith(SOURCE_ENDINGS) and snapshot.is_file(path):
+        if is_source(path) and snapshot.is_file(path):
             source_folders.append(os.path.dirname(path))
         elif holds_sources(snapshot, path):
             source_folders.append(path)

@@ -12,8 +12,8 @@ from incguard.fs.cache import Cache, cache_folder
 from incguard.fs.disk import DiskSnapshot
 from incguard.fs.guard import guarded
 from incguard.fs.snapshot import Snapshot
+from incguard.graph.endings import may_be_preprocessed
 from incguard.graph.model import IncludeGraph
-from incguard.graph.names import SOURCE_ENDINGS
 from incguard.readers.releases import release_of
 from incguard.session.checking import check_project
 from incguard.session.narrowing import refuse_other_options
@@ -30,14 +30,14 @@ class Session:
 
     def __init__(self, request: Request) -> None:
         self._request = request
-        self._disk = DiskSnapshot(SOURCE_ENDINGS)
+        self._disk = DiskSnapshot(may_be_preprocessed)
         self._buffers: dict[str, bytes] = {}
         self._caches: dict[str, Cache] = {}
         self._project: Project | None = None
 
     def refresh(self) -> None:
         """Call it when anything on the disk may have changed: a source, the config, a link, git's ignore rules."""
-        self._disk = DiskSnapshot(SOURCE_ENDINGS)
+        self._disk = DiskSnapshot(may_be_preprocessed)
         self._project = None
 
     def set_buffer(self, path: str, content: bytes) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from incguard.errors import IncguardError, examples
@@ -11,6 +11,7 @@ from incguard.fs.snapshot import Snapshot
 from incguard.fs.text import to_nfc
 from incguard.link.settings import BuildFlags, SearchPath, SourceSettings, parse_macros
 from incguard.policy.config import Config
+from incguard.policy.options import listed
 from incguard.session.request import Request
 
 
@@ -18,7 +19,8 @@ def source_settings(request: Request, config: Config, snapshot: Snapshot, root: 
     """The command line outranks a variant, which outranks the rest of the config."""
     given_folders = [os.path.abspath(folder) for folder in request.include_dirs]
     given = BuildFlags(_search_path(given_folders, snapshot, root), parse_macros(request.defines, request.undefines))
-    configured = BuildFlags(_search_path(config.setting("include-dirs") or (), snapshot, root))
+    configured_search = _search_path(config.setting("include-dirs") or (), snapshot, root)
+    configured = BuildFlags(configured_search._replace(ignores_case=config.setting("ignore-case")))
 
     def flags_of(variant: str | None) -> BuildFlags:
         table = config.variants[variant] if variant else {}
@@ -35,6 +37,8 @@ def source_settings(request: Request, config: Config, snapshot: Snapshot, root: 
         is_excluded=config.exclude.accepts if config.exclude else None,
         is_generated=config.generated.accepts if config.generated else None,
         filters=repr((config.setting("exclude"), config.setting("generated"), config.groups)),
+        endings=_non_empty(config, "endings", str.lower),
+        harmless_flags=_non_empty(config, "harmless-flags", str),
     )
 
 
@@ -50,6 +54,13 @@ def missing_search_folders(settings: SourceSettings, snapshot: Snapshot, root: s
     if missing and missing == folders and not settings.flags[None].search.inferred:
         raise IncguardError(f"no folder of the search path exists: {examples(sorted(missing))}")
     return sorted(missing)
+
+
+def _non_empty(config: Config, name: str, normalize: Callable[[str], str]) -> tuple[str, ...]:
+    texts = listed(config.setting(name))
+    if "" in texts:
+        raise config.setting_error(name, f"'{name}' has an empty entry, which would match everything.")
+    return tuple(map(normalize, texts))
 
 
 def _variants_of_rules(config: Config) -> list[str]:

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from incguard.engine.result import COVERAGE, UNUSED, Finding, Result
 from incguard.errors import IncguardError
 from incguard.fs.snapshot import path_below
-from incguard.graph.names import SOURCE_ENDINGS
+from incguard.graph.endings import is_source
 from incguard.readers.discovery import Found, find_loose_docs
 from incguard.readers.doxygen.folders import INDEX_NAMES, home_of, is_site, page_by_name
 from incguard.readers.inputs import Input, Kind
@@ -88,7 +88,7 @@ def _homes_to_read(project: Project, docs: DocsByName, group: FolderGroup, stage
 def _is_own_input(project: Project, home: str) -> bool:
     """Whether `check` reads these docs when it is given no input."""
     if not project.configured_inputs:
-        return not any(path.endswith(SOURCE_ENDINGS) for path in project.tree.files)
+        return not any(is_source(path) for path in project.tree.files)
     names = project.own_input_names(project.context._replace(may_be_empty=True))
     full_home = os.path.abspath(home)
     return any(path_below(full_home, os.path.abspath(name.path)) is not None for name in names)

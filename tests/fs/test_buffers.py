@@ -7,6 +7,7 @@ import pytest
 from incguard.fs.buffers import BufferSnapshot
 from incguard.fs.disk import DiskSnapshot
 from incguard.fs.workers import Workers
+from incguard.graph.endings import is_header
 
 BUFFERED_PATHS = {
     "an edit": "src/a.h",
@@ -64,7 +65,7 @@ def test_the_snapshot_below_is_left_as_it_was(project):
 
 
 def test_the_version_follows_the_buffers_content(project, settled):
-    disk = DiskSnapshot((".h",))
+    disk = DiskSnapshot(is_header)
 
     def version_with(buffers):
         return BufferSnapshot(disk, buffers).list_files(str(project.root)).versions["src/a.h"]

@@ -6,10 +6,11 @@ import pytest
 
 from incguard.fs.disk import DiskSnapshot
 from incguard.fs.snapshot import NO_VERSION
+from incguard.graph.endings import is_header
 
 
 def listing_of(box):
-    return DiskSnapshot((".h",)).list_files(str(box.root))
+    return DiskSnapshot(is_header).list_files(str(box.root))
 
 
 @pytest.fixture
@@ -79,7 +80,7 @@ def test_an_edit_changes_the_version_whatever_git_was_told(checkout, settled, fl
 
 
 def test_a_file_that_was_just_written_has_no_version(box):
-    disk = DiskSnapshot((".h",))
+    disk = DiskSnapshot(is_header)
     box.write({"a.h": ""})
     assert disk.list_files(str(box.root)).versions == {"a.h": NO_VERSION}
 

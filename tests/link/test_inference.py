@@ -38,7 +38,7 @@ def test_what_proves_a_root(literal, files, proven):
 
 def test_a_wrapper_proves_nothing():
     evidence = evidence_of(["log/fmt/os.h"], ["<fmt/os.h>"], wrappers=["log/fmt/os.h"])
-    assert evidence.wrapped == {("fmt/os.h", ANGLE)}
+    assert evidence.wrapped == {("fmt/os.h", ANGLE): {"log/"}}
     assert evidence.proven == set()
 
 

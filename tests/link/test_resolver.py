@@ -20,12 +20,12 @@ WITH_A_SEARCH_PATH = {
     "nowhere, in angles": ("<l/a.h>", [], EXTERNAL_HEADER),
     "off the path, in quotes": ('"a.h"', ["include/a.h"], Resolution(None, MISSING, ("include/a.h",))),
     "off the path, with a folder": ("<l/a.h>", ["x/l/a.h"], Resolution(None, MISSING, ("x/l/a.h",))),
-    "off the path, as any library's name may be": ("<a.h>", ["x/a.h"], EXTERNAL_HEADER),
+    "off the path, with no folder": ("<a.h>", ["x/a.h"], Resolution(None, MISSING, ("x/a.h",))),
     "a system header with a namesake": ("<sys/types.h>", ["x/sys/types.h"], EXTERNAL_HEADER),
     "a system header in quotes": ('"stdio.h"', [], EXTERNAL_HEADER),
     "another letter case": ('"A.h"', ["src/a.h"], Resolution(None, WRONG_CASE, ("src/a.h",))),
-    "a template": ('"a.h"', ["src/a.h.in"], EXTERNAL_HEADER),
-    "a CMake template": ('"a.h"', ["src/a.h.cmake.in"], EXTERNAL_HEADER),
+    "a template": ('"a.h"', ["src/a.h.in"], Resolution(unlisted="src/a.h.in")),
+    "a CMake template": ('"a.h"', ["src/a.h.cmake.in"], Resolution(unlisted="src/a.h.cmake.in")),
     "a file beats a template": ('"a.h"', ["src/a.h.in", "inc/a.h"], Resolution("inc/a.h")),
 }
 
@@ -37,7 +37,7 @@ def test_with_a_search_path(literal, files, expected):
 
 
 def test_a_compilers_own_search_path_leaves_no_doubt_about_angles():
-    resolver = Resolver(lookup_of(["x/l/a.h"]), search_path("inc/", exact=True), roots=None)
+    resolver = Resolver(lookup_of(["x/l/a.h", "inc/b.h"]), search_path("inc/", exact=True), roots=None)
     assert resolve(resolver, "<l/a.h>") == EXTERNAL_HEADER
 
 
@@ -50,7 +50,7 @@ WITH_NO_SEARCH_PATH = {
     "only the base name matches": ('"l/a.h"', ["m/a.h", "xl/a.h"], Resolution(None, MISSING)),
     "a system header": ("<time.h>", [], EXTERNAL_HEADER),
     "a system header with a namesake": ("<time.h>", ["include/time.h"], Resolution(has_project_namesake=True)),
-    "a template beats a namesake": ('"a.h"', ["src/a.h.in", "include/a.h"], EXTERNAL_HEADER),
+    "a template beats a namesake": ('"a.h"', ["src/a.h.in", "include/a.h"], Resolution(unlisted="src/a.h.in")),
 }
 
 

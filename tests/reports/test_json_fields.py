@@ -43,7 +43,18 @@ def graph_with_every_field():
     file = builder.file("a.c")
     external = builder.external("gone.h")
     contexts = frozenset(["debug"])
-    builder.add(Include(file, external, 1, contexts=contexts, origin=ORIGIN, problem=MISSING, outside_docs=True))
+    builder.add(
+        Include(
+            file,
+            external,
+            1,
+            contexts=contexts,
+            origin=ORIGIN,
+            problem=MISSING,
+            outside_docs=True,
+            follows_definition=True,
+        )
+    )
     builder.contexts["debug"] = None
     builder.file_contexts[external] = contexts
     builder.gaps[external] = Gap(Cause.MACRO)
@@ -87,14 +98,16 @@ def test_graph():
     data = json.loads(render_graph(graph_with_every_field()))
     assert fields_of(data) == {
         "": (
-            "version whole narrowed spellings docs-met-sources contexts files includes suppressions unread notices "
-            "failures"
+            "version whole narrowed spellings ignore-case docs-met-sources contexts files includes suppressions "
+            "unread unseen notices failures"
         ),
         "contexts": "name variant",
         "files": "path kind complete lines depth gap origin contexts candidates",
         "files.gap": "cause detail line",
         "files.origin": "path line",
-        "includes": "from to line spelling form condition evidence contexts origin problem outside-docs",
+        "includes": (
+            "from to line spelling form condition evidence contexts origin problem outside-docs follows-definition"
+        ),
         "includes.origin": "path line",
         "suppressions": "path line include-line rules reason",
         "notices": "code message",

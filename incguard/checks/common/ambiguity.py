@@ -8,8 +8,8 @@ from collections.abc import Set as AbstractSet
 from incguard.checks.common.contract import AMBIGUOUS_INCLUDE, Doubt
 from incguard.checks.common.wording import first_by_path, sorted_by_path
 from incguard.graph import walks
-from incguard.graph.model import Include
-from incguard.graph.names import as_written
+from incguard.graph.model import UNREAD_HEADER, WRONG_CASE, Include
+from incguard.graph.names import as_written, ends_with_path
 from incguard.graph.view import View
 
 
@@ -36,8 +36,34 @@ def first_unresolved(view: View, holders: Iterable[int], externals: AbstractSet[
 def ambiguity_doubt(view: View, include: Include, risky_files: Iterable[int]) -> Doubt:
     header = as_written(include.spelling or "", include.form)
     example = view.paths[first_by_path(view, risky_files)]
-    message = (
-        f"{header} is unresolved, and the verdict may change if it means {example}. "
-        "Set include-dirs, or check a compile database."
-    )
+    spelling = (include.spelling or "").replace("\\", "/")
+    settle = f'add "<{spelling}>" to `settled`'
+    if include.problem == UNREAD_HEADER:
+        fact = f"{header} is not among the project's files, and the verdict may change since it leads to {example}."
+        remedy = f"Check depfiles or an include log, or if you have looked, {settle}."
+    elif include.problem == WRONG_CASE:
+        fact = f"{header} is unresolved, and the verdict may change if it means {example}."
+        remedy = f"If so, mend its letter case or set `ignore-case = true`. If not, {settle}."
+    else:
+        fact = f"{header} is unresolved, and the verdict may change if it means {example}."
+        remedy = f"If so, {_how_to_reach(spelling, example)}. If not, {settle}."
+    message = f"{fact} {remedy}"
     return Doubt(AMBIGUOUS_INCLUDE, message, include.source, include.line)
+
+
+def _how_to_reach(spelling: str, path: str) -> str:
+    if not ends_with_path(path, spelling):
+        return "check a compile database"
+    folder = path.removesuffix(spelling).rstrip("/") or "."
+    return f'give the search path with "{folder}" first, in `include-dirs` or by a compile database'
+
+
+def maybe_leading_to(view: View, files: AbstractSet[int], avoiding: AbstractSet[int]) -> set[int]:
+    """The files that reach `files`, if each unresolved include meant all that it may mean."""
+    leading: set[int] = set()
+    found = files
+    while found:
+        leading |= walks.reach(view.includers, found, avoiding=avoiding | leading)
+        candidates = view.graph.completeness.candidates
+        found = {external for external, meant in candidates.items() if not leading.isdisjoint(meant)} - leading
+    return leading

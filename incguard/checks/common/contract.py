@@ -55,6 +55,7 @@ class Doubt(NamedTuple):
     file: int | None = None
     line: int | None = None
     level: str = DoubtLevel.WARNING
+    path: str | None = None  # in place of `file`, for one that is not in the graph
 
 
 class Measure(NamedTuple):

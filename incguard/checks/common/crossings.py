@@ -12,6 +12,7 @@ from incguard.checks.common.gaps import direct_or_reach, gap_doubts, spelling_do
 from incguard.checks.common.members import Member, overlap_doubt
 from incguard.checks.common.name_only import name_only_doubts
 from incguard.checks.common.tracing import direct_violations, traced_violations
+from incguard.checks.common.unseen import unseen_doubts
 from incguard.graph import walks
 from incguard.graph.model import Include
 from incguard.graph.view import View
@@ -65,9 +66,8 @@ class _Search:
         self._enters = {file: 1 << index for file, index in self._owner.items()}
         self._spread(self._enters)
         # The same, if each ambiguous include meant all the files that it may mean.
-        candidates = view.graph.completeness.candidates
-        self._may_enter = {external: _union(self._enters, files) for external, files in candidates.items()}
-        self._spread(self._may_enter)
+        self._may_enter: dict[int, int] = {}
+        self._spread_through_candidates()
 
     def violations(self, index: int, describe: Callable[[int, int], str]) -> Iterable[Violation | Doubt]:
         view = self._view
@@ -94,15 +94,16 @@ class _Search:
             return []
 
         def enters_banned(file: int) -> bool:
-            return bool(self._enters.get(file, 0) & banned)
+            return bool((self._enters.get(file, 0) | self._may_enter.get(file, 0)) & banned)
 
         return list(ambiguity_doubts(self._view, holders, enters_banned))
 
-    def input_doubts(self, restricted: Iterable[int]) -> Iterator[Doubt]:
+    def input_doubts(self, restricted: Sequence[int]) -> Iterator[Doubt]:
         view = self._view
         starts: set[int] = set().union(*(self._members[index].files for index in restricted))
         selections = [member.selection for member in self._members]
-        yield from gap_doubts(view, starts, direct_or_reach(self._direct))
+        yield from gap_doubts(view, starts, direct_or_reach(self._direct), is_ban=True)
+        yield from unseen_doubts(view, [selections[index] for index in restricted])
         yield from spelling_doubts_for_externals(view, selections)
         if not view.graph.name_only:
             return
@@ -128,6 +129,20 @@ class _Search:
 
     def _is_banned(self, source: int, target: int) -> bool:
         return bool(self._banned[source] & 1 << target)
+
+    def _spread_through_candidates(self) -> None:
+        """A candidate may have an ambiguous include of its own, so this goes on until nothing changes."""
+        may_enter = self._may_enter
+        while True:
+            grown = {}
+            for external, files in self._view.graph.completeness.candidates.items():
+                members = _union(self._enters, files) | _union(may_enter, files)
+                if members != may_enter.get(external, 0):
+                    grown[external] = members
+            if not grown:
+                return
+            may_enter.update(grown)
+            self._spread(may_enter)
 
     def _spread(self, masks: dict[int, int]) -> None:
         """Gives each shared file the masks of all that it includes."""

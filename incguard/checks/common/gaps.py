@@ -22,10 +22,24 @@ class RequiredEvidence:
 
 
 _USE_SOURCES = "Check the sources, or a whole docs folder made with SOURCE_BROWSER = YES."
-# No rule raises a doubt for these.
-_ACCEPTED = (Cause.MACRO, Cause.EXCLUDED)
+_SETTLE = "If you have looked, add the file to `settled`."
 _INCOMPLETE_FILE_MESSAGES = {
     Cause.MALFORMED: "includes may be missed in {files}. Mend the source, or exclude it.",
+    Cause.MACRO: (
+        "an include through a macro was not followed in {files}. Give the macro with -D, or check depfiles. " + _SETTLE
+    ),
+    Cause.ABSENT: (
+        "an include may lead to files that could not be read, in {files}. To leave those unchecked, add them to "
+        "`exclude`."
+    ),
+    Cause.COMMAND: (
+        "includes may be missed where a compile command has a word that incguard does not understand: {files}. If it "
+        "adds a search folder, pass that with -I. Then, or if it does not, add the flag to `harmless-flags`."
+    ),
+    Cause.HIDDEN_HEADERS: (
+        "the compiler's output does not show what a precompiled or forced header brings into {files}. Check the "
+        "compile database. " + _SETTLE
+    ),
     Cause.TRUNCATED: (
         "a graph may be cut short at {files}, which hides further includes. In the Doxyfile, raise "
         "DOT_GRAPH_MAX_NODES and set MAX_DOT_GRAPH_DEPTH = 0, or check a whole docs folder made with "
@@ -36,6 +50,7 @@ _INCOMPLETE_FILE_MESSAGES = {
         "and SOURCE_BROWSER = YES (for XML, XML_PROGRAMLISTING = YES)."
     ),
 }
+DOUBTED_CAUSES = tuple(_INCOMPLETE_FILE_MESSAGES)
 # For each kind of evidence, the gaps that keep a file from giving it.
 _TOO_LITTLE_FOR = {
     RequiredEvidence.REACH: (Cause.MENTIONED, Cause.REPEATS_HIDDEN),
@@ -52,20 +67,31 @@ def direct_or_reach(direct: bool) -> str:
 
 
 def gap_doubts(
-    view: View, starts: AbstractSet[int], evidence: str, region: Callable[[], AbstractSet[int]] | None = None
+    view: View,
+    starts: AbstractSet[int],
+    evidence: str,
+    region: Callable[[], AbstractSet[int]] | None = None,
+    is_ban: bool = False,
 ) -> Iterator[Doubt]:
-    """`region` gives the files whose includes matter. It defaults to `starts`, or for REACH to all that they reach."""
-    if all(gap.cause in _ACCEPTED for gap in view.graph.completeness.gaps.values()):
+    """`region` gives the files whose includes matter. It defaults to `starts`, or for REACH to all that they reach.
+
+    One include is enough to break a ban. For other rules, a note on includes through macros must do: most large
+    projects have some, and a warning from every rule would bury the rest.
+    """
+    causes = {gap.cause for gap in view.graph.completeness.gaps.values()} - {Cause.EXCLUDED}
+    if not is_ban:
+        causes.discard(Cause.MACRO)
+    if not causes:
         return
     starts = starts & view.files
-    if view.graph.files_with_gap(*_INCOMPLETE_FILE_MESSAGES):
+    if not causes.isdisjoint(DOUBTED_CAUSES):
         if region:
             examined = region()
         elif evidence == RequiredEvidence.REACH:
             examined = view.reach(starts)
         else:
             examined = starts
-        yield from _incomplete_file_doubts(view, examined)
+        yield from _incomplete_file_doubts(view, examined, causes)
     unshown = view.graph.files_with_gap(*_TOO_LITTLE_FOR[evidence]) & starts
     if evidence == RequiredEvidence.REACH:
         yield from _unshown_reach_doubts(view, starts, unshown)
@@ -104,10 +130,10 @@ def route_doubt(view: View, reached: Include, approved: AbstractSet[int]) -> Dou
     return Doubt("route", f"{message} {_USE_SOURCES}", reached.source, level=DoubtLevel.FATAL_IF_CLEAN)
 
 
-def _incomplete_file_doubts(view: View, examined: AbstractSet[int]) -> Iterator[Doubt]:
+def _incomplete_file_doubts(view: View, examined: AbstractSet[int], causes: AbstractSet[str]) -> Iterator[Doubt]:
     for cause, template in _INCOMPLETE_FILE_MESSAGES.items():
         files = view.graph.files_with_gap(cause) & examined
-        if not files:
+        if cause not in causes or not files:
             continue
         described = sorted(_path_with_detail(view, file) for file in files)
         first = first_by_path(view, files)

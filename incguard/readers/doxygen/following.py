@@ -10,8 +10,9 @@ from incguard.fs.cache import Cache
 from incguard.fs.tree import Tree
 from incguard.fs.workers import Workers
 from incguard.graph.builder import GraphBuilder
+from incguard.graph.endings import is_source
 from incguard.graph.model import EXTERNAL, PROJECT, Cause, Gap, Include, IncludeGraph, Notice
-from incguard.graph.names import SOURCE_ENDINGS, as_written, folder_of, without_ascent
+from incguard.graph.names import as_written, folder_of, without_ascent
 from incguard.graph.standard import is_system_header
 from incguard.link.linking import OpenScans, infer_roots
 from incguard.link.lookup import HeaderLookup
@@ -67,7 +68,7 @@ def _is_set_aside(path: str, settings: SourceSettings) -> bool:
 
 
 def _unread(builder: GraphBuilder, tree: Tree, settings: SourceSettings) -> list[str]:
-    unread = [path for path in tree.files if path.endswith(SOURCE_ENDINGS) and path not in builder.ids]
+    unread = [path for path in tree.files if is_source(path) and path not in builder.ids]
     if settings.is_generated:
         unread = [path for path in unread if not settings.is_generated(path, False)]
     return sorted(unread)

@@ -6,7 +6,8 @@ import re
 from collections.abc import Iterator
 
 from incguard.cpp.directive import parse_header_name
-from incguard.graph.names import SOURCE_ENDINGS, name_of
+from incguard.graph.endings import is_source
+from incguard.graph.names import name_of
 from incguard.readers.doxygen.facts import EmbeddedGraph, Listed, Page, page_at
 from incguard.readers.doxygen.html_listing import LINE_START, read_html_listing
 from incguard.readers.doxygen.listing import with_listing
@@ -101,7 +102,7 @@ def _name_in_titles(titles: str, key: str) -> str:
     if "." in decoded and start >= 0:
         return titles[start : start + len(decoded)]
     for word in re.finditer(r"[^\s/]+\.[\w+]+", titles):
-        if word[0].endswith(SOURCE_ENDINGS):
+        if is_source(word[0]):
             return word[0]
     return ""
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
-from incguard.graph.names import HEADER_ENDINGS, UNIT_ENDINGS, name_of
+from incguard.graph.endings import is_header, is_unit
+from incguard.graph.names import name_of
 from incguard.readers.doxygen.facts import ROOT, Drawing, Facts, Page, key_without_page, page_at
 from incguard.readers.doxygen.page_names import could_be_page_of, decode_page_name, is_hashed, with_slashes
 
@@ -79,7 +80,7 @@ def _guess_reverse(drawing: Drawing, facts: Facts) -> bool:
         return False
     for key in drawing.pages.values():
         name = decode_page_name(key) or ""
-        if name.endswith(UNIT_ENDINGS):
+        if is_unit(name):
             return True
     facts.guessed_direction.append(drawing.origin.path)
     return False
@@ -87,6 +88,6 @@ def _guess_reverse(drawing: Drawing, facts: Facts) -> bool:
 
 def _could_be_reversed(drawing: Drawing) -> bool:
     """An included-by graph is a header's, and its other boxes all have links."""
-    if not drawing.title.endswith(HEADER_ENDINGS) or not drawing.pages:
+    if not is_header(drawing.title) or not drawing.pages:
         return False
     return drawing.lines.keys() - {ROOT} == drawing.pages.keys()

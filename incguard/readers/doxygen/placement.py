@@ -11,7 +11,8 @@ from typing import NamedTuple
 from incguard.fs.text import to_nfc
 from incguard.fs.tree import Tree
 from incguard.graph.builder import GraphBuilder
-from incguard.graph.names import SOURCE_ENDINGS, is_absolute, name_of
+from incguard.graph.endings import is_source
+from incguard.graph.names import is_absolute, name_of
 from incguard.readers.doxygen.facts import Facts, Page
 from incguard.readers.doxygen.matching import MatchedSources, match_sources
 from incguard.readers.doxygen.page_names import OTHER_PROJECT, decode_page_name, with_slashes
@@ -70,7 +71,7 @@ def _pages_of_code(facts: Facts) -> list[Page]:
 
 
 def _is_source(page: Page) -> bool:
-    return page.path is None or page.path.endswith(SOURCE_ENDINGS) or bool(page.listed)
+    return page.path is None or is_source(page.path) or bool(page.listed)
 
 
 def _names_in_listings(facts: Facts) -> set[str]:

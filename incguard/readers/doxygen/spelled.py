@@ -11,8 +11,9 @@ from incguard.cpp.scan import scan
 from incguard.fs.memory import MemorySnapshot
 from incguard.fs.tree import Tree
 from incguard.graph.builder import GraphBuilder
+from incguard.graph.endings import is_source
 from incguard.graph.model import EXTERNAL, NAME_ONLY, Cause, Include, IncludeGraph, Origin
-from incguard.graph.names import SOURCE_ENDINGS, could_mean, folder_of, unnumbered
+from incguard.graph.names import could_mean, folder_of, unnumbered
 from incguard.graph.standard import is_system_header
 from incguard.link.reader import read_sources
 from incguard.link.settings import SourceSettings
@@ -39,7 +40,7 @@ def spells_includes(page: Page) -> bool:
         return False
     # An empty list proves nothing about a file that Doxygen never read, such as kernel.cu or table.inc.
     path = page.path or ""
-    return path.endswith(SOURCE_ENDINGS) and not unparsed_ending(path)
+    return is_source(path) and not unparsed_ending(path)
 
 
 def add_spelled_includes(

@@ -80,11 +80,12 @@ def test_a_chain_ends_at_a_file_that_the_config_sets_aside(box, document, settin
     assert edges(docs) <= edges()
 
 
-def test_a_chain_ends_at_a_file_that_git_ignores(box, document):
+def test_a_chain_through_a_file_that_git_ignores_is_a_doubt(box, document):
     box.write(CHAIN | {".gitignore": "deep.h\n"}, NO_NEON)
     box.commit()
     docs = document()
-    assert check(docs).findings == []
+    [doubt] = check(docs).findings
+    assert "leads to src/neon/n.h" in doubt["message"]
     assert edges(docs) == {("src/cl/a.cpp", "src/common/util.h")}
 
 

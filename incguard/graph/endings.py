@@ -1,0 +1,60 @@
+"""What the end of a file's name says about its language. Letter case does not matter."""
+
+from __future__ import annotations
+
+HEADER_ENDINGS = (".h", ".hh", ".hpp", ".hxx", ".h++", ".hp", ".cuh", ".inl", ".ipp", ".tpp", ".tcc", ".txx")
+ASSEMBLY_ENDINGS = (".s", ".sx", ".asm")
+_MODULE_ENDINGS = (".cppm", ".ixx", ".cxxm", ".ccm", ".c++m", ".mpp")
+_COMPILED_ENDINGS = (".c", ".cpp", ".cc", ".cxx", ".c++", ".cp", ".m", ".mm", ".cu", ".hip", ".cl", ".ino", ".pde")
+UNIT_ENDINGS = (*_COMPILED_ENDINGS, *_MODULE_ENDINGS, *ASSEMBLY_ENDINGS)
+# The build makes config.h from config.h.in.
+TEMPLATE_ENDINGS = (".cmake.in", ".in", ".cmake")
+
+_HEADERS = frozenset(HEADER_ENDINGS)
+_UNITS = frozenset(UNIT_ENDINGS)
+_SOURCES = _HEADERS | _UNITS
+
+# An #include in one of these is a quotation, or a probe that no product is built from.
+_PROSE = "adoc cfg diff dox htm html log md markdown org patch po pod rst tex texi txt xhtml 1 2 3 4 5 6 7 8 9"
+_SCRIPTS = "awk bash bat go java js kt lua php pl pm ps1 py rb rs sh swift tcl ts zsh"
+_BUILD_FILES = "ac am bazel bzl cmake d gn gni gyp gypi m4 mak make mk ninja pc pri pro spec"
+_DATA = "css csv dot ini ipynb json lock map md5 plist rules sarif svg toml tsv xml yaml yml"
+# These are listed only to spare reading them.
+_BINARIES = """7z a bin bmp bz2 dat db dll dylib elf exe gch gif gz hex ico jar jpeg jpg lib mp3 mp4 o obj ogg otf pch
+pcm pdb pdf png pyc so tar tgz ttf wav webm webp woff woff2 xz yuv zip"""
+_NEVER_PREPROCESSED = frozenset(
+    f".{ending}" for group in (_PROSE, _SCRIPTS, _BUILD_FILES, _DATA, _BINARIES) for ending in group.split()
+)
+_OTHER_NAMES = ("readme", "changelog", "changes", "news", "install", "makefile", "kconfig", "kbuild", "configure", ".")
+
+
+def ending_of(path: str) -> str:
+    """In lower case, with its dot. For a name with no dot, it is something that is no ending."""
+    return path[path.rfind(".") :].lower()
+
+
+def is_header(path: str) -> bool:
+    return ending_of(path) in _HEADERS
+
+
+def is_unit(path: str) -> bool:
+    return ending_of(path) in _UNITS
+
+
+def is_source(path: str) -> bool:
+    return ending_of(path) in _SOURCES
+
+
+def may_be_preprocessed(path: str) -> bool:
+    """False only for a file that is known to be something else, such as a manual or a script."""
+    ending = ending_of(path)
+    if ending in _SOURCES:
+        return True
+    if ending in TEMPLATE_ENDINGS:
+        made = path.removesuffix(".in").removesuffix(".cmake")
+        if is_source(made):
+            return True
+        ending = ending_of(path.removesuffix(".in"))
+    if ending in _NEVER_PREPROCESSED:
+        return False
+    return not path.rpartition("/")[2].lower().startswith(_OTHER_NAMES)

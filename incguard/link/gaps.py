@@ -1,0 +1,74 @@
+"""What linking could not account for: includes that were not followed, and files that were not read."""
+
+from __future__ import annotations
+
+from incguard.graph.endings import ASSEMBLY_ENDINGS, ending_of
+from incguard.graph.model import EXTERNAL, Cause, Gap, Unseen
+from incguard.link.linking import Linked
+from incguard.link.sources import Sources
+
+
+def find_gaps(sources: Sources, linked: Linked) -> dict[int, Gap]:
+    """A later cause replaces an earlier one."""
+    ids = linked.nodes.ids
+    gaps = {}
+    for path, directives in sorted(linked.unexpanded.items()):
+        macro, line = min((directive.spelling, directive.line) for directive in directives)
+        if not _is_assembly_comment(path, macro):
+            gaps[ids[path]] = Gap(Cause.MACRO, macro, line)
+    for unit in sources.units:
+        if unit.unknown_words:
+            gaps[ids[unit.path]] = Gap(Cause.COMMAND, unit.unknown_words[0])
+    gaps.update(_includes_of_absent_files(sources, linked))
+    for path, scan in linked.scans.items():
+        if not scan.fault or path not in ids:
+            continue
+        if scan.fault.line is None:
+            gaps[ids[path]] = Gap(Cause.UNREADABLE, scan.fault.message)
+        elif scan.columns.operands or ending_of(path) not in ASSEMBLY_ENDINGS:
+            gaps[ids[path]] = Gap(Cause.MALFORMED, scan.fault.message, scan.fault.line)
+    for path in followed_files(sources, linked, excluded=True):
+        gaps[ids[path]] = Gap(Cause.EXCLUDED)
+    return dict(sorted(gaps.items()))
+
+
+def find_unseen(sources: Sources, linked: Linked) -> list[Unseen]:
+    unseen = []
+    others = sources.others(linked.nodes.ids)
+    for path, line in sorted(sources.scans.first_include_lines(others).items()):
+        if line:
+            unseen.append(Unseen(path, Gap(Cause.ENDING, line=line)))
+    for path, cause in sorted(sources.tree.absent.items()):
+        may_have_includes = path.endswith("/") or sources.settings.is_source(path)
+        if may_have_includes and sources.is_in_places(path) and not sources.settings.is_set_aside(path):
+            unseen.append(Unseen(path, Gap(Cause.ABSENT, cause)))
+    return unseen
+
+
+def followed_files(sources: Sources, linked: Linked, excluded: bool) -> list[str]:
+    """The files that only includes led to: those that the config excludes, or else the others."""
+    nodes = linked.nodes
+    files = range(len(sources.starts), len(nodes.paths))
+    paths = [nodes.paths[file] for file in files if nodes.kinds[file] != EXTERNAL]
+    return [path for path in paths if sources.is_excluded(path) == excluded]
+
+
+def _is_assembly_comment(path: str, operand: str) -> bool:
+    """In many assemblers a # starts a comment, such as `# include the carry`."""
+    return ending_of(path) in ASSEMBLY_ENDINGS and " " in operand and "(" not in operand
+
+
+def _includes_of_absent_files(sources: Sources, linked: Linked) -> dict[int, Gap]:
+    absent = {linked.nodes.target(link): link.absent for links in linked.links for link in links if link.absent}
+    if not absent:
+        return {}
+    gaps = {}
+    for file, targets in enumerate(linked.targets):
+        if absent.keys().isdisjoint(targets):
+            continue
+        sources.scans.note_include_lines(linked.nodes.paths[file])
+        include = next(each for each in linked.includes_of(file) if each.target in absent)
+        place = absent[include.target]
+        detail = f"{linked.nodes.paths[include.target]} may be in {place}: {sources.tree.absent[place]}"
+        gaps[file] = Gap(Cause.ABSENT, detail, include.line)
+    return gaps

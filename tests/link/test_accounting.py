@@ -1,0 +1,270 @@
+"""What is not understood is a doubt, its remedy clears it, and the common cases are edges."""
+
+import json
+import os
+
+import pytest
+from support import check, edges, graph, includes_of, rule, run
+
+BAN = rule("forbidden", from_="app/", to="secret/")
+SEARCHED = 'include-dirs = ["app"]\n'
+
+
+def doubts(*arguments):
+    return check(*arguments).messages("coverage")
+
+
+def assert_clean(*arguments):
+    assert check("--strict", *arguments, expect=0).findings == []
+
+
+def write_database(box, *commands):
+    entries = [{"directory": str(box.root), "file": command.split()[-1], "command": command} for command in commands]
+    box.write({"compile_commands.json": json.dumps(entries)})
+    return "compile_commands.json"
+
+
+def link(box, name, target):
+    path = box.root / name
+    path.parent.mkdir(parents=True, exist_ok=True)
+    os.symlink(os.path.relpath(box.root / target, path.parent), path)
+
+
+# The include, the file that it may mean, and the config.
+MAY_BE_MEANT = {
+    "a bare name off the search path": ("<s.h>", "secret/s.h", SEARCHED),
+    "another letter case, in angles": ("<Store/Page.h>", "secret/store/page.h", ""),
+    "another letter case, with a search path": ("<Store/Page.h>", "secret/store/page.h", SEARCHED),
+    "a framework": ("<Kit/s.h>", "secret/Kit.framework/Headers/s.h", ""),
+    "a header map": ("<Kit/s.h>", "secret/Kit/Classes/s.h", ""),
+}
+
+
+@pytest.mark.parametrize(("literal", "path", "config"), MAY_BE_MEANT.values(), ids=MAY_BE_MEANT)
+def test_a_file_that_may_be_meant_is_a_doubt_until_it_is_settled(box, literal, path, config):
+    box.write({"app/a.c": f"#include {literal}\n", path: ""}, config + BAN)
+    [doubt] = doubts()
+    assert path in doubt
+    assert f'add "{literal}" to `settled`' in doubt
+    box.write(config=f'settled = ["{literal}"]\n' + config + BAN)
+    assert_clean()
+
+
+def test_a_file_that_may_be_meant_is_no_doubt_for_a_rule_that_it_cannot_break(box):
+    box.write({"app/a.c": "#include <s.h>\n", "other/s.h": "", "secret/t.h": ""}, SEARCHED + BAN)
+    assert_clean()
+
+
+def test_the_folder_that_a_doubt_names_makes_the_edge(box):
+    box.write({"app/a.c": "#include <s.h>\n", "secret/s.h": ""}, SEARCHED + BAN)
+    assert '"secret" first' in doubts()[0]
+    assert check("-I", "secret").places == [("app/a.c", 1)]
+
+
+@pytest.mark.parametrize(
+    "config", [BAN, rule("independent", members=["app/", "secret/"])], ids=["forbidden", "members"]
+)
+def test_a_chain_of_two_unresolved_includes_is_a_doubt(box, config):
+    box.write({"app/a.c": "#include <m.h>\n", "mid/m.h": "#include <s.h>\n", "secret/s.h": ""}, SEARCHED + config)
+    [doubt] = doubts()
+    assert "mid/m.h" in doubt
+
+
+def test_a_system_name_in_a_searched_folder_is_a_doubt(box):
+    box.write({"app/a.c": "#include <time.h>\n", "secret/inc/time.h": "", "secret/inc/x/y.h": ""}, BAN)
+    assert_clean()
+    box.write({"secret/b.c": "#include <x/y.h>\n"})
+    assert "secret/inc/time.h" in doubts()[0]
+
+
+@pytest.mark.parametrize("config", ["", 'include-dirs = ["secret"]\n'], ids=["inferred", "given"])
+def test_ignore_case_makes_the_edge(box, config):
+    files = {"app/a.c": '#include <Store/Page.h>\n#include "B.H"\n', "app/b.h": "", "secret/store/page.h": ""}
+    box.write(files, "ignore-case = true\n" + config + BAN)
+    assert includes_of("app/a.c") == [("secret/store/page.h", 1), ("app/b.h", 2)]
+
+
+def test_ignore_case_matches_spellings_in_a_saved_graph_too(box):
+    ban = rule("forbidden", from_="app/", to="<windows.h>")
+    box.write({"app/a.c": "#include <Windows.h>\n"}, ban)
+    assert check().places == []
+    box.write(config="ignore-case = true\n" + ban)
+    assert check().places == [("app/a.c", 1)]
+    run("graph", "--output", "graph.json")
+    assert check("graph.json").places == [("app/a.c", 1)]
+
+
+def test_a_wrappers_namesake_is_ambiguous_only_near_the_wrapper(box):
+    far = "#include <util/a.h>\n#include <net.h>\n"
+    wrapper = "#include <net.h>\n"
+    box.write({"src/net.h": "", "src/util/a.h": "", "src/util/a.cpp": far, "src/test/util/net.h": wrapper})
+    assert edges() == {("src/util/a.cpp", "src/util/a.h"), ("src/util/a.cpp", "src/net.h")}
+
+
+def test_two_dots_after_a_link_lead_up_from_its_end(box):
+    box.write({"a.c": '#include "ln/../t.h"\n', "t.h": "", "real/t.h": "", "real/deep/d.h": ""})
+    link(box, "ln", "real/deep")
+    assert includes_of("a.c") == [("real/t.h", 1)]
+
+
+def test_include_next_in_a_header_that_is_found_beside_searches_from_the_start(box):
+    box.write({"app/a.c": '#include "w.h"\n', "app/w.h": "#include_next <w.h>\n", "secret/w.h": ""})
+    assert includes_of("app/w.h", "-Isecret", "-Iapp") == [("secret/w.h", 1)]
+    box.write({"app/a.c": "#include <w.h>\n"})
+    assert includes_of("app/w.h", "-Isecret", "-Iapp") == [("<w.h>", 1)]
+
+
+class TestIgnoredFolders:
+    @pytest.fixture(autouse=True)
+    def project(self, box):
+        box.write({".gitignore": "build/\n", "app/a.c": "#include <lib/g.h>\n", "secret/s.h": "int s;\n"}, BAN)
+        box.commit()
+
+    def test_a_link_is_followed(self, box):
+        link(box, "build/include/lib/g.h", "secret/s.h")
+        assert check("-Ibuild/include").places == [("app/a.c", 1)]
+        assert check(write_database(box, "cc -Ibuild/include -c app/a.c")).places == [("app/a.c", 1)]
+
+    def test_a_link_is_a_doubt_with_no_search_path(self, box):
+        link(box, "build/include/lib/g.h", "secret/s.h")
+        assert "secret/s.h" in doubts()[0]
+
+    @pytest.mark.parametrize("arguments", [(), ("-Ibuild/include", "-I.")], ids=["inferred", "given"])
+    def test_a_chain_through_generated_headers_is_a_doubt(self, box, settled, arguments):
+        box.write({"build/include/lib/g.h": '#include "inner.h"\n', "build/include/lib/inner.h": ""})
+        assert_clean(*arguments)
+        box.write({"build/include/lib/inner.h": "#include <secret/s.h>\n"})
+        [doubt] = doubts(*arguments)
+        assert "leads to secret/s.h" in doubt
+        box.write(config='generated = ["build/"]\n' + BAN)
+        assert_clean(*arguments)
+
+    def test_a_new_file_that_a_generated_header_includes_is_noticed(self, box, settled):
+        box.write({"build/include/lib/g.h": "#include <secret/new.h>\n"})
+        assert_clean("-Ibuild/include", "-I.")
+        box.write({"secret/new.h": ""})
+        assert "secret/new.h" in doubts("-Ibuild/include", "-I.")[0]
+
+    def test_a_copy_is_a_doubt(self, box):
+        box.write({"app/a.c": "#include <lib/s.h>\n", "build/include/lib/s.h": "int other;\n"})
+        assert "build/include/lib/s.h" in check("-Ibuild/include", "--strict", expect=0).notices["ignored-headers"]
+        box.write({"build/include/lib/s.h": box.read("secret/s.h")})
+        assert "secret/s.h" in doubts("-Ibuild/include")[0]
+
+    def test_a_search_folder_that_is_yet_to_be_made_leaves_namesakes_open(self, box):
+        box.write({"app/a.c": "#include <s.h>\n"})
+        database = write_database(box, "cc -Ibuild/include -c app/a.c")
+        assert "secret/s.h" in doubts(database)[0]
+        box.write({"build/include/other.h": ""})
+        assert_clean(database)
+
+
+@pytest.mark.parametrize("template", ["app/config.h.in", "cmake/config.h.cmake"])
+def test_a_chain_through_a_template_is_a_doubt(box, template):
+    box.write({"app/a.c": '#include "config.h"\n', template: "#include <secret/s.h>\n", "secret/s.h": ""}, BAN)
+    assert any("leads to secret/s.h" in doubt for doubt in doubts())
+
+
+def test_an_include_through_an_unknown_macro_is_a_doubt_for_a_ban(box):
+    box.write({"app/a.c": "#include PICK(s)\n", "secret/s.h": ""}, rule("acyclic"))
+    assert_clean()
+    box.write(config=BAN)
+    assert "app/a.c (PICK(s))" in doubts()[0]
+    box.write(config='settled = ["app/a.c"]\n' + BAN)
+    assert_clean()
+
+
+INCLUDE = '#include "../secret/s.h"\n'
+
+
+@pytest.mark.parametrize("ending", ["S", "sx", "asm", "ino", "cxxm", "ccm", "c++m", "CC", "Cpp", "HXX"])
+def test_more_endings_are_read(box, ending):
+    box.write({f"app/x.{ending}": INCLUDE, "secret/s.h": ""}, BAN)
+    assert check().places == [(f"app/x.{ending}", 1)]
+    assert check(f"app/x.{ending}").places == [(f"app/x.{ending}", 1)]
+
+
+def test_comments_in_assembly_raise_no_doubt(box):
+    box.write({"app/x.s": "# if the carry is set\n", "app/y.s": "# include the carry\n", "secret/s.h": ""}, BAN)
+    assert_clean()
+
+
+@pytest.mark.parametrize(("name", "ending"), [("x.y", ".y"), ("x.metal", ".metal"), ("Core", "Core")])
+def test_another_file_with_includes_is_a_doubt_until_it_is_read_or_excluded(box, settled, name, ending):
+    box.write({"app/a.c": "", f"app/{name}": "", "secret/s.h": ""}, BAN)
+    assert_clean()
+    box.write({f"app/{name}": "\n" + INCLUDE})
+    [finding] = check("--strict", expect=1).findings
+    assert (finding["path"], finding["line"]) == (f"app/{name}", 2)
+    assert f'endings = ["{ending}"]' in finding["message"]
+    run("graph", "--output", "../graph.json")
+    assert doubts("../graph.json") == [finding["message"]]
+    box.write(config=f'endings = ["{ending}"]\n' + BAN)
+    assert check().places == [(f"app/{name}", 2)]
+    box.write(config=f'exclude = ["{name}"]\n' + BAN)
+    assert_clean()
+
+
+def test_another_file_with_includes_is_only_a_note_where_no_rule_starts_from_it(box):
+    box.write({"app/a.c": "", "tools/x.y": INCLUDE, "secret/s.h": ""}, BAN + rule("acyclic", "cycles"))
+    assert "tools/x.y" in check("--strict", expect=0).notices["unread-endings"]
+
+
+QUOTATIONS = {
+    "README.md": INCLUDE,
+    "Makefile.in": INCLUDE,
+    "probe": "#!/bin/sh\n" + INCLUDE,
+    "blob.xyz": "\0\n" + INCLUDE,
+    "notes.xyz": "# include the rest\n",
+}
+
+
+def test_files_that_only_quote_an_include_are_passed_over(box):
+    box.write({f"app/{name}": text for name, text in QUOTATIONS.items()})
+    box.write({"app/a.c": "", "secret/s.h": ""}, BAN)
+    assert graph()["unseen"] == []
+
+
+def test_an_empty_ending_is_refused(box):
+    box.write({"a.c": ""}, 'endings = [""]\n' + BAN)
+    assert "incguard.toml:1" in run("check", expect=2).err
+
+
+@pytest.mark.parametrize(("flags", "count"), [(["-UA", "-DA"], 1), (["-DA", "-UA"], 0), (["-UA", "-DA=2"], 1)])
+def test_the_last_word_on_a_macro_wins(box, flags, count):
+    box.write({"app/a.c": f"#ifdef A\n{INCLUDE}#endif\n", "secret/s.h": ""}, BAN)
+    assert len(check(*flags).places) == count
+
+
+def test_a_repeat_after_a_definition_is_no_duplicate(box):
+    source = '#define X 1\n#include "l.def"\n#undef X\n#include "./l.def"\n#include "l.def"\n'
+    box.write({"a.c": source, "l.def": ""}, rule("spelling", duplicates=False))
+    assert check().messages("spelling") == ['"l.def" repeats the include on line 4']
+    run("graph", "--output", "../graph.json")
+    assert check("../graph.json").places == [("a.c", 5)]
+
+
+@pytest.mark.parametrize(("form", "line"), [("quote", 1), ("angle", 2)])
+def test_allowed_can_check_one_form(box, form, line):
+    files = {"app/a.c": INCLUDE + "#include <zlib.h>\n", "secret/s.h": ""}
+    box.write(files, rule("allowed", from_="app/", to="@std", form=form))
+    assert check().places == [("app/a.c", line)]
+
+
+def test_allowed_reports_an_unresolved_include_that_is_wrong_either_way(box):
+    files = {"app/a.c": "#include <s.h>\n", "secret/s.h": ""}
+    box.write(files, SEARCHED + rule("allowed", from_="app/", to="@std"))
+    assert check().places == [("app/a.c", 1)]
+
+
+PROBES = {
+    "its own probe": ('#if __has_include("a.h")\n#include "a.h"\n#endif\n', []),
+    "another's probe": ('#if __has_include("data.h")\n#include "a.h"\n#endif\n', [("m.c", 2)]),
+    "the other branch": ('#if __has_include("a.h")\n#else\n#include "a.h"\n#endif\n', [("m.c", 3)]),
+}
+
+
+@pytest.mark.parametrize(("source", "places"), PROBES.values(), ids=PROBES)
+def test_only_a_probe_for_itself_excuses_a_missing_header(box, source, places):
+    box.write({"m.c": source}, rule("unresolved"))
+    assert check().places == places
