@@ -170,3 +170,34 @@ def test_a_sparse_checkout_keeps_the_releases_that_it_lacks(box, way):
     box.git("sparse-checkout", "set", "2.0")
     run("baseline", *way)
     assert box.read(BASELINE) == before
+
+
+@pytest.mark.parametrize("submodule", ["cl", "common", "neon"], ids=["the source", "the include", "the target"])
+def test_a_clone_without_a_submodule_keeps_its_entries(box, submodule):
+    box.write(LEAK, NO_NEON + "allow-empty = true\n")
+    run("baseline")
+    commit = box.commit()
+    box.git("rm", "-rq", submodule)
+    box.git("update-index", "--add", "--cacheinfo", f"160000,{commit},{submodule}")
+    (box.root / submodule).mkdir()
+    assert_all_is_kept(box)
+
+
+def test_an_entry_is_kept_if_its_files_ending_is_no_longer_read(box):
+    box.write(LEAK | {"cl/kernel.x": '#include "neon/n.h"\n'}, 'endings = [".x"]\n' + NO_NEON)
+    run("baseline")
+    assert len(entries(box)) == 2
+    box.write(config=NO_NEON)
+    assert_all_is_kept(box)
+
+
+def test_an_entry_is_kept_if_its_search_path_is_not_understood(box):
+    def write_database(flag):
+        entry = {"directory": str(box.root), "file": "cl/a.c", "command": f"gcc {flag} -c cl/a.c"}
+        box.write({"compile_commands.json": json.dumps([entry])})
+
+    box.write({"cl/a.c": "#include <n.h>\n", "neon/n.h": ""}, 'inputs = ["compile_commands.json"]\n' + NO_NEON)
+    write_database("-Ineon")
+    run("baseline")
+    write_database("--headers-from=neon")
+    assert_all_is_kept(box)
