@@ -13,16 +13,23 @@ from incguard.policy.document import PYPROJECT, Document, parse_toml, tool_secti
 CONFIG_NAMES = ("incguard.toml", ".incguard.toml", PYPROJECT)
 MAX_CONFIG_BYTES = 4 << 20
 _PACKAGE_FOLDER = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
-_PACK_FOLDER = os.path.join(_PACKAGE_FOLDER, "rules")
+
+
+def _pack_folder() -> str:
+    """A wheel holds the packs inside the package. In a checkout they lie beside it."""
+    shipped = os.path.join(_PACKAGE_FOLDER, "rules")
+    if DiskSnapshot().exists(shipped):
+        return shipped
+    return os.path.join(os.path.dirname(_PACKAGE_FOLDER), "rules")
 
 
 def pack_names() -> list[str]:
-    files = DiskSnapshot().list_folder(_PACK_FOLDER).files
+    files = DiskSnapshot().list_folder(_pack_folder()).files
     return sorted(name.removesuffix(".toml") for name in files if name.endswith(".toml"))
 
 
 def open_pack(name: str) -> Document:
-    path = os.path.join(_PACK_FOLDER, f"{name}.toml")
+    path = os.path.join(_pack_folder(), f"{name}.toml")
     # Packs are a part of the program, and not of any project's snapshot.
     return Document(DiskSnapshot().read_text(path), path, f"pack {name}", is_pack=True)
 

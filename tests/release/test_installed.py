@@ -28,7 +28,8 @@ def release(tmp_path):
     """The work tree as a git repository of its own."""
     copy = Sandbox(tmp_path / "release")
     copy.write({name: (REPOSITORY / name).read_bytes() for name in SHIPPED})
-    shutil.copytree(REPOSITORY / "incguard", copy.root / "incguard", ignore=shutil.ignore_patterns("__pycache__"))
+    for folder in ("incguard", "rules"):
+        shutil.copytree(REPOSITORY / folder, copy.root / folder, ignore=shutil.ignore_patterns("__pycache__"))
     copy.commit()
     return copy
 
