@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from incguard.checks.common.gaps import DOUBTED_CAUSES
-from incguard.graph.model import IncludeGraph
+from incguard.graph.model import Gap, IncludeGraph
 from incguard.policy.selectors import Selector
 
 
@@ -16,6 +16,8 @@ def without_settled(graph: IncludeGraph, settled: Selector | None) -> IncludeGra
     for file, gap in completeness.gaps.items():
         if gap.cause not in DOUBTED_CAUSES or not settled.accepts(graph.paths[file]):
             gaps[file] = gap
+        elif gap.also:
+            gaps[file] = Gap(gap.also)
     # An external's path is its spelling, in angle brackets.
     externals = {file for file in graph.externals if settled.accepts(graph.paths[file][1:-1], spelling=True)}
     graph = graph.with_completeness(

@@ -36,6 +36,7 @@ GAP_CAUSES = (
     Cause.EXCLUDED,
     Cause.REPEATS_HIDDEN,
     Cause.HIDDEN_HEADERS,
+    Cause.UNKNOWN_UNIT,
     Cause.INFERRED,
     Cause.REACH_ONLY,
     Cause.TRUNCATED,

@@ -44,6 +44,7 @@ class Cause:
     MENTIONED = "mentioned"  # known only as something that another file reaches
     REPEATS_HIDDEN = "repeats-hidden"  # a compiler log leaves out includes of headers already read
     HIDDEN_HEADERS = "hidden-headers"  # a compiler log leaves out what a precompiled or forced header brings in
+    UNKNOWN_UNIT = "unknown-unit"  # it stands for a unit that a compiler's output does not name
     ABSENT = "absent"  # an include may lead into a part of the project that is not on the disk
     COMMAND = "command"  # its compile command has a word that is not understood, and that names a place in the project
     ENDING = "ending"  # it has includes, but not the ending of a source
@@ -79,6 +80,8 @@ class Gap(NamedTuple):
     cause: str
     detail: str = ""
     line: int | None = None
+    # A second cause, which holds even if the first is settled: a depfile never shows direct includes.
+    also: str | None = None
 
 
 class Unseen(NamedTuple):
@@ -237,7 +240,7 @@ class IncludeGraph:
         return None
 
     def files_with_gap(self, *causes: str) -> set[int]:
-        return {file for file, gap in self.completeness.gaps.items() if gap.cause in causes}
+        return {file for file, gap in self.completeness.gaps.items() if gap.cause in causes or gap.also in causes}
 
     def with_completeness(self, **changes: Any) -> IncludeGraph:
         return self._copy(self.includes, self.completeness._replace(**changes), self.provenance)

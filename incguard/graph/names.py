@@ -6,10 +6,6 @@ import posixpath
 import re
 from functools import lru_cache
 
-HEADER_ENDINGS = (".h", ".hh", ".hpp", ".hxx", ".h++", ".hp", ".H", ".cuh", ".inl", ".ipp", ".tpp", ".tcc", ".txx")
-UNIT_ENDINGS = (".c", ".cc", ".cpp", ".cxx", ".c++", ".C", ".m", ".mm", ".cu", ".hip", ".cl", ".cppm", ".ixx")
-SOURCE_ENDINGS = (*HEADER_ENDINGS, *UNIT_ENDINGS, ".CPP", ".HPP")
-
 
 def folder_of(path: str) -> str:
     """With its closing slash; empty at the top."""

@@ -30,6 +30,8 @@ def _with_h_ending(names: str) -> list[str]:
 
 STANDARD_HEADERS = frozenset(_with_h_ending(_C) + _with_h_ending(_POSIX) + _CXX.split())
 _SYSTEM_HEADERS = STANDARD_HEADERS.union(_with_h_ending(_PLATFORM))
+# What is installed for all projects includes none of this one's files, and would take long to read.
+SYSTEM_FOLDERS = ("/usr/include/", "/usr/lib/", "/usr/local/include/")
 
 
 def is_system_header(spelling: str) -> bool:

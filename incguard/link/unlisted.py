@@ -14,13 +14,11 @@ from typing import TYPE_CHECKING, NamedTuple
 from incguard.cpp.directive import QUOTE, HeaderName
 from incguard.cpp.scan import scan
 from incguard.graph.names import folder_of, name_of, normalize_path
-from incguard.graph.standard import is_system_header
+from incguard.graph.standard import SYSTEM_FOLDERS, is_system_header
 
 if TYPE_CHECKING:
     from incguard.link.lookup import HeaderLookup, Resolution
 
-# What is installed for all projects includes none of this one's files, and would take long to read.
-_SYSTEM_FOLDERS = ("/usr/include/", "/usr/lib/", "/usr/local/include/")
 _MAX_GUESSED_FOLDERS = 200
 
 
@@ -90,7 +88,7 @@ class UnlistedHeaders:
         return step
 
     def _content(self, path: str) -> bytes:
-        if path.startswith(_SYSTEM_FOLDERS):
+        if path.startswith(SYSTEM_FOLDERS):
             return b""
         try:
             return self._tree.snapshot.read(os.path.join(self._tree.root, path))
@@ -131,7 +129,7 @@ class UnlistedHeaders:
         by_entry: dict[str, list[str]] = defaultdict(list)
         for folder in dict.fromkeys(folders):
             by_entry[".."].append(folder)
-            if not folder.startswith(_SYSTEM_FOLDERS):
+            if not folder.startswith(SYSTEM_FOLDERS):
                 subfolders, files = self._entries(folder)
                 for name in (*subfolders, *files):
                     by_entry[name].append(folder)

@@ -7,16 +7,19 @@ import re
 from collections.abc import Callable
 
 from incguard.fs.snapshot import Folder, Snapshot
-from incguard.graph.names import SOURCE_ENDINGS, UNIT_ENDINGS
+from incguard.fs.text import decode_document
+from incguard.graph.endings import is_header, is_source, is_unit
 from incguard.readers.doxygen.folders import FORMAT_FOLDERS, is_site, without_redundant_graphs
 
 DATABASE_NAME = "compile_commands.json"
 _BUILD_MARKS = {"CMakeCache.txt", "build.ninja", "meson-info"}
+# Automake's are .Po and .Plo.
+_DEPFILE_ENDINGS = (".d", ".dep", ".Po", ".Plo")
 # The subfolders of a site: its search index, those of CREATE_SUBDIRS, and the run's other formats.
 _DOXYGENS_OWN = re.compile("|".join(("search", "d[0-9a-f]", *FORMAT_FOLDERS)))
 _PICTURES = (".png", ".jpg", ".gif", ".pdf")
-_BINARIES = (".o", ".obj", ".a", ".so", ".zip", ".tar.gz", ".tgz", ".xz", ".bz2")
-_NEVER_INPUTS = (*_PICTURES, *_BINARIES, *SOURCE_ENDINGS, ".md5", ".js", ".css", ".toml", ".md", ".xsd")
+_BINARIES = (".o", ".obj", ".gch", ".pch", ".a", ".so", ".zip", ".tar.gz", ".tgz", ".xz", ".bz2")
+_NEVER_INPUTS = (*_PICTURES, *_BINARIES, ".md5", ".js", ".css", ".toml", ".md", ".xsd")
 
 
 class Contents:
@@ -33,40 +36,59 @@ def inspect_folder(snapshot: Snapshot, top: str, is_left_out: Callable[[str], bo
     if is_site(snapshot, top, listing.files):
         contents.sites.append(top)
         return contents
-    has_own_sources = any(name.endswith(SOURCE_ENDINGS) for name in listing.files)
+    has_own_sources = any(map(is_source, listing.files))
     is_docs = not has_own_sources and _site_of_run(snapshot, top, listing) is not None
-    is_build = not _BUILD_MARKS.isdisjoint(listing.files + listing.subfolders)
+    is_build = _is_build_folder(listing)
     if is_build and not is_docs and DATABASE_NAME in listing.files:
         contents.files.append(os.path.join(top, DATABASE_NAME))
         return contents
     return _inspect_below(snapshot, top, is_left_out, is_build=is_build, is_docs=is_docs)
 
 
+def _is_build_folder(folder: Folder) -> bool:
+    # Autoconf builds among the sources as often as not.
+    is_autoconf_build = "config.status" in folder.files and "configure" not in folder.files
+    return is_autoconf_build or not _BUILD_MARKS.isdisjoint(folder.files + folder.subfolders)
+
+
 def _inspect_below(
     snapshot: Snapshot, top: str, is_left_out: Callable[[str], bool], is_build: bool, is_docs: bool
 ) -> Contents:
-    """The first source makes it a folder of sources, except in a build, or in docs, where sources are examples."""
+    """The first unit makes it a folder of sources, except in a build, or in docs, where sources are examples.
+
+    So does a header, unless there are depfiles: it is then taken for one that a build wrote.
+    """
     contents = Contents()
-    source_endings: tuple[str, ...] = SOURCE_ENDINGS
+    has_headers = False
     for path, folder in snapshot.walk(top):
         if _visit_folder(snapshot, path, folder, contents, is_left_out):
             # A site that comes before any other file makes it a folder of docs.
             if not contents.files:
                 is_docs = True
             continue
-        depfiles = [name for name in folder.files if name.endswith(".d")]
         if is_build:
-            contents.files += [os.path.join(path, name) for name in depfiles]
+            contents.files += [os.path.join(path, name) for name in folder.files if name.endswith(_DEPFILE_ENDINGS)]
             continue
-        if depfiles:
-            # From here on, a header is taken for one that a build wrote.
-            source_endings = UNIT_ENDINGS
-        if not is_docs and any(name.endswith(source_endings) for name in folder.files):
+        if not is_docs and any(map(is_unit, folder.files)):
             contents.is_sources = True
             return contents
+        if not is_docs and any(map(is_header, folder.files)):
+            has_headers = True
         contents.files += [os.path.join(path, name) for name in folder.files]
+    if has_headers and not any(_is_depfile(snapshot, file) for file in contents.files):
+        contents.is_sources = True
+        return contents
     contents.files = [file for file in worth_reading(contents.files) if not is_left_out(file)]
     return contents
+
+
+def _is_depfile(snapshot: Snapshot, path: str) -> bool:
+    """D sources and DTrace scripts have the same ending."""
+    if not path.endswith(_DEPFILE_ENDINGS):
+        return False
+    from incguard.readers.compiler.depfiles import looks_like_depfile  # a run on sources is spared it
+
+    return looks_like_depfile(decode_document(snapshot.read(path)))
 
 
 def search_for_docs(snapshot: Snapshot, top: str, is_left_out: Callable[[str], bool]) -> Contents:
@@ -80,7 +102,8 @@ def search_for_docs(snapshot: Snapshot, top: str, is_left_out: Callable[[str], b
 
 
 def worth_reading(files: list[str]) -> list[str]:
-    return [file for file in without_redundant_graphs(files) if not file.endswith(_NEVER_INPUTS)]
+    files = without_redundant_graphs(files)
+    return [file for file in files if not file.endswith(_NEVER_INPUTS) and not is_source(file)]
 
 
 def _visit_folder(

@@ -87,6 +87,7 @@ def _gap(file: JsonRecord, kind: str) -> Gap | None:
             cause=gap.required_choice("cause", GAP_CAUSES),
             detail=gap.text("detail") or "",
             line=gap.number("line"),
+            also=gap.choice("also", GAP_CAUSES),
         )
     if file.flag("complete", default=True) or kind == model.EXTERNAL:
         return None

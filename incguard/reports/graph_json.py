@@ -65,7 +65,10 @@ def _file(graph: IncludeGraph, file: int) -> dict[str, Any]:
 
 
 def _gap(gap: Gap) -> dict[str, Any]:
-    return {"cause": gap.cause, "detail": gap.detail, "line": gap.line}
+    record: dict[str, Any] = {"cause": gap.cause, "detail": gap.detail, "line": gap.line}
+    if gap.also:
+        record["also"] = gap.also
+    return record
 
 
 def _include(include: Include, source: str, target: str) -> dict[str, Any]:

@@ -19,7 +19,6 @@ from incguard.fs.tree import Tree
 from incguard.fs.workers import Workers
 from incguard.graph.builder import GraphBuilder
 from incguard.graph.model import Notice
-from incguard.graph.names import SOURCE_ENDINGS
 from incguard.policy.rules import Rule
 from incguard.readers import table
 from incguard.readers.discovery import Found, InputName, find_docs, find_inputs, holds_sources
@@ -101,6 +100,7 @@ class Revision:
     def __init__(self, project: Project, name: str) -> None:
         self._project = project
         self._name = name
+        self._is_source = project.context.settings.is_source
         self._commit = git.require_commit(project.root, name)
         top = project.snapshot.repository_top(project.root) or project.root
         self._top = project.snapshot.real_path(top)
@@ -157,9 +157,6 @@ class Revision:
     @cached_property
     def _has_sources(self) -> bool:
         return any(map(self._is_source, self._project.tree.files))
-
-    def _is_source(self, path: str) -> bool:
-        return path.endswith(SOURCE_ENDINGS)
 
     @cached_property
     def _snapshot(self) -> RevisionSnapshot:

@@ -40,6 +40,10 @@ _INCOMPLETE_FILE_MESSAGES = {
         "the compiler's output does not show what a precompiled or forced header brings into {files}. Check the "
         "compile database. " + _SETTLE
     ),
+    Cause.UNKNOWN_UNIT: (
+        "the compiler's output does not say which file was compiled, so the rule may apply to {files}. Log the "
+        "commands too, or check depfiles or the compile database."
+    ),
     Cause.TRUNCATED: (
         "a graph may be cut short at {files}, which hides further includes. In the Doxyfile, raise "
         "DOT_GRAPH_MAX_NODES and set MAX_DOT_GRAPH_DEPTH = 0, or check a whole docs folder made with "
@@ -132,7 +136,10 @@ def route_doubt(view: View, reached: Include, approved: AbstractSet[int]) -> Dou
 
 def _incomplete_file_doubts(view: View, examined: AbstractSet[int], causes: AbstractSet[str]) -> Iterator[Doubt]:
     for cause, template in _INCOMPLETE_FILE_MESSAGES.items():
-        files = view.graph.files_with_gap(cause) & examined
+        files = view.graph.files_with_gap(cause)
+        # A unit with no name could be any of those that the rule starts from.
+        if cause != Cause.UNKNOWN_UNIT:
+            files &= examined
         if cause not in causes or not files:
             continue
         described = sorted(_path_with_detail(view, file) for file in files)

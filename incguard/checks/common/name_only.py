@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator
 from incguard.checks.common.contract import Doubt, DoubtLevel
 from incguard.checks.common.wording import first_by_path, some_paths
 from incguard.errors import plural
+from incguard.graph.model import Cause
 from incguard.graph.view import View
 from incguard.policy.selection import Selection
 
@@ -32,6 +33,10 @@ def name_only_doubts(
     With `blocking`, a rule that finds nothing in partial input is undecided.
     """
     if not files or not only_by_folder(selection):
+        return
+    # These have a doubt of their own, with another remedy.
+    files = set(files) - view.graph.files_with_gap(Cause.UNKNOWN_UNIT)
+    if not files:
         return
     message = (
         f"the input gives names without folders for {plural(len(files), 'file')} ({some_paths(view, files)}), so "

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from incguard.errors import IncguardError, examples
-from incguard.fs.tree import Tree
+from incguard.errors import examples
 from incguard.graph.builder import GraphBuilder
-from incguard.graph.model import EXTERNAL, REACHED, STATED, Cause, Gap, Include, IncludeGraph, Notice, Origin
-from incguard.readers.compiler.build_paths import MAX_PATH_LENGTH
+from incguard.graph.model import EXTERNAL, PROJECT, REACHED, STATED, Cause, Gap, Include, IncludeGraph, Notice, Origin
+from incguard.graph.names import name_of
 from incguard.readers.compiler.compilations import Compilation
-from incguard.readers.compiler.locator import Locator
+from incguard.readers.compiler.hidden_headers import Hidden, HiddenHeaders
+from incguard.readers.compiler.locator import Place
+from incguard.readers.compiler.placing import Placed, Unit
 
 
 class _Proof(NamedTuple):
@@ -27,27 +28,18 @@ _LOG = _Proof("include log", STATED, unit_gap=Gap(Cause.INFERRED), header_gap=Ga
 _DEPFILE = _Proof("depfiles", REACHED, unit_gap=Gap(Cause.REACH_ONLY), header_gap=Gap(Cause.MENTIONED))
 
 
-def assemble(compilations: Sequence[Compilation], tree: Tree) -> IncludeGraph:
-    for compilation in compilations:
-        _refuse_long_paths(compilation)
+def assemble(compilations: Sequence[Placed], hidden_headers: HiddenHeaders) -> IncludeGraph:
     builder = GraphBuilder()
-    assembler = _Assembler(builder, Locator(builder, tree, compilations))
-    for compilation in compilations:
-        assembler.add(compilation)
-    builder.readings = sorted({_proof_of(compilation).reading for compilation in compilations})
-    without_unit = sorted({compilation.document for compilation in compilations if compilation.unit is None})
+    assembler = _Assembler(builder)
+    for placed in compilations:
+        assembler.add(placed, hidden_headers.of(placed))
+    builder.gaps.update(assembler.doubts)
+    builder.readings = sorted({_proof_of(placed.compilation).reading for placed in compilations})
+    without_unit = sorted({placed.compilation.document for placed in compilations if placed.unit.why_unknown})
     if without_unit:
-        message = f"{examples(without_unit)}: the log does not name the file that was compiled. Log the command too."
+        message = f"{examples(without_unit)}: it is not clear which file was compiled. Log the command too."
         builder.notices.append(Notice("unit-unknown", message))
     return builder.finish()
-
-
-def _refuse_long_paths(compilation: Compilation) -> None:
-    for file in compilation.files():
-        if len(file.path) > MAX_PATH_LENGTH:
-            raise IncguardError(
-                f"{compilation.document}:{file.line}: this path has more than {MAX_PATH_LENGTH:,} characters"
-            )
 
 
 def _proof_of(compilation: Compilation) -> _Proof:
@@ -57,32 +49,57 @@ def _proof_of(compilation: Compilation) -> _Proof:
 
 
 class _Assembler:
-    def __init__(self, builder: GraphBuilder, locator: Locator) -> None:
+    def __init__(self, builder: GraphBuilder) -> None:
         self._builder = builder
-        self._locator = locator
         self._added: set[tuple[int, int, str]] = set()
+        self._named_units: dict[Place, int] = {}
+        # A unit that is compiled twice is in doubt if either output leaves something out.
+        self.doubts: dict[int, Gap] = {}
 
-    def add(self, compilation: Compilation) -> None:
+    def add(self, placed: Placed, hidden: Hidden) -> None:
+        compilation = placed.compilation
         proof = _proof_of(compilation)
-        working_folder = self._locator.working_folder(compilation)
-        unit = self._locator.unit(compilation, working_folder)
+        unit = self._unit(placed.unit)
+        origin = Origin(compilation.document, compilation.line)
         self._builder.gaps[unit] = proof.unit_gap
-        self._builder.origins.setdefault(unit, _origin_of_unit(compilation))
+        self._builder.origins.setdefault(unit, origin)
+        if placed.unit.why_unknown:
+            self.doubts[unit] = Gap(Cause.UNKNOWN_UNIT, placed.unit.why_unknown, also=proof.unit_gap.cause)
+        elif hidden.reason:
+            self.doubts.setdefault(unit, Gap(Cause.HIDDEN_HEADERS, hidden.reason, also=proof.unit_gap.cause))
+        for place in hidden.reached:
+            if (file := self._header(place, proof)) != unit:
+                self._add_once(unit, file, REACHED, origin.path, compilation.line)
         open_files = [unit]
-        for header in compilation.headers:
+        for header, place in zip(compilation.headers, placed.headers):
             del open_files[header.depth :]
             includer = open_files[-1]
-            file = self._locator.file(header.path, working_folder)
-            is_in_project = self._is_in_project(file)
-            if is_in_project:
-                self._builder.gaps.setdefault(file, proof.header_gap)
+            file = self._header(place, proof)
             if self._is_in_project(includer):
                 self._add_once(includer, file, proof.evidence, compilation.document, header.line)
-            elif is_in_project:
+            elif self._is_in_project(file):
                 # A generated or system header has led back into the project.
                 source = self._innermost_in_project(open_files)
                 self._add_once(source, file, REACHED, compilation.document, header.line)
             open_files.append(file)
+
+    def _unit(self, unit: Unit) -> int:
+        place = unit.place
+        if place.kind == PROJECT:
+            return self._builder.file(place.path)
+        if unit.why_unknown:
+            return self._builder.name_only(place.path)
+        # A generated unit is kept for the project's headers that it reads.
+        if place not in self._named_units:
+            self._named_units[place] = self._builder.name_only(name_of(place.path))
+        return self._named_units[place]
+
+    def _header(self, place: Place, proof: _Proof) -> int:
+        if place.kind == EXTERNAL:
+            return self._builder.external(place.path)
+        file = self._builder.file(place.path)
+        self._builder.gaps.setdefault(file, proof.header_gap)
+        return file
 
     def _is_in_project(self, file: int) -> bool:
         return self._builder.kinds[file] != EXTERNAL
@@ -96,9 +113,3 @@ class _Assembler:
         if edge not in self._added:
             self._added.add(edge)
             self._builder.add(Include(source, target, evidence=evidence, origin=Origin(document, line)))
-
-
-def _origin_of_unit(compilation: Compilation) -> Origin:
-    if compilation.unit is None:
-        return Origin(compilation.document)
-    return Origin(compilation.document, compilation.unit.line)

@@ -2,7 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple
+
+from incguard.errors import IncguardError
+from incguard.readers.compiler.build_paths import MAX_PATH_LENGTH
+from incguard.readers.compiler.invocation import Invocation
+
+
+class Style:
+    """How the headers of a compilation are shown."""
+
+    FLAT = "flat"  # a depfile, or Ninja's copy of one
+    DOTS = "dots"  # -H, which leaves out forced headers
+    NOTES = "notes"  # /showIncludes
 
 
 class LoggedFile(NamedTuple):
@@ -12,14 +25,32 @@ class LoggedFile(NamedTuple):
 
 
 class Compilation(NamedTuple):
-    """The files that the compiler read for one unit."""
+    """The files that the compiler read for one unit. Paths are as written, and empty if the document lacks them."""
 
     document: str
-    unit: LoggedFile | None  # None if a log does not name it
-    headers: list[LoggedFile]
-    has_depths: bool  # so it shows direct includes, and not only reach
+    line: int
+    style: str
+    headers: Sequence[LoggedFile]
+    source: str = ""
+    target: str = ""  # the object
+    folder: str = ""  # where the compiler ran
+    command: Invocation | None = None
+    is_only_named: bool = False  # `source` is a name that was echoed, and says nothing of its folder
+    unlisted: Sequence[str] = ()  # headers that a log mentions and does not open, such as precompiled ones
+    is_buffered: bool = True  # so no other job's lines can be among these
 
-    def files(self) -> list[LoggedFile]:
-        if self.unit is None:
-            return self.headers
-        return [self.unit, *self.headers]
+    @property
+    def has_depths(self) -> bool:
+        """So it shows direct includes, and not only reach."""
+        return self.style != Style.FLAT
+
+    def paths(self) -> list[str]:
+        paths = [header.path for header in self.headers]
+        if self.source:
+            return [self.source, *paths]
+        return paths
+
+
+def refuse_long_path(path: str, document: str, line: int) -> None:
+    if len(path) > MAX_PATH_LENGTH:
+        raise IncguardError(f"{document}:{line}: this path has more than {MAX_PATH_LENGTH:,} characters")

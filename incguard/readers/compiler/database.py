@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 from incguard.errors import IncguardError, examples, plural
 from incguard.fs.snapshot import Snapshot
 from incguard.fs.tree import Tree
+from incguard.graph.endings import is_unit
 from incguard.graph.model import Notice
-from incguard.graph.names import UNIT_ENDINGS
 from incguard.link.settings import Unit
 from incguard.readers.compiler.build_paths import BuildFiles
 from incguard.readers.compiler.commands import Command, CommandReader
@@ -64,7 +64,7 @@ def _compiled_files(entry: Entry, build_files: BuildFiles, generated: GeneratedF
     included = generated.included_by(entry.file, entry.folder)
     if included is None:
         return []
-    return [path for path in included.headers if path.endswith(UNIT_ENDINGS)]
+    return [path for path in included.headers if is_unit(path)]
 
 
 def _units(compiled: dict[tuple[str, int], Command], forced_headers: ForcedHeaders) -> list[Unit]:

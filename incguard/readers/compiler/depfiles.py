@@ -1,131 +1,142 @@
-"""Make depfiles and the output of `ninja -t deps`. They prove reach, and nothing more."""
+"""Make depfiles. They prove reach, and nothing more."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from incguard.errors import IncguardError
-from incguard.graph.names import UNIT_ENDINGS
-from incguard.readers.compiler.compilations import Compilation, LoggedFile
+from incguard.graph.endings import is_header, is_source, is_unit
+from incguard.graph.names import folder_of, name_of
+from incguard.readers.compiler.build_paths import normalized
+from incguard.readers.compiler.compilations import Compilation, LoggedFile, Style, refuse_long_path
+from incguard.readers.compiler.make_rules import Rule, read_rules
+from incguard.readers.compiler.objects import PRECOMPILED_ENDINGS, could_be_made_from, is_cmake_precompiled, is_object
 
-_NINJA_HEADING = re.compile(r"(?m)^(?P<target>\S.*): #deps (?P<count>\d{1,9})\d*, deps mtime")
-# What a build tool puts around a source's path to name its object.
-_AROUND_THE_SOURCE = re.compile(r"^.*?\.dir[\\/]|\.(o|obj)$")
-_FIRST_RULE = re.compile(
-    r"""
-    (\s*\#.*\n)*                   # comments
-    \s*(?:[^\n:\#<]|:(?=\S))*\.\w+  # a target, perhaps after a drive
-    [ ]?:[ \t]+(\\\n\s*)?\S        # a prerequisite, perhaps on the next line
-    """,
-    re.VERBOSE,
-)
-_WORD = re.compile(r'"[^"\n]*"|(?:\\[ #:]|\S)+')
-_ESCAPE = re.compile(r"\\([ #:])")
-_ORDER_ONLY_MARK = "|"
+_SNIFFED_LENGTH = 4000
+# GCC names a module by a phony target, and its compiled interface by the file.
+_MODULE_ENDINGS = (".c++m", ".c++-module", ".c++-header-unit", ".gcm", ".pcm")
 
 
-class _Word(NamedTuple):
-    text: str
+class FileList(NamedTuple):
+    """All that one target depends on."""
+
+    target: str
+    files: list[LoggedFile]
     line: int
 
 
-class _NinjaList(NamedTuple):
-    heading: str
-    files: list[LoggedFile]
-    last_line: int
-
-
 def looks_like_depfile(text: str) -> bool:
-    return _FIRST_RULE.match(text[:4000]) is not None
+    """By its first rule. One whose target is no object must be about a source, or any `key: value` would do."""
+    start = text[:_SNIFFED_LENGTH]
+    try:
+        rules = (rule for rule in read_rules(start.rstrip("\\ \t\n"), "") if rule.prerequisites)
+        rule = next(rules, None)
+    except IncguardError:
+        return _starts_with_object(start)
+    if rule is None or not rule.targets:
+        return False
+    if is_object(rule.targets[0]):
+        return True
+    is_sentence = len(rule.targets) > 1 and not any("." in target or "/" in target for target in rule.targets)
+    if "." in rule.targets[0]:
+        return any(is_source(file.path) for file in rule.prerequisites)
+    return not is_sentence and any(is_source(file.path) for file in rule.prerequisites[:1] + rule.prerequisites[-1:])
 
 
-def looks_like_ninja_deps(text: str) -> bool:
-    return _NINJA_HEADING.search(text[:4000]) is not None
+def _starts_with_object(text: str) -> bool:
+    target, colon, _ = text.lstrip().partition(": ")
+    return colon != "" and "\n" not in target and is_object(target)
 
 
 def read_depfile(text: str, name: str) -> Iterator[Compilation]:
-    if text.rstrip().endswith("\\"):
-        raise IncguardError(f"{name}: the depfile is cut off: its last line ends in a backslash")
-    for rule in _rules(text):
-        files = _prerequisites(rule, name)
-        # The empty rules that -MP adds are not translation units.
-        if files:
-            yield _compilation(name, files)
+    for files in _file_lists(text, name):
+        # A build folder also holds the depfiles of linkers, code generators and other languages.
+        is_about_sources = any(is_source(file.path) for file in files.files)
+        has_unusual_source = is_object(files.target) and could_be_made_from(files.target, files.files[0].path)
+        if is_about_sources or has_unusual_source:
+            yield compilation_of(files, listed_source(files), name)
 
 
-def _rules(text: str) -> Iterator[list[_Word]]:
-    words = []
-    for number, line in enumerate(text.split("\n"), 1):
-        line = line.strip()
-        if line.startswith("#"):
+def compilation_of(files: FileList, source: LoggedFile | None, name: str) -> Compilation:
+    refuse_long_path(files.target, name, files.line)
+    if source is None:
+        return Compilation(name, files.line, Style.FLAT, files.files, target=files.target)
+    headers = [file for file in files.files if file.path != source.path]
+    return Compilation(name, source.line, Style.FLAT, headers, source.path, files.target)
+
+
+def listed_source(files: FileList) -> LoggedFile | None:
+    """GCC lists it first. Clang puts ignore lists, module maps and all that a precompiled header holds before it."""
+    first = files.files[0]
+    units = [file for file in files.files if is_unit(file.path)]
+    if not is_cmake_precompiled(files.target):
+        units = [file for file in units if not is_cmake_precompiled(file.path)]
+    for unit in units:
+        if could_be_made_from(files.target, unit.path):
+            return unit
+    if could_be_made_from(files.target, first.path) and not _is_header_of_object(first.path, files.target):
+        return first
+    if len(units) == 1 or first in units:
+        return units[0]
+    if not units and files.target.endswith(PRECOMPILED_ENDINGS):
+        return first
+    return None
+
+
+def _is_header_of_object(path: str, target: str) -> bool:
+    """makedepend lists only headers, and lib/a.h often comes first for lib/a.o. For lib/a.h itself, GCC writes a.o."""
+    return is_header(path) and is_object(target) and folder_of(normalized(target)) != ""
+
+
+def _file_lists(text: str, name: str) -> list[FileList]:
+    """As in Make, the rules of one target add up. Embedded compilers write one for each header."""
+    lists = []
+    by_target: dict[str, FileList] = {}
+    for rule in read_rules(text, name):
+        files = [file for file in _with_spaces_restored(rule) if not _is_module(file.path, rule)]
+        # The empty rules that -MP adds say nothing.
+        if not files or not rule.targets:
             continue
-        for word in _WORD.findall(line.removesuffix("\\")):
-            words.append(_Word(word, number))
-        if words and not line.endswith("\\"):
-            yield words
-            words = []
-
-
-def _prerequisites(rule: Sequence[_Word], name: str) -> list[LoggedFile]:
-    for position, word in enumerate(rule):
-        if word.text.endswith(":"):
-            rest = rule[position + 1 :]
-            return [LoggedFile(_unescape(text), line) for text, line in rest if text != _ORDER_ONLY_MARK]
-    raise IncguardError(f"{name}:{rule[0].line}: not a depfile rule: it has no 'target:'")
-
-
-def _unescape(word: str) -> str:
-    path = word.strip('"')
-    if "\\" in path:
-        path = _ESCAPE.sub(r"\1", path)
-    return path.replace("$$", "$")
-
-
-def read_ninja_deps(text: str, name: str) -> Iterator[Compilation]:
-    for heading_line, files, last_line in _ninja_lists(text):
-        target = ""
-        heading = _NINJA_HEADING.match(heading_line)
-        if heading:
-            target = heading["target"]
-            if len(files) < int(heading["count"]):
-                raise IncguardError(f"{name}:{last_line}: the list for {target} is cut off")
-        if not files:
+        earlier = next((by_target[target] for target in rule.targets if target in by_target), None)
+        if earlier and not _is_another_compilation(files, earlier):
+            earlier.files.extend(files)
             continue
-        # With MSVC, ninja records the headers only, so the object's name has to stand for the unit.
-        if not files[0].path.endswith(UNIT_ENDINGS):
-            unit = LoggedFile(_AROUND_THE_SOURCE.sub("", target), files[0].line - 1)
-            files.insert(0, unit)
-        yield _compilation(name, files)
+        lists.append(FileList(_main_target(rule.targets), files, rule.line))
+        by_target.update(dict.fromkeys(rule.targets, lists[-1]))
+    return lists
 
 
-def _ninja_lists(text: str) -> Iterator[_NinjaList]:
-    """Each line that is not indented, with the indented ones below it."""
-    lines = text.split("\n")
-    heading = ""
-    files = []
-    for number, line in enumerate(lines, 1):
-        path = line.strip()
-        if not path:
-            continue
-        if line[0].isspace():
-            files.append(LoggedFile(path, number))
-            continue
-        yield _NinjaList(heading, files, number - 1)
-        heading = line
-        files = []
-    yield _NinjaList(heading, files, len(lines))
+def _main_target(targets: Sequence[str]) -> str:
+    return next(filter(is_object, targets), targets[0])
 
 
-def _compilation(name: str, files: Sequence[LoggedFile]) -> Compilation:
-    unit = _unit_among(files)
-    headers = [file for file in files if file is not unit]
-    return Compilation(name, unit, headers, has_depths=False)
+def _is_module(path: str, rule: Rule) -> bool:
+    is_own_source = path.endswith(".c++m") and rule.targets and could_be_made_from(rule.targets[0], path)
+    return path.endswith(_MODULE_ENDINGS) and not (is_own_source and path == rule.prerequisites[0].path)
 
 
-def _unit_among(files: Sequence[LoggedFile]) -> LoggedFile:
-    for file in files:
-        if file.path.endswith(UNIT_ENDINGS):
-            return file
-    return files[0]
+def _is_another_compilation(files: Sequence[LoggedFile], earlier: FileList) -> bool:
+    """`gcc -M app/a.c lib/a.c` writes two rules for a.o, and with -MT any two sources share a target."""
+    first = files[0].path
+    earlier_first = earlier.files[0].path
+    if not is_unit(first) or not is_unit(earlier_first) or first == earlier_first:
+        return False
+    is_named_after_earlier = could_be_made_from(earlier.target, earlier_first)
+    return not is_named_after_earlier or could_be_made_from(earlier.target, first)
+
+
+def _with_spaces_restored(rule: Rule) -> list[LoggedFile]:
+    """The compilers that write one rule for each header do not all escape the spaces in Windows paths."""
+    files = rule.prerequisites
+    if len(files) < 2 or files[-1].line != rule.line or "\\" not in files[0].path:
+        return files
+    if any(_could_be_whole_path(file.path) for file in files[:-1]):
+        return files
+    return [LoggedFile(" ".join(file.path for file in files), rule.line)]
+
+
+def _could_be_whole_path(path: str) -> bool:
+    """It has an ending, and not a version number."""
+    _, dot, ending = name_of(normalized(path)).rpartition(".")
+    return is_source(path) or (dot != "" and ending.isalpha())

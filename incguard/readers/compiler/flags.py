@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from incguard.graph.names import UNIT_ENDINGS
+from incguard.graph.endings import UNIT_ENDINGS
 from incguard.link.settings import parse_macros
 from incguard.readers.compiler.build_paths import has_drive
 from incguard.readers.compiler.families import ARM, CLANG, GCC, IAR, MSVC, PREPROCESSOR, TI
@@ -25,7 +25,7 @@ _HARMLESS_VARIABLES = (
     *("CCACHE_", "SCCACHE_", "DISTCC_", "ICECC_", "RBE_", "LD_", "LC_"),
     *("PATH", "PWD", "HOME", "TMP", "TEMP", "LANG", "LIB"),
 )
-_INPUT_ENDINGS = (*UNIT_ENDINGS, ".s", ".S", ".o", ".obj", ".a", ".lib", ".so", ".dylib")
+_INPUT_ENDINGS = (*UNIT_ENDINGS, ".o", ".obj", ".a", ".lib", ".so", ".dylib")
 _FORWARDING_ROLES = (Role.FOR_HOST_COMPILER, Role.FOR_CLANG_DRIVER, Role.FOR_PREPROCESSOR, Role.FOR_FRONT_END)
 # Words can be forwarded from one program to the next only so often: by nvcc, by a driver, and to a front end.
 _MAX_FORWARDING = 4
@@ -170,7 +170,7 @@ class _Parser:
         if word.startswith("-"):
             self.other_words.append(OtherWord(word))
             return word
-        if unknown_flag or not word.endswith(_INPUT_ENDINGS):
+        if unknown_flag or not word.lower().endswith(_INPUT_ENDINGS):
             self.other_words.append(OtherWord(word, unknown_flag))
         is_msvc_flag = word.startswith("/") and word.count("/") == 1
         return word if is_msvc_flag else ""

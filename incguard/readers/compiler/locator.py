@@ -1,111 +1,112 @@
-"""Gives each path in a depfile or a log its node in the graph."""
+"""Finds the file that a path in a depfile or a log stands for."""
 
 from __future__ import annotations
 
 import os
 import re
 from collections.abc import Sequence
+from functools import cache, cached_property
+from typing import NamedTuple
 
-from incguard.errors import IncguardError
 from incguard.fs.tree import Tree
-from incguard.graph.builder import GraphBuilder
-from incguard.graph.model import EXTERNAL
-from incguard.graph.names import ancestors, is_absolute, name_of, without_ascent
-from incguard.readers.compiler.build_paths import BuildPathMap, joined, normalized, with_closing_slash
-from incguard.readers.compiler.compilations import Compilation
+from incguard.graph.endings import is_unit
+from incguard.graph.model import EXTERNAL, PROJECT
+from incguard.graph.names import ends_with_path, is_absolute, name_of, without_ascent, without_ending
+from incguard.readers.compiler.build_paths import BuildFiles, joined, normalized, with_closing_slash
 
 # What precedes a system header's spelling in its path.
 _SYSTEM_FOLDER = re.compile(
     r"(?i)^.*/(include|ucrt|um|shared)/([\w-]+-linux-[\w-]+/)?(c\+\+/(v1|[\d.]+)/([\w-]+-linux-[\w-]+/)?)?"
 )
-_SAMPLE_SIZE = 50
+
+
+class Place(NamedTuple):
+    path: str  # an external's is its spelling
+    kind: str
 
 
 class Locator:
-    """`working_folder` is where the compiler ran, or None if that is not known."""
+    """A `folder` is where the compiler ran, as an absolute path. It is empty if that is not known."""
 
-    def __init__(self, builder: GraphBuilder, tree: Tree, compilations: Sequence[Compilation]) -> None:
-        self._builder = builder
-        self._tree = tree
-        self._root = with_closing_slash(normalized(tree.root))
-        self._files: dict[tuple[str | None, str], int] = {}
-        written_paths: set[str] = set()
-        for compilation in compilations:
-            written_paths.update(file.path for file in compilation.files())
-        self._build_paths = BuildPathMap(tree, map(normalized, written_paths))
+    def __init__(self, tree: Tree, build_files: BuildFiles) -> None:
+        self.tree = tree
+        self.root = normalized(tree.root)
+        self._build_files = build_files
+        self.place = cache(self._find_place)
+        self.exists = cache(self._find_whether_exists)
 
-    def working_folder(self, compilation: Compilation) -> str | None:
-        """Of the document's folder, those above it and the root, the first from which most paths lead to files."""
-        relative_paths = [file.path for file in compilation.files() if not is_absolute(file.path)]
-        sample = [normalized(path) for path in relative_paths[:_SAMPLE_SIZE]]
-        document_folder = normalized(os.path.dirname(self._tree.snapshot.real_path(compilation.document)))
-        # The last of the ancestors is the empty path.
-        folders = ancestors(with_closing_slash(document_folder))[:-1]
-        best_folder = None
-        most_files = 0
-        for folder in (*folders, self._root):
-            files = [path for path in sample if self._is_project_file(path, folder)]
-            if len(files) > most_files:
-                best_folder = folder
-                most_files = len(files)
-        return best_folder
+    def project_file(self, path: str, folder: str) -> str | None:
+        place = self.place(path, folder)
+        if place.kind == PROJECT and place.path in self.tree.files:
+            return place.path
+        return None
 
-    def unit(self, compilation: Compilation, working_folder: str | None) -> int:
-        builder = self._builder
-        if compilation.unit is None:
-            return builder.name_only(f"(unit of {os.path.basename(compilation.document)})")
-        path = normalized(compilation.unit.path)
-        if not is_absolute(path) and not self._is_project_file(path, working_folder or self._root):
-            unit = self._unit_by_end_of_path(path, compilation)
-            if unit is not None:
-                return unit
-        unit = self.file(path, working_folder)
-        if builder.kinds[unit] != EXTERNAL:
-            return unit
-        # A generated unit is kept for the project's headers that it reads.
-        if any(self._build_paths.file(normalized(header.path)) for header in compilation.headers):
-            return builder.name_only(name_of(path))
-        raise IncguardError(f"{compilation.document}: {path} is not under {self._tree.root}. Pass --source-root.")
+    def named(self, name: str) -> Sequence[str]:
+        """The project's files and links that have this name, in any letter case."""
+        return self._by_name.get(name.lower(), ())
 
-    def file(self, written_path: str, working_folder: str | None) -> int:
-        key = (working_folder, written_path)
-        if key not in self._files:
-            self._files[key] = self._locate(normalized(written_path), working_folder)
-        return self._files[key]
+    def ending_with(self, path: str) -> list[str]:
+        tail = without_ascent(normalized(path))
+        return [each for each in self.named(name_of(tail)) if ends_with_path(each, tail)]
 
-    def _unit_by_end_of_path(self, path: str, compilation: Compilation) -> int | None:
-        """cl echoes only the name, and a build tool only the object's path."""
-        matches = [file for file in self._tree.files if f"/{file}".endswith(f"/{path}")]
-        if len(matches) == 1:
-            return self._builder.file(matches[0])
-        if "/" in path or not compilation.has_depths:
-            return None
-        if path in self._builder.ids:
-            return self._builder.ids[path]
-        return self._builder.name_only(path)
+    def units_called(self, name: str) -> Sequence[str]:
+        """With or without their ending."""
+        return self._units_by_name.get(name, ())
 
-    def _locate(self, path: str, working_folder: str | None) -> int:
-        is_guessed = False
-        if is_absolute(path):
-            relative_path = self._build_paths.relative(path)
-        elif working_folder is not None:
-            relative_path = self._from_root(path, working_folder)
-        else:
+    def _find_place(self, written_path: str, folder: str) -> Place:
+        path = normalized(written_path)
+        if not folder and not is_absolute(path):
             # With no sources at hand, a relative path is all there is to tell the project's files by.
-            relative_path = without_ascent(path)
-            is_guessed = True
+            guess = without_ascent(path)
+            return Place(self.tree.real(guess) or guess, PROJECT)
+        relative_path = self._from_root(written_path, folder)
         if not relative_path:
-            return self._builder.external(_SYSTEM_FOLDER.sub("", path))
-        real_path = self._tree.real(relative_path)
-        if real_path or is_guessed:
-            return self._builder.file(real_path or relative_path)
-        return self._builder.external(relative_path)
+            return Place(_SYSTEM_FOLDER.sub("", path), EXTERNAL)
+        real_path = self.tree.real(relative_path) or self._in_other_case(relative_path)
+        if real_path:
+            return Place(real_path, PROJECT)
+        return Place(relative_path, EXTERNAL)
 
-    def _is_project_file(self, path: str, working_folder: str) -> bool:
-        return self._tree.real(self._from_root(path, working_folder) or "") is not None
+    def _from_root(self, written_path: str, folder: str) -> str | None:
+        path = joined(folder, written_path)
+        # After a link, `..` does not lead back to where the link is.
+        as_walked = os.path.join(folder, written_path)
+        goes_up = "/../" in as_walked and os.path.isabs(as_walked) and self._is_file(as_walked)
+        if goes_up and (through_links := self.tree.relative(as_walked)):
+            return through_links
+        relative_path = self._build_files.relative(path)
+        is_below_root = path.startswith(with_closing_slash(self.root))
+        if relative_path is None and is_below_root:
+            # The folder is one of this machine's, though the build's absolute paths are another's.
+            return self.tree.relative(path)
+        return relative_path
 
-    def _from_root(self, path: str, working_folder: str) -> str | None:
-        full_path = joined(working_folder, path)
-        if not full_path.startswith(self._root):
-            return None
-        return full_path.removeprefix(self._root)
+    def _in_other_case(self, path: str) -> str | None:
+        """Windows and macOS open a file by any letter case, and compilers repeat the one in the include."""
+        matches = [each for each in self.named(name_of(path)) if each.lower() == path.lower()]
+        if len(matches) == 1 and not self._is_file(self.tree.full_path(path)):
+            return self.tree.real(matches[0])
+        return None
+
+    def _find_whether_exists(self, path: str, folder: str) -> bool:
+        """As a file of the project, or of the build."""
+        return self.project_file(path, folder) is not None or self._is_file(joined(folder, path))
+
+    def _is_file(self, path: str) -> bool:
+        return "\0" not in path and self.tree.snapshot.is_file(path)
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        by_name: dict[str, list[str]] = {}
+        for path in sorted((*self.tree.files, *self.tree.aliases)):
+            by_name.setdefault(name_of(path).lower(), []).append(path)
+        return by_name
+
+    @cached_property
+    def _units_by_name(self) -> dict[str, list[str]]:
+        by_name: dict[str, list[str]] = {}
+        for path in sorted(filter(is_unit, self.tree.files)):
+            name = name_of(path)
+            by_name.setdefault(name, []).append(path)
+            by_name.setdefault(without_ending(name), []).append(path)
+        return by_name

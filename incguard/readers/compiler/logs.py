@@ -1,146 +1,231 @@
-"""Build logs with the output of -H (GCC, Clang) or /showIncludes (MSVC, in any language)."""
+"""Build logs with the output of -H or /showIncludes."""
 
 from __future__ import annotations
 
 import os
 import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator
+from itertools import pairwise
 
 from incguard.errors import IncguardError
-from incguard.graph.names import UNIT_ENDINGS
-from incguard.readers.compiler.compilations import Compilation, LoggedFile
+from incguard.graph.endings import is_header, is_unit
+from incguard.graph.names import name_of
+from incguard.readers.compiler.announcements import Announcement, parse_announcement
+from incguard.readers.compiler.build_paths import joined, normalized
+from incguard.readers.compiler.command_line import MAX_COMMAND_LENGTH
+from incguard.readers.compiler.compilations import Compilation, LoggedFile, Style, refuse_long_path
+from incguard.readers.compiler.log_lines import HeaderLine, HeaderLines, cleaned
+from incguard.readers.compiler.make_folders import MakeFolders
+from incguard.readers.compiler.objects import could_be_made_from
 
-# In both, the length of `indent` is the depth. GCC marks a precompiled header with ! or x.
-_DOTTED_LINE = re.compile(r"(?P<indent>\.+)[!x]? (?P<path>\S.*)")
-# "Note: including file:" is translated, but always has two colons, which may be full-width.
-_NOTE_LINE = re.compile(
-    r"(?:\d+>\s*)?"
-    r"(?P<prefix>[^:\uff1a/\\\d][^:\uff1a/\\]{0,40}[:\uff1a][^:\uff1a/\\]{1,60}[:\uff1a])"
-    r"(?P<indent> +)(?P<path>\S.*)"
-)
-_OTHER_PREFIX = re.compile(r"(?i)error|warning|make")
-_HEADER_PATH = re.compile(r"[A-Za-z]:[\\/][^:]*|[^:]*[\\/][^: ]*|[^: ]+\.\w+")
-# A diagnostic's further lines are indented. So is the lone file name that MSBuild echoes.
-_DIAGNOSTIC = re.compile(r"^\s+\S+\s+\S|\b(warning|error|note|Warnung|Fehler)( \w+)?:|^In file included|^\S+:\d+[:,]")
-_MSBUILD_JOB = re.compile(r"^\d+>")
-_WORD = re.compile(r'"[^"]*"|\S+')
-_CMAKE_OBJECT_FOLDER = re.compile(r"CMakeFiles[\\/].*?\.dir[\\/]")
-_LONGEST_LINE = 2 * 4096
-
-
-class _Section(NamedTuple):
-    """A line that names what is compiled, and the headers that are logged until the next such line."""
-
-    units: list[str]
-    line: int
-    headers: list[LoggedFile]
+KEEP_JOBS_APART = "Build with -j1, or with make --output-sync."
+# Clang quotes a line of source as it is, and marks a place in it on the next.
+_CARET_LINE = re.compile(r"[ \t~]*\^[ \t~]*")
+# GCC writes the dots and the path apart, so another job's dots can come between them.
+_PATH_WITHOUT_DOTS = re.compile(r' [^\s"<#]+')
+_PRECOMPILED_ENDING = re.compile(r"\.[gp]ch(/[^/]*)?$")
 
 
 def looks_like_log(text: str) -> bool:
-    lines = _short_lines(text)
-    for line in lines:
-        dotted = _DOTTED_LINE.match(line)
-        if dotted and dotted["indent"] == "." and _names_a_header(dotted):
-            return True
-    return _note_prefix(lines) is not None
+    header_lines = HeaderLines(map(cleaned, set(text.split("\n"))))
+    return header_lines.has_dots or header_lines.has_notes
 
 
 def read_log(text: str, name: str) -> Iterator[Compilation]:
-    for section in _sections(text, name):
-        if not section.headers:
-            continue
-        if len(section.units) > 1:
-            raise IncguardError(
-                f"{name}:{section.line}: this compiles several files, and the log does not say which includes what"
+    raw_lines = text.split("\n")
+    lines = {raw: cleaned(raw) for raw in set(raw_lines)}
+    header_lines = HeaderLines(lines.values())
+    readers = {"": _JobReader(name, header_lines)}
+    reader = readers[""]
+    for number, (raw, following) in enumerate(pairwise([*raw_lines, ""]), 1):
+        line = lines[raw]
+        # MSBuild may give a job's number only when the job changes.
+        if line.job:
+            if line.job not in readers:
+                readers[line.job] = _JobReader(name, header_lines)
+            reader = readers[line.job]
+        if header := header_lines.match(line.text):
+            reader.add_header(header, number)
+        elif line.text and not ("^" in following and _CARET_LINE.fullmatch(lines[following].text)):
+            reader.add_other_line(line.text, number)
+    for reader in readers.values():
+        yield from reader.compilations()
+
+
+class _Section:
+    """A line that says what is compiled, and what the compiler logged until the next such line."""
+
+    def __init__(self, announcement: Announcement, line: int, folder: str) -> None:
+        self.announcement = announcement
+        self.line = line
+        self.folder = folder
+        self.headers: list[LoggedFile] = []
+        self.unlisted: list[str] = []
+        self.style = ""  # empty until the compiler has logged something
+        self.is_finished = False
+
+
+class _JobReader:
+    def __init__(self, name: str, header_lines: HeaderLines) -> None:
+        self._name = name
+        self._has_dots = header_lines.has_dots
+        self._folders = MakeFolders()
+        self._sections = [_Section(_announcement_by_log_name(name), line=1, folder="")]
+        self._logged_paths: set[str] = set()
+        self._may_list_guards = False
+        self._follows_dots = False
+        self._batch: Announcement | None = None  # the last command, whose sources cl echoes one by one
+        self._continued: list[str] = []  # the lines so far of a command that has several
+
+    def add_other_line(self, text: str, number: int) -> None:
+        # A Windows folder may end in a backslash too.
+        if text.endswith("\\") and not text[-2:-1].isalnum():
+            self._continued.append(text[:-1])
+            return
+        self._read_other_line(" ".join([*self._continued, text]), number - len(self._continued))
+        self._continued = []
+
+    def compilations(self) -> Iterator[Compilation]:
+        for section in self._sections:
+            if section.style or self._is_silent_compilation(section.announcement):
+                yield self._compilation_of(section)
+
+    def add_header(self, header: HeaderLine, number: int) -> None:
+        refuse_long_path(header.path, self._name, number)
+        if self._sections[-1].is_finished:
+            self._sections.append(_Section(Announcement(), number, self._folders.current))
+        section = self._sections[-1]
+        if self._folders.are_parallel:
+            raise self._error(number, f"the log mixes the jobs of several folders. {KEEP_JOBS_APART}")
+        deepest = section.headers[-1].depth + 1 if section.headers else 1
+        if header.depth > deepest:
+            raise self._error(number, f"the nesting jumps, so the log is cut or mixes parallel jobs. {KEEP_JOBS_APART}")
+        section.style = header.style
+        self._may_list_guards = False
+        self._follows_dots = header.style == Style.DOTS and not header.mark
+        if header.mark == "!":
+            section.unlisted.append(_PRECOMPILED_ENDING.sub("", header.path))
+        elif not header.mark:
+            section.headers.append(LoggedFile(header.path, number, header.depth))
+            self._logged_paths.add(header.path)
+
+    def _read_other_line(self, text: str, number: int) -> None:
+        if len(text) > MAX_COMMAND_LENGTH:
+            raise self._error(number, f"this line is longer than {MAX_COMMAND_LENGTH >> 20} MB")
+        if self._follows_dots and _PATH_WITHOUT_DOTS.fullmatch(text) and is_header(text):
+            raise self._error(number, f"this line has lost its dots to a parallel job. {KEEP_JOBS_APART}")
+        self._follows_dots = False
+        if self._may_list_guards and self._add_unguarded(text):
+            return
+        # "Multiple include guards may be useful for:" is translated.
+        self._may_list_guards = self._has_dots and text.endswith((":", "\uff1a"))
+        # After a precompiled header, GCC names the source again.
+        is_source_again = bool(self._sections[-1].unlisted) and _PATH_WITHOUT_DOTS.fullmatch(text)
+        if is_source_again or self._folders.follow(text):
+            return
+        if announcement := parse_announcement(text):
+            self._announce(announcement, number)
+
+    def _add_unguarded(self, path: str) -> bool:
+        """GCC ends with a list of the files that lack guards, forced ones too. Returns whether the line is in it."""
+        section = self._sections[-1]
+        if path not in self._logged_paths:
+            if " " in path or ":" in path[2:] or not is_header(path):
+                return False
+            refuse_long_path(path, self._name, section.line)
+            section.unlisted.append(path)
+        section.is_finished = True
+        return True
+
+    def _announce(self, announcement: Announcement, number: int) -> None:
+        for path in (*announcement.sources, announcement.target):
+            refuse_long_path(path, self._name, number)
+        last = self._sections[-1]
+        is_waiting = not last.style and not last.is_finished
+        if announcement.is_echo:
+            announcement = self._with_batch(announcement)
+        elif announcement.command:
+            self._batch = announcement
+        elif announcement.is_certain:
+            self._batch = None
+        if is_waiting and _is_same_compilation(last.announcement, announcement):
+            self._sections.pop()
+            announcement = _combined(last.announcement, announcement)
+        self._sections.append(_Section(announcement, number, self._folders.current))
+
+    def _with_batch(self, echo: Announcement) -> Announcement:
+        if self._batch is None:
+            return echo
+        name = echo.sources[0].lower()
+        sources = [source for source in self._batch.sources if name_of(normalized(source)).lower() == name]
+        if len(sources) == 1:
+            return self._batch._replace(sources=sources)
+        if sources or not self._batch.sources:
+            return echo._replace(command=self._batch.command)
+        return echo
+
+    def _is_silent_compilation(self, announcement: Announcement) -> bool:
+        """A source may have no includes, or none but those that a precompiled header hides."""
+        is_one_file = len(announcement.sources) == 1 or (announcement.target != "" and not announcement.sources)
+        return announcement.is_certain and is_one_file
+
+    def _compilation_of(self, section: _Section) -> Compilation:
+        announcement = section.announcement
+        if len(announcement.sources) > 1:
+            raise self._error(
+                section.line,
+                "this compiles several files, and the log does not say which includes what. "
+                "Compile each with a command of its own, or check depfiles.",
             )
-        _refuse_jumps(section.headers, name)
-        unit = None
-        if section.units:
-            unit = LoggedFile(section.units[0], section.line)
-        yield Compilation(name, unit, section.headers, has_depths=True)
+        folder = section.folder
+        if announcement.command and announcement.command.folder:
+            refuse_long_path(announcement.command.folder, self._name, section.line)
+            folder = joined(folder, announcement.command.folder)
+        usual_style = Style.DOTS if self._has_dots else Style.NOTES
+        return Compilation(
+            self._name,
+            section.line,
+            section.style or usual_style,
+            section.headers,
+            source=next(iter(announcement.sources), ""),
+            target=announcement.target,
+            folder=folder,
+            command=announcement.command,
+            is_only_named=announcement.is_echo,
+            unlisted=section.unlisted,
+            is_buffered=announcement.is_buffered,
+        )
+
+    def _error(self, line: int, message: str) -> IncguardError:
+        return IncguardError(f"{self._name}:{line}: {message}")
 
 
-def _sections(text: str, name: str) -> Iterator[_Section]:
-    prefix = _note_prefix(_short_lines(text))
-    section = _Section(_units_in_log_name(name), line=1, headers=[])
-    for number, line in enumerate(text.split("\n"), 1):
-        header = _match_header(line, prefix)
-        if header:
-            section.headers.append(LoggedFile(header["path"].rstrip(), number, depth=len(header["indent"])))
-            continue
-        units = _units_in(line)
-        if units:
-            yield section
-            section = _Section(units, line=number, headers=[])
-    yield section
-
-
-def _refuse_jumps(headers: Sequence[LoggedFile], name: str) -> None:
-    depth = 0
-    for header in headers:
-        if header.depth > depth + 1:
-            raise IncguardError(
-                f"{name}:{header.line}: the nesting jumps, so the log is cut or mixes parallel jobs. Build with -j1."
-            )
-        depth = header.depth
-
-
-def _short_lines(text: str) -> list[str]:
-    """A longer line holds no path, and would make _HEADER_PATH slow."""
-    return [line for line in text.split("\n") if len(line) < _LONGEST_LINE]
-
-
-def _names_a_header(line: re.Match[str]) -> bool:
-    return _HEADER_PATH.fullmatch(line["path"].rstrip()) is not None
-
-
-def _note_prefix(lines: Sequence[str]) -> str | None:
-    """MSVC's "Note: including file:" in this log's language: the commonest text of that shape before a path."""
-    counts: Counter[str] = Counter()
-    for line in lines:
-        note = _NOTE_LINE.match(line)
-        if note and _names_a_header(note):
-            counts[note["prefix"]] += 1
-    for prefix, _ in counts.most_common():
-        if not _OTHER_PREFIX.search(prefix):
-            return prefix
-    return None
-
-
-def _match_header(line: str, note_prefix: str | None) -> re.Match[str] | None:
-    dotted = _DOTTED_LINE.match(line)
-    if dotted:
-        return dotted
-    note = _NOTE_LINE.match(line)
-    if note and note["prefix"] == note_prefix:
-        return note
-    return None
-
-
-def _units_in_log_name(name: str) -> list[str]:
+def _announcement_by_log_name(name: str) -> Announcement:
     """A log of a single command may have nothing but its own name to say what was compiled."""
     stem, _ = os.path.splitext(os.path.basename(name))
-    if stem.endswith(UNIT_ENDINGS):
-        return [stem]
-    return []
+    if is_unit(stem):
+        return Announcement([stem], is_echo=True, is_certain=False)
+    return Announcement(is_certain=False)
 
 
-def _units_in(line: str) -> list[str]:
-    """A log names the unit on a line before its includes: the command, the build tool's message, or cl's echo."""
-    if _DIAGNOSTIC.search(line):
-        return []
-    line = _MSBUILD_JOB.sub("", line)
-    words = [word.strip("\"'") for word in _WORD.findall(line)]
-    units = [word for word in words if word.endswith(UNIT_ENDINGS) and not word.startswith("-")]
-    if not units:
-        sources = [_source_of_object(word) for word in words if word.endswith((".o", ".obj"))]
-        units = [source for source in sources if source.endswith(UNIT_ENDINGS)]
-    return list(dict.fromkeys(units))
+def _is_same_compilation(earlier: Announcement, later: Announcement) -> bool:
+    """A build may give its message, then libtool's command, then the compiler's, and then cl echoes the name."""
+    if later.is_buffered or not (later.command or later.is_echo):
+        return False
+    if not later.sources:
+        return earlier.command is None
+    source = later.sources[0]
+    if earlier.sources:
+        return source in earlier.sources or (later.is_echo and name_of(normalized(earlier.sources[0])) == source)
+    return earlier.command is None and could_be_made_from(earlier.target, source)
 
 
-def _source_of_object(path: str) -> str:
-    """CMake compiles lib/a.cpp to lib/CMakeFiles/target.dir/a.cpp.o."""
-    without_ending, _, _ = path.rpartition(".")
-    return _CMAKE_OBJECT_FOLDER.sub("", without_ending, count=1)
+def _combined(earlier: Announcement, later: Announcement) -> Announcement:
+    if later.is_echo and earlier.is_certain:
+        return earlier
+    return later._replace(
+        sources=later.sources or earlier.sources,
+        target=earlier.target,
+        is_certain=earlier.is_certain or later.is_certain,
+        is_buffered=earlier.is_buffered,
+    )

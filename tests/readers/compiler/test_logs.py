@@ -21,7 +21,7 @@ def test_a_log_that_hides_repeats_cannot_rule_out_cycles(box, tool):
     box.write(LEAK)
     box.write({"a.cpp.log": tool("g++", "-I.", "-H", "-fsyntax-only", "cl/a.cpp")})
     assert edges("a.cpp.log") == {("cl/a.cpp", "common/util.h")}
-    assert "does not show every direct include" in check("a.cpp.log").messages("coverage")[0]
+    assert "does not show every direct include" in " ".join(check("a.cpp.log").messages("coverage"))
 
 
 def test_a_log_cannot_clear_a_header_whose_include_was_a_repeat(box, log_of):
