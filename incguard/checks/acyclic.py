@@ -49,6 +49,8 @@ def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
             yield from _check_files(view, files, cyclic)
         else:
             yield from _check_nodes(view, files, level, members)
+        if view.graph.completeness.candidates:
+            yield from _ambiguity_doubts(view.with_candidates, part.files, level, members)
     yield from _name_only_doubts(view, options, level, members)
     yield from gap_doubts(view, options["files"].files, RequiredEvidence.STRUCTURE)
     if level == "file":
@@ -62,21 +64,23 @@ def _check_files(view: View, files: AbstractSet[int], cyclic: AbstractSet[int]) 
     node_of = {file: view.paths[file] for file in files & cyclic}
     for tangle in find_tangles(view, node_of, self_includes=True):
         yield _violation(tangle, "file")
-    if view.graph.completeness.candidates:
-        yield from ambiguous_file_cycles(view, files)
 
 
 def _check_nodes(
     view: View, files: AbstractSet[int], level: str, members: Sequence[Member]
 ) -> Iterator[Violation | Doubt]:
-    completeness = view.graph.completeness
     node_of = _node_names(view, files, level, members)
     for tangle in find_tangles(view, node_of, self_includes=False):
         yield _violation(tangle, level)
-    if completeness.candidates:
-        yield from ambiguous_node_cycles(view, node_of)
-    if level == "member" and completeness.holders_of_outside_docs:
+    if level == "member" and view.graph.completeness.holders_of_outside_docs:
         yield from member_cycles_outside_docs(view, members, node_of)
+
+
+def _ambiguity_doubts(view: View, selected: AbstractSet[int], level: str, members: Sequence[Member]) -> Iterator[Doubt]:
+    files = selected & view.files
+    if level == "file":
+        return ambiguous_file_cycles(view, files)
+    return ambiguous_node_cycles(view, _node_names(view, files, level, members))
 
 
 def _node_names(view: View, files: AbstractSet[int], level: str, members: Sequence[Member]) -> dict[int, str]:

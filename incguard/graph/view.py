@@ -94,6 +94,32 @@ class View:
         return self.without(include for include in self.includes_in(holders) if include.evidence == REACHED)
 
     @cached_property
+    def with_candidates(self) -> View:
+        """For doubts only. An unresolved include may mean a file that this build context does not have.
+
+        Such files are added, with their includes in all contexts.
+        """
+        graph = self.graph
+        candidates = graph.completeness.candidates
+        if not candidates or len(self.files) == len(graph.own_files):
+            return self
+        files = set(self.files)
+        targets = list(self.targets)
+        pending = list(walks.step(targets, files) & candidates.keys())
+        seen = set(pending)
+        while pending:
+            file = pending.pop()
+            if file in graph.own_files:
+                files.add(file)
+                targets[file] = graph.targets[file]
+            following = {*candidates.get(file, ()), *targets[file]} - self.files - seen
+            seen |= following
+            pending += following
+        if len(files) == len(self.files):
+            return self
+        return View(graph, files, self._replaced, targets)
+
+    @cached_property
     def includers(self) -> list[list[int]]:
         """For each file, the files that include it."""
         return walks.reverse(self.targets)

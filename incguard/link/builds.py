@@ -14,6 +14,8 @@ class Build(NamedTuple):
     name: str
     flags: BuildFlags
     units: Sequence[Unit]
+    # It is no command's, so it also takes the files that its unresolved includes may mean.
+    follows_candidates: bool = False
 
 
 class _Group(NamedTuple):

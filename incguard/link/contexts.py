@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from incguard.cpp.directive import Directive, is_literal, parse_header_name
@@ -95,10 +96,12 @@ class _Walk:
             for build in self._builds(base):
                 reached |= self._walk_build(build, variant)
             # The starts have the first ids.
-            unreached = [path for file, path in enumerate(self._sources.starts) if file not in reached]
-            if unreached:
+            expected = {*range(len(self._sources.starts)), *chain.from_iterable(self._nodes.candidates.values())}
+            unreached = [self._nodes.paths[file] for file in sorted(expected - reached)]
+            if unreached and self._sources.units:
                 flags = leftover_flags(self._sources.units, base)
-                self._walk_build(Build("not built", flags, [Unit(path, flags) for path in unreached]), variant)
+                units = [Unit(path, flags) for path in unreached]
+                self._walk_build(Build("not built", flags, units, follows_candidates=True), variant)
 
     def result(self) -> Linked:
         ignored = self._sources.tree.ignored(expected_paths(link for links in self._links for link in links))
@@ -117,7 +120,7 @@ class _Walk:
         sources = self._sources
         if sources.units:
             return group_units(sources.units, base, self._macro_use.tested)
-        return [Build("default", base, [Unit(path, base) for path in sources.starts])]
+        return [Build("default", base, [Unit(path, base) for path in sources.starts], follows_candidates=True)]
 
     def _context_name(self, build: Build, variant: str | None) -> str:
         if variant is None:
@@ -144,9 +147,13 @@ class _Walk:
             contexts_of_edge = self._contexts_of_edge[file]
             for edge in (*self._edges(file, linker), *self._forced_edges(forced.get(file, ()), linker)):
                 contexts_of_edge.setdefault(edge, set()).add(context)
-                if edge.target not in reached and self._nodes.kinds[edge.target] != EXTERNAL:
-                    reached.add(edge.target)
-                    pending.append(edge.target)
+                following = [edge.target]
+                if build.follows_candidates and edge.link:
+                    following += map(self._nodes.id, edge.link.candidates)
+                for target in following:
+                    if target not in reached and self._nodes.kinds[target] != EXTERNAL:
+                        reached.add(target)
+                        pending.append(target)
         self._links.append(linker.table.links)
         return reached
 

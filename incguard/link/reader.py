@@ -18,7 +18,7 @@ def read_sources(sources: Sources) -> IncludeGraph:
     paths = linked.nodes.paths
     gaps = find_gaps(sources, linked)
     unseen = find_unseen(sources, linked)
-    # A candidate for an ambiguous include may be in no context, and a rule may still ask for its length.
+    # The link index may have spared linking a file, and a rule may still ask for its length.
     sources.scans.require(followed_files(sources, linked, excluded=False))
     sources.scans.save()
 

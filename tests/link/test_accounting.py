@@ -268,3 +268,51 @@ PROBES = {
 def test_only_a_probe_for_itself_excuses_a_missing_header(box, source, places):
     box.write({"m.c": source}, rule("unresolved"))
     assert check().places == places
+
+
+@pytest.mark.parametrize("ending", [".h", ".def"])
+@pytest.mark.parametrize(
+    "config",
+    [BAN, rule("independent", members=["app/", "secret/"]), rule("acyclic")],
+    ids=["forbidden", "independent", "acyclic"],
+)
+def test_a_file_behind_a_generated_header_counts_though_no_command_is_seen_to_reach_it(box, config, ending):
+    files = {
+        "app/a.c": '#include "a.h"\n',
+        "app/a.h": "#include <made.h>\n",
+        "build/made.h": f'#include "../lib/step{ending}"\n',
+        f"lib/step{ending}": '#include "../secret/s.h"\n',
+        "secret/s.h": '#include "../lib/back.h"\n',
+        "lib/back.h": "",
+        ".gitignore": "/build/\n",
+    }
+    if "acyclic" in config:
+        files["lib/back.h"] = '#include "../app/a.h"\n'
+    box.write(files, config)
+    box.commit()
+    [doubt] = doubts(write_database(box, "cc -Ibuild -c app/a.c"))
+    assert "<made.h> is not among the project's files" in doubt
+
+
+def test_an_unknown_flag_that_names_a_folder_is_a_doubt_until_it_is_vouched_for(box):
+    box.write({"app/a.c": "", "lib/l.h": "", "secret/s.h": ""}, BAN)
+    database = write_database(box, "cc --look-in=lib -c app/a.c")
+    [doubt] = doubts(database)
+    assert "app/a.c (--look-in=lib)" in doubt
+    box.write(config='harmless-flags = ["--look-in"]\n' + BAN)
+    assert_clean(database)
+
+
+def test_the_folder_of_an_unknown_flag_can_be_given_by_hand(box):
+    box.write({"app/a.c": "#include <s.h>\n", "secret/s.h": ""}, BAN)
+    database = write_database(box, "cc --look-in=secret -c app/a.c")
+    assert check(database, "--strict", expect=1).places == []
+    assert check(database, "-Isecret").places == [("app/a.c", 1)]
+
+
+def test_since_follows_a_link_farm_on_both_sides(box):
+    box.write({"app/a.c": "#include <p/s.h>\n", "secret/s.h": "", ".gitignore": "/build/\n"}, BAN)
+    link(box, "build/p", "secret")
+    box.commit()
+    box.write({"app/b.c": "#include <p/s.h>\n"})
+    assert check("-Ibuild", "--since", "HEAD").places == [("app/b.c", 1)]

@@ -60,6 +60,7 @@ def _how_to_reach(spelling: str, path: str) -> str:
 
 def maybe_leading_to(view: View, files: AbstractSet[int], avoiding: AbstractSet[int]) -> set[int]:
     """The files that reach `files`, if each unresolved include meant all that it may mean."""
+    view = view.with_candidates
     leading: set[int] = set()
     found = files
     while found:

@@ -59,12 +59,10 @@ class _Search:
         self._wrappers = wrappers
         self._direct = direct
         self._owner = {file: index for index, member in enumerate(members) for file in member.files - wrappers}
-        self._shared: AbstractSet[int] = set()
-        if not direct:
-            self._shared = view.files - self._owner.keys() - wrappers
+        self._shared = self._shared_files(view)
         # For each file, the members that it is in or leads into.
         self._enters = {file: 1 << index for file, index in self._owner.items()}
-        self._spread(self._enters)
+        self._spread(self._enters, view, self._shared)
         # The same, if each ambiguous include meant all the files that it may mean.
         self._may_enter: dict[int, int] = {}
         self._spread_through_candidates()
@@ -133,6 +131,13 @@ class _Search:
     def _spread_through_candidates(self) -> None:
         """A candidate may have an ambiguous include of its own, so this goes on until nothing changes."""
         may_enter = self._may_enter
+        view = self._view.with_candidates
+        shared = self._shared
+        if view is not self._view:
+            shared = self._shared_files(view)
+            enters = dict(self._enters)
+            self._spread(enters, view, shared)
+            may_enter.update({file: enters[file] for file in view.files - self._view.files if file in enters})
         while True:
             grown = {}
             for external, files in self._view.graph.completeness.candidates.items():
@@ -142,18 +147,23 @@ class _Search:
             if not grown:
                 return
             may_enter.update(grown)
-            self._spread(may_enter)
+            self._spread(may_enter, view, shared)
 
-    def _spread(self, masks: dict[int, int]) -> None:
+    def _shared_files(self, view: View) -> AbstractSet[int]:
+        if self._direct:
+            return set()
+        return view.files - self._owner.keys() - self._wrappers
+
+    def _spread(self, masks: dict[int, int], view: View, shared: AbstractSet[int]) -> None:
         """Gives each shared file the masks of all that it includes."""
-        if not self._shared:
+        if not shared:
             return
         changed = set(masks)
         while changed:
-            holders = walks.step(self._view.includers, changed) & self._shared
+            holders = walks.step(view.includers, changed) & shared
             changed = set()
             for holder in holders:
-                mask = _union(masks, self._view.targets[holder])
+                mask = masks.get(holder, 0) | _union(masks, view.targets[holder])
                 if mask != masks.get(holder, 0):
                     masks[holder] = mask
                     changed.add(holder)

@@ -37,8 +37,7 @@ _INCOMPLETE_FILE_MESSAGES = {
         "adds a search folder, pass that with -I. Then, or if it does not, add the flag to `harmless-flags`."
     ),
     Cause.HIDDEN_HEADERS: (
-        "the compiler's output does not show what a precompiled or forced header brings into {files}. Check the "
-        "compile database. " + _SETTLE
+        "the compiler's output does not show all that is pulled in by {files}. Check the compile database. " + _SETTLE
     ),
     Cause.UNKNOWN_UNIT: (
         "the compiler's output does not say which file was compiled, so the rule may apply to {files}. Log the "
