@@ -97,6 +97,10 @@ def _find_in_folder(name: InputName, context: ReadContext) -> Found:
             if contents.is_sources:
                 return Found([Input(Kind.SOURCES, folder)], [])
             found = _read_contents(contents, context)
+            if any(each.kind == Kind.DEPFILE for each in found.inputs):
+                found.inputs.extend(
+                    Input(Kind.OBJECT, path, os.path.relpath(path, folder)) for path in contents.objects
+                )
     except OSError as error:
         raise IncguardError(f"{error.filename or folder}: cannot be read: {cause_of(error)}") from None
     if found.inputs or name.is_optional:

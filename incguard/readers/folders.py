@@ -27,6 +27,7 @@ class Contents:
         self.is_sources = False
         self.sites: list[str] = []
         self.files: list[str] = []  # outside the sites. Only their text can say whether they are inputs.
+        self.objects: list[str] = []
 
 
 def inspect_folder(snapshot: Snapshot, top: str, is_left_out: Callable[[str], bool]) -> Contents:
@@ -66,6 +67,7 @@ def _inspect_below(
             if not contents.files:
                 is_docs = True
             continue
+        contents.objects += [os.path.join(path, name) for name in folder.files if name.endswith((".o", ".obj"))]
         if is_build:
             contents.files += [os.path.join(path, name) for name in folder.files if name.endswith(_DEPFILE_ENDINGS)]
             continue

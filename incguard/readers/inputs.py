@@ -28,6 +28,7 @@ class Kind:
     DEPFILE = "depfile"
     NINJA = "ninja"
     LOG = "log"
+    OBJECT = "object"  # in a folder of depfiles; its text is its path from that folder
     GRAPH = "graph"
     SITE = "site"  # a whole Doxygen site
     DOCUMENTS = "documents"  # some Doxygen files of one folder, or of one site

@@ -38,6 +38,7 @@ class Compilation(NamedTuple):
     is_only_named: bool = False  # `source` is a name that was echoed, and says nothing of its folder
     unlisted: Sequence[str] = ()  # headers that a log mentions and does not open, such as precompiled ones
     is_buffered: bool = True  # so no other job's lines can be among these
+    is_bare_object: bool = False  # `document` is the object itself, which has no depfile
 
     @property
     def has_depths(self) -> bool:

@@ -54,6 +54,8 @@ class HiddenHeaders:
 
     def of(self, placed: Placed) -> Hidden:
         compilation = placed.compilation
+        if compilation.is_bare_object:
+            return Hidden([], "its object has no depfile: compile it with -MD")
         names = placed.names()
         forced = self._forced(placed)
         reached = []

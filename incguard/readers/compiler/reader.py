@@ -9,6 +9,7 @@ from incguard.errors import IncguardError
 from incguard.graph.model import EXTERNAL, PROJECT, IncludeGraph
 from incguard.readers.compiler import depfiles, logs, ninja_deps
 from incguard.readers.compiler.assemble import assemble
+from incguard.readers.compiler.bare_objects import bare_objects
 from incguard.readers.compiler.build_paths import BuildFiles, joined, normalized
 from incguard.readers.compiler.build_records import BuildRecords
 from incguard.readers.compiler.compilations import Compilation
@@ -39,7 +40,7 @@ def kind_of(text: str, is_named: bool) -> str | None:
 
 
 def read(inputs: Sequence[Input], context: ReadContext) -> list[IncludeGraph]:
-    documents = [list(_PARSERS[each.kind](each.text, each.path)) for each in inputs]
+    documents = [list(_PARSERS[each.kind](each.text, each.path)) for each in inputs if each.kind in _PARSERS]
     if not any(documents):
         return []
     tree = context.list_tree()
@@ -51,6 +52,8 @@ def read(inputs: Sequence[Input], context: ReadContext) -> list[IncludeGraph]:
     for document in documents:
         placed = [place_compilation(compilation, locator, folders) for compilation in document]
         compilations += separate_jobs(placed, stated, locator)
+    objects = [each for each in inputs if each.kind == Kind.OBJECT]
+    compilations += list(bare_objects(objects, compilations, locator, folders, stated))
     hidden_headers = HiddenHeaders(compilations, locator, folders, build_files, stated)
     graph = assemble(_about_project(compilations, tree.root), hidden_headers)
     return [apply_filters(graph, context.settings)]
@@ -76,6 +79,6 @@ def _about_project(compilations: Sequence[Placed], root: str) -> list[Placed]:
 
 
 def _is_about_project(placed: Placed) -> bool:
-    if any(place.kind == PROJECT for place in placed.files()):
+    if placed.compilation.is_bare_object or any(place.kind == PROJECT for place in placed.files()):
         return True
     return placed.unit.place.kind != EXTERNAL and bool(placed.headers)

@@ -89,6 +89,20 @@ def test_a_depfile_without_system_folders_is_a_doubt(box, compile_with):
     assert "it lacks <s.h>, which app/a.c includes" in doubt_of("a.d")
 
 
+def test_an_object_with_no_depfile_is_a_doubt(box, tool):
+    box.write({"app/a.c": '#define H "../secret/s.h"\n#include H\n', "app/b.c": "", "app/c.c": "", "build/note": ""})
+    tool("gcc", "-c", "app/a.c", "-o", "build/a.o")
+    tool("gcc", "-c", "app/b.c", "-o", "build/b.o")
+    tool("gcc", "-MD", "-c", "app/c.c", "-o", "build/c.o")
+    assert "could be about a.c and app/a.c" in doubt_of("build").replace(",", " and")
+    (box.root / "a.c").unlink()
+    message = doubt_of("build")
+    assert "compile it with -MD" in message
+    assert "b.c" not in message
+    tool("gcc", "-MD", "-c", "app/a.c", "-o", "build/a.o")
+    assert check("build").places == [("app/a.c", None)]
+
+
 def test_a_log_without_commands_cannot_rule_out_forced_headers(box):
     box.write({"log": "  CC app/a.o\n. app/g.h\n"})
     assert "the log lacks its command" in doubt_of("log")
@@ -169,4 +183,4 @@ def test_a_build_of_meson(box, tool, monkeypatch, compiler):
 def test_msvc_hides_a_precompiled_header(box, log):
     box.write({"log": log})
     messages = check("log", "--strict", expect=1).messages("coverage")
-    assert any("precompiled or forced header brings into app/a.c" in message for message in messages), messages
+    assert any("pulled in by app/a.c" in message for message in messages), messages
