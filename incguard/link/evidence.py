@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from incguard.cpp.directive import ANGLE, HeaderName
+from incguard.graph.names import ancestors
 from incguard.graph.standard import is_system_header
 from incguard.link.namesakes import Namesakes
 
@@ -30,6 +31,8 @@ class Evidence(NamedTuple):
     contested: dict[str, set[str]]
     # By spelling and form, the roots of the files that include their very own name, and so must wrap the real header.
     wrapped: Wrapped
+    # The wrappers that are included by a longer spelling, so that their own folder need not be searched.
+    spelled_apart: set[str]
     # For a system header's spelling, the roots that are likely to be searched and that have a file of that name.
     shadowing: dict[str, list[str]]
 
@@ -53,6 +56,7 @@ def gather_evidence(namesakes: Namesakes, names: Iterable[HeaderName], holds: Ho
         copies=copies,
         contested=_contested_spellings(roots_by_name),
         wrapped=wrapped,
+        spelled_apart=_spelled_apart(namesakes, roots_by_name, wrapped),
         shadowing=_shadowing_roots(system_roots, proven - copies, holds),
     )
 
@@ -76,6 +80,17 @@ def _wrapped_names(roots_by_name: RootsByName, holds: Holds) -> Wrapped:
             if holds(root + name.spelling, name):
                 wrapped.setdefault((name.spelling, name.form), set()).add(root)
     return wrapped
+
+
+def _spelled_apart(namesakes: Namesakes, roots_by_name: RootsByName, wrapped: Wrapped) -> set[str]:
+    spellings = {name.spelling for name in roots_by_name}
+    apart = set()
+    for (spelling, _), roots in wrapped.items():
+        for root in roots:
+            longer = [root.removeprefix(above) + spelling for above in ancestors(root)[1:]]
+            if any(each in spellings and len(namesakes.roots(each)) == 1 for each in longer):
+                apart.add(root + spelling)
+    return apart
 
 
 def _proven_roots(roots_by_name: RootsByName, wrapped: Wrapped) -> set[str]:

@@ -95,7 +95,8 @@ class InferredRoots:
         if len(self._namesakes.roots(name.spelling)) > 1:
             # Near a wrapper, which namesake is meant depends on the order of the search path.
             wrappers = self.evidence.wrapped[name]
-            is_near = root in wrappers or folder.startswith(tuple(wrappers))
+            maybe_searched = [each for each in wrappers if each + name.spelling not in self.evidence.spelled_apart]
+            is_near = root in wrappers or folder.startswith(tuple(maybe_searched))
             return is_near or not offer.is_trusted
         return offer.placement != CONVENTIONAL and root not in self.evidence.proven
 

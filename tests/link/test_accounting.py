@@ -101,6 +101,13 @@ def test_a_wrappers_namesake_is_ambiguous_only_near_the_wrapper(box):
     assert edges() == {("src/util/a.cpp", "src/util/a.h"), ("src/util/a.cpp", "src/net.h")}
 
 
+def test_a_wrapper_that_goes_by_a_longer_spelling_hides_nothing(box):
+    near = "#include <test/util/net.h>\n#include <net.h>\n"
+    box.write({"src/net.h": "", "src/test/util/net.h": "#include <net.h>\n", "src/test/util/a.cpp": near})
+    assert includes_of("src/test/util/a.cpp") == [("src/test/util/net.h", 1), ("src/net.h", 2)]
+    assert includes_of("src/test/util/net.h") == [("src/net.h", 1)]
+
+
 def test_two_dots_after_a_link_lead_up_from_its_end(box):
     box.write({"a.c": '#include "ln/../t.h"\n', "t.h": "", "real/t.h": "", "real/deep/d.h": ""})
     link(box, "ln", "real/deep")
