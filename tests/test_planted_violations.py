@@ -7,10 +7,12 @@ import pytest
 from planted_project import SYSTEMS, PlantedProject, build
 from support import check, rule
 
-PROJECTS = int(os.environ.get("PLANTED_PROJECTS", "12"))
+PROJECTS = int(os.environ.get("PLANTED_PROJECTS", "8"))
+# Each of these has found a silent pass.
+TELLING_SEEDS = [12, 44, 122, 139, 173]
 
 
-@pytest.mark.parametrize("seed", range(PROJECTS))
+@pytest.mark.parametrize("seed", sorted({*range(PROJECTS), *TELLING_SEEDS}))
 def test_a_violation_that_the_compiler_sees_is_never_passed(box, seed):
     generator = random.Random(seed)
     project = PlantedProject(box, generator)

@@ -25,7 +25,19 @@ pcm pdb pdf png pyc so tar tgz ttf wav webm webp woff woff2 xz yuv zip"""
 _NEVER_PREPROCESSED = frozenset(
     f".{ending}" for group in (_PROSE, _SCRIPTS, _BUILD_FILES, _DATA, _BINARIES) for ending in group.split()
 )
-_OTHER_NAMES = ("readme", "changelog", "changes", "news", "install", "makefile", "kconfig", "kbuild", "configure", ".")
+_OTHER_NAMES = (
+    "readme",
+    "license",
+    "changelog",
+    "changes",
+    "news",
+    "install",
+    "makefile",
+    "kconfig",
+    "kbuild",
+    "configure",
+    ".",
+)
 
 
 def ending_of(path: str) -> str:

@@ -323,3 +323,18 @@ def test_since_follows_a_link_farm_on_both_sides(box):
     box.commit()
     box.write({"app/b.c": "#include <p/s.h>\n"})
     assert check("-Ibuild", "--since", "HEAD").places == [("app/b.c", 1)]
+
+
+def test_an_include_through_a_macro_matters_behind_an_ambiguous_one(box):
+    files = {"app/a.c": "#include <twin.h>\n", "x/twin.h": "#include HEADER\n", "y/twin.h": "", "secret/s.h": ""}
+    box.write(files, BAN)
+    [doubt] = doubts()
+    assert "x/twin.h (HEADER)" in doubt
+
+
+def test_a_doubt_names_the_includes_that_would_be_next(box):
+    files = {"app/a.c": "#include <s.h>\n#include <t.h>\n", "secret/s.h": "", "secret/t.h": ""}
+    box.write(files, SEARCHED + BAN)
+    [doubt] = doubts()
+    assert doubt.startswith("<s.h> is unresolved")
+    assert doubt.endswith("Also in doubt: <t.h>.")

@@ -7,6 +7,7 @@ from collections.abc import Set as AbstractSet
 
 from incguard.checks.common.contract import AMBIGUOUS_INCLUDE, Doubt
 from incguard.checks.common.wording import first_by_path, sorted_by_path
+from incguard.errors import examples
 from incguard.graph import walks
 from incguard.graph.model import UNREAD_HEADER, WRONG_CASE, Include
 from incguard.graph.names import as_written, ends_with_path
@@ -21,7 +22,11 @@ def ambiguity_doubts(view: View, holders: Collection[int], is_risky: Callable[[i
     ambiguous = walks.step(view.targets, holders) & candidates.keys()
     risky = {external for external in ambiguous if any(map(is_risky, candidates[external]))}
     if include := first_unresolved(view, holders, risky):
-        yield ambiguity_doubt(view, include, filter(is_risky, candidates[include.target]))
+        doubt = ambiguity_doubt(view, include, filter(is_risky, candidates[include.target]))
+        # Named at once, so that settling one does not just bring up the next.
+        if others := sorted(view.paths[external] for external in risky - {include.target}):
+            doubt = doubt._replace(message=f"{doubt.message} Also in doubt: {examples(others)}.")
+        yield doubt
 
 
 def first_unresolved(view: View, holders: Iterable[int], externals: AbstractSet[int]) -> Include | None:
@@ -68,3 +73,19 @@ def maybe_leading_to(view: View, files: AbstractSet[int], avoiding: AbstractSet[
         candidates = view.graph.completeness.candidates
         found = {external for external, meant in candidates.items() if not leading.isdisjoint(meant)} - leading
     return leading
+
+
+def maybe_reached_from(view: View, holders: AbstractSet[int]) -> set[int]:
+    """The other files that `holders` would reach, if each unresolved include meant all that it may mean."""
+    candidates = view.graph.completeness.candidates
+    reached: set[int] = set()
+    if not candidates:
+        return reached
+    targets = view.with_candidates.targets
+    ambiguous = walks.step(targets, holders) & candidates.keys()
+    while ambiguous:
+        meant = set().union(*map(candidates.__getitem__, ambiguous))
+        found = walks.reach(targets, meant - holders - reached, avoiding=reached.union(holders))
+        reached |= found
+        ambiguous = found & candidates.keys()
+    return reached

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from collections.abc import Set as AbstractSet
 
+from incguard.checks.common.ambiguity import maybe_reached_from
 from incguard.checks.common.contract import Doubt, DoubtLevel
 from incguard.checks.common.wording import first_by_path, some_paths
 from incguard.errors import examples
@@ -94,6 +95,8 @@ def gap_doubts(
             examined = view.reach(starts)
         else:
             examined = starts
+        if is_ban and evidence == RequiredEvidence.REACH:
+            examined = examined | maybe_reached_from(view, examined)
         yield from _incomplete_file_doubts(view, examined, causes)
     unshown = view.graph.files_with_gap(*_TOO_LITTLE_FOR[evidence]) & starts
     if evidence == RequiredEvidence.REACH:

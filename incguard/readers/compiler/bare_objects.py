@@ -12,15 +12,14 @@ from incguard.readers.compiler.compilations import Compilation, Style
 from incguard.readers.compiler.locator import Locator
 from incguard.readers.compiler.objects import source_names
 from incguard.readers.compiler.placing import Placed, place_compilation
-from incguard.readers.compiler.stated_includes import StatedIncludes
 from incguard.readers.compiler.working_folders import WorkingFolders
 from incguard.readers.inputs import Input
 
 
 def bare_objects(
-    objects: Sequence[Input], known: Sequence[Placed], locator: Locator, folders: WorkingFolders, stated: StatedIncludes
+    objects: Sequence[Input], known: Sequence[Placed], locator: Locator, folders: WorkingFolders
 ) -> Iterator[Placed]:
-    """Those that are not among `known`, and that may be made from a file of the project that has includes."""
+    """Those that are not among `known`, and that may be made from a file of the project."""
     units = {placed.unit.place for placed in known}
     stems_by_name: dict[str, list[str]] = defaultdict(list)
     for placed in known:
@@ -38,9 +37,7 @@ def bare_objects(
             if any(map(locator.units_called, source_names(each.text))):
                 yield placed
         elif place.kind == PROJECT and place not in units:
-            includes = stated.of(place)
-            if includes.counts or not includes.is_complete:
-                yield placed
+            yield placed
 
 
 def _stem(path: str) -> str:

@@ -55,7 +55,7 @@ class HiddenHeaders:
     def of(self, placed: Placed) -> Hidden:
         compilation = placed.compilation
         if compilation.is_bare_object:
-            return Hidden([], "its object has no depfile: compile it with -MD")
+            return Hidden([], self._why_bare_object_matters(placed))
         names = placed.names()
         forced = self._forced(placed)
         reached = []
@@ -70,11 +70,18 @@ class HiddenHeaders:
             reasons.append(contents.reason)
         names.update(short_name(place.path) for place in reached)
         reasons += self._unlisted_includes(placed, names)
+        reasons += self._paths_that_lead_nowhere(placed)
         if forced is None and compilation.style == Style.DOTS:
             reasons.append("the log lacks its command: build with VERBOSE=1, V=1 or -v")
         elif forced is None:
             reasons += self._possibly_precompiled(placed, names)
         return Hidden(reached, next(filter(None, reasons), ""))
+
+    def _why_bare_object_matters(self, placed: Placed) -> str:
+        includes = self._stated.of(placed.unit.place)
+        if includes.counts or not includes.is_complete or self._forced(placed):
+            return "its object has no depfile: compile it with -MD"
+        return ""
 
     def _forced(self, placed: Placed) -> list[str] | None:
         """None if the flags are not known."""
@@ -132,6 +139,20 @@ class HiddenHeaders:
                 spelling = next(spelling for name, spelling in required.items() if name not in names)
                 yield f"it lacks {spelling}, which {file.path} includes"
                 return
+
+    def _paths_that_lead_nowhere(self, placed: Placed) -> Iterator[str]:
+        """Ninja shortens link/../a.h to a.h, though `..` leads up from where the link ends."""
+        lost = set()
+        for header, place in zip(placed.compilation.headers, placed.headers):
+            is_unplaced = place.kind != PROJECT and self._locator.named(name_of(place.path))
+            if is_unplaced and not self._locator.exists(header.path, placed.folder):
+                lost.add(short_name(header.path))
+        if not lost:
+            return
+        for file in placed.files():
+            for name, spelling in self._stated.of(file).climbing.items():
+                if name in lost:
+                    yield f"its path for {spelling}, which {file.path} includes, leads to no file"
 
     def _possibly_precompiled(self, placed: Placed, names: set[str]) -> Iterator[str]:
         """With the flags unknown, a list has no trace of a forced header that was precompiled."""

@@ -53,7 +53,7 @@ def read(inputs: Sequence[Input], context: ReadContext) -> list[IncludeGraph]:
         placed = [place_compilation(compilation, locator, folders) for compilation in document]
         compilations += separate_jobs(placed, stated, locator)
     objects = [each for each in inputs if each.kind == Kind.OBJECT]
-    compilations += list(bare_objects(objects, compilations, locator, folders, stated))
+    compilations += list(bare_objects(objects, compilations, locator, folders))
     hidden_headers = HiddenHeaders(compilations, locator, folders, build_files, stated)
     graph = assemble(_about_project(compilations, tree.root), hidden_headers)
     return [apply_filters(graph, context.settings)]

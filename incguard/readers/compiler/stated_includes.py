@@ -20,10 +20,11 @@ class Stated(NamedTuple):
 
     counts: Counter[str]  # of all its includes
     required: dict[str, str]  # the spellings of those that every build has, and that could mean a file of the project
+    climbing: dict[str, str]  # the spellings that have a `..`
     is_complete: bool  # it could be read, and has no include through a macro
 
 
-_NOT_READ = Stated(Counter(), {}, is_complete=False)
+_NOT_READ = Stated(Counter(), {}, {}, is_complete=False)
 
 
 class StatedIncludes:
@@ -45,7 +46,8 @@ class StatedIncludes:
         literal = [directive for directive in directives if directive.names_header]
         counts = Counter(short_name(directive.spelling) for directive in literal)
         required = {short_name(each.spelling): each.name.as_written() for each in literal if self._is_required(each)}
-        return Stated(counts, required, is_complete=len(literal) == len(directives))
+        climbing = {short_name(each.spelling): each.name.as_written() for each in literal if "../" in each.spelling}
+        return Stated(counts, required, climbing, is_complete=len(literal) == len(directives))
 
     def _is_required(self, directive: Directive) -> bool:
         if directive.condition or (directive.form == ANGLE and is_system_header(directive.spelling)):
