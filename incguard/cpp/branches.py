@@ -51,6 +51,10 @@ class Branches:
         self.guard: Clause | None = None
 
     @property
+    def depth(self) -> int:
+        return len(self._open)
+
+    @property
     def innermost_position(self) -> int | None:
         """Of the #if that is open, if any is."""
         if not self._open:

@@ -18,15 +18,15 @@ _LONGEST_DEFINE = 400
 class Head(NamedTuple):
     """The lines up to the last that may be an include."""
 
-    end: int
-    includes: int  # If the lexer finds fewer, some are in comments or strings, and the cut may be inside one.
+    end: int  # It may be inside a comment, which the lexer then finds to be open.
+    open_ifs: int  # how many the rest of the file closes
 
 
 def find_head(data: bytes, watched: frozenset[str]) -> Head | None:
     """None if all of the file must be lexed. `data` is UTF-8, and still has its splices."""
     open_ifs = 0
-    includes = 0
-    last_include = 0
+    open_at_last_include = 0
+    last_include = -1
     for mark in _MARKS.finditer(data):
         keyword = mark[1]
         if keyword == b"if":
@@ -34,13 +34,13 @@ def find_head(data: bytes, watched: frozenset[str]) -> Head | None:
         elif keyword == b"endif":
             open_ifs -= 1
         else:
-            includes += 1
+            open_at_last_include = open_ifs
             last_include = mark.start()
     if open_ifs or (b"%" in data and _DIGRAPH.search(data)):
         return None
 
     end = 0
-    if includes:
+    if last_include >= 0:
         end = data.find(b"\n", last_include) + 1
         if not end or _goes_on(data[last_include:end]):
             return None
@@ -48,7 +48,7 @@ def find_head(data: bytes, watched: frozenset[str]) -> Head | None:
         return None
     if watched and _definition_of(watched).search(SPLICE.sub(b"", data[end:])):
         return None
-    return Head(end, includes)
+    return Head(end, open_at_last_include)
 
 
 def _goes_on(line: bytes) -> bool:
@@ -57,7 +57,9 @@ def _goes_on(line: bytes) -> bool:
 
 
 def _ends_in_comment(data: bytes, position: int) -> bool:
-    last_comment = data.rfind(b"/*", position)
+    # Searching for one byte is many times as fast as for two, and the largest files are tables with none.
+    last_star = data.rfind(b"*", position)
+    last_comment = data.rfind(b"/*", position, last_star + 1)
     return last_comment >= 0 and data.find(b"*/", last_comment + 2) < 0
 
 

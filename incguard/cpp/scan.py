@@ -75,11 +75,11 @@ def _scan_head(data: bytes, watched: frozenset[str]) -> Scan | None:
     head = find_head(data, watched)
     if head is None:
         return None
-    if not head.includes:
+    if not head.end:
         return Scan()
     scanner = _Scanner(Source(data[: head.end]), watched)
     scanner.run()
-    if scanner.includes_seen != head.includes or scanner.fault:
+    if scanner.fault or scanner.branches.depth != head.open_ifs:
         return None
     return scanner.result()
 
@@ -89,7 +89,6 @@ class _Scanner:
         self._source = source
         self._watched = watched
         self._own_definitions = OwnDefinitions()
-        self.includes_seen = 0
         self._follows_if = False
         self._definition_places: set[int] = set()  # the indexes of the directives that come right after a #define
         self.branches = Branches(source.text)
@@ -148,7 +147,6 @@ class _Scanner:
     def _read_run(self, piece: re.Match[bytes]) -> None:
         headers = HEADERS.findall(to_nfc(piece["run"].decode()))
         lines = self._source.lines_of_run(piece.start("run"), len(headers))
-        self.includes_seen += len(headers)
         self._follows_if = False
         if self.branches.is_dead:
             self.dead_include_lines.update(lines)
@@ -157,7 +155,6 @@ class _Scanner:
         self.columns.add_includes(headers, lines, self.branches.condition)
 
     def _read_single_include(self, piece: re.Match[bytes]) -> None:
-        self.includes_seen += 1
         self._follows_if = False
         if piece["header"]:
             operand = to_nfc(piece["header"].decode())
