@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from collections.abc import Set as AbstractSet
+from itertools import accumulate
+from operator import or_
 
 from incguard.checks.common.contract import DIRECT, THROUGH, Doubt, DoubtLevel, Options, RuleType, Violation
 from incguard.checks.common.crossings import crossings
@@ -92,6 +94,7 @@ class _Stack:
 
     def __init__(self, layers: Sequence[Layer], closed: Sequence[Selection], binding: Binding) -> None:
         self.members: list[Member] = []
+        self._layer_count = len(layers)
         self._depths: list[int] = []  # of each member
         self._sibling_entries: dict[int, list[Selection]] = {}  # by depth
         for depth, layer in enumerate(layers):
@@ -112,13 +115,22 @@ class _Stack:
 
     def banned(self) -> list[int]:
         """For each member, a mask of those that it must not enter."""
-        indexes = range(len(self.members))
-        return [sum(1 << target for target in indexes if self.fault(source, target)) for source in indexes]
+        in_layer = [0] * self._layer_count
+        for index, depth in enumerate(self._depths):
+            in_layer[depth] |= 1 << index
+        # For each depth, the members at it and above it.
+        down_to = list(accumulate(in_layer, or_))
+        banned = []
+        for index, depth in enumerate(self._depths):
+            mask = down_to[depth] ^ (1 << index)
+            closed_below = [closed for closed in self._closed_labels if closed > depth]
+            if closed_below:
+                mask |= down_to[-1] ^ down_to[min(closed_below)]
+            banned.append(mask)
+        return banned
 
     def fault(self, source: int, target: int) -> str:
-        """Why one member must not enter another. Empty if it may."""
-        if source == target:
-            return ""
+        """Why one member must not enter another, which `banned` says."""
         start = self._depths[source]
         end = self._depths[target]
         ban = f"{self.members[source].label} must not include {self.members[target].label}"
@@ -126,10 +138,8 @@ class _Stack:
             return f"{ban}, which is a higher layer"
         if end == start:
             return f"{ban}, which is a sibling layer"
-        for depth, label in self._closed_labels.items():
-            if start < depth < end:
-                return f"{ban} except through {label}"
-        return ""
+        skipped = next(label for depth, label in self._closed_labels.items() if start < depth < end)
+        return f"{ban} except through {skipped}"
 
     def _add(self, members: Sequence[Member], depth: int) -> None:
         self.members += members

@@ -14,8 +14,9 @@ from incguard.engine.result import ERROR, Finding
 from incguard.errors import IncguardError
 from incguard.explain.diagram import around, by_folder, by_group, draw
 from incguard.explain.naming import select_named
+from incguard.graph.context_views import merged_view
 from incguard.graph.model import IncludeGraph
-from incguard.graph.view import View, merged_view
+from incguard.graph.view import View
 from incguard.policy.selection import Matcher
 from incguard.reports.diagrams import render_dot, render_mermaid
 from incguard.reports.graph_json import render_graph

@@ -10,8 +10,9 @@ from incguard.checks.common.contract import Doubt, DoubtLevel, Measure, Violatio
 from incguard.checks.common.gaps import route_doubt
 from incguard.engine.violations import ViolationInView, distinct
 from incguard.engine.waivers import Waiver, excepted_holders, hidden_by, waivers_of
+from incguard.graph.context_views import context_views, merged_view
 from incguard.graph.model import REACHED, Cause, Include, IncludeGraph
-from incguard.graph.view import View, context_views, merged_view
+from incguard.graph.view import View
 from incguard.policy.rules import Rule
 from incguard.policy.selection import Matcher
 from incguard.policy.selectors import Selector

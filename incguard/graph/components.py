@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 _UNVISITED = 0
@@ -17,23 +18,31 @@ class Components(NamedTuple):
         return self.tangles.get(leader, (leader,))
 
 
-def find_components(edges: Sequence[Sequence[int]]) -> Components:
-    """Tarjan's algorithm, with an explicit stack."""
-    components = Components(order=[], leader=list(range(len(edges))), tangles={})
+def find_components(edges: Sequence[Sequence[int]], roots: Iterable[int] | None = None) -> Components:
+    """Tarjan's algorithm, with an explicit stack. `order` has only what `roots` reach, if they are given."""
+    if roots is None:
+        roots = range(len(edges))
+    components = Components(order=[], leader=list(_own_leaders(len(edges))), tangles={})
     # For an open file, the lowest number of an open file that it is known to reach.
     low_links = [_UNVISITED] * len(edges)
     low_link_of = low_links.__getitem__
     finished = len(edges) + 1
-    for root, targets in enumerate(edges):
+    for root in roots:
         if low_links[root] != _UNVISITED:
             continue
         # Most files include only what is finished already, and need no search.
-        if not targets or _UNVISITED not in map(low_link_of, targets):
+        if _UNVISITED not in map(low_link_of, edges[root]):
             low_links[root] = finished
             components.order.append(root)
         else:
             _search_from(root, edges, low_links, finished, components)
     return components
+
+
+@lru_cache(maxsize=4)
+def _own_leaders(count: int) -> tuple[int, ...]:
+    """The views of a large graph share these numbers, which would take two megabytes in each."""
+    return tuple(range(count))
 
 
 def _search_from(
@@ -71,10 +80,12 @@ def _search_from(
 
 def longest_chains(edges: Sequence[Sequence[int]], components: Components) -> list[int]:
     """Each file's longest chain, in includes. Includes within a tangle count as none."""
-    # Files of the component itself are still at -1 when it has its turn, so edges to them add nothing.
-    depths = [-1] * len(edges)
+    depths = [0] * len(edges)
     for leader in components.order:
         members = components.members(leader)
+        # So that edges within the component add nothing.
+        for member in members:
+            depths[member] = -1
         deepest_below = -1
         for member in members:
             for target in edges[member]:

@@ -149,6 +149,18 @@ class Provenance(NamedTuple):
     variant: str | None = None
 
 
+class Shortcuts(NamedTuple):
+    """What a reader may know at little cost, and others could learn only by making every Include. None is unknown."""
+
+    # Gives each spelling with each target that it has somewhere.
+    spellings: Callable[[], Iterable[tuple[str, int]]] | None = None
+    # The files that have an include in only some of the contexts that they are in.
+    uneven_files: AbstractSet[int] | None = None
+    # For each file, a number that changes whenever its includes do, in anything but their lines.
+    fingerprints: Sequence[int] | None = None
+
+
+_NO_SHORTCUTS = Shortcuts()
 _NOTHING_OPEN = Completeness()
 _NO_PROVENANCE = Provenance()
 
@@ -176,6 +188,7 @@ class IncludeGraph:
         suppressions: Sequence[Suppression] = (),
         contexts: Mapping[str, str | None] = _EMPTY,
         file_contexts: Mapping[int, frozenset[str]] = _EMPTY,
+        shortcuts: Shortcuts = _NO_SHORTCUTS,
     ) -> None:
         self.paths: Final = paths
         self.kinds: Final = kinds
@@ -186,6 +199,7 @@ class IncludeGraph:
         # Each context's name, with the variant that it belongs to. Empty when there is only one.
         self.contexts: Final = contexts
         self.file_contexts: Final = file_contexts  # of the files that are not in every context
+        self.shortcuts: Final = shortcuts
         self._includes_of = includes_of
         self._lines_of = lines_of
         self._includes: dict[int, Sequence[Include]] = {}
@@ -296,4 +310,5 @@ class IncludeGraph:
             self.suppressions,
             self.contexts,
             self.file_contexts,
+            self.shortcuts,
         )

@@ -67,7 +67,7 @@ class NodeGraph(NamedTuple):
 
 
 def files_in_cycles(view: View) -> set[int]:
-    files = {file for file, targets in enumerate(view.targets) if file in targets}
+    files = {file for file in view.files if file in view.targets[file]}
     for members in view.components.tangles.values():
         files.update(members)
     return files

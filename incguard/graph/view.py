@@ -87,6 +87,14 @@ class View:
             targets[file] = [include.target for include in kept]
         return View(self.graph, self.files, replaced, targets)
 
+    def below(self, files: Iterable[int]) -> View:
+        """Only those of `files` that are in this view, with all that they pull in. Work on it costs no more."""
+        kept = self.reach(filter(self.files.__contains__, files)) & self.files
+        targets: list[Sequence[int]] = [()] * len(self.paths)
+        for file in kept:
+            targets[file] = self.targets[file]
+        return View(self.graph, kept, self._replaced, targets)
+
     @cached_property
     def direct(self) -> View:
         """Without the edges that only say that one file reaches another."""
@@ -120,13 +128,20 @@ class View:
         return View(graph, files, self._replaced, targets)
 
     @cached_property
-    def includers(self) -> list[list[int]]:
+    def _holders(self) -> Sequence[int]:
+        """The files that may have includes here. Going by these keeps the work on a small view small."""
+        if len(self.files) == len(self.graph.own_files):
+            return range(len(self.paths))
+        return sorted(self.files)
+
+    @cached_property
+    def includers(self) -> Sequence[Sequence[int]]:
         """For each file, the files that include it."""
-        return walks.reverse(self.targets)
+        return walks.reverse(self.targets, self._holders)
 
     @cached_property
     def components(self) -> Components:
-        return find_components(self.targets)
+        return find_components(self.targets, self._holders)
 
     @cached_property
     def depths(self) -> list[int]:
@@ -195,50 +210,3 @@ class View:
         start = min(levels[distance] & sources, key=self.paths.__getitem__)
         route = walks.descend(self.targets, levels[:distance], start, self.paths)
         return Trace(reaching=set().union(*levels), chain=self.chain(route))
-
-
-def context_views(graph: IncludeGraph, variant: str | None = None) -> Iterator[View]:
-    """One view for each build context of `variant`, made as it is needed, since a build can have hundreds."""
-    if not graph.contexts:
-        yield View(graph)
-        return
-    files_by_context: dict[str, set[int]] = {name: set() for name in _contexts_of(graph, variant)}
-    for file, names in graph.file_contexts.items():
-        for name in names & files_by_context.keys():
-            files_by_context[name].add(file)
-    in_every_context = graph.own_files - graph.file_contexts.keys()
-    for name, files in files_by_context.items():
-        files |= in_every_context
-        yield _context_view(graph, name, files)
-
-
-def _context_view(graph: IncludeGraph, context: str, files: AbstractSet[int]) -> View:
-    replaced = {}
-    targets: list[list[int]] = [[]] * len(graph.paths)
-    for file in files:
-        kept = []
-        kept_targets = []
-        for include in graph.includes(file):
-            if include.contexts is None or context in include.contexts:
-                kept.append(include)
-                kept_targets.append(include.target)
-        replaced[file] = kept
-        targets[file] = kept_targets
-    return View(graph, files, replaced, targets)
-
-
-def merged_view(graph: IncludeGraph, variant: str | None = None) -> View:
-    """Every include that exists in some context of `variant`. Its chains may mix contexts."""
-    view = View(graph)
-    names = set(_contexts_of(graph, variant))
-    if len(names) == len(graph.contexts):
-        return view
-    of_other_variants = []
-    for include in view.includes_in(view.files):
-        if include.contexts is not None and include.contexts.isdisjoint(names):
-            of_other_variants.append(include)
-    return view.without(of_other_variants)
-
-
-def _contexts_of(graph: IncludeGraph, variant: str | None) -> list[str]:
-    return [name for name, its_variant in graph.contexts.items() if its_variant == variant]

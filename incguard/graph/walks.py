@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from collections.abc import Set as AbstractSet
 
 Edges = Sequence[Sequence[int]] | Mapping[int, Sequence[int]]
@@ -58,9 +58,15 @@ def descend(edges: Edges, way_down: Sequence[AbstractSet[int]], start: int, path
     return route
 
 
-def reverse(edges: Sequence[Sequence[int]]) -> list[list[int]]:
-    backward: list[list[int]] = [[] for _ in edges]
-    for source, targets in enumerate(edges):
-        for target in targets:
+def reverse(edges: Sequence[Sequence[int]], sources: Collection[int] | None = None) -> Sequence[Sequence[int]]:
+    """The edges turned round: all, or those that leave `sources`."""
+    if sources is None:
+        sources = range(len(edges))
+    no_edges: list[int] = []
+    backward = [no_edges] * len(edges)
+    for target in step(edges, sources):
+        backward[target] = []
+    for source in sorted(sources):
+        for target in edges[source]:
             backward[target].append(source)
     return backward

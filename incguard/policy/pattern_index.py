@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
@@ -65,10 +66,8 @@ class PatternIndex:
                 yield values, files
 
     def _path_hits(self, pattern: Pattern) -> Iterator[_Hit]:
-        literal_folder = pattern.literal_folder
-        for folder, files in self._files_by_folder.items():
-            if not folder.startswith(literal_folder):
-                continue
+        for folder in self._folders_below(pattern.literal_folder):
+            files = self._files_by_folder[folder]
             if folder:
                 # `src/*` matches the folder `src/` itself with an empty name, which rightly selects all below it.
                 values = pattern.match(folder)
@@ -79,6 +78,14 @@ class PatternIndex:
                     continue
             yield from self._file_hits(pattern, folder, files)
         yield from self._name_only_hits(pattern)
+
+    def _folders_below(self, top: str) -> list[str]:
+        """With `top` itself, which is empty or ends in `/`."""
+        folders = self._sorted_folders
+        if not top:
+            return folders
+        # "0" is the character after "/".
+        return folders[bisect_left(folders, top) : bisect_left(folders, f"{top[:-1]}0")]
 
     def _file_hits(self, pattern: Pattern, folder: str, files: list[int]) -> Iterator[_Hit]:
         paths = self._graph.paths
@@ -107,15 +114,23 @@ class PatternIndex:
         return folders
 
     @cached_property
+    def _sorted_folders(self) -> list[str]:
+        return sorted(self._files_by_folder)
+
+    @cached_property
     def _files_by_spelling(self) -> dict[str, set[int]]:
         graph = self._graph
         spellings = {self._external_name(file): {file} for file in graph.externals}
-        for file in graph.own_files:
-            for include in graph.includes(file):
-                if include.spelling is not None:
-                    spelling = include.spelling.replace("\\", "/")
-                    spellings.setdefault(spelling, set()).add(include.target)
+        list_spellings = graph.shortcuts.spellings or self._spellings_of_includes
+        for spelling, target in list_spellings():
+            spellings.setdefault(spelling.replace("\\", "/"), set()).add(target)
         return spellings
+
+    def _spellings_of_includes(self) -> Iterator[tuple[str, int]]:
+        for file in self._graph.own_files:
+            for include in self._graph.includes(file):
+                if include.spelling is not None:
+                    yield include.spelling, include.target
 
     def _external_name(self, file: int) -> str:
         """Without its angle brackets."""

@@ -23,6 +23,7 @@ class Matcher:
     def __init__(self, graph: IncludeGraph) -> None:
         self.graph = graph
         self.index = PatternIndex(graph)
+        self._of_paths: dict[tuple[str, ...], Matcher] = {}
 
     def select(self, selector: Selector) -> Selection:
         return Selection(self, selector, {})
@@ -35,6 +36,12 @@ class Matcher:
     def of_unread(self) -> Matcher:
         """For the files that exist but were not read."""
         return path_matcher(list(self.graph.completeness.unread))
+
+    def of_paths(self, paths: tuple[str, ...]) -> Matcher:
+        """A `path_matcher` that is kept, for a check that needs it in each build context."""
+        if paths not in self._of_paths:
+            self._of_paths[paths] = path_matcher(list(paths))
+        return self._of_paths[paths]
 
 
 def path_matcher(paths: list[str]) -> Matcher:
@@ -105,6 +112,10 @@ class Selection:
         """The same patterns and captured values, applied to other files."""
         return Selection(matcher, self.selector, self.binding)
 
+    def among_paths(self, paths: tuple[str, ...]) -> list[str]:
+        """Those that it selects. They need not be in the graph."""
+        return [paths[file] for file in self.among(self._matcher.of_paths(paths)).files]
+
     def bind(self, binding: Binding) -> Selection:
         if not binding:
             return self
@@ -114,6 +125,11 @@ class Selection:
         """One selection for each value of the captures; just this one if there are none."""
         if not self.selector.captures:
             return [self]
+        return list(self._parts)
+
+    @cached_property
+    def _parts(self) -> list[Selection]:
+        """A rule asks for them in each build context."""
         captured: set[tuple[tuple[str, ...], Values]] = set()
         for pattern in self.selector.patterns():
             for values in self._matcher.matches(pattern, pattern.captures):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from collections.abc import Set as AbstractSet
 from functools import partial
 
@@ -58,14 +58,16 @@ class _Search:
         self._banned = banned
         self._wrappers = wrappers
         self._direct = direct
-        self._owner = {file: index for index, member in enumerate(members) for file in member.files - wrappers}
+        self._owner = self._owners_in(view.with_candidates)
         self._shared = self._shared_files(view)
+        self._shared_includers = walks.reverse(view.targets, self._shared)
         # For each file, the members that it is in or leads into.
         self._enters = {file: 1 << index for file, index in self._owner.items()}
-        self._spread(self._enters, view, self._shared)
+        _spread(self._enters, self._owner, self._shared_includers)
         # The same, if each ambiguous include meant all the files that it may mean.
         self._may_enter: dict[int, int] = {}
-        self._spread_through_candidates()
+        if view.graph.completeness.candidates:
+            self._spread_through_candidates()
 
     def violations(self, index: int, describe: Callable[[int, int], str]) -> Iterable[Violation | Doubt]:
         view = self._view
@@ -128,15 +130,22 @@ class _Search:
     def _is_banned(self, source: int, target: int) -> bool:
         return bool(self._banned[source] & 1 << target)
 
+    def _owners_in(self, view: View) -> dict[int, int]:
+        present = view.files | view.graph.externals
+        owners: dict[int, int] = {}
+        for index, member in enumerate(self._members):
+            owners.update(dict.fromkeys((member.files & present) - self._wrappers, index))
+        return owners
+
     def _spread_through_candidates(self) -> None:
         """A candidate may have an ambiguous include of its own, so this goes on until nothing changes."""
         may_enter = self._may_enter
         view = self._view.with_candidates
-        shared = self._shared
+        includers = self._shared_includers
         if view is not self._view:
-            shared = self._shared_files(view)
+            includers = walks.reverse(view.targets, self._shared_files(view))
             enters = dict(self._enters)
-            self._spread(enters, view, shared)
+            _spread(enters, self._enters, includers)
             may_enter.update({file: enters[file] for file in view.files - self._view.files if file in enters})
         while True:
             grown = {}
@@ -147,26 +156,12 @@ class _Search:
             if not grown:
                 return
             may_enter.update(grown)
-            self._spread(may_enter, view, shared)
+            _spread(may_enter, grown, includers)
 
     def _shared_files(self, view: View) -> AbstractSet[int]:
         if self._direct:
             return set()
         return view.files - self._owner.keys() - self._wrappers
-
-    def _spread(self, masks: dict[int, int], view: View, shared: AbstractSet[int]) -> None:
-        """Gives each shared file the masks of all that it includes."""
-        if not shared:
-            return
-        changed = set(masks)
-        while changed:
-            holders = walks.step(view.includers, changed) & shared
-            changed = set()
-            for holder in holders:
-                mask = masks.get(holder, 0) | _union(masks, view.targets[holder])
-                if mask != masks.get(holder, 0):
-                    masks[holder] = mask
-                    changed.add(holder)
 
     def _region(self, sources: AbstractSet[int], masks: dict[int, int], goals: int) -> set[int]:
         """`sources`, and the shared files that they reach on the way to one of the members `goals`."""
@@ -177,6 +172,21 @@ class _Search:
             frontier = {file for file in unseen if masks.get(file, 0) & goals}
             region |= frontier
         return region
+
+
+def _spread(masks: dict[int, int], changed: Collection[int], includers: Sequence[Sequence[int]]) -> None:
+    """Passes the masks of the `changed` files up to all that lead to them."""
+    frontier = list(filter(includers.__getitem__, changed))
+    while frontier:
+        grown = set()
+        for file in frontier:
+            mask = masks[file]
+            for holder in includers[file]:
+                known = masks.get(holder, 0)
+                if mask | known != known:
+                    masks[holder] = mask | known
+                    grown.add(holder)
+        frontier = list(grown)
 
 
 def _union(masks: dict[int, int], files: Iterable[int]) -> int:

@@ -19,15 +19,15 @@ from incguard.graph.view import View
 def ambiguous_file_cycles(view: View, files: AbstractSet[int]) -> Iterator[Doubt]:
     """For the first ambiguous include that may close a cycle of `files`."""
     candidates = view.graph.completeness.candidates
-    components = find_components(_edges_through_candidates(view, files))
-    leader = components.leader
+    # A cycle through an unresolved include runs through one of its candidates, so the search starts only there.
+    components = find_components(_edges_through_candidates(view, files), roots=candidates)
     closing_by_holder: dict[int, set[int]] = {}
-    for external in candidates:
-        if leader[external] not in components.tangles:
-            continue
-        for holder in view.includers[external]:
-            if leader[holder] == leader[external]:
-                closing_by_holder.setdefault(holder, set()).add(external)
+    for members in components.tangles.values():
+        externals = candidates.keys() & members
+        for holder in members:
+            if closing := externals.intersection(view.targets[holder]):
+                closing_by_holder[holder] = closing
+    leader = components.leader
     for holder in sorted_by_path(view, closing_by_holder):
         if include := first_unresolved(view, [holder], closing_by_holder[holder]):
             in_cycle = [file for file in candidates[include.target] if leader[file] == leader[holder]]
@@ -70,10 +70,8 @@ def member_cycles_outside_docs(view: View, members: Sequence[Member], node_of: M
 def _edges_through_candidates(view: View, files: AbstractSet[int]) -> list[Sequence[int]]:
     """The view's edges, with more from each ambiguous name to the files that it may mean."""
     candidates = view.graph.completeness.candidates
-    meant = set().union(*candidates.values()) & files
-    edges: list[Sequence[int]] = [[]] * len(view.paths)
-    # A cycle through an unresolved include runs through one of its candidates, so the rest can be left out.
-    for file in view.reach(meant) & files:
+    edges: list[Sequence[int]] = [()] * len(view.paths)
+    for file in files:
         edges[file] = view.targets[file]
     for external, possible in candidates.items():
         edges[external] = [file for file in possible if file in files]

@@ -12,7 +12,7 @@ from incguard.errors import examples
 from incguard.graph.model import Cause, Unseen
 from incguard.graph.names import name_of, without_ending
 from incguard.graph.view import View
-from incguard.policy.selection import Selection, path_matcher
+from incguard.policy.selection import Selection
 
 _ALL_CAUSES = (Cause.ENDING, Cause.ABSENT)
 # A selection that takes one of these takes files of the folder.
@@ -43,12 +43,9 @@ def _selected(unseen: Sequence[Unseen], selections: Sequence[Selection]) -> list
             owners.update({each.path + name: each for name in _LIKELY_NAMES})
         else:
             owners[each.path] = each
-    paths = list(owners)
-    matcher = path_matcher(paths)
-    selected: set[Unseen] = set()
-    for selection in selections:
-        selected.update(owners[paths[file]] for file in selection.among(matcher).files)
-    return [each for each in unseen if each in selected]
+    paths = tuple(owners)
+    selected = {owners[path].path for selection in selections for path in selection.among_paths(paths)}
+    return [each for each in unseen if each.path in selected]
 
 
 def _skipped_doubt(skipped: Sequence[Unseen]) -> Doubt:

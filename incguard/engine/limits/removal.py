@@ -62,7 +62,7 @@ def _values_in_view(
     work = 0
     if len(files) > _MAX_FILES:
         # So many files pull in most of the graph, and a copy of that part would save nothing.
-        work = len(view.paths) + sum(map(len, view.targets))
+        work = sum(1 + len(view.targets[file]) for file in view.reach(files))
         value_after = measure.values(view.without([include]))
         values = {file: value_after(file) for file in files}
     else:
