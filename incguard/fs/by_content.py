@@ -6,8 +6,7 @@ Its key is what it read: the file's version. With git's ids as versions, other b
 from __future__ import annotations
 
 import zlib
-from collections.abc import Callable, Iterable
-from itertools import filterfalse
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 from incguard.fs.cache import Cache, Key, Stage, is_worth_writing
@@ -17,55 +16,71 @@ from incguard.fs.workers import Workers
 
 
 class ContentTable:
-    """`values` has those of the files that have been required, by path. They are of built-in types, and not None."""
+    """Values are of built-in types, and not None."""
 
     def __init__(
         self, tree: Tree, key: Key, parse: Parse, on_error: Callable[[str], Any], workers: Workers, cache: Cache
     ) -> None:
-        self.values: dict[str, Any] = {}
         self._tree = tree
-        self._key = (*key, _project_name(tree, cache))
+        self._key = (*key, project_name(tree, cache))
         self._parse = parse
         self._on_error = on_error
         self._workers = workers
         self._cache = cache
+        self._parsed: dict[str, Any] = {}  # by path, of the files that this run had to read
+        self._most_asked = 0
+        self._saved = 0  # how many of the new values
         self._new: dict[Version, Any] = {}
         self._stored: dict[Version, Any] = {}
         stored = cache.load(self._key)
         if stored:
             self._stored = stored.result
 
-    def require(self, paths: Iterable[str]) -> None:
-        """Reads those that have no value yet, all at once, so that workers can share them."""
-        wanted = list(filterfalse(self.values.__contains__, paths))
-        versions = self._tree.files
-        stored = list(map(self._stored.get, map(versions.__getitem__, wanted)))
-        self.values.update(zip(wanted, stored))
-        missing = [path for path, value in zip(wanted, stored) if value is None]
+    def value(self, path: str) -> Any:
+        value = self._stored.get(self._tree.files[path])
+        if value is not None:
+            return value
+        if path not in self._parsed:
+            self._read([path])
+        return self._parsed[path]
 
-        full_paths = [self._tree.full_path(path) for path in missing]
-        for path, parsed in zip(missing, self._tree.snapshot.parse_files(self._parse, full_paths, self._workers)):
+    def has(self, path: str) -> bool:
+        return path in self._parsed or self._tree.files[path] in self._stored
+
+    def values(self, paths: Collection[str]) -> list[Any]:
+        """Reads those that have no value yet, all at once, so that workers can share them."""
+        self._most_asked = max(self._most_asked, len(paths))
+        values = list(map(self._stored.get, map(self._tree.files.__getitem__, paths)))
+        unstored = {index: path for index, path in enumerate(paths) if values[index] is None}
+        self._read([path for path in unstored.values() if path not in self._parsed])
+        for index, path in unstored.items():
+            values[index] = self._parsed[path]
+        return values
+
+    def _read(self, paths: Sequence[str]) -> None:
+        versions = self._tree.files
+        full_paths = [self._tree.full_path(path) for path in paths]
+        for path, parsed in zip(paths, self._tree.snapshot.parse_files(self._parse, full_paths, self._workers)):
             if parsed.error:
-                self.values[path] = self._on_error(parsed.error)
+                self._parsed[path] = self._on_error(parsed.error)
                 continue
-            self.values[path] = parsed.value
+            self._parsed[path] = parsed.value
             if parsed.matches_version and versions[path] != NO_VERSION:
                 self._new[versions[path]] = parsed.value
 
     def save(self) -> None:
-        if not self._new:
+        if len(self._new) == self._saved:
             return
-        self._stored = self._stored | self._new
+        self._saved = len(self._new)
+        table = self._stored | self._new
         # Up to that size, what other branches have is kept too.
-        if len(self._stored) > 2 * len(self._tree.files):
-            current = self._stored.keys() & self._tree.files.values()
-            self._stored = {version: self._stored[version] for version in current}
-        on_disk = is_worth_writing(len(self._new), len(self.values))
-        self._cache.store(self._key, Stage(self._stored, {}), on_disk)
-        self._new = {}
+        if len(table) > 2 * len(self._tree.files):
+            current = table.keys() & self._tree.files.values()
+            table = {version: table[version] for version in current}
+        self._cache.store(self._key, Stage(table, {}), is_worth_writing(len(self._new), self._most_asked))
 
 
-def _project_name(tree: Tree, cache: Cache) -> object:
+def project_name(tree: Tree, cache: Cache) -> object:
     """Keeps projects' tables apart, so that a small one does not load a large one's. A clash would only cost time."""
     if not tree.uses_git:
         return tree.root

@@ -6,6 +6,7 @@ A stage is a function of its key and of the answers that it got. To see what has
 from __future__ import annotations
 
 import marshal
+import os
 from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
@@ -33,6 +34,24 @@ def changed_questions(reads: Reads, ask: Ask) -> dict[Topic, list[str]]:
 def all_hold(reads: Reads, ask: Ask) -> bool:
     """Stops at the first topic with a change."""
     return not any(changed_questions({topic: answers}, ask) for topic, answers in reads.items())
+
+
+def moved(reads: Reads, old_root: str, new_root: str) -> Reads:
+    """The same questions and answers, about a clone of the project in another folder."""
+    if old_root == new_root:
+        return dict(reads)
+
+    def move(value: Any) -> Any:
+        # What lay in the new folder was outside the project then. Swapping the two keeps it from seeming unchanged.
+        for start, end in ((old_root, new_root), (new_root, old_root)):
+            if isinstance(value, str) and f"{value}/".startswith((f"{start}/", start + os.sep)):
+                return end + value.removeprefix(start)
+        return value
+
+    return {
+        tuple(map(move, topic)): {move(question): move(answer) for question, answer in answers.items()}
+        for topic, answers in reads.items()
+    }
 
 
 def digest(data: bytes) -> bytes:

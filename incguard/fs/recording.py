@@ -7,13 +7,14 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from incguard.fs.files import cause_of
-from incguard.fs.reads import Answers, Reads, Topic, digest, digest_of_value
+from incguard.fs.reads import Answers, Reads, Topic, digest
 from incguard.fs.snapshot import Folder, Listing, Snapshot, SnapshotLayer
 
 # A topic is the name of the method that answers it.
 LIST_FILES = ("list_files",)
 IS_FILE = ("is_file",)
 REAL_PATH = ("real_path",)
+LIST_FOLDER = ("list_folder",)
 _READ_PIECES = ("read_pieces",)
 _IGNORED = "ignored"
 
@@ -27,10 +28,6 @@ class ListedNames(NamedTuple):
     absent: dict[str, str]
     uses_git: bool
     git_failure: str
-
-    def real_paths(self) -> dict[str, str]:
-        paths = self.joined_paths.split("\0")
-        return dict(zip(paths, paths)) | self.aliases
 
 
 class RecordingSnapshot(SnapshotLayer):
@@ -84,9 +81,9 @@ class RecordingSnapshot(SnapshotLayer):
         try:
             folder = self.base.list_folder(path)
         except OSError as error:
-            self._record(("list_folder",), path, cause_of(error))
+            self._record(LIST_FOLDER, path, cause_of(error))
             raise
-        self._record(("list_folder",), path, digest_of_value(tuple(folder)))
+        self._record(LIST_FOLDER, path, (tuple(folder.subfolders), tuple(folder.files)))
         return folder
 
     def is_file(self, path: str) -> bool:

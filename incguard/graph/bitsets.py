@@ -13,6 +13,11 @@ def bits_of(mask: int) -> Iterator[int]:
         mask ^= lowest
 
 
+def lowest_bit(mask: int) -> int:
+    """Its position. The mask is not 0."""
+    return (mask & -mask).bit_length() - 1
+
+
 def mask_of(positions: Sequence[int]) -> int:
     if not positions:
         return 0

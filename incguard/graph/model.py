@@ -156,8 +156,8 @@ class Shortcuts(NamedTuple):
     spellings: Callable[[], Iterable[tuple[str, int]]] | None = None
     # The files that have an include in only some of the contexts that they are in.
     uneven_files: AbstractSet[int] | None = None
-    # For each file, a number that changes whenever its includes do, in anything but their lines.
-    fingerprints: Sequence[int] | None = None
+    # Gives a number for each file, which changes whenever its includes do in anything but their lines.
+    fingerprints: Callable[[], Sequence[int]] | None = None
 
 
 _NO_SHORTCUTS = Shortcuts()

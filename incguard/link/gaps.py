@@ -59,7 +59,7 @@ def _is_assembly_comment(path: str, operand: str) -> bool:
 
 
 def _includes_of_absent_files(sources: Sources, linked: Linked) -> dict[int, Gap]:
-    absent = {linked.nodes.target(link): link.absent for links in linked.links for link in links if link.absent}
+    absent = {linked.nodes.target(link): link.absent for link in linked.links if link.absent}
     if not absent:
         return {}
     gaps = {}

@@ -6,12 +6,11 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from incguard.cpp.conditions import PlainCondition
-from incguard.cpp.directive import Directive, HeaderName, parse_header_name
+from incguard.cpp.directive import Directive, HeaderName, is_literal, parse_header_name
 from incguard.cpp.expression import names_in
 from incguard.cpp.macros import ProjectDefinitions
 from incguard.cpp.scan import Scan
-from incguard.graph.model import Include
+from incguard.graph.model import EXTERNAL, Include, Shortcuts
 from incguard.graph.names import folder_of, normalize_path
 from incguard.link.evidence import gather_evidence
 from incguard.link.inference import InferredRoots
@@ -26,10 +25,11 @@ class Linked(NamedTuple):
     nodes: Nodes
     targets: list[list[int]]
     includes_of: Callable[[int], Sequence[Include]]
-    links: Sequence[Collection[Link]]  # those that each context used
+    links: Collection[Link]  # those in use
     # By path. Every file with a fault or a suppression is among these.
     scans: Mapping[str, Scan]
     unexpanded: Mapping[str, Sequence[Directive]]
+    shortcuts: Shortcuts
     contexts: Mapping[str, str | None] = {}
     file_contexts: Mapping[int, frozenset[str]] = {}
 
@@ -41,6 +41,7 @@ class OpenScans:
         self._sources = sources
         self.by_path: dict[str, Scan] = {}
         self.special: dict[str, Scan] = {}  # those with more than ordinary includes
+        self.tested_macros: set[str] = set()  # of those that some build sets
 
     def open(self, path: str) -> Scan:
         scan = self.by_path.get(path)
@@ -49,6 +50,8 @@ class OpenScans:
             self.by_path[path] = scan
             if not scan.has_only_includes:
                 self.special[path] = scan
+            if self._sources.watched_macros:
+                self.tested_macros |= names_tested(scan) & self._sources.watched_macros
         return scan
 
     def close(self, path: str) -> None:
@@ -58,19 +61,6 @@ class OpenScans:
     def definitions(self) -> ProjectDefinitions:
         by_path = {path: scan.definitions for path, scan in self.special.items() if scan.definitions}
         return dict(sorted(by_path.items()))
-
-    def tested_macros(self) -> set[str]:
-        """The names in conditions, and in includes through macros."""
-        texts = set()
-        conditions: set[PlainCondition] = set()
-        for scan in self.by_path.values():
-            conditions.update(scan.columns.conditions.values())
-        for scan in self.special.values():
-            conditions.update([each.condition for each in scan.definitions])
-            texts.update([each.spelling for each in scan.directives if not each.names_header])
-        for condition in conditions:
-            texts.update(expression for expression, _ in condition)
-        return {name for text in texts for name in names_in(text)}
 
     def searched_names(self, paths: Iterable[str]) -> set[HeaderName]:
         """Those that the files include, and that do not lie beside them."""
@@ -86,6 +76,15 @@ class OpenScans:
                 if is_in_angles or tree.real(normalize_path(folder + literal[1:-1])) is None:
                     searched.add(literal)
         return set(map(parse_header_name, searched))
+
+
+def names_tested(scan: Scan) -> set[str]:
+    """The names in a file's conditions, and in its includes through macros."""
+    columns = scan.columns
+    conditions = {*columns.conditions.values(), *(each.condition for each in scan.definitions)}
+    texts = [expression for condition in conditions for expression, _ in condition]
+    texts += [columns.operands[index] for index in columns.unusual if not is_literal(columns.operands[index])]
+    return {name for text in texts for name in names_in(text)}
 
 
 def _included_literals(scan: Scan) -> list[str]:
@@ -104,3 +103,16 @@ def infer_roots(sources: Sources, lookup: HeaderLookup, searched_names: Iterable
 
     evidence = gather_evidence(lookup.namesakes, searched_names, holds)
     return InferredRoots(lookup.namesakes, evidence)
+
+
+def reached_outlines(sources: Sources, nodes: Nodes) -> dict[str, bytes]:
+    """Of the files whose scans a walk went by."""
+    paths = [path for path, kind in zip(nodes.paths, nodes.kinds) if kind != EXTERNAL]
+    if sources.settings.is_excluded:
+        paths = [path for path in paths if not sources.is_excluded(path)]
+    return dict(zip(paths, sources.scans.outlines(paths)))
+
+
+def with_outlines(of_links: Iterable[int], paths: Iterable[str], outlines: Mapping[str, bytes]) -> list[int]:
+    """The files' fingerprints, from a number for each that covers where its includes lead."""
+    return [number ^ int.from_bytes(outlines.get(path, b""), "big") for number, path in zip(of_links, paths)]

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterable
-from typing import NamedTuple
+import zlib
+from collections.abc import Callable, Container, Iterable, Sequence
+from typing import Any, NamedTuple
 
 from incguard.cpp.conditions import describe
 from incguard.cpp.directive import Directive, HeaderName
@@ -33,11 +34,20 @@ class Link(NamedTuple):
     def name(self) -> HeaderName:
         return HeaderName(self.spelling, self.form)
 
-    def as_include(self, source: int, target: int, directive: Directive, ignored: Container[str]) -> Include:
+    def problem_unless(self, ignored: Container[str]) -> str | None:
         """`ignored` are the expected paths that git ignores: the build has yet to generate those."""
-        problem = self.problem
         if self.expected_path is not None and self.expected_path in ignored:
-            problem = None
+            return None
+        return self.problem
+
+    def checksum(self, ignored: Container[str]) -> int:
+        """Of what the link adds to a directive to make an include."""
+        if self.problem is None and self.path is not None:
+            return zlib.crc32(self.path.encode(errors="surrogatepass"))
+        return zlib.crc32(ascii((self.path, self.spelling, self.problem_unless(ignored))).encode())
+
+    def as_include(self, source: int, target: int, directive: Directive, ignored: Container[str]) -> Include:
+        problem = self.problem_unless(ignored)
         if problem == MISSING and _is_optional(directive):
             problem = None
         condition = describe(directive.condition)
@@ -69,15 +79,27 @@ def expected_paths(links: Iterable[Link]) -> set[str]:
 class LinkTable:
     """Numbers the distinct links, so that a file's links are a row of integers."""
 
-    def __init__(self, links: Iterable[Link] = ()) -> None:
-        self.links = list(links)
-        self._numbers = {link: number for number, link in enumerate(self.links)}
+    def __init__(self, packed: Sequence[tuple[Any, ...]] = ()) -> None:
+        self.links = list(map(Link._make, packed))
+        self._packed = packed
+        self._numbers = dict(zip(self.links, range(len(self.links))))
 
     def number(self, link: Link) -> int:
         number = self._numbers.setdefault(link, len(self.links))
         if number == len(self.links):
             self.links.append(link)
         return number
+
+    def pack(self) -> list[tuple[Any, ...]]:
+        added = self.links[len(self._packed) :]
+        return [*self._packed, *map(tuple, added)]
+
+    def links_of(self, numbers: Iterable[int]) -> Iterable[Link]:
+        return map(self.links.__getitem__, numbers)
+
+    def forget(self, is_touched: Callable[[str], bool]) -> set[int]:
+        """A link's number comes from resolving it, so one that no longer holds is just never given out again."""
+        return {number for number, link in enumerate(self.links) if is_touched(link.spelling)}
 
 
 class Nodes:

@@ -37,6 +37,7 @@ class HeaderLookup:
         self.tree = tree
         self.hints = settings.hints
         self.absent = [path for path in sorted(tree.absent) if not settings.is_set_aside(path)]
+        self.has_generated = settings.is_generated is not None
         self._is_generated = settings.is_generated
         self._unlisted: dict[str, Resolution | None] = {}
         self._is_folder: dict[str, bool] = {}
@@ -63,6 +64,10 @@ class HeaderLookup:
 
     def is_generated_spelling(self, spelling: str) -> bool:
         return self._is_generated is not None and self._is_generated(spelling, True)
+
+    def is_exact(self, search: SearchPath) -> bool:
+        """Whether what the search does not find is certainly not the project's."""
+        return search.exact and not any(map(self.is_yet_to_be_made, search.folders))
 
     def is_yet_to_be_made(self, folder: str) -> bool:
         """Whether a search folder lies below the root and is missing. A build may fill it with links or copies."""

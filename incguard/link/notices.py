@@ -18,9 +18,9 @@ _ROOTS_SHOWN = 12
 
 
 def source_notices(sources: Sources, linked: Linked, gaps: Mapping[int, Gap], unseen: Sequence[Unseen]) -> list[Notice]:
-    links = [link for in_context in linked.links for link in in_context]
+    links = linked.links
     notices = list(_malformed_notices(linked.nodes.paths, gaps))
-    roots = _inferred_roots(linked.links)
+    roots = _inferred_roots(links)
     if roots:
         listed = examples([root or "./" for root in roots], _ROOTS_SHOWN)
         message = f"No search path was given, so these include roots were inferred: {listed}."
@@ -47,7 +47,7 @@ def ambiguity_notice(names_as_written: Collection[str]) -> Notice:
     return Notice("ambiguous", f"{message} A compile database, or a full search path in `include-dirs`, says which.")
 
 
-def _ignored_notices(sources: Sources, links: Sequence[Link]) -> Iterator[Notice]:
+def _ignored_notices(sources: Sources, links: Collection[Link]) -> Iterator[Notice]:
     on_disk = {link.unlisted for link in links if link.unlisted}
     ignored = sorted(path for path in on_disk if path not in sources.tree.files and not is_outside(path))
     if ignored:
@@ -78,12 +78,10 @@ def _malformed_notices(paths: Sequence[str], gaps: Mapping[int, Gap]) -> Iterato
         yield Notice("malformed", f"{path}:{gap.line}: {gap.detail}")
 
 
-def _inferred_roots(links_by_context: Sequence[Collection[Link]]) -> list[str]:
+def _inferred_roots(links: Collection[Link]) -> list[str]:
     """Those that resolved the most spellings are first."""
-    counts: Counter[str] = Counter()
-    for links in links_by_context:
-        uses = {(link.inferred_root, normalize_path(link.spelling)) for link in links if link.inferred_root is not None}
-        counts.update(root for root, _ in uses)
+    uses = {(link.inferred_root, normalize_path(link.spelling)) for link in links if link.inferred_root is not None}
+    counts = Counter(root for root, _ in uses)
     return sorted(counts, key=lambda root: (-counts[root], root))
 
 

@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import chain
 
-from incguard.cpp.directive import Directive
+from incguard.cpp.directive import INCLUDE_NEXT, Directive
 from incguard.cpp.macros import BuildMacros, ProjectDefinitions
 from incguard.cpp.scan import Scan
-from incguard.graph.model import EXTERNAL, Include
+from incguard.graph.model import EXTERNAL, Include, Shortcuts
 from incguard.link.index import LinkIndex
 from incguard.link.inference import InferredRoots
 from incguard.link.linker import Linker
-from incguard.link.linking import Linked, OpenScans, infer_roots
-from incguard.link.links import Nodes, expected_paths
+from incguard.link.linking import Linked, OpenScans, infer_roots, reached_outlines, with_outlines
+from incguard.link.links import LinkTable, Nodes, expected_paths
 from incguard.link.lookup import HeaderLookup
 from incguard.link.resolver import Resolver
 from incguard.link.sources import Sources
@@ -21,7 +21,7 @@ from incguard.link.sources import Sources
 
 def link_one_context(sources: Sources) -> Linked:
     flags = sources.settings.flags[None]
-    index = LinkIndex(sources)
+    index = LinkIndex(sources, LinkTable)
     lookup = HeaderLookup(index.tree, sources.settings)
     scans = OpenScans(sources)
     unindexed = [path for path in sources.starts if path not in index.rows]
@@ -29,9 +29,11 @@ def link_one_context(sources: Sources) -> Linked:
     searched_names = scans.searched_names(unindexed)
 
     roots: InferredRoots | None = None
+    evidence: tuple[object, ...] = ()
     if flags.search.inferred:
         indexed = filter(index.rows.__contains__, sources.starts)
         roots = infer_roots(sources, lookup, index.searched_names(indexed) | searched_names)
+        evidence = tuple(roots.evidence)
     resolver = Resolver(lookup, flags.search, roots)
 
     definitions: ProjectDefinitions | None = None
@@ -39,14 +41,13 @@ def link_one_context(sources: Sources) -> Linked:
     while definitions != scans.definitions():
         definitions = scans.definitions()
         macros = BuildMacros(flags.macros, definitions)
-        index.assume(macros.known, roots.evidence if roots else None)
+        index.assume((macros.known, evidence))
         walk = _Walk(sources, Linker(resolver, macros, index.table, sources.scan))
         walk.run(index, scans)
 
-    nodes = walk.nodes
-    linked = [path for path, kind in zip(nodes.paths, nodes.kinds) if kind != EXTERNAL]
-    index.save(linked, lookup.unlisted_headers.spellings)
-    return walk.result(scans)
+    outlines = reached_outlines(sources, walk.nodes)
+    index.save(outlines, lookup.unlisted_headers.spellings)
+    return walk.result(scans, outlines)
 
 
 class _Walk:
@@ -60,7 +61,7 @@ class _Walk:
         self._target_of_link: dict[int, int] = {}
         self._unexpanded: dict[str, list[Directive]] = {}
 
-    def run(self, index: LinkIndex, scans: OpenScans) -> None:
+    def run(self, index: LinkIndex[LinkTable], scans: OpenScans) -> None:
         nodes = self.nodes
         links = self._linker.table.links
         # Each round takes the files that the one before it found.
@@ -71,7 +72,7 @@ class _Walk:
             for number in dict.fromkeys(chain.from_iterable(rows)):
                 self._target_of_link[number] = nodes.target(links[number])
 
-    def result(self, scans: OpenScans) -> Linked:
+    def result(self, scans: OpenScans, outlines: Mapping[str, bytes]) -> Linked:
         links = self._linker.table.links
         used = [links[number] for number in self._target_of_link]
         ignored = self._sources.tree.ignored(expected_paths(used))
@@ -86,9 +87,18 @@ class _Walk:
                 includes.append(links[number].as_include(file, target_of(number), directive, ignored))
             return includes
 
-        return Linked(self.nodes, targets, includes_of, [used], scans.special, self._unexpanded)
+        def spellings() -> list[tuple[str, int]]:
+            return [(links[number].spelling, target) for number, target in self._target_of_link.items()]
 
-    def _row(self, file: int, index: LinkIndex, scans: OpenScans) -> Sequence[int]:
+        def fingerprints() -> list[int]:
+            checksums = {number: links[number].checksum(ignored) for number in self._target_of_link}
+            of_rows = [hash(tuple(map(checksums.__getitem__, row))) for row in self._rows]
+            return with_outlines(of_rows, self.nodes.paths, outlines)
+
+        shortcuts = Shortcuts(spellings=spellings, fingerprints=fingerprints)
+        return Linked(self.nodes, targets, includes_of, used, scans.special, self._unexpanded, shortcuts)
+
+    def _row(self, file: int, index: LinkIndex[LinkTable], scans: OpenScans) -> Sequence[int]:
         if self.nodes.kinds[file] == EXTERNAL:
             return ()
         path = self.nodes.paths[file]
@@ -97,18 +107,24 @@ class _Walk:
             return row
         scan = scans.open(path)
         scans.close(path)
-        if path in scans.special:
-            return self._link_live(path, scan)
-        row = self._linker.link_as_written(path, scan)
+        is_special = path in scans.special
+        if not is_special:
+            row = self._linker.link_as_written(path, scan)
         if row is None:
-            row = self._link_live(path, scan)
-        # A row is kept if it says all that there is to say of the file. The few others are linked in every run.
-        if len(row) == len(scan.columns.operands):
+            row = self._link_live(path, scan, index.partial_rows.get(path, ()))
+        if is_special or len(row) < len(scan.columns.operands):
+            index.add_partial(path, row)
+        else:
             index.add(path, row)
         return row
 
-    def _link_live(self, path: str, scan: Scan) -> list[int]:
+    def _link_live(self, path: str, scan: Scan, old_row: Sequence[int]) -> Sequence[int]:
         live = self._linker.live_directives(path, scan)
         if live.unexpanded:
             self._unexpanded[path] = live.unexpanded
+        old_names = [link.name for link in self._linker.table.links_of(old_row)]
+        # An #include_next depends on other files' scans too.
+        names = [directive.name for directive in live.headers if directive.kind != INCLUDE_NEXT]
+        if names == old_names and len(names) == len(live.headers):
+            return old_row
         return self._linker.link_numbers(path, live.headers)

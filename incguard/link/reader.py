@@ -49,13 +49,14 @@ def read_sources(sources: Sources) -> IncludeGraph:
         suppressions=_suppressions(linked),
         contexts=linked.contexts,
         file_contexts=linked.file_contexts,
+        shortcuts=linked.shortcuts,
     )
 
 
 def _link(sources: Sources) -> Linked:
     if not sources.units and len(sources.settings.flags) == 1:
         return link_one_context(sources)
-    from incguard.link.contexts import link_contexts  # most runs have one context
+    from incguard.link.contexts.linking import link_contexts  # most runs have one context
 
     return link_contexts(sources)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Container
 from functools import cached_property
 
-from incguard.cpp.directive import QUOTE, HeaderName
+from incguard.cpp.directive import QUOTE, HeaderName, parse_header_name
 from incguard.graph.endings import TEMPLATE_ENDINGS
 from incguard.graph.model import AMBIGUOUS, MISSING, UNREAD_HEADER, WRONG_CASE
 from incguard.graph.names import name_of, normalize_path, without_ascent
@@ -60,6 +60,11 @@ class Resolver:
             return Resolution(None, AMBIGUOUS, tuple(others))
         return EXTERNAL_HEADER
 
+    def has_include(self, literal: str, folder: str) -> bool:
+        """Whether a __has_include in `folder` certainly finds the header."""
+        found = self.search.find(parse_header_name(literal), folder)
+        return found is not None and found.path is not None
+
     def deciding_folders(self, name: HeaderName) -> Container[str] | None:
         """An include in angles means the same wherever the nearest of these is the same. None if it does everywhere."""
         spelling = name.spelling
@@ -73,8 +78,7 @@ class Resolver:
 
     @cached_property
     def _is_exact(self) -> bool:
-        """Whether what the search does not find is certainly not the project's."""
-        return self._search_path.exact and not any(map(self.lookup.is_yet_to_be_made, self._search_path.folders))
+        return self.lookup.is_exact(self._search_path)
 
     def _with_files_behind(self, found: Resolution, name: HeaderName) -> Resolution:
         if found.unlisted is None or is_system_header(name.spelling):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property, partial
 from typing import NamedTuple
 
@@ -19,7 +19,9 @@ from incguard.fs.tree import Tree
 from incguard.fs.workers import Workers
 
 # What later stages record of a file, in place of its content.
-SCAN = "scan"  # the digest of the outline, which is all that edges depend on
+# The digests of outlines, which are all that edges depend on. One question names many files, joined by zeros, and its
+# answer is a list: that is several times quicker to store and to compare.
+SCAN = "scan"
 INCLUDE_LINES = "include_lines"
 LINE_COUNT = "line_count"
 FIRST_INCLUDE = "first_include"
@@ -40,23 +42,25 @@ class ScanTable:
         self._options = options
         self._workers = workers
         self._cache = cache
+        self._required: list[str] = []
         self.topic: Topic = (SCAN, *options)
         scan_bytes = partial(_scan_to_record, frozenset(options.watched_macros))
         self._records = ContentTable(tree, self.topic, scan_bytes, _unreadable_record, workers, cache)
 
     def require(self, paths: Collection[str]) -> None:
         self._tree.snapshot.rely_on(map(self._tree.full_path, paths))
-        self._records.require(paths)
+        self._records.values(paths)
+        self._required += paths
 
     def scan(self, path: str) -> Scan:
-        """The caller notes `digests` under `topic`."""
-        if path not in self._records.values:
+        """The caller notes the `outlines` under `topic`."""
+        if not self._records.has(path):
             self.require([path])
-        return unpack(self._records.values[path][DIGEST_BYTES:])
+        return unpack(self._records.value(path)[DIGEST_BYTES:])
 
     def includes_name(self, path: str, name: HeaderName) -> bool:
         # Few files do, and this spares unpacking the others.
-        if name.spelling.encode(errors="surrogatepass") not in self._records.values[path]:
+        if name.spelling.encode(errors="surrogatepass") not in self._records.value(path):
             return False
         return any(each.name == name and each.kind == INCLUDE for each in self.scan(path).directives)
 
@@ -66,9 +70,9 @@ class ScanTable:
 
     def line_count(self, path: str) -> int | None:
         """Few runs ask, so scans do not wait for it. A run that asks for one file is likely to ask for all."""
-        if path not in self._line_counts.values:
-            self._count_lines([path, *self._records.values])
-        count: int = self._line_counts.values[path]
+        if not self._line_counts.has(path):
+            self._count_lines({path, *self._required})
+        count: int = self._line_counts.value(path)
         self._tree.snapshot.note((LINE_COUNT, *self._options), {path: count})
         if count == _UNKNOWN_COUNT:
             return None
@@ -79,29 +83,31 @@ class ScanTable:
         if not paths:
             return {}
         table = ContentTable(self._tree, (FIRST_INCLUDE,), _first_include_line, lambda _: 0, self._workers, self._cache)
-        table.require(paths)
+        lines = dict(zip(paths, table.values(paths)))
         table.save()
-        self._tree.snapshot.note((FIRST_INCLUDE, *self._options), table.values)
-        return table.values
+        self._tree.snapshot.note((FIRST_INCLUDE, *self._options), lines)
+        return lines
 
-    def digests(self, paths: Collection[str]) -> dict[str, bytes]:
-        """Of the scans of those files that exist."""
+    def outlines(self, paths: Sequence[str]) -> list[bytes]:
+        """The digest for each file. It is empty for one that does not exist."""
         existing = self._existing(paths)
-        self.require(existing)
-        records = self._records.values
-        return {path: records[path][:DIGEST_BYTES] for path in existing}
+        self._tree.snapshot.rely_on(map(self._tree.full_path, existing))
+        digests = [record[:DIGEST_BYTES] for record in self._records.values(existing)]
+        if len(existing) == len(paths):
+            return digests
+        by_path = dict(zip(existing, digests))
+        return [by_path.get(path, b"") for path in paths]
 
-    def ask_again(self, topic: Topic, paths: Collection[str]) -> Answers:
+    def ask_again(self, topic: Topic, questions: Collection[str]) -> Answers:
         """For the SCAN_TOPICS."""
         if topic[0] == SCAN:
-            return self.digests(paths)
-        existing = self._existing(paths)
+            return {question: self.outlines(paths_in(question)) for question in questions}
+        existing = self._existing(questions)
         if topic[0] == INCLUDE_LINES:
             return {path: self.scan(path).columns.lines for path in existing}
         if topic[0] == FIRST_INCLUDE:
             return self.first_include_lines(existing)
-        self._count_lines(existing)
-        return self._line_counts.values
+        return dict(zip(existing, self._count_lines(existing)))
 
     def save(self) -> None:
         self._records.save()
@@ -112,12 +118,23 @@ class ScanTable:
             self._tree, (LINE_COUNT,), count_lines, lambda _: _UNKNOWN_COUNT, self._workers, self._cache
         )
 
-    def _count_lines(self, paths: Iterable[str]) -> None:
-        self._line_counts.require(paths)
+    def _count_lines(self, paths: Collection[str]) -> list[int]:
+        counts = self._line_counts.values(paths)
         self._line_counts.save()
+        return counts
 
     def _existing(self, paths: Iterable[str]) -> list[str]:
         return list(filter(self._tree.files.__contains__, paths))
+
+
+def question_about(paths: Iterable[str]) -> str:
+    return "\0".join(paths)
+
+
+def paths_in(question: str) -> list[str]:
+    if not question:
+        return []
+    return question.split("\0")
 
 
 def _first_include_line(data: bytes) -> int:

@@ -66,7 +66,7 @@ def _key(project: Project, options: CheckOptions, style: object) -> Key:
 
 
 def _still_holds(stored: Stage, project: Project) -> bool:
-    from incguard.link.scans import SCAN_TOPICS, ScanOptions, ScanTable  # a run on docs is spared the lexer
+    from incguard.link.scans import SCAN, SCAN_TOPICS, ScanOptions, ScanTable  # a run on docs is spared the lexer
 
     context = project.context
     recorder = RecordingSnapshot(project.snapshot)
@@ -80,7 +80,9 @@ def _still_holds(stored: Stage, project: Project) -> bool:
             tables[options] = ScanTable(project.tree, options, context.workers, context.cache)
         return tables[options].ask_again(topic, questions)
 
-    holds = all_hold(stored.reads, ask_again)
+    # A changed scan is the likeliest, and it spares the other questions.
+    scans_first = sorted(stored.reads, key=lambda topic: topic[0] != SCAN)
+    holds = all_hold({topic: stored.reads[topic] for topic in scans_first}, ask_again)
     for scans in tables.values():
         scans.save()
     return holds

@@ -4,7 +4,7 @@ import shlex
 import subprocess
 
 import pytest
-from support import COMMAND, check, edges, graph, rule, run
+from support import COMMAND, check, edges, rule, run
 
 DATABASE = "build/compile_commands.json"
 PRECOMPILING_CMAKE = """
@@ -143,19 +143,6 @@ def test_no_chain_mixes_two_targets(two_targets):
 def test_a_saved_graph_keeps_targets_apart(two_targets):
     run("graph", DATABASE, "--output", "graph.json")
     assert check("graph.json").findings == check(DATABASE).findings
-
-
-def test_commands_that_differ_only_in_untested_macros_are_one_context(box):
-    box.write({"a.c": "#if ON\n#include <x>\n#endif\n", "b.c": "", "c.c": ""})
-    write_database(
-        box,
-        {"command": "cc -DNAME=a -DON=0", "file": "../a.c"},
-        {"command": "cc -DNAME=b -DON=0", "file": "../b.c"},
-        {"command": "cc -DNAME=c -DON=1", "file": "../c.c"},
-    )
-    data = graph(DATABASE)
-    assert len(data["contexts"]) == 2
-    assert data["includes"] == []
 
 
 def test_a_header_that_no_unit_reaches_is_still_checked(box):

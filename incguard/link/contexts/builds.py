@@ -1,4 +1,4 @@
-"""Sorting compile commands into build contexts."""
+"""Sorting compile commands and variants into builds."""
 
 from __future__ import annotations
 
@@ -7,15 +7,14 @@ from itertools import chain
 from typing import NamedTuple
 
 from incguard.cpp.macros import relevant_macros
-from incguard.link.settings import BuildFlags, SearchPath, Unit
+from incguard.link.settings import BuildFlags, SearchPath, SourceSettings, Unit
 
 
 class Build(NamedTuple):
-    name: str
+    variant: str | None
     flags: BuildFlags
-    units: Sequence[Unit]
-    # It is no command's, so it also takes the files that its unresolved includes may mean.
-    follows_candidates: bool = False
+    # With none, it takes the files that no command reaches, and those that unresolved includes may mean.
+    units: Sequence[Unit] = ()
 
 
 class _Group(NamedTuple):
@@ -29,7 +28,20 @@ class _Group(NamedTuple):
         self.units[unit.path] = unit._replace(forced=tuple(forced))
 
 
-def group_units(units: Sequence[Unit], base: BuildFlags, tested: Collection[str]) -> list[Build]:
+def list_builds(settings: SourceSettings, units: Sequence[Unit], tested: Collection[str]) -> list[Build]:
+    """For each variant, those of the commands, and then the one for the other files."""
+    of_other_files = BuildFlags()
+    if units:
+        of_other_files = _pooled_flags(units)
+    builds = []
+    for variant, base in settings.flags.items():
+        for group in _group_units(units, base, tested):
+            builds.append(Build(variant, group.flags, list(group.units.values())))
+        builds.append(Build(variant, base.over(of_other_files)))
+    return builds
+
+
+def _group_units(units: Sequence[Unit], base: BuildFlags, tested: Collection[str]) -> Collection[_Group]:
     """Commands that agree on their search paths and on the macros that the project tests are one build."""
     groups: dict[object, _Group] = {}
     for unit in units:
@@ -39,16 +51,11 @@ def group_units(units: Sequence[Unit], base: BuildFlags, tested: Collection[str]
         if key not in groups:
             groups[key] = _Group(BuildFlags(flags.search, macros), {})
         groups[key].add(unit)
-
-    builds = []
-    for number, group in enumerate(groups.values(), 1):
-        name = f"build {number} ({min(group.units)})"
-        builds.append(Build(name, group.flags, list(group.units.values())))
-    return builds
+    return groups.values()
 
 
-def leftover_flags(units: Sequence[Unit], base: BuildFlags) -> BuildFlags:
-    """For files that no command reaches: the macros on which all commands agree, and all their search folders."""
+def _pooled_flags(units: Sequence[Unit]) -> BuildFlags:
+    """The macros on which all commands agree, and all their search folders."""
     # Thousands of units may share their flags, and a set of macros for each would take gigabytes.
     units = list({id(unit.flags): unit for unit in units}.values())
     searches = list(dict.fromkeys(unit.flags.search for unit in units))
@@ -61,9 +68,10 @@ def leftover_flags(units: Sequence[Unit], base: BuildFlags) -> BuildFlags:
         unordered=len(searches) > 1,
         frameworks=tuple(frameworks),
         ignores_case=all(search.ignores_case for search in searches),
+        late_folders=_always_late(searches),
     )
-    agreed = set.intersection(*(set(unit.flags.macros.items()) for unit in units))
-    return base.over(BuildFlags(pooled._replace(late_folders=_always_late(searches)), dict(agreed)))
+    agreed = set(units[0].flags.macros.items()).intersection(*(unit.flags.macros.items() for unit in units))
+    return BuildFlags(pooled, dict(agreed))
 
 
 def _always_late(searches: Sequence[SearchPath]) -> tuple[str, ...]:

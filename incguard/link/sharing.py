@@ -1,0 +1,66 @@
+"""Most names in angles mean the same from most folders, so each answer is shared as widely as it holds."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Container, Sequence
+from typing import NamedTuple
+
+from incguard.cpp.directive import QUOTE, HeaderName, parse_header_name
+from incguard.graph.names import ancestors
+
+
+class _Regions(NamedTuple):
+    """For a name in angles that means different files in different parts of the project."""
+
+    folders: Container[str]
+    answers: dict[str, int]  # for each of those folders that was asked about
+
+
+class SharedAnswers:
+    """Calls `answer` for a name in a folder, unless an earlier answer holds there. See `Resolver.deciding_folders`."""
+
+    def __init__(
+        self,
+        answer: Callable[[HeaderName, str], int],
+        deciding_folders: Callable[[HeaderName], Container[str] | None],
+    ) -> None:
+        self._answer = answer
+        self._deciding_folders = deciding_folders
+        # The keys are header names as written.
+        self._everywhere: dict[str, int] = {}
+        self._by_region: dict[str, _Regions] = {}
+        self._by_folder: dict[str, dict[str, int]] = defaultdict(dict)
+
+    def for_all(self, literals: Sequence[str], folder: str) -> list[int]:
+        known = self._by_folder[folder]
+        for literal in literals:
+            if literal not in known:
+                known[literal] = self._shared(literal, folder)
+        return list(map(known.__getitem__, literals))
+
+    def _shared(self, literal: str, folder: str) -> int:
+        if literal in self._everywhere:
+            return self._everywhere[literal]
+        if literal not in self._by_region:
+            name = parse_header_name(literal)
+            if name.form == QUOTE:
+                return self._answer(name, folder)
+            deciding = self._deciding_folders(name)
+            if deciding is None:
+                self._everywhere[literal] = self._answer(name, folder)
+                return self._everywhere[literal]
+            self._by_region[literal] = _Regions(deciding, {})
+        regions = self._by_region[literal]
+        region = _nearest(folder, regions.folders)
+        if region not in regions.answers:
+            regions.answers[region] = self._answer(parse_header_name(literal), folder)
+        return regions.answers[region]
+
+
+def _nearest(folder: str, folders: Container[str]) -> str:
+    """The nearest of `folders` at or above `folder`, or else the root."""
+    for above in ancestors(folder):
+        if above in folders:
+            return above
+    return ""
