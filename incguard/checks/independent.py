@@ -33,6 +33,10 @@ def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
             yield from name_only_doubts(view, view.graph.name_only, entry)
 
 
+def starts(_view: View, options: Options) -> set[int]:
+    return set().union(*(entry.files for entry in options["members"]))
+
+
 RULE = RuleType(
     summary="No member may pull in another.",
     options={
@@ -42,4 +46,5 @@ RULE = RuleType(
     },
     check=check,
     example='members = ["src/backends/{name}/", "!src/backends/common/"]',
+    starts=starts,
 )

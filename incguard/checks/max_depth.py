@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from incguard.checks.common.contract import FILES, Doubt, Measure, Options, RuleType, Violation
+from incguard.checks.common.contract import FILES, Doubt, Measure, Options, RuleType, Violation, starts_from
 from incguard.checks.common.gaps import RequiredEvidence, gap_doubts
 from incguard.checks.common.limits import LIMIT, over_limit
 from incguard.graph.deepest import MAX_STEPS, DeepestChains, LazyChain
@@ -44,4 +44,5 @@ RULE = RuleType(
     check=check,
     example="limit = 10",
     measure=measure,
+    starts=starts_from("files"),
 )

@@ -72,4 +72,5 @@ RULE = RuleType(
     },
     check=check,
     example='files = "src/{lib}/detail/"\nvisible-to = "src/{lib}/"',
+    starts=lambda view, _options: view.files,
 )

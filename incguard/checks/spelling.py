@@ -4,7 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from incguard.checks.common.contract import FILES, Doubt, DoubtLevel, Options, RuleType, Violation, at_include
+from incguard.checks.common.contract import (
+    FILES,
+    Doubt,
+    DoubtLevel,
+    Options,
+    RuleType,
+    Violation,
+    at_include,
+    starts_from,
+)
 from incguard.checks.common.gaps import RequiredEvidence, gap_doubts, spelling_doubts
 from incguard.checks.common.guesses import Guesses
 from incguard.checks.common.outside_docs import held_by, outside_doubts
@@ -81,4 +90,5 @@ RULE = RuleType(
     },
     check=check,
     example='to = "@std"\nform = "angle"',
+    starts=starts_from("files"),
 )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from incguard.checks.common.contract import FILES, Doubt, Options, RuleType, Violation, at_include
+from incguard.checks.common.contract import FILES, Doubt, Options, RuleType, Violation, at_include, starts_from
 from incguard.checks.common.gaps import RequiredEvidence, gap_doubts, spelling_doubts
 from incguard.checks.common.wording import some_paths
 from incguard.graph.model import AMBIGUOUS, MISSING, WRONG_CASE, Include
@@ -39,4 +39,5 @@ RULE = RuleType(
     options={"files": FILES},
     check=check,
     example='files = "src/"',
+    starts=starts_from("files"),
 )

@@ -26,7 +26,8 @@ def pack_outline(scan: Scan) -> bytes:
     """All that the edges depend on. An edit that only moves ordinary includes to other lines leaves it the same."""
     if not scan.has_only_includes:
         return pack(scan)
-    return marshal.dumps((scan.columns.operands, scan.columns.conditions), _MARSHAL_VERSION)
+    columns = scan.columns
+    return marshal.dumps((columns.operands, columns.conditions, columns.after_definition), _MARSHAL_VERSION)
 
 
 def unpack(data: bytes) -> Scan:

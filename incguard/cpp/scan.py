@@ -40,9 +40,7 @@ class Scan(NamedTuple):
     @property
     def has_only_includes(self) -> bool:
         """True for nearly every file: it has nothing but #includes of headers, none under a __has_include."""
-        if self.columns.unusual or self.columns.after_definition:
-            return False
-        if self.definitions or self.suppressions or self.fault:
+        if self.columns.unusual or self.definitions or self.suppressions or self.fault:
             return False
         for condition in self.columns.conditions.values():
             for expression, _ in condition:

@@ -10,10 +10,12 @@ from incguard.checks.common.contract import AMBIGUOUS_INCLUDE, OUTSIDE_DOCS, Dou
 from incguard.engine.dead_configuration import DeadConfiguration
 from incguard.engine.findings import Findings
 from incguard.engine.result import UNUSED, WARNING, Finding, Result, RuleSummary
-from incguard.engine.runner import RuleResult, run_rules
+from incguard.engine.rule_result import RuleResult
+from incguard.engine.runner import run_rules
 from incguard.engine.settling import without_settled
 from incguard.engine.waivers import Waiver
 from incguard.errors import IncguardError, did_you_mean
+from incguard.fs.cache import Cache
 from incguard.graph.model import IncludeGraph, Notice
 from incguard.policy.config import Config
 from incguard.policy.rules import Rule
@@ -21,6 +23,7 @@ from incguard.policy.selection import Matcher
 
 if TYPE_CHECKING:
     from incguard.engine.baseline.ratchet import Ratchet
+    from incguard.engine.memory import RuleMemory
 
 
 class Scope(NamedTuple):
@@ -32,6 +35,7 @@ class Scope(NamedTuple):
     variant: str | None = None
     missing_folders: Sequence[str] = ()  # of the search path
     is_past_release: bool = False  # it may lack what the config names, since the config describes the newest
+    cache: Cache | None = None  # for where the rules found something last time
 
     def rules(self) -> list[Rule]:
         """Those to apply, in the config's order."""
@@ -67,7 +71,9 @@ class CheckRun:
         self._config_name = scope.config.document.name
         self.matcher = matcher or Matcher(graph)
         self._findings = Findings(graph)
-        self.rule_results = run_rules(scope.rules(), self.matcher, scope.variant)
+        # Another matcher may select other files than those that were remembered.
+        memory = None if matcher else _open_memory(self.matcher, scope)
+        self.rule_results = run_rules(scope.rules(), self.matcher, scope.variant, memory)
 
     def result(self, ratchet: Ratchet | None = None) -> Result:
         report = _Report(self.graph)
@@ -98,7 +104,7 @@ class CheckRun:
         if not graph.completeness.candidates and holders.isdisjoint(graph.completeness.holders_of_outside_docs):
             return []
         findings = []
-        for rule_result in CheckRun(graph, self._scope).rule_results:
+        for rule_result in CheckRun(graph, self._scope._replace(cache=None)).rule_results:
             for cause in (AMBIGUOUS_INCLUDE, OUTSIDE_DOCS):
                 if doubt := rule_result.doubts.get(cause):
                     findings.append(self._findings.of_doubt(rule_result.rule, doubt, self._config_name))
@@ -152,6 +158,18 @@ class _Report:
         self.notices = list(graph.provenance.notices)
         self.failures = list(graph.completeness.failures)
         self.baselined = 0
+
+
+def _open_memory(matcher: Matcher, scope: Scope) -> RuleMemory | None:
+    graph = matcher.graph
+    if scope.cache is None or graph.shortcuts.fingerprints is None or not graph.whole or not graph.paths:
+        return None
+    from incguard.engine.memory import RuleMemory  # only sources have fingerprints
+
+    texts = [document.text for document in scope.config.documents]
+    # The first path keeps projects apart that have the same config. A clash would only cost time.
+    key = ("rules", texts, list(scope.rule_ids), scope.variant, list(graph.provenance.readings), graph.paths[0])
+    return RuleMemory(matcher, graph.shortcuts.fingerprints(), scope.cache, key)
 
 
 def _summary(rule: Rule) -> RuleSummary:

@@ -3,49 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from incguard.checks import rule_type
 from incguard.checks.common.contract import Doubt, DoubtLevel, Measure, Violation
 from incguard.checks.common.gaps import route_doubt
-from incguard.engine.violations import ViolationInView, distinct
+from incguard.engine.rule_result import RuleResult
+from incguard.engine.violations import ViolationInView
 from incguard.engine.waivers import Waiver, excepted_holders, hidden_by, waivers_of
 from incguard.graph.context_views import context_views, merged_view
-from incguard.graph.model import REACHED, Cause, Include, IncludeGraph
+from incguard.graph.model import REACHED, Cause, IncludeGraph
 from incguard.graph.view import View
 from incguard.policy.rules import Rule
 from incguard.policy.selection import Matcher
 from incguard.policy.selectors import Selector
 
-
-class RuleResult:
-    """What one rule found, in all of its contexts."""
-
-    def __init__(self, rule: Rule) -> None:
-        self.rule = rule
-        self.violations: list[ViolationInView] = []
-        self.doubts: dict[str, Doubt] = {}  # one for each cause
-        self.hidden: dict[Waiver, set[Include]] = {}  # by each waiver that was in force
-        self.without_waivers: RuleResult | None = None  # for the same contexts, if the rule has waivers
-
-    @property
-    def suppressed(self) -> int:
-        """How many more findings there would be with no exceptions or suppressions."""
-        if self.without_waivers is None or not any(self.hidden.values()):
-            return 0
-        more = len(distinct(self.without_waivers.violations)) - len(distinct(self.violations))
-        return max(more, 0)
-
-    def is_left_undecided_by(self, doubt: Doubt) -> bool:
-        if doubt.level == DoubtLevel.FATAL_IF_CLEAN:
-            return not self.violations
-        return doubt.level == DoubtLevel.FATAL
-
-    def add_doubt(self, doubt: Doubt) -> None:
-        """The first of each cause stays, unless it is of the mildest level and this one is not."""
-        known = self.doubts.setdefault(doubt.cause, doubt)
-        if known.level == DoubtLevel.WARNING_IF_CLEAN and doubt.level != known.level:
-            self.doubts[doubt.cause] = doubt
+if TYPE_CHECKING:
+    from incguard.engine.memory import Recollection, RuleMemory
 
 
 def measure_of(rule: Rule) -> Measure | None:
@@ -56,15 +30,27 @@ def measure_of(rule: Rule) -> Measure | None:
     return measure_for(rule.options)
 
 
-def run_rules(rules: Sequence[Rule], matcher: Matcher, chosen_variant: str | None = None) -> list[RuleResult]:
-    runs = []
-    for rule in rules:
+def run_rules(
+    rules: Sequence[Rule], matcher: Matcher, chosen_variant: str | None = None, memory: RuleMemory | None = None
+) -> list[RuleResult]:
+    def start(rule: Rule) -> _RuleRun:
         run = _RuleRun(rule, matcher, chosen_variant, waivers_of(rule, matcher.graph))
         if run.waivers:
             run.result.without_waivers = RuleResult(rule)
-        runs.append(run)
-    _apply_in_all_views(runs, matcher.graph)
-    return [run.result for run in runs]
+        return run
+
+    runs = {rule.id: start(rule) for rule in rules}
+    if memory:
+        for run in runs.values():
+            run.recall(memory)
+    _apply_in_all_views(list(runs.values()), matcher.graph)
+
+    unfinished = {rule.id: start(rule) for rule in rules if runs[rule.id].needs_whole_graph}
+    _apply_in_all_views(list(unfinished.values()), matcher.graph)
+    results = [run.finish() for run in (runs | unfinished).values()]
+    if memory:
+        memory.save(results)
+    return results
 
 
 def run_rule_with(waivers: Collection[Waiver], rule: Rule, matcher: Matcher, chosen_variant: str | None) -> RuleResult:
@@ -106,17 +92,43 @@ class _RuleRun:
         self._matcher = matcher
         self._options = {name: _with_selections(value, matcher) for name, value in rule.options.items()}
         self._excluded = matcher.graph.files_with_gap(Cause.EXCLUDED)
+        self._recollection: Recollection | None = None
         self.variants = self._variants_at_hand(rule, chosen_variant)
 
+    def recall(self, memory: RuleMemory) -> None:
+        self._recollection = memory.recall(self.result.rule, self._options)
+
     def apply(self, view: View) -> None:
-        own_view = self._hide_waived(view)
+        without_waived = self._hide_waived(view)
+        own_view = self._narrowed(without_waived)
         items = list(self.type.check(own_view, self._options))
         self._record(self.result, own_view, (self._doubt_if_excepted(view, item) for item in items))
         if self.result.without_waivers is None:
             return
-        if own_view is not view:
-            items = list(self.type.check(view, self._options))
-        self._record(self.result.without_waivers, view, items)
+        if without_waived is not view:
+            own_view = self._narrowed(view)
+            items = list(self.type.check(own_view, self._options))
+        self._record(self.result.without_waivers, own_view, items)
+
+    @property
+    def needs_whole_graph(self) -> bool:
+        """Whether a part of it raised a new doubt, of which it shows only a part."""
+        if self._recollection is None or any(self._recollection.doubts):
+            return False
+        return self.result.has_doubts_about_files
+
+    def finish(self) -> RuleResult:
+        if self._recollection is None:
+            return self.result
+        for result, remembered in zip(self.result.with_and_without_waivers, self._recollection.doubts):
+            result.doubts = {cause: doubt for cause, doubt in result.doubts.items() if doubt.file is None}
+            result.doubts.update({doubt.cause: doubt for doubt in remembered})
+        return self.result
+
+    def _narrowed(self, view: View) -> View:
+        if self._recollection is None:
+            return view
+        return view.below(self._recollection.files)
 
     def _variants_at_hand(self, rule: Rule, chosen: str | None) -> Sequence[str | None]:
         graph = self._matcher.graph

@@ -13,7 +13,8 @@ from typing import NamedTuple
 
 from incguard.checks import rule_type
 from incguard.checks.common.contract import Doubt, Violation
-from incguard.engine.runner import RuleResult, measure_of, run_rule_with
+from incguard.engine.rule_result import RuleResult
+from incguard.engine.runner import measure_of, run_rule_with
 from incguard.engine.violations import Identity, ViolationInView, distinct, files_by_view
 from incguard.engine.waivers import Waiver
 from incguard.graph import walks

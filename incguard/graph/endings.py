@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 HEADER_ENDINGS = (".h", ".hh", ".hpp", ".hxx", ".h++", ".hp", ".cuh", ".inl", ".ipp", ".tpp", ".tcc", ".txx")
 ASSEMBLY_ENDINGS = (".s", ".sx", ".asm")
 _MODULE_ENDINGS = (".cppm", ".ixx", ".cxxm", ".ccm", ".c++m", ".mpp")
@@ -55,6 +57,11 @@ def is_unit(path: str) -> bool:
 
 def is_source(path: str) -> bool:
     return ending_of(path) in _SOURCES
+
+
+def sources_among(paths: Iterable[str]) -> list[str]:
+    """As `is_source` says. Two calls for each of a kernel's files would add a twentieth to a warm run."""
+    return [path for path in paths if path[path.rfind(".") :].lower() in _SOURCES]
 
 
 def may_be_preprocessed(path: str) -> bool:

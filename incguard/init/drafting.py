@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from incguard.checks import rule_type
 from incguard.checks.common.contract import DoubtLevel
-from incguard.engine.runner import RuleResult, run_rules
+from incguard.engine.rule_result import RuleResult
+from incguard.engine.runner import run_rules
 from incguard.engine.violations import distinct
 from incguard.errors import plural
 from incguard.fs.memory import MemorySnapshot

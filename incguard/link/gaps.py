@@ -27,7 +27,7 @@ def find_gaps(sources: Sources, linked: Linked) -> dict[int, Gap]:
             gaps[ids[path]] = Gap(Cause.UNREADABLE, scan.fault.message)
         elif scan.columns.operands or ending_of(path) not in ASSEMBLY_ENDINGS:
             gaps[ids[path]] = Gap(Cause.MALFORMED, scan.fault.message, scan.fault.line)
-    for path in followed_files(sources, linked, excluded=True):
+    for path in _excluded_files(sources, linked):
         gaps[ids[path]] = Gap(Cause.EXCLUDED)
     return dict(sorted(gaps.items()))
 
@@ -45,12 +45,12 @@ def find_unseen(sources: Sources, linked: Linked) -> list[Unseen]:
     return unseen
 
 
-def followed_files(sources: Sources, linked: Linked, excluded: bool) -> list[str]:
-    """The files that only includes led to: those that the config excludes, or else the others."""
+def _excluded_files(sources: Sources, linked: Linked) -> list[str]:
+    """Those that includes led to all the same."""
     nodes = linked.nodes
     files = range(len(sources.starts), len(nodes.paths))
     paths = [nodes.paths[file] for file in files if nodes.kinds[file] != EXTERNAL]
-    return [path for path in paths if sources.is_excluded(path) == excluded]
+    return list(filter(sources.is_excluded, paths))
 
 
 def _is_assembly_comment(path: str, operand: str) -> bool:

@@ -62,8 +62,9 @@ class OpenScans:
         by_path = {path: scan.definitions for path, scan in self.special.items() if scan.definitions}
         return dict(sorted(by_path.items()))
 
-    def searched_names(self, paths: Iterable[str]) -> set[HeaderName]:
+    def searched_names(self, paths: Collection[str]) -> set[HeaderName]:
         """Those that the files include, and that do not lie beside them."""
+        self._sources.scans.require(paths)
         literals_by_folder: dict[str, set[str]] = defaultdict(set)
         for path in paths:
             literals_by_folder[folder_of(path)].update(_included_literals(self.open(path)))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from incguard.graph.model import Cause, Completeness, Gap, Include, IncludeGraph, Provenance, Suppression
-from incguard.link.gaps import find_gaps, find_unseen, followed_files
+from incguard.link.gaps import find_gaps, find_unseen
 from incguard.link.linking import Linked
 from incguard.link.notices import source_notices
 from incguard.link.one_context import link_one_context
@@ -13,13 +13,10 @@ from incguard.link.sources import Sources
 
 
 def read_sources(sources: Sources) -> IncludeGraph:
-    sources.scans.require(sources.starts)
     linked = _link(sources)
     paths = linked.nodes.paths
     gaps = find_gaps(sources, linked)
     unseen = find_unseen(sources, linked)
-    # The link index may have spared linking a file, and a rule may still ask for its length.
-    sources.scans.require(followed_files(sources, linked, excluded=False))
     sources.scans.save()
 
     completeness = Completeness(

@@ -36,6 +36,11 @@ class ScanOptions(NamedTuple):
     watched_macros: tuple[str, ...]  # those that some build sets
 
 
+class _Outlines(NamedTuple):
+    paths: Sequence[str]
+    digests: list[bytes]
+
+
 class ScanTable:
     def __init__(self, tree: Tree, options: ScanOptions, workers: Workers, cache: Cache) -> None:
         self._tree = tree
@@ -43,14 +48,14 @@ class ScanTable:
         self._workers = workers
         self._cache = cache
         self._required: list[str] = []
+        self._last_outlines = _Outlines([], [])
         self.topic: Topic = (SCAN, *options)
         scan_bytes = partial(_scan_to_record, frozenset(options.watched_macros))
         self._records = ContentTable(tree, self.topic, scan_bytes, _unreadable_record, workers, cache)
 
     def require(self, paths: Collection[str]) -> None:
-        self._tree.snapshot.rely_on(map(self._tree.full_path, paths))
-        self._records.values(paths)
-        self._required += paths
+        """Reads those that the cache lacks all at once, so that workers can share them."""
+        self._read(paths)
 
     def scan(self, path: str) -> Scan:
         """The caller notes the `outlines` under `topic`."""
@@ -90,13 +95,10 @@ class ScanTable:
 
     def outlines(self, paths: Sequence[str]) -> list[bytes]:
         """The digest for each file. It is empty for one that does not exist."""
-        existing = self._existing(paths)
-        self._tree.snapshot.rely_on(map(self._tree.full_path, existing))
-        digests = [record[:DIGEST_BYTES] for record in self._records.values(existing)]
-        if len(existing) == len(paths):
-            return digests
-        by_path = dict(zip(existing, digests))
-        return [by_path.get(path, b"") for path in paths]
+        # The link index asks before and after linking, and nearly always about the same files.
+        if paths != self._last_outlines.paths:
+            self._last_outlines = _Outlines(paths, self._read_outlines(paths))
+        return self._last_outlines.digests
 
     def ask_again(self, topic: Topic, questions: Collection[str]) -> Answers:
         """For the SCAN_TOPICS."""
@@ -117,6 +119,19 @@ class ScanTable:
         return ContentTable(
             self._tree, (LINE_COUNT,), count_lines, lambda _: _UNKNOWN_COUNT, self._workers, self._cache
         )
+
+    def _read_outlines(self, paths: Sequence[str]) -> list[bytes]:
+        existing = self._existing(paths)
+        digests = [record[:DIGEST_BYTES] for record in self._read(existing)]
+        if len(existing) == len(paths):
+            return digests
+        by_path = dict(zip(existing, digests))
+        return [by_path.get(path, b"") for path in paths]
+
+    def _read(self, paths: Collection[str]) -> list[bytes]:
+        self._tree.snapshot.rely_on(map(self._tree.full_path, paths))
+        self._required += paths
+        return self._records.values(paths)
 
     def _count_lines(self, paths: Collection[str]) -> list[int]:
         counts = self._line_counts.values(paths)

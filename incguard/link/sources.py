@@ -10,7 +10,7 @@ from incguard.cpp.scan import Scan
 from incguard.fs.cache import Cache
 from incguard.fs.tree import Tree
 from incguard.fs.workers import Workers
-from incguard.graph.endings import is_source, may_be_preprocessed
+from incguard.graph.endings import may_be_preprocessed, sources_among
 from incguard.link.scans import ScanOptions, ScanTable
 from incguard.link.settings import SourceSettings, Unit
 
@@ -99,7 +99,7 @@ class Sources:
     def _all_sources(self) -> list[str]:
         if self.settings.endings:
             return list(filter(self.settings.is_source, self.tree.files))
-        return list(filter(is_source, self.tree.files))
+        return sources_among(self.tree.files)
 
     @cached_property
     def _chosen(self) -> list[str]:

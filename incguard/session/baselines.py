@@ -12,7 +12,7 @@ from incguard.engine.baseline.file import Baseline, Section, parse_baseline
 from incguard.engine.baseline.update import ReleaseUpdate
 from incguard.engine.limits.includes import includes_under_limits
 from incguard.engine.result import UNUSED, WARNING, Finding
-from incguard.engine.runner import RuleResult
+from incguard.engine.rule_result import RuleResult
 from incguard.errors import examples, plural
 from incguard.fs.snapshot import Snapshot
 from incguard.graph.model import IncludeGraph, Notice

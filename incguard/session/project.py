@@ -87,7 +87,8 @@ class Project:
         return os.path.abspath(given or os.path.join(self.root, configured))
 
     def scope(self, rule_ids: Sequence[str] = ()) -> Scope:
-        return Scope(self.config, self.root, rule_ids, self.request.variant, self._missing_folders)
+        variant = self.request.variant
+        return Scope(self.config, self.root, rule_ids, variant, self._missing_folders, cache=self.context.cache)
 
     @cached_property
     def _missing_folders(self) -> list[str]:

@@ -85,6 +85,14 @@ class RuleType(NamedTuple):
     across_contexts: bool = False  # check once, on the includes of all build contexts together
     measure: Callable[[Options], Measure] | None = None  # for a limit
     finds_missing_includes: bool = False  # its violations are of includes that are absent, so hiding one can add some
+    # The files that it starts from, if all that it says comes from one of them and from what that may pull in.
+    # The engine then leaves out those that gave nothing last time, and below which nothing has changed.
+    starts: Callable[[View, Options], AbstractSet[int] | None] | None = None
+
+
+def starts_from(option: str) -> Callable[[View, Options], AbstractSet[int]]:
+    """For `RuleType.starts`."""
+    return lambda _view, options: options[option].files
 
 
 def at_include(include: Include, message: str) -> Violation:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from incguard.engine.runner import RuleResult
+from incguard.engine.rule_result import RuleResult
 from incguard.engine.violations import ViolationInView, distinct
 from incguard.errors import examples
 from incguard.graph.tangles import Tangle

@@ -13,7 +13,7 @@ from incguard.engine.baseline.entries import BaselineEntry, Subject, subject_of
 from incguard.engine.baseline.new_routes import new_routes, route_in_baseline, route_without
 from incguard.engine.baseline.raised_values import blame_added_includes, blame_includes_since_table
 from incguard.engine.result import WARNING
-from incguard.engine.runner import RuleResult
+from incguard.engine.rule_result import RuleResult
 from incguard.engine.violations import ViolationInView, distinct
 from incguard.graph.model import Include
 from incguard.graph.tangles import Tangle

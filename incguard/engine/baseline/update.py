@@ -9,7 +9,7 @@ from incguard.checks import rule_type
 from incguard.checks.common.contract import DoubtLevel, RuleType
 from incguard.engine.baseline.blind_spots import BlindSpots
 from incguard.engine.baseline.entries import BaselineEntry, Key, entries_of
-from incguard.engine.runner import RuleResult
+from incguard.engine.rule_result import RuleResult
 from incguard.graph.model import IncludeGraph
 from incguard.graph.names import name_of
 
