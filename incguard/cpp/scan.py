@@ -14,6 +14,7 @@ from incguard.cpp.directive import INCLUDE, INCLUDE_NEXT, MACRO, Directive, Dire
 from incguard.cpp.early_stop import find_head
 from incguard.cpp.expansion import SOME_VALUE
 from incguard.cpp.lexer import HEADERS, Source, as_utf_8, without_comments
+from incguard.cpp.plain_head import read_plain_head
 from incguard.cpp.suppressions import SuppressionComment, find_suppressions, may_have_suppressions
 from incguard.fs.text import to_nfc
 
@@ -75,7 +76,10 @@ def _scan_head(data: bytes, watched: frozenset[str]) -> Scan | None:
         return None
     if not head.end:
         return Scan()
-    scanner = _Scanner(Source(data[: head.end]), watched)
+    text = data[: head.end]
+    if columns := read_plain_head(text, head.open_ifs, watched):
+        return Scan(columns)
+    scanner = _Scanner(Source(text), watched)
     scanner.run()
     if scanner.fault or scanner.branches.depth != head.open_ifs:
         return None
