@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks import trees
-from benchmarks.runs import Run, after_edit, cold, other_tool
+from benchmarks import growth, trees
+from benchmarks.runs import Run, after_edit, after_new_file, cold, in_clone, other_tool
 from benchmarks.timing import Command, Cost, Incguard, measure
 
 _HERE = Path(__file__).resolve().parent
@@ -25,6 +25,8 @@ for pattern in sys.argv[1:]:
         etree.parse(path, parser)
 """
 _NEW_HEADERS = ("usb", "pci", "i2c", "clk", "tty", "input", "gpio", "of", "rtc")
+_NEW_INCLUDES = [f"#include <linux/{header}.h>" for header in _NEW_HEADERS]
+_EDITED = "kernel/fork.c"
 
 
 class Folders(NamedTuple):
@@ -44,21 +46,62 @@ def linux(folders: Folders) -> Iterator[Case]:
 
 
 def linux_checkout(folders: Folders) -> Iterator[Case]:
-    return _linux_cases("Linux in git", trees.linux_checkout(folders.work))
+    root = trees.linux_checkout(folders.work)
+    yield from _linux_cases("Linux in git", root)
+
+    ripgrep = other_tool(_COUNT_INCLUDES, root)
+    since = after_edit([*_LINUX_POLICY, "--since", "HEAD"], root, root / _EDITED, _NEW_INCLUDES)
+    yield Case("Linux in git, warm, `--since HEAD` with one include added", since, ripgrep, target=2)
+
+    clone = in_clone(_LINUX_POLICY, root, trees.linux_clone(folders.work))
+    yield Case("Linux in git, a fresh clone with the cache restored", clone, ripgrep, target=2)
 
 
 def _linux_cases(name: str, root: Path) -> Iterator[Case]:
     ripgrep = other_tool(_COUNT_INCLUDES, root)
-    yield Case(f"{name}, cold", cold(_LINUX_POLICY, root), ripgrep, target=5.5)
+    yield Case(f"{name}, cold", cold(_LINUX_POLICY, root), ripgrep, target=5)
 
-    file = root / "kernel/fork.c"
+    file = root / _EDITED
     comments = [f"/* {header} */" for header in _NEW_HEADERS]
     edit = after_edit(_LINUX_POLICY, root, file, comments)
     yield Case(f"{name}, warm, one file edited", edit, ripgrep, target=0.5)
 
-    includes = [f"#include <linux/{header}.h>" for header in _NEW_HEADERS]
-    add_include = after_edit(_LINUX_POLICY, root, file, includes)
-    yield Case(f"{name}, warm, one include added", add_include, ripgrep, target=1.1)
+    add_include = after_edit(_LINUX_POLICY, root, file, _NEW_INCLUDES)
+    yield Case(f"{name}, warm, one include added", add_include, ripgrep, target=1)
+
+    add_file = after_new_file(_LINUX_POLICY, root, root / "kernel/added.c", _NEW_INCLUDES)
+    yield Case(f"{name}, warm, one file added", add_file, ripgrep, target=1.2)
+
+
+def flag_sets(folders: Folders) -> Iterator[Case]:
+    root = trees.linux_checkout(folders.work)
+
+    def check(targets: int, flags: growth.TargetFlags) -> Run:
+        return cold([*_LINUX_POLICY, growth.linux_database(root, targets, flags)], root)
+
+    one_set = check(1, growth.no_flags)
+    yield Case("1,000 sets of flags that differ in a build folder", check(1000, growth.build_folder), one_set, target=2)
+    yield Case("2,000 sets that differ in -I and -D", check(2000, growth.like_real_targets), one_set, target=3)
+
+
+def variants(folders: Folders) -> Iterator[Case]:
+    root = trees.linux_checkout(folders.work)
+
+    def check(count: int) -> Run:
+        return cold(["--config", growth.variants_policy(folders.work, count), "--source-root", "."], root)
+
+    yield Case("50 variants", check(50), check(5), target=3)
+
+
+def layers(folders: Folders) -> Iterator[Case]:
+    many = cold([], growth.layered_tree(folders.work, 1000))
+    few = cold([], growth.layered_tree(folders.work, 100))
+    yield Case("1,000 layers", many, few, target=3)
+
+
+def example(folders: Folders) -> Iterator[Case]:
+    check = cold([], _HERE.parent / "examples/two-backends")
+    yield Case("The example", check, _start_python(folders.work), target=6)
 
 
 def boost(folders: Folders) -> Iterator[Case]:
@@ -79,8 +122,7 @@ def maps(folders: Folders) -> Iterator[Case]:
     _unpack_maps(folders, folder)
 
     check_five = cold(["--config", "armnn", folders.armnn / "armnn-five-maps"], folder)
-    start_python = other_tool([sys.executable, "-c", "pass"], folder)
-    yield Case("Five Arm NN maps", check_five, start_python, target=6)
+    yield Case("Five Arm NN maps", check_five, _start_python(folder), target=6)
 
     check_all = cold(["--config", "armnn", "."], folder)
     yield Case("931 Arm NN maps", check_all, _parse_with_lxml(["*.map"], folder), target=3)
@@ -133,6 +175,10 @@ def _unpack_maps(folders: Folders, destination: Path) -> None:
     shutil.unpack_archive(folders.armnn / "armnn-21.08/maps.tar.xz", destination)
 
 
+def _start_python(folder: Path) -> Run:
+    return other_tool([sys.executable, "-c", "pass"], folder)
+
+
 def _parse_with_lxml(patterns: list[str], folder: Path) -> Run:
     return other_tool([sys.executable, "-c", _PARSE_WITH_LXML, *patterns], folder)
 
@@ -140,6 +186,10 @@ def _parse_with_lxml(patterns: list[str], folder: Path) -> Run:
 CASES: dict[str, Callable[[Folders], Iterator[Case]]] = {
     "linux": linux,
     "linux-git": linux_checkout,
+    "flag-sets": flag_sets,
+    "variants": variants,
+    "layers": layers,
+    "example": example,
     "boost": boost,
     "database": database,
     "maps": maps,

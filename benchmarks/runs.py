@@ -41,3 +41,31 @@ def after_edit(arguments: Command, folder: Path, file: Path, lines: Sequence[str
             file.write_bytes(original)
 
     return run
+
+
+def after_new_file(arguments: Command, folder: Path, file: Path, lines: Sequence[str]) -> Run:
+    """With a cache that is up to date but for a new `file`, which holds the next of `lines`."""
+    rounds_done: Counter[Incguard] = Counter()
+
+    def run(incguard: Incguard) -> Cost:
+        line = lines[rounds_done[incguard] % len(lines)]
+        rounds_done[incguard] += 1
+        incguard.check(arguments, folder)
+        try:
+            file.write_text(f"{line}\n")
+            return incguard.check(arguments, folder)
+        finally:
+            file.unlink()
+
+    return run
+
+
+def in_clone(arguments: Command, original: Path, clone: Path) -> Run:
+    """With the cache that a run in another folder has left, where no file has the same time or inode."""
+
+    def run(incguard: Incguard) -> Cost:
+        incguard.empty_cache()
+        incguard.check(arguments, original)
+        return incguard.check(arguments, clone)
+
+    return run

@@ -73,6 +73,13 @@ def linux_checkout(work: Path) -> Path:
     return unfinished.rename(root)
 
 
+def linux_clone(work: Path) -> Path:
+    root = work / "linux-clone"
+    if not root.exists():
+        call("git", "clone", "--quiet", linux_checkout(work), root, folder=work)
+    return root
+
+
 def compile_database(work: Path, source: Path, *options: str) -> Path:
     build = work / f"build-{source.name}"
     if not build.exists():

@@ -12,6 +12,14 @@ from incguard.cpp.lexer import SPLICE
 _MARKS = re.compile(rb"#(?!define)[ \t\f\v]*(if|endif|inc|imp|/\*|[a-z]{0,5}\\)")
 _DIGRAPH = re.compile(rb"%(?:\\[ \t]*\n|:[ \t]*(?:if|endif|inc|imp|/\*|[a-z]{0,5}\\))")
 _HEADER_END = re.compile(rb'\.h(?:pp|h|xx)?[">]')
+# The name after each #define and #undef. It is empty where a comment or a splice may hide it.
+_DEFINED_NAMES = re.compile(
+    rb"""
+    def (?: ine | (?<=undef) ) [ \t\f\v]*
+    (?: ([\w$\x80-\xff]+) (?![\w$\x80-\xff\\]) | [\w$\x80-\xff]* \\ | /\* )
+    """,
+    re.VERBOSE,
+)
 _LONGEST_DEFINE = 400
 
 
@@ -46,7 +54,7 @@ def find_head(data: bytes, watched: frozenset[str]) -> Head | None:
             return None
     if _ends_in_comment(data, end) or _may_define_header(data, end):
         return None
-    if watched and _definition_of(watched).search(SPLICE.sub(b"", data[end:])):
+    if watched and not _as_found(watched).isdisjoint(_DEFINED_NAMES.findall(data, end)):
         return None
     return Head(end, open_at_last_include)
 
@@ -77,7 +85,6 @@ def _may_define_header(data: bytes, position: int) -> bool:
 
 
 @lru_cache(maxsize=8)
-def _definition_of(watched: frozenset[str]) -> re.Pattern[bytes]:
-    names = "|".join(map(re.escape, sorted(watched)))
-    # A comment before the name may hide any of them.
-    return re.compile(rf"(?:define|undef)[ \t]*(?:/\*|(?:{names})\b)".encode())
+def _as_found(watched: frozenset[str]) -> frozenset[bytes]:
+    """What `_DEFINED_NAMES` may give for a definition of one of them."""
+    return frozenset([b"", *(name.encode(errors="replace") for name in watched)])

@@ -11,9 +11,8 @@ _COMMENT = r"/\*[^*]*\*+(?:[^/*][^*]*\*+)*/"
 # Up to the end of the line, which a comment may put off.
 _REST_OF_LINE = rf"[ \t]*(?:{_COMMENT}[ \t]*)*(?://[^\n]*)?\n"
 _EMPTY_LINES = rf"(?:(?:\#pragma once)?{_REST_OF_LINE})*"
-_GUARD = re.compile(
-    rf"{_EMPTY_LINES}\#ifndef[ \t]+(?P<name>\w+)[ \t]*\n\#define[ \t]+(?P=name)(?:[ \t]+1)?[ \t]*(?=\n)"
-)
+_IFNDEF_AND_DEFINE = r"\#ifndef[ \t]+(?P<name>\w+)[ \t]*\n\#define[ \t]+(?P=name)(?:[ \t]+1)?[ \t]*(?=\n)"
+_GUARD = re.compile(_EMPTY_LINES + _IFNDEF_AND_DEFINE)
 # A match starts where the last one ended. What is no include takes all the rest, so that no search goes on from there.
 _INCLUDE = re.compile(rf"""({_EMPTY_LINES})\#include[ \t]*(<[^>\n]+>|"[^"\n]+")(?={_REST_OF_LINE})|((?s:.+))""")
 _END = re.compile(_REST_OF_LINE)

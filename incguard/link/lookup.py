@@ -40,6 +40,7 @@ class HeaderLookup:
         self.has_generated = settings.is_generated is not None
         self._is_generated = settings.is_generated
         self._unlisted: dict[str, Resolution | None] = {}
+        self._real_folders: dict[str, str | None] = {}
         self._is_folder: dict[str, bool] = {}
 
         of_commands = list(searches)
@@ -101,7 +102,9 @@ class HeaderLookup:
     def _past_links(self, place: str) -> str | None:
         """A `..` after a link leads up from where the link ends."""
         before, _, after = place.rpartition("/../")
-        folder = self.tree.relative(os.path.join(self.tree.root, before))
+        if before not in self._real_folders:
+            self._real_folders[before] = self.tree.relative(os.path.join(self.tree.root, before))
+        folder = self._real_folders[before]
         if folder is None:
             return None
         return normalize_path(f"{folder or '.'}/../{after}")

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Callable, Container, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from incguard.cpp.directive import QUOTE, HeaderName, parse_header_name
 from incguard.graph.names import ancestors
+
+_FOLDERS_KEPT = 256
 
 
 class _Regions(NamedTuple):
@@ -30,10 +32,11 @@ class SharedAnswers:
         # The keys are header names as written.
         self._everywhere: dict[str, int] = {}
         self._by_region: dict[str, _Regions] = {}
-        self._by_folder: dict[str, dict[str, int]] = defaultdict(dict)
+        # Files come folder by folder. To keep the answers of all would add a tenth to a run's memory.
+        self._known_in: Callable[[str], dict[str, int]] = lru_cache(_FOLDERS_KEPT)(lambda _folder: {})
 
     def for_all(self, literals: Sequence[str], folder: str) -> list[int]:
-        known = self._by_folder[folder]
+        known = self._known_in(folder)
         for literal in literals:
             if literal not in known:
                 known[literal] = self._shared(literal, folder)

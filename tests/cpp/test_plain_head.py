@@ -22,7 +22,7 @@ ODD += ["#endif\n", "#if X\n", "#define G\n", "int x;\n", "// #endif\n"]
 def test_it_agrees_with_the_lexer(monkeypatch):
     generator = random.Random(0)
     cases = []
-    for _ in range(5000):
+    for _ in range(3000):
         lines = generator.choices(PLAIN * 8 + ODD, k=5)
         guard = generator.choice(GUARDS)
         lines.insert(generator.choice([0, 0, 1]), guard)

@@ -27,10 +27,11 @@ class Edges:
         self._links = walk.linker.table.links.links
         self._used = [self._links[link] for link in walk.target_of_link]
         self._ignored = sources.tree.ignored(expected_paths(self._used))
-        # For each question that all builds answer alike, one of its links.
-        self._only_link = {question: links[0] for question in walk.asked if len(links := self._outcomes(question)) == 1}
+        # By a set of builds, and by question: one of its links if they all get the same include, and otherwise None.
+        self._only_links: dict[int, dict[int, int | None]] = defaultdict(dict)
 
-        # The includes, with their builds, of the files that need more than the fast path.
+        # Each file is in one of these: with a link for each directive, or with the builds of each include.
+        self._link_rows: dict[int, list[int]] = {}
         self._detailed: dict[int, dict[Include, int]] = {}
         self._targets = self._find_targets()
         disagreements, self._uneven = self._find_disagreements()
@@ -52,30 +53,47 @@ class Edges:
         variants = {context.name: context.variant for context in self._contexts}
         return linked._replace(contexts=variants, file_contexts=file_contexts)
 
-    def _outcomes(self, question: int) -> list[int]:
-        """A link for each include that the question makes. Links that differ only in how they were found make one."""
-        walk = self._walk
-        links = [link for link, builds in walk.linker.table.answers[question].items() if builds & walk.asked[question]]
-        if len(links) == 1:
-            return links
-        by_effect = {}
-        for link in links:
-            problem = self._links[link].problem_unless(self._ignored)
-            by_effect[walk.target_of_link[link], problem] = link
-        return list(by_effect.values())
-
     def _find_targets(self) -> list[list[int]]:
         walk = self._walk
-        only_target = {question: walk.target_of_link[link] for question, link in self._only_link.items()}
         targets: list[list[int]] = [[]] * len(walk.nodes.paths)
-        for file, row in walk.rows.items():
-            is_as_written = file not in walk.branchings and file not in walk.forced
-            if is_as_written and all(map(only_target.__contains__, row)):
-                targets[file] = list(map(only_target.__getitem__, row))
-            else:
+        for file in walk.rows:
+            link_row = self._link_row(file)
+            if link_row is None:
                 self._detailed[file] = self._builds_by_include(file)
                 targets[file] = [include.target for include in self._detailed[file]]
+            else:
+                self._link_rows[file] = link_row
+                targets[file] = list(map(walk.target_of_link.__getitem__, link_row))
         return targets
+
+    def _link_row(self, file: int) -> list[int] | None:
+        """The fast path, for a file whose directives are all alive, and mean the same in all its builds."""
+        walk = self._walk
+        if file in walk.branchings or file in walk.forced:
+            return None
+        builds = walk.builds_of[file]
+        only_links = self._only_links[builds]
+        row = []
+        for question in walk.rows[file]:
+            if question not in only_links:
+                only_links[question] = self._only_link(question, builds)
+            link = only_links[question]
+            if link is None:
+                return None
+            row.append(link)
+        return row
+
+    def _only_link(self, question: int, builds: int) -> int | None:
+        """Links that differ only in how they were found make the same include."""
+        walk = self._walk
+        first, *others = [link for link, having in walk.linker.table.answers[question].items() if having & builds]
+        for other in others:
+            if walk.target_of_link[other] != walk.target_of_link[first] or self._problem(other) != self._problem(first):
+                return None
+        return first
+
+    def _problem(self, link: int) -> str | None:
+        return self._links[link].problem_unless(self._ignored)
 
     def _find_disagreements(self) -> tuple[set[Disagreement], set[int]]:
         """With the files that they are about."""
@@ -113,8 +131,19 @@ class Edges:
         return [(each, walk.linker.all_builds) for each in self._sources.scan(walk.nodes.paths[file]).directives]
 
     def _includes(self, file: int) -> Sequence[Include]:
-        builds_by_include = self._detailed.get(file) or self._builds_by_include(file)
-        return [each._replace(contexts=self._names_unless_all(builds)) for each, builds in builds_by_include.items()]
+        walk = self._walk
+        if file in self._detailed:
+            with_builds = self._detailed[file].items()
+            return [include._replace(contexts=self._names_unless_all(builds)) for include, builds in with_builds]
+        directives = self._sources.scan(walk.nodes.paths[file]).directives
+        names = self._names_unless_all(walk.builds_of[file])
+        includes = []
+        for directive, link in zip(directives, self._link_rows.get(file, ()), strict=True):
+            include = self._links[link].as_include(file, walk.target_of_link[link], directive, self._ignored)
+            if names:
+                include = include._replace(contexts=names)
+            includes.append(include)
+        return includes
 
     def _names_unless_all(self, builds: int) -> frozenset[str] | None:
         """Of the contexts that have any of these builds."""
@@ -141,12 +170,13 @@ class Edges:
 
     def _fingerprints(self, outlines: Mapping[str, bytes]) -> list[int]:
         walk = self._walk
-        checksums = {question: self._links[link].checksum(self._ignored) for question, link in self._only_link.items()}
+        checksums = {link: self._links[link].checksum(self._ignored) for link in walk.target_of_link}
         numbers = [0] * len(walk.nodes.paths)
-        for file, row in walk.rows.items():
-            of_includes = map(checksums.__getitem__, row)
+        for file in walk.rows:
             if file in self._detailed:
                 of_includes = map(self._checksum_of_include, self._detailed[file].items())
+            else:
+                of_includes = map(checksums.__getitem__, self._link_rows[file])
             numbers[file] = hash((self._checksum_of_contexts(walk.builds_of[file]), *of_includes))
         return with_outlines(numbers, walk.nodes.paths, outlines)
 

@@ -1,0 +1,98 @@
+"""Inputs that grow in one way each: the sets of flags, the variants or the layers."""
+
+from __future__ import annotations
+
+import json
+import random
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+COMMANDS = 5000
+_KERNEL_FLAGS = [
+    "-Iarch/x86/include",
+    "-Iinclude",
+    "-Iarch/x86/include/uapi",
+    "-Iinclude/uapi",
+    "-D__KERNEL__",
+]
+# Linux's headers test each of these, and some include other headers for it.
+_TESTED_MACROS = [
+    "MODULE",
+    "DEBUG",
+    "CONFIG_SMP",
+    "CONFIG_COMPAT",
+    "CONFIG_PM",
+    "CONFIG_ACPI",
+    "CONFIG_OF",
+    "CONFIG_PCI",
+]
+# Gives the flags of a target, from its number and the folder of each target.
+TargetFlags = Callable[[int, Sequence[str]], list[str]]
+
+
+def no_flags(target: int, folders: Sequence[str]) -> list[str]:
+    return []
+
+
+def build_folder(target: int, folders: Sequence[str]) -> list[str]:
+    return [f"-I../build/target{target}"]
+
+
+def like_real_targets(target: int, folders: Sequence[str]) -> list[str]:
+    """Its own folder, those of three others, a macro of its own, and two that the headers test."""
+    generator = random.Random(target)
+    searched = [folders[target], *generator.sample(folders, 3)]
+    macros = [f"target{target}_EXPORTS", *generator.sample(_TESTED_MACROS, 2)]
+    return [f"-I{folder}" for folder in searched] + [f"-D{macro}" for macro in macros]
+
+
+def linux_database(root: Path, targets: int, flags_of: TargetFlags) -> Path:
+    """Commands for some of the drivers. Neighbours are in one target."""
+    sources = sorted(path.relative_to(root) for path in root.glob("drivers/**/*.c"))
+    units = sources[:: len(sources) // COMMANDS][:COMMANDS]
+    folders = [units[target * COMMANDS // targets].parent.as_posix() for target in range(targets)]
+    commands = []
+    for number, unit in enumerate(units):
+        target = number * targets // COMMANDS
+        (root.parent / f"build/target{target}").mkdir(parents=True, exist_ok=True)
+        arguments = ["gcc", *flags_of(target, folders), *_KERNEL_FLAGS, "-c", unit.as_posix()]
+        commands.append({"directory": str(root), "file": unit.as_posix(), "arguments": arguments})
+    path = root.parent / f"{flags_of.__name__}.json"
+    path.write_text(json.dumps(commands))
+    return path
+
+
+def variants_policy(work: Path, count: int) -> Path:
+    """For Linux: one rule, in variants that each define and undefine some of the macros that it tests."""
+    names = [f"v{number}" for number in range(count)]
+    lines = []
+    for number, name in enumerate(names):
+        macros = random.Random(number).sample(_TESTED_MACROS, 4)
+        lines += [f"[variants.{name}]", f"define = {json.dumps(macros[:2])}", f"undefine = {json.dumps(macros[2:])}"]
+    lines += [
+        "[[rule]]",
+        'id = "no-drivers"',
+        'type = "forbidden"',
+        'from = ["kernel/", "mm/", "fs/"]',
+        'to = "drivers/"',
+    ]
+    lines.append(f"variants = {json.dumps(names)}")
+    path = work / f"variants-{count}.toml"
+    path.write_text("\n".join(lines))
+    return path
+
+
+def layered_tree(work: Path, layers: int) -> Path:
+    """5,000 headers however many layers there are. Each includes three from lower layers."""
+    root = work / f"layers-{layers}"
+    per_layer = 5000 // layers
+    generator = random.Random(0)
+    for layer in range(layers):
+        (root / f"l{layer}").mkdir(parents=True, exist_ok=True)
+        for number in range(per_layer):
+            below = [generator.randrange(layer + 1, layers) for _ in range(3) if layer + 1 < layers]
+            includes = [f'#include "l{each}/h{generator.randrange(per_layer)}.h"\n' for each in below]
+            (root / f"l{layer}/h{number}.h").write_text("".join(includes))
+    names = json.dumps([f"l{layer}/" for layer in range(layers)])
+    (root / "incguard.toml").write_text(f'[[rule]]\nid = "layers"\ntype = "layers"\nlayers = {names}\n')
+    return root
