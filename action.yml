@@ -13,9 +13,19 @@ inputs:
   working-directory:
     description: The folder to run in.
     default: .
+  cache:
+    description: Keep incguard's cache from one run of the workflow to the next. Set it to false to do without.
+    default: "true"
 runs:
   using: composite
   steps:
+    - if: inputs.cache == 'true'
+      id: restore
+      uses: actions/cache/restore@v4
+      with:
+        path: ${{ runner.temp }}/incguard-cache
+        key: incguard-${{ runner.os }}-${{ github.job }}-${{ inputs.working-directory }}-${{ github.sha }}
+        restore-keys: incguard-${{ runner.os }}-${{ github.job }}-${{ inputs.working-directory }}-
     - shell: bash
       working-directory: ${{ inputs.working-directory }}
       # Inputs go through the environment, so that their text is never run as code.
@@ -23,6 +33,7 @@ runs:
         ARGS: ${{ inputs.args }}
         SINCE: ${{ inputs.since }}
         SARIF_FILE: ${{ inputs.sarif-file }}
+        KEEPS_CACHE: ${{ inputs.cache }}
       run: |
         # -I keeps Python from importing a venv.py or a pip/ of the checked project.
         venv="$RUNNER_TEMP/incguard"
@@ -30,6 +41,10 @@ runs:
         [ -d "$venv/bin" ] && bin="$venv/bin" || bin="$venv/Scripts"
         "$bin/python" -I -m pip install --quiet "$GITHUB_ACTION_PATH"
         read -r -d '' -a options <<< "$ARGS" || true
+        if [ "$KEEPS_CACHE" = true ]; then
+          export INCGUARD_CACHE_DIR="$RUNNER_TEMP/incguard-cache"
+          mkdir -p "$INCGUARD_CACHE_DIR"
+        fi
 
         commit_of() { git rev-parse --verify --quiet --end-of-options "$1^{commit}"; }
         is_shallow() { [ "$(git rev-parse --is-shallow-repository)" = true ]; }
@@ -72,3 +87,9 @@ runs:
         fi
         if [ -n "$SARIF_FILE" ]; then options+=("--report=sarif=$SARIF_FILE"); fi
         "$bin/incguard" check --format github "--report=markdown=$GITHUB_STEP_SUMMARY" "${options[@]}"
+    # A run that finds violations has filled the cache too.
+    - if: ${{ !cancelled() && inputs.cache == 'true' && steps.restore.outputs.cache-hit != 'true' }}
+      uses: actions/cache/save@v4
+      with:
+        path: ${{ runner.temp }}/incguard-cache
+        key: ${{ steps.restore.outputs.cache-primary-key }}

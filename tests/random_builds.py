@@ -1,6 +1,7 @@
 """Compile commands for a RandomProject."""
 
 import json
+import shlex
 
 from random_project import FOLDERS, OUTSIDE
 
@@ -33,3 +34,33 @@ def random_commands(box, generator, count):
 
 def write_commands(box, commands):
     box.write({"compile_commands.json": json.dumps(commands)})
+
+
+class RandomDatabase:
+    """Adds the changes of a build to those of a project. Every other command has a response file."""
+
+    def __init__(self, project):
+        self._box = project.box
+        self._project = project
+        self._random = project.random
+        self._box.write({"build/.gitignore": "*\n"})
+        self.edit_response_file()
+        self.configure()
+        project.more_changes += [self.configure, self.edit_response_file, self.generate_header] * 2
+
+    def configure(self):
+        commands = random_commands(self._box, self._random, 5)
+        for command in commands[::2]:
+            command["arguments"].insert(1, "@build/flags.rsp")
+        self._box.write({"build/compile_commands.json": json.dumps(commands)})
+
+    def edit_response_file(self):
+        self._box.write({"build/flags.rsp": shlex.join(random_flags(self._random))})
+
+    def generate_header(self):
+        folder = self._random.choice(["made", "later", "made/neon"])
+        path = self._box.root / "build" / folder / self._random.choice(["a.h", "gone.h"])
+        if path.exists():
+            path.unlink()
+        else:
+            self._box.write({path: self._project.line()})

@@ -15,6 +15,15 @@ RULES = [
     rule("max-depth", "d", limit=2),
     rule("unresolved", "u"),
     rule("max-lines", "l", limit=12),
+    rule("max-includes", "i", limit=3, files=["cl/", "one/"], allow_empty=True),
+    rule("independent", "m", members=["{top}/", "!include/", "!common/"]),
+    rule("layers", "y", layers=["two/", {"independent": ["{name}/sub/", "one/"]}, "common/"], allow_empty=True),
+    rule("forbidden", "s", from_="one/", to=["<neon/*>", "@std"], through="<a.h>", allow_empty=True),
+    rule("forbidden", "e", from_="two/", to="cl/", except_=[{"from": "common/", "reason": "x"}], allow_empty=True),
+    rule("private", "p", files="neon/", allow_empty=True),
+    rule("allowed", "a", from_="common/", to="include/", allow_empty=True),
+    rule("spelling", "w", relative=False, duplicates=False),
+    rule("forbidden", "v", from_="cl/", to="two/", variants=["x"], allow_empty=True) + '[variants.x]\ndefine = ["X"]\n',
 ]
 SETTINGS = [
     "",
@@ -37,6 +46,7 @@ class RandomProject:
             for name in generator.sample(NAMES, 4):
                 box.write({f"{folder}/{name}": self.text()})
         box.write({"cl/main.cpp": self.text()}, "".join(RULES[:4]))
+        self.more_changes = []
         if uses_git:
             box.commit()
             box.git("config", "core.excludesFile", box.root / "../global-ignore")
@@ -75,7 +85,9 @@ class RandomProject:
         changes = [self.add_include] * 3 + [self.add_file, self.delete_file, self.rename_file, self.retarget_link] * 2
         changes += [self.drop_line, self.shift_lines, self.edit_code, self.change_config, self.record_baseline]
         if self.uses_git:
-            changes += [self.change_ignore_rules] * 3 + [self.commit, self.assume_unchanged]
+            changes += [self.change_ignore_rules] * 2 + [self.commit] * 2 + [self.assume_unchanged]
+            changes += [self.check_out_older_commit, self.stash, self.convert_line_ends]
+        changes += self.more_changes
         change = self.random.choice(changes)
         change()
         return change.__name__
@@ -120,7 +132,7 @@ class RandomProject:
             link.symlink_to(os.path.relpath(target, link.parent))
 
     def change_config(self):
-        rules = self.random.sample(RULES, 3)
+        rules = self.random.sample(RULES, 6)
         self.box.write(config=self.random.choice(SETTINGS) + "".join(rules))
 
     def record_baseline(self):
@@ -135,3 +147,37 @@ class RandomProject:
     def assume_unchanged(self):
         tracked = self.box.git("ls-files").split()
         self.box.git("update-index", "--assume-unchanged", self.random.choice(tracked))
+
+    def check_out_older_commit(self):
+        self._trust_no_file()
+        commits = self.box.git("rev-list", "--all").split()
+        self.box.git("branch", "--force", f"kept-{len(commits)}")
+        self.box.git("checkout", "--quiet", "--force", "--detach", self.random.choice(commits))
+        self._restore_folders()
+
+    def stash(self):
+        """Puts the edits away, or brings back the files of the last stash."""
+        self._trust_no_file()
+        if self.box.git("stash", "list"):
+            self.box.git("checkout", "stash", "--", ".")
+            self.box.git("stash", "drop")
+        else:
+            self.box.git("stash")
+        self._restore_folders()
+
+    def convert_line_ends(self):
+        """Git's ids then stand for other bytes than they did."""
+        self.commit()
+        self.box.git("config", "core.autocrlf", self.random.choice(["true", "false"]))
+        self._trust_no_file()
+        self.box.git("rm", "--quiet", "--cached", "--force", "-r", ".")
+        self.box.git("reset", "--quiet", "--hard")
+        self._restore_folders()
+
+    def _trust_no_file(self):
+        """Git refuses to overwrite an edit that it was told not to look for."""
+        self.box.git("update-index", "--no-assume-unchanged", *self.box.git("ls-files").split())
+
+    def _restore_folders(self):
+        for folder in FOLDERS:
+            (self.box.root / folder).mkdir(parents=True, exist_ok=True)

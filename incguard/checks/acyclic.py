@@ -64,6 +64,9 @@ def starts(view: View, options: Options) -> AbstractSet[int] | None:
     # A cycle of larger nodes is made by files that need not pull each other in.
     if options["level"] != "file" or options["members"]:
         return None
+    # Any file's unresolved include may bring files into a build context, and a possible cycle with them.
+    if view.graph.contexts:
+        return view.files
     # A file that nothing includes is in no cycle.
     selected: AbstractSet[int] = options["files"].files
     return selected & (view.maybe_included | view.graph.completeness.gaps.keys())

@@ -28,6 +28,8 @@ _OWN_FILE = r"[0-9a-f]+\.incguard(\.\d+\.tmp)?"
 _GIT_IGNORE = b"/.gitignore\n/*.incguard\n/*.incguard.*.tmp\n"
 _CHECKSUM_BYTES = 4
 _ABANDONED_SECONDS = 3600
+# CI would otherwise carry the entries of old versions from run to run.
+_UNUSED_SECONDS = 30 * 24 * 3600
 
 Key = tuple[Any, ...]
 
@@ -130,15 +132,14 @@ def _path_of(folder: str, name: str) -> str:
 
 @cache
 def _program() -> str:
-    """Identifies this very code, so that no other version's entries are found."""
+    """Identifies this very code, so that no other version's entries are found. CI installs it anew for each run."""
     package = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
-    stamps = []
+    checksums = []
     for folder, subfolders, names in os.walk(package):
         subfolders[:] = sorted(set(subfolders) - {"__pycache__"})
         for name in sorted(names):
-            status = os.stat(os.path.join(folder, name))
-            stamps.append((name, status.st_size, status.st_mtime_ns))
-    return digest_of_value((sys.version, stamps))
+            checksums.append(zlib.crc32(read_regular_file(os.path.join(folder, name))))
+    return digest_of_value((sys.implementation.cache_tag, checksums))
 
 
 def _read_stage(path: str) -> Stage | None:
@@ -175,6 +176,6 @@ def _evict(folder: str) -> None:
     for entry in entries:
         status = entry.stat()
         total_bytes += status.st_size
-        is_abandoned = entry.name.endswith(".tmp") and status.st_mtime < time.time() - _ABANDONED_SECONDS
-        if total_bytes > MAX_CACHE_BYTES or is_abandoned:
+        lifetime = _ABANDONED_SECONDS if entry.name.endswith(".tmp") else _UNUSED_SECONDS
+        if total_bytes > MAX_CACHE_BYTES or status.st_mtime < time.time() - lifetime:
             os.unlink(entry.path)

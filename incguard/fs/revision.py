@@ -51,9 +51,9 @@ class RevisionSnapshot(CommitSnapshot):
         return super().read(path)
 
     def is_file(self, path: str) -> bool:
-        if super().is_file(path):
-            return True
         real = self._locate(path)
+        if real in self._blobs:
+            return True
         if real is not None:
             path = os.path.join(self._top, real)
         return self._today.is_file(path) and self._is_beyond_git(path)

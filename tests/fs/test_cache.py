@@ -1,12 +1,14 @@
 """The cache can only save time."""
 
 import os
+import random
 import shutil
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
-from support import COMMAND, EXAMPLE, LEAK, NO_NEON, check, run
+from support import COMMAND, EXAMPLE, LEAK, NO_NEON, REPOSITORY, check, run
 
 from incguard.fs import cache
 from incguard.fs.cache import Cache, Stage
@@ -150,3 +152,56 @@ def test_entries_that_were_committed_are_not_used(box, monkeypatch, variable):
     assert Cache(lambda: cache.cache_folder(root)).load(KEY) == STAGE
     box.git("add", "--force", "cache")
     assert Cache(lambda: cache.cache_folder(root)).load(KEY) is None
+
+
+def test_another_installation_of_the_same_code_finds_the_entries(box, settled, tmp_path):
+    box.write(LEAK, NO_NEON)
+    names = []
+    for folder in ("first", "second"):
+        for package in ("incguard", "rules"):
+            shutil.copytree(REPOSITORY / package, tmp_path / folder / package, copy_function=shutil.copy)
+        done = subprocess.run([*COMMAND, "check"], env=os.environ | {"PYTHONPATH": str(tmp_path / folder)})
+        assert done.returncode == 1
+        names.append({file.name for file in cache_files()})
+    assert names[0]
+    assert names[1] == names[0]
+
+
+def test_runs_that_race_or_are_killed_leave_a_cache_that_gives_the_right_verdict(box):
+    generator = random.Random(0)
+    box.write(LEAK | {f"cl/{number}.cpp": '#include "cl/b.h"\n' for number in range(300)}, NO_NEON)
+    for round_number in range(6):
+        box.write({"common/util.h": generator.choice(["", LEAK["common/util.h"]])})
+        box.commit()
+        expected = run("check", "--no-cache")
+        if round_number % 2 == 0:
+            for file in cache_files():
+                file.unlink()
+        victim, *racers = [subprocess.Popen([*COMMAND, "check"], stdout=subprocess.PIPE, text=True) for _ in range(3)]
+        time.sleep(generator.uniform(0.1, 0.6))
+        victim.kill()
+        victim.communicate()
+        for racer in racers:
+            assert racer.communicate()[0] == expected.out
+        assert run("check") == expected
+
+
+@pytest.mark.parametrize("writes_before_the_kill", range(5))
+def test_a_run_that_is_killed_between_two_stages_leaves_the_right_verdict(box, settled, writes_before_the_kill):
+    box.write(LEAK | {"common/util.h": ""}, NO_NEON)
+    box.commit()
+    check(expect=0)
+    box.write({path: f"{text}#include <map>\n" for path, text in LEAK.items()})
+    write_stage = cache._write_stage
+    writes = []
+
+    def write_or_stop(path, stage):
+        if len(writes) == writes_before_the_kill:
+            raise KeyboardInterrupt
+        writes.append(path)
+        write_stage(path, stage)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(cache, "_write_stage", write_or_stop)
+        check(expect=(1, 130))
+    assert check(expect=1) == check("--no-cache")

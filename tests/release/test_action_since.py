@@ -42,7 +42,8 @@ def check_out(upstream, *fetch_options):
 
 def run_step(clone, since):
     """The action's script, from where it has installed incguard."""
-    [step] = yaml.safe_load((REPOSITORY / "action.yml").read_text())["runs"]["steps"]
+    action = yaml.safe_load((REPOSITORY / "action.yml").read_text())
+    [step] = [each for each in action["runs"]["steps"] if "run" in each]
     script = step["run"][step["run"].index("read -r") :]
     variables = {
         "ARGS": "",

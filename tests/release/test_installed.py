@@ -159,7 +159,7 @@ def test_the_docs_hooks_verdict_does_not_depend_on_batching(box, kind):
 def run_action(release, folder, tmp_path, **inputs):
     """Runs the action's script as GitHub would, on a change that it refuses."""
     action = yaml.safe_load(release.read("action.yml"))
-    [step] = action["runs"]["steps"]
+    [step] = [each for each in action["runs"]["steps"] if "run" in each]
     given = {}
     for name, spec in action["inputs"].items():
         expression = "${{ inputs." + name + " }}"
@@ -189,6 +189,11 @@ def test_the_action_annotates_what_is_new(box, release, tmp_path):
     assert annotated_files(output) == ["::error file=cl/new.cpp"]
     assert "cl/new.cpp" in (tmp_path / "summary").read_text()
     assert (tmp_path / "clone/out file.sarif").exists()
+
+    restore, _, save = yaml.safe_load(release.read("action.yml"))["runs"]["steps"]
+    assert restore["with"]["path"] == save["with"]["path"]
+    kept = save["with"]["path"].replace("${{ runner.temp }}/", "")
+    assert list(tmp_path.glob(f"{kept}/*.incguard"))
 
 
 def test_the_action_compares_one_release_with_another(box, release, tmp_path):

@@ -5,6 +5,7 @@ import random
 from contextlib import contextmanager
 
 import pytest
+from random_builds import RandomDatabase
 from random_project import RandomProject
 from support import LEAK, NO_NEON, run
 
@@ -14,11 +15,14 @@ from incguard.reports.context import ReportContext
 from incguard.session.request import CheckOptions, Request
 from incguard.session.session import Session
 
-SEEDS = int(os.environ.get("SESSION_SEEDS", "10"))
-STEPS = 50
+SEEDS = int(os.environ.get("SESSION_SEEDS", "7"))
+STEPS = 40
+DATABASE = "build/compile_commands.json"
 # The same options, for a session and for the command line.
 OPTIONS = [
+    (Request(inputs=[DATABASE]), [DATABASE]),
     (Request(), []),
+    (Request(inputs=[DATABASE]), [DATABASE]),
     (Request(), []),
     (Request(undefines=["X"]), ["-UX"]),
     (Request(defines=["X"], include_dirs=["two", "../sdk"]), ["-DX", "-Itwo", "-I../sdk"]),
@@ -36,7 +40,7 @@ def everything_of(session):
         "line counts": [graph.line_count(file) for file in files],
         "completeness": graph.completeness,
         "suppressions": graph.suppressions,
-        "report": render("json", session.check(CheckOptions()), ReportContext()),
+        "report": render("json", session.check(CheckOptions()), ReportContext()).splitlines(),
     }
 
 
@@ -69,11 +73,19 @@ def change_a_buffer(project, session, buffers):
     return "edit a buffer"
 
 
+def assert_cache_changes_nothing(arguments, where):
+    # A change may leave the project in a state that is refused, and then both runs must say the same.
+    cached = run(*arguments, expect=(0, 1, 2))
+    assert cached == run(*arguments, "--no-cache", expect=(0, 1, 2)), where
+
+
 @pytest.mark.parametrize("seed", range(SEEDS))
-def test_after_every_change_the_session_and_the_cache_equal_a_fresh_run(box, settled, seed):
+def test_after_every_change_the_session_and_the_cache_equal_a_fresh_run(box, settled, monkeypatch, seed):
     generator = random.Random(seed)
     project = RandomProject(box, generator, uses_git=seed % 3 != 0)
     request, flags = OPTIONS[seed % len(OPTIONS)]
+    if DATABASE in flags:
+        RandomDatabase(project)
     session = Session(request)
     buffers = {}
     for step in range(STEPS):
@@ -85,11 +97,21 @@ def test_after_every_change_the_session_and_the_cache_equal_a_fresh_run(box, set
         where = f"step {step}: {change}"
 
         actual = everything_of(session)
-        for command in (["check"], ["graph"]):
-            assert run(*command, *flags) == run(*command, *flags, "--no-cache"), where
+        commands = [["check"], ["graph"]]
+        if project.uses_git and step % 5 == 0:
+            commands.append(["check", "--since", "HEAD"])
+        for command in commands:
+            assert_cache_changes_nothing([*command, *flags], where)
+        if project.uses_git and DATABASE not in flags and step % 10 == 0:
+            clone = box.root.with_name(f"clone-{step}")
+            box.git("clone", "--quiet", box.root, clone)
+            with monkeypatch.context() as in_clone:
+                in_clone.chdir(clone)
+                assert_cache_changes_nothing(["check", *flags], f"{where}, in a clone")
         with saved(buffers):
             expected = everything_of(Session(request._replace(cache=False)))
-        assert actual == expected, where
+        for part in expected:
+            assert actual[part] == expected[part], f"{where}: {part}"
 
 
 def test_a_buffer_changes_the_verdict_and_not_the_disk(box):

@@ -50,8 +50,11 @@ def _added_edges(old: IncludeGraph, new: IncludeGraph, rename: Callable[[str], s
     """As ids of the new graph."""
     new_ids = [new.ids.get(rename(path)) for path in old.paths]
     old_targets = dict(zip(new_ids, old.targets))
+    has_same_ids = new_ids == list(range(len(new.paths)))
     added = set()
     for file, targets in enumerate(new.targets):
+        if has_same_ids and targets == old.targets[file]:
+            continue
         had = map(new_ids.__getitem__, old_targets.get(file, ()))
         for target in set(targets).difference(had):
             added.add((file, target))
