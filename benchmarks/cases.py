@@ -77,7 +77,9 @@ def flag_sets(folders: Folders) -> Iterator[Case]:
     root = trees.linux_checkout(folders.work)
 
     def check(targets: int, flags: growth.TargetFlags) -> Run:
-        return cold([*_LINUX_POLICY, growth.linux_database(root, targets, flags)], root)
+        # The limits are left out, since how many files break them depends much on the flags.
+        rules = ["--rule", "no-cycles", "--rule", "drivers-independent", "--rule", "layers"]
+        return cold([*_LINUX_POLICY, *rules, growth.linux_database(root, targets, flags)], root)
 
     one_set = check(1, growth.no_flags)
     yield Case("1,000 sets of flags that differ in a build folder", check(1000, growth.build_folder), one_set, target=2)
