@@ -6,6 +6,7 @@ import gc
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NoReturn
 
 from incguard.errors import IncguardError
@@ -52,5 +53,8 @@ def run() -> NoReturn:
     # Where Python does not fork, a worker is a new interpreter, which would import from the working folder.
     os.environ["PYTHONSAFEPATH"] = "1"
     code = main()
-    gc.freeze()
-    sys.exit(code)
+    # Taking the modules and the graph apart would add a twentieth to any run. Every file has been closed by now.
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        with suppress(OSError):
+            stream.flush()
+    os._exit(code)

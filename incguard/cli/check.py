@@ -1,7 +1,5 @@
 """incguard check"""
 
-from __future__ import annotations
-
 import argparse
 from functools import partial
 from typing import Any, NamedTuple

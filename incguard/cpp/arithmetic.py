@@ -1,7 +1,5 @@
 """The preprocessor's 64-bit integers. A value of None is not known, or is not defined by the standard."""
 
-from __future__ import annotations
-
 import operator
 import re
 from typing import NamedTuple

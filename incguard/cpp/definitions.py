@@ -1,7 +1,5 @@
 """A file's own #defines, and the headers that an include through one of them may name."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from incguard.cpp.conditions import Condition, both

@@ -1,7 +1,5 @@
 """Cheap searches that show where lexing can stop. Most of a source's bytes follow its last include."""
 
-from __future__ import annotations
-
 import re
 from functools import lru_cache
 from typing import NamedTuple

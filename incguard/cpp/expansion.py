@@ -1,7 +1,5 @@
 """From the text of an #if to tokens that hold no name: macros, `defined` and `__has_include` are replaced."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Mapping
 from typing import NamedTuple

@@ -73,13 +73,13 @@ _WANTED = b"|".join([_INCLUDE_RUN, _DIRECTIVE, _RAW_STRING, _OPEN_COMMENT])
 
 # One match is a stretch of skipped text, then what stopped it. The engine keeps state for each repeat of a group, so
 # the stretch is bounded, and the next match goes on from there. The ending is optional, so it never backtracks into it.
-_NEXT = re.compile(rb"(?:" + _SKIPPED + rb"){0,500}(?:" + _WANTED + rb")?")
+_NEXT = rb"(?:" + _SKIPPED + rb"){0,500}(?:" + _WANTED + rb")?"
 
 # For the headers in a `run`.
 HEADERS = re.compile(_HEADER.decode())
 # Literals are matched only so that a // or /* inside one is passed over.
 _CLOSED_COMMENT = rb"(?P<comment>" + _COMMENT + rb"|" + _LINE_COMMENT + rb")"
-_COMMENTS_AND_LITERALS = re.compile(b"|".join([_CLOSED_COMMENT, _RAW_STRING, _LITERAL, _OPEN_COMMENT]))
+_COMMENTS_AND_LITERALS = b"|".join([_CLOSED_COMMENT, _RAW_STRING, _LITERAL, _OPEN_COMMENT])
 # As gcc and clang do, it allows spaces after the backslash.
 SPLICE = re.compile(rb"\\[ \t]*\n")
 
@@ -141,16 +141,16 @@ class Source:
 
         `hash` is just after the #. An `open_comment` or an `open_raw` says that the file ends inside one.
         """
-        return _NEXT.finditer(self.text)
+        return re.finditer(_NEXT, self.text)
 
     def comments(self) -> Iterator[re.Match[bytes]]:
-        return (match for match in _COMMENTS_AND_LITERALS.finditer(self.text) if match["comment"])
+        return (match for match in re.finditer(_COMMENTS_AND_LITERALS, self.text) if match["comment"])
 
 
 def without_comments(body: bytes) -> str:
     """A directive's body, with single spaces."""
     if b"/" in body:
-        body = _COMMENTS_AND_LITERALS.sub(_blank_if_comment, body)
+        body = re.sub(_COMMENTS_AND_LITERALS, _blank_if_comment, body)
     return b" ".join(body.split()).decode(errors="replace")
 
 

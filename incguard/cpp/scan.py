@@ -1,7 +1,5 @@
 """What one source file says about includes, whatever the build."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from functools import lru_cache

@@ -1,7 +1,5 @@
 """Comments of the form `incguard: ignore[rule-id] reason`."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from collections.abc import Set as AbstractSet
@@ -10,7 +8,7 @@ from typing import NamedTuple
 from incguard.cpp.lexer import Source
 
 _MARKER = b"incguard:"
-_SUPPRESSION = re.compile(r"incguard:\s*ignore\b\s*(?:\[(?P<rules>[^\[\]]*)\])?(?P<reason>.*)", re.DOTALL)
+_SUPPRESSION = r"(?s)incguard:\s*ignore\b\s*(?:\[(?P<rules>[^\[\]]*)\])?(?P<reason>.*)"
 _LARGE_FILE_BYTES = 100_000
 
 
@@ -54,7 +52,7 @@ def _comments(source: Source) -> Iterator[_Comment]:
         text = comment[0].decode(errors="replace")
         if text.startswith("/*"):
             text = text.removesuffix("*/")
-        match = _SUPPRESSION.search(text)
+        match = re.search(_SUPPRESSION, text)
         if match is None:
             continue
         rules = re.findall(r"[^\s,]+", match["rules"] or "")

@@ -1,7 +1,5 @@
 """Where a graph differs from the one that an earlier run checked."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 

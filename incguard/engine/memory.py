@@ -7,8 +7,6 @@ A doubt is about many files at once, so it cannot be worked out from some of the
 rule starts from may have changed. Otherwise the rule is applied to the whole graph.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 from collections.abc import Set as AbstractSet
 from typing import Any, NamedTuple

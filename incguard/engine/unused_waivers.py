@@ -4,8 +4,6 @@ One is called unused only when the rule has been run without it, and has found t
 and then for all together, so that the user can remove them at once: of two that cover for each other, one stays.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from collections.abc import Set as AbstractSet
 from functools import cached_property

@@ -1,7 +1,5 @@
 """A violation with the view that it was found in, and which violations are one finding."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """The part of a graph to draw, perhaps collapsed to folders or groups."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Callable, Mapping
 from collections.abc import Set as AbstractSet

@@ -1,7 +1,5 @@
 """What a graph is like: its deepest, heaviest and costliest parts."""
 
-from __future__ import annotations
-
 import heapq
 from collections import Counter
 from collections.abc import Callable, Sequence

@@ -1,7 +1,5 @@
 """Why some files pull in others, and the least that would have to change."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from collections.abc import Set as AbstractSet
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """A repository as one commit has it."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Collection
 from functools import cached_property

@@ -34,7 +34,7 @@ _SETTINGS = {
     "GIT_NO_LAZY_FETCH": "1",
     "GIT_ALLOW_PROTOCOL": "",  # for a git that is too old for the above
 }
-_NO_CHECKOUT = re.compile("^fatal: (not a git repository|invalid gitfile|this operation must be run in a work)", re.M)
+_NO_CHECKOUT = "(?m)^fatal: (not a git repository|invalid gitfile|this operation must be run in a work)"
 
 
 class GitError(IncguardError):
@@ -107,7 +107,7 @@ def run(folder: str, *arguments: str, stdin: bytes = b"", may_find_nothing: bool
 def _failure(folder: str, status: int, errors: str) -> GitError:
     causes = dict.fromkeys(re.findall("^(?:fatal|error): (.*)", errors, re.M))
     reason = "; ".join(causes) or errors.strip() or f"exit status {status}"
-    if _NO_CHECKOUT.search(errors):
+    if re.search(_NO_CHECKOUT, errors):
         return NoCheckoutError(folder, reason, "clone it again, or remove its .git")
     if command := re.search("git config --global --add safe.directory .*", errors):
         return GitError(folder, reason, f"if you trust its owner, run `{command[0]}`")

@@ -1,7 +1,5 @@
 """A snapshot that records what it is asked, and can ask an earlier record's questions again."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple

@@ -1,7 +1,5 @@
 """The files as of one moment. Every project file is read or probed through one of these."""
 
-from __future__ import annotations
-
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence

@@ -1,7 +1,5 @@
 """What git knows of the files in a checkout. It spares a `stat` for each, and its ids survive a fresh clone."""
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple
 
@@ -12,7 +10,7 @@ from incguard.fs.objects import SUBMODULE_MODE, Entry
 _THOROUGH = ("-c", "core.trustctime=true", "-c", "core.checkStat=default")
 # An entry of `ls-files --stage -v` for an ordinary file that git watches, and that is in no conflict.
 _WATCHED = ("H 100644", "H 100755")
-_UNREADABLE_FOLDER = re.compile(r"could not open directory '(.*)': (.*)")
+_UNREADABLE_FOLDER = r"could not open directory '(.*)': (.*)"
 
 
 class WorkTree(NamedTuple):
@@ -42,7 +40,7 @@ def read_work_tree(folder: str) -> WorkTree:
                 query.abandon()
         raise
     untracked = [path.rstrip("/") for path in untracked_reply.names() if path != "./"]
-    unreadable = {path: cause.lower() for path, cause in _UNREADABLE_FOLDER.findall(untracked_reply.errors)}
+    unreadable = {path: cause.lower() for path, cause in re.findall(_UNREADABLE_FOLDER, untracked_reply.errors)}
 
     edited = _names_unless_failed(edited_query)
     filtered = _names_unless_failed(filtered_query)

@@ -7,8 +7,6 @@ So each worker gets its share of the batches at the start, and only ever sends. 
 each batch, and last either None or the exception that stopped it.
 """
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress

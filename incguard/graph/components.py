@@ -1,7 +1,5 @@
 """Strongly connected components, and the longest chains over them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple

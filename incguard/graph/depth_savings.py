@@ -1,7 +1,5 @@
 """Which include, if it were removed, would bring some files nearest to a limit on their depth."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """What removing one include would save: the weight of all that units reach through it and by no other way."""
 
-from __future__ import annotations
-
 import heapq
 from collections import Counter
 from collections.abc import Sequence

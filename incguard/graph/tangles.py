@@ -1,7 +1,5 @@
 """Tangles among nodes, where a node is a file or a set of files, and the includes to cut in each."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple

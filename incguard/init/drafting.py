@@ -1,7 +1,5 @@
 """The text of a first config. Each rule is tried on the graph, and left in a comment unless it holds."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from incguard.checks import rule_type

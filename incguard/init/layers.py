@@ -1,7 +1,5 @@
 """The layers that a project's main folders form today."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """A project's files, grouped into parts, and how often each part uses another."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Tells a project's product from its tests, examples and the like."""
 
-from __future__ import annotations
-
 import fnmatch
 import re
 from collections.abc import Sequence

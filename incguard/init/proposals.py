@@ -1,7 +1,5 @@
 """The rules that would suit a project, whether or not they hold."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Folders that stand side by side and should keep apart, such as backends."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence

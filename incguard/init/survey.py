@@ -1,7 +1,5 @@
 """Looks at a project: what can be read, what is vendored, and where its includes are spelled from."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections import Counter

@@ -3,8 +3,6 @@
 A *root* is a folder that would have to be on the search path for a spelling to reach a file.
 """
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """What linking needs of the project as a whole, and what it gives."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple

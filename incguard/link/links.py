@@ -1,7 +1,5 @@
 """A link is a header name with what it resolved to. Most files share most of theirs."""
 
-from __future__ import annotations
-
 import zlib
 from collections.abc import Callable, Container, Iterable, Sequence
 from typing import Any, NamedTuple

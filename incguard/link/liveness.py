@@ -1,7 +1,5 @@
 """Which of a file's directives one build may compile."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """What lies at one path, as far as an include is concerned."""
 
-from __future__ import annotations
-
 import os
 from collections import defaultdict
 from collections.abc import Iterable

@@ -1,7 +1,5 @@
 """Ranks the roots that have a name, as seen from an includer's folder."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from incguard.graph.names import ancestors, folder_of, name_of

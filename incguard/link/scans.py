@@ -1,7 +1,5 @@
 """The first cached stage: the scan of each file, and its number of lines."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property, partial

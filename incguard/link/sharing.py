@@ -1,7 +1,5 @@
 """Most names in angles mean the same from most folders, so each answer is shared as widely as it holds."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Container, Sequence
 from functools import lru_cache
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """The syntax of a glob: from its text to segments of tokens."""
 
-from __future__ import annotations
-
 import math
 import re
 from itertools import chain, product

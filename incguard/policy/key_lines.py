@@ -1,7 +1,5 @@
 """The line on which each key of a TOML text stands. The parser keeps no positions."""
 
-from __future__ import annotations
-
 import re
 import sys
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """The kinds of value that a config key can take. Validation and the JSON Schema both come from these."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 

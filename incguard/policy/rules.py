@@ -1,7 +1,5 @@
 """A rule, and how it is made from the config's [[rule]] tables."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from collections.abc import Set as AbstractSet
 from typing import Any, NamedTuple

@@ -3,8 +3,6 @@
 The jsonschema package takes longer to import than a whole run takes.
 """
 
-from __future__ import annotations
-
 from collections.abc import Collection
 from typing import Any, NamedTuple
 

@@ -1,7 +1,5 @@
 """From the names of files and folders to inputs, each of a known kind."""
 
-from __future__ import annotations
-
 import os
 import sys
 from collections.abc import Callable, Sequence

@@ -1,7 +1,5 @@
 """The names of releases: which folders are one release, and in which order releases come."""
 
-from __future__ import annotations
-
 import os
 import posixpath
 import re

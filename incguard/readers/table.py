@@ -1,7 +1,5 @@
 """The table of readers: how to know each kind of input, and how to read it."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from importlib import import_module
 from typing import NamedTuple

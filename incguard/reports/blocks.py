@@ -1,7 +1,5 @@
 """Arranges findings for people: one block for each cause, in one section for each rule and release, errors first."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 

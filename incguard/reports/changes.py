@@ -1,7 +1,5 @@
 """The answer of `incguard diff`, as text, Markdown and JSON."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, TypeVar
 

@@ -1,7 +1,5 @@
 """What a report may know of where it will be read, and of the files on disk."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Mapping
 from collections.abc import Set as AbstractSet

@@ -1,7 +1,5 @@
 """JUnit XML: a suite for each rule and release, and a case for each finding, which fails if the run does for it."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 from xml.etree.ElementTree import Element, SubElement, indent, tostring

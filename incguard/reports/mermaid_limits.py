@@ -1,7 +1,5 @@
 """Cuts a diagram down to what Mermaid draws with its default settings, which a diagram cannot raise."""
 
-from __future__ import annotations
-
 from bisect import bisect_left
 from collections.abc import Sequence
 from collections.abc import Set as AbstractSet

@@ -1,7 +1,5 @@
 """The answer of `incguard stats`, as text and as JSON."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 

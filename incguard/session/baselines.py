@@ -1,7 +1,5 @@
 """A baseline and a project's releases: which entries apply to which, and what is left of them after a run."""
 
-from __future__ import annotations
-
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from functools import reduce

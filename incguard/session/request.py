@@ -1,7 +1,5 @@
 """What a command, or a call of the API, asks for."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 

@@ -4,8 +4,6 @@ Any spelling could name a file in any folder, given the right search path. So a 
 words make a pattern match, or if the include looks like the project's and the folder is a natural one to search.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 from collections.abc import Set as AbstractSet
 from functools import cached_property

@@ -1,7 +1,5 @@
 """Members: named sets of files that must not overlap, as `independent`, `layers` and `acyclic` use them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from collections.abc import Set as AbstractSet
 from typing import NamedTuple

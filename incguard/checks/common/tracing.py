@@ -1,7 +1,5 @@
 """From a bad include back to the files that it taints."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Mapping
 from collections.abc import Set as AbstractSet
 from typing import NamedTuple

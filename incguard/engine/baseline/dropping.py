@@ -1,7 +1,5 @@
 """What one baseline has lost against another."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 

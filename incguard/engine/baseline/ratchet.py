@@ -1,7 +1,5 @@
 """Keeps what is new against a baseline, and points at what made it so."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from collections.abc import Set as AbstractSet

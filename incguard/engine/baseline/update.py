@@ -1,7 +1,5 @@
 """Bringing baseline entries up to date with one graph, without touching what the run did not look at."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Container, Iterable, Sequence
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Gives each finding of a limit its cause, and the block in which reports show it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 

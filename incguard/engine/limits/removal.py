@@ -1,7 +1,5 @@
 """Finds the include whose removal helps some files that are over a limit most, and what it does for each."""
 
-from __future__ import annotations
-
 import heapq
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Sorting compile commands and variants into builds."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Sequence
 from itertools import chain
 from typing import NamedTuple

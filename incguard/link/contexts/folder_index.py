@@ -1,7 +1,5 @@
 """Which of many search folders may hold a header. Probing a thousand build folders for each name would take minutes."""
 
-from __future__ import annotations
-
 import os
 from collections import defaultdict
 from collections.abc import Collection, Sequence

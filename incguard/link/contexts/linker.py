@@ -1,7 +1,5 @@
 """From one file's scan to its links, for all builds at once."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Joins builds into contexts. The rules run once for each context, so there should be few."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 

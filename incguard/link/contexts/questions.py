@@ -1,7 +1,5 @@
 """The header names that files ask for, each with its links in the builds that have asked so far."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 

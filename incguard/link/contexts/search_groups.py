@@ -1,7 +1,5 @@
 """The builds whose search paths must give the same answer for a name."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Container, Iterator, Sequence
 from typing import NamedTuple

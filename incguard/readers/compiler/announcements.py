@@ -1,7 +1,5 @@
 """The lines of a build log that say what is compiled next: a command, a build tool's message, or cl's echo."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """From what a compiler reported that each unit read to one include graph."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 

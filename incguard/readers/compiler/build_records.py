@@ -3,8 +3,6 @@
 A quiet log and a depfile name no flags, and with MSVC Ninja's list names no source.
 """
 
-from __future__ import annotations
-
 import re
 from functools import cache
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """From the commands of a compile database to their build flags. Commands of one shape share the result."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import cache, partial
 from typing import NamedTuple

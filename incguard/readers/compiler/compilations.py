@@ -1,7 +1,5 @@
 """What the parsers of depfiles and logs produce."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """compile_commands.json. Its commands are only read, never run."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 

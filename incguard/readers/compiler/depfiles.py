@@ -1,7 +1,5 @@
 """Make depfiles. They prove reach, and nothing more."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """The entries of a compile database."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple

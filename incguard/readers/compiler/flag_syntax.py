@@ -1,7 +1,5 @@
 """What a row of a compiler's table of flags can say, and how a word is looked up in such a table."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Sorts a compiler's arguments into the options that affect includes, and the words that are not understood."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache

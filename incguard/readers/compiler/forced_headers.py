@@ -1,7 +1,5 @@
 """The headers that commands force on their sources, plainly or precompiled."""
 
-from __future__ import annotations
-
 import posixpath
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """What the files that a build wrote include, such as a unity build's units and CMake's precompiled headers."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple

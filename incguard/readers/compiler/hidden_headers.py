@@ -1,7 +1,5 @@
 """What a compiler's output leaves out: all that a precompiled header holds, and with -H, forced headers too."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property

@@ -1,7 +1,5 @@
 """Finds the compiler in a command, behind whatever launches it."""
 
-from __future__ import annotations
-
 import re
 from collections import deque
 from collections.abc import Callable, Sequence

@@ -1,7 +1,5 @@
 """Finds the file that a path in a depfile or a log stands for."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Sequence

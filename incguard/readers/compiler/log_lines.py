@@ -1,7 +1,5 @@
 """The lines of a build log that show a header: those of -H (GCC, Clang), and of /showIncludes in any language."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from functools import cache

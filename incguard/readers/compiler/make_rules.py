@@ -1,7 +1,5 @@
 """The part of Make's syntax that depfiles use."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Says which files of the project a compilation is about. A unit is never guessed."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
 from functools import lru_cache

@@ -1,7 +1,5 @@
 """The order in which a compiler searches the folders that its options name."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """What the sources at hand say that each file includes, to hold a compiler's output against."""
 
-from __future__ import annotations
-
 from collections import Counter
 from functools import cache
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Of the words of a command that are not understood, those that name something in the project."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Any one Doxygen document, whatever its format."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Edges from drawn graphs, for files whose includes the docs do not spell out."""
 
-from __future__ import annotations
-
 from collections.abc import Container, Mapping, Sequence
 from typing import NamedTuple
 

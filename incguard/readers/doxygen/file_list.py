@@ -1,7 +1,5 @@
 """The list of files of an HTML site, files.html."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterator

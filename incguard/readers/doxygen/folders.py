@@ -13,9 +13,9 @@ from incguard.readers.inputs import read_document
 INDEX_NAMES = ("index.xml", "files.html", "files.xhtml", "files.htm", "files.php", "files.asp")
 # One run writes each format to a folder of its own.
 FORMAT_FOLDERS = ("xml", "html", "latex", "docbook", "rtf")
-_SUBDIRS = re.compile(r"(^|[\\/])d[0-9a-f][\\/]d[0-9a-f]{2}$")
+_SUBDIRS = r"(^|[\\/])d[0-9a-f][\\/]d[0-9a-f]{2}$"
 _PAGE_ENDINGS = (".html", ".xhtml", ".htm", ".php", ".asp")
-_FILE_DOCUMENT = re.compile(
+_FILE_DOCUMENT = (
     r"(?P<graph>.+?)(__dep)?__incl(_org)?\.(map|cmapx|svg|dot|dot\.gz|dot\.cmapx)"
     r"|(?P<page>\w*_8[a-z0-9_]+?|a\d{5})(_source)?\.(x?html?|xml)(\.gz)?"
 )
@@ -46,14 +46,14 @@ def is_site(snapshot: Snapshot, folder: str, names: Collection[str]) -> bool:
 def home_of(document: str) -> str:
     """The site or the folder that a file belongs to. With CREATE_SUBDIRS it lies two folders down."""
     folder = os.path.dirname(document)
-    if _SUBDIRS.search(os.path.abspath(folder)):
+    if re.search(_SUBDIRS, os.path.abspath(folder)):
         folder = os.path.join(folder, "..", "..")
     return os.path.normpath(folder)
 
 
 def page_by_name(document: str) -> str | None:
     """The page name of the source that a document is about, if Doxygen's name for the document says so."""
-    match = _FILE_DOCUMENT.fullmatch(os.path.basename(document))
+    match = re.fullmatch(_FILE_DOCUMENT, os.path.basename(document))
     if match is None:
         return None
     return match["graph"] or match["page"]

@@ -1,7 +1,5 @@
 """A file's directives, recovered from its highlighted listing so that the source lexer can read them."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple

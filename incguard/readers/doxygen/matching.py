@@ -1,7 +1,5 @@
 """How the docs' paths map to the sources': Doxygen may have run in a subfolder, or on another machine."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections import Counter

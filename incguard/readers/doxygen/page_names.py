@@ -1,7 +1,5 @@
 """Doxygen's page names, which identify files in its output."""
 
-from __future__ import annotations
-
 import re
 from functools import lru_cache
 from typing import NamedTuple
@@ -13,15 +11,13 @@ OTHER_PROJECT = "$"  # starts the name of a page from another project's tag file
 # What follows an underscore, and the character that the two stand for. Any other letter stands for its capital.
 _SHORT_ESCAPES = dict(zip("_123456789", "_:/<>*&|.!"))
 _ESCAPES_AFTER_ZERO = dict(zip("0123456789abcdefghijkl", ", {}?^%()+=$\\@][#\"~';`"))
-_ESCAPE = re.compile(r"(?:_x[0-9A-F]{2})+|_(?P<code>0.|.)")
+_ESCAPE = r"(?:_x[0-9A-F]{2})+|_(?P<code>0.|.)"
 _ESCAPED_DOT = "_8"
 # A name that is too long is cut to this length, and ends in its MD5 hash.
 _HASHED_LENGTH = 128
 _HASH_LENGTH = 32
-_GRAPH_NAME = re.compile(r"(?P<page>.+?)(?P<included_by>__dep)?__incl(?:_org)?(?:\.[\w.]+)?")
-_OTHER_GRAPH = re.compile(
-    r"(__(inherit|coll)__graph|_i?cgraph|^inherit_graph_\d+|^dir_\w+_dep|^group__.*|^graph_legend)(_org)?\."
-)
+_GRAPH_NAME = r"(?P<page>.+?)(?P<included_by>__dep)?__incl(?:_org)?(?:\.[\w.]+)?"
+_OTHER_GRAPH = r"(__(inherit|coll)__graph|_i?cgraph|^inherit_graph_\d+|^dir_\w+_dep|^group__.*|^graph_legend)(_org)?\."
 
 
 class GraphName(NamedTuple):
@@ -52,13 +48,13 @@ def decode_page_name(page: str) -> str | None:
     """The file's name, perhaps after some folders. None for the names of SHORT_NAMES, and for hashed ones."""
     if _ESCAPED_DOT not in page or is_hashed(page):
         return None
-    return _ESCAPE.sub(_unescape, page)
+    return re.sub(_ESCAPE, _unescape, page)
 
 
 def could_be_page_of(page: str, path: str) -> bool:
     if not is_hashed(page):
         return f"/{path}".endswith(f"/{decode_page_name(page)}")
-    start = _ESCAPE.sub(_unescape, page[:-_HASH_LENGTH])
+    start = re.sub(_ESCAPE, _unescape, page[:-_HASH_LENGTH])
     # It may have been cut in the middle of an escape.
     certain_start = start[:-3]
     return f"/{certain_start}" in f"/{path}"
@@ -83,7 +79,7 @@ def page_of(link: str) -> str:
 
 def graph_name(file_name: str) -> GraphName | None:
     """For `P__incl.map` and the like."""
-    match = _GRAPH_NAME.fullmatch(name_of(with_slashes(file_name)))
+    match = re.fullmatch(_GRAPH_NAME, name_of(with_slashes(file_name)))
     if match is None:
         return None
     return GraphName(match["page"], reverse=match["included_by"] is not None)
@@ -91,7 +87,7 @@ def graph_name(file_name: str) -> GraphName | None:
 
 def is_other_graph(file_name: str) -> bool:
     """Class, call, group and directory graphs are written in the same formats."""
-    return graph_name(file_name) is None and _OTHER_GRAPH.search(file_name) is not None
+    return graph_name(file_name) is None and re.search(_OTHER_GRAPH, file_name) is not None
 
 
 def names_a_file(title: str) -> bool:

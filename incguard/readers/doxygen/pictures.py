@@ -1,7 +1,5 @@
 """Graphs as DOT and as SVG. Both state every edge and label, and mark where they were cut short."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping, Sequence
 from html import unescape

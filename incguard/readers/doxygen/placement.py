@@ -1,7 +1,5 @@
 """Gives each page its node in the graph."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections import Counter

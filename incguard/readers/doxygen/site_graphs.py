@@ -1,7 +1,5 @@
 """Reads the include graphs that a site's pages embed."""
 
-from __future__ import annotations
-
 import os
 import re
 from functools import partial

@@ -1,7 +1,5 @@
 """Reads the pages that a site links to."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
 from functools import partial

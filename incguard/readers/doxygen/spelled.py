@@ -1,7 +1,5 @@
 """Edges for files whose includes the docs spell out. They go through the same lexer and resolver as sources."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
