@@ -53,7 +53,7 @@ def shared(name):
 
 def toml(value):
     if isinstance(value, dict):
-        pairs = ", ".join(f"{key} = {toml(item)}" for key, item in value.items())
+        pairs = ", ".join(f"{toml(key)} = {toml(item)}" for key, item in value.items())
         return f"{{ {pairs} }}"
     if isinstance(value, list):
         items = ", ".join(toml(item) for item in value)

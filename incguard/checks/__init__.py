@@ -20,6 +20,7 @@ BUILT_IN = (
     "forbidden",
     "independent",
     "layers",
+    "components",
     "allowed",
     "private",
     "required",

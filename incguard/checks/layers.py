@@ -4,14 +4,12 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from collections.abc import Set as AbstractSet
 from itertools import accumulate
 from operator import or_
 
 from incguard.checks.common.contract import DIRECT, THROUGH, Doubt, DoubtLevel, Options, RuleType, Violation
 from incguard.checks.common.crossings import crossings
-from incguard.checks.common.members import Member, members_of
-from incguard.checks.common.name_only import name_only_doubts, only_by_folder
+from incguard.checks.common.members import Member, files_in_no_member, members_of
 from incguard.checks.common.optional import bound, files_of
 from incguard.checks.common.outside_docs import crossing_doubts, unseen_members
 from incguard.graph.view import View
@@ -31,8 +29,7 @@ def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
     for binding in _stack_bindings(layers):
         yield from _check_stack(view, options, binding)
     if options["exhaustive"]:
-        outside = (options["exhaustive"].files & view.files) - in_a_layer
-        yield from _check_files_in_no_layer(view, outside, entries)
+        yield from files_in_no_member(view, options["exhaustive"], entries, "layer")
 
 
 def starts(_view: View, options: Options) -> set[int] | None:
@@ -83,18 +80,6 @@ def _check_stack(view: View, options: Options, binding: Binding) -> Iterator[Vio
     if view.graph.completeness.holders_of_outside_docs:
         stack.add_unseen_siblings()
         yield from crossing_doubts(view, stack.members, stack.banned(), through, direct)
-
-
-def _check_files_in_no_layer(
-    view: View, files: AbstractSet[int], entries: Sequence[Selection]
-) -> Iterator[Violation | Doubt]:
-    unplaced: AbstractSet[int] = set()
-    if any(map(only_by_folder, entries)):
-        unplaced = files & view.graph.name_only
-    for file in files - unplaced:
-        yield Violation(file, "this file is in no layer")
-    for entry in entries:
-        yield from name_only_doubts(view, unplaced, entry)
 
 
 class _Stack:

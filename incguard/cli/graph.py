@@ -6,9 +6,10 @@ import argparse
 from collections.abc import Callable, Sequence
 from collections.abc import Set as AbstractSet
 
+from incguard.checks.common.members import named_members
 from incguard.cli.arguments import add_inputs, add_shared_options, positive, session_of
 from incguard.cli.console import emit, print_note, report_failures
-from incguard.cli.report_context import group_files
+from incguard.cli.uses import groups_to_collapse, rule_to_collapse, table_text
 from incguard.engine.check_run import CheckRun
 from incguard.engine.result import ERROR, Finding
 from incguard.errors import IncguardError
@@ -38,25 +39,32 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="go at most N includes from the focus, or from the topmost files",
     )
-    parser.add_argument("--collapse", choices=("folders", "groups"), help="draw one box for each folder or group")
+    parser.add_argument(
+        "--collapse",
+        metavar="folders|groups|RULE",
+        help="one box for each folder, group or member of a rule; as JSON or TOML, the table of which uses which",
+    )
     parser.add_argument("--folder-depth", type=positive, metavar="N", help="collapse to folders at most N levels down")
     parser.add_argument("--externals", action="store_true", help="draw headers from outside the project too")
-    add_shared_options(parser, ["json", "dot", "mermaid"])
+    add_shared_options(parser, ["json", "toml", "dot", "mermaid"])
 
 
 def run(options: argparse.Namespace) -> int:
-    asks_for_a_part = options.focus or options.depth or options.collapse or options.folder_depth
-    if options.format == "json" and asks_for_a_part:
-        raise IncguardError(
-            "--focus, --depth and --collapse need --format dot or mermaid. JSON is always the whole graph."
-        )
+    is_diagram = options.format in ("dot", "mermaid")
+    is_collapsed = options.collapse or options.folder_depth
+    if not is_diagram and (options.focus or options.depth):
+        raise IncguardError("--focus and --depth need --format dot or mermaid. JSON and TOML are of the whole graph.")
+    if options.format == "toml" and not is_collapsed:
+        raise IncguardError("--format toml writes which component uses which, so it needs --collapse")
     session = session_of(options)
     project = session.project
     graph = session.graph()
-    if options.format == "json":
-        text = render_graph(graph)
-    else:
+    if is_diagram:
         text = _diagram_text(project, graph, options)
+    elif is_collapsed:
+        text = table_text(project, graph, options)
+    else:
+        text = render_graph(graph)
     emit(text, options.output)
     return report_failures(graph.completeness.failures)
 
@@ -105,10 +113,11 @@ def _edges_at_fault(findings: Sequence[Finding]) -> set[tuple[str, str]]:
 
 def _box_labeller(project: Project, view: View, options: argparse.Namespace) -> Callable[[int], str] | None:
     """What names the box that a file is collapsed into. None if each file has a box of its own."""
+    if rule := rule_to_collapse(project, options.collapse):
+        members = named_members(Matcher(view.graph).select_in(rule.options["members"]))
+        return by_group({name: member.files for name, member in members.items()})
     if options.collapse == "groups":
-        if not project.config.groups:
-            raise IncguardError(f"{project.config.document.name}: there are no [groups] to collapse to")
-        return by_group(group_files(project, view.graph))
+        return by_group(groups_to_collapse(project, view.graph))
     if options.collapse or options.folder_depth:
         return by_folder(view, options.folder_depth)
     return None

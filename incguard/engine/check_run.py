@@ -132,6 +132,7 @@ class CheckRun:
         for rule_result in self.rule_results:
             rule = rule_result.rule
             dead.check_patterns(rule)
+            dead.check_options(rule)
             dead.check_exemptions(rule, unused_by_rule[rule.id])
         dead.check_suppressions(unused_by_rule)
         report.findings += sorted(dead.findings, key=lambda finding: (finding.path, finding.line or 0, finding.message))

@@ -4,12 +4,17 @@ from __future__ import annotations
 
 import os
 from collections.abc import Container, Iterator, Mapping
+from functools import reduce
 from typing import Any
 
+from incguard.checks import rule_type
+from incguard.checks.common.contract import ConfigFault
+from incguard.engine.joining import joining_notices
 from incguard.engine.result import UNUSED, WARNING, Finding
 from incguard.engine.waivers import Waiver
 from incguard.errors import did_you_mean
-from incguard.graph.model import Notice, Suppression
+from incguard.graph.model import Cause, Notice, Suppression
+from incguard.graph.view import View
 from incguard.policy.config import Config
 from incguard.policy.declarations import Declaration
 from incguard.policy.patterns import Pattern
@@ -26,6 +31,7 @@ class DeadConfiguration:
         self._matcher = matcher
         self._graph = matcher.graph
         self._root = root
+        self._noted_rules: set[str] = set()
         self.failures: list[str] = []
         self.findings: list[Finding] = []
         self.notices: list[Notice] = []
@@ -36,6 +42,18 @@ class DeadConfiguration:
         for name, declared_at in rule.options_declared_at.items():
             if not declared_at.is_in_pack:
                 self._check_option(rule, name, declared_at)
+
+    def check_options(self, rule: Rule) -> None:
+        """What the rule's type finds in them, and members that join by accident."""
+        kind = rule_type(rule.type)
+        options = {name: self._matcher.select_in(value) for name, value in rule.options.items()}
+        for name, option in kind.options.items():
+            if option.kind in ("members", "layers") and options[name]:
+                self.notices += joining_notices(rule.id, options[name], has_layers=option.kind == "layers")
+        if kind.review is None or rule.allow_empty:
+            return
+        for fault in kind.review(View(self._graph), options):
+            self._report_fault(rule, fault)
 
     def check_exemptions(self, rule: Rule, unused: Container[Waiver]) -> None:
         for exemption in rule.exemptions:
@@ -54,6 +72,23 @@ class DeadConfiguration:
             for rule_id in suppression.rules:
                 if fault := self._suppression_fault(suppression, rule_id, unused_by_rule):
                     self._warn_of_suppression(suppression, rule_id, fault)
+
+    def _report_fault(self, rule: Rule, fault: ConfigFault) -> None:
+        option, *below = fault.key
+        declared_at = reduce(Declaration.child, below, rule.options_declared_at[option])
+        completeness = self._graph.completeness
+        has_all_files = completeness.whole and not any(each.gap.cause == Cause.ABSENT for each in completeness.unseen)
+        is_current = has_all_files and not self._is_past_release
+        if not fault.names_nothing:
+            if is_current and not completeness.narrowed and not completeness.failures:
+                self._warn(rule, declared_at, fault.message, fault.value)
+        elif is_current:
+            line = declared_at.line_of_pattern(fault.value)
+            self.failures.append(f"{declared_at.document.name}:{line}: in the rule '{rule.id}', {fault.message}")
+        elif rule.id not in self._noted_rules:
+            self._noted_rules.add(rule.id)
+            message = f"The rule '{rule.id}' names members that this input lacks, such as '{fault.value or below[-1]}'."
+            self.notices.append(Notice("no-match", message))
 
     def _suppression_fault(
         self, suppression: Suppression, rule_id: str, unused_by_rule: Mapping[str, Container[Waiver]]

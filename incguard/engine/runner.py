@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from incguard.checks import rule_type
 from incguard.checks.common.contract import Doubt, DoubtLevel, Measure, Violation
@@ -16,7 +16,6 @@ from incguard.graph.model import REACHED, Cause, IncludeGraph
 from incguard.graph.view import View
 from incguard.policy.rules import Rule
 from incguard.policy.selection import Matcher
-from incguard.policy.selectors import Selector
 
 if TYPE_CHECKING:
     from incguard.engine.memory import Recollection, RuleMemory
@@ -90,7 +89,7 @@ class _RuleRun:
         self.result = RuleResult(rule)
         self.result.hidden = {waiver: set() for waiver in waivers}
         self._matcher = matcher
-        self._options = {name: _with_selections(value, matcher) for name, value in rule.options.items()}
+        self._options = {name: matcher.select_in(value) for name, value in rule.options.items()}
         self._excluded = matcher.graph.files_with_gap(Cause.EXCLUDED)
         self._recollection: Recollection | None = None
         self.variants = self._variants_at_hand(rule, chosen_variant)
@@ -165,12 +164,3 @@ class _RuleRun:
                 result.add_doubt(item)
             elif item.file not in self._excluded:
                 result.violations.append(ViolationInView(view, item))
-
-
-def _with_selections(value: Any, matcher: Matcher) -> Any:
-    """An option's value as a check receives it."""
-    if isinstance(value, Selector):
-        return matcher.select(value)
-    if isinstance(value, list):
-        return [_with_selections(item, matcher) for item in value]
-    return value

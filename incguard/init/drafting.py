@@ -11,10 +11,10 @@ from incguard.errors import plural
 from incguard.fs.memory import MemorySnapshot
 from incguard.init.proposals import Proposal, propose_rules
 from incguard.init.survey import Survey
-from incguard.init.syntax import inline_toml, literal_pattern, toml_value
 from incguard.policy.config import Config
 from incguard.policy.document import Document
 from incguard.policy.selection import Matcher
+from incguard.policy.writing import inline_toml, literal_pattern, toml_value
 
 _MAX_SHOWN_ROOTS = 20
 _MAX_SHOWN_INPUTS = 3

@@ -5,8 +5,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from incguard.init.syntax import any_of
 from incguard.policy.selectors import parse_selector
+from incguard.policy.writing import any_of
 
 _TEST_FOLDER = re.compile(
     r"(unit_?|integration_)?tests?|testing|examples?|samples?|demos?|bench(marks?)?|fuzz(ing|ers?)?|docs?", re.I

@@ -10,7 +10,7 @@ from incguard.init.layers import LOOSE_FILES, Layer, find_layerings
 from incguard.init.product import Product, find_product
 from incguard.init.siblings import find_siblings
 from incguard.init.survey import Survey
-from incguard.init.syntax import any_of, literal_pattern
+from incguard.policy.writing import any_of, literal_pattern
 
 _SOURCE_ENDINGS = ("c", "cc", "cpp", "cxx")
 _SPARE_DEPTH = 2

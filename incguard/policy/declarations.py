@@ -25,6 +25,11 @@ class Declaration(NamedTuple):
         return self.document.line_of(self.key)
 
     @property
+    def value(self) -> Any:
+        """As it is written."""
+        return self.document.value_of(self.key)
+
+    @property
     def is_in_pack(self) -> bool:
         return self.document.is_pack
 

@@ -55,6 +55,9 @@ class Document:
                 return line
         return key_line
 
+    def value_of(self, key: Key) -> Any:
+        return self._value_at(self._table_key + key)
+
     @cached_property
     def _lines(self) -> dict[Key, int]:
         from incguard.policy.key_lines import key_lines  # only a message about the config needs it

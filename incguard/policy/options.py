@@ -26,6 +26,7 @@ _SHAPES: dict[str, Schema] = {
     "texts": _PATTERNS,
     "patterns": _PATTERNS,
     "members": _MEMBERS,
+    "table": {"type": "object", "additionalProperties": _PATTERNS},
     "layers": {
         "type": "array",
         "items": {"anyOf": [_STRING, _STRINGS, _table({"independent": _MEMBERS}, "independent")]},

@@ -5,6 +5,7 @@ from collections.abc import Set as AbstractSet
 from typing import Any, NamedTuple
 
 from incguard.errors import did_you_mean
+from incguard.fs.text import to_nfc
 from incguard.policy.declarations import ConfigValue, Declaration
 from incguard.policy.options import RULE_KEYS, Option, check_table, listed
 from incguard.policy.patterns import PatternError
@@ -124,6 +125,8 @@ class RuleBuilder:
             return self._layers(entry.declared_at, entry.value)
         if option.kind == "texts":
             return listed(entry.value)
+        if option.kind == "table":
+            return {to_nfc(key): list(map(to_nfc, listed(row))) for key, row in entry.value.items()}
         return entry.value
 
     def _members(self, declared_at: Declaration, written: Sequence[Any]) -> list[Selector]:

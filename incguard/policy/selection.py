@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from collections.abc import Set as AbstractSet
 from functools import cached_property
+from typing import Any
 
 from incguard.graph.model import PROJECT, Include, IncludeGraph
 from incguard.graph.view import View
@@ -27,6 +28,14 @@ class Matcher:
 
     def select(self, selector: Selector) -> Selection:
         return Selection(self, selector, {})
+
+    def select_in(self, value: Any) -> Any:
+        """An option's value as a check receives it."""
+        if isinstance(value, Selector):
+            return self.select(value)
+        if isinstance(value, list):
+            return [self.select_in(item) for item in value]
+        return value
 
     def matches(self, pattern: Pattern, names: tuple[str, ...]) -> Matches:
         """The files that match, by the values that they give to the captures `names`."""
@@ -92,8 +101,11 @@ class Selection:
         """Whether it names any file, read or not."""
         if self.files:
             return True
-        unread = self.among(self._matcher.of_unread)
-        return bool(unread.files)
+        return bool(self.among_unread.files)
+
+    @property
+    def among_unread(self) -> Selection:
+        return self.among(self._matcher.of_unread)
 
     @cached_property
     def by_spelling(self) -> bool:

@@ -152,6 +152,29 @@ def test_independent(cases):
     assert total > ROUNDS
 
 
+def permitted_by(uses, is_transitive):
+    """As pairs of names."""
+    pairs = {(user, used) for user in "abc" for used in uses.get(user, []) + uses.get("*", [])}
+    for _ in range(3 * is_transitive):
+        pairs |= {(user, further) for user, used in pairs for other, further in pairs if other == used}
+    return pairs
+
+
+def test_components(cases):
+    total = 0
+    for case in cases:
+        members = {top: case.in_folder(top) for top in "abc"}
+        uses = {name: case.random.sample("abc", case.random.randrange(3)) for name in case.random.sample("abc*", 2)}
+        is_transitive = case.chance(0.5)
+        banned = set(permutations("abc", 2)) - permitted_by(uses, is_transitive)
+        banned_pairs = [("abc".index(user), "abc".index(used)) for user, used in banned]
+        expected = crossings_between(case, list(members.values()), banned_pairs)
+        findings = case.chain_findings("components", members=["{top}/", "!d/"], uses=uses, transitive=is_transitive)
+        assert_traced(case, findings, expected)
+        total += len(expected)
+    assert total > ROUNDS
+
+
 def banned_by_layers(depths, is_second_closed):
     for source, target in permutations(range(len(depths)), 2):
         skips_second = depths[source] < 1 < depths[target]

@@ -56,6 +56,15 @@ class Doubt(NamedTuple):
     path: str | None = None  # in place of `file`, for one that is not in the graph
 
 
+class ConfigFault(NamedTuple):
+    """Something in a rule's options that does not fit the project. It is a warning, unless it `names_nothing`."""
+
+    key: tuple[str, ...]  # from the option's name down
+    value: str | None  # the entry of the list there, if it is about one
+    message: str
+    names_nothing: bool = False
+
+
 class Measure(NamedTuple):
     """What a limit is set on."""
 
@@ -86,6 +95,8 @@ class RuleType(NamedTuple):
     # The files that it starts from, if all that it says comes from one of them and from what that may pull in.
     # The engine then leaves out those that gave nothing last time, and below which nothing has changed.
     starts: Callable[[View, Options], AbstractSet[int] | None] | None = None
+    # Looks for faults in the options, once, with the includes of all build contexts.
+    review: Callable[[View, Options], Iterable[ConfigFault]] | None = None
 
 
 def starts_from(option: str) -> Callable[[View, Options], AbstractSet[int]]:

@@ -1,10 +1,10 @@
-"""Chains that leave one member and enter another, for `independent` and `layers`."""
+"""Chains that leave one member and enter another, for `independent`, `layers` and `components`."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from collections.abc import Set as AbstractSet
-from functools import partial
+from functools import cached_property, partial
 
 from incguard.checks.common.ambiguity import ambiguity_doubts
 from incguard.checks.common.contract import Doubt, Violation
@@ -14,6 +14,7 @@ from incguard.checks.common.name_only import name_only_doubts
 from incguard.checks.common.tracing import direct_violations, traced_violations
 from incguard.checks.common.unseen import unseen_doubts
 from incguard.graph import walks
+from incguard.graph.bitsets import bits_of
 from incguard.graph.model import Include
 from incguard.graph.view import View
 
@@ -43,6 +44,15 @@ def crossings(
     yield from search.input_doubts(restricted)
 
 
+def possible_uses(view: View, members: Sequence[Member], wrappers: AbstractSet[int], direct: bool) -> list[int]:
+    """For each member, a mask of those that it enters, or would if each ambiguous include meant all that it may."""
+    return _Search(view, members, (), wrappers, direct).uses(with_ambiguous=True)
+
+
+def certain_uses(view: View, members: Sequence[Member], wrappers: AbstractSet[int], direct: bool) -> list[int]:
+    return _Search(view, members, (), wrappers, direct).uses(with_ambiguous=False)
+
+
 class _Search:
     """A member is known by its index, and a set of members by a mask. A shared file is one of no member.
 
@@ -58,6 +68,7 @@ class _Search:
         self._banned = banned
         self._wrappers = wrappers
         self._direct = direct
+        self._stones: dict[tuple[int, int], set[int]] = {}  # by the two members
         self._owner = self._owners_in(view.with_candidates)
         self._shared = self._shared_files(view)
         self._shared_includers = walks.reverse(view.targets, self._shared)
@@ -83,6 +94,16 @@ class _Search:
         region = self._region(sources, self._enters, banned | 1 << index)
         stepping_stones = partial(self._stepping_stones, index)
         return traced_violations(view, messages, sources, region, self._wrappers, stepping_stones)
+
+    def uses(self, with_ambiguous: bool) -> list[int]:
+        masks = []
+        for index in range(len(self._members)):
+            included = walks.step(self._view.targets, self._sources(index))
+            mask = _union(self._enters, included)
+            if with_ambiguous:
+                mask |= _union(self._may_enter, included)
+            masks.append(mask & ~(1 << index))
+        return masks
 
     def ambiguity_doubts(self, index: int) -> list[Doubt]:
         if not self._may_enter:
@@ -119,16 +140,19 @@ class _Search:
         return (self._members[index].files & self._view.files) - self._wrappers
 
     def _stepping_stones(self, start: int, include: Include) -> set[int]:
-        """The files of the members that `start` may enter, and that may in turn enter the include's target."""
+        """The files of the members by way of which `start` may get to the include's target."""
         goal = self._owner[include.target]
-        files: set[int] = set()
-        for other, member in enumerate(self._members):
-            if other != start and not self._is_banned(start, other) and not self._is_banned(other, goal):
-                files |= member.files
-        return files
+        if (start, goal) not in self._stones:
+            onward = walks.reach(self._may_use, [start], avoiding={goal})
+            between = walks.reach(walks.reverse(self._may_use, onward), [goal]) - {start, goal}
+            self._stones[start, goal] = set().union(*(self._members[index].files for index in between))
+        return self._stones[start, goal]
 
-    def _is_banned(self, source: int, target: int) -> bool:
-        return bool(self._banned[source] & 1 << target)
+    @cached_property
+    def _may_use(self) -> list[list[int]]:
+        """For each member, the others that it may enter."""
+        everyone = (1 << len(self._members)) - 1
+        return [list(bits_of(everyone & ~banned & ~(1 << index))) for index, banned in enumerate(self._banned)]
 
     def _owners_in(self, view: View) -> dict[int, int]:
         present = view.files | view.graph.externals

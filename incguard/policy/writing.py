@@ -7,6 +7,7 @@ import re
 from collections.abc import Sequence
 
 _MAX_LIST_WIDTH = 85
+_MAX_ROW_WIDTH = 100
 
 
 def toml_value(value: object) -> str:
@@ -29,6 +30,27 @@ def inline_toml(value: object) -> str:
         return f"[{entries}]"
     # JSON's strings are TOML's, except that TOML wants DEL escaped too.
     return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
+
+
+def toml_key(name: str) -> str:
+    if re.fullmatch(r"[A-Za-z0-9_-]+", name):
+        return name
+    return inline_toml(name)
+
+
+def toml_row(name: str, names: Sequence[str], more_lines: Sequence[str] = ()) -> str:
+    """A key with a list of short texts, on as few lines as are easy to read. `more_lines` end the list."""
+    one_line = f"{toml_key(name)} = {inline_toml(list(names))}"
+    if len(one_line) <= _MAX_ROW_WIDTH and not more_lines:
+        return one_line
+    lines: list[str] = []
+    for entry in map(inline_toml, names):
+        if lines and len(f"    {lines[-1]} {entry},") <= _MAX_ROW_WIDTH:
+            lines[-1] += f" {entry},"
+        else:
+            lines.append(f"{entry},")
+    body = "".join(f"    {line}\n" for line in [*lines, *more_lines])
+    return f"{toml_key(name)} = [\n{body}]"
 
 
 def literal_pattern(path: str) -> str:

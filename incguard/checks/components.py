@@ -1,0 +1,164 @@
+"""components: each member may use only those that its row of a table lists."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from incguard.checks.common.contract import DIRECT, THROUGH, ConfigFault, Doubt, Options, RuleType, Violation
+from incguard.checks.common.crossings import crossings, possible_uses
+from incguard.checks.common.members import Member, files_in_no_member, name_of_member, named_members
+from incguard.checks.common.name_only import name_only_doubts
+from incguard.checks.common.optional import files_of
+from incguard.checks.common.outside_docs import crossing_doubts, unseen_members
+from incguard.errors import did_you_mean
+from incguard.graph import walks
+from incguard.graph.bitsets import bits_of, mask_of
+from incguard.graph.view import View
+from incguard.policy.options import Option
+from incguard.policy.selection import Selection
+from incguard.policy.writing import inline_toml, toml_key, toml_row
+
+EVERY_MEMBER = "*"
+Rows = Mapping[str, Sequence[str]]
+
+
+def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
+    entries = options["members"]
+    by_name = named_members(entries)
+    names = list(by_name)
+    members = list(by_name.values())
+    unseen = unseen_members(entries)
+    table = _Table(options["uses"] or {}, options["transitive"])
+
+    # One bit more than there are members: one that may use them all still raises doubts about files in others.
+    everyone = (1 << (len(members) + len(unseen) + 1)) - 1
+    positions = {name: position for position, name in enumerate(names)}
+    banned = []
+    for name in names:
+        allowed = [positions[each] for each in table.allowed(name) | {name} if each in positions]
+        banned.append(everyone ^ mask_of(allowed))
+
+    def describe(source: int, target: int) -> str:
+        return f"{names[source]} must not use {names[target]} ({table.remedy(names[source], names[target])})"
+
+    through = options["through"]
+    yield from crossings(view, members, banned, describe, files_of(through), options["direct"])
+    yield from crossing_doubts(view, members + unseen, banned, through, options["direct"])
+    if not members:
+        for entry in entries:
+            yield from name_only_doubts(view, view.graph.name_only, entry)
+    if options["exhaustive"]:
+        yield from files_in_no_member(view, options["exhaustive"], entries, "component")
+
+
+def starts(_view: View, options: Options) -> set[int]:
+    return set().union(files_of(options["exhaustive"]), *(entry.files for entry in options["members"]))
+
+
+def review(view: View, options: Options) -> Iterator[ConfigFault]:
+    """The names in `uses` that are no members, and the allowances that nothing needs."""
+    rows: Rows = options["uses"] or {}
+    by_name = named_members(options["members"])
+    partly_unread = _partly_unread(options["members"])
+    known = by_name.keys() | partly_unread
+    for user, row in rows.items():
+        if user != EVERY_MEMBER and user not in known:
+            yield ConfigFault(("uses", user), None, _no_member(user, known), names_nothing=True)
+        for used in row:
+            if used not in known:
+                yield ConfigFault(("uses", user), used, _no_member(used, known), names_nothing=True)
+
+    needed = _needed_allowances(view, options, by_name, partly_unread)
+    for user, row in rows.items():
+        for used in row:
+            if {user, used} <= {EVERY_MEMBER, *known} and used in known and (user, used) not in needed:
+                subject = "no member uses" if user == EVERY_MEMBER else f"{user} does not use"
+                yield ConfigFault(("uses", user), used, f"{subject} {used}. Take it out of this row.")
+
+
+class _Table:
+    def __init__(self, rows: Rows, is_transitive: bool) -> None:
+        self._rows = rows
+        self._is_transitive = is_transitive
+        self._for_all = rows.get(EVERY_MEMBER, ())
+
+    def allowed(self, user: str) -> set[str]:
+        return self.granted_by([*self._rows.get(user, ()), *self._for_all])
+
+    def granted_by(self, listed: Sequence[str]) -> set[str]:
+        """What a member may use because these names are in its row."""
+        granted = set(listed)
+        pending = list(listed)
+        while pending and self._is_transitive:
+            further = set(self._rows.get(pending.pop(), ())) - granted
+            granted |= further
+            pending += further
+        return granted
+
+    def rows_behind(self, user: str) -> set[str]:
+        """The rows that decide what a member may use."""
+        if self._is_transitive:
+            return {user, EVERY_MEMBER, *self.allowed(user)}
+        return {user, EVERY_MEMBER}
+
+    def remedy(self, user: str, used: str) -> str:
+        if user in self._rows:
+            return f"if it should, add {inline_toml(used)} to the row {toml_key(user)} of `uses`"
+        return f"if it should, add the row {toml_row(user, [used])} to `uses`"
+
+
+def _no_member(name: str, known: set[str]) -> str:
+    return f"`uses` names '{name}', which is no member.{did_you_mean(name, known)}"
+
+
+def _partly_unread(entries: Sequence[Selection]) -> set[str]:
+    """The members that have files which the run left out."""
+    parts = [(entry, part) for entry in entries for part in entry.among_unread.split()]
+    return {name_of_member(entry, part) for entry, part in parts if part.files}
+
+
+def _needed_allowances(
+    view: View, options: Options, by_name: Mapping[str, Member], partly_unread: set[str]
+) -> set[tuple[str, str]]:
+    """As (row, name). A member whose includes are not all known may need any that apply to it."""
+    rows: Rows = options["uses"] or {}
+    table = _Table(rows, options["transitive"])
+    names = list(by_name)
+    uses = possible_uses(view, list(by_name.values()), files_of(options["through"]), options["direct"])
+    used_by = {name: {names[position] for position in bits_of(mask)} for name, mask in zip(names, uses)}
+    for name in partly_unread | _with_gaps(view, by_name):
+        used_by[name] = {*names, *partly_unread}
+
+    needed = set()
+    for user, used in used_by.items():
+        for row in table.rows_behind(user):
+            for listed in rows.get(row, ()):
+                if table.granted_by([listed]) & (used - {user}):
+                    needed.add((row, listed))
+    return needed
+
+
+def _with_gaps(view: View, by_name: Mapping[str, Member]) -> set[str]:
+    """The members that have a file with a gap, or that lead to one through files of no member."""
+    shared = set(view.files).difference(*(member.files for member in by_name.values()))
+    gaps = view.graph.completeness.gaps.keys()
+    leading = walks.reach(view.includers, gaps & shared, within=shared)
+    obscured = walks.step(view.includers, leading) | gaps
+    return {name for name, member in by_name.items() if not obscured.isdisjoint(member.files)}
+
+
+RULE = RuleType(
+    summary="Each member may use only the members that its row lists.",
+    options={
+        "members": Option("members", "One entry per member; a capture makes one member per value.", required=True),
+        "uses": Option("table", 'For each member, those that it may use. The row "*" is for all.'),
+        "transitive": Option("flag", "A member may also use what its listed members may.", default=False),
+        "exhaustive": Option("patterns", "Files that must all be in a member."),
+        "direct": DIRECT,
+        "through": THROUGH,
+    },
+    check=check,
+    example='members = ["src/{name}/"]\n\n[rule.uses]\napp = ["net", "db"]\n"*" = ["base"]',
+    starts=starts,
+    review=review,
+)
