@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from collections.abc import Set as AbstractSet
+from functools import partial
 
 from incguard.checks.common.contract import FILES, Doubt, DoubtLevel, Options, RuleType, Violation
 from incguard.checks.common.gaps import RequiredEvidence, gap_doubts
@@ -18,12 +19,13 @@ from incguard.checks.common.possible_cycles import (
 from incguard.checks.common.unseen import unseen_doubts
 from incguard.checks.common.wording import first_by_path, some_paths
 from incguard.errors import plural
-from incguard.graph.endings import HEADER_ENDINGS, is_header, is_unit
 from incguard.graph.model import Cause, Include
 from incguard.graph.names import folder_of, name_of, without_ending
 from incguard.graph.tangles import Tangle, files_in_cycles, find_tangles
+from incguard.graph.units import unit_names
 from incguard.graph.view import View
 from incguard.policy.options import Option
+from incguard.policy.selection import Selection, path_matcher
 
 # How the name of a file of inline definitions ends, as in x-inl.h or x.ipp.
 _INLINE_ENDING = r"[-_.](inl|inline|inlines|impl|imp|tpl|def|defs)(\.\w+)?$|\.(ipp|tpp|tcc|txx|ixx|icc|inc)$"
@@ -48,7 +50,7 @@ def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
         if level == "file":
             yield from _check_files(view, files, cyclic)
         else:
-            yield from _check_nodes(view, files, level, members)
+            yield from _check_nodes(view, files, level, options["members"] or ())
         if view.graph.completeness.candidates:
             yield from _ambiguity_doubts(view.with_candidates, part.files, level, members)
     yield from _name_only_doubts(view, options, level, members)
@@ -74,15 +76,16 @@ def starts(view: View, options: Options) -> AbstractSet[int] | None:
 
 def _check_files(view: View, files: AbstractSet[int], cyclic: AbstractSet[int]) -> Iterator[Violation | Doubt]:
     node_of = {file: view.paths[file] for file in files & cyclic}
-    for tangle in find_tangles(view, node_of, self_includes=True):
+    for tangle in find_tangles(view, node_of):
         yield _violation(tangle, "file")
 
 
 def _check_nodes(
-    view: View, files: AbstractSet[int], level: str, members: Sequence[Member]
+    view: View, files: AbstractSet[int], level: str, entries: Sequence[Selection]
 ) -> Iterator[Violation | Doubt]:
+    members = members_of(entries)
     node_of = _node_names(view, files, level, members)
-    for tangle in find_tangles(view, node_of, self_includes=False):
+    for tangle in find_tangles(view, node_of, partial(_nodes_of_paths, view, level, entries)):
         yield _violation(tangle, level)
     if level == "member" and view.graph.completeness.holders_of_outside_docs:
         yield from member_cycles_outside_docs(view, members, node_of)
@@ -101,7 +104,20 @@ def _node_names(view: View, files: AbstractSet[int], level: str, members: Sequen
         return {file: member.label for member in members for file in member.files & files}
     if level == "folder":
         return {file: folder_of(view.paths[file]) or "./" for file in files - view.graph.name_only}
-    return {file: _unit(view, file) for file in files}
+    return unit_names(view.graph, files)
+
+
+def _nodes_of_paths(view: View, level: str, entries: Sequence[Selection], paths: Sequence[str]) -> dict[str, str]:
+    """For the files of an old baseline, of which some may be gone."""
+    if level == "member":
+        matcher = path_matcher(list(paths))
+        members = members_of([entry.among(matcher) for entry in entries])
+        return {paths[file]: member.label for member in members for file in member.files}
+    if level == "folder":
+        return {path: folder_of(path) or "./" for path in paths}
+    ids = view.graph.ids
+    units = unit_names(view.graph, [ids[path] for path in paths if path in ids])
+    return {path: units[ids[path]] if path in ids else without_ending(path) for path in paths}
 
 
 def _violation(tangle: Tangle, level: str) -> Violation:
@@ -138,23 +154,6 @@ def _closes_inline_pair(view: View, include: Include) -> bool:
         return inline_name[: ending.start()] == stem
     folder = folder_of(view.paths[header])
     return without_ending(view.paths[inline]) in (f"{folder}impl/{stem}", f"{folder}inl/{stem}")
-
-
-def _unit(view: View, file: int) -> str:
-    """A source joins the header of its name beside it, or else the one that it includes."""
-    path = view.paths[file]
-    unit = without_ending(path)
-    if not is_unit(path):
-        return unit
-    if any(unit + ending in view.graph.ids for ending in (*HEADER_ENDINGS, ".H", ".HPP")):
-        return unit
-    included = [view.paths[target] for target in view.targets[file]]
-    headers = {without_ending(each) for each in included if is_header(each)}
-    stem = name_of(unit)
-    namesakes = [header for header in headers if name_of(header) == stem]
-    if len(namesakes) == 1:
-        return namesakes[0]
-    return unit
 
 
 RULE = RuleType(

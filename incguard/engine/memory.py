@@ -88,8 +88,10 @@ class RuleMemory:
         sources: set[int] = set()
         doubts = []
         for each in result.with_and_without_waivers:
-            for found in each.violations:
-                sources.update(found.violation.sources, [found.violation.file])
+            sources.update(found.violation.file for found in each.violations)
+            # The includes of one file share their sources.
+            distinct_sources = {id(found.violation.sources): found.violation.sources for found in each.violations}
+            sources.update(*distinct_sources.values())
             about_files = [(doubt.file, doubt) for doubt in each.doubts.values() if doubt.file is not None]
             doubts.append([(paths[file], self._include_lines(file), tuple(doubt)) for file, doubt in about_files])
         return _Entry(self._selections[result.rule.id], [paths[file] for file in sources], doubts)

@@ -149,7 +149,7 @@ def _costliest_includes(view: View, savings: Savings, count: int) -> list[Costly
 
 def _tangles_by_size(view: View) -> list[Tangle]:
     path_of = {file: view.paths[file] for file in files_in_cycles(view)}
-    tangles = find_tangles(view, path_of, self_includes=True)
+    tangles = find_tangles(view, path_of)
     return sorted(tangles, key=lambda tangle: (-len(tangle.members), tangle.members))
 
 

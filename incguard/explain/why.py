@@ -86,8 +86,7 @@ def _find_routes(view: View, sources: AbstractSet[int], goals: AbstractSet[int])
     on_routes = walks.reach(view.includers, holders, within=reached)
     chains = []
     for include in goal_includes[:_SHOWN_CHAINS]:
-        trace = view.trace(include.source, sources, within=reached)
-        chains.append([*trace.chain, include])
+        chains.append([*view.shortest_chain(sources, include.source, within=reached), include])
     other_includes = list(view.includes_of(on_routes - sources, on_routes))
     return _Routes(on_routes & sources, goal_includes, other_includes, chains)
 

@@ -2,21 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from collections.abc import Set as AbstractSet
 from functools import cached_property
 from itertools import pairwise
-from typing import NamedTuple
 
 from incguard.graph import walks
 from incguard.graph.closures import closure_sizes
+from incguard.graph.compact import Numbering, reaching_masks
 from incguard.graph.components import Components, find_components, longest_chains
 from incguard.graph.model import REACHED, Include, IncludeGraph
-
-
-class Trace(NamedTuple):
-    reaching: set[int]  # the files that reach the goal
-    chain: list[Include]
 
 
 class View:
@@ -206,12 +201,21 @@ class View:
                     pending.append(include.target)
         return set(reached_in)
 
-    def trace(self, goal: int, sources: AbstractSet[int], within: AbstractSet[int] | None = None) -> Trace:
-        """The files that reach `goal`, and a shortest chain to it from one of `sources`, which must exist."""
-        levels = list(walks.levels(self.includers, [goal], within))
-        distance = 0
-        while sources.isdisjoint(levels[distance]):
-            distance += 1
-        start = min(levels[distance] & sources, key=self.paths.__getitem__)
-        route = walks.descend(self.targets, levels[:distance], start, self.paths)
-        return Trace(reaching=set().union(*levels), chain=self.chain(route))
+    def shortest_chain(self, sources: AbstractSet[int], goal: int, within: AbstractSet[int]) -> list[Include]:
+        """From one of `sources`, of which one must reach `goal`."""
+        nearer: list[set[int]] = []
+        for level in walks.levels(self.includers, [goal], within):
+            if starts := level & sources:
+                start = min(starts, key=self.paths.__getitem__)
+                return self.chain(walks.descend(self.targets, nearer, start, self.paths))
+            nearer.append(level)
+        raise AssertionError("no source reaches the goal")
+
+    def reaching(self, goals: Collection[int], within: AbstractSet[int]) -> tuple[Numbering[int], dict[int, int]]:
+        """For each goal, a mask of itself and the files that reach it."""
+        numbering = Numbering(sorted(walks.reach(self.includers, goals, within)))
+        positions = numbering.positions
+        includers = []
+        for file in numbering.items:
+            includers.append([positions[each] for each in self.includers[file] if each in positions])
+        return numbering, dict(zip(goals, reaching_masks(includers, [positions[goal] for goal in goals])))

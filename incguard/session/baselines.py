@@ -6,7 +6,8 @@ from functools import reduce
 from typing import NamedTuple
 
 from incguard.engine.baseline.entries import BaselineEntry
-from incguard.engine.baseline.file import Baseline, Section, parse_baseline
+from incguard.engine.baseline.file import Baseline, Section
+from incguard.engine.baseline.reading import parse_baseline
 from incguard.engine.baseline.update import ReleaseUpdate
 from incguard.engine.limits.includes import includes_under_limits
 from incguard.engine.result import UNUSED, WARNING, Finding
@@ -43,7 +44,8 @@ def tolerated_in(baseline: Baseline, folder: str | None) -> Tolerated:
         notice = Notice("nearest-release", f"{message} `incguard baseline` gives it entries of its own.")
     common = baseline.common
     own = baseline.sites[site]
-    joined = Section([*common.entries, *own.entries], {**common.includes, **own.includes})
+    entries = [*common.entries, *own.entries]
+    joined = Section(entries, includes={**common.includes, **own.includes}, orders={**common.orders, **own.orders})
     return Tolerated(joined, notice)
 
 
@@ -76,6 +78,7 @@ class BaselineUpdate:
         self._rule_ids = rule_ids
         self._is_recording = is_recording
         self._seen: list[_Seen] = []
+        self._pruned: dict[str | None, list[_Pruned]] = {}  # by site
 
     def add(self, release: Release, rule_results: Sequence[RuleResult]) -> None:
         update = ReleaseUpdate(rule_results, release.graph, coverage_of(self._project, release.graph, self._path))
@@ -156,11 +159,11 @@ class BaselineUpdate:
 
     def count_unexamined(self, new: Baseline) -> int:
         """The entries that are still in `new` only because the run could not tell whether they are fixed."""
-        left = set(new.entries)
+        left = {entry.key for entry in new.entries}
         count = 0
         for site in self._all_sites():
             releases = self._releases_of(site)
-            for entry in left.intersection(self._section(site).entries):
+            for entry in [each for each in self._section(site).entries if each.key in left]:
                 if not any(entry.key in seen.update.current or seen.update.looked_at(entry) for seen in releases):
                     count += 1
         return count
@@ -201,15 +204,18 @@ class BaselineUpdate:
 
     def _pruned_section(self, site: str | None) -> Section:
         left = [pruned.rest for pruned in self._pruned_entries(site) if pruned.rest]
-        return self._section(site).with_entries(left)
+        section = self._section(site)
+        for seen in self._releases_of(site):
+            # Only an entry from format 1 lacks an order.
+            orders = {**seen.update.orders(left), **section.orders}
+            section = section.with_routes(seen.update.routes())._replace(orders=orders)
+        return section.with_entries(left)
 
-    def _pruned_entries(self, site: str | None) -> Iterator[_Pruned]:
-        releases = self._releases_of(site)
-        for entry in self._section(site).entries:
-            if releases:
-                yield _Pruned(entry, _still_needed(entry, releases))
-            else:
-                yield _Pruned(entry, rest=entry)
+    def _pruned_entries(self, site: str | None) -> list[_Pruned]:
+        if site not in self._pruned:
+            releases = self._releases_of(site)
+            self._pruned[site] = [_prune(entry, releases) for entry in self._section(site).entries]
+        return self._pruned[site]
 
     def _saw_every_release(self) -> bool:
         return self._project.reads_own_inputs or not self._project_has_other_releases()
@@ -240,14 +246,19 @@ class BaselineUpdate:
         return section.with_entries([entry for entry in section.entries if entry.files <= described])
 
 
-def _still_needed(entry: BaselineEntry, releases: Sequence[_Seen]) -> BaselineEntry | None:
-    rests = [seen.update.pruned(entry) for seen in releases]
-    needed = [rest for rest in rests if rest]
+def _prune(entry: BaselineEntry, releases: Sequence[_Seen]) -> _Pruned:
+    if not releases:
+        return _Pruned(entry, rest=entry)
+    for seen in releases:
+        entry = seen.update.upgraded(entry)
+    needed = [rest for seen in releases if (rest := seen.update.pruned(entry))]
     if not needed:
-        return None
-    return reduce(BaselineEntry.widened, needed)
+        return _Pruned(entry, rest=None)
+    return _Pruned(entry, reduce(BaselineEntry.widened, needed))
 
 
 def _recorded_section(seen: _Seen, old: Section) -> Section:
     kept = old.with_entries([entry for entry in old.entries if not seen.update.is_replaced(entry)])
-    return Section(seen.update.recorded(old.entries), {**seen.includes, **kept.includes})
+    entries = seen.update.recorded(kept.entries)
+    orders = {**kept.orders, **seen.update.orders(entries)}
+    return Section(entries, {**seen.includes, **kept.includes}, orders, kept.routes).with_routes(seen.update.routes())

@@ -111,7 +111,8 @@ def _check_with_baseline(
     for release in releases:
         run = CheckRun(release.graph, _scope(project, release, rule_ids, newest))
         section, notice = tolerated_in(baseline, release.folder)
-        ratchet = Ratchet(section.entries, _softens_new_sources(project), recorded_includes=section.includes or None)
+        softens = _softens_new_sources(project)
+        ratchet = Ratchet(section.entries, softens, recorded_includes=section.includes, orders=section.orders)
         result = run.result(ratchet)
         if notice:
             result = result._replace(notices=[*result.notices, notice])

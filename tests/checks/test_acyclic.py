@@ -42,7 +42,20 @@ MUST_FIRE = [
         [("b.h", 1)],
     ),
 ]
+BY_UNIT = 'include-dirs = ["include"]\n' + rule("acyclic", level="unit")
+A_BELOW_B = {"include/a.h": "", "include/b.h": includes("a.h")}
 MUST_NOT_FIRE = [
+    case("a test with a header's name", BY_UNIT, A_BELOW_B | {"tests/a.cpp": includes("a.h", "b.h")}),
+    case(
+        "a namesake of a header that has its source beside it",
+        BY_UNIT,
+        A_BELOW_B | {"tools/a.cpp": includes("a.h", "b.h"), "include/a.cpp": includes("a.h")},
+    ),
+    case(
+        "a namesake of a header that has its source in src/",
+        BY_UNIT,
+        A_BELOW_B | {"tools/a.cpp": includes("a.h", "b.h"), "src/a.cpp": includes("a.h")},
+    ),
     case(
         "a diamond", FILES, {"a.h": includes("b.h", "c.h"), "b.h": includes("d.h"), "c.h": includes("d.h"), "d.h": ""}
     ),

@@ -148,11 +148,12 @@ def test_the_baseline_can_be_elsewhere(box):
     [
         ('{"version": 1, "entries": [', "not valid JSON"),
         ('{"version": 1,\n<<<<<<< HEAD\n', ":2: the baseline has merge markers"),
-        ('{"version": 3, "entries": []}', "needs a newer incguard"),
-        ('{"version": 2, "entries": [], "routes": {}}', "'routes' is damaged, or needs a newer incguard"),
-        ('{"version": 2, "entries": [], "sites": {"1.0": {"entries": [7]}}}', "site '1.0', entry 1 is damaged"),
-        ('{"version": 2, "entries": [], "includes": {"a.h": 1}}', "'includes' is damaged"),
-        ('{"version": 1, "entries": [{"rule": "r", "path": 3}]}', "entry 1 is damaged"),
+        ('{\n"version": 3, "entries": []}', ":2: this baseline is in format version 3, which needs a newer incguard"),
+        ('{"version": 2, "entries": [],\n"more": {}}', ":2: the field 'more' is damaged, or needs a newer incguard"),
+        ('{"version": 2, "entries": [], "sites": {"1.0": {"entries": [\n\n7]}}}', ":3: entry 1 is damaged"),
+        ('{"version": 2, "entries": [], "includes": {"b.h": [],\n"a.h": 1}}', ":2: 'a.h' is damaged"),
+        ('{"version": 2, "entries": [{"rule": "r", "path": "a",\n"routes": true}]}', ":2: entry 1 is damaged"),
+        ('{"version": 1, "entries": [{"rule": "r", "path": "a"},\n{"rule": "r",\n"path": 3}]}', ":3: entry 2 is"),
         ("[]", "not an incguard baseline"),
     ],
 )

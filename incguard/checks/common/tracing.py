@@ -11,8 +11,8 @@ from incguard.graph.view import View
 
 
 class _Trace(NamedTuple):
-    route: set[int]
-    sources: set[int]
+    route: AbstractSet[int]
+    sources: AbstractSet[int]
     chain: list[Include]
 
 
@@ -33,6 +33,10 @@ def traced_violations(
 
     An include's target may be reached through `wrappers`, and through what `stepping_stones` gives for it.
     """
+    if not messages:
+        return
+    numbering, routes = view.reaching({include.source for include in messages}, region)
+    of_sources = numbering.mask_of(sources)
     traces: dict[int, _Trace] = {}
     for include, message in messages.items():
         if include.evidence == REACHED:
@@ -42,7 +46,8 @@ def traced_violations(
                 continue
         holder = include.source
         if holder not in traces:
-            route, chain = view.trace(holder, sources, region)
-            traces[holder] = _Trace(route, route & sources, chain)
+            route = routes[holder]
+            chain = view.shortest_chain(sources, holder, region)
+            traces[holder] = _Trace(numbering.subset(route), numbering.subset(route & of_sources), chain)
         trace = traces[holder]
         yield Violation(holder, message, include, trace.sources, [*trace.chain, include], route=trace.route)

@@ -30,6 +30,8 @@ class BlindSpots:
         self._unseen_folders = tuple(path for path in self._unseen if path.endswith("/"))
         self._obscured = graph.files_with_gap(*_OBSCURING)
         self._with_macro = graph.files_with_gap(Cause.MACRO)
+        # A cycle of folders or members runs through files that no entry names.
+        self.may_hide_cycles = bool(self._obscured or self._unseen_folders)
 
     def may_hide(self, entry: BaselineEntry, depends_on_all_files: bool) -> bool:
         if any(map(self._hides_includes_of, entry.files)) or self._is_unseen(entry.target):

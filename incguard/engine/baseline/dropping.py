@@ -34,7 +34,7 @@ def _without_successor(old: Iterable[BaselineEntry], new: Iterable[BaselineEntry
 
 
 def _subjects(entry: BaselineEntry) -> list[Subject]:
-    """A tangle is known by its includes, since its members change as it grows or shrinks."""
+    """A tangle lives on while any of its members is in one."""
     if entry.members:
-        return [Subject(entry.rule, source, target) for source, target in entry.includes]
+        return [Subject(entry.rule, member, "") for member in entry.members]
     return [entry.subject]

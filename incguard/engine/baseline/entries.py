@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from collections.abc import Set as AbstractSet
+from functools import reduce
 from typing import NamedTuple
 
+from incguard.engine.baseline.debt import Pair, debt_among, debt_of, pairs_of
 from incguard.engine.rule_result import RuleResult
 from incguard.engine.violations import ViolationInView, distinct
 from incguard.errors import examples
-from incguard.graph.tangles import Tangle
+from incguard.graph.compact import mapped, union
+from incguard.graph.tangles import Grouping, Tangle
 
 
 class Subject(NamedTuple):
@@ -27,17 +31,21 @@ class Key(NamedTuple):
 
 
 class BaselineEntry(NamedTuple):
-    """A bad include has `target`; a max- finding has `value`; a tangle has `members` and `includes`."""
+    """A bad include has `target`; a max- finding has `value`; a tangle has `members`.
+
+    A tangle of files has all its `includes`, as any has in format 1. Otherwise it has only its `debt`.
+    """
 
     rule: str
     path: str = ""
     target: str = ""
     value: int | None = None
     times: int = 1  # how often `path` includes `target`
-    sources: frozenset[str] = frozenset()
-    via: frozenset[str] = frozenset()  # the other files between the sources and the include
+    sources: AbstractSet[str] = frozenset()
+    via: AbstractSet[str] = frozenset()  # the other files between the sources and the include
     members: frozenset[str] = frozenset()
-    includes: frozenset[tuple[str, str]] = frozenset()
+    includes: frozenset[Pair] = frozenset()
+    debt: frozenset[Pair] = frozenset()
 
     @property
     def subject(self) -> Subject:
@@ -51,7 +59,7 @@ class BaselineEntry(NamedTuple):
     def files(self) -> set[str]:
         """Those whose includes make the finding."""
         files = {self.path, *self.sources, *self.via}
-        for pair in self.includes:
+        for pair in self.includes | self.debt:
             files.update(pair)
         return files - {""}
 
@@ -66,19 +74,27 @@ class BaselineEntry(NamedTuple):
         return self._replace(
             value=max(values, default=None),
             times=max(self.times, other.times),
-            sources=self.sources | other.sources,
-            via=self.via | other.via,
+            sources=union(self.sources, other.sources),
+            via=union(self.via, other.via),
             includes=self.includes | other.includes,
+            debt=self.debt | other.debt,
         )
 
     def renamed(self, rename: Callable[[str], str]) -> BaselineEntry:
         return self._replace(
             path=rename(self.path),
             target=rename(self.target),
-            sources=frozenset(map(rename, self.sources)),
-            via=frozenset(map(rename, self.via)),
+            sources=mapped(self.sources, rename),
+            via=mapped(self.via, rename),
             includes=frozenset((rename(source), rename(target)) for source, target in self.includes),
+            debt=frozenset((rename(source), rename(target)) for source, target in self.debt),
         )
+
+    def with_debt(self, grouping: Grouping) -> BaselineEntry:
+        """For a tangle of units, folders or members that was recorded in format 1."""
+        if not self.includes:
+            return self
+        return self._replace(includes=frozenset(), debt=self.debt | debt_among(self.includes, grouping))
 
 
 def subject_of(rule_id: str, found: ViolationInView) -> Subject:
@@ -105,23 +121,24 @@ def entries_of(result: RuleResult) -> dict[Key, BaselineEntry]:
 
 def _tangle_entry(rule_id: str, tangles: Sequence[Tangle], paths: Sequence[str]) -> BaselineEntry:
     """The first tangle holds the others, which are from other contexts."""
-    pairs = {(paths[each.source], paths[each.target]) for tangle in tangles for each in tangle.includes}
-    return BaselineEntry(rule_id, members=frozenset(tangles[0].members), includes=frozenset(pairs))
+    entry = BaselineEntry(rule_id, members=frozenset(tangles[0].members))
+    if tangles[0].grouping:
+        return entry._replace(debt=frozenset().union(*(debt_of(tangle, paths) for tangle in tangles)))
+    return entry._replace(includes=frozenset().union(*(pairs_of(tangle.includes, paths) for tangle in tangles)))
 
 
 def _file_entry(rule_id: str, group: Sequence[ViolationInView]) -> BaselineEntry:
     paths = group[0].view.paths
     violations = [found.violation for found in group]
     subject = subject_of(rule_id, group[0])
-    sources = {file for each in violations for file in each.sources}
-    route = {file for each in violations for file in each.route}
-    via = route - sources - {violations[0].file}
+    sources = reduce(union, [mapped(each.sources, paths.__getitem__) for each in violations])
+    route = reduce(union, [mapped(each.route, paths.__getitem__) for each in violations])
     values = [each.value for each in violations if each.value is not None]
     return BaselineEntry(
         rule=rule_id,
         path=subject.path,
         target=subject.target,
         value=max(values, default=None),
-        sources=frozenset(map(paths.__getitem__, sources)),
-        via=frozenset(map(paths.__getitem__, via)),
+        sources=sources,
+        via=route - sources - {subject.path},
     )

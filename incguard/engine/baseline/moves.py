@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from collections.abc import Set as AbstractSet
 from typing import Any
 
@@ -104,11 +104,14 @@ def _changed_member(
     return {path for path, (old, new) in steps.items() if renamed.get(old, old) != new}
 
 
-def without_files(entries: Iterable[BaselineEntry], files: Collection[str]) -> Iterator[BaselineEntry]:
+def without_files(entries: Iterable[BaselineEntry], files: AbstractSet[str]) -> Iterator[BaselineEntry]:
     """The entries, with no tolerance left for includes of, in or from these files."""
     for entry in entries:
         is_include = bool(entry.target)
         if is_include and (entry.path in files or entry.target in files):
             continue
-        includes = frozenset(pair for pair in entry.includes if pair[0] not in files and pair[1] not in files)
-        yield entry._replace(sources=entry.sources.difference(files), includes=includes)
+        yield entry._replace(
+            sources=entry.sources - files,
+            includes=frozenset(filter(files.isdisjoint, entry.includes)),
+            debt=frozenset(filter(files.isdisjoint, entry.debt)),
+        )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from collections.abc import Set as AbstractSet
 
 from incguard.checks.common.contract import Violation
@@ -9,23 +10,36 @@ from incguard.engine.baseline.entries import BaselineEntry
 from incguard.engine.violations import ViolationInView
 from incguard.errors import plural
 from incguard.graph import walks
+from incguard.graph.compact import mapped
 from incguard.graph.model import Include
+from incguard.graph.view import View
 
 
-def route_in_baseline(entry: BaselineEntry, found: ViolationInView) -> set[int]:
+def route_in_baseline(entry: BaselineEntry, found: ViolationInView) -> AbstractSet[int]:
     """The files of the violation's route that were on it when the entry was recorded."""
-    recorded = entry.sources | entry.via
-    files = {file for file in found.violation.route if found.view.paths[file] in recorded}
-    return files | {found.violation.file}
+    route = found.violation.route
+    new = unrecorded(unrecorded(route, entry.sources, found.view), entry.via, found.view)
+    return route - (new - {found.violation.file})
 
 
-def route_without(added: AbstractSet[tuple[int, int]], found: ViolationInView) -> set[int]:
+def unrecorded(files: Iterable[int], recorded: AbstractSet[str], view: View) -> AbstractSet[int]:
+    return mapped(mapped(files, view.paths.__getitem__) - recorded, view.graph.ids.__getitem__)
+
+
+def route_without(added: AbstractSet[tuple[int, int]], found: ViolationInView) -> AbstractSet[int]:
     """The files of the violation's route that reach it without any of the added includes."""
     route = found.violation.route
-    old_includers = {}
-    for file in route:
-        old_includers[file] = [each for each in found.view.includers[file] if (each, file) not in added]
-    return walks.reach(old_includers, [found.violation.file], route)
+    view = found.view
+    # Only a file that reaches an added include can have lost its way, and most of a long route does not.
+    holders = [source for source, target in added if source in route and target in route]
+    doubtful = walks.reach(view.includers, holders, route) - {found.violation.file}
+    old_targets = {file: [each for each in view.targets[file] if (file, each) not in added] for file in doubtful}
+    certain = {each for each in walks.step(old_targets, doubtful) - doubtful if each in route}
+    old_includers: dict[int, list[int]] = {file: [] for file in doubtful | certain}
+    for file, targets in old_targets.items():
+        for target in old_includers.keys() & targets:
+            old_includers[target].append(file)
+    return route - (doubtful - walks.reach(old_includers, certain))
 
 
 def new_routes(found: ViolationInView, sources: AbstractSet[int], old_route: AbstractSet[int]) -> list[ViolationInView]:
@@ -45,7 +59,7 @@ def new_routes(found: ViolationInView, sources: AbstractSet[int], old_route: Abs
 
 def _at_bad_include(found: ViolationInView, bad_include: Include, sources: AbstractSet[int]) -> Violation:
     violation = found.violation
-    _, chain = found.view.trace(violation.file, sources, violation.route)
+    chain = found.view.shortest_chain(sources, violation.file, violation.route)
     message = f"{violation.message}: this include is now reached from {plural(len(sources), 'new file')}"
     return violation._replace(message=message, sources=sources, chain=[*chain, bad_include])
 
@@ -59,8 +73,9 @@ def _at_joining_include(
 ) -> Violation:
     view = found.view
     violation = found.violation
-    reaching, chain_before = view.trace(joining.source, sources, new_route)
-    _, chain_after = view.trace(violation.file, {joining.target}, violation.route)
+    reaching = walks.reach(view.includers, [joining.source], new_route)
+    chain_before = view.shortest_chain(sources, joining.source, new_route)
+    chain_after = view.shortest_chain({joining.target}, violation.file, view.reach([joining.target]) & violation.route)
     place = view.paths[violation.file]
     if bad_include.line:
         place += f":{bad_include.line}"

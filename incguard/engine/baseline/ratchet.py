@@ -1,20 +1,21 @@
 """Keeps what is new against a baseline, and points at what made it so."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from collections.abc import Set as AbstractSet
 from copy import copy
 from typing import NamedTuple
 
 from incguard.checks.common.contract import Violation
+from incguard.engine.baseline.debt import Pair, new_cycles
 from incguard.engine.baseline.entries import BaselineEntry, Subject, subject_of
-from incguard.engine.baseline.new_routes import new_routes, route_in_baseline, route_without
+from incguard.engine.baseline.new_routes import new_routes, route_in_baseline, route_without, unrecorded
 from incguard.engine.baseline.raised_values import blame_added_includes, blame_includes_since_table
 from incguard.engine.result import WARNING
 from incguard.engine.rule_result import RuleResult
 from incguard.engine.violations import ViolationInView, distinct
 from incguard.graph.model import Include
-from incguard.graph.tangles import Tangle
+from incguard.graph.tangles import Grouping, Tangle
 from incguard.policy.rules import Rule
 
 
@@ -27,6 +28,7 @@ class Ratchet:
     """`added` holds the edges that an older graph lacks, if there is one to compare with.
 
     A baseline has no older graph. It may have `recorded_includes`, the table from `includes_under_limits`.
+    `orders` has each rule's `order_of`.
     """
 
     def __init__(
@@ -35,16 +37,24 @@ class Ratchet:
         soften_new_sources: bool,
         added: AbstractSet[tuple[int, int]] | None = None,
         recorded_includes: Mapping[str, frozenset[str]] | None = None,
+        orders: Mapping[str, Sequence[str]] | None = None,
     ) -> None:
         self._soften_new_sources = soften_new_sources
         self._added = added
         self._recorded_includes = recorded_includes
         self._entries: dict[Subject, BaselineEntry] = {}
-        self._tangled_by_rule: dict[str, set[tuple[str, str]]] = {}
+        self._ranks = {rule: dict(zip(order, range(len(order)))) for rule, order in (orders or {}).items()}
+        self._tangles: dict[str, list[BaselineEntry]] = defaultdict(list)  # by rule
+        self._tangled: dict[str, set[Pair]] = defaultdict(set)  # all that those entries hold
+        self._debts: dict[str, set[Pair]] = {}
         for entry in entries:
-            known = self._entries.get(entry.subject, entry)
-            self._entries[entry.subject] = known.widened(entry)
-            self._tangled_by_rule.setdefault(entry.rule, set()).update(entry.includes)
+            if entry.members:
+                self._tangles[entry.rule].append(entry)
+                self._tangled[entry.rule].update(entry.includes, entry.debt)
+            elif known := self._entries.get(entry.subject):
+                self._entries[entry.subject] = known.widened(entry)
+            else:
+                self._entries[entry.subject] = entry
 
     def new_violations(self, result: RuleResult) -> NewViolations:
         rule = result.rule
@@ -66,8 +76,10 @@ class Ratchet:
         self, rule: Rule, found: ViolationInView, entry: BaselineEntry | None, times_seen: int
     ) -> list[ViolationInView]:
         violation = found.violation
+        if violation.tangle and violation.tangle.grouping:
+            return self._new_against_order(rule.id, found, violation.tangle.grouping)
         if violation.tangle:
-            return self._new_in_tangle(found, violation.tangle, self._tangled_by_rule.get(rule.id, set()))
+            return self._new_in_tangle(found, violation.tangle, self._tangled[rule.id])
         if violation.value is not None:
             return _new_in_value(found, violation.value, entry)
         if entry is None:
@@ -75,6 +87,18 @@ class Ratchet:
         if times_seen > entry.times:
             return [found]
         return self._new_sources(found, entry)
+
+    def _new_against_order(self, rule_id: str, found: ViolationInView, grouping: Grouping) -> list[ViolationInView]:
+        paths = found.view.paths
+        if rule_id not in self._debts:
+            self._debts[rule_id] = set().union(*(entry.with_debt(grouping).debt for entry in self._tangles[rule_id]))
+
+        def is_old(include: Include) -> bool:
+            if self._added is not None:
+                return not self._is_added(include)
+            return (paths[include.source], paths[include.target]) in self._tangled[rule_id]
+
+        return list(new_cycles(found, self._debts[rule_id], is_old, self._ranks.get(rule_id, {})))
 
     def _new_in_tangle(
         self, found: ViolationInView, tangle: Tangle, old_pairs: AbstractSet[tuple[str, str]]
@@ -104,7 +128,7 @@ class Ratchet:
 
     def _new_sources(self, found: ViolationInView, entry: BaselineEntry) -> list[ViolationInView]:
         violation = found.violation
-        sources = {file for file in violation.sources if found.view.paths[file] not in entry.sources}
+        sources = set(unrecorded(violation.sources, entry.sources, found.view))
         if not sources or not violation.route or not violation.include:
             return []
         if self._added is None:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Mapping
 
 from incguard.checks.common.outside_docs import without_count
+from incguard.engine.baseline.debt import order_of
 from incguard.engine.baseline.entries import BaselineEntry, entries_of
 from incguard.engine.baseline.moves import files_in_another_member, without_files
 from incguard.engine.baseline.ratchet import Ratchet
@@ -21,15 +22,18 @@ def result_since(now: CheckRun, before: CheckRun, renames: Mapping[str, str], so
         return renames.get(path, path)
 
     entries: list[BaselineEntry] = []
+    orders = {}
     for old in before.rule_results:
-        renamed = [entry.renamed(rename) for entry in entries_of(old).values()]
+        renamed = list(entries_of(old).values())
+        orders[old.rule.id] = order_of(old.violations, {pair for entry in renamed for pair in entry.debt})
         if renamed and renames:
+            renamed = [entry.renamed(rename) for entry in renamed]
             # Their old includes now join other members, which is a new dependency.
             moved = files_in_another_member(old.rule, before.matcher, now.matcher, renames)
             renamed = list(without_files(renamed, moved))
         entries += renamed
     added = _added_edges(before.graph, now.graph, rename)
-    result = now.result(Ratchet(entries, soften_new_sources, added))
+    result = now.result(Ratchet(entries, soften_new_sources, added, orders=orders))
 
     # Doubts and dead configuration that were there already are not new either.
     old_result = before.result(Ratchet(entries, soften_new_sources=False))

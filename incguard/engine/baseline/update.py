@@ -1,15 +1,19 @@
 """Bringing baseline entries up to date with one graph, without touching what the run did not look at."""
 
 from collections.abc import Collection, Container, Iterable, Sequence
+from collections.abc import Set as AbstractSet
 from typing import NamedTuple
 
 from incguard.checks import rule_type
 from incguard.checks.common.contract import DoubtLevel, RuleType
 from incguard.engine.baseline.blind_spots import BlindSpots
+from incguard.engine.baseline.debt import Pair, order_of, pairs_of
 from incguard.engine.baseline.entries import BaselineEntry, Key, entries_of
+from incguard.engine.baseline.routes import includes_on_routes
 from incguard.engine.rule_result import RuleResult
 from incguard.graph.model import IncludeGraph
 from incguard.graph.names import name_of
+from incguard.graph.tangles import Grouping
 
 
 class Coverage(NamedTuple):
@@ -19,6 +23,14 @@ class Coverage(NamedTuple):
     sources: Container[str] | None = None  # the project's files, if the input is generated and they are at hand
     absent: Collection[str] = ()  # the project's files and folders that git has no content for
     rules_of_other_config: Collection[str] = ()  # its entries are not for this run to judge, even under the same id
+
+
+class _Tangles(NamedTuple):
+    """All that one rule found today."""
+
+    members: frozenset[str] = frozenset()
+    includes: frozenset[Pair] = frozenset()
+    grouping: Grouping | None = None
 
 
 class ReleaseUpdate:
@@ -32,15 +44,36 @@ class ReleaseUpdate:
         own_results = [result for result in results if result.rule.id not in coverage.rules_of_other_config]
         self._decided = _decided_rules(own_results, graph)
         self.current: dict[Key, BaselineEntry] = {}
-        self._tangles_by_rule: dict[str, BaselineEntry] = {}
+        self._results = {result.rule.id: result for result in results}
+        self._tangles = {result.rule.id: _all_tangles(result) for result in results}
         for result in results:
-            entries = entries_of(result)
-            self.current.update(entries)
-            self._tangles_by_rule[result.rule.id] = _all_tangles_as_one(result.rule.id, entries.values())
+            self.current.update(entries_of(result))
+
+    def upgraded(self, entry: BaselineEntry) -> BaselineEntry:
+        """As format 2 has it. It tolerates the same."""
+        tangles = self._tangles.get(entry.rule)
+        if entry.members and tangles and tangles.grouping:
+            return entry.with_debt(tangles.grouping)
+        return entry
+
+    def orders(self, entries: Iterable[BaselineEntry]) -> dict[str, list[str]]:
+        """For the rules that have debt among these entries, and tangles today."""
+        debts: dict[str, set[Pair]] = {}
+        for entry in entries:
+            if entry.debt and entry.rule in self._results:
+                debts.setdefault(entry.rule, set()).update(entry.debt)
+        orders = {rule: order_of(self._results[rule].violations, debt) for rule, debt in debts.items()}
+        return {rule: order for rule, order in orders.items() if order}
+
+    def routes(self) -> dict[str, dict[str, set[str]]]:
+        return {rule: includes_on_routes(result.violations) for rule, result in self._results.items()}
 
     def looked_at(self, entry: BaselineEntry) -> bool:
         """Whether the run would have found the entry's violation, if it is still there."""
         if entry.rule not in self._decided:
+            return False
+        if entry.debt and not self._is_whole:
+            # Whether it is still in a cycle depends on files that the entry does not name.
             return False
         if not self._is_whole:
             needs_all_files = self._decided[entry.rule].across_contexts
@@ -65,34 +98,51 @@ class ReleaseUpdate:
 
     def pruned(self, entry: BaselineEntry) -> BaselineEntry | None:
         """What is left of an entry. It is never more than it was."""
-        if not self.looked_at(entry):
-            return entry
         if entry.members:
-            return _pruned_tangle(entry, self._tangles_by_rule.get(entry.rule))
-        now = self.current.get(entry.key)
-        if now is None:
-            return None
-        value = entry.value
-        if value is not None and now.value is not None:
-            value = min(value, now.value)
-        return entry._replace(
-            value=value,
-            times=min(entry.times, now.times),
-            sources=entry.sources & now.sources,
-            via=entry.via & now.via,
-        )
+            rest = self._rest_of_tangle(entry)
+        else:
+            rest = _rest_of(entry, self.current.get(entry.key))
+        # It is far quicker to see that nothing has changed than that the run looked at every file.
+        if rest == entry or not self.looked_at(entry):
+            return entry
+        return rest
 
     def is_replaced(self, entry: BaselineEntry) -> bool:
         """Whether today's findings take the entry's place when they are recorded."""
+        if self._has_hidden_cycles(entry):
+            return False
+        if entry.sources and _rest_of(entry, self.current.get(entry.key)) == entry and entry.rule in self._decided:
+            return True
         return self.looked_at(entry) or self.is_uncovered(entry)
 
-    def recorded(self, old: Iterable[BaselineEntry]) -> list[BaselineEntry]:
+    def recorded(self, kept: Iterable[BaselineEntry]) -> list[BaselineEntry]:
         """Today's findings, with the old entries that they do not replace."""
         entries = dict(self.current)
-        for entry in old:
-            if not self.is_replaced(entry):
-                entries[entry.key] = entries.get(entry.key, entry).widened(entry)
+        for entry in map(self.upgraded, kept):
+            entries[entry.key] = entries.get(entry.key, entry).widened(entry)
         return list(entries.values())
+
+    def _rest_of_tangle(self, entry: BaselineEntry) -> BaselineEntry | None:
+        """An old tangle may have split in several, or joined another."""
+        now = self._tangles.get(entry.rule, _Tangles())
+        includes = entry.includes & now.includes
+        debt = entry.debt & now.includes
+        if self._blind_spots.may_hide_cycles:
+            debt = frozenset(filter(self._has_include, entry.debt))
+        if not includes and not debt:
+            return None
+        if includes == entry.includes and debt == entry.debt:
+            return entry
+        return entry._replace(members=entry.members & now.members or entry.members, includes=includes, debt=debt)
+
+    def _has_hidden_cycles(self, entry: BaselineEntry) -> bool:
+        """Whether some of its debt is in no cycle today, perhaps only because a file could not be read."""
+        in_cycles = self._tangles.get(entry.rule, _Tangles()).includes
+        return self._blind_spots.may_hide_cycles and any(map(self._has_include, entry.debt - in_cycles))
+
+    def _has_include(self, pair: Pair) -> bool:
+        source, target = map(self._graph.ids.get, pair)
+        return source is not None and target in self._graph.targets[source]
 
     def _is_obscured(self, entry: BaselineEntry) -> bool:
         return self._blind_spots.may_hide(entry, depends_on_all_files=self._decided[entry.rule].across_contexts)
@@ -151,17 +201,34 @@ def _bare_name(path: str) -> str:
     return name_of(path.strip("<>"))
 
 
-def _all_tangles_as_one(rule_id: str, entries: Iterable[BaselineEntry]) -> BaselineEntry:
-    """An old tangle may have split in several, or joined another."""
+def _all_tangles(result: RuleResult) -> _Tangles:
     members: set[str] = set()
-    includes: set[tuple[str, str]] = set()
-    for entry in entries:
-        members |= entry.members
-        includes |= entry.includes
-    return BaselineEntry(rule_id, members=frozenset(members), includes=frozenset(includes))
+    includes: set[Pair] = set()
+    grouping = None
+    for found in result.violations:
+        if tangle := found.violation.tangle:
+            members.update(tangle.members)
+            includes |= pairs_of(tangle.includes, found.view.paths)
+            grouping = tangle.grouping
+    return _Tangles(frozenset(members), frozenset(includes), grouping)
 
 
-def _pruned_tangle(entry: BaselineEntry, now: BaselineEntry | None) -> BaselineEntry | None:
-    if now is None or entry.includes.isdisjoint(now.includes):
+def _rest_of(entry: BaselineEntry, now: BaselineEntry | None) -> BaselineEntry | None:
+    if now is None:
         return None
-    return entry._replace(members=entry.members & now.members, includes=entry.includes & now.includes)
+    value = entry.value
+    if value is not None and now.value is not None:
+        value = min(value, now.value)
+    return entry._replace(
+        value=value,
+        times=min(entry.times, now.times),
+        sources=_shared(entry.sources, now.sources),
+        via=_shared(entry.via, now.via),
+    )
+
+
+def _shared(recorded: AbstractSet[str], now: AbstractSet[str]) -> AbstractSet[str]:
+    shared = now & recorded
+    if len(shared) == len(recorded):
+        return recorded
+    return shared
