@@ -13,6 +13,7 @@ from incguard.checks.common.outside_docs import crossing_doubts, unseen_members
 from incguard.errors import did_you_mean
 from incguard.graph import walks
 from incguard.graph.bitsets import bits_of, mask_of
+from incguard.graph.model import Cause
 from incguard.graph.view import View
 from incguard.policy.options import Option
 from incguard.policy.selection import Selection
@@ -141,7 +142,7 @@ def _needed_allowances(
 def _with_gaps(view: View, by_name: Mapping[str, Member]) -> set[str]:
     """The members that have a file with a gap, or that lead to one through files of no member."""
     shared = set(view.files).difference(*(member.files for member in by_name.values()))
-    gaps = view.graph.completeness.gaps.keys()
+    gaps = view.graph.completeness.gaps.keys() - view.graph.files_with_gap(Cause.EXCLUDED)
     leading = walks.reach(view.includers, gaps & shared, within=shared)
     obscured = walks.step(view.includers, leading) | gaps
     return {name for name, member in by_name.items() if not obscured.isdisjoint(member.files)}
@@ -158,7 +159,7 @@ RULE = RuleType(
         "through": THROUGH,
     },
     check=check,
-    example='members = ["src/{name}/"]\n\n[rule.uses]\napp = ["net", "db"]\n"*" = ["base"]',
+    example='members = ["src/{name}/"]\nuses = { app = ["net", "db"], "*" = ["base"] }',
     starts=starts,
     review=review,
 )

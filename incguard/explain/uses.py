@@ -20,7 +20,7 @@ Patterns = str | list[str]
 
 class UsesTable(NamedTuple):
     rows: dict[str, list[str]]  # for every member, sorted
-    # The fewest uses, counted in includes, without which the others form no cycle. Each has its count.
+    # Uses of few includes, without which the others form no cycle. Each has its count.
     against_order: dict[tuple[str, str], int]
     cycles: list[list[str]]  # the members of each tangle
 
@@ -38,7 +38,8 @@ def uses_table(view: View, entries: Sequence[Selection], options: Mapping[str, A
     direct = Counter((index, owner.get(target)) for file, index in owner.items() for target in view.targets[file])
     # A use that runs through files of no member takes one include at least.
     weights = {(user, used): direct[user, used] or 1 for user, row in enumerate(edges) for used in row}
-    against = {(names[user], names[used]): weights[user, used] for user, used in feedback_edges(len(names), weights)}
+    cut = feedback_edges(len(names), weights, thorough=True)
+    against = {(names[user], names[used]): weights[user, used] for user, used in cut}
     cycles = [sorted(names[index] for index in tangle) for tangle in find_components(edges).tangles.values()]
     rows = {name: [names[index] for index in row] for name, row in zip(names, edges)}
     return UsesTable(rows, against, sorted(cycles))

@@ -6,6 +6,7 @@ import heapq
 from collections.abc import Collection, Mapping, Sequence
 
 from incguard.graph.components import find_components
+from incguard.graph.sifting import sifted
 from incguard.graph.walks import levels, reverse
 
 Edge = tuple[int, int]
@@ -14,9 +15,16 @@ _TRIM_BUDGET = 3_000_000
 _CYCLE_TRIALS = 30
 
 
-def feedback_edges(count: int, weights: Mapping[Edge, int], fixed: Collection[Edge] = ()) -> list[Edge]:
-    """Edges, of low total weight, whose removal leaves no cycle but those made of `fixed` edges alone."""
+def feedback_edges(
+    count: int, weights: Mapping[Edge, int], fixed: Collection[Edge] = (), thorough: bool = False
+) -> list[Edge]:
+    """Edges, of low total weight, whose removal leaves no cycle but those made of `fixed` edges alone.
+
+    Be `thorough` where the weights differ much. The greedy order alone can put a large module on the wrong side.
+    """
     ranks = _greedy_ranks(count, weights)
+    if thorough:
+        ranks = sifted(ranks, weights)
     if fixed:
         ranks = _with_fixed_edges_forward(ranks, fixed)
     kept: list[list[int]] = [[] for _ in range(count)]

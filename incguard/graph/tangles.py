@@ -58,7 +58,7 @@ class Tangle:
             if any(include.evidence == REACHED or include in spared for include in includes):
                 uncuttable.add(edge)
         cut = []
-        for edge in feedback_edges(len(self.members), weights, uncuttable):
+        for edge in feedback_edges(len(self.members), weights, uncuttable, thorough=self.grouping is not None):
             cut += self._includes_by_edge[edge]
         return cut
 

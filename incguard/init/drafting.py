@@ -9,12 +9,13 @@ from incguard.engine.runner import run_rules
 from incguard.engine.violations import distinct
 from incguard.errors import plural
 from incguard.fs.memory import MemorySnapshot
-from incguard.init.proposals import Proposal, propose_rules
+from incguard.init.product import find_product
+from incguard.init.proposals import Proposal, propose_groups, propose_rules
 from incguard.init.survey import Survey
 from incguard.policy.config import Config
 from incguard.policy.document import Document
 from incguard.policy.selection import Matcher
-from incguard.policy.writing import inline_toml, literal_pattern, toml_value
+from incguard.policy.writing import inline_toml, literal_pattern, toml_row, toml_value
 
 _MAX_SHOWN_ROOTS = 20
 _MAX_SHOWN_INPUTS = 3
@@ -27,11 +28,13 @@ class Draft(NamedTuple):
 
 
 def draft_config(survey: Survey) -> Draft:
-    settings = _settings(survey)
+    product = find_product(survey.view, survey.paths)
+    proposals = list(propose_rules(survey, product))
+    settings = _settings(survey) + _groups_text(propose_groups(product, proposals))
     blocks = [settings]
     holding = 0
     suggested = 0
-    for proposal in propose_rules(survey):
+    for proposal in proposals:
         rule = _rule_text(proposal)
         findings = _count_findings(survey, f"{settings}\n{rule}", proposal.id)
         if findings is None:
@@ -49,7 +52,26 @@ def draft_config(survey: Survey) -> Draft:
 def _rule_text(proposal: Proposal) -> str:
     lines = ["[[rule]]", f"id = {toml_value(proposal.id)}"]
     lines += [f"{key} = {toml_value(value)}" for key, value in proposal.keys.items()]
+    if proposal.table:
+        lines += ["", proposal.table]
     return "\n".join(lines)
+
+
+def _groups_text(groups: dict[str, list[str]]) -> str:
+    if not groups:
+        return ""
+    return "\n".join(["\n\n[groups]", *(toml_row(name, patterns) for name, patterns in groups.items())])
+
+
+def _exclusions(vendored: dict[str, str]) -> str:
+    plain = []
+    explained = []
+    for folder, reason in vendored.items():
+        if reason:
+            explained.append(f"{inline_toml(literal_pattern(folder))},  # {reason}")
+        else:
+            plain.append(literal_pattern(folder))
+    return toml_row("exclude", plain, explained)
 
 
 def _commented(text: str) -> str:
@@ -93,11 +115,10 @@ def _settings(survey: Survey) -> str:
             'inputs = ["."]',
         ]
     if survey.vendored:
-        patterns = [literal_pattern(folder) for folder in survey.vendored]
         lines += [
             "",
             "# Other people's code is not read. Includes that lead there still count.",
-            f"exclude = {toml_value(patterns)}",
+            _exclusions(survey.vendored),
         ]
     if survey.other_inputs:
         lines += ["", "# The sources are read with every #if branch. To check one build or the docs instead:"]
@@ -107,6 +128,6 @@ def _settings(survey: Survey) -> str:
         lines += [
             "",
             "# The search path is inferred from how includes are spelled. To pin it:",
-            f"# include-dirs = {inline_toml(survey.roots)}",
+            _commented(toml_row("include-dirs", survey.roots)),
         ]
     return "\n".join(lines)

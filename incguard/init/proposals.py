@@ -2,16 +2,22 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from incguard.errors import plural
-from incguard.init.layers import LOOSE_FILES, Layer, find_layerings
-from incguard.init.product import Product, find_product
+from incguard.explain.uses import uses_table
+from incguard.init.components import ROOT_FILES, ROOT_GROUP, find_members
+from incguard.init.product import Product
 from incguard.init.siblings import find_siblings
 from incguard.init.survey import Survey
+from incguard.policy.options import listed
+from incguard.policy.selection import Matcher
+from incguard.policy.selectors import parse_selector
 from incguard.policy.writing import any_of, literal_pattern
+from incguard.reports.uses import uses_section
 
+_TESTS = "tests"
 _SOURCE_ENDINGS = ("c", "cc", "cpp", "cxx")
 _SPARE_DEPTH = 2
 _MIN_DEPTH_LIMIT = 10
@@ -21,12 +27,21 @@ class Proposal(NamedTuple):
     comment: str
     id: str
     keys: dict[str, object]  # the others
+    table: str = ""  # the text of one that follows them
 
 
-def propose_rules(survey: Survey) -> Iterator[Proposal]:
-    product = find_product(survey.paths)
+def propose_groups(product: Product, proposals: Sequence[Proposal]) -> dict[str, list[str]]:
+    groups = {}
+    if product.test_patterns:
+        groups[_TESTS] = product.test_patterns
+    if any(f"@{ROOT_GROUP}" in str(proposal.keys) for proposal in proposals):
+        groups[ROOT_GROUP] = ROOT_FILES
+    return groups
+
+
+def propose_rules(survey: Survey, product: Product) -> Iterator[Proposal]:
+    yield from _components(survey, product)
     yield from _independent_siblings(survey, product)
-    yield from _layers(survey, product)
     yield from _public_headers(survey, product)
     yield from _no_tests_in_product(product)
     yield from _no_source_includes(product)
@@ -38,7 +53,7 @@ def _independent_siblings(survey: Survey, product: Product) -> Iterator[Proposal
         name = re.sub(r"\W+", "-", siblings.parent).strip("-").removeprefix("src-")
         members = [literal_pattern(siblings.parent) + "{name}/"]
         members += [f"!{literal_pattern(folder)}" for folder in siblings.shared]
-        members += product.without_tests
+        members += _without_tests(product)
         # A line break in a folder's name must not end the comment.
         escaped_parent = json.dumps(siblings.parent)[1:-1]
         yield Proposal(
@@ -48,32 +63,30 @@ def _independent_siblings(survey: Survey, product: Product) -> Iterator[Proposal
         )
 
 
-def _layers(survey: Survey, product: Product) -> Iterator[Proposal]:
-    comments = {
-        "layers": "Which folders use which today, top first. A lower layer must not pull in a higher one.",
-        "finer-layers": "The same, with the folders that use each other put in the order that most includes follow.",
-    }
-    for rule_id, layering in zip(comments, find_layerings(survey.view, product.paths)):
-        layers = [_layer_value(layer) for layer in layering]
-        yield Proposal(comments[rule_id], rule_id, {"type": "layers", "layers": [*layers, *product.without_tests]})
+def _components(survey: Survey, product: Product) -> Iterator[Proposal]:
+    members = find_members(product.paths)
+    groups = {_TESTS: product.test_patterns, ROOT_GROUP: ROOT_FILES}
+    # An excluded file is still in the graph if something includes it.
+    selectors = [parse_selector(listed(member), groups) for member in members]
+    taken = [folder for folder in survey.vendored if any(each.accepts(f"{folder}any.h") for each in selectors)]
+    exclusions = [f"!{literal_pattern(folder)}" for folder in taken] + _without_tests(product)
+    matcher = Matcher(survey.view.graph)
+    entries = [matcher.select(parse_selector([*listed(member), *exclusions], groups)) for member in members]
+    table = uses_table(survey.view, entries)
+    if len(table.rows) < 2:
+        return
+    comment = "Which component uses which today. Any other use is a finding, so delete those that you do not want."
+    keys: dict[str, object] = {"type": "components", "members": [*members, *exclusions]}
+    yield Proposal(comment, "components", keys, uses_section(table))
+    if table.cycles:
+        comment = "With a baseline, this fails on each further include that goes against the order."
+        yield Proposal(comment, "component-cycles", keys | {"type": "acyclic"})
 
 
-def _layer_value(layer: Layer) -> object:
-    if layer.independent:
-        return {"independent": [_folder_patterns(part) for part in layer.parts]}
-    return _folder_patterns([folder for part in layer.parts for folder in part])
-
-
-def _folder_patterns(folders: list[str]) -> str | list[str]:
-    patterns = []
-    for folder in folders:
-        if folder.endswith(LOOSE_FILES):
-            patterns.append(literal_pattern(folder.removesuffix(LOOSE_FILES)) + LOOSE_FILES)
-        else:
-            patterns.append(literal_pattern(folder))
-    if len(patterns) == 1:
-        return patterns[0]
-    return patterns
+def _without_tests(product: Product) -> list[str]:
+    if product.test_patterns:
+        return [f"!@{_TESTS}"]
+    return []
 
 
 def _public_headers(survey: Survey, product: Product) -> Iterator[Proposal]:
@@ -91,7 +104,7 @@ def _no_tests_in_product(product: Product) -> Iterator[Proposal]:
         yield Proposal(
             "The product must not include its tests and examples.",
             "no-tests-in-product",
-            {"type": "private", "files": product.test_patterns},
+            {"type": "private", "files": f"@{_TESTS}"},
         )
 
 

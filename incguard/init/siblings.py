@@ -13,6 +13,8 @@ _PARENT_NAME = re.compile(
     r"backends?|drivers|plug-?ins|modules|platforms?|ports?|arch|targets|codecs|providers|adapters|hal", re.I
 )
 _SHARED_FOLDER = re.compile(r"(common|core|base|shared|utils?|include|generic)/$", re.I)
+# A folder with one of these is one backend, and not the parent of several.
+_PART_OF_ONE = re.compile(r"/(impl|details?|src)/$", re.I)
 _MAX_PARENTS = 3
 
 
@@ -25,6 +27,8 @@ def find_siblings(view: View, paths: Sequence[str]) -> Iterator[Siblings]:
     for parent in _likely_parents(paths)[:_MAX_PARENTS]:
         part_of = subfolder_by_path(paths, parent)
         folders = set(part_of.values())
+        if any(map(_PART_OF_ONE.search, folders)):
+            continue
         users = Counter(use.used for use in count_uses(view, part_of))
         shared = sorted(folder for folder in folders if _is_shared(folder, users[folder], len(folders)))
         if len(folders) - len(shared) > 1:

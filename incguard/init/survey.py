@@ -3,15 +3,18 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import PurePath
 from typing import NamedTuple
 
 from incguard.errors import IncguardError
+from incguard.fs.buffers import BufferSnapshot
 from incguard.graph.model import IncludeGraph
-from incguard.graph.names import ancestors, folder_of
+from incguard.graph.names import folder_of
 from incguard.graph.view import View
-from incguard.policy.selectors import parse_selector
+from incguard.init.vendored import find_vendored
+from incguard.policy.config_files import CONFIG_NAMES
+from incguard.policy.writing import inline_toml, literal_pattern
 from incguard.readers.doxygen.folders import site_index
 from incguard.readers.inputs import Kind
 from incguard.readers.releases import Release
@@ -26,7 +29,7 @@ class Survey(NamedTuple):
     view: View
     releases: list[Release]  # oldest first. `view` is of the last.
     other_inputs: list[str]  # what could be read in place of the sources
-    vendored: list[str]  # folders
+    vendored: dict[str, str]  # folders, each with the reason unless its name says it
     roots: list[str]  # the search path that the includes suggest
     paths: list[str]  # of the project's own files
 
@@ -37,21 +40,35 @@ def survey(project: Project) -> Survey:
         found = project.inputs
     except IncguardError:
         raise IncguardError(f"{project.root}: there are no C or C++ sources here, and no Doxygen output") from None
+    has_sources = any(each.kind == Kind.SOURCES for each in found.inputs)
     releases = _releases(project)
     graph = releases[-1].graph
-    paths = sorted(graph.paths[file] for file in graph.own_files - graph.name_only)
-    vendored = _vendored(project, paths)
-    own_paths = [path for path in paths if not path.startswith(tuple(vendored))]
-    if not own_paths:
+    vendored = find_vendored(project, graph, _paths_in(graph), has_sources)
+    if all(path.startswith(tuple(vendored)) for path in _paths_in(graph)):
         # To exclude everything would leave nothing to check.
-        own_paths = paths
-        vendored = []
+        vendored = {}
+    if vendored:
+        # What is left out no longer has a say in which roots are inferred.
+        releases = _releases(_excluding(vendored, project))
+        graph = releases[-1].graph
+    own_paths = [path for path in _paths_in(graph) if not path.startswith(tuple(vendored))]
     other_inputs = []
     roots = []
-    if any(each.kind == Kind.SOURCES for each in found.inputs):
+    if has_sources:
         other_inputs = _generated_inputs(project)
         roots = _roots(graph, own_paths)
     return Survey(View(graph), releases, other_inputs, vendored, roots, own_paths)
+
+
+def _paths_in(graph: IncludeGraph) -> list[str]:
+    return sorted(graph.paths[file] for file in graph.own_files - graph.name_only)
+
+
+def _excluding(folders: Iterable[str], project: Project) -> Project:
+    path = os.path.join(project.root, CONFIG_NAMES[0])
+    config = f"exclude = {inline_toml([literal_pattern(folder) for folder in folders])}"
+    with_config = project.in_snapshot(BufferSnapshot(project.snapshot, {path: config.encode()}))
+    return with_config.for_request(project.request._replace(config=path))
 
 
 def _releases(project: Project) -> list[Release]:
@@ -92,20 +109,6 @@ def _may_hold_output(name: str, depth: int) -> bool:
     if depth == 2:
         return True
     return depth <= _MAX_SEARCH_DEPTH and _BUILD_FOLDER.fullmatch(name) is not None
-
-
-def _vendored(project: Project, paths: Sequence[str]) -> list[str]:
-    """Folders with one of the usual names, and submodules."""
-    by_name = parse_selector(["@vendored"], project.config.groups)
-    folders = {folder for path in paths for folder in ancestors(folder_of(path))}
-    folders.discard("")
-    found: list[str] = []
-    for folder in sorted(folders):
-        if folder.startswith(tuple(found)):
-            continue
-        if by_name.accepts(folder) or project.snapshot.exists(os.path.join(project.root, folder, ".git")):
-            found.append(folder)
-    return found
 
 
 def _roots(graph: IncludeGraph, own: Iterable[str]) -> list[str]:

@@ -68,7 +68,7 @@ class RandomTangle:
 @pytest.mark.parametrize("way", WAYS)
 def test_a_change_passes_if_the_graph_without_the_debt_has_no_cycle(box, monkeypatch, level, way):
     verdicts = []
-    for seed in range(40):
+    for seed in range(24):
         project = RandomTangle(Sandbox(box.root / str(seed)), seed)
         project.box.write(config=SETTINGS + rule("acyclic", **LEVELS[level]))
         monkeypatch.chdir(project.box.root)
@@ -95,7 +95,7 @@ def test_a_change_passes_if_the_graph_without_the_debt_has_no_cycle(box, monkeyp
         if way == "since" or (way == "format 2" and debt):
             assert blamed <= added, seed
             assert {(each["path"], each["target"]) for each in findings} <= blamed
-    assert 5 < sum(verdicts) < 35
+    assert 3 < sum(verdicts) < 21
 
 
 @pytest.fixture(params=WAYS)

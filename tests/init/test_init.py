@@ -2,7 +2,10 @@ import re
 
 import pytest
 from docs_repository import CL_A, CLEAN, FORMS, leaking, publish, sites_and_paths
+from rule_cases import includes
 from support import check, run
+
+from incguard.policy.document import parse_toml
 
 PROJECT = {
     "include/lib/api.h": "#include <vector>\n",
@@ -27,7 +30,7 @@ def test_the_rules_hold_today(box):
 
 BAD_INCLUDES = {
     "independent-backends": ("src/backends/a/a.h", "backends/b/b.h"),
-    "layers": ("src/core/core.h", "backends/b/b.h"),
+    "components": ("src/core/core.h", "backends/b/b.h"),
     "public-headers": ("include/lib/api.h", "core/core.h"),
     "no-tests-in-product": ("src/app/main.cpp", "tests/t.cpp"),
     "no-source-includes": ("tests/t.cpp", "app/main.cpp"),
@@ -75,11 +78,11 @@ def test_init_never_overwrites(box):
 def test_odd_folder_names_make_a_valid_config(box):
     box.write({'a "[x]/a.c': '#include "../!b{c}/b.h"\n', "!b{c}/b.h": "", "@d\\e/d.c": ""})
     run("init")
-    assert "layers" in box.read("incguard.toml")
+    assert "[rule.uses]" in box.read("incguard.toml")
     check("--strict", expect=0)
 
 
-def test_tests_that_lie_among_the_sources_do_not_blur_the_layers(box):
+def test_tests_that_lie_among_the_sources_do_not_blur_the_components(box):
     box.write({"db/db.h": '#include "util/u.h"\n', "util/u.h": "", "util/u.cc": ""})
     box.write({"util/u_test.cc": '#include "db/db.h"\n'})
     run("init")
@@ -88,12 +91,87 @@ def test_tests_that_lie_among_the_sources_do_not_blur_the_layers(box):
     assert check().places == [("util/u.cc", 1)]
 
 
-def test_a_folder_in_include_and_its_namesake_in_src_are_one_layer(box):
-    box.write(
-        {"include/db/db.h": "#include <util/u.h>\n", "src/db/db.c": "", "include/util/u.h": "", "src/util/u.c": ""}
-    )
-    config = run("init", "--output", "-").out
-    assert 'layers = [["include/db/", "src/db/"], ["include/util/", "src/util/"]]' in config
+def config_for(box, files):
+    box.write(files)
+    run("init")
+    assert check(expect=0).messages("unused") == []
+    return parse_toml(box.read("incguard.toml"), "incguard.toml")
+
+
+def uses_in(config):
+    [rule] = [each for each in config["rule"] if each["type"] == "components"]
+    return rule["uses"]
+
+
+def in_folders(*folders):
+    return {f"{folder}/{name}.h": "" for folder in folders for name in "abc"}
+
+
+LAYOUTS = {
+    "folders at the top": (in_folders("db", "util"), {"db", "util"}),
+    "include/ beside src/": (in_folders("include/db", "src/db", "include/util", "src/util"), {"db", "util"}),
+    "a namespace in include/": (in_folders("include/x/db", "src/db", "include/x/util", "src/util"), {"db", "util"}),
+    "a namespace in src/": (in_folders("src/x/db", "src/x/util", "src/test"), {"db", "util"}),
+    "files beside the folders": (in_folders("src", "src/db", "src/util"), {"src/", "db", "util"}),
+    "files at the top": (in_folders("db", "util") | {"main.c": ""}, {"top-level", "db", "util"}),
+    "two folders of one name": (in_folders("src/db", "src/a", "lib/db", "lib/b"), {"db", "a", "b", "src/db/"}),
+}
+
+
+@pytest.mark.parametrize(("files", "names"), LAYOUTS.values(), ids=LAYOUTS)
+def test_it_finds_the_level_of_the_components(box, files, names):
+    assert set(uses_in(config_for(box, files))) == names
+
+
+def test_a_tangle_holds_today_and_its_cycles_are_marked(box):
+    files = in_folders("app", "base", "net") | {"base/a.h": includes("app/c.h")}
+    config_for(box, files | {"app/a.h": includes("base/b.h", "base/c.h")})
+    assert 'base = [\n    "app",  # makes a cycle: 1 include\n]' in box.read("incguard.toml")
+    box.write({"net/a.h": includes("base/b.h")})
+    assert check(expect=1).places == [("net/a.h", 1)]
+
+
+OURS = "// Copyright 2024 Acme\n"
+THEIRS = "// Copyright (c) 2010 Jane Roe\n"
+OWN_FILES = dict.fromkeys(in_folders("src/app", "src/base"), OURS) | {"LICENSE": "ours"}
+# What src/zip/ has, and whether that makes it vendored.
+ORIGINS = {
+    "a licence": ({"src/zip/z.h": "", "src/zip/COPYING": "theirs"}, True),
+    "another copyright": ({"src/zip/z.h": THEIRS}, True),
+    "a mark for git": ({"src/zip/z.h": OURS, ".gitattributes": "src/zip/** linguist-vendored\n"}, True),
+    "no sign": ({"src/zip/z.h": ""}, False),
+    "the project's licence": ({"src/zip/z.h": "", "src/zip/LICENSE": "ours"}, False),
+    "a licence, and the project's copyright": ({"src/zip/z.h": OURS, "src/zip/LICENSE": "theirs"}, False),
+    "another copyright, and an include of the project": ({"src/zip/z.h": THEIRS + includes("base/a.h")}, False),
+    "another copyright, and the project's paths": (
+        {"src/zip/z.h": THEIRS + includes("src/zip/y.h"), "src/zip/y.h": ""},
+        False,
+    ),
+}
+
+
+@pytest.mark.parametrize(("files", "is_vendored"), ORIGINS.values(), ids=ORIGINS)
+def test_vendored_code_is_known_by_more_than_its_name(box, files, is_vendored):
+    config = config_for(box, OWN_FILES | {"src/app/a.h": OURS + includes("zip/z.h")} | files)
+    assert config.get("exclude", []) == ["src/zip/"] * is_vendored
+    assert ("zip" in uses_in(config)) != is_vendored
+
+
+GTEST = "#include <gtest/gtest.h>\n"
+TESTS = {
+    "a word that ends in test": ["base/a_embeddertest.cpp"],
+    "a name in CamelCase": ["base/ParserTests.cpp"],
+    "a folder with test in its name": ["base/test_support/s.cpp"],
+    "a folder that uses a framework": ["base/qa/one.cpp", "base/qa/two.cpp"],
+    "an ending that uses a framework": ["base/one_spec.cpp", "base/two_spec.cpp"],
+}
+
+
+@pytest.mark.parametrize("name", TESTS)
+def test_tests_are_known_by_more_than_a_list_of_names(box, name):
+    text = includes("app/a.h") + GTEST * ("framework" in name)
+    product = in_folders("app", "base") | {"app/latest.cpp": includes("base/a.h"), "base/b.cpp": ""}
+    assert uses_in(config_for(box, product | dict.fromkeys(TESTS[name], text))) == {"app": ["base"], "base": []}
 
 
 @pytest.mark.parametrize("form", FORMS)
@@ -104,4 +182,4 @@ def test_init_follows_the_newest_release_of_the_docs(box, form):
     assert "Rules that hold in latest/" in result.out
     assert "- id: incguard-docs" in result.out
     assert check("--strict", "latest").findings == []
-    assert sites_and_paths(check()) == [("1.0", CL_A)]
+    assert set(sites_and_paths(check())) == {("1.0", CL_A)}

@@ -40,7 +40,7 @@ def debt_among(pairs: AbstractSet[Pair], grouping: Grouping) -> frozenset[Pair]:
     for source, target in pairs:
         if source in node_of and target in node_of and node_of[source] != node_of[target]:
             edge_of[source, target] = (numbers[node_of[source]], numbers[node_of[target]])
-    against = set(feedback_edges(len(numbers), Counter(edge_of.values())))
+    against = set(feedback_edges(len(numbers), Counter(edge_of.values()), thorough=True))
     return frozenset(pair for pair, edge in edge_of.items() if edge in against)
 
 
