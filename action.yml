@@ -20,8 +20,7 @@ runs:
   using: composite
   steps:
     - if: inputs.cache == 'true'
-      id: restore
-      uses: actions/cache/restore@v4
+      uses: actions/cache@v4
       with:
         path: ${{ runner.temp }}/incguard-cache
         key: incguard-${{ runner.os }}-${{ github.job }}-${{ inputs.working-directory }}-${{ github.sha }}
@@ -87,9 +86,3 @@ runs:
         fi
         if [ -n "$SARIF_FILE" ]; then options+=("--report=sarif=$SARIF_FILE"); fi
         "$bin/incguard" check --format github "--report=markdown=$GITHUB_STEP_SUMMARY" "${options[@]}"
-    # A run that finds violations has filled the cache too.
-    - if: ${{ !cancelled() && inputs.cache == 'true' && steps.restore.outputs.cache-hit != 'true' }}
-      uses: actions/cache/save@v4
-      with:
-        path: ${{ runner.temp }}/incguard-cache
-        key: ${{ steps.restore.outputs.cache-primary-key }}

@@ -142,9 +142,10 @@ def _needed_allowances(
 def _with_gaps(view: View, by_name: Mapping[str, Member]) -> set[str]:
     """The members that have a file with a gap, or that lead to one through files of no member."""
     shared = set(view.files).difference(*(member.files for member in by_name.values()))
-    gaps = view.graph.completeness.gaps.keys() - view.graph.files_with_gap(Cause.EXCLUDED)
-    leading = walks.reach(view.includers, gaps & shared, within=shared)
-    obscured = walks.step(view.includers, leading) | gaps
+    gaps = view.graph.completeness.gaps.keys()
+    # No rule follows the includes of an excluded file, and those of other people's code lead to no member.
+    of_shared = (gaps & shared) - view.graph.files_with_gap(Cause.EXCLUDED)
+    obscured = walks.step(view.includers, walks.reach(view.includers, of_shared, within=shared)) | gaps
     return {name for name, member in by_name.items() if not obscured.isdisjoint(member.files)}
 
 

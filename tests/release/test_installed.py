@@ -190,9 +190,8 @@ def test_the_action_annotates_what_is_new(box, release, tmp_path):
     assert "cl/new.cpp" in (tmp_path / "summary").read_text()
     assert (tmp_path / "clone/out file.sarif").exists()
 
-    restore, _, save = yaml.safe_load(release.read("action.yml"))["runs"]["steps"]
-    assert restore["with"]["path"] == save["with"]["path"]
-    kept = save["with"]["path"].replace("${{ runner.temp }}/", "")
+    cache_step, _ = yaml.safe_load(release.read("action.yml"))["runs"]["steps"]
+    kept = cache_step["with"]["path"].replace("${{ runner.temp }}/", "")
     assert list(tmp_path.glob(f"{kept}/*.incguard"))
 
 
