@@ -32,6 +32,8 @@ BUILT_IN = (
     "unresolved",
     "spelling",
     "orphans",
+    "cmake-targets",
+    "deps-files",
 )
 
 

@@ -3,33 +3,63 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from collections.abc import Set as AbstractSet
 
 from incguard.checks.common.ambiguity import ambiguity_doubts
-from incguard.checks.common.contract import Doubt, Options, RuleType, Violation, at_include
+from incguard.checks.common.contract import PREPARED, Doubt, Options, RuleType, Violation, at_include
 from incguard.checks.common.gaps import RequiredEvidence, gap_doubts, spelling_doubts_for_externals
 from incguard.checks.common.guesses import Guesses
 from incguard.checks.common.name_only import name_only_doubts, only_by_folder
 from incguard.checks.common.optional import bound, files_of
 from incguard.checks.common.outside_docs import outside_doubts
 from incguard.checks.common.unseen import unseen_doubts
+from incguard.declared.context import ProjectFiles
 from incguard.graph import walks
+from incguard.graph.model import Reading
 from incguard.graph.view import View
 from incguard.policy.options import Option
 from incguard.policy.selection import Selection
 
 
+def prepare(project: ProjectFiles, view: View, options: Options) -> object:
+    if not options["iwyu"]:
+        return None
+    from incguard.declared.iwyu import private_headers  # it brings in the lexer
+
+    return private_headers(project, [view.paths[file] for file in view.files])
+
+
 def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
     view = view.direct
-    private: Selection = options["files"]
+    if options["files"]:
+        yield from _check_selected(view, options["files"], options["visible-to"])
+    if options["iwyu"]:
+        yield from _check_marked(view, options)
+    yield from gap_doubts(view, view.files, RequiredEvidence.DIRECT, is_ban=True)
+    yield from unseen_doubts(view, None)
+
+
+def starts(view: View, options: Options) -> AbstractSet[int] | None:
+    # No fingerprint covers a pragma.
+    return None if options["iwyu"] else view.files
+
+
+def _check_marked(view: View, options: Options) -> Iterator[Violation | Doubt]:
+    from incguard.checks.common.pragmas import pragma_violations
+
+    if Reading.ALL.isdisjoint(view.graph.provenance.readings) and not options[PREPARED]:
+        yield Doubt("iwyu", "no source with an IWYU pragma is at hand. Check the sources, or pass --source-root.")
+    yield from pragma_violations(view, options[PREPARED], files_of(options["files"]) | files_of(options["visible-to"]))
+
+
+def _check_selected(view: View, private: Selection, visible_to: Selection | None) -> Iterator[Violation | Doubt]:
     for part in private.split():
-        yield from _check_part(view, part, bound(options["visible-to"], part.binding))
-    yield from _outside_doubts(view, private, options["visible-to"])
+        yield from _check_part(view, part, bound(visible_to, part.binding))
+    yield from _outside_doubts(view, private, visible_to)
     if view.graph.name_only:
         included = walks.step(view.targets, view.files) & view.graph.name_only
         yield from name_only_doubts(view, included - private.files, private, blocking=True)
     yield from spelling_doubts_for_externals(view, [private])
-    yield from gap_doubts(view, view.files, RequiredEvidence.DIRECT, is_ban=True)
-    yield from unseen_doubts(view, None)
 
 
 def _check_part(view: View, private: Selection, visible_to: Selection | None) -> Iterator[Violation | Doubt]:
@@ -67,10 +97,12 @@ def _outside_doubts(view: View, private: Selection, visible_to: Selection | None
 RULE = RuleType(
     summary="Some files may be included directly only by each other and by those listed.",
     options={
-        "files": Option("patterns", "The private files.", required=True),
+        "files": Option("patterns", "The private files.", required=True, unless="iwyu"),
         "visible-to": Option("patterns", "The other files that may include them."),
+        "iwyu": Option("flag", "Add the headers that are marked `IWYU pragma: private`.", default=False),
     },
     check=check,
     example='files = "src/{lib}/detail/"\nvisible-to = "src/{lib}/"',
-    starts=lambda view, _options: view.files,
+    starts=starts,
+    prepare=prepare,
 )

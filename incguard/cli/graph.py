@@ -9,7 +9,7 @@ from collections.abc import Set as AbstractSet
 from incguard.checks.common.members import named_members
 from incguard.cli.arguments import add_inputs, add_shared_options, positive, session_of
 from incguard.cli.console import emit, print_note, report_failures
-from incguard.cli.uses import groups_to_collapse, rule_to_collapse, table_text
+from incguard.cli.uses import groups_to_collapse, rule_to_collapse, table_text, targets_to_collapse
 from incguard.engine.check_run import CheckRun
 from incguard.engine.result import ERROR, Finding
 from incguard.errors import IncguardError
@@ -41,8 +41,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--collapse",
-        metavar="folders|groups|RULE",
-        help="one box for each folder, group or member of a rule; as JSON or TOML, the table of which uses which",
+        metavar="folders|groups|targets|RULE",
+        help="one box for each folder, group, target or rule's member; as JSON or TOML, which uses which",
     )
     parser.add_argument("--folder-depth", type=positive, metavar="N", help="collapse to folders at most N levels down")
     parser.add_argument("--externals", action="store_true", help="draw headers from outside the project too")
@@ -116,6 +116,8 @@ def _box_labeller(project: Project, view: View, options: argparse.Namespace) -> 
     if rule := rule_to_collapse(project, options.collapse):
         members = named_members(Matcher(view.graph).select_in(rule.options["members"]))
         return by_group({name: member.files for name, member in members.items()})
+    if options.collapse == "targets":
+        return by_group(targets_to_collapse(project, view.graph))
     if options.collapse == "groups":
         return by_group(groups_to_collapse(project, view.graph))
     if options.collapse or options.folder_depth:

@@ -3,9 +3,13 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Mapping
 from collections.abc import Set as AbstractSet
 from functools import lru_cache, partial
 
+from incguard.checks import rule_type
+from incguard.checks.common.contract import PREPARED
+from incguard.engine.preparing import prepared
 from incguard.fs.snapshot import Snapshot
 from incguard.fs.text import decode_source
 from incguard.graph.model import IncludeGraph
@@ -31,6 +35,7 @@ def report_context_for(project: Project, graph: IncludeGraph, color: bool, unico
         repository_prefix=_prefix(snapshot, repository, project.root),
         document_in_repository=lambda document: snapshot.relative(document, repository) or document,
         groups=partial(group_files, project),
+        targets=partial(target_files, project),
     )
 
 
@@ -38,6 +43,14 @@ def group_files(project: Project, graph: IncludeGraph) -> dict[str, AbstractSet[
     matcher = Matcher(graph)
     groups = project.config.groups
     return {name: matcher.select(parse_selector([f"@{name}"], groups)).files for name in groups}
+
+
+def target_files(project: Project, graph: IncludeGraph) -> Mapping[str, AbstractSet[int]]:
+    """Empty unless a rule reads the build's targets."""
+    for rule in project.scope().rules():
+        if targets_of := rule_type(rule.type).targets:
+            return targets_of(prepared(rule, Matcher(graph), project.files).options[PREPARED])
+    return {}
 
 
 def _prefix(snapshot: Snapshot, folder: str, root: str) -> str:

@@ -92,7 +92,7 @@ def _option_lines(options: Mapping[str, Option]) -> Iterator[str]:
         if option.choices:
             line += f" One of {', '.join(option.choices)}."
         if option.required:
-            line += " Required."
+            line += f" Required, unless {option.unless} is set." if option.unless else " Required."
         elif option.default is not None:
             line += f" Default: {json.dumps(option.default)}."
         yield line

@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from incguard.checks import rule_type
 from incguard.checks.common.contract import AMBIGUOUS_INCLUDE, OUTSIDE_DOCS, DoubtLevel
+from incguard.declared.context import ProjectFiles
 from incguard.engine.dead_configuration import DeadConfiguration
 from incguard.engine.findings import Findings
+from incguard.engine.preparing import prepared
 from incguard.engine.result import UNUSED, WARNING, Finding, Result, RuleSummary
 from incguard.engine.rule_result import RuleResult
 from incguard.engine.runner import run_rules
@@ -36,6 +38,7 @@ class Scope(NamedTuple):
     missing_folders: Sequence[str] = ()  # of the search path
     is_past_release: bool = False  # it may lack what the config names, since the config describes the newest
     cache: Cache | None = None  # for where the rules found something last time
+    files: ProjectFiles | None = None
 
     def rules(self) -> list[Rule]:
         """Those to apply, in the config's order."""
@@ -73,7 +76,8 @@ class CheckRun:
         self._findings = Findings(graph)
         # Another matcher may select other files than those that were remembered.
         memory = None if matcher else _open_memory(self.matcher, scope)
-        self.rule_results = run_rules(scope.rules(), self.matcher, scope.variant, memory)
+        rules = [prepared(rule, self.matcher, scope.files) for rule in scope.rules()]
+        self.rule_results = run_rules(rules, self.matcher, scope.variant, memory)
 
     def result(self, ratchet: Ratchet | None = None) -> Result:
         report = _Report(self.graph)
@@ -115,6 +119,7 @@ class CheckRun:
         violations = rule_result.violations
         if ratchet:
             violations, baselined = ratchet.new_violations(rule_result)
+            violations += ratchet.newly_discouraged(rule_result)
             report.baselined += baselined
         report.findings += self._findings.of_rule(rule, violations)
         for _, doubt in sorted(rule_result.doubts.items()):

@@ -46,14 +46,17 @@ class DeadConfiguration:
     def check_options(self, rule: Rule) -> None:
         """What the rule's type finds in them, and members that join by accident."""
         kind = rule_type(rule.type)
-        options = {name: self._matcher.select_in(value) for name, value in rule.options.items()}
+        options = self._matcher.select_in(rule.options)
         for name, option in kind.options.items():
             if option.kind in ("members", "layers") and options[name]:
                 self.notices += joining_notices(rule.id, options[name], has_layers=option.kind == "layers")
-        if kind.review is None or rule.allow_empty:
+        if kind.review is None:
             return
         for fault in kind.review(View(self._graph), options):
-            self._report_fault(rule, fault)
+            if fault.place:
+                self.findings.append(Finding(rule.id, UNUSED, WARNING, fault.message, *fault.place))
+            elif not rule.allow_empty:
+                self._report_fault(rule, fault)
 
     def check_exemptions(self, rule: Rule, unused: Container[Waiver]) -> None:
         for exemption in rule.exemptions:
@@ -180,3 +183,5 @@ def _selectors(value: Any) -> Iterator[Selector]:
     elif isinstance(value, list):
         for item in value:
             yield from _selectors(item)
+    elif isinstance(value, dict):
+        yield from _selectors(list(value.values()))

@@ -90,6 +90,7 @@ class Findings:
             value=violation.value,
             limit=violation.limit,
             reason=rule.reason,
+            shown_with=violation.block,
         )
         if tangle := violation.tangle:
             return finding._replace(members=tangle.members, cut=self.steps(tangle.cut))

@@ -68,7 +68,8 @@ class Finding(NamedTuple):
     reason: str | None = None
     site: str | None = None  # the release's folder, where there are several
     cause: str | None = None  # the lowest file below it that is over the limit too, or its own
-    # These two are for the reports, and are not in the JSON.
+    # These are for the reports, and are not in the JSON.
+    shown_with: str | None = None  # the findings that have the same are one block
     block: LimitBlock | None = None
     value_after_removal: int | None = None  # its value without the block's `removal`
 

@@ -15,6 +15,7 @@ class RuleResult:
     def __init__(self, rule: Rule) -> None:
         self.rule = rule
         self.violations: list[ViolationInView] = []
+        self.discouraged: list[ViolationInView] = []
         self.doubts: dict[str, Doubt] = {}  # one for each cause
         self.hidden: dict[Waiver, set[Include]] = {}  # by each waiver that was in force
         self.without_waivers: RuleResult | None = None  # for the same contexts, if the rule has waivers

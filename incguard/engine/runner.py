@@ -89,7 +89,7 @@ class _RuleRun:
         self.result = RuleResult(rule)
         self.result.hidden = {waiver: set() for waiver in waivers}
         self._matcher = matcher
-        self._options = {name: matcher.select_in(value) for name, value in rule.options.items()}
+        self._options = matcher.select_in(rule.options)
         self._excluded = matcher.graph.files_with_gap(Cause.EXCLUDED)
         self._recollection: Recollection | None = None
         self.variants = self._variants_at_hand(rule, chosen_variant)
@@ -162,5 +162,7 @@ class _RuleRun:
         for item in items:
             if isinstance(item, Doubt):
                 result.add_doubt(item)
+            elif item.is_only_discouraged:
+                result.discouraged.append(ViolationInView(view, item))
             elif item.file not in self._excluded:
                 result.violations.append(ViolationInView(view, item))

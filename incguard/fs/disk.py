@@ -66,6 +66,12 @@ class DiskSnapshot(Snapshot):
             return True
         return bool(self._off_disk.folders) and (self.is_file(path) or self.is_folder(path))
 
+    def modified_at(self, path: str) -> int | None:
+        try:
+            return os.stat(path).st_mtime_ns
+        except (OSError, ValueError):
+            return None
+
     def link_target(self, path: str) -> str | None:
         if os.path.islink(path):
             return os.readlink(path)

@@ -15,6 +15,8 @@ REAL_PATH = ("real_path",)
 LIST_FOLDER = ("list_folder",)
 _READ_PIECES = ("read_pieces",)
 _IGNORED = "ignored"
+# To note this says that a stage learned something that cannot be asked again, so it is never reused.
+UNREPEATABLE = ("unrepeatable",)
 
 
 class ListedNames(NamedTuple):
@@ -37,6 +39,8 @@ class RecordingSnapshot(SnapshotLayer):
 
     def ask_again(self, topic: Topic, questions: Collection[str]) -> Answers:
         """Today's answers, which are recorded too: what is reused still depends on them."""
+        if topic == UNREPEATABLE:
+            return {}
         if topic[0] == _IGNORED:
             self.ignored(topic[1], questions)
         else:
@@ -97,6 +101,11 @@ class RecordingSnapshot(SnapshotLayer):
     def exists(self, path: str) -> bool:
         answer = self.base.exists(path)
         self._record(("exists",), path, answer)
+        return answer
+
+    def modified_at(self, path: str) -> int | None:
+        answer = self.base.modified_at(path)
+        self._record(("modified_at",), path, answer)
         return answer
 
     def link_target(self, path: str) -> str | None:

@@ -86,6 +86,10 @@ class Snapshot(ABC):
     def ignored(self, root: str, paths: Collection[str]) -> set[str]:
         """Those of `paths`, which are relative to `root`, that git ignores, whether or not they exist."""
 
+    def modified_at(self, path: str) -> int | None:
+        """In nanoseconds. None if there is no such file, or if files have no times here."""
+        return None
+
     def peek(self, path: str) -> bytes:
         """As `read`, for a file that may turn out to be no input, such as last time's report."""
         return self.read(path)
@@ -194,6 +198,9 @@ class SnapshotLayer(Snapshot):
 
     def exists(self, path: str) -> bool:
         return self.base.exists(path)
+
+    def modified_at(self, path: str) -> int | None:
+        return self.base.modified_at(path)
 
     def link_target(self, path: str) -> str | None:
         return self.base.link_target(path)

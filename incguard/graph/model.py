@@ -134,6 +134,15 @@ class Completeness(NamedTuple):
     failures: Sequence[str] = ()  # inputs that could not be read
 
 
+class Reading:
+    """Those of `Provenance.readings` for which the sources themselves were read."""
+
+    SOURCES = "sources"
+    DATABASE = "compile database"
+    CMAKE_REPLY = "CMake's reply"
+    ALL = frozenset({SOURCES, DATABASE, CMAKE_REPLY})
+
+
 class Provenance(NamedTuple):
     """Where the graph came from."""
 

@@ -9,6 +9,7 @@ from incguard.engine.runner import run_rules
 from incguard.engine.violations import distinct
 from incguard.errors import plural
 from incguard.fs.memory import MemorySnapshot
+from incguard.init.declared import rule_text
 from incguard.init.product import find_product
 from incguard.init.proposals import Proposal, propose_groups, propose_rules
 from incguard.init.survey import Survey
@@ -27,26 +28,37 @@ class Draft(NamedTuple):
     suggested: int  # how many are in comments
 
 
+class _Tried(NamedTuple):
+    comment: str
+    rule: str
+    findings: int | None  # None if it cannot be applied yet
+    advice: str = ""
+
+
 def draft_config(survey: Survey) -> Draft:
     product = find_product(survey.view, survey.paths)
     proposals = list(propose_rules(survey, product))
     settings = _settings(survey) + _groups_text(propose_groups(product, proposals))
-    blocks = [settings]
-    holding = 0
-    suggested = 0
+    tried = [_Tried(each.comment, rule_text(each.type), each.findings, each.advice) for each in survey.declared]
     for proposal in proposals:
         rule = _rule_text(proposal)
         findings = _count_findings(survey, f"{settings}\n{rule}", proposal.id)
-        if findings is None:
-            continue
-        if findings == 0:
-            holding += 1
-            blocks.append(f"# {proposal.comment}\n{rule}")
-        else:
-            suggested += 1
-            advice = f"{plural(findings, 'finding')} today. Uncomment it, then fix them or run `incguard baseline`."
-            blocks.append(_commented(f"{proposal.comment}\n{advice}\n{rule}"))
-    return Draft("\n\n".join(blocks) + "\n", holding, suggested)
+        if findings is not None:
+            tried.append(_Tried(proposal.comment, rule, findings))
+    holding = sum(each.findings == 0 for each in tried)
+    return Draft("\n\n".join([settings, *map(_block, tried)]) + "\n", holding, len(tried) - holding)
+
+
+def _block(tried: _Tried) -> str:
+    lines = [f"# {tried.comment}", tried.rule]
+    if tried.findings:
+        count = plural(tried.findings, "finding")
+        lines.insert(1, f"# {count} today. Uncomment it, then fix them or run `incguard baseline`.")
+    if tried.findings != 0:
+        lines[-1] = _commented(tried.rule)
+    if tried.advice:
+        lines.append(_commented(tried.advice))
+    return "\n".join(lines)
 
 
 def _rule_text(proposal: Proposal) -> str:

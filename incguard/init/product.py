@@ -11,7 +11,7 @@ from incguard.graph.names import ancestors, folder_of, name_of, without_ending
 from incguard.graph.purposes import is_test_folder, is_test_word, words_of
 from incguard.graph.view import View
 from incguard.policy.selectors import parse_selector
-from incguard.policy.writing import any_of, literal_pattern
+from incguard.policy.writing import any_of, exact_pattern, literal_pattern
 
 # gtest_prod.h is for the product.
 _FRAMEWORK_HEADER = (
@@ -110,7 +110,7 @@ def _patterns_for(tests: set[str], paths: Sequence[str]) -> list[str]:
             patterns.append(pattern)
             left.difference_update(groups[pattern])
     if len(left) <= _MAX_LISTED_FILES:
-        patterns += [literal_pattern(path) for path in sorted(left)]
+        patterns += map(exact_pattern, sorted(left))
     return patterns
 
 

@@ -40,7 +40,9 @@ def propose_groups(product: Product, proposals: Sequence[Proposal]) -> dict[str,
 
 
 def propose_rules(survey: Survey, product: Product) -> Iterator[Proposal]:
-    yield from _components(survey, product)
+    # A second table beside the DEPS files would only have to be kept in step with them.
+    if not any(each.type == "deps-files" for each in survey.declared):
+        yield from _components(survey, product)
     yield from _independent_siblings(survey, product)
     yield from _public_headers(survey, product)
     yield from _no_tests_in_product(product)

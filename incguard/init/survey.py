@@ -12,6 +12,7 @@ from incguard.fs.buffers import BufferSnapshot
 from incguard.graph.model import IncludeGraph
 from incguard.graph.names import folder_of
 from incguard.graph.view import View
+from incguard.init.declared import Declared, declared_rules, rule_text
 from incguard.init.vendored import find_vendored
 from incguard.policy.config_files import CONFIG_NAMES
 from incguard.policy.writing import inline_toml, literal_pattern
@@ -32,6 +33,7 @@ class Survey(NamedTuple):
     vendored: dict[str, str]  # folders, each with the reason unless its name says it
     roots: list[str]  # the search path that the includes suggest
     paths: list[str]  # of the project's own files
+    declared: list[Declared]
 
 
 def survey(project: Project) -> Survey:
@@ -47,9 +49,14 @@ def survey(project: Project) -> Survey:
     if all(path.startswith(tuple(vendored)) for path in _paths_in(graph)):
         # To exclude everything would leave nothing to check.
         vendored = {}
-    if vendored:
-        # What is left out no longer has a say in which roots are inferred.
-        releases = _releases(_excluding(vendored, project))
+    exclude = f"exclude = {inline_toml([literal_pattern(folder) for folder in vendored])}\n"
+    declared = []
+    if has_sources:
+        declared = list(declared_rules(project, lambda rule: _with_config(project, exclude + rule)))
+    # What is excluded has no say in which roots are inferred, and a build gives its own search paths.
+    holding = [rule_text(each.type) for each in declared if each.findings == 0]
+    if vendored or holding:
+        releases = _releases(_with_config(project, exclude + "\n".join(holding)))
         graph = releases[-1].graph
     own_paths = [path for path in _paths_in(graph) if not path.startswith(tuple(vendored))]
     other_inputs = []
@@ -57,16 +64,15 @@ def survey(project: Project) -> Survey:
     if has_sources:
         other_inputs = _generated_inputs(project)
         roots = _roots(graph, own_paths)
-    return Survey(View(graph), releases, other_inputs, vendored, roots, own_paths)
+    return Survey(View(graph), releases, other_inputs, vendored, roots, own_paths, declared)
 
 
 def _paths_in(graph: IncludeGraph) -> list[str]:
     return sorted(graph.paths[file] for file in graph.own_files - graph.name_only)
 
 
-def _excluding(folders: Iterable[str], project: Project) -> Project:
+def _with_config(project: Project, config: str) -> Project:
     path = os.path.join(project.root, CONFIG_NAMES[0])
-    config = f"exclude = {inline_toml([literal_pattern(folder) for folder in folders])}"
     with_config = project.in_snapshot(BufferSnapshot(project.snapshot, {path: config.encode()}))
     return with_config.for_request(project.request._replace(config=path))
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
-from incguard.graph.model import Cause, Completeness, Gap, Include, IncludeGraph, Provenance, Suppression
+from incguard.graph.model import Cause, Completeness, Gap, Include, IncludeGraph, Provenance, Reading, Suppression
 from incguard.link.gaps import find_gaps, find_unseen
 from incguard.link.linking import Linked
 from incguard.link.notices import source_notices
@@ -12,7 +12,7 @@ from incguard.link.one_context import link_one_context
 from incguard.link.sources import Sources
 
 
-def read_sources(sources: Sources) -> IncludeGraph:
+def read_sources(sources: Sources, reading: str = Reading.SOURCES) -> IncludeGraph:
     linked = _link(sources)
     paths = linked.nodes.paths
     gaps = find_gaps(sources, linked)
@@ -34,7 +34,6 @@ def read_sources(sources: Sources) -> IncludeGraph:
         sources.scans.note_include_lines(paths[file])
         return linked.includes_of(file)
 
-    reading = "compile database" if sources.units else "sources"
     return IncludeGraph(
         paths=paths,
         kinds=linked.nodes.kinds,

@@ -26,6 +26,7 @@ _SHAPES: dict[str, Schema] = {
     "texts": _PATTERNS,
     "patterns": _PATTERNS,
     "members": _MEMBERS,
+    "pattern-table": {"type": "object", "additionalProperties": _PATTERNS},
     "table": {"type": "object", "additionalProperties": _PATTERNS},
     "layers": {
         "type": "array",
@@ -50,6 +51,7 @@ class Option(NamedTuple):
     required: bool = False
     default: Any = None
     choices: tuple[str, ...] = ()
+    unless: str = ""  # a flag with which it is not required
 
     @property
     def schema(self) -> Schema:

@@ -125,6 +125,9 @@ class RuleBuilder:
             return self._layers(entry.declared_at, entry.value)
         if option.kind == "texts":
             return listed(entry.value)
+        if option.kind == "pattern-table":
+            rows = entry.declared_at.values_of(entry.value).items()
+            return {key: selector_at(row.declared_at, row.value, self._groups) for key, row in rows}
         if option.kind == "table":
             return {to_nfc(key): list(map(to_nfc, listed(row))) for key, row in entry.value.items()}
         return entry.value
@@ -155,7 +158,8 @@ def _check_keys(table: RuleTable, options: Mapping[str, Option]) -> None:
             raise entry.declared_at.document.error(error.key, str(error)) from None
     rule_id = table["id"]
     for name, option in options.items():
-        if option.required and name not in table:
+        is_excused = option.unless in table and table[option.unless].value
+        if option.required and name not in table and not is_excused:
             raise rule_id.declared_at.error(f"the rule '{rule_id.value}' needs '{name}'. {option.help}")
 
 

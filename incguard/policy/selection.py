@@ -35,6 +35,8 @@ class Matcher:
             return self.select(value)
         if isinstance(value, list):
             return [self.select_in(item) for item in value]
+        if isinstance(value, dict):
+            return {key: self.select_in(item) for key, item in value.items()}
         return value
 
     def matches(self, pattern: Pattern, names: tuple[str, ...]) -> Matches:

@@ -23,7 +23,7 @@ def toml_value(value: object) -> str:
 
 def inline_toml(value: object) -> str:
     if isinstance(value, dict):
-        pairs = ", ".join(f"{key} = {inline_toml(item)}" for key, item in value.items())
+        pairs = ", ".join(f"{toml_key(key)} = {inline_toml(item)}" for key, item in value.items())
         return "{ " + pairs + " }"
     if isinstance(value, list):
         entries = ", ".join(inline_toml(item) for item in value)
@@ -60,6 +60,11 @@ def literal_pattern(path: str) -> str:
         # [!] is no set, but a leading slash changes nothing.
         return "/" + pattern
     return pattern
+
+
+def exact_pattern(path: str) -> str:
+    """For one file. A bare name would match in every folder."""
+    return literal_pattern(path if "/" in path else f"/{path}")
 
 
 def any_of(alternatives: Sequence[str]) -> str:

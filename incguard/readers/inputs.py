@@ -25,6 +25,7 @@ GZIP_MARK = b"\x1f\x8b"
 class Kind:
     SOURCES = "sources"
     DATABASE = "database"
+    CMAKE_BUILD = "cmake-build"  # a folder with a reply, which a rule brings in
     DEPFILE = "depfile"
     NINJA = "ninja"
     LOG = "log"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
@@ -9,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from incguard.errors import IncguardError
 from incguard.fs.text import parse_json
-from incguard.graph.model import IncludeGraph, Notice
+from incguard.graph.model import IncludeGraph, Notice, Reading
 from incguard.link.reader import read_sources
 from incguard.link.settings import Unit
 from incguard.link.sources import Sources
@@ -40,8 +41,14 @@ def read(inputs: Sequence[Input], context: ReadContext) -> list[IncludeGraph]:
             database = _read_database(each, context)
             units += database.units
             notices += database.notices
+        elif each.kind == Kind.CMAKE_BUILD:
+            units += _units_of_build(each.path, context)
     names = [each.path for each in inputs if each.kind == Kind.SOURCES]
-    graph = read_sources(open_sources(names, units, context))
+    sources = open_sources(names, units, context)
+    reading = Reading.SOURCES
+    if sources.units:
+        reading = Reading.DATABASE if any(each.kind == Kind.DATABASE for each in inputs) else Reading.CMAKE_REPLY
+    graph = read_sources(sources, reading)
     if failure := context.list_tree().git_failure:
         message = f"Every file on the disk was read, ignored or not, because git failed {failure}."
         notices.append(Notice("git-failed", message))
@@ -58,6 +65,21 @@ def _read_database(database: Input, context: ReadContext) -> Database:
     else:
         read_items = partial(stream_items, context.build_files, database.path)
     return read_database(read_items, database.path, context.list_tree(), context.build_files)
+
+
+def _units_of_build(build: str, context: ReadContext) -> list[Unit]:
+    from incguard.readers.cmake.reply import read_reply
+    from incguard.readers.compiler.database import NoUnitsError, read_database
+
+    reply = read_reply(context.build_files, build, context.root)
+    commands = [command for target in reply.targets for command in target.commands]
+    if not commands:
+        return []
+    try:
+        return read_database(lambda: commands, os.path.relpath(build), context.list_tree(), context.build_files).units
+    except NoUnitsError:
+        # A library of headers may compile nothing of its own.
+        return []
 
 
 def open_sources(names: Sequence[str], units: Sequence[Unit], context: ReadContext) -> Sources:

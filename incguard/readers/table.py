@@ -34,7 +34,7 @@ class Reader(NamedTuple):
 
 DOXYGEN = Reader("incguard.readers.doxygen.reader", (Kind.SITE, Kind.DOCUMENTS))
 SAVED_GRAPHS = Reader("incguard.readers.saved_graph_input", (Kind.GRAPH,))
-SOURCES = Reader("incguard.readers.source_input", (Kind.SOURCES, Kind.DATABASE))
+SOURCES = Reader("incguard.readers.source_input", (Kind.SOURCES, Kind.DATABASE, Kind.CMAKE_BUILD))
 BUILD_OUTPUT = Reader("incguard.readers.compiler.reader", (Kind.DEPFILE, Kind.NINJA, Kind.LOG, Kind.OBJECT))
 
 # A file goes to the first reader that knows it. Logs are last, since nearly any text can be in one.

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from incguard.engine.result import ChainStep, Finding
 from incguard.errors import examples, plural
 from incguard.graph.model import REACHED
-from incguard.reports.blocks import Block, ShownBlock, repeats_sentence
+from incguard.reports.blocks import Block, ShownBlock, others_sentences, repeats_sentence
 from incguard.reports.chain_text import chain_lines, clipped
 from incguard.reports.context import Place, ReportContext, printable
 from incguard.reports.limit_wording import limit_sentences
@@ -32,6 +32,7 @@ def block_details(shown: ShownBlock, context: ReportContext, shown_tails: ShownT
         lines += _limit_lines(shown.block, context, shown_tails)
     else:
         lines += _route_lines(head, context)
+    lines += [f"  {printable(sentence)}" for sentence in others_sentences(shown.block)]
     if shown.repeats:
         lines.append(f"  {printable(repeats_sentence(shown.repeats))}")
     return lines

@@ -7,6 +7,8 @@ from incguard.engine.result import ERROR, SHOWN_PER_RULE, Finding, LimitBlock, R
 from incguard.errors import examples, plural
 from incguard.reports.wording import label, release_name
 
+_SHOWN_PLACES = 5
+
 
 class Block(NamedTuple):
     """`head` is shown in the place of `findings`. For most rules it is the only one."""
@@ -86,6 +88,22 @@ def repeats_sentence(repeats: Sequence[Block]) -> str:
     return f"Also in {examples(dict.fromkeys(names))}."
 
 
+def others_sentences(block: Block) -> list[str]:
+    """For a block of includes with one remedy: where the others are. A remedy that differs is given too."""
+    if not block.head.shown_with:
+        return []
+    places_by_message: dict[str, list[str]] = {}
+    for finding in block.findings[1:]:
+        places_by_message.setdefault(finding.message, []).append(f"{finding.path}:{finding.line or 1}")
+    sentences = []
+    for message, places in places_by_message.items():
+        if message == block.head.message:
+            sentences.append(f"The same at {examples(places, _SHOWN_PLACES)}.")
+        else:
+            sentences.append(f"At {examples(places, _SHOWN_PLACES)}: {message}")
+    return sentences
+
+
 def finding_count(blocks: Sequence[Block]) -> int:
     return sum(len(block.findings) for block in blocks)
 
@@ -103,14 +121,21 @@ def _blocks(findings: Sequence[Finding]) -> list[Block]:
     blocks = []
     # The findings of one cause all hold the same object.
     by_limit_block: dict[int, list[Finding]] = {}
+    together: dict[str, list[Finding]] = {}
     for finding in findings:
-        if finding.block is None:
+        if finding.shown_with:
+            together.setdefault(finding.shown_with, []).append(finding)
+        elif finding.block is None:
             blocks.append(Block(finding, [finding]))
         else:
             by_limit_block.setdefault(id(finding.block), []).append(finding)
     for members in by_limit_block.values():
         members.sort(key=lambda finding: -(finding.value or 0))
         blocks.append(Block(_head(members), members))
+    for members in together.values():
+        # A direct include is the easiest to understand.
+        members.sort(key=lambda finding: len(finding.chain))
+        blocks.append(Block(members[0], members))
     return sorted(blocks, key=_worst_first)
 
 

@@ -42,6 +42,7 @@ class ReportContext(NamedTuple):
     document_in_repository: Callable[[str], str] = str
     bytes_before: int = 0  # in the step summary that the report is added to
     groups: Callable[[IncludeGraph], Mapping[str, AbstractSet[int]]] = lambda _graph: {}
+    targets: Callable[[IncludeGraph], Mapping[str, AbstractSet[int]]] = lambda _graph: {}  # those of the build
 
     def paint(self, text: str, style: str) -> str:
         if not self.color or not text:

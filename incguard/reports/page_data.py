@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from collections.abc import Set as AbstractSet
 from itertools import chain
 from typing import Any
 
@@ -10,7 +11,7 @@ from incguard.engine.result import ChainStep, Finding, Result
 from incguard.graph.model import EXTERNAL, INFERRED, NAME_ONLY, PROJECT, REACHED, STATED, Include
 from incguard.reports.blocks import Block, Section, finding_count, sections
 from incguard.reports.context import Place, ReportContext, printable
-from incguard.reports.limit_wording import limit_sentences
+from incguard.reports.limit_wording import block_sentences
 from incguard.reports.summary import release_state
 from incguard.reports.wording import edges_at_fault, headline, release_name
 
@@ -60,7 +61,8 @@ class _ReleaseWriter:
             "conditions": [self._text_index(include.condition) for include in includes],
             "evidence": _digits(list(map(_evidence_index, includes))),
             "faults": self._faults(),
-            "groups": self._groups(),
+            "groups": self._parts(self._context.groups(graph)),
+            "buildTargets": self._parts(self._context.targets(graph)),
             "rules": list(map(self._section, self._sections)),
             # Last, because the fields above add to it.
             "texts": list(self._text_indexes),
@@ -77,14 +79,15 @@ class _ReleaseWriter:
         severities: dict[tuple[int, int], str] = {}
         for section in self._sections:
             for block in section.blocks:
-                for source, target in edges_at_fault(block.head):
+                at_fault = block.findings if block.head.shown_with else [block.head]
+                for source, target in [edge for finding in at_fault for edge in edges_at_fault(finding)]:
                     edge = (self._path_indexes[source], self._path_indexes[target])
                     severities.setdefault(edge, section.severity)
         return [(source, target, severity) for (source, target), severity in sorted(severities.items())]
 
-    def _groups(self) -> dict[str, list[int]]:
+    def _parts(self, files_by_name: Mapping[str, AbstractSet[int]]) -> dict[str, list[int]]:
         groups = {}
-        for name, members in self._context.groups(self._graph).items():
+        for name, members in files_by_name.items():
             if members:
                 groups[printable(name)] = sorted(self._file_indexes[file] for file in members)
         return groups
@@ -113,7 +116,7 @@ class _ReleaseWriter:
             "origin": origin,
             "chain": list(map(self._step, head.chain)),
             "cut": list(map(self._step, head.cut[:_MAX_LISTED])),
-            "sentences": list(map(printable, limit_sentences(block))),
+            "sentences": list(map(printable, block_sentences(block))),
             "count": len(block.findings),
             # A member of a tangle of folders is no file, so it is given by name.
             "listed": [self._path_indexes.get(path, printable(path)) for path in listed],

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from incguard.errors import plural
 from incguard.explain.uses import Patterns, UsesTable
@@ -17,9 +17,12 @@ def render_uses_json(members: Sequence[Patterns], table: UsesTable) -> str:
     return json_without_commands(json.dumps(data, indent=2, ensure_ascii=False) + "\n")
 
 
-def render_uses_toml(keys: dict[str, object], table: UsesTable) -> str:
-    """`keys` are the rule's others."""
-    lines = ["[[rule]]", *(f"{key} = {toml_value(value)}" for key, value in keys.items())]
+def render_uses_toml(keys: dict[str, object], table: UsesTable, groups: Mapping[str, Sequence[str]]) -> str:
+    """`keys` are the rule's others. `groups` are those that it needs, and that the config does not have."""
+    lines = []
+    if groups:
+        lines += ["[groups]", *(toml_row(name, patterns) for name, patterns in groups.items()), ""]
+    lines += ["[[rule]]", *(f"{key} = {toml_value(value)}" for key, value in keys.items())]
     return json_without_commands("\n".join([*lines, "", uses_section(table)]) + "\n")
 
 

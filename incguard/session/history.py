@@ -6,6 +6,7 @@ import shlex
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
+from incguard.declared.context import ProjectFiles
 from incguard.engine.baseline.moves import matcher_across
 from incguard.engine.baseline.since import result_since
 from incguard.engine.check_run import CheckRun, Scope
@@ -20,6 +21,7 @@ from incguard.fs.workers import Workers
 from incguard.graph.builder import GraphBuilder
 from incguard.graph.model import Notice
 from incguard.policy.rules import Rule
+from incguard.policy.selection import Matcher
 from incguard.readers import table
 from incguard.readers.discovery import Found, InputName, find_docs, find_inputs, holds_sources
 from incguard.readers.inputs import Input, Kind, ReadContext
@@ -53,13 +55,24 @@ class Earlier:
             matcher = matcher_across(renames, old.graph, self._revision.rules)
         if scope.cache:
             scope = scope._replace(cache=scope.cache.branch())
-        result = result_since(run, CheckRun(old.graph, scope, matcher), renames.files, soften_new_sources)
+        result = result_since(run, self._old_run(old, scope, matcher), renames.files, soften_new_sources)
         notices = list(result.notices)
         if notice:
             notices.append(notice)
         if self._revision:
             notices += self._revision.notices()
         return result._replace(notices=notices)
+
+    def _old_run(self, old: Release, scope: Scope, matcher: Matcher | None) -> CheckRun:
+        """A change to a DEPS file can make a finding too, so the revision is judged by its own, if they are valid."""
+        if self._revision and scope.files:
+            try:
+                return CheckRun(old.graph, scope._replace(files=self._revision.files(scope.files)), matcher)
+            except git.GitError:
+                raise
+            except IncguardError:
+                pass
+        return CheckRun(old.graph, scope, matcher)
 
     def _counterpart(self, release: Release) -> tuple[Release, Notice | None]:
         """The old release to compare with, and a notice if that is a stand-in."""
@@ -127,6 +140,9 @@ class Revision:
             context = context._replace(snapshot=committed, workers=Workers())
             inputs += self._generated_inputs(context, folders)
         return project.read(Found(inputs, []), context)
+
+    def files(self, today: ProjectFiles) -> ProjectFiles:
+        return today._replace(list_tree=lambda: self._tree, cache=today.cache.branch())
 
     @cached_property
     def renames(self) -> Renames:

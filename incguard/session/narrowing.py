@@ -5,12 +5,12 @@ from __future__ import annotations
 import os
 
 from incguard.errors import IncguardError
-from incguard.graph.model import IncludeGraph, Notice
+from incguard.graph.model import IncludeGraph, Notice, Reading
 from incguard.link.settings import parse_macros
 from incguard.session.request import Request
 
 # The values of `Provenance.readings` for inputs that show #if branches. The options can affect only these.
-_READINGS_WITH_CONDITIONS = {"sources", "compile database", "Doxygen listings", "Doxygen XML"}
+_READINGS_WITH_CONDITIONS = {*Reading.ALL, "Doxygen listings", "Doxygen XML"}
 _MACROS_IGNORED = Notice("macros-ignored", "-D, -U and --variant have no effect on this kind of input.")
 
 

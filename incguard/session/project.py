@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from incguard.checks import rule_type
+from incguard.declared.context import ProjectFiles
 from incguard.engine.check_run import Scope
 from incguard.errors import IncguardError, did_you_mean, examples
 from incguard.fs.cache import Cache
@@ -18,7 +19,7 @@ from incguard.policy.config_files import open_pack
 from incguard.policy.options import listed
 from incguard.policy.patterns import PatternError
 from incguard.readers.discovery import Found, InputName, find_inputs
-from incguard.readers.inputs import ReadContext
+from incguard.readers.inputs import Input, Kind, ReadContext
 from incguard.readers.releases import Release, read_releases
 from incguard.session.input_patterns import expand_inputs, shown
 from incguard.session.locating import config_names_nearby, default_root, locate_config, refuse_configs_among
@@ -87,8 +88,12 @@ class Project:
         return os.path.abspath(given or os.path.join(self.root, configured))
 
     def scope(self, rule_ids: Sequence[str] = ()) -> Scope:
-        variant = self.request.variant
-        return Scope(self.config, self.root, rule_ids, variant, self._missing_folders, cache=self.context.cache)
+        scope = Scope(self.config, self.root, rule_ids, self.request.variant, self._missing_folders)
+        return scope._replace(cache=self.context.cache, files=self.files)
+
+    @property
+    def files(self) -> ProjectFiles:
+        return ProjectFiles(lambda: self.tree, self.snapshot, self.request.workers, self.context.cache)
 
     @cached_property
     def _missing_folders(self) -> list[str]:
@@ -117,7 +122,17 @@ class Project:
         """Every command takes its inputs from here, so that all agree."""
         found = find_inputs(self.input_names(self.context), self.context)
         self.snapshot.rely_on(found.paths())
+        if found.inputs and all(each.kind == Kind.SOURCES for each in found.inputs):
+            found.inputs.extend(Input(Kind.CMAKE_BUILD, build) for build in self._builds_of_rules())
         return found
+
+    def _builds_of_rules(self) -> list[str]:
+        builds = []
+        for rule in self.config.rules:
+            find_build = rule_type(rule.type).find_build
+            if find_build and rule.severity != "off":
+                builds.append(find_build(self.files, rule.options))
+        return list(dict.fromkeys(builds))
 
     @cached_property
     def reads_own_inputs(self) -> bool:

@@ -4,12 +4,14 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from collections.abc import Set as AbstractSet
 from typing import Any, NamedTuple
 
+from incguard.declared.context import ProjectFiles
 from incguard.graph.model import Include
 from incguard.graph.tangles import Tangle
 from incguard.graph.view import View
 from incguard.policy.options import Option
 
 Options = Mapping[str, Any]
+PREPARED = "(prepared)"
 
 FILES = Option("patterns", "The files to check.", default="**")
 THROUGH = Option("patterns", "Approved wrappers, in which a chain ends.")
@@ -31,6 +33,8 @@ class Violation(NamedTuple):
     route: AbstractSet[int] = frozenset()  # every file by which the sources reach the include
     tangle: Tangle | None = None
     repeats: Include | None = None  # the earlier include, if the fault is that `include` repeats it
+    is_only_discouraged: bool = False  # it passes, but is a warning where --since finds it to be new
+    block: str | None = None  # those with the same one have one remedy, and are shown together
 
 
 # The causes of the doubts that one unresolved include raises.
@@ -63,6 +67,7 @@ class ConfigFault(NamedTuple):
     value: str | None  # the entry of the list there, if it is about one
     message: str
     names_nothing: bool = False
+    place: tuple[str, int] | None = None  # the file and line, if it is in one of the project's declarations
 
 
 class Measure(NamedTuple):
@@ -97,6 +102,12 @@ class RuleType(NamedTuple):
     starts: Callable[[View, Options], AbstractSet[int] | None] | None = None
     # Looks for faults in the options, once, with the includes of all build contexts.
     review: Callable[[View, Options], Iterable[ConfigFault]] | None = None
+    # Reads what the project declares, once. `check` and `review` find the result among the options, as PREPARED.
+    prepare: Callable[[ProjectFiles, View, Options], Any] | None = None
+    # Gives the folder of the build whose search paths and macros the sources are to be read with.
+    find_build: Callable[[ProjectFiles, Options], str] | None = None
+    # Gives the files of each of the project's targets, from what was prepared.
+    targets: Callable[[Any], Mapping[str, AbstractSet[int]]] | None = None
 
 
 def starts_from(option: str) -> Callable[[View, Options], AbstractSet[int]]:

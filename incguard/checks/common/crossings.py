@@ -124,7 +124,7 @@ class _Search:
         starts: set[int] = set().union(*(self._members[index].files for index in restricted))
         selections = [member.selection for member in self._members]
         yield from gap_doubts(view, starts, direct_or_reach(self._direct), is_ban=True)
-        yield from unseen_doubts(view, [selections[index] for index in restricted])
+        yield from unseen_doubts(view, list(dict.fromkeys(selections[index] for index in restricted)))
         yield from spelling_doubts_for_externals(view, selections)
         if not view.graph.name_only:
             return

@@ -20,10 +20,12 @@ _LIKELY_NAMES = ("_.h", "_.hpp", "_.c", "_.cc", "_.cpp")
 
 
 def unseen_doubts(
-    view: View, starts: Sequence[Selection] | None, causes: Collection[str] = _ALL_CAUSES
+    view: View, starts: Sequence[Selection] | None, causes: Collection[str] = _ALL_CAUSES, with_folders: bool = True
 ) -> Iterator[Doubt]:
     """`starts` select the files whose includes the rule judges. None stands for all."""
     unseen = [each for each in view.graph.completeness.unseen if each.gap.cause in causes]
+    if not with_folders:
+        unseen = [each for each in unseen if not each.path.endswith("/")]
     if unseen and starts is not None:
         unseen = _selected(unseen, starts)
     skipped = [each for each in unseen if each.gap.cause == Cause.ENDING]

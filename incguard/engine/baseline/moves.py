@@ -70,10 +70,10 @@ def _selectors_in(value: Any) -> Iterator[Selector]:
 def files_in_another_member(rule: Rule, before: Matcher, now: Matcher, moves: Mapping[str, str]) -> set[str]:
     """The new paths of the files that went from one of the rule's members, layers or captured values to another."""
     files: set[str] = set()
-    for name, value in rule.options.items():
-        layers = [value]
-        if rule_type(rule.type).options[name].kind == "layers":
-            layers = value
+    for name, option in rule_type(rule.type).options.items():
+        layers = [rule.options[name]]
+        if option.kind == "layers":
+            layers = rule.options[name]
         files |= _changed_member(_members_by_path(layers, before), _members_by_path(layers, now), moves)
     return files
 

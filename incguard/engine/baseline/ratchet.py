@@ -72,6 +72,13 @@ class Ratchet:
             violations += new
         return NewViolations(self._with_blame(rule, violations), baselined)
 
+    def newly_discouraged(self, result: RuleResult) -> list[ViolationInView]:
+        new = []
+        for found in result.discouraged:
+            if found.violation.include and self._is_added(found.violation.include):
+                new.append(found._replace(severity=WARNING))
+        return new
+
     def _new_part(
         self, rule: Rule, found: ViolationInView, entry: BaselineEntry | None, times_seen: int
     ) -> list[ViolationInView]:

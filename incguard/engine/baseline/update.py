@@ -11,7 +11,7 @@ from incguard.engine.baseline.debt import Pair, order_of, pairs_of
 from incguard.engine.baseline.entries import BaselineEntry, Key, entries_of
 from incguard.engine.baseline.routes import includes_on_routes
 from incguard.engine.rule_result import RuleResult
-from incguard.graph.model import IncludeGraph
+from incguard.graph.model import IncludeGraph, Reading
 from incguard.graph.names import name_of
 from incguard.graph.tangles import Grouping
 
@@ -175,7 +175,7 @@ class ReleaseUpdate:
 
 def is_generated(graph: IncludeGraph) -> bool:
     """Whether all of it comes from docs or compiler output, which cover what they happen to cover."""
-    return bool(graph.provenance.origins) and {"sources", "compile database"}.isdisjoint(graph.provenance.readings)
+    return bool(graph.provenance.origins) and Reading.ALL.isdisjoint(graph.provenance.readings)
 
 
 def _decided_rules(results: Sequence[RuleResult], graph: IncludeGraph) -> dict[str, RuleType]:

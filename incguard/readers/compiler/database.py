@@ -16,6 +16,10 @@ from incguard.readers.compiler.forced_headers import ForcedHeaders
 from incguard.readers.compiler.generated import GeneratedFiles
 
 
+class NoUnitsError(IncguardError):
+    pass
+
+
 class Database(NamedTuple):
     units: list[Unit]
     notices: list[Notice]
@@ -48,7 +52,7 @@ def read_database(read_items: Callable[[], Iterable[Any]], name: str, tree: Tree
             compiled[path, id(command)] = command
     if not compiled:
         example = examples(sorted(skipped), 1)[:200]
-        raise IncguardError(
+        raise NoUnitsError(
             f"{name}: none of its files ({example}) is a source of the project at {tree.root}. Pass --source-root."
         )
     return Database(_units(compiled, forced_headers), _notices(name, build_files.foreign_root, sorted(skipped)))

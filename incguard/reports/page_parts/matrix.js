@@ -13,8 +13,9 @@ function folderPart(file) {
 
 function matrixParts() {
   let labels = paths.map((_, file) => (data.kinds[file] === EXTERNAL ? null : "(other files)"));
-  if (byId("matrix-mode").value === "groups") {
-    for (const [name, files] of Object.entries(data.groups).reverse()) for (const file of files) labels[file] = name;
+  const mode = byId("matrix-mode").value;
+  if (mode !== "folders") {
+    for (const [name, files] of Object.entries(data[mode]).reverse()) for (const file of files) labels[file] = name;
   } else {
     labels = labels.map((label, file) => label && folderPart(file));
   }
@@ -93,7 +94,9 @@ function firstFolder() {
 
 function startMatrix() {
   const hasGroups = Object.keys(data.groups).length > 0;
-  byId("matrix-mode").replaceChildren(new Option("Folders", "folders"), ...(hasGroups ? [new Option("Groups", "groups")] : []));
+  byId("matrix-mode").replaceChildren(new Option("Folders", "folders"));
+  if (hasGroups) byId("matrix-mode").append(new Option("Groups", "groups"));
+  if (Object.keys(data.buildTargets).length > 0) byId("matrix-mode").append(new Option("Targets", "buildTargets", true, true));
   if (hasGroups && data.kinds.includes(NAME_ONLY)) byId("matrix-mode").value = "groups";
   byId("matrix-mode").onchange = showMatrix;
   byId("matrix-table").onkeydown = moveInMatrix;

@@ -79,7 +79,7 @@ def edges_in(view, path):
 def test_each_command_has_a_context_with_just_its_own_includes(box, monkeypatch, seed):
     write_commands(box, random_build(box, seed))
     opened = []
-    monkeypatch.setattr(source_input, "read_sources", lambda each: opened.append(each) or reader.read_sources(each))
+    monkeypatch.setattr(source_input, "read_sources", lambda each, _: opened.append(each) or reader.read_sources(each))
     graph = Session(Request(inputs=[DATABASE], cache=False)).graph()
     [sources] = opened
     sources.files_read = sorted(graph.paths[file] for file in graph.own_files)

@@ -1,0 +1,1 @@
+"""What CMake's File API says of a configured build."""
