@@ -11,12 +11,15 @@ from pathlib import Path
 
 import pytest
 import yaml
+from cmake_support import START, configure, run_cmake
 from support import EXAMPLE, LEAK, REPOSITORY, Sandbox, check, need, rule, run
 
 from incguard.checks import BUILT_IN, rule_type
 from incguard.policy.options import SETTINGS
 
 PAGES = {"README.md": REPOSITORY / "README.md"} | {path.name: path for path in sorted(REPOSITORY.glob("docs/*.md"))}
+# The others need the project's own declarations.
+SELF_CONTAINED = [kind for kind in BUILT_IN if kind not in ("cmake-targets", "deps-files")]
 
 
 def text_of(page):
@@ -87,7 +90,7 @@ def test_a_rule_types_options_are_listed(kind):
     assert code_spans(listed) == list(rule_type(kind).options)
 
 
-@pytest.mark.parametrize("kind", BUILT_IN)
+@pytest.mark.parametrize("kind", SELF_CONTAINED)
 @pytest.mark.parametrize(("verdict", "exit_code"), [("Fails", 1), ("Passes", 0)])
 def test_rule_examples(box, kind, verdict, exit_code):
     section = section_on(kind)
@@ -103,7 +106,9 @@ def test_rule_examples(box, kind, verdict, exit_code):
 @pytest.mark.parametrize("kind", BUILT_IN)
 def test_the_example_that_the_rules_command_prints(box, kind):
     config = run("rules", kind).out.partition("Example:")[2]
-    box.write(LEAK, config + "allow-empty = true\n")
+    box.write(LEAK | {"DEPS": "", "CMakeLists.txt": START}, config + "allow-empty = true\n")
+    if kind == "cmake-targets":
+        configure(box)
     assert check("cl", "common", "neon", ".").json["failures"] == []
 
 
@@ -188,6 +193,14 @@ def test_the_cmake_recipe(example):
     tested = subprocess.run(["ctest", "--output-on-failure"], cwd="build", capture_output=True, text=True)
     assert tested.returncode != 0
     assert "gpu must not include cpu" in tested.stdout
+
+
+def test_the_cmake_example(box):
+    shutil.copytree(REPOSITORY / "examples/cmake-targets", box.root, dirs_exist_ok=True)
+    *configuring, checking = blocks(text_of("declared.md"), "sh")[0].splitlines()
+    for command in configuring:
+        run_cmake(box, "old", *shlex.split(command, comments=True)[1:])
+    assert blocks(text_of("declared.md"), "text")[0] in run(*checking.split()[1:], expect=1).out
 
 
 def anchors_in(path):

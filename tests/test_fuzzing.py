@@ -4,11 +4,13 @@ import json
 import os
 import random
 import re
+import shutil
 from pathlib import Path
 
 import pytest
+from cmake_support import WITH_BOTH_CMAKES, configure
 from doxygen_support import doxygen
-from support import EXAMPLE, LEAK, run
+from support import EXAMPLE, LEAK, REPOSITORY, rule, run
 
 from incguard.cpp.scan import scan
 
@@ -19,6 +21,7 @@ SOURCE = (
     '#include P // incguard: ignore[a] b\n#elif 0\n/* c */ #include_next <v>\n#else\nauto s = R"(\n)";\n'
     '#include \\\n "neon/n.h"\n#endif\n#endif\n'
 )
+DEPS = 'include_rules = ["+common", "!neon/n.h"]\nspecific_include_rules = {"a.*": ["-common"]}\nnoparent = True\n'
 TEXTS = {
     "source": SOURCE,
     "map": (EXAMPLE / "maps/gpu__scale_8cpp__incl.map").read_text(),
@@ -131,6 +134,29 @@ def test_damaged_doxygen_output(box, kind):
         box.write({name: damaged(generator, original)})
         sources = generator.choice([[], ["--source-root", EXAMPLE]])
         assert_answers("check", given, "--config", "armnn", *sources)
+
+
+def test_damaged_deps_file(box):
+    generator = random.Random(0)
+    box.write(LEAK, rule("deps-files"))
+    for _ in range(ROUNDS):
+        box.write({"cl/DEPS": damaged(generator, DEPS)})
+        assert_answers("check")
+
+
+@WITH_BOTH_CMAKES
+def test_damaged_cmake_output(box, age):
+    generator = random.Random(age)
+    shutil.copytree(REPOSITORY / "examples/cmake-targets", box.root, dirs_exist_ok=True)
+    box.write(config=rule("cmake-targets", unused=True))
+    configure(box, age)
+    paths = sorted([*box.root.glob("build/.cmake/api/v1/reply/*"), *box.root.glob("build/any.name")])
+    for _ in range(ROUNDS):
+        path = generator.choice(paths)
+        original = path.read_text("utf-8")
+        path.write_text(damaged(generator, original), "utf-8")
+        assert_answers("check")
+        path.write_text(original, "utf-8")
 
 
 def test_stopping_early_loses_no_include():

@@ -57,3 +57,32 @@ def test_the_message_says_who_may_include_it(box):
     files = {"a/detail/d.h": "", "b/b.h": includes("a/detail/d.h")}
     box.write(files, DETAIL)
     assert check().messages("private") == ["a/detail/d.h is private to a/"]
+
+
+IWYU = rule("private", iwyu=True)
+MARKED = {
+    "lib/detail.h": '// IWYU pragma: private, include "lib/api.h"\n// IWYU pragma: friend "tests/.*"\n',
+    "lib/api.h": includes("lib/detail.h"),
+    "lib/detail.c": includes("lib/detail.h"),
+    "tests/t.c": includes("lib/detail.h"),
+}
+
+
+def test_a_marked_header_is_visible_to_its_public_header_and_its_friends(box):
+    box.write(MARKED | {"app/a.c": includes("lib/api.h", "lib/detail.h")}, IWYU)
+    report = check()
+    assert report.places == [("app/a.c", 2)]
+    assert report.messages("private") == ["lib/detail.h is private, by its IWYU pragma: include lib/api.h instead"]
+
+
+def test_a_pragma_counts_only_in_a_comment(box):
+    box.write({"a.h": 'auto text = "// IWYU pragma: private";\n', "b.c": includes("a.h")}, IWYU)
+    assert check().findings == []
+
+
+def test_a_new_pragma_is_seen_through_the_cache_and_by_since(box, settled):
+    box.write({"a.h": "\n", "b.c": includes("a.h")}, IWYU).commit()
+    check(expect=0)
+    box.write({"a.h": "/* IWYU pragma: private */\n"})
+    check(expect=1)
+    check("--since", "HEAD", expect=1)

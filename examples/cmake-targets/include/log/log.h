@@ -1,0 +1,3 @@
+#pragma once
+
+void write_log(const char* text);

@@ -1,0 +1,5 @@
+#include "net/net.h"
+
+#include "log/log.h"
+
+void send_order() { write_log("sent"); }
