@@ -101,6 +101,12 @@ def layers(folders: Folders) -> Iterator[Case]:
     yield Case("1,000 layers", many, few, target=3)
 
 
+def targets(folders: Folders) -> Iterator[Case]:
+    many = cold(["--config", "cmake"], growth.cmake_project(folders.work, 2000))
+    few = cold(["--config", "cmake"], growth.cmake_project(folders.work, 200))
+    yield Case("2,000 CMake targets", many, few, target=12)
+
+
 def example(folders: Folders) -> Iterator[Case]:
     check = cold([], _HERE.parent / "examples/two-backends")
     yield Case("The example", check, _start_python(folders.work), target=6)
@@ -191,6 +197,7 @@ CASES: dict[str, Callable[[Folders], Iterator[Case]]] = {
     "flag-sets": flag_sets,
     "variants": variants,
     "layers": layers,
+    "targets": targets,
     "example": example,
     "boost": boost,
     "database": database,

@@ -1,9 +1,10 @@
-"""Inputs that grow in one way each: the sets of flags, the variants or the layers."""
+"""Inputs that grow in one way each: the sets of flags, the variants, the layers or the targets."""
 
 from __future__ import annotations
 
 import json
 import random
+import subprocess
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -95,4 +96,26 @@ def layered_tree(work: Path, layers: int) -> Path:
             (root / f"l{layer}/h{number}.h").write_text("".join(includes))
     names = json.dumps([f"l{layer}/" for layer in range(layers)])
     (root / "incguard.toml").write_text(f'[[rule]]\nid = "layers"\ntype = "layers"\nlayers = {names}\n')
+    return root
+
+
+def cmake_project(work: Path, targets: int) -> Path:
+    """Configured. Each target has a source and a header, and links three others, one of them in public."""
+    root = work / f"targets-{targets}"
+    (root / "build/.cmake/api/v1/query").mkdir(parents=True, exist_ok=True)
+    (root / "build/.cmake/api/v1/query/codemodel-v2").touch()
+    lines = ["cmake_minimum_required(VERSION 3.20)", "project(p C)", "include_directories(.)"]
+    generator = random.Random(0)
+    for number in range(targets):
+        used = [f"t{each}" for each in generator.sample(range(number), min(number, 3))]
+        includes = [f'#include "{name}.h"\n' for name in used]
+        (root / f"t{number}.h").write_text("".join(includes[:1]))
+        (root / f"t{number}.c").write_text("".join([f'#include "t{number}.h"\n', *includes[1:]]))
+        lines.append(f"add_library(t{number} t{number}.c t{number}.h)")
+        lines.append(f"target_link_libraries(t{number} PUBLIC {' '.join(used[:1])} PRIVATE {' '.join(used[1:])})")
+    (root / "CMakeLists.txt").write_text("\n".join(lines))
+    options = "set(GRAPHVIZ_GENERATE_PER_TARGET OFF)\nset(GRAPHVIZ_GENERATE_DEPENDERS OFF)\n"
+    (root / "CMakeGraphVizOptions.cmake").write_text(options)
+    command = ["cmake", "-G", "Ninja", "-B", "build", "--graphviz=build/targets.dot"]
+    subprocess.run(command, cwd=root, check=True, capture_output=True)
     return root
