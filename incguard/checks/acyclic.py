@@ -121,9 +121,10 @@ def _nodes_of_paths(view: View, level: str, entries: Sequence[Selection], paths:
 
 
 def _violation(tangle: Tangle, level: str) -> Violation:
-    message = "this file includes itself"
+    verb = " and ".join(sorted({include.word for include in tangle.cycle}))
+    message = f"this file {verb}s itself"
     if len(tangle.members) > 1:
-        message = f"{plural(len(tangle.members), level)} include each other"
+        message = f"{plural(len(tangle.members), level)} {verb} each other"
     include = tangle.cycle[0]
     return Violation(include.source, message, include, chain=tangle.cycle, tangle=tangle)
 

@@ -67,7 +67,7 @@ def _check_part(view: View, origin: Selection, permitted: Selection) -> Iterator
         elif by_folder and target in graph.name_only:
             unplaced.add(target)
         elif target not in graph.externals or permitted.names_externals:
-            yield at_include(include, f"{view.paths[target]} is not among the includes allowed here")
+            yield at_include(include, f"{view.paths[target]} is not among the {include.word}s allowed here")
     if by_folder:
         yield from name_only_doubts(view, unplaced, by_folder[0], blocking=True)
 
@@ -99,7 +99,7 @@ RULE = RuleType(
     options={
         "from": Option("patterns", "The files that the rule restricts.", required=True),
         "to": Option("patterns", "What they may include. Externals are checked only if it names one.", required=True),
-        "form": Option("text", "Check only the includes of this form.", choices=("quote", "angle")),
+        "form": Option("text", "Check only the includes of this form.", choices=("quote", "angle", "module")),
     },
     check=check,
     example='from = "src/core/"\nto = ["src/base/", "@std", "<boost/optional.hpp>"]',

@@ -14,7 +14,7 @@ from incguard.declared import cmake
 from incguard.declared.context import ProjectFiles
 from incguard.errors import did_you_mean, examples, plural
 from incguard.graph.bitsets import bits_of
-from incguard.graph.endings import is_header
+from incguard.graph.endings import is_for_others
 from incguard.graph.view import View
 from incguard.policy.options import Option
 from incguard.policy.selection import Matcher
@@ -55,7 +55,7 @@ class Links:
     def is_certain(self, source: int, target: int) -> bool:
         return bool(self._certainly_banned[source] >> target & 1)
 
-    def describe(self, source: int, target: int) -> str:
+    def describe(self, source: int, target: int, verb: str) -> str:
         role = self.roles[source]
         user, used = self.pair(source, target)
         links = self.targets[user]
@@ -64,17 +64,18 @@ class Links:
             keyword = "INTERFACE"
         elif (user, used) in self._needed_in_public or used in links.interface_links:
             keyword = "PUBLIC"
-        problem = f"{user} includes a header of {used}, which it does not link"
+        thing = "module" if verb == "import" else "header"
+        problem = f"{user} {verb}s a {thing} of {used}, which it does not link"
         if not self.visibility.of_role(role._replace(is_compiled=True, is_exported=False)) >> target & 1:
             remedy = "add"
         else:
-            problem = f"{user} links {used} only privately, but other targets include this header"
+            problem = f"{user} links {used} only privately, but other targets {verb} this {thing}"
             remedy = "write"
         message = f"{problem}: {remedy} target_link_libraries({user} {keyword} {used})"
         if place := self.ownership.build.line_to_link(user, used):
             message += " at {}:{}".format(*place)
         if self.visibility.depends_on(used, user):
-            message += f", or better remove the include, since {used} depends on {user}"
+            message += f", or better remove the {verb}, since {used} depends on {user}"
         return message
 
 
@@ -86,8 +87,8 @@ def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
     links: Links = options[PREPARED]
     members_by_message: dict[str, tuple[int, int]] = {}
 
-    def describe(source: int, target: int) -> str:
-        message = links.describe(source, target)
+    def describe(source: int, target: int, verb: str) -> str:
+        message = links.describe(source, target, verb)
         members_by_message[message] = (source, target)
         return message
 
@@ -138,7 +139,7 @@ def _unused_links(view: View, links: Links) -> Iterator[ConfigFault]:
     for role, member, mask in zip(links.roles, links.members, uses):
         for name in role.owners:
             used_by[name] |= mask
-        if any(is_header(view.paths[file]) for file in member.files):
+        if any(is_for_others(view.paths[file]) for file in member.files):
             with_headers.update(role.owners)
     for user, used in used_by.items():
         target = links.targets[user]

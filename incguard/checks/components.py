@@ -39,7 +39,7 @@ def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
         allowed = [positions[each] for each in table.allowed(name) | {name} if each in positions]
         banned.append(everyone ^ mask_of(allowed))
 
-    def describe(source: int, target: int) -> str:
+    def describe(source: int, target: int, _verb: str) -> str:
         return f"{names[source]} must not use {names[target]} ({table.remedy(names[source], names[target])})"
 
     through = options["through"]

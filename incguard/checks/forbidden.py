@@ -15,6 +15,8 @@ from incguard.checks.common.outside_docs import held_by, outside_doubts
 from incguard.checks.common.tracing import direct_violations, traced_violations
 from incguard.checks.common.unseen import unseen_doubts
 from incguard.graph import walks
+from incguard.graph.endings import is_module_interface
+from incguard.graph.model import Include
 from incguard.graph.view import View
 from incguard.policy.options import Option
 from incguard.policy.selection import Selection
@@ -50,16 +52,24 @@ class _Ban:
         self._sources = (origin.files & view.files) - self._wrappers
         self.region, self._chain_view = self._explore()
         hits = self._banned.hits_in(view, self.region)
-        self._bad_includes = [include for include in hits if include.target not in self._wrappers]
+        self._bad_includes = [each for each in hits if each.target not in self._wrappers and not self._is_spared(each)]
+
+    def _is_spared(self, include: Include) -> bool:
+        """A ban on *.cpp is against compiling a source twice, which importing its module does not do."""
+        if include.form != "module" or is_module_interface(self._view.paths[include.target]):
+            return False
+        return all(term.text.startswith("*.") for term in self._banned.selector.leaves() if not term.negated)
 
     def violations(self) -> Iterator[Violation | Doubt]:
-        message = f"{self._origin.label} must not include {self._banned.label}"
-        if self._origin.label == "any file":
-            message = f"no file may include {self._banned.label}"
-        messages = dict.fromkeys(self._bad_includes, message)
+        messages = {include: self._message(include.word) for include in self._bad_includes}
         if self._direct:
             return direct_violations(messages)
         return traced_violations(self._chain_view, messages, self._sources, self.region, self._wrappers)
+
+    def _message(self, verb: str) -> str:
+        if self._origin.label == "any file":
+            return f"no file may {verb} {self._banned.label}"
+        return f"{self._origin.label} must not {verb} {self._banned.label}"
 
     def unknown_file_doubts(self) -> Iterator[Doubt]:
         view = self._view

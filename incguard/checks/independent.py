@@ -23,8 +23,8 @@ def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
     everyone = (1 << (len(members) + len(unseen) + 1)) - 1
     banned = [everyone ^ (1 << index) for index in range(len(members))]
 
-    def describe(source: int, target: int) -> str:
-        return f"{members[source].label} must not include {members[target].label}"
+    def describe(source: int, target: int, verb: str) -> str:
+        return f"{members[source].label} must not {verb} {members[target].label}"
 
     yield from crossings(view, members, banned, describe, files_of(through), direct)
     yield from crossing_doubts(view, members + unseen, banned, through, direct)

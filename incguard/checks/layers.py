@@ -122,11 +122,11 @@ class _Stack:
             banned.append(mask)
         return banned
 
-    def fault(self, source: int, target: int) -> str:
+    def fault(self, source: int, target: int, verb: str) -> str:
         """Why one member must not enter another, which `banned` says."""
         start = self._depths[source]
         end = self._depths[target]
-        ban = f"{self.members[source].label} must not include {self.members[target].label}"
+        ban = f"{self.members[source].label} must not {verb} {self.members[target].label}"
         if end < start:
             return f"{ban}, which is a higher layer"
         if end == start:

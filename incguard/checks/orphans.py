@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from incguard.checks.common.ambiguity import ambiguity_doubts
 from incguard.checks.common.contract import FILES, Doubt, DoubtLevel, Options, RuleType, Violation
 from incguard.checks.common.gaps import RequiredEvidence, gap_doubts
-from incguard.graph.endings import is_header
+from incguard.graph.endings import is_for_others, is_module_interface
 from incguard.graph.names import unnumbered
 from incguard.graph.view import View
 
@@ -20,14 +20,14 @@ def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
     unused = {file for file in options["files"].files & view.files if _is_orphan(view, file)}
     maybe_used = unused & set().union(*view.graph.completeness.candidates.values())
     for file in unused - maybe_used:
-        yield Violation(file, "nothing includes this header")
+        is_module = is_module_interface(view.paths[file])
+        yield Violation(file, "nothing imports this module" if is_module else "nothing includes this header")
     yield from ambiguity_doubts(view, view.files, maybe_used.__contains__)
     yield from gap_doubts(view, view.files, RequiredEvidence.REACH)
 
 
 def _is_orphan(view: View, file: int) -> bool:
-    is_header_file = is_header(unnumbered(view.paths[file]))
-    return is_header_file and {file}.issuperset(view.includers[file])
+    return is_for_others(unnumbered(view.paths[file])) and {file}.issuperset(view.includers[file])
 
 
 RULE = RuleType(

@@ -12,6 +12,7 @@ from incguard.checks.common.name_only import name_only_doubts, only_by_folder
 from incguard.checks.common.outside_docs import held_by, outside_doubts
 from incguard.checks.common.wording import sorted_by_path
 from incguard.graph import walks
+from incguard.graph.endings import is_module_interface
 from incguard.graph.model import Cause
 from incguard.graph.view import View
 from incguard.policy.options import Option
@@ -74,7 +75,8 @@ def _demand(view: View, wanted: Selection) -> str:
     name = wanted.label
     if len(wanted.files) == 1:
         name = view.paths[min(wanted.files)]
-    return f"this file must include {name}"
+    verb = "import" if is_module_interface(name) else "include"
+    return f"this file must {verb} {name}"
 
 
 def _doubts(view: View, file: int, wanted: Selection, direct: bool, guesses: Guesses) -> Iterator[Doubt]:

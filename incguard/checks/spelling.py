@@ -62,7 +62,7 @@ def _violations(includes: Iterable[Include], options: Options) -> Iterator[Viola
             first = firsts.setdefault(key, include)
             if first.line != include.line:
                 repeats = first
-                faults.append(f"repeats the include on line {first.line}")
+                faults.append(f"repeats the {include.word} on line {first.line}")
         if faults:
             message = f"{as_written(include.spelling, include.form)} {' and '.join(faults)}"
             yield at_include(include, message)._replace(repeats=repeats)
@@ -72,7 +72,7 @@ def _faults(include: Include, options: Options) -> list[str]:
     """Those that the include has by itself."""
     spelling = include.spelling or ""
     faults = []
-    if options["form"] and include.form != options["form"]:
+    if options["form"] and include.form not in (options["form"], "module"):
         faults.append(f"must be written {as_written(spelling, options['form'])}")
     if not options["relative"] and ".." in spelling.replace("\\", "/").split("/"):
         faults.append("must not use '..'")

@@ -8,6 +8,7 @@ from incguard.checks.common.contract import FILES, Doubt, Options, RuleType, Vio
 from incguard.checks.common.gaps import RequiredEvidence, gap_doubts, spelling_doubts
 from incguard.checks.common.wording import some_paths
 from incguard.graph.model import AMBIGUOUS, MISSING, WRONG_CASE, Include
+from incguard.graph.names import as_written
 from incguard.graph.view import View
 
 _MESSAGES: dict[str | None, str] = {
@@ -20,8 +21,8 @@ _MESSAGES: dict[str | None, str] = {
 def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
     files = options["files"].files & view.files
     for include in view.includes_of(view.graph.externals, files):
-        if include.problem in _MESSAGES and include.form == "quote":
-            yield at_include(include, f'"{include.spelling}" {_fault(view, include)}')
+        if include.problem in _MESSAGES and include.form in ("quote", "module"):
+            yield at_include(include, f"{as_written(include.spelling or '', include.form)} {_fault(view, include)}")
     yield from spelling_doubts(view)
     yield from gap_doubts(view, files, RequiredEvidence.DIRECT)
 

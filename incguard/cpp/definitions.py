@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from incguard.cpp.conditions import Condition, both
-from incguard.cpp.directive import OVERRIDDEN_MACRO, Directive, is_literal
+from incguard.cpp.directive import MODULE, OVERRIDDEN_MACRO, Directive, is_literal
 from incguard.cpp.expansion import SOME_VALUE
 
 # Macros that name each other could otherwise give alternatives without end.
@@ -52,6 +52,11 @@ class OwnDefinitions:
             if not pending:
                 return expanded
         return [directive]
+
+    def expand_import(self, directive: Directive) -> list[Directive]:
+        """Where no macro applies, the name is a module's own."""
+        expanded = self.expand(directive)
+        return [each._replace(form=MODULE) if each.form == OVERRIDDEN_MACRO else each for each in expanded]
 
     def _in_force(self, name: str, here: Condition) -> _InForce:
         found: list[Definition] = []

@@ -14,6 +14,7 @@ INCLUDE_NEXT = "include_next"
 # The forms.
 QUOTE = "quote"
 ANGLE = "angle"
+MODULE = "module"  # a C++20 import, whose spelling is the name of a module or a partition
 MACRO = "macro"  # the spelling is a macro that the file itself does not define
 # A macro that the file defines in some builds. Each value is a directive of its own, and this stands for -D.
 OVERRIDDEN_MACRO = "overridden-macro"
@@ -28,6 +29,8 @@ class HeaderName(NamedTuple):
     def as_written(self) -> str:
         if self.form == ANGLE:
             return f"<{self.spelling}>"
+        if self.form == MODULE:
+            return self.spelling
         return f'"{self.spelling}"'
 
 
@@ -45,7 +48,7 @@ class Directive(NamedTuple):
 
     @property
     def names_header(self) -> bool:
-        """As opposed to a macro."""
+        """As opposed to a macro or a module."""
         return self.form in (QUOTE, ANGLE)
 
     def with_header(self, literal: str) -> Directive:
@@ -57,7 +60,7 @@ class Directive(NamedTuple):
 class DirectiveColumns(NamedTuple):
     """One file's directives, in built-in types. Making an object for each would double the time of a large run."""
 
-    operands: list[str]  # as written: `"a.h"`, `<a.h>` or a macro
+    operands: list[str]  # as written: `"a.h"`, `<a.h>`, a macro or a module
     lines: list[int]
     conditions: dict[int, PlainCondition]  # by index, of those that have one
     unusual: dict[int, tuple[str, str]]  # the kind and form of each that is not an #include of a header
@@ -83,7 +86,7 @@ class DirectiveColumns(NamedTuple):
         for index, operand in enumerate(self.operands):
             kind, form = self.unusual.get(index, (INCLUDE, None))
             spelling = operand
-            if form not in (MACRO, OVERRIDDEN_MACRO):
+            if form not in (MACRO, OVERRIDDEN_MACRO, MODULE):
                 spelling, form = parse_header_name(operand)
             condition = condition_of(self.conditions.get(index, ()))
             directives.append(Directive(kind, spelling, form, self.lines[index], condition))

@@ -80,6 +80,7 @@ HEADERS = re.compile(_HEADER.decode())
 # Literals are matched only so that a // or /* inside one is passed over.
 _CLOSED_COMMENT = rb"(?P<comment>" + _COMMENT + rb"|" + _LINE_COMMENT + rb")"
 _COMMENTS_AND_LITERALS = b"|".join([_CLOSED_COMMENT, _RAW_STRING, _LITERAL, _OPEN_COMMENT])
+_TABS_TO_SPACES = bytes.maketrans(b"\t\f\v", b"   ")
 # As gcc and clang do, it allows spaces after the backslash.
 SPLICE = re.compile(rb"\\[ \t]*\n")
 
@@ -145,6 +146,22 @@ class Source:
 
     def comments(self) -> Iterator[re.Match[bytes]]:
         return (match for match in re.finditer(_COMMENTS_AND_LITERALS, self.text) if match["comment"])
+
+
+def blank_comments_and_literals(text: bytes) -> bytes:
+    """Every position stays. A comment becomes spaces, and a literal keeps only its quotes."""
+    return re.sub(_COMMENTS_AND_LITERALS, _blanked, text).translate(_TABS_TO_SPACES)
+
+
+def code_of(text: bytes) -> bytes:
+    """As `blank_comments_and_literals`, with the directives blanked too."""
+    return re.sub(rb"\n *(?:#|%:).*", lambda line: b"\n".ljust(len(line[0])), blank_comments_and_literals(text))
+
+
+def _blanked(match: re.Match[bytes]) -> bytes:
+    if match["comment"] or match["open_comment"]:
+        return b" " * len(match[0])
+    return match[0][:1] + b"_" * (len(match[0]) - 2) + match[0][1:][-1:]
 
 
 def without_comments(body: bytes) -> str:

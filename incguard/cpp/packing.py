@@ -19,7 +19,8 @@ def pack(scan: Scan) -> bytes:
     definitions = [(each.name, each.body, plain_condition(each.condition)) for each in scan.definitions]
     suppressions = [tuple(each) for each in scan.suppressions]
     fault = tuple(scan.fault or ())
-    return marshal.dumps((tuple(scan.columns), definitions, suppressions, fault), _MARSHAL_VERSION)
+    modules = scan.declared_modules
+    return marshal.dumps((tuple(scan.columns), definitions, suppressions, fault, modules), _MARSHAL_VERSION)
 
 
 def pack_outline(scan: Scan) -> bytes:
@@ -31,13 +32,14 @@ def pack_outline(scan: Scan) -> bytes:
 
 
 def unpack(data: bytes) -> Scan:
-    columns, definitions, suppressions, fault = marshal.loads(data)
+    columns, definitions, suppressions, fault, modules = marshal.loads(data)
     # Nearly every file takes this way out.
-    if not (definitions or suppressions or fault):
+    if not (definitions or suppressions or fault or modules):
         return Scan(DirectiveColumns(*columns))
     return Scan(
         DirectiveColumns(*columns),
         [Definition(name, body, condition_of(condition)) for name, body, condition in definitions],
         [SuppressionComment._make(fields) for fields in suppressions],
         Fault._make(fault) if fault else None,
+        modules,
     )

@@ -1,17 +1,28 @@
 """What one source file says about includes, whatever the build."""
 
 import re
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 from incguard.cpp.branches import Branches, MalformedError
 from incguard.cpp.conditions import Clause, parse_clause
 from incguard.cpp.definitions import Definition, OwnDefinitions
-from incguard.cpp.directive import INCLUDE, INCLUDE_NEXT, MACRO, Directive, DirectiveColumns, is_literal, no_directives
+from incguard.cpp.directive import (
+    INCLUDE,
+    INCLUDE_NEXT,
+    MACRO,
+    MODULE,
+    Directive,
+    DirectiveColumns,
+    is_literal,
+    no_directives,
+)
 from incguard.cpp.early_stop import find_head
 from incguard.cpp.expansion import SOME_VALUE
 from incguard.cpp.lexer import HEADERS, Source, as_utf_8, without_comments
+from incguard.cpp.modules import DECLARATION, HEADER_IMPORT, IMPORT, ModuleLine, may_have_module_lines, module_lines
 from incguard.cpp.plain_head import read_plain_head
 from incguard.cpp.suppressions import SuppressionComment, find_suppressions, may_have_suppressions
 from incguard.fs.text import to_nfc
@@ -31,6 +42,11 @@ class Scan(NamedTuple):
     definitions: Sequence[Definition] = ()  # of watched macros, and of those whose body names a header
     suppressions: Sequence[SuppressionComment] = ()
     fault: Fault | None = None
+    declared_modules: tuple[str, ...] = ()  # more than one only in different #if branches
+
+    @property
+    def uses_modules(self) -> bool:
+        return bool(self.declared_modules) or any(form == MODULE for _, form in self.columns.unusual.values())
 
     @property
     def directives(self) -> list[Directive]:
@@ -39,7 +55,7 @@ class Scan(NamedTuple):
     @property
     def has_only_includes(self) -> bool:
         """True for nearly every file: it has nothing but #includes of headers, none under a __has_include."""
-        if self.columns.unusual or self.definitions or self.suppressions or self.fault:
+        if self.columns.unusual or self.definitions or self.suppressions or self.fault or self.declared_modules:
             return False
         for condition in self.columns.conditions.values():
             for expression, _ in condition:
@@ -48,18 +64,19 @@ class Scan(NamedTuple):
         return True
 
 
-def scan(data: bytes, watched: frozenset[str] = frozenset(), early_stop: bool = True) -> Scan:
-    """`watched` are the macros that a build sets."""
+def scan(data: bytes, watched: frozenset[str] = frozenset(), early_stop: bool = True, modules: bool = False) -> Scan:
+    """`watched` are the macros that a build sets. `modules` asks for C++20 imports and declarations too."""
     data = as_utf_8(data)
     has_suppressions = may_have_suppressions(data)
-    if early_stop and not has_suppressions:
+    has_modules = modules and may_have_module_lines(data)
+    if early_stop and not has_suppressions and not has_modules:
         of_head = _scan_head(data, watched)
         if of_head:
             return of_head
 
     source = Source(data)
     scanner = _Scanner(source, watched)
-    scanner.run()
+    scanner.run(module_lines(source) if has_modules else ())
     scanner.check_every_if_is_closed()
     if not has_suppressions:
         return scanner.result()
@@ -96,9 +113,15 @@ class _Scanner:
         self.definitions: list[Definition] = []
         self.dead_include_lines: set[int] = set()
         self.fault: Fault | None = None
+        self._declared_modules: list[str] = []
+        self._own_module = ""
 
-    def run(self) -> None:
+    def run(self, module_lines: Iterable[ModuleLine] = ()) -> None:
+        waiting = deque(module_lines)
         for piece in self._source.pieces():
+            # A piece ends with its directive, so these come before that.
+            while waiting and waiting[0].position < piece.end():
+                self._read_module_line(waiting.popleft())
             keyword = piece["keyword"]
             if piece["run"]:
                 self._read_run(piece)
@@ -120,7 +143,7 @@ class _Scanner:
             self._leave_out_of_conditions(guard)
         if self._definition_places:
             self._mark_repeats_after_definitions()
-        return Scan(self.columns, self.definitions, (), self.fault)
+        return Scan(self.columns, self.definitions, (), self.fault, tuple(dict.fromkeys(self._declared_modules)))
 
     def _mark_repeats_after_definitions(self) -> None:
         last_definition = 0
@@ -169,6 +192,26 @@ class _Scanner:
             self._add([directive.with_header(operand)])
         else:
             self._add(self._own_definitions.expand(directive))
+
+    def _read_module_line(self, found: ModuleLine) -> None:
+        self._follows_if = False
+        line = self._source.line_at(found.position)
+        directive = Directive(INCLUDE, found.operand, MODULE, line, self.branches.condition)
+        if found.kind == HEADER_IMPORT:
+            self._add([directive.with_header(found.operand)])
+        elif found.kind == IMPORT:
+            self._add([self._with_full_name(each) for each in self._own_definitions.expand_import(directive)])
+        elif not self.branches.is_dead:
+            self._own_module = found.operand.partition(":")[0]
+            if found.kind == DECLARATION:
+                self._declared_modules.append(found.operand)
+            else:
+                self._add([directive])
+
+    def _with_full_name(self, directive: Directive) -> Directive:
+        if directive.form == MODULE and directive.spelling.startswith(":"):
+            return directive._replace(spelling=self._own_module + directive.spelling)
+        return directive
 
     def _add(self, directives: list[Directive]) -> None:
         if self.branches.is_dead:

@@ -27,12 +27,13 @@ class ChainStep(NamedTuple):
     spelling: str | None
     condition: str | None
     evidence: str
+    word: str = "include"  # or "import"
 
 
 def step_of(graph: IncludeGraph, include: Include) -> ChainStep:
     source = graph.paths[include.source]
     target = graph.paths[include.target]
-    return ChainStep(source, target, include.line, include.spelling, include.condition, include.evidence)
+    return ChainStep(source, target, include.line, include.spelling, include.condition, include.evidence, include.word)
 
 
 class LimitBlock(NamedTuple):

@@ -58,6 +58,7 @@ class Stats(NamedTuple):
     file_count: int
     unit_count: int
     include_count: int
+    import_count: int  # of those
     tangle_count: int
     incomplete_file_count: int
     weighed_in: str
@@ -76,16 +77,19 @@ def gather_stats(view: View, count: int) -> Stats:
     weighed_in, weights = _weights(view)
     savings = Savings(view, units, weights)
     tangles = _tangles_by_size(view)
+    to_modules = view.includes_of(view.graph.externals.union(units), files)
+    imports = [include for include in to_modules if include.form == "module"]
     return Stats(
         file_count=len(files),
         unit_count=len(units),
         include_count=sum(map(len, view.targets)),
+        import_count=len(imports),
         tangle_count=len(tangles),
         incomplete_file_count=len(view.graph.completeness.gaps),
         weighed_in=weighed_in,
         deepest=_deepest(view, files, count),
         heaviest=_heaviest(view, files, weighed_in, count),
-        rebuilds=_rebuild_causes(view, units, savings.unit_counts, count),
+        rebuilds=_rebuild_causes(view, set(units) - {each.target for each in imports}, savings.unit_counts, count),
         savings=_costliest_includes(view, savings, count),
         tangles=tangles[:count],
         unresolved=_unresolved(view, files),
@@ -132,8 +136,9 @@ def _heaviest(view: View, files: Sequence[int], weighed_in: str, count: int) -> 
     return [HeavyFile(view.paths[file], view.pulled_in_count(file), lines[file]) for file in heaviest]
 
 
-def _rebuild_causes(view: View, units: Sequence[int], unit_counts: Sequence[int], count: int) -> list[RebuildCause]:
-    headers = sorted(view.files - set(units), key=view.paths.__getitem__)
+def _rebuild_causes(view: View, ends: set[int], unit_counts: Sequence[int], count: int) -> list[RebuildCause]:
+    """`ends` are the units that nothing imports."""
+    headers = sorted(view.files - ends, key=view.paths.__getitem__)
     most_included = _largest(headers, unit_counts.__getitem__, count)
     return [RebuildCause(view.paths[file], unit_counts[file]) for file in most_included]
 

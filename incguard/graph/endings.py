@@ -12,6 +12,7 @@ UNIT_ENDINGS = (*_COMPILED_ENDINGS, *_MODULE_ENDINGS, *ASSEMBLY_ENDINGS)
 # The build makes config.h from config.h.in.
 TEMPLATE_ENDINGS = (".cmake.in", ".in", ".cmake")
 
+_WITHOUT_MODULES = frozenset((".c", ".m", ".cl", *ASSEMBLY_ENDINGS))
 _HEADERS = frozenset(HEADER_ENDINGS)
 _UNITS = frozenset(UNIT_ENDINGS)
 _SOURCES = _HEADERS | _UNITS
@@ -53,6 +54,20 @@ def is_header(path: str) -> bool:
 
 def is_unit(path: str) -> bool:
     return ending_of(path) in _UNITS
+
+
+def is_module_interface(path: str) -> bool:
+    return ending_of(path) in _MODULE_ENDINGS
+
+
+def is_for_others(path: str) -> bool:
+    """Whether it is there to be included or imported."""
+    return is_header(path) or is_module_interface(path)
+
+
+def may_use_modules(path: str) -> bool:
+    """Here alone the letter case matters: a.C is C++."""
+    return ending_of(path) not in _WITHOUT_MODULES or path.endswith(".C")
 
 
 def is_source(path: str) -> bool:

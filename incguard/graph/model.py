@@ -75,6 +75,11 @@ class Include(NamedTuple):
     # The file included it before, and has changed a macro since: the way to use a list of X macros.
     follows_definition: bool = False
 
+    @property
+    def word(self) -> str:
+        """For messages, as a noun or a verb."""
+        return "import" if self.form == "module" else "include"
+
 
 class Gap(NamedTuple):
     cause: str

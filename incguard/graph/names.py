@@ -54,6 +54,8 @@ def unnumbered(path: str) -> str:
 def as_written(spelling: str, form: str | None) -> str:
     if form == "angle":
         return f"<{spelling}>"
+    if form == "module":
+        return f"the module {spelling}"
     return f'"{spelling}"'
 
 

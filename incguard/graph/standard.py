@@ -19,6 +19,8 @@ ratio rcu regex scoped_allocator semaphore set shared_mutex simd source_location
 stacktrace stdexcept stdfloat stop_token streambuf string string_view strstream syncstream system_error text_encoding
 thread tuple type_traits typeindex typeinfo unordered_map unordered_set utility valarray variant vector version"""
 
+_MODULES = ["std", "std.compat"]
+
 # Common platform headers, of which projects keep stand-ins.
 _PLATFORM = """alloca byteswap conio direct elf err execinfo features getopt ifaddrs intrin io link malloc memory paths
 process sysexits windows winsock winsock2 ws2tcpip"""
@@ -28,7 +30,7 @@ def _with_h_ending(names: str) -> list[str]:
     return [f"{name}.h" for name in names.split()]
 
 
-STANDARD_HEADERS = frozenset(_with_h_ending(_C) + _with_h_ending(_POSIX) + _CXX.split())
+STANDARD_HEADERS = frozenset(_with_h_ending(_C) + _with_h_ending(_POSIX) + _CXX.split() + _MODULES)
 _SYSTEM_HEADERS = STANDARD_HEADERS.union(_with_h_ending(_PLATFORM))
 # What is installed for all projects includes none of this one's files, and would take long to read.
 SYSTEM_FOLDERS = ("/usr/include/", "/usr/lib/", "/usr/local/include/")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable
 
-from incguard.graph.endings import HEADER_ENDINGS, is_header, is_unit
+from incguard.graph.endings import HEADER_ENDINGS, is_for_others, is_unit
 from incguard.graph.model import IncludeGraph
 from incguard.graph.names import name_of, without_ending
 from incguard.graph.purposes import is_in_test_folder
@@ -42,7 +42,7 @@ def _included_namesake(graph: IncludeGraph, source: int) -> str | None:
     if any(unit + ending in graph.ids for ending in (*HEADER_ENDINGS, ".H", ".HPP")):
         return None
     included = [graph.paths[target] for target in graph.targets[source]]
-    headers = {without_ending(each) for each in included if is_header(each)}
+    headers = {without_ending(each) for each in included if is_for_others(each)}
     namesakes = [header for header in headers if name_of(header) == name_of(unit)]
     if len(namesakes) != 1 or (is_in_test_folder(path) and not is_in_test_folder(namesakes[0])):
         return None

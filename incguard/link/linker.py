@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from functools import partial
 
-from incguard.cpp.directive import INCLUDE_NEXT, QUOTE, Directive, HeaderName
+from incguard.cpp.directive import INCLUDE_NEXT, MODULE, QUOTE, Directive, HeaderName
 from incguard.cpp.macros import BuildMacros
 from incguard.cpp.scan import Scan
 from incguard.graph.endings import is_source
@@ -13,17 +13,24 @@ from incguard.graph.names import folder_of, name_of, normalize_path
 from incguard.link.links import Link, LinkTable
 from incguard.link.liveness import LiveDirectives, Liveness
 from incguard.link.lookup import HeaderLookup, Resolution
+from incguard.link.modules import ModuleFiles, link_module
 from incguard.link.resolver import Resolver
 from incguard.link.sharing import SharedAnswers
 
 
 class Linker:
     def __init__(
-        self, resolver: Resolver, macros: BuildMacros, table: LinkTable, scan_of: Callable[[str], Scan]
+        self,
+        resolver: Resolver,
+        macros: BuildMacros,
+        modules: ModuleFiles,
+        table: LinkTable,
+        scan_of: Callable[[str], Scan],
     ) -> None:
         self.table = table
         self._resolver = resolver
         self._macros = macros
+        self._modules = modules
         self._scan_of = scan_of
         self._liveness = Liveness(macros, scan_of)
         self._numbers = SharedAnswers(self._number, resolver.deciding_folders)
@@ -39,12 +46,14 @@ class Linker:
         return self._liveness.live_directives(path, scan, has_include)
 
     def link_numbers(self, path: str, directives: Iterable[Directive]) -> list[int]:
-        """For directives that name headers. The numbers are those of `table`."""
+        """For directives that name headers or modules. The numbers are those of `table`."""
         numbers = []
         for directive in directives:
             if directive.kind == INCLUDE_NEXT:
                 link = link_next(self._resolver, directive.name, path, self._scan_of)
                 numbers.append(self.table.number(link))
+            elif directive.form == MODULE:
+                numbers.append(self.table.number(link_module(self._modules, directive.spelling)))
             else:
                 numbers += self._numbers.for_all([directive.name.as_written()], folder_of(path))
         return numbers

@@ -14,6 +14,7 @@ from incguard.link.evidence import gather_evidence
 from incguard.link.inference import InferredRoots
 from incguard.link.links import Link, Nodes
 from incguard.link.lookup import HeaderLookup
+from incguard.link.modules import ModuleFiles, module_files
 from incguard.link.sources import Sources
 
 
@@ -40,6 +41,8 @@ class OpenScans:
         self.by_path: dict[str, Scan] = {}
         self.special: dict[str, Scan] = {}  # those with more than ordinary includes
         self.tested_macros: set[str] = set()  # of those that some build sets
+        self._modules: ModuleFiles = {}
+        self._modules_as_of = 0  # the number of special scans
 
     def open(self, path: str) -> Scan:
         scan = self.by_path.get(path)
@@ -59,6 +62,12 @@ class OpenScans:
     def definitions(self) -> ProjectDefinitions:
         by_path = {path: scan.definitions for path, scan in self.special.items() if scan.definitions}
         return dict(sorted(by_path.items()))
+
+    def modules(self) -> ModuleFiles:
+        if self._modules_as_of != len(self.special):
+            self._modules_as_of = len(self.special)
+            self._modules = module_files(self._sources, self.special)
+        return self._modules
 
     def searched_names(self, paths: Collection[str]) -> set[HeaderName]:
         """Those that the files include, and that do not lie beside them."""

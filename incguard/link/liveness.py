@@ -4,15 +4,15 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from incguard.cpp.conditions import both
-from incguard.cpp.directive import MACRO, Directive
+from incguard.cpp.directive import MACRO, MODULE, Directive
 from incguard.cpp.macros import BuildMacros
 from incguard.cpp.scan import Scan
-from incguard.graph.endings import is_header
+from incguard.graph.endings import is_header, may_use_modules
 from incguard.graph.names import name_of
 
 
 class LiveDirectives(NamedTuple):
-    headers: list[Directive]  # with macros expanded
+    headers: list[Directive]  # with macros expanded, and with the imports
     unexpanded: list[Directive]
 
 
@@ -29,6 +29,10 @@ class Liveness:
                 continue
             if directive.names_header:
                 live.headers.append(directive)
+                continue
+            if directive.form == MODULE:
+                if may_use_modules(path):
+                    live.headers.append(directive)
                 continue
             expanded = self._expand(directive, path)
             live.headers.extend(expanded)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
-from incguard.cpp.directive import Directive
+from incguard.cpp.directive import MODULE, Directive
 from incguard.errors import examples, plural
 from incguard.fs.tree import is_outside
 from incguard.graph.model import Cause, Gap, Notice, Unseen
@@ -25,9 +25,14 @@ def source_notices(sources: Sources, linked: Linked, gaps: Mapping[int, Gap], un
         listed = examples([root or "./" for root in roots], _ROOTS_SHOWN)
         message = f"No search path was given, so these include roots were inferred: {listed}."
         notices.append(Notice("inferred-roots", message))
-    ambiguous = {link.name.as_written() for link in links if link.candidates and not link.unlisted}
+    ambiguous = {
+        link.name.as_written() for link in links if link.candidates and not link.unlisted and link.form != MODULE
+    }
     if ambiguous:
         notices.append(ambiguity_notice(ambiguous))
+    if modules := sorted({link.spelling for link in links if link.candidates and link.form == MODULE}):
+        message = f"Several files declare each of these modules, so their imports made no edge: {examples(modules)}."
+        notices.append(Notice("ambiguous", f"{message} `exclude` or a compile database says which."))
     shadowed = {f"<{normalize_path(link.spelling)}>" for link in links if link.has_project_namesake}
     if shadowed:
         listed = examples(sorted(shadowed))

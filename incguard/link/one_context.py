@@ -15,6 +15,7 @@ from incguard.link.linker import Linker
 from incguard.link.linking import Linked, OpenScans, infer_roots, reached_outlines, with_outlines
 from incguard.link.links import LinkTable, Nodes, expected_paths
 from incguard.link.lookup import HeaderLookup
+from incguard.link.modules import ModuleFiles
 from incguard.link.resolver import Resolver
 from incguard.link.sources import Sources
 
@@ -37,12 +38,14 @@ def link_one_context(sources: Sources) -> Linked:
     resolver = Resolver(lookup, flags.search, roots)
 
     definitions: ProjectDefinitions | None = None
-    # A file that was only found by following includes may define a macro that was taken for certain.
-    while definitions != scans.definitions():
+    modules: ModuleFiles = {}
+    # A file that was only found by following includes may define a macro that was taken for certain, or import.
+    while (definitions, modules) != (scans.definitions(), scans.modules()):
         definitions = scans.definitions()
+        modules = scans.modules()
         macros = BuildMacros(flags.macros, definitions)
-        index.assume((macros.known, evidence))
-        walk = _Walk(sources, Linker(resolver, macros, index.table, sources.scan))
+        index.assume((macros.known, evidence, modules))
+        walk = _Walk(sources, Linker(resolver, macros, modules, index.table, sources.scan))
         walk.run(index, scans)
 
     outlines = reached_outlines(sources, walk.nodes)

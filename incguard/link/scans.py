@@ -159,7 +159,7 @@ def _first_include_line(data: bytes) -> int:
 
 
 def _scan_to_record(watched: frozenset[str], data: bytes) -> bytes:
-    return _record(scan(data, watched))
+    return _record(scan(data, watched, modules=True))
 
 
 def _unreadable_record(cause: str) -> bytes:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Container, Sequence
 from itertools import chain
 
-from incguard.cpp.directive import ANGLE, QUOTE
+from incguard.cpp.directive import ANGLE, MODULE, QUOTE
 from incguard.errors import IncguardError
 from incguard.graph import model
 from incguard.graph.builder import GAP_CAUSES, GraphBuilder
@@ -114,7 +114,7 @@ def _add_includes(builder: GraphBuilder, records: Sequence[JsonRecord], unnamed_
             target=_file_at(builder, record, target_path),
             line=record.number("line") or None,
             spelling=record.text("spelling"),
-            form=record.choice("form", (QUOTE, ANGLE)),
+            form=record.choice("form", (QUOTE, ANGLE, MODULE)),
             condition=record.text("condition"),
             evidence=evidence,
             contexts=_register_contexts(builder, record.texts("contexts")),

@@ -11,7 +11,7 @@ from incguard.reports.blocks import Block, ShownBlock, others_sentences, repeats
 from incguard.reports.chain_text import chain_lines, clipped
 from incguard.reports.context import Place, ReportContext, printable
 from incguard.reports.limit_wording import limit_sentences
-from incguard.reports.wording import step_remark
+from incguard.reports.wording import counted_edges, step_remark, word_at_fault
 
 _SHOWN_CUT = 5
 # The chains that have been shown for one rule, each from every one of its steps on.
@@ -65,7 +65,7 @@ def _include_in_words(step: ChainStep) -> str:
     place = Place(step.source, step.line)
     if step.evidence == REACHED:
         return f"{place} reaches {printable(step.target)}"
-    return f"{place} includes {printable(step.target)}"
+    return f"{place} {step.word}s {printable(step.target)}"
 
 
 def _route_lines(finding: Finding, context: ReportContext) -> Iterator[str]:
@@ -75,9 +75,9 @@ def _route_lines(finding: Finding, context: ReportContext) -> Iterator[str]:
             yield f"  It is also reached from {printable(examples(others, 2))}."
         return
     if len(finding.sources) > 1:
-        yield f"  {len(finding.sources):,} files reach this include, for example:"
+        yield f"  {len(finding.sources):,} files reach this {word_at_fault(finding)}, for example:"
     else:
-        yield f"  {printable(finding.chain[0].source)} reaches this include:"
+        yield f"  {printable(finding.chain[0].source)} reaches this {word_at_fault(finding)}:"
     yield from chain_lines(finding.chain, context, quiet=_step_at_fault(finding))
 
 
@@ -117,7 +117,7 @@ def _tangle_lines(finding: Finding, context: ReportContext) -> Iterator[str]:
     # A cut of one include is the include at fault, which is shown above.
     if len(finding.cut) <= 1:
         return
-    yield f"  Removing {len(finding.cut):,} includes breaks them:"
+    yield f"  Removing {counted_edges([step.word for step in finding.cut])} breaks them:"
     for step in finding.cut[:_SHOWN_CUT]:
         yield f"    {Place(step.source, step.line)} {context.arrow} {printable(step.target)}"
     if len(finding.cut) > _SHOWN_CUT:

@@ -152,7 +152,9 @@ def _head(members: Sequence[Finding]) -> Finding:
     assert shared is not None
     if shared.is_added_include:
         step = shared.chain[0]
-        message = f"this include puts {plural(len(members), 'file')} over the limit of {worst.limit:,}, or further over"
+        message = (
+            f"this {step.word} puts {plural(len(members), 'file')} over the limit of {worst.limit:,}, or further over"
+        )
         return _moved_to_cause(shared, worst)._replace(message=message, target=step.target)
     if len(members) == 1:
         return worst

@@ -92,6 +92,6 @@ def _may_include(text: str, step: ChainStep) -> bool:
     """False only if the line plainly is something else. It may name a macro, or go on in the next line."""
     named = re.search(r'(?:include|import)\w*\s*["<]([^">]+)[">]', text)
     if named is None:
-        return re.search(r"#|%:|include|import|\\\s*$", text) is not None
+        return re.search(r"#|%:|include|import|module|\\\s*$", text) is not None
     name = re.split(r"[/\\]", named[1])[-1].lower()
     return name in step.target.lower() or name in (step.spelling or "").lower()

@@ -48,7 +48,7 @@ def _advice(block: Block, shared: LimitBlock) -> str:
         return ""
     if step.evidence != STATED and not step.line:
         effect += ", as far as the input shows"
-    removal = f"Removing the include of {step.target} from {Place(step.source, step.line)}"
+    removal = f"Removing the {step.word} of {step.target} from {Place(step.source, step.line)}"
     if shared.is_best_removal:
         return f"{removal} helps most: {effect}."
     return f"{removal} helps: {effect}."

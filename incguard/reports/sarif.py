@@ -119,7 +119,7 @@ def _code_flow(chain: Sequence[ChainStep], context: ReportContext) -> dict[str, 
 
 def _flow_step(step: ChainStep, context: ReportContext) -> dict[str, Any]:
     place = Place(context.repository_prefix + step.source, step.line)
-    text = f"includes {step.target}"
+    text = f"{step.word}s {step.target}"
     remark = step_remark(step)
     if remark:
         text += f" ({remark})"

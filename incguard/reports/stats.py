@@ -18,8 +18,10 @@ class _Row(NamedTuple):
 def render_text(stats: Stats, context: ReportContext) -> str:
     files = plural(stats.file_count, "file")
     units = plural(stats.unit_count, "unit")
-    includes = plural(stats.include_count, "include")
+    includes = plural(stats.include_count - stats.import_count, "include")
     lines = [f"{files}, {units} and {includes}."]
+    if stats.import_count:
+        lines = [f"{files}, {units}, {includes} and {plural(stats.import_count, 'import')}."]
     for title, rows in _tables(stats, context.arrow).items():
         if rows:
             lines += ["", context.paint(title, "bold")]
@@ -34,11 +36,14 @@ def _tables(stats: Stats, arrow: str) -> dict[str, list[_Row]]:
     weight = stats.weighed_in
     rebuilds = [_Row(header.units, header.path) for header in stats.rebuilds]
     tangles = [_Row(len(tangle.members), examples(tangle.members, 2)) for tangle in stats.tangles]
+    savings = _saving_rows(stats, arrow)
+    edges = "includes and imports" if stats.import_count else "includes"
+    headers = "Headers and modules" if stats.import_count else "Headers"
     return {
-        "Deepest chains (includes)": _deepest_rows(stats, arrow),
+        f"Deepest chains ({edges})": _deepest_rows(stats, arrow),
         f"Heaviest files ({weight}, with all that they pull in)": _heaviest_rows(stats),
-        "Headers that cause most rebuilds (units)": rebuilds,
-        f"Includes whose removal saves most ({weight} preprocessed, over all units)": _saving_rows(stats, arrow),
+        f"{headers} that cause most rebuilds (units)": rebuilds,
+        f"{edges.capitalize()} whose removal saves most ({weight} preprocessed, over all units)": savings,
         f"Largest of {plural(stats.tangle_count, 'tangle')} (files)": tangles,
     }
 
@@ -97,6 +102,7 @@ def render_json(stats: Stats) -> str:
         "files": stats.file_count,
         "units": stats.unit_count,
         "includes": stats.include_count,
+        "imports": stats.import_count,
         "external": stats.unresolved.external,
         "tangles": stats.tangle_count,
         "weight": stats.weighed_in,

@@ -13,6 +13,7 @@ from incguard.reports.chain_text import chain_lines
 from incguard.reports.context import Place, ReportContext, printable
 from incguard.reports.json_text import json_text
 from incguard.reports.result_json import step_json
+from incguard.reports.wording import counted_edges
 
 _SHOWN_CUT = 20
 
@@ -27,7 +28,7 @@ def render_text(why: Why, graph: IncludeGraph, context: ReportContext) -> str:
         lines += chain_lines(steps, context, fold=False)
     left_out = why.goal_include_count - len(why.chains)
     if left_out:
-        lines += ["", f"    ... and chains to {plural(left_out, 'more include')} of it."]
+        lines += ["", f"    ... and chains to {plural(left_out, f'more {why.chains[0][-1].word}')} of it."]
     lines.append("")
     lines += _cut_lines(why.cut, graph, context)
     return "\n".join(lines) + "\n"
@@ -52,7 +53,8 @@ def _headline(why: Why, graph: IncludeGraph) -> str:
 def _cut_lines(cut: Sequence[Include] | None, graph: IncludeGraph, context: ReportContext) -> list[str]:
     if cut is None:
         return ["No cut can be named, because the input does not show every include on the way."]
-    lines = [context.paint(f"Removing {plural(len(cut), 'include')} separates them:", "bold")]
+    counted = counted_edges([include.word for include in cut])
+    lines = [context.paint(f"Removing {counted} separates them:", "bold")]
     for include in cut[:_SHOWN_CUT]:
         place = Place(graph.paths[include.source], include.line)
         target = printable(graph.paths[include.target])

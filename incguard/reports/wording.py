@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from incguard.engine.result import COVERAGE, UNUSED, ChainStep, Finding
-from incguard.errors import examples
+from incguard.errors import examples, plural
 from incguard.graph.model import INFERRED, REACHED
 from incguard.reports.context import Place
 
@@ -44,7 +44,7 @@ def one_line(finding: Finding, place: Place) -> str:
     # An external is `<name>` as a target, and may be a bare name in the message.
     if finding.target[1:-1] in finding.message:
         return headline(finding, place)
-    details = f"includes {finding.target}"
+    details = f"{word_at_fault(finding)}s {finding.target}"
     other_sources = _other_sources(finding)
     if other_sources:
         details += f"; reached from {examples(other_sources, 1)}"
@@ -75,6 +75,19 @@ def _other_sources(finding: Finding) -> list[str]:
         chain_start = finding.chain[0].source
         sources.sort(key=lambda source: source != chain_start)
     return sources
+
+
+def word_at_fault(finding: Finding) -> str:
+    """It is "include" or "import"."""
+    at_fault = [step for step in finding.chain if (step.source, step.line) == (finding.path, finding.line)]
+    return at_fault[0].word if at_fault else "include"
+
+
+def counted_edges(words: Sequence[str]) -> str:
+    """As "2 includes", "1 import" or "3 includes and imports", from the word of each."""
+    if len(set(words)) > 1:
+        return f"{len(words):,} includes and imports"
+    return plural(len(words), words[0] if words else "include")
 
 
 def step_remark(step: ChainStep) -> str:

@@ -125,7 +125,7 @@ def test_why(project):
 def test_stats(project):
     assert fields_of(run("stats", "--format", "json").json) == {
         "": "version summary deepest heaviest rebuilds savings tangles unresolved",
-        "summary": "files units includes external tangles weight",
+        "summary": "files units includes imports external tangles weight",
         "deepest": "path depth chain",
         "heaviest": "path files lines",
         "rebuilds": "path units",

@@ -46,6 +46,9 @@ def ambiguity_doubt(view: View, include: Include, risky_files: Iterable[int]) ->
     if include.problem == UNREAD_HEADER:
         fact = f"{header} is not among the project's files, and the verdict may change since it leads to {example}."
         remedy = f"Check depfiles or an include log, or if you have looked, {settle}."
+    elif include.form == "module":
+        fact = f"{header} is declared by several files, and the verdict may change if it means {example}."
+        remedy = f"Exclude the others or check a compile database, or if you have looked, {settle}."
     elif include.problem == WRONG_CASE:
         fact = f"{header} is unresolved, and the verdict may change if it means {example}."
         remedy = f"If so, mend its letter case or set `ignore-case = true`. If not, {settle}."

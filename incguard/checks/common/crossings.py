@@ -18,16 +18,19 @@ from incguard.graph.bitsets import bits_of
 from incguard.graph.model import Include
 from incguard.graph.view import View
 
+# Gives the message for a member that enters another by an "include" or an "import".
+Describe = Callable[[int, int, str], str]
+
 
 def crossings(
     view: View,
     members: Sequence[Member],
     banned: Sequence[int],
-    describe: Callable[[int, int], str],
+    describe: Describe,
     wrappers: AbstractSet[int],
     direct: bool,
 ) -> Iterator[Violation | Doubt]:
-    """Bit j of `banned[i]` is set if member i must not enter member j. `describe(i, j)` gives the message for that."""
+    """Bit j of `banned[i]` is set if member i must not enter member j."""
     if doubt := overlap_doubt(view, members):
         yield doubt
         return
@@ -80,14 +83,15 @@ class _Search:
         if view.graph.completeness.candidates:
             self._spread_through_candidates()
 
-    def violations(self, index: int, describe: Callable[[int, int], str]) -> Iterable[Violation | Doubt]:
+    def violations(self, index: int, describe: Describe) -> Iterable[Violation | Doubt]:
         view = self._view
         banned = self._banned[index]
         sources = self._sources(index)
         region = self._region(sources, self._enters, banned)
         beyond = walks.step(view.targets, region) - region
         entered = {file for file in beyond if self._enters.get(file, 0) & banned}
-        messages = {each: describe(index, self._owner[each.target]) for each in view.includes_of(entered, region)}
+        includes = view.includes_of(entered, region)
+        messages = {each: describe(index, self._owner[each.target], each.word) for each in includes}
         if self._direct or not messages:
             return direct_violations(messages)
         # A shared file that leads back into the member is part of a route too.

@@ -60,7 +60,7 @@ def new_routes(found: ViolationInView, sources: AbstractSet[int], old_route: Abs
 def _at_bad_include(found: ViolationInView, bad_include: Include, sources: AbstractSet[int]) -> Violation:
     violation = found.violation
     chain = found.view.shortest_chain(sources, violation.file, violation.route)
-    message = f"{violation.message}: this include is now reached from {plural(len(sources), 'new file')}"
+    message = f"{violation.message}: this {bad_include.word} is now reached from {plural(len(sources), 'new file')}"
     return violation._replace(message=message, sources=sources, chain=[*chain, bad_include])
 
 
@@ -81,7 +81,7 @@ def _at_joining_include(
         place += f":{bad_include.line}"
     return Violation(
         file=joining.source,
-        message=f"{violation.message}: this is a new route to the include at {place}",
+        message=f"{violation.message}: this is a new route to the {bad_include.word} at {place}",
         include=joining,
         sources=reaching & sources,
         chain=[*chain_before, joining, *chain_after, bad_include],

@@ -71,6 +71,6 @@ def _moved_to(include: Include, found: ViolationInView) -> ViolationInView:
     violation = found.violation
     message = violation.message
     if include.source != violation.file:
-        message = f"through this include, in {found.view.paths[violation.file]}: {message}"
+        message = f"through this {include.word}, in {found.view.paths[violation.file]}: {message}"
     moved = violation._replace(file=include.source, message=message, include=include, sources=[violation.file])
     return found._replace(violation=moved)

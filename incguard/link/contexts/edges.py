@@ -11,7 +11,7 @@ from operator import or_
 from incguard.cpp.directive import Directive
 from incguard.cpp.scan import Scan
 from incguard.graph.model import Include, Shortcuts
-from incguard.link.contexts.merging import Disagreement, merge_builds
+from incguard.link.contexts.merging import Disagreement, merge_builds, with_imported_builds
 from incguard.link.contexts.walk import Walk
 from incguard.link.linking import Linked, with_outlines
 from incguard.link.links import expected_paths
@@ -35,7 +35,8 @@ class Edges:
         self._detailed: dict[int, dict[Include, int]] = {}
         self._targets = self._find_targets()
         disagreements, self._uneven = self._find_disagreements()
-        self._contexts = merge_builds(walk.builds, disagreements, reduce(or_, set(walk.builds_of.values()), 0))
+        contexts = merge_builds(walk.builds, disagreements, reduce(or_, set(walk.builds_of.values()), 0))
+        self._contexts = [with_imported_builds(context, walk.builds, walk.module_uses) for context in contexts]
         self._names_by_builds: dict[int, frozenset[str] | None] = {}
         self._checksums: dict[int, int] = {}  # by builds
         self._distinct_names: dict[frozenset[str], frozenset[str]] = {}

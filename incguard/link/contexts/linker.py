@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from incguard.cpp.directive import INCLUDE_NEXT, Directive, HeaderName, parse_header_name
+from incguard.cpp.directive import INCLUDE_NEXT, MODULE, Directive, HeaderName, parse_header_name
 from incguard.cpp.expression import names_in
 from incguard.cpp.macros import ProjectDefinitions
 from incguard.cpp.scan import Scan
@@ -18,6 +18,7 @@ from incguard.link.linker import link_in_folder, link_next
 from incguard.link.linking import names_tested
 from incguard.link.links import Link
 from incguard.link.liveness import LiveDirectives, Liveness
+from incguard.link.modules import ModuleFiles, link_module
 from incguard.link.sharing import SharedAnswers
 
 
@@ -34,12 +35,14 @@ class SharedLinker:
         builds: Sequence[Build],
         searches: SearchGroups,
         definitions: ProjectDefinitions,
+        modules: ModuleFiles,
         table: QuestionTable,
         scan_of: Callable[[str], Scan],
     ) -> None:
         self.table = table
         self.all_builds = (1 << len(builds)) - 1
         self._searches = searches
+        self._modules = modules
         self._macros = MacroGroups([build.flags.macros for build in builds], definitions)
         self._scan_of = scan_of
         self._numbers = SharedAnswers(self._number, searches.deciding_folders)
@@ -62,6 +65,8 @@ class SharedLinker:
         folder = folder_of(path)
         if directive.kind == INCLUDE_NEXT:
             return self.table.number(Question(directive.spelling, directive.form, folder, next_after=path))
+        if directive.form == MODULE:
+            return self._number(directive.name, "")
         return self._numbers.for_all([directive.name.as_written()], folder)[0]
 
     def forced_question(self, literal: str) -> int:
@@ -97,7 +102,9 @@ class SharedLinker:
 
     def _resolve(self, question: Question, wanted: int) -> Iterator[tuple[Link, int]]:
         name = HeaderName(question.spelling, question.form)
-        if question.next_after:
+        if question.form == MODULE:
+            yield link_module(self._modules, question.spelling), self.all_builds
+        elif question.next_after:
             for group in self._searches.with_whole_paths(wanted):
                 yield link_next(group.resolver, name, question.next_after, self._scan_of), group.builds
         else:

@@ -30,15 +30,15 @@ def link_contexts(sources: Sources) -> Linked:
         roots = infer_roots(sources, lookup, index.searched_names(indexed) | searched_names)
         evidence = tuple(roots.evidence)
 
-    macro_use: object = None
-    # A file that was only found by following includes may define a macro, or test one that was left out.
-    while macro_use != (scans.definitions(), scans.tested_macros):
-        macro_use = (scans.definitions(), set(scans.tested_macros))
+    facts: object = None
+    # A file that was only found by following includes may define a macro, test one that was left out, or import.
+    while facts != (scans.definitions(), scans.tested_macros, scans.modules()):
+        facts = (scans.definitions(), set(scans.tested_macros), scans.modules())
         builds = list_builds(sources.settings, sources.units, scans.tested_macros)
         searches = [build.flags.search for build in builds]
-        index.assume((list(map(tuple, searches)), evidence))
+        index.assume((list(map(tuple, searches)), evidence, scans.modules()))
         groups = SearchGroups(lookup, searches, roots)
-        linker = SharedLinker(builds, groups, scans.definitions(), index.table, sources.scan)
+        linker = SharedLinker(builds, groups, scans.definitions(), scans.modules(), index.table, sources.scan)
         walk = Walk(sources, builds, linker, index, scans)
         walk.run()
 

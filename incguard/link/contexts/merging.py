@@ -14,6 +14,11 @@ class Disagreement(NamedTuple):
     lacking: int
 
 
+class ModuleUse(NamedTuple):
+    importing: int
+    compiling: int  # the builds that have a command for the module
+
+
 class Context(NamedTuple):
     name: str
     variant: str | None
@@ -40,6 +45,21 @@ def merge_builds(builds: Sequence[Build], disagreements: Collection[Disagreement
         elif in_use & bit:
             contexts.append(Context(_name("not built", variant, variants), variant, bit))
     return contexts
+
+
+def with_imported_builds(context: Context, builds: Sequence[Build], uses: Collection[ModuleUse]) -> Context:
+    """A chain goes on through a module as that module's own command has it."""
+    if not uses:
+        return context
+    of_variant = mask_of([number for number, build in enumerate(builds) if build.variant == context.variant])
+    members = 0
+    grown = context.builds
+    while grown != members:
+        members = grown
+        for use in uses:
+            if use.importing & grown:
+                grown |= use.compiling & of_variant
+    return context._replace(builds=members)
 
 
 def _agreeing_groups(builds: int, disagreements: Collection[Disagreement]) -> list[int]:

@@ -6,11 +6,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import chain, repeat
 
-from incguard.cpp.directive import is_literal
+from incguard.cpp.directive import MODULE, is_literal
 from incguard.graph.bitsets import mask_of
 from incguard.graph.model import EXTERNAL
 from incguard.link.contexts.builds import Build
 from incguard.link.contexts.linker import Branching, SharedLinker
+from incguard.link.contexts.merging import ModuleUse
 from incguard.link.contexts.questions import QuestionTable
 from incguard.link.index import LinkIndex
 from incguard.link.linking import OpenScans, names_tested
@@ -41,6 +42,8 @@ class Walk:
 
         self.asked: dict[int, int] = {}  # by question, the builds that have asked it
         self.target_of_link: dict[int, int] = {}
+        self.module_uses: set[ModuleUse] = set()
+        self._compiling: _Arrivals = {}  # by unit, the builds that have a command for it
         self._sources = sources
         self._index = index
         self._scans = scans
@@ -57,6 +60,7 @@ class Walk:
             for unit in build.units:
                 file = self.nodes.id(unit.path)
                 arrivals[file] |= bit
+                self._compiling[file] = self._compiling.get(file, 0) | bit
                 for header in unit.forced:
                     target = self._forced_target(header, bit)
                     self.forced[file][target] = self.forced[file].get(target, 0) | bit
@@ -109,7 +113,12 @@ class Walk:
                 continue
             self.asked[question] = before | wanted
             for link, with_link in self.linker.answers(question, wanted):
-                arrivals[self._target(link)] |= with_link
+                target = self._target(link)
+                if links[link].form == MODULE and target in self._compiling:
+                    # Unlike a header, a module is compiled with flags of its own.
+                    self.module_uses.add(ModuleUse(importing=with_link, compiling=self._compiling[target]))
+                else:
+                    arrivals[target] |= with_link
                 for candidate in links[link].candidates:
                     arrivals[self.nodes.id(candidate)] |= with_link & self._without_units
         return arrivals
