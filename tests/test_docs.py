@@ -18,8 +18,8 @@ from incguard.checks import BUILT_IN, rule_type
 from incguard.policy.options import SETTINGS
 
 PAGES = {"README.md": REPOSITORY / "README.md"} | {path.name: path for path in sorted(REPOSITORY.glob("docs/*.md"))}
-# The others need the project's own declarations.
-SELF_CONTAINED = [kind for kind in BUILT_IN if kind not in ("cmake-targets", "deps-files")]
+# The others need more than includes.
+SELF_CONTAINED = [kind for kind in BUILT_IN if kind not in ("guards", "cmake-targets", "deps-files")]
 
 
 def text_of(page):

@@ -32,6 +32,7 @@ BUILT_IN = (
     "unresolved",
     "spelling",
     "orphans",
+    "guards",
     "cmake-targets",
     "deps-files",
 )

@@ -17,6 +17,7 @@ from incguard.checks.common.contract import (
 from incguard.checks.common.gaps import RequiredEvidence, gap_doubts, spelling_doubts
 from incguard.checks.common.guesses import Guesses
 from incguard.checks.common.outside_docs import held_by, outside_doubts
+from incguard.checks.common.repairs import RemoveRepeat, Repair, Respell
 from incguard.graph.model import Include
 from incguard.graph.names import as_written
 from incguard.graph.view import View
@@ -54,6 +55,7 @@ def _violations(includes: Iterable[Include], options: Options) -> Iterator[Viola
         if include.spelling is None or include.form is None:
             continue
         faults = _faults(include, options)
+        repair: Repair = Respell(include, options["form"], _has_banned_dots(include, options))
         repeats = None
         if not options["duplicates"]:
             key = (include.source, include.target, include.condition)
@@ -62,10 +64,11 @@ def _violations(includes: Iterable[Include], options: Options) -> Iterator[Viola
             first = firsts.setdefault(key, include)
             if first.line != include.line:
                 repeats = first
+                repair = RemoveRepeat(include, first)
                 faults.append(f"repeats the {include.word} on line {first.line}")
         if faults:
             message = f"{as_written(include.spelling, include.form)} {' and '.join(faults)}"
-            yield at_include(include, message)._replace(repeats=repeats)
+            yield at_include(include, message)._replace(repeats=repeats, repair=repair)
 
 
 def _faults(include: Include, options: Options) -> list[str]:
@@ -74,9 +77,13 @@ def _faults(include: Include, options: Options) -> list[str]:
     faults = []
     if options["form"] and include.form not in (options["form"], "module"):
         faults.append(f"must be written {as_written(spelling, options['form'])}")
-    if not options["relative"] and ".." in spelling.replace("\\", "/").split("/"):
+    if _has_banned_dots(include, options):
         faults.append("must not use '..'")
     return faults
+
+
+def _has_banned_dots(include: Include, options: Options) -> bool:
+    return not options["relative"] and ".." in (include.spelling or "").replace("\\", "/").split("/")
 
 
 RULE = RuleType(

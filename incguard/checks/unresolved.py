@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from incguard.checks.common.contract import FILES, Doubt, Options, RuleType, Violation, at_include, starts_from
 from incguard.checks.common.gaps import RequiredEvidence, gap_doubts, spelling_doubts
+from incguard.checks.common.repairs import Respell
 from incguard.checks.common.wording import some_paths
 from incguard.graph.model import AMBIGUOUS, MISSING, WRONG_CASE, Include
 from incguard.graph.names import as_written
@@ -22,7 +23,9 @@ def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
     files = options["files"].files & view.files
     for include in view.includes_of(view.graph.externals, files):
         if include.problem in _MESSAGES and include.form in ("quote", "module"):
-            yield at_include(include, f"{as_written(include.spelling or '', include.form)} {_fault(view, include)}")
+            message = f"{as_written(include.spelling or '', include.form)} {_fault(view, include)}"
+            repair = Respell(include) if include.problem == WRONG_CASE else None
+            yield at_include(include, message)._replace(repair=repair)
     yield from spelling_doubts(view)
     yield from gap_doubts(view, files, RequiredEvidence.DIRECT)
 

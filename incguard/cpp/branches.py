@@ -12,7 +12,7 @@ MAX_DEPTH = 1000
 # An #elif repeats the clauses of all those before it, so a longer chain would take quadratic space.
 MAX_CLAUSES = 5000
 
-_GUARD_NAME = re.compile(r"_(H|HH|HPP|HXX|INCLUDED?|INL)_*$|^_*INCLUDED?_", re.IGNORECASE)
+GUARD_NAME = re.compile(r"_(H|HH|HPP|HXX|INCLUDED?|INL)_*$|^_*INCLUDED?_", re.IGNORECASE)
 _CONSTANT = re.compile(r"(?<![\w$])(\d|false)|'")
 
 
@@ -112,7 +112,7 @@ class Branches:
 
     def _note_guard(self, group: _Group, name: str, body: str) -> None:
         """Its name may show that it is a guard. Otherwise it is one only if it wraps the whole file."""
-        if not body and _GUARD_NAME.search(name):
+        if not body and GUARD_NAME.search(name):
             self.condition = group.outer
             group.clause = None
         elif self._groups_seen == 1:

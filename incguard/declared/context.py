@@ -1,10 +1,12 @@
 """What a rule type is given to read the project's own declarations from."""
 
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
 
-from incguard.fs.cache import Cache
-from incguard.fs.snapshot import Snapshot
+from incguard.fs.by_content import ContentTable
+from incguard.fs.cache import Cache, Key
+from incguard.fs.recording import UNREPEATABLE
+from incguard.fs.snapshot import Parse, Snapshot
 from incguard.fs.tree import Tree
 from incguard.fs.workers import Workers
 
@@ -14,3 +16,14 @@ class ProjectFiles(NamedTuple):
     build_files: Snapshot  # they are not committed, so even for a revision these are today's
     workers: Workers
     cache: Cache
+
+    def parse_each(self, key: Key, parse: Parse, paths: Iterable[str]) -> dict[str, Any]:
+        """Cached by content, under `key`. A file that is not listed is left out, and an unreadable one gives ()."""
+        tree = self.list_tree()
+        listed = [path for path in paths if path in tree.files]
+        table = ContentTable(tree, key, parse, lambda _cause: (), self.workers, self.cache)
+        values = dict(zip(listed, table.values(listed)))
+        table.save()
+        # No stored report can tell whether these have changed.
+        tree.snapshot.note(UNREPEATABLE, {"contents": True})
+        return values

@@ -7,8 +7,6 @@ from typing import NamedTuple
 from incguard.cpp.lexer import Source, as_utf_8
 from incguard.declared.context import ProjectFiles
 from incguard.errors import IncguardError
-from incguard.fs.by_content import ContentTable
-from incguard.fs.recording import UNREPEATABLE
 from incguard.fs.text import to_nfc
 
 _PRAGMA = r"(?://|/\*)\s*IWYU pragma:\s*(?P<name>private|friend)\b(?P<rest>.*?)(?:\*/)?\s*$"
@@ -23,15 +21,8 @@ class PrivateHeader(NamedTuple):
 
 def private_headers(project: ProjectFiles, paths: Collection[str]) -> dict[str, PrivateHeader]:
     """Those among `paths`. Raises IncguardError."""
-    tree = project.list_tree()
-    listed = [path for path in paths if path in tree.files]
-    # A file that cannot be read is the reader's to report.
-    table = ContentTable(tree, ("iwyu",), _pragmas, lambda _cause: (), project.workers, project.cache)
-    pragmas_by_path = dict(zip(listed, table.values(listed)))
-    table.save()
-    tree.snapshot.note(UNREPEATABLE, {"pragmas": True})
     headers = {}
-    for path, pragmas in pragmas_by_path.items():
+    for path, pragmas in project.parse_each(("iwyu",), _pragmas, paths).items():
         if any(name == "private" for name, _, _ in pragmas):
             headers[path] = _private_header(path, pragmas)
     return headers

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-HEADER_ENDINGS = (".h", ".hh", ".hpp", ".hxx", ".h++", ".hp", ".cuh", ".inl", ".ipp", ".tpp", ".tcc", ".txx")
+INLINE_ENDINGS = (".inl", ".ipp", ".tpp", ".tcc", ".txx")
+HEADER_ENDINGS = (".h", ".hh", ".hpp", ".hxx", ".h++", ".hp", ".cuh", *INLINE_ENDINGS)
 ASSEMBLY_ENDINGS = (".s", ".sx", ".asm")
 _MODULE_ENDINGS = (".cppm", ".ixx", ".cxxm", ".ccm", ".c++m", ".mpp")
 _COMPILED_ENDINGS = (".c", ".cpp", ".cc", ".cxx", ".c++", ".cp", ".m", ".mm", ".cu", ".hip", ".cl", ".ino", ".pde")
@@ -24,10 +25,11 @@ _BUILD_FILES = "ac am bazel bzl cmake d gn gni gyp gypi m4 mak make mk ninja pc 
 _DATA = "css csv dot ini ipynb json lock map md5 plist rules sarif svg toml tsv xml yaml yml"
 # These are listed only to spare reading them.
 _BINARIES = """7z a bin bmp bz2 dat db dll dylib elf exe gch gif gz hex ico jar jpeg jpg lib mp3 mp4 o obj ogg otf pch
-pcm pdb pdf png pyc so tar tgz ttf wav webm webp woff woff2 xz yuv zip"""
+pcm pdb pdf png pyc so tar tgz tmp ttf wav webm webp woff woff2 xz yuv zip"""
 _NEVER_PREPROCESSED = frozenset(
     f".{ending}" for group in (_PROSE, _SCRIPTS, _BUILD_FILES, _DATA, _BINARIES) for ending in group.split()
 )
+_WITHOUT_MACROS = frozenset(f".{ending}" for group in (_PROSE, _DATA, _BINARIES) for ending in group.split())
 _OTHER_NAMES = (
     "readme",
     "license",
@@ -77,6 +79,11 @@ def is_source(path: str) -> bool:
 def sources_among(paths: Iterable[str]) -> list[str]:
     """As `is_source` says. Two calls for each of a kernel's files would add a twentieth to a warm run."""
     return [path for path in paths if path[path.rfind(".") :].lower() in _SOURCES]
+
+
+def may_name_macros(path: str) -> bool:
+    """Whether it may be a source, or a part of the build."""
+    return ending_of(path) not in _WITHOUT_MACROS or path.endswith(("CMakeLists.txt", "CMakePresets.json"))
 
 
 def may_be_preprocessed(path: str) -> bool:

@@ -172,6 +172,8 @@ class Shortcuts(NamedTuple):
     uneven_files: AbstractSet[int] | None = None
     # Gives a number for each file, which changes whenever its includes do in anything but their lines.
     fingerprints: Callable[[], Sequence[int]] | None = None
+    # Whether, in the file at a path, one spelling and form means what another does in every context.
+    means_the_same: Callable[[str, tuple[str, str], tuple[str, str]], bool] | None = None
 
 
 _NO_SHORTCUTS = Shortcuts()

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from collections.abc import Set as AbstractSet
 from typing import Any, NamedTuple
 
+from incguard.checks.common.repairs import Repair
 from incguard.declared.context import ProjectFiles
 from incguard.graph.model import Include
 from incguard.graph.tangles import Tangle
@@ -35,6 +36,7 @@ class Violation(NamedTuple):
     repeats: Include | None = None  # the earlier include, if the fault is that `include` repeats it
     is_only_discouraged: bool = False  # it passes, but is a warning where --since finds it to be new
     block: str | None = None  # those with the same one have one remedy, and are shown together
+    repair: Repair | None = None
 
 
 # The causes of the doubts that one unresolved include raises.
