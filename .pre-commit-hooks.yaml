@@ -7,6 +7,14 @@
   pass_filenames: false
   always_run: true
 
+- id: incguard-fix
+  name: incguard (fix)
+  description: Make the safe edits to includes and guards, and report what is left.
+  entry: incguard check --fix
+  language: python
+  pass_filenames: false
+  always_run: true
+
 - id: incguard-docs
   name: incguard (Doxygen output)
   description: Check staged Doxygen graphs and pages, with the rest of their release.

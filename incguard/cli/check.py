@@ -53,6 +53,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="read the whole release of each Doxygen file, and report on those files",
     )
+    fixing = parser.add_mutually_exclusive_group()
+    fixing.add_argument("--fix", action="store_true", help="make the safe edits, and report what is left")
+    fixing.add_argument("--diff", action="store_true", help="print those edits as a patch, and write nothing")
     add_shared_options(parser, list(CHECK_FORMATS))
 
 
@@ -65,6 +68,14 @@ def run(options: argparse.Namespace) -> int:
         use_baseline=not options.no_baseline,
         since=options.since,
     )
+    unwritten = []
+    if options.fix or options.diff:
+        from incguard.cli.fixing import show_diff, write_fixes  # most runs do neither
+
+        if options.diff:
+            return show_diff(session, check_options, options.output)
+        unwritten = write_fixes(session, check_options)
+
     destinations = _destinations(options)
     present = partial(_present, destinations)
 
@@ -83,7 +94,7 @@ def run(options: argparse.Namespace) -> int:
         emit(text, destination.path)
     if options.output not in (None, "-"):
         print_note(output.summary)
-    return report_failures(output.failures) or output.exit_code
+    return report_failures([*unwritten, *output.failures]) or output.exit_code
 
 
 def _format_and_path(text: str) -> tuple[str, str]:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 import sys
 import time
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from typing import TextIO
 
 from incguard.errors import IncguardError
@@ -43,9 +43,21 @@ def emit(text: str, path: str | None = None) -> None:
     """Writes a command's output to a file, or to standard output."""
     if path is None or path == "-":
         _write_stream(sys.stdout, text)
-        return
+    else:
+        _write_file(path, text.encode(errors="backslashreplace"))
+
+
+def emit_bytes(data: bytes, path: str | None = None) -> None:
+    if path is not None and path != "-":
+        _write_file(path, data)
+    elif sys.stdout is not None:
+        with _writing_to(sys.stdout):
+            sys.stdout.buffer.write(data)
+
+
+def _write_file(path: str, data: bytes) -> None:
     try:
-        write_output(path, text.encode(errors="backslashreplace"))
+        write_output(path, data)
     except BrokenPipeError:
         return  # as for standard output
     except OSError as error:
@@ -58,8 +70,14 @@ def _write_stream(stream: TextIO | None, text: str) -> None:
         return
     encoding = stream.encoding or "utf-8"
     encodable = text.encode(encoding, "backslashreplace").decode(encoding)
-    try:
+    with _writing_to(stream):
         stream.write(encodable)
+
+
+@contextmanager
+def _writing_to(stream: TextIO) -> Iterator[None]:
+    try:
+        yield
         stream.flush()
     except BrokenPipeError:
         # A reader that has seen enough, as `head` has, changes no verdict.

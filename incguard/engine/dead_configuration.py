@@ -9,6 +9,7 @@ from typing import Any
 
 from incguard.checks import rule_type
 from incguard.checks.common.contract import ConfigFault
+from incguard.checks.common.repairs import DropSuppression
 from incguard.engine.joining import joining_notices
 from incguard.engine.result import UNUSED, WARNING, Finding
 from incguard.engine.waivers import Waiver
@@ -22,6 +23,8 @@ from incguard.policy.rules import Rule
 from incguard.policy.selection import Matcher
 from incguard.policy.selectors import Selector
 from incguard.policy.suggestions import nearest_path
+
+_HIDES_NOTHING = "hides nothing. Remove it."
 
 
 class DeadConfiguration:
@@ -104,14 +107,17 @@ class DeadConfiguration:
         if suppression.include_line is None:
             return "is not on an include's line or the line above."
         if suppression in unused_by_rule[rule_id]:
-            return "hides nothing. Remove it."
+            return _HIDES_NOTHING
         if not suppression.reason:
             return "gives no reason. Add one after the brackets."
         return None
 
     def _warn_of_suppression(self, suppression: Suppression, rule_id: str, fault: str) -> None:
         path = self._graph.paths[suppression.file]
-        self.findings.append(Finding(rule_id, UNUSED, WARNING, f"this suppression {fault}", path, suppression.line))
+        finding = Finding(rule_id, UNUSED, WARNING, f"this suppression {fault}", path, suppression.line)
+        if fault == _HIDES_NOTHING:
+            finding = finding._replace(repair=DropSuppression(rule_id))
+        self.findings.append(finding)
 
     def _check_option(self, rule: Rule, name: str, declared_at: Declaration) -> None:
         # By their text, since the members of one option may share a pattern.

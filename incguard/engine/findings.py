@@ -91,6 +91,7 @@ class Findings:
             limit=violation.limit,
             reason=rule.reason,
             shown_with=violation.block,
+            repair=violation.repair,
         )
         if tangle := violation.tangle:
             return finding._replace(members=tangle.members, cut=self.steps(tangle.cut))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from incguard.checks.common.repairs import Repair
 from incguard.graph.model import Include, IncludeGraph, Notice, Origin
 
 # Severities.
@@ -49,6 +50,21 @@ class LimitBlock(NamedTuple):
     is_chain_unknown: bool = False  # a map shows the depth, but not the includes that make it
 
 
+class Edit(NamedTuple):
+    """Lines count from 1, and columns from 0, in characters."""
+
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+    text: str
+
+
+class Fix(NamedTuple):
+    content: bytes  # of the file that the edits are for
+    edits: Sequence[Edit]
+
+
 class Finding(NamedTuple):
     """`path` and `line` are the place to edit."""
 
@@ -73,6 +89,12 @@ class Finding(NamedTuple):
     shown_with: str | None = None  # the findings that have the same are one block
     block: LimitBlock | None = None
     value_after_removal: int | None = None  # its value without the block's `removal`
+    repair: Repair | None = None
+    fix: Fix | None = None  # if the repair is safe
+
+    @property
+    def fixable(self) -> bool:
+        return self.fix is not None
 
 
 class RuleSummary(NamedTuple):

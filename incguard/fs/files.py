@@ -7,6 +7,8 @@ import os
 import re
 import stat
 from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import BinaryIO
 
 MAX_FILE_BYTES = 256 << 20
 MAX_STREAM_BYTES = 8 << 30
@@ -67,11 +69,34 @@ def read_pipe(path: str) -> bytes:
 
 def write_atomically(path: str, *parts: bytes) -> None:
     """Raises OSError, and then leaves what was at `path` as it was."""
+    with _replacement(os.path.realpath(path)) as file:
+        file.writelines(parts)
+
+
+def replace_content(path: str, old: bytes, new: bytes) -> None:
+    """Of a user's source. Raises OSError, and then leaves it as it was. After a crash it has the one or the other."""
     path = os.path.realpath(path)
+    status = os.stat(path)
+    if not status.st_mode & stat.S_IWUSR or not os.access(path, os.W_OK):
+        raise OSError(errno.EACCES, "it is read-only")
+    with _replacement(path) as file:
+        file.write(new)
+        file.flush()
+        os.fsync(file.fileno())
+        if hasattr(os, "fchown"):
+            with suppress(PermissionError):
+                os.fchown(file.fileno(), status.st_uid, status.st_gid)
+        # As late as can be.
+        if read_regular_file(path) != old:
+            raise OSError(errno.ESTALE, "it has changed since it was read")
+
+
+@contextmanager
+def _replacement(path: str) -> Iterator[BinaryIO]:
     temporary = f"{path}.{os.getpid()}.tmp"
     try:
         with open(temporary, "wb") as file:
-            file.writelines(parts)
+            yield file
         if os.path.exists(path):
             os.chmod(temporary, stat.S_IMODE(os.stat(path).st_mode))
         os.replace(temporary, path)

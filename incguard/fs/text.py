@@ -45,21 +45,33 @@ def decode_document(data: bytes) -> str:
     return text
 
 
+def source_encoding(data: bytes) -> str:
+    """That of `decode_source`. It gives a byte-order mark as a character."""
+    encoding = _encoding_of(data.removeprefix(codecs.BOM_UTF8), _ENCODINGS_OF_SOURCES)
+    if encoding not in ("utf_16", "utf_32"):
+        return encoding
+    is_big_endian = data.startswith((codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE))
+    return f"{encoding}_be" if is_big_endian else f"{encoding}_le"
+
+
 def _decode(data: bytes, encodings: list[str]) -> str:
     data = data.removeprefix(codecs.BOM_UTF8)
+    text = data.decode(_encoding_of(data, encodings))
+    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _encoding_of(data: bytes, encodings: list[str]) -> str:
     # UTF-8 is not left to a guess, which gets some short files wrong: a pattern would then match nothing, in silence.
     if _is_utf_8(data):
-        text = data.decode()
-    else:
-        import charset_normalizer  # takes longer than a small run
+        return "utf_8"
+    import charset_normalizer  # takes longer than a small run
 
-        if _may_be_utf_16(data):
-            encodings = [*_WIDE_ENCODINGS, *encodings]
-        # Code and paths are no natural language, so no reading is refused as odd, and none is scored as a language.
-        matches = charset_normalizer.from_bytes(data, cp_isolation=encodings, threshold=100, language_threshold=2)
-        # The best is first. A reading that leaves half a character as a backslash would hide the line after it.
-        text = min(map(str, matches), key=lambda reading: len(_BACKSLASH_AT_LINE_END.findall(reading)))
-    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    if _may_be_utf_16(data):
+        encodings = [*_WIDE_ENCODINGS, *encodings]
+    # Code and paths are no natural language, so no reading is refused as odd, and none is scored as a language.
+    matches = charset_normalizer.from_bytes(data, cp_isolation=encodings, threshold=100, language_threshold=2)
+    # The best is first. A reading that leaves half a character as a backslash would hide the line after it.
+    return min(matches, key=lambda match: len(_BACKSLASH_AT_LINE_END.findall(str(match)))).encoding
 
 
 def _is_utf_8(data: bytes) -> bool:

@@ -15,6 +15,7 @@ from incguard.link.inference import InferredRoots
 from incguard.link.links import Link, Nodes
 from incguard.link.lookup import HeaderLookup
 from incguard.link.modules import ModuleFiles, module_files
+from incguard.link.resolver import Resolver
 from incguard.link.sources import Sources
 
 
@@ -29,6 +30,7 @@ class Linked(NamedTuple):
     scans: Mapping[str, Scan]
     unexpanded: Mapping[str, Sequence[Directive]]
     shortcuts: Shortcuts
+    resolvers_of: Callable[[str], Iterable[Resolver]]  # one for each search path with which a file is compiled
     contexts: Mapping[str, str | None] = {}
     file_contexts: Mapping[int, frozenset[str]] = {}
 

@@ -11,7 +11,6 @@ from incguard.graph.endings import is_module_interface, is_unit, may_use_modules
 from incguard.graph.model import AMBIGUOUS, MISSING
 from incguard.link.links import Link
 from incguard.link.lookup import EXTERNAL_HEADER, Resolution
-from incguard.link.scans import question_about
 from incguard.link.sources import Sources
 
 # By the module's name, the files that an import of it may mean.
@@ -56,5 +55,5 @@ def _unread_scans(sources: Sources) -> dict[str, Scan]:
     if not paths:
         return {}
     scans = sources.scans
-    sources.tree.snapshot.note(scans.topic, {question_about(paths): scans.outlines(paths)})
+    scans.note_outlines(paths)
     return {path: scan for path in paths if (scan := scans.scan(path)).declared_modules}

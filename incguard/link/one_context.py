@@ -50,7 +50,7 @@ def link_one_context(sources: Sources) -> Linked:
 
     outlines = reached_outlines(sources, walk.nodes)
     index.save(outlines, lookup.unlisted_headers.spellings)
-    return walk.result(scans, outlines)
+    return walk.result(scans, outlines, resolver)
 
 
 class _Walk:
@@ -75,7 +75,7 @@ class _Walk:
             for number in dict.fromkeys(chain.from_iterable(rows)):
                 self._target_of_link[number] = nodes.target(links[number])
 
-    def result(self, scans: OpenScans, outlines: Mapping[str, bytes]) -> Linked:
+    def result(self, scans: OpenScans, outlines: Mapping[str, bytes], resolver: Resolver) -> Linked:
         links = self._linker.table.links
         used = [links[number] for number in self._target_of_link]
         ignored = self._sources.tree.ignored(expected_paths(used))
@@ -99,7 +99,9 @@ class _Walk:
             return with_outlines(of_rows, self.nodes.paths, outlines)
 
         shortcuts = Shortcuts(spellings=spellings, fingerprints=fingerprints)
-        return Linked(self.nodes, targets, includes_of, used, scans.special, self._unexpanded, shortcuts)
+        return Linked(
+            self.nodes, targets, includes_of, used, scans.special, self._unexpanded, shortcuts, lambda _path: [resolver]
+        )
 
     def _row(self, file: int, index: LinkIndex[LinkTable], scans: OpenScans) -> Sequence[int]:
         if self.nodes.kinds[file] == EXTERNAL:

@@ -9,6 +9,7 @@ from incguard.link.gaps import find_gaps, find_unseen
 from incguard.link.linking import Linked
 from incguard.link.notices import source_notices
 from incguard.link.one_context import link_one_context
+from incguard.link.respelling import Respelling
 from incguard.link.sources import Sources
 
 
@@ -45,7 +46,7 @@ def read_sources(sources: Sources, reading: str = Reading.SOURCES) -> IncludeGra
         suppressions=_suppressions(linked),
         contexts=linked.contexts,
         file_contexts=linked.file_contexts,
-        shortcuts=linked.shortcuts,
+        shortcuts=linked.shortcuts._replace(means_the_same=Respelling(sources, linked.resolvers_of).means_the_same),
     )
 
 

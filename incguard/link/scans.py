@@ -67,6 +67,10 @@ class ScanTable:
             return False
         return any(each.name == name and each.kind == INCLUDE for each in self.scan(path).directives)
 
+    def note_outlines(self, paths: Sequence[str]) -> None:
+        """For a stage that looks at scans which linking does not go by."""
+        self._tree.snapshot.note(self.topic, {question_about(paths): self.outlines(paths)})
+
     def note_include_lines(self, path: str) -> None:
         """For a stage that shows where a file's includes are."""
         self._tree.snapshot.note((INCLUDE_LINES, *self._options), {path: self.scan(path).columns.lines})

@@ -55,6 +55,7 @@ def _finding(finding: Finding) -> dict[str, Any]:
         "reason": finding.reason,
         "site": finding.site,
         "cause": finding.cause,
+        "fixable": finding.fixable,
     }
 
 

@@ -60,6 +60,8 @@ def summary(result: Result) -> str:
     text = f"{counts(result)} in {_scope(result)} ({_circumstances(result)})."
     if len(result.releases) > 1:
         text += f" {_release_counts(result)}."
+    if fixable := sum(finding.fixable for finding in result.findings):
+        text += f" {fixable:,} can be fixed with --fix."
     if result.failures:
         text += " The check is incomplete."
     return text

@@ -80,6 +80,8 @@ def first_line(finding: Finding, context: ReportContext, message: str) -> str:
     where = context.paint(f"{printable(place.path)}:{place.line or 1}:1:", "bold")
     severity = context.paint(f"{finding.severity}:", finding.severity)
     rule = context.paint(f"[{printable(label(finding))}]", "dim")
+    if finding.fixable:
+        message += " (fixable)"
     return f"{where} {severity} {printable(message)} {rule}"
 
 

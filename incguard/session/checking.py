@@ -29,6 +29,10 @@ def check_project(project: Project, releases: Sequence[Release], options: CheckO
     newest = _newest_of_several(releases)
     checked = _check(project, releases, options, newest)
     result = combine_results(project, checked.results, options.strict)
+    if result.graph.shortcuts.means_the_same and any(finding.repair for finding in result.findings):
+        from incguard.fixes.planning import with_fixes  # most runs have nothing to fix
+
+        result = with_fixes(result, project.files)
     if checked.update is None:
         return result
     name = _baseline_name(project, options)

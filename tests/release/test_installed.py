@@ -10,7 +10,7 @@ import pytest
 import yaml
 from docs_repository import CL_A, CL_B, CLEAN, FORMS, INDEPENDENT, leaking, publish
 from doxygen_support import doxygen
-from support import EXAMPLE, LEAK, NO_NEON, REPOSITORY, Sandbox, check, need, run, shared
+from support import EXAMPLE, LEAK, NO_NEON, REPOSITORY, Sandbox, check, need, rule, run, shared
 
 SHIPPED = ["pyproject.toml", "README.md", ".pre-commit-hooks.yaml", "action.yml"]
 
@@ -91,6 +91,15 @@ def test_the_hook_refuses_a_commit_until_it_is_fixed(box, install_hook):
     assert "common/util.h:1:1: error" in commit(expect=1)
     box.write({"common/util.h": ""})
     assert "Passed" in commit(expect=0)
+
+
+def test_the_fixing_hook_mends_a_commit(box, install_hook):
+    box.write({"a.h": "#pragma once\n"}, rule("guards", style="pragma"))
+    install_hook("incguard-fix")
+    box.write({"b.h": "int b;\n"})
+    assert "files were modified by this hook" in commit(expect=1)
+    assert "Passed" in commit(expect=0)
+    assert box.git("show", "HEAD:b.h") == "#pragma once\n\nint b;"
 
 
 def test_the_docs_hook_refuses_a_commit_until_it_is_fixed(box, install_hook, tmp_path):

@@ -83,7 +83,8 @@ def test_check():
     assert fields_of(report_with_every_field("json")) == {
         "": "version findings notices failures summary",
         "findings": (
-            "rule type severity message path line target sources chain origin value limit members cut reason site cause"
+            "rule type severity message path line target sources chain origin value limit members cut reason "
+            "site cause fixable"
         ),
         "findings.chain": STEP_FIELDS,
         "findings.origin": "path line",

@@ -15,6 +15,7 @@ from incguard.link.contexts.merging import Disagreement, merge_builds, with_impo
 from incguard.link.contexts.walk import Walk
 from incguard.link.linking import Linked, with_outlines
 from incguard.link.links import expected_paths
+from incguard.link.resolver import Resolver
 from incguard.link.sources import Sources
 
 
@@ -44,7 +45,16 @@ class Edges:
     def as_linked(self, special: Mapping[str, Scan], outlines: Mapping[str, bytes]) -> Linked:
         walk = self._walk
         shortcuts = Shortcuts(self._spellings, self._uneven, lambda: self._fingerprints(outlines))
-        linked = Linked(walk.nodes, self._targets, self._includes, self._used, special, self._unexpanded(), shortcuts)
+        linked = Linked(
+            walk.nodes,
+            self._targets,
+            self._includes,
+            self._used,
+            special,
+            self._unexpanded(),
+            shortcuts,
+            self._resolvers,
+        )
         if len(self._contexts) == 1:
             return linked
         file_contexts = {}
@@ -53,6 +63,11 @@ class Edges:
                 file_contexts[file] = names
         variants = {context.name: context.variant for context in self._contexts}
         return linked._replace(contexts=variants, file_contexts=file_contexts)
+
+    def _resolvers(self, path: str) -> list[Resolver]:
+        walk = self._walk
+        groups = walk.linker.searches.with_whole_paths(walk.builds_of[walk.nodes.ids[path]])
+        return [group.resolver for group in groups]
 
     def _find_targets(self) -> list[list[int]]:
         walk = self._walk

@@ -41,7 +41,7 @@ class SharedLinker:
     ) -> None:
         self.table = table
         self.all_builds = (1 << len(builds)) - 1
-        self._searches = searches
+        self.searches = searches
         self._modules = modules
         self._macros = MacroGroups([build.flags.macros for build in builds], definitions)
         self._scan_of = scan_of
@@ -105,10 +105,10 @@ class SharedLinker:
         if question.form == MODULE:
             yield link_module(self._modules, question.spelling), self.all_builds
         elif question.next_after:
-            for group in self._searches.with_whole_paths(wanted):
+            for group in self.searches.with_whole_paths(wanted):
                 yield link_next(group.resolver, name, question.next_after, self._scan_of), group.builds
         else:
-            for group in self._searches.for_name(name, question.folder, wanted):
+            for group in self.searches.for_name(name, question.folder, wanted):
                 yield link_in_folder(group.resolver, name, question.folder), group.builds
 
     def _number(self, name: HeaderName, folder: str) -> int:
@@ -121,7 +121,7 @@ class SharedLinker:
 
         def has_include(literal: str) -> bool:
             nonlocal alike
-            [group] = self._searches.for_name(parse_header_name(literal), folder, 1 << build)
+            [group] = self.searches.for_name(parse_header_name(literal), folder, 1 << build)
             alike &= group.builds
             return group.resolver.has_include(literal, folder)
 

@@ -1,0 +1,1 @@
+"""Edits that mend findings. Nothing here writes a file."""

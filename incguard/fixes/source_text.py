@@ -1,0 +1,81 @@
+"""A source as its user saved it, for edits that leave every other byte alone."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from functools import cached_property
+
+from incguard.cpp.lexer import Source, as_utf_8, blank_comments_and_literals
+from incguard.engine.result import Edit
+from incguard.fs.text import source_encoding
+
+_LINE_END = r"\r\n|\r|\n"
+_BYTE_ORDER_MARK = "\ufeff"
+
+
+class SourceText:
+    """Raises UnicodeError if the text would not give the same bytes back. Lines count from 1."""
+
+    def __init__(self, data: bytes) -> None:
+        self.data = data
+        self.encoding = source_encoding(data)
+        self.text = data.decode(self.encoding)
+        if self.text.encode(self.encoding) != data:
+            raise UnicodeError
+        line_ends = list(re.finditer(_LINE_END, self.text))
+        self.newline = line_ends[0][0] if line_ends else "\n"
+        self._starts = [int(self.text.startswith(_BYTE_ORDER_MARK)), *(end.end() for end in line_ends)]
+
+    @property
+    def line_count(self) -> int:
+        """What follows the last line end counts as a line, even if it is empty."""
+        return len(self._starts)
+
+    def line(self, number: int) -> str:
+        """Without its end. It is empty for one that the file does not have."""
+        if not 1 <= number <= self.line_count:
+            return ""
+        return self.text[self._offset(number, 0) : self._offset(number + 1, 0)].rstrip("\r\n")
+
+    def replacing(self, number: int, start: int, end: int, text: str) -> Edit:
+        """Between two columns of a line."""
+        return Edit(number, start, number, end, text.replace("\n", self.newline))
+
+    def removing(self, number: int, start: int, end: int) -> Edit:
+        """The whole line goes if nothing else is on it."""
+        line = self.line(number)
+        if line[end:].strip():
+            return self.replacing(number, start, len(line) - len(line[end:].lstrip()), "")
+        if line[:start].strip() or number == self.line_count:
+            return self.replacing(number, len(line[:start].rstrip()), len(line), "")
+        return Edit(number, 0, number + 1, 0, "")
+
+    def can_hold(self, edits: Iterable[Edit]) -> bool:
+        """The file's encoding may lack a character of another file's name."""
+        return all(edit.text.encode(self.encoding, "replace").decode(self.encoding) == edit.text for edit in edits)
+
+    def edited(self, edits: Iterable[Edit]) -> bytes:
+        """They must not overlap."""
+        pieces = []
+        position = 0
+        for edit in sorted(edits):
+            pieces += [self.text[position : self._offset(edit.line, edit.column)], edit.text]
+            position = self._offset(edit.end_line, edit.end_column)
+        return "".join([*pieces, self.text[position:]]).encode(self.encoding)
+
+    @cached_property
+    def code_by_line(self) -> dict[int, str]:
+        """The lines that hold code or a directive, without their comments and the content of their literals."""
+        source = Source(as_utf_8(self.data))
+        lines = re.finditer(rb"[^\n ][^\n]*", blank_comments_and_literals(source.text))
+        return {source.line_at(line.start()): line[0].decode(errors="replace").rstrip() for line in lines}
+
+    def is_within_braces(self, number: int) -> bool:
+        code = "".join(text for line, text in self.code_by_line.items() if line < number and not text.startswith("#"))
+        return code.count("{") > code.count("}")
+
+    def _offset(self, number: int, column: int) -> int:
+        if number > self.line_count:
+            return len(self.text)
+        return self._starts[number - 1] + column
