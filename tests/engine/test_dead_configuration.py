@@ -52,7 +52,8 @@ def check_with_header(box, text):
     box.write(LEAK | {"common/util.h": text}, NO_NEON)
     result = check()
     run("graph", "--output", "graph.json")
-    assert check("graph.json").findings == result.findings
+    # A saved graph has no text to mend.
+    assert check("graph.json").findings == [finding | {"fixable": False} for finding in result.findings]
     return result
 
 

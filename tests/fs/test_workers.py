@@ -19,11 +19,11 @@ from incguard.cli import main
 from incguard.link import scans
 multiprocessing.set_start_method("fork")
 scan = scans.scan
-def held(data, watched):
+def held(*arguments, **options):
     open(f"../{os.getpid()}.pid", "w").close()
     while not os.path.exists("../go"):
         time.sleep(0.01)
-    return scan(data, watched)
+    return scan(*arguments, **options)
 scans.scan = held
 sys.exit(main(["check", "--jobs", "2"]))
 """

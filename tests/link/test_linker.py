@@ -16,7 +16,7 @@ from incguard.link.resolver import Resolver
 def linker_of(scans, macros):
     resolver = Resolver(lookup_of(scans), search_path("one/", "two/"), roots=None)
     definitions = {path: each.definitions for path, each in scans.items()}
-    return Linker(resolver, BuildMacros(macros, definitions), LinkTable(), scans.__getitem__)
+    return Linker(resolver, BuildMacros(macros, definitions), {}, LinkTable(), scans.__getitem__)
 
 
 def scans_of(files, watched=()):
@@ -110,7 +110,7 @@ def test_an_answer_is_shared_only_with_folders_that_would_get_it_alone(seed):
     literals = [form.format(spelling) for spelling in SPELLINGS for form in ("<{}>", "<../{}>", '"{}"')]
     directives = scan("".join(f"#include {literal}\n" for literal in literals).encode()).directives
     resolver = inferring_resolver(lookup_of(files), chance.sample(literals, 12))
-    linker = Linker(resolver, BuildMacros({}, {}), LinkTable(), scan_of=None)
+    linker = Linker(resolver, BuildMacros({}, {}), {}, LinkTable(), scan_of=None)
 
     for folder in chance.sample(FOLDERS, len(FOLDERS)):
         links = links_of(linker, f"{folder}main.c", directives)

@@ -31,9 +31,9 @@ def scanned(monkeypatch):
     contents = []
     scan = scans.scan
 
-    def watched_scan(data, watched):
+    def watched_scan(data, *arguments, **options):
         contents.append(data)
-        return scan(data, watched)
+        return scan(data, *arguments, **options)
 
     monkeypatch.setattr(scans, "scan", watched_scan)
     return contents

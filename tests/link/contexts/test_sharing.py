@@ -52,7 +52,7 @@ def edges_alone(sources, unit):
     flags = sources.settings.flags[None].over(unit.flags)
     definitions = {path: sources.scan(path).definitions for path in sources.files_read}
     resolver = Resolver(HeaderLookup(sources.tree, sources.settings, sources.searches), flags.search, None)
-    linker = Linker(resolver, BuildMacros(flags.macros, definitions), LinkTable(), sources.scan)
+    linker = Linker(resolver, BuildMacros(flags.macros, definitions), {}, LinkTable(), sources.scan)
     edges = set()
     for header in unit.forced:
         if is_literal(header):
