@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 from incguard.cpp.conditions import Condition, PlainCondition, condition_of, plain_condition
@@ -81,7 +82,14 @@ class DirectiveColumns(NamedTuple):
             self.unusual[len(self.operands)] = (directive.kind, directive.form)
         self.add_includes([operand], [directive.line], directive.condition)
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether all are #includes of headers that every build compiles."""
+        return not (self.unusual or self.conditions or self.after_definition)
+
     def directives(self) -> list[Directive]:
+        if self.is_plain:
+            return list(map(_plain_directive, self.operands, self.lines))
         directives = []
         for index, operand in enumerate(self.operands):
             kind, form = self.unusual.get(index, (INCLUDE, None))
@@ -93,6 +101,12 @@ class DirectiveColumns(NamedTuple):
         for index in self.after_definition:
             directives[index] = directives[index]._replace(follows_definition=True)
         return directives
+
+
+@lru_cache(maxsize=8192)
+def _plain_directive(literal: str, line: int) -> Directive:
+    """Kept, since an editor's next check shows mostly the same chains."""
+    return Directive(INCLUDE, *parse_header_name(literal), line, ())
 
 
 def no_directives() -> DirectiveColumns:

@@ -16,6 +16,7 @@ class BufferSnapshot(SnapshotLayer):
     def __init__(self, base: Snapshot, buffers: Mapping[str, bytes]) -> None:
         super().__init__(base)
         self._buffers = {base.real_path(path): data for path, data in buffers.items()}
+        self._new_files = {path for path in self._buffers if not base.is_file(path)}
         self._listings: dict[str, Listing] = {}
 
     def read(self, path: str) -> bytes:
@@ -30,7 +31,10 @@ class BufferSnapshot(SnapshotLayer):
         return self.base.read_pieces(path)
 
     def is_file(self, path: str) -> bool:
-        return self.base.is_file(path) or self._real(path) in self._buffers
+        if self.base.is_file(path):
+            return True
+        # Linking probes for thousands of files that do not exist, and real paths are slow to get.
+        return bool(self._new_files) and self._real(path) in self._new_files
 
     def is_folder(self, path: str) -> bool:
         return self.base.is_folder(path) or bool(self._buffers_below(path))

@@ -23,6 +23,8 @@ class Liveness:
 
     def live_directives(self, path: str, scan: Scan, has_include: Callable[[str], bool]) -> LiveDirectives:
         """`has_include` takes a header's name as written."""
+        if scan.columns.is_plain:
+            return LiveDirectives(scan.directives, [])
         live = LiveDirectives([], [])
         for directive in scan.directives:
             if directive.condition and not self._macros.is_possible(directive.condition, has_include):

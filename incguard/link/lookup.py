@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from incguard.fs.tree import Tree, is_outside
 from incguard.graph.names import folder_of, normalize_path
-from incguard.link.namesakes import Namesakes
+from incguard.link.namesakes import Namesakes, namesakes_among
 from incguard.link.settings import SearchPath, SourceSettings
 from incguard.link.unlisted import UnlistedHeaders
 
@@ -49,7 +49,7 @@ class HeaderLookup:
 
     @cached_property
     def namesakes(self) -> Namesakes:
-        return Namesakes([*self.tree.files, *self.tree.aliases])
+        return namesakes_among((*self.tree.files, *self.tree.aliases))
 
     @cached_property
     def files_by_folder(self) -> dict[str, list[str]]:

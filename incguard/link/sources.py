@@ -1,10 +1,9 @@
 """Which of a tree's files one run reads as sources."""
 
-from __future__ import annotations
-
-from collections.abc import Collection, Container, Sequence
-from functools import cached_property
+from collections.abc import Collection, Container, Iterable, Sequence
+from functools import cached_property, lru_cache
 from itertools import filterfalse
+from typing import NamedTuple
 
 from incguard.cpp.scan import Scan
 from incguard.fs.cache import Cache
@@ -13,6 +12,11 @@ from incguard.fs.workers import Workers
 from incguard.graph.endings import may_be_preprocessed, sources_among
 from incguard.link.scans import ScanOptions, ScanTable
 from incguard.link.settings import SourceSettings, Unit
+
+
+class _ByEnding(NamedTuple):
+    sources: list[str]  # sorted
+    others: list[str]  # those that a preprocessor may see all the same
 
 
 class Sources:
@@ -68,21 +72,21 @@ class Sources:
         if self.tree.real(place) is not None:
             return True
         prefix = f"{place}/".lstrip("/")
-        return any(path.startswith(prefix) and not self.is_excluded(path) for path in self._all_sources)
+        return any(path.startswith(prefix) and not self.is_excluded(path) for path in self._by_ending.sources)
 
     def unread(self, read: Collection[str]) -> list[str]:
         """The sources that are excluded or outside the places, and that are not among `read`."""
         unread = set()
         if not self.is_whole:
-            unread.update(self._all_sources)
+            unread.update(self._by_ending.sources)
         if self.settings.is_excluded:
             unread.update(filter(self.settings.is_excluded, self._chosen))
         return sorted(path for path in unread if path not in read)
 
     def others(self, read: Container[str]) -> list[str]:
         """The files that a preprocessor may see, though they have no source's ending and are not among `read`."""
-        rest = filterfalse(read.__contains__, self.tree.files.keys() - self._all_sources)
-        paths = filter(self.is_in_places, filter(may_be_preprocessed, rest))
+        rest = filterfalse(read.__contains__, self._by_ending.others)
+        paths = filter(self.is_in_places, rest)
         return sorted(filterfalse(self.settings.is_set_aside, paths))
 
     def scan(self, path: str) -> Scan:
@@ -96,10 +100,10 @@ class Sources:
         return self.scans.line_count(path)
 
     @cached_property
-    def _all_sources(self) -> list[str]:
+    def _by_ending(self) -> _ByEnding:
         if self.settings.endings:
-            return list(filter(self.settings.is_source, self.tree.files))
-        return sources_among(self.tree.files)
+            return _sort_out(self.tree.files, list(filter(self.settings.is_source, self.tree.files)))
+        return _by_usual_ending(tuple(self.tree.files))
 
     @cached_property
     def _chosen(self) -> list[str]:
@@ -107,10 +111,20 @@ class Sources:
         chosen = {unit.path for unit in self.units}
         chosen.update(filter(None, map(self.tree.real, self.places)))
         if self.is_whole and not chosen:
-            # The listing is nearly in order, which makes this sort much quicker than that of a set.
-            return sorted(self._all_sources)
-        chosen.update(filter(self.is_in_places, self._all_sources))
+            return self._by_ending.sources
+        chosen.update(filter(self.is_in_places, self._by_ending.sources))
         return sorted(chosen)
+
+
+@lru_cache(maxsize=1)
+def _by_usual_ending(paths: tuple[str, ...]) -> _ByEnding:
+    """Kept, since an editor's next check, or the other side of --since, mostly has the same files."""
+    return _sort_out(paths, sources_among(paths))
+
+
+def _sort_out(paths: Iterable[str], sources: list[str]) -> _ByEnding:
+    rest = filterfalse(set(sources).__contains__, paths)
+    return _ByEnding(sorted(sources), list(filter(may_be_preprocessed, rest)))
 
 
 def _with_unknown_words(unit: Unit, harmless: tuple[str, ...]) -> Unit:

@@ -2,22 +2,19 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from incguard.graph.model import IncludeGraph
-from incguard.graph.names import folder_of, unnumbered
 from incguard.graph.standard import STANDARD_HEADERS
-from incguard.policy.patterns import UNKNOWN_FOLDER, Pattern, Values
+from incguard.policy.path_index import Hit, PathIndex, path_index
+from incguard.policy.patterns import Pattern, Values
 
 Matches = dict[Values, set[int]]
-# Files that match, and what they all give to the captures. A plain tuple, since there may be one for each file.
-_Hit = tuple[Values, Iterable[int]]
 
 
 class PatternIndex:
-    """Matches each pattern once, a folder at a time."""
+    """Matches each pattern once."""
 
     def __init__(self, graph: IncludeGraph) -> None:
         self._graph = graph
@@ -45,77 +42,29 @@ class PatternIndex:
             return pattern.ignoring_case.match_at(spelling)
         return pattern.match_at(spelling)
 
-    def _hits(self, pattern: Pattern, names: tuple[str, ...]) -> Iterable[_Hit]:
+    def _hits(self, pattern: Pattern, names: tuple[str, ...]) -> Iterable[Hit]:
         if names != pattern.captures:
             return self._hits_for_fewer_captures(pattern, names)
         if pattern.is_spelling:
             return self._spelling_hits(pattern)
         if pattern.text == "**":
             return [((), self._graph.own_files)]
-        return self._path_hits(pattern)
+        return self._path_index.hits(pattern)
 
-    def _hits_for_fewer_captures(self, pattern: Pattern, names: tuple[str, ...]) -> Iterator[_Hit]:
+    def _hits_for_fewer_captures(self, pattern: Pattern, names: tuple[str, ...]) -> Iterator[Hit]:
         positions = [pattern.captures.index(name) for name in names]
         for values, files in self.matches(pattern, pattern.captures).items():
             yield tuple(values[position] for position in positions), files
 
-    def _spelling_hits(self, pattern: Pattern) -> Iterator[_Hit]:
+    def _spelling_hits(self, pattern: Pattern) -> Iterator[Hit]:
         for spelling, files in self._files_by_spelling.items():
             values = self.match_spelling(pattern, spelling)
             if values is not None:
                 yield values, files
 
-    def _path_hits(self, pattern: Pattern) -> Iterator[_Hit]:
-        for folder in self._folders_below(pattern.literal_folder):
-            files = self._files_by_folder[folder]
-            if folder:
-                # `src/*` matches the folder `src/` itself with an empty name, which rightly selects all below it.
-                values = pattern.match(folder)
-                if values is not None:
-                    yield values, files
-                    continue
-                if pattern.folder_only:
-                    continue
-            yield from self._file_hits(pattern, folder, files)
-        yield from self._name_only_hits(pattern)
-
-    def _folders_below(self, top: str) -> list[str]:
-        """With `top` itself, which is empty or ends in `/`."""
-        folders = self._sorted_folders
-        if not top:
-            return folders
-        # "0" is the character after "/".
-        return folders[bisect_left(folders, top) : bisect_left(folders, f"{top[:-1]}0")]
-
-    def _file_hits(self, pattern: Pattern, folder: str, files: list[int]) -> Iterator[_Hit]:
-        paths = self._graph.paths
-        position = 0
-        if not pattern.anchored:
-            # The folders above were tried already.
-            position = len(folder)
-        for file in files:
-            values = pattern.match_at(paths[file], position)
-            if values is not None:
-                yield values, (file,)
-
-    def _name_only_hits(self, pattern: Pattern) -> Iterator[_Hit]:
-        for file in self._graph.name_only:
-            name = unnumbered(self._graph.paths[file])
-            values = pattern.match(UNKNOWN_FOLDER + name)
-            if values is not None:
-                yield values, (file,)
-
     @cached_property
-    def _files_by_folder(self) -> dict[str, list[int]]:
-        graph = self._graph
-        folders: dict[str, list[int]] = {}
-        for file in graph.own_files - graph.name_only:
-            folders.setdefault(folder_of(graph.paths[file]), []).append(file)
-        return folders
-
-    @cached_property
-    def _sorted_folders(self) -> list[str]:
-        return sorted(self._files_by_folder)
+    def _path_index(self) -> PathIndex:
+        return path_index(tuple(self._graph.paths), tuple(self._graph.kinds))
 
     @cached_property
     def _files_by_spelling(self) -> dict[str, set[int]]:
