@@ -152,6 +152,7 @@ RULE = RuleType(
         "relative-to": Option("texts", "The folders that {PATH} starts from."),
     },
     check=check,
+    reads_text=True,
     example='style = "macro"\nname = "ACME_{PATH}_H"\nrelative-to = ["include", "src"]',
     across_contexts=True,
     prepare=prepare,

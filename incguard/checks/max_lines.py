@@ -46,6 +46,7 @@ RULE = RuleType(
     summary="No file may come to more than `limit` lines, with all the project files that it pulls in.",
     options={"files": FILES, "limit": LIMIT},
     check=check,
+    reads_text=True,
     example='files = "*.cpp"\nlimit = 50000',
     measure=measure,
 )

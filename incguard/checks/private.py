@@ -102,6 +102,7 @@ RULE = RuleType(
         "iwyu": Option("flag", "Add the headers that are marked `IWYU pragma: private`.", default=False),
     },
     check=check,
+    reads_text=True,
     example='files = "src/{lib}/detail/"\nvisible-to = "src/{lib}/"',
     starts=starts,
     prepare=prepare,

@@ -22,13 +22,13 @@ class PrivateHeader(NamedTuple):
 def private_headers(project: ProjectFiles, paths: Collection[str]) -> dict[str, PrivateHeader]:
     """Those among `paths`. Raises IncguardError."""
     headers = {}
-    for path, pragmas in project.parse_each(("iwyu",), _pragmas, paths).items():
+    for path, pragmas in project.parse_each(("iwyu",), read_pragmas, paths).items():
         if any(name == "private" for name, _, _ in pragmas):
             headers[path] = _private_header(path, pragmas)
     return headers
 
 
-def _pragmas(data: bytes) -> list[tuple[str, str, int]]:
+def read_pragmas(data: bytes) -> list[tuple[str, str, int]]:
     """The name, the rest and the line of each."""
     data = as_utf_8(data)
     if b"IWYU pragma:" not in data:

@@ -39,6 +39,7 @@ class Scope(NamedTuple):
     is_past_release: bool = False  # it may lack what the config names, since the config describes the newest
     cache: Cache | None = None  # for where the rules found something last time
     files: ProjectFiles | None = None
+    explains_limits: bool = True
 
     def rules(self) -> list[Rule]:
         """Those to apply, in the config's order."""
@@ -73,7 +74,7 @@ class CheckRun:
         self._scope = scope
         self._config_name = scope.config.document.name
         self.matcher = matcher or Matcher(graph)
-        self._findings = Findings(graph)
+        self._findings = Findings(graph, scope.explains_limits, scope.cache)
         # Another matcher may select other files than those that were remembered.
         memory = None if matcher else _open_memory(self.matcher, scope)
         rules = [prepared(rule, self.matcher, scope.files) for rule in scope.rules()]
@@ -98,6 +99,7 @@ class CheckRun:
             rules=[_summary(each.rule) for each in self.rule_results],
             config=self._config_name,
             baselined=report.baselined,
+            chains_from=self._findings.chains_from,
             suppressed=sum(each.suppressed for each in self.rule_results),
         )
 

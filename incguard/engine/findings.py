@@ -7,14 +7,20 @@ from collections.abc import Iterable, Sequence
 from incguard.checks.common.contract import Doubt, Measure
 from incguard.engine.result import COVERAGE, WARNING, ChainStep, Finding, step_of
 from incguard.engine.runner import measure_of
-from incguard.engine.violations import ViolationInView, distinct
+from incguard.engine.violations import ViolationInView, chains_from, distinct
+from incguard.fs.cache import Cache
+from incguard.graph.deepest import LazyChain
 from incguard.graph.model import Include, IncludeGraph
 from incguard.policy.rules import Rule
 
 
 class Findings:
-    def __init__(self, graph: IncludeGraph) -> None:
+    def __init__(self, graph: IncludeGraph, explains_limits: bool, cache: Cache | None) -> None:
         self._graph = graph
+        self._explains_limits = explains_limits
+        # Only sources have fingerprints, and all their edges are stated.
+        self._cache = cache if graph.shortcuts.fingerprints else None
+        self._violations: dict[tuple[object, ...], list[ViolationInView]] = {}  # by rule and place
         # Chains share most of their includes. The key is id(), as hashing an include costs as much as making its step.
         self._steps: dict[int, ChainStep] = {}
         self._kept_alive: list[Include] = []  # so that no id is used again
@@ -22,11 +28,25 @@ class Findings:
     def of_rule(self, rule: Rule, violations: Iterable[ViolationInView]) -> list[Finding]:
         groups = distinct(violations)
         measure = measure_of(rule)
-        if measure and groups:
+        if measure and not self._explains_limits:
+            findings = [self._unexplained(rule, group) for group in groups]
+        elif measure and groups:
             findings = self._of_limit(rule, groups, measure)
         else:
             findings = [self._finding(rule, self._best(group), group) for group in groups]
+            self._violations.update({_key(finding): group for finding, group in zip(findings, groups)})
         return sorted(findings, key=_by_place)
+
+    def chains_from(self, finding: Finding, path: str) -> list[list[ChainStep]]:
+        """For each include by which another file has a part in the finding, a chain that starts with it."""
+        file = self._graph.ids.get(path)
+        if file is None:
+            return []
+        chains: dict[int | None, list[ChainStep]] = {}
+        for found in self._violations.get(_key(finding), ()):
+            for chain in chains_from(found, file):
+                chains.setdefault(chain[0].line, self.steps(chain))
+        return list(chains.values())
 
     def of_doubt(self, rule: Rule, doubt: Doubt, config_name: str) -> Finding:
         finding = Finding(rule.id, COVERAGE, WARNING, doubt.message, doubt.path or config_name, doubt.line)
@@ -49,12 +69,24 @@ class Findings:
     def _of_limit(self, rule: Rule, groups: list[list[ViolationInView]], measure: Measure) -> list[Finding]:
         # Most runs break no limit, and are spared loading the searches for an include to remove.
         from incguard.engine.limits.blocks import LimitBlocks, OverLimit
+        from incguard.engine.limits.choices import Choices
 
         items = []
         for group in groups:
             worst = self._best(group)
             items.append(OverLimit(self._finding(rule, worst, group), worst, group))
-        return LimitBlocks(measure, self.steps).explain(items)
+        # The first path keeps projects apart. A clash would only cost time.
+        choices = Choices(self._cache, ("removals", rule.id, rule.type, self._graph.paths[0]))
+        findings = LimitBlocks(measure, self.steps, choices).explain(items)
+        choices.save()
+        return findings
+
+    def _unexplained(self, rule: Rule, group: list[ViolationInView]) -> Finding:
+        """Hundreds of files may be over a limit, and an editor needs the open ones first. So the chain waits."""
+        worst = self._best(group)
+        chain = worst.violation.chain
+        without_chain = worst._replace(violation=worst.violation._replace(chain=()))
+        return self._finding(rule, without_chain, group)._replace(chain=LazyChain(lambda: self.steps(chain)))
 
     def _best(self, group: list[ViolationInView]) -> ViolationInView:
         if len(group) == 1:
@@ -106,6 +138,10 @@ class Findings:
         is_softened = found.severity is not None
         route = [self._graph.paths[include.source] for include in violation.chain]
         return is_softened, -size, len(route), route, violation.message
+
+
+def _key(finding: Finding) -> tuple[object, ...]:
+    return finding.rule, finding.path, finding.line, finding.target
 
 
 def _by_place(finding: Finding) -> tuple[object, ...]:

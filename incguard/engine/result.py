@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from incguard.checks.common.repairs import Repair
@@ -121,6 +121,8 @@ class Result(NamedTuple):
     strict: bool = False
     site: str | None = None
     releases: Sequence[Result] = ()
+    # For a finding and another file: the chains by which that file has a part in it.
+    chains_from: Callable[[Finding, str], Sequence[Sequence[ChainStep]]] = lambda _finding, _path: ()
 
     @property
     def errors(self) -> int:

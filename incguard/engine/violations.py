@@ -1,9 +1,10 @@
 """A violation with the view that it was found in, and which violations are one finding."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from incguard.checks.common.contract import Violation
+from incguard.graph import walks
 from incguard.graph.model import Include
 from incguard.graph.view import View
 
@@ -39,6 +40,22 @@ def distinct(violations: Iterable[ViolationInView]) -> list[list[ViolationInView
         groups.setdefault(found.identity, []).append(found)
     _merge_nested_tangles(groups)
     return list(groups.values())
+
+
+def chains_from(found: ViolationInView, file: int) -> Iterator[Sequence[Include]]:
+    """One for each include in `file` that leads on to the include at fault, or that is in its cycle."""
+    view, violation = found.view, found.violation
+    route = violation.route
+    if violation.include and file != violation.file and file in route:
+        for first in view.includes(file):
+            # A way that comes back through the file is that of another of its includes.
+            onward = walks.reach(view.targets, [first.target], route, avoiding={file}) if first.target in route else ()
+            if violation.file in onward:
+                yield [first, *view.shortest_chain({first.target}, violation.file, set(onward)), violation.include]
+    chain = violation.chain
+    for position, include in enumerate(chain):
+        if include.source == file and include != violation.include:
+            yield [*chain[position:], *chain[:position]] if violation.tangle else chain[position:]
 
 
 def files_by_view(violations: Iterable[ViolationInView]) -> dict[View, list[int]]:

@@ -47,6 +47,7 @@ class Cache:
     def __init__(self, find_folder: Callable[[], str | None] | None = None, parent: Cache | None = None) -> None:
         self._find_folder = find_folder
         self._parent = parent
+        self.is_written = True
         self._in_memory: dict[str, Stage] = {}
 
     @cached_property
@@ -76,7 +77,7 @@ class Cache:
     def store(self, key: Key, stage: Stage, on_disk: bool = True) -> None:
         name = digest_of_value(key)
         self._in_memory[name] = stage
-        if not on_disk or self._folder is None:
+        if not on_disk or not self.is_written or self._folder is None:
             return
         with suppress(OSError):
             _make_folder(self._folder)

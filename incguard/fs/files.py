@@ -152,6 +152,15 @@ def write_output(path: str, data: bytes) -> None:
     write_atomically(path, data)
 
 
+def take_standard_streams() -> tuple[BinaryIO, BinaryIO]:
+    """Input and output, for a protocol. Nothing else can read or write them afterwards, not even a child process."""
+    reading = os.fdopen(os.dup(0), "rb")
+    writing = os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    return reading, writing
+
+
 def too_large(limit: int) -> OSError:
     return OSError(errno.EFBIG, f"larger than the limit of {limit >> 20} MB")
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import pairwise
-from typing import Any
+from typing import Any, TypeVar
 
 from incguard.graph import walks
 from incguard.graph.model import Include
@@ -14,25 +14,27 @@ from incguard.graph.view import View
 # A chain of 50,000 files has 50,000 findings, so each shows only its start.
 MAX_STEPS = 100
 
+_Step = TypeVar("_Step")
 
-class LazyChain(Sequence[Include]):
+
+class LazyChain(Sequence[_Step]):
     """Worked out when first looked at, which for a finding in the baseline is never."""
 
-    def __init__(self, make: Callable[[], list[Include]]) -> None:
+    def __init__(self, make: Callable[[], list[_Step]]) -> None:
         self._make = make
 
     @cached_property
-    def _includes(self) -> list[Include]:
+    def _steps(self) -> list[_Step]:
         return self._make()
 
     def __getitem__(self, index: Any) -> Any:
-        return self._includes[index]
+        return self._steps[index]
 
-    def __iter__(self) -> Iterator[Include]:
-        return iter(self._includes)
+    def __iter__(self) -> Iterator[_Step]:
+        return iter(self._steps)
 
     def __len__(self) -> int:
-        return len(self._includes)
+        return len(self._steps)
 
 
 class DeepestChains:

@@ -174,6 +174,8 @@ class Shortcuts(NamedTuple):
     fingerprints: Callable[[], Sequence[int]] | None = None
     # Whether, in the file at a path, one spelling and form means what another does in every context.
     means_the_same: Callable[[str, tuple[str, str], tuple[str, str]], bool] | None = None
+    # Whether the search path finds a spelling and form for the file at a path, with no need to infer a root.
+    is_on_search_path: Callable[[str, tuple[str, str]], bool] | None = None
 
 
 _NO_SHORTCUTS = Shortcuts()

@@ -35,6 +35,10 @@ def read_sources(sources: Sources, reading: str = Reading.SOURCES) -> IncludeGra
         sources.scans.note_include_lines(paths[file])
         return linked.includes_of(file)
 
+    respelling = Respelling(sources, linked.resolvers_of)
+    shortcuts = linked.shortcuts._replace(
+        means_the_same=respelling.means_the_same, is_on_search_path=respelling.is_on_search_path
+    )
     return IncludeGraph(
         paths=paths,
         kinds=linked.nodes.kinds,
@@ -46,7 +50,7 @@ def read_sources(sources: Sources, reading: str = Reading.SOURCES) -> IncludeGra
         suppressions=_suppressions(linked),
         contexts=linked.contexts,
         file_contexts=linked.file_contexts,
-        shortcuts=linked.shortcuts._replace(means_the_same=Respelling(sources, linked.resolvers_of).means_the_same),
+        shortcuts=shortcuts,
     )
 
 

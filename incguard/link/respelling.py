@@ -31,6 +31,9 @@ class Respelling:
         ]
         return bool(verdicts) and all(verdicts)
 
+    def is_on_search_path(self, path: str, name: tuple[str, str]) -> bool:
+        return any(each.search.find(HeaderName(*name), folder_of(path)) for each in self._resolvers_of(path))
+
     def _is_same(self, resolver: Resolver, folder: str, old: HeaderName, new: HeaderName) -> bool:
         before = resolver.resolve(old, folder)
         after = resolver.resolve(new, folder)

@@ -60,7 +60,7 @@ def judge_for_baseline(
     update = BaselineUpdate(project, old, path, rule_ids, is_recording=True)
     results = []
     for release in releases:
-        run = CheckRun(release.graph, _scope(project, release, rule_ids, newest))
+        run = CheckRun(release.graph, _scope(project, release, CheckOptions(rule_ids), newest))
         update.add(release, run.rule_results)
         result = _for_release(run.result(), release, newest)
         results.append(result._replace(findings=[]))
@@ -76,19 +76,19 @@ def _newest_of_several(releases: Sequence[Release]) -> str | None:
 def _check(project: Project, releases: Sequence[Release], options: CheckOptions, newest: str | None) -> _Checked:
     project.refuse_hidden_configs()
     if options.since:
-        return _check_since(project, releases, options.rule_ids, newest, options.since)
+        return _check_since(project, releases, options, newest, options.since)
     baseline = _find_baseline(project, options)
     if baseline is not None:
         return _check_with_baseline(project, releases, options, newest, baseline)
     results = []
     for release in releases:
-        run = CheckRun(release.graph, _scope(project, release, options.rule_ids, newest))
+        run = CheckRun(release.graph, _scope(project, release, options, newest))
         results.append(_for_release(run.result(), release, newest))
     return _Checked(results)
 
 
 def _check_since(
-    project: Project, releases: Sequence[Release], rule_ids: Sequence[str], newest: str | None, since: str
+    project: Project, releases: Sequence[Release], options: CheckOptions, newest: str | None, since: str
 ) -> _Checked:
     # It is a tenth of the start-up, and most runs do not look back.
     from incguard.session.history import Earlier
@@ -96,7 +96,7 @@ def _check_since(
     earlier = Earlier(project, since, releases)
     results = []
     for release in releases:
-        scope = _scope(project, release, rule_ids, newest)
+        scope = _scope(project, release, options, newest)
         run = CheckRun(release.graph, scope)
         result = earlier.result_since(release, run, scope, _softens_new_sources(project))
         results.append(_for_release(result, release, newest))
@@ -113,7 +113,7 @@ def _check_with_baseline(
     update = BaselineUpdate(project, baseline, project.baseline_path(options.baseline), rule_ids)
     results = []
     for release in releases:
-        run = CheckRun(release.graph, _scope(project, release, rule_ids, newest))
+        run = CheckRun(release.graph, _scope(project, release, options, newest))
         section, notice = tolerated_in(baseline, release.folder)
         softens = _softens_new_sources(project)
         ratchet = Ratchet(section.entries, softens, recorded_includes=section.includes, orders=section.orders)
@@ -148,9 +148,9 @@ def _for_release(result: Result, release: Release, newest: str | None) -> Result
     return result._replace(site=release.folder)
 
 
-def _scope(project: Project, release: Release, rule_ids: Sequence[str], newest: str | None) -> Scope:
+def _scope(project: Project, release: Release, options: CheckOptions, newest: str | None) -> Scope:
     is_past = newest is not None and version_order(release.folder or "") < version_order(newest)
-    return project.scope(rule_ids)._replace(is_past_release=is_past)
+    return project.scope(options.rule_ids)._replace(is_past_release=is_past, explains_limits=options.explains_limits)
 
 
 def _find_baseline(project: Project, options: CheckOptions) -> Baseline | None:

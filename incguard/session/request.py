@@ -34,3 +34,5 @@ class CheckOptions(NamedTuple):
     baseline: str | None = None
     use_baseline: bool = True
     since: str | None = None
+    # Without it, a broken limit has no cause and no block, and its line is left to the first step of its chain.
+    explains_limits: bool = True

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
@@ -30,20 +30,30 @@ class Session:
 
     def __init__(self, request: Request) -> None:
         self._request = request
-        self._disk = DiskSnapshot(may_be_preprocessed)
+        self.disk = DiskSnapshot(may_be_preprocessed)
         self._buffers: dict[str, bytes] = {}
         self._caches: dict[str, Cache] = {}
         self._project: Project | None = None
 
     def refresh(self) -> None:
         """Call it when anything on the disk may have changed: a source, the config, a link, git's ignore rules."""
-        self._disk = DiskSnapshot(may_be_preprocessed)
+        self.disk = DiskSnapshot(may_be_preprocessed)
         self._project = None
 
     def set_buffer(self, path: str, content: bytes) -> None:
         """From now on the file is read as if it had been saved with this content."""
         self._buffers[os.path.abspath(path)] = content
         self._project = None
+
+    def set_buffers(self, buffers: Mapping[str, bytes]) -> None:
+        """In place of all the others. The paths are full ones."""
+        self._buffers = dict(buffers)
+        self._project = None
+
+    def stop_writing_cache(self) -> None:
+        """From now on, what is worked out stays in memory."""
+        for cache in self._caches.values():
+            cache.is_written = False
 
     def close_buffer(self, path: str) -> None:
         self._buffers.pop(os.path.abspath(path), None)
@@ -78,8 +88,8 @@ class Session:
         if self._buffers:
             from incguard.fs.buffers import BufferSnapshot  # the command line has none
 
-            return BufferSnapshot(self._disk, self._buffers)
-        return guarded(self._disk, self._request.outputs)
+            return BufferSnapshot(self.disk, self._buffers)
+        return guarded(self.disk, self._request.outputs)
 
     def _cache_for(self, root: str) -> Cache:
         if root not in self._caches:

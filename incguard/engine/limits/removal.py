@@ -5,16 +5,11 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from incguard.checks.common.contract import Measure
-from incguard.graph.depth_savings import best_for_depth
+from incguard.engine.limits.choices import Choices
 from incguard.graph.model import Include
-from incguard.graph.savings import Choice, Savings
 from incguard.graph.subgraph import Subgraph
 from incguard.graph.view import View
 
-# Work is counted in files and includes, not in seconds, so that the answer is the same on every machine.
-_WORK_FOR_DEPTH_TRIALS = 200_000
-_MIN_DEPTH_TRIALS = 2
-_MAX_SUM_TRIALS = 3000
 _MAX_FILES = 2000
 _SAMPLE = 200
 
@@ -26,7 +21,9 @@ class Removal(NamedTuple):
     work: int
 
 
-def best_removal(files_by_view: Mapping[View, Sequence[int]], measure: Measure, limit: int) -> Removal:
+def best_removal(
+    files_by_view: Mapping[View, Sequence[int]], measure: Measure, limit: int, choices: Choices
+) -> Removal:
     """The include that takes most from the sum of what the files are over the limit by.
 
     With several build contexts it is chosen in the one that has most of the files, and then tried in all.
@@ -37,7 +34,7 @@ def best_removal(files_by_view: Mapping[View, Sequence[int]], measure: Measure, 
     if is_sampled:
         files = _lowest(main, files, measure)
     part = Subgraph(main, files)
-    choice = _choose(part, files, measure, limit)
+    choice = choices.choose(part, files, measure, limit)
     is_best = choice.is_best and len(files_by_view) == 1 and not is_sampled
     work = part.size
     if choice.include is None:
@@ -80,15 +77,3 @@ def _lowest(view: View, files: Sequence[int], measure: Measure) -> list[int]:
     """The files nearest to the cause pull in least, and what helps them is likely to help those above."""
     value_of = measure.values(view)
     return heapq.nsmallest(_SAMPLE, files, key=lambda file: (value_of(file), view.paths[file]))
-
-
-def _choose(part: Subgraph, files: Sequence[int], measure: Measure, limit: int) -> Choice:
-    view = part.view
-    units = sorted(part.inner_ids[file] for file in files)
-    if measure.weights is None:
-        trials = max(_WORK_FOR_DEPTH_TRIALS // part.size, _MIN_DEPTH_TRIALS)
-        return best_for_depth(view, units, limit, trials)
-    weights = [measure.weights(view, file) for file in range(len(view.paths))]
-    value_of = measure.values(view)
-    excesses = [value_of(unit) - limit for unit in units]
-    return Savings(view, units, weights, excesses).best_within(_MAX_SUM_TRIALS)
