@@ -23,6 +23,7 @@ COMMANDS = {
     "diff": "compare two inputs or two git revisions",
     "init": "write a first incguard.toml for this project",
     "rules": "list the rule types and packs, or explain one",
+    "server": "run the language server, for an editor",
 }
 
 

@@ -1,0 +1,39 @@
+"""incguard server"""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+from importlib.util import find_spec
+
+from incguard.cli.arguments import add_shared_options, request_of
+from incguard.errors import IncguardError
+from incguard.fs.files import take_standard_streams
+from incguard.policy.config_files import pack_names
+from incguard.session.request import CheckOptions
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    # Some clients pass it to every server.
+    parser.add_argument("--stdio", action="store_true", help=argparse.SUPPRESS)
+    add_shared_options(parser, ["text"])
+
+
+def run(options: argparse.Namespace) -> int:
+    if find_spec("pygls") is None:
+        raise IncguardError(
+            "the server needs the extra `server`. In a clone, run `pipx install --force '.[server]'`, or add it to "
+            f"this installation with `{sys.executable} -m pip install pygls`."
+        )
+    from incguard.server.protocol import Server  # pygls takes longer to import than most checks do to run
+
+    request = request_of(options)._replace(outputs=())
+    if request.config and request.config not in pack_names():
+        request = request._replace(config=os.path.abspath(request.config))
+    server = Server(request, CheckOptions(baseline=options.baseline))
+    try:
+        server.connection.start_io(*take_standard_streams())
+    finally:
+        server.exit()
+    return 0

@@ -1,0 +1,122 @@
+"""What to show in each file, for a project's result."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import cache, partial
+from typing import NamedTuple
+
+from incguard.engine.result import ERROR, ChainStep, Finding, Result
+from incguard.fs.disk import DiskSnapshot
+from incguard.reports.context import Place
+from incguard.reports.wording import headline, label, step_remark
+from incguard.server.open_project import OpenProject
+from incguard.session.project import Project
+
+_PLACED_ERROR = r"(?s)(?P<path>.+?)(?::(?P<line>\d+))?: (?P<message>.*)"
+_MAX_RELATED = 100
+
+
+class Related(NamedTuple):
+    path: str
+    line: int
+    message: str
+
+
+class Mark(NamedTuple):
+    """A diagnostic. Its paths are full ones."""
+
+    line: int
+    severity: str
+    code: str
+    message: str
+    related: tuple[Related, ...] = ()
+    leads_there: bool = False  # the finding itself is in another file
+
+
+_RelatedTo = Callable[[ChainStep], Related]
+
+
+def marks_of(opened: OpenProject, open_paths: Collection[str], only_open: bool) -> dict[str, list[Mark]]:
+    """By full path. An error that names no file is under "". `only_open` spares the findings of other files."""
+    marks: dict[str, list[Mark]] = defaultdict(list)
+    for error in opened.errors:
+        path, mark = _of_error(error, opened.request.config)
+        marks[path].append(mark)
+    result, project = opened.result, opened.project
+    if result is None or project is None:
+        return marks
+    in_packs = {document.name for document in project.config.documents if document.is_pack}
+    # Chains share most of their steps.
+    related_to = cache(partial(_related, project))
+    own_paths = {path: own_path(project, path) for path in open_paths}
+    wanted = {*open_paths, *own_paths.values()}
+    for finding in result.findings:
+        if finding.path not in in_packs and (finding.path in wanted or not only_open):
+            marks[full_path(project, finding.path)].append(_of_finding(finding, related_to))
+    for path, own in own_paths.items():
+        if own:
+            marks[path] += _leading_to_findings(own, result, related_to)
+    return marks
+
+
+def line_of(finding: Finding) -> int:
+    """See `CheckOptions.explains_limits`."""
+    if finding.line is None and finding.limit is not None and finding.target is None and finding.chain:
+        return finding.chain[0].line or 1
+    return finding.line or 1
+
+
+def full_path(project: Project, path: str) -> str:
+    """A config goes by its full path already."""
+    return os.path.normpath(path if os.path.isabs(path) else project.full_path(path))
+
+
+def own_path(project: Project, path: str) -> str | None:
+    """As the graph has it."""
+    relative = project.snapshot.relative(path, project.root)
+    return project.tree.real(relative) if relative else None
+
+
+def _of_error(error: str, config: str | None) -> tuple[str, Mark]:
+    disk = DiskSnapshot()
+    placed = re.match(_PLACED_ERROR, error)
+    if placed and os.path.isabs(placed["path"]) and disk.is_file(placed["path"]):
+        return disk.real_path(placed["path"]), Mark(int(placed["line"] or 1), ERROR, "config", placed["message"])
+    return config if config and disk.is_file(config) else "", Mark(1, ERROR, "config", error)
+
+
+def _of_finding(finding: Finding, related_to: _RelatedTo) -> Mark:
+    message = _with_reason(headline(finding, Place(finding.path, finding.line)), finding)
+    related = tuple(map(related_to, finding.chain[:_MAX_RELATED]))
+    return Mark(line_of(finding), finding.severity, label(finding), message, related)
+
+
+def _leading_to_findings(path: str, result: Result, related_to: _RelatedTo) -> Iterator[Mark]:
+    """One mark for each line and rule."""
+    own = {(line_of(finding), finding.rule) for finding in result.findings if finding.path == path}
+    found: dict[tuple[int, str], list[tuple[Finding, Sequence[ChainStep]]]] = defaultdict(list)
+    for finding in result.findings:
+        for chain in result.chains_from(finding, path):
+            if chain[0].line and (chain[0].line, finding.rule) not in own:
+                found[chain[0].line, finding.rule].append((finding, chain))
+    for (line, rule), [(finding, chain), *others] in found.items():
+        message = f"this {chain[0].word} leads to {finding.path}:{finding.line or 1}: {finding.message}"
+        if others:
+            message += f" (and to {len(others):,} more)"
+        related = tuple(map(related_to, chain[:_MAX_RELATED]))
+        yield Mark(line, finding.severity, rule, _with_reason(message, finding), related, leads_there=True)
+
+
+def _with_reason(message: str, finding: Finding) -> str:
+    return f"{message}\n{finding.reason.strip()}" if finding.reason else message
+
+
+def _related(project: Project, step: ChainStep) -> Related:
+    message = f"{step.word}s {step.target}"
+    if remark := step_remark(step):
+        message += f" ({remark})"
+    return Related(full_path(project, step.source), step.line or 1, message)
