@@ -1,0 +1,180 @@
+"""What an editor is shown, and what it is offered."""
+
+import random
+
+import pytest
+import pytest_asyncio
+from editor_support import editor_in
+from lsprotocol import types
+from support import NO_NEON, check, rule, run
+
+pytestmark = pytest.mark.asyncio
+FILES = {"cl/a.cpp": '#include "common/util.h"\n', "common/util.h": "#pragma once\n", "neon/n.h": "int n;\n"}
+BAD = '#include "neon/n.h"\n'
+
+
+@pytest_asyncio.fixture
+async def editor(box):
+    box.write(FILES, NO_NEON)
+    async with editor_in(box.root) as editor:
+        yield editor
+
+
+def lines(diagnostics):
+    return [each.range.start.line for each in diagnostics]
+
+
+async def test_typing_a_bad_include_and_undoing_it(box, editor):
+    box.write({"cl/größe 𝄞.cpp": ""})
+    clean = "// é\r\n\r\n"
+    assert await editor.type("cl/größe 𝄞.cpp", clean) == []
+    [shown] = await editor.type("cl/größe 𝄞.cpp", clean + '/* 𝄞 */ #include "neon/n.h" // why\r\n')
+    assert shown.range == types.Range(types.Position(2, 9), types.Position(2, 28))
+    assert (shown.message, shown.code, shown.severity) == ("cl/ must not include neon/", "no-neon", 1)
+    assert await editor.type("cl/größe 𝄞.cpp", clean) == []
+
+
+async def test_the_first_load_shows_progress(editor):
+    await editor.type("cl/a.cpp", "")
+    [reports] = editor.client.progress_reports.values()
+    assert (reports[0].kind, reports[-1].kind) == ("begin", "end")
+
+
+async def test_the_line_that_leads_to_another_files_finding(editor):
+    await editor.type("cl/a.cpp", '\n#include "common/util.h"\n')
+    [own] = await editor.type("common/util.h", BAD)
+    [leading] = editor.shown("cl/a.cpp")
+    assert leading.range.start.line == 1
+    assert leading.message == "this include leads to common/util.h:1: cl/ must not include neon/"
+    for diagnostic in (own, leading):
+        places = [(each.location.uri, each.location.range.start.line) for each in diagnostic.related_information]
+        assert places == [(editor.uri("cl/a.cpp"), 1), (editor.uri("common/util.h"), 0)]
+    editor.close("common/util.h")
+    await editor.until(lambda: not editor.shown("cl/a.cpp") and not editor.shown("common/util.h"))
+
+
+async def test_the_include_that_closes_a_cycle_is_marked(box, editor):
+    box.write({"a.h": '#include "z.h"\n', "z.h": ""}, rule("acyclic"))
+    assert lines(await editor.type("z.h", '\n#include "a.h"\n')) == [1]
+
+
+async def test_the_baseline_counts(box, editor):
+    box.write({"cl/a.cpp": BAD})
+    run("baseline")
+    assert await editor.type("cl/a.cpp", BAD) == []
+    assert lines(await editor.type("cl/new.cpp", BAD)) == [0]
+
+
+async def test_hover(box, editor):
+    box.write({"common/util.h": '#include "one.h"\n#include "two.h"\n', "common/one.h": "", "common/two.h": "1\n2\n"})
+    await editor.type("cl/a.cpp", '#include "../common/one.h"\n#if A\n#include "common/util.h"\n#endif\n#include <v>\n')
+    assert (await editor.hover("cl/a.cpp", 2)).split("\n\n") == [
+        "`common/util.h`: found in `./`, which was inferred, since no search path leads to it.",
+        "Only when `A`.",
+        "Only this include brings in 2 files, of 4 lines. Its depth is 2.",
+        "It is compiled into 1 unit.",
+    ]
+    assert "from this file's own folder" in await editor.hover("cl/a.cpp", 0)
+    assert "not a file of the project" in await editor.hover("cl/a.cpp", 4)
+    assert await editor.hover("cl/a.cpp", 1) is None
+
+
+async def test_a_fix_after_an_edit_that_needed_no_check(box, editor):
+    box.write(config=rule("spelling", form="angle"))
+    await editor.type("cl/a.cpp", '#include "stdio.h"\r\n')
+    await editor.type("cl/a.cpp", '/* 𝄞 */ #include "stdio.h"\r\n')
+    fix, _suppression = await editor.actions("cl/a.cpp", 0)
+    assert editor.after("cl/a.cpp", fix) == "/* 𝄞 */ #include <stdio.h>\r\n"
+
+
+async def test_a_suppression(editor):
+    await editor.type("cl/a.cpp", f"  {BAD}")
+    [action] = await editor.actions("cl/a.cpp", 0)
+    text = editor.after("cl/a.cpp", action)
+    assert text == f"  // incguard: ignore[no-neon] TODO: say why\n  {BAD}"
+    assert await editor.type("cl/a.cpp", text) == []
+
+
+@pytest.mark.parametrize("is_saved", [True, False])
+@pytest.mark.parametrize("slip", ["[[rule\n", 'colour = "red"\n'])
+async def test_a_broken_config_is_marked_and_the_last_good_one_is_used(box, editor, is_saved, slip):
+    await editor.type("cl/a.cpp", "")
+    if is_saved:
+        box.append("incguard.toml", slip)
+    else:
+        await editor.type("incguard.toml", NO_NEON + slip)
+    await editor.until(lambda: lines(editor.shown("incguard.toml")) == [5])
+    assert lines(await editor.type("cl/a.cpp", BAD)) == [0]
+
+
+async def test_changes_outside_the_editor(box, editor):
+    box.commit()
+    box.git("checkout", "-qb", "leak")
+    box.write({"common/util.h": BAD}).commit()
+    assert lines(await editor.type("cl/a.cpp", FILES["cl/a.cpp"])) == [0]
+    box.git("checkout", "-q", "main")
+    await editor.until(lambda: not editor.shown("cl/a.cpp"))
+    box.write({"common/util.h": BAD})
+    await editor.until(lambda: editor.shown("cl/a.cpp"))
+    (box.root / "incguard.toml").unlink()
+    await editor.until(lambda: not editor.shown("cl/a.cpp") and not editor.shown("common/util.h"))
+    box.write(config=NO_NEON)
+    await editor.until(lambda: editor.shown("cl/a.cpp"))
+
+
+async def test_each_file_goes_by_its_nearest_config(box, editor):
+    box.write({"cl/sub/incguard.toml": rule("forbidden", "own", from_="**", to="<map>"), "cl/sub/s.cpp": ""})
+    text = '#include <map>\n#include "neon/n.h"\n'
+    assert lines(await editor.type("cl/a.cpp", text)) == [1]
+    assert lines(await editor.type("cl/sub/s.cpp", text)) == [0]
+
+
+async def test_odd_files_do_not_stop_it(box, editor):
+    for text in ['#include "', "#include <neon/", "#inc", "/* open\n" + BAD, "#if\n", "\0"]:
+        await editor.type("cl/a.cpp", text)
+    assert await editor.type("../outside.cpp", BAD) == []
+    untitled = types.TextDocumentItem("untitled:1", "cpp", 1, BAD)
+    editor.client.text_document_did_open(types.DidOpenTextDocumentParams(untitled))
+    assert lines(await editor.type("cl/a.cpp", BAD)) == [0]
+
+
+NAMES = [f"{folder}/{name}" for folder in ("cl", "common", "neon") for name in ("a.h", "b.h", "c.cpp")]
+EVERY_KIND = (
+    NO_NEON
+    + rule("acyclic", "cycles")
+    + rule("max-lines", "size", limit=25)
+    + rule("max-depth", "depth", limit=1)
+    + rule("guards", "guards")
+    + rule("spelling", "once", duplicates=False)
+)
+LINES = ["", "int x;", "#pragma once", "#if 0", "#endif", "/*", "*/", "// incguard: ignore[no-neon] why", '#include "']
+
+
+def edited(generator, text):
+    all_lines = text.split("\n")
+    place = generator.randrange(len(all_lines))
+    include = f'#include "{generator.choice(NAMES)}"'
+    removed = generator.choice([0, 0, 1])
+    all_lines[place : place + removed] = generator.choice([[include], [include], [generator.choice(LINES)], []])
+    return "\n".join(all_lines)
+
+
+@pytest.mark.parametrize("seed", range(4))
+async def test_the_diagnostics_are_what_check_finds_once_the_buffers_are_saved(box, editor, tmp_path, seed):
+    generator = random.Random(seed)
+    saved = dict.fromkeys(NAMES[:-1], "#pragma once\n") | {"incguard.toml": EVERY_KIND}
+    box.write(saved)
+    copy = type(box)(tmp_path / "copy")
+    for _ in range(60):
+        name = generator.choice(NAMES)
+        if name in saved and name in editor.texts and generator.random() < 0.15:
+            editor.close(name)
+            name = generator.choice(NAMES)
+        await editor.type(name, edited(generator, editor.texts.get(name, saved.get(name, ""))))
+
+        copy.write(FILES | saved | editor.texts)
+        findings = check("--config", copy.root / "incguard.toml").findings
+        for path in NAMES:
+            expected = [((each["line"] or 1) - 1, each["message"]) for each in findings if each["path"] == path]
+            shown = [(each.range.start.line, each.message) for each in editor.shown(path) if not each.data]
+            assert [(line, message.partition(" (reached")[0]) for line, message in shown] == expected
