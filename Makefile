@@ -17,7 +17,7 @@ lint: $(VENV)/.lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 
-benchmark: $(VENV)/.installed
+benchmark: $(VENV)/.server
 	$(BIN)/python -m benchmarks $(ARGS)
 
 fuzz: $(VENV)/.test
@@ -29,6 +29,6 @@ $(VENV)/.installed: pyproject.toml
 	$(BIN)/pip install --quiet --editable .
 	touch $@
 
-$(VENV)/.test $(VENV)/.lint: $(VENV)/.%: $(VENV)/.installed
+$(VENV)/.test $(VENV)/.lint $(VENV)/.server: $(VENV)/.%: $(VENV)/.installed
 	$(BIN)/pip install --quiet --editable '.[$*]'
 	touch $@

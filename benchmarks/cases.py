@@ -5,10 +5,12 @@ from __future__ import annotations
 import shutil
 import sys
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks import growth, trees
+from benchmarks.editing import Editor, add_code, adding_one_of
 from benchmarks.runs import Run, after_edit, after_new_file, cold, in_clone, other_tool
 from benchmarks.timing import Command, Cost, Incguard, measure
 
@@ -27,6 +29,12 @@ for pattern in sys.argv[1:]:
 _NEW_HEADERS = ("usb", "pci", "i2c", "clk", "tty", "input", "gpio", "of", "rtc")
 _NEW_INCLUDES = [f"#include <linux/{header}.h>" for header in _NEW_HEADERS]
 _EDITED = "kernel/fork.c"
+_ARMNN_POLICY: Command = ["--config", "armnn", "--source-root", "."]
+_ARMNN_EDITED = "src/backends/cl/workloads/ClAbsWorkload.cpp"
+_ARMNN_INCLUDES = [
+    f"#include <{header}.hpp>"
+    for header in ("armnn/IRuntime", "neon/NeonTimer", "armnn/INetwork", "armnn/Logging", "neon/NeonBackend")
+]
 
 
 class Folders(NamedTuple):
@@ -71,6 +79,38 @@ def _linux_cases(name: str, root: Path) -> Iterator[Case]:
 
     add_file = after_new_file(_LINUX_POLICY, root, root / "kernel/added.c", _NEW_INCLUDES)
     yield Case(f"{name}, warm, one file added", add_file, ripgrep, target=1.2)
+
+
+def editor(folders: Folders) -> Iterator[Case]:
+    root = trees.source_package(folders.work, "armnn")
+    file = root / _ARMNN_EDITED
+    check = after_edit(_ARMNN_POLICY, root, file, _ARMNN_INCLUDES)
+    add_include = adding_one_of(_ARMNN_INCLUDES)
+    with closing(Editor(_ARMNN_POLICY, root, file)) as opened:
+        yield Case("Arm NN, the server, one include added", opened.typing(add_include), check, target=1 / 4)
+        yield Case("Arm NN, the server, code edited", opened.typing(add_code, times=20), check, target=0.05)
+
+    root = trees.linux_checkout(folders.work)
+    file = root / _EDITED
+    check = after_edit(_LINUX_POLICY, root, file, _NEW_INCLUDES)
+    add_include = adding_one_of(_NEW_INCLUDES)
+    with closing(Editor(_LINUX_POLICY, root, file)) as opened:
+        yield Case("Linux in git, the server, one include added", opened.typing(add_include), check, target=1 / 2)
+        yield Case("Linux in git, the server, code edited", opened.typing(add_code, times=20), check, target=0.05)
+
+
+def long_session(folders: Folders) -> Iterator[Case]:
+    """The time is that of one edit. What matters is the memory, which is taken after the last."""
+    root = trees.source_package(folders.work, "armnn")
+
+    def new_server(edits: int) -> Run:
+        def run(incguard: Incguard) -> Cost:
+            with closing(Editor(_ARMNN_POLICY, root, root / _ARMNN_EDITED)) as opened:
+                return opened.typing(adding_one_of(_ARMNN_INCLUDES), edits)(incguard)
+
+        return run
+
+    yield Case("Arm NN, the server, 1,000 edits", new_server(1000), new_server(20), target=1.2)
 
 
 def flag_sets(folders: Folders) -> Iterator[Case]:
@@ -194,6 +234,8 @@ def _parse_with_lxml(patterns: list[str], folder: Path) -> Run:
 CASES: dict[str, Callable[[Folders], Iterator[Case]]] = {
     "linux": linux,
     "linux-git": linux_checkout,
+    "editor": editor,
+    "long-session": long_session,
     "flag-sets": flag_sets,
     "variants": variants,
     "layers": layers,
