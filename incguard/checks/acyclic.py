@@ -158,10 +158,15 @@ def _closes_inline_pair(view: View, include: Include) -> bool:
 
 
 RULE = RuleType(
-    summary="Files, units, folders or members must not include each other.",
+    summary="Includes must not form a cycle, between files, folders or parts that you name.",
     options={
         "files": FILES,
-        "level": Option("text", "A unit joins x.h and x.cpp.", default="file", choices=("file", "unit", "folder")),
+        "level": Option(
+            "text",
+            "What must not form a cycle. A unit is x.h with x.cpp.",
+            default="file",
+            choices=("file", "unit", "folder"),
+        ),
         "members": Option("members", "Look for cycles between these, in place of a level."),
         "inline-pairs": Option("flag", "Exempt x.h with x.inl, x-inl.h, impl/x.h and the like.", default=False),
     },

@@ -98,7 +98,9 @@ RULE = RuleType(
     summary="Some files may directly include only each other and what is listed.",
     options={
         "from": Option("patterns", "The files that the rule restricts.", required=True),
-        "to": Option("patterns", "What they may include. Externals are checked only if it names one.", required=True),
+        "to": Option(
+            "patterns", "What they may include. Outside headers are checked only if it names one.", required=True
+        ),
         "form": Option("text", "Check only the includes of this form.", choices=("quote", "angle", "module")),
     },
     check=check,

@@ -119,14 +119,16 @@ def _doubts(view: View, ownership: Ownership) -> Iterator[Doubt]:
     build = ownership.build
     if build.newer_files:
         newer = examples(build.newer_files)
-        message = f"CMake's reply is stale: it is older than {newer}. Run `{build.configuring_command}`."
+        message = (
+            f"the CMake build is stale: it was configured before {newer} changed. Run `{build.configuring_command}`."
+        )
         yield Doubt("stale", message, path=build.newer_files[0])
     if headers := ownership.ownerless_headers():
         suggested = ownership.suggested_owners(headers[:_SUGGESTED_OWNERS]).items()
         table = {name: list(map(exact_pattern, paths)) for name, paths in suggested}
         message = (
             f"no target owns {plural(len(headers), 'included header')}, so any target may include them. List them in "
-            f"CMake, or start from owners = {inline_toml(table)}. `incguard init --output -` prints a whole table."
+            f"CMake, or start from owners = {inline_toml(table)}. `incguard init --output -` prints the full table."
         )
         yield Doubt("ownerless", message, headers[0])
 
@@ -153,7 +155,7 @@ def _unused_links(view: View, links: Links) -> Iterator[ConfigFault]:
 RULE = RuleType(
     summary="A CMake target may include only the headers of the targets that it links.",
     options={
-        "build": Option("text", "The build folder. By default, the one at or below the root that has a reply."),
+        "build": Option("text", "The build folder. By default, the one with output of CMake's File API."),
         "owners": Option("pattern-table", "For some targets, the files that belong to them, whatever CMake says."),
         "unused": Option("flag", "Warn of links to targets of which no header is included.", default=False),
     },

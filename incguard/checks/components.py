@@ -150,9 +150,9 @@ def _with_gaps(view: View, by_name: Mapping[str, Member]) -> set[str]:
 
 
 RULE = RuleType(
-    summary="Each member may use only the members that its row lists.",
+    summary="Each part may use only the parts that a table lists for it.",
     options={
-        "members": Option("members", "One entry per member; a capture makes one member per value.", required=True),
+        "members": Option("members", 'The parts. "src/{name}/" makes one of each folder in src.', required=True),
         "uses": Option("table", 'For each member, those that it may use. The row "*" is for all.'),
         "transitive": Option("flag", "A member may also use what its listed members may.", default=False),
         "exhaustive": Option("patterns", "Files that must all be in a member."),

@@ -38,9 +38,9 @@ def starts(_view: View, options: Options) -> set[int]:
 
 
 RULE = RuleType(
-    summary="No member may pull in another.",
+    summary="Some parts must not pull each other in, directly or through any chain.",
     options={
-        "members": Option("members", "One entry per member; a capture makes one member per value.", required=True),
+        "members": Option("members", 'The parts. "src/{name}/" makes one of each folder in src.', required=True),
         "direct": DIRECT,
         "through": THROUGH,
     },

@@ -147,7 +147,9 @@ def _names_member(entry: Selection, member: Member) -> bool:
 RULE = RuleType(
     summary="A lower layer must not pull in a higher one.",
     options={
-        "layers": Option("layers", "The layers, top first. { independent = [...] } holds siblings.", required=True),
+        "layers": Option(
+            "layers", "The layers, top first. { independent = [...] } puts several side by side.", required=True
+        ),
         "closed": Option("members", "Layers that cannot be skipped."),
         "exhaustive": Option("patterns", "Files that must all be in a layer."),
         "direct": DIRECT,

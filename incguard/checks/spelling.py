@@ -91,7 +91,7 @@ RULE = RuleType(
     options={
         "files": FILES,
         "to": Option("patterns", "Check only the includes of these."),
-        "form": Option("text", "The form that includes must have.", choices=("quote", "angle")),
+        "form": Option("text", "Whether includes must use quotes or angle brackets.", choices=("quote", "angle")),
         "relative": Option("flag", "false bans '..' in an include.", default=True),
         "duplicates": Option("flag", "false bans a repeat under the same condition and macros.", default=True),
     },

@@ -139,7 +139,7 @@ class DeadConfiguration:
         if self._is_past_release:
             self.notices.append(Notice("no-match", f"In {problem} of this release."))
         elif not self._graph.whole:
-            self.notices.append(Notice("no-match", f"In {problem} of this partial input."))
+            self.notices.append(Notice("no-match", f"In {problem} in this part of the project."))
         else:
             line = declared_at.line
             if selector.terms:

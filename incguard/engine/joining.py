@@ -19,7 +19,7 @@ def joining_notices(rule_id: str, value: Sequence[Any], has_layers: bool) -> Ite
     for entries in lists:
         if joined := _joined_under_other_names(entries):
             message = (
-                f"In the rule '{rule_id}', these are one member, since their captures have equal values: "
+                f"In the rule '{rule_id}', these count as one member, since their {{captures}} match the same text: "
                 f"{examples(joined)}. If that is meant, give the captures one name. Otherwise, list them one by one."
             )
             yield Notice("joined-members", message)

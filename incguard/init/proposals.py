@@ -81,7 +81,7 @@ def _components(survey: Survey, product: Product) -> Iterator[Proposal]:
     keys: dict[str, object] = {"type": "components", "members": [*members, *exclusions]}
     yield Proposal(comment, "components", keys, uses_section(table))
     if table.cycles:
-        comment = "With a baseline, this fails on each further include that goes against the order."
+        comment = "With a baseline, this accepts today's cycles, and fails on an include that closes another."
         yield Proposal(comment, "component-cycles", keys | {"type": "acyclic"})
 
 

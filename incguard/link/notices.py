@@ -31,7 +31,7 @@ def source_notices(sources: Sources, linked: Linked, gaps: Mapping[int, Gap], un
     if ambiguous:
         notices.append(ambiguity_notice(ambiguous))
     if modules := sorted({link.spelling for link in links if link.candidates and link.form == MODULE}):
-        message = f"Several files declare each of these modules, so their imports made no edge: {examples(modules)}."
+        message = f"Imports of these modules were not followed, since several files declare each: {examples(modules)}."
         notices.append(Notice("ambiguous", f"{message} `exclude` or a compile database says which."))
     shadowed = {f"<{normalize_path(link.spelling)}>" for link in links if link.has_project_namesake}
     if shadowed:
@@ -48,7 +48,7 @@ def source_notices(sources: Sources, linked: Linked, gaps: Mapping[int, Gap], un
 
 def ambiguity_notice(names_as_written: Collection[str]) -> Notice:
     count = plural(len(names_as_written), "include name")
-    message = f"{count} may mean a project file but made no edge: {examples(sorted(names_as_written))}."
+    message = f"{count} may mean a project file, but could not be resolved: {examples(sorted(names_as_written))}."
     return Notice("ambiguous", f"{message} A compile database, or a full search path in `include-dirs`, says which.")
 
 
@@ -56,22 +56,22 @@ def _ignored_notices(sources: Sources, links: Collection[Link]) -> Iterator[Noti
     on_disk = {link.unlisted for link in links if link.unlisted}
     ignored = sorted(path for path in on_disk if path not in sources.tree.files and not is_outside(path))
     if ignored:
-        message = f"Git ignores {plural(len(ignored), 'included file')}, which the rules see as external"
-        yield Notice("ignored-headers", f"{message}: {examples(ignored)}. Match such a header by its spelling.")
+        message = f"Git ignores {plural(len(ignored), 'included file')}, which the rules see as outside the project"
+        yield Notice("ignored-headers", f"{message}: {examples(ignored)}. To match one, use a pattern like <a.h>.")
 
 
 def _unknown_word_notices(sources: Sources) -> Iterator[Notice]:
     words = sorted({word for unit in sources.units for word in unit.unknown_words})
     if words:
-        message = "These words of the compile commands name a place in the project, and were not understood"
+        message = "These arguments of the compile commands name a project file or folder, and were not understood"
         yield Notice("unknown-flags", f"{message}: {examples(words)}.")
 
 
 def _unseen_notices(unseen: Sequence[Unseen]) -> Iterator[Notice]:
     skipped = [each.path for each in unseen if each.gap.cause == Cause.ENDING]
     if skipped:
-        message = f"Includes were not read in {plural(len(skipped), 'file')} without a source's ending"
-        yield Notice("unread-endings", f"{message}: {examples(skipped)}. `endings` or `exclude` says what they are.")
+        message = f"Includes were not read in {plural(len(skipped), 'file')} with an unknown extension"
+        yield Notice("unread-endings", f"{message}: {examples(skipped)}. List them in `endings` or `exclude`.")
     absent = [f"{each.path} ({each.gap.detail})" for each in unseen if each.gap.cause == Cause.ABSENT]
     if absent:
         yield Notice("absent", f"Part of the project could not be read: {examples(absent)}.")

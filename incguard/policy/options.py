@@ -67,14 +67,17 @@ SETTINGS = {
     "inputs": Option("texts", "What to read when the command line names nothing: paths, or patterns."),
     "include-dirs": Option("include-dirs", "The search path. Without one, it is inferred."),
     "exclude": Option("patterns", "Files that are not read. Includes that lead to them still count."),
-    "generated": Option("patterns", "Files or spellings that are always external, built or not."),
-    "endings": Option("texts", "How the names of more files to read as sources end."),
+    "generated": Option("patterns", "Headers that the build writes. They count as outside the project."),
+    "endings": Option("texts", "More file extensions to read as sources."),
     "ignore-case": Option("flag", "Resolve includes and match spellings as Windows does.", default=False),
-    "settled": Option("patterns", "Files and spellings that you have looked at, and that raise no doubt."),
-    "harmless-flags": Option("texts", "How compile flags start that have no effect on includes."),
+    "settled": Option("patterns", "Files and includes that you have looked at, so need no coverage warning."),
+    "harmless-flags": Option("texts", "Prefixes of compile flags that have no effect on includes."),
     "baseline": Option("text", "The baseline file.", default="incguard-baseline.json"),
     "new-sources": Option(
-        "text", "The severity of a new route to a baselined include.", default="error", choices=("error", "warning")
+        "text",
+        "The severity when one more file pulls in a baselined include.",
+        default="error",
+        choices=("error", "warning"),
     ),
     "groups": Option("groups", "Named lists of patterns, used as @name."),
     "variants": Option("variants", "Named build configurations."),
@@ -85,8 +88,8 @@ RULE_KEYS = {
     "type": Option("text", "The rule type.", required=True),
     "severity": Option("text", "What a finding counts as.", default="error", choices=("error", "warning", "off")),
     "reason": Option("text", "Why the rule exists. Shown with each finding."),
-    "except": Option("exceptions", "Includes that this rule does not see."),
-    "variants": Option("texts", "Check the rule under each of these variants."),
+    "except": Option("exceptions", "Includes that this rule ignores."),
+    "variants": Option("texts", "Check the rule under each of these [variants] of the config."),
     "allow-empty": Option("flag", "Allow patterns and exceptions that match nothing.", default=False),
 }
 

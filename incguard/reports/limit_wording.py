@@ -38,7 +38,7 @@ def _extent(block: Block, shared: LimitBlock) -> str:
 def _advice(block: Block, shared: LimitBlock) -> str:
     step = shared.removal
     if shared.is_chain_unknown:
-        return "The map shows this depth, but not the chain. Check the sources or a whole site to see what to remove."
+        return "The map shows this depth, but not the chain. To see what to remove, check the sources or all the docs."
     if step is None:
         if shared.is_best_removal:
             return "Removing any one include does not help."

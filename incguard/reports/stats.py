@@ -44,7 +44,7 @@ def _tables(stats: Stats, arrow: str) -> dict[str, list[_Row]]:
         f"Heaviest files ({weight}, with all that they pull in)": _heaviest_rows(stats),
         f"{headers} that cause most rebuilds (units)": rebuilds,
         f"{edges.capitalize()} whose removal saves most ({weight} preprocessed, over all units)": savings,
-        f"Largest of {plural(stats.tangle_count, 'tangle')} (files)": tangles,
+        f"Largest of {plural(stats.tangle_count, 'group')} of files that include each other (files)": tangles,
     }
 
 

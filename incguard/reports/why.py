@@ -52,7 +52,7 @@ def _headline(why: Why, graph: IncludeGraph) -> str:
 
 def _cut_lines(cut: Sequence[Include] | None, graph: IncludeGraph, context: ReportContext) -> list[str]:
     if cut is None:
-        return ["No cut can be named, because the input does not show every include on the way."]
+        return ["The input does not show every include on the way, so it is not known which to remove."]
     counted = counted_edges([include.word for include in cut])
     lines = [context.paint(f"Removing {counted} separates them:", "bold")]
     for include in cut[:_SHOWN_CUT]:

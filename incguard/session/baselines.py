@@ -143,7 +143,7 @@ class BaselineUpdate:
 
     def notices(self) -> Iterator[Notice]:
         if lowered := self.count_lowered():
-            message = f"{plural(lowered, 'baselined finding')} shrank. `incguard baseline --prune` locks that in."
+            message = f"{plural(lowered, 'baselined finding')} shrank. `incguard baseline --prune` records that."
             yield Notice("baseline-slack", message)
         if uncovered := sorted(set(self._uncovered_paths())):
             message = f"The baseline has entries for files that the docs do not cover: {examples(uncovered)}."

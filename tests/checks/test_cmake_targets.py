@@ -168,7 +168,7 @@ def test_a_stale_reply(box, age, settled):
     check("--strict", expect=0)
     os.utime(box.root / "CMakeLists.txt")
     [doubt] = check("--strict", expect=1).messages("coverage")
-    assert "stale: it is older than CMakeLists.txt" in doubt
+    assert "stale: it was configured before CMakeLists.txt changed" in doubt
     run_cmake(box, age, *re.search("`cmake (.*)`", doubt)[1].split())
     check("--strict", expect=0)
 

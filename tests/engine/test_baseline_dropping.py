@@ -39,7 +39,7 @@ def test_each_dropped_entry_is_named(recorded, way):
     recorded.write({"common/util.h": "", "t/b.h": ""})
     assert run("baseline", *way).out.splitlines()[:-1] == [
         "Dropped from 'cycles':",
-        "  the tangle of t/a.h, t/b.h",
+        "  the cycle among t/a.h, t/b.h",
         "Dropped from 'no-neon':",
         "  common/util.h -> neon/n.h",
     ]
@@ -98,7 +98,7 @@ def test_the_entries_of_a_deleted_rule_go_only_as_the_warning_advises(recorded):
     assert "Not in this config: cycles." in run("baseline", "--prune").out
     [warning] = check().messages("unused")
     advised = shlex.split(warning.split("`")[1])
-    assert "the tangle of t/a.h, t/b.h" in run(*advised[1:]).out
+    assert "the cycle among t/a.h, t/b.h" in run(*advised[1:]).out
     assert [entry["path"] for entry in entries(recorded)] == ["common/util.h"]
     assert check().messages("unused") == []
 

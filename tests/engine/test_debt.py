@@ -121,7 +121,7 @@ def test_only_another_include_against_the_order_fails(box, news):
     box.write({"base/new.c": includes("app/app.h")})
     [finding] = check(*news, expect=1).findings
     assert finding["path"] == "base/new.c"
-    assert "from base/ to app/ goes against the order" in finding["message"]
+    assert "from base/ to app/ goes the wrong way" in finding["message"]
 
 
 def test_the_order_stays_when_files_are_deleted(box, news):

@@ -88,7 +88,7 @@ def test_the_text_has_every_list(box):
     assert "  3  cl/b.cpp\n" in text
     assert "  2  common/util.h\n" in text
     assert "cl/b.cpp:1 → cl/b.h  (1 unit)" in text
-    assert "Largest of 1 tangle" in text
+    assert "Largest of 1 group of files that include each other" in text
     assert "1 external, 1 not found" in text
 
 

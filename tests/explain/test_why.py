@@ -55,4 +55,4 @@ def test_the_text_shows_conditions_and_the_cut(box):
 
 def test_no_cut_is_named_through_an_unknown_chain(box):
     box.write(LEAK | {"a.d": "a.o: cl/a.cpp neon/n.h\n"})
-    assert "No cut can be named" in run("why", "a.cpp", "n.h", "a.d", expect=0).out
+    assert "it is not known which to remove" in run("why", "a.cpp", "n.h", "a.d", expect=0).out

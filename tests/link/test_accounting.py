@@ -337,4 +337,4 @@ def test_a_doubt_names_the_includes_that_would_be_next(box):
     box.write(files, SEARCHED + BAN)
     [doubt] = doubts()
     assert doubt.startswith("<s.h> is unresolved")
-    assert doubt.endswith("Also in doubt: <t.h>.")
+    assert doubt.endswith("Also unresolved: <t.h>.")

@@ -25,7 +25,7 @@ def ambiguity_doubts(view: View, holders: Collection[int], is_risky: Callable[[i
         doubt = ambiguity_doubt(view, include, filter(is_risky, candidates[include.target]))
         # Named at once, so that settling one does not just bring up the next.
         if others := sorted(view.paths[external] for external in risky - {include.target}):
-            doubt = doubt._replace(message=f"{doubt.message} Also in doubt: {examples(others)}.")
+            doubt = doubt._replace(message=f"{doubt.message} Also unresolved: {examples(others)}.")
         yield doubt
 
 

@@ -15,7 +15,7 @@ Options = Mapping[str, Any]
 PREPARED = "(prepared)"
 
 FILES = Option("patterns", "The files to check.", default="**")
-THROUGH = Option("patterns", "Approved wrappers, in which a chain ends.")
+THROUGH = Option("patterns", "Approved wrapper headers. What they include is not reported.")
 DIRECT = Option("flag", "Look at direct includes only.", default=False)
 
 

@@ -22,7 +22,7 @@ class RequiredEvidence:
     DIRECT = "direct"
 
 
-_USE_SOURCES = "Check the sources, or a whole docs folder made with SOURCE_BROWSER = YES."
+_USE_SOURCES = "Check the sources, or a full Doxygen site made with SOURCE_BROWSER = YES."
 _SETTLE = "If you have looked, add the file to `settled`."
 _INCOMPLETE_FILE_MESSAGES = {
     Cause.MALFORMED: "includes may be missed in {files}. Mend the source, or exclude it.",
@@ -34,7 +34,7 @@ _INCOMPLETE_FILE_MESSAGES = {
         "`exclude`."
     ),
     Cause.COMMAND: (
-        "includes may be missed where a compile command has a word that incguard does not understand: {files}. If it "
+        "includes may be missed where a compile command has an argument that incguard does not know: {files}. If it "
         "adds a search folder, pass that with -I. Then, or if it does not, add the flag to `harmless-flags`."
     ),
     Cause.HIDDEN_HEADERS: (
@@ -46,11 +46,11 @@ _INCOMPLETE_FILE_MESSAGES = {
     ),
     Cause.TRUNCATED: (
         "a graph may be cut short at {files}, which hides further includes. In the Doxyfile, raise "
-        "DOT_GRAPH_MAX_NODES and set MAX_DOT_GRAPH_DEPTH = 0, or check a whole docs folder made with "
+        "DOT_GRAPH_MAX_NODES and set MAX_DOT_GRAPH_DEPTH = 0, or check a full Doxygen site made with "
         "SOURCE_BROWSER = YES."
     ),
     Cause.UNDOCUMENTED: (
-        "the docs do not show all the includes of {files}. Check a whole docs folder made with EXTRACT_ALL = YES "
+        "the docs do not show all the includes of {files}. Check a full Doxygen site made with EXTRACT_ALL = YES "
         "and SOURCE_BROWSER = YES (for XML, XML_PROGRAMLISTING = YES)."
     ),
 }
@@ -176,7 +176,7 @@ def _unshown_reach_doubts(view: View, starts: AbstractSet[int], unshown: Abstrac
 
 def _unshown_include_doubts(view: View, starts: AbstractSet[int], unshown: AbstractSet[int]) -> Iterator[Doubt]:
     if starts and _shows_no_direct_include(view, starts):
-        message = "it needs direct includes, and the input shows only what files reach."
+        message = "it needs direct includes, and the input does not tell them from indirect ones."
         yield Doubt("unshown", f"{message} {_USE_SOURCES}", level=DoubtLevel.FATAL)
     elif unshown:
         message = f"the input does not show every direct include of {some_paths(view, unshown)}."

@@ -21,7 +21,7 @@ def only_by_folder(selection: Selection) -> bool:
 def placing_remedy(view: View) -> str:
     """How to give name-only files their folders."""
     if view.graph.completeness.docs_met_sources:
-        return "The sources have several files so named, or none. Check a whole docs folder with FULL_PATH_NAMES = YES"
+        return "The sources have several files so named, or none. Check a full Doxygen site with FULL_PATH_NAMES = YES"
     return "Pass --source-root with the folder that holds their sources"
 
 

@@ -54,7 +54,7 @@ def _skipped_doubt(skipped: Sequence[Unseen]) -> Doubt:
     first = skipped[0]
     ending = first.path.removeprefix(without_ending(first.path)) or name_of(first.path)
     message = (
-        f"the includes in {examples([each.path for each in skipped])} were not read, since that is not how a source's "
-        f'name ends. Set `endings = ["{ending}"]` to read such files, or add them to `exclude`.'
+        f"the includes in {examples([each.path for each in skipped])} were not read, since their extension is not "
+        f'known. Set `endings = ["{ending}"]` to read such files, or add them to `exclude`.'
     )
     return Doubt(Cause.ENDING, message, line=first.gap.line, path=first.path)

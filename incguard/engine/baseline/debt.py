@@ -89,9 +89,7 @@ def new_cycles(
         if owed:
             [(user, used)] = [(user, used) for include, user, used in tangle.ends() if include is cycle[0]]
             steps = plural(len(cycle), "step")
-            message = (
-                f"this {cycle[0].word} from {user} to {used} goes against the order, and closes a cycle of {steps}"
-            )
+            message = f"this {cycle[0].word} from {user} to {used} goes the wrong way, and closes a cycle of {steps}"
         yield ViolationInView(found.view, Violation(cycle[0].source, message, cycle[0], chain=cycle, tangle=tangle))
 
 

@@ -65,7 +65,7 @@ class BaselineEntry(NamedTuple):
 
     def describe(self) -> str:
         if self.members:
-            return f"the tangle of {examples(sorted(self.members))}"
+            return f"the cycle among {examples(sorted(self.members))}"
         return " -> ".join(filter(None, (self.path, self.target)))
 
     def widened(self, other: BaselineEntry) -> BaselineEntry:

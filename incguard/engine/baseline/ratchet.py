@@ -117,7 +117,7 @@ class Ratchet:
         added = [include for include in new if self._is_added(include)]
         message = found.violation.message
         if len(new) < len(tangle.includes):
-            message = f"this {new[0].word} adds to an old tangle: {message}"
+            message = f"this {new[0].word} makes an old cycle worse: {message}"
         elif not added:
             return [found]
         tangle = copy(tangle)

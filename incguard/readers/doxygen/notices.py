@@ -17,7 +17,7 @@ from incguard.readers.doxygen.matching import MatchedSources
 _INFERRED_EDGES = Notice(
     "inferred-edges",
     "These maps have boxes but no arrows, so includes were inferred from where the boxes lie, and some are "
-    "missing. Check the whole docs folder, or maps from Doxygen 1.9.7 or later, to get them all.",
+    "missing. Check the full Doxygen site, or maps from Doxygen 1.9.7 or later, to get them all.",
 )
 _UNDOCUMENTED = Notice(
     "undocumented",
@@ -70,7 +70,7 @@ def _name_only(names: Sequence[str], sources: MatchedSources | None) -> str:
         sentences.append(f"More than one file goes by the name of {examples(shared)}.")
     if absent:
         sentences.append(f"The sources have no {examples(absent)}.")
-    sentences.append("Add each file's own graph, or check a whole docs folder made with FULL_PATH_NAMES = YES.")
+    sentences.append("Add each file's own graph, or check a full Doxygen site made with FULL_PATH_NAMES = YES.")
     return " ".join(sentences)
 
 
@@ -80,6 +80,6 @@ def _one_configuration(count: int, facts: Facts) -> str:
     elif facts.whole:
         remedy = "Set SOURCE_BROWSER = YES in the Doxyfile to get them."
     else:
-        remedy = "To get them, check the sources, or a whole docs folder made with SOURCE_BROWSER = YES."
+        remedy = "To get them, check the sources, or a full Doxygen site made with SOURCE_BROWSER = YES."
     files = plural(count, "file")
     return f"Doxygen leaves out includes under inactive #if branches, so those were not checked in {files}. {remedy}"
