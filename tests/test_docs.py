@@ -51,14 +51,28 @@ def test_commands(example, page):
         if line.startswith("$ "):
             _prompt, _program, *arguments = shlex.split(line, comments=True)
             result = run(*arguments)
+            assert result.code in (0, 1), result.err
         else:
             assert line in result.out
 
 
-@pytest.mark.parametrize(("page", "exit_code"), [("README.md", 1), ("configuration.md", 0)])
+@pytest.mark.parametrize(("page", "exit_code"), [("README.md", 1), ("configuration.md", 0), ("rules.md", 0)])
 def test_configs(example, page, exit_code):
     example.write(config=blocks(text_of(page), "toml")[0])
     assert check(expect=exit_code).messages("unused") == []
+
+
+def test_the_readme_counts_the_rule_types():
+    assert f"[{len(BUILT_IN)} types]" in text_of("README.md")
+
+
+def test_the_coverage_warning_and_its_remedy(box):
+    page = text_of("warnings.md")
+    config = 'rule = [{ id = "apart", type = "independent", members = ["gpu/", "cpu/"] }]\n'
+    box.write({"gpu/a.cpp": "#include BACKEND_HEADER\n", "cpu/b.h": ""}, config)
+    assert blocks(page, "text")[0] in run("check", expect=0).out
+    box.write(config=blocks(page, "toml")[0] + config)
+    assert check().findings == []
 
 
 def section_on(kind):
@@ -168,7 +182,7 @@ def test_an_entry_point_that_is_no_rule_type(box, plug_in):
 
 
 def test_the_gitlab_job(example):
-    job = yaml.safe_load(blocks(text_of("ci.md"), "yaml")[1])["incguard"]
+    job = yaml.safe_load(blocks(text_of("ci.md"), "yaml")[-1])["incguard"]
     _program, *arguments = job["script"][1].split()
     run(*arguments, expect=1)
     for report in job["artifacts"]["reports"].values():
@@ -176,7 +190,7 @@ def test_the_gitlab_job(example):
 
 
 def test_the_problem_matcher(example):
-    task = json.loads(blocks(text_of("ci.md"), "json")[0])
+    task = json.loads(blocks(text_of("editors.md"), "json")[-1])
     pattern = task["problemMatcher"]["pattern"]
     first_line = run("check", "--format", "concise").out.splitlines()[0]
     match = re.match(pattern["regexp"], first_line)
@@ -201,11 +215,13 @@ def test_the_cmake_example(box):
     for command in configuring:
         run_cmake(box, "old", *shlex.split(command, comments=True)[1:])
     assert blocks(text_of("declared.md"), "text")[0] in run(*checking.split()[1:], expect=1).out
+    box.write(config=blocks(text_of("declared.md"), "toml")[0])
+    assert check(expect=1).places == [("src/main.cpp", 1)]
 
 
 def anchors_in(path):
     titles = re.findall(r"(?m)^#+ (.*)", path.read_text("utf-8"))
-    return [title.lower().replace(" ", "-") for title in titles]
+    return [re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles]
 
 
 @pytest.mark.parametrize("page", PAGES)
