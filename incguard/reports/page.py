@@ -10,17 +10,16 @@ from typing import Any
 from incguard.engine.result import Finding, Result
 from incguard.reports.ci_commands import json_without_commands
 from incguard.reports.context import ReportContext, printable
-from incguard.reports.page_data import EVIDENCE, release_data
+from incguard.reports.page_data import release_data
 from incguard.reports.summary import counts, release_results, summary, verdict_style
-from incguard.reports.wording import EVIDENCE_REMARKS
 
-_INLINED_PARTS = ("page.css", "shared.js", "findings.js", "matrix.js", "files.js", "start.js")
+_SCRIPTS = ("data", "address", "elements", "filter", "cards", "findings", "parts", "matrix", "files", "start")
 
 
 def render(result: Result, context: ReportContext) -> str:
     page = _read_part("page.html")
-    for name in _INLINED_PARTS:
-        page = page.replace(f"/*{name}*/", _read_part(name))
+    page = page.replace("/*styles*/", _read_part("page.css"))
+    page = page.replace("/*scripts*/", "\n".join(_read_part(f"{name}.js") for name in _SCRIPTS))
     data = json.dumps(_page_data(result, context), separators=(",", ":"))
     # With no `<` in it, nothing in the data can end its script element.
     data = data.replace("<", "\\u003c")
@@ -40,17 +39,25 @@ def _page_data(result: Result, context: ReportContext) -> dict[str, Any]:
         releases.reverse()
         # These belong to no release, so they are shown with each.
         config_findings = [finding for finding in result.findings if finding.site is None]
-    title = counts(result)
     return {
-        "title": title,
-        "summary": printable(summary(result).removeprefix(f"{title} in ")),
+        "title": _title(result),
+        "summary": printable(summary(result).removeprefix(f"{counts(result)} ")),
         "state": verdict_style(result),
         "failures": list(map(printable, result.failures)),
         "notices": [printable(notice.message) for notice in result.notices],
-        "remarks": [EVIDENCE_REMARKS.get(evidence, "") for evidence in EVIDENCE],
         "first": _first_shown(releases),
         "releases": [release_data(release, config_findings, context) for release in releases],
     }
+
+
+def _title(result: Result) -> str:
+    if result.failures and result.findings:
+        return f"{counts(result)}, and the check is incomplete"
+    if result.failures:
+        return "The check is incomplete"
+    if result.baselined and not result.findings:
+        return "No new findings"
+    return counts(result)
 
 
 def _first_shown(newest_first: Sequence[Result]) -> int:

@@ -1,36 +1,136 @@
-// Any file's includes and includers.
-function openFile(file) {
-  selectTab("files");
-  const includes = edgesWhere((source) => source === file), includers = edgesWhere((_, target) => target === file);
-  const notes = [
-    data.kinds[file] === NAME_ONLY ? "The input does not give this file's folder." : "",
-    data.kinds[file] === EXTERNAL ? "This header is not in the project." : "",
-    data.incomplete.includes(file) ? "It may have more includes than the input shows." : "",
-  ];
-  const line = (edge) => make("code", { className: "muted" }, data.lines[edge] ? `${data.lines[edge]}: ` : "");
-  const heading = make("h2", { className: "path", tabIndex: -1 }, paths[file]);
-  byId("file-view").replaceChildren(make("div", { className: "card" },
-    heading, make("p", { className: "muted" }, notes.join(" ")),
-    make("h3", {}, `Includes (${includes.length})`),
-    paged("ul", includes, (edge) => edgeRow(edge, line(edge), fileLink(data.targets[edge]))),
-    make("h3", {}, `Included by (${includers.length})`),
-    paged("ul", includers, (edge) => edgeRow(edge, fileLink(holders[edge], data.lines[edge])))));
-  heading.focus();
-}
+// Any file's findings, includes and includers. Its place has `search` and `file`.
+// What an unresolved include says of the name that it leads to. The first that applies is shown.
+const PROBLEM_SENTENCES = {
+  "ambiguous": "This name was not resolved to one file.",
+  "case": "This name was not found, but the project has it in other letter case.",
+  "unread-header": "This header is outside the project and was not read, but it leads to files of the project.",
+  "outside-docs": "The docs have no page for this header. The project may still have it.",
+  "missing": "This name was not found on the search path.",
+};
 
 function showFiles() {
-  const query = byId("file-search").value.trim().toLowerCase(), matches = matcher(query);
-  const found = paths.map((_, file) => file).filter((file) => (query ? matches(paths[file]) : data.kinds[file] !== EXTERNAL));
-  const named = (file) => `/${paths[file].toLowerCase()}`.endsWith(`/${query}`);
-  const ordered = query ? [...found.filter(named), ...found.filter((file) => !named(file))] : found;
-  byId("file-list").replaceChildren(make("h3", {}, plural(found.length, "file")), ...paged("ul", ordered, (file) => make("li", {}, fileLink(file))));
+  setField("file-search", place.search);
+  const found = searchFiles(place.search ?? "");
+  const drawRow = (file) => {
+    const row = link({ view: "files", search: place.search, file: release.paths[file] }, "path", placeParts(file));
+    if (release.paths[file] === place.file) row.setAttribute("aria-current", "true");
+    return make("li", {}, row);
+  };
+  fill(byId("file-list"), make("h3", {}, plural(found.length, "file")), paged("files", "ul", found, drawRow));
+  fill(byId("file-view"), drawChosenFile());
+}
+
+// A file of just that name comes first.
+function searchFiles(query) {
+  const words = wordsOf(query).map((word) => splitPlace(word).path);
+  if (words.length === 0) return ownFiles();
+  const paths = simplePaths();
+  let found = release.files.filter((file) => words.every((word) => paths[file].includes(word)));
+  // A pasted path may start above the project.
+  if (found.length === 0) found = release.files.filter((file) => words.every((word) => endsWithPath(word, paths[file])));
+  const isNamed = (file) => endsWithPath(paths[file], words.at(-1));
+  return [...found.filter(isNamed), ...found.filter((file) => !isNamed(file))];
+}
+
+function drawChosenFile() {
+  if (!place.file) return muted("Choose a file to see its findings, what it includes and what includes it.");
+  const file = release.paths.indexOf(place.file);
+  const heading = make("h2", { id: "file-name", className: "path", tabIndex: -1 }, place.file);
+  if (file < 0 || !isInGraph(file)) {
+    return [heading, muted(`${report.releases.length > 1 ? release.name : "This report"} has no such file.`)];
+  }
+  const includers = edgesWhere((_, target) => target === file);
+  if (release.kinds[file] === EXTERNAL) return [heading, drawExternal(file, includers), drawIncluders(file, includers)];
+  return [
+    heading,
+    release.kinds[file] === NAME_ONLY && muted("The input does not give this file's folder."),
+    drawFileFindings(file),
+    drawIncludes(file),
+    drawIncluders(file, includers),
+  ];
+}
+
+function drawExternal(file, includers) {
+  const problems = new Set(includers.map((edge) => release.problems.get(edge)));
+  const problem = Object.keys(PROBLEM_SENTENCES).find((each) => problems.has(each));
+  if (!problem) return muted("No file of the project was found under this name.");
+  const candidates = release.candidates.get(file) ?? [];
+  const title = problem === "unread-header" ? "It leads to" : "It may mean";
+  return [
+    muted(PROBLEM_SENTENCES[problem]),
+    candidates.length && [
+      make("h3", {}, `${title} (${number(candidates.length)})`),
+      paged("candidates", "ul", candidates, (candidate) => make("li", {}, fileLink(candidate))),
+    ],
+  ];
+}
+
+function drawFileFindings(file) {
+  const own = [];
+  for (const card of release.cards) {
+    const findings = card.findings.filter((finding) => finding.file === file);
+    if (findings.length) own.push({ card, findings });
+  }
+  const path = release.paths[file];
+  const otherCount = findingCount(search(release.cards, path).onTheWay);
+  const others = link({ view: "findings", filter: path, chains: "yes" }, "", plural(otherCount, own.length ? "other finding" : "finding"));
+  return [
+    own.length && [make("h3", {}, `Findings (${number(findingCount(own))})`), paged("findings", "ul", own, drawFileFinding)],
+    otherCount && muted("It has a part in ", others, "."),
+  ];
+}
+
+function drawFileFinding({ card, findings }) {
+  const drawOne = (finding) => make("div", {},
+    lineNumber(finding.line),
+    finding.message,
+    " ",
+    cardLink(card, finding),
+    finding.fixable && fixBadge());
+  return make("li", { className: card.section.severity }, findings.map(drawOne));
+}
+
+const lineNumber = (line) => line && make("code", { className: "muted" }, `${line}: `);
+const isReached = (edge) => Number(release.evidence[edge]) === REACHED;
+
+// A list for each kind of edge, under its title. The includes have theirs even if there are none.
+function drawEdgeLists(edges, titles, drawEnds) {
+  const direct = edges.filter((edge) => !isReached(edge));
+  const lists = [
+    [titles.includes, direct.filter((edge) => !release.imports.has(edge))],
+    [titles.imports, direct.filter((edge) => release.imports.has(edge))],
+    [titles.reached, edges.filter(isReached)],
+  ];
+  const shown = edges.length ? lists.filter(([, some]) => some.length) : lists.slice(0, 1);
+  return shown.map(([title, some]) => [make("h3", {}, `${title} (${number(some.length)})`), edgeList(title, some, drawEnds)]);
+}
+
+function drawIncludes(file) {
+  const titles = { includes: "Includes", imports: "Imports", reached: "Pulls in, maybe through other files" };
+  return [
+    drawEdgeLists(edgesWhere((source) => source === file), titles, (step) => [lineNumber(step.line), fileLink(step.target)]),
+    release.gaps.has(file) && muted(release.texts[release.gaps.get(file)]),
+  ];
+}
+
+function drawIncluders(file, includers) {
+  const titles = { includes: "Included by", imports: "Imported by", reached: "Pulled in, maybe through other files, by" };
+  const names = new Set([...release.candidates.keys()].filter((name) => release.candidates.get(name).includes(file)));
+  const possible = edgesWhere((_source, target, edge) => names.has(target) && release.problems.has(edge));
+  const importCount = possible.filter((edge) => release.imports.has(edge)).length;
+  return [
+    possible.length && make("p", { className: "caveat" },
+      `The count below may be too low: ${countedEdges(possible.length, importCount)} that could not be resolved may mean this file.`),
+    drawEdgeLists(includers, titles, (step) => fileLink(step.source, step.line)),
+    possible.length && [make("h3", {}, `May also be used by (${number(possible.length)})`), edgeList("possible", possible, bothEnds)],
+    !release.hasAllIncludes && muted("Not all of the project's includes are known, so other files may use it too."),
+  ];
 }
 
 function startFiles() {
-  byId("file-search").oninput = showFiles;
+  byId("file-search").oninput = (event) => amend({ search: event.target.value });
   byId("file-search").onkeydown = (event) => {
-    if (event.key === "Enter") byId("file-list").querySelector("button.path")?.click();
+    const first = byId("file-list").querySelector("a");
+    if (event.key === "Enter" && first) go(first.hash);
   };
-  byId("file-view").replaceChildren(make("p", { className: "card muted" }, "Choose a file to see what it includes and what includes it."));
-  showFiles();
 }

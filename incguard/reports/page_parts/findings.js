@@ -1,82 +1,75 @@
-// The list of findings.
-function drawChain(steps, finding) {
-  const items = steps.flatMap(([source, target, line, evidence, condition, code], index) => {
-    const atFault = paths[source] === finding.path && target === finding.target;
-    const item = make("li", { className: `${EVIDENCE[evidence]} ${atFault ? "fault" : ""}` },
-      fileLink(source, line), code ? make("pre", {}, texts[code]) : make("br", {}), remarks(evidence, condition));
-    const goesOn = steps[index + 1] && steps[index + 1][0] === target;
-    return goesOn ? [item] : [item, make("li", { className: "end" }, fileLink(target))];
-  });
-  return make("ol", { className: "chain" }, items);
-}
-
-function listTitle(finding) {
-  if (finding.tangle) return `${plural(finding.total, "member")} of this tangle`;
-  if (finding.limit) return `${plural(finding.total, "file")} over the limit`;
-  return `${plural(finding.total, "file")} reach this include`;
-}
-
-function drawListed(finding) {
-  const value = (index) => (finding.values.length ? make("span", { className: "muted" }, ` ${finding.values[index]}`) : "");
-  const rows = paged("ul", finding.listed, (file, index) => make("li", {}, fileLink(file), value(index)));
-  const rest = finding.total - finding.listed.length;
-  return make("details", {}, make("summary", {}, listTitle(finding)), rows, rest ? make("p", { className: "muted" }, `and ${rest} more`) : "");
-}
-
-const findingCount = (blocks) => blocks.reduce((sum, block) => sum + block.count, 0);
-
-function drawDetails(finding) {
-  const parts = finding.sentences.map((sentence) => make("p", { className: "sentence" }, sentence));
-  if (finding.chain.length) parts.push(drawChain(finding.chain, finding));
-  if (finding.cut.length > 1) {
-    const rows = finding.cut.map(([source, target, line]) => make("li", {}, fileLink(source, line), " \u2192 ", fileLink(target)));
-    parts.push(make("h3", {}, "Includes to cut"), make("ul", {}, rows));
-  }
-  if (finding.total > 1) parts.push(drawListed(finding));
-  if (finding.origin) parts.push(make("p", { className: "muted" }, "Shown in ", make("code", {}, finding.origin)));
-  return parts.length ? parts : [make("p", { className: "muted" }, "There is no chain to show.")];
-}
-
-function drawFinding(finding, severity, open) {
-  const card = make("details", { className: `card finding ${severity}`, open },
-    make("summary", {}, make("span", { className: "path" }, pathParts(finding.path, finding.line)), finding.message));
-  const fill = () => card.open && card.children.length === 1 && card.append(...drawDetails(finding));
-  card.ontoggle = fill;
-  fill();
-  return card;
-}
-
-function searchText(finding) {
-  const files = [...finding.listed, ...finding.chain.map((step) => step[1])];
-  return (finding.text ??= [finding.path, finding.message, ...files.map((file) => paths[file] ?? file)].join(" "));
-}
+// The list of findings. Its place has `filter`, `rule`, `only`, and `chains` to add the cards that match on the way.
+const OPEN_CARDS = { error: 3, warning: 1 };  // of each rule
 
 function showFindings() {
-  const matches = matcher(byId("finding-filter").value);
-  const chosen = byId("rule-filter").value;
-  const sections = data.rules.flatMap((rule, index) => {
-    const wanted = !chosen || chosen === rule.severity || chosen === String(index);
-    const findings = wanted ? rule.findings.filter((finding) => matches(`${rule.id} ${searchText(finding)}`)) : [];
-    if (!findings.length) return [];
-    const heldCount = findingCount(rule.findings);
-    const held = rule.total > heldCount ? ` This page holds the ${heldCount} worst of ${rule.total}.` : "";
-    const opened = rule.severity === "error" ? 3 : 1;
-    return [
-      make("h2", {}, rule.id, " ", make("span", { className: `badge ${rule.severity}` }, plural(findingCount(findings), rule.severity))),
-      make("p", { className: "muted" }, rule.reason + held),
-      ...paged("div", findings, (finding, place) => drawFinding(finding, rule.severity, place < opened)),
-    ];
+  showFindingControls();
+  const cards = release.cards.filter(({ section }) => {
+    const isOfRule = !place.rule || section.rule === place.rule;
+    return isOfRule && (!place.only || place.only === "fixable" || place.only === section.severity);
   });
-  const empty = data.rules.length ? "No finding matches." : data.complete ? "Every rule holds." : "No findings.";
-  byId("finding-list").replaceChildren(...(sections.length ? sections : [make("p", { className: "card" }, empty)]));
+  const isWanted = (finding) => place.only !== "fixable" || finding.fixable;
+  const { byThemselves, onTheWay } = search(cards, place.filter ?? "", isWanted);
+  const addsChains = place.chains || byThemselves.length === 0;
+  const matches = addsChains ? [...byThemselves, ...onTheWay] : byThemselves;
+  fill(byId("finding-status"), findingStatus(findingCount(byThemselves), findingCount(onTheWay)));
+  fill(byId("finding-list"), release.sections.map((section) => drawSection(section, matches)));
+  if (release.cards.length === 0) fill(byId("finding-list"), make("p", { className: "card" }, emptySentence()));
+}
+
+function showFindingControls() {
+  const counts = new Map();
+  for (const { rule, cards } of release.sections) counts.set(rule, (counts.get(rule) ?? 0) + findingCount(cards));
+  const rules = [...counts].map(([rule, count]) => [rule, `${rule} (${number(count)})`]);
+  const kinds = [["", "Errors and warnings"], ["error", "Errors"], ["warning", "Warnings"]];
+  if (release.cards.some((card) => card.head.fixable)) kinds.push(["fixable", "What --fix can mend"]);
+  setField("finding-filter", place.filter);
+  setMenu("rule-filter", [["", "All rules"], ...rules], place.rule);
+  setMenu("kind-filter", kinds, place.only);
+  byId("finding-controls").hidden = release.cards.length === 0;
+}
+
+function findingStatus(ownCount, wayCount) {
+  if (release.cards.length === 0) return [];
+  if (!place.filter?.trim() && !place.rule && !place.only) return drawOverview();
+  const showAll = link({ view: "findings" }, "", "Show all");
+  if (ownCount + wayCount === 0) return ["No finding matches. ", showAll];
+  const where = "only in a chain or a list of files";
+  if (ownCount === 0) return [`Matched ${where}: ${plural(wayCount, "finding")}. `, showAll];
+  const matched = `Matched: ${number(ownCount)} of ${plural(findingCount(release.cards), "finding")}. `;
+  if (wayCount === 0) return [matched, showAll];
+  const toggle = link({ ...place, chains: place.chains ? "" : "yes" }, "", place.chains ? "Hide those" : "Show those too");
+  return [matched, `Matched ${where}: ${number(wayCount)} more. `, toggle];
+}
+
+// The first rule may fill many screens.
+function drawOverview() {
+  if (release.sections.length < 2) return [];
+  return release.sections.map(({ rule, severity, cards }) => {
+    const text = `${SIGNS[severity]} ${rule}: ${plural(findingCount(cards), severity)}`;
+    return [link({ view: "findings", rule }, `badge ${severity}`, text), " "];
+  });
+}
+
+function drawSection(section, allMatches) {
+  const matches = allMatches.filter((match) => match.card.section === section);
+  if (matches.length === 0) return [];
+  const { rule, severity, reason } = section;
+  return [
+    make("h2", {}, rule, " ", badge(severity, plural(findingCount(matches), severity))),
+    reason && muted(reason),
+    paged(`${severity} ${rule}`, "div", matches, (match, index) => drawCard(match, index < OPEN_CARDS[severity])),
+  ];
+}
+
+function emptySentence() {
+  if (!release.complete) return "Nothing was found, but not everything could be checked.";
+  const findings = release.baselined ? "new findings" : "findings";
+  const where = report.releases.length > 1 ? ` in ${release.name}` : "";
+  return `No ${findings}${where}, with ${plural(release.ruleCount, "rule")} applied.`;
 }
 
 function startFindings() {
-  byId("rule-filter").replaceChildren(new Option("All rules", ""), new Option("Errors", "error"), new Option("Warnings", "warning"),
-    ...data.rules.map((rule, index) => new Option(`${rule.id} (${rule.total})`, index)));
-  byId("finding-filter").oninput = byId("rule-filter").onchange = showFindings;
-  if (report.notices.length) {
-    byId("notices").replaceChildren(make("h2", {}, "Notes"), ...paged("ul", report.notices, (text) => make("li", { className: "muted" }, text)));
-  }
-  showFindings();
+  byId("finding-filter").oninput = (event) => amend({ filter: event.target.value });
+  byId("rule-filter").onchange = (event) => go(addressOf({ ...place, rule: event.target.value }));
+  byId("kind-filter").onchange = (event) => go(addressOf({ ...place, only: event.target.value }));
 }

@@ -1,105 +1,183 @@
-// The dependency matrix. `partOf` gives each file's row, or -1.
-const OUTSIDE = "(elsewhere)", HERE = "(files here)", UNPLACED = "(folder unknown)";
-const MAX_PARTS = 150;
-let matrixFolder = "";
+// The dependency matrix. Its place has `by`, `folder` and `skip` for the table, and `from` and `to` for the chosen cell.
+const MOVES = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
 
-function folderPart(file) {
-  const path = paths[file];
-  if (data.kinds[file] === NAME_ONLY) return UNPLACED;
-  if (!path.startsWith(matrixFolder)) return OUTSIDE;
-  const end = path.indexOf("/", matrixFolder.length);
-  return end < 0 ? HERE : path.slice(matrixFolder.length, end + 1);
-}
-
-function matrixParts() {
-  let labels = paths.map((_, file) => (data.kinds[file] === EXTERNAL ? null : "(other files)"));
-  const mode = byId("matrix-mode").value;
-  if (mode !== "folders") {
-    for (const [name, files] of Object.entries(data[mode]).reverse()) for (const file of files) labels[file] = name;
-  } else {
-    labels = labels.map((label, file) => label && folderPart(file));
-  }
-  const sizes = new Map();
-  for (const label of labels) if (label) sizes.set(label, (sizes.get(label) || 0) + 1);
-  const largest = [...sizes.keys()].sort((a, b) => sizes.get(b) - sizes.get(a));
-  const names = largest.slice(0, MAX_PARTS).sort((a, b) => a.startsWith("(") - b.startsWith("(") || a.localeCompare(b));
-  const rows = new Map(names.map((name, row) => [name, row]));
-  if (largest.length > MAX_PARTS) names.push("(smaller folders)");
-  return { names, partOf: labels.map((label) => (label ? rows.get(label) ?? MAX_PARTS : -1)) };
-}
-
-function showCell(button, names, partOf, row, column) {
-  byId("matrix-table").querySelector("[aria-pressed=true]")?.setAttribute("aria-pressed", "false");
-  button.setAttribute("aria-pressed", "true");
-  const rank = (edge) => ["error", "warning", ""].indexOf(faultOf(edge));
-  const edges = edgesWhere((source, target) => partOf[source] === row && partOf[target] === column).sort((a, b) => rank(a) - rank(b));
-  byId("matrix-cell").replaceChildren(make("div", { className: "card" },
-    make("h3", {}, `${plural(edges.length, "include")} from ${names[row]} to ${names[column]}`),
-    paged("ul", edges, (edge) => edgeRow(edge, fileLink(holders[edge], data.lines[edge]), " \u2192 ", fileLink(data.targets[edge])))));
-  byId("matrix-cell").scrollIntoView({ block: "nearest" });
-}
-
-function openFolder(folder) {
-  matrixFolder = folder;
-  showMatrix();
-  byId("matrix-trail").lastElementChild.focus();
-}
+// The table that is drawn. It stays while only the chosen cell changes.
+let matrix = {};
 
 function showMatrix() {
-  const { names, partOf } = matrixParts();
-  const counts = names.map(() => names.map(() => 0)), marks = names.map(() => []);
-  data.targets.forEach((target, edge) => partOf[target] >= 0 && partOf[holders[edge]] >= 0 && counts[partOf[holders[edge]]][partOf[target]]++);
-  for (const [source, target, severity] of data.faults) {
-    if (partOf[target] >= 0 && marks[partOf[source]][partOf[target]] !== "error") marks[partOf[source]][partOf[target]] = severity;
+  const scope = matrixScope();
+  const key = addressOf(scope);
+  setMenu("matrix-mode", matrixModes(), scope.by);
+  if (key !== matrix.key) {
+    const parts = matrixParts(scope);
+    matrix = { key, scope, parts, cells: matrixCells(parts) };
+    fill(byId("matrix-trail"), drawTrail(scope));
+    fill(byId("matrix-table"), drawTable()).scrollTo(0, 0);
+    fill(byId("matrix-caveat"), matrixCaveat());
+    setTabStop(byId("matrix-table").querySelector("a"));
   }
-  const byFolders = byId("matrix-mode").value === "folders";
-  const cell = (row, column) => {
-    const count = counts[row][column], mark = marks[row][column];
-    const title = `${plural(count, "include")} from ${names[row]} to ${names[column]}${mark ? `, with ${mark}s` : ""}`;
-    const button = count ? make("button", { title, ariaLabel: title, onclick: () => showCell(button, names, partOf, row, column) }, count) : "";
-    return make("td", { className: mark || (row === column ? "self" : count ? "used" : "") }, button);
-  };
-  const heading = (name) => (byFolders && name.endsWith("/")
-    ? make("button", { className: "path", onclick: () => openFolder(matrixFolder + name) }, name) : make("span", { className: "path" }, name));
-  byId("matrix-table").replaceChildren(make("table", {},
-    make("thead", {}, make("tr", {}, make("th", {}), names.map((name) => make("th", { scope: "col" }, make("span", { className: "path" }, name))))),
-    make("tbody", {}, names.map((name, row) => make("tr", {}, make("th", { scope: "row" }, heading(name)), names.map((_, column) => cell(row, column)))))));
-  const steps = byFolders ? ["", ...matrixFolder.split("/").slice(0, -1)] : [];
-  byId("matrix-trail").replaceChildren(...steps.map((name, index) => make("button",
-    { className: "path", onclick: () => openFolder(steps.slice(1, index + 1).map((step) => `${step}/`).join("")) }, `${name || "project"}/`)));
-  byId("matrix-cell").replaceChildren();
+  showCell();
 }
 
-// Arrow keys go to the next cell that has includes.
+function matrixModes() {
+  const modes = [["folders", "Folders"]];
+  if (release.groups.length) modes.push(["groups", "Groups"]);
+  if (release.buildTargets.length) modes.push(["targets", "Targets"]);
+  return modes;
+}
+
+function firstMode() {
+  if (release.groups.length && release.kinds.includes(NAME_ONLY)) return "groups";
+  return release.buildTargets.length ? "targets" : "folders";
+}
+
+function matrixScope() {
+  const isChosen = matrixModes().some(([mode]) => mode === place.by);
+  if (isChosen) return { view: "matrix", by: place.by, folder: place.folder ?? "", skip: Math.max(parseInt(place.skip) || 0, 0) };
+  const by = firstMode();
+  return { view: "matrix", by, folder: by === "folders" ? firstFolder() : "", skip: 0 };
+}
+
+function drawTrail({ by, folder }) {
+  if (by !== "folders") return [];
+  const links = [link({ view: "matrix", by }, "path", "project/")];
+  let path = "";
+  for (const name of folder.split("/").slice(0, -1)) {
+    path += `${name}/`;
+    links.push(link({ view: "matrix", by, folder: path }, "path", `${name}/`));
+  }
+  return links;
+}
+
+function matrixCaveat() {
+  const count = [...release.problems.keys()].filter((edge) => release.candidates.has(release.targets[edge])).length;
+  return count ? `Not counted: ${plural(count, "unresolved include")} that may mean a file of the project.` : "";
+}
+
+function drawTable() {
+  const { parts } = matrix;
+  if (parts.every((part) => part.outside)) return muted("There are no files here.");
+  const name = (part) => make("span", { className: "path" }, part.name);
+  const heading = (part) => (part.opens ? link(part.opens, "path", part.name) : name(part));
+  const drawRow = (part, row) => make("tr", {},
+    make("th", { scope: "row", title: part.name }, heading(part)),
+    parts.map((_, column) => drawCell(row, column)));
+  const columns = parts.map((part) => make("th", { scope: "col", title: part.name }, name(part)));
+  const table = make("table", {},
+    make("thead", {}, make("tr", {}, make("th", { className: "corner" }, "from \u2193 to \u2192"), columns)),
+    make("tbody", {}, parts.map(drawRow)));
+  for (const each of table.querySelectorAll("a")) each.tabIndex = -1;
+  return table;
+}
+
+function cellTitle(row, column) {
+  const edges = matrix.cells[row][column];
+  const importCount = edges.filter((edge) => release.imports.has(edge)).length;
+  return `${countedEdges(edges.length, importCount)} from ${matrix.parts[row].name} to ${matrix.parts[column].name}`;
+}
+
+function cellPlace(row, column) {
+  return { ...matrix.scope, from: matrix.parts[row].name, to: matrix.parts[column].name };
+}
+
+function worstSeverity(edges) {
+  return SEVERITIES.find((severity) => edges.some((edge) => severityOf(edge) === severity));
+}
+
+function shareAtFault(edges, severity) {
+  const count = edges.filter((edge) => severityOf(edge) === severity).length;
+  const share = `${SIGNS[severity]} ${number(count)}`;
+  return count === edges.length ? share : `${share} of ${number(edges.length)}`;
+}
+
+function drawCell(row, column) {
+  const edges = matrix.cells[row][column];
+  const cell = document.createElement("td");
+  if (row === column) cell.className = "self";
+  if (edges.length === 0) return cell;
+  const worst = worstSeverity(edges);
+  const cellLink = link(cellPlace(row, column), "", worst ? shareAtFault(edges, worst) : number(edges.length));
+  cellLink.title = cellTitle(row, column) + (worst ? `, with ${worst}s` : "");
+  cellLink.setAttribute("aria-label", cellLink.title);
+  cell.classList.add(worst ?? "used");
+  return fill(cell, cellLink);
+}
+
+// In a large matrix they are hard to find.
+function drawMarkedCells() {
+  const cells = matrix.cells.flatMap((ofRow, row) => ofRow.map((edges, column) => ({ row, column, edges })));
+  return SEVERITIES.map((severity) => {
+    const marked = cells.filter(({ edges }) => worstSeverity(edges) === severity);
+    const drawRow = ({ row, column, edges }) => {
+      const target = cellPlace(row, column);
+      const share = shareAtFault(edges, severity);
+      return make("li", {}, link(target, "path", `${target.from} \u2192 ${target.to}`), " ", badge(severity, share));
+    };
+    return marked.length && [make("h3", {}, `Cells with ${severity}s`), paged(severity, "ul", marked, drawRow)];
+  });
+}
+
+function showCell() {
+  const row = matrix.parts.findIndex((part) => part.name === place.from);
+  const column = matrix.parts.findIndex((part) => part.name === place.to);
+  const edges = matrix.cells[row]?.[column];
+  byId("matrix-table").querySelector("[aria-current]")?.removeAttribute("aria-current");
+  if (!edges?.length) {
+    const opening = matrix.parts.some((part) => part.opens) ? ", or a row's name to open it" : "";
+    fill(byId("matrix-cell"), muted(`Choose a cell to list what it counts${opening}.`), drawMarkedCells());
+    return;
+  }
+  const cellLink = byId("matrix-table").querySelector("tbody").rows[row].cells[column + 1].firstChild;
+  cellLink.setAttribute("aria-current", "true");
+  setTabStop(cellLink);
+  revealInPane(cellLink);
+  const worstFirst = [...SEVERITIES, ""].flatMap((severity) => edges.filter((edge) => severityOf(edge) === severity));
+  fill(byId("matrix-cell"), make("h2", {}, cellTitle(row, column)), edgeList("cell", worstFirst, bothEnds)).scrollTo(0, 0);
+}
+
+// Browsers take a cell that lies under the row and column names for visible.
+function revealInPane(cellLink) {
+  const pane = byId("matrix-table");
+  const corner = pane.querySelector(".corner").getBoundingClientRect();
+  const cell = cellLink.closest("td, th");
+  const { top, bottom, left, right } = cell.getBoundingClientRect();
+  const frame = pane.getBoundingClientRect();
+  pane.scrollTop += Math.min(top - corner.bottom, 0) + Math.max(bottom - frame.top - pane.clientHeight, 0);
+  if (cell.tagName === "TH") return;
+  pane.scrollLeft += Math.min(left - corner.right, 0) + Math.max(right - frame.left - pane.clientWidth, 0);
+}
+
+// The table is one stop for the Tab key, and the arrow keys move within it.
+function setTabStop(chosen) {
+  byId("matrix-table").querySelector("a[tabindex='0']")?.setAttribute("tabindex", "-1");
+  chosen?.setAttribute("tabindex", "0");
+}
+
 function moveInMatrix(event) {
-  const [down, right] = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] }[event.key] || [];
   let cell = event.target.closest("td, th");
-  if (!cell || down === undefined) return;
+  // With Alt, the arrows go back and forward.
+  if (!cell || !MOVES[event.key] || event.altKey || event.metaKey) return;
   event.preventDefault();
-  const rows = cell.closest("table").rows;
-  do cell = rows[cell.parentElement.rowIndex + down]?.cells[cell.cellIndex + right];
-  while (cell && !cell.querySelector("button"));
-  cell?.querySelector("button").focus();
+  const [down, right] = MOVES[event.key];
+  const { rows } = cell.closest("table");
+  do {
+    cell = rows[cell.parentElement.rowIndex + down]?.cells[cell.cellIndex + right];
+  } while (cell && !cell.querySelector("a"));
+  const next = cell?.querySelector("a") ?? nextRowsFirst(event.target, down);
+  if (!next) return;
+  revealInPane(next);
+  next.focus();
 }
 
-// The matrix opens on the folder that holds the errors, or else all of the project.
-function firstFolder() {
-  const errors = data.faults.filter((fault) => fault[2] === "error").flatMap((fault) => fault.slice(0, 2));
-  const placed = (errors.length ? errors : paths.map((_, file) => file)).filter((file) => data.kinds[file] === PROJECT);
-  const above = (folder) => folder.slice(0, folder.lastIndexOf("/", folder.length - 2) + 1);
-  let folder = placed.length ? above(`${paths[placed[0]]}/`) : "";
-  for (const file of placed) while (!paths[file].startsWith(folder)) folder = above(folder);
-  return folder;
+// A sparse matrix may have cells that share no row or column with the others.
+function nextRowsFirst(cellLink, down) {
+  const rows = [...cellLink.closest("tbody").rows].filter((row) => row.querySelector("a"));
+  if (down === 0) return null;
+  return rows[rows.indexOf(cellLink.closest("tr")) + down]?.querySelector("a");
 }
 
 function startMatrix() {
-  const hasGroups = Object.keys(data.groups).length > 0;
-  byId("matrix-mode").replaceChildren(new Option("Folders", "folders"));
-  if (hasGroups) byId("matrix-mode").append(new Option("Groups", "groups"));
-  if (Object.keys(data.buildTargets).length > 0) byId("matrix-mode").append(new Option("Targets", "buildTargets", true, true));
-  if (hasGroups && data.kinds.includes(NAME_ONLY)) byId("matrix-mode").value = "groups";
-  byId("matrix-mode").onchange = showMatrix;
+  byId("matrix-mode").onchange = (event) => go(addressOf({ view: "matrix", by: event.target.value }));
   byId("matrix-table").onkeydown = moveInMatrix;
-  matrixFolder = firstFolder();
-  showMatrix();
+  byId("matrix-table").addEventListener("focusin", (event) => setTabStop(event.target.closest("a")));
 }

@@ -1,50 +1,91 @@
-// The header, the choice of release and the tabs. Each view is built when it is first shown for a release.
-const starters = new Map([["findings", startFindings], ["matrix", startMatrix], ["files", startFiles]]);
-const views = [...starters.keys()];
-let unstarted = new Map();
+// What all views have in common: the header, the choice of release, the tabs and the notes.
+const VIEWS = new Map([["findings", showFindings], ["matrix", showMatrix], ["files", showFiles]]);
+// A tab leads back to where the reader last was in its view.
+const lastPlaces = new Map();
 
-function selectRelease(index) {
-  loadRelease(index);
-  unstarted = new Map(starters);
-  selectTab(views.find((view) => !byId(view).hidden));
-}
-
-function selectTab(chosen) {
-  for (const view of views) {
-    byId(view).hidden = view !== chosen;
-    byId(`tab-${view}`).setAttribute("aria-selected", view === chosen);
-    byId(`tab-${view}`).tabIndex = view === chosen ? 0 : -1;
+function showPlace() {
+  const chosen = report.releases.find((each) => each.name === place.release);
+  const missing = place.release && !chosen && `This report has no release ${place.release}.`;
+  selectRelease(chosen ?? report.releases[report.first]);
+  place.release = report.releases.length > 1 ? release.name : "";
+  if (!VIEWS.has(place.view)) place.view = "findings";
+  lastPlaces.set(place.view, place);
+  for (const view of VIEWS.keys()) {
+    const isShown = view === place.view;
+    byId(view).hidden = !isShown;
+    byId(`tab-${view}`).setAttribute("aria-selected", isShown);
+    byId(`tab-${view}`).tabIndex = isShown ? 0 : -1;
   }
-  unstarted.get(chosen)?.();
-  unstarted.delete(chosen);
+  byId("release").value = release.name;
+  document.body.className = place.view;
+  document.title = `${place.file ?? place.folder ?? report.title} \u2013 incguard`;
+  fill(byId("notes"), missing && make("p", { className: "caveat" }, missing), drawNotes());
+  VIEWS.get(place.view)();
 }
 
-views.forEach((view, index) => {
-  byId(`tab-${view}`).onclick = () => selectTab(view);
-  byId(`tab-${view}`).onkeydown = (event) => {
-    const move = { ArrowLeft: views.length - 1, ArrowRight: 1 }[event.key];
-    if (!move) return;
-    const next = views[(index + move) % views.length];
-    selectTab(next);
-    byId(`tab-${next}`).focus();
-  };
-});
+// After a link or a control was used. The focus stays where it is, unless that is gone or a file was opened.
+function arrive(previous) {
+  const focused = document.activeElement;
+  if (focused.closest("header")) return;
+  if (place.view !== previous.view || place.file !== previous.file) scrollTo(0, 0);
+  if (place.file) {
+    byId("file-name").focus();
+  } else if (focused === document.body || focused.closest("[hidden]")) {
+    const start = byId(place.view).querySelector(".finding > summary, table a[tabindex='0']") ?? byId(`tab-${place.view}`);
+    start.focus();
+  }
+}
+
+function drawNotes() {
+  const { baselined, suppressed } = release;
+  const { notices } = report;
+  const evidence = Object.keys(EVIDENCE).filter((kind) => release.evidence.includes(kind));
+  const drawNotices = () => paged("notes", "ul", notices, (text) => make("li", {}, text));
+  return [
+    baselined && muted(`Not shown: ${plural(baselined, "older finding")}, which the baseline or --since accepts.`),
+    suppressed && muted(`Not shown: ${plural(suppressed, "finding")} that the config or a comment allows.`),
+    evidence.map((kind) => muted(evidenceBadge(kind), " ", EVIDENCE[kind].meaning)),
+    notices.length && folding("notes", { className: "muted" }, `${plural(notices.length, "note")} on this check`, drawNotices),
+  ];
+}
+
+function openTab(view) {
+  byId(`tab-${view}`).focus();
+  go(addressOf({ ...lastPlaces.get(view), view, release: place.release }));
+}
+
+function startTabs() {
+  const views = [...VIEWS.keys()];
+  views.forEach((view, index) => {
+    byId(`tab-${view}`).onclick = () => openTab(view);
+    byId(`tab-${view}`).onkeydown = (event) => {
+      const move = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+      if (move && !event.altKey && !event.metaKey) openTab(views.at((index + move) % views.length));
+    };
+  });
+}
+
+function startHeader() {
+  byId("title").textContent = report.title;
+  byId("title").className = report.state;
+  byId("summary").textContent = report.summary;
+  fill(byId("failures"), report.failures.map((text) => make("p", { className: "card error" }, "Not checked: ", text)));
+  fill(byId("release"), report.releases.map(({ name, state }) => new Option(`${name} (${state})`, name)));
+  byId("release").onchange = (event) => go(addressOf({ ...place, release: event.target.value }));
+  byId("release-choice").hidden = report.releases.length < 2;
+}
 
 document.onkeydown = (event) => {
-  const search = document.querySelector("section:not([hidden]) input");
-  if (event.key === "/" && search && event.target.tagName !== "INPUT") {
+  const field = byId(place.view).querySelector("input");
+  if (event.key === "/" && field && event.target.tagName !== "INPUT") {
     event.preventDefault();
-    search.focus();
+    field.focus();
   }
 };
 
-document.title = `incguard: ${report.title}`;
-byId("title").textContent = report.failures.length ? "The check is incomplete" : report.title;
-byId("title").className = report.state;
-byId("summary").textContent = report.summary;
-byId("failures").append(...report.failures.map((text) => make("p", { className: "card error" }, text)));
-byId("release").append(...report.releases.map((release, index) => new Option(`${release.name} (${release.state})`, index)));
-byId("release").value = report.first;
-byId("release").onchange = () => selectRelease(byId("release").value);
-byId("release-choice").hidden = report.releases.length < 2;
-selectRelease(report.first);
+startHeader();
+startTabs();
+startFindings();
+startMatrix();
+startFiles();
+startHistory();

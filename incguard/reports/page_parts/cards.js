@@ -1,0 +1,90 @@
+// One card: a finding, or all the findings that have one cause.
+const FOLDED_FROM = 9;  // steps of a chain, or rows of a list
+const STEPS_BEFORE_FOLD = 3;
+
+// `findings` are those of the card's that were asked for.
+function drawCard({ card, findings }, open) {
+  const { head, section } = card;
+  const share = `${number(findings.length)} of its ${plural(card.findings.length, "finding")}`;
+  const title = [
+    make("span", { className: "path" }, placeParts(head.file, head.line)),
+    " ",
+    head.message,
+    findings.some((finding) => finding.fixable) && fixBadge(),
+    findings.length < card.findings.length && [" ", badge("plain", share)],
+  ];
+  const className = `card finding ${section.severity}`;
+  return folding(card.key, { className, open }, title, () => drawDetails(card, findings));
+}
+
+function drawDetails(card, findings) {
+  const drawCut = () => paged(`${card.key} cut`, "ul", card.cut, (step) => make("li", {}, bothEnds(step), remarks(step)));
+  const drawRelated = () => paged(`${card.key} related`, "ul", filesOfList(card.related), (file) => make("li", {}, fileLink(file)));
+  return [
+    card.sentences.map((sentence) => make("p", { className: "sentence" }, sentence)),
+    card.findingsTitle && drawFindings(card, findings),
+    card.chain.length ? drawChain(card) : drawPlace(card),
+    card.cutTitle && folding(`${card.key} cut`, { open: card.cut.length < FOLDED_FROM }, card.cutTitle, drawCut),
+    card.relatedTitle && folding(`${card.key} related`, {}, card.relatedTitle, drawRelated),
+    card.origin && muted("Shown in ", make("code", {}, placeText(card.origin))),
+  ];
+}
+
+function drawPlace({ head, code }) {
+  const item = make("li", { className: "end" }, fileLink(head.file, head.line), code && make("pre", {}, code));
+  return make("ol", { className: "chain" }, item);
+}
+
+function drawFindings(card, findings) {
+  const key = `${card.key} findings`;
+  const isNarrowed = findings.length < card.findings.length;
+  const title = isNarrowed ? `${number(findings.length)} of the ${card.findingsTitle}` : card.findingsTitle;
+  const drawRow = ({ file, line, message }) => make("li", {}, fileLink(file, line), " ", make("span", { className: "muted" }, message));
+  return folding(key, { open: isNarrowed && findings.length < FOLDED_FROM }, title, () => paged(key, "ul", findings, drawRow));
+}
+
+const isFaultOf = (card, step) => card.faults.some((fault) => isAtFault(step, fault));
+const helpsToRemove = (card, step) => card.removals.some((removal) => isAtFault(step, removal));
+
+// A long chain shows its first steps, its last one and those to remove. The stretches between them are folded.
+function drawChain(card) {
+  const { chain } = card;
+  const isMarked = (step) => isFaultOf(card, step) || helpsToRemove(card, step);
+  const isAlwaysShown = (index) => index < STEPS_BEFORE_FOLD || index === chain.length - 1 || isMarked(chain[index]);
+  const items = [];
+  let stretch = [];
+  for (const index of chain.keys()) {
+    if (chain.length >= FOLDED_FROM && !isAlwaysShown(index)) {
+      stretch.push(index);
+      continue;
+    }
+    items.push(drawStretch(card, stretch), drawStep(card, index));
+    stretch = [];
+  }
+  return make("ol", { className: "chain" }, items);
+}
+
+function drawStretch(card, indexes) {
+  const drawSteps = () => indexes.map((index) => drawStep(card, index));
+  if (indexes.length < 2) return drawSteps();
+  const title = `${number(indexes.length)} more steps`;
+  const details = folding(`${card.key} step ${indexes[0]}`, {}, title, () => make("ol", {}, drawSteps()));
+  return make("li", { className: "fold" }, details);
+}
+
+function drawStep(card, index) {
+  const step = card.chain[index];
+  const isFault = isFaultOf(card, step);
+  const item = make("li", { className: "step" },
+    fileLink(step.source, step.line),
+    isFault && [" ", badge(card.section.severity, `${SIGNS[card.section.severity]} at fault`)],
+    helpsToRemove(card, step) && [" ", badge("plain", "removing this helps")],
+    step.code && make("pre", {}, step.code),
+    remarks(step));
+  item.classList.toggle("fault", isFault);
+  item.classList.toggle("inferred", step.evidence === INFERRED);
+  item.classList.toggle("reached", step.evidence === REACHED);
+  // In a cycle of folders, one include's target is not the next one's source.
+  const goesOn = card.chain[index + 1]?.source === step.target;
+  return [item, !goesOn && make("li", { className: "end" }, fileLink(step.target))];
+}

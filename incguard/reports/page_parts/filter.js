@@ -1,0 +1,103 @@
+// Which findings a filter means. Each of its words must match.
+// A finding matches by itself through its place, rule, message and the include at fault. A word with `/` or a line in
+// it is a place, and is compared only with the finding's own, so that a folder gives the findings that are in it.
+// A card matches on the way if the words are anywhere on it, as in its chain or its lists of files.
+const simplified = (text) => text.toLowerCase().replaceAll("\\", "/");
+const endsWithPath = (path, end) => `/${path}`.endsWith(`/${end}`);
+
+function simplePaths() {
+  release.simplePaths ??= release.paths.map(simplified);
+  return release.simplePaths;
+}
+
+function splitPlace(word) {
+  const [, path, line] = word.match(/^(?:\.\/)?(.*?)(?::(\d+)(?::\d+)?)?:?$/s);
+  return { path, line: Number(line ?? 0) };
+}
+
+function wordsOf(query) {
+  const text = simplified(query).trim();
+  if (!text) return [];
+  // A line of the text report, or of a compiler, stands for the place that it starts with.
+  const reportLine = text.match(/^(.+?:\d+):\d+: /);
+  if (reportLine) return [reportLine[1]];
+  const { path } = splitPlace(text);
+  const isPathWithSpaces = path.includes(" ") && simplePaths().some((known) => known.includes(path));
+  return isPathWithSpaces ? [text] : text.split(/\s+/);
+}
+
+// The narrowest reading that any path bears out: `net/` is the folder at the top if there is one, not `drivers/net/`.
+function pathTest({ path, line }) {
+  const known = simplePaths();
+  const readings = [(each) => each === path];
+  if (path.endsWith("/")) {
+    readings.push((each) => each.startsWith(path), (each) => each.includes(`/${path}`));
+  } else if (line) {
+    readings.push((each) => endsWithPath(each, path));
+  }
+  readings.push((each) => each.includes(path));
+  const reading = readings.find((test) => known.some(test));
+  if (reading) return reading;
+  // A pasted path may start above the project.
+  const [longest] = known.filter((each) => endsWithPath(path, each)).sort((a, b) => b.length - a.length);
+  return (each) => each === longest;
+}
+
+function termOf(word) {
+  const wanted = splitPlace(word);
+  const isPlace = word.includes("/") || wanted.line > 0;
+  const files = simplePaths().map(isPlace ? pathTest(wanted) : (path) => path.includes(word));
+  // The text report gives line 1 for a finding that has none.
+  const isAt = (file, line) => files[file] && (!wanted.line || wanted.line === (line || 1));
+  return { word, isPlace, hasLine: wanted.line > 0, files, isAt };
+}
+
+const stepText = (step) => `${step.code} ${step.condition && `when ${step.condition}`}`;
+
+function ownText(card, finding) {
+  if (finding.text === undefined) {
+    const atFault = card.chain.filter((step) => step.source === finding.file && step.line === finding.line);
+    finding.text = simplified([card.section.rule, finding.message, card.code, ...atFault.map(stepText)].join(" "));
+  }
+  return finding.text;
+}
+
+function cardText(card) {
+  card.text ??= simplified([ownText(card, card.head), ...card.sentences, ...card.chain.map(stepText)].join(" "));
+  return card.text;
+}
+
+function matchesByItself(card, finding, term) {
+  if (term.isAt(finding.file, finding.line)) return true;
+  if (term.isPlace) return Boolean(card.origin) && term.hasLine && term.isAt(card.origin.file, card.origin.line);
+  return ownText(card, finding).includes(term.word);
+}
+
+function matchesOnTheWay(card, term) {
+  const steps = [...card.chain, ...card.cut];
+  const places = [card.head, card.origin ?? card.head, ...card.findings];
+  if (places.some(({ file, line }) => term.isAt(file, line))) return true;
+  if (steps.some((step) => term.isAt(step.source, step.line))) return true;
+  if (term.hasLine) return false;
+  if (steps.some((step) => term.files[step.target])) return true;
+  return cardText(card).includes(term.word) || filesOfList(card.related).some((file) => term.files[file]);
+}
+
+// Gives two lists of a card with those of its findings that match.
+function search(cards, query, isWanted = () => true) {
+  const terms = wordsOf(query).map(termOf);
+  const byThemselves = [];
+  const onTheWay = [];
+  for (const card of cards) {
+    const wanted = card.findings.filter(isWanted);
+    const findings = wanted.filter((finding) => terms.every((term) => matchesByItself(card, finding, term)));
+    if (findings.length) {
+      byThemselves.push({ card, findings });
+    } else if (wanted.length && terms.every((term) => matchesOnTheWay(card, term))) {
+      onTheWay.push({ card, findings: wanted });
+    }
+  }
+  return { byThemselves, onTheWay };
+}
+
+const findingCount = (matches) => matches.reduce((sum, match) => sum + match.findings.length, 0);

@@ -1,0 +1,80 @@
+// The rows of the matrix, which are its columns too, and what its cells count.
+const MAX_PARTS = 150;
+
+// A part has a `name` and `files`. It may have the place that it `opens`, and it may be `outside` what was opened.
+function matrixParts({ by, folder, skip }) {
+  const { parts, noun, others } = by === "folders" ? folderParts(folder) : namedParts(by);
+  parts.sort((a, b) => b.files.length - a.files.length);
+  const filesOf = (some) => some.flatMap((part) => part.files);
+  const shown = parts.slice(skip, skip + MAX_PARTS).sort((a, b) => a.name.localeCompare(b.name, "en"));
+  const [before, after] = noun === "files" ? ["earlier", "more"] : ["larger", "smaller"];
+  const opening = (count) => ({ view: "matrix", by, folder, skip: count });
+  const rest = [
+    { name: `(${after} ${noun})`, files: filesOf(parts.slice(skip + MAX_PARTS)), opens: opening(skip + MAX_PARTS) },
+    { name: `(${before} ${noun})`, files: filesOf(parts.slice(0, skip)), opens: opening(Math.max(skip - MAX_PARTS, 0)), outside: true },
+    ...others.map((part) => ({ ...part, outside: part.outside || skip > 0 })),
+  ];
+  return [...shown, ...rest].filter((part) => part.files.length);
+}
+
+// The folders in `folder` or, if it has none, its files.
+function folderParts(folder) {
+  const here = { name: "(files here)", files: [] };
+  const unplaced = { name: "(folder unknown)", files: [], outside: folder !== "" };
+  const elsewhere = { name: "(elsewhere)", files: [], outside: true };
+  const folders = new Map();
+  const partOf = (file) => {
+    const path = release.paths[file];
+    if (release.kinds[file] === NAME_ONLY) return unplaced;
+    if (!path.startsWith(folder)) return elsewhere;
+    const name = path.slice(folder.length, path.indexOf("/", folder.length) + 1);
+    if (!name) return here;
+    if (!folders.has(name)) folders.set(name, { name, files: [], opens: { view: "matrix", by: "folders", folder: folder + name } });
+    return folders.get(name);
+  };
+  for (const file of ownFiles()) partOf(file).files.push(file);
+  if (folders.size) return { parts: [...folders.values()], noun: "folders", others: [here, unplaced, elsewhere] };
+  const filePart = (file) => {
+    const path = release.paths[file];
+    return { name: path.slice(folder.length), files: [file], opens: { view: "files", file: path } };
+  };
+  if (folder === "") return { parts: ownFiles().map(filePart), noun: "files", others: [] };
+  return { parts: here.files.map(filePart), noun: "files", others: [unplaced, elsewhere] };
+}
+
+// A file that is in several groups counts for the first.
+function namedParts(by) {
+  const left = new Set(ownFiles());
+  const lists = by === "groups" ? release.groups : release.buildTargets;
+  const parts = lists.map(([name, list]) => ({ name, files: filesOfList(list).filter((file) => left.delete(file)) }));
+  return { parts, noun: by, others: [{ name: "(other files)", files: [...left] }] };
+}
+
+const ownFiles = () => release.files.filter((file) => release.kinds[file] !== EXTERNAL);
+
+// For each row and column, the edges from the one to the other. Those between two parts outside are left out.
+function matrixCells(parts) {
+  const rows = new Int32Array(release.files.length).fill(-1);
+  parts.forEach((part, row) => part.files.forEach((file) => (rows[file] = row)));
+  const cells = parts.map(() => parts.map(() => []));
+  release.targets.forEach((target, edge) => {
+    const row = rows[release.sources[edge]];
+    const column = rows[target];
+    if (row < 0 || column < 0 || (parts[row].outside && parts[column].outside)) return;
+    cells[row][column].push(edge);
+  });
+  return cells;
+}
+
+// The matrix opens on the folder that holds the errors, or else all of the project.
+function firstFolder() {
+  const errors = release.cards.filter((card) => card.section.severity === "error").flatMap((card) => card.faults);
+  const atFault = errors.flatMap((fault) => [fault.source, fault.target]).filter((file) => release.kinds[file] !== EXTERNAL);
+  const paths = (atFault.length ? atFault : ownFiles()).map((file) => release.paths[file]);
+  const above = (path) => path.slice(0, path.slice(0, -1).lastIndexOf("/") + 1);
+  let folder = above(paths[0] ?? "");
+  for (const path of paths) {
+    while (!path.startsWith(folder)) folder = above(folder);
+  }
+  return folder;
+}
