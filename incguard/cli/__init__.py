@@ -7,6 +7,7 @@ import os
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
+from types import TracebackType
 from typing import NoReturn
 
 from incguard.errors import IncguardError
@@ -47,7 +48,25 @@ def _report_internal_error(error: Exception) -> None:
     print_error("Run again with INCGUARD_TRACEBACK=1 for the traceback, and please report it.")
 
 
+def _keep_ctrl_c_quiet() -> None:
+    """For a Ctrl-C that `main` cannot catch: one during its imports, a second one, or one inside a finalizer."""
+
+    def on_uncaught(kind: type[BaseException], error: BaseException, traceback: TracebackType | None) -> None:
+        if kind is KeyboardInterrupt:
+            os._exit(INTERRUPTED)
+        sys.__excepthook__(kind, error, traceback)
+
+    def on_unraisable(event: sys.UnraisableHookArgs) -> None:
+        if event.exc_type is KeyboardInterrupt:
+            os._exit(INTERRUPTED)
+        sys.__unraisablehook__(event)
+
+    sys.excepthook = on_uncaught
+    sys.unraisablehook = on_unraisable
+
+
 def run() -> NoReturn:
+    _keep_ctrl_c_quiet()
     # A run builds millions of objects and no cycles worth collecting; the collector would take a third of its time.
     gc.disable()
     # Where Python does not fork, a worker is a new interpreter, which would import from the working folder.

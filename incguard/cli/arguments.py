@@ -41,56 +41,40 @@ def add_inputs(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def add_shared_options(parser: argparse.ArgumentParser, formats: Sequence[str]) -> None:
-    """The first of `formats` is the default."""
-    parser.add_argument("--config", metavar="FILE|PACK", help="the config to use (default: the nearest one)")
-    parser.add_argument("--source-root", metavar="DIR", help="the project root")
-    _add_compiler_flags(parser)
-    parser.add_argument("--variant", metavar="NAME", help="use one of the config's variants")
-    parser.add_argument("--baseline", metavar="FILE", help="the baseline file")
-    parser.add_argument(
-        "--format",
-        choices=formats,
-        default=formats[0],
-        metavar="NAME",
-        help=", ".join(formats),
-    )
-    parser.add_argument("--output", metavar="FILE", help="write to a file, not to standard output")
-    parser.add_argument("--jobs", type=positive, metavar="N", help="how many processes read files")
-    parser.add_argument("--no-cache", action="store_true", help="neither read nor write the cache")
-    parser.add_argument(
-        "--color",
-        choices=COLOR_CHOICES,
-        default="auto",
-        help="when to use colour; alone, it means always",
-    )
+def add_shared_options(parser: argparse.ArgumentParser, formats: Sequence[str], idle: Sequence[str] = ()) -> None:
+    """The first of `formats` is the default.
+
+    The `idle` options do nothing in this command. Scripts may pass them, so they are accepted, but not listed.
+    """
+    arguments = [*_add_project_options(parser), *_add_output_options(parser, formats)]
+    for argument in arguments:
+        if argument.option_strings[0] in idle:
+            argument.help = argparse.SUPPRESS
 
 
-def _add_compiler_flags(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "-I",
-        dest="include_dirs",
-        metavar="DIR",
-        action="append",
-        default=[],
-        help="add a folder to the search path",
-    )
-    parser.add_argument(
-        "-D",
-        dest="defines",
-        metavar="NAME[=VALUE]",
-        action=_Define,
-        default=[],
-        help="take a macro as defined",
-    )
-    parser.add_argument(
-        "-U",
-        dest="undefines",
-        metavar="NAME",
-        action="append",
-        default=[],
-        help="take a macro as not defined",
-    )
+def _add_project_options(parser: argparse.ArgumentParser) -> list[argparse.Action]:
+    add = parser.add_argument_group("reading the project").add_argument
+    return [
+        add("--config", metavar="FILE|PACK", help="the config to use (default: the nearest one)"),
+        add("--source-root", metavar="DIR", help="the project root"),
+        add("-I", dest="include_dirs", metavar="DIR", action="append", default=[], help="search this folder too"),
+        add("-D", dest="defines", metavar="NAME[=VALUE]", action=_Define, default=[], help="take a macro as defined"),
+        add("-U", dest="undefines", metavar="NAME", action="append", default=[], help="take a macro as not defined"),
+        add("--variant", metavar="NAME", help="use one of the config's variants"),
+        add("--baseline", metavar="FILE", help="the baseline file"),
+        add("--jobs", type=positive, metavar="N", help="how many processes read files"),
+        add("--no-cache", action="store_true", help="neither read nor write the cache"),
+    ]
+
+
+def _add_output_options(parser: argparse.ArgumentParser, formats: Sequence[str]) -> list[argparse.Action]:
+    add = parser.add_argument_group("output").add_argument
+    names = ", ".join([f"{formats[0]} (the default)", *formats[1:]])
+    return [
+        add("--format", choices=formats, default=formats[0], metavar="NAME", help=names),
+        add("--output", metavar="FILE", help="write to this file; - is standard output"),
+        add("--color", choices=COLOR_CHOICES, default="auto", metavar="WHEN", help="auto, always or never"),
+    ]
 
 
 def request_of(options: argparse.Namespace) -> Request:

@@ -19,6 +19,10 @@ from incguard.session.baselines import BaselineUpdate, read_baseline
 from incguard.session.checking import judge_for_baseline
 from incguard.session.session import Session
 
+EXAMPLES = {
+    "incguard baseline": "accept today's findings",
+    "incguard baseline --prune": "drop the entries that have been fixed",
+}
 _SHOWN_DROPPED = 10  # of each rule
 
 
@@ -39,7 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default=[],
         help="only remove the entries of this rule, which need not be in the config",
     )
-    add_shared_options(parser, ["json"])
+    add_shared_options(parser, ["json"], idle=["--format", "--color"])
 
 
 def run(options: argparse.Namespace) -> int:

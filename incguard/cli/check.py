@@ -14,6 +14,13 @@ from incguard.reports.summary import summary
 from incguard.session.project import Project
 from incguard.session.request import CheckOptions
 
+EXAMPLES = {
+    "incguard check": "check this project, with the nearest config",
+    "incguard check --since HEAD": "report only what your uncommitted changes add",
+    "incguard check --config strict --fix": "mend spellings and repeats, by the rules of a pack",
+    "incguard check --format html --output report.html": "write a page to browse",
+}
+
 
 class _Destination(NamedTuple):
     format: str

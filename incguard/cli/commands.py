@@ -1,4 +1,4 @@
-"""The table of commands. Each is a module of this package, with `add_arguments` and `run`."""
+"""The table of commands. Each is a module of this package, with `EXAMPLES`, `add_arguments` and `run`."""
 
 from __future__ import annotations
 
@@ -9,7 +9,10 @@ from itertools import zip_longest
 from types import ModuleType
 from typing import NoReturn
 
+from incguard.cli import help_text
 from incguard.cli.arguments import COLOR_CHOICES
+from incguard.cli.console import emit
+from incguard.errors import IncguardError, did_you_mean
 from incguard.reports.ci_commands import text_without_commands
 from incguard.reports.context import printable
 from incguard.version import __version__
@@ -24,7 +27,10 @@ COMMANDS = {
     "init": "write a first incguard.toml for this project",
     "rules": "list the rule types and packs, or explain one",
     "server": "run the language server, for an editor",
+    "completion": "print a completion script for a shell",
 }
+_READ_NO_INPUT = ("rules", "completion")
+_TAKE_NO_PACK = ("init", "completion")
 
 
 class _Parser(argparse.ArgumentParser):
@@ -34,10 +40,17 @@ class _Parser(argparse.ArgumentParser):
 
 
 def parse_arguments(arguments: Sequence[str]) -> argparse.Namespace:
-    if not arguments or arguments[0] not in COMMANDS:
+    if not arguments:
+        # Not exit 0, or a gate that forgot the command would pass.
+        emit(_top_level_parser().format_help())
+        raise IncguardError("no command was given. `incguard check` checks this project.")
+    command = arguments[0]
+    if command.startswith("-"):
         return _top_level_parser().parse_args(arguments)
-    parser = _command_parser(arguments[0])
-    return parser.parse_intermixed_args(_expand_bare_color(arguments[1:]))
+    if command not in COMMANDS:
+        hint = did_you_mean(command, COMMANDS) or f" The commands are: {', '.join(COMMANDS)}."
+        raise IncguardError(f"there is no command '{command}'.{hint}")
+    return _command_parser(command).parse_intermixed_args(_expand_bare_color(arguments[1:]))
 
 
 def run_command(options: argparse.Namespace) -> int:
@@ -50,18 +63,37 @@ def _module_of(command: str) -> ModuleType:
     return import_module(f"incguard.cli.{command}")
 
 
+def parser_of_all_commands() -> tuple[argparse.ArgumentParser, list[argparse.ArgumentParser]]:
+    """One parser with every command below it, and the parsers of those commands."""
+    parser, command_parsers = _parser_with_commands()
+    for command, command_parser in zip(COMMANDS, command_parsers):
+        _module_of(command).add_arguments(command_parser)
+    return parser, command_parsers
+
+
 def _top_level_parser() -> argparse.ArgumentParser:
-    """For --help, --version and a command that does not exist."""
+    """For --help and --version."""
+    parser, _ = _parser_with_commands()
+    sections = [
+        help_text.examples_section(help_text.FIRST_EXAMPLES),
+        help_text.inputs_section(),
+        help_text.packs_section(),
+        help_text.EXIT_CODES,
+    ]
+    parser.epilog = "\n\n".join(sections)
+    return parser
+
+
+def _parser_with_commands() -> tuple[argparse.ArgumentParser, list[argparse.ArgumentParser]]:
     parser = _Parser(
         "incguard",
+        usage="incguard COMMAND [OPTIONS]",
         description="An architecture linter for C and C++ includes.",
-        epilog="Exit codes: 0 the rules hold, 1 there are findings, 2 the check could not be made.",
+        formatter_class=help_text.Formatter,
     )
     parser.add_argument("--version", action="version", version=f"incguard {__version__}")
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for name, summary in COMMANDS.items():
-        commands.add_parser(name, help=summary)
-    return parser
+    commands = parser.add_subparsers(title="commands", prog="incguard", required=True, metavar="COMMAND [OPTIONS]")
+    return parser, [commands.add_parser(name, help=summary) for name, summary in COMMANDS.items()]
 
 
 def _command_parser(command: str) -> argparse.ArgumentParser:
@@ -69,11 +101,24 @@ def _command_parser(command: str) -> argparse.ArgumentParser:
     parser = _Parser(
         f"incguard {command}",
         description=COMMANDS[command],
+        epilog=_epilog(command),
+        formatter_class=help_text.Formatter,
         allow_abbrev=False,
     )
     _module_of(command).add_arguments(parser)
     parser.set_defaults(command=command)
     return parser
+
+
+def _epilog(command: str) -> str:
+    sections = [help_text.examples_section(_module_of(command).EXAMPLES)]
+    if command not in _READ_NO_INPUT:
+        sections.append(help_text.inputs_section())
+    if command not in _TAKE_NO_PACK:
+        sections.append(help_text.packs_section())
+    if command == "check":
+        sections.append(help_text.EXIT_CODES)
+    return "\n\n".join(sections)
 
 
 def _expand_bare_color(words: Sequence[str]) -> list[str]:

@@ -16,11 +16,16 @@ from incguard.reports.context import ReportContext
 from incguard.session.history import Revision, read_input
 from incguard.session.project import Project, only_graph
 
+EXAMPLES = {
+    "incguard diff HEAD .": "show what your uncommitted changes do to the graph",
+    "incguard diff main HEAD --format markdown": "describe a branch, for a pull request",
+}
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("old", metavar="OLD", help="an input, or a git revision")
     parser.add_argument("new", metavar="NEW", help="the same; . is the work tree")
-    add_shared_options(parser, ["text", "json", "markdown"])
+    add_shared_options(parser, ["text", "json", "markdown"], idle=["--baseline"])
 
 
 def run(options: argparse.Namespace) -> int:

@@ -25,6 +25,11 @@ from incguard.reports.mermaid_limits import cut_for_mermaid, fits_mermaid
 from incguard.reports.wording import edges_at_fault
 from incguard.session.project import Project
 
+EXAMPLES = {
+    "incguard graph --output graph.json": "save the graph, which any command takes as an input",
+    "incguard graph --format mermaid --collapse folders": "draw which folder uses which",
+}
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_inputs(parser)
@@ -46,7 +51,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--folder-depth", type=positive, metavar="N", help="collapse to folders at most N levels down")
     parser.add_argument("--externals", action="store_true", help="draw headers from outside the project too")
-    add_shared_options(parser, ["json", "toml", "dot", "mermaid"])
+    add_shared_options(parser, ["json", "toml", "dot", "mermaid"], idle=["--baseline", "--color"])
 
 
 def run(options: argparse.Namespace) -> int:

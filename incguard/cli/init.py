@@ -19,6 +19,10 @@ from incguard.session.project import Project
 from incguard.session.session import Session
 from incguard.version import __version__
 
+EXAMPLES = {
+    "incguard init": "write incguard.toml, from the sources or the docs in this folder",
+    "incguard init --output -": "print it, and write nothing",
+}
 _DEFAULT_NAME = CONFIG_NAMES[0]
 _NEXT_STEPS = """
 Next:
@@ -36,7 +40,7 @@ repos:
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_shared_options(parser, ["toml"])
+    add_shared_options(parser, ["toml"], idle=["--config", "--variant", "--baseline", "--format", "--color"])
 
 
 def run(options: argparse.Namespace) -> int:

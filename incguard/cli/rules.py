@@ -13,6 +13,11 @@ from incguard.policy.config_files import open_pack, pack_names
 from incguard.policy.options import RULE_KEYS, Option
 from incguard.policy.schema import config_schema
 
+EXAMPLES = {
+    "incguard rules layers": "explain a rule type, with an example",
+    "incguard rules strict": "print a pack, to copy and edit",
+}
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("name", nargs="?", metavar="TYPE|PACK", help="the rule type to explain, or the pack to print")

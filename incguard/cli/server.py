@@ -13,11 +13,15 @@ from incguard.fs.files import take_standard_streams
 from incguard.policy.config_files import pack_names
 from incguard.session.request import CheckOptions
 
+EXAMPLES = {
+    "incguard server": "what your editor runs; they talk on standard input and output",
+}
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     # Some clients pass it to every server.
     parser.add_argument("--stdio", action="store_true", help=argparse.SUPPRESS)
-    add_shared_options(parser, ["text"])
+    add_shared_options(parser, ["text"], idle=["--format", "--output", "--color"])
 
 
 def run(options: argparse.Namespace) -> int:

@@ -12,11 +12,15 @@ from incguard.graph.context_views import merged_view
 from incguard.reports.ci_commands import text_without_commands
 from incguard.reports.stats import render_json, render_text
 
+EXAMPLES = {
+    "incguard stats --top 5": "show the five worst of each kind",
+}
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_inputs(parser)
     parser.add_argument("--top", type=positive, default=10, metavar="N", help="the length of each list (default: 10)")
-    add_shared_options(parser, ["text", "json"])
+    add_shared_options(parser, ["text", "json"], idle=["--baseline"])
 
 
 def run(options: argparse.Namespace) -> int:

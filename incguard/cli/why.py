@@ -13,12 +13,17 @@ from incguard.policy.selection import Matcher
 from incguard.reports.ci_commands import text_without_commands
 from incguard.reports.why import render_json, render_text
 
+EXAMPLES = {
+    "incguard why src/gpu/ src/cpu/": "show how one folder comes to include another",
+    "incguard why gpu_scale.cpp cpu_sum.hpp": "the same for two files, by name",
+}
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("origin", metavar="FROM", help="a pattern, a group, or a file's name")
     parser.add_argument("goal", metavar="TO", help="the same, for what is pulled in")
     add_inputs(parser)
-    add_shared_options(parser, ["text", "json"])
+    add_shared_options(parser, ["text", "json"], idle=["--baseline"])
 
 
 def run(options: argparse.Namespace) -> int:

@@ -1,7 +1,7 @@
 """What released versions promise. Things may be added here; nothing may be changed or taken away."""
 
 import json
-import re
+from importlib.metadata import metadata
 from pathlib import Path
 
 import pytest
@@ -9,11 +9,12 @@ import yaml
 from support import LEAK, NO_NEON, REPOSITORY, check, run
 
 import incguard
+from incguard.cli.commands import parser_of_all_commands
 
 STORED = Path(__file__).with_name("version-1")
 SHARED = "--config --source-root -I -D -U --variant --baseline --format --output --jobs --no-cache --color"
 FLAGS = {
-    "check": f"{SHARED} --rule --strict --no-baseline --since --report --with-siblings",
+    "check": f"{SHARED} --rule --strict --no-baseline --since --report --with-siblings --fix --diff",
     "baseline": f"{SHARED} --rule --prune --drop-rule",
     "graph": f"{SHARED} --focus --depth --collapse --folder-depth --externals",
     "stats": f"{SHARED} --top",
@@ -21,6 +22,40 @@ FLAGS = {
     "diff": SHARED,
     "init": SHARED,
     "rules": "--schema",
+    "server": f"{SHARED} --stdio",
+    "completion": "",
+}
+CHOICES = {
+    ("check", "format"): "text concise json sarif github gitlab junit markdown html",
+    ("graph", "format"): "json toml dot mermaid",
+    ("stats", "format"): "text json",
+    ("why", "format"): "text json",
+    ("diff", "format"): "text json markdown",
+    ("completion", "shell"): "bash zsh tcsh",
+}
+SETTINGS = (
+    "extends source-root inputs include-dirs exclude generated baseline new-sources groups variants rule "
+    "endings ignore-case settled harmless-flags"
+)
+RULE_OPTIONS = {
+    "forbidden": "from to direct through",
+    "independent": "members direct through",
+    "layers": "layers closed exhaustive direct through",
+    "components": "members uses transitive exhaustive direct through",
+    "allowed": "from to form",
+    "private": "files visible-to iwyu",
+    "required": "from to direct first",
+    "acyclic": "files level members inline-pairs",
+    "max-depth": "files limit",
+    "max-includes": "files limit direct",
+    "max-lines": "files limit",
+    "max-dependents": "files limit direct",
+    "unresolved": "files",
+    "spelling": "files to form relative duplicates",
+    "orphans": "files",
+    "guards": "files style name relative-to",
+    "cmake-targets": "build owners unused",
+    "deps-files": "files",
 }
 
 
@@ -29,10 +64,42 @@ def missing(names, record):
     return [name for name in names.split() if name not in record]
 
 
+def arguments_of(command):
+    """Those that --help does not list too."""
+    _, parsers = parser_of_all_commands()
+    [parser] = [parser for parser in parsers if parser.prog == f"incguard {command}"]
+    return parser._actions
+
+
 @pytest.mark.parametrize("command", FLAGS)
 def test_flags(command):
-    offered = re.findall(r"-[\w-]+", run(command, "--help").out)
-    assert not missing(FLAGS[command], offered)
+    accepted = [flag for argument in arguments_of(command) for flag in argument.option_strings]
+    assert not missing(FLAGS[command], accepted)
+
+
+@pytest.mark.parametrize(("command", "name"), CHOICES)
+def test_choices(command, name):
+    [argument] = [argument for argument in arguments_of(command) if argument.dest == name]
+    assert not missing(CHOICES[command, name], argument.choices)
+
+
+def test_settings():
+    assert not missing(SETTINGS, run("rules", "--schema").json["properties"])
+
+
+@pytest.mark.parametrize("kind", RULE_OPTIONS)
+def test_rule_options(kind):
+    options = [line.split()[0] for line in run("rules", kind).out.splitlines() if line.startswith("  ")]
+    assert not missing(f"{RULE_OPTIONS[kind]} id type severity reason except variants allow-empty", options)
+
+
+def test_the_inputs_of_the_action():
+    action = yaml.safe_load((REPOSITORY / "action.yml").read_text())
+    assert not missing("args since sarif-file working-directory cache", action["inputs"])
+
+
+def test_the_extra_for_the_server():
+    assert "server" in metadata("incguard").get_all("Provides-Extra")
 
 
 def test_python_names():
@@ -42,11 +109,11 @@ def test_python_names():
 
 def test_hook_names():
     hooks = yaml.safe_load((REPOSITORY / ".pre-commit-hooks.yaml").read_text())
-    assert not missing("incguard incguard-docs", [hook["id"] for hook in hooks])
+    assert not missing("incguard incguard-docs incguard-fix", [hook["id"] for hook in hooks])
 
 
 def test_pack_names():
-    assert not missing("recommended strict armnn public-headers", run("rules").out.split())
+    assert not missing("recommended strict armnn public-headers cmake chromium", run("rules").out.split())
 
 
 @pytest.fixture
@@ -59,16 +126,18 @@ def test_json_fields_of_check(leak):
     report = check().json
     assert not missing("version findings notices failures summary", report)
     assert not missing("code message", report["notices"][0])
-    assert not missing("files includes errors warnings baselined suppressed config readings", report["summary"])
+    assert not missing("files includes errors warnings baselined suppressed config readings sites", report["summary"])
     [finding] = report["findings"]
     fields = "rule type severity message path line target sources chain origin value limit members cut reason"
     assert not missing(fields, finding)
+    assert not missing("site cause fixable", finding)
     assert not missing("from to line spelling condition evidence", finding["chain"][0])
 
 
 JSON_FIELDS = {
     "why cl/ neon/": "version sources chains cut",
     "stats": "version summary deepest heaviest rebuilds savings tangles unresolved",
+    "graph --collapse folders": "version members uses cycles against_order",
     "diff HEAD HEAD": (
         "files-added files-removed includes-added includes-removed folder-dependencies-added depth weight"
     ),
@@ -107,6 +176,17 @@ def test_the_api_loads_a_graph(box, leak):
     assert graph.paths[include.target] == "neon/n.h"
     assert include.line == 3
     assert include.condition == "defined(NEON)"
+
+
+def test_an_import_is_an_edge_of_the_form_module(box):
+    box.write({"a.cpp": "import net.http;\n", "http.cppm": "export module net.http;\n"})
+    [edge] = run("graph").json["includes"]
+    assert (edge["to"], edge["form"], edge["spelling"]) == ("http.cppm", "module", "net.http")
+
+
+def test_members_of_a_finding_in_python(leak):
+    [finding] = incguard.check().findings
+    assert (finding.site, finding.cause, finding.fixable) == (None, None, False)
 
 
 def test_the_api_agrees_with_the_command(box, leak):
