@@ -1,13 +1,11 @@
 """The table of commands. Each is a module of this package, with `EXAMPLES`, `add_arguments` and `run`."""
 
-from __future__ import annotations
-
 import argparse
 from collections.abc import Sequence
 from importlib import import_module
 from itertools import zip_longest
 from types import ModuleType
-from typing import NoReturn
+from typing import NamedTuple, NoReturn
 
 from incguard.cli import help_text
 from incguard.cli.arguments import COLOR_CHOICES
@@ -17,17 +15,23 @@ from incguard.reports.ci_commands import text_without_commands
 from incguard.reports.context import printable
 from incguard.version import __version__
 
+
+class _Command(NamedTuple):
+    operands: str
+    summary: str
+
+
 COMMANDS = {
-    "check": "check the include graph against the rules",
-    "baseline": "record today's findings, so that only new ones fail",
-    "graph": "write the include graph as JSON, DOT or Mermaid",
-    "stats": "show the deepest, heaviest and costliest includes",
-    "why": "show why one file pulls in another, and what to cut",
-    "diff": "compare two inputs or two git revisions",
-    "init": "write a first incguard.toml for this project",
-    "rules": "list the rule types and packs, or explain one",
-    "server": "run the language server, for an editor",
-    "completion": "print a completion script for a shell",
+    "check": _Command("[OPTIONS] [INPUT...]", "check the include graph against the rules"),
+    "baseline": _Command("[OPTIONS] [INPUT...]", "record today's findings, so that only new ones fail"),
+    "graph": _Command("[OPTIONS] [INPUT...]", "write the include graph as JSON, DOT or Mermaid"),
+    "stats": _Command("[OPTIONS] [INPUT...]", "show the deepest, heaviest and costliest includes"),
+    "why": _Command("[OPTIONS] FROM TO [INPUT...]", "show why one file pulls in another, and what to cut"),
+    "diff": _Command("[OPTIONS] OLD NEW", "compare two inputs or two git revisions"),
+    "init": _Command("[OPTIONS]", "write a first incguard.toml for this project"),
+    "rules": _Command("[--schema] [TYPE|PACK]", "list the rule types and packs, or explain one"),
+    "server": _Command("[OPTIONS]", "run the language server, for an editor"),
+    "completion": _Command("SHELL", "print a completion script for a shell"),
 }
 _READ_NO_INPUT = ("rules", "completion")
 _TAKE_NO_PACK = ("init", "completion")
@@ -93,14 +97,15 @@ def _parser_with_commands() -> tuple[argparse.ArgumentParser, list[argparse.Argu
     )
     parser.add_argument("--version", action="version", version=f"incguard {__version__}")
     commands = parser.add_subparsers(title="commands", prog="incguard", required=True, metavar="COMMAND [OPTIONS]")
-    return parser, [commands.add_parser(name, help=summary) for name, summary in COMMANDS.items()]
+    return parser, [commands.add_parser(name, help=command.summary) for name, command in COMMANDS.items()]
 
 
 def _command_parser(command: str) -> argparse.ArgumentParser:
     """A parser of its own, since argparse cannot mix options and inputs freely under a subparser."""
     parser = _Parser(
         f"incguard {command}",
-        description=COMMANDS[command],
+        usage=f"incguard {command} {COMMANDS[command].operands}",
+        description=COMMANDS[command].summary,
         epilog=_epilog(command),
         formatter_class=help_text.Formatter,
         allow_abbrev=False,

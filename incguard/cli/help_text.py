@@ -1,7 +1,6 @@
 """What --help says after the options."""
 
 import argparse
-import textwrap
 from collections.abc import Mapping
 
 from incguard.policy.config_files import pack_names
@@ -24,10 +23,10 @@ _WIDTH = 79
 
 
 class Formatter(argparse.RawDescriptionHelpFormatter):
-    """Leaves room for the longest option, so that most take one line."""
+    """Every run makes one. With no width it would import shutil, and so bz2 and lzma, to ask for the terminal's."""
 
     def __init__(self, prog: str) -> None:
-        super().__init__(prog, max_help_position=26)
+        super().__init__(prog, max_help_position=26, width=_WIDTH)
 
 
 def examples_section(examples: Mapping[str, str]) -> str:
@@ -46,5 +45,5 @@ def inputs_section() -> str:
 
 
 def packs_section() -> str:
-    names = textwrap.fill(", ".join(pack_names()), _WIDTH, initial_indent="  ", subsequent_indent="  ")
-    return f"packs of ready rules, for --config (`incguard rules` describes them):\n{names}"
+    names = ", ".join(pack_names())
+    return f"packs of ready rules, for --config (`incguard rules` describes them):\n  {names}"

@@ -8,7 +8,7 @@ _BITS = 64
 _MODULUS = 1 << _BITS
 _SIGN_BIT = 1 << (_BITS - 1)
 
-_INTEGER = re.compile(r"(?P<digits>0x[0-9a-f]{1,32}|0b[01]{1,64}|0[0-7]{0,32}|[1-9][0-9]{0,19})(?P<suffix>[ulz]*)")
+_INTEGER = r"(?P<digits>0x[0-9a-f]{1,32}|0b[01]{1,64}|0[0-7]{0,32}|[1-9][0-9]{0,19})(?P<suffix>[ulz]*)"
 _SHIFTS = {"<<": operator.lshift, ">>": operator.rshift}
 _COMPARISONS = {
     "==": operator.eq,
@@ -41,7 +41,7 @@ def parse_integer(token: str) -> Number | None:
     """None if the token is no integer literal."""
     if not token[0].isdigit():
         return None
-    match = _INTEGER.fullmatch(token.replace("'", "").lower())
+    match = re.fullmatch(_INTEGER, token.replace("'", "").lower())
     if match is None:
         return None
 

@@ -1,7 +1,5 @@
 """What must hold for a line to be compiled."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 from functools import lru_cache
@@ -10,10 +8,10 @@ from typing import NamedTuple
 from incguard.cpp.expansion import Macros
 from incguard.cpp.expression import evaluate
 
-_NOT_DEFINED = re.compile(r"! ?defined ?\(? ?(\w+) ?\)?")
+_NOT_DEFINED = r"! ?defined ?\(? ?(\w+) ?\)?"
 # A name or a call, perhaps negated, which needs no brackets after a !.
-_PRIMARY = re.compile(r"!?\s*[\w$]+\s*(\([^()]*\))?|!?defined\s+\w+")
-_BINDS_LOOSER_THAN_AND = re.compile(r"\|\||\?|\bor\b")
+_PRIMARY = r"!?\s*[\w$]+\s*(\([^()]*\))?|!?defined\s+\w+"
+_BINDS_LOOSER_THAN_AND = r"\|\||\?|\bor\b"
 
 
 class Clause(NamedTuple):
@@ -25,7 +23,7 @@ class Clause(NamedTuple):
     expression: str
     is_negated: bool = False
 
-    def negated(self) -> Clause:
+    def negated(self) -> "Clause":
         return Clause(self.expression, not self.is_negated)
 
     def evaluate(self, macros: Macros, has_include: Callable[[str], bool] | None = None) -> bool | None:
@@ -66,7 +64,7 @@ def parse_clause(keyword: str, text: str) -> Clause:
         return is_defined(first_word).negated()
     if keyword.endswith("def"):
         return is_defined(first_word)
-    not_defined = _NOT_DEFINED.fullmatch(text)
+    not_defined = re.fullmatch(_NOT_DEFINED, text)
     if not_defined:
         return is_defined(not_defined[1]).negated()
     return Clause(text)
@@ -91,7 +89,7 @@ def _describe_clause(clause: Clause) -> str:
     text = clause.expression
     if not clause.is_negated:
         return text
-    if not _PRIMARY.fullmatch(text):
+    if not re.fullmatch(_PRIMARY, text):
         return f"!({text})"
     if text.startswith("!"):
         return text[1:].lstrip()
@@ -99,7 +97,7 @@ def _describe_clause(clause: Clause) -> str:
 
 
 def _as_operand_of_and(text: str) -> str:
-    if _BINDS_LOOSER_THAN_AND.search(text) and not _is_negated_group(text):
+    if re.search(_BINDS_LOOSER_THAN_AND, text) and not _is_negated_group(text):
         return f"({text})"
     return text
 

@@ -8,7 +8,7 @@ from incguard.cpp.lexer import SPLICE
 
 # Every possible #if, #endif and include, in comments or not. A keyword behind a comment or a splice may be any of them.
 _MARKS = re.compile(rb"#(?!define)[ \t\f\v]*(if|endif|inc|imp|/\*|[a-z]{0,5}\\)")
-_DIGRAPH = re.compile(rb"%(?:\\[ \t]*\n|:[ \t]*(?:if|endif|inc|imp|/\*|[a-z]{0,5}\\))")
+_DIGRAPH = rb"%(?:\\[ \t]*\n|:[ \t]*(?:if|endif|inc|imp|/\*|[a-z]{0,5}\\))"
 _HEADER_END = re.compile(rb'\.h(?:pp|h|xx)?[">]')
 # The name after each #define and #undef. It is empty where a comment or a splice may hide it.
 _DEFINED_NAMES = re.compile(
@@ -42,7 +42,7 @@ def find_head(data: bytes, watched: frozenset[str]) -> Head | None:
         else:
             open_at_last_include = open_ifs
             last_include = mark.start()
-    if open_ifs or (b"%" in data and _DIGRAPH.search(data)):
+    if open_ifs or (b"%" in data and re.search(_DIGRAPH, data)):
         return None
 
     end = 0

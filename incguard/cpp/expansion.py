@@ -11,8 +11,7 @@ SOME_VALUE = "\0"
 # Macros that each name the next one twice would otherwise take for ever.
 MAX_TOKENS = 10_000
 
-_TOKEN = re.compile(
-    r"""
+_TOKEN = r"""(?x)
       __has_include \s* \( \s* (?: "[^"]{0,500}" | <[^>]{0,500}> ) \s* \)
     | \d [\w.']*                            # a number
     | \w{0,2} ' (?: [^'\\] | \\. ){1,16} '  # a character, with any prefix
@@ -20,9 +19,7 @@ _TOKEN = re.compile(
     | "[^"]{0,500}"                         # a string
     | && | \|\| | << | >> | [<>=!]=         # an operator of two characters
     | \S
-    """,
-    re.VERBOSE,
-)
+    """
 _OPERATOR_WORDS = {
     "and": "&&",
     "or": "||",
@@ -73,7 +70,7 @@ def expand(expression: str, macros: Macros, has_include: Callable[[str], bool] |
 
 
 def _reversed_tokens(source: str, from_macros: tuple[str, ...]) -> list[_Token]:
-    texts = _TOKEN.findall(source)
+    texts = re.findall(_TOKEN, source)
     return [_Token(text, from_macros) for text in reversed(texts)]
 
 

@@ -28,7 +28,7 @@ from incguard.cpp.suppressions import SuppressionComment, find_suppressions, may
 from incguard.fs.text import to_nfc
 
 _INCLUDE_KINDS = {b"include": INCLUDE, b"import": INCLUDE, b"include_next": INCLUDE_NEXT}
-_HEADER_NAME = re.compile(r'"[^"]+\.h(pp|h|xx)?"|<[^<>]+\.h(pp|h|xx)?>')
+_HEADER_NAME = r'"[^"]+\.h(pp|h|xx)?"|<[^<>]+\.h(pp|h|xx)?>'
 _MACRO = re.compile(r"(?P<name>[\w$]+)(?P<parameters>\()?\s*(?P<body>.*)", re.DOTALL)
 
 
@@ -250,7 +250,7 @@ class _Scanner:
         self.branches.define(name, body, self._follows_if)
         definition = Definition(name, body, self.branches.condition)
         self._own_definitions.add(definition)
-        if name in self._watched or (body and _HEADER_NAME.fullmatch(body)):
+        if name in self._watched or (body and re.fullmatch(_HEADER_NAME, body)):
             self.definitions.append(definition)
 
     def _check_termination(self, piece: re.Match[bytes]) -> None:

@@ -1,7 +1,5 @@
 """The include graph: what every reader builds and every check reads."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from collections.abc import Set as AbstractSet
 from functools import cached_property
@@ -274,19 +272,19 @@ class IncludeGraph:
     def files_with_gap(self, *causes: str) -> set[int]:
         return {file for file, gap in self.completeness.gaps.items() if gap.cause in causes or gap.also in causes}
 
-    def with_completeness(self, **changes: Any) -> IncludeGraph:
+    def with_completeness(self, **changes: Any) -> "IncludeGraph":
         return self._copy(self.includes, self.completeness._replace(**changes), self.provenance)
 
-    def with_provenance(self, **changes: Any) -> IncludeGraph:
+    def with_provenance(self, **changes: Any) -> "IncludeGraph":
         return self._copy(self.includes, self.completeness, self.provenance._replace(**changes))
 
-    def with_more_failures(self, failures: Iterable[str]) -> IncludeGraph:
+    def with_more_failures(self, failures: Iterable[str]) -> "IncludeGraph":
         return self.with_completeness(failures=[*self.completeness.failures, *failures])
 
-    def with_more_notices(self, notices: Iterable[Notice]) -> IncludeGraph:
+    def with_more_notices(self, notices: Iterable[Notice]) -> "IncludeGraph":
         return self.with_provenance(notices=[*self.provenance.notices, *notices])
 
-    def with_doubts_only_at(self, edges: Collection[tuple[int, int]]) -> IncludeGraph:
+    def with_doubts_only_at(self, edges: Collection[tuple[int, int]]) -> "IncludeGraph":
         """Every unresolved include but these is taken for settled."""
 
         def settled_unless_named(include: Include) -> Include:
@@ -301,7 +299,7 @@ class IncludeGraph:
         kept = {target: candidates[target] for _, target in edges if target in candidates}
         return self._copy(includes_of, self.completeness._replace(candidates=kept), self.provenance)
 
-    def with_externals_known(self, externals: AbstractSet[int]) -> IncludeGraph:
+    def with_externals_known(self, externals: AbstractSet[int]) -> "IncludeGraph":
         """These are not headers of the project that the docs lack."""
 
         def known_if_named(include: Include) -> Include:
@@ -316,7 +314,7 @@ class IncludeGraph:
 
     def _copy(
         self, includes_of: Callable[[int], Sequence[Include]], completeness: Completeness, provenance: Provenance
-    ) -> IncludeGraph:
+    ) -> "IncludeGraph":
         return IncludeGraph(
             self.paths,
             self.kinds,

@@ -1,7 +1,5 @@
 """Tangles among nodes, where a node is a file or a set of files, and the includes to cut in each."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -62,7 +60,7 @@ class Tangle:
             cut += self._includes_by_edge[edge]
         return cut
 
-    def without(self, removed: Container[Include]) -> list[Tangle]:
+    def without(self, removed: Container[Include]) -> "list[Tangle]":
         """The tangles that are left."""
         left = {}
         edges: list[list[int]] = [[] for _ in self.members]

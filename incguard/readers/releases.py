@@ -1,7 +1,5 @@
 """Reads inputs into one graph for each release."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -23,7 +21,7 @@ class Release(NamedTuple):
     folder: str | None  # of its docs, from the project root
     graph: IncludeGraph
 
-    def as_whole_project(self) -> Release:
+    def as_whole_project(self) -> "Release":
         """For a caller that knows the inputs to be all of the project, which no reader can tell of loose graphs."""
         return self._replace(graph=self.graph.with_completeness(whole=bool(self.graph.own_files)))
 

@@ -68,7 +68,9 @@ def test_a_check_that_stopped_early_is_not_taken_for_clean(box):
 
 def report_of(session):
     session.refresh()
-    return render("json", session.check(CheckOptions()), ReportContext())
+    result = session.check(CheckOptions())
+    # Only the text has the advice for a broken limit, which is cached too.
+    return [render(name, result, ReportContext()) for name in ("json", "text")]
 
 
 @pytest.mark.parametrize("seed", range(SEEDS))

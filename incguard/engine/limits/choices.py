@@ -22,9 +22,9 @@ class Choices:
     """For one rule. A `cache` is only for a graph whose edges are all stated, since evidence is not in the digest."""
 
     def __init__(self, cache: Cache | None, key: Key) -> None:
-        self._cache = cache or Cache()
+        self._cache = cache
         self._key = key
-        stored = self._cache.load(key)
+        stored = cache.load(key) if cache else None
         self._old: dict[str, _Packed] = stored.result if stored else {}
         self._new: dict[str, _Packed] = {}
 
@@ -34,6 +34,8 @@ class Choices:
         weights = []
         if measure.weights:
             weights = [measure.weights(view, file) for file in range(len(view.paths))]
+        if self._cache is None:
+            return _search(part, units, weights, measure, limit)
         question = digest_of_value((view.paths, view.targets, units, weights, limit))
         answer = self._old.get(question) or _packed(_search(part, units, weights, measure, limit))
         self._new[question] = answer
@@ -41,7 +43,7 @@ class Choices:
         return Choice(view.include_between(*edge) if edge else None, is_best)
 
     def save(self) -> None:
-        if self._new.keys() - self._old.keys():
+        if self._cache and self._new.keys() - self._old.keys():
             self._cache.store(self._key, Stage(self._new, {}))
 
 
