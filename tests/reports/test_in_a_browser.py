@@ -263,7 +263,7 @@ def test_an_unresolved_name_and_the_files_that_it_may_mean(box, show, tab):
     assert tab.texts("#file-view p") == ["This name was not resolved to one file."]
     assert tab.texts("#file-view li a") == ["a/drv.h", "b/drv.h", "c/c.c:1"]
     tab.click("#tab-matrix")
-    assert "1 unresolved include" in tab.text("#matrix-caveat")
+    assert "1 include that could not be resolved" in tab.text("#matrix-caveat")
 
 
 def test_includers_are_said_to_be_incomplete_only_if_they_may_be(box, show, tab):

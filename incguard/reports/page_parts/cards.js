@@ -18,14 +18,12 @@ function drawCard({ card, findings }, open) {
 }
 
 function drawDetails(card, findings) {
-  const drawCut = () => paged(`${card.key} cut`, "ul", card.cut, (step) => make("li", {}, bothEnds(step), remarks(step)));
-  const drawRelated = () => paged(`${card.key} related`, "ul", filesOfList(card.related), (file) => make("li", {}, fileLink(file)));
   return [
     card.sentences.map((sentence) => make("p", { className: "sentence" }, sentence)),
     card.findingsTitle && drawFindings(card, findings),
     card.chain.length ? drawChain(card) : drawPlace(card),
-    card.cutTitle && folding(`${card.key} cut`, { open: card.cut.length < FOLDED_FROM }, card.cutTitle, drawCut),
-    card.relatedTitle && folding(`${card.key} related`, {}, card.relatedTitle, drawRelated),
+    card.cutTitle && drawCut(card),
+    card.relatedTitle && drawRelated(card),
     card.origin && muted("Shown in ", make("code", {}, placeText(card.origin))),
   ];
 }
@@ -39,8 +37,23 @@ function drawFindings(card, findings) {
   const key = `${card.key} findings`;
   const isNarrowed = findings.length < card.findings.length;
   const title = isNarrowed ? `${number(findings.length)} of the ${card.findingsTitle}` : card.findingsTitle;
-  const drawRow = ({ file, line, message }) => make("li", {}, fileLink(file, line), " ", make("span", { className: "muted" }, message));
-  return folding(key, { open: isNarrowed && findings.length < FOLDED_FROM }, title, () => paged(key, "ul", findings, drawRow));
+  const open = isNarrowed && findings.length < FOLDED_FROM;
+  const drawRow = ({ file, line, message }) => {
+    return make("li", {}, fileLink(file, line), " ", make("span", { className: "muted" }, message));
+  };
+  return folding(key, { open }, title, () => paged(key, "ul", findings, drawRow));
+}
+
+function drawCut(card) {
+  const key = `${card.key} cut`;
+  const open = card.cut.length < FOLDED_FROM;
+  const drawRow = (step) => make("li", {}, bothEnds(step), remarks(step));
+  return folding(key, { open }, card.cutTitle, () => paged(key, "ul", card.cut, drawRow));
+}
+
+function drawRelated(card) {
+  const key = `${card.key} related`;
+  return folding(key, {}, card.relatedTitle, () => fileList(key, filesOfList(card.related)));
 }
 
 const isFaultOf = (card, step) => card.faults.some((fault) => isAtFault(step, fault));

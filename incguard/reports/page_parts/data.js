@@ -31,7 +31,9 @@ function unpackRelease(packed) {
 
 function unpackSection(packed, index, tables) {
   const section = { ...packed };
-  section.cards = packed.cards.map((card, place) => ({ ...unpackCard(card, tables), section, key: `${index}.${place}` }));
+  section.cards = packed.cards.map((card, position) => {
+    return Object.assign(unpackCard(card, tables), { section, key: `${index}.${position}` });
+  });
   return section;
 }
 
@@ -126,6 +128,9 @@ function cardsAgainst(edge) {
   return faults.filter((fault) => isAtFault(step, fault)).map((fault) => fault.card);
 }
 
+const isImport = (edge) => release.imports.has(edge);
+const isReached = (edge) => Number(release.evidence[edge]) === REACHED;
 const severityOf = (edge) => cardsAgainst(edge)[0]?.section.severity ?? "";
+const ownFiles = () => release.files.filter((file) => release.kinds[file] !== EXTERNAL);
 // Other paths, such as the config's, have no kind and no page.
 const isInGraph = (file) => file < release.kinds.length;

@@ -34,6 +34,8 @@ function make(tag, properties, ...children) {
 }
 
 const muted = (...children) => make("p", { className: "muted" }, children);
+const listTitle = (title, count) => make("h3", {}, `${title} (${number(count)})`);
+const caveat = (text) => make("p", { className: "caveat" }, text);
 const badge = (kind, text) => make("span", { className: `badge ${kind}` }, text);
 const fixBadge = () => [" ", badge("good", "--fix can mend this")];
 const link = (target, className, ...children) => make("a", { href: addressOf(target), className }, children);
@@ -83,14 +85,20 @@ function edgeList(key, edges, drawEnds) {
     const problem = release.problems.get(edge);
     return make("li", { className: severityOf(edge) },
       drawEnds(step),
-      release.imports.has(edge) && [" ", badge("plain", "import")],
+      isImport(edge) && [" ", badge("plain", "import")],
       problem && [" ", badge("unsure", PROBLEM_LABELS[problem])],
       cardsAgainst(edge).map((card) => [" ", cardLink(card)]),
       remarks(step));
   });
 }
 
-function countedEdges(count, importCount) {
+function fileList(key, files) {
+  return paged(key, "ul", files, (file) => make("li", {}, fileLink(file)));
+}
+
+function countedEdges(edges) {
+  const count = edges.length;
+  const importCount = edges.filter(isImport).length;
   if (importCount === 0) return plural(count, "include");
   if (importCount === count) return plural(count, "import");
   return `${number(count)} includes and imports`;

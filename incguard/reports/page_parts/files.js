@@ -27,7 +27,7 @@ function searchFiles(query) {
   const paths = simplePaths();
   let found = release.files.filter((file) => words.every((word) => paths[file].includes(word)));
   // A pasted path may start above the project.
-  if (found.length === 0) found = release.files.filter((file) => words.every((word) => endsWithPath(word, paths[file])));
+  if (found.length === 0) found = release.files.filter((file) => endsWithPath(words.join(" "), paths[file]));
   const isNamed = (file) => endsWithPath(paths[file], words.at(-1));
   return [...found.filter(isNamed), ...found.filter((file) => !isNamed(file))];
 }
@@ -58,10 +58,7 @@ function drawExternal(file, includers) {
   const title = problem === "unread-header" ? "It leads to" : "It may mean";
   return [
     muted(PROBLEM_SENTENCES[problem]),
-    candidates.length && [
-      make("h3", {}, `${title} (${number(candidates.length)})`),
-      paged("candidates", "ul", candidates, (candidate) => make("li", {}, fileLink(candidate))),
-    ],
+    candidates.length && [listTitle(title, candidates.length), fileList("candidates", candidates)],
   ];
 }
 
@@ -73,9 +70,10 @@ function drawFileFindings(file) {
   }
   const path = release.paths[file];
   const otherCount = findingCount(search(release.cards, path).onTheWay);
-  const others = link({ view: "findings", filter: path, chains: "yes" }, "", plural(otherCount, own.length ? "other finding" : "finding"));
+  const noun = own.length ? "other finding" : "finding";
+  const others = link({ view: "findings", filter: path, chains: "yes" }, "", plural(otherCount, noun));
   return [
-    own.length && [make("h3", {}, `Findings (${number(findingCount(own))})`), paged("findings", "ul", own, drawFileFinding)],
+    own.length && [listTitle("Findings", findingCount(own)), paged("findings", "ul", own, drawFileFinding)],
     otherCount && muted("It has a part in ", others, "."),
   ];
 }
@@ -91,40 +89,42 @@ function drawFileFinding({ card, findings }) {
 }
 
 const lineNumber = (line) => line && make("code", { className: "muted" }, `${line}: `);
-const isReached = (edge) => Number(release.evidence[edge]) === REACHED;
 
-// A list for each kind of edge, under its title. The includes have theirs even if there are none.
+// A list for each kind of edge that there is, under its title.
 function drawEdgeLists(edges, titles, drawEnds) {
+  if (edges.length === 0) return listTitle(titles.includes, 0);
+  const drawList = (title, some) => some.length && [listTitle(title, some.length), edgeList(title, some, drawEnds)];
   const direct = edges.filter((edge) => !isReached(edge));
-  const lists = [
-    [titles.includes, direct.filter((edge) => !release.imports.has(edge))],
-    [titles.imports, direct.filter((edge) => release.imports.has(edge))],
-    [titles.reached, edges.filter(isReached)],
+  return [
+    drawList(titles.includes, direct.filter((edge) => !isImport(edge))),
+    drawList(titles.imports, direct.filter(isImport)),
+    drawList(titles.reached, edges.filter(isReached)),
   ];
-  const shown = edges.length ? lists.filter(([, some]) => some.length) : lists.slice(0, 1);
-  return shown.map(([title, some]) => [make("h3", {}, `${title} (${number(some.length)})`), edgeList(title, some, drawEnds)]);
 }
 
 function drawIncludes(file) {
-  const titles = { includes: "Includes", imports: "Imports", reached: "Pulls in, maybe through other files" };
+  const titles = { includes: "Includes", imports: "Imports", reached: "Pulls in, maybe indirectly" };
+  const includes = edgesWhere((source) => source === file);
   return [
-    drawEdgeLists(edgesWhere((source) => source === file), titles, (step) => [lineNumber(step.line), fileLink(step.target)]),
+    drawEdgeLists(includes, titles, (step) => [lineNumber(step.line), fileLink(step.target)]),
     release.gaps.has(file) && muted(release.texts[release.gaps.get(file)]),
   ];
 }
 
 function drawIncluders(file, includers) {
-  const titles = { includes: "Included by", imports: "Imported by", reached: "Pulled in, maybe through other files, by" };
-  const names = new Set([...release.candidates.keys()].filter((name) => release.candidates.get(name).includes(file)));
-  const possible = edgesWhere((_source, target, edge) => names.has(target) && release.problems.has(edge));
-  const importCount = possible.filter((edge) => release.imports.has(edge)).length;
+  const titles = { includes: "Included by", imports: "Imported by", reached: "Pulled in, maybe indirectly, by" };
+  const possible = edgesThatMayMean(file);
+  const unresolved = `${countedEdges(possible)} that could not be resolved`;
   return [
-    possible.length && make("p", { className: "caveat" },
-      `The count below may be too low: ${countedEdges(possible.length, importCount)} that could not be resolved may mean this file.`),
+    possible.length && caveat(`The count below may be too low: ${unresolved} may mean this file.`),
     drawEdgeLists(includers, titles, (step) => fileLink(step.source, step.line)),
-    possible.length && [make("h3", {}, `May also be used by (${number(possible.length)})`), edgeList("possible", possible, bothEnds)],
+    possible.length && [listTitle("May also be used by", possible.length), edgeList("possible", possible, bothEnds)],
     !release.hasAllIncludes && muted("Not all of the project's includes are known, so other files may use it too."),
   ];
+}
+
+function edgesThatMayMean(file) {
+  return [...release.problems.keys()].filter((edge) => release.candidates.get(release.targets[edge])?.includes(file));
 }
 
 function startFiles() {

@@ -37,8 +37,9 @@ function findingStatus(ownCount, wayCount) {
   if (ownCount === 0) return [`Matched ${where}: ${plural(wayCount, "finding")}. `, showAll];
   const matched = `Matched: ${number(ownCount)} of ${plural(findingCount(release.cards), "finding")}. `;
   if (wayCount === 0) return [matched, showAll];
-  const toggle = link({ ...place, chains: place.chains ? "" : "yes" }, "", place.chains ? "Hide those" : "Show those too");
-  return [matched, `Matched ${where}: ${number(wayCount)} more. `, toggle];
+  const show = link({ ...place, chains: "yes" }, "", "Show those too");
+  const hide = link({ ...place, chains: "" }, "", "Hide those");
+  return [matched, `Matched ${where}: ${number(wayCount)} more. `, place.chains ? hide : show];
 }
 
 // The first rule may fill many screens.

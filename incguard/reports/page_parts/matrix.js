@@ -1,4 +1,4 @@
-// The dependency matrix. Its place has `by`, `folder` and `skip` for the table, and `from` and `to` for the chosen cell.
+// The dependency matrix. Its place has `by`, `folder` and `skip` for the table, and `from` and `to` for one cell.
 const MOVES = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
 
 // The table that is drawn. It stays while only the chosen cell changes.
@@ -33,7 +33,8 @@ function firstMode() {
 
 function matrixScope() {
   const isChosen = matrixModes().some(([mode]) => mode === place.by);
-  if (isChosen) return { view: "matrix", by: place.by, folder: place.folder ?? "", skip: Math.max(parseInt(place.skip) || 0, 0) };
+  const skip = Math.max(parseInt(place.skip) || 0, 0);
+  if (isChosen) return { view: "matrix", by: place.by, folder: place.folder ?? "", skip };
   const by = firstMode();
   return { view: "matrix", by, folder: by === "folders" ? firstFolder() : "", skip: 0 };
 }
@@ -50,8 +51,8 @@ function drawTrail({ by, folder }) {
 }
 
 function matrixCaveat() {
-  const count = [...release.problems.keys()].filter((edge) => release.candidates.has(release.targets[edge])).length;
-  return count ? `Not counted: ${plural(count, "unresolved include")} that may mean a file of the project.` : "";
+  const edges = [...release.problems.keys()].filter((edge) => release.candidates.has(release.targets[edge]));
+  return edges.length && `Not counted: ${countedEdges(edges)} that could not be resolved to one file.`;
 }
 
 function drawTable() {
@@ -72,8 +73,7 @@ function drawTable() {
 
 function cellTitle(row, column) {
   const edges = matrix.cells[row][column];
-  const importCount = edges.filter((edge) => release.imports.has(edge)).length;
-  return `${countedEdges(edges.length, importCount)} from ${matrix.parts[row].name} to ${matrix.parts[column].name}`;
+  return `${countedEdges(edges)} from ${matrix.parts[row].name} to ${matrix.parts[column].name}`;
 }
 
 function cellPlace(row, column) {
@@ -132,7 +132,8 @@ function showCell() {
   setTabStop(cellLink);
   revealInPane(cellLink);
   const worstFirst = [...SEVERITIES, ""].flatMap((severity) => edges.filter((edge) => severityOf(edge) === severity));
-  fill(byId("matrix-cell"), make("h2", {}, cellTitle(row, column)), edgeList("cell", worstFirst, bothEnds)).scrollTo(0, 0);
+  fill(byId("matrix-cell"), make("h2", {}, cellTitle(row, column)), edgeList("cell", worstFirst, bothEnds));
+  byId("matrix-cell").scrollTo(0, 0);
 }
 
 // Browsers take a cell that lies under the row and column names for visible.

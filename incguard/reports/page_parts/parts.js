@@ -9,9 +9,11 @@ function matrixParts({ by, folder, skip }) {
   const shown = parts.slice(skip, skip + MAX_PARTS).sort((a, b) => a.name.localeCompare(b.name, "en"));
   const [before, after] = noun === "files" ? ["earlier", "more"] : ["larger", "smaller"];
   const opening = (count) => ({ view: "matrix", by, folder, skip: count });
+  const end = skip + MAX_PARTS;
+  const previous = Math.max(skip - MAX_PARTS, 0);
   const rest = [
-    { name: `(${after} ${noun})`, files: filesOf(parts.slice(skip + MAX_PARTS)), opens: opening(skip + MAX_PARTS) },
-    { name: `(${before} ${noun})`, files: filesOf(parts.slice(0, skip)), opens: opening(Math.max(skip - MAX_PARTS, 0)), outside: true },
+    { name: `(${after} ${noun})`, files: filesOf(parts.slice(end)), opens: opening(end) },
+    { name: `(${before} ${noun})`, files: filesOf(parts.slice(0, skip)), opens: opening(previous), outside: true },
     ...others.map((part) => ({ ...part, outside: part.outside || skip > 0 })),
   ];
   return [...shown, ...rest].filter((part) => part.files.length);
@@ -29,7 +31,9 @@ function folderParts(folder) {
     if (!path.startsWith(folder)) return elsewhere;
     const name = path.slice(folder.length, path.indexOf("/", folder.length) + 1);
     if (!name) return here;
-    if (!folders.has(name)) folders.set(name, { name, files: [], opens: { view: "matrix", by: "folders", folder: folder + name } });
+    if (!folders.has(name)) {
+      folders.set(name, { name, files: [], opens: { view: "matrix", by: "folders", folder: folder + name } });
+    }
     return folders.get(name);
   };
   for (const file of ownFiles()) partOf(file).files.push(file);
@@ -50,8 +54,6 @@ function namedParts(by) {
   return { parts, noun: by, others: [{ name: "(other files)", files: [...left] }] };
 }
 
-const ownFiles = () => release.files.filter((file) => release.kinds[file] !== EXTERNAL);
-
 // For each row and column, the edges from the one to the other. Those between two parts outside are left out.
 function matrixCells(parts) {
   const rows = new Int32Array(release.files.length).fill(-1);
@@ -69,7 +71,8 @@ function matrixCells(parts) {
 // The matrix opens on the folder that holds the errors, or else all of the project.
 function firstFolder() {
   const errors = release.cards.filter((card) => card.section.severity === "error").flatMap((card) => card.faults);
-  const atFault = errors.flatMap((fault) => [fault.source, fault.target]).filter((file) => release.kinds[file] !== EXTERNAL);
+  const ends = errors.flatMap((fault) => [fault.source, fault.target]);
+  const atFault = ends.filter((file) => release.kinds[file] !== EXTERNAL);
   const paths = (atFault.length ? atFault : ownFiles()).map((file) => release.paths[file]);
   const above = (path) => path.slice(0, path.slice(0, -1).lastIndexOf("/") + 1);
   let folder = above(paths[0] ?? "");

@@ -19,7 +19,7 @@ function showPlace() {
   byId("release").value = release.name;
   document.body.className = place.view;
   document.title = `${place.file ?? place.folder ?? report.title} \u2013 incguard`;
-  fill(byId("notes"), missing && make("p", { className: "caveat" }, missing), drawNotes());
+  fill(byId("notes"), missing && caveat(missing), drawNotes());
   VIEWS.get(place.view)();
 }
 
@@ -31,8 +31,8 @@ function arrive(previous) {
   if (place.file) {
     byId("file-name").focus();
   } else if (focused === document.body || focused.closest("[hidden]")) {
-    const start = byId(place.view).querySelector(".finding > summary, table a[tabindex='0']") ?? byId(`tab-${place.view}`);
-    start.focus();
+    const start = byId(place.view).querySelector(".finding > summary, table a[tabindex='0']");
+    (start ?? byId(`tab-${place.view}`)).focus();
   }
 }
 
@@ -40,12 +40,13 @@ function drawNotes() {
   const { baselined, suppressed } = release;
   const { notices } = report;
   const evidence = Object.keys(EVIDENCE).filter((kind) => release.evidence.includes(kind));
+  const title = `${plural(notices.length, "note")} on this check`;
   const drawNotices = () => paged("notes", "ul", notices, (text) => make("li", {}, text));
   return [
     baselined && muted(`Not shown: ${plural(baselined, "older finding")}, which the baseline or --since accepts.`),
     suppressed && muted(`Not shown: ${plural(suppressed, "finding")} that the config or a comment allows.`),
     evidence.map((kind) => muted(evidenceBadge(kind), " ", EVIDENCE[kind].meaning)),
-    notices.length && folding("notes", { className: "muted" }, `${plural(notices.length, "note")} on this check`, drawNotices),
+    notices.length && folding("notes", { className: "muted" }, title, drawNotices),
   ];
 }
 
