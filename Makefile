@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
-.PHONY: example test lint benchmark fuzz
+.PHONY: example test test-windows lint benchmark fuzz
 
 # The example has one leak, so exit code 1 is what it should give.
 example: $(VENV)/.installed
@@ -10,6 +10,9 @@ example: $(VENV)/.installed
 
 test: $(VENV)/.test
 	$(BIN)/pytest -q -n auto
+
+test-windows: $(VENV)/.test
+	PYTHON=$(BIN)/python .ci/test-windows $(ARGS)
 
 lint: $(VENV)/.lint
 	$(BIN)/ruff check .

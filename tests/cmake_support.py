@@ -4,7 +4,7 @@ import shlex
 import subprocess
 
 import pytest
-from support import REPOSITORY, need, need_path
+from support import need, need_own_tool
 
 START = "cmake_minimum_required(VERSION 3.20)\nproject(p C)\nset(CMAKE_C_COMPILER_WORKS ON)\n"
 WITH_BOTH_CMAKES = pytest.mark.parametrize("age", ["old", "new"])
@@ -13,7 +13,7 @@ WITH_BOTH_CMAKES = pytest.mark.parametrize("age", ["old", "new"])
 def cmake_program(age):
     if age == "old":
         return need("cmake")
-    return need_path(REPOSITORY / ".tools/cmake/bin/cmake", "CMake 4.2 or later is not installed in .tools/cmake")
+    return need_own_tool("cmake/bin/cmake", "CMake 4.2 or later is not installed in .tools/cmake")
 
 
 def configure(box, age="new", *options, build="build", with_graphviz=True):

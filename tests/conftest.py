@@ -1,9 +1,18 @@
 import os
 
 import pytest
-from support import NO_OUTSIDE_DATA, Sandbox
+from support import IS_WINDOWS, NO_OUTSIDE_DATA, Sandbox
 
 from incguard.fs import finding
+
+if IS_WINDOWS:
+    import _winapi
+
+    # shutil.copytree uses it where it exists, and Wine 8 crashes in it.
+    vars(_winapi).pop("CopyFile2", None)
+else:
+    # They are left out and not skipped, since a skip fails under CI. `make test-windows` runs them.
+    collect_ignore = ["cli/test_on_windows.py"]
 
 
 @pytest.fixture(autouse=True)

@@ -2,7 +2,7 @@
 
 import subprocess
 
-from support import REPOSITORY, need, need_path
+from support import need, need_own_tool
 
 VERSIONS = ["1.9.1", "system", "1.9.7", "1.18.0"]
 DEFAULTS = {
@@ -22,8 +22,7 @@ DEFAULTS = {
 def program_of(version):
     if version == "system":
         return need("doxygen")
-    path = REPOSITORY / ".tools" / f"doxygen-{version}" / "bin" / "doxygen"
-    return need_path(path, f"no Doxygen {version}; .ci/run installs it")
+    return need_own_tool(f"doxygen-{version}/bin/doxygen", f"no Doxygen {version}; .ci/run installs it")
 
 
 def doxygen(folder, output, version="system", **settings):

@@ -5,7 +5,7 @@ import shlex
 import subprocess
 from typing import NamedTuple
 
-from support import need
+from support import need, symlink
 
 # An object holds this if its unit saw the banned header. That is the compiler's own word, whatever it logs.
 MARK = "reached-the-secret"
@@ -193,7 +193,7 @@ class PlantedProject:
     def _link(self, link, target):
         path = self.box.root / link
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.symlink_to(os.path.relpath(self.box.root / target, path.parent))
+        symlink(os.path.relpath(self.box.root / target, path.parent), path)
 
     def _name(self, stem):
         self._count += 1

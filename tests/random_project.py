@@ -2,7 +2,7 @@
 
 import os
 
-from support import rule, run
+from support import has_symlinks, rule, run, symlink
 
 FOLDERS = ["cl", "neon", "common", "include", "cl/sub", "one", "two"]
 HEADERS = ["a.h", "b.h", "c.h", "d.h", "B.h", "t.inc"]
@@ -127,9 +127,9 @@ class RandomProject:
             target = self.any_path()
         else:
             target = self.box.root / self.random.choice(FOLDERS + OUTSIDE)
-        if target != link and not target.is_symlink():
+        if has_symlinks() and target != link and not target.is_symlink():
             link.unlink(missing_ok=True)
-            link.symlink_to(os.path.relpath(target, link.parent))
+            symlink(os.path.relpath(target, link.parent), link)
 
     def change_config(self):
         rules = self.random.sample(RULES, 6)

@@ -2,13 +2,15 @@
 
 import json
 
-from support import LEAK, NO_NEON, check, rule, run
+from support import IS_WINDOWS, LEAK, NO_NEON, check, rule, run
 
 from incguard.engine.result import ChainStep, Finding
 from incguard.graph.model import Origin
 
 IN_DOCS = Origin("latest/a_source.html", 90)
 ODD_PATH = "cl/a b%,:<&|é`*[x]\x1b[31m\n::error.cpp"
+if IS_WINDOWS:
+    ODD_PATH = "cl/a b%,&é`[x].cpp"  # it forbids the rest
 ODD_REASON = "50% <b>,: & | `é` \x1b[2J\n::warning::x"
 
 

@@ -3,11 +3,14 @@
 import contextlib
 import io
 import json
+import os
 import re
 import shlex
 import shutil
 import subprocess
 import sys
+import tempfile
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,6 +23,7 @@ EXAMPLE = REPOSITORY / "examples" / "two-backends"
 # Data that is other people's, and so not in the repository.
 OUTSIDE_DATA = REPOSITORY.parent / "shared" / "data"
 NO_OUTSIDE_DATA = "there is no ../shared/data beside the repository"
+IS_WINDOWS = os.name == "nt"
 COMMAND = [sys.executable, "-m", "incguard"]
 LOCAL_SUBMODULES = ("-c", "protocol.file.allow=always")
 LEAK = {
@@ -42,6 +46,38 @@ def need_path(path, why):
     if not path.exists():
         pytest.skip(why)
     return path
+
+
+def need_own_tool(path, why):
+    """A program that .ci/run puts in .tools. It is for Linux, though Wine can see it."""
+    if IS_WINDOWS:
+        pytest.skip("it needs a Linux program from .tools")
+    return need_path(REPOSITORY / ".tools" / path, why)
+
+
+def not_on_windows(reason):
+    """A mark for a test or a parameter."""
+    return pytest.mark.skipif(IS_WINDOWS, reason=reason)
+
+
+ODD_NAME = not_on_windows("Windows forbids this file name")
+POSIX_SHELL = not_on_windows("a build on Windows has no POSIX quotes")
+
+
+@cache
+def has_symlinks():
+    """Windows needs a privilege for them. Wine reports success, and makes none."""
+    with tempfile.TemporaryDirectory() as folder, contextlib.suppress(OSError):
+        link = Path(folder, "link")
+        link.symlink_to("target")
+        return link.is_symlink()
+    return False
+
+
+def symlink(target, link):
+    if not has_symlinks():
+        pytest.skip("symbolic links cannot be made here")
+    os.symlink(os.fspath(target).replace("/", os.sep), link)
 
 
 def shared(name):
@@ -190,6 +226,11 @@ class Sandbox:
         """Runs the first git command that a message quotes."""
         command = re.search("`git (.*?)`", message)
         self.git(*LOCAL_SUBMODULES, *shlex.split(command[1]))
+
+    def commit_if_git_is_installed(self):
+        """For a test that holds outside a checkout too."""
+        if shutil.which("git"):
+            self.commit()
 
     def commit(self):
         if not (self.root / ".git").exists():

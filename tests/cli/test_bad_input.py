@@ -2,9 +2,10 @@
 
 import gzip
 import subprocess
+import sys
 
 import pytest
-from support import COMMAND, EXAMPLE, LEAK, NO_NEON, check, run
+from support import COMMAND, EXAMPLE, LEAK, NO_NEON, check, not_on_windows, run
 
 from incguard.cli import main
 
@@ -61,9 +62,10 @@ def test_every_member_of_a_gzip_file_is_read(box):
     assert [path for path, _ in check("log.gz", expect=1).places] == ["cl/a.cpp"]
 
 
-@pytest.mark.parametrize("name", ["-", "/dev/stdin"])
+@pytest.mark.parametrize("name", ["-", pytest.param("/dev/stdin", marks=not_on_windows("Windows has no /dev"))])
 def test_a_pipe_with_no_end_is_refused(box, name):
-    with subprocess.Popen(["yes", "g++ -c a.cpp"], stdout=subprocess.PIPE) as endless:
+    writer = [sys.executable, "-c", "while True: print('g++ -c a.cpp\\n' * 10_000)"]
+    with subprocess.Popen(writer, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as endless:
         done = subprocess.run([*COMMAND, "check", name], stdin=endless.stdout, capture_output=True, text=True)
     assert done.returncode == 2
     assert "larger than the limit of 256 MB" in done.stderr

@@ -8,7 +8,7 @@ import subprocess
 
 import pytest
 from docs_repository import CL_A, INDEPENDENT, leaking, publish
-from support import COMMAND, EXAMPLE, LEAK, NO_NEON, run
+from support import COMMAND, EXAMPLE, LEAK, NO_NEON, need, run, symlink
 
 from incguard.session import stored_reports
 
@@ -18,7 +18,7 @@ COMMANDS = ["check", "graph", "stats", "why cl/ neon/", "diff HEAD .", "baseline
 
 @pytest.fixture
 def project(box):
-    box.write(LEAK | {"rules.toml": NO_NEON}, 'extends = ["./rules.toml"]\n').commit()
+    box.write(LEAK | {"rules.toml": NO_NEON}, 'extends = ["./rules.toml"]\n').commit_if_git_is_installed()
     return box
 
 
@@ -34,6 +34,8 @@ def assert_refused(box, file, *arguments):
 @pytest.mark.parametrize("command", COMMANDS)
 @pytest.mark.parametrize("file", ["neon/n.h", "incguard.toml", "rules.toml"])
 def test_no_command_replaces_a_source_or_a_config(project, command, file):
+    if "HEAD" in command:
+        need("git")
     assert_refused(project, file, *command.split(), "--output", file)
 
 
@@ -50,7 +52,7 @@ def test_the_baseline_can_be_updated_in_place(project):
     assert json.loads(project.read(BASELINE))["entries"] == []
 
 
-@pytest.mark.parametrize("link", [os.symlink, os.link])
+@pytest.mark.parametrize("link", [symlink, os.link])
 def test_a_link_to_a_source_is_refused(project, tmp_path, link):
     link(project.root / "cl/b.h", tmp_path / "report.txt")
     assert "cl/b.h" in assert_refused(project, "cl/b.h", "check", "--report", f"text={tmp_path}/report.txt")
@@ -58,7 +60,7 @@ def test_a_link_to_a_source_is_refused(project, tmp_path, link):
 
 def test_a_file_that_a_link_brings_into_the_project_is_refused(project, tmp_path):
     (tmp_path / "outside.txt").write_text("")
-    (project.root / "cl/linked.h").symlink_to(tmp_path / "outside.txt")
+    symlink(tmp_path / "outside.txt", project.root / "cl/linked.h")
     assert_refused(project, "cl/linked.h", "check", "--output", tmp_path / "outside.txt")
 
 
@@ -131,7 +133,7 @@ def test_last_times_output_among_the_sources_is_replaced(project):
 
 def shell(script):
     script = script.replace("incguard", shlex.join(COMMAND))
-    return subprocess.run(["sh", "-c", script], capture_output=True, text=True, timeout=60)
+    return subprocess.run([need("sh"), "-c", script], capture_output=True, text=True, timeout=60)
 
 
 @pytest.mark.parametrize(
@@ -157,11 +159,11 @@ def test_init_writes_to_a_stream(project):
 def test_the_step_summary_is_added_to_within_its_limit(project, tmp_path, monkeypatch):
     summary = tmp_path / "summary"
     monkeypatch.setenv("GITHUB_STEP_SUMMARY", str(summary))
-    summary.write_text("# Build\n")
+    summary.write_bytes(b"# Build\n")
     run("check", "--report", f"markdown={summary}", expect=1)
-    assert summary.read_text() == "# Build\n" + run("check", "--format", "markdown").out
+    assert summary.read_text("utf-8") == "# Build\n" + run("check", "--format", "markdown").out
 
-    summary.write_text("\n" * ((1 << 20) - 450))
+    summary.write_bytes(b"\n" * ((1 << 20) - 450))
     run("check", "--report", f"markdown={summary}", expect=1)
     assert summary.stat().st_size <= 1 << 20
-    assert "Left out, to stay within 1 MiB:** 1 error" in summary.read_text()
+    assert "Left out, to stay within 1 MiB:** 1 error" in summary.read_text("utf-8")

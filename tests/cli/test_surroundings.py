@@ -1,10 +1,11 @@
 """The places where people run the command."""
 
+import os
 import subprocess
 import sys
 
 import pytest
-from support import COMMAND, LEAK, NO_NEON, check
+from support import COMMAND, LEAK, NO_NEON, check, symlink
 
 
 @pytest.fixture
@@ -17,7 +18,7 @@ def expected(box):
 
 def test_the_same_findings_through_a_symlink(box, expected, tmp_path, monkeypatch):
     link = tmp_path / "link"
-    link.symlink_to(box.root)
+    symlink(box.root, link)
     monkeypatch.chdir(link / "cl")
     assert check().findings == expected.findings
     monkeypatch.chdir(box.root)
@@ -53,7 +54,7 @@ def test_nothing_in_the_project_is_run(box):
 
 def write_namesakes_of_modules(box, names):
     """Each leaves a file behind if it is imported."""
-    box.write({f"{name}.py": f"import posix\nposix.mkdir('ran-{name}')\n" for name in names})
+    box.write({f"{name}.py": f"import {os.name}\n{os.name}.mkdir('ran-{name}')\n" for name in names})
 
 
 def test_python_m_imports_nothing_from_the_project(box):

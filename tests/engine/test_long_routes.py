@@ -29,7 +29,7 @@ def edit(box, generator, texts):
     else:
         lines.append(includes(generator.choice([*texts, "<vector>"])))
     texts[path] = "".join(lines)
-    box.write(texts)
+    box.write({path: texts[path]})
 
 
 def in_format(version, *arguments):

@@ -7,7 +7,7 @@ import subprocess
 import sys
 
 import pytest
-from support import EXAMPLE, check, need, rule, run
+from support import EXAMPLE, check, need, not_on_windows, rule, run, symlink
 
 from incguard.cli import fixing
 
@@ -47,11 +47,11 @@ def test_docs_cannot_be_fixed(box):
     assert "need the sources" in run("check", "--fix", EXAMPLE / "maps", expect=2).err
 
 
-@pytest.mark.skipif(os.name == "nt", reason="Windows has no such modes")
+@not_on_windows("Windows has no such modes")
 def test_the_mode_and_a_link_stay(box):
     box.write({"real/a.c": QUOTED}, ANGLE)
     (box.root / "real/a.c").chmod(0o750)
-    (box.root / "a.c").symlink_to("real/a.c")
+    symlink("real/a.c", box.root / "a.c")
     run("check", "--fix", expect=0)
     assert (box.root / "a.c").is_symlink()
     assert (box.root / "real/a.c").stat().st_mode & 0o777 == 0o750

@@ -3,6 +3,7 @@
 import os
 
 import pytest
+from support import symlink
 
 from incguard.fs.buffers import BufferSnapshot
 from incguard.fs.disk import DiskSnapshot
@@ -26,9 +27,9 @@ PATHS = [*BUFFERED_PATHS.values(), ".", "src", "alias", "away", "deep", "deep/er
 @pytest.fixture(params=["a checkout", "no git"])
 def project(box, request):
     box.write({"src/a.h": "saved a", "src/b.h": "saved b", "tracked.gen": "", "../outside/o.h": ""})
-    os.symlink("src", "alias")
-    os.symlink("../outside", "away")
-    os.symlink("src/awaited.h", "dangling.h")
+    symlink("src", "alias")
+    symlink("../outside", "away")
+    symlink("src/awaited.h", "dangling.h")
     if request.param == "a checkout":
         box.commit()
     box.write({".gitignore": "*.gen\n"})

@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 import pytest
-from support import COMMAND, EXAMPLE, LEAK, NO_NEON, REPOSITORY, check, run
+from support import COMMAND, EXAMPLE, LEAK, NO_NEON, REPOSITORY, check, need, run
 
 from incguard.fs import cache
 from incguard.fs.cache import Cache, Stage
@@ -91,7 +91,7 @@ def test_a_corrupt_cache_is_a_miss(box, settled, damage):
 )
 def test_a_full_or_read_only_cache_changes_nothing(box, setup):
     box.write(LEAK, NO_NEON)
-    command = ["sh", "-c", f'{setup}; exec "$@"', "sh", *COMMAND, "check"]
+    command = [need("sh"), "-c", f'{setup}; exec "$@"', "sh", *COMMAND, "check"]
     done = subprocess.run(command, capture_output=True, text=True)
     assert (done.returncode, done.stdout, done.stderr) == run("check", "--no-cache", expect=1)
     assert cache_files() == []
@@ -107,6 +107,7 @@ def test_no_cache_writes_nothing(box, settled):
 def test_the_default_cache_is_the_users_unless_that_is_in_the_checkout(box, monkeypatch, place, is_used):
     monkeypatch.delenv("INCGUARD_CACHE_DIR")
     monkeypatch.setenv("XDG_CACHE_HOME", str(box.root / place))
+    monkeypatch.setenv("WIN_PD_OVERRIDE_LOCAL_APPDATA", str(box.root / place))
     box.write(LEAK, NO_NEON)
     check(expect=1)
     assert (box.root / place / "incguard").exists() == is_used

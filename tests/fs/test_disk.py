@@ -3,6 +3,7 @@
 import os
 
 import pytest
+from support import symlink
 
 from incguard.fs.disk import DiskSnapshot
 from incguard.fs.snapshot import NO_VERSION
@@ -16,8 +17,8 @@ def listing_of(box):
 @pytest.fixture
 def checkout(box):
     box.write({".gitignore": "*.gen\n/real/hidden.h\n", "real/a.h": "", "../outside/o.h": ""})
-    os.symlink("real", "alias")
-    os.symlink("../outside", "away")
+    symlink("real", "alias")
+    symlink("../outside", "away")
     box.commit()
     return box
 

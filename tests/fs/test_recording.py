@@ -5,6 +5,7 @@ import os
 from contextlib import suppress
 
 import pytest
+from support import symlink
 
 from incguard.fs.disk import DiskSnapshot
 from incguard.fs.reads import all_hold, changed_questions
@@ -14,7 +15,7 @@ from incguard.fs.recording import RecordingSnapshot
 @pytest.fixture
 def project(box):
     box.write({"src/a.h": "a", "other/b.h": "b"})
-    os.symlink("src", "link")
+    symlink("src", "link")
     return box
 
 
@@ -58,7 +59,7 @@ def test_a_retargeted_link_ends_a_record(project, method):
     getattr(snapshot, method)("link")
     assert still_holds(snapshot)
     os.unlink("link")
-    os.symlink("other", "link")
+    symlink("other", "link")
     assert not still_holds(snapshot)
 
 

@@ -3,7 +3,7 @@
 import os
 
 import pytest
-from support import Sandbox
+from support import Sandbox, symlink
 
 from incguard.fs.disk import DiskSnapshot
 from incguard.fs.revision import RevisionSnapshot
@@ -19,7 +19,7 @@ def tree_at(commit, box, folder=""):
 
 def retarget(link, target):
     os.unlink(link)
-    os.symlink(target, link)
+    symlink(target, link)
 
 
 # What is said to git after the edit.
@@ -74,7 +74,7 @@ def test_the_checkout_around_the_project_is_as_it_was_too(box):
 
 def test_a_link_leads_where_it_did(box):
     box.write({"v1/a.h": "one", "v2/a.h": "two"})
-    os.symlink("v1", "current")
+    symlink("v1", "current")
     commit = box.commit()
     retarget("current", "v2")
     tree = tree_at(commit, box)
@@ -85,7 +85,7 @@ def test_a_link_leads_where_it_did(box):
 
 def test_a_link_out_of_the_root_brings_in_committed_files_as_they_were(box):
     box.write({"app/a.c": "", "lib/l.h": "old"})
-    os.symlink("../lib", "app/lib")
+    symlink("../lib", "app/lib")
     commit = box.commit()
     box.write({"lib/l.h": "edited", "lib/new.h": ""})
     tree = tree_at(commit, box, "app")
@@ -95,7 +95,7 @@ def test_a_link_out_of_the_root_brings_in_committed_files_as_they_were(box):
 
 def test_a_link_out_of_the_checkout_leads_to_todays_files_at_its_old_target(box):
     box.write({"../v1/one.h": "old", "../v2/two.h": ""})
-    os.symlink("../v1", "vendor")
+    symlink("../v1", "vendor")
     commit = box.commit()
     retarget("vendor", "../v2")
     box.write({"../v1/one.h": "edited"})
@@ -106,7 +106,7 @@ def test_a_link_out_of_the_checkout_leads_to_todays_files_at_its_old_target(box)
 
 def test_a_link_to_itself_is_no_file(box):
     box.write({"a.h": ""})
-    os.symlink("loop.h", "loop.h")
+    symlink("loop.h", "loop.h")
     tree = tree_at(box.commit(), box)
     assert tree.real("loop.h") is None
     assert not tree.snapshot.is_file("loop.h")
@@ -126,7 +126,7 @@ def test_an_ignored_link_leads_to_the_old_file(box):
     box.write({".gitignore": "/build/\n", "src/a.h": "old", "build/config.h": ""})
     commit = box.commit()
     box.write({"src/a.h": "edited", "src/new.h": "", "added/b.h": ""})
-    os.symlink("../src", "build/farm")
+    symlink("../src", "build/farm")
     tree = tree_at(commit, box)
     assert tree.relative("build/farm/a.h") == "src/a.h"
     assert tree.read("build/farm/a.h") == b"old"

@@ -4,7 +4,7 @@ import json
 import os
 
 import pytest
-from support import check, edges, graph, includes_of, rule, run
+from support import check, edges, graph, includes_of, rule, run, symlink
 
 BAN = rule("forbidden", from_="app/", to="secret/")
 SEARCHED = 'include-dirs = ["app"]\n'
@@ -27,7 +27,7 @@ def write_database(box, *commands):
 def link(box, name, target):
     path = box.root / name
     path.parent.mkdir(parents=True, exist_ok=True)
-    os.symlink(os.path.relpath(box.root / target, path.parent), path)
+    symlink(os.path.relpath(box.root / target, path.parent), path)
 
 
 # The include, the file that it may mean, and the config.

@@ -4,6 +4,7 @@ import os
 from typing import NamedTuple
 
 import pytest
+from support import symlink
 
 from incguard.fs.cache import Cache
 from incguard.fs.disk import DiskSnapshot
@@ -102,10 +103,10 @@ def test_a_deleted_file(link, path, expected):
 
 
 def test_a_retargeted_link(link):
-    os.symlink("other.h", "src/gone.h")
+    symlink("other.h", "src/gone.h")
     link()
     os.unlink("src/gone.h")
-    os.symlink("../second/x.h", "src/gone.h")
+    symlink("../second/x.h", "src/gone.h")
     assert link() == Relinked({"src/missed.c"}, changed_the_graph=True)
 
 

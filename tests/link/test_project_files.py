@@ -3,7 +3,7 @@
 import os
 
 import pytest
-from support import LEAK, NO_NEON, Sandbox, check, edges, graph, includes_of, rule
+from support import LEAK, NO_NEON, Sandbox, check, edges, graph, includes_of, rule, symlink
 
 
 def paths(*arguments):
@@ -39,12 +39,12 @@ def test_symlinks_give_one_node_and_no_loop(box, is_checkout):
     source = '#include <lib/b.h>\n#include "alias.h"\n#include "out/o.h"\n'
     box.write({"src/a.c": source, "src/b.h": "", "../outside/o.h": ""})
     os.mkdir("include")
-    os.symlink("../src", "include/lib")
-    os.symlink("b.h", "src/alias.h")
-    os.symlink("..", "src/up")
-    os.symlink("../../outside", "src/out")
-    os.symlink("nothing", "src/dead.h")
-    os.symlink(".", "../outside/self")
+    symlink("../src", "include/lib")
+    symlink("b.h", "src/alias.h")
+    symlink("..", "src/up")
+    symlink("../../outside", "src/out")
+    symlink("nothing", "src/dead.h")
+    symlink(".", "../outside/self")
     if is_checkout:
         box.commit()
     assert includes_of("src/a.c") == [("src/b.h", 1), ("src/b.h", 2), ("src/out/o.h", 3)]

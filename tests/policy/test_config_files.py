@@ -1,9 +1,7 @@
 """Finding the config. To pass one over would apply the wrong rules, so what may be one is never skipped."""
 
-import os
-
 import pytest
-from support import LEAK, NO_NEON, check, run
+from support import LEAK, NO_NEON, check, run, symlink
 
 CONFIG_NAMES = ["incguard.toml", ".incguard.toml", "pyproject.toml"]
 INLINE_RULE = '{ id = "no-neon", type = "forbidden", from = "cl/", to = "neon/" }'
@@ -68,13 +66,13 @@ def test_a_table_without_the_tool_prefix_is_no_pass(box):
 @pytest.mark.parametrize("name", CONFIG_NAMES)
 def test_a_config_that_is_a_dangling_link_is_no_pass(box, name):
     box.write(LEAK)
-    os.symlink("policy/shared.toml", name)
+    symlink("policy/shared.toml", name)
     assert f"{name}: it is a link to policy/shared.toml, which does not exist" in run("check", expect=2).err
 
 
 def test_a_config_can_be_a_link(box):
     box.write(LEAK | {"policy/shared.toml": NO_NEON})
-    os.symlink("policy/shared.toml", "incguard.toml")
+    symlink("policy/shared.toml", "incguard.toml")
     assert check().places == THE_LEAK
 
 

@@ -5,7 +5,9 @@ import subprocess
 
 import pytest
 from report_support import write_mixed_findings
-from support import need, run
+from support import ODD_NAME, need, run
+
+pytestmark = ODD_NAME
 
 ODD_LABEL = "cl/a b%,:<&|é`*[x]\\x1b[31m\\n::error.cpp"
 PATH_WITH_DOT_ESCAPES = 'q"\\N.h'

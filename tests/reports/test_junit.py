@@ -1,7 +1,7 @@
 import pytest
 from junitparser import JUnitXml
 from report_support import report, write_mixed_findings
-from support import rule
+from support import ODD_NAME, rule
 
 
 @pytest.fixture(autouse=True)
@@ -24,6 +24,7 @@ def test_with_strict_a_warning_fails_too():
     assert load_suites("--strict").failures == 5
 
 
+@ODD_NAME
 def test_an_odd_name_is_kept():
     first_suite = next(iter(load_suites()))
     first_case = next(iter(first_suite))

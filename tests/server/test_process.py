@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import COMMAND, NO_NEON, REPOSITORY, need_path, run
+from support import COMMAND, NO_NEON, REPOSITORY, need_own_tool, not_on_windows, run
 
 from incguard.cli import server
 
@@ -67,7 +67,7 @@ def test_it_exits_when_its_input_ends(start):
     assert process.wait(60) == 1
 
 
-@pytest.mark.skipif(os.name == "nt", reason="on Windows only the end of the input is watched")
+@not_on_windows("on Windows only the end of the input is watched")
 def test_it_exits_when_its_client_dies(start):
     client = subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE)
     process = start(client.pid)
@@ -97,7 +97,7 @@ wait_for(0)
 
 
 def test_the_manuals_recipe_in_neovim(box):
-    neovim = need_path(REPOSITORY / ".tools/nvim/bin/nvim", "Neovim is not installed in .tools/nvim")
+    neovim = need_own_tool("nvim/bin/nvim", "Neovim is not installed in .tools/nvim")
     recipe = re.search(r"(?s)```lua\n(.*?)```", (REPOSITORY / "docs/editors.md").read_text("utf-8"))[1]
     box.write({"cl/größe.cpp": "// é\r\n", "neon/n.h": "", "../test.lua": recipe + _TYPE_AND_UNDO}, NO_NEON)
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}

@@ -6,7 +6,7 @@ import shutil
 import pytest
 from docs_repository import CL_A, CL_B, CLEAN, FORMS, INDEPENDENT, leaking, publish, sites_and_paths
 from doxygen_support import doxygen
-from support import check, rule, run
+from support import check, rule, run, symlink
 
 BASELINE = "incguard-baseline.json"
 
@@ -81,11 +81,11 @@ def test_since_takes_an_input_and_a_name_that_is_both_means_the_revision(pages, 
 def test_since_follows_a_link_as_it_was(box):
     box.write(config='inputs = ["latest"]\n' + INDEPENDENT)
     publish(box, "1.0", leaking(CL_A))
-    (box.root / "latest").symlink_to("1.0")
+    symlink("1.0", box.root / "latest")
     box.commit()
     publish(box, "2.0", leaking(CL_A, CL_B))
     (box.root / "latest").unlink()
-    (box.root / "latest").symlink_to("2.0")
+    symlink("2.0", box.root / "latest")
     assert sites_and_paths(check("--since", "HEAD")) == [(None, CL_B)]
 
 

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 from docs_repository import CL_A, CL_B, CLEAN, FORMS, INDEPENDENT, leaking, publish, sites_and_paths
-from support import LEAK, NO_NEON, check, rule, run
+from support import LEAK, NO_NEON, check, rule, run, symlink
 
 import incguard
 from incguard.reports import CHECK_FORMATS
@@ -93,7 +93,7 @@ def test_the_html_and_xml_of_one_run_are_one_release(pages, inputs):
 def test_a_folder_and_a_link_to_it_are_one_release(pages, form, inputs):
     publish(pages, "1.0", CLEAN, form)
     publish(pages, "2.0", leaking(CL_A), form)
-    (pages.root / "current").symlink_to("2.0")
+    symlink("2.0", pages.root / "current")
     assert sites_and_paths(check(*inputs)) == [("2.0", CL_A)]
 
 

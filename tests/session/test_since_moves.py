@@ -4,7 +4,7 @@ import json
 import os
 
 import pytest
-from support import LEAK, LOCAL_SUBMODULES, NO_NEON, Sandbox, check, rule
+from support import LEAK, LOCAL_SUBMODULES, NO_NEON, Sandbox, check, rule, symlink
 
 MODULES = {
     "m/a/x.cpp": '#include "m/b/y.h"\nint x;\n',
@@ -153,7 +153,7 @@ def test_a_member_that_is_split_or_merged_is_another(box, command):
 
 def test_a_link_that_git_does_not_ignore_is_new(box):
     box.write({"cl/a.cpp": "#include <fast/n.h>\n", "neon/n.h": ""}, 'include-dirs = ["."]\n' + NO_NEON).commit()
-    os.symlink("neon", "fast")
+    symlink("neon", "fast")
     assert new_findings().places == [("cl/a.cpp", 1)]
 
 

@@ -1,5 +1,6 @@
 """A report is reused exactly while all that it read is the same."""
 
+import json
 import os
 
 import pytest
@@ -112,8 +113,8 @@ def test_a_change_to_any_of_gits_ignore_rules(box, settled, rules_file):
 
 def test_an_edited_response_file(box, settled):
     box.write(LEAK | {"../flags.rsp": "-I. -UNEON"}, NO_NEON)
-    command = f'[{{"directory": "{box.root}", "file": "cl/a.cpp", "command": "c++ @../flags.rsp -c cl/a.cpp"}}]'
-    box.write({"compile_commands.json": command})
+    entry = {"directory": str(box.root), "file": "cl/a.cpp", "command": "c++ @../flags.rsp -c cl/a.cpp"}
+    box.write({"compile_commands.json": json.dumps([entry])})
     check("compile_commands.json", expect=0)
     box.write({"../flags.rsp": "-I. -DNEON"})
     check("compile_commands.json", expect=1)

@@ -6,7 +6,7 @@ import random
 import pytest
 from random_builds import random_commands, write_commands
 from random_project import FOLDERS, OUTSIDE, RandomProject
-from support import check, rule
+from support import check, has_symlinks, rule, symlink
 
 from incguard.cpp.directive import is_literal, parse_header_name
 from incguard.cpp.macros import BuildMacros
@@ -37,7 +37,8 @@ def random_build(box, seed):
     project = RandomProject(box, generator, uses_git=seed % 2 == 0)
     for _ in range(25):
         project.add_include()
-    (box.root / "include/linked").symlink_to(f"../{generator.choice(FOLDERS + OUTSIDE)}")
+    if has_symlinks():
+        symlink(f"../{generator.choice(FOLDERS + OUTSIDE)}", box.root / "include/linked")
     box.write({".gitignore": "build/\n", "build/made/gone.h": project.text(), "build/made/neon/a.h": ""})
     box.write(config=generator.choice(SETTINGS) + "".join(RULES))
     return random_commands(box, generator, 12)

@@ -4,7 +4,7 @@ import shlex
 import subprocess
 
 import pytest
-from support import COMMAND, check, edges, rule, run
+from support import COMMAND, POSIX_SHELL, check, edges, rule, run
 
 DATABASE = "build/compile_commands.json"
 PRECOMPILING_CMAKE = """
@@ -38,7 +38,8 @@ def namesakes(box):
         ("--include-directory ../two -I../one", "two"),
         ("--sysroot=.. -I=/two", "two"),
         ("@f.rsp", "my inc"),
-        ("-I'../my inc'", "my inc"),
+        ('-I"../my inc"', "my inc"),
+        pytest.param("-I'../my inc'", "my inc", marks=POSIX_SHELL),
     ],
 )
 def test_search_flags_agree_with_the_compiler(box, namesakes, tool, monkeypatch, flags, folder):

@@ -1,7 +1,7 @@
 """Make depfiles and the output of `ninja -t deps`."""
 
 import pytest
-from support import LEAK, NO_NEON, check, edges, graph, need, rule, run
+from support import LEAK, NO_NEON, ODD_NAME, check, edges, graph, need, rule, run
 
 CMAKE = """
 cmake_minimum_required(VERSION 3.13)
@@ -103,6 +103,7 @@ def test_a_depfile_cannot_show_that_an_approved_route_was_not_taken(box, config)
     assert "only through common/util.h" in check("route.d", expect=2).err
 
 
+@ODD_NAME
 def test_makes_escapes(box):
     names = ["a b.h", "c#d.h", "e$f.h", "g:h.h"]
     box.write(dict.fromkeys(names, ""))

@@ -1,7 +1,10 @@
 """Each family's flags. test_search_order.py compares the order with real compilers."""
 
+import os
+
 import pytest
 from command_support import read_unit, read_units
+from support import POSIX_SHELL
 
 
 @pytest.fixture(autouse=True)
@@ -24,14 +27,14 @@ def folders(command):
         "cc -MT -Ic -o -Ib -Ia -Ib -Ic -I",
         "clang -Xclang -I -Xclang c -Wp,-Ia,-Ib",
         "libtool --mode=compile cc -Wc,-Ia -Xcompiler -Ib -Ic",
-        "CPATH=b:c cc -Ia",
+        f"CPATH=b{os.pathsep}c cc -Ia",
         "cl /external:I c /Ia -Ib",
         "cl /Ia /I b /Ic /link /Id",
         "set INCLUDE=b;c && cl /Ia",
         "clang-cl -imsvc c /clang:-Ib /Ia",
         "nvcc -I a,b --system-include=c",
         "nvcc -Xcompiler=-fPIC,-Ia --include-path=b -isystem=c",
-        "nvcc --compiler-options '-Wall -Ia' -I=b -isystem c",
+        pytest.param("nvcc --compiler-options '-Wall -Ia' -I=b -isystem c", marks=POSIX_SHELL),
         "armcl --include_path=a -I b -i=c --c_file=a.c",
         "iccarm a.c -I a -Ib --system_include_dir c",
         "armcc -Ic -Ja,b",

@@ -5,6 +5,7 @@ import random
 import re
 
 import pytest
+from support import ODD_NAME
 
 from incguard.errors import IncguardError
 from incguard.readers.compiler.make_rules import read_rules
@@ -66,6 +67,7 @@ def test_random_rules_mean_what_they_do_to_make(box, tool):
 
 
 @pytest.mark.parametrize("command", [["gcc"], ["gcc", "-MP"], ["clang"], ["clang", "-MV"]], ids=" ".join)
+@ODD_NAME
 def test_odd_names_as_the_compilers_write_them(box, tool, command):
     names = [
         "a b.h",

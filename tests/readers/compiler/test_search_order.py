@@ -6,6 +6,7 @@ import shlex
 
 import pytest
 from command_support import read_unit
+from support import symlink
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "150")) // 5
 FOLDERS = "abcde"
@@ -60,7 +61,7 @@ def test_the_order_is_the_compilers(box, tool, compiler):
     box.write({"a.c": ""})
     for name in FOLDERS:
         box.write({f"{name}/include/x.h": "", f"{name}.rsp": f"-I {name}"})
-        (box.root / f"link-{name}").symlink_to(name)
+        symlink(name, box.root / f"link-{name}")
     generator = random.Random(compiler)
     for _ in range(ROUNDS):
         chosen = generator.choices(FLAGS[compiler], k=generator.randint(2, 7))

@@ -1,7 +1,7 @@
 """Which file a depfile or a log is about, and from which folder its paths start."""
 
 import pytest
-from support import check, graph, rule
+from support import check, graph, rule, symlink
 
 NO_SECRET = rule("forbidden", from_="app/", to="secret/")
 LEAKY = '#include "../secret/s.h"\n'
@@ -67,7 +67,7 @@ def test_a_depfile_beside_its_object_is_not_read_from_there(box, tool):
 
 def test_paths_through_links_in_a_build_folder(box, tool):
     box.write({"app/a.c": "#include <api/in.h>\n", "lib/api/in.h": '#include "../../secret/s.h"\n', "build/x": ""})
-    (box.root / "build/api").symlink_to("../lib/api")
+    symlink("../lib/api", box.root / "build/api")
     tool("gcc", "-Ibuild", "-MMD", "-c", "app/a.c", "-o", "build/a.o")
     assert [include["to"] for include in graph("build/a.d")["includes"]] == ["lib/api/in.h", "secret/s.h"]
 

@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 from doxygen_support import VERSIONS, doxygen
-from support import check, edges, graph, rule, run
+from support import check, edges, graph, rule, run, symlink
 
 LONG = "src/common/" + "a_very_long_name_" * 8 + ".h"
 PROJECT = {
@@ -221,7 +221,7 @@ def test_docs_with_no_include_information_name_the_settings(generate, settings):
 def test_no_link_is_followed_out_of_the_folder(generate, tmp_path, alone):
     html = generate()
     (html / "Backend_8cpp.html").rename(tmp_path / "outside.html")
-    (html / "Backend_8cpp.html").symlink_to(tmp_path / "outside.html")
+    symlink(tmp_path / "outside.html", html / "Backend_8cpp.html")
     result = run("graph", html, *alone, expect=2)
     assert "lies outside" in result.err
     assert all(each["from"] != "src/cl/Backend.cpp" for each in result.json["includes"])
