@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from incguard.cli.console import progress_bar
+from incguard.fs.shell import expand_wildcards
 from incguard.fs.workers import Workers, default_jobs
 from incguard.session.request import Request
 from incguard.session.session import Session
@@ -79,7 +80,7 @@ def _add_output_options(parser: argparse.ArgumentParser, formats: Sequence[str])
 
 def request_of(options: argparse.Namespace) -> Request:
     return Request(
-        inputs=getattr(options, "inputs", ()),
+        inputs=expand_wildcards(getattr(options, "inputs", ())),
         config=options.config,
         source_root=options.source_root,
         include_dirs=options.include_dirs,

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import os
 from collections.abc import Sequence
 
 from incguard.cli.arguments import add_inputs, add_shared_options, request_of
@@ -13,6 +12,7 @@ from incguard.engine.baseline.file import FORMAT_VERSION, Baseline
 from incguard.engine.baseline.writing import baseline_text
 from incguard.errors import IncguardError, did_you_mean, examples, plural
 from incguard.fs.disk import DiskSnapshot
+from incguard.fs.paths import relative_path
 from incguard.reports.ci_commands import json_without_commands, text_without_commands
 from incguard.reports.context import printable
 from incguard.session.baselines import BaselineUpdate, read_baseline
@@ -51,7 +51,7 @@ def run(options: argparse.Namespace) -> int:
         raise IncguardError("--drop-rule checks nothing, so it takes no inputs, --rule or --prune")
     project = Session(request_of(options)).project
     path = project.baseline_path(options.baseline)
-    name = os.path.relpath(path)
+    name = relative_path(path)
     old = Baseline()
     if options.prune or options.drop_rule or project.snapshot.is_taken(path):
         # Not through the project, which would refuse an --output that updates the baseline in place.

@@ -9,6 +9,7 @@ from incguard.cli.console import emit, print_note, report_failures, shows_unicod
 from incguard.cli.report_context import report_context_for
 from incguard.engine.result import Result
 from incguard.fs.files import bytes_in_step_summary
+from incguard.fs.shell import expand_to_one
 from incguard.reports import CHECK_FORMATS, render
 from incguard.reports.summary import summary
 from incguard.session.project import Project
@@ -44,6 +45,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--no-baseline", action="store_true", help="report baselined findings too")
     parser.add_argument(
         "--since",
+        type=expand_to_one,
         metavar="REV|INPUT",
         help="report only what is new since a git revision, or another input",
     )

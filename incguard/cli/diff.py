@@ -8,6 +8,7 @@ from incguard.cli.arguments import add_shared_options, session_of
 from incguard.cli.console import emit, report_failures, shows_unicode, wants_color
 from incguard.errors import IncguardError
 from incguard.explain.changes import compare
+from incguard.fs.shell import expand_to_one
 from incguard.graph.context_views import merged_view
 from incguard.graph.model import IncludeGraph
 from incguard.reports.changes import render_json, render_markdown, render_text
@@ -23,8 +24,8 @@ EXAMPLES = {
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("old", metavar="OLD", help="an input, or a git revision")
-    parser.add_argument("new", metavar="NEW", help="the same; . is the work tree")
+    parser.add_argument("old", type=expand_to_one, metavar="OLD", help="an input, or a git revision")
+    parser.add_argument("new", type=expand_to_one, metavar="NEW", help="the same; . is the work tree")
     add_shared_options(parser, ["text", "json", "markdown"], idle=["--baseline"])
 
 

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from incguard.cli.console import emit_bytes, print_note, report_failures
 from incguard.errors import plural
 from incguard.fs.files import cause_of, replace_content
+from incguard.fs.paths import relative_path
 from incguard.session.fixing import Change, Changes, find_changes
 from incguard.session.request import CheckOptions
 from incguard.session.session import Session
@@ -24,7 +25,7 @@ def write_fixes(session: Session, options: CheckOptions) -> list[str]:
         try:
             replace_content(path, change.old, change.new)
         except OSError as error:
-            failures.append(f"{os.path.relpath(path)}: not fixed: {cause_of(error)}")
+            failures.append(f"{relative_path(path)}: not fixed: {cause_of(error)}")
         else:
             written.append(change)
     if written:
@@ -40,7 +41,7 @@ def show_diff(session: Session, options: CheckOptions, output: str | None) -> in
     base = project.root if project.snapshot.relative(project.root, os.getcwd()) is None else os.getcwd()
     lines: list[bytes] = []
     for path, change in sorted(changes.by_path.items()):
-        lines += _patch_lines(os.path.relpath(path, base), change)
+        lines += _patch_lines(relative_path(path, base), change)
     emit_bytes(b"".join(lines), output)
     if changes.failures:
         return report_failures(changes.failures)
@@ -51,7 +52,7 @@ def show_diff(session: Session, options: CheckOptions, output: str | None) -> in
 def _find(session: Session, options: CheckOptions) -> Changes:
     changes = find_changes(session, options)
     for path in changes.in_dispute:
-        print_note(f"{os.path.relpath(path)}: not fixed, since two rules want it written in different ways.")
+        print_note(f"{relative_path(path)}: not fixed, since two rules want it written in different ways.")
     if changes.failures:
         print_note("Nothing is fixed while the check is incomplete.")
     return changes
@@ -63,7 +64,7 @@ def _counted(changes: list[Change]) -> str:
 
 def _patch_lines(path: str, change: Change) -> Iterator[bytes]:
     """In the file's own bytes, as `git apply` and `patch -p1` need them."""
-    name = os.fsencode(path.replace(os.sep, "/"))
+    name = os.fsencode(path)
     if b" " in name:
         name += b"\t"
     old, new = (re.findall(rb"[^\n]*\n|[^\n]+", content) for content in (change.old, change.new))

@@ -10,6 +10,7 @@ from incguard.cli.console import emit
 from incguard.errors import IncguardError
 from incguard.fs.disk import DiskSnapshot
 from incguard.fs.files import is_stream
+from incguard.fs.paths import relative_path
 from incguard.init.drafting import Draft, draft_config
 from incguard.init.survey import Survey, survey
 from incguard.policy.config_files import CONFIG_NAMES, config_in
@@ -92,7 +93,7 @@ def _next_steps(path: str, project: Project, found: Survey) -> str:
     # Hooks run at the top of the repository, so a config anywhere else must be named.
     top = project.snapshot.repository_top(project.root)
     if top:
-        path_from_top = os.path.relpath(path, top).replace(os.sep, "/")
+        path_from_top = relative_path(path, top)
         if path_from_top != _DEFAULT_NAME:
             text += f"        args: [--config, {printable(path_from_top)}]\n"
     return text

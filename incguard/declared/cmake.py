@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import NamedTuple
 
 from incguard.declared.context import ProjectFiles
+from incguard.fs.paths import relative_path
 from incguard.fs.snapshot import Snapshot, path_below
 from incguard.fs.tree import Tree
 from incguard.readers.cmake import graphviz, locating
@@ -46,7 +46,7 @@ class Build(NamedTuple):
         call = self.targets[user].call_to_link(used)
         if call is None:
             return None
-        return os.path.relpath(call.file, self.root).replace(os.sep, "/"), call.line
+        return relative_path(call.file, self.root), call.line
 
 
 def find_build(project: ProjectFiles, configured: str | None) -> str:

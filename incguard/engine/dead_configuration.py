@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Container, Iterator, Mapping
 from functools import reduce
 from typing import Any
@@ -14,6 +13,7 @@ from incguard.engine.joining import joining_notices
 from incguard.engine.result import UNUSED, WARNING, Finding
 from incguard.engine.waivers import Waiver
 from incguard.errors import did_you_mean
+from incguard.fs.paths import relative_path
 from incguard.graph.model import Cause, Notice, Suppression
 from incguard.graph.view import View
 from incguard.policy.config import Config
@@ -153,7 +153,7 @@ class DeadConfiguration:
         return " Mend it, or set allow-empty = true."
 
     def _warn(self, rule: Rule, declared_at: Declaration, message: str, pattern: str | None = None) -> None:
-        path = os.path.relpath(declared_at.document.real_path, self._root).replace(os.sep, "/")
+        path = relative_path(declared_at.document.real_path, self._root)
         self.findings.append(Finding(rule.id, UNUSED, WARNING, message, path, declared_at.line_of_pattern(pattern)))
 
     def _selects_something(self, selector: Selector) -> bool:

@@ -35,14 +35,15 @@ def select_named(text: str, matcher: Matcher, config: Config) -> Selection:
 
 
 def _path_named(text: str, graph: IncludeGraph) -> str | None:
-    tail = text.replace("\\", "/").removeprefix("./")
+    with_slashes = text.replace("\\", "/")
+    tail = with_slashes.removeprefix("./")
     matches = sorted(path for path in _own_paths(graph) if ends_with_path(unnumbered(path), tail))
     if not matches:
         return None
     if len(matches) == 1:
         return matches[0]
     # A whole path, such as `a/x.h` or `./x.h`, is not ambiguous just because a longer one ends in it.
-    if "/" in text and tail in matches:
+    if "/" in with_slashes and tail in matches:
         return tail
     candidates = examples(matches, _SHOWN_CANDIDATES)
     raise IncguardError(f"'{text}' is ambiguous. It may mean {candidates}. For all of them, write '**/{tail}'.")

@@ -11,6 +11,7 @@ from incguard.fs.snapshot import (
     Folder,
     Listing,
     Snapshot,
+    path_below,
 )
 
 
@@ -25,14 +26,13 @@ class MemorySnapshot(Snapshot):
     def read(self, path: str) -> bytes:
         if not self.is_file(path):
             raise not_found()
-        return self._files[path.removeprefix(f"{self.ROOT}/")]
+        return self._files[self._name_of(path)]
 
     def is_file(self, path: str) -> bool:
-        return path.removeprefix(f"{self.ROOT}/") in self._files
+        return self._name_of(path) in self._files
 
     def is_folder(self, path: str) -> bool:
-        prefix = path.rstrip("/") + "/"
-        return any(f"{self.ROOT}/{file}".startswith(prefix) for file in self._files)
+        return any(path_below(f"{self.ROOT}/{file}", path) for file in self._files)
 
     def exists(self, path: str) -> bool:
         return self.is_file(path) or self.is_folder(path)
@@ -51,3 +51,6 @@ class MemorySnapshot(Snapshot):
 
     def ignored(self, root: str, paths: Collection[str]) -> set[str]:
         return set()
+
+    def _name_of(self, path: str) -> str:
+        return path_below(path, self.ROOT) or path

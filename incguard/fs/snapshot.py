@@ -234,9 +234,11 @@ def parse_file(read: Callable[[str], bytes], parse: Parse, path: str) -> Parsed:
 
 def path_below(path: str, folder: str) -> str | None:
     """From `folder` down to `path`, with `/`: empty if they are the same, and None if it is not below."""
-    if path == folder:
+    # On Windows, neither the letter case nor the kind of slash matters.
+    comparable = os.path.normcase(path)
+    if comparable == os.path.normcase(folder):
         return ""
     prefix = os.path.join(folder, "")
-    if not path.startswith(prefix):
+    if not comparable.startswith(os.path.normcase(prefix)):
         return None
-    return path.removeprefix(prefix).replace(os.sep, "/")
+    return path[len(prefix) :].replace(os.sep, "/")

@@ -123,6 +123,9 @@ class HeaderLookup:
         # The path may come back in, as ../project/a.h does, or be a link in a build folder.
         real = tree.real(tree.relative(full_path) or "")
         if real is not None:
+            # Windows opens a file by any letter case. Whether an include may is up to `ignore-case`, on every system.
+            if os.path.normcase(real) == os.path.normcase(path):
+                return None
             return self._listed(real)
         if self.is_generated_path(path):
             return EXTERNAL_HEADER

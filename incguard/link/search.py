@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from incguard.cpp.directive import QUOTE, HeaderName
 from incguard.graph import standard
 from incguard.graph.model import AMBIGUOUS
+from incguard.graph.names import is_absolute
 from incguard.link.lookup import HeaderLookup, Resolution
 from incguard.link.settings import SearchPath
 
@@ -28,7 +29,7 @@ class Search:
             beside = self._lookup.find(folder + name.spelling, self._search_path.ignores_case)
             if beside:
                 return beside
-        if self._is_empty and not name.spelling.startswith("/"):
+        if self._is_empty and not is_absolute(name.spelling):
             return None
         if name not in self._found_on_path:
             self._found_on_path[name] = self._find_on_path(name)
@@ -92,7 +93,7 @@ class Search:
                 yield hit
 
     def _places(self, spelling: str, folders: Sequence[str]) -> Iterator[str]:
-        if spelling.startswith("/"):
+        if is_absolute(spelling):
             yield spelling
             return
         for prefix, folder in self._search_path.prefixes:

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from incguard.cpp.directive import QUOTE, HeaderName
 from incguard.cpp.scan import scan
-from incguard.graph.names import folder_of, name_of, normalize_path
+from incguard.graph.names import folder_of, is_absolute, name_of, normalize_path
 from incguard.graph.standard import SYSTEM_FOLDERS, is_system_header
 
 if TYPE_CHECKING:
@@ -106,7 +106,7 @@ class UnlistedHeaders:
 
     def _meanings(self, name: HeaderName, folder: str) -> Iterator[Resolution]:
         spelling = normalize_path(name.spelling)
-        if spelling.startswith("/") or name.form == QUOTE:
+        if is_absolute(spelling) or name.form == QUOTE:
             beside = self._lookup.at(normalize_path(os.path.join(folder, spelling)))
             if beside:
                 yield beside

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from incguard.errors import IncguardError
 from incguard.fs.files import MAX_FILE_BYTES, cause_of, read_pipe
+from incguard.fs.paths import relative_path
 from incguard.fs.snapshot import Snapshot
 from incguard.readers import table
 from incguard.readers.doxygen.folders import home_of, page_by_name, site_index
@@ -96,9 +97,7 @@ def _find_in_folder(name: InputName, context: ReadContext) -> Found:
                 return Found([Input(Kind.SOURCES, folder)], [])
             found = _read_contents(contents, context)
             if any(each.kind == Kind.DEPFILE for each in found.inputs):
-                found.inputs.extend(
-                    Input(Kind.OBJECT, path, os.path.relpath(path, folder)) for path in contents.objects
-                )
+                found.inputs.extend(Input(Kind.OBJECT, path, relative_path(path, folder)) for path in contents.objects)
     except OSError as error:
         raise IncguardError(f"{error.filename or folder}: cannot be read: {cause_of(error)}") from None
     if found.inputs or name.is_optional:
@@ -132,7 +131,7 @@ def _has_sources(context: ReadContext) -> bool:
 
 def _unignored(docs: list[Input], context: ReadContext) -> list[Input]:
     """A folder that git ignores is a copy, such as a site generator makes, unless there is nothing else."""
-    folder_of = {each.path: os.path.relpath(each.path, context.root) + "/" for each in docs}
+    folder_of = {each.path: relative_path(each.path, context.root) + "/" for each in docs}
     if len(folder_of) < 2 or not context.snapshot.repository_top(context.root):
         return docs
     ignored = context.snapshot.ignored(context.root, set(folder_of.values()))
@@ -250,5 +249,5 @@ def _join_folder(inputs: Sequence[Input]) -> Input:
     documents: dict[str, Document] = {}
     for each in inputs:
         for document in each.documents:
-            documents.setdefault(os.path.relpath(document.path, each.path), document)
+            documents.setdefault(relative_path(document.path, each.path), document)
     return Input(Kind.DOCUMENTS, path, documents=list(documents.values()))

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from collections.abc import Set as AbstractSet
 from typing import NamedTuple
 
+from incguard.fs.paths import relative_path
 from incguard.fs.snapshot import Snapshot, path_below
 from incguard.fs.text import to_nfc
 from incguard.readers.doxygen.folders import FORMAT_FOLDERS
@@ -47,10 +48,7 @@ def release_folder(snapshot: Snapshot, root: str, docs: str) -> str:
     elif name in FORMAT_FOLDERS and snapshot.is_folder(os.path.join(root, "html")):
         # For a run that wrote to the root itself, html/ names the release, so that its xml/ is not taken for another.
         real = os.path.join(root, "html")
-    is_on_same_drive = os.path.splitdrive(real)[0] == os.path.splitdrive(root)[0]
-    if is_on_same_drive:
-        real = os.path.relpath(real, root)
-    return to_nfc(real.replace(os.sep, "/"))
+    return to_nfc(relative_path(real, root))
 
 
 def group_folders(described: Mapping[str, AbstractSet[str]]) -> list[FolderGroup]:

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from incguard.errors import IncguardError
+from incguard.fs.paths import relative_path
 from incguard.fs.text import parse_json
 from incguard.graph.model import IncludeGraph, Notice, Reading
 from incguard.link.reader import read_sources
@@ -76,7 +76,7 @@ def _units_of_build(build: str, context: ReadContext) -> list[Unit]:
     if not commands:
         return []
     try:
-        return read_database(lambda: commands, os.path.relpath(build), context.list_tree(), context.build_files).units
+        return read_database(lambda: commands, relative_path(build), context.list_tree(), context.build_files).units
     except NoUnitsError:
         # A library of headers may compile nothing of its own.
         return []

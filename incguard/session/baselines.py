@@ -1,6 +1,5 @@
 """A baseline and a project's releases: which entries apply to which, and what is left of them after a run."""
 
-import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from functools import reduce
 from typing import NamedTuple
@@ -13,6 +12,7 @@ from incguard.engine.limits.includes import includes_under_limits
 from incguard.engine.result import UNUSED, WARNING, Finding
 from incguard.engine.rule_result import RuleResult
 from incguard.errors import examples, plural
+from incguard.fs.shell import command_line
 from incguard.fs.snapshot import Snapshot
 from incguard.graph.model import IncludeGraph, Notice
 from incguard.readers.release_names import known_as, nearest_release
@@ -136,7 +136,7 @@ class BaselineUpdate:
         for rule_id in self.unknown_rules():
             message = (
                 f"the baseline has entries for a rule that {config_name} does not have. If it is gone for good, run "
-                f"`incguard baseline --drop-rule={shlex.quote(rule_id)}`. "
+                f"`incguard baseline --drop-rule={command_line(rule_id)}`. "
                 "If it is another config's, give each config its own `baseline`."
             )
             yield Finding(rule_id, UNUSED, WARNING, message, baseline_name)

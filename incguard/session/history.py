@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shlex
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
@@ -16,6 +15,7 @@ from incguard.fs import git
 from incguard.fs.commit import CommitSnapshot
 from incguard.fs.renames import Renames
 from incguard.fs.revision import RevisionSnapshot
+from incguard.fs.shell import command_line
 from incguard.fs.tree import Tree
 from incguard.fs.workers import Workers
 from incguard.graph.builder import GraphBuilder
@@ -168,7 +168,7 @@ class Revision:
             folder = shown(path)
             message = (
                 f"{self._name} has the submodule {folder} at a commit that is not here, so all that it adds counts as "
-                f"new. With the submodule checked out, run `git -C {shlex.quote(folder)} fetch origin {commit}`."
+                f"new. With the submodule checked out, run `git -C {command_line(folder)} fetch origin {commit}`."
             )
             yield Notice("submodule-commit", message)
 

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+from incguard.fs.paths import relative_path
 from incguard.fs.snapshot import Snapshot, path_below
 from incguard.fs.text import to_nfc
 from incguard.policy.patterns import Pattern, PatternError
@@ -52,10 +53,7 @@ def is_taken_out(entries: Sequence[str], path: str, context: ReadContext) -> boo
 
 def shown(path: str) -> str:
     """From the working folder, unless that makes it harder to read."""
-    try:
-        relative = os.path.relpath(path)
-    except ValueError:  # another drive
-        return path
+    relative = relative_path(path)
     if relative.count("..") > _MAX_SHOWN_ASCENTS:
         return path
     return relative

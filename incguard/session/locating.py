@@ -41,7 +41,10 @@ def default_root(snapshot: Snapshot, inputs: Sequence[str]) -> str:
             source_folders.append(path)
     if not source_folders:
         return root
-    common = os.path.commonpath(source_folders)
+    try:
+        common = os.path.commonpath(source_folders)
+    except ValueError:
+        raise IncguardError("these sources lie on different drives. Check each drive's in a run of its own.") from None
     return snapshot.repository_top(common) or common
 
 

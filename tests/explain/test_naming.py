@@ -20,3 +20,8 @@ def test_a_whole_path_is_not_ambiguous(box):
 def test_a_misspelled_name_gets_a_suggestion(box):
     box.write(LEAK | {"other/util.h": ""})
     assert "Did you mean 'util.h'?" in run("why", "a.cpp", "utli.h", expect=2).err
+
+
+def test_a_whole_path_may_have_backslashes(box):
+    box.write(LEAK | {"old/cl/a.cpp": ""})
+    assert run("why", r".\cl\a.cpp", r"common\util.h") == run("why", "cl/a.cpp", "util.h", expect=0)

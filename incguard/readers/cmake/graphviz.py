@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from incguard.errors import IncguardError
+from incguard.fs.paths import relative_path
 from incguard.fs.snapshot import Snapshot
 from incguard.readers.cmake.locating import configuring_command
 from incguard.readers.cmake.reply import Reply
@@ -36,7 +37,7 @@ def read_link_graph(snapshot: Snapshot, reply: Reply) -> LinkGraph:
     if not paths:
         command = configuring_command(reply.source, reply.build, os.path.join(reply.build, "targets.dot"))
         raise IncguardError(
-            f"{os.path.relpath(reply.build)}: before CMake 4.2, the links between targets are only in the output of "
+            f"{relative_path(reply.build)}: before CMake 4.2, the links between targets are only in the output of "
             f"--graphviz, which is not here. To get it, run:\n  {command}"
         )
     path = max(sorted(paths), key=lambda each: snapshot.modified_at(each) or 0)
@@ -44,7 +45,7 @@ def read_link_graph(snapshot: Snapshot, reply: Reply) -> LinkGraph:
     _, _, after_legend = text.partition("\n}")
     if not after_legend.rstrip().endswith("}"):
         command = configuring_command(reply.source, reply.build, path)
-        raise IncguardError(f"{os.path.relpath(path)}: it is cut off. To make it again, run:\n  {command}")
+        raise IncguardError(f"{relative_path(path)}: it is cut off. To make it again, run:\n  {command}")
 
     nodes = re.findall(_NODE, text)
     names = {node: label for node, label, _ in nodes}

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import os
-import shlex
 
 from incguard.errors import IncguardError, examples
+from incguard.fs.paths import relative_path
+from incguard.fs.shell import command_line
 from incguard.fs.snapshot import Snapshot
 
 REPLY_FOLDER = ".cmake/api/v1/reply"
@@ -21,32 +22,30 @@ def find_build(snapshot: Snapshot, root: str, configured: str | None) -> str:
         builds = build_folders(snapshot, root)
     with_reply = [build for build in builds if snapshot.is_folder(os.path.join(build, REPLY_FOLDER))]
     if len(with_reply) > 1:
-        names = examples([os.path.relpath(build, root) for build in with_reply], 5)
+        names = examples([relative_path(build, root) for build in with_reply], 5)
         raise IncguardError(f"several build folders have a reply from CMake ({names}). Name one as the rule's `build`.")
     if with_reply:
         return with_reply[0]
     build = builds[0] if builds else os.path.join(root, "build")
     commands = "".join(f"\n  {command}" for command in configuring_commands(root, build))
-    raise IncguardError(
-        f"{os.path.relpath(build)}: there is no reply from CMake's File API. To get one, run:{commands}"
-    )
+    raise IncguardError(f"{relative_path(build)}: there is no reply from CMake's File API. To get one, run:{commands}")
 
 
 def configuring_commands(source: str, build: str) -> list[str]:
     """For the working folder."""
-    query = os.path.relpath(os.path.join(build, _QUERY_FOLDER))
+    query = relative_path(os.path.join(build, _QUERY_FOLDER))
     return [
-        shlex.join(["cmake", "-E", "make_directory", query]),
-        shlex.join(["cmake", "-E", "touch", f"{query}/codemodel-v2", f"{query}/cmakeFiles-v1"]),
+        command_line("cmake", "-E", "make_directory", query),
+        command_line("cmake", "-E", "touch", f"{query}/codemodel-v2", f"{query}/cmakeFiles-v1"),
         configuring_command(source, build, os.path.join(build, "targets.dot")),
     ]
 
 
 def configuring_command(source: str, build: str, graphviz: str | None) -> str:
-    words = ["cmake", "-S", os.path.relpath(source), "-B", os.path.relpath(build)]
+    words = ["cmake", "-S", relative_path(source), "-B", relative_path(build)]
     if graphviz:
-        words.append(f"--graphviz={os.path.relpath(graphviz)}")
-    return shlex.join(words)
+        words.append(f"--graphviz={relative_path(graphviz)}")
+    return command_line(*words)
 
 
 def build_folders(snapshot: Snapshot, root: str) -> list[str]:

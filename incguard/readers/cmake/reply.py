@@ -2,7 +2,6 @@
 
 import os
 import re
-import shlex
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
@@ -10,6 +9,8 @@ from typing import Any, NamedTuple
 
 from incguard.errors import IncguardError
 from incguard.fs.files import cause_of
+from incguard.fs.paths import relative_path
+from incguard.fs.shell import command_line
 from incguard.fs.snapshot import Snapshot, path_below
 from incguard.fs.text import parse_json
 from incguard.readers.cmake.locating import REPLY_FOLDER, configuring_commands
@@ -70,7 +71,7 @@ class _Reader:
         self._folder = os.path.join(build, REPLY_FOLDER)
         self._source = root
         self._cmake_files: set[str] = set()
-        self.current_name = os.path.relpath(self._folder)
+        self.current_name = relative_path(self._folder)
 
     def read(self) -> Reply:
         index_name = self._index_name()
@@ -97,7 +98,7 @@ class _Reader:
 
     def error(self, problem: str) -> IncguardError:
         # CMake does not write a file of the reply again while there is one of its name.
-        removal = shlex.join(["cmake", "-E", "remove_directory", os.path.relpath(self._folder)])
+        removal = command_line("cmake", "-E", "remove_directory", relative_path(self._folder))
         commands = "".join(f"\n  {command}" for command in [removal, *configuring_commands(self._source, self._build)])
         return IncguardError(f"{problem}. For a new reply, run:{commands}")
 
@@ -113,7 +114,7 @@ class _Reader:
 
     def _load(self, name: str) -> Any:
         path = os.path.join(self._folder, os.path.basename(name))
-        self.current_name = os.path.relpath(path)
+        self.current_name = relative_path(path)
         try:
             return parse_json(self._snapshot.read_text(path), self.current_name)
         except IncguardError as error:
@@ -123,7 +124,7 @@ class _Reader:
         real = self._snapshot.real_path(source)
         if path_below(real, self._root) is None and path_below(self._root, real) is None:
             raise IncguardError(
-                f"{os.path.relpath(self._build)}: it was configured from another source tree, {source}, and not from "
+                f"{relative_path(self._build)}: it was configured from another source tree, {source}, and not from "
                 f"{self._root}. Configure this one in a new folder, and name that as the rule's `build`."
             )
         return real

@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
 
-from incguard.fs.snapshot import Snapshot
+from incguard.fs.snapshot import Snapshot, path_below
 from incguard.fs.text import to_nfc
 from incguard.fs.tree import Tree
 from incguard.graph.names import ancestors, folder_of, is_absolute
@@ -105,7 +105,7 @@ class BuildPathMap:
         if not os.path.isabs(path):
             return None
         # A listed file has no link on its way, so the disk need not be asked.
-        rest = path.removeprefix(f"{self._tree.root}/")
+        rest = path_below(path, self._tree.root) or path
         if rest in self._tree.files:
             return rest
         relative_path = self._tree.relative(path)

@@ -6,6 +6,7 @@ import os
 import re
 
 from incguard.errors import IncguardError
+from incguard.fs.paths import relative_path
 from incguard.fs.snapshot import Snapshot
 from incguard.fs.workers import Workers
 from incguard.readers.doxygen.documents import READINGS
@@ -85,7 +86,7 @@ def _find_pages(snapshot: Snapshot, folder: str) -> list[PageLink]:
         for name in sorted(names):
             if _FILE_PAGE.search(name):
                 document = os.path.join(subfolder, name)
-                links.append(PageLink(os.path.relpath(document, folder)))
+                links.append(PageLink(relative_path(document, folder)))
     return links
 
 

@@ -6,6 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from incguard.errors import IncguardError
+from incguard.fs.paths import relative_path
 from incguard.fs.snapshot import Snapshot
 from incguard.fs.workers import Workers
 from incguard.graph.model import Origin
@@ -62,7 +63,7 @@ def _try_to_read(snapshot: Snapshot, folder: str, embedding: _Embedding) -> Pars
 
 def _read_graph(snapshot: Snapshot, folder: str, embedding: _Embedding) -> _GraphFile | None:
     link = embedding.graph.link
-    subfolder = os.path.relpath(os.path.dirname(embedding.document), folder)
+    subfolder = relative_path(os.path.dirname(embedding.document), folder)
     stem = re.sub(r"(\.dot\.cairo)?\.\w+$", "", link)
     best = _best_graph_file(snapshot, folder, os.path.join(subfolder, stem))
     if best and best.format != Format.MAP:
