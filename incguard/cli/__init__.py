@@ -18,12 +18,13 @@ INTERRUPTED = 130
 def main(arguments: Sequence[str] | None = None) -> int:
     # After `run` has turned off the collector, which would otherwise add a twentieth to the start-up.
     from incguard.cli.commands import parse_arguments, run_command
-    from incguard.cli.console import print_error
+    from incguard.cli.console import prepare_streams, print_error
     from incguard.fs.guard import OutputIsInputError
 
     if arguments is None:
         arguments = sys.argv[1:]
     try:
+        prepare_streams()
         options = parse_arguments(arguments)
         return run_command(options)
     except SystemExit as request:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import errno
+import io
 import os
 import sys
 import time
@@ -19,6 +21,17 @@ _BAR_WIDTH = 24
 _QUIET_SECONDS = 1.0
 _REDRAW_SECONDS = 0.1
 _ERASE_TO_END_OF_LINE = "\x1b[K"
+_ENABLE_VIRTUAL_TERMINAL_PROCESSING = 4  # a mode of the Windows console
+
+
+def prepare_streams() -> None:
+    """Redirected output on Windows would have the system's code page and CRLF. It gets the bytes of `--output`."""
+    if os.name != "nt":
+        return
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper) and not stream.isatty():
+            encoding = stream.encoding if os.environ.get("PYTHONIOENCODING") else "utf-8"
+            stream.reconfigure(encoding=encoding, errors=stream.errors, newline="\n")
 
 
 def print_note(text: str) -> None:
@@ -79,13 +92,16 @@ def _writing_to(stream: TextIO) -> Iterator[None]:
     try:
         yield
         stream.flush()
-    except BrokenPipeError:
-        # A reader that has seen enough, as `head` has, changes no verdict.
-        _discard_output(stream)
     except OSError as error:
         _discard_output(stream)
-        if stream is sys.stdout:
+        # A reader that has seen enough, as `head` has, changes no verdict.
+        if stream is sys.stdout and not _is_closed_pipe(error):
             raise IncguardError(f"standard output cannot be written: {cause_of(error)}") from None
+
+
+def _is_closed_pipe(error: OSError) -> bool:
+    # Windows has two codes for it, and its C library turns one of them into EINVAL.
+    return isinstance(error, BrokenPipeError) or (os.name == "nt" and error.errno == errno.EINVAL)
 
 
 def _discard_output(stream: TextIO) -> None:
@@ -113,7 +129,27 @@ def shows_unicode(path: str | None) -> bool:
 
 
 def _is_terminal(stream: TextIO | None) -> bool:
-    return stream is not None and stream.isatty()
+    """Whether it is one that obeys escape sequences."""
+    if stream is None or not stream.isatty():
+        return False
+    if sys.platform == "win32":
+        return _enable_escape_sequences(stream)
+    return True
+
+
+if sys.platform == "win32":
+
+    def _enable_escape_sequences(stream: TextIO) -> bool:
+        """A console prints them as text until it is told otherwise. It fails for NUL, which passes for a terminal."""
+        import ctypes
+        import msvcrt
+
+        kernel = ctypes.windll.kernel32
+        console = ctypes.c_void_p(msvcrt.get_osfhandle(stream.fileno()))
+        mode = ctypes.c_ulong()
+        if not kernel.GetConsoleMode(console, ctypes.byref(mode)):
+            return False
+        return bool(kernel.SetConsoleMode(console, mode.value | _ENABLE_VIRTUAL_TERMINAL_PROCESSING))
 
 
 def progress_bar() -> Progress | None:

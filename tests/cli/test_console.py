@@ -5,14 +5,16 @@ import subprocess
 import sys
 
 import pytest
-from support import COMMAND, LEAK, NO_NEON, run
+from support import COMMAND, LEAK, NO_NEON, not_on_windows, run
 
 from incguard.cli import console
 
 ESCAPE = "\x1b["
 WITHOUT_UNICODE = {
     "an ASCII console": {"PYTHONIOENCODING": "ascii"},
-    "the C locale": {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"},
+    "the C locale": pytest.param(
+        {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}, marks=not_on_windows("Windows ignores LC_ALL")
+    ),
 }
 
 
@@ -33,6 +35,15 @@ def test_output_without_unicode(box, variables):
     assert graphed.stdout.decode() == run("graph").out
 
 
+@pytest.mark.parametrize("command", ["check", "check --format html", "graph --format dot", "baseline"])
+def test_a_pipe_gets_the_bytes_that_a_file_gets(box, command):
+    box.write({"cl/größe-大.cpp": LEAK["cl/a.cpp"]})
+    piped = subprocess.run([*COMMAND, *command.split(), "--output", "-"], capture_output=True)
+    run(*command.split(), "--output", "../written")
+    assert piped.stdout == (box.root / "../written").read_bytes()
+    assert b"\r" not in piped.stdout
+
+
 def test_a_closed_pipe_keeps_the_verdict():
     reader, writer = os.pipe()
     os.close(reader)
@@ -43,6 +54,8 @@ def test_a_closed_pipe_keeps_the_verdict():
 
 
 def check_on_a_terminal(*flags):
+    if not hasattr(os, "openpty"):
+        pytest.skip("Windows has no pseudo-terminals")
     reader, writer = os.openpty()
     try:
         subprocess.run([*COMMAND, "check", *flags], stdout=writer, env=os.environ | {"TERM": "xterm"})
@@ -69,7 +82,7 @@ def test_a_pipe_gets_colour_only_on_request():
 
 def test_progress_is_drawn_on_a_terminal_and_then_cleared(monkeypatch, capsys):
     assert console.progress_bar() is None
-    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    monkeypatch.setattr(console, "_is_terminal", lambda stream: stream is sys.stderr)
     monkeypatch.setattr(console, "_QUIET_SECONDS", 0)
     draw = console.progress_bar()
     draw("Reading", 1, 2)
