@@ -7,12 +7,16 @@ from collections.abc import Callable, Collection, Sequence
 from functools import partial
 
 from incguard.fs import git
+from incguard.fs.files import read_regular_file
 from incguard.fs.finding import DiskFinder
 from incguard.fs.git_folders import are_of_one_repository, empty_submodules, git_folder_of, may_be_sparse, top_level
 from incguard.fs.listing import FoundFiles
 from incguard.fs.objects import LINK_MODE, SUBMODULE_MODE, Entry, ObjectStore
 from incguard.fs.off_disk import OffDiskFiles
+from incguard.fs.paths import relative_path
+from incguard.fs.shell import command_line
 from incguard.fs.snapshot import path_below
+from incguard.fs.text import decode_name
 from incguard.fs.work_tree import WorkTree, read_work_tree
 
 NOT_CHECKED_OUT = "the submodule is not checked out: run `git submodule update --init --recursive`"
@@ -79,29 +83,42 @@ class CheckoutFinder:
         for path in self._disk.inspect(to_inspect, found):
             self._add_untracked_checkout(path)
 
-        if off_disk or work_tree.submodules:
+        links_as_files = [entry for entry in work_tree.links if folder + entry.path in found.versions]
+        if off_disk or links_as_files or work_tree.submodules:
             place = os.path.normpath(self._prefix + folder)
             top = top_level(place) or place
             store = ObjectStore(top)
             explain = partial(self._with_remedy, top, may_be_sparse(top))
             self._add_from_objects(folder, off_disk, store, explain, set(work_tree.filtered))
+            self._restore_links(folder, links_as_files, store)
             for entry in work_tree.submodules:
                 from_top = path_below(os.path.join(place, entry.path), top) or entry.path
                 self._add_submodule(folder + entry.path, entry._replace(path=from_top), store, "")
 
+    def _restore_links(self, folder: str, entries: Sequence[Entry], store: ObjectStore) -> None:
+        """Git for Windows by default checks out a link as a file that holds the target's name."""
+        local = store.local(entry.object for entry in entries)
+        for entry in entries:
+            if entry.object not in local:
+                continue
+            path = folder + entry.path
+            target = store.read(entry.object)
+            if _has_content(self._prefix + path, target):
+                self._found.versions.pop(path, None)
+                self._found.links.append(path)
+                self._off_disk.add_link(self._prefix + path, decode_name(target))
+
     def _with_remedy(self, top: str, is_sparse: bool, path: str, cause: str) -> str:
         """The command is for the root, and overwrites no edit."""
-        import shlex  # most checkouts have all their files
-
         from_top = path_below(os.path.normpath(self._prefix + path), top) or path
         command = ["git"]
         if top != self._root:
-            command += ["-C", os.path.relpath(top, self._root)]
+            command += ["-C", relative_path(top, self._root)]
         if is_sparse:
             command += ["sparse-checkout", "add", from_top.rpartition("/")[0] or from_top]
         else:
             command += ["checkout", "--ignore-skip-worktree-bits", "--", from_top]
-        return f"{cause}: run `{shlex.join(command)}`"
+        return f"{cause}: run `{command_line(*command)}`"
 
     def _add_untracked_checkout(self, path: str) -> None:
         place = self._prefix + path
@@ -183,10 +200,17 @@ class CheckoutFinder:
             if entry.object not in local:
                 found.absent[path] = explain(path, _NOT_FETCHED)
             elif entry.mode == LINK_MODE:
-                self._off_disk.add_link(self._prefix + path, os.fsdecode(store.read(entry.object)))
+                self._off_disk.add_link(self._prefix + path, decode_name(store.read(entry.object)))
                 found.links.append(path)
             elif entry.path in filtered:
                 found.absent[path] = explain(path, _FILTERED)
             else:
                 self._off_disk.add_file(self._prefix + path, store, entry.object)
                 found.versions[path] = entry.object
+
+
+def _has_content(path: str, content: bytes) -> bool:
+    try:
+        return read_regular_file(path, len(content)) == content
+    except OSError:
+        return False

@@ -11,6 +11,7 @@ from incguard.fs.listing import FoundFiles, build_listing
 from incguard.fs.objects import LINK_MODE, SUBMODULE_MODE, Entry, ObjectStore
 from incguard.fs.off_disk import MAX_LINKS
 from incguard.fs.snapshot import Folder, Listing, Snapshot, path_below
+from incguard.fs.text import decode_name
 
 
 class _Repository(NamedTuple):
@@ -161,7 +162,7 @@ class CommitSnapshot(Snapshot):
         return None
 
     def _target_of(self, link: str) -> str:
-        return os.fsdecode(self._read_object(link, self._link_blobs[link]))
+        return decode_name(self._read_object(link, self._link_blobs[link]))
 
     def _find_below(self, root: str, folder: str) -> FoundFiles:
         """`folder` is from `root`, and is empty or ends in `/`."""

@@ -50,16 +50,12 @@ class DiskSnapshot(Snapshot):
         return read_in_pieces(path)
 
     def is_file(self, path: str) -> bool:
-        if os.path.isfile(path):
-            return True
         real = self._real_if_off_disk(path)
-        return bool(real) and (real in self._off_disk.files or os.path.isfile(real))
+        return real in self._off_disk.files or os.path.isfile(real or path)
 
     def is_folder(self, path: str) -> bool:
-        if os.path.isdir(path):
-            return True
         real = self._real_if_off_disk(path)
-        return bool(real) and (real in self._off_disk.folders or os.path.isdir(real))
+        return real in self._off_disk.folders or os.path.isdir(real or path)
 
     def exists(self, path: str) -> bool:
         if os.path.exists(path):
@@ -75,10 +71,7 @@ class DiskSnapshot(Snapshot):
     def link_target(self, path: str) -> str | None:
         if os.path.islink(path):
             return os.readlink(path)
-        if not self._off_disk.links or "\0" in path:
-            return None
-        folder, name = os.path.split(os.path.abspath(path))
-        return self._off_disk.links.get(os.path.join(self.real_path(folder), name))
+        return self._off_disk_link_target(path)
 
     def real_path(self, path: str) -> str:
         return self._off_disk.real_path(path)
@@ -132,9 +125,18 @@ class DiskSnapshot(Snapshot):
 
     def _real_if_off_disk(self, path: str) -> str:
         """Empty unless the path may lead to, or through, something that is not on the disk."""
-        if not self._off_disk.folders or "\0" in path or os.path.exists(path):
+        if not self._off_disk.folders or "\0" in path:
+            return ""
+        # A link that was checked out as a file exists, and leads elsewhere all the same.
+        if os.path.exists(path) and self._off_disk_link_target(path) is None:
             return ""
         return self.real_path(path)
+
+    def _off_disk_link_target(self, path: str) -> str | None:
+        if not self._off_disk.links or "\0" in path:
+            return None
+        folder, name = os.path.split(os.path.abspath(path))
+        return self._off_disk.links.get(os.path.join(self.real_path(folder), name))
 
 
 def _past_links(path: str, real_folder: Callable[[str], str | None]) -> str | None:

@@ -102,6 +102,8 @@ def _replacement(path: str) -> Iterator[BinaryIO]:
         os.replace(temporary, path)
     finally:
         if os.path.exists(temporary):
+            # Windows deletes no file that is read-only.
+            os.chmod(temporary, stat.S_IWUSR)
             os.unlink(temporary)
 
 

@@ -8,9 +8,9 @@ from collections.abc import Collection
 from typing import TYPE_CHECKING, NamedTuple
 
 from incguard.errors import IncguardError
-from incguard.fs.files import cause_of
+from incguard.fs.files import cause_of, not_found
 from incguard.fs.git_folders import git_folder_of, top_level
-from incguard.fs.text import to_nfc
+from incguard.fs.text import decode_name, to_nfc
 
 if TYPE_CHECKING:
     from subprocess import Popen
@@ -59,11 +59,11 @@ class Reply(NamedTuple):
     errors: str
 
     def text(self) -> str:
-        return os.fsdecode(self.output).strip()
+        return decode_name(self.output).strip()
 
     def names(self) -> list[str]:
         """The output of a command that was given -z."""
-        return os.fsdecode(self.output).split("\0")[:-1]
+        return decode_name(self.output).split("\0")[:-1]
 
 
 class Query:
@@ -74,12 +74,12 @@ class Query:
 
         self._folder = os.path.normpath(folder)
         # fsmonitor names a program to run, and nothing in the checked project is ever run.
-        command = ["git", "-C", folder, "-c", "core.fsmonitor=false", *arguments]
+        words = ["-C", folder, "-c", "core.fsmonitor=false", *arguments]
         environment = _environment(self._folder, objects)
         pipe = subprocess.PIPE
         try:
             self.process: Popen[bytes] = subprocess.Popen(
-                command, stdin=pipe, stdout=pipe, stderr=pipe, env=environment
+                [_git_program(), *words], stdin=pipe, stdout=pipe, stderr=pipe, env=environment
             )
         except (FileNotFoundError, PermissionError):
             raise NoCheckoutError(self._folder, "there is no git program", "install git") from None
@@ -89,7 +89,7 @@ class Query:
     def reply(self, stdin: bytes = b"", may_find_nothing: bool = False) -> Reply:
         """Raises GitError. Commands that search exit with 1 if they find nothing."""
         output, error_bytes = self.process.communicate(stdin)
-        errors = os.fsdecode(error_bytes)
+        errors = decode_name(error_bytes)
         status = self.process.returncode
         if status == 0 or (status == 1 and may_find_nothing):
             return Reply(output, errors)
@@ -102,6 +102,17 @@ class Query:
 def run(folder: str, *arguments: str, stdin: bytes = b"", may_find_nothing: bool = False) -> Reply:
     """Raises GitError."""
     return Query(folder, *arguments).reply(stdin, may_find_nothing)
+
+
+def _git_program() -> str:
+    """Raises FileNotFoundError. Given a bare name, Windows would first run a git.exe in the working folder."""
+    if os.name != "nt":
+        return "git"
+    for entry in os.get_exec_path():
+        program = os.path.join(entry.strip('"'), "git.exe")
+        if os.path.isabs(program) and os.path.isfile(program):
+            return program
+    raise not_found()
 
 
 def _failure(folder: str, status: int, errors: str) -> GitError:

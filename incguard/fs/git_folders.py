@@ -6,6 +6,7 @@ import os
 import re
 
 from incguard.fs.files import read_regular_file
+from incguard.fs.text import decode_name
 
 
 def top_level(folder: str) -> str | None:
@@ -46,7 +47,7 @@ def may_be_sparse(top: str) -> bool:
 def empty_submodules(top: str) -> list[str]:
     """The full paths of the empty folders that .gitmodules names."""
     try:
-        text = os.fsdecode(read_regular_file(os.path.join(top, ".gitmodules")))
+        text = decode_name(read_regular_file(os.path.join(top, ".gitmodules")))
         paths = re.findall(r'^[ \t]*path[ \t]*=[ \t]*"?([^"\r\n]*)', text, re.M)
         places = [os.path.normpath(os.path.join(top, path.strip())) for path in paths]
         return [place for place in places if os.path.isdir(place) and not os.listdir(place)]
@@ -57,7 +58,7 @@ def empty_submodules(top: str) -> list[str]:
 
 def _named_folder(file: str, prefix: str = "") -> str | None:
     try:
-        name = os.fsdecode(read_regular_file(file)).removeprefix(prefix).rstrip("\r\n")
+        name = decode_name(read_regular_file(file)).removeprefix(prefix).rstrip("\r\n")
         return os.path.realpath(os.path.join(os.path.dirname(file), name))
     except (OSError, ValueError):
         return None

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import codecs
-import os
 import re
+import sys
 import unicodedata
 from contextlib import suppress
 from typing import Any
@@ -86,6 +86,11 @@ def _may_be_utf_16(data: bytes) -> bool:
     return data.startswith(_UTF_16_MARKS) or data.count(b"\0", 0, _BYTES_THAT_SHOW_UTF_16) > 1
 
 
+def decode_name(data: bytes) -> str:
+    """For a path that git gives. On Windows, os.fsdecode raises at one that was committed in another encoding."""
+    return data.decode(sys.getfilesystemencoding(), "surrogateescape")
+
+
 def to_nfc(name: str) -> str:
     """One spelling for accents, which macOS stores decomposed, and which Python leaves as bytes in the C locale."""
     if name.isascii():
@@ -93,7 +98,7 @@ def to_nfc(name: str) -> str:
     has_raw_bytes = any("\udc80" <= character <= "\udcff" for character in name)
     if has_raw_bytes:
         with suppress(UnicodeError):
-            name = decode_document(os.fsencode(name))
+            name = decode_document(name.encode(sys.getfilesystemencoding(), "surrogateescape"))
     return unicodedata.normalize("NFC", name)
 
 

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from incguard.fs import git
-from incguard.fs.objects import SUBMODULE_MODE, Entry
+from incguard.fs.objects import LINK_MODE, SUBMODULE_MODE, Entry
 
 # Without these, a user's settings could make git miss an edit that keeps a file's size and time.
 _THOROUGH = ("-c", "core.trustctime=true", "-c", "core.checkStat=default")
@@ -18,6 +18,7 @@ class WorkTree(NamedTuple):
     # Those that git does not vouch for: edited, deleted, untracked, assumed unchanged, skipped, and links.
     unverified: list[str]
     skipped: dict[str, Entry]  # those that git does not expect on the disk, as in a sparse checkout
+    links: list[Entry]
     submodules: list[Entry]
     filtered: list[str]  # the files that have a filter attribute
     unreadable: dict[str, str]  # folders, with the cause
@@ -49,10 +50,11 @@ def read_work_tree(folder: str) -> WorkTree:
         edited = list(blobs)
 
     submodules = {entry.path: entry for _, entry in special if entry.mode == SUBMODULE_MODE}
+    links = [entry for _, entry in special if entry.mode == LINK_MODE]
     skipped = {entry.path: entry for tag, entry in special if tag in "Ss"}
     unverified = dict.fromkeys([entry.path for _, entry in special] + edited + untracked)
     files = [path for path in unverified if path not in submodules]
-    return WorkTree(blobs, files, skipped, list(submodules.values()), filtered or [], unreadable)
+    return WorkTree(blobs, files, skipped, links, list(submodules.values()), filtered or [], unreadable)
 
 
 def _names_unless_failed(query: git.Query) -> list[str] | None:

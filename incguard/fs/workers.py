@@ -19,6 +19,8 @@ Outcome = TypeVar("Outcome")
 # Receives what is being done, the count so far, and the total.
 Progress = Callable[[str, int, int], None]
 _MAX_DEFAULT_JOBS = 8
+# Windows can wait for only 64 handles in one call.
+_MAX_JOBS = 60
 # Starting a worker costs as much as several batches.
 _MIN_BATCHES_PER_JOB = 8
 
@@ -43,7 +45,7 @@ class Workers(NamedTuple):
         """In the order of `items`. `function` must be picklable. `batch_size` items should take about 10 ms."""
         starts = range(0, len(items), batch_size)
         batches = [_Batch(start, items[start : start + batch_size]) for start in starts]
-        jobs = min(self.jobs, len(batches) // _MIN_BATCHES_PER_JOB)
+        jobs = min(self.jobs, _MAX_JOBS, len(batches) // _MIN_BATCHES_PER_JOB)
         if jobs > 1:
             finished_batches = _run_in_processes(function, batches, jobs)
         else:

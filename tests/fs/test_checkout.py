@@ -6,7 +6,7 @@ import shutil
 import subprocess
 
 import pytest
-from support import COMMAND, LEAK, LOCAL_SUBMODULES, NO_NEON, Sandbox, check, graph, need, run
+from support import COMMAND, LEAK, LOCAL_SUBMODULES, NO_NEON, Sandbox, check, graph, need, run, symlink
 
 from incguard.fs.disk import DiskSnapshot
 
@@ -71,6 +71,7 @@ def test_dubious_ownership_is_refused_with_a_remedy(leak, tmp_path, monkeypatch,
 
 
 def test_a_git_file_that_leads_nowhere_is_no_checkout(box):
+    need("git")
     box.write(LEAK | {".git": "gitdir: ../gone\n"}, NO_NEON)
     report = check()
     assert report.places == FOUND
@@ -120,8 +121,8 @@ def test_how_the_caller_reads_pathspecs_changes_nothing(leak, monkeypatch):
 
 def test_paths_through_links_do_not_spoil_the_question_of_what_is_ignored(box):
     box.write({".gitignore": "*.gen\n/out\n", "real/r.h": "", "../elsewhere/e.h": ""})
-    os.symlink("real", "link")
-    os.symlink("../elsewhere", "out")
+    symlink("real", "link")
+    symlink("../elsewhere", "out")
     box.commit()
     paths = ["link/a.gen", "link/a.h", "out/deep/e.h", "..", "z.gen"]
     assert DiskSnapshot().ignored(str(box.root), paths) == {"link/a.gen", "out/deep/e.h", "z.gen"}
@@ -167,7 +168,7 @@ SPARSE = {
 def test_a_sparse_checkout_gives_the_reports_of_a_full_one(box, command):
     box.write(LEAK | {"cl/c.cpp": "#include <linked/n.h>\n"}, 'include-dirs = [".", "include"]\n' + NO_NEON)
     os.mkdir("include")
-    os.symlink("../neon", "include/linked")
+    symlink("../neon", "include/linked")
     box.commit()
     full_graph = graph("--no-cache")
     full_report = run("check", "--no-cache")
@@ -178,6 +179,41 @@ def test_a_sparse_checkout_gives_the_reports_of_a_full_one(box, command):
     assert run("check") == full_report
     assert run("check") == full_report
     assert check("--since", "HEAD").findings == []
+
+
+@pytest.fixture
+def links_as_files(box, monkeypatch):
+    """A clone as Git for Windows makes it by default. The leak is reached only through links."""
+    files = {"cl/a.cpp": '#include "alias.h"\n', "cl/b.cpp": "#include <linked/util.h>\n", "neon/n.h": ""}
+    box.write(files | {"common/util.h": LEAK["common/util.h"]}, 'include-dirs = [".", "include"]\n' + NO_NEON)
+    os.mkdir("include")
+    symlink("../common/util.h", "cl/alias.h")
+    symlink("../common", "include/linked")
+    box.commit()
+    copy = clone(box, monkeypatch, "--config", "core.symlinks=false", "--config", "core.autocrlf=true")
+    assert copy.read("cl/alias.h") == "../common/util.h"
+    return copy
+
+
+def test_links_that_were_checked_out_as_files_are_followed(box, links_as_files):
+    [finding] = check(expect=1).findings
+    assert finding["sources"] == ["cl/a.cpp", "cl/b.cpp"]
+    assert graph() == graph("--config", box.root / "incguard.toml", "--no-cache")
+    assert check("--since", "HEAD").findings == []
+
+
+def test_a_file_that_has_replaced_a_link_is_a_file(links_as_files):
+    links_as_files.write({"cl/alias.h": '#include "neon/n.h"\n'})
+    assert ("cl/alias.h", 1) in check().places
+
+
+def test_a_name_that_was_committed_in_latin_1_is_read(leak):
+    """It is never on the disk, so the test needs no file system that can hold it."""
+    blob = leak.git("rev-parse", "HEAD:cl/a.cpp")
+    entry = f"100644 {blob}\tcl/é.cpp\n".encode("latin-1")
+    subprocess.run([need("git"), "update-index", "--index-info"], input=entry, check=True)
+    leak.git("commit", "-q", "-m", "add")
+    assert "cl/é.cpp" in run("diff", "HEAD~1", "HEAD").out
 
 
 def test_a_skipped_file_is_read_from_git_and_a_deleted_one_is_gone(leak):
