@@ -26,18 +26,15 @@ def _card(block: Block, tables: Tables, context: ReportContext) -> dict[str, Any
     """What is empty is left out, since a rule may have tens of thousands."""
     head = block.head
     card: dict[str, Any] = {
-        "head": _finding(head, headline(head, Place(head.path, head.line)), tables),
+        "head": _finding(head, headline(head, Place(head.path, head.line)), tables, context),
         "chain": tables.steps(head.chain),
         "sentences": list(map(tables.text, limit_sentences(block))),
         "faults": _faults(block, tables),
     }
-    place = context.place(head)
-    if not place.is_source:
-        card["origin"] = [tables.path(place.path), place.line or 0]
-    elif head.line and not head.chain:
+    if head.line and not head.chain and context.place(head).is_source:
         card["code"] = tables.code(context.source_line(head.path, head.line))
     if len(block.findings) > 1 or block.findings[0] is not head:
-        card["findings"] = [_finding(finding, finding.message, tables) for finding in block.findings]
+        card["findings"] = [_finding(finding, finding.message, tables, context) for finding in block.findings]
         card["findingsTitle"] = tables.text(_findings_title(block))
     if head.block and head.block.removal:
         card["removals"] = tables.steps([head.block.removal])
@@ -52,8 +49,13 @@ def _card(block: Block, tables: Tables, context: ReportContext) -> dict[str, Any
     return {name: value for name, value in card.items() if value}
 
 
-def _finding(finding: Finding, message: str, tables: Tables) -> list[int]:
-    return [tables.path(finding.path), finding.line or 0, tables.text(message), int(finding.fixable)]
+def _finding(finding: Finding, message: str, tables: Tables, context: ReportContext) -> list[int]:
+    """It ends with the place in a generated document, if that is where the other reports put it."""
+    fields = [tables.path(finding.path), finding.line or 0, tables.text(message), int(finding.fixable)]
+    place = context.place(finding)
+    if not place.is_source:
+        fields += [tables.path(place.path), place.line or 0]
+    return fields
 
 
 def _faults(block: Block, tables: Tables) -> list[list[int]]:

@@ -191,6 +191,7 @@ def test_what_is_pasted_into_the_filter(box, show, tab):
         "common/util.h:30": [],
         "cl/my dir/c.cpp:2": ["cl/my dir/c.cpp:2"],
         "defined(NEON)": util,
+        '"neon/n.h" NEON)': util,
         "when defined(NEON) common/": util,
         "cl/a.cpp:1": util,
         "cl/b.h": util,
@@ -202,6 +203,17 @@ def test_what_is_pasted_into_the_filter(box, show, tab):
         found[text] = tab.texts(CARDS)
     assert found == expected
     assert tab.text("#finding-status") == "No finding matches. Show all"
+
+
+def test_each_line_of_a_report_on_docs_finds_its_finding(box, show, tab):
+    box.write(config=rule("max-depth", limit=1))
+    arguments = [EXAMPLE / "maps"]
+    lines = [line for line in run("check", "--format", "concise", *arguments).out.splitlines() if ": error: " in line]
+    show(*arguments)
+    assert len(lines) > len(tab.texts(CARDS))
+    for line in lines:
+        tab.paste("#finding-filter", line)
+        assert tab.text("#finding-status").startswith(f"Matched: 1 of {len(lines)} findings."), line
 
 
 def test_the_last_of_thousands_of_findings_is_found(show, tab):
@@ -394,6 +406,13 @@ def test_a_file_links_to_the_findings_that_it_has_a_part_in(show, tab):
     assert tab.texts(CARDS) == ["common/util.h:3"]
 
 
+@pytest.mark.parametrize("path", ["util.h", "cl/a.c"])
+def test_a_file_has_no_part_in_the_findings_of_a_longer_name(box, show, tab, path):
+    box.write({path: ""})
+    show(at=f"#view=files&file={path}")
+    assert tab.texts("#file-view :is(h2, h3, p)") == [path, "Includes (0)", "Included by (0)"]
+
+
 def test_a_finding_with_no_chain_links_to_its_file(box, show, tab):
     box.write({"lonely.h": ""}, rule("orphans"))
     show()
@@ -455,6 +474,7 @@ def test_each_release_has_its_own_findings_matrix_and_files(show, tab):
     releases = together(unreadable("0.9"), release("1.0", LEAKING), release("latest", CLEAN + DEEP))
     show(result=with_config_warning(releases))
     assert tab.text("h1") == "1 error and 4 warnings, and the check is incomplete"
+    assert tab.texts("#notes .error li") == ["0.9/: a page is cut off"]
     assert tab.value("#release") == "1.0/"
     assert "in 1.0/: cl/ must not include neon/" in tab.text(".finding.error")
     tab.click("#tab-matrix")

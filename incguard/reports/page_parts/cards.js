@@ -24,7 +24,7 @@ function drawDetails(card, findings) {
     card.chain.length ? drawChain(card) : drawPlace(card),
     card.cutTitle && drawCut(card),
     card.relatedTitle && drawRelated(card),
-    card.origin && muted("Shown in ", make("code", {}, placeText(card.origin))),
+    card.head.origin && muted("Shown in ", make("code", {}, placeText(card.head.origin))),
   ];
 }
 

@@ -40,7 +40,10 @@ function unpackSection(packed, index, tables) {
 // `head` is shown in the place of `findings`. For most rules it is the only one.
 function unpackCard(packed, { texts, steps }) {
   const text = (index = 0) => texts[index];
-  const finding = ([file, line, message, fixable]) => ({ file, line, message: text(message), fixable });
+  const finding = ([file, line, message, fixable, originFile, originLine]) => {
+    const origin = originFile === undefined ? null : { file: originFile, line: originLine };
+    return { file, line, message: text(message), fixable, origin };
+  };
   const step = (index) => {
     const [source, target, line, evidence, condition, code] = steps[index];
     return { source, target, line, evidence, condition: text(condition), code: text(code) };
@@ -51,7 +54,6 @@ function unpackCard(packed, { texts, steps }) {
     findings: packed.findings?.map(finding) ?? [head],
     findingsTitle: text(packed.findingsTitle),
     code: text(packed.code),
-    origin: packed.origin && { file: packed.origin[0], line: packed.origin[1] },
     sentences: (packed.sentences ?? []).map(text),
     chain: (packed.chain ?? []).map(step),
     removals: (packed.removals ?? []).map(step),

@@ -74,7 +74,7 @@ function remarks(step) {
 
 function cardLink(card, finding = card.head) {
   const { rule, severity } = card.section;
-  const target = { view: "findings", rule, filter: placeText(finding) };
+  const target = { view: "findings", rule, filter: filterFor(finding) };
   return link(target, `badge ${severity}`, `${SIGNS[severity]} ${severity}: ${rule}`);
 }
 

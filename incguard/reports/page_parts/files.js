@@ -68,10 +68,10 @@ function drawFileFindings(file) {
     const findings = card.findings.filter((finding) => finding.file === file);
     if (findings.length) own.push({ card, findings });
   }
-  const path = release.paths[file];
-  const otherCount = findingCount(search(release.cards, path).onTheWay);
+  const filter = filterFor({ file });
+  const otherCount = findingCount(search(release.cards, filter).onTheWay);
   const noun = own.length ? "other finding" : "finding";
-  const others = link({ view: "findings", filter: path, chains: "yes" }, "", plural(otherCount, noun));
+  const others = link({ view: "findings", filter, chains: "yes" }, "", plural(otherCount, noun));
   return [
     own.length && [listTitle("Findings", findingCount(own)), paged("findings", "ul", own, drawFileFinding)],
     otherCount && muted("It has a part in ", others, "."),

@@ -15,6 +15,12 @@ function splitPlace(word) {
   return { path, line: Number(line ?? 0) };
 }
 
+// A bare name would be found within other names too.
+function filterFor(where) {
+  const text = placeText(where);
+  return text.includes("/") || where.line ? text : `./${text}`;
+}
+
 function wordsOf(query) {
   const text = simplified(query).trim();
   if (!text) return [];
@@ -49,7 +55,9 @@ function termOf(word) {
   const files = simplePaths().map(isPlace ? pathTest(wanted) : (path) => path.includes(word));
   // The text report gives line 1 for a finding that has none.
   const isAt = (file, line) => files[file] && (!wanted.line || wanted.line === (line || 1));
-  return { word, isPlace, hasLine: wanted.line > 0, files, isAt };
+  // Other words may have a `/` too, as a condition may.
+  const isText = !isPlace || !files.includes(true);
+  return { word, isText, hasLine: wanted.line > 0, files, isAt };
 }
 
 const stepText = (step) => `${step.code} ${step.condition && `when ${step.condition}`}`;
@@ -69,18 +77,19 @@ function cardText(card) {
 
 function matchesByItself(card, finding, term) {
   if (term.isAt(finding.file, finding.line)) return true;
-  if (term.isPlace) return Boolean(card.origin) && term.hasLine && term.isAt(card.origin.file, card.origin.line);
-  return ownText(card, finding).includes(term.word);
+  if (term.hasLine && finding.origin) return term.isAt(finding.origin.file, finding.origin.line);
+  return term.isText && ownText(card, finding).includes(term.word);
 }
 
 function matchesOnTheWay(card, term) {
   const steps = [...card.chain, ...card.cut];
-  const places = [card.head, card.origin ?? card.head, ...card.findings];
+  const places = [card.head, ...card.findings].flatMap((finding) => [finding, finding.origin ?? finding]);
   if (places.some(({ file, line }) => term.isAt(file, line))) return true;
   if (steps.some((step) => term.isAt(step.source, step.line))) return true;
   if (term.hasLine) return false;
   if (steps.some((step) => term.files[step.target])) return true;
-  return cardText(card).includes(term.word) || filesOfList(card.related).some((file) => term.files[file]);
+  if (term.isText && cardText(card).includes(term.word)) return true;
+  return filesOfList(card.related).some((file) => term.files[file]);
 }
 
 // Gives two lists of a card with those of its findings that match.

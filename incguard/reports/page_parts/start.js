@@ -19,7 +19,7 @@ function showPlace() {
   byId("release").value = release.name;
   document.body.className = place.view;
   document.title = `${place.file ?? place.folder ?? report.title} \u2013 incguard`;
-  fill(byId("notes"), missing && caveat(missing), drawNotes());
+  fill(byId("notes"), missing && caveat(missing), drawFailures(), drawNotes());
   VIEWS.get(place.view)();
 }
 
@@ -34,6 +34,14 @@ function arrive(previous) {
     const start = byId(place.view).querySelector(".finding > summary, table a[tabindex='0']");
     (start ?? byId(`tab-${place.view}`)).focus();
   }
+}
+
+function drawFailures() {
+  const { failures } = report;
+  if (failures.length === 0) return [];
+  const title = `${plural(failures.length, "reason")} why the check is incomplete`;
+  const drawList = () => paged("failures", "ul", failures, (text) => make("li", {}, text));
+  return folding("failures", { className: "card error", open: failures.length < FOLDED_FROM }, title, drawList);
 }
 
 function drawNotes() {
@@ -70,7 +78,6 @@ function startHeader() {
   byId("title").textContent = report.title;
   byId("title").className = report.state;
   byId("summary").textContent = report.summary;
-  fill(byId("failures"), report.failures.map((text) => make("p", { className: "card error" }, "Not checked: ", text)));
   fill(byId("release"), report.releases.map(({ name, state }) => new Option(`${name} (${state})`, name)));
   byId("release").onchange = (event) => go(addressOf({ ...place, release: event.target.value }));
   byId("release-choice").hidden = report.releases.length < 2;
