@@ -9,7 +9,7 @@ from incguard.declared.context import ProjectFiles
 from incguard.errors import IncguardError
 from incguard.fs.text import to_nfc
 
-_PRAGMA = r"(?://|/\*)\s*IWYU pragma:\s*(?P<name>private|friend)\b(?P<rest>.*?)(?:\*/)?\s*$"
+_PRAGMA = r"(?://|/\*)\s*IWYU\s+pragma:\s*(?P<name>private|friend)\b(?P<rest>.*?)(?:\*/)?\s*$"
 _PUBLIC_HEADER = r"""\s*,\s*include\s*["<]([^">]+)"""
 _FRIEND = r"""\s*(?:"([^"]+)"|<([^>]+)>|(\S+))"""
 
@@ -31,7 +31,7 @@ def private_headers(project: ProjectFiles, paths: Collection[str]) -> dict[str, 
 def read_pragmas(data: bytes) -> list[tuple[str, str, int]]:
     """The name, the rest and the line of each."""
     data = as_utf_8(data)
-    if b"IWYU pragma:" not in data:
+    if b"IWYU" not in data:
         return []
     source = Source(data)
     pragmas = []

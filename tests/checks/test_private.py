@@ -86,3 +86,8 @@ def test_a_new_pragma_is_seen_through_the_cache_and_by_since(box, settled):
     box.write({"a.h": "/* IWYU pragma: private */\n"})
     check(expect=1)
     check("--since", "HEAD", expect=1)
+
+
+def test_a_pragma_that_was_pasted_with_no_break_spaces(box):
+    box.write({"a.h": "//\xa0IWYU\xa0pragma:\xa0private\n", "b.c": includes("a.h")}, IWYU)
+    assert check().places == [("b.c", 1)]

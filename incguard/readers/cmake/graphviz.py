@@ -16,6 +16,7 @@ PRIVATE = "dotted"
 INTERFACE = "dashed"
 _NODE = r'(?m)^\s*"([^"\n]+)" \[ label = "(.*?)(?:\\n.*)?", shape = "?(\w+)'
 _EDGE = r'(?m)^\s*"([^"\n]+)" -> "([^"\n]+)"(?: \[ style = (\w+))?'
+_LINE_WITH_ARROW = r'(?m)^.*"\s*->'
 _INTERFACE_SHAPE = "pentagon"
 _OTHER_ENDINGS = (".a", ".so", ".o", ".lib", ".dll", ".exe", ".pdb", ".cmake", ".json", ".ninja", ".h", ".c", ".cpp")
 
@@ -44,15 +45,21 @@ def read_link_graph(snapshot: Snapshot, reply: Reply) -> LinkGraph:
     text = snapshot.read_text(path)
     _, _, after_legend = text.partition("\n}")
     if not after_legend.rstrip().endswith("}"):
-        command = configuring_command(reply.source, reply.build, path)
-        raise IncguardError(f"{relative_path(path)}: it is cut off. To make it again, run:\n  {command}")
+        raise _remake_error(reply, path, "it is cut off")
 
     nodes = re.findall(_NODE, text)
     names = {node: label for node, label, _ in nodes}
     edges = [edge for edge in re.findall(_EDGE, text) if edge[0] in names and edge[1] in names]
+    if len(edges) != len(re.findall(_LINE_WITH_ARROW, after_legend)):
+        raise _remake_error(reply, path, "a link in it is not as CMake writes it")
     links = [(names[source], names[target], style or PUBLIC) for source, target, style in edges]
     interface_libraries = {label for _, label, shape in nodes if shape == _INTERFACE_SHAPE}
     return LinkGraph(path, set(names.values()), interface_libraries, links)
+
+
+def _remake_error(reply: Reply, path: str, problem: str) -> IncguardError:
+    command = configuring_command(reply.source, reply.build, path)
+    return IncguardError(f"{relative_path(path)}: {problem}. To make it again, run:\n  {command}")
 
 
 def _graphs_in(snapshot: Snapshot, folder: str, programs: set[str]) -> Iterator[str]:
