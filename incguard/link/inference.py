@@ -24,6 +24,14 @@ from incguard.link.ranking import (
 _SPELLINGS_SHARED_BY_RIVALS = 3
 
 
+def conventional_roots(folder: str) -> Iterator[str]:
+    """The folders above it, and their include folders, nearest first."""
+    for above in ancestors(folder):
+        for name in INCLUDE_FOLDERS:
+            yield f"{above}{name}/"
+        yield above
+
+
 class InferredRoots:
     def __init__(self, namesakes: Namesakes, evidence: Evidence) -> None:
         self.evidence = evidence
@@ -63,11 +71,7 @@ class InferredRoots:
 
     def around(self, folder: str) -> Iterator[str]:
         """The proven roots that are conventional for `folder`, nearest first."""
-        for above in ancestors(folder):
-            include_folders = [f"{above}{name}/" for name in INCLUDE_FOLDERS]
-            for root in [*include_folders, above]:
-                if root in self.evidence.proven:
-                    yield root
+        return (root for root in conventional_roots(folder) if root in self.evidence.proven)
 
     def is_wrapped(self, name: HeaderName) -> bool:
         """Whether a file of this very name includes it, as a fmt/os.h may include the library's <fmt/os.h>."""

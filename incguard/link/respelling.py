@@ -10,6 +10,7 @@ from incguard.graph.endings import is_source
 from incguard.graph.model import MISSING, WRONG_CASE
 from incguard.graph.names import folder_of
 from incguard.graph.standard import is_system_header
+from incguard.link.inference import conventional_roots
 from incguard.link.lookup import Resolution
 from incguard.link.resolver import Resolver
 from incguard.link.sources import Sources
@@ -38,13 +39,18 @@ class Respelling:
         before = resolver.resolve(old, folder)
         after = resolver.resolve(new, folder)
         if before.problem == WRONG_CASE:
-            return before.candidates == (after.path,)
-        if before.path is None:
+            is_same_file = before.candidates == (after.path,)
+        elif before.path is None:
             return old.spelling == new.spelling and _is_same_external(before, after, old)
-        if after.path != before.path:
+        else:
+            is_same_file = after.path == before.path
+        if not is_same_file:
             return False
         if after.inferred_root is None:
             return resolver.search.find(new, folder) is not None
+        if before.problem == WRONG_CASE and after.inferred_root in conventional_roots(folder):
+            # The old spelling finds nothing, so less will do. But a far root's file may just be a library's namesake.
+            return True
         # That a root is inferred does not show that this file is compiled with it. That its neighbours need it does.
         return after.inferred_root in self._roots_used_in(resolver, folder)
 

@@ -28,6 +28,7 @@ FIXED = [
     case("to quotes", PATH + rule("spelling", form="quote"), "#include <lib/x.h>\n", '#include "lib/x.h"\n'),
     case("dots", NO_DOTS, '#include "../include/lib/x.h"\n', '#include "lib/x.h"\n'),
     case("the letter case", PATH + rule("unresolved"), '#include "Lib/X.h"\n', '#include "lib/x.h"\n'),
+    case("the case, under include/", rule("unresolved"), '#include "Lib/X.h"\n', '#include "lib/x.h"\n'),
     case(
         "the case, then the form",
         ANGLE + rule("unresolved", "u"),
@@ -63,6 +64,12 @@ LEFT = [
     case("a header that the build may write", ANGLE, '#include "config.h"\n', {}),
     case("a file on no search path", NO_DOTS, '#include "../other/hidden.h"\n', {}),
     case("a root that is only a guess", rule("spelling", relative=False), '#include "../include/lib/x.h"\n', {}),
+    case(
+        "a library's header, whose name a far one has in another case",
+        rule("unresolved"),
+        '#include "bench/bench.h"\n',
+        {"far/include/Acme/Bench/Bench.h": ""},
+    ),
     case("an include through a macro", ANGLE, '#define X "lib/x.h"\n#include X\n', {}),
     case("a repeat of an unguarded file", ONCE, "#include <lib/list.h>\n#include <lib/list.h>\n", {}),
     case("a repeat of assert.h", ONCE, "#include <assert.h>\n#include <assert.h>\n", {}),
