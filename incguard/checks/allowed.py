@@ -63,7 +63,7 @@ def _check_part(view: View, origin: Selection, permitted: Selection) -> Iterator
         if _depends_on_candidates(view, include, origin, permitted):
             possible = graph.completeness.candidates[target]
             if risky := [file for file in possible if file not in origin.files and file not in permitted.files]:
-                yield ambiguity_doubt(view, include, risky)
+                yield ambiguity_doubt(view, include, risky, {target})
         elif by_folder and target in graph.name_only:
             unplaced.add(target)
         elif target not in graph.externals or permitted.names_externals:

@@ -18,7 +18,8 @@ from incguard.session.request import CheckOptions
 EXAMPLES = {
     "incguard check": "check this project, with the nearest config",
     "incguard check --since HEAD": "report only what your uncommitted changes add",
-    "incguard check --config strict --fix": "mend spellings and repeats, by the rules of a pack",
+    "incguard check --config strict": "check it by a pack's rules, in place of its config",
+    "incguard check --fix": "mend the findings that have one right answer",
     "incguard check --format html --output report.html": "write a page to browse",
 }
 

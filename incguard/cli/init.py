@@ -18,7 +18,6 @@ from incguard.reports.ci_commands import json_without_commands, text_without_com
 from incguard.reports.context import printable
 from incguard.session.project import Project
 from incguard.session.session import Session
-from incguard.version import __version__
 
 EXAMPLES = {
     "incguard init": "write incguard.toml, from the sources or the docs in this folder",
@@ -34,7 +33,7 @@ To check every commit, add this to .pre-commit-config.yaml:
 
 repos:
   - repo: <the URL or path that you cloned incguard from>
-    rev: <a tag or commit of it, such as v{version}>
+    rev: <a commit of it: `git rev-parse HEAD` there prints one>
     hooks:
       - id: {hook}
 """
@@ -79,7 +78,7 @@ def _summary(path: str, draft: Draft, found: Survey) -> str:
     if len(found.releases) > 1:
         newest = found.releases[-1].folder or ""
         when = f"in {printable(newest)}/"
-        caveat = f"There are {len(found.releases)} releases. The older ones may break those rules.\n"
+        caveat = f"There are {len(found.releases)} releases. The others may break those rules.\n"
     counts = f"Rules that hold {when}: {draft.holding}. Suggested, in comments: {draft.suggested}."
     return f"Wrote {printable(path)}. {counts}\n{caveat}"
 
@@ -88,7 +87,7 @@ def _next_steps(path: str, project: Project, found: Survey) -> str:
     hook = "incguard"
     if found.releases[-1].folder:
         hook = "incguard-docs"
-    text = _NEXT_STEPS.format(version=__version__, hook=hook)
+    text = _NEXT_STEPS.format(hook=hook)
 
     # Hooks run at the top of the repository, so a config anywhere else must be named.
     top = project.snapshot.repository_top(project.root)

@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from incguard.checks import rule_type
-from incguard.checks.common.contract import AMBIGUOUS_INCLUDE, OUTSIDE_DOCS, DoubtLevel
+from incguard.checks.common.contract import AMBIGUOUS_INCLUDE, OUTSIDE_DOCS, Doubt, DoubtLevel
 from incguard.declared.context import ProjectFiles
 from incguard.engine.dead_configuration import DeadConfiguration
 from incguard.engine.findings import Findings
@@ -15,6 +15,7 @@ from incguard.engine.result import UNUSED, WARNING, Finding, Result, RuleSummary
 from incguard.engine.rule_result import RuleResult
 from incguard.engine.runner import run_rules
 from incguard.engine.settling import without_settled
+from incguard.engine.violations import ViolationInView
 from incguard.engine.waivers import Waiver
 from incguard.errors import IncguardError, did_you_mean
 from incguard.fs.cache import Cache
@@ -127,7 +128,7 @@ class CheckRun:
         for _, doubt in sorted(rule_result.doubts.items()):
             if rule_result.is_left_undecided_by(doubt):
                 report.failures.append(f"the rule '{rule.id}' cannot be decided: {doubt.message}")
-            elif doubt.level == DoubtLevel.WARNING or not violations:
+            elif not violations or (doubt.level == DoubtLevel.WARNING and not _is_at_a_violation(doubt, violations)):
                 report.findings.append(self._findings.of_doubt(rule, doubt, self._config_name))
             else:
                 report.notices.append(Notice(doubt.cause, f"'{rule.id}' may have more findings: {doubt.message}"))
@@ -182,3 +183,10 @@ def _open_memory(matcher: Matcher, scope: Scope) -> RuleMemory | None:
 
 def _summary(rule: Rule) -> RuleSummary:
     return RuleSummary(rule.id, rule.type, rule.reason or rule_type(rule.type).summary)
+
+
+def _is_at_a_violation(doubt: Doubt, violations: Sequence[ViolationInView]) -> bool:
+    """An include can break a rule in one build context, and be unresolved in another. Its line gets one finding."""
+    includes = [found.violation.include for found in violations]
+    places = {(include.source, include.line) for include in includes if include and include.line}
+    return (doubt.file, doubt.line) in places

@@ -58,7 +58,7 @@ def counts(result: Result) -> str:
 
 def summary(result: Result) -> str:
     text = f"{counts(result)} in {_scope(result)} ({_circumstances(result)})."
-    if len(result.releases) > 1:
+    if len(result.releases) > 1 and (result.findings or result.failures):
         text += f" {_release_counts(result)}."
     if fixable := sum(finding.fixable for finding in result.findings):
         text += f" {fixable:,} can be fixed with --fix."

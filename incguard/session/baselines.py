@@ -132,7 +132,11 @@ class BaselineUpdate:
         """A run on a part of the project, or of the rules, says nothing of the rest."""
         if self._rule_ids or not (self._project.reads_own_inputs or all(seen.graph.whole for seen in self._seen)):
             return
-        config_name = self._project.config.document.name
+        document = self._project.config.document
+        if document.is_pack and self._project.request.config:
+            # It is tried beside the project's own config, whose entries these are.
+            return
+        config_name = document.name
         for rule_id in self.unknown_rules():
             message = (
                 f"the baseline has entries for a rule that {config_name} does not have. If it is gone for good, run "

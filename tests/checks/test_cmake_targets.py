@@ -271,3 +271,23 @@ def test_static_libraries_that_link_each_other(box, age):
     lists = TARGETS.replace("PRIVATE log", "PUBLIC log") + "target_link_libraries(log PUBLIC net)\n"
     project(box, age, {"CMakeLists.txt": lists, "log.c": includes("<net.h>")})
     assert check().findings == []
+
+
+def test_a_link_in_graphviz_output_that_cannot_be_read_is_not_taken_for_absent(box):
+    project(box, "old")
+    box.write({"build/any.name": box.read("build/any.name").replace('" -> "', '"\xa0->\xa0"')})
+    assert "any.name: a link in it is not as CMake writes it" in run("check", expect=2).err
+
+
+def test_an_include_that_one_target_finds_and_another_does_not_is_one_finding(box):
+    targets = START + (
+        "add_library(log log/log.c log/log.h)\n"
+        "target_include_directories(log PUBLIC log)\n"
+        "add_library(net net/net.c net/net.h)\n"
+        "target_include_directories(net PUBLIC net)\n"
+        "target_link_libraries(net PUBLIC log)\n"
+    )
+    files = {"log/log.c": includes("log.h"), "log/log.h": includes("net.h"), "net/net.c": includes("log.h")}
+    box.write(files | {"net/net.h": "", "CMakeLists.txt": targets}, RULE)
+    configure(box, "new")
+    assert [(finding["path"], finding["severity"]) for finding in check().findings] == [("log/log.h", "error")]

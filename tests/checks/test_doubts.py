@@ -205,3 +205,17 @@ def test_a_rule_that_a_map_decides_only_in_part_warns(box, config):
     box.write(config=config)
     result = check(ONE_MAP, expect=0)
     assert [finding["type"] for finding in result.findings] == ["coverage"]
+
+
+@pytest.mark.parametrize("level", ["file", "folder"])
+def test_all_the_names_that_may_close_a_cycle_are_given_at_once(box, level):
+    second = {"mid/n.h": '#include "opt.h"\n', "neon/opt.h": '#include "../mid/n.h"\n', "other/opt.h": ""}
+    box.write(AMBIGUOUS | second, rule("acyclic", level=level))
+    [message] = check().messages("coverage")
+    assert message.startswith('"cfg.h" is unresolved')
+    assert message.endswith("Also unresolved: <opt.h>.")
+
+
+def test_a_header_that_wraps_a_library_is_not_taken_to_include_itself(box):
+    box.write({"include/Acme/Bench/Bench.h": "#include <bench/bench.h>\n"}, rule("acyclic"))
+    assert check().findings == []

@@ -201,3 +201,7 @@ def test_an_entry_is_kept_if_its_search_path_is_not_understood(box):
     run("baseline")
     write_database("--headers-from=neon")
     assert_all_is_kept(box)
+
+
+def test_a_pack_that_is_tried_does_not_call_the_projects_rules_gone(recorded):
+    assert check("--config", "recommended").messages("unused") == []

@@ -22,23 +22,26 @@ def ambiguity_doubts(view: View, holders: Collection[int], is_risky: Callable[[i
     ambiguous = walks.step(view.targets, holders) & candidates.keys()
     risky = {external for external in ambiguous if any(map(is_risky, candidates[external]))}
     if include := first_unresolved(view, holders, risky):
-        doubt = ambiguity_doubt(view, include, filter(is_risky, candidates[include.target]))
-        # Named at once, so that settling one does not just bring up the next.
-        if others := sorted(view.paths[external] for external in risky - {include.target}):
-            doubt = doubt._replace(message=f"{doubt.message} Also unresolved: {examples(others)}.")
-        yield doubt
+        yield ambiguity_doubt(view, include, filter(is_risky, candidates[include.target]), risky)
 
 
 def first_unresolved(view: View, holders: Iterable[int], externals: AbstractSet[int]) -> Include | None:
     """Of the includes of `externals` in `holders`, by path and line."""
     relevant = [file for file in holders if not externals.isdisjoint(view.targets[file])]
     for include in view.includes_of(externals, sorted_by_path(view, relevant)):
-        if include.problem:
+        if include.problem and not _wraps_a_namesake(view, include):
             return include
     return None
 
 
-def ambiguity_doubt(view: View, include: Include, risky_files: Iterable[int]) -> Doubt:
+def _wraps_a_namesake(view: View, include: Include) -> bool:
+    """As a project's Benchmark/Benchmark.h does with <benchmark/benchmark.h>. It cannot mean itself."""
+    candidates = view.graph.completeness.candidates.get(include.target, ())
+    return include.problem == WRONG_CASE and list(candidates) == [include.source]
+
+
+def ambiguity_doubt(view: View, include: Include, risky_files: Iterable[int], externals: AbstractSet[int]) -> Doubt:
+    """`externals` are all the unresolved names that matter, so that settling one does not just bring up the next."""
     header = as_written(include.spelling or "", include.form)
     example = view.paths[first_by_path(view, risky_files)]
     spelling = (include.spelling or "").replace("\\", "/")
@@ -56,6 +59,8 @@ def ambiguity_doubt(view: View, include: Include, risky_files: Iterable[int]) ->
         fact = f"{header} is unresolved, and the verdict may change if it means {example}."
         remedy = f"If so, {_how_to_reach(spelling, example)}. If not, {settle}."
     message = f"{fact} {remedy}"
+    if others := sorted(view.paths[external] for external in externals - {include.target}):
+        message += f" Also unresolved: {examples(others)}."
     return Doubt(AMBIGUOUS_INCLUDE, message, include.source, include.line)
 
 
@@ -63,7 +68,10 @@ def _how_to_reach(spelling: str, path: str) -> str:
     if not ends_with_path(path, spelling):
         return "check a compile database"
     folder = path.removesuffix(spelling).rstrip("/") or "."
-    return f'give the search path with "{folder}" first, in `include-dirs` or by a compile database'
+    return (
+        f'check a compile database, or give the search path with "{folder}" first in `include-dirs`. List all of it, '
+        "since nothing is then inferred (`incguard init --output -` shows what is)"
+    )
 
 
 def maybe_leading_to(view: View, files: AbstractSet[int], avoiding: AbstractSet[int]) -> set[int]:

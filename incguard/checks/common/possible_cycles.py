@@ -28,11 +28,14 @@ def ambiguous_file_cycles(view: View, files: AbstractSet[int]) -> Iterator[Doubt
             if closing := externals.intersection(view.targets[holder]):
                 closing_by_holder[holder] = closing
     leader = components.leader
-    for holder in sorted_by_path(view, closing_by_holder):
-        if include := first_unresolved(view, [holder], closing_by_holder[holder]):
-            in_cycle = [file for file in candidates[include.target] if leader[file] == leader[holder]]
-            yield ambiguity_doubt(view, include, in_cycle)
-            return
+    holders = sorted_by_path(view, closing_by_holder)
+    firsts = [first_unresolved(view, [holder], closing_by_holder[holder]) for holder in holders]
+    includes = [include for include in firsts if include]
+    if includes:
+        first = includes[0]
+        in_cycle = [file for file in candidates[first.target] if leader[file] == leader[first.source]]
+        externals = {external for include in includes for external in closing_by_holder[include.source]}
+        yield ambiguity_doubt(view, first, in_cycle, externals)
 
 
 def ambiguous_node_cycles(view: View, node_of: Mapping[int, str]) -> Iterator[Doubt]:
@@ -45,10 +48,13 @@ def ambiguous_node_cycles(view: View, node_of: Mapping[int, str]) -> Iterator[Do
             meanings[include] = [file for file in candidates[include.target] if file in node_of]
     possible = [(include.source, file) for include, files in meanings.items() for file in files]
     closing = _closing_a_cycle(view, node_of, possible)
+    risky_by_include = {}
     for include, files in meanings.items():
         if risky := [file for file in files if (include.source, file) in closing]:
-            yield ambiguity_doubt(view, include, risky)
-            return
+            risky_by_include[include] = risky
+    if risky_by_include:
+        first = next(iter(risky_by_include))
+        yield ambiguity_doubt(view, first, risky_by_include[first], {include.target for include in risky_by_include})
 
 
 def member_cycles_outside_docs(view: View, members: Sequence[Member], node_of: Mapping[int, str]) -> Iterator[Doubt]:

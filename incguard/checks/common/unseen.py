@@ -55,6 +55,6 @@ def _skipped_doubt(skipped: Sequence[Unseen]) -> Doubt:
     ending = first.path.removeprefix(without_ending(first.path)) or name_of(first.path)
     message = (
         f"the includes in {examples([each.path for each in skipped])} were not read, since their extension is not "
-        f'known. Set `endings = ["{ending}"]` to read such files, or add them to `exclude`.'
+        f'known. If they are code, set `endings = ["{ending}"]`. If not, add them to `exclude`.'
     )
     return Doubt(Cause.ENDING, message, line=first.gap.line, path=first.path)
