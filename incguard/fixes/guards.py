@@ -40,7 +40,7 @@ def may_be_for_repeating(file: int, view: View, source_of: Callable[[str], Sourc
         source = source_of(view.paths[includer])
         if includer == file or len(lines) > 1 or any(map(source.is_within_braces, lines)):
             return True
-        earlier = [code for line, code in source.code_by_line.items() if line < max(lines, default=0)]
+        earlier = source.code_before(max(lines, default=0))
         if not words.isdisjoint(re.findall(rf"(?m)^#\s*define\s+({_WORD})", "\n".join(earlier))):
             return True
     return False
@@ -51,7 +51,10 @@ def _uses_macros_itself(source: SourceText, guard: Guard, macro: str | None) -> 
     if macro == guard.macro:
         names = {guard.defined}
     others = [code for line, code in source.code_by_line.items() if line not in (guard.if_line, guard.define_line)]
-    return not names.isdisjoint(re.findall(_WORD, "\n".join(others)))
+    text = "\n".join(others)
+    # Splitting into words is slow, and few headers hold the name at all.
+    present = {name for name in names if name and name in text}
+    return bool(present) and not present.isdisjoint(re.findall(_WORD, text))
 
 
 def _renamed(source: SourceText, guard: Guard, macro: str) -> list[Edit]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import takewhile
 
 from incguard.cpp.lexer import Source, as_utf_8, blank_comments_and_literals
 from incguard.engine.result import Edit
@@ -71,8 +72,11 @@ class SourceText:
         lines = re.finditer(rb"[^\n ][^\n]*", blank_comments_and_literals(source.text))
         return {source.line_at(line.start()): line[0].decode(errors="replace").rstrip() for line in lines}
 
+    def code_before(self, number: int) -> list[str]:
+        return [code for _, code in takewhile(lambda item: item[0] < number, self.code_by_line.items())]
+
     def is_within_braces(self, number: int) -> bool:
-        code = "".join(text for line, text in self.code_by_line.items() if line < number and not text.startswith("#"))
+        code = "".join(text for text in self.code_before(number) if not text.startswith("#"))
         return code.count("{") > code.count("}")
 
     def _offset(self, number: int, column: int) -> int:
