@@ -9,7 +9,7 @@ each batch, and last either None or the exception that stopped it.
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple, TypeVar
 
 from incguard.errors import IncguardError
@@ -86,8 +86,9 @@ def _run_in_processes(function: Callable[[Any], Any], batches: Sequence[_Batch],
             share = batches[job::jobs]
             reader, writer = multiprocessing.Pipe(duplex=False)
             process = multiprocessing.Process(target=_work, args=(function, share, reader, writer), daemon=True)
-            process.start()
-            processes.append(process)
+            with _ctrl_c_put_off():
+                process.start()
+                processes.append(process)
             # With the writing end closed here, a receive fails once the worker is gone.
             writer.close()
             readers.append(reader)
@@ -102,6 +103,21 @@ def _run_in_processes(function: Callable[[Any], Any], batches: Sequence[_Batch],
         for process in processes:
             process.kill()
             process.join()
+
+
+@contextmanager
+def _ctrl_c_put_off() -> Iterator[None]:
+    """A worker inherits this. It would otherwise print a traceback if Ctrl-C came before `_work` could ignore it."""
+    import signal
+
+    if not hasattr(signal, "pthread_sigmask"):
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _receive(reader: Any) -> _Finished | None:

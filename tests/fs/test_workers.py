@@ -98,6 +98,18 @@ def test_ctrl_c_stops_everything(held):
     assert not any(map(is_running, workers))
 
 
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="Python does not fork here")
+def test_ctrl_c_while_a_worker_starts_is_quiet(large):
+    script = (
+        "import multiprocessing, os, signal, sys, incguard.cli; multiprocessing.set_start_method('fork'); "
+        "os.register_at_fork(after_in_child=lambda: os.killpg(0, signal.SIGINT)); "
+        "sys.exit(incguard.cli.main())"
+    )
+    command = [sys.executable, "-c", script, "check", "--jobs", "2"]
+    done = subprocess.run(command, capture_output=True, text=True, start_new_session=True)
+    assert (done.returncode, done.stderr) == (130, "")
+
+
 def test_a_run_killed_midway_leaves_no_worker_and_no_harm(held, tmp_path):
     process, workers = held
     process.kill()
