@@ -61,7 +61,7 @@ def test_a_run_from_another_drive(box, other_drive, monkeypatch, command):
 
 def test_a_config_on_another_drive(box, other_drive):
     box.write(config=rule("forbidden", from_="src/gpu/", to=["src/cpu/", "gone/"]))
-    report = check("--source-root", other_drive, other_drive / "src", expect=1)
+    report = check("--source-root", other_drive, expect=1)
     [warning] = [finding for finding in report.findings if finding["type"] == "unused"]
     assert warning["path"] == (box.root / "incguard.toml").as_posix()
 

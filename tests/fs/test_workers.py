@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 import pytest
-from support import COMMAND, LEAK, NO_NEON, need_path, run
+from support import COMMAND, LEAK, NO_NEON, need_path, not_on_windows, run
 
 # Enough batches for two workers to be started.
 MANY = {f"cl/many/f{number}.cpp": f'#include "common/util.h"\n#include <h{number}>\n' for number in range(2500)}
@@ -52,11 +52,16 @@ def large(box):
 
 
 @pytest.fixture
-def held(large, tmp_path):
+def held(box, tmp_path):
     """The process of a HELD run, and the ids of its workers."""
     need_path(Path("/proc/self/stat"), "there is no /proc to watch processes in")
+    box.write(LEAK | MANY, NO_NEON)
     process = subprocess.Popen(
-        [sys.executable, "-c", HELD], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, start_new_session=True
+        [sys.executable, "-c", HELD],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        encoding="utf-8",
+        start_new_session=True,
     )
     wait_for(lambda: len(list(tmp_path.glob("*.pid"))) == 2)
     yield process, [int(path.stem) for path in tmp_path.glob("*.pid")]
@@ -64,17 +69,17 @@ def held(large, tmp_path):
     process.kill()
 
 
-@pytest.mark.parametrize("method", ["fork", "spawn"])
+@pytest.mark.parametrize("method", [pytest.param("fork", marks=not_on_windows("Windows cannot fork")), "spawn"])
 def test_workers_give_the_same_graph(large, method):
     script = f"import multiprocessing, incguard.cli; multiprocessing.set_start_method({method!r}); incguard.cli.run()"
     done = subprocess.run(
-        [sys.executable, "-c", script, "graph", "--jobs", "2", "--no-cache"], capture_output=True, text=True
+        [sys.executable, "-c", script, "graph", "--jobs", "2", "--no-cache"], capture_output=True, encoding="utf-8"
     )
     assert (done.returncode, done.stdout, done.stderr) == run("graph", "--jobs", "1", "--no-cache", expect=0)
 
 
 def test_runs_at_once_agree(large):
-    processes = [subprocess.Popen([*COMMAND, "check"], stdout=subprocess.PIPE, text=True) for _ in range(3)]
+    processes = [subprocess.Popen([*COMMAND, "check"], stdout=subprocess.PIPE, encoding="utf-8") for _ in range(3)]
     outputs = [process.communicate()[0] for process in processes]
     expected = run("check", "--no-cache", expect=1).out
     assert outputs == [expected] * 3

@@ -3,7 +3,7 @@ import re
 import pytest
 from docs_repository import CL_A, CLEAN, FORMS, leaking, publish, sites_and_paths
 from rule_cases import includes
-from support import check, run
+from support import ODD_NAME, check, run
 
 from incguard.policy.document import parse_toml
 
@@ -75,6 +75,7 @@ def test_init_never_overwrites(box):
     assert box.read("notes.toml") == "mine"
 
 
+@ODD_NAME
 def test_odd_folder_names_make_a_valid_config(box):
     box.write({'a "[x]/a.c': '#include "../!b{c}/b.h"\n', "!b{c}/b.h": "", "@d\\e/d.c": ""})
     run("init")

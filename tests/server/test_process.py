@@ -61,6 +61,22 @@ def test_malformed_messages_do_not_stop_it(box, start):
     assert process.wait(60) == 0
 
 
+def as_vs_code_writes_it(uri):
+    return re.sub("^file:///([A-Z]):", lambda drive: f"file:///{drive[1].lower()}%3A", uri)
+
+
+@pytest.mark.parametrize("respell", [str, as_vs_code_writes_it])
+def test_diagnostics_come_under_the_uri_that_the_editor_gave(box, start, respell):
+    box.write({"cl/a b#é.cpp": "", "neon/n.h": ""}, NO_NEON)
+    process = start()
+    uri = respell((box.root / "cl/a b#é.cpp").as_uri())
+    document = {"uri": uri, "languageId": "c", "version": 1, "text": '#include "neon/n.h"'}
+    process.stdin.write(message("textDocument/didOpen", {"textDocument": document}))
+    received = read_message(process.stdout)["params"]
+    assert received["uri"] == uri
+    assert len(received["diagnostics"]) == 1
+
+
 def test_it_exits_when_its_input_ends(start):
     process = start()
     process.stdin.close()
