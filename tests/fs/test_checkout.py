@@ -6,7 +6,20 @@ import shutil
 import subprocess
 
 import pytest
-from support import COMMAND, LEAK, LOCAL_SUBMODULES, NO_NEON, Sandbox, check, graph, need, run, symlink
+from support import (
+    COMMAND,
+    LEAK,
+    LOCAL_SUBMODULES,
+    NO_NEON,
+    Sandbox,
+    check,
+    edges,
+    graph,
+    need,
+    not_on_windows,
+    run,
+    symlink,
+)
 
 from incguard.fs.disk import DiskSnapshot
 
@@ -50,7 +63,7 @@ def test_a_damaged_index_is_refused_with_a_remedy(leak):
     leak.write({".git/index": "junk"})
     error = check(expect=2).err
     assert "index file smaller than expected" in error
-    assert f"delete {leak.root}/.git/index" in error
+    assert f"delete {leak.root / '.git/index'}" in error
     os.unlink(".git/index")
     leak.follow_advice(error)
     assert check().places == FOUND
@@ -93,6 +106,7 @@ def test_without_a_git_program_a_sparse_checkout_is_refused(leak, monkeypatch):
     assert "install git" in check(expect=2).err
 
 
+@not_on_windows("Windows has no such modes")
 def test_an_unreadable_folder_is_noticed_in_any_language(leak, monkeypatch):
     leak.write({"cl/closed/c.cpp": ""})
     os.chmod("cl/closed", 0)
@@ -186,19 +200,20 @@ def links_as_files(box, monkeypatch):
     """A clone as Git for Windows makes it by default. The leak is reached only through links."""
     files = {"cl/a.cpp": '#include "alias.h"\n', "cl/b.cpp": "#include <linked/util.h>\n", "neon/n.h": ""}
     box.write(files | {"common/util.h": LEAK["common/util.h"]}, 'include-dirs = [".", "include"]\n' + NO_NEON)
-    os.mkdir("include")
-    symlink("../common/util.h", "cl/alias.h")
-    symlink("../common", "include/linked")
-    box.commit()
+    links = {"cl/alias.h": "../common/util.h", "include/linked": "../common"}
+    box.write(links).commit()
+    for link in links:
+        box.git("update-index", "--cacheinfo", "120000", box.git("rev-parse", f"HEAD:{link}"), link)
+    box.git("commit", "-q", "-m", "links")
     copy = clone(box, monkeypatch, "--config", "core.symlinks=false", "--config", "core.autocrlf=true")
     assert copy.read("cl/alias.h") == "../common/util.h"
     return copy
 
 
-def test_links_that_were_checked_out_as_files_are_followed(box, links_as_files):
+def test_links_that_were_checked_out_as_files_are_followed(links_as_files):
     [finding] = check(expect=1).findings
     assert finding["sources"] == ["cl/a.cpp", "cl/b.cpp"]
-    assert graph() == graph("--config", box.root / "incguard.toml", "--no-cache")
+    assert edges() == {("cl/a.cpp", "common/util.h"), ("cl/b.cpp", "common/util.h"), ("common/util.h", "neon/n.h")}
     assert check("--since", "HEAD").findings == []
 
 
@@ -330,5 +345,5 @@ def test_a_submodule_that_git_refuses_is_read_with_its_edits(with_submodule):
 
 
 def test_a_submodule_whose_repository_is_gone_is_absent(with_submodule):
-    shutil.rmtree(".git/modules")
+    os.rename(".git/modules", "../gone")
     assert "not a git repository" in listing_of(with_submodule).absent["common/"]
