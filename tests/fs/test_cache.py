@@ -4,15 +4,18 @@ import os
 import random
 import shutil
 import subprocess
+import sys
 import time
 from pathlib import Path
 
 import pytest
-from support import COMMAND, EXAMPLE, LEAK, NO_NEON, REPOSITORY, check, need, run
+from support import COMMAND, EXAMPLE, IS_WINDOWS, LEAK, NO_NEON, REPOSITORY, check, need, run
 
 from incguard.fs import cache
 from incguard.fs.cache import Cache, Stage
 
+# What platformdirs goes by.
+USER_CACHE_VARIABLE = "WIN_PD_OVERRIDE_LOCAL_APPDATA" if IS_WINDOWS else "XDG_CACHE_HOME"
 KEY = ("key",)
 STAGE = Stage("result", {("is_file",): {"a.h": True}})
 
@@ -92,7 +95,7 @@ def test_a_corrupt_cache_is_a_miss(box, settled, damage):
 def test_a_full_or_read_only_cache_changes_nothing(box, setup):
     box.write(LEAK, NO_NEON)
     command = [need("sh"), "-c", f'{setup}; exec "$@"', "sh", *COMMAND, "check"]
-    done = subprocess.run(command, capture_output=True, text=True)
+    done = subprocess.run(command, capture_output=True, encoding="utf-8")
     assert (done.returncode, done.stdout, done.stderr) == run("check", "--no-cache", expect=1)
     assert cache_files() == []
 
@@ -106,8 +109,7 @@ def test_no_cache_writes_nothing(box, settled):
 @pytest.mark.parametrize(("place", "is_used"), [("../cache", True), (".cache", False)])
 def test_the_default_cache_is_the_users_unless_that_is_in_the_checkout(box, monkeypatch, place, is_used):
     monkeypatch.delenv("INCGUARD_CACHE_DIR")
-    monkeypatch.setenv("XDG_CACHE_HOME", str(box.root / place))
-    monkeypatch.setenv("WIN_PD_OVERRIDE_LOCAL_APPDATA", str(box.root / place))
+    monkeypatch.setenv(USER_CACHE_VARIABLE, str(box.root / place))
     box.write(LEAK, NO_NEON)
     check(expect=1)
     assert (box.root / place / "incguard").exists() == is_used
@@ -143,7 +145,7 @@ def test_a_folder_that_holds_other_files_gets_no_gitignore(box, settled, monkeyp
     assert not (box.root / ".gitignore").exists()
 
 
-@pytest.mark.parametrize("variable", ["INCGUARD_CACHE_DIR", "XDG_CACHE_HOME"])
+@pytest.mark.parametrize("variable", ["INCGUARD_CACHE_DIR", USER_CACHE_VARIABLE])
 def test_entries_that_were_committed_are_not_used(box, monkeypatch, variable):
     box.write({"lib/a.h": ""}).commit()
     monkeypatch.delenv("INCGUARD_CACHE_DIR")
@@ -155,13 +157,16 @@ def test_entries_that_were_committed_are_not_used(box, monkeypatch, variable):
     assert Cache(lambda: cache.cache_folder(root)).load(KEY) is None
 
 
-def test_another_installation_of_the_same_code_finds_the_entries(box, settled, tmp_path):
+def test_another_installation_of_the_same_code_finds_the_entries(box, tmp_path):
     box.write(LEAK, NO_NEON)
+    # As the fixture `settled` does. Otherwise the files might settle between the two runs.
+    script = "import incguard.cli, incguard.fs.finding as finding; finding.TICK_NS = -(10**9); incguard.cli.run()"
+    command = [sys.executable, "-c", script, "check"]
     names = []
     for folder in ("first", "second"):
         for package in ("incguard", "rules"):
             shutil.copytree(REPOSITORY / package, tmp_path / folder / package, copy_function=shutil.copy)
-        done = subprocess.run([*COMMAND, "check"], env=os.environ | {"PYTHONPATH": str(tmp_path / folder)})
+        done = subprocess.run(command, env=os.environ | {"PYTHONPATH": str(tmp_path / folder)})
         assert done.returncode == 1
         names.append({file.name for file in cache_files()})
     assert names[0]
@@ -178,7 +183,9 @@ def test_runs_that_race_or_are_killed_leave_a_cache_that_gives_the_right_verdict
         if round_number % 2 == 0:
             for file in cache_files():
                 file.unlink()
-        victim, *racers = [subprocess.Popen([*COMMAND, "check"], stdout=subprocess.PIPE, text=True) for _ in range(3)]
+        victim, *racers = [
+            subprocess.Popen([*COMMAND, "check"], stdout=subprocess.PIPE, encoding="utf-8") for _ in range(3)
+        ]
         time.sleep(generator.uniform(0.1, 0.6))
         victim.kill()
         victim.communicate()
