@@ -34,7 +34,9 @@ class Product(NamedTuple):
 def find_product(view: View, paths: list[str]) -> Product:
     patterns = list(_folder_patterns(paths))
     patterns += _name_patterns(_unselected(paths, patterns))
-    patterns += _patterns_for(_framework_users(view, _unselected(paths, patterns)), _unselected(paths, patterns))
+    rest = _unselected(paths, patterns)
+    tests = _framework_users(view, rest)
+    patterns += _patterns_for(tests, rest, _used_by_other_units(view, rest, tests))
     product = _unselected(paths, patterns)
     if not product:
         # The tests are the product.
@@ -95,7 +97,12 @@ def _framework_users(view: View, paths: Sequence[str]) -> set[str]:
     return users
 
 
-def _patterns_for(tests: set[str], paths: Sequence[str]) -> list[str]:
+def _used_by_other_units(view: View, paths: Sequence[str], tests: Collection[str]) -> set[str]:
+    units = [view.graph.ids[path] for path in paths if is_unit(path) and path not in tests]
+    return {view.paths[file] for file in walks.reach(view.targets, units)}
+
+
+def _patterns_for(tests: set[str], paths: Sequence[str], used_by_product: set[str]) -> list[str]:
     """The folders and the endings of names that only tests have, and then the other tests one by one."""
     groups: dict[str, list[str]] = defaultdict(list)
     for path in paths:
@@ -106,6 +113,9 @@ def _patterns_for(tests: set[str], paths: Sequence[str]) -> list[str]:
     patterns = []
     left = set(tests)
     for pattern in sorted(groups, key=lambda each: (-len(groups[each]), each)):
+        # A header-only library's only units are its tests.
+        if not used_by_product.isdisjoint(groups[pattern]):
+            continue
         if not left.isdisjoint(groups[pattern]) and _are_all_tests(groups[pattern], tests, pattern.endswith("/")):
             patterns.append(pattern)
             left.difference_update(groups[pattern])

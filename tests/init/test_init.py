@@ -175,6 +175,11 @@ def test_tests_are_known_by_more_than_a_list_of_names(box, name):
     assert uses_in(config_for(box, product | dict.fromkeys(TESTS[name], text))) == {"app": ["base"], "base": []}
 
 
+def test_a_header_only_library_is_not_taken_for_its_tests(box):
+    library = {"func/f.h": "", "func/check_all.cpp": GTEST + includes("func/f.h"), "app/b.cpp": includes("func/f.h")}
+    assert uses_in(config_for(box, in_folders("app", "base") | library))["app"] == ["func"]
+
+
 @pytest.mark.parametrize("form", FORMS)
 def test_init_follows_the_newest_release_of_the_docs(box, form):
     publish(box, "1.0", leaking(CL_A), form)
