@@ -116,7 +116,7 @@ def test_a_very_long_chain_has_one_cause_and_one_block():
 
 
 def test_a_removal_chosen_on_a_sample_is_still_measured_for_every_file(monkeypatch):
-    monkeypatch.setattr(choices, "_MAX_FILES", 2)
+    monkeypatch.setattr(removal, "_MAX_FILES", 2)
     monkeypatch.setattr(removal, "_SAMPLE", 1)
     pairs = chain_of(*"abcdefgh")
     findings = limit_findings(graph_of(pairs), "max-depth", limit=2)

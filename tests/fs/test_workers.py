@@ -14,10 +14,11 @@ from support import COMMAND, LEAK, NO_NEON, need_path, not_on_windows, run
 MANY = {f"cl/many/f{number}.cpp": f'#include "common/util.h"\n#include <h{number}>\n' for number in range(2500)}
 # A run whose workers each write ../PID.pid, and then wait in their first file until there is a ../go.
 HELD = """
-import multiprocessing, os, sys, time
+import multiprocessing, os, signal, sys, time
 from incguard.cli import main
 from incguard.link import scans
 multiprocessing.set_start_method("fork")
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job starts with it ignored
 scan = scans.scan
 def held(*arguments, **options):
     open(f"../{os.getpid()}.pid", "w").close()
@@ -107,6 +108,7 @@ def test_ctrl_c_stops_everything(held):
 def test_ctrl_c_while_a_worker_starts_is_quiet(large):
     script = (
         "import multiprocessing, os, signal, sys, incguard.cli; multiprocessing.set_start_method('fork'); "
+        "signal.signal(signal.SIGINT, signal.default_int_handler); "
         "os.register_at_fork(after_in_child=lambda: os.killpg(0, signal.SIGINT)); "
         "sys.exit(incguard.cli.main())"
     )
