@@ -26,6 +26,7 @@ from incguard.cpp.modules import DECLARATION, HEADER_IMPORT, IMPORT, ModuleLine,
 from incguard.cpp.plain_head import read_plain_head
 from incguard.cpp.suppressions import SuppressionComment, find_suppressions, may_have_suppressions
 from incguard.fs.text import to_nfc
+from incguard.graph.names import normalize_path
 
 _INCLUDE_KINDS = {b"include": INCLUDE, b"import": INCLUDE, b"include_next": INCLUDE_NEXT}
 _HEADER_NAME = r'"[^"]+\.h(pp|h|xx)?"|<[^<>]+\.h(pp|h|xx)?>'
@@ -147,14 +148,17 @@ class _Scanner:
 
     def _mark_repeats_after_definitions(self) -> None:
         last_definition = 0
-        last_include: dict[str, int] = {}
+        last_by_spelling: dict[str, int] = {}
+        first_by_name: dict[str, int] = {}
         for index, operand in enumerate(self.columns.operands):
             if index in self._definition_places:
                 last_definition = index
-            name = operand[1:-1].rpartition("/")[2]
-            if last_include.get(name, index) < last_definition:
+            spelling = normalize_path(operand[1:-1])
+            # Another spelling of the same name may be the same file.
+            first_namesake = first_by_name.setdefault(spelling.rpartition("/")[2], index)
+            if last_by_spelling.get(spelling, first_namesake) < last_definition:
                 self.columns.after_definition.append(index)
-            last_include[name] = index
+            last_by_spelling[spelling] = index
 
     def _leave_out_of_conditions(self, guard: Clause) -> None:
         conditions = self.columns.conditions

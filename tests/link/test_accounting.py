@@ -251,6 +251,12 @@ def test_a_repeat_after_a_definition_is_no_duplicate(box):
     assert check("../graph.json").places == [("a.c", 5)]
 
 
+def test_a_namesake_in_between_does_not_make_it_one(box):
+    source = '#include "a/l.h"\n#undef X\n#include "b/l.h"\n#include "a/l.h"\n'
+    box.write({"m.c": source, "a/l.h": "", "b/l.h": ""}, rule("spelling", duplicates=False))
+    assert check().findings == []
+
+
 @pytest.mark.parametrize(("form", "line"), [("quote", 1), ("angle", 2)])
 def test_allowed_can_check_one_form(box, form, line):
     files = {"app/a.c": INCLUDE + "#include <zlib.h>\n", "secret/s.h": ""}
