@@ -19,9 +19,10 @@ class Reader(NamedTuple):
 
     module: str
     kinds: tuple[str, ...]
+    module_for_kind_of: str = ""  # a lighter one, for a reader that is asked about every other reader's files
 
     def kind_of(self, text: str, is_named: bool) -> str | None:
-        kind: str | None = import_module(self.module).kind_of(text, is_named)
+        kind: str | None = import_module(self.module_for_kind_of or self.module).kind_of(text, is_named)
         return kind
 
     def read(self, inputs: Sequence[Input], context: ReadContext) -> list[IncludeGraph]:
@@ -32,7 +33,7 @@ class Reader(NamedTuple):
         return graphs
 
 
-DOXYGEN = Reader("incguard.readers.doxygen.reader", (Kind.SITE, Kind.DOCUMENTS))
+DOXYGEN = Reader("incguard.readers.doxygen.reader", (Kind.SITE, Kind.DOCUMENTS), "incguard.readers.doxygen.formats")
 SAVED_GRAPHS = Reader("incguard.readers.saved_graph_input", (Kind.GRAPH,))
 SOURCES = Reader("incguard.readers.source_input", (Kind.SOURCES, Kind.DATABASE, Kind.CMAKE_BUILD))
 BUILD_OUTPUT = Reader("incguard.readers.compiler.reader", (Kind.DEPFILE, Kind.NINJA, Kind.LOG, Kind.OBJECT))

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 
+from incguard.readers.inputs import Kind
+
 
 class Format:
     MAP = "map"
@@ -15,6 +17,12 @@ class Format:
 
 
 _BY_FIRST_TAG = {"svg": Format.SVG, "doxygen": Format.XML, "tagfile": Format.TAGS}
+
+
+def kind_of(text: str, is_named: bool) -> str | None:
+    if format_of(text):
+        return Kind.DOCUMENTS
+    return None
 
 
 def format_of(text: str) -> str | None:

@@ -24,12 +24,6 @@ from incguard.readers.inputs import STANDARD_INPUT, Document, Input, Kind, ReadC
 _NOT_ABOUT_INCLUDES = "it is not a file's include graph or page"
 
 
-def kind_of(text: str, is_named: bool) -> str | None:
-    if format_of(text):
-        return Kind.DOCUMENTS
-    return None
-
-
 def read(inputs: Sequence[Input], context: ReadContext) -> list[IncludeGraph]:
     """Loose files are read together, since a box in one folder's graph may be the root of another's."""
     loose: list[Parsed] = []
