@@ -11,11 +11,6 @@ from incguard.checks.common.contract import FILES, Doubt, DoubtLevel, Options, R
 from incguard.checks.common.gaps import RequiredEvidence, gap_doubts
 from incguard.checks.common.members import Member, members_of, overlap_doubt
 from incguard.checks.common.name_only import name_only_doubts, placing_remedy
-from incguard.checks.common.possible_cycles import (
-    ambiguous_file_cycles,
-    ambiguous_node_cycles,
-    member_cycles_outside_docs,
-)
 from incguard.checks.common.unseen import unseen_doubts
 from incguard.checks.common.wording import first_by_path, some_paths
 from incguard.errors import plural
@@ -88,10 +83,15 @@ def _check_nodes(
     for tangle in find_tangles(view, node_of, partial(_nodes_of_paths, view, level, entries)):
         yield _violation(tangle, level)
     if level == "member" and view.graph.completeness.holders_of_outside_docs:
+        from incguard.checks.common.possible_cycles import member_cycles_outside_docs  # only docs need it
+
         yield from member_cycles_outside_docs(view, members, node_of)
 
 
 def _ambiguity_doubts(view: View, selected: AbstractSet[int], level: str, members: Sequence[Member]) -> Iterator[Doubt]:
+    # Most projects have no ambiguous include.
+    from incguard.checks.common.possible_cycles import ambiguous_file_cycles, ambiguous_node_cycles
+
     files = selected & view.files
     if level == "file":
         return ambiguous_file_cycles(view, files)

@@ -12,8 +12,8 @@ MAX_DEPTH = 1000
 # An #elif repeats the clauses of all those before it, so a longer chain would take quadratic space.
 MAX_CLAUSES = 5000
 
-GUARD_NAME = re.compile(r"_(H|HH|HPP|HXX|INCLUDED?|INL)_*$|^_*INCLUDED?_", re.IGNORECASE)
-_CONSTANT = re.compile(r"(?<![\w$])(\d|false)|'")
+GUARD_NAME = r"(?i)_(H|HH|HPP|HXX|INCLUDED?|INL)_*$|^_*INCLUDED?_"
+_CONSTANT = r"(?<![\w$])(\d|false)|'"
 
 
 class MalformedError(Exception):
@@ -112,7 +112,7 @@ class Branches:
 
     def _note_guard(self, group: _Group, name: str, body: str) -> None:
         """Its name may show that it is a guard. Otherwise it is one only if it wraps the whole file."""
-        if not body and GUARD_NAME.search(name):
+        if not body and re.search(GUARD_NAME, name):
             self.condition = group.outer
             group.clause = None
         elif self._groups_seen == 1:
@@ -166,6 +166,6 @@ class Branches:
 @lru_cache(maxsize=1 << 14)
 def _value(clause: Clause, macros: tuple[tuple[str, str | None], ...]) -> bool | None:
     # With no constant and no known macro, nothing could make it certain.
-    if not macros and not _CONSTANT.search(clause.expression):
+    if not macros and not re.search(_CONSTANT, clause.expression):
         return None
     return clause.evaluate(dict(macros))

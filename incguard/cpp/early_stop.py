@@ -11,13 +11,10 @@ _MARKS = re.compile(rb"#(?!define)[ \t\f\v]*(if|endif|inc|imp|/\*|[a-z]{0,5}\\)"
 _DIGRAPH = rb"%(?:\\[ \t]*\n|:[ \t]*(?:if|endif|inc|imp|/\*|[a-z]{0,5}\\))"
 _HEADER_END = re.compile(rb'\.h(?:pp|h|xx)?[">]')
 # The name after each #define and #undef. It is empty where a comment or a splice may hide it.
-_DEFINED_NAMES = re.compile(
-    rb"""
+_DEFINED_NAMES = rb"""(?x)
     def (?: ine | (?<=undef) ) [ \t\f\v]*
     (?: ([\w$\x80-\xff]+) (?![\w$\x80-\xff\\]) | [\w$\x80-\xff]* \\ | /\* )
-    """,
-    re.VERBOSE,
-)
+"""
 _LONGEST_DEFINE = 400
 
 
@@ -52,7 +49,7 @@ def find_head(data: bytes, watched: frozenset[str]) -> Head | None:
             return None
     if _ends_in_comment(data, end) or _may_define_header(data, end):
         return None
-    if watched and not _as_found(watched).isdisjoint(_DEFINED_NAMES.findall(data, end)):
+    if watched and not _as_found(watched).isdisjoint(re.findall(_DEFINED_NAMES, data[end:])):
         return None
     return Head(end, open_at_last_include)
 

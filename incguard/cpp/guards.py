@@ -141,7 +141,7 @@ def _definition_for(macro: str, group: _Group, text: bytes) -> _Directive | None
     plain = re.fullmatch(_PLAIN_DEFINITION, first.rest)
     if plain is None:
         return None
-    are_both_guards = GUARD_NAME.search(macro) and GUARD_NAME.search(plain[1])
+    are_both_guards = re.search(GUARD_NAME, macro) and re.search(GUARD_NAME, plain[1])
     if are_both_guards or SequenceMatcher(None, macro, plain[1]).ratio() > 0.75:
         return first
     return None
@@ -160,7 +160,7 @@ def _first_outside(group: _Group, text: bytes) -> int | None:
 
 def _only_gives_a_default(macro: str, define: _Directive, group: _Group, text: bytes) -> bool:
     """As `#ifndef NOMINMAX`, `#define NOMINMAX`, `#endif` does."""
-    if GUARD_NAME.search(macro):
+    if re.search(GUARD_NAME, macro):
         return False
     others = text[group.opening.end : define.start] + text[define.end : group.closing.start]
     return not others.strip() or not re.fullmatch(_PLAIN_DEFINITION, define.rest)

@@ -30,7 +30,7 @@ from incguard.graph.names import normalize_path
 
 _INCLUDE_KINDS = {b"include": INCLUDE, b"import": INCLUDE, b"include_next": INCLUDE_NEXT}
 _HEADER_NAME = r'"[^"]+\.h(pp|h|xx)?"|<[^<>]+\.h(pp|h|xx)?>'
-_MACRO = re.compile(r"(?P<name>[\w$]+)(?P<parameters>\()?\s*(?P<body>.*)", re.DOTALL)
+_MACRO = r"(?s)(?P<name>[\w$]+)(?P<parameters>\()?\s*(?P<body>.*)"
 
 
 class Fault(NamedTuple):
@@ -270,7 +270,7 @@ class _Scanner:
 
 @lru_cache(maxsize=1 << 12)
 def _name_and_body(keyword: bytes, text: bytes) -> tuple[str, str | None] | None:
-    macro = _MACRO.match(to_nfc(without_comments(text)))
+    macro = re.match(_MACRO, to_nfc(without_comments(text)))
     if macro is None:
         return None
     if keyword == b"undef":

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import marshal
 import os
+from _blake2 import blake2b  # this is hashlib.blake2b, but hashlib loads OpenSSL: a twentieth of a small run
 from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
@@ -55,9 +56,7 @@ def moved(reads: Reads, old_root: str, new_root: str) -> Reads:
 
 
 def digest(data: bytes) -> bytes:
-    import hashlib  # it loads OpenSSL, which a run on docs is spared
-
-    return hashlib.blake2b(data, digest_size=DIGEST_BYTES).digest()
+    return blake2b(data, digest_size=DIGEST_BYTES).digest()
 
 
 def digest_of_value(value: object) -> str:

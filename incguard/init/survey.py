@@ -11,6 +11,7 @@ from incguard.errors import IncguardError
 from incguard.fs.buffers import BufferSnapshot
 from incguard.graph.model import IncludeGraph
 from incguard.graph.names import folder_of
+from incguard.graph.release import Release
 from incguard.graph.view import View
 from incguard.init.declared import Declared, declared_rules, rule_text
 from incguard.init.vendored import find_vendored
@@ -18,7 +19,6 @@ from incguard.policy.config_files import CONFIG_NAMES
 from incguard.policy.writing import inline_toml, literal_pattern
 from incguard.readers.doxygen.folders import site_index
 from incguard.readers.inputs import Kind
-from incguard.readers.releases import Release
 from incguard.session.project import Project
 
 _BUILD_FOLDER = re.compile(r"(build|out|cmake-build|_build|docs?|doxygen|html|xml|api)([-_.].*)?", re.I)

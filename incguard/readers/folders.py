@@ -16,7 +16,7 @@ _BUILD_MARKS = {"CMakeCache.txt", "build.ninja", "meson-info"}
 # Automake's are .Po and .Plo.
 _DEPFILE_ENDINGS = (".d", ".dep", ".Po", ".Plo")
 # The subfolders of a site: its search index, those of CREATE_SUBDIRS, and the run's other formats.
-_DOXYGENS_OWN = re.compile("|".join(("search", "d[0-9a-f]", *FORMAT_FOLDERS)))
+_DOXYGENS_OWN = "|".join(("search", "d[0-9a-f]", *FORMAT_FOLDERS))
 _PICTURES = (".png", ".jpg", ".gif", ".pdf")
 _BINARIES = (".o", ".obj", ".gch", ".pch", ".a", ".so", ".zip", ".tar.gz", ".tgz", ".xz", ".bz2")
 _NEVER_INPUTS = (*_PICTURES, *_BINARIES, ".md5", ".js", ".css", ".toml", ".md", ".xsd")
@@ -121,7 +121,7 @@ def _visit_folder(
     if is_site(snapshot, path, folder.files):
         contents.sites.append(path)
         # Its own subfolders hold its pages, but an older release may be kept inside it.
-        folder.subfolders[:] = [name for name in folder.subfolders if not _DOXYGENS_OWN.fullmatch(name)]
+        folder.subfolders[:] = [name for name in folder.subfolders if not re.fullmatch(_DOXYGENS_OWN, name)]
         return True
     if best := _site_of_run(snapshot, path, folder):
         folder.subfolders[:] = [name for name in folder.subfolders if name == best or name not in FORMAT_FOLDERS]

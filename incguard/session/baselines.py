@@ -15,8 +15,8 @@ from incguard.errors import examples, plural
 from incguard.fs.shell import command_line
 from incguard.fs.snapshot import Snapshot
 from incguard.graph.model import IncludeGraph, Notice
+from incguard.graph.release import Release, described_files
 from incguard.readers.release_names import known_as, nearest_release
-from incguard.readers.releases import Release, described_files
 from incguard.session.baseline_coverage import coverage_of, release_is_gone
 from incguard.session.project import Project
 from incguard.session.siblings import has_other_releases

@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from incguard.engine.check_run import CheckRun, Scope
 from incguard.engine.result import Finding, Result
 from incguard.errors import IncguardError
-from incguard.readers.release_names import version_order
-from incguard.readers.releases import Release
+from incguard.graph.release import Release
 from incguard.session.combining import combine_results
 from incguard.session.project import Project
 from incguard.session.request import CheckOptions
@@ -149,8 +148,16 @@ def _for_release(result: Result, release: Release, newest: str | None) -> Result
 
 
 def _scope(project: Project, release: Release, options: CheckOptions, newest: str | None) -> Scope:
-    is_past = newest is not None and version_order(release.folder or "") < version_order(newest)
+    is_past = _is_past(release, newest)
     return project.scope(options.rule_ids)._replace(is_past_release=is_past, explains_limits=options.explains_limits)
+
+
+def _is_past(release: Release, newest: str | None) -> bool:
+    if newest is None:
+        return False
+    from incguard.readers.release_names import version_order  # a run on sources is spared it
+
+    return version_order(release.folder or "") < version_order(newest)
 
 
 def _find_baseline(project: Project, options: CheckOptions) -> Baseline | None:

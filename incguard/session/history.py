@@ -20,13 +20,13 @@ from incguard.fs.tree import Tree
 from incguard.fs.workers import Workers
 from incguard.graph.builder import GraphBuilder
 from incguard.graph.model import Notice
+from incguard.graph.release import Release, described_files
 from incguard.policy.rules import Rule
 from incguard.policy.selection import Matcher
 from incguard.readers import table
 from incguard.readers.discovery import Found, InputName, find_docs, find_inputs, holds_sources
 from incguard.readers.inputs import Input, Kind, ReadContext
 from incguard.readers.release_names import known_as, nearest_release
-from incguard.readers.releases import Release, described_files
 from incguard.session.input_patterns import shown
 from incguard.session.project import Project
 from incguard.session.source_settings import source_settings

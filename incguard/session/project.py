@@ -14,13 +14,14 @@ from incguard.fs.cache import Cache
 from incguard.fs.snapshot import Snapshot
 from incguard.fs.tree import Tree
 from incguard.graph.model import IncludeGraph
+from incguard.graph.release import Release
 from incguard.policy.config import Config
 from incguard.policy.config_files import open_pack
 from incguard.policy.options import listed
 from incguard.policy.patterns import PatternError
 from incguard.readers.discovery import Found, InputName, find_inputs
 from incguard.readers.inputs import Input, Kind, ReadContext
-from incguard.readers.releases import Release, read_releases
+from incguard.readers.releases import read_releases
 from incguard.session.input_patterns import expand_inputs, shown
 from incguard.session.locating import config_names_nearby, default_root, locate_config, refuse_configs_among
 from incguard.session.narrowing import with_request

@@ -14,7 +14,6 @@ from incguard.fs.guard import guarded
 from incguard.fs.snapshot import Snapshot
 from incguard.graph.endings import may_be_preprocessed
 from incguard.graph.model import IncludeGraph
-from incguard.readers.releases import release_of
 from incguard.session.checking import check_project
 from incguard.session.narrowing import refuse_other_options
 from incguard.session.project import Project, only_graph
@@ -73,6 +72,8 @@ class Session:
 
     def check_graph(self, graph: IncludeGraph, options: CheckOptions) -> Result:
         """For a graph that was read earlier, and which need not be of the project's own inputs."""
+        from incguard.readers.doc_releases import release_of  # the command line never gets here
+
         refuse_other_options(graph, self._request)
         project = Project(self._request._replace(is_for_graph=True), self._snapshot(), self._cache_for)
         return check_project(project, [release_of(graph, project.snapshot, project.root)], options)

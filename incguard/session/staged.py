@@ -12,11 +12,11 @@ from incguard.engine.result import COVERAGE, UNUSED, Finding, Result
 from incguard.errors import IncguardError
 from incguard.fs.snapshot import path_below
 from incguard.graph.endings import is_source
+from incguard.graph.release import Release
 from incguard.readers.discovery import Found, find_loose_docs
 from incguard.readers.doxygen.folders import INDEX_NAMES, home_of, is_site, page_by_name
 from incguard.readers.inputs import Input, Kind
 from incguard.readers.release_names import FolderGroup
-from incguard.readers.releases import Release
 from incguard.session.checking import check_releases
 from incguard.session.combining import combine_results
 from incguard.session.project import Project
