@@ -166,3 +166,15 @@ def test_stopping_early_loses_no_include():
         early = scan(data)
         full = scan(data, early_stop=False)
         assert early.directives == full.directives, data
+
+
+def test_stopping_early_loses_no_watched_definition():
+    def watched(result):
+        return [definition for definition in result.definitions if definition.name == "W"]
+
+    generator = random.Random(0)
+    for _ in range(ROUNDS * 20):
+        data = damaged(generator, "#ifndef G\n#include <a>\nint x; /* y */\n#define W 1\n#undef W\n#endif\n").encode()
+        early = scan(data, frozenset({"W"}))
+        full = scan(data, frozenset({"W"}), early_stop=False)
+        assert watched(early) == watched(full), data

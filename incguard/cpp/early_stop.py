@@ -8,7 +8,7 @@ from incguard.cpp.lexer import SPLICE
 
 # Every possible #if, #endif and include, in comments or not. A keyword behind a comment or a splice may be any of them.
 _MARKS = re.compile(rb"#(?!define)[ \t\f\v]*(if|endif|inc|imp|/\*|[a-z]{0,5}\\)")
-_DIGRAPH = rb"%(?:\\[ \t]*\n|:[ \t]*(?:if|endif|inc|imp|/\*|[a-z]{0,5}\\))"
+_DIGRAPH = rb"%(?:\\[ \t]*\n|:[ \t]*(?:if|endif|inc|imp|def|undef|/\*|[a-z]{0,5}\\))"
 _HEADER_END = re.compile(rb'\.h(?:pp|h|xx)?[">]')
 # The name after each #define and #undef. It is empty where a comment or a splice may hide it.
 _DEFINED_NAMES = rb"""(?x)
@@ -27,10 +27,12 @@ class Head(NamedTuple):
 
 def find_head(data: bytes, watched: frozenset[str]) -> Head | None:
     """None if all of the file must be lexed. `data` is UTF-8, and still has its splices."""
+    # Searching for one byte is many times as fast as a regex, and much code comes after a file's last directive.
+    last_hash = data.rfind(b"#")
     open_ifs = 0
     open_at_last_include = 0
     last_include = -1
-    for mark in _MARKS.finditer(data):
+    for mark in _MARKS.finditer(data, 0, _end_of_line(data, last_hash)):
         keyword = mark[1]
         if keyword == b"if":
             open_ifs += 1
@@ -47,11 +49,28 @@ def find_head(data: bytes, watched: frozenset[str]) -> Head | None:
         end = data.find(b"\n", last_include) + 1
         if not end or _goes_on(data[last_include:end]):
             return None
-    if _ends_in_comment(data, end) or _may_define_header(data, end):
-        return None
-    if watched and not _as_found(watched).isdisjoint(re.findall(_DEFINED_NAMES, data[end:])):
+    if _ends_in_comment(data, end) or _has_definition_that_matters(data, end, last_hash, watched):
         return None
     return Head(end, open_at_last_include)
+
+
+def _end_of_line(data: bytes, position: int) -> int:
+    """Past its newline. It is 0 for a `position` of -1, which stands for none."""
+    if position < 0:
+        return 0
+    return data.find(b"\n", position) + 1 or len(data)
+
+
+def _has_definition_that_matters(data: bytes, start: int, last_hash: int, watched: frozenset[str]) -> bool:
+    """Whether there may be one, from `start` on, of a watched macro or of one that names a header."""
+    if data.startswith(b"#endif", last_hash):
+        last_hash = data.rfind(b"#", 0, last_hash)
+    if last_hash < start:
+        return False
+    end = _end_of_line(data, last_hash)
+    if _may_define_header(data, start, end + _LONGEST_DEFINE):
+        return True
+    return bool(watched) and not _as_found(watched).isdisjoint(re.findall(_DEFINED_NAMES, data[start:end]))
 
 
 def _goes_on(line: bytes) -> bool:
@@ -66,13 +85,13 @@ def _ends_in_comment(data: bytes, position: int) -> bool:
     return last_comment >= 0 and data.find(b"*/", last_comment + 2) < 0
 
 
-def _may_define_header(data: bytes, position: int) -> bool:
-    # Searching for one byte is many times as fast as a regex, and most of a kernel's bytes are tables with none.
-    if data.find(b'"', position) < 0 and data.find(b">", position) < 0:
+def _may_define_header(data: bytes, start: int, end: int) -> bool:
+    # Most of a kernel's bytes are tables with neither.
+    if data.find(b'"', start, end) < 0 and data.find(b">", start, end) < 0:
         return False
-    for header_end in _HEADER_END.finditer(data, position):
-        end = header_end.start()
-        before = SPLICE.sub(b"", data[max(end - _LONGEST_DEFINE, 0) : end])
+    for header_end in _HEADER_END.finditer(data, start, end):
+        dot = header_end.start()
+        before = SPLICE.sub(b"", data[max(dot - _LONGEST_DEFINE, 0) : dot])
         line = before.rpartition(b"\n")[2]
         if b"define" in line:
             return True

@@ -108,3 +108,17 @@ def test_lines_are_counted_as_an_editor_shows_them(data, count):
 def test_a_watched_definition_after_the_last_include_is_kept(text):
     result = scan(f"#include <a>\n{text}\n".encode(), frozenset({"W"}))
     assert [definition.name for definition in result.definitions] == ["W"]
+
+
+@pytest.mark.parametrize(
+    ("tail", "name"),
+    [
+        ("#if A\n#define W\n#endif\nint x;\n", "W"),
+        ("%:undef W\n", "W"),
+        ("#define W", "W"),
+        ('#define HEADER \\\n    "x.h"\nint x;\n', "HEADER"),
+    ],
+)
+def test_a_definition_that_matters_is_kept_at_the_end_of_a_file(tail, name):
+    result = scan(f"#include <a>\n{tail}".encode(), frozenset({"W"}))
+    assert [definition.name for definition in result.definitions] == [name]
