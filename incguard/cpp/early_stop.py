@@ -2,12 +2,15 @@
 
 import re
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 from incguard.cpp.lexer import SPLICE
 
-# Every possible #if, #endif and include, in comments or not. A keyword behind a comment or a splice may be any of them.
-_MARKS = re.compile(rb"#(?!define)[ \t\f\v]*(if|endif|inc|imp|/\*|[a-z]{0,5}\\)")
+# Every possible #if, #endif and include, in comments or not. A keyword behind a comment or a splice may be any of them,
+# and counts as an include. The group is empty for an include.
+_MARKS = re.compile(rb"#(?!define)[ \t\f\v]*(?:(if|endif)|inc|imp|/\*|[a-z]{0,5}\\[ \t]*\n)")
+_INCLUDE = b""
 _DIGRAPH = rb"%(?:\\[ \t]*\n|:[ \t]*(?:if|endif|inc|imp|def|undef|/\*|[a-z]{0,5}\\))"
 _HEADER_END = re.compile(rb'\.h(?:pp|h|xx)?[">]')
 # The name after each #define and #undef. It is empty where a comment or a splice may hide it.
@@ -29,29 +32,27 @@ def find_head(data: bytes, watched: frozenset[str]) -> Head | None:
     """None if all of the file must be lexed. `data` is UTF-8, and still has its splices."""
     # Searching for one byte is many times as fast as a regex, and much code comes after a file's last directive.
     last_hash = data.rfind(b"#")
-    open_ifs = 0
-    open_at_last_include = 0
-    last_include = -1
-    for mark in _MARKS.finditer(data, 0, _end_of_line(data, last_hash)):
-        keyword = mark[1]
-        if keyword == b"if":
-            open_ifs += 1
-        elif keyword == b"endif":
-            open_ifs -= 1
-        else:
-            open_at_last_include = open_ifs
-            last_include = mark.start()
-    if open_ifs or (b"%" in data and re.search(_DIGRAPH, data)):
+    marks_end = _end_of_line(data, last_hash)
+    marks = _MARKS.findall(data, 0, marks_end)
+    if _open_ifs(marks) or (b"%" in data and re.search(_DIGRAPH, data)):
         return None
 
+    while marks and marks[-1] != _INCLUDE:
+        marks.pop()
     end = 0
-    if last_include >= 0:
+    if marks:
+        from_last_include = islice(_MARKS.finditer(data, 0, marks_end), len(marks) - 1, None)
+        last_include = next(from_last_include).start()
         end = data.find(b"\n", last_include) + 1
         if not end or _goes_on(data[last_include:end]):
             return None
     if _ends_in_comment(data, end) or _has_definition_that_matters(data, end, last_hash, watched):
         return None
-    return Head(end, open_at_last_include)
+    return Head(end, _open_ifs(marks))
+
+
+def _open_ifs(marks: list[bytes]) -> int:
+    return marks.count(b"if") - marks.count(b"endif")
 
 
 def _end_of_line(data: bytes, position: int) -> int:

@@ -1,4 +1,4 @@
-"""The fast path of scanning. Most sources have nothing above their last include but comments and a guard."""
+"""The fast path of scanning. Most sources have only comments, a guard and a macro or two above their includes."""
 
 from __future__ import annotations
 
@@ -10,9 +10,12 @@ from incguard.cpp.directive import DirectiveColumns
 _COMMENT = r"/\*[^*]*\*+(?:[^/*][^*]*\*+)*/"
 # Up to the end of the line, which a comment may put off.
 _REST_OF_LINE = rf"[ \t]*(?:{_COMMENT}[ \t]*)*(?://[^\n]*)?\n"
-_EMPTY_LINES = rf"(?:(?:\#pragma once)?{_REST_OF_LINE})*"
+_EMPTY_LINES = rf"(?:\n|(?!\n|\#i)(?:\#pragma once)?{_REST_OF_LINE})*"
 _IFNDEF_AND_DEFINE = r"\#ifndef[ \t]+(?P<name>\w+)[ \t]*\n\#define[ \t]+(?P=name)(?:[ \t]+1)?[ \t]*(?=\n)"
 _GUARD = re.compile(_EMPTY_LINES + _IFNDEF_AND_DEFINE)
+# One that can name no header, and can start no comment or raw string.
+_DEFINITION = r"""\#define[ \t](?!.*(?:\.h|R"))[^\n/]*\n"""
+_DEFINITIONS = rf"(?:{_EMPTY_LINES}{_DEFINITION})+"
 # A match starts where the last one ended. What is no include takes all the rest, so that no search goes on from there.
 _INCLUDE = re.compile(rf"""({_EMPTY_LINES})\#include[ \t]*(<[^>\n]+>|"[^"\n]+")(?={_REST_OF_LINE})|((?s:.+))""")
 _END = re.compile(_REST_OF_LINE)
@@ -29,6 +32,8 @@ def read_plain_head(head: bytes, open_ifs: int, watched: frozenset[str]) -> Dire
         if guard is None or guard["name"] in watched:
             return None
         start = guard.end()
+    if not watched and "#define" in text[start:]:
+        start = _end_of_definitions(text, start)
 
     *includes, (_, _, rest) = _INCLUDE.findall(text, start)
     if not includes or not _END.fullmatch(rest):
@@ -36,3 +41,9 @@ def read_plain_head(head: bytes, open_ifs: int, watched: frozenset[str]) -> Dire
     first_line = 1 + text.count("\n", 0, start)
     _, *lines = accumulate([before.count("\n") for before, _, _ in includes], initial=first_line)
     return DirectiveColumns([header for _, header, _ in includes], lines, {}, {}, [])
+
+
+def _end_of_definitions(text: str, start: int) -> int:
+    """Before the first include, and with no #if after them, they change nothing."""
+    definitions = re.compile(_DEFINITIONS).match(text, start)
+    return definitions.end() if definitions else start

@@ -6,6 +6,8 @@ import posixpath
 import re
 from functools import lru_cache
 
+_ABSOLUTE = re.compile(r"[A-Za-z]:[\\/]|[\\/]")
+
 
 def folder_of(path: str) -> str:
     """With its closing slash; empty at the top."""
@@ -84,4 +86,4 @@ def could_mean(spelling: str, path: str, placed: bool = True) -> bool:
 
 def is_absolute(path: str) -> bool:
     """On any platform, since builds and docs may have been made on another."""
-    return re.match(r"[A-Za-z]:[\\/]|[\\/]", path) is not None
+    return _ABSOLUTE.match(path) is not None

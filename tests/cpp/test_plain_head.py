@@ -17,18 +17,19 @@ PLAIN = [
 ]
 ODD = ["#include <d.h> /* x\n*/ ", "/**/#include <e.h>\n", "#include <f.h> #include <g.h>\n", "/*\n", "*/\n", "// \\\n"]
 ODD += ["#endif\n", "#if X\n", "#define G\n", "int x;\n", "// #endif\n"]
+ODD += ['#define H "h.h"\n', '#define X R"(\n', "#define X /*\n", '#define f(x) "a" x\n', "#define X '\n"]
 
 
 def test_it_agrees_with_the_lexer(monkeypatch):
     generator = random.Random(0)
     cases = []
-    for _ in range(3000):
+    for _ in range(9000):
         lines = generator.choices(PLAIN * 8 + ODD, k=5)
         guard = generator.choice(GUARDS)
         lines.insert(generator.choice([0, 0, 1]), guard)
         if "#if" in guard:
             lines.append("#endif\n")
-        cases.append(("".join(lines).encode(), frozenset(generator.choice(["G", "X"]))))
+        cases.append(("".join(lines).encode(), frozenset(generator.choice(["G", "X", ""]))))
     with_fast_path = [scan(*case) for case in cases]
 
     monkeypatch.setattr(scanning, "read_plain_head", lambda *_: None)
@@ -44,3 +45,9 @@ def test_it_takes_an_ordinary_header():
     columns = read_plain_head(head, open_ifs=1, watched=frozenset())
     assert columns.operands == ["<a.h>", '"b.h"']
     assert columns.lines == [6, 7]
+
+
+def test_it_takes_a_macro_above_the_includes_unless_a_build_sets_macros():
+    head = b'// Licence\n#define pr_fmt(fmt) "net: " fmt\n\n#include <a.h>\n'
+    assert read_plain_head(head, open_ifs=0, watched=frozenset()).lines == [4]
+    assert read_plain_head(head, open_ifs=0, watched=frozenset({"pr_fmt"})) is None

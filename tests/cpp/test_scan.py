@@ -5,6 +5,7 @@ import pytest
 from incguard.cpp.conditions import Clause
 from incguard.cpp.definitions import Definition
 from incguard.cpp.directive import ANGLE, INCLUDE, INCLUDE_NEXT, MACRO, OVERRIDDEN_MACRO, QUOTE, Directive
+from incguard.cpp.early_stop import Head, find_head
 from incguard.cpp.lexer import count_lines
 from incguard.cpp.scan import Fault, scan
 from incguard.cpp.suppressions import SuppressionComment
@@ -122,3 +123,9 @@ def test_a_watched_definition_after_the_last_include_is_kept(text):
 def test_a_definition_that_matters_is_kept_at_the_end_of_a_file(tail, name):
     result = scan(f"#include <a>\n{tail}".encode(), frozenset({"W"}))
     assert [definition.name for definition in result.definitions] == [name]
+
+
+def test_a_format_string_does_not_lengthen_the_head():
+    first_line = b"#include <a.h>\n"
+    data = first_line + b'void f(void) { printf("%#llx\\n", 1); }\n'
+    assert find_head(data, frozenset()) == Head(end=len(first_line), open_ifs=0)
