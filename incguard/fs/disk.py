@@ -21,12 +21,14 @@ class DiskSnapshot(Snapshot):
     """Listings and git's answers are slow to get, so they are kept: take a new snapshot to see a change.
 
     Outside git, only the files whose names `is_versioned` accepts get a version, which costs a `stat` for each.
+    With several `jobs`, that function must be picklable.
 
     Once a root is listed, its files that git left off the disk are there too, except to `list_folder`.
     """
 
-    def __init__(self, is_versioned: Callable[[str], bool] = lambda _: False) -> None:
+    def __init__(self, is_versioned: Callable[[str], bool] = lambda _: False, jobs: int = 1) -> None:
         self._is_versioned = is_versioned
+        self._jobs = jobs
         self._settled_before = settling_time()
         self._listings: dict[str, Listing] = {}
         self._is_ignored: dict[str, dict[str, bool]] = {}
@@ -90,7 +92,7 @@ class DiskSnapshot(Snapshot):
 
     def list_files(self, root: str) -> Listing:
         if root not in self._listings:
-            finder = DiskFinder(root, self._is_versioned, self._settled_before)
+            finder = DiskFinder(root, self._is_versioned, self._settled_before, self._jobs)
             self._listings[root] = build_listing(self, root, self._find(root, finder), finder.walk)
         return self._listings[root]
 

@@ -27,6 +27,7 @@ class FoundFiles:
         self.versions.update(other.versions)
         self.unreadable.update(other.unreadable)
         self.absent.update(other.absent)
+        self.deleted += other.deleted
         for link in other.links:
             heapq.heappush(self.links, link)
 

@@ -29,14 +29,14 @@ class Session:
 
     def __init__(self, request: Request) -> None:
         self._request = request
-        self.disk = DiskSnapshot(may_be_preprocessed)
+        self.disk = DiskSnapshot(may_be_preprocessed, request.workers.jobs)
         self._buffers: dict[str, bytes] = {}
         self._caches: dict[str, Cache] = {}
         self._project: Project | None = None
 
     def refresh(self) -> None:
         """Call it when anything on the disk may have changed: a source, the config, a link, git's ignore rules."""
-        self.disk = DiskSnapshot(may_be_preprocessed)
+        self.disk = DiskSnapshot(may_be_preprocessed, self._request.workers.jobs)
         self._project = None
 
     def set_buffer(self, path: str, content: bytes) -> None:

@@ -5,6 +5,7 @@ import os
 import pytest
 from support import symlink
 
+from incguard.fs import finding
 from incguard.fs.disk import DiskSnapshot
 from incguard.fs.snapshot import NO_VERSION
 from incguard.graph.endings import is_header
@@ -90,3 +91,16 @@ def test_a_linked_folder_is_a_subfolder(checkout):
     folder = DiskSnapshot().list_folder(".")
     assert folder.subfolders == [".git", "alias", "away", "real"]
     assert folder.files == [".gitignore"]
+
+
+def test_workers_list_what_one_process_does(box, settled, monkeypatch):
+    paths = [f"top{top}/{below}{name}" for top in range(80) for below in ("", "deep/er/") for name in ("a.h", "b.txt")]
+    box.write(dict.fromkeys(["first.h", *paths], ""))
+    symlink("../first.h", box.root / "top7/link.h")
+    alone = listing_of(box)
+
+    monkeypatch.setattr(finding, "_FILES_WALKED_ALONE", 1)
+    shared = DiskSnapshot(is_header, jobs=2).list_files(str(box.root))
+    assert shared.versions.keys() == {"first.h", *paths}
+    assert shared.aliases == {"top7/link.h": "first.h"}
+    assert shared == alone
