@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
-from incguard.fs.by_content import ContentTable
 from incguard.fs.cache import Cache, Key
 from incguard.fs.recording import UNREPEATABLE
 from incguard.fs.snapshot import Parse, Snapshot
@@ -19,6 +18,8 @@ class ProjectFiles(NamedTuple):
 
     def parse_each(self, key: Key, parse: Parse, paths: Iterable[str]) -> dict[str, Any]:
         """Cached by content, under `key`. A file that is not listed is left out, and an unreadable one gives ()."""
+        from incguard.fs.by_content import ContentTable  # a run on docs is spared it
+
         tree = self.list_tree()
         listed = [path for path in paths if path in tree.files]
         table = ContentTable(tree, key, parse, lambda _cause: (), self.workers, self.cache)

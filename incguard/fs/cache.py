@@ -11,10 +11,11 @@ import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, cached_property
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from incguard.fs.disk import DiskSnapshot
-from incguard.fs.files import read_regular_file, write_atomically
+from incguard.fs.files import read_own_file, read_regular_file, write_atomically
 from incguard.fs.reads import Reads, digest_of_value
 from incguard.fs.snapshot import path_below
 
@@ -136,10 +137,14 @@ def _program() -> str:
     """Identifies this very code, so that no other version's entries are found. CI installs it anew for each run."""
     package = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
     checksums = []
-    for folder, subfolders, names in os.walk(package):
-        subfolders[:] = sorted(set(subfolders) - {"__pycache__"})
-        for name in sorted(names):
-            checksums.append(zlib.crc32(read_regular_file(os.path.join(folder, name))))
+    folders = [package]
+    # The list grows as subfolders are found.
+    for folder in folders:
+        for entry in sorted(os.scandir(folder), key=attrgetter("name")):
+            if entry.is_file():
+                checksums.append(zlib.crc32(read_own_file(entry.path)))
+            elif entry.is_dir() and entry.name != "__pycache__":
+                folders.append(entry.path)
     return digest_of_value((sys.implementation.cache_tag, checksums))
 
 

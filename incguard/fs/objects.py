@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import weakref
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -60,6 +59,8 @@ class ObjectStore:
     def read(self, blob: str) -> bytes:
         """Raises GitError."""
         if self._reader is None:
+            import weakref  # few runs read an object
+
             self._reader = self._start("cat-file", "--batch")
             weakref.finalize(self, _stop, self._reader)
         process = self._reader.process
