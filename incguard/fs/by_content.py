@@ -6,7 +6,8 @@ Its key is what it read: the file's version. With git's ids as versions, other b
 from __future__ import annotations
 
 import zlib
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import Any
 
 from incguard.fs.cache import Cache, Key, Stage, is_worth_writing
@@ -28,33 +29,37 @@ class ContentTable:
         self._workers = workers
         self._cache = cache
         self._parsed: dict[str, Any] = {}  # by path, of the files that this run had to read
-        self._most_asked = 0
         self._saved = 0  # how many of the new values
         self._new: dict[Version, Any] = {}
-        self._stored: dict[Version, Any] = {}
-        stored = cache.load(self._key)
-        if stored:
-            self._stored = stored.result
+        # The files that this run read, and whose versions say nothing of what it found in them.
+        self.unversioned: set[str] = set()
 
-    def value(self, path: str) -> Any:
-        value = self._stored.get(self._tree.files[path])
-        if value is not None:
-            return value
-        if path not in self._parsed:
-            self._read([path])
-        return self._parsed[path]
+    @cached_property
+    def _stored(self) -> dict[Version, Any]:
+        stored = self._cache.load(self._key)
+        if stored is None:
+            return {}
+        table: dict[Version, Any] = stored.result
+        return table
 
-    def has(self, path: str) -> bool:
-        return path in self._parsed or self._tree.files[path] in self._stored
+    def get(self, path: str) -> Any:
+        """None if the file has yet to be read."""
+        value = self._parsed.get(path)
+        if value is None:
+            return self._stored.get(self._tree.files[path])
+        return value
 
-    def values(self, paths: Collection[str]) -> list[Any]:
+    def values(self, paths: Sequence[str]) -> list[Any]:
         """Reads those that have no value yet, all at once, so that workers can share them."""
-        self._most_asked = max(self._most_asked, len(paths))
-        values = list(map(self._stored.get, map(self._tree.files.__getitem__, paths)))
-        unstored = {index: path for index, path in enumerate(paths) if values[index] is None}
-        self._read([path for path in unstored.values() if path not in self._parsed])
-        for index, path in unstored.items():
-            values[index] = self._parsed[path]
+        versions = list(map(self._tree.files.__getitem__, paths))
+        values: list[Any] = [None] * len(paths)
+        # A large table is slow to load, and has nothing for a file that was written a moment ago.
+        if any(version != NO_VERSION for version in versions):
+            values = list(map(self._stored.get, versions))
+        unstored = [index for index, value in enumerate(values) if value is None]
+        self._read([paths[index] for index in unstored if paths[index] not in self._parsed])
+        for index in unstored:
+            values[index] = self._parsed[paths[index]]
         return values
 
     def _read(self, paths: Sequence[str]) -> None:
@@ -63,10 +68,13 @@ class ContentTable:
         for path, parsed in zip(paths, self._tree.snapshot.parse_files(self._parse, full_paths, self._workers)):
             if parsed.error:
                 self._parsed[path] = self._on_error(parsed.error)
+                self.unversioned.add(path)
                 continue
             self._parsed[path] = parsed.value
             if parsed.matches_version and versions[path] != NO_VERSION:
                 self._new[versions[path]] = parsed.value
+            else:
+                self.unversioned.add(path)
 
     def save(self) -> None:
         if len(self._new) == self._saved:
@@ -77,7 +85,7 @@ class ContentTable:
         if len(table) > 2 * len(self._tree.files):
             current = table.keys() & self._tree.files.values()
             table = {version: table[version] for version in current}
-        self._cache.store(self._key, Stage(table, {}), is_worth_writing(len(self._new), self._most_asked))
+        self._cache.store(self._key, Stage(table, {}), is_worth_writing(len(self._new), len(table)))
 
 
 def project_name(tree: Tree, cache: Cache) -> object:

@@ -8,7 +8,7 @@ from __future__ import annotations
 import marshal
 import os
 from _blake2 import blake2b  # this is hashlib.blake2b, but hashlib loads OpenSSL: a twentieth of a small run
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 # A kind of question, with what it is about: ("is_file",), or ("ignored", root).
@@ -16,8 +16,8 @@ Topic = tuple[Any, ...]
 # By question, which is nearly always a path. An answer holds only built-in types.
 Answers = Mapping[str, Any]
 Reads = dict[Topic, dict[str, Any]]
-# Gives today's answers. One that it leaves out counts as changed.
-Ask = Callable[[Topic, Collection[str]], Answers]
+# From the old answers to today's. One that it leaves out counts as changed.
+Ask = Callable[[Topic, Answers], Answers]
 
 DIGEST_BYTES = 12
 _NO_ANSWER = object()

@@ -32,10 +32,10 @@ def find_gaps(sources: Sources, linked: Linked) -> dict[int, Gap]:
     return dict(sorted(gaps.items()))
 
 
-def find_unseen(sources: Sources, linked: Linked) -> list[Unseen]:
+def find_unseen(sources: Sources) -> list[Unseen]:
+    """What has includes, or may have, and is not read unless an include leads to it."""
     unseen = []
-    others = sources.others(linked.nodes.ids)
-    for path, line in sorted(sources.scans.first_include_lines(others).items()):
+    for path, line in sorted(sources.scans.first_include_lines(sources.others()).items()):
         if line:
             unseen.append(Unseen(path, Gap(Cause.ENDING, line=line)))
     for path, cause in sorted(sources.tree.absent.items()):

@@ -17,7 +17,7 @@ from incguard.fs.tree import Tree
 from incguard.graph.endings import TEMPLATE_ENDINGS
 from incguard.graph.names import name_of, normalize_path
 from incguard.link.links import Link
-from incguard.link.scans import paths_in, question_about
+from incguard.link.scans import Outlines, paths_in, question_about
 from incguard.link.sources import Sources
 
 
@@ -86,7 +86,8 @@ class LinkIndex(Generic[SomeTable]):
     def save(self, outlines: Mapping[str, bytes], unlisted_spellings: Iterable[str]) -> None:
         """`outlines` are those of the files that this run reached, whether or not it had to link them."""
         sources = self._sources
-        self._recorder.note(sources.scans.topic, {question_about(outlines): list(outlines.values())})
+        paths = list(outlines)
+        self._recorder.note(sources.scans.topic, {question_about(paths): tuple(sources.scans.outlines(paths))})
         self._drop_rows((self.rows.keys() | self.partial_rows.keys()) - outlines.keys())
         names_behind = self._names_behind | set(map(_last_name, unlisted_spellings))
         result = (self.tree.root, self.table.pack(), self.rows, self.partial_rows, self._project_facts, names_behind)
@@ -130,10 +131,11 @@ class LinkIndex(Generic[SomeTable]):
             self._drop_rows_that_name(names)
 
     def _files_with_other_outlines(self, outlines: Answers) -> list[str]:
-        [(question, old_digests)] = outlines.items()
+        [(question, answer)] = outlines.items()
         paths = paths_in(question)
-        digests = self._sources.scans.outlines(paths)
-        return [path for path, old, new in zip(paths, old_digests, digests) if old != new]
+        earlier = Outlines(*answer)
+        digests = self._sources.scans.outlines(paths, earlier).digests
+        return [path for path, old, new in zip(paths, earlier.digests, digests) if old != new]
 
     def _changed_names(self, changed: Mapping[Topic, Sequence[str]], old_reads: Reads) -> set[str] | None:
         """The last names of the files that have come, gone or moved. None if more than that has changed."""

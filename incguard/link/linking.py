@@ -120,7 +120,7 @@ def reached_outlines(sources: Sources, nodes: Nodes) -> dict[str, bytes]:
     paths = [path for path, kind in zip(nodes.paths, nodes.kinds) if kind != EXTERNAL]
     if sources.settings.is_excluded:
         paths = [path for path in paths if not sources.is_excluded(path)]
-    return dict(zip(paths, sources.scans.outlines(paths)))
+    return dict(zip(paths, sources.scans.outlines(paths).digests))
 
 
 def with_outlines(of_links: Iterable[int], paths: Iterable[str], outlines: Mapping[str, bytes]) -> list[int]:

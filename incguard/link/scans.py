@@ -2,23 +2,26 @@
 
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from functools import cached_property, partial
+from functools import cached_property
+from itertools import repeat
 from typing import NamedTuple
 
 from incguard.cpp.directive import INCLUDE, HeaderName
 from incguard.cpp.lexer import count_lines
-from incguard.cpp.packing import pack, pack_outline, unpack
-from incguard.cpp.scan import Fault, Scan, scan
+from incguard.cpp.plain_head import read_plain_head
+from incguard.cpp.scan import Scan, scan
 from incguard.fs.by_content import ContentTable
 from incguard.fs.cache import Cache
-from incguard.fs.reads import DIGEST_BYTES, Answers, Topic, digest
+from incguard.fs.reads import Answers, Topic
+from incguard.fs.snapshot import NO_VERSION, Version
 from incguard.fs.text import is_binary
 from incguard.fs.tree import Tree
 from incguard.fs.workers import Workers
+from incguard.link.scan_records import ScanRecords, outline_in, scan_in
 
 # What later stages record of a file, in place of its content.
 # The digests of outlines, which are all that edges depend on. One question names many files, joined by zeros, and its
-# answer is a list: that is several times quicker to store and to compare.
+# answer is their `Outlines`: that is several times quicker to store and to compare.
 SCAN = "scan"
 INCLUDE_LINES = "include_lines"
 LINE_COUNT = "line_count"
@@ -34,9 +37,11 @@ class ScanOptions(NamedTuple):
     watched_macros: tuple[str, ...]  # those that some build sets
 
 
-class _Outlines(NamedTuple):
-    paths: Sequence[str]
-    digests: list[bytes]
+class Outlines(NamedTuple):
+    """For a list of files. While a file keeps its version, its scan need not even be looked up."""
+
+    versions: list[Version]  # NO_VERSION where the version says nothing of the content that was scanned
+    digests: list[bytes]  # empty for a file that does not exist
 
 
 class ScanTable:
@@ -46,30 +51,29 @@ class ScanTable:
         self._workers = workers
         self._cache = cache
         self._required: list[str] = []
-        self._last_outlines = _Outlines([], [])
+        self._last_paths: Sequence[str] = []
+        self._last_outlines = Outlines([], [])
         self.topic: Topic = (SCAN, *options)
-        scan_bytes = partial(_scan_to_record, frozenset(options.watched_macros))
-        self._records = ContentTable(tree, self.topic, scan_bytes, _unreadable_record, workers, cache)
+        self._records = ScanRecords(tree, self.topic, frozenset(options.watched_macros), workers, cache)
 
     def require(self, paths: Collection[str]) -> None:
         """Reads those that the cache lacks all at once, so that workers can share them."""
-        self._read(paths)
+        self._rely_on(paths)
+        self._records.read(paths)
 
     def scan(self, path: str) -> Scan:
         """The caller notes the `outlines` under `topic`."""
-        if not self._records.has(path):
-            self.require([path])
-        return unpack(self._records.value(path)[DIGEST_BYTES:])
+        return scan_in(self._record(path))
 
     def includes_name(self, path: str, name: HeaderName) -> bool:
         # Few files do, and this spares unpacking the others.
-        if name.spelling.encode(errors="surrogatepass") not in self._records.value(path):
+        if name.spelling.encode(errors="surrogatepass") not in self._record(path):
             return False
         return any(each.name == name and each.kind == INCLUDE for each in self.scan(path).directives)
 
     def note_outlines(self, paths: Sequence[str]) -> None:
         """For a stage that looks at scans which linking does not go by."""
-        self._tree.snapshot.note(self.topic, {question_about(paths): self.outlines(paths)})
+        self._tree.snapshot.note(self.topic, {question_about(paths): tuple(self.outlines(paths))})
 
     def note_include_lines(self, path: str) -> None:
         """For a stage that shows where a file's includes are."""
@@ -77,15 +81,15 @@ class ScanTable:
 
     def line_count(self, path: str) -> int | None:
         """Few runs ask, so scans do not wait for it. A run that asks for one file is likely to ask for all."""
-        if not self._line_counts.has(path):
-            self._count_lines({path, *self._required})
-        count: int = self._line_counts.value(path)
+        if self._line_counts.get(path) is None:
+            self._count_lines(self._existing({path, *self._required}))
+        count: int = self._line_counts.get(path)
         self._tree.snapshot.note((LINE_COUNT, *self._options), {path: count})
         if count == _UNKNOWN_COUNT:
             return None
         return count
 
-    def first_include_lines(self, paths: Collection[str]) -> Mapping[str, int]:
+    def first_include_lines(self, paths: Sequence[str]) -> Mapping[str, int]:
         """For files that may be anything, even binary. The line is 0 for one with no include."""
         if not paths:
             return {}
@@ -95,18 +99,21 @@ class ScanTable:
         self._tree.snapshot.note((FIRST_INCLUDE, *self._options), lines)
         return lines
 
-    def outlines(self, paths: Sequence[str]) -> list[bytes]:
-        """The digest for each file. It is empty for one that does not exist."""
+    def outlines(self, paths: Sequence[str], earlier: Outlines | None = None) -> Outlines:
+        """`earlier` are those of the same paths in another run."""
         # The link index asks before and after linking, and nearly always about the same files.
-        if paths != self._last_outlines.paths:
-            self._last_outlines = _Outlines(paths, self._read_outlines(paths))
-        return self._last_outlines.digests
+        if paths != self._last_paths:
+            unknown = Outlines([NO_VERSION] * len(paths), [b""] * len(paths))
+            self._rely_on(paths)
+            self._last_outlines = self._updated(paths, earlier or unknown)
+            self._last_paths = paths
+        return self._last_outlines
 
-    def ask_again(self, topic: Topic, questions: Collection[str]) -> Answers:
+    def ask_again(self, topic: Topic, old_answers: Answers) -> Answers:
         """For the SCAN_TOPICS."""
         if topic[0] == SCAN:
-            return {question: self.outlines(paths_in(question)) for question in questions}
-        existing = self._existing(questions)
+            return {question: self._answer_again(question, Outlines(*old)) for question, old in old_answers.items()}
+        existing = self._existing(old_answers)
         if topic[0] == INCLUDE_LINES:
             return {path: self.scan(path).columns.lines for path in existing}
         if topic[0] == FIRST_INCLUDE:
@@ -122,20 +129,38 @@ class ScanTable:
             self._tree, (LINE_COUNT,), count_lines, lambda _: _UNKNOWN_COUNT, self._workers, self._cache
         )
 
-    def _read_outlines(self, paths: Sequence[str]) -> list[bytes]:
-        existing = self._existing(paths)
-        digests = [record[:DIGEST_BYTES] for record in self._read(existing)]
-        if len(existing) == len(paths):
-            return digests
-        by_path = dict(zip(existing, digests))
-        return [by_path.get(path, b"") for path in paths]
+    def _record(self, path: str) -> bytes:
+        record = self._records.get(path)
+        if record is None:
+            self._rely_on([path])
+            [record] = self._records.read([path])
+        return record
 
-    def _read(self, paths: Collection[str]) -> list[bytes]:
+    def _answer_again(self, question: str, old: Outlines) -> tuple[object, ...]:
+        """A new version is no change as long as the outline is the same."""
+        new = self.outlines(paths_in(question), old)
+        return tuple(old._replace(digests=new.digests))
+
+    def _updated(self, paths: Sequence[str], earlier: Outlines) -> Outlines:
+        versions = list(map(self._tree.files.get, paths, repeat(NO_VERSION)))
+        stale = [index for index, old in enumerate(earlier.versions) if old == NO_VERSION or old != versions[index]]
+        existing = self._existing(map(paths.__getitem__, stale))
+        records = dict(zip(existing, self._records.read(existing)))
+        unversioned = self._records.unversioned()
+
+        digests = list(earlier.digests)
+        for index in stale:
+            path = paths[index]
+            digests[index] = outline_in(records.get(path, b""))
+            if path in unversioned:
+                versions[index] = NO_VERSION
+        return Outlines(versions, digests)
+
+    def _rely_on(self, paths: Collection[str]) -> None:
         self._tree.snapshot.rely_on(map(self._tree.full_path, paths))
         self._required += paths
-        return self._records.values(paths)
 
-    def _count_lines(self, paths: Collection[str]) -> list[int]:
+    def _count_lines(self, paths: Sequence[str]) -> list[int]:
         counts = self._line_counts.values(paths)
         self._line_counts.save()
         return counts
@@ -156,20 +181,11 @@ def paths_in(question: str) -> list[str]:
 
 def _first_include_line(data: bytes) -> int:
     is_script = data.startswith(b"#!")
-    if is_script or not _MAY_BE_INCLUDE.search(data) or is_binary(data):
+    first = _MAY_BE_INCLUDE.search(data)
+    if is_script or first is None or is_binary(data):
         return 0
+    first_lines = data[: data.find(b"\n", first.end()) + 1]
+    if first_lines and b"\r" not in first_lines and (plain := read_plain_head(first_lines, 0, frozenset())):
+        return plain.lines[0]
     lines = [directive.line for directive in scan(data).directives if directive.names_header]
     return min(lines, default=0)
-
-
-def _scan_to_record(watched: frozenset[str], data: bytes) -> bytes:
-    return _record(scan(data, watched, modules=True))
-
-
-def _unreadable_record(cause: str) -> bytes:
-    return _record(Scan(fault=Fault(cause, None)))
-
-
-def _record(result: Scan) -> bytes:
-    """The digest, and then the scan. One object for each file is quickest to load."""
-    return digest(pack_outline(result)) + pack(result)

@@ -1,6 +1,6 @@
 """Which of a tree's files one run reads as sources."""
 
-from collections.abc import Collection, Container, Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property, lru_cache
 from itertools import filterfalse
 from typing import NamedTuple
@@ -83,10 +83,9 @@ class Sources:
             unread.update(filter(self.settings.is_excluded, self._chosen))
         return sorted(path for path in unread if path not in read)
 
-    def others(self, read: Container[str]) -> list[str]:
-        """The files that a preprocessor may see, though they have no source's ending and are not among `read`."""
-        rest = filterfalse(read.__contains__, self._by_ending.others)
-        paths = filter(self.is_in_places, rest)
+    def others(self) -> list[str]:
+        """The files that a preprocessor may see, though they have no source's ending."""
+        paths = filter(self.is_in_places, self._by_ending.others)
         return sorted(filterfalse(self.settings.is_set_aside, paths))
 
     def scan(self, path: str) -> Scan:

@@ -6,7 +6,7 @@ Most edits change no include, so most runs end here.
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from typing import Any
 
 from incguard.checks import BUILT_IN
@@ -72,13 +72,13 @@ def _still_holds(stored: Stage, project: Project) -> bool:
     recorder = RecordingSnapshot(project.snapshot)
     tables: dict[ScanOptions, ScanTable] = {}
 
-    def ask_again(topic: Topic, questions: Collection[str]) -> Answers:
+    def ask_again(topic: Topic, old_answers: Answers) -> Answers:
         if topic[0] not in SCAN_TOPICS:
-            return recorder.ask_again(topic, questions)
+            return recorder.ask_again(topic, old_answers)
         options = ScanOptions(*topic[1:])
         if options not in tables:
             tables[options] = ScanTable(project.tree, options, context.workers, context.cache)
-        return tables[options].ask_again(topic, questions)
+        return tables[options].ask_again(topic, old_answers)
 
     # A changed scan is the likeliest, and it spares the other questions.
     scans_first = sorted(stored.reads, key=lambda topic: topic[0] != SCAN)

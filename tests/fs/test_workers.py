@@ -16,16 +16,16 @@ MANY = {f"cl/many/f{number}.cpp": f'#include "common/util.h"\n#include <h{number
 HELD = """
 import multiprocessing, os, signal, sys, time
 from incguard.cli import main
-from incguard.link import scans
+from incguard.link import scan_records
 multiprocessing.set_start_method("fork")
 signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job starts with it ignored
-scan = scans.scan
+scan = scan_records.scan
 def held(*arguments, **options):
     open(f"../{os.getpid()}.pid", "w").close()
     while not os.path.exists("../go"):
         time.sleep(0.01)
     return scan(*arguments, **options)
-scans.scan = held
+scan_records.scan = held
 sys.exit(main(["check", "--jobs", "2"]))
 """
 

@@ -344,3 +344,20 @@ def test_a_doubt_names_the_includes_that_would_be_next(box):
     [doubt] = doubts()
     assert doubt.startswith("<s.h> is unresolved")
     assert doubt.endswith("Also unresolved: <t.h>.")
+
+
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [
+        ('// a\n\n#include "secret/s.h"\n/ { };\n', 3),
+        ('// a\r\n\r\n#include "secret/s.h"\r\n', 3),
+        ('// a\r#include "secret/s.h"\r#include "secret/s.h"\n', 2),
+        ('#include "secret/s.h"', 1),
+        ('/*\n#include "secret/s.h"\n*/\n#include "secret/s.h"\n', 4),
+        ('#if 0\n#include "secret/s.h"\n#endif\n#include "secret/s.h"\n', 4),
+    ],
+)
+def test_an_unread_file_is_doubted_at_its_first_live_include(box, text, line):
+    box.write({"app/a.c": "", "app/board.dts": text.encode(), "secret/s.h": ""}, BAN)
+    [finding] = check().findings
+    assert (finding["path"], finding["line"]) == ("app/board.dts", line)

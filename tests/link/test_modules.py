@@ -192,3 +192,11 @@ def test_importing_a_module_in_a_cpp_file_is_no_included_source(box):
     check("--config", "strict", "--strict", expect=0)
     box.write(config=rule("forbidden", from_="b.cpp", to="a.cpp"))
     check(expect=1)
+
+
+def test_a_file_in_c_does_not_lend_its_scan_to_one_in_cpp(box, settled):
+    box.write({"ui/main.c": "import db;\n", "db/store.ixx": "export module db;\n"}, NO_DB).commit()
+    assert check(expect=0).rule_findings == []
+
+    box.git("mv", "ui/main.c", "ui/main.cpp")
+    assert [finding["path"] for finding in check(expect=1).rule_findings] == ["ui/main.cpp"]

@@ -6,7 +6,8 @@ import os
 import pytest
 from support import LEAK, NO_NEON, check, rule, run
 
-from incguard.link import scans
+from incguard.fs import cache
+from incguard.link import scan_records
 from incguard.session import stored_reports
 
 UNRESOLVED = rule("unresolved")
@@ -30,13 +31,13 @@ def checks_run(monkeypatch):
 def scanned(monkeypatch):
     """Has the content of each file that was scanned."""
     contents = []
-    scan = scans.scan
+    scan = scan_records.scan
 
     def watched_scan(data, *arguments, **options):
         contents.append(data)
         return scan(data, *arguments, **options)
 
-    monkeypatch.setattr(scans, "scan", watched_scan)
+    monkeypatch.setattr(scan_records, "scan", watched_scan)
     return contents
 
 
@@ -118,3 +119,13 @@ def test_an_edited_response_file(box, settled):
     check("compile_commands.json", expect=0)
     box.write({"../flags.rsp": "-I. -DNEON"})
     check("compile_commands.json", expect=1)
+
+
+def test_an_edit_does_not_rewrite_the_scans_of_the_other_files(box, settled, monkeypatch):
+    box.write({**LEAK, **{f"more/{number}.h": "" for number in range(10)}}, NO_NEON)
+    run("check")
+    written = []
+    monkeypatch.setattr(cache, "_write_stage", lambda path, _stage: written.append(path))
+    box.write({"neon/n.h": "int edited;\n"})
+    run("check")
+    assert written == []
