@@ -23,7 +23,7 @@ class ProjectFiles(NamedTuple):
         tree = self.list_tree()
         listed = [path for path in paths if path in tree.files]
         table = ContentTable(tree, key, parse, lambda _cause: (), self.workers, self.cache)
-        values = dict(zip(listed, table.values(listed)))
+        values = dict(table.items(listed))
         table.save()
         # No stored report can tell whether these have changed.
         tree.snapshot.note(UNREPEATABLE, {"contents": True})

@@ -59,7 +59,7 @@ class BufferSnapshot(SnapshotLayer):
     def parse_files(self, parse: Parse, paths: Sequence[str], workers: Workers) -> list[Parsed]:
         buffered = {path for path in paths if self._real(path) in self._buffers}
         saved = [path for path in paths if path not in buffered]
-        parsed = dict(zip(saved, self.base.parse_files(parse, saved, workers)))
+        parsed = dict(zip(saved, self.base.parse_files(parse, saved, workers), strict=True))
         for path in buffered:
             parsed[path] = parse_file(self.read, parse, path)
         return [parsed[path] for path in paths]

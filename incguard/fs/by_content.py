@@ -6,7 +6,7 @@ Its key is what it read: the file's version. With git's ids as versions, other b
 from __future__ import annotations
 
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -49,32 +49,33 @@ class ContentTable:
             return self._stored.get(self._tree.files[path])
         return value
 
-    def values(self, paths: Sequence[str]) -> list[Any]:
-        """Reads those that have no value yet, all at once, so that workers can share them."""
-        versions = list(map(self._tree.files.__getitem__, paths))
-        values: list[Any] = [None] * len(paths)
-        # A large table is slow to load, and has nothing for a file that was written a moment ago.
-        if any(version != NO_VERSION for version in versions):
-            values = list(map(self._stored.get, versions))
-        unstored = [index for index, value in enumerate(values) if value is None]
-        self._read([paths[index] for index in unstored if paths[index] not in self._parsed])
-        for index in unstored:
-            values[index] = self._parsed[paths[index]]
-        return values
+    def items(self, paths: Sequence[str]) -> Iterator[tuple[str, Any]]:
+        """Each path with its value. Workers share those that have to be read, which come last."""
+        files = self._tree.files
+        unread = []
+        for path in paths:
+            value = self._parsed.get(path)
+            # A large table is slow to load, and has nothing for a file that was written a moment ago.
+            if value is None and files[path] != NO_VERSION:
+                value = self._stored.get(files[path])
+            if value is None:
+                unread.append(path)
+            else:
+                yield path, value
+        yield from self._read(unread)
 
-    def _read(self, paths: Sequence[str]) -> None:
-        versions = self._tree.files
+    def _read(self, paths: Sequence[str]) -> Iterator[tuple[str, Any]]:
         full_paths = [self._tree.full_path(path) for path in paths]
-        for path, parsed in zip(paths, self._tree.snapshot.parse_files(self._parse, full_paths, self._workers)):
-            if parsed.error:
-                self._parsed[path] = self._on_error(parsed.error)
-                self.unversioned.add(path)
-                continue
-            self._parsed[path] = parsed.value
-            if parsed.matches_version and versions[path] != NO_VERSION:
-                self._new[versions[path]] = parsed.value
+        all_parsed = self._tree.snapshot.parse_files(self._parse, full_paths, self._workers)
+        for path, parsed in zip(paths, all_parsed, strict=True):
+            value = self._on_error(parsed.error) if parsed.error else parsed.value
+            self._parsed[path] = value
+            version = self._tree.files[path]
+            if parsed.matches_version and version != NO_VERSION:
+                self._new[version] = value
             else:
                 self.unversioned.add(path)
+            yield path, value
 
     def save(self) -> None:
         if len(self._new) == self._saved:

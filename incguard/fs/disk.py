@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cache, partial
 from typing import Any
 
@@ -107,16 +107,16 @@ class DiskSnapshot(Snapshot):
             is_ignored[path] = real in ignored
         return {path for path in paths if is_ignored[path]}
 
-    def parse_files(self, parse: Parse, paths: Sequence[str], workers: Workers) -> list[Parsed]:
+    def parse_files(self, parse: Parse, paths: Sequence[str], workers: Workers) -> Iterable[Parsed]:
         if not self._off_disk.folders:
             return self._parse_on_disk(parse, paths, workers)
         on_disk = list(filter(os.path.exists, paths))
-        parsed = dict(zip(on_disk, self._parse_on_disk(parse, on_disk, workers)))
+        parsed = dict(zip(on_disk, self._parse_on_disk(parse, on_disk, workers), strict=True))
         return [parsed.get(path) or parse_file(self.read, parse, path) for path in paths]
 
-    def _parse_on_disk(self, parse: Parse, paths: Sequence[str], workers: Workers) -> list[Parsed]:
+    def _parse_on_disk(self, parse: Parse, paths: Sequence[str], workers: Workers) -> Iterable[Parsed]:
         parse_one = partial(_parse_settled, parse, self._settled_before)
-        return list(map(Parsed._make, workers.map(parse_one, paths, "Reading sources", _FILES_IN_A_BATCH)))
+        return map(Parsed._make, workers.map(parse_one, paths, "Reading sources", _FILES_IN_A_BATCH))
 
     def _find(self, root: str, finder: DiskFinder) -> FoundFiles:
         if self.repository_top(root) is None:

@@ -101,7 +101,7 @@ class Snapshot(ABC):
         """For a file that may be too large for `read`. Raises OSError, perhaps only as the pieces are taken."""
         yield self.read(path)
 
-    def parse_files(self, parse: Parse, paths: Sequence[str], workers: Workers) -> list[Parsed]:
+    def parse_files(self, parse: Parse, paths: Sequence[str], workers: Workers) -> Iterable[Parsed]:
         """Applies `parse` to each file. The caller passes what it uses to `note`."""
         return [parse_file(self.read, parse, path) for path in paths]
 
@@ -217,7 +217,7 @@ class SnapshotLayer(Snapshot):
     def ignored(self, root: str, paths: Collection[str]) -> set[str]:
         return self.base.ignored(root, paths)
 
-    def parse_files(self, parse: Parse, paths: Sequence[str], workers: Workers) -> list[Parsed]:
+    def parse_files(self, parse: Parse, paths: Sequence[str], workers: Workers) -> Iterable[Parsed]:
         return self.base.parse_files(parse, paths, workers)
 
     def note(self, topic: Topic, answers: Answers) -> None:

@@ -3,13 +3,14 @@
 This is not a ProcessPoolExecutor for two reasons. Importing concurrent.futures.process costs 50 ms. And no worker may
 outlive a parent that is killed, whereas a pool's workers would wait for their next task for ever.
 
-So each worker gets its share of the batches at the start, and only ever sends. Its messages are one `_Finished` for
-each batch, and last either None or the exception that stopped it.
+Each worker has all the batches from its start, and a pipe. The parent sends it the number of a batch, and it answers
+with a `_Finished`, or with the exception that the batch raised. It ends when the pipe is closed.
 """
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from itertools import islice
 from typing import Any, NamedTuple, TypeVar
 
 from incguard.errors import IncguardError
@@ -23,6 +24,8 @@ _MAX_DEFAULT_JOBS = 8
 _MAX_JOBS = 60
 # Starting a worker costs as much as several batches.
 _MIN_BATCHES_PER_JOB = 8
+# So that a worker does not wait while the parent is busy.
+_BATCHES_AHEAD = 4
 
 
 class _Batch(NamedTuple):
@@ -41,23 +44,29 @@ class Workers(NamedTuple):
 
     def map(
         self, function: Callable[[Item], Outcome], items: Sequence[Item], label: str, batch_size: int
-    ) -> list[Outcome]:
-        """In the order of `items`. `function` must be picklable. `batch_size` items should take about 10 ms."""
+    ) -> Iterator[Outcome]:
+        """In the order of `items`, and as soon as each is there, so that the caller can work beside the workers.
+
+        `function` must be picklable. `batch_size` items should take about 10 ms.
+        """
         starts = range(0, len(items), batch_size)
         batches = [_Batch(start, items[start : start + batch_size]) for start in starts]
         jobs = min(self.jobs, _MAX_JOBS, len(batches) // _MIN_BATCHES_PER_JOB)
+        finished_batches: Iterable[_Finished]
         if jobs > 1:
             finished_batches = _run_in_processes(function, batches, jobs)
         else:
-            finished_batches = _run_here(function, batches)
+            finished_batches = (_run_batch(function, batch) for batch in batches)
 
-        outcomes_by_start: dict[int, list[Outcome]] = {}
-        for finished in finished_batches:
-            outcomes_by_start[finished.start] = finished.outcomes
+        waiting: dict[int, list[Outcome]] = {}  # by their starts, the batches that came before their turn
+        next_start = 0
+        for count, finished in enumerate(finished_batches, 1):
+            waiting[finished.start] = finished.outcomes
             if self.progress:
-                done = min(len(outcomes_by_start) * batch_size, len(items))
-                self.progress(label, done, len(items))
-        return [outcome for start in starts for outcome in outcomes_by_start[start]]
+                self.progress(label, min(count * batch_size, len(items)), len(items))
+            while next_start in waiting:
+                yield from waiting.pop(next_start)
+                next_start += batch_size
 
 
 def default_jobs() -> int:
@@ -69,9 +78,8 @@ def default_jobs() -> int:
     return min(cores, _MAX_DEFAULT_JOBS)
 
 
-def _run_here(function: Callable[[Any], Any], batches: Sequence[_Batch]) -> Iterator[_Finished]:
-    for batch in batches:
-        yield _Finished(batch.start, [function(item) for item in batch.items])
+def _run_batch(function: Callable[[Any], Any], batch: _Batch) -> _Finished:
+    return _Finished(batch.start, [function(item) for item in batch.items])
 
 
 def _run_in_processes(function: Callable[[Any], Any], batches: Sequence[_Batch], jobs: int) -> Iterator[_Finished]:
@@ -80,25 +88,27 @@ def _run_in_processes(function: Callable[[Any], Any], batches: Sequence[_Batch],
     from multiprocessing.connection import wait
 
     processes = []
-    readers: list[Any] = []
+    pipes: list[Any] = []
+    unassigned = iter(range(len(batches)))
     try:
-        for job in range(jobs):
-            share = batches[job::jobs]
-            reader, writer = multiprocessing.Pipe(duplex=False)
-            process = multiprocessing.Process(target=_work, args=(function, share, reader, writer), daemon=True)
+        for _ in range(jobs):
+            own_end, workers_end = multiprocessing.Pipe()
+            arguments = (function, batches, own_end, workers_end)
+            process = multiprocessing.Process(target=_work, args=arguments, daemon=True)
             with _ctrl_c_put_off():
                 process.start()
                 processes.append(process)
-            # With the writing end closed here, a receive fails once the worker is gone.
-            writer.close()
-            readers.append(reader)
-        while readers:
-            for ready in wait(readers):
+            # With the worker's end closed here, a receive fails once the worker is gone.
+            workers_end.close()
+            pipes.append(own_end)
+            _assign(own_end, islice(unassigned, _BATCHES_AHEAD))
+        remaining = len(batches)
+        while remaining:
+            for ready in wait(pipes):
                 finished = _receive(ready)
-                if finished is None:
-                    readers.remove(ready)
-                else:
-                    yield finished
+                _assign(ready, islice(unassigned, 1))
+                remaining -= 1
+                yield finished
     finally:
         for process in processes:
             process.kill()
@@ -120,10 +130,17 @@ def _ctrl_c_put_off() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-def _receive(reader: Any) -> _Finished | None:
-    """None if the worker has done its share. Raises what the worker raised."""
+def _assign(pipe: Any, numbers: Iterable[int]) -> None:
+    # If the worker is gone, the next receive says why.
+    with suppress(OSError):
+        for number in numbers:
+            pipe.send(number)
+
+
+def _receive(pipe: Any) -> _Finished:
+    """Raises what the worker raised."""
     try:
-        message: _Finished | Exception | None = reader.recv()
+        message: _Finished | Exception = pipe.recv()
     except (EOFError, OSError):
         raise IncguardError("a worker process died, perhaps for lack of memory. Try --jobs 1.") from None
     if isinstance(message, Exception):
@@ -131,18 +148,18 @@ def _receive(reader: Any) -> _Finished | None:
     return message
 
 
-def _work(function: Callable[[Any], Any], batches: Sequence[_Batch], reader: Any, writer: Any) -> None:
+def _work(function: Callable[[Any], Any], batches: Sequence[_Batch], parents_end: Any, pipe: Any) -> None:
     """All that a worker process does."""
     import signal
 
     # Ctrl-C reaches every process of the group. The parent answers it, and kills the workers.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    # With the reading end closed here, a send fails once the parent is gone, and that ends the worker.
-    reader.close()
-    try:
-        for finished in _run_here(function, batches):
-            writer.send(finished)
-        writer.send(None)
-    except Exception as error:
-        with suppress(OSError):
-            writer.send(error)
+    # With the parent's end closed here, the pipe fails once the parent is gone, and that ends the worker.
+    parents_end.close()
+    with suppress(EOFError, OSError):
+        while True:
+            batch = batches[pipe.recv()]
+            try:
+                pipe.send(_run_batch(function, batch))
+            except Exception as error:
+                pipe.send(error)

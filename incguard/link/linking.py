@@ -1,7 +1,7 @@
 """What linking needs of the project as a whole, and what it gives."""
 
-from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from itertools import filterfalse
 from typing import NamedTuple
 
 from incguard.cpp.directive import Directive, HeaderName, is_literal, parse_header_name
@@ -47,15 +47,16 @@ class OpenScans:
         self._modules_as_of = 0  # the number of special scans
 
     def open(self, path: str) -> Scan:
-        scan = self.by_path.get(path)
-        if scan is None:
-            scan = self._sources.scan(path)
-            self.by_path[path] = scan
-            if not scan.has_only_includes:
-                self.special[path] = scan
-            if self._sources.watched_macros:
-                self.tested_macros |= names_tested(scan) & self._sources.watched_macros
-        return scan
+        if path not in self.by_path:
+            self._add(path, self._sources.scan(path))
+        return self.by_path[path]
+
+    def _add(self, path: str, scan: Scan) -> None:
+        self.by_path[path] = scan
+        if not scan.has_only_includes:
+            self.special[path] = scan
+        if self._sources.watched_macros:
+            self.tested_macros |= names_tested(scan) & self._sources.watched_macros
 
     def close(self, path: str) -> None:
         """To keep a kernel's scans open would add a quarter to a run's memory."""
@@ -72,19 +73,17 @@ class OpenScans:
         return self._modules
 
     def searched_names(self, paths: Collection[str]) -> set[HeaderName]:
-        """Those that the files include, and that do not lie beside them."""
-        self._sources.scans.require(paths)
-        literals_by_folder: dict[str, set[str]] = defaultdict(set)
-        for path in paths:
-            literals_by_folder[folder_of(path)].update(_included_literals(self.open(path)))
-
+        """Opens the files, and gives the names that they include and that do not lie beside them."""
         tree = self._sources.tree
         searched: set[str] = set()
-        for folder, literals in literals_by_folder.items():
-            for literal in literals - searched:
+        for path, scan in self._sources.scans.scan_all(paths):
+            self._add(path, scan)
+            for literal in filterfalse(searched.__contains__, _included_literals(scan)):
                 is_in_angles = literal.startswith("<")
-                if is_in_angles or tree.real(normalize_path(folder + literal[1:-1])) is None:
+                if is_in_angles or tree.real(normalize_path(folder_of(path) + literal[1:-1])) is None:
                     searched.add(literal)
+        # The scans came in an order that depends on the cache.
+        self.special = dict(sorted(self.special.items()))
         return set(map(parse_header_name, searched))
 
 

@@ -1,6 +1,6 @@
 """Each file's scan as the cache holds it: the digest of its outline, and then the scan, in one object of bytes."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from functools import partial
 
 from incguard.cpp.packing import pack, pack_outline, unpack
@@ -31,11 +31,10 @@ class ScanRecords:
         record: bytes | None = table.get(path)
         return record
 
-    def read(self, paths: Collection[str]) -> list[bytes]:
-        """Those that the cache lacks are scanned all at once, so that workers can share them."""
-        of_c = iter(self._of_c.values([path for path in paths if path.endswith(_C_ENDING)]))
-        of_others = iter(self._of_others.values([path for path in paths if not path.endswith(_C_ENDING)]))
-        return [next(of_c if path.endswith(_C_ENDING) else of_others) for path in paths]
+    def items(self, paths: Collection[str]) -> Iterator[tuple[str, bytes]]:
+        """Each path with its record, in any order. Workers share those that have to be scanned."""
+        yield from self._of_c.items([path for path in paths if path.endswith(_C_ENDING)])
+        yield from self._of_others.items([path for path in paths if not path.endswith(_C_ENDING)])
 
     def unversioned(self) -> set[str]:
         return self._of_c.unversioned | self._of_others.unversioned

@@ -1,7 +1,7 @@
 """The first cached stage: the scan of each file, and its number of lines."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import repeat
 from typing import NamedTuple
@@ -56,10 +56,11 @@ class ScanTable:
         self.topic: Topic = (SCAN, *options)
         self._records = ScanRecords(tree, self.topic, frozenset(options.watched_macros), workers, cache)
 
-    def require(self, paths: Collection[str]) -> None:
-        """Reads those that the cache lacks all at once, so that workers can share them."""
+    def scan_all(self, paths: Collection[str]) -> Iterator[tuple[str, Scan]]:
+        """Each path with its scan, in any order. Workers go on with the rest while the caller takes these."""
         self._rely_on(paths)
-        self._records.read(paths)
+        for path, record in self._records.items(paths):
+            yield path, scan_in(record)
 
     def scan(self, path: str) -> Scan:
         """The caller notes the `outlines` under `topic`."""
@@ -94,7 +95,7 @@ class ScanTable:
         if not paths:
             return {}
         table = ContentTable(self._tree, (FIRST_INCLUDE,), _first_include_line, lambda _: 0, self._workers, self._cache)
-        lines = dict(zip(paths, table.values(paths)))
+        lines = dict(table.items(paths))
         table.save()
         self._tree.snapshot.note((FIRST_INCLUDE, *self._options), lines)
         return lines
@@ -118,7 +119,7 @@ class ScanTable:
             return {path: self.scan(path).columns.lines for path in existing}
         if topic[0] == FIRST_INCLUDE:
             return self.first_include_lines(existing)
-        return dict(zip(existing, self._count_lines(existing)))
+        return self._count_lines(existing)
 
     def save(self) -> None:
         self._records.save()
@@ -133,7 +134,7 @@ class ScanTable:
         record = self._records.get(path)
         if record is None:
             self._rely_on([path])
-            [record] = self._records.read([path])
+            [(_, record)] = self._records.items([path])
         return record
 
     def _answer_again(self, question: str, old: Outlines) -> tuple[object, ...]:
@@ -145,7 +146,7 @@ class ScanTable:
         versions = list(map(self._tree.files.get, paths, repeat(NO_VERSION)))
         stale = [index for index, old in enumerate(earlier.versions) if old == NO_VERSION or old != versions[index]]
         existing = self._existing(map(paths.__getitem__, stale))
-        records = dict(zip(existing, self._records.read(existing)))
+        records = dict(self._records.items(existing))
         unversioned = self._records.unversioned()
 
         digests = list(earlier.digests)
@@ -160,8 +161,8 @@ class ScanTable:
         self._tree.snapshot.rely_on(map(self._tree.full_path, paths))
         self._required += paths
 
-    def _count_lines(self, paths: Sequence[str]) -> list[int]:
-        counts = self._line_counts.values(paths)
+    def _count_lines(self, paths: Sequence[str]) -> dict[str, int]:
+        counts = dict(self._line_counts.items(paths))
         self._line_counts.save()
         return counts
 

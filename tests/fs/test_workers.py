@@ -10,6 +10,8 @@ from pathlib import Path
 import pytest
 from support import COMMAND, LEAK, NO_NEON, need_path, not_on_windows, run
 
+from incguard.fs.workers import Workers
+
 # Enough batches for two workers to be started.
 MANY = {f"cl/many/f{number}.cpp": f'#include "common/util.h"\n#include <h{number}>\n' for number in range(2500)}
 # A run whose workers each write ../PID.pid, and then wait in their first file until there is a ../go.
@@ -123,3 +125,18 @@ def test_a_run_killed_midway_leaves_no_worker_and_no_harm(held, tmp_path):
     (tmp_path / "go").touch()
     wait_for(lambda: not any(map(is_running, workers)))
     assert run("check", expect=1) == run("check", "--no-cache")
+
+
+def test_outcomes_come_in_order_though_batches_finish_out_of_it():
+    items = [0.2, *(number / 1e9 for number in range(100))]
+    assert list(Workers(jobs=2).map(after_sleeping, items, "Sleeping", batch_size=3)) == items
+
+
+def test_what_a_worker_raises_reaches_the_caller():
+    with pytest.raises(ValueError, match="no number"):
+        list(Workers(jobs=2).map(int, ["1"] * 50 + ["no number"] + ["1"] * 50, "Parsing", batch_size=1))
+
+
+def after_sleeping(seconds):
+    time.sleep(seconds)
+    return seconds

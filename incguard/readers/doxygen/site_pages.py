@@ -31,7 +31,7 @@ class _Outcome(NamedTuple):
 
 def add_pages(snapshot: Snapshot, facts: Facts, folder: str, links: list[PageLink], workers: Workers) -> None:
     outcomes = workers.map(partial(_try_to_read, snapshot, folder), links, "Reading pages", 16)
-    for link, outcome in zip(links, outcomes):
+    for link, outcome in zip(links, outcomes, strict=True):
         for page in outcome.pages:
             facts.add(page)
         if outcome.failure is not None:
