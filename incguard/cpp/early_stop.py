@@ -19,6 +19,7 @@ _DEFINED_NAMES = rb"""(?x)
     (?: ([\w$\x80-\xff]+) (?![\w$\x80-\xff\\]) | [\w$\x80-\xff]* \\ | /\* )
 """
 _LONGEST_DEFINE = 400
+_NO_DEFINITION = (b"#endif", b"#if", b"#else")
 
 
 class Head(NamedTuple):
@@ -64,7 +65,7 @@ def _end_of_line(data: bytes, position: int) -> int:
 
 def _has_definition_that_matters(data: bytes, start: int, last_hash: int, watched: frozenset[str]) -> bool:
     """Whether there may be one, from `start` on, of a watched macro or of one that names a header."""
-    if data.startswith(b"#endif", last_hash):
+    while last_hash >= start and data.startswith(_NO_DEFINITION, last_hash):
         last_hash = data.rfind(b"#", 0, last_hash)
     if last_hash < start:
         return False

@@ -56,6 +56,11 @@ _HEADER = rb"""(?:<[^>\n]+>|"[^"\n]+")"""
 
 # Lines in a row that each hold a plain #include and nothing else. Most includes are so, and one match takes them all.
 _INCLUDE_RUN = rb"(?P<run>(?:\n[ \t]*\#[ \t]*include[ \t]*" + _HEADER + rb"[ \t]*(?=\n)){1,500})"
+# A #define that can name no header and open no literal. The groups are its text and its name.
+_PLAIN_DEFINITION = (
+    rb"""\n+[ \t]*\#[ \t]*define[ \t]+((\w+)[ \t(][^\n/"'.]*)(?:""" + _COMMENT + rb"|" + _LINE_COMMENT + rb")?"
+)
+_DEFINITION_RUN = rb"(?P<definitions>(?:" + _PLAIN_DEFINITION + rb"(?=\n)){2,500})"
 # A header's name is not lexed as pieces, since // and ' mean nothing in it.
 _INCLUDE_AND_HEADER = rb"(?P<include>include_next|include|import)" + _BLANK + rb"(?P<header>" + _HEADER + rb")"
 _KEYWORD_AND_BODY = rb"(?P<keyword>\w+)(?P<body>(?:" + _PIECE + rb"){0,5000})"
@@ -69,7 +74,7 @@ _DIRECTIVE = (
 _PLAIN_LINES = rb"[^/\"'#%]*\n(?![ \t\f\v]*[#/%])"
 _NEWLINE_WITHOUT_DIRECTIVE = rb"\n(?!" + _HASH + _BLANK + _KEYWORD_START + rb")"
 _SKIPPED = b"|".join([_PLAIN_LINES, _PIECE, _NEWLINE_WITHOUT_DIRECTIVE])
-_WANTED = b"|".join([_INCLUDE_RUN, _DIRECTIVE, _RAW_STRING, _OPEN_COMMENT])
+_WANTED = b"|".join([_INCLUDE_RUN, _DEFINITION_RUN, _DIRECTIVE, _RAW_STRING, _OPEN_COMMENT])
 
 # One match is a stretch of skipped text, then what stopped it. The engine keeps state for each repeat of a group, so
 # the stretch is bounded, and the next match goes on from there. The ending is optional, so it never backtracks into it.
@@ -138,7 +143,7 @@ class Source:
         return lines
 
     def pieces(self) -> Iterator[re.Match[bytes]]:
-        """Each ends in a `run` of plain includes, an `include` and `header`, a `keyword` and `body`, or none of them.
+        """Each may end in a `run` of includes, `definitions`, an `include` and `header`, or a `keyword` and `body`.
 
         `hash` is just after the #. An `open_comment` or an `open_raw` says that the file ends inside one.
         """
@@ -146,6 +151,11 @@ class Source:
 
     def comments(self) -> Iterator[re.Match[bytes]]:
         return (match for match in re.finditer(_COMMENTS_AND_LITERALS, self.text) if match["comment"])
+
+
+def definitions_in(run: bytes) -> list[tuple[bytes, bytes]]:
+    """The text and the name of each of a piece's `definitions`."""
+    return re.findall(_PLAIN_DEFINITION, run)
 
 
 def blank_comments_and_literals(text: bytes) -> bytes:

@@ -2,8 +2,8 @@
 
 import re
 from collections import deque
-from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from incguard.cpp.branches import Branches, MalformedError
@@ -21,10 +21,11 @@ from incguard.cpp.directive import (
 )
 from incguard.cpp.early_stop import find_head
 from incguard.cpp.expansion import SOME_VALUE
-from incguard.cpp.lexer import HEADERS, Source, as_utf_8, without_comments
+from incguard.cpp.lexer import HEADERS, Source, as_utf_8, definitions_in, without_comments
 from incguard.cpp.modules import DECLARATION, HEADER_IMPORT, IMPORT, ModuleLine, may_have_module_lines, module_lines
 from incguard.cpp.plain_head import read_plain_head
 from incguard.cpp.suppressions import SuppressionComment, find_suppressions, may_have_suppressions
+from incguard.cpp.used_macros import used_macros
 from incguard.fs.text import to_nfc
 from incguard.graph.names import normalize_path
 
@@ -76,8 +77,8 @@ def scan(data: bytes, watched: frozenset[str] = frozenset(), early_stop: bool = 
             return of_head
 
     source = Source(data)
-    scanner = _Scanner(source, watched)
-    scanner.run(module_lines(source) if has_modules else ())
+    scanner = _Scanner(source, watched, module_lines(source) if has_modules else ())
+    scanner.run()
     scanner.check_every_if_is_closed()
     if not has_suppressions:
         return scanner.result()
@@ -103,9 +104,11 @@ def _scan_head(data: bytes, watched: frozenset[str]) -> Scan | None:
 
 
 class _Scanner:
-    def __init__(self, source: Source, watched: frozenset[str]) -> None:
+    def __init__(self, source: Source, watched: frozenset[str], module_lines: Sequence[ModuleLine] = ()) -> None:
         self._source = source
+        self._pieces = list(source.pieces())
         self._watched = watched
+        self._module_lines = module_lines
         self._own_definitions = OwnDefinitions()
         self._follows_if = False
         self._definition_places: set[int] = set()  # the indexes of the directives that come right after a #define
@@ -117,15 +120,17 @@ class _Scanner:
         self._declared_modules: list[str] = []
         self._own_module = ""
 
-    def run(self, module_lines: Iterable[ModuleLine] = ()) -> None:
-        waiting = deque(module_lines)
-        for piece in self._source.pieces():
+    def run(self) -> None:
+        waiting = deque(self._module_lines)
+        for piece in self._pieces:
             # A piece ends with its directive, so these come before that.
             while waiting and waiting[0].position < piece.end():
                 self._read_module_line(waiting.popleft())
             keyword = piece["keyword"]
             if piece["run"]:
                 self._read_run(piece)
+            elif piece["definitions"]:
+                self._read_plain_definitions(piece["definitions"])
             elif piece["include"] or keyword in _INCLUDE_KINDS:
                 self._read_single_include(piece)
             elif keyword:
@@ -241,6 +246,22 @@ class _Scanner:
         except MalformedError as error:
             self._fail(str(error), piece.start("hash") - 1)
         self._follows_if = keyword in (b"if", b"ifndef")
+
+    def _read_plain_definitions(self, run: bytes) -> None:
+        if self.columns.operands and not self.branches.is_dead:
+            self._definition_places.add(len(self.columns.operands))
+        used = self._used_macros
+        for text, name in definitions_in(run):
+            if used is None or name in used:
+                self._read_definition(b"define", text)
+            self._follows_if = False
+
+    @cached_property
+    def _used_macros(self) -> set[bytes] | None:
+        """None if any may be."""
+        if self._module_lines:
+            return None
+        return used_macros(self._pieces, self._watched)
 
     def _read_definition(self, keyword: bytes, text: bytes) -> None:
         if self.branches.is_dead:

@@ -164,7 +164,8 @@ def _read_stage(path: str) -> Stage | None:
 
 
 def _write_stage(path: str, stage: Stage) -> None:
-    content = marshal.dumps(tuple(stage))
+    # Later versions look for shared objects, which takes a third of their time.
+    content = marshal.dumps(tuple(stage), 2)
     write_atomically(path, _checksum(path, content), content)
 
 
