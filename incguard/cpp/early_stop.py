@@ -11,7 +11,7 @@ from incguard.cpp.lexer import SPLICE
 # and counts as an include. The group is empty for an include.
 _MARKS = re.compile(rb"#(?!define)[ \t\f\v]*(?:(if|endif)|inc|imp|/\*|[a-z]{0,5}\\[ \t]*\n)")
 _INCLUDE = b""
-_DIGRAPH = rb"%(?:\\[ \t]*\n|:[ \t]*(?:if|endif|inc|imp|def|undef|/\*|[a-z]{0,5}\\))"
+_DIGRAPH = re.compile(rb"%(?:\\[ \t]*\n|:[ \t]*(?:if|endif|inc|imp|def|undef|/\*|[a-z]{0,5}\\))")
 _HEADER_END = re.compile(rb'\.h(?:pp|h|xx)?[">]')
 # The name after each #define and #undef. It is empty where a comment or a splice may hide it.
 _DEFINED_NAMES = rb"""(?x)
@@ -35,7 +35,7 @@ def find_head(data: bytes, watched: frozenset[str]) -> Head | None:
     last_hash = data.rfind(b"#")
     marks_end = _end_of_line(data, last_hash)
     marks = _MARKS.findall(data, 0, marks_end)
-    if _open_ifs(marks) or (b"%" in data and re.search(_DIGRAPH, data)):
+    if _open_ifs(marks) or _may_have_digraph(data):
         return None
 
     while marks and marks[-1] != _INCLUDE:
@@ -54,6 +54,14 @@ def find_head(data: bytes, watched: frozenset[str]) -> Head | None:
 
 def _open_ifs(marks: list[bytes]) -> int:
     return marks.count(b"if") - marks.count(b"endif")
+
+
+def _may_have_digraph(data: bytes) -> bool:
+    first = data.find(b"%")
+    if first < 0:
+        return False
+    end = _end_of_line(data, data.rfind(b"%"))
+    return _DIGRAPH.search(data, first, end) is not None
 
 
 def _end_of_line(data: bytes, position: int) -> int:

@@ -98,6 +98,7 @@ def project_name(tree: Tree, cache: Cache) -> object:
     if stored:
         return stored.result
     # Two clones agree on this unless they differ in that very path, and a shallow clone has no first commit to go by.
-    name = min((zlib.crc32(path.encode(errors="replace")) for path in tree.files), default=0)
+    paths = "\0".join(tree.files).encode(errors="replace").split(b"\0")
+    name = min(map(zlib.crc32, paths))
     cache.store(key, Stage(name, {}))
     return name

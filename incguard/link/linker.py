@@ -63,6 +63,8 @@ class Linker:
 
 
 def link_in_folder(resolver: Resolver, name: HeaderName, folder: str) -> Link:
+    if beside := resolver.plainly_beside(name, folder):
+        return Link(name.spelling, name.form, *Resolution(beside), is_beside_includer=True)
     return _link(resolver.lookup, name, folder, resolver.resolve(name, folder))
 
 

@@ -95,7 +95,8 @@ class _Walk:
 
         def fingerprints() -> list[int]:
             checksums = {number: links[number].checksum(ignored) for number in self._target_of_link}
-            of_rows = [hash(tuple(map(checksums.__getitem__, row))) for row in self._rows]
+            checksum_of = checksums.__getitem__
+            of_rows = [hash(tuple(map(checksum_of, row))) for row in self._rows]
             return with_outlines(of_rows, self.nodes.paths, outlines)
 
         shortcuts = Shortcuts(spellings=spellings, fingerprints=fingerprints)

@@ -44,6 +44,15 @@ class Resolver:
             found = self._guess(HeaderName(normalize_path(name.spelling), name.form), folder)
         return self._with_files_behind(found, name)
 
+    def plainly_beside(self, name: HeaderName, folder: str) -> str | None:
+        """The fast path of `resolve`, for the commonest include: of a project file, by its path from `folder`."""
+        if name.form != QUOTE or self.lookup.has_generated or not self._search_path.searches_beside:
+            return None
+        path = folder + name.spelling
+        if path in self.lookup.tree.files and path == normalize_path(path):
+            return path
+        return None
+
     def resolve_next(self, name: HeaderName, includer: str, is_found_beside: bool = False) -> Resolution:
         """For an #include_next. Where the includer `is_found_beside` a file, the search is from the path's start."""
         found = self.search.find_next(name.spelling, includer)

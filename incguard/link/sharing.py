@@ -35,14 +35,13 @@ class SharedAnswers:
 
     def for_all(self, literals: Sequence[str], folder: str) -> list[int]:
         known = self._known_in(folder)
+        everywhere = self._everywhere
         for literal in literals:
             if literal not in known:
-                known[literal] = self._shared(literal, folder)
+                known[literal] = everywhere[literal] if literal in everywhere else self._shared(literal, folder)
         return list(map(known.__getitem__, literals))
 
     def _shared(self, literal: str, folder: str) -> int:
-        if literal in self._everywhere:
-            return self._everywhere[literal]
         if literal not in self._by_region:
             name = parse_header_name(literal)
             if name.form == QUOTE:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
@@ -20,12 +21,12 @@ class PathIndex:
     def __init__(self, paths: Sequence[str], kinds: Sequence[str]) -> None:
         self._paths = paths
         self._name_only = []
-        self._files_by_folder: dict[str, list[int]] = {}
+        self._files_by_folder: dict[str, list[int]] = defaultdict(list)
         for file, kind in enumerate(kinds):
             if kind == NAME_ONLY:
                 self._name_only.append(file)
             elif kind != EXTERNAL:
-                self._files_by_folder.setdefault(folder_of(paths[file]), []).append(file)
+                self._files_by_folder[folder_of(paths[file])].append(file)
         self._sorted_folders = sorted(self._files_by_folder)
         self._hits: dict[str, list[Hit]] = {}
 
