@@ -13,6 +13,8 @@ from incguard.graph.compact import Numbering, reaching_masks
 from incguard.graph.components import Components, find_components, longest_chains
 from incguard.graph.model import REACHED, Include, IncludeGraph
 
+_SMALL_SHARE = 1 / 20
+
 
 class View:
     """`files` are the project's files in this view, and `targets[file]` the files that one includes."""
@@ -213,9 +215,20 @@ class View:
 
     def reaching(self, goals: Collection[int], within: AbstractSet[int]) -> tuple[Numbering[int], dict[int, int]]:
         """For each goal, a mask of itself and the files that reach it."""
-        numbering = Numbering(sorted(walks.reach(self.includers, goals, within)))
+        includers = self._includers_among(within, goals)
+        numbering = Numbering(sorted(walks.reach(includers, goals, within)))
         positions = numbering.positions
-        includers = []
+        backward = []
         for file in numbering.items:
-            includers.append([positions[each] for each in self.includers[file] if each in positions])
-        return numbering, dict(zip(goals, reaching_masks(includers, [positions[goal] for goal in goals])))
+            backward.append([positions[each] for each in includers[file] if each in positions])
+        return numbering, dict(zip(goals, reaching_masks(backward, [positions[goal] for goal in goals])))
+
+    def _includers_among(self, *parts: Collection[int]) -> walks.Edges:
+        """It may have other files too. A small part is not worth turning the whole graph round."""
+        if sum(map(len, parts)) > len(self.files) * _SMALL_SHARE:
+            return self.includers
+        includers: dict[int, list[int]] = {file: [] for part in parts for file in part}
+        for file in sorted(includers):
+            for target in filter(includers.__contains__, self.targets[file]):
+                includers[target].append(file)
+        return includers

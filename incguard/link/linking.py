@@ -10,13 +10,13 @@ from incguard.cpp.macros import ProjectDefinitions
 from incguard.cpp.scan import Scan
 from incguard.graph.model import EXTERNAL, Include, Shortcuts
 from incguard.graph.names import folder_of, normalize_path
-from incguard.link.evidence import gather_evidence
 from incguard.link.inference import InferredRoots
 from incguard.link.links import Link, Nodes
 from incguard.link.lookup import HeaderLookup
 from incguard.link.modules import ModuleFiles, module_files
 from incguard.link.resolver import Resolver
 from incguard.link.sources import Sources
+from incguard.link.stored_evidence import evidence_for
 
 
 class Linked(NamedTuple):
@@ -103,14 +103,9 @@ def _included_literals(scan: Scan) -> list[str]:
     return [operand for index, operand in enumerate(columns.operands) if index not in columns.unusual]
 
 
-def infer_roots(sources: Sources, lookup: HeaderLookup, searched_names: Iterable[HeaderName]) -> InferredRoots:
+def infer_roots(sources: Sources, lookup: HeaderLookup, searched_names: set[HeaderName]) -> InferredRoots:
     """`searched_names` are those of all the starts, which have been scanned."""
-    starts = set(sources.starts)
-
-    def holds(path: str, name: HeaderName) -> bool:
-        return path in starts and sources.scans.includes_name(path, name)
-
-    evidence = gather_evidence(lookup.namesakes, searched_names, holds)
+    evidence = evidence_for(sources, lookup.namesakes, searched_names)
     return InferredRoots(lookup.namesakes, evidence)
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import chain
 
 from incguard.cpp.directive import INCLUDE_NEXT, Directive
@@ -79,7 +79,7 @@ class _Walk:
         links = self._linker.table.links
         used = [links[number] for number in self._target_of_link]
         ignored = self._sources.tree.ignored(expected_paths(used))
-        target_of = self._target_of_link.__getitem__
+        target_of = _quick_lookup(self._target_of_link)
         targets = [list(map(target_of, row)) for row in self._rows]
 
         def includes_of(file: int) -> list[Include]:
@@ -95,7 +95,7 @@ class _Walk:
 
         def fingerprints() -> list[int]:
             checksums = {number: links[number].checksum(ignored) for number in self._target_of_link}
-            checksum_of = checksums.__getitem__
+            checksum_of = _quick_lookup(checksums)
             of_rows = [hash(tuple(map(checksum_of, row))) for row in self._rows]
             return with_outlines(of_rows, self.nodes.paths, outlines)
 
@@ -134,3 +134,8 @@ class _Walk:
         if names == old_names and len(names) == len(live.headers):
             return old_row
         return self._linker.link_numbers(path, live.headers)
+
+
+def _quick_lookup(by_link: Mapping[int, int]) -> Callable[[int], int]:
+    """It is called for each include of the project, and a list is quicker than a dictionary."""
+    return [by_link.get(number, 0) for number in range(max(by_link, default=0) + 1)].__getitem__
