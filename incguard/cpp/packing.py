@@ -16,6 +16,9 @@ _MARSHAL_VERSION = 2
 
 def pack(scan: Scan) -> bytes:
     """marshal takes no named tuple."""
+    # Nearly every file takes this way out, here and in `unpack`.
+    if not (scan.definitions or scan.suppressions or scan.fault or scan.declared_modules):
+        return marshal.dumps((tuple(scan.columns),), _MARSHAL_VERSION)
     definitions = [(each.name, each.body, plain_condition(each.condition)) for each in scan.definitions]
     suppressions = [tuple(each) for each in scan.suppressions]
     fault = tuple(scan.fault or ())
@@ -32,10 +35,10 @@ def pack_outline(scan: Scan) -> bytes:
 
 
 def unpack(data: bytes) -> Scan:
-    columns, definitions, suppressions, fault, modules = marshal.loads(data)
-    # Nearly every file takes this way out.
-    if not (definitions or suppressions or fault or modules):
-        return Scan(DirectiveColumns(*columns))
+    fields = marshal.loads(data)
+    if len(fields) == 1:
+        return Scan(DirectiveColumns._make(fields[0]))
+    columns, definitions, suppressions, fault, modules = fields
     return Scan(
         DirectiveColumns(*columns),
         [Definition(name, body, condition_of(condition)) for name, body, condition in definitions],

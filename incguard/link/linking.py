@@ -1,7 +1,7 @@
 """What linking needs of the project as a whole, and what it gives."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from itertools import filterfalse
 from typing import NamedTuple
 
 from incguard.cpp.directive import Directive, HeaderName, is_literal, parse_header_name
@@ -74,16 +74,20 @@ class OpenScans:
 
     def searched_names(self, paths: Collection[str]) -> set[HeaderName]:
         """Opens the files, and gives the names that they include and that do not lie beside them."""
-        tree = self._sources.tree
-        searched: set[str] = set()
+        literals_by_folder: dict[str, set[str]] = defaultdict(set)
         for path, scan in self._sources.scans.scan_all(paths):
             self._add(path, scan)
-            for literal in filterfalse(searched.__contains__, _included_literals(scan)):
-                is_in_angles = literal.startswith("<")
-                if is_in_angles or tree.real(normalize_path(folder_of(path) + literal[1:-1])) is None:
-                    searched.add(literal)
+            literals_by_folder[folder_of(path)].update(_included_literals(scan))
         # The scans came in an order that depends on the cache.
         self.special = dict(sorted(self.special.items()))
+
+        tree = self._sources.tree
+        searched: set[str] = set()
+        for folder, literals in literals_by_folder.items():
+            for literal in literals - searched:
+                is_in_angles = literal.startswith("<")
+                if is_in_angles or tree.real(normalize_path(folder + literal[1:-1])) is None:
+                    searched.add(literal)
         return set(map(parse_header_name, searched))
 
 
