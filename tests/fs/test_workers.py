@@ -1,5 +1,6 @@
 """Worker processes change no result, and none is left behind however a run ends."""
 
+import math
 import os
 import signal
 import subprocess
@@ -128,15 +129,12 @@ def test_a_run_killed_midway_leaves_no_worker_and_no_harm(held, tmp_path):
 
 
 def test_outcomes_come_in_order_though_batches_finish_out_of_it():
-    items = [0.2, *(number / 1e9 for number in range(100))]
-    assert list(Workers(jobs=2).map(after_sleeping, items, "Sleeping", batch_size=3)) == items
+    # The first takes longest. A worker that is not forked could not import a function of this file.
+    items = [50_000, *range(100)]
+    outcomes = Workers(jobs=2).map(math.factorial, items, "Multiplying", batch_size=3)
+    assert list(outcomes) == list(map(math.factorial, items))
 
 
 def test_what_a_worker_raises_reaches_the_caller():
     with pytest.raises(ValueError, match="no number"):
         list(Workers(jobs=2).map(int, ["1"] * 50 + ["no number"] + ["1"] * 50, "Parsing", batch_size=1))
-
-
-def after_sleeping(seconds):
-    time.sleep(seconds)
-    return seconds
