@@ -9,6 +9,7 @@ from incguard.cpp.conditions import Condition, PlainCondition, condition_of, pla
 # The kinds of directive. Objective-C's #import is an INCLUDE.
 INCLUDE = "include"
 INCLUDE_NEXT = "include_next"
+KIND_BY_KEYWORD = {b"include": INCLUDE, b"import": INCLUDE, b"include_next": INCLUDE_NEXT}
 
 # The forms.
 QUOTE = "quote"

@@ -42,6 +42,7 @@ def find_head(data: bytes, watched: frozenset[str]) -> Head | None:
         marks.pop()
     end = 0
     if marks:
+        # findall is quicker than a loop over matches, but gives no positions. So the head is searched again.
         from_last_include = islice(_MARKS.finditer(data, 0, marks_end), len(marks) - 1, None)
         last_include = next(from_last_include).start()
         end = data.find(b"\n", last_include) + 1

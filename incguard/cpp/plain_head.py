@@ -10,6 +10,7 @@ from incguard.cpp.directive import DirectiveColumns
 _COMMENT = r"/\*[^*]*\*+(?:[^/*][^*]*\*+)*/"
 # Up to the end of the line, which a comment may put off.
 _REST_OF_LINE = rf"[ \t]*(?:{_COMMENT}[ \t]*)*(?://[^\n]*)?\n"
+# A blank line and an #include are the commonest, so those two are settled at once.
 _EMPTY_LINES = rf"(?:\n|(?!\n|\#i)(?:\#pragma once)?{_REST_OF_LINE})*"
 _IFNDEF_AND_DEFINE = r"\#ifndef[ \t]+(?P<name>\w+)[ \t]*\n\#define[ \t]+(?P=name)(?:[ \t]+1)?[ \t]*(?=\n)"
 _GUARD = re.compile(_EMPTY_LINES + _IFNDEF_AND_DEFINE)

@@ -11,7 +11,7 @@ from incguard.cpp.conditions import Clause, parse_clause
 from incguard.cpp.definitions import Definition, OwnDefinitions
 from incguard.cpp.directive import (
     INCLUDE,
-    INCLUDE_NEXT,
+    KIND_BY_KEYWORD,
     MACRO,
     MODULE,
     Directive,
@@ -29,7 +29,6 @@ from incguard.cpp.used_macros import used_macros
 from incguard.fs.text import to_nfc
 from incguard.graph.names import normalize_path
 
-_INCLUDE_KINDS = {b"include": INCLUDE, b"import": INCLUDE, b"include_next": INCLUDE_NEXT}
 _HEADER_NAME = r'"[^"]+\.h(pp|h|xx)?"|<[^<>]+\.h(pp|h|xx)?>'
 _MACRO = r"(?s)(?P<name>[\w$]+)(?P<parameters>\()?\s*(?P<body>.*)"
 
@@ -131,7 +130,7 @@ class _Scanner:
                 self._read_run(piece)
             elif piece["definitions"]:
                 self._read_plain_definitions(piece["definitions"])
-            elif piece["include"] or keyword in _INCLUDE_KINDS:
+            elif piece["include"] or keyword in KIND_BY_KEYWORD:
                 self._read_single_include(piece)
             elif keyword:
                 self._read_other_directive(keyword, piece)
@@ -194,7 +193,7 @@ class _Scanner:
             operand = to_nfc(without_comments(piece["body"]))
         if not operand:
             return
-        kind = _INCLUDE_KINDS[piece["include"] or piece["keyword"]]
+        kind = KIND_BY_KEYWORD[piece["include"] or piece["keyword"]]
         line = self._source.line_at(piece.start("hash") - 1)
         directive = Directive(kind, operand, MACRO, line, self.branches.condition)
         if is_literal(operand):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-_INCLUDE_KEYWORDS = (b"include", b"include_next", b"import")
+from incguard.cpp.directive import KIND_BY_KEYWORD
 
 
 def used_macros(pieces: Iterable[re.Match[bytes]], watched: Iterable[str]) -> set[bytes] | None:
@@ -13,7 +13,8 @@ def used_macros(pieces: Iterable[re.Match[bytes]], watched: Iterable[str]) -> se
     tests = []
     for piece in pieces:
         keyword = piece["keyword"]
-        if keyword in _INCLUDE_KEYWORDS:
+        # An include that names its header is an `include` piece, and has no `keyword`.
+        if keyword in KIND_BY_KEYWORD:
             return None
         if keyword and b"if" in keyword:
             tests.append(piece["body"])

@@ -15,11 +15,11 @@ from incguard.link.sources import Sources
 
 def read_sources(sources: Sources, reading: str = Reading.SOURCES) -> IncludeGraph:
     # This comes first because it may start workers, which costs more once the process is large.
-    unseen = find_unseen(sources)
+    maybe_unseen = find_unseen(sources)
     linked = _link(sources)
     paths = linked.nodes.paths
     gaps = find_gaps(sources, linked)
-    unseen = [each for each in unseen if each.path not in linked.nodes.ids]
+    unseen = [each for each in maybe_unseen if each.path not in linked.nodes.ids]
     sources.scans.save()
 
     completeness = Completeness(

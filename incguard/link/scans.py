@@ -185,8 +185,11 @@ def _first_include_line(data: bytes) -> int:
     first = _MAY_BE_INCLUDE.search(data)
     if is_script or first is None or is_binary(data):
         return 0
-    first_lines = data[: data.find(b"\n", first.end()) + 1]
-    if first_lines and b"\r" not in first_lines and (plain := read_plain_head(first_lines, 0, frozenset())):
-        return plain.lines[0]
+    # Where only comments come before it, the rest need not be scanned. Other line ends need decoding first.
+    head = data[: data.find(b"\n", first.end()) + 1]
+    if head and b"\r" not in head:
+        columns = read_plain_head(head, open_ifs=0, watched=frozenset())
+        if columns:
+            return columns.lines[0]
     lines = [directive.line for directive in scan(data).directives if directive.names_header]
     return min(lines, default=0)
