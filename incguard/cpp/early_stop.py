@@ -29,28 +29,35 @@ class Head(NamedTuple):
     open_ifs: int  # how many the rest of the file closes
 
 
-def find_head(data: bytes, watched: frozenset[str]) -> Head | None:
-    """None if all of the file must be lexed. `data` is UTF-8, and still has its splices."""
+NO_HEAD = Head(end=0, open_ifs=0)
+
+
+def find_head(data: bytes, watched: frozenset[str], known: Head = NO_HEAD) -> Head | None:
+    """None if all of the file must be lexed. `data` is UTF-8, and still has its splices.
+
+    The `known` lines have been read already. They are the answer if no include can follow them.
+    """
     # Searching for one byte is many times as fast as a regex, and much code comes after a file's last directive.
     last_hash = data.rfind(b"#")
     marks_end = _end_of_line(data, last_hash)
-    marks = _MARKS.findall(data, 0, marks_end)
-    if _open_ifs(marks) or _may_have_digraph(data):
+    marks = _MARKS.findall(data, known.end, marks_end)
+    if known.open_ifs + _open_ifs(marks) or _may_have_digraph(data):
         return None
 
-    while marks and marks[-1] != _INCLUDE:
-        marks.pop()
-    end = 0
-    if marks:
+    head = known
+    if _INCLUDE in marks:
+        while marks[-1] != _INCLUDE:
+            marks.pop()
         # findall is quicker than a loop over matches, but gives no positions. So the head is searched again.
-        from_last_include = islice(_MARKS.finditer(data, 0, marks_end), len(marks) - 1, None)
+        from_last_include = islice(_MARKS.finditer(data, known.end, marks_end), len(marks) - 1, None)
         last_include = next(from_last_include).start()
         end = data.find(b"\n", last_include) + 1
         if not end or _goes_on(data[last_include:end]):
             return None
-    if _ends_in_comment(data, end) or _has_definition_that_matters(data, end, last_hash, watched):
+        head = Head(end, known.open_ifs + _open_ifs(marks))
+    if _ends_in_comment(data, head.end) or _has_definition_that_matters(data, head.end, last_hash, watched):
         return None
-    return Head(end, _open_ifs(marks))
+    return head
 
 
 def _open_ifs(marks: list[bytes]) -> int:

@@ -1,50 +1,58 @@
 """The fast path of scanning. Most sources have only comments, a guard and a macro or two above their includes."""
 
-from __future__ import annotations
-
 import re
-from itertools import accumulate
 
-from incguard.cpp.directive import DirectiveColumns
+from incguard.cpp.directive import DirectiveColumns, no_directives
+from incguard.cpp.early_stop import NO_HEAD, Head
+
+# A file with no include this near its start is more likely a table than plain.
+_LONGEST_HEAD = 16 << 10
 
 _COMMENT = r"/\*[^*]*\*+(?:[^/*][^*]*\*+)*/"
 # Up to the end of the line, which a comment may put off.
 _REST_OF_LINE = rf"[ \t]*(?:{_COMMENT}[ \t]*)*(?://[^\n]*)?\n"
 # A blank line and an #include are the commonest, so those two are settled at once.
 _EMPTY_LINES = rf"(?:\n|(?!\n|\#i)(?:\#pragma once)?{_REST_OF_LINE})*"
-_IFNDEF_AND_DEFINE = r"\#ifndef[ \t]+(?P<name>\w+)[ \t]*\n\#define[ \t]+(?P=name)(?:[ \t]+1)?[ \t]*(?=\n)"
-_GUARD = re.compile(_EMPTY_LINES + _IFNDEF_AND_DEFINE)
+_GUARD = r"\#ifndef[ \t]+(?P<guard>\w+)[ \t]*\n\#define[ \t]+(?P=guard)(?:[ \t]+1)?[ \t]*\n"
 # One that can name no header, and can start no comment or raw string.
 _DEFINITION = r"""\#define[ \t](?!.*(?:\.h|R"))[^\n/]*\n"""
-_DEFINITIONS = rf"(?:{_EMPTY_LINES}{_DEFINITION})+"
-# A match starts where the last one ended. What is no include takes all the rest, so that no search goes on from there.
-_INCLUDE = re.compile(rf"""({_EMPTY_LINES})\#include[ \t]*(<[^>\n]+>|"[^"\n]+")(?={_REST_OF_LINE})|((?s:.+))""")
-_END = re.compile(_REST_OF_LINE)
+# What may come before the first include. Each part is optional, so it never backtracks over a comment.
+_PREAMBLE = re.compile(rf"{_EMPTY_LINES}(?:{_GUARD}{_EMPTY_LINES})?(?P<definitions>(?:{_DEFINITION}{_EMPTY_LINES})*)")
+
+_HEADER = r"""(?:<[^>\n]+>|"[^"\n]+")"""
+_BETWEEN_HEADERS = "\n#include "
+# Includes on lines in a row, and the empty lines after them.
+_RUN = re.compile(
+    rf"\#include[ \t]*(?P<headers>{_HEADER}(?:{_BETWEEN_HEADERS}{_HEADER})*){_REST_OF_LINE}{_EMPTY_LINES}"
+)
 
 
-def read_plain_head(head: bytes, open_ifs: int, watched: frozenset[str]) -> DirectiveColumns | None:
-    """None unless it is that plain. `open_ifs` is how many #ifs the rest of the file closes."""
-    if open_ifs not in (0, 1) or b"\\" in head or not head.isascii():
-        return None
+def read_plain_head(data: bytes, watched: frozenset[str]) -> tuple[DirectiveColumns, Head]:
+    """The file's first includes, for as long as it is that plain, and the lines that they take up."""
+    columns = no_directives()
+    last_include = data.rfind(b"#include", 0, _LONGEST_HEAD)
+    if last_include < 0:
+        return columns, NO_HEAD
+    head = data[: data.find(b"\n", last_include) + 1]
+    if b"\\" in head or not head.isascii():
+        return columns, NO_HEAD
+
     text = head.decode()
-    start = 0
-    if open_ifs:
-        guard = _GUARD.match(text)
-        if guard is None or guard["name"] in watched:
-            return None
-        start = guard.end()
-    if not watched and "#define" in text[start:]:
-        start = _end_of_definitions(text, start)
+    preamble = _PREAMBLE.match(text)
+    assert preamble, "it matches the empty text"
+    guard = preamble["guard"]
+    # Before the first include, and with no #if after them, definitions matter only if a build sets the macro.
+    if guard in watched or (watched and preamble["definitions"]):
+        return columns, NO_HEAD
 
-    *includes, (_, _, rest) = _INCLUDE.findall(text, start)
-    if not includes or not _END.fullmatch(rest):
-        return None
-    first_line = 1 + text.count("\n", 0, start)
-    _, *lines = accumulate([before.count("\n") for before, _, _ in includes], initial=first_line)
-    return DirectiveColumns([header for _, header, _ in includes], lines, {}, {}, [])
-
-
-def _end_of_definitions(text: str, start: int) -> int:
-    """Before the first include, and with no #if after them, they change nothing."""
-    definitions = re.compile(_DEFINITIONS).match(text, start)
-    return definitions.end() if definitions else start
+    end = preamble.end()
+    line = 1 + text.count("\n", 0, end)
+    while run := _RUN.match(text, end):
+        headers = run["headers"].split(_BETWEEN_HEADERS)
+        columns.operands.extend(headers)
+        columns.lines.extend(range(line, line + len(headers)))
+        line += run[0].count("\n")
+        end = run.end()
+    if not columns.operands:
+        return columns, NO_HEAD
+    return columns, Head(end, open_ifs=1 if guard else 0)

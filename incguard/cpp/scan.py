@@ -87,15 +87,13 @@ def scan(data: bytes, watched: frozenset[str] = frozenset(), early_stop: bool = 
 
 def _scan_head(data: bytes, watched: frozenset[str]) -> Scan | None:
     """None if the lines after the last include may matter."""
-    head = find_head(data, watched)
+    columns, plain_head = read_plain_head(data, watched)
+    head = find_head(data, watched, plain_head)
     if head is None:
         return None
-    if not head.end:
-        return Scan()
-    text = data[: head.end]
-    if columns := read_plain_head(text, head.open_ifs, watched):
+    if head == plain_head:
         return Scan(columns)
-    scanner = _Scanner(Source(text), watched)
+    scanner = _Scanner(Source(data[: head.end]), watched)
     scanner.run()
     if scanner.fault or scanner.branches.depth != head.open_ifs:
         return None

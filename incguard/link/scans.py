@@ -187,9 +187,9 @@ def _first_include_line(data: bytes) -> int:
         return 0
     # Where only comments come before it, the rest need not be scanned. Other line ends need decoding first.
     head = data[: data.find(b"\n", first.end()) + 1]
-    if head and b"\r" not in head:
-        columns = read_plain_head(head, open_ifs=0, watched=frozenset())
-        if columns:
+    if b"\r" not in head:
+        columns, _ = read_plain_head(head, watched=frozenset())
+        if columns.lines:
             return columns.lines[0]
     lines = [directive.line for directive in scan(data).directives if directive.names_header]
     return min(lines, default=0)
