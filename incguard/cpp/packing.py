@@ -34,6 +34,13 @@ def pack_outline(scan: Scan) -> bytes:
     return marshal.dumps((columns.operands, columns.conditions, columns.after_definition), _MARSHAL_VERSION)
 
 
+def unpack_operands(data: bytes) -> list[str]:
+    """A third of the work of `unpack`."""
+    columns, *_ = marshal.loads(data)
+    operands: list[str] = columns[0]
+    return operands
+
+
 def unpack(data: bytes) -> Scan:
     fields = marshal.loads(data)
     if len(fields) == 1:

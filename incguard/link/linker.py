@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
 from incguard.cpp.directive import INCLUDE_NEXT, MODULE, QUOTE, Directive, HeaderName
@@ -29,17 +29,13 @@ class Linker:
     ) -> None:
         self.table = table
         self._resolver = resolver
-        self._macros = macros
         self._modules = modules
         self._scan_of = scan_of
         self._liveness = Liveness(macros, scan_of)
         self._numbers = SharedAnswers(self._number, resolver.deciding_folders)
 
-    def link_as_written(self, path: str, scan: Scan) -> list[int] | None:
-        """The fast path, for a scan that has only includes. None if some may be dead in this build."""
-        if scan.columns.conditions and self._macros.known:
-            return None
-        return self._numbers.for_all(scan.columns.operands, folder_of(path))
+    def link_as_written(self, path: str, literals: Sequence[str]) -> list[int]:
+        return self._numbers.for_all(literals, folder_of(path))
 
     def live_directives(self, path: str, scan: Scan) -> LiveDirectives:
         has_include = partial(self._resolver.has_include, folder=folder_of(path))
@@ -55,7 +51,7 @@ class Linker:
             elif directive.form == MODULE:
                 numbers.append(self.table.number(link_module(self._modules, directive.spelling)))
             else:
-                numbers += self._numbers.for_all([directive.name.as_written()], folder_of(path))
+                numbers += self.link_as_written(path, [directive.name.as_written()])
         return numbers
 
     def _number(self, name: HeaderName, folder: str) -> int:

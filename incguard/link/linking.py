@@ -1,12 +1,12 @@
 """What linking needs of the project as a whole, and what it gives."""
 
+import sys
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from incguard.cpp.directive import Directive, HeaderName, is_literal, parse_header_name
-from incguard.cpp.expression import names_in
-from incguard.cpp.macros import ProjectDefinitions
+from incguard.cpp.directive import Directive, HeaderName, parse_header_name
+from incguard.cpp.macros import ProjectDefinitions, names_tested
 from incguard.cpp.scan import Scan
 from incguard.graph.model import EXTERNAL, Include, Shortcuts
 from incguard.graph.names import folder_of, normalize_path
@@ -40,27 +40,31 @@ class OpenScans:
 
     def __init__(self, sources: Sources) -> None:
         self._sources = sources
-        self.by_path: dict[str, Scan] = {}
+        self._by_path: dict[str, Scan] = {}
+        self._fixed_includes: dict[str, list[str]] = {}
         self.special: dict[str, Scan] = {}  # those with more than ordinary includes
         self.tested_macros: set[str] = set()  # of those that some build sets
         self._modules: ModuleFiles = {}
         self._modules_as_of = 0  # the number of special scans
 
-    def open(self, path: str) -> Scan:
-        if path not in self.by_path:
-            self._add(path, self._sources.scan(path))
-        return self.by_path[path]
+    def fixed_includes(self, path: str) -> list[str] | None:
+        """As written, if every build compiles them all and the scan says nothing else. Otherwise it must be opened."""
+        if path in self._fixed_includes:
+            return self._fixed_includes[path]
+        if self._sources.is_excluded(path):
+            return []
+        return self._sources.scans.fixed_includes(path)
 
-    def _add(self, path: str, scan: Scan) -> None:
-        self.by_path[path] = scan
+    def open(self, path: str) -> Scan:
+        if path in self._by_path:
+            return self._by_path[path]
+        scan = self._sources.scan(path)
+        self._by_path[path] = scan
         if not scan.has_only_includes:
             self.special[path] = scan
         if self._sources.watched_macros:
             self.tested_macros |= names_tested(scan) & self._sources.watched_macros
-
-    def close(self, path: str) -> None:
-        """To keep a kernel's scans open would add a quarter to a run's memory."""
-        del self.by_path[path]
+        return scan
 
     def definitions(self) -> ProjectDefinitions:
         by_path = {path: scan.definitions for path, scan in self.special.items() if scan.definitions}
@@ -73,31 +77,27 @@ class OpenScans:
         return self._modules
 
     def searched_names(self, paths: Collection[str]) -> set[HeaderName]:
-        """Opens the files, and gives the names that they include and that do not lie beside them."""
+        """Scans the files, and gives the names that they include and that do not lie beside them."""
         literals_by_folder: dict[str, set[str]] = defaultdict(set)
-        for path, scan in self._sources.scans.scan_all(paths):
-            self._add(path, scan)
-            literals_by_folder[folder_of(path)].update(_included_literals(scan))
+        for path, literals in self._sources.scans.scan_all(paths):
+            if literals is None:
+                literals = _included_literals(self.open(path))
+            else:
+                # A kernel has 400,000 includes, and a tenth as many names.
+                literals = list(map(sys.intern, literals))
+                self._fixed_includes[path] = literals
+            literals_by_folder[folder_of(path)].update(literals)
         # The scans came in an order that depends on the cache.
         self.special = dict(sorted(self.special.items()))
 
         tree = self._sources.tree
         searched: set[str] = set()
-        for folder, literals in literals_by_folder.items():
-            for literal in literals - searched:
+        for folder, in_folder in literals_by_folder.items():
+            for literal in in_folder - searched:
                 is_in_angles = literal.startswith("<")
                 if is_in_angles or tree.real(normalize_path(folder + literal[1:-1])) is None:
                     searched.add(literal)
         return set(map(parse_header_name, searched))
-
-
-def names_tested(scan: Scan) -> set[str]:
-    """The names in a file's conditions, and in its includes through macros."""
-    columns = scan.columns
-    conditions = {*columns.conditions.values(), *(each.condition for each in scan.definitions)}
-    texts = [expression for condition in conditions for expression, _ in condition]
-    texts += [columns.operands[index] for index in columns.unusual if not is_literal(columns.operands[index])]
-    return {name for text in texts for name in names_in(text)}
 
 
 def _included_literals(scan: Scan) -> list[str]:

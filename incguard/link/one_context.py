@@ -111,14 +111,14 @@ class _Walk:
         row = index.rows.get(path)
         if row is not None:
             return row
+        literals = scans.fixed_includes(path)
+        if literals is not None:
+            row = self._linker.link_as_written(path, literals)
+            index.add(path, row)
+            return row
         scan = scans.open(path)
-        scans.close(path)
-        is_special = path in scans.special
-        if not is_special:
-            row = self._linker.link_as_written(path, scan)
-        if row is None:
-            row = self._link_live(path, scan, index.partial_rows.get(path, ()))
-        if is_special or len(row) < len(scan.columns.operands):
+        row = self._link_live(path, scan, index.partial_rows.get(path, ()))
+        if path in scans.special or len(row) < len(scan.columns.operands):
             index.add_partial(path, row)
         else:
             index.add(path, row)

@@ -1,9 +1,13 @@
-"""Each file's scan as the cache holds it: the digest of its outline, and then the scan, in one object of bytes."""
+"""Each file's scan as the cache holds it, in one object of bytes.
+
+A record is the digest of the scan's outline, a byte that says whether its includes are fixed, and the packed scan.
+"""
 
 from collections.abc import Collection, Iterator
 from functools import partial
 
-from incguard.cpp.packing import pack, pack_outline, unpack
+from incguard.cpp.macros import names_tested
+from incguard.cpp.packing import pack, pack_outline, unpack, unpack_operands
 from incguard.cpp.scan import Fault, Scan, scan
 from incguard.fs.by_content import ContentTable
 from incguard.fs.cache import Cache, Key
@@ -12,6 +16,7 @@ from incguard.fs.tree import Tree
 from incguard.fs.workers import Workers
 
 _C_ENDING = ".c"
+_SCAN_START = DIGEST_BYTES + 1
 
 
 class ScanRecords:
@@ -45,7 +50,15 @@ class ScanRecords:
 
 
 def scan_in(record: bytes) -> Scan:
-    return unpack(record[DIGEST_BYTES:])
+    return unpack(record[_SCAN_START:])
+
+
+def fixed_includes_in(record: bytes) -> list[str] | None:
+    """The includes as written, if every build compiles them all and the scan says nothing else. Most files' are."""
+    are_fixed = record[DIGEST_BYTES]
+    if are_fixed:
+        return unpack_operands(record[_SCAN_START:])
+    return None
 
 
 def outline_in(record: bytes) -> bytes:
@@ -53,12 +66,14 @@ def outline_in(record: bytes) -> bytes:
 
 
 def _scan_to_record(watched: frozenset[str], modules: bool, data: bytes) -> bytes:
-    return _record(scan(data, watched, modules=modules))
+    result = scan(data, watched, modules=modules)
+    tests_watched_macro = bool(watched) and not watched.isdisjoint(names_tested(result))
+    return _record(result, are_fixed=result.has_only_includes and not tests_watched_macro)
 
 
 def _unreadable_record(cause: str) -> bytes:
-    return _record(Scan(fault=Fault(cause, None)))
+    return _record(Scan(fault=Fault(cause, None)), are_fixed=False)
 
 
-def _record(result: Scan) -> bytes:
-    return digest(pack_outline(result)) + pack(result)
+def _record(result: Scan, are_fixed: bool) -> bytes:
+    return b"%b%c%b" % (digest(pack_outline(result)), are_fixed, pack(result))

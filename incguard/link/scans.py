@@ -17,7 +17,7 @@ from incguard.fs.snapshot import NO_VERSION, Version
 from incguard.fs.text import is_binary
 from incguard.fs.tree import Tree
 from incguard.fs.workers import Workers
-from incguard.link.scan_records import ScanRecords, outline_in, scan_in
+from incguard.link.scan_records import ScanRecords, fixed_includes_in, outline_in, scan_in
 
 # What later stages record of a file, in place of its content.
 # The digests of outlines, which are all that edges depend on. One question names many files, joined by zeros, and its
@@ -56,11 +56,14 @@ class ScanTable:
         self.topic: Topic = (SCAN, *options)
         self._records = ScanRecords(tree, self.topic, frozenset(options.watched_macros), workers, cache)
 
-    def scan_all(self, paths: Collection[str]) -> Iterator[tuple[str, Scan]]:
-        """Each path with its scan, in any order. Workers go on with the rest while the caller takes these."""
+    def scan_all(self, paths: Collection[str]) -> Iterator[tuple[str, list[str] | None]]:
+        """Each path with its `fixed_includes`, in any order. Workers go on while the caller takes these."""
         self._rely_on(paths)
         for path, record in self._records.items(paths):
-            yield path, scan_in(record)
+            yield path, fixed_includes_in(record)
+
+    def fixed_includes(self, path: str) -> list[str] | None:
+        return fixed_includes_in(self._record(path))
 
     def scan(self, path: str) -> Scan:
         """The caller notes the `outlines` under `topic`."""

@@ -34,12 +34,17 @@ class SharedAnswers:
         self._known_in: Callable[[str], dict[str, int]] = lru_cache(_FOLDERS_KEPT)(lambda _folder: {})
 
     def for_all(self, literals: Sequence[str], folder: str) -> list[int]:
-        known = self._known_in(folder)
+        in_folder = self._known_in(folder)
         everywhere = self._everywhere
+        answers = []
         for literal in literals:
-            if literal not in known:
-                known[literal] = everywhere[literal] if literal in everywhere else self._shared(literal, folder)
-        return list(map(known.__getitem__, literals))
+            if literal in everywhere:
+                answers.append(everywhere[literal])
+                continue
+            if literal not in in_folder:
+                in_folder[literal] = self._shared(literal, folder)
+            answers.append(in_folder[literal])
+        return answers
 
     def _shared(self, literal: str, folder: str) -> int:
         if literal not in self._by_region:

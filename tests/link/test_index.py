@@ -41,12 +41,12 @@ def link(box, monkeypatch):
     cache = Cache()
     linked = set()
     history = [None]
-    close = OpenScans.close
+    fixed_includes = OpenScans.fixed_includes
 
-    def watched_close(scans, path):
-        """A scan is closed when its file is linked."""
+    def watched_fixed_includes(scans, path):
+        """This is the first step of linking a file."""
         linked.add(path)
-        close(scans, path)
+        return fixed_includes(scans, path)
 
     def read(flags, cache):
         tree = Tree(DiskSnapshot(), str(box.root))
@@ -59,7 +59,7 @@ def link(box, monkeypatch):
         history.append(fresh)
         return Relinked(set(linked), changed_the_graph=fresh != history[-2])
 
-    monkeypatch.setattr(OpenScans, "close", watched_close)
+    monkeypatch.setattr(OpenScans, "fixed_includes", watched_fixed_includes)
     box.write(FILES)
     return link
 

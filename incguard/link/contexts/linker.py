@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from incguard.cpp.directive import INCLUDE_NEXT, MODULE, Directive, HeaderName, parse_header_name
 from incguard.cpp.expression import names_in
-from incguard.cpp.macros import ProjectDefinitions
+from incguard.cpp.macros import ProjectDefinitions, names_tested
 from incguard.cpp.scan import Scan
 from incguard.graph.bitsets import lowest_bit
 from incguard.graph.names import folder_of
@@ -15,7 +15,6 @@ from incguard.link.contexts.macro_groups import MacroGroups
 from incguard.link.contexts.questions import Question, QuestionTable
 from incguard.link.contexts.search_groups import SearchGroups
 from incguard.link.linker import link_in_folder, link_next
-from incguard.link.linking import names_tested
 from incguard.link.links import Link
 from incguard.link.liveness import LiveDirectives, Liveness
 from incguard.link.modules import ModuleFiles, link_module
@@ -57,9 +56,8 @@ class SharedLinker:
             if question.next_after:
                 answers.clear()
 
-    def questions_as_written(self, path: str, scan: Scan) -> list[int]:
-        """For a scan that has only includes."""
-        return self._numbers.for_all(scan.columns.operands, folder_of(path))
+    def questions_as_written(self, path: str, literals: Sequence[str]) -> list[int]:
+        return self._numbers.for_all(literals, folder_of(path))
 
     def question_of(self, path: str, directive: Directive) -> int:
         folder = folder_of(path)

@@ -14,7 +14,7 @@ from incguard.link.contexts.linker import Branching, SharedLinker
 from incguard.link.contexts.merging import ModuleUse
 from incguard.link.contexts.questions import QuestionTable
 from incguard.link.index import LinkIndex
-from incguard.link.linking import OpenScans, names_tested
+from incguard.link.linking import OpenScans
 from incguard.link.links import Nodes
 from incguard.link.sources import Sources
 
@@ -144,11 +144,10 @@ class Walk:
         return self.rows[file]
 
     def _link(self, file: int, path: str) -> list[int]:
-        scan = self._scans.open(path)
-        self._scans.close(path)
-        if path not in self._scans.special and self._sources.watched_macros.isdisjoint(names_tested(scan)):
-            row = self.linker.questions_as_written(path, scan)
+        literals = self._scans.fixed_includes(path)
+        if literals is not None:
+            row = self.linker.questions_as_written(path, literals)
             self._index.add(path, row)
             return row
-        self.branchings[file] = self.linker.branching(path, scan)
+        self.branchings[file] = self.linker.branching(path, self._scans.open(path))
         return [self.linker.question_of(path, directive) for directive in self.branchings[file].headers]
