@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 
 from incguard.errors import IncguardError
@@ -13,9 +13,16 @@ from incguard.fs.snapshot import Snapshot
 from incguard.readers import table
 from incguard.readers.doxygen.folders import home_of, page_by_name, site_index
 from incguard.readers.folders import DATABASE_NAME, Contents, inspect_folder, search_for_docs, worth_reading
-from incguard.readers.inputs import STANDARD_INPUT, Document, Input, Kind, ReadContext, document_text, peek_document
-
-_FILES_IN_A_BATCH = 40
+from incguard.readers.inputs import (
+    FILES_IN_A_BATCH,
+    STANDARD_INPUT,
+    Document,
+    Input,
+    Kind,
+    ReadContext,
+    document_text,
+    peek_document,
+)
 
 
 def _leave_in(_path: str) -> bool:
@@ -149,14 +156,16 @@ def _docs_among(inputs: Sequence[Input]) -> list[Input]:
 def _read_contents(contents: Contents, context: ReadContext) -> Found:
     found = Found([Input(Kind.SITE, os.path.normpath(site)) for site in contents.sites], [])
     unknown = []
+    by_folder: dict[str, list[Document]] = {}
     for file in contents.files:
         if page_by_name(file):
-            found.inputs.append(_document_input(Document(file)))
+            by_folder.setdefault(os.path.dirname(file), []).append(Document(file))
         # A tag file repeats a part of what its site says.
         elif not (contents.sites and file.endswith(".tag")):
             unknown.append(file)
+    found.inputs.extend(map(_documents_input, by_folder.values()))
     find_in_file = partial(_find_in_file, context.snapshot, is_named=False)
-    for in_file in context.workers.map(find_in_file, unknown, "Reading files", _FILES_IN_A_BATCH):
+    for in_file in context.workers.map(find_in_file, unknown, "Reading files", FILES_IN_A_BATCH):
         found.inputs.extend(in_file.inputs)
         found.failures.extend(in_file.failures)
     return found
@@ -178,14 +187,14 @@ def _find_in_file(snapshot: Snapshot, path: str, is_named: bool) -> Found:
     if kind != Kind.DOCUMENTS:
         return Found([Input(kind, path, text)], [])
     if is_named:
-        return Found([_document_input(Document(path, is_named))], [])
+        return Found([_documents_input([Document(path, is_named)])], [])
     from incguard.readers.doxygen.reader import parse  # a run on sources is spared it
 
     parsed = parse(snapshot, Document(path, text=text))
     # A logo, a class's page and the like say nothing. A damaged file stays in, to be reported with its release.
     if not parsed.items and not parsed.failure:
         return Found([], [])
-    return Found([_document_input(Document(path, parsed=parsed))], [])
+    return Found([_documents_input([Document(path, parsed=parsed)])], [])
 
 
 def _is_large_database(snapshot: Snapshot, path: str, is_named: bool) -> bool:
@@ -220,8 +229,9 @@ def _why_not_an_input(path: str, text: str) -> str:
     return f"{path}: nothing to check: it is not {table.EXPECTED}"
 
 
-def _document_input(document: Document) -> Input:
-    return Input(Kind.DOCUMENTS, home_of(document.path), documents=[document])
+def _documents_input(documents: Sequence[Document]) -> Input:
+    """They are all of one folder."""
+    return Input(Kind.DOCUMENTS, home_of(documents[0].path), documents=documents)
 
 
 def _join_docs(inputs: Sequence[Input], snapshot: Snapshot) -> list[Input]:
@@ -246,8 +256,11 @@ def _join_folder(inputs: Sequence[Input]) -> Input:
     path = inputs[0].path
     if any(each.kind == Kind.SITE for each in inputs):
         return Input(Kind.SITE, path)
-    documents: dict[str, Document] = {}
+    documents: dict[tuple[str, str], Document] = {}
+    # It is slow, and thousands of documents are in one folder.
+    relative = cache(relative_path)
     for each in inputs:
         for document in each.documents:
-            documents.setdefault(relative_path(document.path, each.path), document)
+            folder, name = os.path.split(document.path)
+            documents.setdefault((relative(folder or os.curdir, each.path), name), document)
     return Input(Kind.DOCUMENTS, path, documents=list(documents.values()))

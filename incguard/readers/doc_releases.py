@@ -51,9 +51,11 @@ def _read_docs(inputs: Sequence[Input], context: ReadContext) -> IncludeGraph:
 
 
 def _read_side_by_side(docs: dict[str, list[Input]], shared: list[IncludeGraph], context: ReadContext) -> list[Release]:
+    from incguard.readers.doxygen.reader import parse_ahead  # inputs that are not docs are spared it
+
     releases = []
     graphs = {}
-    for folder, inputs in docs.items():
+    for folder, inputs in zip(docs, parse_ahead(list(docs.values()), context), strict=True):
         graph = _read_docs(inputs, context)
         if graph.completeness.failures and not graph.provenance.documents:
             # Nothing says which files an unreadable folder describes, so it joins no other.

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 STANDARD_INPUT = "<stdin>"
 GZIP_MARK = b"\x1f\x8b"
+FILES_IN_A_BATCH = 40  # for a worker that reads inputs
 
 
 class Kind:

@@ -234,3 +234,21 @@ def test_a_run_with_no_config_says_what_it_checked(box):
     box.write(LEAK)
     assert "only include cycles were checked. `incguard init`" in check().notices["no-config"]
     assert "no-config" not in check("--config", "recommended").notices
+
+
+@pytest.mark.parametrize("jobs", [0, 1, 2])
+def test_each_release_gets_its_own_maps_however_many_workers_parse_them(box, jobs):
+    """There are enough maps for two workers. In each release another of the files has the leak."""
+    leak = '<area shape="rect" id="node2" href="$neon_8h.html" title="" alt="" coords="0,50,9,59"/>\n'
+    root = '<area shape="rect" id="node1" title="" alt="" coords="0,0,9,9"/>\n'
+    for release in range(1, 4):
+        for number in range(250):
+            boxes = root + leak if number == release else root
+            box.write({f"{release}.0/cl{number}_8h__incl.map": f'<map id="cl/cl{number}.h">\n{boxes}</map>\n'})
+    box.write(config=rule("forbidden", "no-neon", **{"from": "cl/", "to": "neon.h"}))
+    findings = [finding for finding in incguard.check(jobs=jobs).findings if finding.type == "forbidden"]
+    assert [(finding.site, finding.path) for finding in findings] == [
+        ("1.0", "cl/cl1.h"),
+        ("2.0", "cl/cl2.h"),
+        ("3.0", "cl/cl3.h"),
+    ]

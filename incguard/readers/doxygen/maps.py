@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from operator import add
 
 from incguard.errors import IncguardError
 from incguard.graph.model import Origin
@@ -19,9 +20,10 @@ _ATTRIBUTE = re.compile(r"""(?<![\w-])([\w-]+)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\
 _MAP_START = re.compile(r"(?i)<map\s+(?:id|name)\s*=")
 _MAP_END = re.compile(r"</(?i:map)\s*>")
 _TAG = re.compile(f"<(?i:map|area){_ATTRIBUTES}>")
+# It takes half the time with [0-9] for a digit, and with only one character left out of a set.
 _BOX_AS_WRITTEN = re.compile(
-    r'\n<area shape="rect" id="node(\d{1,6})"(?: href="([^"&#]*)")? title="[^"\n'
-    r']*" alt="" coords="\d+,(\d{1,9}),\d+,(\d{1,9})"/>'
+    r'\n<area shape="rect" id="node([0-9]{1,6})" (?:href="([^"]*)" |)title="[^"]*" alt="" '
+    r'coords="[0-9]+,([0-9]{1,9}),[0-9]+,([0-9]{1,9})"/>'
 )
 _COPIED_ID = r"a?(?P<escaped>\w*_8\w+?)(?:dep)?|(?P<plain>.+\.\w+?)dep"
 
@@ -169,13 +171,17 @@ def _read_areas_as_written(body: str, first_line: int) -> _Areas | None:
     """The fast way. None unless the map holds only boxes, one to a line, just as Graphviz wrote them."""
     boxes = _BOX_AS_WRITTEN.findall(body)
     count = len(boxes)
-    if count == 0 or body.count("<") != count or body.count("\n") != count + 1:
+    is_one_to_a_line = body.count("\n") == count + 1 and body.endswith("\n")
+    if count == 0 or body.count("<") != count or not is_one_to_a_line:
         return None
     numbers, links, tops, bottoms = zip(*boxes)
+    all_links = "".join(links)
+    if "&" in all_links or "#" in all_links:
+        return None
     areas = _Areas()
     areas.numbers = list(map(int, numbers))
     areas.links = list(links)
-    areas.centres = [int(top) + int(bottom) for top, bottom in zip(tops, bottoms)]
+    areas.centres = list(map(add, map(int, tops), map(int, bottoms)))
     areas.lines = list(range(first_line + 1, first_line + 1 + count))
     return areas
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 from incguard.errors import IncguardError
@@ -19,23 +19,25 @@ from incguard.readers.doxygen.folders import site_index
 from incguard.readers.doxygen.formats import Format, format_of
 from incguard.readers.doxygen.matching import exist_under
 from incguard.readers.filters import apply_filters
-from incguard.readers.inputs import STANDARD_INPUT, Document, Input, Kind, ReadContext, read_document
+from incguard.readers.inputs import FILES_IN_A_BATCH, STANDARD_INPUT, Document, Input, Kind, ReadContext, read_document
 
 _NOT_ABOUT_INCLUDES = "it is not a file's include graph or page"
+_BATCHES_PER_JOB = 32
 
 
 def read(inputs: Sequence[Input], context: ReadContext) -> list[IncludeGraph]:
     """Loose files are read together, since a box in one folder's graph may be the root of another's."""
     loose: list[Parsed] = []
     graphs = []
-    for each in inputs:
+    [parsed_inputs] = parse_ahead([inputs], context)
+    for each in parsed_inputs:
         if each.kind == Kind.SITE:
             facts = _read_site(each.path, context)
             graphs.append(_assemble(facts, context))
             continue
         is_in_site = each.path != STANDARD_INPUT and site_index(context.snapshot, each.path) is not None
         of_site = []
-        for document in context.workers.map(partial(parse, context.snapshot), each.documents, "Reading files", 40):
+        for document in map(partial(parse, context.snapshot), each.documents):
             if is_in_site and document.items and document.format != Format.TAGS:
                 of_site.append(document)
             else:
@@ -45,6 +47,22 @@ def read(inputs: Sequence[Input], context: ReadContext) -> list[IncludeGraph]:
     if loose:
         graphs.insert(0, _read_loose(loose, context))
     return [apply_filters(graph, context.settings) for graph in graphs]
+
+
+def parse_ahead(groups: Sequence[Sequence[Input]], context: ReadContext) -> Iterator[list[Input]]:
+    """Each group of inputs, with its documents parsed. Workers go on with the next while the caller reads this one."""
+    documents = [document for inputs in groups for each in inputs for document in each.documents]
+    unparsed = [document for document in documents if document.parsed is None]
+    # With small batches, the workers would run out of them while the caller reads a release.
+    batches = _BATCHES_PER_JOB * max(context.workers.jobs, 1)
+    batch_size = max(FILES_IN_A_BATCH, len(unparsed) // batches)
+    in_order = context.workers.map(partial(parse, context.snapshot), unparsed, "Reading files", batch_size)
+
+    def with_parsed(document: Document) -> Document:
+        return document._replace(parsed=document.parsed or next(in_order))
+
+    for inputs in groups:
+        yield [each._replace(documents=list(map(with_parsed, each.documents))) for each in inputs]
 
 
 def parse(snapshot: Snapshot, document: Document) -> Parsed:

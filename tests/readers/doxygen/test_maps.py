@@ -115,3 +115,10 @@ def test_a_depth_that_only_a_maps_rows_show_gets_no_advice_on_what_to_remove(box
     report = run("check", name).out
     assert "The map shows this depth, but not the chain." in report
     assert "Removing" not in report
+
+
+def test_a_link_with_an_entity_is_decoded(box):
+    escaped = MAP.replace("_8hpp.html", "&#95;8hpp.html").replace("_8h.html", "&#95;8h.html")
+    assert escaped != MAP
+    box.write({"clean.txt": MAP, "escaped.txt": escaped})
+    assert includes_in("escaped.txt") == includes_in("clean.txt")
