@@ -11,8 +11,8 @@ _LONGEST_HEAD = 16 << 10
 _COMMENT = r"/\*[^*]*\*+(?:[^/*][^*]*\*+)*/"
 # Up to the end of the line, which a comment may put off.
 _REST_OF_LINE = rf"[ \t]*(?:{_COMMENT}[ \t]*)*(?://[^\n]*)?\n"
-# A blank line and an #include are the commonest, so those two are settled at once.
-_EMPTY_LINES = rf"(?:\n|(?!\n|\#i)(?:\#pragma once)?{_REST_OF_LINE})*"
+# A blank line, a line comment and an #include are the commonest, so those are settled at once.
+_EMPTY_LINES = rf"(?:\n|//[^\n]*\n|(?!\n|//|\#i)(?:\#pragma once)?{_REST_OF_LINE})*"
 _GUARD = r"\#ifndef[ \t]+(?P<guard>\w+)[ \t]*\n\#define[ \t]+(?P=guard)(?:[ \t]+1)?[ \t]*\n"
 # One that can name no header, and can start no comment or raw string.
 _DEFINITION = r"""\#define[ \t](?!.*(?:\.h|R"))[^\n/]*\n"""

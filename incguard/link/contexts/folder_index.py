@@ -32,9 +32,16 @@ class FolderIndex:
         for folder in folders:
             self._by_lower_case[folder.lower()].append(folder)
         self._levels: dict[str, _Level] = {}
+        # A name in quotes is asked about once for each folder that includes it.
+        self._by_spelling: dict[str, frozenset[str]] = {}
 
     def that_may_hold(self, spelling: str) -> frozenset[str]:
         """For a spelling that only leads down, with no `.` or `..` in it."""
+        if spelling not in self._by_spelling:
+            self._by_spelling[spelling] = self._find(spelling)
+        return self._by_spelling[spelling]
+
+    def _find(self, spelling: str) -> frozenset[str]:
         folders: list[str] = []
         for path in self._lookup.namesakes.ignoring_case(spelling):
             folders += self._by_lower_case.get(path[: -len(spelling)].lower(), ())
