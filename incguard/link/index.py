@@ -17,7 +17,7 @@ from incguard.fs.tree import Tree
 from incguard.graph.endings import TEMPLATE_ENDINGS
 from incguard.graph.names import name_of, normalize_path
 from incguard.link.links import Link
-from incguard.link.scans import Outlines, paths_in, question_about
+from incguard.link.scans import Outlines, paths_in
 from incguard.link.sources import Sources
 
 
@@ -83,16 +83,15 @@ class LinkIndex(Generic[SomeTable]):
             self.partial_rows[path] = row
             self._added += 1
 
-    def save(self, outlines: Mapping[str, bytes], unlisted_spellings: Iterable[str]) -> None:
-        """`outlines` are those of the files that this run reached, whether or not it had to link them."""
+    def save(self, reached: Sequence[str], unlisted_spellings: Iterable[str]) -> None:
+        """`reached` are the files that this run came to, whether or not it had to link them."""
         sources = self._sources
-        paths = list(outlines)
-        self._recorder.note(sources.scans.topic, {question_about(paths): tuple(sources.scans.outlines(paths))})
-        self._drop_rows((self.rows.keys() | self.partial_rows.keys()) - outlines.keys())
+        self._recorder.note(sources.scans.topic, sources.scans.outlines_as_answers(reached))
+        self._drop_rows((self.rows.keys() | self.partial_rows.keys()).difference(reached))
         names_behind = self._names_behind | set(map(_last_name, unlisted_spellings))
         result = (self.tree.root, self.table.pack(), self.rows, self.partial_rows, self._project_facts, names_behind)
         reads = {topic: dict(answers) for topic, answers in self._recorder.reads.items()}
-        sources.cache.store(self._key(), Stage(result, reads), is_worth_writing(self._added, len(outlines)))
+        sources.cache.store(self._key(), Stage(result, reads), is_worth_writing(self._added, len(reached)))
 
     def _key(self) -> Key:
         sources = self._sources

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from incguard.cpp.directive import Directive, HeaderName, parse_header_name
 from incguard.cpp.macros import ProjectDefinitions, names_tested
 from incguard.cpp.scan import Scan
-from incguard.graph.model import EXTERNAL, Include, Shortcuts
+from incguard.graph.model import Include, Shortcuts
 from incguard.graph.names import folder_of, normalize_path
 from incguard.link.inference import InferredRoots
 from incguard.link.links import Link, Nodes
@@ -111,14 +111,6 @@ def infer_roots(sources: Sources, lookup: HeaderLookup, searched_names: set[Head
     """`searched_names` are those of all the starts, which have been scanned."""
     evidence = evidence_for(sources, lookup.namesakes, searched_names)
     return InferredRoots(lookup.namesakes, evidence)
-
-
-def reached_outlines(sources: Sources, nodes: Nodes) -> dict[str, bytes]:
-    """Of the files whose scans a walk went by."""
-    paths = [path for path, kind in zip(nodes.paths, nodes.kinds) if kind != EXTERNAL]
-    if sources.settings.is_excluded:
-        paths = [path for path in paths if not sources.is_excluded(path)]
-    return dict(zip(paths, sources.scans.outlines(paths).digests))
 
 
 def with_outlines(of_links: Iterable[int], paths: Iterable[str], outlines: Mapping[str, bytes]) -> list[int]:

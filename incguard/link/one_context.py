@@ -9,12 +9,11 @@ from incguard.cpp.directive import INCLUDE_NEXT, Directive
 from incguard.cpp.macros import BuildMacros, ProjectDefinitions
 from incguard.cpp.scan import Scan
 from incguard.graph.model import EXTERNAL, Include, Shortcuts
+from incguard.link.groundwork import Groundwork
 from incguard.link.index import LinkIndex
-from incguard.link.inference import InferredRoots
 from incguard.link.linker import Linker
-from incguard.link.linking import Linked, OpenScans, infer_roots, reached_outlines, with_outlines
+from incguard.link.linking import Linked, OpenScans, with_outlines
 from incguard.link.links import LinkTable, Nodes, expected_paths
-from incguard.link.lookup import HeaderLookup
 from incguard.link.modules import ModuleFiles
 from incguard.link.resolver import Resolver
 from incguard.link.sources import Sources
@@ -22,20 +21,10 @@ from incguard.link.sources import Sources
 
 def link_one_context(sources: Sources) -> Linked:
     flags = sources.settings.flags[None]
-    index = LinkIndex(sources, LinkTable)
-    lookup = HeaderLookup(index.tree, sources.settings)
-    scans = OpenScans(sources)
-    unindexed = [path for path in sources.starts if path not in index.rows]
-    # This opens them all, so that their definitions are known.
-    searched_names = scans.searched_names(unindexed)
-
-    roots: InferredRoots | None = None
-    evidence: tuple[object, ...] = ()
-    if flags.search.inferred:
-        indexed = filter(index.rows.__contains__, sources.starts)
-        roots = infer_roots(sources, lookup, index.searched_names(indexed) | searched_names)
-        evidence = tuple(roots.evidence)
-    resolver = Resolver(lookup, flags.search, roots)
+    groundwork = Groundwork(sources, LinkTable)
+    index = groundwork.index
+    scans = groundwork.scans
+    resolver = Resolver(groundwork.lookup, flags.search, groundwork.roots)
 
     definitions: ProjectDefinitions | None = None
     modules: ModuleFiles = {}
@@ -44,12 +33,11 @@ def link_one_context(sources: Sources) -> Linked:
         definitions = scans.definitions()
         modules = scans.modules()
         macros = BuildMacros(flags.macros, definitions)
-        index.assume((macros.known, evidence, modules))
+        index.assume((macros.known, groundwork.evidence, modules))
         walk = _Walk(sources, Linker(resolver, macros, modules, index.table, sources.scan))
         walk.run(index, scans)
 
-    outlines = reached_outlines(sources, walk.nodes)
-    index.save(outlines, lookup.unlisted_headers.spellings)
+    outlines = groundwork.finish(walk.nodes)
     return walk.result(scans, outlines, resolver)
 
 

@@ -77,7 +77,11 @@ class ScanTable:
 
     def note_outlines(self, paths: Sequence[str]) -> None:
         """For a stage that looks at scans which linking does not go by."""
-        self._tree.snapshot.note(self.topic, {question_about(paths): tuple(self.outlines(paths))})
+        self._tree.snapshot.note(self.topic, self.outlines_as_answers(paths))
+
+    def outlines_as_answers(self, paths: Sequence[str]) -> Answers:
+        """What to record under `topic`."""
+        return {"\0".join(paths): tuple(self.outlines(paths))}
 
     def note_include_lines(self, path: str) -> None:
         """For a stage that shows where a file's includes are."""
@@ -171,10 +175,6 @@ class ScanTable:
 
     def _existing(self, paths: Iterable[str]) -> list[str]:
         return list(filter(self._tree.files.__contains__, paths))
-
-
-def question_about(paths: Iterable[str]) -> str:
-    return "\0".join(paths)
 
 
 def paths_in(question: str) -> list[str]:

@@ -1,9 +1,11 @@
 """What an include means when the compiler's search does not find it."""
 
+from itertools import product
+
 import pytest
 from link_support import inferring_resolver, lookup_of, search_path
 
-from incguard.cpp.directive import parse_header_name
+from incguard.cpp.directive import ANGLE, QUOTE, HeaderName, parse_header_name
 from incguard.graph.model import AMBIGUOUS, MISSING, WRONG_CASE
 from incguard.link.lookup import EXTERNAL_HEADER, Resolution
 from incguard.link.resolver import Resolver
@@ -79,6 +81,25 @@ def test_a_hint_outranks_inference_but_not_the_search_path():
 def test_a_generated_header_is_external(files, generated):
     lookup = lookup_of(files, is_generated=lambda *question: question == generated)
     assert resolve(Resolver(lookup, search_path("gen/"), roots=None), '"a.h"') == EXTERNAL_HEADER
+
+
+def test_the_fast_path_answers_as_resolve_does_or_declines():
+    files = ["src/a.h", "src/sub/a.h", "inc/a.h", "a.h", "src/stdio.h", "src/x\\a.h", "src/x/a.h"]
+    spellings = ["a.h", "sub/a.h", "./a.h", "../a.h", "sub//a.h", "A.h", "stdio.h", "x\\a.h", "none.h"]
+    names = [HeaderName(spelling, form) for spelling in spellings for form in (QUOTE, ANGLE)]
+    lookups = [
+        lookup_of(files),
+        lookup_of(files, is_generated=lambda path, _is_spelling: path == "src/a.h"),
+        lookup_of(files, hints={("src/", HeaderName("a.h", QUOTE)): "inc/a.h"}),
+    ]
+    searches = [search_path("inc/"), search_path("inc/", searches_beside=False), search_path(ignores_case=True)]
+    answered = set()
+    for lookup, search, name in product(lookups, searches, names):
+        resolver = Resolver(lookup, search, roots=None)
+        if path := resolver.plainly_beside(name, "src/"):
+            assert resolver.resolve(name, "src/") == Resolution(path)
+            answered.add(path)
+    assert answered == {"src/a.h", "src/sub/a.h", "src/stdio.h"}
 
 
 # The name that wrap/ passes on, the other files, and the answer.
