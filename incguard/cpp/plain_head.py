@@ -16,15 +16,13 @@ _EMPTY_LINES = rf"(?:\n|//[^\n]*\n|(?!\n|//|\#i)(?:\#pragma once)?{_REST_OF_LINE
 _GUARD = r"\#ifndef[ \t]+(?P<guard>\w+)[ \t]*\n\#define[ \t]+(?P=guard)(?:[ \t]+1)?[ \t]*\n"
 # One that can name no header, and can start no comment or raw string.
 _DEFINITION = r"""\#define[ \t](?!.*(?:\.h|R"))[^\n/]*\n"""
-# What may come before the first include. Each part is optional, so it never backtracks over a comment.
-_PREAMBLE = re.compile(rf"{_EMPTY_LINES}(?:{_GUARD}{_EMPTY_LINES})?(?P<definitions>(?:{_DEFINITION}{_EMPTY_LINES})*)")
 
 _HEADER = r"""(?:<[^>\n]+>|"[^"\n]+")"""
 _BETWEEN_HEADERS = "\n#include "
-# Includes on lines in a row, and the empty lines after them.
-_RUN = re.compile(
-    rf"\#include[ \t]*(?P<headers>{_HEADER}(?:{_BETWEEN_HEADERS}{_HEADER})*){_REST_OF_LINE}{_EMPTY_LINES}"
-)
+# Includes on lines in a row.
+_INCLUDES = rf"\#include[ \t]*(?P<headers>{_HEADER}(?:{_BETWEEN_HEADERS}{_HEADER})*){_REST_OF_LINE}"
+# The next thing that is not empty. It is optional, so that a match never backtracks over a comment.
+_NEXT = re.compile(rf"{_EMPTY_LINES}(?:{_INCLUDES}|{_GUARD}|(?P<definition>{_DEFINITION}))?")
 
 
 def read_plain_head(data: bytes, watched: frozenset[str]) -> tuple[DirectiveColumns, Head]:
@@ -38,21 +36,22 @@ def read_plain_head(data: bytes, watched: frozenset[str]) -> tuple[DirectiveColu
         return columns, NO_HEAD
 
     text = head.decode()
-    preamble = _PREAMBLE.match(text)
-    assert preamble, "it matches the empty text"
-    guard = preamble["guard"]
-    # Before the first include, and with no #if after them, definitions matter only if a build sets the macro.
-    if guard in watched or (watched and preamble["definitions"]):
-        return columns, NO_HEAD
-
-    end = preamble.end()
-    line = 1 + text.count("\n", 0, end)
-    while run := _RUN.match(text, end):
-        headers = run["headers"].split(_BETWEEN_HEADERS)
-        columns.operands.extend(headers)
-        columns.lines.extend(range(line, line + len(headers)))
-        line += run[0].count("\n")
-        end = run.end()
+    open_ifs = 0
+    end = 0
+    line = 1
+    while end < len(text) and (piece := _NEXT.match(text, end)):
+        if piece["headers"]:
+            headers = piece["headers"].split(_BETWEEN_HEADERS)
+            first_line = line + text.count("\n", end, piece.start("headers"))
+            columns.operands.extend(headers)
+            columns.lines.extend(range(first_line, first_line + len(headers)))
+        elif piece["guard"] and end == 0 and piece["guard"] not in watched:
+            open_ifs = 1
+        # Before the first include, and with no #if after it, a definition matters only if a build sets the macro.
+        elif not piece["definition"] or columns.operands or watched:
+            break
+        line += piece[0].count("\n")
+        end = piece.end()
     if not columns.operands:
         return columns, NO_HEAD
-    return columns, Head(end, open_ifs=1 if guard else 0)
+    return columns, Head(end, open_ifs)

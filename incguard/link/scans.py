@@ -30,7 +30,7 @@ SCAN_TOPICS = (SCAN, INCLUDE_LINES, LINE_COUNT, FIRST_INCLUDE)
 
 _UNKNOWN_COUNT = -1
 # Also in UTF-16.
-_MAY_BE_INCLUDE = re.compile(rb"#[\0 \t]*i\0?(?:n\0?c|m\0?p)")
+_MAY_BE_INCLUDE = rb"#[\0 \t]*i\0?(?:n\0?c|m\0?p)"
 
 
 class ScanOptions(NamedTuple):
@@ -185,7 +185,7 @@ def paths_in(question: str) -> list[str]:
 
 def _first_include_line(data: bytes) -> int:
     is_script = data.startswith(b"#!")
-    first = _MAY_BE_INCLUDE.search(data)
+    first = re.search(_MAY_BE_INCLUDE, data)
     if is_script or first is None or is_binary(data):
         return 0
     # Where only comments come before it, the rest need not be scanned. Other line ends need decoding first.

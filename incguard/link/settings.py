@@ -1,7 +1,5 @@
 """How to read sources: search paths, macros, and the builds that combine them."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from types import MappingProxyType
 from typing import TYPE_CHECKING, NamedTuple
@@ -28,7 +26,7 @@ class SearchPath(NamedTuple):
     late_folders: tuple[str, ...] = ()  # those of `folders` that come after the compiler's own, as with -idirafter
     searches_beside: bool = True  # the includer, for an include in quotes
 
-    def then(self, later: SearchPath) -> SearchPath:
+    def then(self, later: "SearchPath") -> "SearchPath":
         return SearchPath(
             folders=tuple(dict.fromkeys(self.folders + later.folders)),
             quote_folders=self.quote_folders + later.quote_folders,
@@ -45,9 +43,9 @@ class SearchPath(NamedTuple):
 
 class BuildFlags(NamedTuple):
     search: SearchPath = SearchPath()
-    macros: Macros = MappingProxyType({})
+    macros: "Macros" = MappingProxyType({})
 
-    def over(self, base: BuildFlags) -> BuildFlags:
+    def over(self, base: "BuildFlags") -> "BuildFlags":
         return BuildFlags(self.search.then(base.search), {**base.macros, **self.macros})
 
 
@@ -68,7 +66,7 @@ class SourceSettings(NamedTuple):
     # Receives a path or a spelling, and whether it is a spelling.
     is_generated: Callable[[str, bool], bool] | None = None
     # What Doxygen took a spelling in a folder to mean. It outranks inference, but not a search path.
-    hints: Mapping[tuple[str, HeaderName], str] = {}
+    hints: Mapping[tuple[str, "HeaderName"], str] = {}
     filters: str = ""  # what is_excluded and is_generated were made from, for cache keys
     endings: tuple[str, ...] = ()  # of more files to read, in lower case
     harmless_flags: tuple[str, ...] = ()  # how they start

@@ -1,7 +1,5 @@
 """What every reader is given: its inputs, and what it may know of the project."""
 
-from __future__ import annotations
-
 import io
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
@@ -42,7 +40,7 @@ class Document(NamedTuple):
     path: str
     is_named: bool = False  # by the user, so it is a failure if it says nothing of includes
     text: str | None = None  # of a pipe, which cannot be read twice
-    parsed: Parsed | None = None  # if it had to be parsed to know what it is
+    parsed: "Parsed | None" = None  # if it had to be parsed to know what it is
 
 
 class Input(NamedTuple):

@@ -3,8 +3,6 @@
 A file is identified by its key: the name of its page, such as `util_8h`. A file with no page has `/` and its path.
 """
 
-from __future__ import annotations
-
 from collections.abc import Collection, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -40,9 +38,14 @@ class Drawing(NamedTuple):
 class Listed(NamedTuple):
     """An include that Doxygen's preprocessor saw."""
 
-    header: HeaderName
+    header: "HeaderName"
     page: str | None  # the key of the file that it links to
     line: int | None  # in the document
+
+
+class EmbeddedGraph(NamedTuple):
+    link: str
+    reverse: bool | None  # as in Drawing
 
 
 class Page(NamedTuple):
@@ -58,16 +61,11 @@ class Page(NamedTuple):
     listing_lines: Mapping[int, int] = {}  # from a line of the file to a line of the document
     graphs: Sequence[EmbeddedGraph] = ()
 
-    def joined(self, other: Page) -> Page:
+    def joined(self, other: "Page") -> "Page":
         """Where both say something, the one with the better path wins."""
         if self.path and (self.placed or not other.placed):
             return _filled_in(self, other)
         return _filled_in(other, self)
-
-
-class EmbeddedGraph(NamedTuple):
-    link: str
-    reverse: bool | None  # as in Drawing
 
 
 def _filled_in(page: Page, other: Page) -> Page:
