@@ -13,6 +13,7 @@ from incguard.engine.result import Result
 from incguard.errors import IncguardError
 from incguard.fs import git
 from incguard.fs.commit import CommitSnapshot
+from incguard.fs.paths import shown_path
 from incguard.fs.renames import Renames
 from incguard.fs.revision import RevisionSnapshot
 from incguard.fs.shell import command_line
@@ -27,7 +28,6 @@ from incguard.readers import table
 from incguard.readers.discovery import Found, InputName, find_docs, find_inputs, holds_sources
 from incguard.readers.inputs import Input, Kind, ReadContext
 from incguard.readers.release_names import known_as, nearest_release
-from incguard.session.input_patterns import shown
 from incguard.session.project import Project
 from incguard.session.source_settings import source_settings
 
@@ -165,7 +165,7 @@ class Revision:
         if not self._has_sources:
             return
         for path, commit in self._snapshot.unknown_submodules.items():
-            folder = shown(path)
+            folder = shown_path(path)
             message = (
                 f"{self._name} has the submodule {folder} at a commit that is not here, so all that it adds counts as "
                 f"new. With the submodule checked out, run `git -C {command_line(folder)} fetch origin {commit}`."
@@ -222,7 +222,7 @@ class Revision:
     def _all_docs(self, context: ReadContext) -> list[Input]:
         if not context.snapshot.is_folder(context.root):
             return []
-        return find_docs(InputName(shown(context.root)), context)
+        return find_docs(InputName(shown_path(context.root)), context)
 
     def _refuse_unless_replaced(self, name: InputName, has_docs: bool) -> None:
         """Today's sources and databases are read anyway, and docs can be compared with another release's."""

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from incguard.fs.paths import relative_path
+from incguard.fs.paths import shown_path
 from incguard.fs.snapshot import Snapshot, path_below
 from incguard.fs.text import to_nfc
 from incguard.policy.patterns import Pattern, PatternError
@@ -15,7 +15,6 @@ from incguard.readers.discovery import InputName
 from incguard.readers.inputs import ReadContext
 
 _WILDCARD = re.compile(r"[*?\[{]")
-_MAX_SHOWN_ASCENTS = 3
 
 
 def expand_inputs(entries: Sequence[str], context: ReadContext) -> list[InputName]:
@@ -29,14 +28,14 @@ def expand_inputs(entries: Sequence[str], context: ReadContext) -> list[InputNam
         is_left_out = partial(_any_matches, exclusions)
         if entry.pattern is None:
             if not is_left_out(os.path.join(entry.base, "")):
-                names.append(InputName(shown(entry.base), is_left_out=is_left_out))
+                names.append(InputName(shown_path(entry.base), is_left_out=is_left_out))
             continue
         matches = list(entry.find(context.snapshot))
         if not matches and not context.may_be_empty:
             raise PatternError(f"in 'inputs', '{entry.text}' matches no file or folder.")
         for path in matches:
             if not is_left_out(path):
-                names.append(InputName(shown(path), is_optional=True, is_left_out=is_left_out))
+                names.append(InputName(shown_path(path), is_optional=True, is_left_out=is_left_out))
     if not names and not context.may_be_empty:
         raise PatternError("'inputs' leaves nothing to read. An entry with '!' takes out what those before it add.")
     return names
@@ -49,14 +48,6 @@ def is_taken_out(entries: Sequence[str], path: str, context: ReadContext) -> boo
         if entry.matches(path):
             return entry.is_negated
     return False
-
-
-def shown(path: str) -> str:
-    """From the working folder, unless that makes it harder to read."""
-    relative = relative_path(path)
-    if relative.count("..") > _MAX_SHOWN_ASCENTS:
-        return path
-    return relative
 
 
 def _any_matches(entries: Sequence[_Entry], path: str) -> bool:

@@ -6,12 +6,12 @@ import os
 from collections.abc import Iterable, Sequence
 
 from incguard.errors import IncguardError, examples
+from incguard.fs.paths import shown_path
 from incguard.fs.snapshot import Snapshot
 from incguard.graph.endings import is_source
 from incguard.policy.config_files import CONFIG_NAMES, configs_among, find_config, open_document, read_document
 from incguard.policy.document import Document
 from incguard.readers.discovery import holds_sources
-from incguard.session.input_patterns import shown
 
 _LEVELS_SEARCHED_FOR_CONFIGS = 2
 
@@ -23,7 +23,7 @@ def locate_config(snapshot: Snapshot, reference: str | None) -> Document | None:
     path = find_config(snapshot, os.getcwd())
     if path is None:
         return None
-    return read_document(snapshot, path, shown(path))
+    return read_document(snapshot, path, shown_path(path))
 
 
 def default_root(snapshot: Snapshot, inputs: Sequence[str]) -> str:
@@ -50,7 +50,7 @@ def default_root(snapshot: Snapshot, inputs: Sequence[str]) -> str:
 
 def refuse_configs_among(snapshot: Snapshot, root: str, paths: Iterable[str]) -> None:
     """For a run with no config. A hook at the top of a monorepo would apply the wrong rules and pass."""
-    hidden = [shown(os.path.join(root, path)) for path in configs_among(snapshot, root, paths)]
+    hidden = [shown_path(os.path.join(root, path)) for path in configs_among(snapshot, root, paths)]
     if hidden:
         raise IncguardError(
             f"there is no config here, but there is {examples(hidden)}. "

@@ -11,6 +11,7 @@ from incguard.declared.context import ProjectFiles
 from incguard.engine.check_run import Scope
 from incguard.errors import IncguardError, did_you_mean, examples
 from incguard.fs.cache import Cache
+from incguard.fs.paths import shown_path
 from incguard.fs.snapshot import Snapshot
 from incguard.fs.tree import Tree
 from incguard.graph.model import IncludeGraph
@@ -22,7 +23,6 @@ from incguard.policy.patterns import PatternError
 from incguard.readers.discovery import Found, InputName, find_inputs
 from incguard.readers.inputs import Input, Kind, ReadContext
 from incguard.readers.releases import read_releases
-from incguard.session.input_patterns import expand_inputs, shown
 from incguard.session.locating import config_names_nearby, default_root, locate_config, refuse_configs_among
 from incguard.session.narrowing import with_request
 from incguard.session.request import Request
@@ -107,7 +107,9 @@ class Project:
     def own_input_names(self, context: ReadContext) -> list[InputName]:
         """What is read when the command line names nothing."""
         if not self.configured_inputs:
-            return [InputName(shown(self.root))]
+            return [InputName(shown_path(self.root))]
+        from incguard.session.input_patterns import expand_inputs  # few configs have inputs
+
         try:
             return expand_inputs(self.configured_inputs, context)
         except PatternError as error:

@@ -5,10 +5,11 @@ from __future__ import annotations
 import os
 from collections.abc import Collection, Iterable
 
+from incguard.fs.paths import shown_path
 from incguard.readers.doxygen.folders import home_of, page_by_name
 from incguard.readers.doxygen.page_names import decode_page_name
 from incguard.readers.release_names import FolderGroup, group_folders, known_as, release_folder
-from incguard.session.input_patterns import is_taken_out, shown
+from incguard.session.input_patterns import is_taken_out
 from incguard.session.project import Project
 
 
@@ -24,7 +25,7 @@ class DocsByName:
             if is_taken_out(project.configured_inputs, os.path.join(home, ""), project.context):
                 continue
             folder = release_folder(project.snapshot, project.root, home)
-            self.homes.setdefault(folder, []).append(shown(home))
+            self.homes.setdefault(folder, []).append(shown_path(home))
             described.setdefault(folder, set()).update(pages[home])
         self.groups: list[FolderGroup] = group_folders(described)
 
