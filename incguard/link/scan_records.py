@@ -12,6 +12,7 @@ from incguard.cpp.scan import Fault, Scan, scan
 from incguard.fs.by_content import ContentTable
 from incguard.fs.cache import Cache, Key
 from incguard.fs.reads import DIGEST_BYTES, digest
+from incguard.fs.snapshot import NO_VERSION, Version
 from incguard.fs.tree import Tree
 from incguard.fs.workers import Workers
 
@@ -27,14 +28,20 @@ class ScanRecords:
             scan_bytes = partial(_scan_to_record, watched, modules)
             return ContentTable(tree, (*key, modules), scan_bytes, _unreadable_record, workers, cache)
 
+        self._tree = tree
         self._of_c = new_table(modules=False)
         self._of_others = new_table(modules=True)
 
     def get(self, path: str) -> bytes | None:
         """None if the file has yet to be read."""
-        table = self._of_c if path.endswith(_C_ENDING) else self._of_others
-        record: bytes | None = table.get(path)
+        record: bytes | None = self._table_for(path).get(path)
         return record
+
+    def version_of(self, path: str) -> Version:
+        """Of the content that the file's record is from. NO_VERSION if that is not known."""
+        if path in self._table_for(path).unversioned:
+            return NO_VERSION
+        return self._tree.files[path]
 
     def items(self, paths: Collection[str]) -> Iterator[tuple[str, bytes]]:
         """Each path with its record, in any order. Workers share those that have to be scanned."""
@@ -47,6 +54,11 @@ class ScanRecords:
     def save(self) -> None:
         self._of_c.save()
         self._of_others.save()
+
+    def _table_for(self, path: str) -> ContentTable:
+        if path.endswith(_C_ENDING):
+            return self._of_c
+        return self._of_others
 
 
 def scan_in(record: bytes) -> Scan:

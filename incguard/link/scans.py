@@ -23,7 +23,7 @@ from incguard.link.scan_records import ScanRecords, fixed_includes_in, outline_i
 # The digests of outlines, which are all that edges depend on. One question names many files, joined by zeros, and its
 # answer is their `Outlines`: that is several times quicker to store and to compare.
 SCAN = "scan"
-INCLUDE_LINES = "include_lines"
+INCLUDE_LINES = "include_lines"  # the answer is an `_IncludeLines`
 LINE_COUNT = "line_count"
 FIRST_INCLUDE = "first_include"
 SCAN_TOPICS = (SCAN, INCLUDE_LINES, LINE_COUNT, FIRST_INCLUDE)
@@ -42,6 +42,11 @@ class Outlines(NamedTuple):
 
     versions: list[Version]  # NO_VERSION where the version says nothing of the content that was scanned
     digests: list[bytes]  # empty for a file that does not exist
+
+
+class _IncludeLines(NamedTuple):
+    version: Version  # as in Outlines
+    lines: list[int]
 
 
 class ScanTable:
@@ -85,7 +90,9 @@ class ScanTable:
 
     def note_include_lines(self, path: str) -> None:
         """For a stage that shows where a file's includes are."""
-        self._tree.snapshot.note((INCLUDE_LINES, *self._options), {path: self.scan(path).columns.lines})
+        lines = self.scan(path).columns.lines
+        answer = _IncludeLines(self._records.version_of(path), lines)
+        self._tree.snapshot.note((INCLUDE_LINES, *self._options), {path: tuple(answer)})
 
     def line_count(self, path: str) -> int | None:
         """Few runs ask, so scans do not wait for it. A run that asks for one file is likely to ask for all."""
@@ -123,7 +130,7 @@ class ScanTable:
             return {question: self._answer_again(question, Outlines(*old)) for question, old in old_answers.items()}
         existing = self._existing(old_answers)
         if topic[0] == INCLUDE_LINES:
-            return {path: self.scan(path).columns.lines for path in existing}
+            return {path: self._include_lines_again(path, _IncludeLines(*old_answers[path])) for path in existing}
         if topic[0] == FIRST_INCLUDE:
             return self.first_include_lines(existing)
         return self._count_lines(existing)
@@ -148,6 +155,11 @@ class ScanTable:
         """A new version is no change as long as the outline is the same."""
         new = self.outlines(paths_in(question), old)
         return tuple(old._replace(digests=new.digests))
+
+    def _include_lines_again(self, path: str, old: _IncludeLines) -> tuple[object, ...]:
+        if old.version != NO_VERSION and old.version == self._tree.files[path]:
+            return tuple(old)
+        return tuple(old._replace(lines=self.scan(path).columns.lines))
 
     def _updated(self, paths: Sequence[str], earlier: Outlines) -> Outlines:
         versions = list(map(self._tree.files.get, paths, repeat(NO_VERSION)))

@@ -70,6 +70,18 @@ def test_an_edit_to_a_line_that_the_report_shows(box, settled):
     assert "why not" in run("check", expect=1).out
 
 
+@pytest.mark.parametrize("is_committed", [False, True], ids=["outside git", "committed"])
+def test_an_include_that_only_moves_is_reported_at_its_new_line(box, settled, is_committed):
+    lines = []
+    for padding in ("", "\n\n"):
+        box.write(LEAK | {"common/util.h": padding + LEAK["common/util.h"]}, NO_NEON)
+        if is_committed:
+            box.commit()
+        [finding] = check().findings
+        lines.append(finding["line"])
+    assert lines[1] == lines[0] + 2
+
+
 def test_a_longer_file_under_a_limit_on_lines(box, settled):
     box.write({"a.cpp": '#include "a.h"\n', "a.h": "int a;\n"}, rule("max-lines", limit=5))
     check(expect=0)
