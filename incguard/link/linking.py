@@ -83,7 +83,7 @@ class OpenScans:
             if literals is None:
                 literals = _included_literals(self.open(path))
             else:
-                # A kernel has 400,000 includes, and a tenth as many names.
+                # Most names are in many files, and one copy of each is enough.
                 literals = list(map(sys.intern, literals))
                 self._fixed_includes[path] = literals
             literals_by_folder[folder_of(path)].update(literals)

@@ -24,8 +24,8 @@ def evidence_for(sources: Sources, namesakes: Namesakes, names: AbstractSet[Head
     """`namesakes` are those of the whole tree. `names` are those that the starts search for."""
     tree = sources.tree
     starts = set(sources.starts)
-    project = {"paths": "\0".join((*tree.files, *tree.aliases)), "names": set(map(tuple, names))}
-    reads: Reads = {_PROJECT: project, _HAS_INCLUDE: {}}
+    paths = "\0".join((*tree.files, *tree.aliases))
+    answers: dict[str, bool] = {}
 
     def has_include(question: str) -> bool:
         path, _, literal = question.partition("\0")
@@ -33,19 +33,19 @@ def evidence_for(sources: Sources, namesakes: Namesakes, names: AbstractSet[Head
 
     def ask_again(topic: Topic, old_answers: Answers) -> Answers:
         if topic == _PROJECT:
-            return project
+            return {"paths": paths, "names": names}
         return {question: has_include(question) for question in old_answers}
 
     def ask_and_record(path: str, name: HeaderName) -> bool:
         question = f"{path}\0{name.as_written()}"
-        answer = has_include(question)
-        reads[_HAS_INCLUDE][question] = answer
-        return answer
+        answers[question] = has_include(question)
+        return answers[question]
 
     key = ("evidence", project_name(tree, sources.cache))
     stored = sources.cache.load(key)
     if stored and all_hold(stored.reads, ask_again):
         return Evidence(*stored.result)
     evidence = gather_evidence(namesakes, names, ask_and_record)
+    reads: Reads = {_PROJECT: {"paths": paths, "names": set(map(tuple, names))}, _HAS_INCLUDE: answers}
     sources.cache.store(key, Stage(tuple(evidence), reads), on_disk=len(names) >= MIN_NAMES_ON_DISK)
     return evidence

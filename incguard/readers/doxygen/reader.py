@@ -37,7 +37,7 @@ def read(inputs: Sequence[Input], context: ReadContext) -> list[IncludeGraph]:
             continue
         is_in_site = each.path != STANDARD_INPUT and site_index(context.snapshot, each.path) is not None
         of_site = []
-        for document in map(partial(parse, context.snapshot), each.documents):
+        for document in [document.parsed for document in each.documents if document.parsed]:
             if is_in_site and document.items and document.format != Format.TAGS:
                 of_site.append(document)
             else:
@@ -67,7 +67,7 @@ def parse_ahead(groups: Sequence[Sequence[Input]], context: ReadContext) -> Iter
 
 def parse(snapshot: Snapshot, document: Document) -> Parsed:
     try:
-        return document.parsed or _parse(snapshot, document)
+        return _parse(snapshot, document)
     except IncguardError as error:
         return Parsed(document.path, failure=str(error))
 
