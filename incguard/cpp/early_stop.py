@@ -11,8 +11,8 @@ from incguard.cpp.lexer import SPLICE
 # and counts as an include. The group is empty for an include.
 _MARKS = re.compile(rb"#(?!define)[ \t\f\v]*(?:(if|endif)|inc|imp|/\*|[a-z]{0,5}\\[ \t]*\n)")
 _INCLUDE = b""
-_DIGRAPH = re.compile(rb"%(?:\\[ \t]*\n|:[ \t]*(?:if|endif|inc|imp|def|undef|/\*|[a-z]{0,5}\\))")
-_HEADER_END = re.compile(rb'\.h(?:pp|h|xx)?[">]')
+_DIGRAPH = rb"%(?:\\[ \t]*\n|:[ \t]*(?:if|endif|inc|imp|def|undef|/\*|[a-z]{0,5}\\))"
+_HEADER_END = rb'\.h(?:pp|h|xx)?[">]'
 # The name after each #define and #undef. It is empty where a comment or a splice may hide it.
 _DEFINED_NAMES = rb"""(?x)
     def (?: ine | (?<=undef) ) [ \t\f\v]*
@@ -69,7 +69,7 @@ def _may_have_digraph(data: bytes) -> bool:
     if first < 0:
         return False
     end = _end_of_line(data, data.rfind(b"%"))
-    return _DIGRAPH.search(data, first, end) is not None
+    return re.compile(_DIGRAPH).search(data, first, end) is not None
 
 
 def _end_of_line(data: bytes, position: int) -> int:
@@ -107,7 +107,7 @@ def _may_define_header(data: bytes, start: int, end: int) -> bool:
     # Most of a kernel's bytes are tables with neither.
     if data.find(b'"', start, end) < 0 and data.find(b">", start, end) < 0:
         return False
-    for header_end in _HEADER_END.finditer(data, start, end):
+    for header_end in re.compile(_HEADER_END).finditer(data, start, end):
         dot = header_end.start()
         before = SPLICE.sub(b"", data[max(dot - _LONGEST_DEFINE, 0) : dot])
         line = before.rpartition(b"\n")[2]

@@ -16,8 +16,8 @@ IMPLEMENTATION = "implementation"  # `module a;`, which imports a
 IMPORT = "import"
 HEADER_IMPORT = "header-import"
 
-_AFTER_WORD = re.compile(rb"""[ \t]*(?:[;:<"\\]|/\*)|[ \t]+[\w$\x80-\xff]+[ \t]*(?:[;:.\[\\]|/\*)""")
-_SPLICED_WORD = re.compile(rb"\\(?<=[impordul]\\)[ \t]*\n[mportdule\\]")
+_AFTER_WORD = rb"""[ \t]*(?:[;:<"\\]|/\*)|[ \t]+[\w$\x80-\xff]+[ \t]*(?:[;:.\[\\]|/\*)"""
+_SPLICED_WORD = rb"\\(?<=[impordul]\\)[ \t]*\n[mportdule\\]"
 
 _NAME = rb"[A-Za-z_$\x80-\xff][\w$\x80-\xff]*"
 _DOTTED = _NAME + rb"(?:[ ]*\.[ ]*" + _NAME + rb")*"
@@ -45,7 +45,7 @@ def may_have_module_lines(data: bytes) -> bool:
     start = data[: _first_closing_brace(data, end)]
     if _has_word(start, b"module", len(start)):
         return True
-    if b"\\" in start and _SPLICED_WORD.search(start):
+    if b"\\" in start and re.search(_SPLICED_WORD, start):
         return may_have_module_lines(SPLICE.sub(b"", start).replace(b"\\", b""))
     return False
 
@@ -61,7 +61,7 @@ def _first_closing_brace(data: bytes, end: int) -> int:
 def _has_word(data: bytes, word: bytes, end: int) -> bool:
     start = data.find(word, 0, end)
     while start >= 0:
-        if _AFTER_WORD.match(data, start + len(word)) and _may_start_line(data, start):
+        if re.compile(_AFTER_WORD).match(data, start + len(word)) and _may_start_line(data, start):
             return True
         start = data.find(word, start + 1, end)
     return False

@@ -5,7 +5,6 @@ from __future__ import annotations
 import codecs
 import re
 import sys
-import unicodedata
 from contextlib import suppress
 from typing import Any
 
@@ -18,9 +17,9 @@ _ENCODINGS = ["cp932", "cp1252", "latin_1"]
 _ENCODINGS_OF_SOURCES = [*_ENCODINGS, "gbk", "big5"]
 # UTF-16 with no mark can be valid UTF-8 too, but then every other byte is zero.
 _BYTES_THAT_SHOW_UTF_16 = 64
-_BACKSLASH_AT_LINE_END = re.compile(r"\\[\r\n]")
+_BACKSLASH_AT_LINE_END = r"\\[\r\n]"
 _UTF_16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-_FENCE = re.compile(r"^```\w*[ \t]*$", re.MULTILINE)
+_FENCE = r"(?m)^```\w*[ \t]*$"
 
 
 def is_plain_ascii(data: bytes) -> bool:
@@ -41,7 +40,7 @@ def decode_document(data: bytes) -> str:
     """For any other file. The Markdown fences of pasted text are blanked, so that line numbers hold."""
     text = _decode(data, _ENCODINGS)
     if "```" in text[:2000]:
-        return _FENCE.sub("", text)
+        return re.sub(_FENCE, "", text)
     return text
 
 
@@ -71,7 +70,7 @@ def _encoding_of(data: bytes, encodings: list[str]) -> str:
     # Code and paths are no natural language, so no reading is refused as odd, and none is scored as a language.
     matches = charset_normalizer.from_bytes(data, cp_isolation=encodings, threshold=100, language_threshold=2)
     # The best is first. A reading that leaves half a character as a backslash would hide the line after it.
-    return min(matches, key=lambda match: len(_BACKSLASH_AT_LINE_END.findall(str(match)))).encoding
+    return min(matches, key=lambda match: len(re.findall(_BACKSLASH_AT_LINE_END, str(match)))).encoding
 
 
 def _is_utf_8(data: bytes) -> bool:
@@ -95,6 +94,8 @@ def to_nfc(name: str) -> str:
     """One spelling for accents, which macOS stores decomposed, and which Python leaves as bytes in the C locale."""
     if name.isascii():
         return name
+    import unicodedata  # most runs meet no such name
+
     has_raw_bytes = any("\udc80" <= character <= "\udcff" for character in name)
     if has_raw_bytes:
         with suppress(UnicodeError):

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 _UNVISITED = 0
 
+Edge = tuple[int, int]  # from a source to a target
+
 
 class Components(NamedTuple):
     order: list[int]  # one leader for each component, each after all that it leads to

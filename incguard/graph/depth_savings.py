@@ -5,8 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from incguard.graph import walks
-from incguard.graph.components import longest_chains
-from incguard.graph.feedback import Edge
+from incguard.graph.components import Edge, longest_chains
 from incguard.graph.model import REACHED, Include
 from incguard.graph.savings import Choice
 from incguard.graph.view import View

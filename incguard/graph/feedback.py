@@ -5,11 +5,10 @@ from __future__ import annotations
 import heapq
 from collections.abc import Collection, Mapping, Sequence
 
-from incguard.graph.components import find_components
+from incguard.graph.components import Edge, find_components
 from incguard.graph.sifting import sifted
 from incguard.graph.walks import levels, reverse
 
-Edge = tuple[int, int]
 # Edge visits spent on making a cut minimal. Past it the cut still breaks the tangle, but may hold spare edges.
 _TRIM_BUDGET = 3_000_000
 _CYCLE_TRIALS = 30

@@ -4,8 +4,7 @@ from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from incguard.graph.components import Components, find_components
-from incguard.graph.feedback import Edge, feedback_edges, short_cycle
+from incguard.graph.components import Components, Edge, find_components
 from incguard.graph.model import REACHED, Include
 from incguard.graph.view import View
 
@@ -49,6 +48,8 @@ class Tangle:
 
     def cut_sparing(self, spared: Container[Include]) -> list[Include]:
         """Few includes that break every cycle, but for those whose every step has a spared include."""
+        from incguard.graph.feedback import feedback_edges  # a run that finds no cycle is spared it
+
         weights = {}
         uncuttable = set()
         for edge, includes in self._includes_by_edge.items():
@@ -73,6 +74,8 @@ class Tangle:
 
     def cycle_through(self, includes: Sequence[Include]) -> list[Include]:
         """A short cycle that starts with one of `includes`."""
+        from incguard.graph.feedback import short_cycle
+
         wanted = set(includes)
         edges: list[list[int]] = [[] for _ in self.members]
         wanted_edges = []
