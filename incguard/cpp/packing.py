@@ -35,7 +35,7 @@ def pack_outline(scan: Scan) -> bytes:
 
 
 def unpack_operands(data: bytes) -> list[str]:
-    """A third of the work of `unpack`."""
+    """For a caller that needs no more. It spares making the named tuples."""
     columns, *_ = marshal.loads(data)
     operands: list[str] = columns[0]
     return operands

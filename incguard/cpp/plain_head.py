@@ -47,8 +47,10 @@ def read_plain_head(data: bytes, watched: frozenset[str]) -> tuple[DirectiveColu
             columns.lines.extend(range(first_line, first_line + len(headers)))
         elif piece["guard"] and end == 0 and piece["guard"] not in watched:
             open_ifs = 1
-        # Before the first include, and with no #if after it, a definition matters only if a build sets the macro.
-        elif not piece["definition"] or columns.operands or watched:
+        elif piece["definition"] and not columns.operands and not watched:
+            # Before the first include, a definition matters only if a build sets the macro.
+            pass
+        else:
             break
         line += piece[0].count("\n")
         end = piece.end()

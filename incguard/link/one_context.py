@@ -9,7 +9,6 @@ from incguard.cpp.directive import INCLUDE_NEXT, Directive
 from incguard.cpp.macros import BuildMacros, ProjectDefinitions
 from incguard.cpp.scan import Scan
 from incguard.graph.model import EXTERNAL, Include, Shortcuts
-from incguard.link.groundwork import Groundwork
 from incguard.link.index import LinkIndex
 from incguard.link.linker import Linker
 from incguard.link.linking import Linked, OpenScans, with_outlines
@@ -17,14 +16,15 @@ from incguard.link.links import LinkTable, Nodes, expected_paths
 from incguard.link.modules import ModuleFiles
 from incguard.link.resolver import Resolver
 from incguard.link.sources import Sources
+from incguard.link.walk_setup import WalkSetup
 
 
 def link_one_context(sources: Sources) -> Linked:
     flags = sources.settings.flags[None]
-    groundwork = Groundwork(sources, LinkTable)
-    index = groundwork.index
-    scans = groundwork.scans
-    resolver = Resolver(groundwork.lookup, flags.search, groundwork.roots)
+    setup = WalkSetup(sources, LinkTable)
+    index = setup.index
+    scans = setup.scans
+    resolver = Resolver(setup.lookup, flags.search, setup.roots)
 
     definitions: ProjectDefinitions | None = None
     modules: ModuleFiles = {}
@@ -33,11 +33,11 @@ def link_one_context(sources: Sources) -> Linked:
         definitions = scans.definitions()
         modules = scans.modules()
         macros = BuildMacros(flags.macros, definitions)
-        index.assume((macros.known, groundwork.evidence, modules))
+        index.assume((macros.known, setup.evidence, modules))
         walk = _Walk(sources, Linker(resolver, macros, modules, index.table, sources.scan))
         walk.run(index, scans)
 
-    outlines = groundwork.finish(walk.nodes)
+    outlines = setup.finish(walk.nodes)
     return walk.result(scans, outlines, resolver)
 
 

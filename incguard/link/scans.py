@@ -200,7 +200,7 @@ def _first_include_line(data: bytes) -> int:
     first = re.search(_MAY_BE_INCLUDE, data)
     if is_script or first is None or is_binary(data):
         return 0
-    # Where only comments come before it, the rest need not be scanned. Other line ends need decoding first.
+    # Where the lines up to it are plain, the rest need not be scanned. Other line ends need decoding first.
     head = data[: data.find(b"\n", first.end()) + 1]
     if b"\r" not in head:
         columns, _ = read_plain_head(head, watched=frozenset())

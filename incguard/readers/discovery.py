@@ -257,7 +257,7 @@ def _join_folder(inputs: Sequence[Input]) -> Input:
     if any(each.kind == Kind.SITE for each in inputs):
         return Input(Kind.SITE, path)
     documents: dict[tuple[str, str], Document] = {}
-    # It is slow, and thousands of documents are in one folder.
+    # relative_path is slow, and thousands of documents are in one folder.
     relative = cache(relative_path)
     for each in inputs:
         for document in each.documents:

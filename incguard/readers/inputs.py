@@ -40,7 +40,7 @@ class Document(NamedTuple):
     path: str
     is_named: bool = False  # by the user, so it is a failure if it says nothing of includes
     text: str | None = None  # of a pipe, which cannot be read twice
-    parsed: "Parsed | None" = None  # if it had to be parsed to know what it is
+    parsed: "Parsed | None" = None  # once it has been, to know what it is or by `parse_ahead`
 
 
 class Input(NamedTuple):

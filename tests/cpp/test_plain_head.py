@@ -4,6 +4,7 @@ import random
 
 import pytest
 
+from incguard.cpp import scan as scanning
 from incguard.cpp.directive import no_directives
 from incguard.cpp.early_stop import NO_HEAD, Head
 from incguard.cpp.plain_head import read_plain_head
@@ -46,6 +47,19 @@ def test_the_lexer_finds_the_same_in_the_lines_that_it_takes():
         assert lexed.fault is None, data
         taken += head != NO_HEAD
     assert taken > 3000
+
+
+def test_a_scan_has_the_same_conditions_and_definitions_without_it(monkeypatch):
+    cases = list(random_files(9000))
+    with_fast_path = [scan(*case) for case in cases]
+
+    monkeypatch.setattr(scanning, "read_plain_head", lambda *_: (no_directives(), NO_HEAD))
+    for case, fast in zip(cases, with_fast_path):
+        slow = scan(*case)
+        assert fast.columns == slow.columns, case
+        assert list(fast.definitions) == list(slow.definitions), case
+        # A scan that stops at the last include may miss a fault after it, but makes none up.
+        assert fast.fault in (slow.fault, None), case
 
 
 def test_no_include_of_the_whole_file_is_lost():

@@ -65,7 +65,7 @@ class SharedLinker:
             return self.table.number(Question(directive.spelling, directive.form, folder, next_after=path))
         if directive.form == MODULE:
             return self._number(directive.name, "")
-        return self._numbers.for_all([directive.name.as_written()], folder)[0]
+        return self.questions_as_written(path, [directive.name.as_written()])[0]
 
     def forced_question(self, literal: str) -> int:
         return self._number(parse_header_name(literal), "")

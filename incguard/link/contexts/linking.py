@@ -8,15 +8,15 @@ from incguard.link.contexts.linker import SharedLinker
 from incguard.link.contexts.questions import QuestionTable
 from incguard.link.contexts.search_groups import SearchGroups
 from incguard.link.contexts.walk import Walk
-from incguard.link.groundwork import Groundwork
 from incguard.link.linking import Linked
 from incguard.link.sources import Sources
+from incguard.link.walk_setup import WalkSetup
 
 
 def link_contexts(sources: Sources) -> Linked:
-    groundwork = Groundwork(sources, QuestionTable)
-    index = groundwork.index
-    scans = groundwork.scans
+    setup = WalkSetup(sources, QuestionTable)
+    index = setup.index
+    scans = setup.scans
 
     facts: object = None
     # A file that was only found by following includes may define a macro, test one that was left out, or import.
@@ -24,12 +24,12 @@ def link_contexts(sources: Sources) -> Linked:
         facts = (scans.definitions(), set(scans.tested_macros), scans.modules())
         builds = list_builds(sources.settings, sources.units, scans.tested_macros)
         searches = [build.flags.search for build in builds]
-        index.assume((list(map(tuple, searches)), groundwork.evidence, scans.modules()))
-        groups = SearchGroups(groundwork.lookup, searches, groundwork.roots)
+        index.assume((list(map(tuple, searches)), setup.evidence, scans.modules()))
+        groups = SearchGroups(setup.lookup, searches, setup.roots)
         linker = SharedLinker(builds, groups, scans.definitions(), scans.modules(), index.table, sources.scan)
         walk = Walk(sources, builds, linker, index, scans)
         walk.run()
 
     edges = Edges(sources, walk)
-    outlines = groundwork.finish(walk.nodes)
+    outlines = setup.finish(walk.nodes)
     return edges.as_linked(scans.special, outlines)

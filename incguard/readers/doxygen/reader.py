@@ -37,7 +37,8 @@ def read(inputs: Sequence[Input], context: ReadContext) -> list[IncludeGraph]:
             continue
         is_in_site = each.path != STANDARD_INPUT and site_index(context.snapshot, each.path) is not None
         of_site = []
-        for document in [document.parsed for document in each.documents if document.parsed]:
+        parsed = [document.parsed for document in each.documents if document.parsed]
+        for document in parsed:
             if is_in_site and document.items and document.format != Format.TAGS:
                 of_site.append(document)
             else:

@@ -13,7 +13,7 @@ from incguard.link.lookup import HeaderLookup
 from incguard.link.sources import Sources
 
 
-class Groundwork(Generic[SomeTable]):
+class WalkSetup(Generic[SomeTable]):
     def __init__(self, sources: Sources, table_type: type[SomeTable]) -> None:
         self._sources = sources
         self.index = LinkIndex(sources, table_type)
