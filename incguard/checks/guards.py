@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from fnmatch import fnmatchcase
+from typing import NamedTuple
 
 from incguard.checks.common.contract import PREPARED, ConfigFault, Doubt, DoubtLevel, Options, RuleType, Violation
-from incguard.checks.common.repairs import SetGuard
-from incguard.cpp.guards import Guard
+from incguard.checks.common.repairs import SetGuard, Unmendable
+from incguard.cpp.guards import Guard, is_reserved
 from incguard.declared.context import ProjectFiles
 from incguard.declared.guards import read_guards
 from incguard.errors import examples
@@ -19,7 +20,20 @@ from incguard.graph.names import ancestors, folder_of, name_of, normalize_path, 
 from incguard.graph.view import View
 from incguard.policy.options import Option, listed
 
-_TEMPLATE = r"(?:[\w$]|\{(?:PATH|NAME|EXT)\})+"
+_NAME_TEMPLATE = r"(?:[\w$]|\{(?:PATH|NAME|EXT)\})+"
+_ONE_COMMENT = r"//[^\r\n]*[^\s\\]|/\*(?:(?!\*/)[^\r\n])*\*/"
+
+
+class _Naming(NamedTuple):
+    template: str
+    root: str  # the folder that {PATH} starts from
+
+
+class _Habits(NamedTuple):
+    """What most of the project's headers do. A new guard follows it where the rule does not say."""
+
+    style: str | None
+    namings: Mapping[str, tuple[int, str]]  # by root: how many guards follow its commonest template, and that
 
 
 def prepare(project: ProjectFiles, view: View, options: Options) -> dict[str, Guard]:
@@ -30,9 +44,8 @@ def prepare(project: ProjectFiles, view: View, options: Options) -> dict[str, Gu
 
 
 def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
-    if options["name"] and not re.fullmatch(_TEMPLATE, options["name"]):
-        message = "its `name` may hold only letters, digits, _, {PATH}, {NAME} and {EXT}."
-        yield Doubt("name", message, level=DoubtLevel.FATAL)
+    if fault := _fault_in_options(options):
+        yield Doubt("options", fault, level=DoubtLevel.FATAL)
         return
     guards: Mapping[str, Guard] = options[PREPARED]
     checked = {view.paths[file]: file for file in _checked_files(view, options)}
@@ -41,12 +54,14 @@ def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
         yield Doubt("sources", message, level=DoubtLevel.FATAL)
 
     hiding = _headers_with_same_macro(guards, checked, options)
+    habits = _find_habits(guards, checked)
     for path, file in checked.items():
         if path in hiding:
             guard = guards[path]
             message = f"the guard {guard.macro} is that of {hiding[path]} too, so one header hides the other"
-            yield Violation(file, message, line=guard.if_line, subject="a guard of its own")
-        elif path in guards and (violation := _violation(file, guards[path], _wanted_name(path, options), options)):
+            repair = Unmendable("the hidden header would then be compiled")
+            yield Violation(file, message, line=guard.if_line, subject="a guard of its own", repair=repair)
+        elif path in guards and (violation := _violation(file, path, guards[path], habits, options)):
             yield violation
 
 
@@ -55,6 +70,20 @@ def review(view: View, options: Options) -> Iterator[ConfigFault]:
     for pattern in listed(options["relative-to"]):
         if not any(_is_folder(folder, pattern) for folder in folders):
             yield ConfigFault(("relative-to",), pattern, f"'{pattern}' is no folder that has headers.")
+
+
+def _fault_in_options(options: Options) -> str | None:
+    name = options["name"]
+    if name and not re.fullmatch(_NAME_TEMPLATE, name):
+        return "its `name` may hold only letters, digits, _, {PATH}, {NAME} and {EXT}."
+    if name and not options["reserved"] and is_reserved(name):
+        return "its `name` starts with _ or holds __, which `reserved = false` bans."
+    endif = options["endif"]
+    if endif and not re.fullmatch(_ONE_COMMENT, endif.strip()):
+        return "its `endif` must be one comment, such as '// {GUARD}' or '/* {GUARD} */'."
+    if endif and re.search(r"\{(?!GUARD\})\w+\}", endif):
+        return "its `endif` may hold no field but {GUARD}."
+    return None
 
 
 def _checked_files(view: View, options: Options) -> set[int]:
@@ -70,36 +99,75 @@ def _checked_files(view: View, options: Options) -> set[int]:
     return checked
 
 
-def _violation(file: int, guard: Guard, name: str | None, options: Options) -> Violation | None:
+def _violation(file: int, path: str, guard: Guard, habits: _Habits, options: Options) -> Violation | None:
     """The gravest, since mending that may mend the rest."""
-    style = options["style"]
-    repair = None
-    if style == "pragma" or (style == "any" and not name and not guard.macro):
-        repair = SetGuard(None)
-    elif name or guard.macro:
-        repair = SetGuard(name or guard.macro)
-
-    def fault(subject: str, line: int, message: str) -> Violation:
-        return Violation(file, message, line=line, subject=subject, repair=repair)
-
     if not guard.top_line:
         return None
-    if not guard.macro and not guard.pragma_line:
-        wanted = "#pragma once" if style == "pragma" else name
-        return fault("a guard", guard.top_line, "this header has no guard" + (f": add {wanted}" if wanted else ""))
+    style = options["style"]
+    name = _wanted_name(path, options)
+    has_pragma = bool(guard.pragma_line)
+
+    def fault(subject: str, line: int, message: str, repair: SetGuard | Unmendable) -> Violation:
+        return Violation(file, message, line=line, subject=subject, repair=repair)
+
+    def with_macro(macro: str | None, pragma: bool = has_pragma) -> SetGuard | Unmendable:
+        if not macro:
+            return Unmendable("the rule has no `name`, and no other header shows what to call the guard")
+        return SetGuard(pragma, macro, _endif_comment(macro, options))
+
+    if guard.flaw:
+        message = f"this header has no guard that works: {guard.flaw}"
+        return fault("a guard", guard.flaw_line, message, Unmendable("a guard that works may change what is compiled"))
+    if not guard.macro and not has_pragma:
+        new_style = _style_of_new_guard(habits, options)
+        message = _missing_guard_message(guard, "#pragma once" if style == "pragma" else name)
+        if new_style == "pragma":
+            return fault("a guard", guard.top_line, message, SetGuard(pragma=True))
+        repair = with_macro(name or _usual_name(path, habits, options), pragma=new_style == "both")
+        return fault("a guard", guard.top_line, message, repair)
     if guard.macro != guard.defined:
         message = f"the guard tests {guard.macro}, but defines {guard.defined}"
-        return fault("a guard that works", guard.define_line, message)
-    if guard.outside_line and (style == "macro" or not guard.pragma_line):
+        repair = SetGuard(pragma=True) if style == "pragma" else with_macro(name or guard.macro)
+        return fault("a guard that works", guard.define_line, message, repair)
+    if guard.outside_line and (style in ("macro", "both") or not has_pragma):
         message = f"this is outside the guard {guard.macro}"
-        return fault("a whole guard", guard.outside_line, message)._replace(repair=None)
-    if style == "pragma" and not guard.pragma_line:
-        return fault("a guard's style", guard.if_line, "the guard must be #pragma once")
+        return fault("a whole guard", guard.outside_line, message, Unmendable("it may be meant to be read each time"))
+
+    if style == "pragma" and not has_pragma:
+        return fault("a guard's style", guard.if_line, "the guard must be #pragma once", SetGuard(pragma=True))
     if style == "macro" and not guard.macro:
-        return fault("a guard's style", guard.pragma_line, f"the guard must be {name or 'a macro'}, not #pragma once")
-    if style != "pragma" and name and guard.macro not in ("", name):
-        return fault("a guard's name", guard.if_line, f"the guard must be named {name}, not {guard.macro}")
+        message = f"the guard must be {name or 'a macro'}, not #pragma once"
+        repair = with_macro(name or _usual_name(path, habits, options), pragma=False)
+        return fault("a guard's style", guard.pragma_line, message, repair)
+    if style == "both" and not guard.macro:
+        message = f"the guard must have {name or 'a macro'} as well as #pragma once"
+        repair = with_macro(name or _usual_name(path, habits, options))
+        return fault("a guard's style", guard.pragma_line, message, repair)
+    if style == "both" and not has_pragma:
+        message = f"the guard must have #pragma once as well as {guard.macro}"
+        return fault("a guard's style", guard.if_line, message, with_macro(guard.macro, pragma=True))
+
+    if not guard.macro:
+        return None
+    if style != "pragma" and name and guard.macro != name:
+        message = f"the guard must be named {name}, not {guard.macro}"
+        return fault("a guard's name", guard.if_line, message, with_macro(name))
+    if not options["reserved"] and is_reserved(guard.macro):
+        message = f"the guard {guard.macro} has a reserved name: it must not start with _ or hold __"
+        return fault("a guard's name", guard.if_line, message, with_macro(name or _unreserved(guard.macro)))
+    comment = _endif_comment(guard.macro, options)
+    if comment and guard.endif_line and guard.endif_comment != comment:
+        message = f"the guard's #endif must be followed by {comment}"
+        return fault("a guard's comment", guard.endif_line, message, with_macro(guard.macro))
     return None
+
+
+def _missing_guard_message(guard: Guard, wanted: str | None) -> str:
+    if guard.partial_pragma_line:
+        return f"this header has no guard: the #pragma once on line {guard.partial_pragma_line} is under an #if"
+    if wanted:
+        return f"this header has no guard: add {wanted}"
+    return "this header has no guard"
 
 
 def _headers_with_same_macro(
@@ -124,15 +192,85 @@ def _headers_with_same_macro(
     return owners
 
 
+def _find_habits(guards: Mapping[str, Guard], checked: Mapping[str, int]) -> _Habits:
+    """The headers that are not checked may be other people's, so they count only if no checked one has a guard."""
+    guarded = {path: guard for path, guard in guards.items() if guard.macro or guard.pragma_line}
+    guarded = {path: guard for path, guard in guarded.items() if path in checked} or guarded
+    styles = Counter(map(_style_of, guarded.values())).most_common(2)
+    is_tied = len(styles) == 2 and styles[0][1] == styles[1][1]
+    style = styles[0][0] if styles and not is_tied else None
+
+    uses = Counter(naming for path, guard in guarded.items() for naming in _namings_of(path, guard.macro))
+    namings: dict[str, tuple[int, str]] = {}
+    for naming, count in uses.items():
+        namings[naming.root] = max(namings.get(naming.root, (0, "")), (count, naming.template))
+    if any(guard.macro for guard in guarded.values()):
+        namings.setdefault("", (0, "{PATH}_{EXT}"))
+    return _Habits(style, namings)
+
+
+def _style_of(guard: Guard) -> str:
+    if guard.macro and guard.pragma_line:
+        return "both"
+    return "macro" if guard.macro else "pragma"
+
+
+def _namings_of(path: str, macro: str) -> Iterator[_Naming]:
+    """Those that would give the file this macro."""
+    ending = _in_capitals(ending_of(path)[1:])
+    for root in ancestors(folder_of(path)):
+        stem = _in_capitals(without_ending(path.removeprefix(root)))
+        before, found, after = f"_{macro}_".rpartition(f"_{stem}_")
+        if not found:
+            return
+        prefix = f"{before}_"[1:]
+        suffix = f"_{after}".replace(f"_{ending}_", "_{EXT}_")[:-1]
+        yield _Naming(f"{prefix}{{PATH}}{suffix}", root)
+        if root == folder_of(path) and root:
+            yield _Naming(f"{prefix}{{NAME}}{suffix}", "")
+
+
+def _style_of_new_guard(habits: _Habits, options: Options) -> str:
+    style: str = options["style"]
+    if style != "any":
+        return style
+    return habits.style or ("macro" if options["name"] else "pragma")
+
+
+def _usual_name(path: str, habits: _Habits, options: Options) -> str | None:
+    """None if no header has a macro for its guard."""
+    roots = [root for root in ancestors(folder_of(path)) if root in habits.namings]
+    if not roots:
+        return None
+    root = max(roots, key=lambda each: habits.namings[each][0])
+    _, template = habits.namings[root]
+    return _name_for(path, _Naming(template, root), options)
+
+
 def _wanted_name(path: str, options: Options) -> str | None:
-    template: str | None = options["name"]
-    if not template:
+    if not options["name"]:
         return None
     patterns = listed(options["relative-to"])
     roots = [folder for folder in ancestors(folder_of(path)) if any(_is_folder(folder, each) for each in patterns)]
-    stem = without_ending(path.removeprefix(roots[0] if roots else ""))
+    return _name_for(path, _Naming(options["name"], roots[0] if roots else ""), options)
+
+
+def _name_for(path: str, naming: _Naming, options: Options) -> str:
+    stem = without_ending(path.removeprefix(naming.root))
     ending = path.removeprefix(without_ending(path))[1:]
-    return template.format(PATH=_in_capitals(stem), NAME=_in_capitals(name_of(stem)), EXT=_in_capitals(ending))
+    name = naming.template.format(PATH=_in_capitals(stem), NAME=_in_capitals(name_of(stem)), EXT=_in_capitals(ending))
+    if not options["reserved"] and is_reserved(name):
+        return _unreserved(name)
+    return name
+
+
+def _unreserved(macro: str) -> str:
+    return re.sub("_+", "_", macro.removesuffix("__")).lstrip("_")
+
+
+def _endif_comment(macro: str, options: Options) -> str | None:
+    template: str | None = options["endif"]
+    return template and template.strip().replace("{GUARD}", macro)
 
 
 def _is_folder(folder: str, pattern: str) -> bool:
@@ -147,12 +285,15 @@ RULE = RuleType(
     summary="Every header must have an include guard that works.",
     options={
         "files": Option("patterns", "The headers to check.", default="**"),
-        "style": Option("text", "The kind of guard.", default="any", choices=("any", "pragma", "macro")),
+        "style": Option("text", "The kind of guard.", default="any", choices=("any", "pragma", "macro", "both")),
         "name": Option("text", "The macro's name, with {PATH}, {NAME} and {EXT}."),
         "relative-to": Option("texts", "The folders that {PATH} starts from."),
+        "reserved": Option("flag", "false bans a guard that starts with _, or holds __.", default=True),
+        "endif": Option("text", "The comment after the guard's #endif, with {GUARD}."),
     },
     check=check,
     reads_text=True,
+    judges_files=True,
     example='style = "macro"\nname = "ACME_{PATH}_H"\nrelative-to = ["include", "src"]',
     across_contexts=True,
     prepare=prepare,

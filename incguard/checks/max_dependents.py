@@ -40,4 +40,5 @@ RULE = RuleType(
     example='files = "src/legacy/"\nlimit = 20',
     across_contexts=True,
     measure=measure,
+    judges_files=True,
 )

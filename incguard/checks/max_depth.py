@@ -44,5 +44,6 @@ RULE = RuleType(
     check=check,
     example="limit = 10",
     measure=measure,
+    judges_files=True,
     starts=starts_from("files"),
 )

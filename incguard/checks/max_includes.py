@@ -29,5 +29,6 @@ RULE = RuleType(
     check=check,
     example='files = "include/"\nlimit = 150',
     measure=measure,
+    judges_files=True,
     starts=starts_from("files"),
 )

@@ -49,4 +49,5 @@ RULE = RuleType(
     reads_text=True,
     example='files = "*.cpp"\nlimit = 50000',
     measure=measure,
+    judges_files=True,
 )

@@ -37,4 +37,5 @@ RULE = RuleType(
     example='files = "src/"',
     across_contexts=True,
     finds_missing_includes=True,
+    judges_files=True,
 )

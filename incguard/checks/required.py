@@ -104,4 +104,5 @@ RULE = RuleType(
     check=check,
     example='from = "**/{name}.cpp"\nto = "**/{name}.h"\nfirst = true',
     finds_missing_includes=True,
+    judges_files=True,
 )

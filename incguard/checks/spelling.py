@@ -3,17 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from collections.abc import Set as AbstractSet
 
-from incguard.checks.common.contract import (
-    FILES,
-    Doubt,
-    DoubtLevel,
-    Options,
-    RuleType,
-    Violation,
-    at_include,
-    starts_from,
-)
+from incguard.checks.common.contract import FILES, Doubt, DoubtLevel, Options, RuleType, Violation, at_include
 from incguard.checks.common.gaps import RequiredEvidence, gap_doubts, spelling_doubts
 from incguard.checks.common.guesses import Guesses
 from incguard.checks.common.outside_docs import held_by, outside_doubts
@@ -59,7 +51,7 @@ def _violations(includes: Iterable[Include], options: Options) -> Iterator[Viola
         repeats = None
         if not options["duplicates"]:
             key = (include.source, include.target, include.condition)
-            if include.follows_definition:
+            if include.follows_definition or include.follows_code:
                 firsts[key] = include
             first = firsts.setdefault(key, include)
             if first.line != include.line:
@@ -86,6 +78,11 @@ def _has_banned_dots(include: Include, options: Options) -> bool:
     return not options["relative"] and ".." in (include.spelling or "").replace("\\", "/").split("/")
 
 
+def _starts(_view: View, options: Options) -> AbstractSet[int] | None:
+    """Whether a repeat is a finding can change while no include does."""
+    return options["files"].files if options["duplicates"] else None
+
+
 RULE = RuleType(
     summary="Includes must be written one way.",
     options={
@@ -93,9 +90,9 @@ RULE = RuleType(
         "to": Option("patterns", "Check only the includes of these."),
         "form": Option("text", "Whether includes must use quotes or angle brackets.", choices=("quote", "angle")),
         "relative": Option("flag", "false bans '..' in an include.", default=True),
-        "duplicates": Option("flag", "false bans a repeat under the same condition and macros.", default=True),
+        "duplicates": Option("flag", "false bans a repeat that does nothing.", default=True),
     },
     check=check,
     example='to = "@std"\nform = "angle"',
-    starts=starts_from("files"),
+    starts=_starts,
 )

@@ -10,6 +10,7 @@ from typing import Any
 from incguard.cli.console import progress_bar
 from incguard.fs.shell import expand_wildcards
 from incguard.fs.workers import Workers, default_jobs
+from incguard.session.outputs import refuse_sources_as_outputs
 from incguard.session.request import Request
 from incguard.session.session import Session
 
@@ -103,5 +104,6 @@ def session_of(options: argparse.Namespace) -> Session:
     """For a command whose output is no baseline, and must not replace it even if it does not read it."""
     session = Session(request_of(options))
     project = session.project
+    refuse_sources_as_outputs(project)
     project.snapshot.rely_on([project.baseline_path(options.baseline)])
     return session

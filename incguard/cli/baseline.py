@@ -17,6 +17,7 @@ from incguard.reports.ci_commands import json_without_commands, text_without_com
 from incguard.reports.context import printable
 from incguard.session.baselines import BaselineUpdate, read_baseline
 from incguard.session.checking import judge_for_baseline
+from incguard.session.outputs import refuse_sources_as_outputs
 from incguard.session.session import Session
 
 EXAMPLES = {
@@ -50,6 +51,7 @@ def run(options: argparse.Namespace) -> int:
     if options.drop_rule and (options.prune or options.rule or options.inputs):
         raise IncguardError("--drop-rule checks nothing, so it takes no inputs, --rule or --prune")
     project = Session(request_of(options)).project
+    refuse_sources_as_outputs(project)
     path = project.baseline_path(options.baseline)
     name = relative_path(path)
     old = Baseline()

@@ -30,6 +30,7 @@ class _Destination(NamedTuple):
     color: bool
     unicode: bool
     bytes_before: int
+    is_after_fixing: bool
 
 
 class _Output(NamedTuple):
@@ -118,7 +119,8 @@ def _destinations(options: argparse.Namespace) -> list[_Destination]:
     destinations = []
     for name, path in [(options.format, options.output), *options.report]:
         color = path == options.output and wants_color(options.color, path)
-        destinations.append(_Destination(name, path, color, shows_unicode(path), bytes_in_step_summary(path or "-")))
+        bytes_before = bytes_in_step_summary(path or "-")
+        destinations.append(_Destination(name, path, color, shows_unicode(path), bytes_before, options.fix))
     return destinations
 
 
@@ -127,6 +129,6 @@ def _present(destinations: list[_Destination], project: Project, result: Result)
     texts = []
     for destination in destinations:
         context = report_context_for(project, result.graph, destination.color, destination.unicode)
-        context = context._replace(bytes_before=destination.bytes_before)
+        context = context._replace(bytes_before=destination.bytes_before, is_after_fixing=destination.is_after_fixing)
         texts.append(render(destination.format, result, context))
     return tuple(_Output(texts, summary(result), list(result.failures), result.exit_code))

@@ -1,166 +1,244 @@
-"""How a header is guarded against being read twice."""
+"""How a header is guarded against being read twice.
+
+A guard is known by what it does and not by how it is spelled: it is a branch that defines a macro, and that cannot be
+taken once the macro is defined.
+"""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from incguard.cpp.branches import GUARD_NAME
-from incguard.cpp.lexer import Source, as_utf_8, blank_comments_and_literals
+from incguard.cpp.expression import names_in
+from incguard.cpp.outline import CODE, WHOLE_FILE, Branch, Outline, Statement, read_outline
 
-_HASH = rb"\n *(?:#|%:) *"
-_PRAGMA_ONCE = _HASH + rb"pragma +once *(?=\n|\Z)"
-# For old compilers. It is no guard, and is harmless outside one.
-_CONDITIONAL_PRAGMA = _HASH + rb"if.*\s*?" + _PRAGMA_ONCE + rb"\s*?" + _HASH + rb"endif.*"
-_BRANCH_OR_DEFINE = _HASH + rb"(?P<keyword>if\w*|el\w+|endif|define)\b(?P<rest>.*)"
-_NOT_DEFINED = r"ifndef ([\w$]+)|if \(? ?! ?defined ?\(? ?([\w$]+) ?\)? ?\)?"
-_PLAIN_DEFINITION = r"([\w$]+)(?: 1)?"
-_LICENCE = rb"(?i)copyright|licen[cs]e"
+_IDENTIFIER = r"(?!\d)[\w$]+"
+_PLAIN_DEFINITION = rf"{_IDENTIFIER}(?: 1)?"
+_TESTED_TEXT = r"(?:ifndef |if ! ?defined ?\(? ?)([^()&|]+?) ?\)?"
 
 
 class Guard(NamedTuple):
     """A line is 0 where there is none."""
 
     top_line: int = 0  # where a guard would go. A file of nothing but comments has none.
-    pragma_line: int = 0
+    pragma_line: int = 0  # of a #pragma once that covers the whole file
+    partial_pragma_line: int = 0  # of one that does not, as when it is for one compiler
     macro: str = ""
     defined: str = ""  # if it differs from `macro`, that is a slip
     if_line: int = 0
+    else_line: int = 0
     define_line: int = 0
     endif_line: int = 0
+    endif_comment: str = ""
     outside_line: int = 0  # of the first code or directive that the macro does not guard
+    flaw: str = ""  # why what looks like a guard is none
+    flaw_line: int = 0
+    has_code: bool = False
+    has_value: bool = False  # the macro is defined as something other than 1
+    # A plain guard takes effect at the first include, in every build. One under a further condition may not.
+    has_plain_pragma: bool = False
+    has_plain_macro: bool = False  # it also covers the whole file, and is defined at once
 
     @property
-    def works(self) -> bool:
-        """Whether a second include of the file does nothing."""
-        if self.pragma_line or not self.top_line:
-            return True
-        return bool(self.macro) and self.macro == self.defined and not self.outside_line
+    def is_read_once(self) -> bool:
+        """Whether an include of the file does nothing after another. No file may #undef its macro, though."""
+        return self.has_plain_pragma or self.has_plain_macro or not self.top_line
 
 
-class _Directive(NamedTuple):
-    keyword: str
-    rest: str  # with single spaces
-    start: int  # of the newline before it
-    end: int
+class _Section(NamedTuple):
+    """A branch with the #define that closes it."""
+
+    macro: str
+    branch: Branch
+    define: Statement
 
 
-class _Group(NamedTuple):
-    """An #if at the top level."""
-
-    opening: _Directive
-    inner: list[_Directive]  # those not within another #if
-    closing: _Directive
+def is_reserved(macro: str) -> bool:
+    """For the compiler and its library."""
+    return macro.startswith("_") or "__" in macro
 
 
 def read_guard(data: bytes) -> Guard:
-    source = Source(as_utf_8(data))
-    text = blank_comments_and_literals(source.text)
-    if not text.strip():
-        return Guard()
-    guard = Guard(top_line=source.line_at(_top(source.text, text)))
-    if b"once" in text:
-        text = re.sub(_CONDITIONAL_PRAGMA, _blank, text)
-        if pragma := re.search(_PRAGMA_ONCE, text):
-            guard = guard._replace(pragma_line=source.line_at(pragma.end() - len(pragma[0].lstrip())))
-            text = re.sub(_PRAGMA_ONCE, _blank, text)
+    return guard_of(read_outline(data))
 
-    def line_of_code(start: int) -> int:
-        return source.line_at(len(text) - len(text[start:].lstrip()))
 
-    for group in _groups(text):
-        macro = _tested_macro(group.opening)
-        define = _definition_for(macro, group, text)
-        outside = _first_outside(group, text)
-        if define is None or (outside is not None and _only_gives_a_default(macro, define, group, text)):
-            continue
-        return guard._replace(
-            macro=macro,
-            defined=define.rest.partition(" ")[0],
-            if_line=line_of_code(group.opening.start),
-            define_line=line_of_code(define.start),
-            endif_line=line_of_code(group.closing.start),
-            outside_line=0 if outside is None else line_of_code(outside),
+def guard_of(outline: Outline) -> Guard:
+    return _Reader(outline).guard()
+
+
+class _Reader:
+    def __init__(self, outline: Outline) -> None:
+        self._outline = outline
+        self._statements = outline.statements
+        self._pragmas = [each for each in outline.statements if each.is_pragma_once]
+        # The indexes of the statements that a guard has to cover.
+        self._content = [index for index, each in enumerate(outline.statements) if not each.is_pragma_once]
+        self._defines: dict[int, list[Statement]] = {}  # by branch
+        for statement in outline.statements:
+            if statement.keyword == "define":
+                self._defines.setdefault(statement.branch, []).append(statement)
+        self._undefined_at = {each.macro: each.line for each in outline.statements if each.keyword == "undef"}
+
+    def guard(self) -> Guard:
+        has_code = any(each.keyword == CODE for each in self._statements)
+        guard = Guard(self._outline.top_line, has_code=has_code)
+        sections = [each for each in self._sections() if not self._only_sets_a_macro(each)]
+        working = [each for each in sections if not self._flaw(each)]
+        guard = self._with_pragma(guard, working)
+        if misnamed := next(self._misnamed(), None):
+            return guard._replace(flaw=misnamed[0], flaw_line=misnamed[1])
+        if guard.pragma_line:
+            # Such a header may still keep a few lines from being declared twice.
+            working = [each for each in working if self._covers_all(each.branch) or _is_named_as_guard(each.macro)]
+        if working:
+            return self._with_macro(guard, working)
+        if sections and not guard.pragma_line:
+            flaw, line = self._flaw(sections[0]) or ("", 0)
+            return guard._replace(flaw=flaw, flaw_line=line)
+        return guard
+
+    def _with_pragma(self, guard: Guard, sections: Sequence[_Section]) -> Guard:
+        # The first include takes a guard's branch, and meets the pragma in it.
+        taken = {each.define.branch for each in sections if self._is_unconditional(each)}
+        for pragma in sorted(self._pragmas, key=lambda each: each.branch):
+            if pragma.branch in taken or self._covers_all(self._outline.branches[pragma.branch]):
+                return guard._replace(pragma_line=pragma.line, has_plain_pragma=pragma.branch == WHOLE_FILE)
+        return guard._replace(partial_pragma_line=self._pragmas[0].line if self._pragmas else 0)
+
+    def _with_macro(self, guard: Guard, sections: Sequence[_Section]) -> Guard:
+        main = sections[0]
+        branch = main.branch
+        if_line = branch.opening.line if branch.opening else 0
+        lines_of_group = [each.line for each in self._outline.branches if each.opening is branch.opening]
+        is_plain = (
+            self._is_unconditional(main)
+            and self._covers_all(branch)
+            and main.define == self._first_in(branch)
+            and main.define.macro == main.macro
         )
-    return guard
+        return guard._replace(
+            macro=main.macro,
+            defined=main.define.macro,
+            if_line=if_line,
+            else_line=max(lines_of_group) if len(lines_of_group) > 1 else 0,
+            define_line=main.define.line,
+            endif_line=branch.endif_line,
+            endif_comment=branch.endif_comment,
+            outside_line=self._first_line_outside(sections),
+            has_value=not re.fullmatch(_PLAIN_DEFINITION, main.define.text),
+            has_plain_macro=is_plain,
+        )
 
+    def _sections(self) -> Iterator[_Section]:
+        """The branches that are meant to be taken once. One within another counts only if it holds the whole file."""
+        for index, defines in sorted(self._defines.items()):
+            branch = self._outline.branches[index]
+            if branch.test is None or (branch.parent != WHOLE_FILE and not self._covers_all(branch)):
+                continue
+            tested = names_in(branch.test.expression)
+            own = [each for each in defines if each.macro in tested and _needs_undefined(branch, each.macro)]
+            if own:
+                yield _Section(own[0].macro, branch, own[0])
+            elif macro := self._macro_with_slip(branch, defines[0]):
+                yield _Section(macro, branch, defines[0])
 
-def _top(original: bytes, text: bytes) -> int:
-    """Below a licence, and above a comment that belongs to the first declaration."""
-    first_code = len(text) - len(text.lstrip())
-    line_start = text.rfind(b"\n", 0, first_code) + 1
-    empty_lines = re.finditer(rb"\n[ \t]*(?=\n)", original[:line_start])
-    between_comments = [line for line in empty_lines if text.startswith(b"\n", line.start())]
-    comment_start = between_comments[-1].end() + 1 if between_comments else 1
-    if text.startswith(b"#", first_code) or re.search(_LICENCE, original[comment_start:line_start]):
-        return line_start
-    return comment_start
-
-
-def _blank(match: re.Match[bytes]) -> bytes:
-    return b" " * len(match[0])
-
-
-def _groups(text: bytes) -> Iterator[_Group]:
-    opened: list[_Directive] = []
-    inner: list[_Directive] = []
-    for match in re.finditer(_BRANCH_OR_DEFINE, text):
-        rest = b" ".join(match["rest"].split()).decode(errors="replace")
-        directive = _Directive(match["keyword"].decode(), rest, match.start(), match.end())
-        if directive.keyword.startswith("if"):
-            opened.append(directive)
-        elif directive.keyword != "endif":
-            if len(opened) == 1:
-                inner.append(directive)
-        elif len(opened) == 1:
-            yield _Group(opened.pop(), inner, directive)
-            inner = []
-        elif opened:
-            opened.pop()
-
-
-def _tested_macro(opening: _Directive) -> str:
-    match = re.fullmatch(_NOT_DEFINED, f"{opening.keyword} {opening.rest}")
-    if match is None:
-        return ""
-    return match[1] or match[2]
-
-
-def _definition_for(macro: str, group: _Group, text: bytes) -> _Directive | None:
-    """Of the macro, or else of what looks like a slip for it."""
-    if not macro:
+    def _macro_with_slip(self, branch: Branch, define: Statement) -> str | None:
+        """The macro that the branch tests, if its first line defines what looks like a slip for that."""
+        macro = _tested_text(branch)
+        if not re.fullmatch(_IDENTIFIER, macro) or not re.fullmatch(_PLAIN_DEFINITION, define.text):
+            return None
+        if define != self._first_in(branch):
+            return None
+        are_both_guards = _is_named_as_guard(macro) and _is_named_as_guard(define.macro)
+        if are_both_guards or SequenceMatcher(None, macro, define.macro).ratio() > 0.75:
+            return macro
         return None
-    for directive in group.inner:
-        if directive.keyword != "define":
-            break
-        if directive.rest.partition(" ")[0] == macro:
-            return directive
-    first = group.inner[0] if group.inner else None
-    if first is None or first.keyword != "define" or text[group.opening.end : first.start].strip():
-        return None
-    plain = re.fullmatch(_PLAIN_DEFINITION, first.rest)
-    if plain is None:
-        return None
-    are_both_guards = re.search(GUARD_NAME, macro) and re.search(GUARD_NAME, plain[1])
-    if are_both_guards or SequenceMatcher(None, macro, plain[1]).ratio() > 0.75:
-        return first
-    return None
 
+    def _only_sets_a_macro(self, section: _Section) -> bool:
+        """As `#ifndef NOMINMAX`, `#define NOMINMAX`, `#endif` does."""
+        branch = section.branch
+        is_alone = branch.end - branch.start == 1
+        if self._covers_all(branch):
+            return is_alone and bool(self._pragmas) and not _is_named_as_guard(section.macro)
+        if _is_named_as_guard(section.macro):
+            return is_alone and bool(self._pragmas)
+        is_plain = re.fullmatch(_PLAIN_DEFINITION, section.define.text) and _closes(section)
+        return is_alone or not is_plain
 
-def _first_outside(group: _Group, text: bytes) -> int | None:
-    if text[: group.opening.start].strip():
+    def _flaw(self, section: _Section) -> tuple[str, int] | None:
+        """With its line."""
+        undefined_at = self._undefined_at.get(section.macro, 0)
+        if undefined_at > section.define.line:
+            return f"{section.macro} is undefined again", undefined_at
+        if not _closes(section):
+            return f"this can be read again once {section.macro} is defined", section.branch.line
+        return None
+
+    def _misnamed(self) -> Iterator[tuple[str, int]]:
+        """`#ifndef A-B_H` tests A."""
+        for index, defines in self._defines.items():
+            branch = self._outline.branches[index]
+            name = _tested_text(branch)
+            if branch.parent == WHOLE_FILE and defines[0].text == name and not re.fullmatch(_IDENTIFIER, name):
+                yield f"{name} cannot be a macro's name", branch.line
+
+    def _first_line_outside(self, sections: Sequence[_Section]) -> int:
+        # Where a pragma is compiled, nothing is read twice.
+        of_pragmas = [self._outline.branches[each.branch] for each in self._pragmas if each.branch != WHOLE_FILE]
+        covered: set[int] = set()
+        for branch in {*of_pragmas, *(each.branch for each in sections)}:
+            covered.update(range(branch.start, branch.end))
+        for index in self._content:
+            if index not in covered:
+                return self._line_to_report(self._statements[index])
         return 0
-    for directive in group.inner:
-        if directive.keyword.startswith("el"):
-            return directive.start
-    if text[group.closing.end :].strip():
-        return group.closing.end
-    return None
+
+    def _line_to_report(self, statement: Statement) -> int:
+        """That of the outermost #if or #else around it, if there is one."""
+        line = statement.line
+        index = statement.branch
+        while index != WHOLE_FILE:
+            branch = self._outline.branches[index]
+            line = branch.line
+            index = branch.parent
+        return line
+
+    def _covers_all(self, branch: Branch) -> bool:
+        return not self._content or (branch.start <= self._content[0] and self._content[-1] < branch.end)
+
+    def _is_unconditional(self, section: _Section) -> bool:
+        """Whether the branch is taken whenever its macro is undefined."""
+        branch = section.branch
+        if branch.parent != WHOLE_FILE or branch.is_elif or branch.test is None:
+            return False
+        return branch.test.evaluate({section.macro: None}) is True
+
+    def _first_in(self, branch: Branch) -> Statement | None:
+        statements = (self._statements[index] for index in range(branch.start, branch.end))
+        return next((each for each in statements if not each.is_pragma_once), None)
 
 
-def _only_gives_a_default(macro: str, define: _Directive, group: _Group, text: bytes) -> bool:
-    """As `#ifndef NOMINMAX`, `#define NOMINMAX`, `#endif` does."""
-    if re.search(GUARD_NAME, macro):
-        return False
-    others = text[group.opening.end : define.start] + text[define.end : group.closing.start]
-    return not others.strip() or not re.fullmatch(_PLAIN_DEFINITION, define.rest)
+def _needs_undefined(branch: Branch, macro: str) -> bool:
+    """False for `#ifdef X`, where a #define changes X's value."""
+    return branch.test is not None and branch.test.evaluate({macro: None}) is not False
+
+
+def _closes(section: _Section) -> bool:
+    """Whether the branch cannot be taken after its #define. A slip is judged as if it were mended."""
+    test = section.branch.test
+    value = section.define.text.removeprefix(section.define.macro).strip()
+    return test is not None and test.evaluate({section.macro: value}) is False
+
+
+def _tested_text(branch: Branch) -> str:
+    """What stands after #ifndef, be it a name or not. It is empty for any other branch."""
+    opening = branch.opening
+    if opening is None or opening.line != branch.line:
+        return ""
+    match = re.fullmatch(_TESTED_TEXT, f"{opening.keyword} {opening.text}")
+    return match[1] if match else ""
+
+
+def _is_named_as_guard(macro: str) -> bool:
+    return re.search(GUARD_NAME, macro) is not None

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from collections.abc import Set as AbstractSet
 from typing import NamedTuple
 
-from incguard.cpp.lexer import Source
+from incguard.cpp.lexer import Source, code_of
 
 _MARKER = b"incguard:"
 _SUPPRESSION = r"(?s)incguard:\s*ignore\b\s*(?:\[(?P<rules>[^\[\]]*)\])?(?P<reason>.*)"
@@ -17,6 +17,7 @@ class SuppressionComment(NamedTuple):
     include_line: int | None  # of the include that it covers
     rules: tuple[str, ...]
     reason: str
+    is_for_file: bool = False
 
 
 class _Comment(NamedTuple):
@@ -39,12 +40,23 @@ def find_suppressions(
     """Those that cover an include in a dead branch are left out, so that they are not called unused."""
     comments = list(_comments(source))
     covered = _covered_lines(comments, include_lines | dead_include_lines)
+    end_of_top = min([_first_line_of_code(source), *include_lines, *dead_include_lines])
     suppressions = []
     for comment in comments:
         include_line = covered[comment.first_line]
-        if include_line not in dead_include_lines:
-            suppressions.append(SuppressionComment(comment.first_line, include_line, comment.rules, comment.reason))
+        if include_line in dead_include_lines:
+            continue
+        is_for_file = include_line is None and comment.first_line < end_of_top
+        fields = (comment.first_line, include_line, comment.rules, comment.reason, is_for_file)
+        suppressions.append(SuppressionComment(*fields))
     return suppressions
+
+
+def _first_line_of_code(source: Source) -> int:
+    """Past the end, if there is none."""
+    code = code_of(source.text).lstrip()
+    line = source.line_at(len(source.text) - len(code))
+    return line if code else line + 1
 
 
 def _comments(source: Source) -> Iterator[_Comment]:

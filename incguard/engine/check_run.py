@@ -142,7 +142,7 @@ class CheckRun:
             dead.check_patterns(rule)
             dead.check_options(rule)
             dead.check_exemptions(rule, unused_by_rule[rule.id])
-        dead.check_suppressions(unused_by_rule)
+        dead.check_suppressions(self.rule_results, unused_by_rule)
         report.findings += sorted(dead.findings, key=lambda finding: (finding.path, finding.line or 0, finding.message))
         report.notices += dead.notices
         report.failures += dead.failures

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping, Sequence
 from functools import reduce
 from typing import Any
 
@@ -11,6 +11,7 @@ from incguard.checks.common.contract import ConfigFault
 from incguard.checks.common.repairs import DropSuppression
 from incguard.engine.joining import joining_notices
 from incguard.engine.result import UNUSED, WARNING, Finding
+from incguard.engine.rule_result import RuleResult
 from incguard.engine.waivers import Waiver
 from incguard.errors import did_you_mean
 from incguard.fs.paths import relative_path
@@ -69,13 +70,20 @@ class DeadConfiguration:
                 )
                 self._warn(rule, exemption.declared_at, message)
 
-    def check_suppressions(self, unused_by_rule: Mapping[str, Container[Waiver]]) -> None:
-        """`unused_by_rule` has the id of every rule that was applied."""
+    def check_suppressions(self, results: Sequence[RuleResult], unused: Mapping[str, Container[Waiver]]) -> None:
+        """`unused` is by the id of each result's rule."""
+        known = [rule.id for rule in self._config.rules]
+        applied = {result.rule.id: result for result in results}
         for suppression in self._graph.suppressions:
             if not suppression.rules:
                 self._warn_of_suppression(suppression, "suppression", "names no rule. Write ignore[rule-id].")
             for rule_id in suppression.rules:
-                if fault := self._suppression_fault(suppression, rule_id, unused_by_rule):
+                fault = None
+                if rule_id not in known:
+                    fault = f"names '{rule_id}', which is not a rule.{did_you_mean(rule_id, known)}"
+                elif rule_id in applied:
+                    fault = _suppression_fault(suppression, applied[rule_id], suppression in unused[rule_id])
+                if fault:
                     self._warn_of_suppression(suppression, rule_id, fault)
 
     def _report_fault(self, rule: Rule, fault: ConfigFault) -> None:
@@ -94,22 +102,6 @@ class DeadConfiguration:
             self._noted_rules.add(rule.id)
             message = f"The rule '{rule.id}' names members that this input lacks, such as '{fault.value or below[-1]}'."
             self.notices.append(Notice("no-match", message))
-
-    def _suppression_fault(
-        self, suppression: Suppression, rule_id: str, unused_by_rule: Mapping[str, Container[Waiver]]
-    ) -> str | None:
-        known = [rule.id for rule in self._config.rules]
-        if rule_id not in known:
-            return f"names '{rule_id}', which is not a rule.{did_you_mean(rule_id, known)}"
-        if rule_id not in unused_by_rule:
-            return None
-        if suppression.include_line is None:
-            return "is not on an include's line or the line above."
-        if suppression in unused_by_rule[rule_id]:
-            return _HIDES_NOTHING
-        if not suppression.reason:
-            return "gives no reason. Add one after the brackets."
-        return None
 
     def _warn_of_suppression(self, suppression: Suppression, rule_id: str, fault: str) -> None:
         path = self._graph.paths[suppression.file]
@@ -182,6 +174,19 @@ class DeadConfiguration:
         graph = self._graph
         read = [graph.paths[file] for file in graph.own_files]
         return nearest_path(pattern, [*read, *graph.completeness.unread])
+
+
+def _suppression_fault(suppression: Suppression, result: RuleResult, is_unused: bool) -> str | None:
+    judges_files = rule_type(result.rule.type).judges_files or suppression.file in result.spared_files
+    if suppression.include_line is None and not judges_files:
+        return "is not on an include's line or the line above."
+    if suppression.include_line is None and not suppression.is_for_file:
+        return "is not at the top of the file, on an include's line or on the line above."
+    if not is_unused:
+        return None if suppression.reason else "gives no reason. Add one after the brackets."
+    if judges_files and any(found.violation.file == suppression.file for found in result.violations):
+        return "hides nothing, since it is for one include. For the file, put it at the top with an empty line below."
+    return _HIDES_NOTHING
 
 
 def _selectors(value: Any) -> Iterator[Selector]:

@@ -83,6 +83,7 @@ class Finding(NamedTuple):
     reason: str | None = None
     site: str | None = None  # the release's folder, where there are several
     cause: str | None = None  # the lowest file below it that is over the limit too, or its own
+    not_fixed: str | None = None  # why --fix leaves it, if it is of a kind that --fix mends
     # These are for the reports, and are not in the JSON.
     shown_with: str | None = None  # the findings that have the same are one block
     block: LimitBlock | None = None

@@ -18,12 +18,13 @@ class RuleResult:
         self.discouraged: list[ViolationInView] = []
         self.doubts: dict[str, Doubt] = {}  # one for each cause
         self.hidden: dict[Waiver, set[Include]] = {}  # by each waiver that was in force
+        self.spared_files: set[int] = set()  # those with a violation that a suppression for the whole file covers
         self.without_waivers: RuleResult | None = None  # for the same contexts, if the rule has waivers
 
     @property
     def suppressed(self) -> int:
         """How many more findings there would be with no exceptions or suppressions."""
-        if self.without_waivers is None or not any(self.hidden.values()):
+        if self.without_waivers is None or not (self.spared_files or any(self.hidden.values())):
             return 0
         more = len(distinct(self.without_waivers.violations)) - len(distinct(self.violations))
         return max(more, 0)

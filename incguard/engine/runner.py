@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from incguard.checks import rule_type
@@ -10,7 +10,7 @@ from incguard.checks.common.contract import Doubt, DoubtLevel, Measure, Violatio
 from incguard.checks.common.gaps import route_doubt
 from incguard.engine.rule_result import RuleResult
 from incguard.engine.violations import ViolationInView
-from incguard.engine.waivers import Waiver, excepted_holders, hidden_by, waivers_of
+from incguard.engine.waivers import Waiver, covered_files, excepted_holders, hidden_by, waivers_of
 from incguard.graph.context_views import context_views, merged_view
 from incguard.graph.model import REACHED, Cause, IncludeGraph
 from incguard.graph.view import View
@@ -88,6 +88,7 @@ class _RuleRun:
         self.waivers = waivers
         self.result = RuleResult(rule)
         self.result.hidden = {waiver: set() for waiver in waivers}
+        self._covered_files = covered_files(waivers)
         self._matcher = matcher
         self._options = matcher.select_in(rule.options)
         self._excluded = matcher.graph.files_with_gap(Cause.EXCLUDED)
@@ -101,7 +102,8 @@ class _RuleRun:
         without_waived = self._hide_waived(view)
         own_view = self._narrowed(without_waived)
         items = list(self.type.check(own_view, self._options))
-        self._record(self.result, own_view, (self._doubt_if_excepted(view, item) for item in items))
+        uncovered = self._without_covered(items)
+        self._record(self.result, own_view, (self._doubt_if_excepted(view, item) for item in uncovered))
         if self.result.without_waivers is None:
             return
         if without_waived is not view:
@@ -150,6 +152,14 @@ class _RuleRun:
             self.result.hidden[waiver].update(includes)
             hidden += includes
         return view.without(hidden)
+
+    def _without_covered(self, items: Iterable[Violation | Doubt]) -> Iterator[Violation | Doubt]:
+        for item in items:
+            is_about_file = isinstance(item, Violation) and item.include is None and item.tangle is None
+            if is_about_file and item.file in self._covered_files:
+                self.result.spared_files.add(item.file)
+            else:
+                yield item
 
     def _doubt_if_excepted(self, view: View, item: Violation | Doubt) -> Violation | Doubt:
         """Where the input shows only that one file reaches another, the chain may hold an excepted include."""

@@ -14,7 +14,7 @@ from incguard.checks.common.contract import Doubt, Violation
 from incguard.engine.rule_result import RuleResult
 from incguard.engine.runner import measure_of, run_rule_with
 from incguard.engine.violations import Identity, ViolationInView, distinct, files_by_view
-from incguard.engine.waivers import Waiver
+from incguard.engine.waivers import Waiver, covered_files
 from incguard.graph import walks
 from incguard.graph.model import Include, IncludeGraph
 from incguard.policy.rules import Exemption, Rule
@@ -80,7 +80,7 @@ def _plainly_needed(result: RuleResult, without_waivers: RuleResult) -> set[Waiv
         for include in includes:
             waivers_by_include.setdefault(include, []).append(waiver)
     reported = {found.identity for found in result.violations}
-    needed: set[Waiver] = set()
+    needed = {waiver for waiver in result.hidden if not result.spared_files.isdisjoint(covered_files([waiver]))}
     for found in without_waivers.violations:
         # A value may rest on any number of includes, which the violation does not list.
         if found.violation.value is not None or found.identity in reported:

@@ -1,4 +1,4 @@
-"""Waivers: a rule's exceptions and suppressions. Each hides some includes from the rule."""
+"""Waivers: a rule's exceptions and suppressions. Each hides some includes from it, or its findings about a file."""
 
 from __future__ import annotations
 
@@ -13,11 +13,18 @@ Waiver = Exemption | Suppression
 
 
 def waivers_of(rule: Rule, graph: IncludeGraph) -> list[Waiver]:
-    suppressions = [each for each in graph.suppressions if rule.id in each.rules and each.include_line]
-    return [*suppressions, *rule.exemptions]
+    suppressions = [each for each in graph.suppressions if rule.id in each.rules]
+    in_force = [each for each in suppressions if each.include_line or each.is_for_file]
+    return [*in_force, *rule.exemptions]
+
+
+def covered_files(waivers: Iterable[Waiver]) -> set[int]:
+    return {each.file for each in waivers if isinstance(each, Suppression) and each.is_for_file}
 
 
 def hidden_by(waiver: Waiver, view: View, matcher: Matcher) -> list[Include]:
+    if isinstance(waiver, Suppression) and waiver.is_for_file:
+        return []
     if isinstance(waiver, Suppression):
         return [include for include in view.includes(waiver.file) if include.line == waiver.include_line]
     hidden: list[Include] = []

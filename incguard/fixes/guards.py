@@ -3,96 +3,203 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Collection
+from contextlib import suppress
+from functools import cached_property
 
+from incguard.checks.common.repairs import SetGuard
 from incguard.cpp.guards import Guard
+from incguard.cpp.outline import WORD
 from incguard.engine.result import Edit
+from incguard.fixes import Unproven
+from incguard.fixes.first_guard import FirstGuards
+from incguard.fixes.guard_macros import GuardMacros
 from incguard.fixes.source_text import SourceText
-from incguard.graph.view import View
+from incguard.fixes.survey import Survey, checksum_of
+from incguard.graph.model import IncludeGraph
 
-_PRAGMA_ONCE = r"#\s*pragma\s+once"
-_DIRECTIVE = r"#(?:[^/\\]*[^/\\\s])"  # up to a comment
-_WORD = r"[\w$]+"
+_PRAGMA_ONCE = r'\s*(?P<text>#\s*pragma\s+once\b|_Pragma\s*\(\s*"once"\s*\);?)(?=\s*(?:$|//|/\*))'
+_DIRECTIVE = r"\s*(?P<text>#[^/]*[^/\s])(?=\s*(?:$|//|/\*.*\*/\s*$))"
 
 
-def with_guard(source: SourceText, guard: Guard, macro: str | None) -> list[Edit]:
-    """With no `macro`, it is #pragma once. The caller has made sure that no other file names these macros."""
-    if guard.outside_line or (macro and not macro.isidentifier()) or _uses_macros_itself(source, guard, macro):
-        return []
+class GuardFixes:
+    """`wanted` has all the repairs of a run, by path, since two that are safe alone may clash."""
+
+    def __init__(
+        self,
+        wanted: Collection[tuple[str, SetGuard]],
+        graph: IncludeGraph,
+        survey: Survey,
+        source_of: Callable[[str], SourceText],
+    ) -> None:
+        self._wanted = wanted
+        self._survey = survey
+        self._source_of = source_of
+        self._first_guards = FirstGuards(graph, survey)
+        self._times_wanted = Counter(macro for _, macro in {(path, repair.macro) for path, repair in wanted})
+
+    def edits(self, path: str, repair: SetGuard) -> list[Edit]:
+        """Raises Unproven."""
+        guard = self._survey.guard(path)
+        if not self._survey.outline(path).is_balanced:
+            raise Unproven("its #if and #endif lines do not pair up")
+        edits = _edits(self._source_of(path), guard, repair)
+        self._require_same_effect(path, guard, repair)
+        self._require_free_macros(path, guard, repair)
+        if repair.pragma != bool(guard.pragma_line) and not (repair.macro and repair.macro == guard.macro):
+            self._require_no_twin(path, self._source_of(path).edited(edits))
+        return edits
+
+    def _require_same_effect(self, path: str, guard: Guard, repair: SetGuard) -> None:
+        """That every unit reads the header as often as before."""
+        is_slip = guard.macro != guard.defined
+        if guard.outside_line and (repair.macro != guard.defined or not guard.pragma_line):
+            raise Unproven(f"line {guard.outside_line} is outside the guard, and may be meant to be read each time")
+        if not guard.pragma_line and (is_slip or not guard.macro):
+            self._first_guards.require_safe(path, guard.defined)
+            return
+        if repair.pragma == bool(guard.pragma_line) and (guard.macro or not repair.macro):
+            return
+        if not guard.is_read_once:
+            raise Unproven("its guard does not take effect at once in every build, and another would")
+        self._survey.require_read_once(path)
+        if guard.pragma_line and not self._survey.outline(path).statements[0].is_pragma_once:
+            raise Unproven("its #pragma once is not its first line")
+
+    def _require_free_macros(self, path: str, guard: Guard, repair: SetGuard) -> None:
+        for old in sorted({guard.macro, guard.defined} - {"", repair.macro}):
+            if guard.has_value:
+                raise Unproven(f"{guard.defined} has a value, so it is not only a guard")
+            self._macros.require_only_a_guard(path, old)
+        if repair.macro and (repair.macro != guard.macro or repair.macro != guard.defined):
+            if self._times_wanted[repair.macro] > 1:
+                raise Unproven(f"another header would be given {repair.macro} too")
+            self._macros.require_free(path, repair.macro)
+
+    def _require_no_twin(self, path: str, edited: bytes) -> None:
+        """To #pragma once, GCC takes two files of the same content and time for one."""
+        for content in (self._source_of(path).data, edited):
+            if twins := self._files_by_checksum.get(checksum_of(content), set()) - {path}:
+                raise Unproven(f"GCC could take it and {min(twins)} for one file under #pragma once")
+
+    @cached_property
+    def _macros(self) -> GuardMacros:
+        macros = set(self._times_wanted)
+        for path, _ in self._wanted:
+            with suppress(Unproven):
+                guard = self._survey.guard(path)
+                macros |= {guard.macro, guard.defined}
+        return GuardMacros(self._survey, macros - {""})
+
+    @cached_property
+    def _files_by_checksum(self) -> dict[int, set[str]]:
+        """As they are, and as the edits would leave them."""
+        files: dict[int, set[str]] = {}
+        for path, facts in self._survey.facts.items():
+            files.setdefault(facts.checksum, set()).add(path)
+        for path, repair in self._wanted:
+            with suppress(Unproven, UnicodeError):
+                source = self._source_of(path)
+                edited = source.edited(_edits(source, self._survey.guard(path), repair))
+                files.setdefault(checksum_of(edited), set()).add(path)
+        return files
+
+
+def _edits(source: SourceText, guard: Guard, repair: SetGuard) -> list[Edit]:
+    if guard.macro and repair.macro:
+        edits = _renamed(source, guard, repair)
+        if repair.pragma and not guard.pragma_line:
+            start = _plain_directive(source, guard.if_line).start("text")
+            edits.append(source.replacing(guard.if_line, start, start, "#pragma once\n"))
+        return edits
     if guard.macro:
-        return _renamed(source, guard, macro) if macro else _as_pragma(source, guard)
-    if macro is None:
+        return _without_macro(source, guard)
+    if not repair.macro:
         return [source.replacing(guard.top_line, 0, 0, "#pragma once\n\n")]
-    opening = f"#ifndef {macro}\n#define {macro}"
+
+    opening = f"#ifndef {repair.macro}\n#define {repair.macro}"
+    closing = _new_endif(source, repair)
     if not guard.pragma_line:
-        return [source.replacing(guard.top_line, 0, 0, f"{opening}\n\n"), _closing(source, macro)]
-    pragma = re.search(_PRAGMA_ONCE, source.line(guard.pragma_line))
-    if pragma is None or guard.pragma_line != min(source.code_by_line):
-        return []
-    return [source.replacing(guard.pragma_line, *pragma.span(), opening), _closing(source, macro)]
+        pragma = "#pragma once\n" if repair.pragma else ""
+        return [source.replacing(guard.top_line, 0, 0, f"{pragma}{opening}\n\n"), closing]
+    found = _plain_directive(source, guard.pragma_line, _PRAGMA_ONCE)
+    if repair.pragma:
+        opening = f"{found['text']}\n{opening}"
+    return [source.replacing(guard.pragma_line, *found.span("text"), opening), closing]
 
 
-def may_be_for_repeating(file: int, view: View, source_of: Callable[[str], SourceText]) -> bool:
-    """Whether its includers use it as a list of X macros or a piece of code, which a guard would break."""
-    words = set(re.findall(_WORD, "\n".join(source_of(view.paths[file]).code_by_line.values())))
-    for includer in set(view.includers[file]):
-        lines = {each.line for each in view.includes_of({file}, [includer]) if each.line}
-        source = source_of(view.paths[includer])
-        if includer == file or len(lines) > 1 or any(map(source.is_within_braces, lines)):
-            return True
-        earlier = source.code_before(max(lines, default=0))
-        if not words.isdisjoint(re.findall(rf"(?m)^#\s*define\s+({_WORD})", "\n".join(earlier))):
-            return True
-    return False
-
-
-def _uses_macros_itself(source: SourceText, guard: Guard, macro: str | None) -> bool:
-    names = {guard.macro, guard.defined, macro}
-    if macro == guard.macro:
-        names = {guard.defined}
-    others = [code for line, code in source.code_by_line.items() if line not in (guard.if_line, guard.define_line)]
-    text = "\n".join(others)
-    # Splitting into words is slow, and few headers hold the name at all.
-    present = {name for name in names if name and name in text}
-    return bool(present) and not present.isdisjoint(re.findall(_WORD, text))
-
-
-def _renamed(source: SourceText, guard: Guard, macro: str) -> list[Edit]:
+def _renamed(source: SourceText, guard: Guard, repair: SetGuard) -> list[Edit]:
     """The comment after the #endif too."""
+    numbers = [guard.if_line, guard.define_line, guard.else_line]
     edits = []
-    for number in (guard.if_line, guard.define_line, guard.endif_line):
-        words = [word for word in re.finditer(_WORD, source.line(number)) if word[0] in (guard.macro, guard.defined)]
-        if not words and number != guard.endif_line:
-            return []
-        edits += [source.replacing(number, *word.span(), macro) for word in words if word[0] != macro]
+    if repair.endif_comment is None:
+        numbers.append(guard.endif_line)
+    elif repair.endif_comment != guard.endif_comment:
+        edits.append(_with_comment(source, guard.endif_line, repair.endif_comment))
+    old_names = {guard.macro, guard.defined} - {repair.macro}
+    for number in numbers if old_names else ():
+        words = list(re.finditer(WORD, source.line(number)))
+        is_named = any(word[0] in (guard.macro, guard.defined) for word in words)
+        if source.is_spliced(number) or (number in (guard.if_line, guard.define_line) and not is_named):
+            raise _not_plain(number)
+        edits += [source.replacing(number, *word.span(), repair.macro) for word in words if word[0] in old_names]
     return edits
 
 
-def _as_pragma(source: SourceText, guard: Guard) -> list[Edit]:
-    numbers = (guard.if_line, guard.define_line, guard.endif_line)
-    found = [re.search(_DIRECTIVE, source.line(number)) for number in numbers]
-    # Each must be whole on its line.
-    whole = [
-        each for each, number in zip(found, numbers) if each and each[0].split() == source.code_by_line[number].split()
-    ]
-    if len(whole) != len(numbers):
-        return []
-    opening, define, closing = whole
-    macro = re.escape(guard.macro)
-    label = re.match(rf"\s*(//\s*!?{macro}\s*$|/\*\s*!?{macro}\s*\*/)|", source.line(guard.endif_line)[closing.end() :])
+def _with_comment(source: SourceText, number: int, comment: str) -> Edit:
+    """The space before an old comment stays."""
+    line = source.line(number)
+    _plain_directive(source, number, r"\s*(?P<text>#\s*endif)\b(?!.*/\*(?!.*\*/))")
+    old = re.search(r"(?<=endif)(?P<space>\s*)(?P<comment>.*)", line)
+    assert old
+    if "incguard:" in old["comment"]:
+        raise Unproven(f"the comment on line {number} holds a suppression")
+    space = old["space"] if old["comment"] else " "
+    return source.replacing(number, old.start(), len(line), space + comment)
+
+
+def _without_macro(source: SourceText, guard: Guard) -> list[Edit]:
+    if guard.else_line:
+        raise Unproven("its guard has an #else")
+    opening = _plain_directive(source, guard.if_line)
+    define = _plain_directive(source, guard.define_line)
+    closing = _plain_directive(source, guard.endif_line)
+    # A comment that only labels the #endif goes with it.
+    names = "|".join(map(re.escape, {guard.macro, guard.defined}))
+    label = rf"(?:(?:#?\s*ifndef\s+|!\s*defined\s*\(?|!)\s*)?(?:{names})\)?"
+    has_label = re.fullmatch(rf"//\s*{label}|/\*\s*{label}\s*\*/", guard.endif_comment)
+    end = len(source.line(guard.endif_line)) if has_label else closing.end("text")
+    first = source.replacing(guard.if_line, *opening.span("text"), "#pragma once")
+    if guard.pragma_line:
+        first = source.removing(guard.if_line, *opening.span("text"))
     return [
-        source.replacing(guard.if_line, *opening.span(), "#pragma once"),
-        source.removing(guard.define_line, *define.span()),
-        source.removing(guard.endif_line, closing.start(), closing.end() + (label.end() if label else 0)),
+        first,
+        source.removing(guard.define_line, *define.span("text")),
+        source.removing(guard.endif_line, closing.start("text"), end),
     ]
 
 
-def _closing(source: SourceText, macro: str) -> Edit:
+def _new_endif(source: SourceText, repair: SetGuard) -> Edit:
+    if source.text.rstrip().endswith("\\"):
+        raise Unproven("it ends in a backslash")
     # Old C has no //.
     is_old_style = "/*" in source.text and "//" not in source.text
-    label = f"/* {macro} */" if is_old_style else f"// {macro}"
+    comment = repair.endif_comment or (f"/* {repair.macro} */" if is_old_style else f"// {repair.macro}")
     last = source.line(source.line_count)
     gap = "\n\n" if last else "\n"
     if not last and not source.line(source.line_count - 1).strip():
         gap = ""
-    return source.replacing(source.line_count, len(last), len(last), f"{gap}#endif {label}\n")
+    return source.replacing(source.line_count, len(last), len(last), f"{gap}#endif {comment}\n")
+
+
+def _plain_directive(source: SourceText, number: int, pattern: str = _DIRECTIVE) -> re.Match[str]:
+    """It starts its line, and ends on it. Only a comment may follow."""
+    match = re.match(pattern, source.line(number))
+    if match is None or source.is_spliced(number):
+        raise _not_plain(number)
+    return match
+
+
+def _not_plain(number: int) -> Unproven:
+    return Unproven(f"the directive on line {number} is not alone and whole on its line")

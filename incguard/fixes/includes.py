@@ -4,109 +4,134 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from functools import cache
 
 from incguard.checks.common.repairs import RemoveRepeat, Respell
-from incguard.cpp.directive import HeaderName
-from incguard.cpp.guards import read_guard
+from incguard.cpp.directive import MODULE, HeaderName
 from incguard.engine.result import Edit
+from incguard.fixes import Unproven
+from incguard.fixes.meanings import Meanings, NotFound
 from incguard.fixes.source_text import SourceText
+from incguard.fixes.survey import Survey
 from incguard.fs.text import to_nfc
-from incguard.graph.endings import is_header
 from incguard.graph.model import EXTERNAL, WRONG_CASE, Include, IncludeGraph
 from incguard.graph.names import ancestors, folder_of, without_ascent
-from incguard.graph.standard import STANDARD_HEADERS
+from incguard.graph.standard import is_read_once_by_standard
 from incguard.graph.view import View
 
 _SPACE = r"(?:\s|/\*.*?\*/)*"
 # An #include_next is left alone, since what it finds depends on how its file was found.
 _INCLUDE = rf"""{_SPACE}(?P<start>)(?:(?:\#|%:){_SPACE}(?:include|import)|import){_SPACE}(?P<name>"[^"]+"|<[^>]+>)"""
-_MODULE_IMPORT = r"\s*(?P<start>)import\s+[\w.:]+\s*;"
-_MEANT_FOR_REPEATING = ("assert.h", "cassert")
+_MODULE_IMPORT = r"\s*(?P<start>)(?:export\s+)?import\s+[\w.:]+\s*;"
 
 
-def find_header_name(source: SourceText, include: Include) -> re.Match[str] | None:
-    """None if the line does not plainly hold it, as with a macro or a splice."""
+class IncludeFixes:
+    """Its methods raise Unproven."""
+
+    def __init__(self, graph: IncludeGraph, meanings: Meanings, survey: Survey) -> None:
+        self._graph = graph
+        self._view = View(graph)
+        self._meanings = meanings
+        self._survey = survey
+        self._suppressed = {(each.file, each.include_line) for each in graph.suppressions}
+        self._spellings_of = cache(self._rank_spellings)
+        self._looks_further = cache(lambda path: b"include_next" in survey.read(path))
+
+    def respelled(self, source: SourceText, repair: Respell) -> list[Edit]:
+        include = repair.include
+        path = self._graph.paths[include.source]
+        match = _header_name(source, include)
+        old = _name_of(include)
+        reasons = []
+        for spelling in self._spellings_to_try(repair):
+            new = HeaderName(spelling, repair.form or old.form)
+            try:
+                self._require_same_reading(path, old, new)
+            except Unproven as reason:
+                reasons.append(reason)
+            else:
+                return [source.replacing(include.line or 0, *match.span("name"), new.as_written())]
+        if repair.without_dots and all(isinstance(each, NotFound) for each in reasons):
+            raise Unproven(f"no spelling without '..' finds {self._graph.paths[include.target]} on the search path")
+        raise min(reasons, key=lambda each: isinstance(each, NotFound))
+
+    def _require_same_reading(self, path: str, old: HeaderName, new: HeaderName) -> None:
+        if re.search(r'["<>]', new.spelling):
+            raise Unproven(f"{new.spelling} cannot be written in an include")
+        self._meanings.require_stands_for(path, old, new)
+        # What such a header includes depends on the way by which it was found.
+        for file in filter(self._survey.is_own, self._meanings.possible_files(path, new)):
+            if self._meanings.is_linked_elsewhere(file):
+                raise Unproven(f"{file} has a symbolic link, through which its own includes may mean other files")
+            if self._looks_further(file):
+                raise Unproven(f"{file} has an #include_next, which depends on how it was found")
+
+    def _spellings_to_try(self, repair: Respell) -> list[str]:
+        include = repair.include
+        spelling = include.spelling or ""
+        if include.problem == WRONG_CASE:
+            tail = without_ascent(spelling)
+            files = self._graph.completeness.candidates[include.target]
+            return [spelling[: -len(tail)] + self._graph.paths[file][-len(tail) :] for file in files]
+        if not repair.without_dots:
+            return [spelling]
+        if self._graph.kinds[include.target] == EXTERNAL:
+            raise Unproven(f"{_name_of(include).as_written()} is not known to be a file of the project")
+        return self._spellings_of(include.target)
+
+    def _rank_spellings(self, file: int) -> list[str]:
+        """The one that the project uses most comes first, and then the shortest."""
+        path = self._graph.paths[file]
+        includers = set(self._view.includers[file])
+        uses = Counter(each.spelling for each in self._view.includes_of({file}, includers))
+        tails = [path.removeprefix(folder) for folder in ancestors(folder_of(path))]
+        return sorted(tails, key=lambda tail: -uses[tail])
+
+    def without_repeat(self, source: SourceText, repair: RemoveRepeat) -> list[Edit]:
+        include, first = repair
+        path = self._graph.paths[include.source]
+        line = include.line or 0
+        if (include.source, line) in self._suppressed:
+            raise Unproven("its suppression would pass to the next line")
+        if not self._survey.outline(path).always_follows(first.line or 0, line):
+            raise Unproven(f"line {first.line} is in another #if block, which a build may skip")
+        if include.form == MODULE:
+            match = _module_import(source, line)
+        else:
+            match = _header_name(source, include)
+            _header_name(source, first)
+            self._require_idle(path, _name_of(first), _name_of(include))
+        # What follows the name on the line, such as the `;` of an import, would be left behind.
+        if source.is_spliced(line) or not re.fullmatch(rf"{_SPACE}(//.*)?", source.line(line)[match.end() :]):
+            raise Unproven(f"line {line} holds more than the {include.word}")
+        return [source.removing(line, match.start("start"), match.end())]
+
+    def _require_idle(self, path: str, first: HeaderName, repeat: HeaderName) -> None:
+        """That the repeat means the same file, and that reading this again does nothing."""
+        if repeat != first:
+            self._meanings.require_same_file(path, first, repeat)
+        for file in sorted(self._meanings.possible_files(path, repeat)):
+            if self._survey.is_own(file) or not is_read_once_by_standard(repeat.spelling):
+                self._survey.require_read_once(file)
+        # The C libraries' own way to ask for a part of <stddef.h>, after which the whole is still to come.
+        statements = self._survey.outline(path).statements
+        if repeat.spelling in ("stddef.h", "stdarg.h") and any(each.macro.startswith("__need") for each in statements):
+            raise Unproven(f"the file asks for only a part of {repeat.spelling}")
+
+
+def _name_of(include: Include) -> HeaderName:
+    return HeaderName(include.spelling or "", include.form or "")
+
+
+def _header_name(source: SourceText, include: Include) -> re.Match[str]:
     match = re.match(_INCLUDE, source.line(include.line or 0))
-    written = HeaderName(include.spelling or "", include.form or "").as_written()
-    if match is None or to_nfc(match["name"]) != written:
-        return None
+    if match is None or to_nfc(match["name"]) != _name_of(include).as_written():
+        raise Unproven(f"line {include.line} is no plain #include of {_name_of(include).as_written()}")
     return match
 
 
-def respelled(source: SourceText, repair: Respell, view: View) -> list[Edit]:
-    include = repair.include
-    means_the_same = view.graph.shortcuts.means_the_same
-    match = find_header_name(source, include)
-    if match is None or means_the_same is None or include.line is None:
-        return []
-    old = HeaderName(include.spelling or "", include.form or "")
-    for spelling in _spellings_to_try(repair, view):
-        new = HeaderName(spelling, repair.form or old.form)
-        can_be_written = not re.search(r'["<>]', spelling)
-        if new != old and can_be_written and means_the_same(view.paths[include.source], old, new):
-            return [source.replacing(include.line, *match.span("name"), new.as_written())]
-    return []
-
-
-def _spellings_to_try(repair: Respell, view: View) -> Iterator[str]:
-    include = repair.include
-    spelling = include.spelling or ""
-    if include.problem == WRONG_CASE:
-        tail = without_ascent(spelling)
-        for file in view.graph.completeness.candidates.get(include.target, ()):
-            yield spelling[: -len(tail)] + view.paths[file][-len(tail) :]
-    elif not repair.without_dots:
-        yield spelling
-    elif view.graph.kinds[include.target] != EXTERNAL:
-        # The one that the project uses most, or else the shortest.
-        path = view.paths[include.target]
-        uses = Counter(each.spelling for each in view.includes_of({include.target}, view.includers[include.target]))
-        tails = [path.removeprefix(folder) for folder in ancestors(folder_of(path))]
-        yield from sorted(tails, key=lambda tail: -uses[tail])
-
-
-def without_repeat(
-    source: SourceText, repair: RemoveRepeat, graph: IncludeGraph, source_of: Callable[[str], SourceText]
-) -> list[Edit]:
-    include, first = repair
-    if not include.line or not first.line or not _is_true_repeat(source, repair, graph):
-        return []
-    # The suppression would pass to the next line.
-    if any(each.file == include.source and each.include_line == include.line for each in graph.suppressions):
-        return []
-    if include.form == "module":
-        match = re.match(_MODULE_IMPORT, source.line(include.line))
-    elif _is_read_only_once(include, graph, source_of):
-        match = find_header_name(source, include)
-    else:
-        return []
-    # What follows the name on the line, such as the `;` of an import, would be left behind.
-    if match is None or not re.fullmatch(rf"{_SPACE}(//.*)?", source.line(include.line)[match.end() :]):
-        return []
-    return [source.removing(include.line, match.start("start"), match.end())]
-
-
-def _is_true_repeat(source: SourceText, repair: RemoveRepeat, graph: IncludeGraph) -> bool:
-    """Whether both lines are compiled together, and lead to the same file, in every build."""
-
-    def meanings(line: int | None) -> set[object]:
-        return {(each.target, each.contexts) for each in graph.includes(repair.include.source) if each.line == line}
-
-    if meanings(repair.include.line) != meanings(repair.first.line):
-        return False
-    if repair.include.condition is None:
-        return True
-    # An include in between may change what the same condition comes to.
-    between = range(repair.first.line or 0, repair.include.line or 0)
-    return not any(re.match(r"#\s*(el|endif)", source.code_by_line.get(line, "")) for line in between)
-
-
-def _is_read_only_once(include: Include, graph: IncludeGraph, source_of: Callable[[str], SourceText]) -> bool:
-    spelling = include.spelling or ""
-    if graph.kinds[include.target] != EXTERNAL:
-        return read_guard(source_of(graph.paths[include.target]).data).works
-    if spelling in STANDARD_HEADERS:
-        return spelling not in _MEANT_FOR_REPEATING
-    is_in_code = source_of(graph.paths[include.source]).is_within_braces(include.line or 0)
-    return include.form == "angle" and not include.problem and is_header(spelling) and not is_in_code
+def _module_import(source: SourceText, line: int) -> re.Match[str]:
+    match = re.match(_MODULE_IMPORT, source.line(line))
+    if match is None or match[0].split()[0] == "export":
+        raise Unproven(f"line {line} is no plain import")
+    return match

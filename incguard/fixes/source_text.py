@@ -5,9 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from functools import cached_property
-from itertools import takewhile
 
-from incguard.cpp.lexer import Source, as_utf_8, blank_comments_and_literals
+from incguard.cpp.lexer import Source, as_utf_8
 from incguard.engine.result import Edit
 from incguard.fs.text import source_encoding
 
@@ -52,9 +51,10 @@ class SourceText:
             return self.replacing(number, len(line[:start].rstrip()), len(line), "")
         return Edit(number, 0, number + 1, 0, "")
 
-    def can_hold(self, edits: Iterable[Edit]) -> bool:
-        """The file's encoding may lack a character of another file's name."""
-        return all(edit.text.encode(self.encoding, "replace").decode(self.encoding) == edit.text for edit in edits)
+    def require_can_hold(self, edits: Iterable[Edit]) -> None:
+        """Raises UnicodeError if the file's encoding lacks a character, as of another file's name."""
+        for edit in edits:
+            edit.text.encode(self.encoding)
 
     def edited(self, edits: Iterable[Edit]) -> bytes:
         """They must not overlap."""
@@ -65,19 +65,21 @@ class SourceText:
             position = self._offset(edit.end_line, edit.end_column)
         return "".join([*pieces, self.text[position:]]).encode(self.encoding)
 
+    def is_spliced(self, number: int) -> bool:
+        """Whether a backslash joins the line to the one before or after it."""
+        return any(self.line(each).rstrip().endswith("\\") for each in (number - 1, number))
+
+    def comments_on(self, number: int) -> list[str]:
+        """Those that start on the line, as the lexer finds them."""
+        return self._comments.get(number, [])
+
     @cached_property
-    def code_by_line(self) -> dict[int, str]:
-        """The lines that hold code or a directive, without their comments and the content of their literals."""
+    def _comments(self) -> dict[int, list[str]]:
         source = Source(as_utf_8(self.data))
-        lines = re.finditer(rb"[^\n ][^\n]*", blank_comments_and_literals(source.text))
-        return {source.line_at(line.start()): line[0].decode(errors="replace").rstrip() for line in lines}
-
-    def code_before(self, number: int) -> list[str]:
-        return [code for _, code in takewhile(lambda item: item[0] < number, self.code_by_line.items())]
-
-    def is_within_braces(self, number: int) -> bool:
-        code = "".join(text for text in self.code_before(number) if not text.startswith("#"))
-        return code.count("{") > code.count("}")
+        comments: dict[int, list[str]] = {}
+        for comment in source.comments():
+            comments.setdefault(source.line_at(comment.start()), []).append(comment[0].decode(errors="replace"))
+        return comments
 
     def _offset(self, number: int, column: int) -> int:
         if number > self.line_count:

@@ -5,24 +5,40 @@ from __future__ import annotations
 import re
 
 from incguard.engine.result import Edit
+from incguard.fixes import Unproven
 from incguard.fixes.source_text import SourceText
+from incguard.graph.model import Cause, IncludeGraph, Reading
 
 _RULES = r"incguard:\s*ignore\s*\[(?P<rules>[^\[\]]*)\]"
-_WHOLE_COMMENT = (rf"//\s*{_RULES}.*(?<!\\)$", rf"/\*\s*{_RULES}.*?\*/")
 
 
-def without_suppression(source: SourceText, number: int, rule: str) -> list[Edit]:
-    """A comment that says anything before the suppression, or goes on to another line, is left for a person."""
+def without_suppression(source: SourceText, number: int, rule: str, graph: IncludeGraph) -> list[Edit]:
+    """Raises Unproven."""
+    _require_every_branch(graph)
     line = source.line(number)
+    comments = [comment for comment in source.comments_on(number) if re.search(_RULES, comment)]
     found = list(re.finditer(_RULES, line))
-    if len(found) != 1:
-        return []
+    if len(comments) != 1 or len(found) != 1:
+        raise Unproven("its comment spans lines, or holds another suppression")
     others = [each for each in re.findall(r"[^\s,]+", found[0]["rules"]) if each != rule]
     if others:
         return [source.replacing(number, *found[0].span("rules"), ", ".join(others))]
-    for pattern in _WHOLE_COMMENT:
-        if comment := re.search(pattern, line):
-            # Documentation's /// has one more.
-            start = len(line[: comment.start()].rstrip("/"))
-            return [source.removing(number, start, comment.end())]
-    return []
+
+    start = line.find(comments[0])
+    end = start + len(comments[0])
+    if start < 0 or source.is_spliced(number):
+        raise Unproven("its comment spans lines")
+    if line[start : found[0].start()].strip("/*! \t"):
+        raise Unproven("its comment says something else first")
+    if line[start - 1 : start].strip() and line[end:].strip():
+        # A comment counts as a space.
+        return [source.replacing(number, start, end, " ")]
+    return [source.removing(number, start, end)]
+
+
+def _require_every_branch(graph: IncludeGraph) -> None:
+    """A run under -D, -U or a variant calls no suppression unused."""
+    if list(graph.provenance.readings) != [Reading.SOURCES]:
+        raise Unproven("this run saw only the branches of one build, and another build may need it")
+    if absent := [each.path for each in graph.completeness.unseen if each.gap.cause == Cause.ABSENT]:
+        raise Unproven(f"{absent[0]} is not checked out, and may need it")

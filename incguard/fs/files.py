@@ -88,6 +88,8 @@ def replace_content(path: str, old: bytes, new: bytes) -> None:
     status = os.stat(path)
     if not status.st_mode & stat.S_IWUSR or not os.access(path, os.W_OK):
         raise OSError(errno.EACCES, "it is read-only")
+    if status.st_nlink > 1:
+        raise OSError(errno.EMLINK, "it has a hard link")
     with _replacement(path) as file:
         file.write(new)
         file.flush()

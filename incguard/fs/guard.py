@@ -28,6 +28,14 @@ def guarded(base: Snapshot, outputs: Sequence[str]) -> Snapshot:
     return _GuardedSnapshot(base, existing)
 
 
+def has_other_names(path: str) -> bool:
+    """Whether it has a hard link."""
+    try:
+        return os.stat(path).st_nlink > 1
+    except OSError:
+        return False
+
+
 class _GuardedSnapshot(SnapshotLayer):
     """It raises at the read itself, so that it holds in worker processes too."""
 

@@ -72,6 +72,8 @@ class Include(NamedTuple):
     outside_docs: bool = False
     # The file included it before, and has changed a macro since: the way to use a list of X macros.
     follows_definition: bool = False
+    # The file included it before, code lies between, and it is not known to be read only once.
+    follows_code: bool = False
 
     @property
     def word(self) -> str:
@@ -108,6 +110,7 @@ class Suppression(NamedTuple):
     include_line: int | None
     rules: tuple[str, ...]
     reason: str
+    is_for_file: bool = False  # it covers the findings about the file itself
 
 
 class Notice(NamedTuple):
@@ -170,8 +173,8 @@ class Shortcuts(NamedTuple):
     uneven_files: AbstractSet[int] | None = None
     # Gives a number for each file, which changes whenever its includes do in anything but their lines.
     fingerprints: Callable[[], Sequence[int]] | None = None
-    # Whether, in the file at a path, one spelling and form means what another does in every context.
-    means_the_same: Callable[[str, tuple[str, str], tuple[str, str]], bool] | None = None
+    # A `link.linking.Builds`, if the sources themselves were read. Fixes need it.
+    builds: Any = None
     # Whether the search path finds a spelling and form for the file at a path, with no need to infer a root.
     is_on_search_path: Callable[[str, tuple[str, str]], bool] | None = None
 

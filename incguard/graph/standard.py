@@ -36,6 +36,11 @@ _SYSTEM_HEADERS = STANDARD_HEADERS.union(_with_h_ending(_PLATFORM))
 SYSTEM_FOLDERS = ("/usr/include/", "/usr/lib/", "/usr/local/include/")
 
 
+def is_read_once_by_standard(spelling: str) -> bool:
+    """The standards say so of all their headers but one."""
+    return spelling in STANDARD_HEADERS and spelling not in ("assert.h", "cassert")
+
+
 def is_system_header(spelling: str) -> bool:
     if spelling in _SYSTEM_HEADERS:
         return True

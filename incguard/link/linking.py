@@ -19,6 +19,14 @@ from incguard.link.sources import Sources
 from incguard.link.stored_evidence import evidence_for
 
 
+class Builds(NamedTuple):
+    """How the sources are compiled, for asking what an include would mean."""
+
+    lookup: HeaderLookup
+    resolvers_of: Callable[[str], Iterable[Resolver]]  # one for each search path with which a file is compiled
+    macros: Collection[str]  # that any of them defines or undefines
+
+
 class Linked(NamedTuple):
     """The edges of the sources, in one build context or in several."""
 
@@ -30,7 +38,7 @@ class Linked(NamedTuple):
     scans: Mapping[str, Scan]
     unexpanded: Mapping[str, Sequence[Directive]]
     shortcuts: Shortcuts
-    resolvers_of: Callable[[str], Iterable[Resolver]]  # one for each search path with which a file is compiled
+    builds: Builds
     contexts: Mapping[str, str | None] = {}
     file_contexts: Mapping[int, frozenset[str]] = {}
 

@@ -11,7 +11,7 @@ from incguard.cpp.scan import Scan
 from incguard.graph.model import EXTERNAL, Include, Shortcuts
 from incguard.link.index import LinkIndex
 from incguard.link.linker import Linker
-from incguard.link.linking import Linked, OpenScans, with_outlines
+from incguard.link.linking import Builds, Linked, OpenScans, with_outlines
 from incguard.link.links import LinkTable, Nodes, expected_paths
 from incguard.link.modules import ModuleFiles
 from incguard.link.resolver import Resolver
@@ -88,9 +88,8 @@ class _Walk:
             return with_outlines(of_rows, self.nodes.paths, outlines)
 
         shortcuts = Shortcuts(spellings=spellings, fingerprints=fingerprints)
-        return Linked(
-            self.nodes, targets, includes_of, used, scans.special, self._unexpanded, shortcuts, lambda _path: [resolver]
-        )
+        builds = Builds(resolver.lookup, lambda _path: [resolver], self._sources.watched_macros)
+        return Linked(self.nodes, targets, includes_of, used, scans.special, self._unexpanded, shortcuts, builds)
 
     def _row(self, file: int, index: LinkIndex[LinkTable], scans: OpenScans) -> Sequence[int]:
         if self.nodes.kinds[file] == EXTERNAL:

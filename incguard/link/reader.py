@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
+from incguard.cpp.directive import HeaderName
 from incguard.graph.model import Cause, Completeness, Gap, Include, IncludeGraph, Provenance, Reading, Suppression
+from incguard.graph.names import folder_of
 from incguard.link.gaps import find_gaps, find_unseen
 from incguard.link.linking import Linked
 from incguard.link.notices import source_notices
 from incguard.link.one_context import link_one_context
-from incguard.link.respelling import Respelling
+from incguard.link.repeats import with_repeats_after_code
 from incguard.link.sources import Sources
 
 
@@ -35,12 +37,12 @@ def read_sources(sources: Sources, reading: str = Reading.SOURCES) -> IncludeGra
 
     def includes_of(file: int) -> Sequence[Include]:
         sources.scans.note_include_lines(paths[file])
-        return linked.includes_of(file)
+        return with_repeats_after_code(linked.includes_of(file), paths, sources.tree)
 
-    respelling = Respelling(sources, linked.resolvers_of)
-    shortcuts = linked.shortcuts._replace(
-        means_the_same=respelling.means_the_same, is_on_search_path=respelling.is_on_search_path
-    )
+    def is_on_search_path(path: str, name: tuple[str, str]) -> bool:
+        return any(each.search.find(HeaderName(*name), folder_of(path)) for each in linked.builds.resolvers_of(path))
+
+    shortcuts = linked.shortcuts._replace(builds=linked.builds, is_on_search_path=is_on_search_path)
     return IncludeGraph(
         paths=paths,
         kinds=linked.nodes.kinds,

@@ -31,7 +31,7 @@ class Resolver:
     def __init__(self, lookup: HeaderLookup, search_path: SearchPath, roots: InferredRoots | None) -> None:
         self.lookup = lookup
         self.search = Search(lookup, search_path)
-        self._search_path = search_path
+        self.search_path = search_path
         self._roots = roots if search_path.inferred else None
         self._namesakes_by_spelling: dict[str, tuple[str, ...]] = {}
 
@@ -46,7 +46,7 @@ class Resolver:
 
     def plainly_beside(self, name: HeaderName, folder: str) -> str | None:
         """The fast path of `resolve`, for the commonest include: of a project file, by its path from `folder`."""
-        if name.form != QUOTE or self.lookup.has_generated or not self._search_path.searches_beside:
+        if name.form != QUOTE or self.lookup.has_generated or not self.search_path.searches_beside:
             return None
         path = folder + name.spelling
         if path in self.lookup.tree.files and path == normalize_path(path):
@@ -81,13 +81,13 @@ class Resolver:
             return _EveryFolder()
         if self._roots is None:
             return None
-        if self._search_path.ignores_case and not self.lookup.namesakes.roots(spelling):
+        if self.search_path.ignores_case and not self.lookup.namesakes.roots(spelling):
             return _EveryFolder()
         return self._roots.deciding_folders(name)
 
     @cached_property
     def _is_exact(self) -> bool:
-        return self.lookup.is_exact(self._search_path)
+        return self.lookup.is_exact(self.search_path)
 
     def _with_files_behind(self, found: Resolution, name: HeaderName) -> Resolution:
         if found.unlisted is None or is_system_header(name.spelling):
@@ -208,7 +208,7 @@ class Resolver:
         if name.form != QUOTE and self._is_exact:
             searched = {each.lower() for each in self.search.folders_for(name.form)}
             paths = [path for path in paths if path[: -len(tail)].lower() in searched]
-        if not self._search_path.ignores_case:
+        if not self.search_path.ignores_case:
             return _unresolved(WRONG_CASE, self._project_files(paths))
         spellings = {name.spelling.removesuffix(tail) + path[-len(tail) :] for path in paths}
         if len(spellings) == 1:

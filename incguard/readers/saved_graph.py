@@ -122,6 +122,7 @@ def _add_includes(builder: GraphBuilder, records: Sequence[JsonRecord], unnamed_
             problem=record.choice("problem", _PROBLEMS),
             outside_docs=record.flag("outside-docs"),
             follows_definition=record.flag("follows-definition"),
+            follows_code=record.flag("follows-code"),
         )
         builder.add(include)
 
@@ -150,6 +151,7 @@ def _suppression(builder: GraphBuilder, record: JsonRecord) -> Suppression:
         include_line=record.number("include-line"),
         rules=tuple(record.texts("rules") or ()),
         reason=record.text("reason") or "",
+        is_for_file=record.flag("whole-file"),
     )
 
 

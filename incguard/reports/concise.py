@@ -14,6 +14,8 @@ def render(result: Result, context: ReportContext) -> str:
     lines = []
     for finding in errors_first:
         message = one_line(finding, context.place(finding))
+        if context.is_after_fixing and finding.not_fixed:
+            message += f" (not fixed: {finding.not_fixed})"
         lines.append(first_line(finding, context, message))
     lines += closing_lines(result, context)
     return text_without_commands("\n".join(lines) + "\n")

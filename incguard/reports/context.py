@@ -34,6 +34,7 @@ class Place(NamedTuple):
 class ReportContext(NamedTuple):
     color: bool = False
     unicode: bool = True
+    is_after_fixing: bool = False
     # Both take a path below the project root.
     exists: Callable[[str], bool] = lambda _path: False
     source_line: Callable[[str, int], str | None] = lambda _path, _line: None

@@ -93,6 +93,8 @@ def _include(include: Include, source: str, target: str) -> dict[str, Any]:
         record["outside-docs"] = True
     if include.follows_definition:
         record["follows-definition"] = True
+    if include.follows_code:
+        record["follows-code"] = True
     return record
 
 
@@ -101,13 +103,16 @@ def _origin(origin: Origin) -> dict[str, Any]:
 
 
 def _suppression(graph: IncludeGraph, suppression: Suppression) -> dict[str, Any]:
-    return {
+    record: dict[str, Any] = {
         "path": graph.paths[suppression.file],
         "line": suppression.line,
         "include-line": suppression.include_line,
         "rules": suppression.rules,
         "reason": suppression.reason,
     }
+    if suppression.is_for_file:
+        record["whole-file"] = True
+    return record
 
 
 def _unnamed_boxes(graph: IncludeGraph, file: int) -> Iterator[tuple[str, str]]:

@@ -56,6 +56,7 @@ def _finding(finding: Finding) -> dict[str, Any]:
         "site": finding.site,
         "cause": finding.cause,
         "fixable": finding.fixable,
+        "not-fixed": finding.not_fixed,
     }
 
 

@@ -50,6 +50,8 @@ def _block_lines(shown: ShownBlock, context: ReportContext, shown_tails: ShownTa
     head = shown.block.head
     message = headline(head, context.place(head))
     details = block_details(shown, context, shown_tails)
+    if context.is_after_fixing and head.not_fixed:
+        details.append(f"  Not fixed: {printable(head.not_fixed)}.")
     lines = [first_line(head, context, message), *details]
     # An error that is shown at length carries its rule's reason. Otherwise the reason comes once, at the end.
     stands_alone = bool(details) and head.value is None and head.severity == ERROR

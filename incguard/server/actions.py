@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from incguard.checks import rule_type
 from incguard.engine.result import COVERAGE, UNUSED, Edit, Finding, Result
 from incguard.fixes.source_text import SourceText
 from incguard.reports.wording import label
@@ -39,9 +40,17 @@ def _of_finding(finding: Finding, source: SourceText) -> Iterator[Action]:
     line = line_of(finding)
     if finding.fix and finding.fix.content == source.data:
         yield Action(f"Fix: {finding.message}", finding.fix.edits, line, label(finding), is_fix=True)
-    # A suppression hides an include from a rule, so it is of no use for what is missing.
+    if finding.type in (COVERAGE, UNUSED):
+        return
+    comment = f"// incguard: ignore[{finding.rule}] {_PLACE_FOR_REASON}\n"
     is_about_include = any((step.source, step.line) == (finding.path, line) for step in finding.chain)
-    if is_about_include and finding.type not in (COVERAGE, UNUSED):
+    if is_about_include:
         indent = re.split(r"\S", source.line(line))[0]
-        edit = source.replacing(line, 0, 0, f"{indent}// incguard: ignore[{finding.rule}] {_PLACE_FOR_REASON}\n")
+        edit = source.replacing(line, 0, 0, indent + comment)
         yield Action(f"Suppress {finding.rule} here, with a reason", [edit], line, label(finding), is_fix=False)
+    if rule_type(finding.type).judges_files:
+        # The empty line keeps it from covering an include.
+        edit = source.replacing(1, 0, 0, f"{comment}\n")
+        yield Action(
+            f"Suppress {finding.rule} for this file, with a reason", [edit], line, label(finding), is_fix=False
+        )

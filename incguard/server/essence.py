@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 
-from incguard.cpp.guards import read_guard
+from incguard.cpp.guards import guard_of
 from incguard.cpp.lexer import count_lines
+from incguard.cpp.outline import read_outline
 from incguard.cpp.scan import scan
 from incguard.declared.iwyu import read_pragmas
 
@@ -15,6 +16,11 @@ def essence_of(content: bytes, reads_text: bool) -> object:
     # A build may set any of these.
     defined = frozenset(re.findall(r"(?:define|undef)\W+(\w+)", content.decode(errors="replace")))
     scanned = scan(content, defined, modules=True)
+    outline = read_outline(content)
+    guard = guard_of(outline)
+    # Whether a repeat is a finding depends on its header's guard, and on code between the includes.
+    among_includes = outline.between(min(scanned.columns.lines, default=0), max(scanned.columns.lines, default=0))
+    of_includes = scanned, guard.is_read_once, [statement.keyword for statement in among_includes]
     if not reads_text:
-        return scanned
-    return scanned, read_guard(content), read_pragmas(content), count_lines(content)
+        return of_includes
+    return of_includes, guard, read_pragmas(content), count_lines(content)

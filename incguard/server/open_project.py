@@ -27,7 +27,7 @@ class OpenProject:
         self.errors: list[str] = []
         self.checks = 0  # how many have been run
         self.disk_state: DiskState | None = None
-        self._options = options._replace(explains_limits=False)
+        self._options = options._replace(explains_limits=False, is_for_editor=True)
         self._session = Session(request)
         self._buffers: Mapping[str, bytes] = {}
         self._good_config: dict[str, bytes] = {}

@@ -28,10 +28,10 @@ def check_project(project: Project, releases: Sequence[Release], options: CheckO
     newest = _newest_of_several(releases)
     checked = _check(project, releases, options, newest)
     result = combine_results(project, checked.results, options.strict)
-    if result.graph.shortcuts.means_the_same and any(finding.repair for finding in result.findings):
+    if result.graph.shortcuts.builds and any(finding.repair for finding in result.findings):
         from incguard.fixes.planning import with_fixes  # most runs have nothing to fix
 
-        result = with_fixes(result, project.files)
+        result = with_fixes(result, project.files, _knows_every_search_path(project), options.is_for_editor)
     if checked.update is None:
         return result
     name = _baseline_name(project, options)
@@ -122,6 +122,12 @@ def _check_with_baseline(
         update.add(release, run.rule_results)
         results.append(_for_release(result, release, newest))
     return _Checked(results, update)
+
+
+def _knows_every_search_path(project: Project) -> bool:
+    """False if the config has a build with another search path than those that this run used."""
+    with_folders = {name for name, table in project.config.variants.items() if table.get("include-dirs")}
+    return with_folders <= project.context.settings.flags.keys()
 
 
 def _softens_new_sources(project: Project) -> bool:

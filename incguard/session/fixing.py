@@ -1,12 +1,15 @@
-"""Applies a project's fixes to unsaved buffers, round after round, since one may make way for another."""
+"""Applies a project's fixes round after round, since one may make way for another.
+
+A round's fixes are each proven against the files as they then are. So it is safe to stop after any of them.
+"""
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Container, Iterable, Sequence
 from typing import NamedTuple
 
-from incguard.engine.result import Edit, Fix
+from incguard.engine.result import Edit, Finding, Fix, Result
 from incguard.errors import IncguardError
 from incguard.fixes.source_text import SourceText
 from incguard.session.request import CheckOptions
@@ -14,62 +17,83 @@ from incguard.session.session import Session
 
 _MAX_ROUNDS = 10
 
+# Takes a full path, the file's content and its new content. After it, the session reads the new. Raises OSError.
+Save = Callable[[str, bytes, bytes], None]
+
 
 class Change(NamedTuple):
     old: bytes
     new: bytes
-    findings: int  # that it mends
 
 
-class Changes(NamedTuple):
-    by_path: dict[str, Change]  # by full path
-    in_dispute: list[str]  # files that are left alone, since rules undo each other's fixes there
-    exit_code: int  # of the check, before any fix
-    failures: Sequence[str]
+class Fixing(NamedTuple):
+    """Files go by their full paths."""
+
+    changes: dict[str, Change]
+    in_dispute: list[str]  # left alone, since rules undo each other's fixes there
+    unsaved: dict[str, OSError]
+    before: Result
+    after: Result
+    fixed: int  # how many findings in the changed files are gone
 
 
-def find_changes(session: Session, options: CheckOptions) -> Changes:
-    """It writes nothing, and leaves the session with no buffers."""
-    result = first = session.check(options)
-    if first.graph.shortcuts.means_the_same is None and not first.failures:
+def apply_fixes(session: Session, options: CheckOptions, save: Save) -> Fixing:
+    result = before = session.check(options)
+    if before.graph.shortcuts.builds is None and not before.failures:
         raise IncguardError("--fix and --diff need the sources or a compile database, and no other kind of input.")
-    changes: dict[str, Change] = {}
-    states: dict[str, set[bytes]] = defaultdict(set)
-    in_dispute = []
+    full_path = session.project.tree.full_path
+    states: dict[str, list[bytes]] = {}  # each edited file's contents so far
+    in_dispute: list[str] = []
+    unsaved: dict[str, OSError] = {}
     for _ in range(_MAX_ROUNDS):
-        fixes: dict[str, list[Fix]] = defaultdict(list)
-        for finding in result.findings:
-            if finding.fix and (path := session.project.tree.full_path(finding.path)) not in in_dispute:
-                fixes[path].append(finding.fix)
-        # What a check could not see may be what makes an edit unsafe.
-        if not fixes or result.failures:
+        fixes = _fixes_by_file(result.findings, full_path, {*in_dispute, *unsaved})
+        if not fixes:
             break
-        for path, of_file in fixes.items():
-            change = _apply(of_file)
-            earlier = changes.get(path, Change(change.old, change.old, 0))
-            states[path].add(change.old)
-            if change.new in states[path]:
+        for path, of_file in sorted(fixes.items()):
+            old = of_file[0].content
+            new = SourceText(old).edited(_compatible_edits(of_file))
+            if path not in states or states[path][-1] != old:
+                # If someone else has edited it since, that must never be undone.
+                states[path] = [old]
+            earlier = states[path]
+            if new in earlier:
                 in_dispute.append(path)
-                changes.pop(path, None)
-                session.close_buffer(path)
-            else:
-                changes[path] = Change(earlier.old, change.new, earlier.findings + change.findings)
-                session.set_buffer(path, change.new)
+                new = earlier[0]
+            try:
+                save(path, old, new)
+                earlier.append(new)
+            except OSError as error:
+                unsaved[path] = error
         result = session.check(options)
-    for path in changes:
-        session.close_buffer(path)
-    return Changes(changes, in_dispute, first.exit_code, first.failures)
+
+    changes = {path: Change(each[0], each[-1]) for path, each in sorted(states.items()) if each[0] != each[-1]}
+    gone = _counted(before.findings) - _counted(result.findings)
+    fixed = sum(count for (path, *_), count in gone.items() if full_path(path) in changes)
+    return Fixing(changes, in_dispute, unsaved, before, result, fixed)
 
 
-def _apply(fixes: Sequence[Fix]) -> Change:
-    """Of two that touch one line, the second waits for the next round."""
+def _fixes_by_file(
+    findings: Iterable[Finding], full_path: Callable[[str], str], set_aside: Container[str]
+) -> dict[str, list[Fix]]:
+    fixes: dict[str, list[Fix]] = defaultdict(list)
+    for finding in findings:
+        if finding.fix and full_path(finding.path) not in set_aside:
+            fixes[full_path(finding.path)].append(finding.fix)
+    return fixes
+
+
+def _compatible_edits(fixes: Sequence[Fix]) -> list[Edit]:
+    """Of two fixes that touch one line, the second waits for the next round."""
     edits: list[Edit] = []
     taken: set[int] = set()
-    count = 0
     for fix in fixes:
         lines = {edit.line for edit in fix.edits}
         if taken.isdisjoint(lines):
             taken |= lines
             edits += fix.edits
-            count += 1
-    return Change(fixes[0].content, SourceText(fixes[0].content).edited(edits), count)
+    return edits
+
+
+def _counted(findings: Iterable[Finding]) -> Counter[tuple[str, str, str]]:
+    """Not by line or message, which a fix of another finding may change."""
+    return Counter((finding.path, finding.rule, finding.type) for finding in findings if finding.repair)

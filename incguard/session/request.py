@@ -36,3 +36,4 @@ class CheckOptions(NamedTuple):
     since: str | None = None
     # Without it, a broken limit has no cause and no block, and its line is left to the first step of its chain.
     explains_limits: bool = True
+    is_for_editor: bool = False  # the user makes each fix, and sees it, so git need not

@@ -49,7 +49,7 @@ def test_json_has_the_cause_and_nothing_of_the_block(box):
     box.write(DEEP | LEAK, DEPTH + NO_NEON)
     findings = check().findings
     assert [finding["cause"] for finding in findings] == ["cl/b.cpp", "top.h", "top.h", "top.h", None]
-    assert list(findings[0])[-4:] == ["reason", "site", "cause", "fixable"]
+    assert list(findings[0])[-5:] == ["reason", "site", "cause", "fixable", "not-fixed"]
 
 
 @pytest.mark.parametrize("name", ["text", "concise", "markdown", "github", "html"])

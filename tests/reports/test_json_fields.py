@@ -53,6 +53,7 @@ def graph_with_every_field():
             problem=MISSING,
             outside_docs=True,
             follows_definition=True,
+            follows_code=True,
         )
     )
     builder.contexts["debug"] = None
@@ -84,7 +85,7 @@ def test_check():
         "": "version findings notices failures summary",
         "findings": (
             "rule type severity message path line target sources chain origin value limit members cut reason "
-            "site cause fixable"
+            "site cause fixable not-fixed"
         ),
         "findings.chain": STEP_FIELDS,
         "findings.origin": "path line",
@@ -107,7 +108,8 @@ def test_graph():
         "files.gap": "cause detail line",
         "files.origin": "path line",
         "includes": (
-            "from to line spelling form condition evidence contexts origin problem outside-docs follows-definition"
+            "from to line spelling form condition evidence contexts origin problem outside-docs follows-definition "
+            "follows-code"
         ),
         "includes.origin": "path line",
         "suppressions": "path line include-line rules reason",

@@ -99,6 +99,7 @@ class RuleType(NamedTuple):
     across_contexts: bool = False  # check once, on the includes of all build contexts together
     measure: Callable[[Options], Measure] | None = None  # for a limit
     finds_missing_includes: bool = False  # its violations are of includes that are absent, so hiding one can add some
+    judges_files: bool = False  # its violations are about a file, so a suppression for a whole file is of use
     reads_text: bool = False  # its verdict can depend on more of a source than its directives
     # The files that it starts from, if all that it says comes from one of them and from what that may pull in.
     # The engine then leaves out those that gave nothing last time, and below which nothing has changed.

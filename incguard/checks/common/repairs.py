@@ -19,11 +19,21 @@ class RemoveRepeat(NamedTuple):
 
 
 class SetGuard(NamedTuple):
-    macro: str | None  # None for #pragma once
+    """What the header should have."""
+
+    pragma: bool
+    macro: str = ""
+    endif_comment: str | None = None  # None if any will do
 
 
 class DropSuppression(NamedTuple):
     rule: str
 
 
-Repair = Respell | RemoveRepeat | SetGuard | DropSuppression
+class Unmendable(NamedTuple):
+    """For a finding of a kind that is often fixed, to say why this one is not."""
+
+    reason: str
+
+
+Repair = Respell | RemoveRepeat | SetGuard | DropSuppression | Unmendable

@@ -13,8 +13,9 @@ from incguard.cpp.scan import Scan
 from incguard.graph.model import Include, Shortcuts
 from incguard.link.contexts.merging import Disagreement, merge_builds, with_imported_builds
 from incguard.link.contexts.walk import Walk
-from incguard.link.linking import Linked, with_outlines
+from incguard.link.linking import Builds, Linked, with_outlines
 from incguard.link.links import expected_paths
+from incguard.link.lookup import HeaderLookup
 from incguard.link.resolver import Resolver
 from incguard.link.sources import Sources
 
@@ -42,7 +43,7 @@ class Edges:
         self._checksums: dict[int, int] = {}  # by builds
         self._distinct_names: dict[frozenset[str], frozenset[str]] = {}
 
-    def as_linked(self, special: Mapping[str, Scan], outlines: Mapping[str, bytes]) -> Linked:
+    def as_linked(self, special: Mapping[str, Scan], outlines: Mapping[str, bytes], lookup: HeaderLookup) -> Linked:
         walk = self._walk
         shortcuts = Shortcuts(self._spellings, self._uneven, lambda: self._fingerprints(outlines))
         linked = Linked(
@@ -53,7 +54,7 @@ class Edges:
             special,
             self._unexpanded(),
             shortcuts,
-            self._resolvers,
+            Builds(lookup, self._resolvers, self._sources.watched_macros),
         )
         if len(self._contexts) == 1:
             return linked

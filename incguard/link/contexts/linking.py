@@ -32,4 +32,4 @@ def link_contexts(sources: Sources) -> Linked:
 
     edges = Edges(sources, walk)
     outlines = setup.finish(walk.nodes)
-    return edges.as_linked(scans.special, outlines)
+    return edges.as_linked(scans.special, outlines, setup.lookup)

@@ -10,6 +10,7 @@ from incguard.readers.doxygen.listing import (
     Listing,
     Span,
     directive_listing,
+    needs_code,
     verbatim_listing,
 )
 from incguard.readers.doxygen.markup import UP_TO_A_CLASS, Element, has_class, parse_html, text_of
@@ -28,11 +29,12 @@ class _LineMarkup(NamedTuple):
 
 def read_html_listing(text: str, start: int) -> Listing:
     """`start` is where its first line is."""
-    if _HIGHLIGHT.search(text, start):
-        lines = _select_lines(text, every_line=False)
-        return directive_listing(_parse_lines(lines), _line_count(text))
-    lines = _select_lines(text, every_line=True)
-    return verbatim_listing(_parse_lines(lines))
+    if not _HIGHLIGHT.search(text, start):
+        return verbatim_listing(_parse_lines(_select_lines(text, every_line=True)))
+    listing = directive_listing(_parse_lines(_select_lines(text, every_line=False)), _line_count(text))
+    if needs_code(listing):
+        return directive_listing(_parse_lines(_select_lines(text, every_line=True)), _line_count(text))
+    return listing
 
 
 def _line_count(text: str) -> int:

@@ -8,6 +8,7 @@ from incguard.readers.doxygen.facts import Page
 
 MAX_LINES = 10_000_000
 SUPPRESSION_MARK = "incguard:"
+_INCLUDED_NAME = r"""#\s*(?:include|import)\s*["<](?:[^">\n]*/)?([^">\n]*)"""
 _HEADER_NAME = re.compile(r"""(?P<before>\s*#\s*\w+\s*["<])(?P<spelling>[^">]*)(?P<after>[">].*)""")
 
 
@@ -34,7 +35,7 @@ def with_listing(page: Page, listing: Listing, document: str) -> Page:
 
 
 def directive_listing(lines: Iterable[ListedLine], line_count: int) -> Listing:
-    """Only directives and suppression comments are kept. The other lines are empty."""
+    """Directives and suppression comments are kept, and a line of code becomes a `;`. The other lines are empty."""
     kept: dict[int, str] = {}
     document_lines: dict[int, int] = {}
     for line in lines:
@@ -44,6 +45,12 @@ def directive_listing(lines: Iterable[ListedLine], line_count: int) -> Listing:
             kept[line.number] = text
             document_lines[line.number] = line.document_line
     return Listing(_joined(kept, line_count), document_lines)
+
+
+def needs_code(listing: Listing) -> bool:
+    """Whether it matters where the code lies, as it does around a suppression or a repeated include."""
+    names = re.findall(_INCLUDED_NAME, listing.text)
+    return SUPPRESSION_MARK in listing.text or len(set(names)) < len(names)
 
 
 def verbatim_listing(lines: Iterable[ListedLine]) -> Listing:
@@ -74,6 +81,8 @@ def _directive_and_suppression(spans: Iterable[Span], is_continued: bool) -> str
     kept = ""
     if is_directive:
         kept = _clean_directive(code)
+    elif code.strip():
+        kept = ";"
     if SUPPRESSION_MARK in comment and not kept.endswith("\\"):
         # A comment may span lines that are not kept, so it is rewritten as one that ends here.
         kept += " //" + comment.replace("*/", "").rstrip("\\ ")

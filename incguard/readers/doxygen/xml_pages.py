@@ -12,6 +12,7 @@ from incguard.readers.doxygen.listing import (
     Listing,
     Span,
     directive_listing,
+    needs_code,
     verbatim_listing,
     with_listing,
 )
@@ -75,7 +76,11 @@ def _read_listing(listing: Element) -> Listing:
     # The lines of a file that Doxygen did not parse have no numbers and no highlighting.
     if all(has_class(span, "normal") for span in listing.iter("highlight")):
         return verbatim_listing(_every_line(listing))
-    return directive_listing(_directive_lines(listing), _line_number(listing[-1]))
+    line_count = _line_number(listing[-1])
+    directives = directive_listing(_directive_lines(listing), line_count)
+    if needs_code(directives):
+        return directive_listing(_every_line(listing), line_count)
+    return directives
 
 
 def _line_number(line: Element) -> int:

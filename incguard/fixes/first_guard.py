@@ -1,0 +1,190 @@
+"""The proof that a header can be given a guard where it has none that works.
+
+No unit of the project may read it twice, so the guard never acts there. Units that we cannot see may, so it must also
+hold ordinary declarations, which nobody reads twice on purpose.
+"""
+
+from __future__ import annotations
+
+import re
+from functools import cache, cached_property
+
+from incguard.cpp.directive import parse_header_name
+from incguard.cpp.outline import CODE, WORD, Outline, Statement
+from incguard.fixes import Unproven
+from incguard.fixes.survey import Survey
+from incguard.graph.model import IncludeGraph
+from incguard.graph.names import name_of
+from incguard.graph.standard import is_read_once_by_standard
+
+_ORDINARY_DIRECTIVES = ("include", "import", "define", "error", "warning")
+_CLOSING = {"(": ")", "[": "]", "{": "}"}
+_TOKEN = rf"{WORD}|::|\S"
+# The words that start a declaration as a macro's call would.
+_TAKE_ARGUMENTS = ("__attribute__", "__declspec", "alignas", "_Alignas", "decltype", "static_assert", "_Static_assert")
+_STATEMENTS = ("case", "default", "return", "if", "else", "for", "while", "do", "switch", "goto", "public", "private")
+
+
+class FirstGuards:
+    def __init__(self, graph: IncludeGraph, survey: Survey) -> None:
+        self._graph = graph
+        self._survey = survey
+        self._is_read_once = cache(survey.is_read_once)
+        self._depths = cache(lambda path: _bracket_depths(survey.outline(path)))
+        self._first_definitions = cache(lambda path: _first_definitions(survey.outline(path)))
+
+    def require_safe(self, path: str, own_macro: str) -> None:
+        """`own_macro` is what a guard that does not work defines."""
+        outline = self._survey.outline(path)
+        content = [each for each in outline.statements if not each.is_pragma_once]
+        content = [each for each in content if each.keyword != "define" or each.macro != own_macro]
+        self._require_ordinary(path, content)
+        self._require_plain_use(path, outline)
+        self._require_one_reading(path)
+
+    def _require_ordinary(self, path: str, content: list[Statement]) -> None:
+        for statement in content:
+            if statement.keyword not in (CODE, *_ORDINARY_DIRECTIVES):
+                raise Unproven(f"the #{statement.keyword} on line {statement.line} may be meant to act each time")
+            if statement.keyword == "define":
+                self._survey.require_never_undefined(statement.macro)
+        code = "\n".join(each.text for each in content if each.keyword == CODE)
+        if code and not _is_declarations(code):
+            raise Unproven("it holds more than whole declarations, so it may be a list or a piece of code")
+        if code:
+            return
+        # With no code of its own, it is whatever its macros and includes are.
+        outline = self._survey.outline(path)
+        for statement in content:
+            test = outline.branches[statement.branch].test
+            if statement.keyword == "define" and test and statement.macro in re.findall(WORD, test.expression):
+                raise Unproven(f"it gives {statement.macro} a default, which may be meant for each time")
+        for literal in self._survey.facts[path].includes:
+            self._require_inert(path, literal)
+
+    def _require_inert(self, path: str, literal: str) -> None:
+        name = parse_header_name(literal)
+        files = self._survey.files_named(path, name)
+        if not is_read_once_by_standard(name.spelling) and not (files and all(map(self._is_read_once, files))):
+            raise Unproven(f"it has no code of its own, and {literal} may act each time")
+
+    def _require_plain_use(self, path: str, outline: Outline) -> None:
+        """That no includer puts it inside other code, or sets a macro for it."""
+        texts = [each.text for each in outline.statements if each.keyword != "include"]
+        texts += [test.expression for test in outline.tests_but(if_line=0)]
+        words = set(re.findall(WORD, "\n".join(texts)))
+        graph = self._graph
+        for includer in dict.fromkeys(self._survey.includers[path]):
+            includes = graph.includes(graph.ids[includer]) if includer in graph.ids else ()
+            for line in (each.line for each in includes if each.line and graph.paths[each.target] == path):
+                if self._depths(includer)[self._survey.outline(includer).index_at(line)]:
+                    raise Unproven(f"{includer}:{line} includes it inside other code")
+                definitions = self._first_definitions(includer)
+                if macros := sorted(word for word in words & definitions.keys() if definitions[word] < line):
+                    raise Unproven(f"it uses {macros[0]}, which {includer} defines before including it")
+
+    def _require_one_reading(self, path: str) -> None:
+        includers = self._includers(path)
+        if reader := self._reader_of_two(path, includers):
+            raise Unproven(f"{reader} can read it twice")
+        if self._computed and (reader := self._reader_of_two(path, includers + [file for file, _ in self._computed])):
+            below = self._survey.with_included([reader])
+            file, line = next(each for each in self._computed if each[0] in below)
+            raise Unproven(f"the include through a macro at {file}:{line} may read it again")
+
+    def _reader_of_two(self, path: str, includers: list[str]) -> str | None:
+        """A file with two ways down to the header. Ways that join in a file which is read once count as one."""
+        on_a_way = {path}
+        read_once = []
+        pending = list(includers)
+        while pending:
+            file = pending.pop()
+            if file in on_a_way:
+                return file
+            on_a_way.add(file)
+            if self._survey.includers[file] and self._is_read_once(file):
+                read_once.append(file)
+            else:
+                pending += self._includers(file)
+
+        reached = set(on_a_way)
+        for file in read_once:
+            above = self._survey.with_includers([file]) - {file}
+            if both := above & reached:
+                return min(both)
+            reached |= above
+        return None
+
+    def _includers(self, path: str) -> list[str]:
+        if namer := self._survey.unseen_includers.get(name_of(path).lower()):
+            raise Unproven(f"{namer} names {name_of(path)} in a macro or a flag, which may read it again")
+        return self._survey.includers[path]
+
+    @cached_property
+    def _computed(self) -> list[tuple[str, int]]:
+        return list(self._survey.computed_includes())
+
+
+def _is_declarations(code: str) -> bool:
+    """Whether its brackets pair up, and all that lies outside them is whole declarations."""
+    if re.search(r"\b(_Pragma|__pragma)\b", code):
+        return False
+    outermost = _outside_brackets(re.findall(_TOKEN, code))
+    if not outermost or outermost[-1] not in (";", "{"):
+        return False
+    piece: list[str] = []
+    follows_body = False
+    for token in outermost:
+        if token not in (";", "{"):
+            piece.append(token)
+            continue
+        if not _is_declaration(piece, has_body=token == "{", follows_body=follows_body):
+            return False
+        piece = []
+        follows_body = token == "{"
+    return True
+
+
+def _outside_brackets(tokens: list[str]) -> list[str] | None:
+    """A pair of brackets gives only its first. None if they do not pair up."""
+    outermost = []
+    awaited: list[str] = []
+    for token in tokens:
+        if token in _CLOSING.values():
+            if not awaited or awaited.pop() != token:
+                return None
+            continue
+        if not awaited:
+            outermost.append(token)
+        if token in _CLOSING:
+            awaited.append(_CLOSING[token])
+    return None if awaited else outermost
+
+
+def _is_declaration(tokens: list[str], has_body: bool, follows_body: bool) -> bool:
+    """It starts with a type and a name, where a macro's call or an assignment has one word."""
+    if not tokens:
+        return not has_body
+    if tokens[0] in _STATEMENTS:
+        return False
+    if tokens[1:2] == ["("]:
+        return tokens[0] in _TAKE_ARGUMENTS
+    words = re.findall(WORD, " ".join(tokens).partition("=")[0])
+    # One word will do in `namespace {`, and for the name after a struct's body.
+    return len(words) >= (1 if has_body or follows_body else 2)
+
+
+def _bracket_depths(outline: Outline) -> list[int]:
+    """At each statement."""
+    depths = []
+    depth = 0
+    for statement in outline.statements:
+        depths.append(depth)
+        if statement.keyword == CODE:
+            depth += sum(map(statement.text.count, _CLOSING)) - sum(map(statement.text.count, _CLOSING.values()))
+    return depths
+
+
+def _first_definitions(outline: Outline) -> dict[str, int]:
+    """The line of each macro's."""
+    return {each.macro: each.line for each in reversed(outline.statements) if each.keyword == "define"}

@@ -1,0 +1,127 @@
+"""The proofs that a macro is nothing but a header's guard, and that a new name is free to be one.
+
+All the files that were read are searched for the name. The headers that were not read can only be judged by theirs.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from functools import cached_property
+
+from incguard.cpp.branches import GUARD_NAME
+from incguard.cpp.guards import is_reserved
+from incguard.cpp.outline import WORD
+from incguard.fixes import Unproven
+from incguard.fixes.survey import Survey
+from incguard.graph.names import name_of
+from incguard.graph.standard import STANDARD_HEADERS, is_system_header
+
+# What guards add to a header's name.
+_AFFIXES = frozenset(["H", "HH", "HPP", "HXX", "INC", "INCLUDE", "INCLUDED", "HEADER", "GUARD", "DEFINED"])
+# The names that the standards and autoconf give to settings, whatever the header around them looks like.
+_SETTING = r"^NDEBUG$|_SOURCE$|^HAVE_"
+
+
+class GuardMacros:
+    """`macros` are all that will be asked about, so that the project is searched only once."""
+
+    def __init__(self, survey: Survey, macros: Collection[str]) -> None:
+        self._survey = survey
+        self._macros = macros
+
+    def require_only_a_guard(self, path: str, macro: str) -> None:
+        """For a macro that an edit takes away."""
+        self._require_unused(path, macro)
+        if not self._looks_like_guard(path, macro):
+            raise Unproven(f"{macro} may be a setting for other headers, and not only a guard")
+        if spelling := self._unread_header_named(macro):
+            raise Unproven(f"{macro} may be the guard of <{spelling}> too, which was not read")
+
+    def require_free(self, path: str, macro: str) -> None:
+        """For a macro that an edit brings in."""
+        if not macro.isidentifier():
+            raise Unproven(f"{macro} cannot be a macro's name")
+        self._require_unused(path, macro)
+        if spelling := self._unread_header_named(macro):
+            raise Unproven(f"{macro} may be the guard of <{spelling}>, which was not read")
+        # An unread header includes others, whose names are not known. The system's have folders in their guards.
+        is_library_like = _core(macro) == _core(name_of(path)) and path in self._read_with_libraries
+        is_system_like = is_reserved(macro) and _core(macro) in _cores_of(path) and path in self._read_with_unread
+        if is_library_like or is_system_like or re.search(_SETTING, macro):
+            raise Unproven(f"{macro} may be a macro of a header that was not read. Give `name` your project's prefix")
+
+    def _require_unused(self, path: str, macro: str) -> None:
+        if others := self._users[macro] - {path}:
+            raise Unproven(f"{min(others)} names {macro}")
+        if path not in self._users[macro]:
+            return
+        outline = self._survey.outline(path)
+        guard = self._survey.guard(path)
+        texts = [each.text for each in outline.statements if each.line != guard.define_line]
+        texts += [each.expression for each in outline.tests_but(guard.if_line)]
+        if any(macro in text and macro in re.findall(WORD, text) for text in texts):
+            raise Unproven(f"the header uses {macro} itself")
+
+    def _looks_like_guard(self, path: str, macro: str) -> bool:
+        """`#ifndef NOMINMAX` around `#include <windows.h>` has a guard's shape, so it takes two more signs."""
+        if re.search(_SETTING, macro):
+            return False
+        has_code = self._survey.guard(path).has_code
+        has_more_lines = len(self._survey.outline(path).statements) > 1
+        is_seen_by_no_library = has_more_lines and not is_reserved(macro) and path not in self._above_libraries
+        if re.search(GUARD_NAME, macro):
+            return has_code or is_seen_by_no_library or _core(name_of(path)) in _core(macro)
+        return has_code and (is_seen_by_no_library or _core(macro) in _cores_of(path))
+
+    def _unread_header_named(self, macro: str) -> str | None:
+        for spelling in self._unread_by_core.get(_core(macro), ()):
+            if is_reserved(macro) or spelling not in STANDARD_HEADERS:
+                return spelling
+        return None
+
+    @cached_property
+    def _users(self) -> Mapping[str, set[str]]:
+        return self._survey.users_of(self._macros)
+
+    @cached_property
+    def _unread_by_core(self) -> Mapping[str, list[str]]:
+        """The system's headers include each other, so any of them may be read."""
+        spellings = sorted(self._survey.unread_headers)
+        if any(map(is_system_header, spellings)):
+            spellings += sorted(STANDARD_HEADERS)
+        by_core: dict[str, list[str]] = defaultdict(list)
+        for spelling in spellings:
+            for core in _cores_of(spelling):
+                by_core[core].append(spelling)
+        return by_core
+
+    @cached_property
+    def _above_libraries(self) -> set[str]:
+        """The files that pull in an unread header. A standard one can test only reserved names, and NDEBUG."""
+        unread = self._survey.unread_headers
+        return self._survey.with_includers(
+            path for spelling, holders in unread.items() if spelling not in STANDARD_HEADERS for path in holders
+        )
+
+    @cached_property
+    def _read_with_libraries(self) -> set[str]:
+        """The files that share a unit with such a header."""
+        return self._survey.with_included(self._above_libraries)
+
+    @cached_property
+    def _read_with_unread(self) -> set[str]:
+        holders = [path for of_spelling in self._survey.unread_headers.values() for path in of_spelling]
+        return self._survey.with_included(self._survey.with_includers(holders))
+
+
+def _core(name: str) -> str:
+    """What a header and its guard have in common: NETTCP, for net/tcp.h and for _NET_TCP_H_."""
+    return "".join(word for word in re.findall("[A-Z0-9]+", name.upper()) if word not in _AFFIXES)
+
+
+def _cores_of(path: str) -> set[str]:
+    """With any number of its folders."""
+    steps = path.split("/")
+    return {_core("/".join(steps[start:])) for start in range(len(steps))}

@@ -1,0 +1,169 @@
+"""Every file that an include may mean. The graph has the likeliest, which is not enough for an edit."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from incguard.cpp.directive import ANGLE, QUOTE, HeaderName
+from incguard.fixes import Unproven
+from incguard.fs.tree import Tree
+from incguard.graph.endings import TEMPLATE_ENDINGS
+from incguard.graph.model import WRONG_CASE, Cause, IncludeGraph
+from incguard.graph.names import external_path, folder_of, normalize_path, without_ascent
+from incguard.graph.standard import is_system_header
+from incguard.link.evidence import is_bare
+from incguard.link.inference import conventional_roots
+from incguard.link.linking import Builds
+from incguard.link.resolver import Resolver
+
+_GIVE_THE_PATH = "Set include-dirs, or pass a compile database"
+
+
+class NotFound(Unproven):
+    """A new spelling finds no file. Of the reasons against several spellings, this says the least."""
+
+
+class _Search(NamedTuple):
+    """One way in which a file's includes are looked for."""
+
+    resolver: Resolver
+    folder: str
+
+
+class Meaning(NamedTuple):
+    """Of one spelling, in one search."""
+
+    # Each is a file of the project, a file on the disk outside it, or `<spelling>` for a header that was not found.
+    files: frozenset[str]
+    # The folder that must be searched for the project's file to be found, if nothing says that it is.
+    assumed_root: str | None = None
+    is_wrong_case: bool = False
+    is_not_found: bool = False  # on a search path that was given
+
+
+class Meanings:
+    """With `knows_every_search_path` false, what was given is trusted no more than what is inferred."""
+
+    def __init__(self, graph: IncludeGraph, builds: Builds, tree: Tree, knows_every_search_path: bool) -> None:
+        self._graph = graph
+        self._tree = tree
+        self._resolvers_of = builds.resolvers_of
+        self._trusts_given_paths = knows_every_search_path and not graph.files_with_gap(Cause.COMMAND)
+        self._meaning = cache(self._find_meaning)
+        self._roots_needed_by = cache(self._find_roots_needed_by)
+        # A compiler looks beside the link that it opened, not beside the file.
+        self._folders_of_links: dict[str, set[str]] = {}
+        for link, path in tree.aliases.items():
+            if folder_of(link) != folder_of(path) and tree.snapshot.link_target(tree.full_path(link)) is not None:
+                self._folders_of_links.setdefault(path, set()).add(folder_of(link))
+
+    def is_linked_elsewhere(self, path: str) -> bool:
+        return path in self._folders_of_links
+
+    def possible_files(self, path: str, name: HeaderName) -> set[str]:
+        """In any build of the file at `path`."""
+        return {file for search in self._searches(path) for file in self._meaning(search, name).files}
+
+    def require_same_file(self, path: str, first: HeaderName, second: HeaderName) -> None:
+        """That two includes which the file at `path` has mean one file, in every build."""
+        for search in self._searches(path):
+            self._same_file(search, first, second)
+
+    def require_stands_for(self, path: str, old: HeaderName, new: HeaderName) -> None:
+        """As `require_same_file`, for a `new` that is yet to be written, and so may find nothing."""
+        for search in self._searches(path):
+            self._same_file(search, old, new)
+            if not self._is_searched(search, path, old, new):
+                raise Unproven(f"another spelling may not be on this file's search path. {_GIVE_THE_PATH}")
+
+    def _searches(self, path: str) -> list[_Search]:
+        folders = [folder_of(path), *sorted(self._folders_of_links.get(path, ()))]
+        searches = [_Search(resolver, folder) for resolver in self._resolvers_of(path) for folder in folders]
+        if not searches:
+            raise Unproven("no build compiles the file")
+        return searches
+
+    def _same_file(self, search: _Search, old: HeaderName, new: HeaderName) -> None:
+        old_file = _only_file(old, self._meaning(search, old))
+        after = self._meaning(search, new)
+        if after.is_wrong_case or (after.is_not_found and not old_file.startswith("<")):
+            raise NotFound(f"{new.as_written()} would not find {old_file}")
+        new_file = _only_file(new, after)
+        if new_file != old_file:
+            raise Unproven(f"{new.as_written()} would find {new_file}, and not {old_file}")
+        # Quotes search all that angles do. But the build may write a header where only quotes search.
+        if old_file.startswith("<") and old.form == QUOTE and not is_system_header(old.spelling):
+            raise Unproven(f"{old.as_written()} was not found, so it may lie where only quotes search")
+
+    def _find_meaning(self, search: _Search, name: HeaderName) -> Meaning:
+        resolver, folder = search
+        lookup = resolver.lookup
+        if name.form == QUOTE and resolver.search_path.searches_beside:
+            place = folder + name.spelling
+            if beside := lookup.find(place):
+                return Meaning(frozenset([beside.path or beside.unlisted or normalize_path(place)]))
+
+        found = resolver.resolve(name, folder)
+        tail = without_ascent(name.spelling)
+        files = set(self._templates(resolver, tail))
+        is_given = self._trusts_given_paths and not resolver.search_path.inferred
+        if not is_given:
+            files.update(self._namesakes(resolver, tail))
+        if found.problem == WRONG_CASE:
+            return Meaning(frozenset(files.union(found.candidates)), is_wrong_case=True)
+        if found.absent:
+            files.add(f"a header in {found.absent}")
+        if found.unlisted is None:
+            files.update(found.candidates)
+        files.add(found.path or found.unlisted or external_path(name.spelling))
+        if is_given or not (found.path or found.unlisted):
+            return Meaning(frozenset(files), is_not_found=is_given and not (found.path or found.unlisted))
+        if is_system_header(name.spelling):
+            files.add(external_path(name.spelling))
+        return Meaning(frozenset(files), assumed_root=(found.path or found.unlisted or "").removesuffix(tail))
+
+    def _templates(self, resolver: Resolver, tail: str) -> Iterator[str]:
+        """The build may write such a header anywhere on its search path."""
+        for ending in TEMPLATE_ENDINGS:
+            yield from (root + tail + ending for root in resolver.lookup.namesakes.roots(tail + ending))
+
+    def _namesakes(self, resolver: Resolver, tail: str) -> Iterator[str]:
+        lookup = resolver.lookup
+        yield from (self._tree.real(path) or path for path in lookup.namesakes.ignoring_case(tail))
+        yield from (each.path or each.unlisted or external_path(tail) for each in lookup.unlisted_headers.on_disk(tail))
+
+    def _is_searched(self, search: _Search, path: str, old: HeaderName, new: HeaderName) -> bool:
+        """If the new spelling needs a root that is only inferred: whether the file needs that root already."""
+        root = self._meaning(search, new).assumed_root
+        if root is None:
+            return True
+        if self._meaning(search, old).is_wrong_case:
+            # Where case is ignored the two are one spelling. Elsewhere a far root's file may be a library's namesake.
+            if root in conventional_roots(search.folder):
+                return True
+        elif old.spelling == new.spelling and old.form == ANGLE:
+            return True
+        needed = self._roots_needed_by(search, path)
+        # Some folders are searched only for quotes.
+        return (root, ANGLE) in needed or (root, new.form) in needed
+
+    def _find_roots_needed_by(self, search: _Search, path: str) -> set[tuple[str | None, str]]:
+        """Each with the form of the include that needs it."""
+        needed = set()
+        for include in self._graph.includes(self._graph.ids[path]):
+            name = HeaderName(include.spelling or "", include.form or "")
+            if include.condition or name.form not in (QUOTE, ANGLE) or is_bare(name):
+                continue
+            meaning = self._meaning(search, name)
+            if len(meaning.files) == 1:
+                needed.add((meaning.assumed_root, name.form))
+        return needed
+
+
+def _only_file(name: HeaderName, meaning: Meaning) -> str:
+    first, *others = sorted(meaning.files)
+    if others:
+        raise Unproven(f"{name.as_written()} may mean {first} or {others[0]}. {_GIVE_THE_PATH}")
+    return first

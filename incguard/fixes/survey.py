@@ -1,0 +1,277 @@
+"""What all of a project's files say, in every branch and whatever the run was asked to read.
+
+The graph is of one run: it leaves out excluded files and other builds' branches, and picks among namesakes. An edit
+must hold for those too, so here an include leads to every file that has its name.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+import zlib
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from functools import cache, cached_property, partial
+from typing import Any, NamedTuple
+
+from incguard.cpp.directive import QUOTE, HeaderName, is_literal, parse_header_name
+from incguard.cpp.guards import Guard, guard_of
+from incguard.cpp.lexer import as_utf_8, without_comments
+from incguard.cpp.outline import WORD, Outline, read_outline
+from incguard.cpp.scan import scan
+from incguard.declared.context import ProjectFiles
+from incguard.fixes import Unproven
+from incguard.fs.reads import digest_of_value
+from incguard.graph.endings import is_source, may_be_preprocessed, may_name_macros
+from incguard.graph.model import IncludeGraph
+from incguard.graph.names import folder_of, name_of, normalize_path, without_ascent
+from incguard.graph.standard import SYSTEM_FOLDERS, is_system_header
+from incguard.link.linking import Builds
+
+_UNDEFINED = rb"""(?:\#[ \t]*undef[ \t]+|pop_macro[ \t]*\([ \t]*\\?")([\w$]+)"""
+_MACRO_OR_CALL = rf"{WORD}(?: ?\(.*\))?"
+# How build files force a header on a unit. The header is on that line or the next.
+_FORCING = rb"(?i)(?:\W-include|-imacros|[-/]FI|forced_?include|precompiled?_?header).*\n?.*"
+_FILE_NAME = rb"[\w+-]+(?:\.[\w+-]+)+"
+
+
+class Facts(NamedTuple):
+    """Of one file, in built-in types."""
+
+    checksum: int = 0
+    includes: Collection[str] = ()  # as written
+    computed: Collection[tuple[str, int]] = ()  # the operand and the line of each include through a macro
+    header_macros: Collection[tuple[str, str]] = ()  # each macro that it defines as a header, with that
+    undefined: Collection[str] = ()
+
+
+class Survey:
+    """Files go by their paths. Those outside the project count if an include finds them on the disk."""
+
+    def __init__(self, graph: IncludeGraph, builds: Builds, project: ProjectFiles) -> None:
+        self._lookup = builds.lookup
+        self._build_macros = builds.macros
+        self._graph = graph
+        self._project = project
+        self._tree = project.list_tree()
+        self._searched_for = cache(self._search)
+        self.outline = cache(self._read_outline)
+        self.guard = cache(self._read_guard)
+
+    def is_own(self, path: str) -> bool:
+        return path in self._tree.files
+
+    def read(self, path: str) -> bytes:
+        """Raises Unproven."""
+        try:
+            if self.is_own(path):
+                return self._tree.read(path)
+            # What --fix does must not depend on what this machine has installed.
+            if not path.startswith(SYSTEM_FOLDERS):
+                return self._tree.snapshot.read(os.path.join(self._tree.root, path))
+        except OSError:
+            pass
+        raise Unproven(f"{path} was not read, so it may act each time that it is included")
+
+    def _read_outline(self, path: str) -> Outline:
+        return read_outline(self.read(path))
+
+    def _read_guard(self, path: str) -> Guard:
+        return guard_of(self.outline(path))
+
+    def require_read_once(self, path: str) -> None:
+        """That an include of the file does nothing after another."""
+        guard = self.guard(path)
+        if not guard.is_read_once:
+            raise Unproven(f"{path} has no guard that holds in every build, so it may act each time")
+        if guard.has_plain_macro and not guard.has_plain_pragma:
+            self.require_never_undefined(guard.macro)
+
+    def is_read_once(self, path: str) -> bool:
+        try:
+            self.require_read_once(path)
+        except Unproven:
+            return False
+        return True
+
+    def require_never_undefined(self, macro: str) -> None:
+        if undefiner := self._undefiners.get(macro):
+            raise Unproven(f"{undefiner} undefines {macro}, so that the header can act again")
+
+    @cached_property
+    def _undefiners(self) -> dict[str, str]:
+        return {macro: path for path, facts in sorted(self.facts.items(), reverse=True) for macro in facts.undefined}
+
+    @cached_property
+    def facts(self) -> dict[str, Facts]:
+        """Of all that a preprocessor may see."""
+        listed = sorted(filter(may_be_preprocessed, self._tree.files))
+        found = self._project.parse_each(("survey",), _facts_of, listed)
+        facts = {path: Facts(*fields) for path, fields in found.items()}
+        pending = list(facts)
+        while pending:
+            path = pending.pop()
+            for literal in facts[path].includes:
+                for outside in self._files_named(folder_of(path), literal) - facts.keys():
+                    facts[outside] = self._outside_facts(outside)
+                    pending.append(outside)
+        return facts
+
+    def _outside_facts(self, path: str) -> Facts:
+        try:
+            return Facts(*_facts_of(self.read(path)))
+        except Unproven:
+            return Facts()
+
+    def _files_named(self, folder: str, literal: str) -> frozenset[str]:
+        name = parse_header_name(literal)
+        if name.form == QUOTE:
+            place = normalize_path(folder + name.spelling)
+            if beside := self._tree.real(place):
+                return frozenset([beside])
+            if (found := self._lookup.at(place)) and found.unlisted:
+                return frozenset([found.unlisted])
+        return self._searched_for(name.spelling)
+
+    def _search(self, spelling: str) -> frozenset[str]:
+        tail = without_ascent(spelling)
+        namesakes = self._lookup.namesakes.ignoring_case(tail)
+        on_disk = [each.path or each.unlisted for each in self._lookup.unlisted_headers.on_disk(tail)]
+        if not namesakes and not on_disk and not is_system_header(tail):
+            # The build may copy or link headers into folders of other names.
+            namesakes = self._lookup.namesakes.ignoring_case(name_of(tail))
+        files = [*map(self._tree.real, namesakes), *on_disk]
+        return frozenset(file for file in files if file and not file.startswith(SYSTEM_FOLDERS))
+
+    def files_named(self, path: str, name: HeaderName) -> frozenset[str]:
+        return self._files_named(folder_of(path), name.as_written())
+
+    @cached_property
+    def targets(self) -> Mapping[str, Counter[str]]:
+        """For each file, those that it may include, and how many times."""
+        targets: dict[str, Counter[str]] = defaultdict(Counter)
+        for path, facts in self.facts.items():
+            folder = folder_of(path)
+            targets[path].update(file for literal in facts.includes for file in self._files_named(folder, literal))
+        # Only the graph has the includes through prefixes, a build's macros and -include.
+        graph = self._graph
+        for file in graph.own_files:
+            own = [graph.paths[target] for target in graph.targets[file] if target in graph.own_files]
+            targets[graph.paths[file]] |= Counter(own)
+        return targets
+
+    @cached_property
+    def includers(self) -> Mapping[str, list[str]]:
+        """A file is listed once for each of its includes."""
+        includers: dict[str, list[str]] = defaultdict(list)
+        for path, targets in sorted(self.targets.items()):
+            for target in targets.elements():
+                includers[target].append(path)
+        return includers
+
+    def with_includers(self, paths: Iterable[str]) -> set[str]:
+        return _reach(self.includers, paths)
+
+    def with_included(self, paths: Iterable[str]) -> set[str]:
+        return _reach(self.targets, paths)
+
+    @cached_property
+    def unread_headers(self) -> Mapping[str, set[str]]:
+        """The spellings that may mean a header which was not read, each with the files that hold it."""
+        graph = self._graph
+        external = {graph.paths[file][1:-1] for file in graph.externals}
+        holders: dict[str, set[str]] = defaultdict(set)
+        for path, facts in self.facts.items():
+            for literal in facts.includes:
+                files = self._files_named(folder_of(path), literal)
+                is_found_outside = not all(map(self.is_own, files))
+                if not files or (literal[1:-1] in external and not is_found_outside):
+                    holders[literal[1:-1]].add(path)
+        return holders
+
+    def computed_includes(self) -> Iterator[tuple[str, int]]:
+        """The file and line of each include through a macro that may mean any header.
+
+        One through a macro that the project defines as a header's name can mean only what `unseen_includers` has.
+        """
+        header_macros = {macro for facts in self.facts.values() for macro, _ in facts.header_macros}
+        for path, facts in sorted(self.facts.items()):
+            if self.is_own(path) and (is_source(path) or self.includers[path]):
+                yield from ((path, line) for operand, line in facts.computed if operand not in header_macros)
+
+    @cached_property
+    def unseen_includers(self) -> Mapping[str, str]:
+        """For each file name, in lower case, that a macro or a build's flag has: one file that gives it so."""
+        build_files = sorted(path for path in self._tree.files if may_name_macros(path) and not is_source(path))
+        forced = self._project.parse_each(("forced headers",), _forced_names, build_files)
+        includers = {name: path for path in reversed(build_files) for name in forced[path]}
+        for path, facts in sorted(self.facts.items(), reverse=True):
+            includers.update({name_of(header[1:-1]).lower(): path for _, header in facts.header_macros})
+        return includers
+
+    def users_of(self, macros: Collection[str]) -> Mapping[str, set[str]]:
+        """For each of the macros, the files that name it. A comment in a source does not count."""
+        search = partial(_words_among, frozenset(macros), min(map(len, macros)))
+        key = ("macro uses", digest_of_value(sorted(macros)))
+        found = self._project.parse_each(key, search, filter(may_name_macros, self._tree.files))
+        for path, facts in self.facts.items():
+            if not self.is_own(path) and facts.checksum:
+                found[path] = search(self.read(path))
+
+        users: dict[str, set[str]] = defaultdict(set)
+        for path, words in found.items():
+            anywhere, outside_comments = words or ((), ())
+            for macro in outside_comments if is_source(path) else anywhere:
+                users[macro].add(path)
+        for macro in self._build_macros:
+            users[macro].add("the build")
+        return users
+
+
+def _reach(edges: Mapping[str, Iterable[str]], starts: Iterable[str]) -> set[str]:
+    reached = set(starts)
+    pending = list(reached)
+    while pending:
+        new = set(edges.get(pending.pop(), ())) - reached
+        reached |= new
+        pending += new
+    return reached
+
+
+def checksum_of(data: bytes) -> int:
+    return len(data) << 32 | zlib.crc32(data)
+
+
+def _facts_of(data: bytes) -> tuple[Any, ...]:
+    scanned = scan(data)
+    columns = scanned.columns
+    operands = list(zip(columns.operands, columns.lines))
+    facts = Facts(
+        checksum=checksum_of(data),
+        includes=[operand for operand, _ in operands if is_literal(operand)],
+        computed=[(operand, line) for operand, line in operands if re.fullmatch(_MACRO_OR_CALL, operand)],
+        header_macros=[(each.name, each.body or "") for each in scanned.definitions],
+        undefined=sorted({name.decode() for name in re.findall(_UNDEFINED, as_utf_8(data))}),
+    )
+    return tuple(facts)
+
+
+def _forced_names(data: bytes) -> list[str]:
+    names = {name for lines in re.findall(_FORCING, as_utf_8(data)) for name in re.findall(_FILE_NAME, lines)}
+    return sorted(name.decode().lower() for name in names)
+
+
+def _words_among(names: Collection[str], shortest: int, data: bytes) -> tuple[list[str], list[str]]:
+    """Those anywhere, and those outside what would be comments in a source."""
+
+    def among(text: str) -> list[str]:
+        words = set(re.findall(rf"[\w$]{{{shortest},}}", text))
+        # As in -DNAME.
+        words.update([word[1:] for word in words if word.startswith(("D", "U"))])
+        return sorted(words.intersection(names))
+
+    text = as_utf_8(data)
+    anywhere = among(text.decode(errors="replace"))
+    if not anywhere:
+        return [], []
+    return anywhere, among(without_comments(text))
