@@ -161,10 +161,11 @@ class _Reader:
         is_alone = branch.end - branch.start == 1
         if self._covers_all(branch):
             return is_alone and bool(self._pragmas) and not _is_named_as_guard(section.macro)
+        is_only_test = _tested_text(branch) == section.macro
         if _is_named_as_guard(section.macro):
-            return is_alone and bool(self._pragmas)
-        is_plain = re.fullmatch(_PLAIN_DEFINITION, section.define.text) and _closes(section)
-        return is_alone or not is_plain
+            # With nothing else to guard the file, it is a guard whose #endif came too early.
+            return is_alone and (bool(self._pragmas) or not is_only_test)
+        return is_alone or not is_only_test or not re.fullmatch(_PLAIN_DEFINITION, section.define.text)
 
     def _flaw(self, section: _Section) -> tuple[str, int] | None:
         """With its line."""

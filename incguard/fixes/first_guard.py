@@ -7,7 +7,7 @@ hold ordinary declarations, which nobody reads twice on purpose.
 from __future__ import annotations
 
 import re
-from functools import cache, cached_property
+from functools import cache
 
 from incguard.cpp.directive import parse_header_name
 from incguard.cpp.outline import CODE, WORD, Outline, Statement
@@ -30,6 +30,7 @@ class FirstGuards:
         self._graph = graph
         self._survey = survey
         self._is_read_once = cache(survey.is_read_once)
+        self._open_include_below = cache(self._find_open_include_below)
         self._depths = cache(lambda path: _bracket_depths(survey.outline(path)))
         self._first_definitions = cache(lambda path: _first_definitions(survey.outline(path)))
 
@@ -87,10 +88,14 @@ class FirstGuards:
         includers = self._includers(path)
         if reader := self._reader_of_two(path, includers):
             raise Unproven(f"{reader} can read it twice")
-        if self._computed and (reader := self._reader_of_two(path, includers + [file for file, _ in self._computed])):
-            below = self._survey.with_included([reader])
-            file, line = next(each for each in self._computed if each[0] in below)
-            raise Unproven(f"the include through a macro at {file}:{line} may read it again")
+        open_includes = self._survey.open_includes
+        if open_includes and (reader := self._reader_of_two(path, includers + [file for file, _ in open_includes])):
+            raise Unproven(f"the include through a macro at {self._open_include_below(reader)} may read it again")
+
+    def _find_open_include_below(self, path: str) -> str:
+        below = self._survey.with_included([path])
+        file, line = min(self._survey.open_includes, key=lambda each: each[0] not in below)
+        return f"{file}:{line}"
 
     def _reader_of_two(self, path: str, includers: list[str]) -> str | None:
         """A file with two ways down to the header. Ways that join in a file which is read once count as one."""
@@ -116,13 +121,10 @@ class FirstGuards:
         return None
 
     def _includers(self, path: str) -> list[str]:
-        if namer := self._survey.unseen_includers.get(name_of(path).lower()):
-            raise Unproven(f"{namer} names {name_of(path)} in a macro or a flag, which may read it again")
+        place = self._survey.unseen_includers.get(name_of(path).lower())
+        if place:
+            raise Unproven(f"{place} names {name_of(path)}, and may have it read again")
         return self._survey.includers[path]
-
-    @cached_property
-    def _computed(self) -> list[tuple[str, int]]:
-        return list(self._survey.computed_includes())
 
 
 def _is_declarations(code: str) -> bool:

@@ -10,7 +10,6 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping
 from functools import cached_property
 
-from incguard.cpp.branches import GUARD_NAME
 from incguard.cpp.guards import is_reserved
 from incguard.cpp.outline import WORD
 from incguard.fixes import Unproven
@@ -20,6 +19,7 @@ from incguard.graph.standard import STANDARD_HEADERS, is_system_header
 
 # What guards add to a header's name.
 _AFFIXES = frozenset(["H", "HH", "HPP", "HXX", "INC", "INCLUDE", "INCLUDED", "HEADER", "GUARD", "DEFINED"])
+_GUARD_LIKE = r"(?i)_(H|HH|HPP|HXX|INL|INCLUDED|GUARD)(_|$)|^_*INCLUDED?_|_INCLUDE_*$"
 # The names that the standards and autoconf give to settings, whatever the header around them looks like.
 _SETTING = r"^NDEBUG$|_SOURCE$|^HAVE_"
 
@@ -71,13 +71,13 @@ class GuardMacros:
         has_code = self._survey.guard(path).has_code
         has_more_lines = len(self._survey.outline(path).statements) > 1
         is_seen_by_no_library = has_more_lines and not is_reserved(macro) and path not in self._above_libraries
-        if re.search(GUARD_NAME, macro):
+        if re.search(_GUARD_LIKE, macro):
             return has_code or is_seen_by_no_library or _core(name_of(path)) in _core(macro)
         return has_code and (is_seen_by_no_library or _core(macro) in _cores_of(path))
 
     def _unread_header_named(self, macro: str) -> str | None:
         for spelling in self._unread_by_core.get(_core(macro), ()):
-            if is_reserved(macro) or spelling not in STANDARD_HEADERS:
+            if macro.startswith("_") or spelling not in STANDARD_HEADERS:
                 return spelling
         return None
 

@@ -10,8 +10,9 @@ import os
 import re
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import cache, cached_property, partial
+from itertools import filterfalse
 from typing import Any, NamedTuple
 
 from incguard.cpp.directive import QUOTE, HeaderName, is_literal, parse_header_name
@@ -22,16 +23,17 @@ from incguard.cpp.scan import scan
 from incguard.declared.context import ProjectFiles
 from incguard.fixes import Unproven
 from incguard.fs.reads import digest_of_value
-from incguard.graph.endings import is_source, may_be_preprocessed, may_name_macros
+from incguard.graph.endings import is_source, is_unit, may_be_preprocessed, may_name_macros
 from incguard.graph.model import IncludeGraph
 from incguard.graph.names import folder_of, name_of, normalize_path, without_ascent
 from incguard.graph.standard import SYSTEM_FOLDERS, is_system_header
 from incguard.link.linking import Builds
 
 _UNDEFINED = rb"""(?:\#[ \t]*undef[ \t]+|pop_macro[ \t]*\([ \t]*\\?")([\w$]+)"""
+_DEFINITION = rb"\#[ \t]*define[ \t]+(\w+)(.*)"
 _MACRO_OR_CALL = rf"{WORD}(?: ?\(.*\))?"
-# How build files force a header on a unit. The header is on that line or the next.
-_FORCING = rb"(?i)(?:\W-include|-imacros|[-/]FI|forced_?include|precompiled?_?header).*\n?.*"
+# How build files give a unit a header: they force it, which may take two lines, or make it a macro's value.
+_GIVING = rb"""(?:\W-include|-imacros|[-/]FI|(?i:forced_?include|precompiled?_?header)).*\n?.*|\w=\\*["'<]\S*"""
 _FILE_NAME = rb"[\w+-]+(?:\.[\w+-]+)+"
 
 
@@ -41,7 +43,7 @@ class Facts(NamedTuple):
     checksum: int = 0
     includes: Collection[str] = ()  # as written
     computed: Collection[tuple[str, int]] = ()  # the operand and the line of each include through a macro
-    header_macros: Collection[tuple[str, str]] = ()  # each macro that it defines as a header, with that
+    in_macros: Collection[str] = ()  # the headers that are its macros' values, as written
     undefined: Collection[str] = ()
 
 
@@ -96,7 +98,7 @@ class Survey:
 
     def require_never_undefined(self, macro: str) -> None:
         if undefiner := self._undefiners.get(macro):
-            raise Unproven(f"{undefiner} undefines {macro}, so that the header can act again")
+            raise Unproven(f"{undefiner} undefines {macro}, which a second include would define again")
 
     @cached_property
     def _undefiners(self) -> dict[str, str]:
@@ -112,7 +114,7 @@ class Survey:
         while pending:
             path = pending.pop()
             for literal in facts[path].includes:
-                for outside in self._files_named(folder_of(path), literal) - facts.keys():
+                for outside in filterfalse(facts.__contains__, self._files_named(folder_of(path), literal)):
                     facts[outside] = self._outside_facts(outside)
                     pending.append(outside)
         return facts
@@ -189,25 +191,42 @@ class Survey:
                     holders[literal[1:-1]].add(path)
         return holders
 
-    def computed_includes(self) -> Iterator[tuple[str, int]]:
-        """The file and line of each include through a macro that may mean any header.
-
-        One through a macro that the project defines as a header's name can mean only what `unseen_includers` has.
-        """
-        header_macros = {macro for facts in self.facts.values() for macro, _ in facts.header_macros}
-        for path, facts in sorted(self.facts.items()):
-            if self.is_own(path) and (is_source(path) or self.includers[path]):
-                yield from ((path, line) for operand, line in facts.computed if operand not in header_macros)
+    @cached_property
+    def open_includes(self) -> list[tuple[str, int]]:
+        """The file and line of each include through a macro that may put together any header's name."""
+        plain_macros = {macro for macro, values in self._macro_values.items() if all(map(is_literal, values))}
+        return [(path, line) for path, operand, line in self._computed if operand not in plain_macros]
 
     @cached_property
     def unseen_includers(self) -> Mapping[str, str]:
-        """For each file name, in lower case, that a macro or a build's flag has: one file that gives it so."""
+        """For each file name, in lower case, that a macro or a build's flag has: where it stands."""
         build_files = sorted(path for path in self._tree.files if may_name_macros(path) and not is_source(path))
-        forced = self._project.parse_each(("forced headers",), _forced_names, build_files)
-        includers = {name: path for path in reversed(build_files) for name in forced[path]}
+        given = self._project.parse_each(("given headers",), _given_names, build_files)
+        places = {name: f"a flag in {path}" for path in reversed(build_files) for name in given[path]}
         for path, facts in sorted(self.facts.items(), reverse=True):
-            includers.update({name_of(header[1:-1]).lower(): path for _, header in facts.header_macros})
-        return includers
+            places.update({name_of(header[1:-1]).lower(): f"a macro in {path}" for header in facts.in_macros})
+        for macro, values in sorted(self._macro_values.items()):
+            places.update({name_of(value[1:-1]).lower(): f"the macro {macro}" for value in filter(is_literal, values)})
+        return places
+
+    @cached_property
+    def _computed(self) -> list[tuple[str, str, int]]:
+        """The file, operand and line of each of the project's includes through a macro."""
+        paths = [path for path in self.facts if self.is_own(path) and (is_source(path) or self.includers[path])]
+        return [(path, operand, line) for path in sorted(paths) for operand, line in self.facts[path].computed]
+
+    @cached_property
+    def _macro_values(self) -> Mapping[str, list[str]]:
+        """For each macro that is all of an include's operand, what the sources define it as."""
+        macros = sorted({operand for _, operand, _ in self._computed if re.fullmatch(WORD, operand)})
+        values: dict[str, list[str]] = {macro: [] for macro in macros}
+        if macros:
+            search = partial(_definitions_of, frozenset(macros))
+            key = ("macro values", digest_of_value(macros))
+            for definitions in self._project.parse_each(key, search, filter(self.is_own, self.facts)).values():
+                for macro, value in definitions:
+                    values[macro].append(value)
+        return values
 
     def users_of(self, macros: Collection[str]) -> Mapping[str, set[str]]:
         """For each of the macros, the files that name it. A comment in a source does not count."""
@@ -250,15 +269,21 @@ def _facts_of(data: bytes) -> tuple[Any, ...]:
         checksum=checksum_of(data),
         includes=[operand for operand, _ in operands if is_literal(operand)],
         computed=[(operand, line) for operand, line in operands if re.fullmatch(_MACRO_OR_CALL, operand)],
-        header_macros=[(each.name, each.body or "") for each in scanned.definitions],
+        in_macros=[each.body or "" for each in scanned.definitions],
         undefined=sorted({name.decode() for name in re.findall(_UNDEFINED, as_utf_8(data))}),
     )
     return tuple(facts)
 
 
-def _forced_names(data: bytes) -> list[str]:
-    names = {name for lines in re.findall(_FORCING, as_utf_8(data)) for name in re.findall(_FILE_NAME, lines)}
-    return sorted(name.decode().lower() for name in names)
+def _given_names(data: bytes) -> list[str]:
+    names = {name for lines in re.findall(_GIVING, as_utf_8(data)) for name in re.findall(_FILE_NAME, lines)}
+    # A unit's name stands near flags because it is compiled with them.
+    return sorted(name.decode().lower() for name in names if not is_unit(name.decode()))
+
+
+def _definitions_of(macros: Collection[str], data: bytes) -> list[tuple[str, str]]:
+    found = re.findall(_DEFINITION, as_utf_8(data))
+    return [(name.decode(), without_comments(value)) for name, value in found if name.decode() in macros]
 
 
 def _words_among(names: Collection[str], shortest: int, data: bytes) -> tuple[list[str], list[str]]:
