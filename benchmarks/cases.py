@@ -147,6 +147,16 @@ def targets(folders: Folders) -> Iterator[Case]:
     yield Case("2,000 CMake targets", many, few, target=12)
 
 
+def fixes(folders: Folders) -> Iterator[Case]:
+    many = cold([], growth.climbing_tree(folders.work, 10_000))
+    few = cold([], growth.climbing_tree(folders.work, 1000))
+    yield Case("10,000 includes of one header through `..`", many, few, target=12)
+
+    many = cold([], growth.header_of_defaults(folders.work, 100_000))
+    few = cold([], growth.header_of_defaults(folders.work, 10_000))
+    yield Case("`guards` on a header of 100,000 `#ifndef`s", many, few, target=12)
+
+
 def example(folders: Folders) -> Iterator[Case]:
     check = cold([], _HERE.parent / "examples/two-backends")
     yield Case("The example", check, _start_python(folders.work), target=6)
@@ -240,6 +250,7 @@ CASES: dict[str, Callable[[Folders], Iterator[Case]]] = {
     "variants": variants,
     "layers": layers,
     "targets": targets,
+    "fixes": fixes,
     "example": example,
     "boost": boost,
     "database": database,

@@ -1,4 +1,4 @@
-"""Inputs that grow in one way each: the sets of flags, the variants, the layers or the targets."""
+"""Inputs that grow in one way each: the sets of flags, the variants, the layers, the targets or the fixes."""
 
 from __future__ import annotations
 
@@ -96,6 +96,30 @@ def layered_tree(work: Path, layers: int) -> Path:
             (root / f"l{layer}/h{number}.h").write_text("".join(includes))
     names = json.dumps([f"l{layer}/" for layer in range(layers)])
     (root / "incguard.toml").write_text(f'[[rule]]\nid = "layers"\ntype = "layers"\nlayers = {names}\n')
+    return root
+
+
+def climbing_tree(work: Path, files: int) -> Path:
+    """Each file includes the same header through `..`, which is a finding with a fix."""
+    root = work / f"climbing-{files}"
+    for folder in ("base", "src"):
+        (root / folder).mkdir(parents=True, exist_ok=True)
+    (root / "base/common.h").write_text("#pragma once\n")
+    for number in range(files):
+        (root / f"src/f{number}.cpp").write_text('#include "../base/common.h"\n')
+    (root / "incguard.toml").write_text(
+        'include-dirs = ["."]\n[[rule]]\nid = "r"\ntype = "spelling"\nrelative = false\n'
+    )
+    return root
+
+
+def header_of_defaults(work: Path, count: int) -> Path:
+    """Each #ifndef in it has a guard's shape."""
+    root = work / f"defaults-{count}"
+    root.mkdir(parents=True, exist_ok=True)
+    defaults = [f"#ifndef C{number}\n#define C{number} {number}\n#endif\n" for number in range(count)]
+    (root / "constants.h").write_text("".join(["#pragma once\n", *defaults]))
+    (root / "incguard.toml").write_text('[[rule]]\nid = "r"\ntype = "guards"\n')
     return root
 
 

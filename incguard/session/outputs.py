@@ -14,6 +14,7 @@ from incguard.graph.endings import TEMPLATE_ENDINGS, ending_of, may_be_preproces
 from incguard.session.project import Project
 
 _ENDINGS_OF_FRAGMENTS = (".inc", ".def", ".incl", ".l", ".ll", ".y", ".yy", ".mxx")
+_ENDINGS_OF_REPORTS = (".json", ".sarif", ".html", ".md", ".xml", ".dot", ".mmd", ".toml", ".patch", ".diff", ".log")
 # No report or patch has one at the start of a line.
 _DIRECTIVE = rb"(?m)^\#[ \t]*(?:(?:include|import)[ \t]*[\"<]|(?:define|ifdef|ifndef|pragma)[ \t]+\w)"
 
@@ -37,13 +38,14 @@ def _is_source(project: Project, full_path: str) -> bool:
     made = next((name.removesuffix(ending) for ending in TEMPLATE_ENDINGS if name.endswith(ending)), name)
     if project.context.settings.is_source(made) or ending_of(made) in _ENDINGS_OF_FRAGMENTS:
         return True
-    if not may_be_preprocessed(name) or project.snapshot.relative(full_path, project.root) is None:
+    if ending_of(name) in _ENDINGS_OF_REPORTS or project.snapshot.relative(full_path, project.root) is None:
         return False
-    # Such a name may as well be that of last time's report.
+    # Any other name may be that of last time's report, or of a table that a source includes.
     try:
-        return bool(re.search(_DIRECTIVE, project.snapshot.peek(full_path))) or _is_included(project, name)
+        has_directive = may_be_preprocessed(name) and re.search(_DIRECTIVE, project.snapshot.peek(full_path))
     except OSError:
         return True
+    return bool(has_directive) or _is_included(project, name)
 
 
 def _is_included(project: Project, name: str) -> bool:

@@ -64,6 +64,39 @@ def test_a_file_that_a_link_brings_into_the_project_is_refused(project, tmp_path
     assert_refused(project, "cl/linked.h", "check", "--output", tmp_path / "outside.txt")
 
 
+UNREAD = {
+    "other/o.cpp": '#include "numbers.txt"\n#include "Core"\n',
+    "other/numbers.txt": "1, 2",
+    "other/Core": "int core;",
+    "other/ops.def": "OP(add)",
+    "other/config.h.in": "int made;",
+    "other/kernel.ispc": '#include "o.h"\n',
+    "vendor/v.h": "int v;",
+}
+
+
+@pytest.mark.parametrize("command", ["check cl", "diff HEAD HEAD", "baseline cl"])
+@pytest.mark.parametrize("file", UNREAD)
+def test_a_source_that_the_run_does_not_read_is_refused(project, command, file):
+    project.write(UNREAD, 'exclude = ["vendor/"]\n' + NO_NEON).commit()
+    assert_refused(project, file, *command.split(), "--output", file)
+
+
+@pytest.mark.parametrize("link", [symlink, os.link])
+def test_a_link_to_an_unread_source_is_refused(project, tmp_path, link):
+    project.write(UNREAD)
+    link(project.root / "vendor/v.h", tmp_path / "report.txt")
+    assert_refused(project, "vendor/v.h", "check", "cl", "--report", f"text={tmp_path}/report.txt")
+
+
+@pytest.mark.parametrize("name", ["report", "report.txt", "report.out"])
+def test_last_times_report_is_replaced_whatever_its_name(project, name):
+    run("check", "--output", name, expect=1)
+    project.write({"common/util.h": ""})
+    run("check", "--output", name, expect=0)
+    assert "No findings" in project.read(name)
+
+
 def test_an_included_file_is_refused_whatever_its_ending(project):
     project.write({"cl/c.cpp": '#include "table.txt"\n', "cl/table.txt": "1, 2"})
     assert_refused(project, "cl/table.txt", "check", "--output", "cl/table.txt")

@@ -4,7 +4,7 @@ import json
 
 import pytest
 from rule_cases import case
-from support import check, rule, run
+from support import check, rule, run, symlink
 
 PATH = 'include-dirs = ["include"]\n'
 ANGLE = PATH + rule("spelling", form="angle")
@@ -12,6 +12,9 @@ NO_DOTS = PATH + rule("spelling", relative=False)
 ONCE = PATH + rule("spelling", duplicates=False)
 MACRO = rule("guards", files="src/", style="macro", name="P_{NAME}_H")
 PRAGMA = rule("guards", files="src/", style="pragma")
+BOTH = rule("guards", files="src/", style="both", name="P_{NAME}_H")
+LABELLED = rule("guards", files="src/", endif="// {GUARD}")
+BARE = rule("guards", files="src/", name="{NAME}_H")
 BANS = PATH + rule("forbidden", from_="src/", to="<net/**>") + rule("forbidden", "s", from_="src/", to="<db/**>")
 OTHERS = {
     "include/lib/x.h": "#pragma once\nint x;\n",
@@ -57,33 +60,181 @@ FIXED = [
     case("a slip", rule("guards", files="src/"), GUARDED.replace("define P_A_H", "define P_AH"), GUARDED),
     case("a macro to a pragma", PRAGMA, GUARDED, "#pragma once\nint a;\n"),
     case("a pragma to a macro", MACRO, "#pragma once\nint a;\n", GUARDED.replace(";\n", ";\n\n")),
+    case("a _Pragma to a macro", MACRO, '_Pragma("once")\nint a;\n', GUARDED.replace(";\n", ";\n\n")),
+    case("a pragma, for both", BOTH, GUARDED, f"#pragma once\n{GUARDED}"),
+    case("a macro, for both", BOTH, "#pragma once\nint a;\n", "#pragma once\n" + GUARDED.replace(";\n", ";\n\n")),
+    case(
+        "a reserved name", rule("guards", files="src/", reserved=False), GUARDED.replace("P_A_H", "__P_A_H__"), GUARDED
+    ),
+    case("a comment for the #endif", LABELLED, GUARDED.replace(" // P_A_H", ""), GUARDED),
+    case("the space before it", LABELLED, GUARDED.replace("// P_A_H", " /* x */"), GUARDED.replace("//", " //")),
+    case(
+        "the name of a guard in an #else",
+        MACRO,
+        "#ifdef OLD_H\n#else\n#define OLD_H\nint a;\n#endif\n",
+        "#ifdef P_A_H\n#else\n#define P_A_H\nint a;\n#endif\n",
+    ),
+    case(
+        "a guard, above a suppression",
+        PRAGMA + rule("forbidden", "s", from_="src/", to="<db/**>"),
+        "// incguard: ignore[s] old\n#include <db/b.h>\nint a;\n",
+        "#pragma once\n\n// incguard: ignore[s] old\n#include <db/b.h>\nint a;\n",
+    ),
+    case(
+        "a repeat after code", ONCE, "#include <lib/x.h>\nint a;\n#include <lib/x.h>\n", "#include <lib/x.h>\nint a;\n"
+    ),
+    case(
+        "a root that the file needs",
+        rule("spelling", relative=False),
+        '#include "lib/list.h"\n#include "../include/lib/x.h"\n',
+        '#include "lib/list.h"\n#include "lib/x.h"\n',
+    ),
 ]
-LEFT = [
-    case("angles that find another file", ANGLE, '#include "near.h"\n', {}),
-    case("quotes that find another file", PATH + rule("spelling", form="quote"), "#include <near.h>\n", {}),
-    case("a header that the build may write", ANGLE, '#include "config.h"\n', {}),
-    case("a file on no search path", NO_DOTS, '#include "../other/hidden.h"\n', {}),
-    case("a root that is only a guess", rule("spelling", relative=False), '#include "../include/lib/x.h"\n', {}),
+INFERRED_DOTS = rule("spelling", relative=False)
+OLD = GUARDED.replace("P_A_H", "OLD")
+USE = '#include "src/a.h"\n'
+
+
+def setting(macro, rest="#include <lib.h>\n"):
+    return f"#ifndef {macro}\n#define {macro}\n{rest}#endif\n"
+
+
+# Each has the text of src/a.h, other files, and a part of the reason.
+INCLUDES_LEFT = [
+    case("angles that find another file", ANGLE, '#include "near.h"\n', {}, "would find include/near.h"),
+    case(
+        "quotes that find another file", PATH + rule("spelling", form="quote"), "#include <near.h>\n", {}, "find src/"
+    ),
+    case("a header that the build may write", ANGLE, '#include "config.h"\n', {}, "only quotes search"),
+    case("one in a folder", ANGLE, '#include "proto/a.pb.h"\n', {}, "only quotes search"),
+    case("one that a template may hide", ANGLE, '#include "lib/x.h"\n', {"gen/lib/x.h.in": ""}, "gen/lib/x.h.in"),
+    case("a file on no search path", NO_DOTS, '#include "../other/hidden.h"\n', {}, "no spelling without"),
+    case("a root that is only a guess", INFERRED_DOTS, '#include "../include/lib/x.h"\n', {}, "Set include-dirs"),
+    case(
+        "a root that only a neighbour needs",
+        INFERRED_DOTS,
+        '#include "../include/lib/x.h"\n',
+        {"src/b.c": '#include "lib/list.h"\n'},
+        "Set include-dirs",
+    ),
+    case(
+        "namesakes under an inferred path",
+        INFERRED_DOTS,
+        '#include "lib/list.h"\n#include "../include/lib/x.h"\n',
+        {"win/lib/x.h": ""},
+        "Set include-dirs",
+    ),
+    case(
+        "a namesake in a variant that this run did not use",
+        NO_DOTS + '[variants.win]\ninclude-dirs = ["win"]\n',
+        '#include "../include/lib/x.h"\n',
+        {"win/lib/x.h": ""},
+        "include-dirs",
+    ),
+    case(
+        "a header that goes on to the next of its name",
+        NO_DOTS,
+        '#include "../include/next.h"\n',
+        {"include/next.h": "#include_next <next.h>\n"},
+        "#include_next",
+    ),
     case(
         "a library's header, whose name a far one has in another case",
         rule("unresolved"),
         '#include "bench/bench.h"\n',
         {"far/include/Acme/Bench/Bench.h": ""},
+        "search path",
     ),
-    case("an include through a macro", ANGLE, '#define X "lib/x.h"\n#include X\n', {}),
-    case("a repeat of an unguarded file", ONCE, "#include <lib/list.h>\n#include <lib/list.h>\n", {}),
-    case("a repeat of assert.h", ONCE, "#include <assert.h>\n#include <assert.h>\n", {}),
-    case("a repeat that exports", ONCE, "export module a;\nimport std;\nexport import std;\n", {}),
-    case("a repeat in another #if", ONCE, "#if A\n#include <map>\n#endif\n#if A\n#include <map>\n#endif\n", {}),
-    case("a banned include", BANS, "#include <net/a.h>\n", {}),
-    case("a guard that another file tests", MACRO, GUARDED.replace("P_A_H", "OLD"), {"b.c": "#ifdef OLD\n#endif\n"}),
-    case("a guard that the build sets", PRAGMA, GUARDED, {"CMakeLists.txt": "add_definitions(-DP_A_H)\n"}),
-    case("a guard that its header uses", PRAGMA, GUARDED.replace("int a", "int a = P_A_H + 0"), {}),
-    case("a name that is taken", MACRO, "int a;\n", {"b.c": "#define P_A_H\n"}),
-    case("code outside the guard", MACRO, GUARDED + "int b;\n", {}),
-    case("a list of X macros", PRAGMA, "X(a)\n", {"b.c": '#define X(a) int a;\n#include "src/a.h"\n'}),
-    case("a piece of code", PRAGMA, "1, 2\n", {"b.c": 'int b[] = {\n#include "src/a.h"\n};\n'}),
-    case("no name to give", rule("guards", files="src/", style="macro"), "int a;\n", {}),
+    case("an include through a macro", ANGLE, '#define X "lib/x.h"\n#include X\n', {}, "no plain #include"),
+    case("a repeat of an unguarded file", ONCE, "#include <lib/list.h>\n" * 2, {}, "has no guard"),
+    case("a repeat of assert.h", ONCE, "#include <assert.h>\n" * 2, {}, "was not read"),
+    case("a repeat of an outside header", ONCE, "#include <pshpack1.h>\n" * 2, {}, "was not read"),
+    case("the rest of stddef.h", ONCE, "#define __need_size_t\n" + "#include <stddef.h>\n" * 2, {}, "only a part"),
+    case(
+        "a repeat whose guard is undefined",
+        ONCE,
+        '#include "g.h"\n#include "reset.h"\n#include "g.h"\n',
+        {"src/g.h": GUARDED, "src/reset.h": "#undef P_A_H\n"},
+        "src/reset.h undefines P_A_H",
+    ),
+    case(
+        "a repeat whose guard waits for a macro",
+        ONCE,
+        '#include "g.h"\n#include "on.h"\n#include "g.h"\n',
+        {"src/g.h": f"#ifdef ON\n{GUARDED}#endif\n", "src/on.h": "#define ON\n"},
+        "in every build",
+    ),
+    case(
+        "a repeat that may be of a namesake",
+        rule("spelling", duplicates=False),
+        '#include "../include/c.h"\n#include <c.h>\n',
+        {"include/c.h": "#pragma once\n", "other/c.h": "#pragma once\n"},
+        "may mean include/c.h or other/c.h",
+    ),
+    case("a repeat that exports", ONCE, "export module a;\nimport std;\nexport import std;\n", {}, "no plain import"),
+    case("a repeat in another #if", ONCE, "#if A\n#include <map>\n#endif\n" * 2, {}, "another #if block"),
+    case(
+        "a repeat in the #else of a guard",
+        ONCE,
+        "#ifndef C_H\n#define C_H\n#include <map>\n#else\n#include <map>\n#endif\n",
+        {},
+        "another #if block",
+    ),
+]
+MACROS_LEFT = [
+    case("a guard that another file tests", MACRO, OLD, {"b.c": "#ifdef OLD\n#endif\n"}, "b.c names OLD"),
+    case(
+        "a guard that the build sets", PRAGMA, GUARDED, {"CMakeLists.txt": "add_definitions(-DP_A_H)\n"}, "CMakeLists"
+    ),
+    case("a guard that its header uses", PRAGMA, GUARDED.replace("int a", "int a = P_A_H + 0"), {}, "itself"),
+    case("a guard with a value", PRAGMA, GUARDED.replace("define P_A_H", "define P_A_H 2024"), {}, "has a value"),
+    case("a guard that is defined late", PRAGMA, "#ifndef A_H\nint a;\n#define A_H\n#endif\n", {}, "at once"),
+    case("a name that is taken", MACRO, "int a;\n", {"b.c": "#define P_A_H\n"}, "b.c names P_A_H"),
+    case("code outside the guard", MACRO, GUARDED + "int b;\n", {}, "each time"),
+    case("no name to give", rule("guards", files="src/", style="macro"), "int a;\n", {}, "no `name`"),
+    case("a feature's macro", PRAGMA, setting("_POSIX_C_SOURCE", "#include <stdio.h>\nint a;\n"), {}, "a setting"),
+    case("NDEBUG", MACRO, setting("NDEBUG", ""), {}, "a setting"),
+    case("a library's setting", MACRO, setting("LIB_STATIC", "#include <lib.h>\nint a;\n"), {}, "a setting"),
+    case("settings alone", MACRO, setting("NOMINMAX", "#define STRICT\n"), {}, "a setting"),
+    case("a guard that keeps a library's header out", MACRO, setting("__glext_h_"), {}, "a setting"),
+    case("an old name that a library may have", MACRO, setting("LIB_H", "#include <lib.h>\nint a;\n"), {}, "<lib.h>"),
+    case("a new name that a library may have", BARE, OLD, {"b.c": "#include <x/a.h>\n"}, "<x/a.h>"),
+    case("a bare name beside any library", BARE, OLD, {"b.c": "#include <lib.h>\n" + USE}, "prefix"),
+    case(
+        "a name that the system may have",
+        rule("guards", files="src/", name="_{PATH}_H"),
+        OLD,
+        {"b.c": "#include <stdio.h>\n" + USE},
+        "prefix",
+    ),
+    case("a guard that is no name", MACRO, GUARDED.replace("P_A_H", "P-A_H"), {}, "may change what is compiled"),
+    case("a twin", PRAGMA, "int a;\n", {"other/a.h": "#pragma once\n\nint a;\n"}, "one file"),
+]
+FIRST_GUARDS_LEFT = [
+    case("a list of X macros", "X(a)\n", {}, "whole declarations"),
+    case("a list with semicolons", "X(a);\n", {}, "whole declarations"),
+    case("a piece of code", "1, 2\n", {}, "whole declarations"),
+    case("a namespace that is opened", "namespace a {\n", {}, "whole declarations"),
+    case("packing", "#pragma pack(push, 1)\n", {}, "#pragma"),
+    case("packing by an operator", 'int a; _Pragma("pack(push, 1)") int b;\n', {}, "whole declarations"),
+    case("packing by an include", "#include <pshpack1.h>\n", {}, "no code of its own"),
+    case("a default", "#ifndef N\n#define N 1\n#endif\n#ifndef M\n#define M 1\n#endif\n", {}, "a default"),
+    case("macros that are taken back", "#define EXPORT\n", {"end.h": "#undef EXPORT\n"}, "end.h undefines"),
+    case("members", "int a;\n", {"b.c": f"struct b {{\n{USE}}};\n"}, "inside other code"),
+    case("a template", "T largest(T a, T b);\n", {"b.c": f"#define T int\n{USE}"}, "it uses T"),
+    case("two includes", "int a();\n", {"b.c": USE * 2}, "b.c can read it twice"),
+    case("a slip, read twice", GUARDED.replace("define P_A_H", "define P_AH"), {"b.c": USE * 2}, "twice"),
+    case(
+        "two guarded ways",
+        "int a();\n",
+        {"b.h": f"#pragma once\n{USE}", "c.h": f"#pragma once\n{USE}", "m.c": '#include "b.h"\n#include "c.h"\n'},
+        "m.c can read it twice",
+    ),
+    case("one way, taken twice", "int a();\n", {"b.inc": USE, "m.c": '#include "b.inc"\n' * 2}, "m.c can"),
+    case("a name that may mean it", "int a();\n", {"b.c": f"{USE}#include <a.h>\n", "x/a.h": ""}, "b.c can"),
+    case("a macro that names it", "int a();\n", {"b.c": f'#define AGAIN "src/a.h"\n{USE}'}, "a macro in b.c"),
+    case("a macro that may build its name", "int a();\n", {"b.c": f"{USE}#include PATH(a)\n"}, "macro at b.c:2"),
+    case("a flag that forces it", "int a();\n", {"b.c": USE, "Makefile": "CFLAGS = -include src/a.h\n"}, "Makefile"),
 ]
 
 
@@ -95,18 +246,111 @@ def test_fixed(box, config, before, after):
     assert box.read("src/a.h") == after
 
 
-@pytest.mark.parametrize(("config", "text", "others"), LEFT)
-def test_left_alone(box, config, text, others):
+def assert_left_alone(box, reason, *arguments):
+    before = box.read("src/a.h")
+    [finding] = check("--fix", *arguments).rule_findings
+    assert not finding["fixable"]
+    assert reason in finding["not-fixed"]
+    assert box.read("src/a.h") == before
+
+
+@pytest.mark.parametrize(("config", "text", "others", "reason"), INCLUDES_LEFT + MACROS_LEFT)
+def test_left_alone(box, config, text, others, reason):
     box.write(OTHERS | others | {"src/a.h": text}, config)
-    assert [finding["fixable"] for finding in check("--fix").rule_findings] == [False]
+    assert_left_alone(box, reason)
+
+
+@pytest.mark.parametrize(("text", "others", "reason"), FIRST_GUARDS_LEFT)
+def test_left_without_a_guard(box, text, others, reason):
+    box.write(others | {"src/a.h": text}, PRAGMA)
+    assert_left_alone(box, reason)
+
+
+def test_a_banned_include_is_never_removed(box):
+    box.write({"src/a.h": "#include <net/a.h>\n"}, rule("forbidden", from_="src/", to="<net/**>"))
+    assert [(each["fixable"], each["not-fixed"]) for each in check("--fix").findings] == [(False, None)]
+    assert box.read("src/a.h") == "#include <net/a.h>\n"
+
+
+@pytest.mark.parametrize("arguments", [["src"], ["-U", "AGAIN"], ["--config", "excluding.toml"]])
+def test_a_second_reading_counts_though_the_run_leaves_it_out(box, arguments):
+    files = {"src/a.h": "int a();\n", "b.c": f"{USE}#ifdef AGAIN\n{USE}#endif\n"}
+    box.write(files | {"excluding.toml": f'exclude = ["b.c"]\n{PRAGMA}'}, PRAGMA)
+    assert_left_alone(box, "b.c can read it twice", *arguments)
+
+
+def test_ways_that_never_meet_or_that_join_in_a_guarded_header_are_one_reading(box):
+    files = {"src/a.h": "int a();\n", "b.h": f"#pragma once\n{USE}", "m.c": '#include "b.h"\n' * 2, "n.c": USE}
+    box.write(files, PRAGMA)
+    run("check", "--fix", expect=0)
+
+
+def test_a_library_on_the_search_path_is_read(box, tmp_path):
+    (tmp_path / "sdk").mkdir()
+    (tmp_path / "sdk/api.h").write_text('#pragma once\n#include "detail.h"\n')
+    (tmp_path / "sdk/detail.h").write_text("#ifndef A_H\n#define A_H\n#endif\n")
+    box.write({"src/a.h": OLD, "b.c": f"#include <api.h>\n{USE}"}, BARE)
+    assert_left_alone(box, "detail.h names A_H", "-I", tmp_path / "sdk")
+    (tmp_path / "sdk/detail.h").write_text("#pragma once\n")
+    run("check", "--fix", "-I", tmp_path / "sdk", expect=0)
+
+
+def test_a_guard_that_a_compile_command_defines_stays(box):
+    command = {"directory": str(box.root), "file": "b.c", "command": "cc -DOLD -c b.c"}
+    box.write({"src/a.h": OLD, "b.c": USE, "commands.json": json.dumps([command])}, MACRO)
+    assert_left_alone(box, "the build names OLD", "commands.json")
+
+
+def test_an_include_must_mean_the_same_beside_a_link(box):
+    box.write({"src/a.h": '#include "stdio.h"\n', "compat/stdio.h": "", "include/x.h": ""}, ANGLE)
+    symlink("../src/a.h", box.root / "compat/a.h")
+    assert_left_alone(box, "compat/stdio.h")
+
+
+def test_a_suppression_is_not_removed_on_one_builds_word(box):
+    files = {
+        "src/b.c": '#ifndef NDEBUG\n#include "../a.h"\n#endif\n',
+        "a.h": "#include <net/a.h> // incguard: ignore[r] old\n",
+    }
+    command = {"directory": str(box.root), "file": "src/b.c", "command": "cc -DNDEBUG -c src/b.c"}
+    box.write(files | {"commands.json": json.dumps([command])}, rule("forbidden", from_="src/", to="<net/**>"))
+    [finding] = check("--fix", "commands.json").findings
+    assert "only the branches of one build" in finding["not-fixed"]
+    check("--strict", expect=0)
+
+
+def test_a_suppression_inside_another_comment_stays(box):
+    text = "#include <map> /* see // incguard: ignore[r] old */\nint a; /* b */\n"
+    box.write(OTHERS | {"src/a.h": text}, BANS)
+    assert "says something else first" in check("--fix").findings[0]["not-fixed"]
     assert box.read("src/a.h") == text
 
 
-def test_a_root_that_a_neighbour_needs_is_trusted(box):
-    files = {"src/a.c": '#include "../include/lib/x.h"\n', "src/b.c": '#include "lib/list.h"\n'}
-    box.write(OTHERS | files, rule("spelling", relative=False))
+def macro_guarded(macro):
+    return f"#ifndef {macro}\n#define {macro}\nint x;\n#endif\n"
+
+
+@pytest.mark.parametrize(
+    ("others", "options", "first_lines"),
+    [
+        case("pragmas", ["#pragma once\n", "#pragma once\nint x;\n", macro_guarded("X_H")], {}, "#pragma once\n\nint"),
+        case(
+            "macros",
+            [macro_guarded("P_NET_B_H_"), macro_guarded("P_NET_C_H_"), "#pragma once\n"],
+            {},
+            "#ifndef P_DB_A_H_\n",
+        ),
+        case("macros with no pattern", [macro_guarded("G1")], {}, "#ifndef SRC_DB_A_H\n"),
+        case("both", ["#pragma once\n" + macro_guarded("P_NET_B_H")], {}, "#pragma once\n#ifndef P_DB_A_H\n"),
+        case("the rule's style", [macro_guarded("P_B_H")], {"style": "pragma", "files": "a.h"}, "#pragma once\n"),
+        case("the rule's name", [macro_guarded("Q_B_H")], {"name": "Q_{NAME}_H"}, "#ifndef Q_A_H\n"),
+    ],
+)
+def test_a_new_guard_is_like_most(box, others, options, first_lines):
+    files = {f"src/net/{name}.h": text for name, text in zip("bcd", others)}
+    box.write(files | {"src/db/a.h": "int a;\n"}, rule("guards", **options))
     run("check", "--fix", expect=0)
-    assert box.read("src/a.c") == '#include "lib/x.h"\n'
+    assert box.read("src/db/a.h").startswith(first_lines)
 
 
 @pytest.mark.parametrize(("second_flags", "is_fixed"), [("-Iinclude -Iother", True), ("-Iother -Iinclude", False)])

@@ -7,9 +7,7 @@ import subprocess
 import sys
 
 import pytest
-from support import EXAMPLE, check, need, not_on_windows, rule, run, symlink
-
-from incguard.cli import fixing
+from support import EXAMPLE, LOCAL_SUBMODULES, Sandbox, check, need, not_on_windows, rule, run, symlink
 
 ANGLE = rule("spelling", form="angle")
 QUOTED = '#include "stdio.h"\n'
@@ -23,6 +21,83 @@ def test_the_report_says_what_can_be_fixed(box):
     assert "must be written <config.h> [r]" in text
     assert text.endswith("1 can be fixed with --fix.\n")
     assert run("check", "--fix", expect=1).err == "Fixed 1 finding in 1 file.\n"
+
+
+def test_what_is_left_says_why(box):
+    box.write({"a.c": '#include "config.h"\n'}, ANGLE)
+    reason = '"config.h" was not found, so it may lie where only quotes search'
+    assert reason not in run("check").out
+    assert f"  Not fixed: {reason}.\n" in run("check", "--fix").out
+    assert f"(not fixed: {reason}) [r]" in run("check", "--fix", "--format", "concise").out
+    assert f"a.c:1: not fixed: {reason}." in run("check", "--diff", expect=1).err
+
+
+def test_fixed_counts_the_findings_that_are_gone(box):
+    """The second header gets its comment only once it has its name, and the third keeps a finding."""
+    files = {"a.h": "int a;\n", "b.h": "#ifndef B_H\n#define B_H\nint b;\n#endif\n"}
+    files["c.h"] = "#ifndef _C_H\n#define _C_H\nint c;\n#endif\n"
+    config = rule("guards", files="{a,b}.h", name="P_{NAME}_H") + rule("guards", "e", endif="// {GUARD}")
+    box.write(files | {"m.c": "#ifdef _C_H\n#endif\n"}, config + rule("guards", "u", reserved=False))
+    before = len(check().findings)
+    done = check("--fix", expect=1)
+    assert done.err == f"Fixed {before - len(done.findings)} findings in 3 files.\n"
+    assert [(each["path"], each["rule"]) for each in done.findings] == [("c.h", "u")]
+
+
+def reasons(*arguments):
+    return {each["path"]: each["not-fixed"] for each in check("--fix", *arguments).findings}
+
+
+def test_only_files_whose_edit_git_shows_are_edited(box, tmp_path):
+    (tmp_path / "library").mkdir()
+    Sandbox(tmp_path / "library").write({"l.c": QUOTED}).commit()
+    box.write({"own.c": QUOTED, "assumed.c": QUOTED}, ANGLE).commit()
+    box.git(*LOCAL_SUBMODULES, "submodule", "add", "-q", tmp_path / "library", "library")
+    box.git("update-index", "--assume-unchanged", "assumed.c")
+    box.write({"new.c": QUOTED})
+    left = reasons()
+    assert sorted(left) == ["assumed.c", "library/l.c", "new.c"]
+    assert "assumed unchanged" in left["assumed.c"]
+    assert "submodule" in left["library/l.c"]
+    assert "git add" in left["new.c"]
+    assert [box.read(path) for path in ("own.c", *left)] == [FIXED, QUOTED, QUOTED, QUOTED]
+
+
+def test_adding_a_file_to_git_makes_it_fixable(box, settled):
+    box.write({"a.c": ""}, ANGLE).commit()
+    box.write({"new.c": QUOTED})
+    assert [each["fixable"] for each in check().findings] == [False]
+    box.git("add", "new.c")
+    assert [each["fixable"] for each in check().findings] == [True]
+
+
+@not_on_windows("Wine makes no hard links")
+def test_a_hard_link_is_not_split(box, tmp_path):
+    box.write({"a.c": QUOTED}, ANGLE)
+    os.link(box.root / "a.c", tmp_path / "installed.c")
+    assert "hard link" in reasons()["a.c"]
+    assert (box.root / "a.c").samefile(tmp_path / "installed.c")
+
+
+def test_a_file_that_a_link_brings_in_is_not_edited(box, tmp_path):
+    (tmp_path / "outside.c").write_text(QUOTED)
+    box.write(config=ANGLE)
+    symlink(tmp_path / "outside.c", box.root / "a.c")
+    assert "outside the project" in reasons()["a.c"]
+    assert (tmp_path / "outside.c").read_text() == QUOTED
+
+
+def test_a_name_is_not_taken_over_from_a_file_that_could_not_be_written(box):
+    files = {
+        f"{name}.h": f"#ifndef {old}\n#define {old}\nint {name};\n#endif\n"
+        for name, old in [("a", "P_B_H"), ("b", "OLD_H")]
+    }
+    box.write(files, rule("guards", name="P_{NAME}_H"))
+    (box.root / "a.h").chmod(0o444)
+    run("check", "--fix", expect=2)
+    assert {path: box.read(path) for path in files} == files
+    (box.root / "a.h").chmod(0o644)
+    assert run("check", "--fix", expect=0).err == "Fixed 2 findings in 2 files.\n"
 
 
 def test_the_diff_is_a_patch_of_the_files_own_bytes(box):
@@ -67,14 +142,7 @@ def test_a_read_only_file_is_named_and_the_others_are_fixed(box):
 
 def test_a_file_that_changes_meanwhile_is_refused(box, monkeypatch):
     box.write({"a.c": QUOTED}, ANGLE)
-    find_changes = fixing.find_changes
-
-    def find_and_edit(*arguments):
-        changes = find_changes(*arguments)
-        box.append("a.c", "int typed;\n")
-        return changes
-
-    monkeypatch.setattr(fixing, "find_changes", find_and_edit)
+    monkeypatch.setattr(os, "fsync", lambda _descriptor: box.append("a.c", "int typed;\n"))
     assert "a.c: not fixed: it has changed since it was read" in run("check", "--fix", expect=2).err
     assert box.read("a.c") == QUOTED + "int typed;\n"
     assert sorted(path.name for path in box.root.iterdir()) == ["a.c", "incguard.toml"]

@@ -62,7 +62,7 @@ def graph_with_every_field():
     builder.origins[external] = ORIGIN
     builder.candidates[external] = [file]
     builder.unnamed[file] = Unnamed(direct=1, indirect=1, evidence=STATED)
-    builder.suppressions.append(Suppression(file, 1, 1, ("r",), "reason"))
+    builder.suppressions.append(Suppression(file, 1, 1, ("r",), "reason", is_for_file=True))
     builder.notices.append(NOTICE)
     return builder.finish()
 
@@ -112,7 +112,7 @@ def test_graph():
             "follows-code"
         ),
         "includes.origin": "path line",
-        "suppressions": "path line include-line rules reason",
+        "suppressions": "path line include-line rules reason whole-file",
         "notices": "code message",
     }
 

@@ -95,6 +95,20 @@ async def test_a_suppression(editor):
     assert await editor.type("cl/a.cpp", text) == []
 
 
+async def test_a_header_that_git_does_not_track_is_fixed_or_suppressed(box, editor):
+    box.write(config=rule("guards", files="cl/new.h", allow_empty=True)).commit()
+    await editor.type("cl/new.h", "#include <map>\nint a;\n")
+    fix, suppression = await editor.actions("cl/new.h", 0)
+    assert editor.after("cl/new.h", fix) == "#pragma once\n\n#include <map>\nint a;\n"
+    assert await editor.type("cl/new.h", editor.after("cl/new.h", suppression)) == []
+
+
+async def test_code_typed_between_two_includes_gives_the_repeat_a_purpose(box, editor):
+    box.write(config=rule("spelling", duplicates=False))
+    assert lines(await editor.type("cl/a.cpp", "#include <push.h>\n\n#include <push.h>\n")) == [2]
+    assert await editor.type("cl/a.cpp", "#include <push.h>\nint a;\n#include <push.h>\n") == []
+
+
 @pytest.mark.parametrize("is_saved", [True, False])
 @pytest.mark.parametrize("slip", ["[[rule\n", 'colour = "red"\n'])
 async def test_a_broken_config_is_marked_and_the_last_good_one_is_used(box, editor, is_saved, slip):
