@@ -96,6 +96,8 @@ class _Reader:
         if sections and not guard.pragma_line:
             flaw, line = self._flaw(sections[0]) or ("", 0)
             return guard._replace(flaw=flaw, flaw_line=line)
+        if not guard.pragma_line and (forgotten := next(self._never_defined(), None)):
+            return guard._replace(flaw=forgotten[0], flaw_line=forgotten[1])
         return guard
 
     def _with_pragma(self, guard: Guard, sections: Sequence[_Section]) -> Guard:
@@ -183,6 +185,14 @@ class _Reader:
             name = _tested_text(branch)
             if branch.parent == WHOLE_FILE and defines[0].text == name and not re.fullmatch(_IDENTIFIER, name):
                 yield f"{name} cannot be a macro's name", branch.line
+
+    def _never_defined(self) -> Iterator[tuple[str, int]]:
+        """A guard whose #define was forgotten. `#ifndef HAVE_POLL_H` is none."""
+        defined = {each.macro for defines in self._defines.values() for each in defines}
+        for branch in filter(self._covers_all, self._outline.branches):
+            name = _tested_text(branch)
+            if _is_named_as_guard(name) and not name.startswith("HAVE_") and name not in defined and self._content:
+                yield f"{name} is never defined", branch.line
 
     def _first_line_outside(self, sections: Sequence[_Section]) -> int:
         # Where a pragma is compiled, nothing is read twice.

@@ -21,6 +21,10 @@ _DIRECTIVE = re.compile(
         | _Pragma [ ]* \( [ ]* " (?P<operand>_*) " [ ]* \) (?:[ ]*;)?
     )"""
 )
+_FOR_NEXT_LINE = rb"/[/*]\s*(?:incguard:|NOLINTNEXTLINE)"
+# One comment, or // comments on lines in a row.
+_COMMENT_BLOCK = rb"(?s:/\*.*?\*/)|//.*(?:\n[ \t]*(?!%s)//.*)*" % _FOR_NEXT_LINE
+_ABOUT_FILE = rb"(?i)copyright|SPDX-|[@\\]file\b|-\*-|do not edit"
 _OPENING = ("if", "ifdef", "ifndef")
 _ALTERNATIVE = ("elif", "elifdef", "elifndef", "else")
 _NEVER = (Clause("0"), Clause("false"))
@@ -88,7 +92,7 @@ class Outline(NamedTuple):
 def read_outline(data: bytes) -> Outline:
     source = Source(as_utf_8(data))
     text = blank_comments_and_literals(source.text)
-    top_line = source.line_at(_top(source.text, text)) if text.strip() else 0
+    top_line = source.line_at(_top(source, text)) if text.strip() else 0
     builder = _Builder()
     for statement, as_written in _statements(source, text):
         if statement.keyword in _OPENING:
@@ -125,28 +129,20 @@ def _code(source: Source, text: bytes, start: int, end: int) -> Iterator[tuple[S
         yield Statement(CODE, code.rstrip().decode(errors="replace"), line, WHOLE_FILE), b""
 
 
-def _top(original: bytes, text: bytes) -> int:
-    """Below a licence, and above a comment that belongs to the first declaration or include."""
+def _top(source: Source, text: bytes) -> int:
+    """Below the comments about the file, and above those that belong to its first line."""
     first_code = len(text) - len(text.lstrip())
-    line_start = text.rfind(b"\n", 0, first_code) + 1
-    if text.startswith(b"#", first_code):
-        return _above_suppressions(original, text, line_start)
-    empty_lines = re.finditer(rb"\n[ \t]*(?=\n)", original[:line_start])
-    between_comments = [line for line in empty_lines if text.startswith(b"\n", line.start())]
-    comment_start = between_comments[-1].end() + 1 if between_comments else 1
-    if re.search(rb"(?i)copyright|licen[cs]e", original[comment_start:line_start]):
-        return line_start
-    return comment_start
-
-
-def _above_suppressions(original: bytes, text: bytes, line_start: int) -> int:
-    """A line put between a suppression and its include would part them."""
-    while line_start > 1:
-        above = text.rfind(b"\n", 0, line_start - 1) + 1
-        if b"incguard:" not in original[above:line_start]:
+    top = text.rfind(b"\n", 0, first_code) + 1
+    can_be_documented = re.match(rb"(?!#)|# *define", text[first_code : first_code + 80])
+    blocks = list(re.finditer(_COMMENT_BLOCK, source.text[:top]))
+    for block in reversed(blocks):
+        is_attached = source.text[block.end() : top].strip(b" \t") == b"\n"
+        is_heading = block is blocks[0] and (not can_be_documented or re.search(rb"(?i)licen[cs]e", block[0]))
+        is_about_file = is_heading or re.search(_ABOUT_FILE, block[0])
+        if not is_attached or (is_about_file and not re.match(_FOR_NEXT_LINE, block[0])):
             break
-        line_start = above
-    return line_start
+        top = text.rfind(b"\n", 0, block.start()) + 1
+    return top
 
 
 class _Builder:

@@ -21,7 +21,19 @@ _ORDINARY_DIRECTIVES = ("include", "import", "define", "error", "warning")
 _CLOSING = {"(": ")", "[": "]", "{": "}"}
 _TOKEN = rf"{WORD}|::|\S"
 # The words that start a declaration as a macro's call would.
-_TAKE_ARGUMENTS = ("__attribute__", "__declspec", "alignas", "_Alignas", "decltype", "static_assert", "_Static_assert")
+_TAKE_ARGUMENTS = (
+    "__attribute__",
+    "__declspec",
+    "alignas",
+    "_Alignas",
+    "decltype",
+    "static_assert",
+    "_Static_assert",
+    "void",
+    "int",
+    "char",
+    "bool",
+)
 _STATEMENTS = ("case", "default", "return", "if", "else", "for", "while", "do", "switch", "goto", "public", "private")
 
 
@@ -51,7 +63,7 @@ class FirstGuards:
                 self._survey.require_never_undefined(statement.macro)
         code = "\n".join(each.text for each in content if each.keyword == CODE)
         if code and not _is_declarations(code):
-            raise Unproven("it holds more than whole declarations, so it may be a list or a piece of code")
+            raise Unproven("not all of it is plainly whole declarations, so it may be a list or a piece of code")
         if code:
             return
         # With no code of its own, it is whatever its macros and includes are.

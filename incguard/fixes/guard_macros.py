@@ -15,7 +15,7 @@ from incguard.cpp.outline import WORD
 from incguard.fixes import Unproven
 from incguard.fixes.survey import Survey
 from incguard.graph.names import name_of
-from incguard.graph.standard import STANDARD_HEADERS, is_system_header
+from incguard.graph.standard import STANDARD_HEADERS, SYSTEM_HEADERS, is_system_header
 
 # What guards add to a header's name.
 _AFFIXES = frozenset(["H", "HH", "HPP", "HXX", "INC", "INCLUDE", "INCLUDED", "HEADER", "GUARD", "DEFINED"])
@@ -38,6 +38,17 @@ class GuardMacros:
             raise Unproven(f"{macro} may be a setting for other headers, and not only a guard")
         if spelling := self._unread_header_named(macro):
             raise Unproven(f"{macro} may be the guard of <{spelling}> too, which was not read")
+
+    def require_slip(self, path: str, tested: str) -> None:
+        """That an #ifndef was meant to guard. `#ifndef NO_LOG` with `#define LOG` is a switch."""
+        is_named_as_guard = re.search(_GUARD_LIKE, tested) or _core(tested) in _cores_of(path)
+        if not is_named_as_guard or re.search(_SETTING, tested):
+            raise Unproven(f"{tested} may be a switch, and not a mistyped guard")
+
+    def require_no_copy(self, path: str) -> None:
+        """A macro keeps out a copy of the header, as a build may make. A pragma does not."""
+        if spelling := self._unread_by_name.get(name_of(path)):
+            raise Unproven(f"<{spelling}> may be a copy of it, which only the macro keeps out")
 
     def require_free(self, path: str, macro: str) -> None:
         """For a macro that an edit brings in."""
@@ -76,10 +87,11 @@ class GuardMacros:
         return has_code and (is_seen_by_no_library or _core(macro) in _cores_of(path))
 
     def _unread_header_named(self, macro: str) -> str | None:
-        for spelling in self._unread_by_core.get(_core(macro), ()):
-            if macro.startswith("_") or spelling not in STANDARD_HEADERS:
-                return spelling
-        return None
+        spellings = self._unread_by_core.get(_core(macro), [])
+        if not macro.startswith("_"):
+            return next((each for each in spellings if each not in STANDARD_HEADERS), None)
+        # The system's headers include each other, so any of them may be read.
+        return next(iter(spellings), None) or self._system_by_core.get(_core(macro))
 
     @cached_property
     def _users(self) -> Mapping[str, set[str]]:
@@ -87,15 +99,23 @@ class GuardMacros:
 
     @cached_property
     def _unread_by_core(self) -> Mapping[str, list[str]]:
-        """The system's headers include each other, so any of them may be read."""
-        spellings = sorted(self._survey.unread_headers)
-        if any(map(is_system_header, spellings)):
-            spellings += sorted(STANDARD_HEADERS)
         by_core: dict[str, list[str]] = defaultdict(list)
-        for spelling in spellings:
+        for spelling in sorted(self._survey.unread_headers):
             for core in _cores_of(spelling):
                 by_core[core].append(spelling)
         return by_core
+
+    @cached_property
+    def _system_by_core(self) -> Mapping[str, str]:
+        """Empty for a project that includes none."""
+        if not any(map(is_system_header, self._survey.unread_headers)):
+            return {}
+        return {_core(spelling): spelling for spelling in sorted(SYSTEM_HEADERS)}
+
+    @cached_property
+    def _unread_by_name(self) -> Mapping[str, str]:
+        spellings = sorted(self._survey.unread_headers)
+        return {name_of(spelling): spelling for spelling in spellings if not is_system_header(spelling)}
 
     @cached_property
     def _above_libraries(self) -> set[str]:

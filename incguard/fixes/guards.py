@@ -15,12 +15,30 @@ from incguard.engine.result import Edit
 from incguard.fixes import Unproven
 from incguard.fixes.first_guard import FirstGuards
 from incguard.fixes.guard_macros import GuardMacros
-from incguard.fixes.source_text import SourceText
+from incguard.fixes.source_text import FOR_A_TOOL, SourceText
 from incguard.fixes.survey import Survey, checksum_of
 from incguard.graph.model import IncludeGraph
 
 _PRAGMA_ONCE = r'\s*(?P<text>#\s*pragma\s+once\b|_Pragma\s*\(\s*"once"\s*\);?)(?=\s*(?:$|//|/\*))'
 _DIRECTIVE = r"\s*(?P<text>#[^/]*[^/\s])(?=\s*(?:$|//|/\*.*\*/\s*$))"
+_WORDS_OF_LABELS = frozenset(
+    [
+        "if",
+        "ifdef",
+        "ifndef",
+        "def",
+        "ndef",
+        "not",
+        "defined",
+        "end",
+        "endif",
+        "of",
+        "include",
+        "header",
+        "guard",
+        "file",
+    ]
+)
 
 
 class GuardFixes:
@@ -46,7 +64,7 @@ class GuardFixes:
             raise Unproven("its #if and #endif lines do not pair up")
         edits = _edits(self._source_of(path), guard, repair)
         self._require_same_effect(path, guard, repair)
-        self._require_free_macros(path, guard, repair)
+        self._require_safe_macros(path, guard, repair)
         if repair.pragma != bool(guard.pragma_line) and not (repair.macro and repair.macro == guard.macro):
             self._require_no_twin(path, self._source_of(path).edited(edits))
         return edits
@@ -67,7 +85,11 @@ class GuardFixes:
         if guard.pragma_line and not self._survey.outline(path).statements[0].is_pragma_once:
             raise Unproven("its #pragma once is not its first line")
 
-    def _require_free_macros(self, path: str, guard: Guard, repair: SetGuard) -> None:
+    def _require_safe_macros(self, path: str, guard: Guard, repair: SetGuard) -> None:
+        if guard.macro != guard.defined:
+            self._macros.require_slip(path, guard.macro)
+        if guard.macro and not repair.macro:
+            self._macros.require_no_copy(path)
         for old in sorted({guard.macro, guard.defined} - {"", repair.macro}):
             if guard.has_value:
                 raise Unproven(f"{guard.defined} has a value, so it is not only a guard")
@@ -136,7 +158,7 @@ def _renamed(source: SourceText, guard: Guard, repair: SetGuard) -> list[Edit]:
     if repair.endif_comment is None:
         numbers.append(guard.endif_line)
     elif repair.endif_comment != guard.endif_comment:
-        edits.append(_with_comment(source, guard.endif_line, repair.endif_comment))
+        edits += _with_comment(source, guard, repair.endif_comment)
     old_names = {guard.macro, guard.defined} - {repair.macro}
     for number in numbers if old_names else ():
         words = list(re.finditer(WORD, source.line(number)))
@@ -147,16 +169,25 @@ def _renamed(source: SourceText, guard: Guard, repair: SetGuard) -> list[Edit]:
     return edits
 
 
-def _with_comment(source: SourceText, number: int, comment: str) -> Edit:
-    """The space before an old comment stays."""
+def _with_comment(source: SourceText, guard: Guard, comment: str) -> list[Edit]:
+    """The space before an old comment stays. One that is more than a label moves to the line above."""
+    number = guard.endif_line
     line = source.line(number)
-    _plain_directive(source, number, r"\s*(?P<text>#\s*endif)\b(?!.*/\*(?!.*\*/))")
-    old = re.search(r"(?<=endif)(?P<space>\s*)(?P<comment>.*)", line)
-    assert old
-    if "incguard:" in old["comment"]:
-        raise Unproven(f"the comment on line {number} holds a suppression")
-    space = old["space"] if old["comment"] else " "
-    return source.replacing(number, old.start(), len(line), space + comment)
+    directive = _plain_directive(source, number)
+    rest = line[directive.end("text") :]
+    if re.search(FOR_A_TOOL, rest):
+        raise Unproven(f"the comment on line {number} is for a tool")
+    space = rest.removesuffix(rest.lstrip()) if rest.strip() else " "
+    edits = [source.replacing(number, line.index("endif") + len("endif"), len(line), space + comment)]
+    if not _is_label(rest):
+        edits.append(source.replacing(number, 0, 0, f"{rest.strip()}\n"))
+    return edits
+
+
+def _is_label(comment: str) -> bool:
+    """Whether it only says which #if ends here, in a name and a few words."""
+    words = [word for word in re.findall(r"[\w.$-]+", comment) if word.lower() not in _WORDS_OF_LABELS]
+    return len(words) <= 2 and not re.search(FOR_A_TOOL, comment)
 
 
 def _without_macro(source: SourceText, guard: Guard) -> list[Edit]:
@@ -164,20 +195,21 @@ def _without_macro(source: SourceText, guard: Guard) -> list[Edit]:
         raise Unproven("its guard has an #else")
     opening = _plain_directive(source, guard.if_line)
     define = _plain_directive(source, guard.define_line)
-    closing = _plain_directive(source, guard.endif_line)
-    # A comment that only labels the #endif goes with it.
-    names = "|".join(map(re.escape, {guard.macro, guard.defined}))
-    label = rf"(?:(?:#?\s*ifndef\s+|!\s*defined\s*\(?|!)\s*)?(?:{names})\)?"
-    has_label = re.fullmatch(rf"//\s*{label}|/\*\s*{label}\s*\*/", guard.endif_comment)
-    end = len(source.line(guard.endif_line)) if has_label else closing.end("text")
     first = source.replacing(guard.if_line, *opening.span("text"), "#pragma once")
     if guard.pragma_line:
         first = source.removing(guard.if_line, *opening.span("text"))
-    return [
-        first,
-        source.removing(guard.define_line, *define.span("text")),
-        source.removing(guard.endif_line, closing.start("text"), end),
-    ]
+    return [first, source.removing(guard.define_line, *define.span("text")), _without_endif(source, guard)]
+
+
+def _without_endif(source: SourceText, guard: Guard) -> Edit:
+    """Its label goes with it, and so do the empty lines above it."""
+    closing = _plain_directive(source, guard.endif_line)
+    if not _is_label(guard.endif_comment):
+        return source.removing(guard.endif_line, *closing.span("text"))
+    first_line = guard.endif_line
+    while not source.line(first_line - 1).strip():
+        first_line -= 1
+    return source.removing(guard.endif_line, 0, len(source.line(guard.endif_line)))._replace(line=first_line)
 
 
 def _new_endif(source: SourceText, repair: SetGuard) -> Edit:

@@ -11,7 +11,7 @@ from incguard.cpp.directive import MODULE, HeaderName
 from incguard.engine.result import Edit
 from incguard.fixes import Unproven
 from incguard.fixes.meanings import Meanings, NotFound
-from incguard.fixes.source_text import SourceText
+from incguard.fixes.source_text import FOR_A_TOOL, SourceText
 from incguard.fixes.survey import Survey
 from incguard.fs.text import to_nfc
 from incguard.graph.model import EXTERNAL, WRONG_CASE, Include, IncludeGraph
@@ -35,6 +35,7 @@ class IncludeFixes:
         self._survey = survey
         self._suppressed = {(each.file, each.include_line) for each in graph.suppressions}
         self._spellings_of = cache(self._rank_spellings)
+        self._is_wrapped = cache(self._find_if_wrapped)
         self._looks_further = cache(lambda path: b"include_next" in survey.read(path))
 
     def respelled(self, source: SourceText, repair: Respell) -> list[Edit]:
@@ -42,6 +43,8 @@ class IncludeFixes:
         path = self._graph.paths[include.source]
         match = _header_name(source, include)
         old = _name_of(include)
+        if include.problem == WRONG_CASE:
+            self._require_no_library(include)
         reasons = []
         for spelling in self._spellings_to_try(repair):
             new = HeaderName(spelling, repair.form or old.form)
@@ -54,6 +57,20 @@ class IncludeFixes:
         if repair.without_dots and all(isinstance(each, NotFound) for each in reasons):
             raise Unproven(f"no spelling without '..' finds {self._graph.paths[include.target]} on the search path")
         raise min(reasons, key=lambda each: isinstance(each, NotFound))
+
+    def _require_no_library(self, include: Include) -> None:
+        """Where letter case matters, "zlib.h" beside the project's Zlib.h finds the system's."""
+        spelling = include.spelling or ""
+        if spelling.startswith(("./", "../")):
+            return
+        files = self._graph.completeness.candidates[include.target]
+        includes_both = not set(files).isdisjoint(self._graph.targets[include.source])
+        if "/" not in spelling or includes_both or self._is_wrapped(include.target):
+            raise Unproven(f"where letter case matters, {_name_of(include).as_written()} may find a library's header")
+
+    def _find_if_wrapped(self, external: int) -> bool:
+        """Whether the file that the spelling is taken for includes that spelling itself."""
+        return external in self._view.reach(self._graph.completeness.candidates[external])
 
     def _require_same_reading(self, path: str, old: HeaderName, new: HeaderName) -> None:
         if re.search(r'["<>]', new.spelling):
@@ -91,8 +108,9 @@ class IncludeFixes:
         include, first = repair
         path = self._graph.paths[include.source]
         line = include.line or 0
-        if (include.source, line) in self._suppressed:
-            raise Unproven("its suppression would pass to the next line")
+        has_mark = "NEXTLINE" in source.line(line - 1) or re.search(FOR_A_TOOL, source.line(line))
+        if has_mark or (include.source, line) in self._suppressed:
+            raise Unproven("it has a comment for a tool, which would pass to another line")
         if not self._survey.outline(path).always_follows(first.line or 0, line):
             raise Unproven(f"line {first.line} is in another #if block, which a build may skip")
         if include.form == MODULE:

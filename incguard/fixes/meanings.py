@@ -18,8 +18,6 @@ from incguard.link.inference import conventional_roots
 from incguard.link.linking import Builds
 from incguard.link.resolver import Resolver
 
-_GIVE_THE_PATH = "Set include-dirs, or pass a compile database"
-
 
 class NotFound(Unproven):
     """A new spelling finds no file. Of the reasons against several spellings, this says the least."""
@@ -64,7 +62,11 @@ class Meanings:
 
     def possible_files(self, path: str, name: HeaderName) -> set[str]:
         """In any build of the file at `path`."""
-        return {file for search in self._searches(path) for file in self._meaning(search, name).files}
+        meanings = [self._meaning(search, name) for search in self._searches(path)]
+        files = {file for meaning in meanings for file in meaning.files}
+        if any(meaning.is_wrong_case for meaning in meanings):
+            files.add(external_path(name.spelling))
+        return files
 
     def require_same_file(self, path: str, first: HeaderName, second: HeaderName) -> None:
         """That two includes which the file at `path` has mean one file, in every build."""
@@ -76,7 +78,7 @@ class Meanings:
         for search in self._searches(path):
             self._same_file(search, old, new)
             if not self._is_searched(search, path, old, new):
-                raise Unproven(f"another spelling may not be on this file's search path. {_GIVE_THE_PATH}")
+                raise Unproven(f"another spelling may not be on this file's search path{_remedy(search)}")
 
     def _searches(self, path: str) -> list[_Search]:
         folders = [folder_of(path), *sorted(self._folders_of_links.get(path, ()))]
@@ -86,11 +88,11 @@ class Meanings:
         return searches
 
     def _same_file(self, search: _Search, old: HeaderName, new: HeaderName) -> None:
-        old_file = _only_file(old, self._meaning(search, old))
+        old_file = _only_file(old, self._meaning(search, old), search)
         after = self._meaning(search, new)
         if after.is_wrong_case or (after.is_not_found and not old_file.startswith("<")):
             raise NotFound(f"{new.as_written()} would not find {old_file}")
-        new_file = _only_file(new, after)
+        new_file = _only_file(new, after, search)
         if new_file != old_file:
             raise Unproven(f"{new.as_written()} would find {new_file}, and not {old_file}")
         # Quotes search all that angles do. But the build may write a header where only quotes search.
@@ -118,8 +120,10 @@ class Meanings:
         if found.unlisted is None:
             files.update(found.candidates)
         files.add(found.path or found.unlisted or external_path(name.spelling))
-        if is_given or not (found.path or found.unlisted):
-            return Meaning(frozenset(files), is_not_found=is_given and not (found.path or found.unlisted))
+        if not (found.path or found.unlisted):
+            return Meaning(frozenset(files), is_not_found=not resolver.search_path.inferred)
+        if is_given:
+            return Meaning(frozenset(files))
         if is_system_header(name.spelling):
             files.add(external_path(name.spelling))
         return Meaning(frozenset(files), assumed_root=(found.path or found.unlisted or "").removesuffix(tail))
@@ -162,8 +166,14 @@ class Meanings:
         return needed
 
 
-def _only_file(name: HeaderName, meaning: Meaning) -> str:
+def _only_file(name: HeaderName, meaning: Meaning, search: _Search) -> str:
     first, *others = sorted(meaning.files)
     if others:
-        raise Unproven(f"{name.as_written()} may mean {first} or {others[0]}. {_GIVE_THE_PATH}")
+        raise Unproven(f"{name.as_written()} may mean {first} or {others[0]}{_remedy(search)}")
     return first
+
+
+def _remedy(search: _Search) -> str:
+    if not search.resolver.search_path.inferred:
+        return ""
+    return ". Set include-dirs, or pass a compile database that has this file"

@@ -10,6 +10,8 @@ from incguard.cpp.lexer import Source, as_utf_8
 from incguard.engine.result import Edit
 from incguard.fs.text import source_encoding
 
+# Marks a comment that acts on its line, or on the next.
+FOR_A_TOOL = r"NOLINT|IWYU|incguard:|clang-format|cppcheck-suppress"
 _LINE_END = r"\r\n|\r|\n"
 _BYTE_ORDER_MARK = "\ufeff"
 

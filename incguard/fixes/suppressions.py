@@ -6,7 +6,7 @@ import re
 
 from incguard.engine.result import Edit
 from incguard.fixes import Unproven
-from incguard.fixes.source_text import SourceText
+from incguard.fixes.source_text import FOR_A_TOOL, SourceText
 from incguard.graph.model import Cause, IncludeGraph, Reading
 
 _RULES = r"incguard:\s*ignore\s*\[(?P<rules>[^\[\]]*)\]"
@@ -30,6 +30,8 @@ def without_suppression(source: SourceText, number: int, rule: str, graph: Inclu
         raise Unproven("its comment spans lines")
     if line[start : found[0].start()].strip("/*! \t"):
         raise Unproven("its comment says something else first")
+    if re.search(rf"\s//|{FOR_A_TOOL}", line[found[0].end() : end]):
+        raise Unproven("its comment says something else too")
     if line[start - 1 : start].strip() and line[end:].strip():
         # A comment counts as a space.
         return [source.replacing(number, start, end, " ")]

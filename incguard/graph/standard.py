@@ -31,7 +31,7 @@ def _with_h_ending(names: str) -> list[str]:
 
 
 STANDARD_HEADERS = frozenset(_with_h_ending(_C) + _with_h_ending(_POSIX) + _CXX.split() + _MODULES)
-_SYSTEM_HEADERS = STANDARD_HEADERS.union(_with_h_ending(_PLATFORM))
+SYSTEM_HEADERS = STANDARD_HEADERS.union(_with_h_ending(_PLATFORM))
 # What is installed for all projects includes none of this one's files, and would take long to read.
 SYSTEM_FOLDERS = ("/usr/include/", "/usr/lib/", "/usr/local/include/")
 
@@ -42,6 +42,6 @@ def is_read_once_by_standard(spelling: str) -> bool:
 
 
 def is_system_header(spelling: str) -> bool:
-    if spelling in _SYSTEM_HEADERS:
+    if spelling in SYSTEM_HEADERS:
         return True
     return spelling.startswith("sys/") and spelling.count("/") == 1

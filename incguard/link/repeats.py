@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cache
 
 from incguard.cpp.directive import MODULE
-from incguard.cpp.guards import read_guard
-from incguard.cpp.outline import CODE, read_outline
+from incguard.cpp.guards import guard_of
+from incguard.cpp.outline import CODE, Outline, read_outline
 from incguard.fs.tree import Tree
 from incguard.graph.model import Include
 from incguard.graph.standard import is_read_once_by_standard
@@ -16,20 +17,23 @@ from incguard.graph.standard import is_read_once_by_standard
 def with_repeats_after_code(includes: Sequence[Include], paths: Sequence[str], tree: Tree) -> Sequence[Include]:
     """For one file's includes. Few files repeat any, and only those are read."""
     repeats = _repeats(includes)
-    repeats = {each: line for each, line in repeats.items() if not _is_read_once(each, paths[each.target], tree)}
     if not repeats:
         return includes
-    try:
-        outline = read_outline(tree.read(paths[includes[0].source]))
-    except OSError:
-        return includes
+    outline = _outline_of(paths[includes[0].source], tree)
+    outline_of = cache(lambda target: _outline_of(paths[target], tree))
 
-    marked = []
-    for include in includes:
-        between = outline.between(repeats[include], include.line or 0) if include in repeats else []
-        follows_code = any(statement.keyword in (CODE, "pragma") for statement in between)
-        marked.append(include._replace(follows_code=follows_code))
-    return marked
+    def with_mark(include: Include) -> Include:
+        if outline is None or include not in repeats:
+            return include
+        between = {statement.keyword for statement in outline.between(repeats[include], include.line or 0)}
+        header = outline_of(include.target) if between else None
+        if not between or _is_read_once(include, header):
+            return include
+        # The code that such a header is for may come from another include.
+        is_for_includes = header is not None and opens_or_closes(header)
+        return include._replace(follows_code=is_for_includes or not between.isdisjoint([CODE, "pragma"]))
+
+    return list(map(with_mark, includes))
 
 
 def _repeats(includes: Sequence[Include]) -> dict[Include, int]:
@@ -48,11 +52,24 @@ def _repeats(includes: Sequence[Include]) -> dict[Include, int]:
     return repeats
 
 
-def _is_read_once(include: Include, target: str, tree: Tree) -> bool:
+def _outline_of(path: str, tree: Tree) -> Outline | None:
+    """None for a header outside the project."""
+    with suppress(OSError):
+        if path in tree.files:
+            return read_outline(tree.read(path))
+    return None
+
+
+def _is_read_once(include: Include, header: Outline | None) -> bool:
     if include.form == MODULE:
         return True
-    if target not in tree.files:
+    if header is None:
         return is_read_once_by_standard(include.spelling or "")
-    with suppress(OSError):
-        return read_guard(tree.read(target)).is_read_once
-    return False
+    return guard_of(header).is_read_once
+
+
+def opens_or_closes(header: Outline) -> bool:
+    """As one that sets the packing, starts a namespace or takes macros back does."""
+    code = "".join(each.text for each in header.statements if each.keyword == CODE)
+    has_directive = any(each.keyword in ("pragma", "undef") for each in header.statements)
+    return has_directive or code.count("{") != code.count("}")

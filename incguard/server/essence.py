@@ -9,6 +9,7 @@ from incguard.cpp.lexer import count_lines
 from incguard.cpp.outline import read_outline
 from incguard.cpp.scan import scan
 from incguard.declared.iwyu import read_pragmas
+from incguard.link.repeats import opens_or_closes
 
 
 def essence_of(content: bytes, reads_text: bool) -> object:
@@ -20,7 +21,8 @@ def essence_of(content: bytes, reads_text: bool) -> object:
     guard = guard_of(outline)
     # Whether a repeat is a finding depends on its header's guard, and on code between the includes.
     among_includes = outline.between(min(scanned.columns.lines, default=0), max(scanned.columns.lines, default=0))
-    of_includes = scanned, guard.is_read_once, [statement.keyword for statement in among_includes]
+    as_header = guard.is_read_once, not guard.is_read_once and opens_or_closes(outline)
+    of_includes = scanned, as_header, [statement.keyword for statement in among_includes]
     if not reads_text:
         return of_includes
     return of_includes, guard, read_pragmas(content), count_lines(content)

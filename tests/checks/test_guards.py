@@ -32,6 +32,13 @@ MUST_FIRE = [
     case("another name", NAMED, guarded("A_H"), 1, "the guard must be named P_NET_A_B_H, not A_H"),
     case("both, with no pragma", BOTH, guarded("A"), 1, "the guard must have #pragma once as well as A"),
     case("both, with no macro", BOTH, "#pragma once\n", 1, "the guard must have a macro as well as #pragma once"),
+    case(
+        "no #define",
+        ANY,
+        "#ifndef A_H\nint x;\n#endif\n",
+        1,
+        "this header has no guard that works: A_H is never defined",
+    ),
     case("a leading _", UNRESERVED, guarded("_a"), 1, f"the guard _a {IS_RESERVED}"),
     case("two _", UNRESERVED, guarded("A__H"), 1, f"the guard A__H {IS_RESERVED}"),
     case("no comment", LABELLED, guarded("A_H"), 4, "the guard's #endif must be followed by // A_H"),

@@ -57,6 +57,7 @@ REPEATS = {
     "src/unguarded.c": '#include "pack.h"\nint a;\n#include "pack.h"\n',
     "src/outside.c": "#include <pshpack1.h>\nint a;\n#include <pshpack1.h>\n",
     "src/assert.c": "#include <assert.h>\nint a;\n#include <assert.h>\n",
+    "src/around.c": '#include "pack.h"\n#include "once.h"\n#include "pack.h"\n',
     "src/pragma.c": '#include "pack.h"\n#pragma pack(pop)\n#include "pack.h"\n',
 }
 IDLE_REPEATS = [("src/comment.c", 5), ("src/guarded.c", 3), ("src/standard.c", 3), ("src/third.c", 4)]

@@ -89,6 +89,27 @@ FIXED = [
         '#include "lib/list.h"\n#include "../include/lib/x.h"\n',
         '#include "lib/list.h"\n#include "lib/x.h"\n',
     ),
+    case(
+        "the label and the empty lines of an #endif",
+        PRAGMA,
+        "#ifndef A_H\n#define A_H\n\nint a;\n\n\n#endif /* not a.h */\n",
+        "#pragma once\n\nint a;\n",
+    ),
+    case(
+        "a remark at an #endif that goes",
+        PRAGMA,
+        GUARDED.replace("// P_A_H", "// add nothing below this"),
+        "#pragma once\nint a;\n// add nothing below this\n",
+    ),
+    case(
+        "a remark at an #endif that is labelled",
+        LABELLED,
+        GUARDED.replace("// P_A_H", "// add nothing below this"),
+        GUARDED.replace("#endif", "// add nothing below this\n#endif"),
+    ),
+    case(
+        "the case, after dots", rule("unresolved"), '#include "../other/Hidden.h"\n', '#include "../other/hidden.h"\n'
+    ),
 ]
 INFERRED_DOTS = rule("spelling", relative=False)
 OLD = GUARDED.replace("P_A_H", "OLD")
@@ -129,7 +150,7 @@ INCLUDES_LEFT = [
         NO_DOTS + '[variants.win]\ninclude-dirs = ["win"]\n',
         '#include "../include/lib/x.h"\n',
         {"win/lib/x.h": ""},
-        "include-dirs",
+        "may mean include/lib/x.h or win/lib/x.h",
     ),
     case(
         "a header that goes on to the next of its name",
@@ -144,6 +165,23 @@ INCLUDES_LEFT = [
         '#include "bench/bench.h"\n',
         {"far/include/Acme/Bench/Bench.h": ""},
         "search path",
+    ),
+    case(
+        "a bare name in another case",
+        PATH + rule("unresolved"),
+        '#include "zlib.h"\n',
+        {"src/Zlib.h": ""},
+        "a library's",
+    ),
+    case(
+        "a library's header, beside its wrapper",
+        PATH + rule("unresolved", files="src/"),
+        '#include "json/json.h"\n',
+        {"include/Json/Json.h": "#include <json/json.h>\n"},
+        "a library's",
+    ),
+    case(
+        "a repeat that a tool is told of", ONCE, "#include <map>\n#include <map> // IWYU pragma: export\n", {}, "a tool"
     ),
     case("an include through a macro", ANGLE, '#define X "lib/x.h"\n#include X\n', {}, "no plain #include"),
     case("a repeat of an unguarded file", ONCE, "#include <lib/list.h>\n" * 2, {}, "has no guard"),
@@ -208,6 +246,12 @@ MACROS_LEFT = [
         "prefix",
     ),
     case("a guard that is no name", MACRO, GUARDED.replace("P_A_H", "P-A_H"), {}, "may change what is compiled"),
+    case("a switch", PRAGMA, "#ifndef P_NO_LOGGING\n#define P_LOGGING\nint a;\n#endif\n", {}, "a switch"),
+    case("a header that the build copies", PRAGMA, GUARDED, {"b.c": "#include <installed/a.h>\n"}, "a copy"),
+    case(
+        "a guard of the system's", MACRO, GUARDED.replace("P_A_H", "_ELF_H"), {"b.c": "#include <link.h>\n"}, "<elf.h>"
+    ),
+    case("a comment for a tool", LABELLED, GUARDED.replace("// P_A_H", "// NOLINT"), {}, "a tool"),
     case("a twin", PRAGMA, "int a;\n", {"other/a.h": "#pragma once\n\nint a;\n"}, "one file"),
 ]
 FIRST_GUARDS_LEFT = [
@@ -319,11 +363,31 @@ def test_a_suppression_is_not_removed_on_one_builds_word(box):
     check("--strict", expect=0)
 
 
-def test_a_suppression_inside_another_comment_stays(box):
-    text = "#include <map> /* see // incguard: ignore[r] old */\nint a; /* b */\n"
+@pytest.mark.parametrize(
+    "comment", ["/* see // incguard: ignore[r] old */", "// incguard: ignore[r] old // IWYU pragma: keep"]
+)
+def test_a_suppression_that_shares_its_comment_stays(box, comment):
+    text = f"#include <map> {comment}\nint a; /* b */\n"
     box.write(OTHERS | {"src/a.h": text}, BANS)
-    assert "says something else first" in check("--fix").findings[0]["not-fixed"]
+    assert "says something else" in check("--fix").findings[0]["not-fixed"]
     assert box.read("src/a.h") == text
+
+
+@pytest.mark.parametrize(
+    ("above", "below"),
+    [
+        ("// Copyright\n\n", "/** The size. */\n#define SIZE 1\n"),
+        ("/* Copyright */\n", "/// Checks the license.\nint a();\n"),
+        ("// Helpers.\n", "// NOLINTNEXTLINE(x)\n#include <map>\n"),
+        ("// -*- C++ -*-\n", "int a;\n"),
+        ("/** @file\n * Helpers. */\n", "int a;\n"),
+        ("", "// The answer,\n// at last.\nint a;\n"),
+    ],
+)
+def test_a_new_guard_parts_no_comment_from_its_subject(box, above, below):
+    box.write({"src/a.h": above + below}, PRAGMA)
+    run("check", "--fix", expect=0)
+    assert box.read("src/a.h") == f"{above}#pragma once\n\n{below}"
 
 
 def macro_guarded(macro):
