@@ -15,7 +15,7 @@ from incguard.engine.rule_result import RuleResult
 from incguard.engine.waivers import Waiver
 from incguard.errors import did_you_mean
 from incguard.fs.paths import relative_path
-from incguard.graph.model import Cause, Notice, Suppression
+from incguard.graph.model import Notice, Suppression
 from incguard.graph.view import View
 from incguard.policy.config import Config
 from incguard.policy.declarations import Declaration
@@ -90,7 +90,7 @@ class DeadConfiguration:
         option, *below = fault.key
         declared_at = reduce(Declaration.child, below, rule.options_declared_at[option])
         completeness = self._graph.completeness
-        has_all_files = completeness.whole and not any(each.gap.cause == Cause.ABSENT for each in completeness.unseen)
+        has_all_files = completeness.whole and not self._graph.absent_parts
         is_current = has_all_files and not self._is_past_release
         if not fault.names_nothing:
             if is_current and not completeness.narrowed and not completeness.failures:

@@ -12,7 +12,7 @@ from functools import cache
 from incguard.cpp.directive import parse_header_name
 from incguard.cpp.outline import CODE, WORD, Outline, Statement
 from incguard.fixes import Unproven
-from incguard.fixes.survey import Survey
+from incguard.fixes.survey import Facts, Survey
 from incguard.graph.model import IncludeGraph
 from incguard.graph.names import name_of
 from incguard.graph.standard import is_read_once_by_standard
@@ -72,7 +72,7 @@ class FirstGuards:
             test = outline.branches[statement.branch].test
             if statement.keyword == "define" and test and statement.macro in re.findall(WORD, test.expression):
                 raise Unproven(f"it gives {statement.macro} a default, which may be meant for each time")
-        for literal in self._survey.facts[path].includes:
+        for literal in self._survey.facts.get(path, Facts()).includes:
             self._require_inert(path, literal)
 
     def _require_inert(self, path: str, literal: str) -> None:

@@ -7,12 +7,13 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 from incguard.cpp.guards import is_reserved
 from incguard.cpp.outline import WORD
 from incguard.fixes import Unproven
+from incguard.fixes.macro_uses import MacroUses
 from incguard.fixes.survey import Survey
 from incguard.graph.names import name_of
 from incguard.graph.standard import STANDARD_HEADERS, SYSTEM_HEADERS, is_system_header
@@ -25,11 +26,12 @@ _SETTING = r"^NDEBUG$|_SOURCE$|^HAVE_"
 
 
 class GuardMacros:
-    """`macros` are all that will be asked about, so that the project is searched only once."""
+    """`absent` are the parts of the project that are not checked out."""
 
-    def __init__(self, survey: Survey, macros: Collection[str]) -> None:
+    def __init__(self, survey: Survey, uses: MacroUses, absent: Sequence[str]) -> None:
         self._survey = survey
-        self._macros = macros
+        self._uses = uses
+        self._absent = absent
 
     def require_only_a_guard(self, path: str, macro: str) -> None:
         """For a macro that an edit takes away."""
@@ -38,6 +40,13 @@ class GuardMacros:
             raise Unproven(f"{macro} may be a setting for other headers, and not only a guard")
         if spelling := self._unread_header_named(macro):
             raise Unproven(f"{macro} may be the guard of <{spelling}> too, which was not read")
+        if self._absent:
+            raise Unproven(f"{self._absent[0]} may name {macro}. Check it out, or exclude it")
+        if path in self._read_with_libraries and (copy := self._uses.installed_copy(path, macro)):
+            raise Unproven(f"{copy} has {macro} too, and a library may include it")
+        # A library that includes its user's settings often tests their guard.
+        if self._above_libraries and not self._survey.guard(path).has_code and not self._survey.includers[path]:
+            raise Unproven(f"none of your files includes it, so a library may, and may test {macro}")
 
     def require_slip(self, path: str, tested: str) -> None:
         """That an #ifndef was meant to guard. `#ifndef NO_LOG` with `#define LOG` is a switch."""
@@ -64,9 +73,9 @@ class GuardMacros:
             raise Unproven(f"{macro} may be a macro of a header that was not read. Give `name` your project's prefix")
 
     def _require_unused(self, path: str, macro: str) -> None:
-        if others := self._users[macro] - {path}:
+        if others := self._uses.users(macro) - {path}:
             raise Unproven(f"{min(others)} names {macro}")
-        if path not in self._users[macro]:
+        if path not in self._uses.users(macro):
             return
         outline = self._survey.outline(path)
         guard = self._survey.guard(path)
@@ -92,10 +101,6 @@ class GuardMacros:
             return next((each for each in spellings if each not in STANDARD_HEADERS), None)
         # The system's headers include each other, so any of them may be read.
         return next(iter(spellings), None) or self._system_by_core.get(_core(macro))
-
-    @cached_property
-    def _users(self) -> Mapping[str, set[str]]:
-        return self._survey.users_of(self._macros)
 
     @cached_property
     def _unread_by_core(self) -> Mapping[str, list[str]]:

@@ -11,10 +11,12 @@ from functools import cached_property
 from incguard.checks.common.repairs import SetGuard
 from incguard.cpp.guards import Guard
 from incguard.cpp.outline import WORD
+from incguard.declared.context import ProjectFiles
 from incguard.engine.result import Edit
 from incguard.fixes import Unproven
 from incguard.fixes.first_guard import FirstGuards
 from incguard.fixes.guard_macros import GuardMacros
+from incguard.fixes.macro_uses import MacroUses
 from incguard.fixes.source_text import FOR_A_TOOL, SourceText
 from incguard.fixes.survey import Survey, checksum_of
 from incguard.graph.model import IncludeGraph
@@ -48,10 +50,13 @@ class GuardFixes:
         self,
         wanted: Collection[tuple[str, SetGuard]],
         graph: IncludeGraph,
+        project: ProjectFiles,
         survey: Survey,
         source_of: Callable[[str], SourceText],
     ) -> None:
         self._wanted = wanted
+        self._graph = graph
+        self._project = project
         self._survey = survey
         self._source_of = source_of
         self._first_guards = FirstGuards(graph, survey)
@@ -62,12 +67,32 @@ class GuardFixes:
         guard = self._survey.guard(path)
         if not self._survey.outline(path).is_balanced:
             raise Unproven("its #if and #endif lines do not pair up")
-        edits = _edits(self._source_of(path), guard, repair)
+        if repair.pragma and not guard.pragma_line and path in self._survey.compiled_files:
+            raise Unproven("the build compiles it on its own, where #pragma once gives a warning")
+        edits = self._unproven_edits(path, repair)
         self._require_same_effect(path, guard, repair)
         self._require_safe_macros(path, guard, repair)
         if repair.pragma != bool(guard.pragma_line) and not (repair.macro and repair.macro == guard.macro):
             self._require_no_twin(path, self._source_of(path).edited(edits))
         return edits
+
+    def _unproven_edits(self, path: str, repair: SetGuard) -> list[Edit]:
+        source = self._source_of(path)
+        guard = self._survey.guard(path)
+        if repair.macro and not guard.macro and repair.endif_comment is None:
+            repair = repair._replace(endif_comment=self._label(source, repair.macro))
+        return _edits(source, guard, repair)
+
+    def _label(self, source: SourceText, macro: str) -> str:
+        """For a new #endif. Old C has no //, so a header that has none may be unable to take one."""
+        openings = source.comment_openings
+        if "//" in openings or not (openings or self._has_c_units):
+            return f"// {macro}"
+        return f"/* {macro} */"
+
+    @cached_property
+    def _has_c_units(self) -> bool:
+        return any(path.endswith(".c") for path in self._project.list_tree().files)
 
     def _require_same_effect(self, path: str, guard: Guard, repair: SetGuard) -> None:
         """That every unit reads the header as often as before."""
@@ -112,7 +137,9 @@ class GuardFixes:
             with suppress(Unproven):
                 guard = self._survey.guard(path)
                 macros |= {guard.macro, guard.defined}
-        return GuardMacros(self._survey, macros - {""})
+        build_macros = self._graph.shortcuts.builds.sources.watched_macros
+        uses = MacroUses(macros - {""}, build_macros, self._survey, self._project)
+        return GuardMacros(self._survey, uses, self._graph.absent_parts)
 
     @cached_property
     def _files_by_checksum(self) -> dict[int, set[str]]:
@@ -122,8 +149,7 @@ class GuardFixes:
             files.setdefault(facts.checksum, set()).add(path)
         for path, repair in self._wanted:
             with suppress(Unproven, UnicodeError):
-                source = self._source_of(path)
-                edited = source.edited(_edits(source, self._survey.guard(path), repair))
+                edited = self._source_of(path).edited(self._unproven_edits(path, repair))
                 files.setdefault(checksum_of(edited), set()).add(path)
         return files
 
@@ -215,14 +241,11 @@ def _without_endif(source: SourceText, guard: Guard) -> Edit:
 def _new_endif(source: SourceText, repair: SetGuard) -> Edit:
     if source.text.rstrip().endswith("\\"):
         raise Unproven("it ends in a backslash")
-    # Old C has no //.
-    is_old_style = "/*" in source.text and "//" not in source.text
-    comment = repair.endif_comment or (f"/* {repair.macro} */" if is_old_style else f"// {repair.macro}")
     last = source.line(source.line_count)
     gap = "\n\n" if last else "\n"
     if not last and not source.line(source.line_count - 1).strip():
         gap = ""
-    return source.replacing(source.line_count, len(last), len(last), f"{gap}#endif {comment}\n")
+    return source.replacing(source.line_count, len(last), len(last), f"{gap}#endif {repair.endif_comment}\n")
 
 
 def _plain_directive(source: SourceText, number: int, pattern: str = _DIRECTIVE) -> re.Match[str]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from incguard.cpp.directive import ANGLE, QUOTE, HeaderName
 from incguard.fixes import Unproven
-from incguard.fs.tree import Tree
+from incguard.fixes.survey import Survey
 from incguard.graph.endings import TEMPLATE_ENDINGS
 from incguard.graph.model import WRONG_CASE, Cause, IncludeGraph
 from incguard.graph.names import external_path, folder_of, normalize_path, without_ascent
@@ -44,9 +44,11 @@ class Meaning(NamedTuple):
 class Meanings:
     """With `knows_every_search_path` false, what was given is trusted no more than what is inferred."""
 
-    def __init__(self, graph: IncludeGraph, builds: Builds, tree: Tree, knows_every_search_path: bool) -> None:
+    def __init__(self, graph: IncludeGraph, builds: Builds, survey: Survey, knows_every_search_path: bool) -> None:
         self._graph = graph
-        self._tree = tree
+        self._tree = tree = builds.sources.tree
+        self._survey = survey
+        self._resolver_for = cache(lambda search_path: Resolver(builds.lookup, search_path, None))
         self._resolvers_of = builds.resolvers_of
         self._trusts_given_paths = knows_every_search_path and not graph.files_with_gap(Cause.COMMAND)
         self._meaning = cache(self._find_meaning)
@@ -82,7 +84,8 @@ class Meanings:
 
     def _searches(self, path: str) -> list[_Search]:
         folders = [folder_of(path), *sorted(self._folders_of_links.get(path, ()))]
-        searches = [_Search(resolver, folder) for resolver in self._resolvers_of(path) for folder in folders]
+        resolvers = [*self._resolvers_of(path), *map(self._resolver_for, self._survey.unchecked_searches(path))]
+        searches = [_Search(resolver, folder) for resolver in resolvers for folder in folders]
         if not searches:
             raise Unproven("no build compiles the file")
         return searches

@@ -25,11 +25,11 @@ def with_fixes(result: Result, project: ProjectFiles, knows_every_search_path: b
     editable = EditableFiles(tree, must_show_in_git=not is_for_editor)
     malformed = {graph.paths[file] for file in graph.files_with_gap(Cause.MALFORMED)}
     survey = Survey(graph, graph.shortcuts.builds, project)
-    meanings = Meanings(graph, graph.shortcuts.builds, tree, knows_every_search_path)
+    meanings = Meanings(graph, graph.shortcuts.builds, survey, knows_every_search_path)
     source_of = cache(lambda path: SourceText(survey.read(path)))
     includes = IncludeFixes(graph, meanings, survey)
     new_guards = [(each.path, each.repair) for each in result.findings if isinstance(each.repair, SetGuard)]
-    guards = GuardFixes(new_guards, graph, survey, source_of)
+    guards = GuardFixes(new_guards, graph, project, survey, source_of)
 
     def edits_for(finding: Finding, repair: Repair, source: SourceText) -> list[Edit]:
         if isinstance(repair, Respell):

@@ -75,6 +75,11 @@ class SourceText:
         """Those that start on the line, as the lexer finds them."""
         return self._comments.get(number, [])
 
+    @property
+    def comment_openings(self) -> set[str]:
+        """Which of // and /* it uses."""
+        return {comment[:2] for on_line in self._comments.values() for comment in on_line}
+
     @cached_property
     def _comments(self) -> dict[int, list[str]]:
         source = Source(as_utf_8(self.data))

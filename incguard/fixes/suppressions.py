@@ -7,7 +7,7 @@ import re
 from incguard.engine.result import Edit
 from incguard.fixes import Unproven
 from incguard.fixes.source_text import FOR_A_TOOL, SourceText
-from incguard.graph.model import Cause, IncludeGraph, Reading
+from incguard.graph.model import IncludeGraph, Reading
 
 _RULES = r"incguard:\s*ignore\s*\[(?P<rules>[^\[\]]*)\]"
 
@@ -42,5 +42,5 @@ def _require_every_branch(graph: IncludeGraph) -> None:
     """A run under -D, -U or a variant calls no suppression unused."""
     if list(graph.provenance.readings) != [Reading.SOURCES]:
         raise Unproven("this run saw only the branches of one build, and another build may need it")
-    if absent := [each.path for each in graph.completeness.unseen if each.gap.cause == Cause.ABSENT]:
-        raise Unproven(f"{absent[0]} is not checked out, and may need it")
+    if graph.absent_parts:
+        raise Unproven(f"{graph.absent_parts[0]} is not checked out, and may need it")

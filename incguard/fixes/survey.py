@@ -7,6 +7,7 @@ must hold for those too, so here an include leads to every file that has its nam
 from __future__ import annotations
 
 import os
+import posixpath
 import re
 import zlib
 from collections import Counter, defaultdict
@@ -28,12 +29,14 @@ from incguard.graph.model import IncludeGraph
 from incguard.graph.names import folder_of, name_of, normalize_path, without_ascent
 from incguard.graph.standard import SYSTEM_FOLDERS, is_system_header
 from incguard.link.linking import Builds
+from incguard.link.settings import SearchPath
 
 _UNDEFINED = rb"""(?:\#[ \t]*undef[ \t]+|pop_macro[ \t]*\([ \t]*\\?")([\w$]+)"""
 _DEFINITION = rb"\#[ \t]*define[ \t]+(\w+)(.*)"
 _MACRO_OR_CALL = rf"{WORD}(?: ?\(.*\))?"
-# How build files give a unit a header: they force it, which may take two lines, or make it a macro's value.
-_GIVING = rb"""(?:\W-include|-imacros|[-/]FI|(?i:forced_?include|precompiled?_?header)).*\n?.*|\w=\\*["'<]\S*"""
+# How build files give a unit a header. They force it, in brackets or within two lines, or make it a macro's value.
+_FORCING = rb"(?:\W-include|-imacros|[-/]FI|(?i:forced_?include|precompiled?_?headers?))(?:\s*\([^)]*|.*\n?.*)"
+_GIVING = _FORCING + rb"""|\w=\\*["'<]\S*"""
 _FILE_NAME = rb"[\w+-]+(?:\.[\w+-]+)+"
 
 
@@ -52,7 +55,7 @@ class Survey:
 
     def __init__(self, graph: IncludeGraph, builds: Builds, project: ProjectFiles) -> None:
         self._lookup = builds.lookup
-        self._build_macros = builds.macros
+        self._sources = builds.sources
         self._graph = graph
         self._project = project
         self._tree = project.list_tree()
@@ -110,16 +113,18 @@ class Survey:
         listed = sorted(filter(may_be_preprocessed, self._tree.files))
         found = self._project.parse_each(("survey",), _facts_of, listed)
         facts = {path: Facts(*fields) for path, fields in found.items()}
+        facts.update({unit.path: self._read_facts(unit.path) for unit in self._sources.unchecked_units})
         pending = list(facts)
         while pending:
             path = pending.pop()
             for literal in facts[path].includes:
-                for outside in filterfalse(facts.__contains__, self._files_named(folder_of(path), literal)):
-                    facts[outside] = self._outside_facts(outside)
-                    pending.append(outside)
+                # These are outside the project, or have a name that no source is expected to have.
+                for other in filterfalse(facts.__contains__, self._files_named(folder_of(path), literal)):
+                    facts[other] = self._read_facts(other)
+                    pending.append(other)
         return facts
 
-    def _outside_facts(self, path: str) -> Facts:
+    def _read_facts(self, path: str) -> Facts:
         try:
             return Facts(*_facts_of(self.read(path)))
         except Unproven:
@@ -128,11 +133,10 @@ class Survey:
     def _files_named(self, folder: str, literal: str) -> frozenset[str]:
         name = parse_header_name(literal)
         if name.form == QUOTE:
-            place = normalize_path(folder + name.spelling)
-            if beside := self._tree.real(place):
+            place = normalize_path(posixpath.join(folder, name.spelling))
+            found = self._lookup.at(place)
+            if beside := self._tree.real(place) or (found and (found.path or found.unlisted)):
                 return frozenset([beside])
-            if (found := self._lookup.at(place)) and found.unlisted:
-                return frozenset([found.unlisted])
         return self._searched_for(name.spelling)
 
     def _search(self, spelling: str) -> frozenset[str]:
@@ -176,6 +180,22 @@ class Survey:
 
     def with_included(self, paths: Iterable[str]) -> set[str]:
         return _reach(self.targets, paths)
+
+    def unchecked_searches(self, path: str) -> list[SearchPath]:
+        """Those of the commands that may read the file, and that are not in the graph."""
+        return [search for search, reached in self._reached_by_unchecked.items() if path in reached]
+
+    @cached_property
+    def _reached_by_unchecked(self) -> dict[SearchPath, set[str]]:
+        given = self._sources.settings.flags[None].search
+        units: dict[SearchPath, list[str]] = defaultdict(list)
+        for unit in self._sources.unchecked_units:
+            units[given.then(unit.flags.search)].append(unit.path)
+        return {search: self.with_included(paths) for search, paths in units.items()}
+
+    @cached_property
+    def compiled_files(self) -> set[str]:
+        return {unit.path for unit in self._sources.units}
 
     @cached_property
     def unread_headers(self) -> Mapping[str, set[str]]:
@@ -228,24 +248,6 @@ class Survey:
                     values[macro].append(value)
         return values
 
-    def users_of(self, macros: Collection[str]) -> Mapping[str, set[str]]:
-        """For each of the macros, the files that name it. A comment in a source does not count."""
-        search = partial(_words_among, frozenset(macros), min(map(len, macros)))
-        key = ("macro uses", digest_of_value(sorted(macros)))
-        found = self._project.parse_each(key, search, filter(may_name_macros, self._tree.files))
-        for path, facts in self.facts.items():
-            if not self.is_own(path) and facts.checksum:
-                found[path] = search(self.read(path))
-
-        users: dict[str, set[str]] = defaultdict(set)
-        for path, words in found.items():
-            anywhere, outside_comments = words or ((), ())
-            for macro in outside_comments if is_source(path) else anywhere:
-                users[macro].add(path)
-        for macro in self._build_macros:
-            users[macro].add("the build")
-        return users
-
 
 def _reach(edges: Mapping[str, Iterable[str]], starts: Iterable[str]) -> set[str]:
     reached = set(starts)
@@ -284,19 +286,3 @@ def _given_names(data: bytes) -> list[str]:
 def _definitions_of(macros: Collection[str], data: bytes) -> list[tuple[str, str]]:
     found = re.findall(_DEFINITION, as_utf_8(data))
     return [(name.decode(), without_comments(value)) for name, value in found if name.decode() in macros]
-
-
-def _words_among(names: Collection[str], shortest: int, data: bytes) -> tuple[list[str], list[str]]:
-    """Those anywhere, and those outside what would be comments in a source."""
-
-    def among(text: str) -> list[str]:
-        words = set(re.findall(rf"[\w$]{{{shortest},}}", text))
-        # As in -DNAME.
-        words.update([word[1:] for word in words if word.startswith(("D", "U"))])
-        return sorted(words.intersection(names))
-
-    text = as_utf_8(data)
-    anywhere = among(text.decode(errors="replace"))
-    if not anywhere:
-        return [], []
-    return anywhere, among(without_comments(text))

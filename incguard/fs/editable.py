@@ -39,7 +39,11 @@ class EditableFiles:
             return None
         if tag is not None:
             return "git would not show an edit to the file, which is skipped, assumed unchanged or in conflict"
-        if tree.snapshot.repository_top(os.path.dirname(real)) != tree.snapshot.repository_top(tree.root):
+        steps = stored_path.split("/")
+        is_in_submodule = any("/".join(steps[:count]) in self._git_tags for count in range(1, len(steps)))
+        if is_in_submodule or tree.snapshot.repository_top(os.path.dirname(real)) != tree.snapshot.repository_top(
+            tree.root
+        ):
             return "the file belongs to a submodule or another repository"
         return "git does not track the file. Run `git add` on it first"
 

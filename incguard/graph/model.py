@@ -266,6 +266,11 @@ class IncludeGraph:
     def own_files(self) -> frozenset[int]:
         return frozenset(range(len(self.paths))) - self.externals
 
+    @cached_property
+    def absent_parts(self) -> Sequence[str]:
+        """The files and folders of the project that are not checked out."""
+        return [each.path for each in self.completeness.unseen if each.gap.cause == Cause.ABSENT]
+
     def own_variant(self, chosen: str | None) -> str | None:
         """The variant whose contexts to look at. Sources that were read under the chosen one have only the default."""
         if chosen in self.contexts.values():

@@ -24,7 +24,7 @@ class Builds(NamedTuple):
 
     lookup: HeaderLookup
     resolvers_of: Callable[[str], Iterable[Resolver]]  # one for each search path with which a file is compiled
-    macros: Collection[str]  # that any of them defines or undefines
+    sources: Sources
 
 
 class Linked(NamedTuple):

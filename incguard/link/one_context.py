@@ -88,7 +88,7 @@ class _Walk:
             return with_outlines(of_rows, self.nodes.paths, outlines)
 
         shortcuts = Shortcuts(spellings=spellings, fingerprints=fingerprints)
-        builds = Builds(resolver.lookup, lambda _path: [resolver], self._sources.watched_macros)
+        builds = Builds(resolver.lookup, lambda _path: [resolver], self._sources)
         return Linked(self.nodes, targets, includes_of, used, scans.special, self._unexpanded, shortcuts, builds)
 
     def _row(self, file: int, index: LinkIndex[LinkTable], scans: OpenScans) -> Sequence[int]:

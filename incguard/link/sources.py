@@ -1,6 +1,6 @@
 """Which of a tree's files one run reads as sources."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cached_property, lru_cache
 from itertools import filterfalse
 from typing import NamedTuple
@@ -30,12 +30,15 @@ class Sources:
         units: Sequence[Unit] = (),
         workers: Workers | None = None,
         cache: Cache | None = None,
+        read_other_units: Callable[[], list[Unit]] = list,
     ) -> None:
         self.tree = tree
         self.places = places
         self.settings = settings
         own_units = [unit for unit in units if unit.path in tree.files and not self.is_excluded(unit.path)]
         self.units = [_with_unknown_words(unit, settings.harmless_flags) for unit in own_units]
+        self._all_units = units
+        self._read_other_units = read_other_units
         self.searches = list(dict.fromkeys(unit.flags.search for unit in self.units))
         self.cache = cache or Cache()
         self.is_whole = "" in places
@@ -55,6 +58,11 @@ class Sources:
         if self.settings.is_generated:
             paths = [path for path in paths if not self.settings.is_generated(path, False)]
         return paths
+
+    @cached_property
+    def unchecked_units(self) -> list[Unit]:
+        """The commands for files that are excluded, generated or outside the root. They read its headers too."""
+        return [unit for unit in self._all_units if self.is_excluded(unit.path)] + self._read_other_units()
 
     @property
     def ignores_case(self) -> bool:

@@ -34,20 +34,15 @@ def kind_of(text: str, is_named: bool) -> str | None:
 
 
 def read(inputs: Sequence[Input], context: ReadContext) -> list[IncludeGraph]:
-    units: list[Unit] = []
-    notices: list[Notice] = []
-    for each in inputs:
-        if each.kind == Kind.DATABASE:
-            database = _read_database(each, context)
-            units += database.units
-            notices += database.notices
-        elif each.kind == Kind.CMAKE_BUILD:
-            units += _units_of_build(each.path, context)
+    named = [_read_database(each, context) for each in inputs if each.kind == Kind.DATABASE]
+    of_builds = [_database_of_build(each.path, context) for each in inputs if each.kind == Kind.CMAKE_BUILD]
+    databases = [*named, *filter(None, of_builds)]
+    notices: list[Notice] = [notice for database in named for notice in database.notices]
     names = [each.path for each in inputs if each.kind == Kind.SOURCES]
-    sources = open_sources(names, units, context)
+    sources = _open_sources(names, databases, context)
     reading = Reading.SOURCES
     if sources.units:
-        reading = Reading.DATABASE if any(each.kind == Kind.DATABASE for each in inputs) else Reading.CMAKE_REPLY
+        reading = Reading.DATABASE if named else Reading.CMAKE_REPLY
     graph = read_sources(sources, reading)
     if failure := context.list_tree().git_failure:
         message = f"Every file on the disk was read, ignored or not, because git failed {failure}."
@@ -67,22 +62,22 @@ def _read_database(database: Input, context: ReadContext) -> Database:
     return read_database(read_items, database.path, context.list_tree(), context.build_files)
 
 
-def _units_of_build(build: str, context: ReadContext) -> list[Unit]:
+def _database_of_build(build: str, context: ReadContext) -> Database | None:
     from incguard.readers.cmake.reply import read_reply
     from incguard.readers.compiler.database import NoUnitsError, read_database
 
     reply = read_reply(context.build_files, build, context.root)
     commands = [command for target in reply.targets for command in target.commands]
     if not commands:
-        return []
+        return None
     try:
-        return read_database(lambda: commands, relative_path(build), context.list_tree(), context.build_files).units
+        return read_database(lambda: commands, relative_path(build), context.list_tree(), context.build_files)
     except NoUnitsError:
         # A library of headers may compile nothing of its own.
-        return []
+        return None
 
 
-def open_sources(names: Sequence[str], units: Sequence[Unit], context: ReadContext) -> Sources:
+def _open_sources(names: Sequence[str], databases: Sequence[Database], context: ReadContext) -> Sources:
     tree = context.list_tree()
     places = []
     for name in names:
@@ -90,7 +85,12 @@ def open_sources(names: Sequence[str], units: Sequence[Unit], context: ReadConte
         if place is None:
             raise IncguardError(f"{name}: it lies outside the project root, {context.root}. Pass --source-root.")
         places.append(place)
-    sources = Sources(tree, places or [""], context.settings, units, context.workers, context.cache)
+    units = [unit for database in databases for unit in database.units]
+
+    def read_other_units() -> list[Unit]:
+        return [unit for database in databases for unit in database.read_other_units()]
+
+    sources = Sources(tree, places or [""], context.settings, units, context.workers, context.cache, read_other_units)
     for name, place in zip(names, places):
         if not sources.covers(place) and not context.may_be_empty:
             raise IncguardError(

@@ -1,10 +1,13 @@
 """What --fix makes of one file, and what it leaves alone."""
 
 import json
+import subprocess
 
 import pytest
 from rule_cases import case
-from support import check, rule, run, symlink
+from support import check, need, rule, run, symlink
+
+from incguard.fixes import macro_uses
 
 PATH = 'include-dirs = ["include"]\n'
 ANGLE = PATH + rule("spelling", form="angle")
@@ -246,6 +249,13 @@ MACROS_LEFT = [
         "prefix",
     ),
     case("a guard that is no name", MACRO, GUARDED.replace("P_A_H", "P-A_H"), {}, "may change what is compiled"),
+    case(
+        "a library's settings",
+        PRAGMA,
+        setting("A_H", "#define FAST 1\n"),
+        {"b.c": "#include <lib.h>\n"},
+        "a library may",
+    ),
     case("a switch", PRAGMA, "#ifndef P_NO_LOGGING\n#define P_LOGGING\nint a;\n#endif\n", {}, "a switch"),
     case("a header that the build copies", PRAGMA, GUARDED, {"b.c": "#include <installed/a.h>\n"}, "a copy"),
     case(
@@ -278,6 +288,12 @@ FIRST_GUARDS_LEFT = [
     case("a name that may mean it", "int a();\n", {"b.c": f"{USE}#include <a.h>\n", "x/a.h": ""}, "b.c can"),
     case("a macro that names it", "int a();\n", {"b.c": f'#define AGAIN "src/a.h"\n{USE}'}, "a macro in b.c"),
     case("a macro that may build its name", "int a();\n", {"b.c": f"{USE}#include PATH(a)\n"}, "macro at b.c:2"),
+    case(
+        "a list of precompiled headers",
+        "int a();\n",
+        {"b.c": USE, "CMakeLists.txt": "target_precompile_headers(b PRIVATE\n  p.h\n  q.h\n  src/a.h\n)\n"},
+        "CMakeLists.txt",
+    ),
     case("a flag that forces it", "int a();\n", {"b.c": USE, "Makefile": "CFLAGS = -include src/a.h\n"}, "Makefile"),
 ]
 
@@ -343,6 +359,67 @@ def test_a_guard_that_a_compile_command_defines_stays(box):
     command = {"directory": str(box.root), "file": "b.c", "command": "cc -DOLD -c b.c"}
     box.write({"src/a.h": OLD, "b.c": USE, "commands.json": json.dumps([command])}, MACRO)
     assert_left_alone(box, "the build names OLD", "commands.json")
+
+
+def write_commands(box, *commands):
+    entries = [{"directory": str(box.root), "file": each.split()[-1], "command": each} for each in commands]
+    box.write({"commands.json": json.dumps(entries)})
+
+
+@pytest.mark.parametrize("unit", ["build/made.c", "vendor/v.c", "../beside.c"])
+def test_the_command_of_a_unit_that_is_not_checked_counts(box, unit):
+    files = {"src/a.h": '#include "../util/u.h"\n', "util/u.h": "", "b.c": USE, ".gitignore": "build/\n"}
+    box.write(files | {unit: '#include "a.h"\n'}, 'exclude = ["vendor/"]\n' + INFERRED_DOTS).commit()
+    write_commands(box, "cc -I. -c b.c", f"cc -Isrc -c {unit}")
+    assert_left_alone(box, "no spelling without", "commands.json")
+    write_commands(box, "cc -I. -c b.c", f"cc -I. -Isrc -c {unit}")
+    run("check", "--fix", "commands.json", expect=0)
+
+
+def test_a_unity_build_reads_a_header_once_for_each_source(box):
+    unity = "".join(f'#include "{box.root.as_posix()}/{name}"\n' for name in ("b.c", "c.c"))
+    files = {"src/a.h": "int a();\n", "b.c": USE, "c.c": USE, "build/unity.c": unity, ".gitignore": "build/\n"}
+    box.write(files, PRAGMA).commit()
+    write_commands(box, "cc -c build/unity.c")
+    assert_left_alone(box, "build/unity.c can read it twice", "commands.json")
+
+
+def test_a_header_that_is_compiled_gets_no_pragma(box):
+    box.write({"src/a.h": GUARDED}, PRAGMA)
+    write_commands(box, "g++ -Werror -x c++-header -c src/a.h")
+    assert_left_alone(box, "compiles it on its own", "commands.json")
+
+
+def test_a_guard_that_another_project_of_the_repository_tests_stays(box):
+    box.write(
+        {"src/a.h": GUARDED, "src/incguard.toml": rule("guards", style="pragma"), "q/m.c": "#ifdef P_A_H\n#endif\n"}
+    )
+    box.commit()
+    assert_left_alone(box, "../q/m.c names P_A_H", "--config", "src/incguard.toml")
+
+
+def test_a_guard_stays_while_a_submodule_is_not_checked_out(box):
+    commit = box.write({"src/a.h": GUARDED}, PRAGMA).commit()
+    (box.root / "library").mkdir()
+    box.git("update-index", "--add", "--cacheinfo", f"160000,{commit},library")
+    assert_left_alone(box, "library/ may name P_A_H")
+    box.write(config=f'exclude = ["library/"]\n{PRAGMA}')
+    run("check", "--fix", expect=0)
+
+
+def test_a_guard_that_an_installed_copy_has_stays(box, tmp_path, monkeypatch):
+    (tmp_path / "installed/lib").mkdir(parents=True)
+    (tmp_path / "installed/lib/a.h").write_text(GUARDED)
+    monkeypatch.setattr(macro_uses, "INSTALLED_HEADERS", [str(tmp_path / "installed")])
+    box.write({"src/a.h": GUARDED, "b.c": f"{USE}#include <lib/api.h>\n"}, PRAGMA)
+    assert_left_alone(box, "has P_A_H too")
+
+
+@pytest.mark.parametrize("text", ["int a;\n", "/* See http://example.org/ */\nint a;\n"])
+def test_a_new_endif_is_fit_for_old_c(box, text):
+    box.write({"src/a.h": text, "b.c": USE}, MACRO)
+    run("check", "--fix", expect=0)
+    subprocess.run([need("gcc"), "-std=c89", "-pedantic-errors", "-fsyntax-only", "b.c"], check=True)
 
 
 def test_an_include_must_mean_the_same_beside_a_link(box):

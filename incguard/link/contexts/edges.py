@@ -54,7 +54,7 @@ class Edges:
             special,
             self._unexpanded(),
             shortcuts,
-            Builds(lookup, self._resolvers, self._sources.watched_macros),
+            Builds(lookup, self._resolvers, self._sources),
         )
         if len(self._contexts) == 1:
             return linked

@@ -1,6 +1,7 @@
 """compile_commands.json. Its commands are only read, never run."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from incguard.errors import IncguardError, examples, plural
@@ -23,6 +24,8 @@ class NoUnitsError(IncguardError):
 class Database(NamedTuple):
     units: list[Unit]
     notices: list[Notice]
+    # Gives the commands for files that are not the project's. Only a fix needs them, and there may be very many.
+    read_other_units: Callable[[], Iterable[Unit]]
 
 
 def read_database(read_items: Callable[[], Iterable[Any]], name: str, tree: Tree, snapshot: Snapshot) -> Database:
@@ -55,7 +58,17 @@ def read_database(read_items: Callable[[], Iterable[Any]], name: str, tree: Tree
         raise NoUnitsError(
             f"{name}: none of its files ({example}) is a source of the project at {tree.root}. Pass --source-root."
         )
-    return Database(_units(compiled, forced_headers), _notices(name, build_files.foreign_root, sorted(skipped)))
+
+    def read_other_units() -> Iterator[Unit]:
+        for entry in parse_entries(read_items(), name):
+            if build_files.file(entry.file) is None:
+                path = build_files.relative(entry.file) or entry.file
+                # A check does not fail for the command of a file that it does not cover.
+                with suppress(IncguardError, ValueError):
+                    yield Unit(path, reader.read(entry).flags)
+
+    notices = _notices(name, build_files.foreign_root, sorted(skipped))
+    return Database(_units(compiled, forced_headers), notices, read_other_units)
 
 
 def _compiled_files(entry: Entry, build_files: BuildFiles, generated: GeneratedFiles) -> list[str]:
