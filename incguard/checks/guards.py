@@ -9,6 +9,7 @@ from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from incguard.checks.common.contract import PREPARED, ConfigFault, Doubt, DoubtLevel, Options, RuleType, Violation
+from incguard.checks.common.guard_names import Naming, UsualNames, in_capitals
 from incguard.checks.common.repairs import SetGuard, Unmendable
 from incguard.cpp.guards import Guard, is_reserved
 from incguard.declared.context import ProjectFiles
@@ -24,16 +25,11 @@ _NAME_TEMPLATE = r"(?:[\w$]|\{(?:PATH|NAME|EXT)\})+"
 _ONE_COMMENT = r"//[^\r\n]*[^\s\\]|/\*(?:(?!\*/)[^\r\n])*\*/"
 
 
-class _Naming(NamedTuple):
-    template: str
-    root: str  # the folder that {PATH} starts from
-
-
 class _Habits(NamedTuple):
     """What most of the project's headers do. A new guard follows it where the rule does not say."""
 
     style: str | None
-    namings: Mapping[str, tuple[int, str]]  # by root: how many guards follow its commonest template, and that
+    names: UsualNames
 
 
 def prepare(project: ProjectFiles, view: View, options: Options) -> dict[str, Guard]:
@@ -177,7 +173,7 @@ def _headers_with_same_macro(
 
     def claim(path: str) -> tuple[bool, bool, bool]:
         macro = guards[path].macro
-        is_named_after_it = _in_capitals(without_ending(name_of(path))) in macro.upper()
+        is_named_after_it = in_capitals(without_ending(name_of(path))) in macro.upper()
         return path not in checked, macro == _wanted_name(path, options), is_named_after_it
 
     by_macro: dict[str, list[str]] = defaultdict(list)
@@ -200,34 +196,13 @@ def _find_habits(guards: Mapping[str, Guard], checked: Mapping[str, int]) -> _Ha
     is_tied = len(styles) == 2 and styles[0][1] == styles[1][1]
     style = styles[0][0] if styles and not is_tied else None
 
-    uses = Counter(naming for path, guard in guarded.items() for naming in _namings_of(path, guard.macro))
-    namings: dict[str, tuple[int, str]] = {}
-    for naming, count in uses.items():
-        namings[naming.root] = max(namings.get(naming.root, (0, "")), (count, naming.template))
-    if any(guard.macro for guard in guarded.values()):
-        namings.setdefault("", (0, "{PATH}_{EXT}"))
-    return _Habits(style, namings)
+    return _Habits(style, UsualNames({path: guard.macro for path, guard in guarded.items() if guard.macro}))
 
 
 def _style_of(guard: Guard) -> str:
     if guard.macro and guard.pragma_line:
         return "both"
     return "macro" if guard.macro else "pragma"
-
-
-def _namings_of(path: str, macro: str) -> Iterator[_Naming]:
-    """Those that would give the file this macro."""
-    ending = _in_capitals(ending_of(path)[1:])
-    for root in ancestors(folder_of(path)):
-        stem = _in_capitals(without_ending(path.removeprefix(root)))
-        before, found, after = f"_{macro}_".rpartition(f"_{stem}_")
-        if not found:
-            return
-        prefix = f"{before}_"[1:]
-        suffix = f"_{after}".replace(f"_{ending}_", "_{EXT}_")[:-1]
-        yield _Naming(f"{prefix}{{PATH}}{suffix}", root)
-        if root == folder_of(path) and root:
-            yield _Naming(f"{prefix}{{NAME}}{suffix}", "")
 
 
 def _style_of_new_guard(habits: _Habits, options: Options) -> str:
@@ -238,13 +213,8 @@ def _style_of_new_guard(habits: _Habits, options: Options) -> str:
 
 
 def _usual_name(path: str, habits: _Habits, options: Options) -> str | None:
-    """None if no header has a macro for its guard."""
-    roots = [root for root in ancestors(folder_of(path)) if root in habits.namings]
-    if not roots:
-        return None
-    root = max(roots, key=lambda each: habits.namings[each][0])
-    _, template = habits.namings[root]
-    return _name_for(path, _Naming(template, root), options)
+    name = habits.names.name_for(path)
+    return name and _allowed(name, options)
 
 
 def _wanted_name(path: str, options: Options) -> str | None:
@@ -252,13 +222,11 @@ def _wanted_name(path: str, options: Options) -> str | None:
         return None
     patterns = listed(options["relative-to"])
     roots = [folder for folder in ancestors(folder_of(path)) if any(_is_folder(folder, each) for each in patterns)]
-    return _name_for(path, _Naming(options["name"], roots[0] if roots else ""), options)
+    return _allowed(Naming(options["name"], roots[0] if roots else "").name_for(path), options)
 
 
-def _name_for(path: str, naming: _Naming, options: Options) -> str:
-    stem = without_ending(path.removeprefix(naming.root))
-    ending = path.removeprefix(without_ending(path))[1:]
-    name = naming.template.format(PATH=_in_capitals(stem), NAME=_in_capitals(name_of(stem)), EXT=_in_capitals(ending))
+def _allowed(name: str, options: Options) -> str:
+    """A path such as a/_b.h would give a reserved name."""
     if not options["reserved"] and is_reserved(name):
         return _unreserved(name)
     return name
@@ -275,10 +243,6 @@ def _endif_comment(macro: str, options: Options) -> str | None:
 
 def _is_folder(folder: str, pattern: str) -> bool:
     return fnmatchcase(folder.rstrip("/") or ".", normalize_path(pattern).rstrip("/"))
-
-
-def _in_capitals(text: str) -> str:
-    return re.sub("[^A-Za-z0-9]", "_", text).upper()
 
 
 RULE = RuleType(

@@ -15,6 +15,7 @@ from incguard.cpp.outline import CODE, WHOLE_FILE, Branch, Outline, Statement, r
 
 _IDENTIFIER = r"(?!\d)[\w$]+"
 _PLAIN_DEFINITION = rf"{_IDENTIFIER}(?: 1)?"
+_HARMLESS_PRAGMAS = ("once", "GCC system_header", "clang system_header")
 _TESTED_TEXT = r"(?:ifndef |if ! ?defined ?\(? ?)([^()&|]+?) ?\)?"
 
 
@@ -72,12 +73,13 @@ class _Reader:
         self._outline = outline
         self._statements = outline.statements
         self._pragmas = [each for each in outline.statements if each.is_pragma_once]
-        # The indexes of the statements that a guard has to cover.
-        self._content = [index for index, each in enumerate(outline.statements) if not each.is_pragma_once]
         self._defines: dict[int, list[Statement]] = {}  # by branch
         for statement in outline.statements:
             if statement.keyword == "define":
                 self._defines.setdefault(statement.branch, []).append(statement)
+        self._defined = {each.macro for defines in self._defines.values() for each in defines}
+        # The indexes of the statements that a guard has to cover.
+        self._content = [index for index, each in enumerate(outline.statements) if not self._is_harmless(each)]
         self._undefined_at = {each.macro: each.line for each in outline.statements if each.keyword == "undef"}
 
     def guard(self) -> Guard:
@@ -89,8 +91,7 @@ class _Reader:
         if misnamed := next(self._misnamed(), None):
             return guard._replace(flaw=misnamed[0], flaw_line=misnamed[1])
         if guard.pragma_line:
-            # Such a header may still keep a few lines from being declared twice.
-            working = [each for each in working if self._covers_all(each.branch) or _is_named_as_guard(each.macro)]
+            working = list(filter(self._is_meant_beside_pragma, working))
         if working:
             return self._with_macro(guard, working)
         if sections and not guard.pragma_line:
@@ -99,6 +100,29 @@ class _Reader:
         if not guard.pragma_line and (forgotten := next(self._never_defined(), None)):
             return guard._replace(flaw=forgotten[0], flaw_line=forgotten[1])
         return guard
+
+    def _is_harmless(self, statement: Statement) -> bool:
+        """Whether it may stand outside a guard, as "do not include this directly" does, and not "included twice"."""
+        if statement.keyword == "pragma":
+            return statement.text in _HARMLESS_PRAGMAS
+        if statement.keyword not in ("error", "warning"):
+            return False
+        tests = [branch.test for branch in self._branches_around(statement) if branch.test]
+        return all(self._defined.isdisjoint(names_in(test.expression)) for test in tests)
+
+    def _branches_around(self, statement: Statement) -> Iterator[Branch]:
+        """The innermost first, and not the whole file."""
+        index = statement.branch
+        while index != WHOLE_FILE:
+            yield self._outline.branches[index]
+            index = self._outline.branches[index].parent
+
+    def _is_meant_beside_pragma(self, section: _Section) -> bool:
+        """Such a header needs no other guard, so its #ifndef is more likely a switch, or keeps a type single."""
+        is_named = _is_named_as_guard(section.macro)
+        if section.define.macro != section.macro:
+            return is_named and self._covers_all(section.branch)
+        return is_named or (self._covers_all(section.branch) and section.define.text == section.macro)
 
     def _with_pragma(self, guard: Guard, sections: Sequence[_Section]) -> Guard:
         # The first include takes a guard's branch, and meets the pragma in it.
@@ -188,10 +212,14 @@ class _Reader:
 
     def _never_defined(self) -> Iterator[tuple[str, int]]:
         """A guard whose #define was forgotten. `#ifndef HAVE_POLL_H` is none."""
-        defined = {each.macro for defines in self._defines.values() for each in defines}
         for branch in filter(self._covers_all, self._outline.branches):
             name = _tested_text(branch)
-            if _is_named_as_guard(name) and not name.startswith("HAVE_") and name not in defined and self._content:
+            if (
+                _is_named_as_guard(name)
+                and not name.startswith("HAVE_")
+                and name not in self._defined
+                and self._content
+            ):
                 yield f"{name} is never defined", branch.line
 
     def _first_line_outside(self, sections: Sequence[_Section]) -> int:
@@ -207,13 +235,7 @@ class _Reader:
 
     def _line_to_report(self, statement: Statement) -> int:
         """That of the outermost #if or #else around it, if there is one."""
-        line = statement.line
-        index = statement.branch
-        while index != WHOLE_FILE:
-            branch = self._outline.branches[index]
-            line = branch.line
-            index = branch.parent
-        return line
+        return min([statement.line, *(branch.line for branch in self._branches_around(statement))])
 
     def _covers_all(self, branch: Branch) -> bool:
         return not self._content or (branch.start <= self._content[0] and self._content[-1] < branch.end)

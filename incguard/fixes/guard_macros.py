@@ -19,7 +19,7 @@ from incguard.graph.names import name_of
 from incguard.graph.standard import STANDARD_HEADERS, SYSTEM_HEADERS, is_system_header
 
 # What guards add to a header's name.
-_AFFIXES = frozenset(["H", "HH", "HPP", "HXX", "INC", "INCLUDE", "INCLUDED", "HEADER", "GUARD", "DEFINED"])
+_AFFIXES = frozenset(["H", "HH", "HPP", "HXX", "INC", "INCLUDE", "INCLUDED", "HEADER", "GUARD"])
 _GUARD_LIKE = r"(?i)_(H|HH|HPP|HXX|INL|INCLUDED|GUARD)(_|$)|^_*INCLUDED?_|_INCLUDE_*$"
 # The names that the standards and autoconf give to settings, whatever the header around them looks like.
 _SETTING = r"^NDEBUG$|_SOURCE$|^HAVE_"

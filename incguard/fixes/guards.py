@@ -67,7 +67,7 @@ class GuardFixes:
         guard = self._survey.guard(path)
         if not self._survey.outline(path).is_balanced:
             raise Unproven("its #if and #endif lines do not pair up")
-        if repair.pragma and not guard.pragma_line and path in self._survey.compiled_files:
+        if repair.pragma and not guard.pragma_line and self._survey.is_compiled(path):
             raise Unproven("the build compiles it on its own, where #pragma once gives a warning")
         edits = self._unproven_edits(path, repair)
         self._require_same_effect(path, guard, repair)

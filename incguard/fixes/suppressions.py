@@ -32,6 +32,9 @@ def without_suppression(source: SourceText, number: int, rule: str, graph: Inclu
         raise Unproven("its comment says something else first")
     if re.search(rf"\s//|{FOR_A_TOOL}", line[found[0].end() : end]):
         raise Unproven("its comment says something else too")
+    following = source.line(number + 1).lstrip()
+    if not line[:start].strip() and following.startswith("//") and "incguard:" not in following:
+        raise Unproven("its reason may go on in the next line")
     if line[start - 1 : start].strip() and line[end:].strip():
         # A comment counts as a space.
         return [source.replacing(number, start, end, " ")]

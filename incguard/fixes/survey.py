@@ -36,7 +36,9 @@ _DEFINITION = rb"\#[ \t]*define[ \t]+(\w+)(.*)"
 _MACRO_OR_CALL = rf"{WORD}(?: ?\(.*\))?"
 # How build files give a unit a header. They force it, in brackets or within two lines, or make it a macro's value.
 _FORCING = rb"(?:\W-include|-imacros|[-/]FI|(?i:forced_?include|precompiled?_?headers?))(?:\s*\([^)]*|.*\n?.*)"
-_GIVING = _FORCING + rb"""|\w=\\*["'<]\S*"""
+_GIVING = _FORCING + rb"""|[A-Z0-9_]{3}=\\*["'<]\S*"""
+# How they compile one on its own: Make, Meson and qmake. CMake includes it from a file that it writes.
+_PRECOMPILING = rb"(?m)^.*(?:-x ?c(?:\+\+)?-header|\.gch|_pch *:|PRECOMPILED_HEADER).*"
 _FILE_NAME = rb"[\w+-]+(?:\.[\w+-]+)+"
 
 
@@ -193,9 +195,23 @@ class Survey:
             units[given.then(unit.flags.search)].append(unit.path)
         return {search: self.with_included(paths) for search, paths in units.items()}
 
+    def is_compiled(self, path: str) -> bool:
+        """On its own, as a precompiled header may be."""
+        return path in self._compiled or name_of(path).lower() in self._precompiled_names
+
     @cached_property
-    def compiled_files(self) -> set[str]:
+    def _compiled(self) -> set[str]:
         return {unit.path for unit in self._sources.units}
+
+    @cached_property
+    def _precompiled_names(self) -> set[str]:
+        return {name.removesuffix(".gch") for name in self._names_in_build_files(_PRECOMPILING)}
+
+    def _names_in_build_files(self, pattern: bytes) -> dict[str, str]:
+        """Each file name in a match of the pattern, in lower case, with the first build file that has it."""
+        build_files = sorted(path for path in self._tree.files if may_name_macros(path) and not is_source(path))
+        found = self._project.parse_each(("file names", pattern), partial(_names_in, pattern), build_files)
+        return {name: path for path in reversed(build_files) for name in found[path]}
 
     @cached_property
     def unread_headers(self) -> Mapping[str, set[str]]:
@@ -220,9 +236,7 @@ class Survey:
     @cached_property
     def unseen_includers(self) -> Mapping[str, str]:
         """For each file name, in lower case, that a macro or a build's flag has: where it stands."""
-        build_files = sorted(path for path in self._tree.files if may_name_macros(path) and not is_source(path))
-        given = self._project.parse_each(("given headers",), _given_names, build_files)
-        places = {name: f"a flag in {path}" for path in reversed(build_files) for name in given[path]}
+        places = {name: f"a flag in {path}" for name, path in self._names_in_build_files(_GIVING).items()}
         for path, facts in sorted(self.facts.items(), reverse=True):
             places.update({name_of(header[1:-1]).lower(): f"a macro in {path}" for header in facts.in_macros})
         for macro, values in sorted(self._macro_values.items()):
@@ -277,8 +291,8 @@ def _facts_of(data: bytes) -> tuple[Any, ...]:
     return tuple(facts)
 
 
-def _given_names(data: bytes) -> list[str]:
-    names = {name for lines in re.findall(_GIVING, as_utf_8(data)) for name in re.findall(_FILE_NAME, lines)}
+def _names_in(pattern: bytes, data: bytes) -> list[str]:
+    names = {name for lines in re.findall(pattern, as_utf_8(data)) for name in re.findall(_FILE_NAME, lines)}
     # A unit's name stands near flags because it is compiled with them.
     return sorted(name.decode().lower() for name in names if not is_unit(name.decode()))
 

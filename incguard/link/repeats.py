@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
+from typing import NamedTuple
 
 from incguard.cpp.directive import MODULE
 from incguard.cpp.guards import guard_of
@@ -14,26 +16,39 @@ from incguard.graph.model import Include
 from incguard.graph.standard import is_read_once_by_standard
 
 
+class Header(NamedTuple):
+    """What decides whether a repeat may be meant."""
+
+    is_known: bool = True
+    is_read_once: bool = False
+    opens_or_closes: bool = False  # each time, it sets a pragma, starts or ends a namespace, or takes a macro back
+
+
 def with_repeats_after_code(includes: Sequence[Include], paths: Sequence[str], tree: Tree) -> Sequence[Include]:
     """For one file's includes. Few files repeat any, and only those are read."""
     repeats = _repeats(includes)
     if not repeats:
         return includes
     outline = _outline_of(paths[includes[0].source], tree)
-    outline_of = cache(lambda target: _outline_of(paths[target], tree))
+    if outline is None:
+        return includes
+    header_of = cache(lambda target: _read_header(paths[target], tree))
 
-    def with_mark(include: Include) -> Include:
-        if outline is None or include not in repeats:
-            return include
-        between = {statement.keyword for statement in outline.between(repeats[include], include.line or 0)}
-        header = outline_of(include.target) if between else None
-        if not between or _is_read_once(include, header):
-            return include
-        # The code that such a header is for may come from another include.
-        is_for_includes = header is not None and opens_or_closes(header)
-        return include._replace(follows_code=is_for_includes or not between.isdisjoint([CODE, "pragma"]))
+    @cache
+    def acting_lines() -> list[int]:
+        return [each.line for each in includes if each.line and header_of(each.target).opens_or_closes]
 
-    return list(map(with_mark, includes))
+    def follows_code(include: Include, earlier: int, line: int) -> bool:
+        between = {statement.keyword for statement in outline.between(earlier, line)}
+        if not between or _is_read_once(include, header_of(include.target)):
+            return False
+        if not between.isdisjoint([CODE, "pragma"]):
+            return True
+        # The code, or a new value for a macro, may come from another include.
+        return bisect_left(acting_lines(), earlier) < bisect_left(acting_lines(), line)
+
+    meant = {each for each, earlier in repeats.items() if follows_code(each, earlier, each.line or 0)}
+    return [each._replace(follows_code=True) if each in meant else each for each in includes]
 
 
 def _repeats(includes: Sequence[Include]) -> dict[Include, int]:
@@ -60,16 +75,20 @@ def _outline_of(path: str, tree: Tree) -> Outline | None:
     return None
 
 
-def _is_read_once(include: Include, header: Outline | None) -> bool:
-    if include.form == MODULE:
+def _read_header(path: str, tree: Tree) -> Header:
+    outline = _outline_of(path, tree)
+    return Header(is_known=False) if outline is None else header_from(outline)
+
+
+def header_from(outline: Outline) -> Header:
+    if guard_of(outline).is_read_once:
+        return Header(is_read_once=True)
+    code = "".join(each.text for each in outline.statements if each.keyword == CODE)
+    has_directive = any(each.keyword in ("pragma", "undef") for each in outline.statements)
+    return Header(opens_or_closes=has_directive or code.count("{") != code.count("}"))
+
+
+def _is_read_once(include: Include, header: Header) -> bool:
+    if include.form == MODULE or header.is_read_once:
         return True
-    if header is None:
-        return is_read_once_by_standard(include.spelling or "")
-    return guard_of(header).is_read_once
-
-
-def opens_or_closes(header: Outline) -> bool:
-    """As one that sets the packing, starts a namespace or takes macros back does."""
-    code = "".join(each.text for each in header.statements if each.keyword == CODE)
-    has_directive = any(each.keyword in ("pragma", "undef") for each in header.statements)
-    return has_directive or code.count("{") != code.count("}")
+    return not header.is_known and is_read_once_by_standard(include.spelling or "")

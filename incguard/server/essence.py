@@ -9,7 +9,7 @@ from incguard.cpp.lexer import count_lines
 from incguard.cpp.outline import read_outline
 from incguard.cpp.scan import scan
 from incguard.declared.iwyu import read_pragmas
-from incguard.link.repeats import opens_or_closes
+from incguard.link.repeats import header_from
 
 
 def essence_of(content: bytes, reads_text: bool) -> object:
@@ -18,11 +18,9 @@ def essence_of(content: bytes, reads_text: bool) -> object:
     defined = frozenset(re.findall(r"(?:define|undef)\W+(\w+)", content.decode(errors="replace")))
     scanned = scan(content, defined, modules=True)
     outline = read_outline(content)
-    guard = guard_of(outline)
     # Whether a repeat is a finding depends on its header's guard, and on code between the includes.
     among_includes = outline.between(min(scanned.columns.lines, default=0), max(scanned.columns.lines, default=0))
-    as_header = guard.is_read_once, not guard.is_read_once and opens_or_closes(outline)
-    of_includes = scanned, as_header, [statement.keyword for statement in among_includes]
+    of_includes = scanned, header_from(outline), [statement.keyword for statement in among_includes]
     if not reads_text:
         return of_includes
-    return of_includes, guard, read_pragmas(content), count_lines(content)
+    return of_includes, guard_of(outline), read_pragmas(content), count_lines(content)

@@ -94,6 +94,6 @@ def _compatible_edits(fixes: Sequence[Fix]) -> list[Edit]:
     return edits
 
 
-def _counted(findings: Iterable[Finding]) -> Counter[tuple[str, str, str]]:
+def _counted(findings: Iterable[Finding]) -> Counter[tuple[str, str, str | None]]:
     """Not by line or message, which a fix of another finding may change."""
-    return Counter((finding.path, finding.rule, finding.type) for finding in findings if finding.repair)
+    return Counter((finding.path, finding.rule, finding.target) for finding in findings if finding.repair)

@@ -60,6 +60,7 @@ MUST_FIRE = [
 ]
 MUST_NOT_FIRE = [
     case("both", BOTH, guarded("A_H").replace("int", "#pragma once\nint")),
+    case("macros under a pragma", LABELLED, "#pragma once\n#ifndef MIN\n#define MIN(a) a\n#define MAX(a) a\n#endif\n"),
     case("a trailing _", UNRESERVED, guarded("A_H_")),
     case("any space before the comment", LABELLED, guarded("A_H")[:-1] + "\t  // A_H  \r\n"),
     case("no #endif to label", LABELLED, "#pragma once\n#if A\n#endif\n"),
@@ -111,6 +112,11 @@ FORMS = [
     "#ifndef A_H\n#define A_H\nint a();\n#endif\n#ifndef A_INL_H\n#define A_INL_H\nBODY#endif\n",
     "#\n# ifndef A_H\n# define A_H\nBODY# endif\n#\n",
     "#ifndef A_H\n#define A_H\nBODY#endif\n#if 0\nold\n#endif\n",
+    "#ifndef __cplusplus\n#error no C\n#endif\n#pragma GCC system_header\n#ifndef A_H\n#define A_H\nBODY#endif\n",
+    "#ifdef __cplusplus\n#ifndef A_H\n#define A_H\nBODY#endif\n#else\n#error no C\n#endif\n",
+    "#ifdef A_H\n#error twice\n#endif\n#ifndef A_H\n#define A_H\nBODY#endif\n",
+    "#pragma once\n#ifndef A_DISABLE_LOGGING\n#define A_ENABLE_LOGGING\nBODY#endif\n",
+    "#pragma once\n#ifndef HAVE_POLL_H\n#define NO_POLL_H\nint poll;\n#endif\nBODY",
     "#if 0\n#pragma once\n#endif\nBODY",
     "#ifdef _MSC_VER\n#pragma once\n#pragma warning(disable: 4100)\n#endif\nBODY",
     "#ifdef _MSC_VER\n#pragma once\n#pragma warning(disable: 4100)\n#endif\n#ifndef A_H\n#define A_H\nBODY#endif\n",

@@ -58,6 +58,8 @@ REPEATS = {
     "src/outside.c": "#include <pshpack1.h>\nint a;\n#include <pshpack1.h>\n",
     "src/assert.c": "#include <assert.h>\nint a;\n#include <assert.h>\n",
     "src/around.c": '#include "pack.h"\n#include "once.h"\n#include "pack.h"\n',
+    "src/longer.h": "#undef T\n#define T long\n",
+    "src/template.c": '#include <template.h>\n#include "longer.h"\n#include <template.h>\n',
     "src/pragma.c": '#include "pack.h"\n#pragma pack(pop)\n#include "pack.h"\n',
 }
 IDLE_REPEATS = [("src/comment.c", 5), ("src/guarded.c", 3), ("src/standard.c", 3), ("src/third.c", 4)]

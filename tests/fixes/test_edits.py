@@ -256,6 +256,10 @@ MACROS_LEFT = [
         {"b.c": "#include <lib.h>\n"},
         "a library may",
     ),
+    case(
+        "a header that Make precompiles", PRAGMA, GUARDED, {"Makefile": "a.h.gch: src/a.h\n\t$(CC) $<\n"}, "on its own"
+    ),
+    case("the C library's mark for a type", PRAGMA, setting("__a_defined", "int a;\n"), {}, "a setting"),
     case("a switch", PRAGMA, "#ifndef P_NO_LOGGING\n#define P_LOGGING\nint a;\n#endif\n", {}, "a switch"),
     case("a header that the build copies", PRAGMA, GUARDED, {"b.c": "#include <installed/a.h>\n"}, "a copy"),
     case(
@@ -467,6 +471,23 @@ def test_a_new_guard_parts_no_comment_from_its_subject(box, above, below):
     assert box.read("src/a.h") == f"{above}#pragma once\n\n{below}"
 
 
+def test_a_suppression_whose_reason_goes_on_stays(box):
+    box.write({"src/a.h": "// incguard: ignore[r] a list that is\n// read twice\n#pragma once\n"}, PRAGMA)
+    assert "next line" in check("--fix").findings[0]["not-fixed"]
+
+
+def test_a_project_file_that_lists_a_header_does_not_read_it(box):
+    box.write({"src/a.h": "int a;\n", "a.vcxproj": '<ClInclude Include="src/a.h" />\n'}, PRAGMA)
+    run("check", "--fix", expect=0)
+
+
+def test_a_new_guard_splits_words_as_the_others_do(box):
+    files = {"FooBar.h": macro_guarded("P_FOO_BAR_H"), "BazQux.h": macro_guarded("P_BAZ_QUX_H")}
+    box.write(files | {"NewThing.h": "int a;\n"}, rule("guards"))
+    run("check", "--fix", expect=0)
+    assert box.read("NewThing.h").startswith("#ifndef P_NEW_THING_H\n")
+
+
 def macro_guarded(macro):
     return f"#ifndef {macro}\n#define {macro}\nint x;\n#endif\n"
 
@@ -480,6 +501,12 @@ def macro_guarded(macro):
             [macro_guarded("P_NET_B_H_"), macro_guarded("P_NET_C_H_"), "#pragma once\n"],
             {},
             "#ifndef P_DB_A_H_\n",
+        ),
+        case(
+            "lower case",
+            [macro_guarded("p_b_h__"), macro_guarded("p_c_h__"), macro_guarded("D_H_1")],
+            {},
+            "#ifndef p_a_h__\n",
         ),
         case("macros with no pattern", [macro_guarded("G1")], {}, "#ifndef SRC_DB_A_H\n"),
         case("both", ["#pragma once\n" + macro_guarded("P_NET_B_H")], {}, "#pragma once\n#ifndef P_DB_A_H\n"),

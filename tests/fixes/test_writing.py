@@ -44,6 +44,12 @@ def test_fixed_counts_the_findings_that_are_gone(box):
     assert [(each["path"], each["rule"]) for each in done.findings] == [("c.h", "u")]
 
 
+def test_a_finding_counts_as_fixed_though_a_lesser_one_takes_its_place(box):
+    files = {"a.h": "#ifndef A_H\n#define A_H\nint a;\n#endif\n", "m.c": "#ifdef A_H\n#endif\n"}
+    box.write(files, rule("guards", style="both", name="P_{NAME}_H"))
+    assert run("check", "--fix", expect=1).err == "Fixed 1 finding in 1 file.\n"
+
+
 def reasons(*arguments):
     return {each["path"]: each["not-fixed"] for each in check("--fix", *arguments).findings}
 
