@@ -7,6 +7,8 @@ taken once the macro is defined.
 import re
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
+from functools import cached_property
+from itertools import accumulate
 from typing import NamedTuple
 
 from incguard.cpp.branches import GUARD_NAME
@@ -122,7 +124,9 @@ class _Reader:
         is_named = _is_named_as_guard(section.macro)
         if section.define.macro != section.macro:
             return is_named and self._covers_all(section.branch)
-        return is_named or (self._covers_all(section.branch) and section.define.text == section.macro)
+        if self._covers_all(section.branch):
+            return is_named or section.define.text == section.macro
+        return is_named and self._holds_most(section.branch)
 
     def _with_pragma(self, guard: Guard, sections: Sequence[_Section]) -> Guard:
         # The first include takes a guard's branch, and meets the pragma in it.
@@ -191,7 +195,8 @@ class _Reader:
         if _is_named_as_guard(section.macro):
             # With nothing else to guard the file, it is a guard whose #endif came too early.
             return is_alone and (bool(self._pragmas) or not is_only_test)
-        return is_alone or not is_only_test or not re.fullmatch(_PLAIN_DEFINITION, section.define.text)
+        is_plain = is_only_test and re.fullmatch(_PLAIN_DEFINITION, section.define.text)
+        return is_alone or not is_plain or not self._holds_most(branch)
 
     def _flaw(self, section: _Section) -> tuple[str, int] | None:
         """With its line."""
@@ -239,6 +244,17 @@ class _Reader:
 
     def _covers_all(self, branch: Branch) -> bool:
         return not self._content or (branch.start <= self._content[0] and self._content[-1] < branch.end)
+
+    def _holds_most(self, branch: Branch) -> bool:
+        """Of the file's code, or of its directives if it has none."""
+        return 2 * (self._sizes[branch.end] - self._sizes[branch.start]) > self._sizes[-1]
+
+    @cached_property
+    def _sizes(self) -> list[int]:
+        """Of all that is before each statement."""
+        has_code = any(each.keyword == CODE for each in self._statements)
+        sizes = [len(each.text) if each.keyword == CODE or not has_code else 0 for each in self._statements]
+        return list(accumulate(sizes, initial=0))
 
     def _is_unconditional(self, section: _Section) -> bool:
         """Whether the branch is taken whenever its macro is undefined."""

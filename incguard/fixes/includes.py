@@ -65,7 +65,10 @@ class IncludeFixes:
             return
         files = self._graph.completeness.candidates[include.target]
         includes_both = not set(files).isdisjoint(self._graph.targets[include.source])
-        if "/" not in spelling or includes_both or self._is_wrapped(include.target):
+        # A library's folder is mostly in lower case, as its headers are.
+        folder = folder_of(spelling)
+        is_library_like = folder.islower() and not any(folder in self._graph.paths[file] for file in files)
+        if not folder or is_library_like or includes_both or self._is_wrapped(include.target):
             raise Unproven(f"where letter case matters, {_name_of(include).as_written()} may find a library's header")
 
     def _find_if_wrapped(self, external: int) -> bool:

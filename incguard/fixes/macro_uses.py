@@ -100,6 +100,7 @@ def _words_among(names: Collection[str], shortest: int, data: bytes) -> tuple[li
 
     text = as_utf_8(data)
     anywhere = among(text.decode(errors="replace"))
-    if not anywhere:
+    # A JSON report of ours quotes the guards, and sets none.
+    if not anywhere or b'"fixable":' in text:
         return [], []
     return anywhere, among(without_comments(text))

@@ -13,7 +13,6 @@ from incguard.graph.endings import TEMPLATE_ENDINGS
 from incguard.graph.model import WRONG_CASE, Cause, IncludeGraph
 from incguard.graph.names import external_path, folder_of, normalize_path, without_ascent
 from incguard.graph.standard import is_system_header
-from incguard.link.evidence import is_bare
 from incguard.link.inference import conventional_roots
 from incguard.link.linking import Builds
 from incguard.link.resolver import Resolver
@@ -52,7 +51,7 @@ class Meanings:
         self._resolvers_of = builds.resolvers_of
         self._trusts_given_paths = knows_every_search_path and not graph.files_with_gap(Cause.COMMAND)
         self._meaning = cache(self._find_meaning)
-        self._roots_needed_by = cache(self._find_roots_needed_by)
+        self._folders_used_by = cache(self._find_folders_used_by)
         # A compiler looks beside the link that it opened, not beside the file.
         self._folders_of_links: dict[str, set[str]] = {}
         for link, path in tree.aliases.items():
@@ -142,7 +141,10 @@ class Meanings:
         yield from (each.path or each.unlisted or external_path(tail) for each in lookup.unlisted_headers.on_disk(tail))
 
     def _is_searched(self, search: _Search, path: str, old: HeaderName, new: HeaderName) -> bool:
-        """If the new spelling needs a root that is only inferred: whether the file needs that root already."""
+        """If the new spelling needs a root that is only inferred: whether the file spells its folder so already.
+
+        A bare "config.h" shows nothing, since the build may write one. Nor does a library's folder beside this one.
+        """
         root = self._meaning(search, new).assumed_root
         if root is None:
             return True
@@ -152,21 +154,22 @@ class Meanings:
                 return True
         elif old.spelling == new.spelling and old.form == ANGLE:
             return True
-        needed = self._roots_needed_by(search, path)
-        # Some folders are searched only for quotes.
-        return (root, ANGLE) in needed or (root, new.form) in needed
+        folder = folder_of(new.spelling)
+        used = self._folders_used_by(search, path)
+        # Some roots are searched only for quotes.
+        return bool(folder) and ((root, folder, ANGLE) in used or (root, folder, new.form) in used)
 
-    def _find_roots_needed_by(self, search: _Search, path: str) -> set[tuple[str | None, str]]:
-        """Each with the form of the include that needs it."""
-        needed = set()
+    def _find_folders_used_by(self, search: _Search, path: str) -> set[tuple[str | None, str, str]]:
+        """The root, the folder in the spelling and the form, of each include that every build compiles."""
+        used = set()
         for include in self._graph.includes(self._graph.ids[path]):
             name = HeaderName(include.spelling or "", include.form or "")
-            if include.condition or name.form not in (QUOTE, ANGLE) or is_bare(name):
+            if include.condition or name.form not in (QUOTE, ANGLE):
                 continue
             meaning = self._meaning(search, name)
             if len(meaning.files) == 1:
-                needed.add((meaning.assumed_root, name.form))
-        return needed
+                used.add((meaning.assumed_root, folder_of(name.spelling), name.form))
+        return used
 
 
 def _only_file(name: HeaderName, meaning: Meaning, search: _Search) -> str:

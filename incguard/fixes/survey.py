@@ -38,7 +38,7 @@ _MACRO_OR_CALL = rf"{WORD}(?: ?\(.*\))?"
 _FORCING = rb"(?:\W-include|-imacros|[-/]FI|(?i:forced_?include|precompiled?_?headers?))(?:\s*\([^)]*|.*\n?.*)"
 _GIVING = _FORCING + rb"""|[A-Z0-9_]{3}=\\*["'<]\S*"""
 # How they compile one on its own: Make, Meson and qmake. CMake includes it from a file that it writes.
-_PRECOMPILING = rb"(?m)^.*(?:-x ?c(?:\+\+)?-header|\.gch|_pch *:|PRECOMPILED_HEADER).*"
+_PRECOMPILING = rb"(?m)^.*(?:-x ?c(?:\+\+)?-header|\.gch|_pch *:|PRECOMPILED_HEADER|PCH\w*\s*[:?]?=).*"
 _FILE_NAME = rb"[\w+-]+(?:\.[\w+-]+)+"
 
 

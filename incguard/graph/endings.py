@@ -24,12 +24,13 @@ _COMMONEST = (".h", ".c", ".cpp", ".hpp", ".cc")
 _PROSE = "adoc cfg diff dox htm html log md markdown org patch po pod rst tex texi txt xhtml 1 2 3 4 5 6 7 8 9"
 _SCRIPTS = "awk bash bat go java js kt lua php pl pm ps1 py rb rs sh swift tcl ts zsh"
 _BUILD_FILES = "ac am bazel bzl cmake d gn gni gyp gypi m4 mak make mk ninja pc pri pro spec"
-_DATA = "css csv dot ini ipynb json lock map md5 plist rules sarif svg toml tsv xml yaml yml"
+_SETTINGS = "ini json toml yaml yml"
+_DATA = "css csv dot ipynb lock map md5 plist rules sarif svg tsv xml"
 # These are listed only to spare reading them.
 _BINARIES = """7z a bin bmp bz2 dat db dll dylib elf exe gch gif gz hex ico jar jpeg jpg lib mp3 mp4 o obj ogg otf pch
 pcm pdb pdf png pyc so tar tgz tmp ttf wav webm webp woff woff2 xz yuv zip"""
 _NEVER_PREPROCESSED = frozenset(
-    f".{ending}" for group in (_PROSE, _SCRIPTS, _BUILD_FILES, _DATA, _BINARIES) for ending in group.split()
+    f".{ending}" for group in (_PROSE, _SCRIPTS, _BUILD_FILES, _SETTINGS, _DATA, _BINARIES) for ending in group.split()
 )
 _WITHOUT_MACROS = frozenset(f".{ending}" for group in (_PROSE, _DATA, _BINARIES) for ending in group.split())
 _OTHER_NAMES = (
@@ -84,7 +85,7 @@ def sources_among(paths: Iterable[str]) -> list[str]:
 
 def may_name_macros(path: str) -> bool:
     """Whether it may be a source, or a part of the build."""
-    return ending_of(path) not in _WITHOUT_MACROS or path.endswith(("CMakeLists.txt", "CMakePresets.json"))
+    return ending_of(path) not in _WITHOUT_MACROS or path.endswith(("CMakeLists.txt", ".cfg"))
 
 
 def may_be_preprocessed(path: str) -> bool:

@@ -152,6 +152,16 @@ def test_a_copied_guard_is_reported_in_the_copy(box):
     assert finding["message"] == "the guard NET_H is that of net.h too, so one header hides the other"
 
 
+def test_a_block_that_two_headers_share_is_not_their_guard(box):
+    once = "#pragma once\n#ifndef GL_INCLUDED\n#define GL_INCLUDED\n#include <gl.h>\n#endif\nint x;\n"
+    bare = "#ifndef TRUE\n#define TRUE 1\n#define FALSE 0\n#endif\nint x;\n"
+    box.write({"a.h": once, "b.h": once, "c.h": bare, "d.h": bare}, ANY)
+    assert [(each["path"], each["message"]) for each in check().findings] == [
+        ("c.h", "this header has no guard"),
+        ("d.h", "this header has no guard"),
+    ]
+
+
 def test_files_for_repeating_are_checked_only_if_named(box):
     files = {"src/a.c": '#include "x.def"\n#include "y.inc"\n', "src/x.def": "X(a)\n", "src/y.inc": "1,\n"}
     box.write(files, rule("guards", files="src/"))

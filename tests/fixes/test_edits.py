@@ -142,6 +142,27 @@ INCLUDES_LEFT = [
         "Set include-dirs",
     ),
     case(
+        "a root that a generated header's namesake suggests",
+        INFERRED_DOTS,
+        '#include "config.h"\n#include "../win/compat.h"\n',
+        {"win/config.h": "", "win/compat.h": ""},
+        "Set include-dirs",
+    ),
+    case(
+        "a root that a library's copy suggests",
+        INFERRED_DOTS,
+        '#include <json/json.h>\n#include "../third/stb/stb.h"\n',
+        {"third/json/json.h": "", "third/stb/stb.h": ""},
+        "Set include-dirs",
+    ),
+    case(
+        "a folder in lower case",
+        PATH + rule("unresolved"),
+        '#include "json/v.h"\n',
+        {"include/Json/V.h": ""},
+        "a library's",
+    ),
+    case(
         "namesakes under an inferred path",
         INFERRED_DOTS,
         '#include "lib/list.h"\n#include "../include/lib/x.h"\n',
@@ -165,7 +186,7 @@ INCLUDES_LEFT = [
     case(
         "a library's header, whose name a far one has in another case",
         rule("unresolved"),
-        '#include "bench/bench.h"\n',
+        '#include "Bench/bench.h"\n',
         {"far/include/Acme/Bench/Bench.h": ""},
         "search path",
     ),
@@ -260,6 +281,8 @@ MACROS_LEFT = [
         "a header that Make precompiles", PRAGMA, GUARDED, {"Makefile": "a.h.gch: src/a.h\n\t$(CC) $<\n"}, "on its own"
     ),
     case("the C library's mark for a type", PRAGMA, setting("__a_defined", "int a;\n"), {}, "a setting"),
+    case("one that Make has in a variable", PRAGMA, GUARDED, {"Makefile": "PCH := src/a.h\n"}, "on its own"),
+    case("a guard that an .ini sets", PRAGMA, GUARDED, {"platformio.ini": "build_flags = -DP_A_H\n"}, "platformio"),
     case("a switch", PRAGMA, "#ifndef P_NO_LOGGING\n#define P_LOGGING\nint a;\n#endif\n", {}, "a switch"),
     case("a header that the build copies", PRAGMA, GUARDED, {"b.c": "#include <installed/a.h>\n"}, "a copy"),
     case(
@@ -361,8 +384,8 @@ def test_a_library_on_the_search_path_is_read(box, tmp_path):
 
 def test_a_guard_that_a_compile_command_defines_stays(box):
     command = {"directory": str(box.root), "file": "b.c", "command": "cc -DOLD -c b.c"}
-    box.write({"src/a.h": OLD, "b.c": USE, "commands.json": json.dumps([command])}, MACRO)
-    assert_left_alone(box, "the build names OLD", "commands.json")
+    box.write({"src/a.h": OLD, "b.c": USE, "../commands.json": json.dumps([command])}, MACRO)
+    assert_left_alone(box, "the build names OLD", "../commands.json")
 
 
 def write_commands(box, *commands):
@@ -486,6 +509,13 @@ def test_a_new_guard_splits_words_as_the_others_do(box):
     box.write(files | {"NewThing.h": "int a;\n"}, rule("guards"))
     run("check", "--fix", expect=0)
     assert box.read("NewThing.h").startswith("#ifndef P_NEW_THING_H\n")
+
+
+def test_a_report_or_a_baseline_that_quotes_a_guard_does_not_keep_it(box):
+    box.write({"src/a.h": OLD}, MACRO)
+    run("baseline")
+    run("check", "--no-baseline", "--format", "json", "--output", "report.json", expect=1)
+    run("check", "--no-baseline", "--fix", expect=0)
 
 
 def macro_guarded(macro):
