@@ -107,7 +107,7 @@ class DeadConfiguration:
         path = self._graph.paths[suppression.file]
         finding = Finding(rule_id, UNUSED, WARNING, f"this suppression {fault}", path, suppression.line)
         if fault == _HIDES_NOTHING:
-            finding = finding._replace(repair=DropSuppression(rule_id))
+            finding = finding._replace(repair=DropSuppression(suppression, rule_id))
         self.findings.append(finding)
 
     def _check_option(self, rule: Rule, name: str, declared_at: Declaration) -> None:

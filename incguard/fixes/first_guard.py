@@ -21,19 +21,7 @@ _ORDINARY_DIRECTIVES = ("include", "import", "define", "error", "warning")
 _CLOSING = {"(": ")", "[": "]", "{": "}"}
 _TOKEN = rf"{WORD}|::|\S"
 # The words that start a declaration as a macro's call would.
-_TAKE_ARGUMENTS = (
-    "__attribute__",
-    "__declspec",
-    "alignas",
-    "_Alignas",
-    "decltype",
-    "static_assert",
-    "_Static_assert",
-    "void",
-    "int",
-    "char",
-    "bool",
-)
+_TAKES_ARGUMENTS = r"__attribute__|__declspec|_?[aA]lignas|decltype|_?[sS]tatic_assert|void|int|char|bool"
 _STATEMENTS = ("case", "default", "return", "if", "else", "for", "while", "do", "switch", "goto", "public", "private")
 
 
@@ -133,8 +121,7 @@ class FirstGuards:
         return None
 
     def _includers(self, path: str) -> list[str]:
-        place = self._survey.unseen_includers.get(name_of(path).lower())
-        if place:
+        if place := self._survey.unseen_includer(path):
             raise Unproven(f"{place} names {name_of(path)}, and may have it read again")
         return self._survey.includers[path]
 
@@ -182,7 +169,7 @@ def _is_declaration(tokens: list[str], has_body: bool, follows_body: bool) -> bo
     if tokens[0] in _STATEMENTS:
         return False
     if tokens[1:2] == ["("]:
-        return tokens[0] in _TAKE_ARGUMENTS
+        return re.fullmatch(_TAKES_ARGUMENTS, tokens[0]) is not None
     words = re.findall(WORD, " ".join(tokens).partition("=")[0])
     # One word will do in `namespace {`, and for the name after a struct's body.
     return len(words) >= (1 if has_body or follows_body else 2)

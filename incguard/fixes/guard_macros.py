@@ -13,6 +13,7 @@ from functools import cached_property
 from incguard.cpp.guards import is_reserved
 from incguard.cpp.outline import WORD
 from incguard.fixes import Unproven
+from incguard.fixes.build_files import COPIED
 from incguard.fixes.macro_uses import MacroUses
 from incguard.fixes.survey import Survey
 from incguard.graph.names import name_of
@@ -58,6 +59,8 @@ class GuardMacros:
         """A macro keeps out a copy of the header, as a build may make. A pragma does not."""
         if spelling := self._unread_by_name.get(name_of(path)):
             raise Unproven(f"<{spelling}> may be a copy of it, which only the macro keeps out")
+        if build_file := self._survey.build_files.file_that_has(path, COPIED):
+            raise Unproven(f"{build_file} may copy it, and only the macro keeps a copy out")
 
     def require_free(self, path: str, macro: str) -> None:
         """For a macro that an edit brings in."""

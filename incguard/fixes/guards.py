@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from codecs import BOM_UTF8
 from collections import Counter
 from collections.abc import Callable, Collection
 from contextlib import suppress
@@ -23,24 +24,7 @@ from incguard.graph.model import IncludeGraph
 
 _PRAGMA_ONCE = r'\s*(?P<text>#\s*pragma\s+once\b|_Pragma\s*\(\s*"once"\s*\);?)(?=\s*(?:$|//|/\*))'
 _DIRECTIVE = r"\s*(?P<text>#[^/]*[^/\s])(?=\s*(?:$|//|/\*.*\*/\s*$))"
-_WORDS_OF_LABELS = frozenset(
-    [
-        "if",
-        "ifdef",
-        "ifndef",
-        "def",
-        "ndef",
-        "not",
-        "defined",
-        "end",
-        "endif",
-        "of",
-        "include",
-        "header",
-        "guard",
-        "file",
-    ]
-)
+_WORD_OF_LABELS = r"(?i)(?:if)?(?:n?def)?|not|defined|end|endif|of|include|header|guard|file"
 
 
 class GuardFixes:
@@ -67,13 +51,10 @@ class GuardFixes:
         guard = self._survey.guard(path)
         if not self._survey.outline(path).is_balanced:
             raise Unproven("its #if and #endif lines do not pair up")
-        if repair.pragma and not guard.pragma_line and self._survey.is_compiled(path):
-            raise Unproven("the build compiles it on its own, where #pragma once gives a warning")
         edits = self._unproven_edits(path, repair)
         self._require_same_effect(path, guard, repair)
         self._require_safe_macros(path, guard, repair)
-        if repair.pragma != bool(guard.pragma_line) and not (repair.macro and repair.macro == guard.macro):
-            self._require_no_twin(path, self._source_of(path).edited(edits))
+        self._require_fit_for_pragma(path, guard, repair, edits)
         return edits
 
     def _unproven_edits(self, path: str, repair: SetGuard) -> list[Edit]:
@@ -124,9 +105,18 @@ class GuardFixes:
                 raise Unproven(f"another header would be given {repair.macro} too")
             self._macros.require_free(path, repair.macro)
 
-    def _require_no_twin(self, path: str, edited: bytes) -> None:
-        """To #pragma once, GCC takes two files of the same content and time for one."""
-        for content in (self._source_of(path).data, edited):
+    def _require_fit_for_pragma(self, path: str, guard: Guard, repair: SetGuard, edits: list[Edit]) -> None:
+        """GCC's #pragma once has failings that a macro lacks."""
+        source = self._source_of(path)
+        if repair.pragma and not guard.pragma_line and self._survey.is_compiled(path):
+            raise Unproven("the build compiles it on its own, where #pragma once gives a warning")
+        keeps_macro = repair.macro and repair.macro == guard.macro
+        if keeps_macro or repair.pragma == bool(guard.pragma_line):
+            return
+        if not repair.macro and source.data.startswith(BOM_UTF8) and path in self._survey.maybe_precompiled:
+            raise Unproven("in a precompiled header, GCC ignores #pragma once after a byte-order mark")
+        # It takes two files of the same content and time for one.
+        for content in (source.data, source.edited(edits)):
             if twins := self._files_by_checksum.get(checksum_of(content), set()) - {path}:
                 raise Unproven(f"GCC could take it and {min(twins)} for one file under #pragma once")
 
@@ -212,7 +202,7 @@ def _with_comment(source: SourceText, guard: Guard, comment: str) -> list[Edit]:
 
 def _is_label(comment: str) -> bool:
     """Whether it only says which #if ends here, in a name and a few words."""
-    words = [word for word in re.findall(r"[\w.$-]+", comment) if word.lower() not in _WORDS_OF_LABELS]
+    words = [word for word in re.findall(r"[\w.$-]+", comment) if not re.fullmatch(_WORD_OF_LABELS, word)]
     return len(words) <= 2 and not re.search(FOR_A_TOOL, comment)
 
 

@@ -7,17 +7,18 @@ from collections import Counter
 from functools import cache
 
 from incguard.checks.common.repairs import RemoveRepeat, Respell
-from incguard.cpp.directive import MODULE, HeaderName
+from incguard.cpp.directive import ANGLE, MODULE, HeaderName
 from incguard.engine.result import Edit
 from incguard.fixes import Unproven
 from incguard.fixes.meanings import Meanings, NotFound
 from incguard.fixes.source_text import FOR_A_TOOL, SourceText
 from incguard.fixes.survey import Survey
 from incguard.fs.text import to_nfc
-from incguard.graph.model import EXTERNAL, WRONG_CASE, Include, IncludeGraph
-from incguard.graph.names import ancestors, folder_of, without_ascent
+from incguard.graph.model import EXTERNAL, WRONG_CASE, Include, IncludeGraph, Reading
+from incguard.graph.names import ancestors, folder_of, normalize_path, without_ascent
 from incguard.graph.standard import is_read_once_by_standard
 from incguard.graph.view import View
+from incguard.link.ranking import is_include_folder
 
 _SPACE = r"(?:\s|/\*.*?\*/)*"
 # An #include_next is left alone, since what it finds depends on how its file was found.
@@ -34,6 +35,8 @@ class IncludeFixes:
         self._meanings = meanings
         self._survey = survey
         self._suppressed = {(each.file, each.include_line) for each in graph.suppressions}
+        # include-dirs is for all builds, but compile commands have folders that are private to theirs.
+        self._is_of_one_build = list(graph.provenance.readings) != [Reading.SOURCES]
         self._spellings_of = cache(self._rank_spellings)
         self._is_wrapped = cache(self._find_if_wrapped)
         self._looks_further = cache(lambda path: b"include_next" in survey.read(path))
@@ -79,8 +82,10 @@ class IncludeFixes:
         if re.search(r'["<>]', new.spelling):
             raise Unproven(f"{new.spelling} cannot be written in an include")
         self._meanings.require_stands_for(path, old, new)
-        # What such a header includes depends on the way by which it was found.
         for file in filter(self._survey.is_own, self._meanings.possible_files(path, new)):
+            if self._is_of_one_build and _users_find(path, old, file) and not _users_find(path, new, file):
+                raise Unproven(f"it is a public header, and its users may not find {new.as_written()}")
+            # What such a header includes depends on the way by which it was found.
             if self._meanings.is_linked_elsewhere(file):
                 raise Unproven(f"{file} has a symbolic link, through which its own includes may mean other files")
             if self._looks_further(file):
@@ -138,6 +143,17 @@ class IncludeFixes:
         statements = self._survey.outline(path).statements
         if repeat.spelling in ("stddef.h", "stdarg.h") and any(each.macro.startswith("__need") for each in statements):
             raise Unproven(f"the file asks for only a part of {repeat.spelling}")
+
+
+def _users_find(path: str, name: HeaderName, file: str) -> bool:
+    """The users of a header under include/ search such folders, and not those that are private to its build."""
+    if not any(map(is_include_folder, ancestors(folder_of(path)))):
+        return True
+    if name.form != ANGLE and normalize_path(folder_of(path) + name.spelling) == file:
+        return True
+    root = file.removesuffix(name.spelling)
+    public_roots = filter(is_include_folder, ancestors(folder_of(file)))
+    return any(each.startswith(root) for each in public_roots)
 
 
 def _name_of(include: Include) -> HeaderName:

@@ -12,7 +12,7 @@ from incguard.fixes.guards import GuardFixes
 from incguard.fixes.includes import IncludeFixes
 from incguard.fixes.meanings import Meanings
 from incguard.fixes.source_text import SourceText
-from incguard.fixes.suppressions import without_suppression
+from incguard.fixes.suppressions import require_unused_everywhere, without_suppression
 from incguard.fixes.survey import Survey
 from incguard.fs.editable import EditableFiles
 from incguard.graph.model import Cause
@@ -39,7 +39,8 @@ def with_fixes(result: Result, project: ProjectFiles, knows_every_search_path: b
         if isinstance(repair, SetGuard):
             return guards.edits(finding.path, repair)
         if isinstance(repair, DropSuppression):
-            return without_suppression(source, finding.line or 0, repair.rule, graph)
+            require_unused_everywhere(repair.suppression, graph, meanings)
+            return without_suppression(source, repair.suppression.line, repair.rule)
         raise Unproven(repair.reason)
 
     def fix_for(finding: Finding, repair: Repair) -> Fix:

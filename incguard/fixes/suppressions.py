@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import re
 
+from incguard.cpp.directive import ANGLE, QUOTE, HeaderName
 from incguard.engine.result import Edit
 from incguard.fixes import Unproven
+from incguard.fixes.meanings import Meanings
 from incguard.fixes.source_text import FOR_A_TOOL, SourceText
-from incguard.graph.model import IncludeGraph, Reading
+from incguard.graph.model import IncludeGraph, Reading, Suppression
 
 _RULES = r"incguard:\s*ignore\s*\[(?P<rules>[^\[\]]*)\]"
 
 
-def without_suppression(source: SourceText, number: int, rule: str, graph: IncludeGraph) -> list[Edit]:
+def without_suppression(source: SourceText, number: int, rule: str) -> list[Edit]:
     """Raises Unproven."""
-    _require_every_branch(graph)
     line = source.line(number)
     comments = [comment for comment in source.comments_on(number) if re.search(_RULES, comment)]
     found = list(re.finditer(_RULES, line))
@@ -41,9 +42,20 @@ def without_suppression(source: SourceText, number: int, rule: str, graph: Inclu
     return [source.removing(number, start, end)]
 
 
-def _require_every_branch(graph: IncludeGraph) -> None:
-    """A run under -D, -U or a variant calls no suppression unused."""
+def require_unused_everywhere(suppression: Suppression, graph: IncludeGraph, meanings: Meanings) -> None:
+    """That no other build or checkout needs the suppression. A run under -D, -U or a variant calls none unused."""
     if list(graph.provenance.readings) != [Reading.SOURCES]:
         raise Unproven("this run saw only the branches of one build, and another build may need it")
     if graph.absent_parts:
         raise Unproven(f"{graph.absent_parts[0]} is not checked out, and may need it")
+    path = graph.paths[suppression.file]
+    for include in graph.includes(suppression.file):
+        if (
+            include.line == suppression.include_line
+            and include.target in graph.externals
+            and include.form in (QUOTE, ANGLE)
+        ):
+            name = HeaderName(include.spelling or "", include.form)
+            on_disk = [each for each in meanings.possible_files(path, name) if not each.startswith("<")]
+            if built := sorted(each for each in on_disk if each not in graph.ids):
+                raise Unproven(f"its include may find {built[0]}, which another checkout may lack")

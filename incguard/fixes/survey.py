@@ -23,8 +23,9 @@ from incguard.cpp.outline import WORD, Outline, read_outline
 from incguard.cpp.scan import scan
 from incguard.declared.context import ProjectFiles
 from incguard.fixes import Unproven
+from incguard.fixes.build_files import FORCED, PRECOMPILED, BuildFiles
 from incguard.fs.reads import digest_of_value
-from incguard.graph.endings import is_source, is_unit, may_be_preprocessed, may_name_macros
+from incguard.graph.endings import is_source, is_unit, may_be_preprocessed
 from incguard.graph.model import IncludeGraph
 from incguard.graph.names import folder_of, name_of, normalize_path, without_ascent
 from incguard.graph.standard import SYSTEM_FOLDERS, is_system_header
@@ -34,12 +35,6 @@ from incguard.link.settings import SearchPath
 _UNDEFINED = rb"""(?:\#[ \t]*undef[ \t]+|pop_macro[ \t]*\([ \t]*\\?")([\w$]+)"""
 _DEFINITION = rb"\#[ \t]*define[ \t]+(\w+)(.*)"
 _MACRO_OR_CALL = rf"{WORD}(?: ?\(.*\))?"
-# How build files give a unit a header. They force it, in brackets or within two lines, or make it a macro's value.
-_FORCING = rb"(?:\W-include|-imacros|[-/]FI|(?i:forced_?include|precompiled?_?headers?))(?:\s*\([^)]*|.*\n?.*)"
-_GIVING = _FORCING + rb"""|[A-Z0-9_]{3}=\\*["'<]\S*"""
-# How they compile one on its own: Make, Meson and qmake. CMake includes it from a file that it writes.
-_PRECOMPILING = rb"(?m)^.*(?:-x ?c(?:\+\+)?-header|\.gch|_pch *:|PRECOMPILED_HEADER|PCH\w*\s*[:?]?=).*"
-_FILE_NAME = rb"[\w+-]+(?:\.[\w+-]+)+"
 
 
 class Facts(NamedTuple):
@@ -62,6 +57,7 @@ class Survey:
         self._project = project
         self._tree = project.list_tree()
         self._searched_for = cache(self._search)
+        self.build_files = BuildFiles(project)
         self.outline = cache(self._read_outline)
         self.guard = cache(self._read_guard)
 
@@ -197,21 +193,19 @@ class Survey:
 
     def is_compiled(self, path: str) -> bool:
         """On its own, as a precompiled header may be."""
-        return path in self._compiled or name_of(path).lower() in self._precompiled_names
+        return path in self._compiled or self.build_files.file_that_has(path, PRECOMPILED) is not None
 
     @cached_property
     def _compiled(self) -> set[str]:
         return {unit.path for unit in self._sources.units}
 
     @cached_property
-    def _precompiled_names(self) -> set[str]:
-        return {name.removesuffix(".gch") for name in self._names_in_build_files(_PRECOMPILING)}
-
-    def _names_in_build_files(self, pattern: bytes) -> dict[str, str]:
-        """Each file name in a match of the pattern, in lower case, with the first build file that has it."""
-        build_files = sorted(path for path in self._tree.files if may_name_macros(path) and not is_source(path))
-        found = self._project.parse_each(("file names", pattern), partial(_names_in, pattern), build_files)
-        return {name: path for path in reversed(build_files) for name in found[path]}
+    def maybe_precompiled(self) -> set[str]:
+        """The headers that are forced or compiled, and all that they pull in."""
+        forced = {path for unit in self._sources.units for path in unit.forced}
+        headers = [path for path in self.facts if not is_unit(path)]
+        named = [path for path in headers if self.is_compiled(path) or self.build_files.file_that_has(path, FORCED)]
+        return self.with_included([*forced, *named])
 
     @cached_property
     def unread_headers(self) -> Mapping[str, set[str]]:
@@ -233,10 +227,15 @@ class Survey:
         plain_macros = {macro for macro, values in self._macro_values.items() if all(map(is_literal, values))}
         return [(path, line) for path, operand, line in self._computed if operand not in plain_macros]
 
+    def unseen_includer(self, path: str) -> str | None:
+        """Where a macro or a build's flag has the file's name."""
+        if build_file := self.build_files.file_that_has(path, FORCED):
+            return f"a flag in {build_file}"
+        return self._macros_by_name.get(name_of(path).lower())
+
     @cached_property
-    def unseen_includers(self) -> Mapping[str, str]:
-        """For each file name, in lower case, that a macro or a build's flag has: where it stands."""
-        places = {name: f"a flag in {path}" for name, path in self._names_in_build_files(_GIVING).items()}
+    def _macros_by_name(self) -> Mapping[str, str]:
+        places: dict[str, str] = {}
         for path, facts in sorted(self.facts.items(), reverse=True):
             places.update({name_of(header[1:-1]).lower(): f"a macro in {path}" for header in facts.in_macros})
         for macro, values in sorted(self._macro_values.items()):
@@ -289,12 +288,6 @@ def _facts_of(data: bytes) -> tuple[Any, ...]:
         undefined=sorted({name.decode() for name in re.findall(_UNDEFINED, as_utf_8(data))}),
     )
     return tuple(facts)
-
-
-def _names_in(pattern: bytes, data: bytes) -> list[str]:
-    names = {name for lines in re.findall(pattern, as_utf_8(data)) for name in re.findall(_FILE_NAME, lines)}
-    # A unit's name stands near flags because it is compiled with them.
-    return sorted(name.decode().lower() for name in names if not is_unit(name.decode()))
 
 
 def _definitions_of(macros: Collection[str], data: bytes) -> list[tuple[str, str]]:

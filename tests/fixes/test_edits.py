@@ -283,6 +283,15 @@ MACROS_LEFT = [
     case("the C library's mark for a type", PRAGMA, setting("__a_defined", "int a;\n"), {}, "a setting"),
     case("one that Make has in a variable", PRAGMA, GUARDED, {"Makefile": "PCH := src/a.h\n"}, "on its own"),
     case("a guard that an .ini sets", PRAGMA, GUARDED, {"platformio.ini": "build_flags = -DP_A_H\n"}, "platformio"),
+    case("one in any variable", PRAGMA, GUARDED, {"Makefile": "HDR = src/a.h\n$(HDR).gch: $(HDR)\n"}, "on its own"),
+    case("a header that Make copies", PRAGMA, GUARDED, {"Makefile": "all:\n\tcp src/*.h build/\n"}, "may copy it"),
+    case(
+        "a byte-order mark in a precompiled header",
+        PRAGMA,
+        f"\ufeff{GUARDED}",
+        {"pch.h": USE, "CMakeLists.txt": "target_precompile_headers(m PRIVATE pch.h)\n"},
+        "byte-order mark",
+    ),
     case("a switch", PRAGMA, "#ifndef P_NO_LOGGING\n#define P_LOGGING\nint a;\n#endif\n", {}, "a switch"),
     case("a header that the build copies", PRAGMA, GUARDED, {"b.c": "#include <installed/a.h>\n"}, "a copy"),
     case(
@@ -516,6 +525,22 @@ def test_a_report_or_a_baseline_that_quotes_a_guard_does_not_keep_it(box):
     run("baseline")
     run("check", "--no-baseline", "--format", "json", "--output", "report.json", expect=1)
     run("check", "--no-baseline", "--fix", expect=0)
+
+
+def test_a_public_header_is_spelled_for_its_users(box):
+    files = {"include/lib/detail/d.h": '#include "../x.h"\n#include "../../../src/impl.h"\n', "src/impl.h": ""}
+    box.write(OTHERS | files | {"b.c": "#include <lib/detail/d.h>\n"}, INFERRED_DOTS)
+    write_commands(box, "cc -Iinclude -Iinclude/lib -Isrc -c b.c")
+    [finding] = check("--fix", "commands.json").findings
+    assert "its users may not find" in finding["not-fixed"]
+    assert box.read("include/lib/detail/d.h") == '#include "lib/x.h"\n#include "../../../src/impl.h"\n'
+
+
+def test_a_suppression_that_a_fresh_checkout_needs_stays(box):
+    text = '#include "config.h" // incguard: ignore[r] made by configure\n'
+    box.write({"src/a.h": text, "build/config.h": "", ".gitignore": "build/\n"}, rule("unresolved")).commit()
+    assert "build/config.h" in check("--fix").findings[0]["not-fixed"]
+    assert box.read("src/a.h") == text
 
 
 def macro_guarded(macro):

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from incguard.graph.model import Include
+from incguard.graph.model import Include, Suppression
 
 
 class Respell(NamedTuple):
@@ -27,6 +27,7 @@ class SetGuard(NamedTuple):
 
 
 class DropSuppression(NamedTuple):
+    suppression: Suppression
     rule: str
 
 

@@ -1,0 +1,76 @@
+"""The headers that build files hand to the compiler where no include shows it.
+
+This is a search of their text, in any build system's language. A false hit only keeps a fix from being made.
+"""
+
+from __future__ import annotations
+
+import re
+from fnmatch import fnmatchcase
+from functools import cached_property
+
+from incguard.cpp.lexer import as_utf_8
+from incguard.declared.context import ProjectFiles
+from incguard.graph.endings import is_source, is_unit, may_name_macros
+from incguard.graph.names import name_of
+
+# The ways to hand one over.
+FORCED = "forced"  # or made a macro's value
+PRECOMPILED = "precompiled"  # on its own. CMake includes it from a file that it writes, so there it is forced.
+COPIED = "copied"
+
+_FORCING = r"(?:\W-include|-imacros|[-/]FI|(?i:forced_?include|precompiled?_?headers?))(?:\s*\([^)]*|.*\n?.*)"
+_DEFINING = r"""[A-Z0-9_]{3}=\\*["'<]\S*"""
+_PRECOMPILING = r"-x ?c(?:\+\+)?-header|\.gch|_pch *:|pchheader|PRECOMPILED_HEADER|PCH\w*\s*[:?]?="
+_SETTING_TO_ONE_FILE = r"^\w+\s*[:?]?=\s*\S+\s*$"
+_COPYING = r"COPYONLY|\(\s*COPY\b|copy_if_different|\bcp\s"
+_INSTALLING = r"(?i)prefix|destdir|install"
+_FILE_NAME = r"[\w*+-]+(?:\.[\w+-]+)+"
+
+
+class BuildFiles:
+    def __init__(self, project: ProjectFiles) -> None:
+        self._project = project
+
+    def file_that_has(self, path: str, way: str) -> str | None:
+        """A build file that may hand the header over in this way. It goes by the header's name alone."""
+        name = name_of(path).lower()
+        by_name = self._places.get(way, {})
+        if name in by_name:
+            return by_name[name]
+        return next((by_name[glob] for glob in self._globs.get(way, ()) if fnmatchcase(name, glob)), None)
+
+    @cached_property
+    def _places(self) -> dict[str, dict[str, str]]:
+        """By way and name, the first build file."""
+        paths = sorted(
+            path for path in self._project.list_tree().files if may_name_macros(path) and not is_source(path)
+        )
+        found = self._project.parse_each(("headers in build files",), _headers_in, paths)
+        places: dict[str, dict[str, str]] = {}
+        for path in paths:
+            for way, name in found[path]:
+                places.setdefault(way, {}).setdefault(name, path)
+        return places
+
+    @cached_property
+    def _globs(self) -> dict[str, list[str]]:
+        return {way: [name for name in by_name if "*" in name] for way, by_name in self._places.items()}
+
+
+def _headers_in(data: bytes) -> list[tuple[str, str]]:
+    """Each way with a file name, in lower case."""
+    text = as_utf_8(data).decode(errors="replace")
+    passages = [(FORCED, each) for each in re.findall(f"{_FORCING}|{_DEFINING}", text)]
+    if re.search(_PRECOMPILING, text):
+        # Make has the name in a variable as often as in the rule.
+        passages += [(PRECOMPILED, line) for line in _lines_with(f"{_PRECOMPILING}|{_SETTING_TO_ONE_FILE}", text)]
+    if re.search(_COPYING, text):
+        passages += [(COPIED, line) for line in _lines_with(_COPYING, text) if not re.search(_INSTALLING, line)]
+    names = {(way, name.lower()) for way, passage in passages for name in re.findall(_FILE_NAME, passage)}
+    # A unit's name stands near flags because it is compiled with them.
+    return sorted((way, name.removesuffix(".gch")) for way, name in names if not is_unit(name))
+
+
+def _lines_with(pattern: str, text: str) -> list[str]:
+    return [line for line in text.split("\n") if re.search(pattern, line)]
