@@ -10,7 +10,7 @@ import re
 from functools import cache
 
 from incguard.cpp.directive import parse_header_name
-from incguard.cpp.outline import CODE, WORD, Outline, Statement
+from incguard.cpp.outline import CODE, WHOLE_FILE, WORD, Outline, Statement
 from incguard.fixes import Unproven
 from incguard.fixes.survey import Facts, Survey
 from incguard.graph.model import IncludeGraph
@@ -38,12 +38,13 @@ class FirstGuards:
         """`own_macro` is what a guard that does not work defines."""
         outline = self._survey.outline(path)
         content = [each for each in outline.statements if not each.is_pragma_once]
-        content = [each for each in content if each.keyword != "define" or each.macro != own_macro]
-        self._require_ordinary(path, content)
+        own = [each for each in content if own_macro and each.keyword == "define" and each.macro == own_macro]
+        content = [each for each in content if each not in own]
+        self._require_ordinary(path, content, own[0].branch if own else WHOLE_FILE)
         self._require_plain_use(path, outline)
         self._require_one_reading(path)
 
-    def _require_ordinary(self, path: str, content: list[Statement]) -> None:
+    def _require_ordinary(self, path: str, content: list[Statement], own_branch: int) -> None:
         for statement in content:
             if statement.keyword not in (CODE, *_ORDINARY_DIRECTIVES):
                 raise Unproven(f"the #{statement.keyword} on line {statement.line} may be meant to act each time")
@@ -55,11 +56,9 @@ class FirstGuards:
         if code:
             return
         # With no code of its own, it is whatever its macros and includes are.
-        outline = self._survey.outline(path)
         for statement in content:
-            test = outline.branches[statement.branch].test
-            if statement.keyword == "define" and test and statement.macro in re.findall(WORD, test.expression):
-                raise Unproven(f"it gives {statement.macro} a default, which may be meant for each time")
+            if statement.keyword == "define" and statement.branch not in (WHOLE_FILE, own_branch):
+                raise Unproven(f"it defines {statement.macro} under an #if, which may be meant for each time")
         for literal in self._survey.facts.get(path, Facts()).includes:
             self._require_inert(path, literal)
 
@@ -88,6 +87,8 @@ class FirstGuards:
         includers = self._includers(path)
         if reader := self._reader_of_two(path, includers):
             raise Unproven(f"{reader} can read it twice")
+        if path in self._survey.read_with_given_includes:
+            raise Unproven("a unit that reads it has an include through a macro, which a build may set to it")
         open_includes = self._survey.open_includes
         if open_includes and (reader := self._reader_of_two(path, includers + [file for file, _ in open_includes])):
             raise Unproven(f"the include through a macro at {self._open_include_below(reader)} may read it again")

@@ -16,6 +16,7 @@ from incguard.fixes import Unproven
 from incguard.fixes.build_files import COPIED
 from incguard.fixes.macro_uses import MacroUses
 from incguard.fixes.survey import Survey
+from incguard.graph.endings import is_unit
 from incguard.graph.names import name_of
 from incguard.graph.standard import STANDARD_HEADERS, SYSTEM_HEADERS, is_system_header
 
@@ -57,10 +58,8 @@ class GuardMacros:
 
     def require_no_copy(self, path: str) -> None:
         """A macro keeps out a copy of the header, as a build may make. A pragma does not."""
-        if spelling := self._unread_by_name.get(name_of(path)):
-            raise Unproven(f"<{spelling}> may be a copy of it, which only the macro keeps out")
-        if build_file := self._survey.build_files.file_that_has(path, COPIED):
-            raise Unproven(f"{build_file} may copy it, and only the macro keeps a copy out")
+        if sign := self._copies.get(path):
+            raise Unproven(f"{sign}, and only the macro keeps a copy out")
 
     def require_free(self, path: str, macro: str) -> None:
         """For a macro that an edit brings in."""
@@ -121,9 +120,24 @@ class GuardMacros:
         return {_core(spelling): spelling for spelling in sorted(SYSTEM_HEADERS)}
 
     @cached_property
-    def _unread_by_name(self) -> Mapping[str, str]:
-        spellings = sorted(self._survey.unread_headers)
-        return {name_of(spelling): spelling for spelling in spellings if not is_system_header(spelling)}
+    def _copies(self) -> Mapping[str, str]:
+        """For each header that the build may copy, the sign of that. It copies what such a header includes too."""
+        survey = self._survey
+        unread = {name_of(each): each for each in sorted(survey.unread_headers) if not is_system_header(each)}
+        signs = {}
+        for path in sorted(filter(survey.is_own, survey.facts)):
+            if name_of(path) in unread:
+                signs[path] = f"<{unread[name_of(path)]}> may be a copy of {path}"
+            elif not is_unit(path) and (build_file := survey.build_files.file_that_has(path, COPIED)):
+                signs[path] = f"{build_file} may copy {path}"
+        pending = list(signs)
+        while pending:
+            path = pending.pop()
+            for target in sorted(survey.targets[path]):
+                if target not in signs:
+                    signs[target] = signs[path]
+                    pending.append(target)
+        return signs
 
     @cached_property
     def _above_libraries(self) -> set[str]:

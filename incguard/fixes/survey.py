@@ -227,6 +227,12 @@ class Survey:
         plain_macros = {macro for macro, values in self._macro_values.items() if all(map(is_literal, values))}
         return [(path, line) for path, operand, line in self._computed if operand not in plain_macros]
 
+    @cached_property
+    def read_with_given_includes(self) -> set[str]:
+        """The files that share a unit with an include through a macro that no source defines."""
+        holders = [path for path, operand, _ in self._computed if self._macro_values.get(operand) == []]
+        return self.with_included(self.with_includers(holders))
+
     def unseen_includer(self, path: str) -> str | None:
         """Where a macro or a build's flag has the file's name."""
         if build_file := self.build_files.file_that_has(path, FORCED):
