@@ -19,7 +19,8 @@ FORCED = "forced"  # or made a macro's value
 PRECOMPILED = "precompiled"  # on its own. CMake includes it from a file that it writes, so there it is forced.
 COPIED = "copied"
 
-_FORCING = r"(?:\W-include|-imacros|[-/]FI|(?i:forced_?include|precompiled?_?headers?))(?:\s*\([^)]*|.*\n?.*)"
+# The group is what follows: a list in brackets, or two lines.
+_FORCING = r"(?:\W-include|-imacros|[-/](?:FI|Yu|Yc)|(?i:forced_?include|precompiled?_?headers?))(\s*\([^)]*|.*\n?.*)"
 _DEFINING = r"""[A-Z0-9_]{3}=\\*["'<]\S*"""
 _PRECOMPILING = r"-x ?c(?:\+\+)?-header|\.gch|_pch *:|pchheader|PRECOMPILED_HEADER|PCH\w*\s*[:?]?="
 _SETTING_TO_ONE_FILE = r"^\w+\s*[:?]?=\s*\S+\s*$"
@@ -38,7 +39,8 @@ class BuildFiles:
         by_name = self._places.get(way, {})
         if name in by_name:
             return by_name[name]
-        return next((by_name[glob] for glob in self._globs.get(way, ()) if fnmatchcase(name, glob)), None)
+        globs = self._copied_globs if way == COPIED else ()
+        return next((by_name[glob] for glob in globs if fnmatchcase(name, glob)), None)
 
     @cached_property
     def _places(self) -> dict[str, dict[str, str]]:
@@ -54,14 +56,14 @@ class BuildFiles:
         return places
 
     @cached_property
-    def _globs(self) -> dict[str, list[str]]:
-        return {way: [name for name in by_name if "*" in name] for way, by_name in self._places.items()}
+    def _copied_globs(self) -> list[str]:
+        return [name for name in self._places.get(COPIED, ()) if "*" in name]
 
 
 def _headers_in(data: bytes) -> list[tuple[str, str]]:
     """Each way with a file name, in lower case."""
     text = as_utf_8(data).decode(errors="replace")
-    passages = [(FORCED, each) for each in re.findall(f"{_FORCING}|{_DEFINING}", text)]
+    passages = [(FORCED, each) for pattern in (_FORCING, _DEFINING) for each in re.findall(pattern, text)]
     if re.search(_PRECOMPILING, text):
         # Make has the name in a variable as often as in the rule.
         passages += [(PRECOMPILED, line) for line in _lines_with(f"{_PRECOMPILING}|{_SETTING_TO_ONE_FILE}", text)]

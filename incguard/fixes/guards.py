@@ -19,7 +19,7 @@ from incguard.fixes.first_guard import FirstGuards
 from incguard.fixes.guard_macros import GuardMacros
 from incguard.fixes.macro_uses import MacroUses
 from incguard.fixes.source_text import FOR_A_TOOL, SourceText
-from incguard.fixes.survey import Survey, checksum_of
+from incguard.fixes.survey import Survey
 from incguard.graph.model import IncludeGraph
 
 _PRAGMA_ONCE = r'\s*(?P<text>#\s*pragma\s+once\b|_Pragma\s*\(\s*"once"\s*\);?)(?=\s*(?:$|//|/\*))'
@@ -51,15 +51,10 @@ class GuardFixes:
         guard = self._survey.guard(path)
         if not self._survey.outline(path).is_balanced:
             raise Unproven("its #if and #endif lines do not pair up")
-        edits = self._unproven_edits(path, repair)
         self._require_same_effect(path, guard, repair)
         self._require_safe_macros(path, guard, repair)
-        self._require_fit_for_pragma(path, guard, repair, edits)
-        return edits
-
-    def _unproven_edits(self, path: str, repair: SetGuard) -> list[Edit]:
+        self._require_fit_for_pragma(path, guard, repair)
         source = self._source_of(path)
-        guard = self._survey.guard(path)
         if repair.macro and not guard.macro and repair.endif_comment is None:
             repair = repair._replace(endif_comment=self._label(source, repair.macro))
         return _edits(source, guard, repair)
@@ -105,7 +100,7 @@ class GuardFixes:
                 raise Unproven(f"another header would be given {repair.macro} too")
             self._macros.require_free(path, repair.macro)
 
-    def _require_fit_for_pragma(self, path: str, guard: Guard, repair: SetGuard, edits: list[Edit]) -> None:
+    def _require_fit_for_pragma(self, path: str, guard: Guard, repair: SetGuard) -> None:
         """GCC's #pragma once has failings that a macro lacks."""
         source = self._source_of(path)
         if repair.pragma and not guard.pragma_line and self._survey.is_compiled(path):
@@ -115,10 +110,8 @@ class GuardFixes:
             return
         if not repair.macro and source.data.startswith(BOM_UTF8) and path in self._survey.maybe_precompiled:
             raise Unproven("in a precompiled header, GCC ignores #pragma once after a byte-order mark")
-        # It takes two files of the same content and time for one.
-        for content in (source.data, source.edited(edits)):
-            if twins := self._files_by_checksum.get(checksum_of(content), set()) - {path}:
-                raise Unproven(f"GCC could take it and {min(twins)} for one file under #pragma once")
+        if not repair.pragma and (twins := self._survey.files_with_content(source.data) - {path}):
+            raise Unproven(f"GCC may now take it and {min(twins)} for one file under #pragma once")
 
     @cached_property
     def _macros(self) -> GuardMacros:
@@ -130,18 +123,6 @@ class GuardFixes:
         build_macros = self._graph.shortcuts.builds.sources.watched_macros
         uses = MacroUses(macros - {""}, build_macros, self._survey, self._project)
         return GuardMacros(self._survey, uses, self._graph.absent_parts)
-
-    @cached_property
-    def _files_by_checksum(self) -> dict[int, set[str]]:
-        """As they are, and as the edits would leave them."""
-        files: dict[int, set[str]] = {}
-        for path, facts in self._survey.facts.items():
-            files.setdefault(facts.checksum, set()).add(path)
-        for path, repair in self._wanted:
-            with suppress(Unproven, UnicodeError):
-                edited = self._source_of(path).edited(self._unproven_edits(path, repair))
-                files.setdefault(checksum_of(edited), set()).add(path)
-        return files
 
 
 def _edits(source: SourceText, guard: Guard, repair: SetGuard) -> list[Edit]:

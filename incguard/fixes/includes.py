@@ -10,12 +10,14 @@ from incguard.checks.common.repairs import RemoveRepeat, Respell
 from incguard.cpp.directive import ANGLE, MODULE, HeaderName
 from incguard.engine.result import Edit
 from incguard.fixes import Unproven
+from incguard.fixes.build_files import FORCED
 from incguard.fixes.meanings import Meanings, NotFound
 from incguard.fixes.source_text import FOR_A_TOOL, SourceText
 from incguard.fixes.survey import Survey
 from incguard.fs.text import to_nfc
+from incguard.graph.endings import is_unit
 from incguard.graph.model import EXTERNAL, WRONG_CASE, Include, IncludeGraph, Reading
-from incguard.graph.names import ancestors, folder_of, normalize_path, without_ascent
+from incguard.graph.names import ancestors, folder_of, name_of, normalize_path, without_ascent
 from incguard.graph.standard import is_read_once_by_standard
 from incguard.graph.view import View
 from incguard.link.ranking import is_include_folder
@@ -23,6 +25,7 @@ from incguard.link.ranking import is_include_folder
 _SPACE = r"(?:\s|/\*.*?\*/)*"
 # An #include_next is left alone, since what it finds depends on how its file was found.
 _INCLUDE = rf"""{_SPACE}(?P<start>)(?:(?:\#|%:){_SPACE}(?:include|import)|import){_SPACE}(?P<name>"[^"]+"|<[^>]+>)"""
+_PRECOMPILED = r"(?i).*(?:stdafx|pch|precomp\w*)\.h"
 _MODULE_IMPORT = r"\s*(?P<start>)(?:export\s+)?import\s+[\w.:]+\s*;"
 
 
@@ -38,6 +41,7 @@ class IncludeFixes:
         # include-dirs is for all builds, but compile commands have folders that are private to theirs.
         self._is_of_one_build = list(graph.provenance.readings) != [Reading.SOURCES]
         self._spellings_of = cache(self._rank_spellings)
+        self._precompiled_lines = cache(self._find_precompiled_lines)
         self._is_wrapped = cache(self._find_if_wrapped)
         self._looks_further = cache(lambda path: b"include_next" in survey.read(path))
 
@@ -46,6 +50,8 @@ class IncludeFixes:
         path = self._graph.paths[include.source]
         match = _header_name(source, include)
         old = _name_of(include)
+        if include.line in self._precompiled_lines(include.source):
+            raise Unproven("it may be a precompiled header, which must be spelled as in the build's flags")
         if include.problem == WRONG_CASE:
             self._require_no_library(include)
         reasons = []
@@ -60,6 +66,17 @@ class IncludeFixes:
         if repair.without_dots and all(isinstance(each, NotFound) for each in reasons):
             raise Unproven(f"no spelling without '..' finds {self._graph.paths[include.target]} on the search path")
         raise min(reasons, key=lambda each: isinstance(each, NotFound))
+
+    def _find_precompiled_lines(self, file: int) -> set[int]:
+        """The first include, in a unit, of each header that MSVC's /Yu may name."""
+        if not is_unit(self._graph.paths[file]):
+            return set()
+        lines: dict[str, int] = {}
+        for include in self._graph.includes(file):
+            name = name_of(normalize_path(include.spelling or ""))
+            if include.line and (re.match(_PRECOMPILED, name) or self._survey.build_files.file_that_has(name, FORCED)):
+                lines.setdefault(name, include.line)
+        return set(lines.values())
 
     def _require_no_library(self, include: Include) -> None:
         """Where letter case matters, "zlib.h" beside the project's Zlib.h finds the system's."""
@@ -121,6 +138,8 @@ class IncludeFixes:
             raise Unproven("it has a comment for a tool, which would pass to another line")
         if not self._survey.outline(path).always_follows(first.line or 0, line):
             raise Unproven(f"line {first.line} is in another #if block, which a build may skip")
+        if any((first.line or 0) < each < line for each in self._precompiled_lines(include.source)):
+            raise Unproven(f"MSVC may skip line {first.line}, since it is above a precompiled header")
         if include.form == MODULE:
             match = _module_import(source, line)
         else:

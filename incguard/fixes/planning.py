@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
+from collections.abc import Sequence
 from functools import cache
 
 from incguard.checks.common.repairs import DropSuppression, RemoveRepeat, Repair, Respell, SetGuard
+from incguard.cpp.guards import Guard, read_guard
 from incguard.declared.context import ProjectFiles
 from incguard.engine.result import Edit, Finding, Fix, Result
 from incguard.fixes import Unproven
@@ -15,6 +18,7 @@ from incguard.fixes.source_text import SourceText
 from incguard.fixes.suppressions import require_unused_everywhere, without_suppression
 from incguard.fixes.survey import Survey
 from incguard.fs.editable import EditableFiles
+from incguard.graph.endings import is_unit
 from incguard.graph.model import Cause
 
 
@@ -65,4 +69,40 @@ def with_fixes(result: Result, project: ProjectFiles, knows_every_search_path: b
         except UnicodeError:
             return finding._replace(not_fixed="the file's encoding would not keep its bytes, or lacks a new character")
 
-    return result._replace(findings=list(map(with_fix, result.findings)))
+    findings = list(map(with_fix, result.findings))
+    return result._replace(findings=_without_new_twins(findings, survey))
+
+
+def fixed_content(fixes: Sequence[Fix]) -> bytes:
+    """Of their file. Of two fixes that touch one line, the second waits for the next round."""
+    edits: list[Edit] = []
+    taken: set[int] = set()
+    for fix in fixes:
+        lines = {edit.line for edit in fix.edits}
+        if taken.isdisjoint(lines):
+            taken |= lines
+            edits += fix.edits
+    return SourceText(fixes[0].content).edited(edits)
+
+
+def _without_new_twins(findings: list[Finding], survey: Survey) -> list[Finding]:
+    """Under #pragma once, GCC takes two files of the same content and time for one. Any edit may make them so."""
+    fixes: dict[str, list[Fix]] = defaultdict(list)
+    for finding in findings:
+        if finding.fix and not is_unit(finding.path):
+            fixes[finding.path].append(finding.fix)
+    paths_by_content: dict[bytes, set[str]] = defaultdict(set)
+    for path, of_file in fixes.items():
+        paths_by_content[fixed_content(of_file)].add(path)
+
+    reasons = {}
+    for content, paths in paths_by_content.items():
+        guard = read_guard(content) if b"once" in content else Guard()
+        alike = sorted(paths | survey.files_with_content(content)) if guard.pragma_line else []
+        for path in paths if len(alike) > 1 else ():
+            twin = alike[1] if alike[0] == path else alike[0]
+            reasons[path] = f"GCC could then take it and {twin} for one file under #pragma once"
+    return [
+        each._replace(fix=None, not_fixed=reasons[each.path]) if each.fix and each.path in reasons else each
+        for each in findings
+    ]

@@ -191,6 +191,16 @@ class Survey:
             units[given.then(unit.flags.search)].append(unit.path)
         return {search: self.with_included(paths) for search, paths in units.items()}
 
+    def files_with_content(self, data: bytes) -> set[str]:
+        return self._files_by_checksum.get(_checksum_of(data), set())
+
+    @cached_property
+    def _files_by_checksum(self) -> dict[int, set[str]]:
+        files: dict[int, set[str]] = {}
+        for path, facts in self.facts.items():
+            files.setdefault(facts.checksum, set()).add(path)
+        return files
+
     def is_compiled(self, path: str) -> bool:
         """On its own, as a precompiled header may be."""
         return path in self._compiled or self.build_files.file_that_has(path, PRECOMPILED) is not None
@@ -278,7 +288,7 @@ def _reach(edges: Mapping[str, Iterable[str]], starts: Iterable[str]) -> set[str
     return reached
 
 
-def checksum_of(data: bytes) -> int:
+def _checksum_of(data: bytes) -> int:
     return len(data) << 32 | zlib.crc32(data)
 
 
@@ -287,7 +297,7 @@ def _facts_of(data: bytes) -> tuple[Any, ...]:
     columns = scanned.columns
     operands = list(zip(columns.operands, columns.lines))
     facts = Facts(
-        checksum=checksum_of(data),
+        checksum=_checksum_of(data),
         includes=[operand for operand, _ in operands if is_literal(operand)],
         computed=[(operand, line) for operand, line in operands if re.fullmatch(_MACRO_OR_CALL, operand)],
         in_macros=[each.body or "" for each in scanned.definitions],

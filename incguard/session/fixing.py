@@ -6,12 +6,12 @@ A round's fixes are each proven against the files as they then are. So it is saf
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Container, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable
 from typing import NamedTuple
 
-from incguard.engine.result import Edit, Finding, Fix, Result
+from incguard.engine.result import Finding, Fix, Result
 from incguard.errors import IncguardError
-from incguard.fixes.source_text import SourceText
+from incguard.fixes.planning import fixed_content
 from incguard.session.request import CheckOptions
 from incguard.session.session import Session
 
@@ -51,7 +51,7 @@ def apply_fixes(session: Session, options: CheckOptions, save: Save) -> Fixing:
             break
         for path, of_file in sorted(fixes.items()):
             old = of_file[0].content
-            new = SourceText(old).edited(_compatible_edits(of_file))
+            new = fixed_content(of_file)
             if path not in states or states[path][-1] != old:
                 # If someone else has edited it since, that must never be undone.
                 states[path] = [old]
@@ -80,18 +80,6 @@ def _fixes_by_file(
         if finding.fix and full_path(finding.path) not in set_aside:
             fixes[full_path(finding.path)].append(finding.fix)
     return fixes
-
-
-def _compatible_edits(fixes: Sequence[Fix]) -> list[Edit]:
-    """Of two fixes that touch one line, the second waits for the next round."""
-    edits: list[Edit] = []
-    taken: set[int] = set()
-    for fix in fixes:
-        lines = {edit.line for edit in fix.edits}
-        if taken.isdisjoint(lines):
-            taken |= lines
-            edits += fix.edits
-    return edits
 
 
 def _counted(findings: Iterable[Finding]) -> Counter[tuple[str, str, str | None]]:

@@ -552,6 +552,20 @@ def test_a_suppression_that_a_fresh_checkout_needs_stays(box):
     assert box.read("src/a.h") == text
 
 
+def test_respelling_makes_no_two_headers_alike(box):
+    files = {f"{name}/all.h": f'#pragma once\n#include "../{name}/impl.h"\n' for name in "ab"}
+    box.write(files | {"a/impl.h": "int a;\n", "b/impl.h": "int b;\n"}, INFERRED_DOTS)
+    assert ["for one file" in each["not-fixed"] for each in check("--fix").findings] == [True, True]
+
+
+@pytest.mark.parametrize(("name", "others"), [("stdafx.h", {}), ("all.h", {"Makefile": "CFLAGS = /Yuall.h\n"})])
+def test_what_msvc_needs_of_a_precompiled_header_stays(box, name, others):
+    text = f'#include <map>\n#include "../include/{name}"\n#include <map>\n'
+    config = PATH + rule("spelling", relative=False, duplicates=False)
+    box.write(others | {"src/a.cpp": text, f"include/{name}": ""}, config)
+    assert ["precompiled" in each["not-fixed"] for each in check("--fix").findings] == [True, True]
+
+
 def macro_guarded(macro):
     return f"#ifndef {macro}\n#define {macro}\nint x;\n#endif\n"
 
