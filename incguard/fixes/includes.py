@@ -133,7 +133,9 @@ class IncludeFixes:
         include, first = repair
         path = self._graph.paths[include.source]
         line = include.line or 0
-        has_mark = "NEXTLINE" in source.line(line - 1) or re.search(FOR_A_TOOL, source.line(line))
+        has_mark = re.match(rf"\s*/[/*].*(?:{FOR_A_TOOL})", source.line(line - 1)) or re.search(
+            FOR_A_TOOL, source.line(line)
+        )
         if has_mark or (include.source, line) in self._suppressed:
             raise Unproven("it has a comment for a tool, which would pass to another line")
         if not self._survey.outline(path).always_follows(first.line or 0, line):

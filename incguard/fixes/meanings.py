@@ -83,7 +83,7 @@ class Meanings:
 
     def _searches(self, path: str) -> list[_Search]:
         folders = [folder_of(path), *sorted(self._folders_of_links.get(path, ()))]
-        resolvers = [*self._resolvers_of(path), *map(self._resolver_for, self._survey.unchecked_searches(path))]
+        resolvers = [*self._resolvers_of(path), *map(self._resolver_for, self._survey.searches_above(path))]
         searches = [_Search(resolver, folder) for resolver in resolvers for folder in folders]
         if not searches:
             raise Unproven("no build compiles the file")

@@ -179,15 +179,15 @@ class Survey:
     def with_included(self, paths: Iterable[str]) -> set[str]:
         return _reach(self.targets, paths)
 
-    def unchecked_searches(self, path: str) -> list[SearchPath]:
-        """Those of the commands that may read the file, and that are not in the graph."""
-        return [search for search, reached in self._reached_by_unchecked.items() if path in reached]
+    def searches_above(self, path: str) -> list[SearchPath]:
+        """Those of the commands that may read the file, be it in a branch that their macros turn off today."""
+        return [search for search, reached in self._reached_by_search.items() if path in reached]
 
     @cached_property
-    def _reached_by_unchecked(self) -> dict[SearchPath, set[str]]:
+    def _reached_by_search(self) -> dict[SearchPath, set[str]]:
         given = self._sources.settings.flags[None].search
         units: dict[SearchPath, list[str]] = defaultdict(list)
-        for unit in self._sources.unchecked_units:
+        for unit in (*self._sources.units, *self._sources.unchecked_units):
             units[given.then(unit.flags.search)].append(unit.path)
         return {search: self.with_included(paths) for search, paths in units.items()}
 

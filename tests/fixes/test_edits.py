@@ -421,6 +421,13 @@ def test_the_command_of_a_unit_that_is_not_checked_counts(box, unit):
     run("check", "--fix", "commands.json", expect=0)
 
 
+def test_the_command_of_a_unit_that_reads_the_header_only_in_debug_builds_counts(box):
+    files = {"src/a.h": '#include "../util/u.h"\n', "util/u.h": "", "b.c": USE, "t.c": f"#ifndef NDEBUG\n{USE}#endif\n"}
+    box.write(files, INFERRED_DOTS)
+    write_commands(box, "cc -I. -DNDEBUG -c b.c", "cc -DNDEBUG -c t.c")
+    assert_left_alone(box, "no spelling without", "commands.json")
+
+
 def test_a_unity_build_reads_a_header_once_for_each_source(box):
     unity = "".join(f'#include "{box.root.as_posix()}/{name}"\n' for name in ("b.c", "c.c"))
     files = {"src/a.h": "int a();\n", "b.c": USE, "c.c": USE, "build/unity.c": unity, ".gitignore": "build/\n"}
