@@ -24,7 +24,7 @@ _FORCING = r"(?:\W-include|-imacros|[-/](?:FI|Yu|Yc)|(?i:forced_?include|precomp
 _DEFINING = r"""[A-Z0-9_]{3}=\\*["'<]\S*"""
 _PRECOMPILING = r"-x ?c(?:\+\+)?-header|\.gch|_pch *:|pchheader|PRECOMPILED_HEADER|PCH\w*\s*[:?]?="
 _SETTING_TO_ONE_FILE = r"^\w+\s*[:?]?=\s*\S+\s*$"
-_COPYING = r"COPYONLY|\(\s*COPY\b|copy_if_different|\bcp\s"
+_COPYING = r"COPYONLY|\(\s*COPY\b|copy_if_different|\b(?:cp|cat)\s"
 _INSTALLING = r"(?i)prefix|destdir|install"
 _FILE_NAME = r"[\w*+-]+(?:\.[\w+-]+)+"
 

@@ -23,8 +23,9 @@ from incguard.graph.standard import STANDARD_HEADERS, SYSTEM_HEADERS, is_system_
 # What guards add to a header's name.
 _AFFIXES = frozenset(["H", "HH", "HPP", "HXX", "INC", "INCLUDE", "INCLUDED", "HEADER", "GUARD"])
 _GUARD_LIKE = r"(?i)_(H|HH|HPP|HXX|INL|INCLUDED|GUARD)(_|$)|^_*INCLUDED?_|_INCLUDE_*$"
-# The names that the standards and autoconf give to settings, whatever the header around them looks like.
-_SETTING = r"^NDEBUG$|_SOURCE$|^HAVE_"
+# The names that the standards, compilers and autoconf give to settings, whatever the header around them looks like.
+_SETTING = r"^NDEBUG$|_SOURCE$|^HAVE_|^_[A-Z]+$"
+_KERNEL_FOLDERS = ("linux/", "asm/")
 
 
 class GuardMacros:
@@ -123,11 +124,14 @@ class GuardMacros:
     def _copies(self) -> Mapping[str, str]:
         """For each header that the build may copy, the sign of that. It copies what such a header includes too."""
         survey = self._survey
-        unread = {name_of(each): each for each in sorted(survey.unread_headers) if not is_system_header(each)}
+        spellings = [each for each in sorted(survey.unread_headers) if not each.startswith(_KERNEL_FOLDERS)]
+        unread = {name_of(each): each for each in spellings if not is_system_header(each)}
         signs = {}
         for path in sorted(filter(survey.is_own, survey.facts)):
-            if name_of(path) in unread:
-                signs[path] = f"<{unread[name_of(path)]}> may be a copy of {path}"
+            spelling = unread.get(name_of(path))
+            # A header does not include its own copy, but may well wrap a library's namesake.
+            if spelling and path not in survey.unread_headers[spelling]:
+                signs[path] = f"<{spelling}> may be a copy of {path}"
             elif not is_unit(path) and (build_file := survey.build_files.file_that_has(path, COPIED)):
                 signs[path] = f"{build_file} may copy {path}"
         pending = list(signs)

@@ -124,6 +124,9 @@ class Meanings:
         files.add(found.path or found.unlisted or external_path(name.spelling))
         if not (found.path or found.unlisted):
             return Meaning(frozenset(files), is_not_found=not resolver.search_path.inferred)
+        if found.path and found.path.removesuffix(tail) in resolver.search_path.late_folders:
+            # The system's folders come first.
+            files.add(external_path(name.spelling))
         if is_given:
             return Meaning(frozenset(files))
         if is_system_header(name.spelling):

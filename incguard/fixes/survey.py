@@ -25,7 +25,7 @@ from incguard.declared.context import ProjectFiles
 from incguard.fixes import Unproven
 from incguard.fixes.build_files import FORCED, PRECOMPILED, BuildFiles
 from incguard.fs.reads import digest_of_value
-from incguard.graph.endings import is_source, is_unit, may_be_preprocessed
+from incguard.graph.endings import TEMPLATE_ENDINGS, is_source, is_unit, may_be_preprocessed
 from incguard.graph.model import IncludeGraph
 from incguard.graph.names import folder_of, name_of, normalize_path, without_ascent
 from incguard.graph.standard import SYSTEM_FOLDERS, is_system_header
@@ -144,7 +144,10 @@ class Survey:
         if not namesakes and not on_disk and not is_system_header(tail):
             # The build may copy or link headers into folders of other names.
             namesakes = self._lookup.namesakes.ignoring_case(name_of(tail))
-        files = [*map(self._tree.real, namesakes), *on_disk]
+        templates = [
+            path for ending in TEMPLATE_ENDINGS for path in self._lookup.namesakes.ignoring_case(tail + ending)
+        ]
+        files = [*map(self._tree.real, namesakes + templates), *on_disk]
         return frozenset(file for file in files if file and not file.startswith(SYSTEM_FOLDERS))
 
     def files_named(self, path: str, name: HeaderName) -> frozenset[str]:

@@ -61,6 +61,12 @@ FIXED = [
     case("a pragma", PRAGMA, "/* a\n\n b */\n#include <map>\n", "/* a\n\n b */\n#pragma once\n\n#include <map>\n"),
     case("a guard's name", MACRO, GUARDED.replace("P_A_H", "OLD"), GUARDED),
     case("a slip", rule("guards", files="src/"), GUARDED.replace("define P_A_H", "define P_AH"), GUARDED),
+    case(
+        "a wrapper of a library's namesake",
+        PRAGMA,
+        GUARDED.replace("int", "#include <lib/a.h>\nint"),
+        "#pragma once\n#include <lib/a.h>\nint a;\n",
+    ),
     case("a macro to a pragma", PRAGMA, GUARDED, "#pragma once\nint a;\n"),
     case("a pragma to a macro", MACRO, "#pragma once\nint a;\n", GUARDED.replace(";\n", ";\n\n")),
     case("a _Pragma to a macro", MACRO, '_Pragma("once")\nint a;\n', GUARDED.replace(";\n", ";\n\n")),
@@ -299,6 +305,8 @@ MACROS_LEFT = [
         {"src/b.h": '#pragma once\n#include "a.h"\n', "b.c": "#include <installed/b.h>\n"},
         "a copy of src/b.h",
     ),
+    case("a header that a script joins to others", PRAGMA, GUARDED, {"one.sh": "cat src/*.h > one.c\n"}, "may copy"),
+    case("a compiler's setting", PRAGMA, setting("_A", "int a;\n"), {}, "a setting"),
     case("a switch", PRAGMA, "#ifndef P_NO_LOGGING\n#define P_LOGGING\nint a;\n#endif\n", {}, "a switch"),
     case("a header that the build copies", PRAGMA, GUARDED, {"b.c": "#include <installed/a.h>\n"}, "a copy"),
     case(
@@ -339,6 +347,12 @@ FIRST_GUARDS_LEFT = [
     ),
     case("a macro that a build may set to it", "int a();\n", {"b.c": f"{USE}#include USER_CONFIG\n"}, "may set to it"),
     case("macros that depend on others", "#ifdef VERBOSE\n#define LOG 1\n#endif\n", {}, "under an #if"),
+    case(
+        "a template that includes it",
+        "int a();\n",
+        {"b.c": f'{USE}#include "config.h"\n', "config.h.in": USE},
+        "b.c can",
+    ),
     case("a flag that forces it", "int a();\n", {"b.c": USE, "Makefile": "CFLAGS = -include src/a.h\n"}, "Makefile"),
 ]
 
@@ -426,6 +440,12 @@ def test_the_command_of_a_unit_that_reads_the_header_only_in_debug_builds_counts
     box.write(files, INFERRED_DOTS)
     write_commands(box, "cc -I. -DNDEBUG -c b.c", "cc -DNDEBUG -c t.c")
     assert_left_alone(box, "no spelling without", "commands.json")
+
+
+def test_a_folder_that_is_searched_after_the_systems_gives_no_spelling(box):
+    box.write({"src/a.h": '#include "../late/error.h"\n', "late/error.h": "", "b.c": USE}, INFERRED_DOTS)
+    write_commands(box, "cc -idirafter late -c b.c")
+    assert_left_alone(box, "may mean <error.h>", "commands.json")
 
 
 def test_a_unity_build_reads_a_header_once_for_each_source(box):
