@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from fnmatch import fnmatchcase
+from functools import cache, partial
 from typing import NamedTuple
 
 from incguard.checks.common.contract import PREPARED, ConfigFault, Doubt, DoubtLevel, Options, RuleType, Violation
@@ -50,7 +51,8 @@ def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
         yield Doubt("sources", message, level=DoubtLevel.FATAL)
 
     hiding = _headers_with_same_macro(guards, checked, options)
-    habits = _find_habits(guards, checked)
+    # Only a header that is to get a new guard needs them.
+    habits = cache(partial(_find_habits, guards, checked))
     for path, file in checked.items():
         if path in hiding:
             guard = guards[path]
@@ -95,7 +97,7 @@ def _checked_files(view: View, options: Options) -> set[int]:
     return checked
 
 
-def _violation(file: int, path: str, guard: Guard, habits: _Habits, options: Options) -> Violation | None:
+def _violation(file: int, path: str, guard: Guard, habits: Callable[[], _Habits], options: Options) -> Violation | None:
     """The gravest, since mending that may mend the rest."""
     if not guard.top_line:
         return None
@@ -205,15 +207,15 @@ def _style_of(guard: Guard) -> str:
     return "macro" if guard.macro else "pragma"
 
 
-def _style_of_new_guard(habits: _Habits, options: Options) -> str:
+def _style_of_new_guard(habits: Callable[[], _Habits], options: Options) -> str:
     style: str = options["style"]
     if style != "any":
         return style
-    return habits.style or ("macro" if options["name"] else "pragma")
+    return habits().style or ("macro" if options["name"] else "pragma")
 
 
-def _usual_name(path: str, habits: _Habits, options: Options) -> str | None:
-    name = habits.names.name_for(path)
+def _usual_name(path: str, habits: Callable[[], _Habits], options: Options) -> str | None:
+    name = habits().names.name_for(path)
     return name and _allowed(name, options)
 
 

@@ -74,6 +74,7 @@ class _Reader:
     def __init__(self, outline: Outline) -> None:
         self._outline = outline
         self._statements = outline.statements
+        self._has_code = any(each.keyword == CODE for each in outline.statements)
         self._pragmas = [each for each in outline.statements if each.is_pragma_once]
         self._defines: dict[int, list[Statement]] = {}  # by branch
         for statement in outline.statements:
@@ -85,8 +86,7 @@ class _Reader:
         self._undefined_at = {each.macro: each.line for each in outline.statements if each.keyword == "undef"}
 
     def guard(self) -> Guard:
-        has_code = any(each.keyword == CODE for each in self._statements)
-        guard = Guard(self._outline.top_line, has_code=has_code)
+        guard = Guard(self._outline.top_line, has_code=self._has_code)
         sections = [each for each in self._sections() if not self._only_sets_a_macro(each)]
         working = [each for each in sections if not self._flaw(each)]
         guard = self._with_pragma(guard, working)
@@ -96,12 +96,11 @@ class _Reader:
             working = list(filter(self._is_meant_beside_pragma, working))
         if working:
             return self._with_macro(guard, working)
-        if sections and not guard.pragma_line:
-            flaw, line = self._flaw(sections[0]) or ("", 0)
-            return guard._replace(flaw=flaw, flaw_line=line)
-        if not guard.pragma_line and (forgotten := next(self._never_defined(), None)):
-            return guard._replace(flaw=forgotten[0], flaw_line=forgotten[1])
-        return guard
+        if guard.pragma_line:
+            return guard
+        near_miss = self._flaw(sections[0]) if sections else next(self._never_defined(), None)
+        flaw, line = near_miss or ("", 0)
+        return guard._replace(flaw=flaw, flaw_line=line)
 
     def _is_harmless(self, statement: Statement) -> bool:
         """Whether it may stand outside a guard, as "do not include this directly" does, and not "included twice"."""
@@ -252,8 +251,7 @@ class _Reader:
     @cached_property
     def _sizes(self) -> list[int]:
         """Of all that is before each statement."""
-        has_code = any(each.keyword == CODE for each in self._statements)
-        sizes = [len(each.text) if each.keyword == CODE or not has_code else 0 for each in self._statements]
+        sizes = [len(each.text) if each.keyword == CODE or not self._has_code else 0 for each in self._statements]
         return list(accumulate(sizes, initial=0))
 
     def _is_unconditional(self, section: _Section) -> bool:

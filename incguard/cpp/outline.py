@@ -164,8 +164,8 @@ class _Builder:
 
     def enter(self, opening: Statement) -> None:
         test = parse_clause(opening.keyword, opening.text)
-        branch = Branch(self._current, len(self._statements), line=opening.line, test=test, own_test=test)
-        branch = branch._replace(opening=opening)
+        start = len(self._statements)
+        branch = Branch(self._current, start, line=opening.line, test=test, own_test=test, opening=opening)
         self._open.append([])
         self._begin(branch)
 

@@ -64,7 +64,7 @@ class FirstGuards:
 
     def _require_inert(self, path: str, literal: str) -> None:
         name = parse_header_name(literal)
-        files = self._survey.files_named(path, name)
+        files = self._survey.files_named(path, literal)
         if not is_read_once_by_standard(name.spelling) and not (files and all(map(self._is_read_once, files))):
             raise Unproven(f"it has no code of its own, and {literal} may act each time")
 

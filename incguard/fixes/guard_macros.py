@@ -159,7 +159,7 @@ class GuardMacros:
     @cached_property
     def _read_with_unread(self) -> set[str]:
         holders = [path for of_spelling in self._survey.unread_headers.values() for path in of_spelling]
-        return self._survey.with_included(self._survey.with_includers(holders))
+        return self._survey.read_with(holders)
 
 
 def _core(name: str) -> str:

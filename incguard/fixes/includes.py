@@ -16,7 +16,7 @@ from incguard.fixes.source_text import FOR_A_TOOL, SourceText
 from incguard.fixes.survey import Survey
 from incguard.fs.text import to_nfc
 from incguard.graph.endings import is_unit
-from incguard.graph.model import EXTERNAL, WRONG_CASE, Include, IncludeGraph, Reading
+from incguard.graph.model import EXTERNAL, WRONG_CASE, Include, IncludeGraph
 from incguard.graph.names import ancestors, folder_of, name_of, normalize_path, without_ascent
 from incguard.graph.standard import is_read_once_by_standard
 from incguard.graph.view import View
@@ -25,8 +25,9 @@ from incguard.link.ranking import is_include_folder
 _SPACE = r"(?:\s|/\*.*?\*/)*"
 # An #include_next is left alone, since what it finds depends on how its file was found.
 _INCLUDE = rf"""{_SPACE}(?P<start>)(?:(?:\#|%:){_SPACE}(?:include|import)|import){_SPACE}(?P<name>"[^"]+"|<[^>]+>)"""
+_TOOL_COMMENT = rf"\s*/[/*].*(?:{FOR_A_TOOL})"
 _PRECOMPILED = r"(?i).*(?:stdafx|pch|precomp\w*)\.h"
-_MODULE_IMPORT = r"\s*(?P<start>)(?:export\s+)?import\s+[\w.:]+\s*;"
+_MODULE_IMPORT = r"\s*(?P<start>)import\s+[\w.:]+\s*;"
 
 
 class IncludeFixes:
@@ -38,8 +39,6 @@ class IncludeFixes:
         self._meanings = meanings
         self._survey = survey
         self._suppressed = {(each.file, each.include_line) for each in graph.suppressions}
-        # include-dirs is for all builds, but compile commands have folders that are private to theirs.
-        self._is_of_one_build = list(graph.provenance.readings) != [Reading.SOURCES]
         self._spellings_of = cache(self._rank_spellings)
         self._precompiled_lines = cache(self._find_precompiled_lines)
         self._is_wrapped = cache(self._find_if_wrapped)
@@ -100,7 +99,8 @@ class IncludeFixes:
             raise Unproven(f"{new.spelling} cannot be written in an include")
         self._meanings.require_stands_for(path, old, new)
         for file in filter(self._survey.is_own, self._meanings.possible_files(path, new)):
-            if self._is_of_one_build and _users_find(path, old, file) and not _users_find(path, new, file):
+            # include-dirs is for all builds, but compile commands have folders that are private to theirs.
+            if self._graph.is_of_one_build and _users_find(path, old, file) and not _users_find(path, new, file):
                 raise Unproven(f"it is a public header, and its users may not find {new.as_written()}")
             # What such a header includes depends on the way by which it was found.
             if self._meanings.is_linked_elsewhere(file):
@@ -133,10 +133,8 @@ class IncludeFixes:
         include, first = repair
         path = self._graph.paths[include.source]
         line = include.line or 0
-        has_mark = re.match(rf"\s*/[/*].*(?:{FOR_A_TOOL})", source.line(line - 1)) or re.search(
-            FOR_A_TOOL, source.line(line)
-        )
-        if has_mark or (include.source, line) in self._suppressed:
+        is_marked = re.search(FOR_A_TOOL, source.line(line)) or re.match(_TOOL_COMMENT, source.line(line - 1))
+        if is_marked or (include.source, line) in self._suppressed:
             raise Unproven("it has a comment for a tool, which would pass to another line")
         if not self._survey.outline(path).always_follows(first.line or 0, line):
             raise Unproven(f"line {first.line} is in another #if block, which a build may skip")
@@ -190,6 +188,6 @@ def _header_name(source: SourceText, include: Include) -> re.Match[str]:
 
 def _module_import(source: SourceText, line: int) -> re.Match[str]:
     match = re.match(_MODULE_IMPORT, source.line(line))
-    if match is None or match[0].split()[0] == "export":
+    if match is None:
         raise Unproven(f"line {line} is no plain import")
     return match

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 
 from incguard.checks.common.repairs import DropSuppression, RemoveRepeat, Repair, Respell, SetGuard
-from incguard.cpp.guards import Guard, read_guard
+from incguard.cpp.guards import read_guard
 from incguard.declared.context import ProjectFiles
 from incguard.engine.result import Edit, Finding, Fix, Result
 from incguard.fixes import Unproven
@@ -70,7 +70,16 @@ def with_fixes(result: Result, project: ProjectFiles, knows_every_search_path: b
             return finding._replace(not_fixed="the file's encoding would not keep its bytes, or lacks a new character")
 
     findings = list(map(with_fix, result.findings))
-    return result._replace(findings=_without_new_twins(findings, survey))
+    twins = _new_twins(findings, survey)
+    return result._replace(findings=[_unless_twin(finding, twins) for finding in findings])
+
+
+def fixes_by_path(findings: Iterable[Finding]) -> dict[str, list[Fix]]:
+    fixes: dict[str, list[Fix]] = defaultdict(list)
+    for finding in findings:
+        if finding.fix:
+            fixes[finding.path].append(finding.fix)
+    return fixes
 
 
 def fixed_content(fixes: Sequence[Fix]) -> bytes:
@@ -85,24 +94,26 @@ def fixed_content(fixes: Sequence[Fix]) -> bytes:
     return SourceText(fixes[0].content).edited(edits)
 
 
-def _without_new_twins(findings: list[Finding], survey: Survey) -> list[Finding]:
-    """Under #pragma once, GCC takes two files of the same content and time for one. Any edit may make them so."""
-    fixes: dict[str, list[Fix]] = defaultdict(list)
-    for finding in findings:
-        if finding.fix and not is_unit(finding.path):
-            fixes[finding.path].append(finding.fix)
+def _new_twins(findings: list[Finding], survey: Survey) -> dict[str, str]:
+    """For each header with #pragma once that its fixes would make the same as another file, that file."""
     paths_by_content: dict[bytes, set[str]] = defaultdict(set)
-    for path, of_file in fixes.items():
-        paths_by_content[fixed_content(of_file)].add(path)
+    for path, fixes in fixes_by_path(findings).items():
+        if not is_unit(path):
+            paths_by_content[fixed_content(fixes)].add(path)
 
-    reasons = {}
+    twins = {}
     for content, paths in paths_by_content.items():
-        guard = read_guard(content) if b"once" in content else Guard()
-        alike = sorted(paths | survey.files_with_content(content)) if guard.pragma_line else []
-        for path in paths if len(alike) > 1 else ():
-            twin = alike[1] if alike[0] == path else alike[0]
-            reasons[path] = f"GCC could then take it and {twin} for one file under #pragma once"
-    return [
-        each._replace(fix=None, not_fixed=reasons[each.path]) if each.fix and each.path in reasons else each
-        for each in findings
-    ]
+        if b"once" not in content or not read_guard(content).pragma_line:
+            continue
+        first, *others = sorted(paths | survey.files_with_content(content))
+        if others:
+            twins.update({path: others[0] if path == first else first for path in paths})
+    return twins
+
+
+def _unless_twin(finding: Finding, twins: dict[str, str]) -> Finding:
+    """Under #pragma once, GCC takes two files of the same content and time for one."""
+    if finding.fix is None or finding.path not in twins:
+        return finding
+    reason = f"GCC could then take it and {twins[finding.path]} for one file under #pragma once"
+    return finding._replace(fix=None, not_fixed=reason)

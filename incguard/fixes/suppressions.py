@@ -9,7 +9,7 @@ from incguard.engine.result import Edit
 from incguard.fixes import Unproven
 from incguard.fixes.meanings import Meanings
 from incguard.fixes.source_text import FOR_A_TOOL, SourceText
-from incguard.graph.model import IncludeGraph, Reading, Suppression
+from incguard.graph.model import IncludeGraph, Suppression
 
 _RULES = r"incguard:\s*ignore\s*\[(?P<rules>[^\[\]]*)\]"
 
@@ -44,7 +44,7 @@ def without_suppression(source: SourceText, number: int, rule: str) -> list[Edit
 
 def require_unused_everywhere(suppression: Suppression, graph: IncludeGraph, meanings: Meanings) -> None:
     """That no other build or checkout needs the suppression. A run under -D, -U or a variant calls none unused."""
-    if list(graph.provenance.readings) != [Reading.SOURCES]:
+    if graph.is_of_one_build:
         raise Unproven("this run saw only the branches of one build, and another build may need it")
     if graph.absent_parts:
         raise Unproven(f"{graph.absent_parts[0]} is not checked out, and may need it")

@@ -16,7 +16,7 @@ from functools import cache, cached_property, partial
 from itertools import filterfalse
 from typing import Any, NamedTuple
 
-from incguard.cpp.directive import QUOTE, HeaderName, is_literal, parse_header_name
+from incguard.cpp.directive import QUOTE, is_literal, parse_header_name
 from incguard.cpp.guards import Guard, guard_of
 from incguard.cpp.lexer import as_utf_8, without_comments
 from incguard.cpp.outline import WORD, Outline, read_outline
@@ -25,6 +25,7 @@ from incguard.declared.context import ProjectFiles
 from incguard.fixes import Unproven
 from incguard.fixes.build_files import FORCED, PRECOMPILED, BuildFiles
 from incguard.fs.reads import digest_of_value
+from incguard.graph import walks
 from incguard.graph.endings import TEMPLATE_ENDINGS, is_source, is_unit, may_be_preprocessed
 from incguard.graph.model import IncludeGraph
 from incguard.graph.names import folder_of, name_of, normalize_path, without_ascent
@@ -69,7 +70,7 @@ class Survey:
         try:
             if self.is_own(path):
                 return self._tree.read(path)
-            # What --fix does must not depend on what this machine has installed.
+            # Another machine may have another header there, so this one proves nothing.
             if not path.startswith(SYSTEM_FOLDERS):
                 return self._tree.snapshot.read(os.path.join(self._tree.root, path))
         except OSError:
@@ -117,7 +118,7 @@ class Survey:
             path = pending.pop()
             for literal in facts[path].includes:
                 # These are outside the project, or have a name that no source is expected to have.
-                for other in filterfalse(facts.__contains__, self._files_named(folder_of(path), literal)):
+                for other in filterfalse(facts.__contains__, self.files_named(path, literal)):
                     facts[other] = self._read_facts(other)
                     pending.append(other)
         return facts
@@ -128,10 +129,10 @@ class Survey:
         except Unproven:
             return Facts()
 
-    def _files_named(self, folder: str, literal: str) -> frozenset[str]:
+    def files_named(self, includer: str, literal: str) -> frozenset[str]:
         name = parse_header_name(literal)
         if name.form == QUOTE:
-            place = normalize_path(posixpath.join(folder, name.spelling))
+            place = normalize_path(posixpath.join(folder_of(includer), name.spelling))
             found = self._lookup.at(place)
             if beside := self._tree.real(place) or (found and (found.path or found.unlisted)):
                 return frozenset([beside])
@@ -150,16 +151,12 @@ class Survey:
         files = [*map(self._tree.real, namesakes + templates), *on_disk]
         return frozenset(file for file in files if file and not file.startswith(SYSTEM_FOLDERS))
 
-    def files_named(self, path: str, name: HeaderName) -> frozenset[str]:
-        return self._files_named(folder_of(path), name.as_written())
-
     @cached_property
     def targets(self) -> Mapping[str, Counter[str]]:
         """For each file, those that it may include, and how many times."""
         targets: dict[str, Counter[str]] = defaultdict(Counter)
         for path, facts in self.facts.items():
-            folder = folder_of(path)
-            targets[path].update(file for literal in facts.includes for file in self._files_named(folder, literal))
+            targets[path].update(file for literal in facts.includes for file in self.files_named(path, literal))
         # Only the graph has the includes through prefixes, a build's macros and -include.
         graph = self._graph
         for file in graph.own_files:
@@ -177,10 +174,14 @@ class Survey:
         return includers
 
     def with_includers(self, paths: Iterable[str]) -> set[str]:
-        return _reach(self.includers, paths)
+        return walks.reach(self.includers, paths)
 
     def with_included(self, paths: Iterable[str]) -> set[str]:
-        return _reach(self.targets, paths)
+        return walks.reach(self.targets, paths)
+
+    def read_with(self, paths: Iterable[str]) -> set[str]:
+        """The files that share a unit with any of these."""
+        return self.with_included(self.with_includers(paths))
 
     def searches_above(self, path: str) -> list[SearchPath]:
         """Those of the commands that may read the file, be it in a branch that their macros turn off today."""
@@ -228,7 +229,7 @@ class Survey:
         holders: dict[str, set[str]] = defaultdict(set)
         for path, facts in self.facts.items():
             for literal in facts.includes:
-                files = self._files_named(folder_of(path), literal)
+                files = self.files_named(path, literal)
                 is_found_outside = not all(map(self.is_own, files))
                 if not files or (literal[1:-1] in external and not is_found_outside):
                     holders[literal[1:-1]].add(path)
@@ -244,7 +245,7 @@ class Survey:
     def read_with_given_includes(self) -> set[str]:
         """The files that share a unit with an include through a macro that no source defines."""
         holders = [path for path, operand, _ in self._computed if self._macro_values.get(operand) == []]
-        return self.with_included(self.with_includers(holders))
+        return self.read_with(holders)
 
     def unseen_includer(self, path: str) -> str | None:
         """Where a macro or a build's flag has the file's name."""
@@ -279,16 +280,6 @@ class Survey:
                 for macro, value in definitions:
                     values[macro].append(value)
         return values
-
-
-def _reach(edges: Mapping[str, Iterable[str]], starts: Iterable[str]) -> set[str]:
-    reached = set(starts)
-    pending = list(reached)
-    while pending:
-        new = set(edges.get(pending.pop(), ())) - reached
-        reached |= new
-        pending += new
-    return reached
 
 
 def _checksum_of(data: bytes) -> int:

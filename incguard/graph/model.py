@@ -271,6 +271,11 @@ class IncludeGraph:
         """The files and folders of the project that are not checked out."""
         return [each.path for each in self.completeness.unseen if each.gap.cause == Cause.ABSENT]
 
+    @property
+    def is_of_one_build(self) -> bool:
+        """Whether compile commands chose its macros and search paths. Asked only of sources."""
+        return list(self.provenance.readings) != [Reading.SOURCES]
+
     def own_variant(self, chosen: str | None) -> str | None:
         """The variant whose contexts to look at. Sources that were read under the chosen one have only the default."""
         if chosen in self.contexts.values():

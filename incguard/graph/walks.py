@@ -4,23 +4,31 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from collections.abc import Set as AbstractSet
+from typing import Protocol, TypeVar
 
 Edges = Sequence[Sequence[int]] | Mapping[int, Sequence[int]]
+Node = TypeVar("Node")  # a file's id, or its path
 
 
-def step(edges: Edges, files: Iterable[int]) -> set[int]:
+class Adjacency(Protocol[Node]):
+    """Gives the files that one leads to."""
+
+    def __getitem__(self, file: Node, /) -> Iterable[Node]: ...
+
+
+def step(edges: Adjacency[Node], files: Iterable[Node]) -> set[Node]:
     """The files one edge away from `files`."""
-    following: set[int] = set()
+    following: set[Node] = set()
     following.update(*map(edges.__getitem__, files))
     return following
 
 
 def levels(
-    edges: Edges,
-    starts: Iterable[int],
-    within: AbstractSet[int] | None = None,
-    avoiding: AbstractSet[int] = frozenset(),
-) -> Iterator[set[int]]:
+    edges: Adjacency[Node],
+    starts: Iterable[Node],
+    within: AbstractSet[Node] | None = None,
+    avoiding: AbstractSet[Node] = frozenset(),
+) -> Iterator[set[Node]]:
     """`starts`, then the new files at each further distance."""
     frontier = set(starts)
     seen = set(frontier)
@@ -35,13 +43,13 @@ def levels(
 
 
 def reach(
-    edges: Edges,
-    starts: Iterable[int],
-    within: AbstractSet[int] | None = None,
-    avoiding: AbstractSet[int] = frozenset(),
-) -> set[int]:
+    edges: Adjacency[Node],
+    starts: Iterable[Node],
+    within: AbstractSet[Node] | None = None,
+    avoiding: AbstractSet[Node] = frozenset(),
+) -> set[Node]:
     """`starts` and all that they lead to."""
-    reached: set[int] = set()
+    reached: set[Node] = set()
     reached.update(*levels(edges, starts, within, avoiding))
     return reached
 

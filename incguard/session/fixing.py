@@ -5,13 +5,13 @@ A round's fixes are each proven against the files as they then are. So it is saf
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Container, Iterable
+from collections import Counter
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from incguard.engine.result import Finding, Fix, Result
+from incguard.engine.result import Finding, Result
 from incguard.errors import IncguardError
-from incguard.fixes.planning import fixed_content
+from incguard.fixes.planning import fixed_content, fixes_by_path
 from incguard.session.request import CheckOptions
 from incguard.session.session import Session
 
@@ -33,7 +33,6 @@ class Fixing(NamedTuple):
     in_dispute: list[str]  # left alone, since rules undo each other's fixes there
     unsaved: dict[str, OSError]
     before: Result
-    after: Result
     fixed: int  # how many findings in the changed files are gone
 
 
@@ -46,7 +45,9 @@ def apply_fixes(session: Session, options: CheckOptions, save: Save) -> Fixing:
     in_dispute: list[str] = []
     unsaved: dict[str, OSError] = {}
     for _ in range(_MAX_ROUNDS):
-        fixes = _fixes_by_file(result.findings, full_path, {*in_dispute, *unsaved})
+        fixes = {full_path(path): of_file for path, of_file in fixes_by_path(result.findings).items()}
+        for path in (*in_dispute, *unsaved):
+            fixes.pop(path, None)
         if not fixes:
             break
         for path, of_file in sorted(fixes.items()):
@@ -69,17 +70,7 @@ def apply_fixes(session: Session, options: CheckOptions, save: Save) -> Fixing:
     changes = {path: Change(each[0], each[-1]) for path, each in sorted(states.items()) if each[0] != each[-1]}
     gone = _counted(before.findings) - _counted(result.findings)
     fixed = sum(count for (path, *_), count in gone.items() if full_path(path) in changes)
-    return Fixing(changes, in_dispute, unsaved, before, result, fixed)
-
-
-def _fixes_by_file(
-    findings: Iterable[Finding], full_path: Callable[[str], str], set_aside: Container[str]
-) -> dict[str, list[Fix]]:
-    fixes: dict[str, list[Fix]] = defaultdict(list)
-    for finding in findings:
-        if finding.fix and full_path(finding.path) not in set_aside:
-            fixes[full_path(finding.path)].append(finding.fix)
-    return fixes
+    return Fixing(changes, in_dispute, unsaved, before, fixed)
 
 
 def _counted(findings: Iterable[Finding]) -> Counter[tuple[str, str, str | None]]:
