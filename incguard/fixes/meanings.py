@@ -73,11 +73,15 @@ class Meanings:
         """That two includes which the file at `path` has mean one file, in every build."""
         for search in self._searches(path):
             self._same_file(search, first, second)
+            self._require_no_guess(search, first)
+            self._require_no_guess(search, second)
 
     def require_stands_for(self, path: str, old: HeaderName, new: HeaderName) -> None:
         """As `require_same_file`, for a `new` that is yet to be written, and so may find nothing."""
         for search in self._searches(path):
             self._same_file(search, old, new)
+            if self._meaning(search, new).assumed_root is None:
+                self._require_no_guess(search, old)
             if not self._is_searched(search, path, old, new):
                 raise Unproven(f"another spelling may not be on this file's search path{_remedy(search)}")
 
@@ -100,6 +104,11 @@ class Meanings:
         # Quotes search all that angles do. But the build may write a header where only quotes search.
         if old_file.startswith("<") and old.form == QUOTE and not is_system_header(old.spelling):
             raise Unproven(f"{old.as_written()} was not found, so it may lie where only quotes search")
+
+    def _require_no_guess(self, search: _Search, name: HeaderName) -> None:
+        """An inferred root makes <linux/input.h> the project's src/linux/input.h, though it may be the system's."""
+        if self._meaning(search, name).assumed_root is not None:
+            raise Unproven(f"{name.as_written()} may mean a library's header{_remedy(search)}")
 
     def _find_meaning(self, search: _Search, name: HeaderName) -> Meaning:
         resolver, folder = search
@@ -158,20 +167,19 @@ class Meanings:
         elif old.spelling == new.spelling and old.form == ANGLE:
             return True
         folder = folder_of(new.spelling)
-        used = self._folders_used_by(search, path)
         # Some roots are searched only for quotes.
-        return bool(folder) and ((root, folder, ANGLE) in used or (root, folder, new.form) in used)
+        return bool(folder) and new.form == QUOTE and (root, folder) in self._folders_used_by(search, path)
 
-    def _find_folders_used_by(self, search: _Search, path: str) -> set[tuple[str | None, str, str]]:
-        """The root, the folder in the spelling and the form, of each include that every build compiles."""
+    def _find_folders_used_by(self, search: _Search, path: str) -> set[tuple[str | None, str]]:
+        """The root and the folder of each quoted include that every build compiles. Angles may mean a library."""
         used = set()
         for include in self._graph.includes(self._graph.ids[path]):
-            name = HeaderName(include.spelling or "", include.form or "")
-            if include.condition or name.form not in (QUOTE, ANGLE):
+            if include.condition or include.form != QUOTE:
                 continue
+            name = HeaderName(include.spelling or "", QUOTE)
             meaning = self._meaning(search, name)
             if len(meaning.files) == 1:
-                used.add((meaning.assumed_root, folder_of(name.spelling), name.form))
+                used.add((meaning.assumed_root, folder_of(name.spelling)))
         return used
 
 

@@ -239,6 +239,27 @@ INCLUDES_LEFT = [
         {"include/c.h": "#pragma once\n", "other/c.h": "#pragma once\n"},
         "may mean include/c.h or other/c.h",
     ),
+    case(
+        "a repeat that may be of the system's namesake",
+        rule("spelling", duplicates=False),
+        '#include "linux/input.h"\n#include <linux/input.h>\n',
+        {"src/linux/input.h": "#pragma once\n"},
+        "may mean a library's header",
+    ),
+    case(
+        "quotes that find the project's file, where angles may find the system's",
+        rule("spelling", form="quote"),
+        "#include <linux/input.h>\n",
+        {"src/linux/input.h": ""},
+        "may mean a library's header",
+    ),
+    case(
+        "a root that only an include in angles suggests",
+        INFERRED_DOTS,
+        '#include <linux/joystick.h>\n#include "../port/linux/input.h"\n',
+        {"port/linux/joystick.h": "", "port/linux/input.h": ""},
+        "Set include-dirs",
+    ),
     case("a repeat that exports", ONCE, "export module a;\nimport std;\nexport import std;\n", {}, "no plain import"),
     case("a repeat in another #if", ONCE, "#if A\n#include <map>\n#endif\n" * 2, {}, "another #if block"),
     case(
