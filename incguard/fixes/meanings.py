@@ -44,14 +44,12 @@ class Meanings:
     """With `knows_every_search_path` false, what was given is trusted no more than what is inferred."""
 
     def __init__(self, graph: IncludeGraph, builds: Builds, survey: Survey, knows_every_search_path: bool) -> None:
-        self._graph = graph
         self._tree = tree = builds.sources.tree
         self._survey = survey
         self._resolver_for = cache(lambda search_path: Resolver(builds.lookup, search_path, None))
         self._resolvers_of = builds.resolvers_of
         self._trusts_given_paths = knows_every_search_path and not graph.files_with_gap(Cause.COMMAND)
         self._meaning = cache(self._find_meaning)
-        self._folders_used_by = cache(self._find_folders_used_by)
         # A compiler looks beside the link that it opened, not beside the file.
         self._folders_of_links: dict[str, set[str]] = {}
         for link, path in tree.aliases.items():
@@ -82,7 +80,8 @@ class Meanings:
             self._same_file(search, old, new)
             if self._meaning(search, new).assumed_root is None:
                 self._require_no_guess(search, old)
-            if not self._is_searched(search, path, old, new):
+            self._require_nothing_built_beside(search, new)
+            if not self._is_searched(search, old, new):
                 raise Unproven(f"another spelling may not be on this file's search path{_remedy(search)}")
 
     def _searches(self, path: str) -> list[_Search]:
@@ -152,35 +151,24 @@ class Meanings:
         yield from (self._tree.real(path) or path for path in lookup.namesakes.ignoring_case(tail))
         yield from (each.path or each.unlisted or external_path(tail) for each in lookup.unlisted_headers.on_disk(tail))
 
-    def _is_searched(self, search: _Search, path: str, old: HeaderName, new: HeaderName) -> bool:
-        """If the new spelling needs a root that is only inferred: whether the file spells its folder so already.
-
-        A bare "config.h" shows nothing, since the build may write one. Nor does a library's folder beside this one.
-        """
+    def _is_searched(self, search: _Search, old: HeaderName, new: HeaderName) -> bool:
+        """A root that is only inferred will do only where the old spelling needed it too."""
         root = self._meaning(search, new).assumed_root
         if root is None:
             return True
         if self._meaning(search, old).is_wrong_case:
             # Where case is ignored the two are one spelling. Elsewhere a far root's file may be a library's namesake.
-            if root in conventional_roots(search.folder):
-                return True
-        elif old.spelling == new.spelling and old.form == ANGLE:
-            return True
-        folder = folder_of(new.spelling)
-        # Some roots are searched only for quotes.
-        return bool(folder) and new.form == QUOTE and (root, folder) in self._folders_used_by(search, path)
+            return root in conventional_roots(search.folder)
+        # Quotes search all that angles do.
+        return old.spelling == new.spelling and old.form == ANGLE
 
-    def _find_folders_used_by(self, search: _Search, path: str) -> set[tuple[str | None, str]]:
-        """The root and the folder of each quoted include that every build compiles. Angles may mean a library."""
-        used = set()
-        for include in self._graph.includes(self._graph.ids[path]):
-            if include.condition or include.form != QUOTE:
-                continue
-            name = HeaderName(include.spelling or "", QUOTE)
-            meaning = self._meaning(search, name)
-            if len(meaning.files) == 1:
-                used.add((meaning.assumed_root, folder_of(name.spelling)))
-        return used
+    def _require_nothing_built_beside(self, search: _Search, name: HeaderName) -> None:
+        """Git's ignoring a file that is not there shows that a build writes it. Quotes would then find it first."""
+        if name.form != QUOTE or "/" in name.spelling:
+            return
+        place = search.folder + name.spelling
+        if not search.resolver.lookup.find(place) and self._tree.ignored([place]):
+            raise Unproven(f"{name.as_written()} would find {place}, which git ignores and a build may write")
 
 
 def _only_file(name: HeaderName, meaning: Meaning, search: _Search) -> str:

@@ -93,12 +93,6 @@ FIXED = [
         "a repeat after code", ONCE, "#include <lib/x.h>\nint a;\n#include <lib/x.h>\n", "#include <lib/x.h>\nint a;\n"
     ),
     case(
-        "a root that the file needs",
-        rule("spelling", relative=False),
-        '#include "lib/list.h"\n#include "../include/lib/x.h"\n',
-        '#include "lib/list.h"\n#include "lib/x.h"\n',
-    ),
-    case(
         "the label and the empty lines of an #endif",
         PRAGMA,
         "#ifndef A_H\n#define A_H\n\nint a;\n\n\n#endif /* not a.h */\n",
@@ -258,6 +252,13 @@ INCLUDES_LEFT = [
         INFERRED_DOTS,
         '#include <linux/joystick.h>\n#include "../port/linux/input.h"\n',
         {"port/linux/joystick.h": "", "port/linux/input.h": ""},
+        "Set include-dirs",
+    ),
+    case(
+        "a root that the file's other include suggests, which may be a library's",
+        INFERRED_DOTS,
+        '#include "lib/list.h"\n#include "../include/lib/x.h"\n',
+        {},
         "Set include-dirs",
     ),
     case("a repeat that exports", ONCE, "export module a;\nimport std;\nexport import std;\n", {}, "no plain import"),
@@ -612,6 +613,12 @@ def test_what_msvc_needs_of_a_precompiled_header_stays(box, name, others):
     config = PATH + rule("spelling", relative=False, duplicates=False)
     box.write(others | {"src/a.cpp": text, f"include/{name}": ""}, config)
     assert ["precompiled" in each["not-fixed"] for each in check("--fix").findings] == [True, True]
+
+
+def test_a_spelling_that_a_header_yet_to_be_built_would_take_is_passed_over(box):
+    box.write(OTHERS | {"src/a.h": '#include "../include/version.h"\n', "include/version.h": ""}, NO_DOTS)
+    box.write({"src/.gitignore": "version.h\n"}).commit()
+    assert_left_alone(box, "a build may write")
 
 
 def macro_guarded(macro):
