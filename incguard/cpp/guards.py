@@ -17,7 +17,7 @@ from incguard.cpp.outline import CODE, WHOLE_FILE, Branch, Outline, Statement, r
 
 _IDENTIFIER = r"(?!\d)[\w$]+"
 _PLAIN_DEFINITION = rf"{_IDENTIFIER}(?: 1)?"
-_HARMLESS_PRAGMAS = ("once", "GCC system_header", "clang system_header")
+_HARMLESS_PRAGMAS = ("GCC system_header", "clang system_header")
 _TESTED_TEXT = r"(?:ifndef |if ! ?defined ?\(? ?)([^()&|]+?) ?\)?"
 
 
@@ -105,7 +105,7 @@ class _Reader:
     def _is_harmless(self, statement: Statement) -> bool:
         """Whether it may stand outside a guard, as "do not include this directly" does, and not "included twice"."""
         if statement.keyword == "pragma":
-            return statement.text in _HARMLESS_PRAGMAS
+            return statement.is_pragma_once or statement.text in _HARMLESS_PRAGMAS
         if statement.keyword not in ("error", "warning"):
             return False
         tests = [branch.test for branch in self._branches_around(statement) if branch.test]

@@ -46,7 +46,7 @@ class Statement(NamedTuple):
 
     @property
     def is_pragma_once(self) -> bool:
-        return self.keyword == "pragma" and self.text == "once"
+        return self.keyword == "pragma" and self.text.rstrip("; ") == "once"
 
 
 class Branch(NamedTuple):

@@ -1,4 +1,4 @@
-"""The headers that build files hand to the compiler where no include shows it.
+"""The headers that build files name, and those that they hand to the compiler where no include shows it.
 
 This is a search of their text, in any build system's language. A false hit only keeps a fix from being made.
 """
@@ -6,12 +6,13 @@ This is a search of their text, in any build system's language. A false hit only
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from fnmatch import fnmatchcase
 from functools import cached_property
 
 from incguard.cpp.lexer import as_utf_8
 from incguard.declared.context import ProjectFiles
-from incguard.graph.endings import is_source, is_unit, may_name_macros
+from incguard.graph.endings import is_header, is_source, is_unit, may_name_macros
 from incguard.graph.names import name_of
 
 # The ways to hand one over.
@@ -27,6 +28,7 @@ _SETTING_TO_ONE_FILE = r"^\w+\s*[:?]?=\s*\S+\s*$"
 _COPYING = r"COPYONLY|\(\s*COPY\b|copy_if_different|\b(?:cp|cat)\s"
 _INSTALLING = r"(?i)prefix|destdir|install"
 _FILE_NAME = r"[\w*+-]+(?:\.[\w+-]+)+"
+_PATH = r"(?:\$[({][\w.]+[)}]|[\w$@%./+-])+"  # with the variables in it
 
 
 class BuildFiles:
@@ -42,15 +44,29 @@ class BuildFiles:
         globs = self._copied_globs if way == COPIED else ()
         return next((by_name[glob] for glob in globs if fnmatchcase(name, glob)), None)
 
+    def mentions_of(self, name: str) -> list[tuple[str, str]]:
+        """Each build file that has a header's name, with the path that it gives."""
+        return self._mentions.get(name, [])
+
+    @cached_property
+    def _paths(self) -> list[str]:
+        return sorted(path for path in self._project.list_tree().files if may_name_macros(path) and not is_source(path))
+
+    @cached_property
+    def _mentions(self) -> dict[str, list[tuple[str, str]]]:
+        found = self._project.parse_each(("paths in build files",), _header_paths_in, self._paths)
+        mentions: dict[str, list[tuple[str, str]]] = defaultdict(list)
+        for path in self._paths:
+            for mention in found[path]:
+                mentions[name_of(mention)].append((path, mention))
+        return mentions
+
     @cached_property
     def _places(self) -> dict[str, dict[str, str]]:
         """By way and name, the first build file."""
-        paths = sorted(
-            path for path in self._project.list_tree().files if may_name_macros(path) and not is_source(path)
-        )
-        found = self._project.parse_each(("headers in build files",), _headers_in, paths)
+        found = self._project.parse_each(("headers in build files",), _headers_in, self._paths)
         places: dict[str, dict[str, str]] = {}
-        for path in paths:
+        for path in self._paths:
             for way, name in found[path]:
                 places.setdefault(way, {}).setdefault(name, path)
         return places
@@ -58,6 +74,16 @@ class BuildFiles:
     @cached_property
     def _copied_globs(self) -> list[str]:
         return [name for name in self._places.get(COPIED, ()) if "*" in name]
+
+
+def _header_paths_in(data: bytes) -> list[str]:
+    """Comments and includes are left out, since they write no file."""
+    text = as_utf_8(data).decode(errors="replace")
+    # A JSON report of ours quotes includes.
+    if '"fixable":' in text:
+        return []
+    text = re.sub(r"(?m)#(?: |include).*", "", text).replace("\\", "/")
+    return sorted(filter(is_header, set(re.findall(_PATH, text))))
 
 
 def _headers_in(data: bytes) -> list[tuple[str, str]]:

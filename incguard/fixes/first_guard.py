@@ -7,12 +7,13 @@ hold ordinary declarations, which nobody reads twice on purpose.
 from __future__ import annotations
 
 import re
-from functools import cache
+from functools import cache, cached_property
 
 from incguard.cpp.directive import parse_header_name
 from incguard.cpp.outline import CODE, WHOLE_FILE, WORD, Outline, Statement
 from incguard.fixes import Unproven
 from incguard.fixes.survey import Facts, Survey
+from incguard.graph.endings import is_source
 from incguard.graph.model import IncludeGraph
 from incguard.graph.names import name_of
 from incguard.graph.standard import is_read_once_by_standard
@@ -87,11 +88,26 @@ class FirstGuards:
         includers = self._includers(path)
         if reader := self._reader_of_two(path, includers):
             raise Unproven(f"{reader} can read it twice")
+        has_one_way = len(includers) == 1 and self._is_read_once(includers[0])
+        if path in self._below_inputs and not has_one_way:
+            origin = min(self._inputs & self._survey.with_includers([path]))
+            raise Unproven(f"what the build makes of {origin} may read it again")
         if path in self._survey.read_with_given_includes:
             raise Unproven("a unit that reads it has an include through a macro, which a build may set to it")
         open_includes = self._survey.open_includes
         if open_includes and (reader := self._reader_of_two(path, includers + [file for file, _ in open_includes])):
             raise Unproven(f"the include through a macro at {self._open_include_below(reader)} may read it again")
+
+    @cached_property
+    def _inputs(self) -> set[str]:
+        """Of a generator, as a grammar is. Any unit may include what is made of one."""
+        survey = self._survey
+        unused = [path for path in survey.facts if not survey.includers[path] and not survey.is_compiled(path)]
+        return {path for path in unused if not is_source(path)}
+
+    @cached_property
+    def _below_inputs(self) -> set[str]:
+        return self._survey.with_included(self._inputs) - self._inputs
 
     def _find_open_include_below(self, path: str) -> str:
         below = self._survey.with_included([path])

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import cache
+from itertools import takewhile
 from typing import NamedTuple
 
 from incguard.cpp.directive import ANGLE, QUOTE, HeaderName
 from incguard.fixes import Unproven
+from incguard.fixes.built_headers import BuiltHeaders
 from incguard.fixes.survey import Survey
 from incguard.graph.endings import TEMPLATE_ENDINGS
 from incguard.graph.model import WRONG_CASE, Cause, IncludeGraph
@@ -46,6 +48,7 @@ class Meanings:
     def __init__(self, graph: IncludeGraph, builds: Builds, survey: Survey, knows_every_search_path: bool) -> None:
         self._tree = tree = builds.sources.tree
         self._survey = survey
+        self._built_headers = BuiltHeaders(builds.lookup, survey.build_files)
         self._resolver_for = cache(lambda search_path: Resolver(builds.lookup, search_path, None))
         self._resolvers_of = builds.resolvers_of
         self._trusts_given_paths = knows_every_search_path and not graph.files_with_gap(Cause.COMMAND)
@@ -73,6 +76,7 @@ class Meanings:
             self._same_file(search, first, second)
             self._require_no_guess(search, first)
             self._require_no_guess(search, second)
+            self._require_no_change_by_build(search, first, second)
 
     def require_stands_for(self, path: str, old: HeaderName, new: HeaderName) -> None:
         """As `require_same_file`, for a `new` that is yet to be written, and so may find nothing."""
@@ -80,9 +84,9 @@ class Meanings:
             self._same_file(search, old, new)
             if self._meaning(search, new).assumed_root is None:
                 self._require_no_guess(search, old)
-            self._require_nothing_built_beside(search, new)
             if not self._is_searched(search, old, new):
                 raise Unproven(f"another spelling may not be on this file's search path{_remedy(search)}")
+            self._require_no_change_by_build(search, old, new)
 
     def _searches(self, path: str) -> list[_Search]:
         folders = [folder_of(path), *sorted(self._folders_of_links.get(path, ()))]
@@ -162,13 +166,23 @@ class Meanings:
         # Quotes search all that angles do.
         return old.spelling == new.spelling and old.form == ANGLE
 
-    def _require_nothing_built_beside(self, search: _Search, name: HeaderName) -> None:
-        """Git's ignoring a file that is not there shows that a build writes it. Quotes would then find it first."""
-        if name.form != QUOTE or "/" in name.spelling:
-            return
-        place = search.folder + name.spelling
-        if not search.resolver.lookup.find(place) and self._tree.ignored([place]):
-            raise Unproven(f"{name.as_written()} would find {place}, which git ignores and a build may write")
+    def _require_no_change_by_build(self, search: _Search, old: HeaderName, new: HeaderName) -> None:
+        """A header that a build writes where only one of the two looks would part them."""
+        places = sorted(_places_passed(search, old) ^ _places_passed(search, new))
+        for folder in search.resolver.search.folders_for(QUOTE):
+            is_passed = any(normalize_path(folder + name.spelling) in places for name in (old, new))
+            if is_passed and search.resolver.lookup.is_yet_to_be_made(folder):
+                raise Unproven(
+                    f"{folder} is searched first, and is not there yet. Build first, or take it off the path"
+                )
+        self._built_headers.require_none_at(places)
+
+
+def _places_passed(search: _Search, name: HeaderName) -> set[str]:
+    """Where the compiler looks before it finds the header."""
+    resolver, folder = search
+    places = resolver.search.places(name, folder)
+    return set(map(normalize_path, takewhile(lambda place: not resolver.lookup.find(place), places)))
 
 
 def _only_file(name: HeaderName, meaning: Meaning, search: _Search) -> str:

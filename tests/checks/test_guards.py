@@ -95,6 +95,7 @@ def test_must_not_fire(box, config, text):
 # The header declares a struct at each BODY.
 FORMS = [
     '_Pragma("once")\nBODY',
+    "#pragma once;\nBODY",
     "#if not defined(A_H)\n#define A_H\nBODY#endif\n",
     "#if !(defined A_H)\n#define A_H\nBODY#endif\n",
     "#if !A_H\n#define A_H 1\nBODY#endif\n",

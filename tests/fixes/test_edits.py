@@ -375,6 +375,12 @@ FIRST_GUARDS_LEFT = [
         {"b.c": f'{USE}#include "config.h"\n', "config.h.in": USE},
         "b.c can",
     ),
+    case(
+        "a grammar that includes it",
+        "int a();\n",
+        {"b.c": f'{USE}#include "y.tab.h"\n', "g.y": f"%code requires {{\n{USE}}}\n"},
+        "makes of g.y",
+    ),
     case("a flag that forces it", "int a();\n", {"b.c": USE, "Makefile": "CFLAGS = -include src/a.h\n"}, "Makefile"),
 ]
 
@@ -619,6 +625,55 @@ def test_a_spelling_that_a_header_yet_to_be_built_would_take_is_passed_over(box)
     box.write(OTHERS | {"src/a.h": '#include "../include/version.h"\n', "include/version.h": ""}, NO_DOTS)
     box.write({"src/.gitignore": "version.h\n"}).commit()
     assert_left_alone(box, "a build may write")
+
+
+BUILD_FIRST = 'include-dirs = ["build", "include"]\n'
+UP = '#include "../include/lib/x.h"\n'
+CONFIGURED = {"build/config.h": ""}
+
+
+@pytest.mark.parametrize(
+    ("settings", "text", "others", "reason"),
+    [
+        case("a search folder that is not there", BUILD_FIRST, UP, {}, "build/ is searched first"),
+        case("a generated path", BUILD_FIRST + 'generated = ["build/lib/"]\n', UP, CONFIGURED, "build/lib/x.h is gen"),
+        case("a grammar", PATH, UP, {"src/lib/x.y": ""}, "src/lib/x.y"),
+        case("an input for the build folder", BUILD_FIRST, UP, CONFIGURED | {"idl/x.json": ""}, "idl/x.json"),
+        case("a rule of Make", PATH, UP, {"src/Makefile": "lib/x.h:\n\t./write > $@\n"}, "src/Makefile"),
+        case(
+            "an output of CMake",
+            BUILD_FIRST,
+            UP,
+            CONFIGURED | {"CMakeLists.txt": "add_custom_command(OUTPUT ${CMAKE_BINARY_DIR}/lib/x.h COMMAND write)\n"},
+            "CMakeLists.txt",
+        ),
+        case("a repeat", PATH, UP + '#include "lib/x.h"\n', {"src/lib/x.y": ""}, "src/lib/x.y"),
+    ],
+)
+def test_a_name_that_a_build_may_give_to_another_header_is_not_used(box, settings, text, others, reason):
+    config = rule("spelling", duplicates=False) if text != UP else rule("spelling", relative=False)
+    box.write(OTHERS | others | {"src/a.h": text}, settings + config)
+    assert_left_alone(box, reason)
+
+
+def test_quotes_stay_on_a_system_header_that_the_build_replaces(box):
+    box.write(OTHERS | {"src/a.h": '#include "stdlib.h"\n', "src/stdlib.in.h": ""}, ANGLE)
+    assert_left_alone(box, "src/stdlib.in.h")
+
+
+@pytest.mark.parametrize(
+    "others",
+    [
+        {"CMakeLists.txt": "add_library(a include/lib/x.h ${PROJECT_SOURCE_DIR}/include/lib/x.h ${HEADERS}/x.h)\n"},
+        {"include/lib/Makefile.am": "HEADERS = x.h\n"},
+        {"Makefile": "# See x.h\n"},
+        {"docs/x.md": "x.h\n", "ChangeLog": "x.h\n"},
+    ],
+)
+def test_a_header_that_is_only_listed_is_not_taken_for_built(box, others):
+    box.write(OTHERS | CONFIGURED | others | {"src/a.h": UP}, BUILD_FIRST + rule("spelling", relative=False))
+    assert check("--fix").findings == []
+    assert box.read("src/a.h") == '#include "lib/x.h"\n'
 
 
 def macro_guarded(macro):
