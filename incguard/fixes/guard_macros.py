@@ -16,7 +16,7 @@ from incguard.fixes import Unproven
 from incguard.fixes.build_files import COPIED
 from incguard.fixes.macro_uses import MacroUses
 from incguard.fixes.survey import Survey
-from incguard.graph.endings import is_unit
+from incguard.graph.endings import is_source, is_unit
 from incguard.graph.names import name_of
 from incguard.graph.standard import STANDARD_HEADERS, SYSTEM_HEADERS, is_system_header
 
@@ -69,6 +69,9 @@ class GuardMacros:
         self._require_unused(path, macro)
         if spelling := self._unread_header_named(macro):
             raise Unproven(f"{macro} may be the guard of <{spelling}>, which was not read")
+        # A generator names its guard after what it is told to define, as CMake does for an export macro.
+        if build_files := [each for each in self._uses.users(macro.removesuffix("_H")) if not is_source(each)]:
+            raise Unproven(f"{macro} may be the guard of a header that {min(build_files)} generates")
         # An unread header includes others, whose names are not known. The system's have folders in their guards.
         is_library_like = _core(macro) == _core(name_of(path)) and path in self._read_with_libraries
         is_system_like = is_reserved(macro) and _core(macro) in _cores_of(path) and path in self._read_with_unread

@@ -115,7 +115,7 @@ class GuardFixes:
 
     @cached_property
     def _macros(self) -> GuardMacros:
-        macros = set(self._times_wanted)
+        macros = {name for macro in self._times_wanted for name in (macro, macro.removesuffix("_H"))}
         for path, _ in self._wanted:
             with suppress(Unproven):
                 guard = self._survey.guard(path)

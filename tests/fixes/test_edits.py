@@ -280,6 +280,7 @@ MACROS_LEFT = [
     case("a guard with a value", PRAGMA, GUARDED.replace("define P_A_H", "define P_A_H 2024"), {}, "has a value"),
     case("a guard that is defined late", PRAGMA, "#ifndef A_H\nint a;\n#define A_H\n#endif\n", {}, "at once"),
     case("a name that is taken", MACRO, "int a;\n", {"b.c": "#define P_A_H\n"}, "b.c names P_A_H"),
+    case("the name of an export header", MACRO, OLD, {"CMakeLists.txt": "EXPORT_MACRO_NAME P_A\n"}, "generates"),
     case("code outside the guard", MACRO, GUARDED + "int b;\n", {}, "each time"),
     case("no name to give", rule("guards", files="src/", style="macro"), "int a;\n", {}, "no `name`"),
     case("a feature's macro", PRAGMA, setting("_POSIX_C_SOURCE", "#include <stdio.h>\nint a;\n"), {}, "a setting"),
