@@ -98,6 +98,8 @@ class _Reader:
             return self._with_macro(guard, working)
         if guard.pragma_line:
             return guard
+        if self._closed_blocks and not self._first_line_outside(self._closed_blocks):
+            return self._with_macro(guard, self._closed_blocks)
         near_miss = self._flaw(sections[0]) if sections else next(self._never_defined(), None)
         flaw, line = near_miss or ("", 0)
         return guard._replace(flaw=flaw, flaw_line=line)
@@ -172,6 +174,22 @@ class _Reader:
             elif macro := self._macro_with_slip(branch, defines[0]):
                 yield _Section(macro, branch, defines[0])
 
+    @cached_property
+    def _closed_blocks(self) -> list[_Section]:
+        """Code that is read once, at any depth and by any macro, as a one-header library's implementation is."""
+        blocks = []
+        for index, defines in sorted(self._defines.items()):
+            branch = self._outline.branches[index]
+            block = _Section(defines[0].macro, branch, defines[0])
+            if _tested_text(branch) == block.macro and not self._flaw(block):
+                blocks.append(block)
+        return [each for each in blocks if self._code_counts[each.branch.end] > self._code_counts[each.branch.start]]
+
+    @cached_property
+    def _code_counts(self) -> list[int]:
+        """Of the pieces of code before each statement."""
+        return list(accumulate((each.keyword == CODE for each in self._statements), initial=0))
+
     def _macro_with_slip(self, branch: Branch, define: Statement) -> str | None:
         """The macro that the branch tests, if its first line defines what looks like a slip for that."""
         macro = _tested_text(branch)
@@ -230,7 +248,7 @@ class _Reader:
         # Where a pragma is compiled, nothing is read twice.
         of_pragmas = [self._outline.branches[each.branch] for each in self._pragmas if each.branch != WHOLE_FILE]
         covered: set[int] = set()
-        for branch in {*of_pragmas, *(each.branch for each in sections)}:
+        for branch in {*of_pragmas, *(each.branch for each in (*sections, *self._closed_blocks))}:
             covered.update(range(branch.start, branch.end))
         for index in self._content:
             if index not in covered:

@@ -12,7 +12,7 @@ from functools import cached_property
 
 from incguard.cpp.lexer import as_utf_8
 from incguard.declared.context import ProjectFiles
-from incguard.graph.endings import is_header, is_source, is_unit, may_name_macros
+from incguard.graph.endings import is_source, is_unit, may_name_macros, may_run_in_build
 from incguard.graph.names import name_of
 
 # The ways to hand one over.
@@ -45,7 +45,7 @@ class BuildFiles:
         return next((by_name[glob] for glob in globs if fnmatchcase(name, glob)), None)
 
     def mentions_of(self, name: str) -> list[tuple[str, str]]:
-        """Each build file that has a header's name, with the path that it gives."""
+        """Each build file that has a file's name, with the path that it gives."""
         return self._mentions.get(name, [])
 
     @cached_property
@@ -54,9 +54,10 @@ class BuildFiles:
 
     @cached_property
     def _mentions(self) -> dict[str, list[tuple[str, str]]]:
-        found = self._project.parse_each(("paths in build files",), _header_paths_in, self._paths)
+        paths = list(filter(may_run_in_build, self._paths))
+        found = self._project.parse_each(("paths in build files",), _paths_in, paths)
         mentions: dict[str, list[tuple[str, str]]] = defaultdict(list)
-        for path in self._paths:
+        for path in paths:
             for mention in found[path]:
                 mentions[name_of(mention)].append((path, mention))
         return mentions
@@ -76,14 +77,11 @@ class BuildFiles:
         return [name for name in self._places.get(COPIED, ()) if "*" in name]
 
 
-def _header_paths_in(data: bytes) -> list[str]:
-    """Comments and includes are left out, since they write no file."""
+def _paths_in(data: bytes) -> list[str]:
+    """Comments, includes and what an object file depends on are left out, since they write no file."""
     text = as_utf_8(data).decode(errors="replace")
-    # A JSON report of ours quotes includes.
-    if '"fixable":' in text:
-        return []
-    text = re.sub(r"(?m)#(?: |include).*", "", text).replace("\\", "/")
-    return sorted(filter(is_header, set(re.findall(_PATH, text))))
+    text = re.sub(r"#(?: |include).*|\.o *:.*", "", text).replace("\\", "/")
+    return sorted({path for path in re.findall(_PATH, text) if "." in name_of(path)})
 
 
 def _headers_in(data: bytes) -> list[tuple[str, str]]:

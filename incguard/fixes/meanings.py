@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from incguard.cpp.directive import ANGLE, QUOTE, HeaderName
 from incguard.fixes import Unproven
-from incguard.fixes.built_headers import BuiltHeaders
+from incguard.fixes.built_headers import BuiltHeaders, Place
 from incguard.fixes.survey import Survey
 from incguard.graph.endings import TEMPLATE_ENDINGS
 from incguard.graph.model import WRONG_CASE, Cause, IncludeGraph
@@ -168,21 +168,20 @@ class Meanings:
 
     def _require_no_change_by_build(self, search: _Search, old: HeaderName, new: HeaderName) -> None:
         """A header that a build writes where only one of the two looks would part them."""
-        places = sorted(_places_passed(search, old) ^ _places_passed(search, new))
-        for folder in search.resolver.search.folders_for(QUOTE):
-            is_passed = any(normalize_path(folder + name.spelling) in places for name in (old, new))
-            if is_passed and search.resolver.lookup.is_yet_to_be_made(folder):
-                raise Unproven(
-                    f"{folder} is searched first, and is not there yet. Build first, or take it off the path"
-                )
-        self._built_headers.require_none_at(places)
+        before = _places_passed(search, old)
+        after = _places_passed(search, new)
+        shared = {place.path for place in before} & {place.path for place in after}
+        self._built_headers.require_none_at([place for place in before + after if place.path not in shared])
 
 
-def _places_passed(search: _Search, name: HeaderName) -> set[str]:
+def _places_passed(search: _Search, name: HeaderName) -> list[Place]:
     """Where the compiler looks before it finds the header."""
-    resolver, folder = search
-    places = resolver.search.places(name, folder)
-    return set(map(normalize_path, takewhile(lambda place: not resolver.lookup.find(place), places)))
+    resolver, own_folder = search
+    folders = resolver.search.folders_for(name.form)
+    if name.form == QUOTE and resolver.search_path.searches_beside:
+        folders = (own_folder, *folders)
+    passed = takewhile(lambda folder: not resolver.lookup.find(folder + name.spelling), folders)
+    return [Place(normalize_path(folder + name.spelling), folder) for folder in passed]
 
 
 def _only_file(name: HeaderName, meaning: Meaning, search: _Search) -> str:
@@ -195,4 +194,4 @@ def _only_file(name: HeaderName, meaning: Meaning, search: _Search) -> str:
 def _remedy(search: _Search) -> str:
     if not search.resolver.search_path.inferred:
         return ""
-    return ". Set include-dirs, or pass a compile database that has this file"
+    return ". Set include-dirs, or pass a compile database that has every unit which reads this file"

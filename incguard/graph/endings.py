@@ -33,7 +33,8 @@ _NEVER_PREPROCESSED = frozenset(
     f".{ending}" for group in (_PROSE, _SCRIPTS, _BUILD_FILES, _SETTINGS, _DATA, _BINARIES) for ending in group.split()
 )
 _WITHOUT_MACROS = frozenset(f".{ending}" for group in (_PROSE, _DATA, _BINARIES) for ending in group.split())
-_PROSE_AND_BINARIES = frozenset(f".{ending}" for group in (_PROSE, _BINARIES) for ending in group.split())
+_RUN_BY_BUILDS = frozenset(f".{ending}" for group in (_SCRIPTS, _BUILD_FILES) for ending in group.split())
+_BUILD_FILE_NAMES = ("cmakelists.txt", "meson.build", "makefile", "gnumakefile", "kbuild", "scons", "wscript", "jam")
 _OTHER_NAMES = (
     "readme",
     "license",
@@ -84,14 +85,13 @@ def sources_among(paths: Iterable[str]) -> list[str]:
     return [path for path in paths if path.endswith(_COMMONEST) or is_source(path)]
 
 
-def is_prose_or_binary(path: str) -> bool:
-    return ending_of(path) in _PROSE_AND_BINARIES
+def may_run_in_build(path: str) -> bool:
+    name = path.rpartition("/")[2]
+    return ending_of(path) in _RUN_BY_BUILDS or name == "BUILD" or name.lower().startswith(_BUILD_FILE_NAMES)
 
 
 def may_name_macros(path: str) -> bool:
     """Whether it may be a source, or a part of the build."""
-    if path.rpartition("/")[2].lower() in ("readme", "changelog", "changes", "news"):
-        return False
     return ending_of(path) not in _WITHOUT_MACROS or path.endswith(("CMakeLists.txt", ".cfg"))
 
 

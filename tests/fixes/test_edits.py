@@ -111,6 +111,12 @@ FIXED = [
         GUARDED.replace("#endif", "// add nothing below this\n#endif"),
     ),
     case(
+        "the end of a Doxygen group",
+        LABELLED,
+        GUARDED.replace("// P_A_H", "/** @} */"),
+        GUARDED.replace("#endif", "/** @} */\n#endif"),
+    ),
+    case(
         "the case, after dots", rule("unresolved"), '#include "../other/Hidden.h"\n', '#include "../other/hidden.h"\n'
     ),
 ]
@@ -630,6 +636,7 @@ def test_a_spelling_that_a_header_yet_to_be_built_would_take_is_passed_over(box)
 
 BUILD_FIRST = 'include-dirs = ["build", "include"]\n'
 UP = '#include "../include/lib/x.h"\n'
+JSON_INPUT = {"idl/x.json": "", "meson.build": "sources = generator.process('idl/x.json')\n"}
 CONFIGURED = {"build/config.h": ""}
 
 
@@ -639,7 +646,7 @@ CONFIGURED = {"build/config.h": ""}
         case("a search folder that is not there", BUILD_FIRST, UP, {}, "build/ is searched first"),
         case("a generated path", BUILD_FIRST + 'generated = ["build/lib/"]\n', UP, CONFIGURED, "build/lib/x.h is gen"),
         case("a grammar", PATH, UP, {"src/lib/x.y": ""}, "src/lib/x.y"),
-        case("an input for the build folder", BUILD_FIRST, UP, CONFIGURED | {"idl/x.json": ""}, "idl/x.json"),
+        case("an input for the build folder", BUILD_FIRST, UP, CONFIGURED | JSON_INPUT, "idl/x.json"),
         case("a rule of Make", PATH, UP, {"src/Makefile": "lib/x.h:\n\t./write > $@\n"}, "src/Makefile"),
         case(
             "an output of CMake",
@@ -667,7 +674,9 @@ def test_quotes_stay_on_a_system_header_that_the_build_replaces(box):
     [
         {"CMakeLists.txt": "add_library(a include/lib/x.h ${PROJECT_SOURCE_DIR}/include/lib/x.h ${HEADERS}/x.h)\n"},
         {"include/lib/Makefile.am": "HEADERS = x.h\n"},
-        {"Makefile": "# See x.h\n"},
+        {"Makefile": "# See x.h\na.o: a.c lib/x.h\n"},
+        {"a.xcodeproj/project.pbxproj": "path = x.h;\n", "LICENSE-extra": "x.h is by others\n"},
+        {"tests/x.py": "", "fixtures/x.pack": "", "src/x.json": ""},
         {"docs/x.md": "x.h\n", "ChangeLog": "x.h\n"},
     ],
 )
