@@ -87,7 +87,7 @@ class FirstGuards:
     def _require_one_reading(self, path: str) -> None:
         includers = self._includers(path)
         if reader := self._reader_of_two(path, includers):
-            raise Unproven(f"{reader} can read it twice")
+            raise Unproven(f"{reader} has two ways to it, and may read it twice")
         has_one_way = len(includers) == 1 and self._is_read_once(includers[0])
         if path in self._below_inputs and not has_one_way:
             origin = min(self._inputs & self._survey.with_includers([path]))

@@ -127,14 +127,14 @@ class GuardMacros:
     def _copies(self) -> Mapping[str, str]:
         """For each header that the build may copy, the sign of that. It copies what such a header includes too."""
         survey = self._survey
-        spellings = [each for each in sorted(survey.unread_headers) if not each.startswith(_KERNEL_FOLDERS)]
-        unread = {name_of(each): each for each in spellings if not is_system_header(each)}
+        unread: dict[str, list[str]] = defaultdict(list)
+        for spelling in sorted(survey.unread_headers):
+            if not spelling.startswith(_KERNEL_FOLDERS) and not is_system_header(spelling):
+                unread[name_of(spelling)].append(spelling)
         signs = {}
         for path in sorted(filter(survey.is_own, survey.facts)):
-            spelling = unread.get(name_of(path))
-            # A header does not include its own copy, but may well wrap a library's namesake.
-            if spelling and path not in survey.unread_headers[spelling]:
-                signs[path] = f"<{spelling}> may be a copy of {path}"
+            if sign := self._include_of_copy(path, unread.get(name_of(path), [])):
+                signs[path] = sign
             elif not is_unit(path) and (build_file := survey.build_files.file_that_has(path, COPIED)):
                 signs[path] = f"{build_file} may copy {path}"
         pending = list(signs)
@@ -145,6 +145,18 @@ class GuardMacros:
                     signs[target] = signs[path]
                     pending.append(target)
         return signs
+
+    def _include_of_copy(self, path: str, spellings: list[str]) -> str | None:
+        """`spellings` have the header's name, and may mean one that was not read."""
+        for spelling in spellings:
+            holders = self._survey.unread_headers[spelling]
+            # A header does not include its own copy, but may well wrap a library's namesake.
+            if path in holders or self._uses.is_other_library(spelling, self._survey.guard(path).macro):
+                continue
+            for holder in sorted(holders):
+                if self._survey.finds_no_file(holder, spelling):
+                    return f"{spelling}, which {holder} includes, was not found and may be a copy of {path}"
+        return None
 
     @cached_property
     def _above_libraries(self) -> set[str]:

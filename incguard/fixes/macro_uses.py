@@ -17,7 +17,7 @@ from incguard.fs.paths import relative_path
 from incguard.fs.reads import digest_of_value
 from incguard.fs.tree import Tree
 from incguard.graph.endings import is_source, may_name_macros
-from incguard.graph.names import name_of
+from incguard.graph.names import ends_with_path, name_of
 
 INSTALLED_HEADERS = ("/usr/include", "/usr/local/include")
 
@@ -48,6 +48,14 @@ class MacroUses:
                 if macro in self._search(self._tree.snapshot.read(namesake))[0]:
                     return namesake
         return None
+
+    def is_other_library(self, spelling: str, macro: str) -> bool:
+        """Whether this machine has a header of that spelling, which the macro would not keep out."""
+        for namesake in self._installed.get(name_of(spelling), ()):
+            with suppress(OSError):
+                if macro and "/" in spelling and ends_with_path(namesake, spelling):
+                    return macro.encode() not in self._tree.snapshot.read(namesake)
+        return False
 
     @cached_property
     def _users(self) -> Mapping[str, set[str]]:

@@ -27,7 +27,7 @@ from incguard.fixes.build_files import FORCED, PRECOMPILED, BuildFiles
 from incguard.fs.reads import digest_of_value
 from incguard.graph import walks
 from incguard.graph.endings import TEMPLATE_ENDINGS, is_source, is_unit, may_be_preprocessed
-from incguard.graph.model import IncludeGraph
+from incguard.graph.model import AMBIGUOUS, IncludeGraph
 from incguard.graph.names import folder_of, name_of, normalize_path, without_ascent
 from incguard.graph.standard import SYSTEM_FOLDERS, is_system_header
 from incguard.link.linking import Builds
@@ -234,6 +234,13 @@ class Survey:
                 if not files or (literal[1:-1] in external and not is_found_outside):
                     holders[literal[1:-1]].add(path)
         return holders
+
+    def finds_no_file(self, path: str, spelling: str) -> bool:
+        """Whether the file's include is of none of the project's files, and no choice among them either."""
+        graph = self._graph
+        includes = graph.includes(graph.ids[path]) if path in graph.ids else ()
+        external = [each for each in includes if each.spelling == spelling and each.target not in graph.own_files]
+        return any(each.problem != AMBIGUOUS for each in external)
 
     @cached_property
     def open_includes(self) -> list[tuple[str, int]]:

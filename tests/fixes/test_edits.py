@@ -356,16 +356,16 @@ FIRST_GUARDS_LEFT = [
     case("macros that are taken back", "#define EXPORT\n", {"end.h": "#undef EXPORT\n"}, "end.h undefines"),
     case("members", "int a;\n", {"b.c": f"struct b {{\n{USE}}};\n"}, "inside other code"),
     case("a template", "T largest(T a, T b);\n", {"b.c": f"#define T int\n{USE}"}, "it uses T"),
-    case("two includes", "int a();\n", {"b.c": USE * 2}, "b.c can read it twice"),
+    case("two includes", "int a();\n", {"b.c": USE * 2}, "b.c has two ways"),
     case("a slip, read twice", GUARDED.replace("define P_A_H", "define P_AH"), {"b.c": USE * 2}, "twice"),
     case(
         "two guarded ways",
         "int a();\n",
         {"b.h": f"#pragma once\n{USE}", "c.h": f"#pragma once\n{USE}", "m.c": '#include "b.h"\n#include "c.h"\n'},
-        "m.c can read it twice",
+        "m.c has two ways",
     ),
-    case("one way, taken twice", "int a();\n", {"b.inc": USE, "m.c": '#include "b.inc"\n' * 2}, "m.c can"),
-    case("a name that may mean it", "int a();\n", {"b.c": f"{USE}#include <a.h>\n", "x/a.h": ""}, "b.c can"),
+    case("one way, taken twice", "int a();\n", {"b.inc": USE, "m.c": '#include "b.inc"\n' * 2}, "m.c has two ways"),
+    case("a name that may mean it", "int a();\n", {"b.c": f"{USE}#include <a.h>\n", "x/a.h": ""}, "b.c has two ways"),
     case("a macro that names it", "int a();\n", {"b.c": f'#define AGAIN "src/a.h"\n{USE}'}, "a macro in b.c"),
     case("a macro that may build its name", "int a();\n", {"b.c": f"{USE}#include PATH(a)\n"}, "macro at b.c:2"),
     case(
@@ -380,7 +380,7 @@ FIRST_GUARDS_LEFT = [
         "a template that includes it",
         "int a();\n",
         {"b.c": f'{USE}#include "config.h"\n', "config.h.in": USE},
-        "b.c can",
+        "b.c has two ways",
     ),
     case(
         "a grammar that includes it",
@@ -430,7 +430,7 @@ def test_a_banned_include_is_never_removed(box):
 def test_a_second_reading_counts_though_the_run_leaves_it_out(box, arguments):
     files = {"src/a.h": "int a();\n", "b.c": f"{USE}#ifdef AGAIN\n{USE}#endif\n"}
     box.write(files | {"excluding.toml": f'exclude = ["b.c"]\n{PRAGMA}'}, PRAGMA)
-    assert_left_alone(box, "b.c can read it twice", *arguments)
+    assert_left_alone(box, "b.c has two ways", *arguments)
 
 
 def test_ways_that_never_meet_or_that_join_in_a_guarded_header_are_one_reading(box):
@@ -488,7 +488,7 @@ def test_a_unity_build_reads_a_header_once_for_each_source(box):
     files = {"src/a.h": "int a();\n", "b.c": USE, "c.c": USE, "build/unity.c": unity, ".gitignore": "build/\n"}
     box.write(files, PRAGMA).commit()
     write_commands(box, "cc -c build/unity.c")
-    assert_left_alone(box, "build/unity.c can read it twice", "commands.json")
+    assert_left_alone(box, "build/unity.c has two ways", "commands.json")
 
 
 def test_a_header_that_is_compiled_gets_no_pragma(box):
@@ -512,6 +512,20 @@ def test_a_guard_stays_while_a_submodule_is_not_checked_out(box):
     assert_left_alone(box, "library/ may name P_A_H")
     box.write(config=f'exclude = ["library/"]\n{PRAGMA}')
     run("check", "--fix", expect=0)
+
+
+def test_a_choice_among_the_projects_namesakes_is_no_sign_of_a_copy(box):
+    box.write({"src/a.h": GUARDED, "win/a.h": "", "tests/t.c": '#include "a.h"\n'}, PRAGMA)
+    check("--fix")
+    assert box.read("src/a.h") == "#pragma once\nint a;\n"
+
+
+def test_an_installed_librarys_namesake_is_no_copy(box, tmp_path, monkeypatch):
+    (tmp_path / "installed/tls").mkdir(parents=True)
+    (tmp_path / "installed/tls/a.h").write_text(OLD)
+    monkeypatch.setattr(macro_uses, "INSTALLED_HEADERS", [str(tmp_path / "installed")])
+    box.write({"src/a.h": GUARDED, "b.c": "#include <tls/a.h>\n" + USE}, PRAGMA)
+    assert check("--fix").findings == []
 
 
 def test_a_guard_that_an_installed_copy_has_stays(box, tmp_path, monkeypatch):
