@@ -99,7 +99,7 @@ class GuardMacros:
         is_seen_by_no_library = has_more_lines and not is_reserved(macro) and path not in self._above_libraries
         if re.search(_GUARD_LIKE, macro):
             return has_code or is_seen_by_no_library or _core(name_of(path)) in _core(macro)
-        return has_code and (is_seen_by_no_library or _core(macro) in _cores_of(path))
+        return has_code and (is_seen_by_no_library or _is_named_after(path, macro))
 
     def _unread_header_named(self, macro: str) -> str | None:
         spellings = self._unread_by_core.get(_core(macro), [])
@@ -175,6 +175,13 @@ class GuardMacros:
     def _read_with_unread(self) -> set[str]:
         holders = [path for of_spelling in self._survey.unread_headers.values() for path in of_spelling]
         return self._survey.read_with(holders)
+
+
+def _is_named_after(path: str, macro: str) -> bool:
+    """As __Game__Player__, ACME_HEADER_PLAYER and Player_DEFINED are after player.h. USE_PLAYER may be a setting."""
+    if macro.endswith("__") or "_HEADER_" in macro:
+        return _core(macro).endswith(_core(name_of(path)))
+    return _core(macro.removesuffix("_DEFINED")) in _cores_of(path)
 
 
 def _core(name: str) -> str:

@@ -34,6 +34,7 @@ def with_fixes(result: Result, project: ProjectFiles, knows_every_search_path: b
     includes = IncludeFixes(graph, meanings, survey)
     new_guards = [(each.path, each.repair) for each in result.findings if isinstance(each.repair, SetGuard)]
     guards = GuardFixes(new_guards, graph, project, survey, source_of)
+    suppressed = {(graph.paths[each.file], rule): each.line for each in graph.suppressions for rule in each.rules}
 
     def edits_for(finding: Finding, repair: Repair, source: SourceText) -> list[Edit]:
         if isinstance(repair, Respell):
@@ -41,6 +42,8 @@ def with_fixes(result: Result, project: ProjectFiles, knows_every_search_path: b
         if isinstance(repair, RemoveRepeat):
             return includes.without_repeat(source, repair)
         if isinstance(repair, SetGuard):
+            if line := suppressed.get((finding.path, finding.rule)):
+                raise Unproven(f"the suppression on line {line} is out of place, but may be meant for this")
             return guards.edits(finding.path, repair)
         if isinstance(repair, DropSuppression):
             require_unused_everywhere(repair.suppression, graph, meanings)

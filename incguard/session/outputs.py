@@ -10,7 +10,7 @@ from incguard.errors import IncguardError
 from incguard.fs.files import is_stream
 from incguard.fs.guard import has_other_names
 from incguard.fs.paths import relative_path
-from incguard.graph.endings import TEMPLATE_ENDINGS, ending_of, may_be_preprocessed
+from incguard.graph.endings import TEMPLATE_ENDINGS, ending_of, may_be_preprocessed, may_run_in_build
 from incguard.session.project import Project
 
 _ENDINGS_OF_FRAGMENTS = (".inc", ".def", ".incl", ".l", ".ll", ".y", ".yy", ".mxx")
@@ -30,7 +30,9 @@ def refuse_sources_as_outputs(project: Project) -> None:
         real = snapshot.real_path(output)
         if any(_is_source(project, path) for path in dict.fromkeys([os.path.abspath(output), real])):
             what = "it is" if real == os.path.abspath(output) else f"it is the same file as {relative_path(real)},"
-            raise IncguardError(f"{output}: not written, because {what} a source. Write the output to another file.")
+            raise IncguardError(
+                f"{output}: not written, because {what} a source or a build file. Write the output to another file."
+            )
 
 
 def _is_source(project: Project, full_path: str) -> bool:
@@ -40,6 +42,8 @@ def _is_source(project: Project, full_path: str) -> bool:
         return True
     if ending_of(name) in _ENDINGS_OF_REPORTS or project.snapshot.relative(full_path, project.root) is None:
         return False
+    if may_run_in_build(name):
+        return True
     # Any other name may be that of last time's report, or of a table that a source includes.
     try:
         has_directive = may_be_preprocessed(name) and re.search(_DIRECTIVE, project.snapshot.peek(full_path))

@@ -72,6 +72,7 @@ UNREAD = {
     "other/config.h.in": "int made;",
     "other/kernel.ispc": '#include "o.h"\n',
     "vendor/v.h": "int v;",
+    "other/CMakeLists.txt": "add_library(o o.cpp)",
 }
 
 

@@ -55,6 +55,13 @@ def test_a_misplaced_one_covers_nothing_and_is_not_removed(box, text, warning):
     assert [each["fixable"] for each in result.findings if each["type"] == "unused"] == [False]
 
 
+def test_a_misplaced_one_keeps_the_guard_from_being_fixed(box):
+    text = f"{COMMENT}#include <map>\nint a;\n"
+    box.write({"a.h": text}, GUARDS)
+    assert "out of place" in check("--fix", expect=1).rule_findings[0]["not-fixed"]
+    assert box.read("a.h") == text
+
+
 def test_the_files_above_still_count_its_includes(box):
     box.write(FILES | USER | {"a.h": f"{COMMENT}\n{FILES['a.h']}"}, rule("max-depth", limit=1))
     [finding] = check(expect=1).findings

@@ -27,6 +27,7 @@ OTHERS = {
     "other/hidden.h": "",
 }
 GUARDED = "#ifndef P_A_H\n#define P_A_H\nint a;\n#endif // P_A_H\n"
+WRAPPER = "#include <lib.h>\nint a;\n"
 
 FIXED = [
     case("to angles", ANGLE, ' #  include /* a */ "lib/x.h" // b\n', " #  include /* a */ <lib/x.h> // b\n"),
@@ -60,6 +61,10 @@ FIXED = [
     ),
     case("a pragma", PRAGMA, "/* a\n\n b */\n#include <map>\n", "/* a\n\n b */\n#pragma once\n\n#include <map>\n"),
     case("a guard's name", MACRO, GUARDED.replace("P_A_H", "OLD"), GUARDED),
+    *(
+        case(old, PRAGMA, f"#ifndef {old}\n#define {old}\n{WRAPPER}#endif\n", f"#pragma once\n{WRAPPER}")
+        for old in ("__Game__a__", "P_HEADER_A", "A_DEFINED")
+    ),
     case("a slip", rule("guards", files="src/"), GUARDED.replace("define P_A_H", "define P_AH"), GUARDED),
     case(
         "a wrapper of a library's namesake",
