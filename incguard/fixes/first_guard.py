@@ -57,8 +57,11 @@ class FirstGuards:
         if code:
             return
         # With no code of its own, it is whatever its macros and includes are.
-        for statement in content:
-            if statement.keyword == "define" and statement.branch not in (WHOLE_FILE, own_branch):
+        defines = [each for each in content if each.keyword == "define"]
+        # As an export macro has. Reading the header again for the other value would be a redefinition.
+        has_two_values = len({each.text for each in defines}) > len({each.macro for each in defines})
+        for statement in defines:
+            if statement.branch not in (WHOLE_FILE, own_branch) and not has_two_values:
                 raise Unproven(f"it defines {statement.macro} under an #if, which may be meant for each time")
         for literal in self._survey.facts.get(path, Facts()).includes:
             self._require_inert(path, literal)

@@ -75,7 +75,8 @@ class GuardMacros:
         # An unread header includes others, whose names are not known. The system's have folders in their guards.
         is_library_like = _core(macro) == _core(name_of(path)) and path in self._read_with_libraries
         is_system_like = is_reserved(macro) and _core(macro) in _cores_of(path) and path in self._read_with_unread
-        if is_library_like or is_system_like or re.search(_SETTING, macro):
+        is_bare_word = "_" not in macro
+        if is_library_like or is_system_like or is_bare_word or re.search(_SETTING, macro):
             raise Unproven(f"{macro} may be a macro of a header that was not read. Give `name` your project's prefix")
 
     def _require_unused(self, path: str, macro: str) -> None:

@@ -76,7 +76,7 @@ class Meanings:
             self._same_file(search, first, second)
             self._require_no_guess(search, first)
             self._require_no_guess(search, second)
-            self._require_no_change_by_build(search, first, second)
+            self._require_nothing_in_between(search, first, second)
 
     def require_stands_for(self, path: str, old: HeaderName, new: HeaderName) -> None:
         """As `require_same_file`, for a `new` that is yet to be written, and so may find nothing."""
@@ -86,7 +86,7 @@ class Meanings:
                 self._require_no_guess(search, old)
             if not self._is_searched(search, old, new):
                 raise Unproven(f"another spelling may not be on this file's search path{_remedy(search)}")
-            self._require_no_change_by_build(search, old, new)
+            self._require_nothing_in_between(search, old, new)
 
     def _searches(self, path: str) -> list[_Search]:
         folders = [folder_of(path), *sorted(self._folders_of_links.get(path, ()))]
@@ -166,12 +166,17 @@ class Meanings:
         # Quotes search all that angles do.
         return old.spelling == new.spelling and old.form == ANGLE
 
-    def _require_no_change_by_build(self, search: _Search, old: HeaderName, new: HeaderName) -> None:
-        """A header that a build writes where only one of the two looks would part them."""
+    def _require_nothing_in_between(self, search: _Search, old: HeaderName, new: HeaderName) -> None:
+        """That no place where only one of the two looks has a header after a build, or on a disk that ignores case."""
         before = _places_passed(search, old)
         after = _places_passed(search, new)
         shared = {place.path for place in before} & {place.path for place in after}
-        self._built_headers.require_none_at([place for place in before + after if place.path not in shared])
+        places = [place for place in before + after if place.path not in shared]
+        for place in places:
+            found = search.resolver.lookup.find(place.path, ignores_case=True)
+            if found and found.path and found.path not in self._meaning(search, new).files:
+                raise Unproven(f"where letter case is ignored, one of the two spellings finds {found.path}")
+        self._built_headers.require_none_at(places)
 
 
 def _places_passed(search: _Search, name: HeaderName) -> list[Place]:

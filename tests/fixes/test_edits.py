@@ -28,6 +28,7 @@ OTHERS = {
 }
 GUARDED = "#ifndef P_A_H\n#define P_A_H\nint a;\n#endif // P_A_H\n"
 WRAPPER = "#include <lib.h>\nint a;\n"
+EXPORT = "#ifdef _WIN32\n#define API __declspec(dllexport)\n#else\n#define API\n#endif\n"
 
 FIXED = [
     case("to angles", ANGLE, ' #  include /* a */ "lib/x.h" // b\n', " #  include /* a */ <lib/x.h> // b\n"),
@@ -60,6 +61,7 @@ FIXED = [
         "// Copyright\n\n#ifndef P_A_H\n#define P_A_H\n\n// The answer.\nint a;\n\n#endif // P_A_H\n",
     ),
     case("a pragma", PRAGMA, "/* a\n\n b */\n#include <map>\n", "/* a\n\n b */\n#pragma once\n\n#include <map>\n"),
+    case("an export header", PRAGMA, EXPORT, f"#pragma once\n\n{EXPORT}"),
     case("a guard's name", MACRO, GUARDED.replace("P_A_H", "OLD"), GUARDED),
     *(
         case(old, PRAGMA, f"#ifndef {old}\n#define {old}\n{WRAPPER}#endif\n", f"#pragma once\n{WRAPPER}")
@@ -139,6 +141,14 @@ INCLUDES_LEFT = [
     case("angles that find another file", ANGLE, '#include "near.h"\n', {}, "would find include/near.h"),
     case(
         "quotes that find another file", PATH + rule("spelling", form="quote"), "#include <near.h>\n", {}, "find src/"
+    ),
+    case("a neighbour in another case", ANGLE, '#include "math.h"\n', {"src/Math.h": ""}, "finds src/Math.h"),
+    case(
+        "a neighbour that would take the new spelling, where case is ignored",
+        NO_DOTS,
+        '#include "../include/top.h"\n',
+        {"include/top.h": "", "src/Top.h": ""},
+        "finds src/Top.h",
     ),
     case("a header that the build may write", ANGLE, '#include "config.h"\n', {}, "only quotes search"),
     case("one in a folder", ANGLE, '#include "proto/a.pb.h"\n', {}, "only quotes search"),
@@ -292,6 +302,7 @@ MACROS_LEFT = [
     case("a guard that is defined late", PRAGMA, "#ifndef A_H\nint a;\n#define A_H\n#endif\n", {}, "at once"),
     case("a name that is taken", MACRO, "int a;\n", {"b.c": "#define P_A_H\n"}, "b.c names P_A_H"),
     case("the name of an export header", MACRO, OLD, {"CMakeLists.txt": "EXPORT_MACRO_NAME P_A\n"}, "generates"),
+    case("a bare word", rule("guards", files="src/", reserved=False), GUARDED.replace("P_A_H", "__A__"), {}, "prefix"),
     case("code outside the guard", MACRO, GUARDED + "int b;\n", {}, "each time"),
     case("no name to give", rule("guards", files="src/", style="macro"), "int a;\n", {}, "no `name`"),
     case("a feature's macro", PRAGMA, setting("_POSIX_C_SOURCE", "#include <stdio.h>\nint a;\n"), {}, "a setting"),
