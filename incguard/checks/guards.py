@@ -57,7 +57,7 @@ def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
         if path in hiding:
             guard = guards[path]
             message = f"the guard {guard.macro} is that of {hiding[path]} too, so one header hides the other"
-            repair = Unmendable("the hidden header would then be compiled")
+            repair = Unmendable("a unit that includes both would then compile the hidden one")
             yield Violation(file, message, line=guard.if_line, subject="a guard of its own", repair=repair)
         elif path in guards and (violation := _violation(file, path, guards[path], habits, options)):
             yield violation

@@ -16,7 +16,7 @@ from incguard.cpp.expression import names_in
 from incguard.cpp.outline import CODE, WHOLE_FILE, Branch, Outline, Statement, read_outline
 
 _IDENTIFIER = r"(?!\d)[\w$]+"
-_PLAIN_DEFINITION = rf"{_IDENTIFIER}(?: 1)?"
+_PLAIN_DEFINITION = rf"({_IDENTIFIER})(?: 1| TRUE| \1)?"
 _HARMLESS_PRAGMAS = ("GCC system_header", "clang system_header")
 _TESTED_TEXT = r"(?:ifndef |if ! ?defined ?\(? ?)([^()&|]+?) ?\)?"
 
@@ -38,7 +38,7 @@ class Guard(NamedTuple):
     flaw: str = ""  # why what looks like a guard is none
     flaw_line: int = 0
     has_code: bool = False
-    has_value: bool = False  # the macro is defined as something other than 1
+    has_value: bool = False  # the macro is defined as something other than 1, TRUE or itself
     # A plain guard takes effect at the first include, in every build. One under a further condition may not.
     has_plain_pragma: bool = False
     has_plain_macro: bool = False  # it also covers the whole file, and is defined at once

@@ -185,7 +185,8 @@ def _outside_brackets(tokens: list[str]) -> list[str] | None:
 def _is_declaration(tokens: list[str], has_body: bool, follows_body: bool) -> bool:
     """It starts with a type and a name, where a macro's call or an assignment has one word."""
     if not tokens:
-        return not has_body
+        # A constructor's body may follow the braces of an initializer.
+        return not has_body or follows_body
     if tokens[0] in _STATEMENTS:
         return False
     if tokens[1:2] == ["("]:

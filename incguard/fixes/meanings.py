@@ -70,6 +70,17 @@ class Meanings:
             files.add(external_path(name.spelling))
         return files
 
+    def may_be_built(self, path: str, name: HeaderName) -> bool:
+        """For an include that finds no file today."""
+        if name.form == QUOTE and not is_system_header(name.spelling):
+            return True
+        try:
+            for search in self._searches(path):
+                self._built_headers.require_none_at(_places_passed(search, name))
+        except Unproven:
+            return True
+        return False
+
     def require_same_file(self, path: str, first: HeaderName, second: HeaderName) -> None:
         """That two includes which the file at `path` has mean one file, in every build."""
         for search in self._searches(path):

@@ -109,9 +109,15 @@ def _new_twins(findings: list[Finding], survey: Survey) -> dict[str, str]:
         if b"once" not in content or not read_guard(content).pragma_line:
             continue
         first, *others = sorted(paths | survey.files_with_content(content))
-        if others:
+        if others and not _are_twins_that_never_meet([first, *others], survey):
             twins.update({path: others[0] if path == first else first for path in paths})
     return twins
+
+
+def _are_twins_that_never_meet(paths: list[str], survey: Survey) -> bool:
+    """As the headers of copied examples are."""
+    readers = [reader for path in paths for reader in survey.with_includers([path])]
+    return len(set(map(survey.read, paths))) == 1 and len(set(readers)) == len(readers)
 
 
 def _unless_twin(finding: Finding, twins: dict[str, str]) -> Finding:

@@ -11,7 +11,7 @@ from incguard.engine.result import Edit
 from incguard.fs.text import source_encoding
 
 # Marks a comment that acts on its line, or on the next.
-FOR_A_TOOL = r"NOLINT|IWYU|incguard:|clang-format|cppcheck-suppress"
+FOR_A_TOOL = r"NOLINT|COV_EXCL|GCOVR_EXCL|IWYU|incguard:|clang-format|cppcheck-suppress"
 _LINE_END = r"\r\n|\r|\n"
 _BYTE_ORDER_MARK = "\ufeff"
 

@@ -59,3 +59,5 @@ def require_unused_everywhere(suppression: Suppression, graph: IncludeGraph, mea
             on_disk = [each for each in meanings.possible_files(path, name) if not each.startswith("<")]
             if built := sorted(each for each in on_disk if each not in graph.ids):
                 raise Unproven(f"its include may find {built[0]}, which another checkout may lack")
+            if meanings.may_be_built(path, name):
+                raise Unproven(f"a build may yet write {name.as_written()}, and it may then be needed")

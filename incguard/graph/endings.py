@@ -92,7 +92,7 @@ def may_run_in_build(path: str) -> bool:
 
 def may_name_macros(path: str) -> bool:
     """Whether it may be a source, or a part of the build."""
-    return ending_of(path) not in _WITHOUT_MACROS or path.endswith(("CMakeLists.txt", ".cfg"))
+    return ending_of(path) not in _WITHOUT_MACROS or path.endswith(("CMakeLists.txt", "compile_flags.txt", ".cfg"))
 
 
 def may_be_preprocessed(path: str) -> bool:

@@ -13,7 +13,7 @@ from incguard.fs.paths import relative_path
 from incguard.graph.endings import TEMPLATE_ENDINGS, ending_of, may_be_preprocessed, may_run_in_build
 from incguard.session.project import Project
 
-_ENDINGS_OF_FRAGMENTS = (".inc", ".def", ".incl", ".l", ".ll", ".y", ".yy", ".mxx")
+_ENDINGS_OF_FRAGMENTS = (".inc", ".def", ".incl", ".l", ".ll", ".y", ".yy", ".mxx", ".pch")
 _ENDINGS_OF_REPORTS = (".json", ".sarif", ".html", ".md", ".xml", ".dot", ".mmd", ".toml", ".patch", ".diff", ".log")
 # No report or patch has one at the start of a line.
 _DIRECTIVE = rb"(?m)^\#[ \t]*(?:(?:include|import)[ \t]*[\"<]|(?:define|ifdef|ifndef|pragma)[ \t]+\w)"

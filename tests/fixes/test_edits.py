@@ -62,6 +62,13 @@ FIXED = [
     ),
     case("a pragma", PRAGMA, "/* a\n\n b */\n#include <map>\n", "/* a\n\n b */\n#pragma once\n\n#include <map>\n"),
     case("an export header", PRAGMA, EXPORT, f"#pragma once\n\n{EXPORT}"),
+    case("initializers in braces", PRAGMA, "V::V() : a{1}, b{2} {}\n", "#pragma once\n\nV::V() : a{1}, b{2} {}\n"),
+    case(
+        "a guard that is defined as itself",
+        MACRO,
+        "#ifndef OLD_H\n#define OLD_H OLD_H\nint a;\n#endif\n",
+        "#ifndef P_A_H\n#define P_A_H P_A_H\nint a;\n#endif\n",
+    ),
     case("a guard's name", MACRO, GUARDED.replace("P_A_H", "OLD"), GUARDED),
     *(
         case(old, PRAGMA, f"#ifndef {old}\n#define {old}\n{WRAPPER}#endif\n", f"#pragma once\n{WRAPPER}")
@@ -642,6 +649,22 @@ def test_a_suppression_that_a_fresh_checkout_needs_stays(box):
     box.write({"src/a.h": text, "build/config.h": "", ".gitignore": "build/\n"}, rule("unresolved")).commit()
     assert "build/config.h" in check("--fix").findings[0]["not-fixed"]
     assert box.read("src/a.h") == text
+
+
+@pytest.mark.parametrize("name", ['"parser.h"', "<parser.h>"])
+def test_a_suppression_that_a_built_checkout_may_need_stays(box, name):
+    text = f"#include {name} // incguard: ignore[r] known\n"
+    box.write(OTHERS | {"src/a.h": text, "include/parser.y": ""}, BANS)
+    assert ["may yet write" in each["not-fixed"] for each in check("--fix").findings if each["line"]] == [True]
+    assert box.read("src/a.h") == text
+
+
+@pytest.mark.parametrize(("unit", "is_fixed"), [("", True), ('#include "a/x.h"\n#include "b/x.h"\n', False)])
+def test_twins_are_respelled_only_if_no_unit_reads_both(box, unit, is_fixed):
+    twin = '#pragma once\n#include "stdio.h"\n'
+    box.write({"a/x.h": twin, "b/x.h": twin, "m.c": unit}, rule("spelling", to="@std", form="angle"))
+    check("--fix")
+    assert (box.read("a/x.h") != twin) == is_fixed
 
 
 def test_respelling_makes_no_two_headers_alike(box):
