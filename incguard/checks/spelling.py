@@ -11,7 +11,7 @@ from incguard.checks.common.guesses import Guesses
 from incguard.checks.common.outside_docs import held_by, outside_doubts
 from incguard.checks.common.repairs import RemoveRepeat, Repair, Respell
 from incguard.graph.model import Include
-from incguard.graph.names import as_written
+from incguard.graph.names import as_written, folder_of, normalize_path
 from incguard.graph.view import View
 from incguard.policy.options import Option
 
@@ -25,7 +25,7 @@ def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
         yield from _check_selected_includes(view, options)
     else:
         for part in options["files"].split():
-            yield from _violations(view.includes_in(part.files & view.files), options)
+            yield from _violations(view, view.includes_in(part.files & view.files), options)
     yield from spelling_doubts(view)
     yield from gap_doubts(view, options["files"].files, RequiredEvidence.DIRECT)
 
@@ -35,18 +35,18 @@ def _check_selected_includes(view: View, options: Options) -> Iterator[Violation
     for part in options["files"].split():
         files = part.files & view.files
         checked = options["to"].bind(part.binding)
-        yield from _violations(checked.hits_in(view, files), options)
+        yield from _violations(view, checked.hits_in(view, files), options)
         unsettled = [each for each in held_by(guesses.may_name(checked), files) if not checked.hits(each)]
-        misspelled = [each for each in unsettled if each.form and _faults(each, options)]
+        misspelled = [each for each in unsettled if each.form and _faults(view, each, options)]
         yield from outside_doubts(view, misspelled, f"in {checked.label}, whose includes must be written otherwise")
 
 
-def _violations(includes: Iterable[Include], options: Options) -> Iterator[Violation]:
+def _violations(view: View, includes: Iterable[Include], options: Options) -> Iterator[Violation]:
     firsts: dict[tuple[int, int, str | None], Include] = {}
     for include in includes:
         if include.spelling is None or include.form is None:
             continue
-        faults = _faults(include, options)
+        faults = _faults(view, include, options)
         repair: Repair = Respell(include, options["form"], _has_banned_dots(include, options))
         repeats = None
         if not options["duplicates"]:
@@ -63,12 +63,17 @@ def _violations(includes: Iterable[Include], options: Options) -> Iterator[Viola
             yield at_include(include, message)._replace(repeats=repeats, repair=repair)
 
 
-def _faults(include: Include, options: Options) -> list[str]:
+def _faults(view: View, include: Include, options: Options) -> list[str]:
     """Those that the include has by itself."""
     spelling = include.spelling or ""
     faults = []
     if options["form"] and include.form not in (options["form"], "module"):
-        faults.append(f"must be written {as_written(spelling, options['form'])}")
+        # Angles do not look beside the includer, so the same spelling may find nothing in them.
+        is_beside = normalize_path(folder_of(view.paths[include.source]) + spelling) == view.paths[include.target]
+        if options["form"] == "angle" and is_beside:
+            faults.append("must be written in angle brackets, with its path from a search folder")
+        else:
+            faults.append(f"must be written {as_written(spelling, options['form'])}")
     if _has_banned_dots(include, options):
         faults.append("must not use '..'")
     return faults

@@ -95,8 +95,8 @@ class FirstGuards:
         if path in self._below_inputs and not has_one_way:
             origin = min(self._inputs & self._survey.with_includers([path]))
             raise Unproven(f"what the build makes of {origin} may read it again")
-        if path in self._survey.read_with_given_includes:
-            raise Unproven("a unit that reads it has an include through a macro, which a build may set to it")
+        if place := self._survey.given_include_by_file.get(path):
+            raise Unproven(f"it may share a unit with {place}, an include through a macro which a build may set to it")
         open_includes = self._survey.open_includes
         if open_includes and (reader := self._reader_of_two(path, includers + [file for file, _ in open_includes])):
             raise Unproven(f"the include through a macro at {self._open_include_below(reader)} may read it again")

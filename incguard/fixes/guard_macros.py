@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 
 from incguard.cpp.guards import is_reserved
@@ -107,22 +107,20 @@ class GuardMacros:
         if not macro.startswith("_"):
             return next((each for each in spellings if each not in STANDARD_HEADERS), None)
         # The system's headers include each other, so any of them may be read.
-        return next(iter(spellings), None) or self._system_by_core.get(_core(macro))
+        spellings = [*spellings, *self._system_by_core.get(_core(macro), [])]
+        # _LIST_ may be the guard of <list>, but _LIST_H is not.
+        return next((each for each in spellings if "." in each or not macro.rstrip("_").endswith("_H")), None)
 
     @cached_property
     def _unread_by_core(self) -> Mapping[str, list[str]]:
-        by_core: dict[str, list[str]] = defaultdict(list)
-        for spelling in sorted(self._survey.unread_headers):
-            for core in _cores_of(spelling):
-                by_core[core].append(spelling)
-        return by_core
+        return _by_core(self._survey.unread_headers, _cores_of)
 
     @cached_property
-    def _system_by_core(self) -> Mapping[str, str]:
+    def _system_by_core(self) -> Mapping[str, list[str]]:
         """Empty for a project that includes none."""
         if not any(map(is_system_header, self._survey.unread_headers)):
             return {}
-        return {_core(spelling): spelling for spelling in sorted(SYSTEM_HEADERS)}
+        return _by_core(SYSTEM_HEADERS, lambda spelling: [_core(spelling)])
 
     @cached_property
     def _copies(self) -> Mapping[str, str]:
@@ -183,6 +181,14 @@ def _is_named_after(path: str, macro: str) -> bool:
     if macro.endswith("__") or "_HEADER_" in macro:
         return _core(macro).endswith(_core(name_of(path)))
     return _core(macro.removesuffix("_DEFINED")) in _cores_of(path)
+
+
+def _by_core(spellings: Iterable[str], cores_of: Callable[[str], Iterable[str]]) -> dict[str, list[str]]:
+    by_core: dict[str, list[str]] = defaultdict(list)
+    for spelling in sorted(spellings):
+        for core in cores_of(spelling):
+            by_core[core].append(spelling)
+    return by_core
 
 
 def _core(name: str) -> str:

@@ -24,7 +24,7 @@ from incguard.graph.model import IncludeGraph
 
 _PRAGMA_ONCE = r'\s*(?P<text>#\s*pragma\s+once\b|_Pragma\s*\(\s*"once"\s*\);?)(?=\s*(?:$|//|/\*))'
 _DIRECTIVE = r"\s*(?P<text>#[^/]*[^/\s])(?=\s*(?:$|//|/\*.*\*/\s*$))"
-_DOXYGEN_COMMAND = r"[@\\][{}a-z]"
+_REMARK = r"[@\\][{}a-z]|\b(?:TODO|FIXME|XXX)\b"  # a Doxygen command, or a reminder
 _WORD_OF_LABELS = r"(?i)(?:if)?(?:n?def)?|not|defined|end|endif|of|include|header|guard|file"
 
 
@@ -185,7 +185,7 @@ def _with_comment(source: SourceText, guard: Guard, comment: str) -> list[Edit]:
 def _is_label(comment: str) -> bool:
     """Whether it only says which #if ends here, in a name and a few words."""
     words = [word for word in re.findall(r"[\w.$-]+", comment) if not re.fullmatch(_WORD_OF_LABELS, word)]
-    return len(words) <= 2 and not re.search(f"{FOR_A_TOOL}|{_DOXYGEN_COMMAND}", comment)
+    return len(words) <= 2 and not re.search(f"{FOR_A_TOOL}|{_REMARK}", comment)
 
 
 def _without_macro(source: SourceText, guard: Guard) -> list[Edit]:

@@ -115,9 +115,13 @@ class IncludeFixes:
             tail = without_ascent(spelling)
             files = self._graph.completeness.candidates[include.target]
             return [spelling[: -len(tail)] + self._graph.paths[file][-len(tail) :] for file in files]
+        is_external = self._graph.kinds[include.target] == EXTERNAL
         if not repair.without_dots:
-            return [spelling]
-        if self._graph.kinds[include.target] == EXTERNAL:
+            # What quotes found beside the includer may need its folders in angles.
+            return (
+                [spelling] if is_external or repair.form != ANGLE else [spelling, *self._spellings_of(include.target)]
+            )
+        if is_external:
             raise Unproven(f"{_name_of(include).as_written()} is not known to be a file of the project")
         return self._spellings_of(include.target)
 

@@ -249,10 +249,13 @@ class Survey:
         return [(path, line) for path, operand, line in self._computed if operand not in plain_macros]
 
     @cached_property
-    def read_with_given_includes(self) -> set[str]:
-        """The files that share a unit with an include through a macro that no source defines."""
-        holders = [path for path, operand, _ in self._computed if self._macro_values.get(operand) == []]
-        return self.read_with(holders)
+    def given_include_by_file(self) -> dict[str, str]:
+        """For each file that may share a unit with an include through a macro that no source defines, where that is."""
+        lines = {path: line for path, operand, line in self._computed if self._macro_values.get(operand) == []}
+        places: dict[str, str] = {}
+        for holder, line in lines.items():
+            places = dict.fromkeys(self.read_with([holder]), f"{holder}:{line}") | places
+        return places
 
     def unseen_includer(self, path: str) -> str | None:
         """Where a macro or a build's flag has the file's name."""

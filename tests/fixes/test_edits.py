@@ -69,6 +69,7 @@ FIXED = [
         "#ifndef OLD_H\n#define OLD_H OLD_H\nint a;\n#endif\n",
         "#ifndef P_A_H\n#define P_A_H P_A_H\nint a;\n#endif\n",
     ),
+    case("a reminder at an #endif", PRAGMA, GUARDED.replace("// P_A_H", "// TODO"), "#pragma once\nint a;\n// TODO\n"),
     case("a guard's name", MACRO, GUARDED.replace("P_A_H", "OLD"), GUARDED),
     *(
         case(old, PRAGMA, f"#ifndef {old}\n#define {old}\n{WRAPPER}#endif\n", f"#pragma once\n{WRAPPER}")
@@ -665,6 +666,19 @@ def test_twins_are_respelled_only_if_no_unit_reads_both(box, unit, is_fixed):
     box.write({"a/x.h": twin, "b/x.h": twin, "m.c": unit}, rule("spelling", to="@std", form="angle"))
     check("--fix")
     assert (box.read("a/x.h") != twin) == is_fixed
+
+
+def test_a_neighbour_in_angles_gets_its_folder(box):
+    box.write(OTHERS | {"include/lib/a.h": '#include "x.h"\n'}, ANGLE)
+    [finding] = check().findings
+    assert finding["message"] == '"x.h" must be written in angle brackets, with its path from a search folder'
+    assert check("--fix").findings == []
+    assert box.read("include/lib/a.h") == "#include <lib/x.h>\n"
+
+
+def test_a_guard_of_c_is_not_taken_for_that_of_a_container(box):
+    box.write({"src/list.h": setting("_LIST_H", "#include <stdio.h>\nint a;\n")}, MACRO)
+    assert check("--fix").findings == []
 
 
 def test_respelling_makes_no_two_headers_alike(box):
