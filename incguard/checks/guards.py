@@ -118,7 +118,8 @@ def _violation(file: int, path: str, guard: Guard, habits: Callable[[], _Habits]
         return fault("a guard", guard.flaw_line, message, Unmendable("a guard that works may change what is compiled"))
     if not guard.macro and not has_pragma:
         new_style = _style_of_new_guard(habits, options)
-        message = _missing_guard_message(guard, "#pragma once" if style == "pragma" else name)
+        is_stated = style == "pragma" or name
+        message = _missing_guard_message(guard, "#pragma once" if is_stated and new_style == "pragma" else name)
         if new_style == "pragma":
             return fault("a guard", guard.top_line, message, SetGuard(pragma=True))
         repair = with_macro(name or _usual_name(path, habits, options), pragma=new_style == "both")

@@ -26,6 +26,7 @@ _DEFINING = r"""[A-Z0-9_]{3}=\\*["'<]\S*"""
 _PRECOMPILING = r"-x ?c(?:\+\+)?-header|\.gch|_pch *:|pchheader|PRECOMPILED_HEADER|PCH\w*\s*[:?]?="
 _SETTING_TO_ONE_FILE = r"^\w+\s*[:?]?=\s*\S+\s*$"
 _COPYING = r"COPYONLY|\(\s*COPY\b|copy_if_different|\b(?:cp|cat)\s"
+_JOINING = rb"(?i)(?:UNITY_BUILD(?::BOOL)?|\bunity|EnableUnitySupport)\W+(?:on|true|yes|1)\b"
 _INSTALLING = r"(?i)prefix|destdir|install"
 _FILE_NAME = r"[\w*+-]+(?:\.[\w+-]+)+"
 _PATH = r"(?:\$[({][\w.]+[)}]|[\w$@%./+-])+"  # with the variables in it
@@ -47,6 +48,12 @@ class BuildFiles:
     def mentions_of(self, name: str) -> list[tuple[str, str]]:
         """Each build file that has a file's name, with the path that it gives."""
         return self._mentions.get(name, [])
+
+    @cached_property
+    def unity_build(self) -> str | None:
+        """A build file that has several sources compiled as one unit."""
+        found = self._project.parse_each(("unity build",), _asks_for_unity, self._paths)
+        return next((path for path in self._paths if found[path]), None)
 
     @cached_property
     def _paths(self) -> list[str]:
@@ -75,6 +82,10 @@ class BuildFiles:
     @cached_property
     def _copied_globs(self) -> list[str]:
         return [name for name in self._places.get(COPIED, ()) if "*" in name]
+
+
+def _asks_for_unity(data: bytes) -> bool:
+    return re.search(_JOINING, as_utf_8(data)) is not None
 
 
 def _paths_in(data: bytes) -> list[str]:

@@ -13,7 +13,7 @@ from incguard.cpp.directive import parse_header_name
 from incguard.cpp.outline import CODE, WHOLE_FILE, WORD, Outline, Statement
 from incguard.fixes import Unproven
 from incguard.fixes.survey import Facts, Survey
-from incguard.graph.endings import is_source
+from incguard.graph.endings import is_source, is_unit
 from incguard.graph.model import IncludeGraph
 from incguard.graph.names import name_of
 from incguard.graph.standard import is_read_once_by_standard
@@ -95,6 +95,9 @@ class FirstGuards:
         if path in self._below_inputs and not has_one_way:
             origin = min(self._inputs & self._survey.with_includers([path]))
             raise Unproven(f"what the build makes of {origin} may read it again")
+        unity_build = self._survey.build_files.unity_build
+        if unity_build and not has_one_way and sum(map(is_unit, self._survey.with_includers([path]))) > 1:
+            raise Unproven(f"{unity_build} may join the sources that include it into one unit")
         if place := self._survey.given_include_by_file.get(path):
             raise Unproven(f"it may share a unit with {place}, an include through a macro which a build may set to it")
         open_includes = self._survey.open_includes

@@ -23,8 +23,8 @@ from incguard.graph.standard import STANDARD_HEADERS, SYSTEM_HEADERS, is_system_
 # What guards add to a header's name.
 _AFFIXES = frozenset(["H", "HH", "HPP", "HXX", "INC", "INCLUDE", "INCLUDED", "HEADER", "GUARD"])
 _GUARD_LIKE = r"(?i)_(H|HH|HPP|HXX|INL|INCLUDED|GUARD)(_|$)|^_*INCLUDED?_|_INCLUDE_*$"
-# The names that the standards, compilers and autoconf give to settings, whatever the header around them looks like.
-_SETTING = r"^NDEBUG$|_SOURCE$|^HAVE_|^_[A-Z]+$"
+# The names that the standards, compilers and autoconf give to settings, and C libraries to the marks of their types.
+_SETTING = r"^NDEBUG$|_SOURCE$|^HAVE_|^_[A-Z]+$|^_\w+_(?:T|DEFINED)_*$"
 _KERNEL_FOLDERS = ("linux/", "asm/")
 
 

@@ -340,6 +340,7 @@ MACROS_LEFT = [
         "a header that Make precompiles", PRAGMA, GUARDED, {"Makefile": "a.h.gch: src/a.h\n\t$(CC) $<\n"}, "on its own"
     ),
     case("the C library's mark for a type", PRAGMA, setting("__a_defined", "int a;\n"), {}, "a setting"),
+    case("Windows' mark for a type", PRAGMA, setting("_A_DEFINED", "int a;\n"), {}, "a setting"),
     case("one that Make has in a variable", PRAGMA, GUARDED, {"Makefile": "PCH := src/a.h\n"}, "on its own"),
     case("a guard that an .ini sets", PRAGMA, GUARDED, {"platformio.ini": "build_flags = -DP_A_H\n"}, "platformio"),
     case("one in any variable", PRAGMA, GUARDED, {"Makefile": "HDR = src/a.h\n$(HDR).gch: $(HDR)\n"}, "on its own"),
@@ -411,6 +412,12 @@ FIRST_GUARDS_LEFT = [
         "int a();\n",
         {"b.c": f'{USE}#include "y.tab.h"\n', "g.y": f"%code requires {{\n{USE}}}\n"},
         "makes of g.y",
+    ),
+    case(
+        "a unity build",
+        "int a();\n",
+        {"b.c": USE, "c.c": USE, "CMakeLists.txt": "set(CMAKE_UNITY_BUILD ON)\n"},
+        "into one unit",
     ),
     case("a flag that forces it", "int a();\n", {"b.c": USE, "Makefile": "CFLAGS = -include src/a.h\n"}, "Makefile"),
 ]
@@ -679,6 +686,13 @@ def test_a_neighbour_in_angles_gets_its_folder(box):
 def test_a_guard_of_c_is_not_taken_for_that_of_a_container(box):
     box.write({"src/list.h": setting("_LIST_H", "#include <stdio.h>\nint a;\n")}, MACRO)
     assert check("--fix").findings == []
+
+
+def test_a_finding_asks_for_the_guard_that_its_fix_adds(box):
+    box.write({"a.h": "int a;\n", "b.h": "#pragma once\n"}, rule("guards", name="P_{NAME}_H"))
+    assert check().findings[0]["message"] == "this header has no guard: add #pragma once"
+    check("--fix")
+    assert box.read("a.h").startswith("#pragma once")
 
 
 def test_respelling_makes_no_two_headers_alike(box):
