@@ -200,12 +200,12 @@ def _without_macro(source: SourceText, guard: Guard) -> list[Edit]:
 
 
 def _without_endif(source: SourceText, guard: Guard) -> Edit:
-    """Its label goes with it, and so do the empty lines above it."""
+    """Its label goes with it, and so do the empty lines above it, but for one that ends a macro."""
     closing = _plain_directive(source, guard.endif_line)
     if not _is_label(guard.endif_comment):
         return source.removing(guard.endif_line, *closing.span("text"))
     first_line = guard.endif_line
-    while not source.line(first_line - 1).strip():
+    while not source.line(first_line - 1).strip() and not source.line(first_line - 2).rstrip().endswith("\\"):
         first_line -= 1
     return source.removing(guard.endif_line, 0, len(source.line(guard.endif_line)))._replace(line=first_line)
 

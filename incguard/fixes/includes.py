@@ -11,7 +11,7 @@ from incguard.cpp.directive import ANGLE, MODULE, HeaderName
 from incguard.engine.result import Edit
 from incguard.fixes import Unproven
 from incguard.fixes.build_files import FORCED
-from incguard.fixes.meanings import Meanings, NotFound
+from incguard.fixes.meanings import FindsAnother, Meanings, NotFound
 from incguard.fixes.source_text import FOR_A_TOOL, SourceText
 from incguard.fixes.survey import Survey
 from incguard.fs.text import to_nfc
@@ -64,7 +64,7 @@ class IncludeFixes:
                 return [source.replacing(include.line or 0, *match.span("name"), new.as_written())]
         if repair.without_dots and all(isinstance(each, NotFound) for each in reasons):
             raise Unproven(f"no spelling without '..' finds {self._graph.paths[include.target]} on the search path")
-        raise min(reasons, key=lambda each: isinstance(each, NotFound))
+        raise min(reasons, key=lambda each: (isinstance(each, NotFound), isinstance(each, FindsAnother)))
 
     def _find_precompiled_lines(self, file: int) -> set[int]:
         """The first include, in a unit, of each header that MSVC's /Yu may name."""

@@ -24,6 +24,10 @@ class NotFound(Unproven):
     """A new spelling finds no file. Of the reasons against several spellings, this says the least."""
 
 
+class FindsAnother(Unproven):
+    """A new spelling finds another file. That says less than a doubt about one which finds the right file."""
+
+
 class _Search(NamedTuple):
     """One way in which a file's includes are looked for."""
 
@@ -114,7 +118,7 @@ class Meanings:
             raise NotFound(f"{new.as_written()} would not find {old_file}")
         new_file = _only_file(new, after, search)
         if new_file != old_file:
-            raise Unproven(f"{new.as_written()} would find {new_file}, and not {old_file}")
+            raise FindsAnother(f"{new.as_written()} would find {new_file}, and not {old_file}")
         # Quotes search all that angles do. But the build may write a header where only quotes search.
         if old_file.startswith("<") and old.form == QUOTE and not is_system_header(old.spelling):
             raise Unproven(f"{old.as_written()} was not found, so it may lie where only quotes search")

@@ -70,6 +70,12 @@ FIXED = [
         "#ifndef P_A_H\n#define P_A_H P_A_H\nint a;\n#endif\n",
     ),
     case("a reminder at an #endif", PRAGMA, GUARDED.replace("// P_A_H", "// TODO"), "#pragma once\nint a;\n// TODO\n"),
+    case(
+        "the empty line that ends a macro",
+        PRAGMA,
+        "#ifndef A_H\n#define A_H\n#define OPS(X) \\\n  X(add) \\\n\n\n#endif\n",
+        "#pragma once\n#define OPS(X) \\\n  X(add) \\\n\n",
+    ),
     case("a guard's name", MACRO, GUARDED.replace("P_A_H", "OLD"), GUARDED),
     *(
         case(old, PRAGMA, f"#ifndef {old}\n#define {old}\n{WRAPPER}#endif\n", f"#pragma once\n{WRAPPER}")
@@ -693,6 +699,12 @@ def test_a_finding_asks_for_the_guard_that_its_fix_adds(box):
     assert check().findings[0]["message"] == "this header has no guard: add #pragma once"
     check("--fix")
     assert box.read("a.h").startswith("#pragma once")
+
+
+def test_the_reason_is_about_the_spelling_that_finds_the_header(box):
+    box.write(OTHERS | {"include/lib/a.h": '#include "x.h"\n', "include/x.h": "", "gen/lib/x.h.in": ""}, ANGLE)
+    [finding] = check("--fix").findings
+    assert "lib/x.h.in" in finding["not-fixed"]
 
 
 def test_respelling_makes_no_two_headers_alike(box):
