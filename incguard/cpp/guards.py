@@ -108,10 +108,25 @@ class _Reader:
         """Whether it may stand outside a guard, as "do not include this directly" does, and not "included twice"."""
         if statement.keyword == "pragma":
             return statement.is_pragma_once or statement.text in _HARMLESS_PRAGMAS
+        if statement.keyword in ("define", "undef"):
+            return statement.macro in self._recursion_marks
         if statement.keyword not in ("error", "warning"):
             return False
         tests = [branch.test for branch in self._branches_around(statement) if branch.test]
-        return all(self._defined.isdisjoint(names_in(test.expression)) for test in tests)
+        tested = {name for test in tests for name in names_in(test.expression)}
+        return self._defined.isdisjoint(tested - self._recursion_marks)
+
+    @cached_property
+    def _recursion_marks(self) -> set[str]:
+        """The macros that are defined only while the header is being read, to tell if it includes itself."""
+        marks = set()
+        for index, (define, *_) in self._defines.items():
+            branch = self._outline.branches[index]
+            last = self._statements[branch.end - 1]
+            is_taken_back = (last.keyword, last.macro, last.branch) == ("undef", define.macro, index)
+            if is_taken_back and _closes(_Section(define.macro, branch, define)):
+                marks.add(define.macro)
+        return marks
 
     def _branches_around(self, statement: Statement) -> Iterator[Branch]:
         """The innermost first, and not the whole file."""

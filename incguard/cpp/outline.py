@@ -83,6 +83,20 @@ class Outline(NamedTuple):
         """Of every #if and #elif but one."""
         return [each.own_test for each in self.branches if each.own_test and each.line != if_line]
 
+    def are_alternatives(self, first_line: int, second_line: int) -> bool:
+        """Whether the lines lie in different branches of one #if."""
+        first = self._choices_for(first_line)
+        return any(first.get(opening, index) != index for opening, index in self._choices_for(second_line).items())
+
+    def _choices_for(self, line: int) -> dict[Statement | None, int]:
+        """The branch that each #if around the line must take."""
+        choices = {}
+        index = self.statements[self.index_at(line)].branch
+        while index != WHOLE_FILE:
+            choices[self.branches[index].opening] = index
+            index = self.branches[index].parent
+        return choices
+
     def always_follows(self, first_line: int, later_line: int) -> bool:
         """Whether the first line is compiled whenever the later one is."""
         branch = self.branches[self.statements[self.index_at(first_line)].branch]

@@ -7,7 +7,9 @@ hold ordinary declarations, which nobody reads twice on purpose.
 from __future__ import annotations
 
 import re
+from collections import Counter
 from functools import cache, cached_property
+from itertools import combinations
 
 from incguard.cpp.directive import parse_header_name
 from incguard.cpp.outline import CODE, WHOLE_FILE, WORD, Outline, Statement
@@ -77,10 +79,8 @@ class FirstGuards:
         texts = [each.text for each in outline.statements if each.keyword != "include"]
         texts += [test.expression for test in outline.tests_but(if_line=0)]
         words = set(re.findall(WORD, "\n".join(texts)))
-        graph = self._graph
         for includer in dict.fromkeys(self._survey.includers[path]):
-            includes = graph.includes(graph.ids[includer]) if includer in graph.ids else ()
-            for line in (each.line for each in includes if each.line and graph.paths[each.target] == path):
+            for line in self._lines_including(includer, path):
                 if self._depths(includer)[self._survey.outline(includer).index_at(line)]:
                     raise Unproven(f"{includer}:{line} includes it inside other code")
                 definitions = self._first_definitions(includer)
@@ -146,7 +146,23 @@ class FirstGuards:
     def _includers(self, path: str) -> list[str]:
         if place := self._survey.unseen_includer(path):
             raise Unproven(f"{place} names {name_of(path)}, and may have it read again")
-        return self._survey.includers[path]
+        includers = []
+        for includer, times in Counter(self._survey.includers[path]).items():
+            is_one_choice = times > 1 and self._includes_in_alternatives(includer, path, times)
+            includers += [includer] * (1 if is_one_choice else times)
+        return includers
+
+    def _includes_in_alternatives(self, includer: str, path: str, times: int) -> bool:
+        """Whether all its includes of the file are known, and no build compiles two of them."""
+        lines = set(self._lines_including(includer, path))
+        if len(lines) != times:
+            return False
+        return all(self._survey.outline(includer).are_alternatives(*pair) for pair in combinations(lines, 2))
+
+    def _lines_including(self, includer: str, path: str) -> list[int]:
+        graph = self._graph
+        includes = graph.includes(graph.ids[includer]) if includer in graph.ids else ()
+        return [each.line for each in includes if each.line and graph.paths[each.target] == path]
 
 
 def _is_declarations(code: str) -> bool:

@@ -144,6 +144,8 @@ def _edits(source: SourceText, guard: Guard, repair: SetGuard) -> list[Edit]:
         pragma = "#pragma once\n" if repair.pragma else ""
         return [source.replacing(guard.top_line, 0, 0, f"{pragma}{opening}\n\n"), closing]
     found = _plain_directive(source, guard.pragma_line, _PRAGMA_ONCE)
+    if re.search(FOR_A_TOOL, source.line(guard.pragma_line)):
+        raise Unproven(f"the comment on line {guard.pragma_line} is for a tool")
     if repair.pragma:
         opening = f"{found['text']}\n{opening}"
     return [source.replacing(guard.pragma_line, *found.span("text"), opening), closing]

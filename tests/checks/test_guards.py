@@ -96,6 +96,8 @@ def test_must_not_fire(box, config, text):
 FORMS = [
     '_Pragma("once")\nBODY',
     "#pragma once;\nBODY",
+    "#ifdef IN_A\n#error cycle\n#else\n#define IN_A\n#ifndef A_H\n#define A_H\nBODY#endif\n#undef IN_A\n#endif\n",
+    "#ifdef IN_A\n#error cycle\n#else\n#define IN_A\nBODY#undef IN_A\n#endif\n",
     "#ifndef LIB\n#define LIB\nint a();\n#endif\n#ifdef __cplusplus\n#ifndef C\n#define C\nBODY#endif\n#endif\n",
     "#ifndef LIB\n#define LIB\nint a();\n#endif\n#ifndef B\n#define B\nBODY#endif\n",
     "#if not defined(A_H)\n#define A_H\nBODY#endif\n",

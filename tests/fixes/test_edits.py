@@ -425,6 +425,8 @@ FIRST_GUARDS_LEFT = [
         {"b.c": USE, "c.c": USE, "CMakeLists.txt": "set(CMAKE_UNITY_BUILD ON)\n"},
         "into one unit",
     ),
+    case("two #if blocks", "int a();\n", {"b.c": f"#if A\n{USE}#endif\n#if B\n#else\n{USE}#endif\n"}, "two ways"),
+    case("a choice, and again", "int a();\n", {"b.c": f"#if A\n{USE}#else\n{USE}{USE}#endif\n"}, "two ways"),
     case("a flag that forces it", "int a();\n", {"b.c": USE, "Makefile": "CFLAGS = -include src/a.h\n"}, "Makefile"),
 ]
 
@@ -705,6 +707,19 @@ def test_the_reason_is_about_the_spelling_that_finds_the_header(box):
     box.write(OTHERS | {"include/lib/a.h": '#include "x.h"\n', "include/x.h": "", "gen/lib/x.h.in": ""}, ANGLE)
     [finding] = check("--fix").findings
     assert "lib/x.h.in" in finding["not-fixed"]
+
+
+def test_includes_in_the_branches_of_one_if_are_one_reading(box):
+    box.write(
+        {"src/a.h": "int a();\n", "b.c": f"#if A\n{USE}#elif B\n#if C\n{USE}#endif\n#else\n{USE}#endif\n"}, PRAGMA
+    )
+    assert check("--fix").findings == []
+    assert box.read("src/a.h") == "#pragma once\n\nint a();\n"
+
+
+def test_a_comment_for_a_tool_stays_with_its_pragma(box):
+    box.write({"src/a.h": "#pragma once // NOLINT\nint a;\n"}, MACRO)
+    assert_left_alone(box, "for a tool")
 
 
 def test_respelling_makes_no_two_headers_alike(box):
