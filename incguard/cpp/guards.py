@@ -112,7 +112,7 @@ class _Reader:
             return statement.macro in self._recursion_marks
         if statement.keyword not in ("error", "warning"):
             return False
-        tests = [branch.test for branch in self._branches_around(statement) if branch.test]
+        tests = [branch.test for branch in self._outline.branches_around(statement) if branch.test]
         tested = {name for test in tests for name in names_in(test.expression)}
         return self._defined.isdisjoint(tested - self._recursion_marks)
 
@@ -127,13 +127,6 @@ class _Reader:
             if is_taken_back and _closes(_Section(define.macro, branch, define)):
                 marks.add(define.macro)
         return marks
-
-    def _branches_around(self, statement: Statement) -> Iterator[Branch]:
-        """The innermost first, and not the whole file."""
-        index = statement.branch
-        while index != WHOLE_FILE:
-            yield self._outline.branches[index]
-            index = self._outline.branches[index].parent
 
     def _is_meant_beside_pragma(self, section: _Section) -> bool:
         """Such a header needs no other guard, so its #ifndef is more likely a switch, or keeps a type single."""
@@ -272,7 +265,7 @@ class _Reader:
 
     def _line_to_report(self, statement: Statement) -> int:
         """That of the outermost #if or #else around it, if there is one."""
-        return min([statement.line, *(branch.line for branch in self._branches_around(statement))])
+        return min([statement.line, *(branch.line for branch in self._outline.branches_around(statement))])
 
     def _covers_all(self, branch: Branch) -> bool:
         return not self._content or (branch.start <= self._content[0] and self._content[-1] < branch.end)

@@ -6,6 +6,7 @@ A scan has only what leads to an include. This has all of a file, for guards and
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
+from itertools import product
 from typing import NamedTuple
 
 from incguard.cpp.conditions import Clause, parse_clause
@@ -83,19 +84,19 @@ class Outline(NamedTuple):
         """Of every #if and #elif but one."""
         return [each.own_test for each in self.branches if each.own_test and each.line != if_line]
 
+    def branches_around(self, statement: Statement) -> Iterator[Branch]:
+        """The innermost first, and not the whole file."""
+        index = statement.branch
+        while index != WHOLE_FILE:
+            yield self.branches[index]
+            index = self.branches[index].parent
+
     def are_alternatives(self, first_line: int, second_line: int) -> bool:
         """Whether the lines lie in different branches of one #if."""
-        first = self._choices_for(first_line)
-        return any(first.get(opening, index) != index for opening, index in self._choices_for(second_line).items())
-
-    def _choices_for(self, line: int) -> dict[Statement | None, int]:
-        """The branch that each #if around the line must take."""
-        choices = {}
-        index = self.statements[self.index_at(line)].branch
-        while index != WHOLE_FILE:
-            choices[self.branches[index].opening] = index
-            index = self.branches[index].parent
-        return choices
+        first = self.statements[self.index_at(first_line)]
+        second = self.statements[self.index_at(second_line)]
+        pairs = product(self.branches_around(first), self.branches_around(second))
+        return any(one.opening == other.opening and one.line != other.line for one, other in pairs)
 
     def always_follows(self, first_line: int, later_line: int) -> bool:
         """Whether the first line is compiled whenever the later one is."""

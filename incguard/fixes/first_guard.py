@@ -16,7 +16,6 @@ from incguard.cpp.outline import CODE, WHOLE_FILE, WORD, Outline, Statement
 from incguard.fixes import Unproven
 from incguard.fixes.survey import Facts, Survey
 from incguard.graph.endings import is_source, is_unit
-from incguard.graph.model import IncludeGraph
 from incguard.graph.names import name_of
 from incguard.graph.standard import is_read_once_by_standard
 
@@ -29,8 +28,7 @@ _STATEMENTS = ("case", "default", "return", "if", "else", "for", "while", "do", 
 
 
 class FirstGuards:
-    def __init__(self, graph: IncludeGraph, survey: Survey) -> None:
-        self._graph = graph
+    def __init__(self, survey: Survey) -> None:
         self._survey = survey
         self._is_read_once = cache(survey.is_read_once)
         self._open_include_below = cache(self._find_open_include_below)
@@ -80,7 +78,7 @@ class FirstGuards:
         texts += [test.expression for test in outline.tests_but(if_line=0)]
         words = set(re.findall(WORD, "\n".join(texts)))
         for includer in dict.fromkeys(self._survey.includers[path]):
-            for line in self._lines_including(includer, path):
+            for line in self._survey.lines_including(includer, path):
                 if self._depths(includer)[self._survey.outline(includer).index_at(line)]:
                     raise Unproven(f"{includer}:{line} includes it inside other code")
                 definitions = self._first_definitions(includer)
@@ -92,28 +90,33 @@ class FirstGuards:
         if reader := self._reader_of_two(path, includers):
             raise Unproven(f"{reader} has two ways to it, and may read it twice")
         has_one_way = len(includers) == 1 and self._is_read_once(includers[0])
-        if path in self._below_inputs and not has_one_way:
-            origin = min(self._inputs & self._survey.with_includers([path]))
-            raise Unproven(f"what the build makes of {origin} may read it again")
-        unity_build = self._survey.build_files.unity_build
-        if unity_build and not has_one_way and sum(map(is_unit, self._survey.with_includers([path]))) > 1:
-            raise Unproven(f"{unity_build} may join the sources that include it into one unit")
+        if not has_one_way:
+            self._require_no_reading_by_build(path)
         if place := self._survey.given_include_by_file.get(path):
             raise Unproven(f"it may share a unit with {place}, an include through a macro which a build may set to it")
         open_includes = self._survey.open_includes
         if open_includes and (reader := self._reader_of_two(path, includers + [file for file, _ in open_includes])):
             raise Unproven(f"the include through a macro at {self._open_include_below(reader)} may read it again")
 
+    def _require_no_reading_by_build(self, path: str) -> None:
+        """That no source which the build writes includes it once more."""
+        if path in self._below_generator_inputs:
+            origin = min(self._generator_inputs & self._survey.with_includers([path]))
+            raise Unproven(f"what the build makes of {origin} may read it again")
+        unity_build = self._survey.build_files.unity_build
+        if unity_build and sum(map(is_unit, self._survey.with_includers([path]))) > 1:
+            raise Unproven(f"{unity_build} may join the sources that include it into one unit")
+
     @cached_property
-    def _inputs(self) -> set[str]:
-        """Of a generator, as a grammar is. Any unit may include what is made of one."""
+    def _generator_inputs(self) -> set[str]:
+        """Such as grammars. Any unit may include what is made of one."""
         survey = self._survey
         unused = [path for path in survey.facts if not survey.includers[path] and not survey.is_compiled(path)]
         return {path for path in unused if not is_source(path)}
 
     @cached_property
-    def _below_inputs(self) -> set[str]:
-        return self._survey.with_included(self._inputs) - self._inputs
+    def _below_generator_inputs(self) -> set[str]:
+        return self._survey.with_included(self._generator_inputs) - self._generator_inputs
 
     def _find_open_include_below(self, path: str) -> str:
         below = self._survey.with_included([path])
@@ -154,15 +157,10 @@ class FirstGuards:
 
     def _includes_in_alternatives(self, includer: str, path: str, times: int) -> bool:
         """Whether all its includes of the file are known, and no build compiles two of them."""
-        lines = set(self._lines_including(includer, path))
+        lines = set(self._survey.lines_including(includer, path))
         if len(lines) != times:
             return False
         return all(self._survey.outline(includer).are_alternatives(*pair) for pair in combinations(lines, 2))
-
-    def _lines_including(self, includer: str, path: str) -> list[int]:
-        graph = self._graph
-        includes = graph.includes(graph.ids[includer]) if includer in graph.ids else ()
-        return [each.line for each in includes if each.line and graph.paths[each.target] == path]
 
 
 def _is_declarations(code: str) -> bool:

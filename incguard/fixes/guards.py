@@ -44,7 +44,7 @@ class GuardFixes:
         self._project = project
         self._survey = survey
         self._source_of = source_of
-        self._first_guards = FirstGuards(graph, survey)
+        self._first_guards = FirstGuards(survey)
         self._times_wanted = Counter(macro for _, macro in {(path, repair.macro) for path, repair in wanted})
 
     def edits(self, path: str, repair: SetGuard) -> list[Edit]:

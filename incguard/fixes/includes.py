@@ -116,11 +116,11 @@ class IncludeFixes:
             files = self._graph.completeness.candidates[include.target]
             return [spelling[: -len(tail)] + self._graph.paths[file][-len(tail) :] for file in files]
         is_external = self._graph.kinds[include.target] == EXTERNAL
+        if not repair.without_dots and (is_external or repair.form != ANGLE):
+            return [spelling]
         if not repair.without_dots:
             # What quotes found beside the includer may need its folders in angles.
-            return (
-                [spelling] if is_external or repair.form != ANGLE else [spelling, *self._spellings_of(include.target)]
-            )
+            return [spelling, *(each for each in self._spellings_of(include.target) if each != spelling)]
         if is_external:
             raise Unproven(f"{_name_of(include).as_written()} is not known to be a file of the project")
         return self._spellings_of(include.target)

@@ -27,7 +27,7 @@ from incguard.fixes.build_files import FORCED, PRECOMPILED, BuildFiles
 from incguard.fs.reads import digest_of_value
 from incguard.graph import walks
 from incguard.graph.endings import TEMPLATE_ENDINGS, is_source, is_unit, may_be_preprocessed
-from incguard.graph.model import AMBIGUOUS, IncludeGraph
+from incguard.graph.model import AMBIGUOUS, Include, IncludeGraph
 from incguard.graph.names import folder_of, name_of, normalize_path, without_ascent
 from incguard.graph.standard import SYSTEM_FOLDERS, is_system_header
 from incguard.link.linking import Builds
@@ -237,10 +237,17 @@ class Survey:
 
     def finds_no_file(self, path: str, spelling: str) -> bool:
         """Whether the file's include is of none of the project's files, and no choice among them either."""
+        spelled = [each for each in self._includes_in_graph(path) if each.spelling == spelling]
+        return any(each.target not in self._graph.own_files and each.problem != AMBIGUOUS for each in spelled)
+
+    def lines_including(self, includer: str, path: str) -> list[int]:
+        """Only those that this run followed."""
+        includes = self._includes_in_graph(includer)
+        return [each.line for each in includes if each.line and self._graph.paths[each.target] == path]
+
+    def _includes_in_graph(self, path: str) -> Iterable[Include]:
         graph = self._graph
-        includes = graph.includes(graph.ids[path]) if path in graph.ids else ()
-        external = [each for each in includes if each.spelling == spelling and each.target not in graph.own_files]
-        return any(each.problem != AMBIGUOUS for each in external)
+        return graph.includes(graph.ids[path]) if path in graph.ids else ()
 
     @cached_property
     def open_includes(self) -> list[tuple[str, int]]:
@@ -254,7 +261,8 @@ class Survey:
         lines = {path: line for path, operand, line in self._computed if self._macro_values.get(operand) == []}
         places: dict[str, str] = {}
         for holder, line in lines.items():
-            places = dict.fromkeys(self.read_with([holder]), f"{holder}:{line}") | places
+            for path in self.read_with([holder]):
+                places.setdefault(path, f"{holder}:{line}")
         return places
 
     def unseen_includer(self, path: str) -> str | None:
