@@ -7,12 +7,18 @@ from collections.abc import Iterator, Sequence
 from collections.abc import Set as AbstractSet
 from functools import partial
 
-from incguard.checks.common.contract import FILES, Doubt, DoubtLevel, Options, RuleType, Violation
+from incguard.checks.common.contract import FILES, Doubt, Options, RuleType, Violation
 from incguard.checks.common.gaps import RequiredEvidence, gap_doubts
 from incguard.checks.common.members import Member, members_of, overlap_doubt
-from incguard.checks.common.name_only import name_only_doubts, placing_remedy
+from incguard.checks.common.name_only import (
+    Ban,
+    holders_without_folder,
+    is_settled_leaf,
+    no_folder_doubt,
+    source_doubts,
+    target_doubts,
+)
 from incguard.checks.common.unseen import unseen_doubts
-from incguard.checks.common.wording import first_by_path, some_paths
 from incguard.errors import plural
 from incguard.graph.model import Cause, Include
 from incguard.graph.names import folder_of, name_of, without_ending
@@ -131,16 +137,18 @@ def _violation(tangle: Tangle, level: str) -> Violation:
 
 def _name_only_doubts(view: View, options: Options, level: str, members: Sequence[Member]) -> Iterator[Doubt]:
     name_only = view.graph.name_only
+    if not name_only:
+        return
     if level == "member":
-        in_no_member = name_only.difference(*(member.files for member in members))
+        placed = set().union(*(member.files for member in members))
+        bans = [Ban(each.files, options["members"], placed, each.selection) for each in members]
+        yield from target_doubts(view, bans)
         for entry in options["members"]:
-            yield from name_only_doubts(view, in_no_member, entry, blocking=True)
-    elif level == "folder" and (files := name_only & options["files"].files):
-        message = f"the input gives names without folders for {some_paths(view, files)}. {placing_remedy(view)}."
-        doubt_level = DoubtLevel.FATAL_IF_CLEAN
-        if view.graph.whole:
-            doubt_level = DoubtLevel.WARNING
-        yield Doubt("name-only", message, first_by_path(view, files), level=doubt_level)
+            yield from source_doubts(view, holders_without_folder(view) - placed, entry)
+    elif level == "folder" and (files := name_only & (options["files"].files | options["files"].undecided)):
+        unsettled = {file for file in files if not is_settled_leaf(view, file)}
+        if unsettled:
+            yield no_folder_doubt(view, unsettled, 'level = "folder"')
 
 
 def _closes_inline_pair(view: View, include: Include) -> bool:

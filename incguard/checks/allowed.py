@@ -8,7 +8,7 @@ from incguard.checks.common.ambiguity import ambiguity_doubt
 from incguard.checks.common.contract import Doubt, Options, RuleType, Violation, at_include, starts_from
 from incguard.checks.common.gaps import RequiredEvidence, gap_doubts, spelling_doubts, spelling_doubts_for_externals
 from incguard.checks.common.guesses import Guesses
-from incguard.checks.common.name_only import name_only_doubts, only_by_folder
+from incguard.checks.common.name_only import Ban, holders_without_folder, source_doubts, target_doubts
 from incguard.checks.common.outside_docs import held_by, outside_doubts
 from incguard.checks.common.unseen import unseen_doubts
 from incguard.checks.common.wording import sorted_by_path
@@ -56,20 +56,21 @@ def _unsettled(guesses: Guesses, origin: Selection, permitted: Selection) -> lis
 
 def _check_part(view: View, origin: Selection, permitted: Selection) -> Iterator[Violation | Doubt]:
     graph = view.graph
-    by_folder = [selection for selection in (permitted, origin) if only_by_folder(selection)]
-    unplaced = set()
+    unplaced = origin.undecided | permitted.undecided
     for include in _unlisted_includes(view, origin, permitted):
         target = include.target
         if _depends_on_candidates(view, include, origin, permitted):
             possible = graph.completeness.candidates[target]
             if risky := [file for file in possible if file not in origin.files and file not in permitted.files]:
                 yield ambiguity_doubt(view, include, risky, {target})
-        elif by_folder and target in graph.name_only:
-            unplaced.add(target)
-        elif target not in graph.externals or permitted.names_externals:
+        elif target not in unplaced and (target not in graph.externals or permitted.names_externals):
             yield at_include(include, f"{view.paths[target]} is not among the {include.word}s allowed here")
-    if by_folder:
-        yield from name_only_doubts(view, unplaced, by_folder[0], blocking=True)
+    if unplaced:
+        sources = origin.certain & view.files
+        cleared = origin.certain | permitted.certain
+        yield from target_doubts(view, [Ban(sources, [permitted, origin], cleared, origin)])
+        if not sources:
+            yield from source_doubts(view, holders_without_folder(view), origin)
 
 
 def _depends_on_candidates(view: View, include: Include, origin: Selection, permitted: Selection) -> bool:
@@ -84,7 +85,7 @@ def _depends_on_candidates(view: View, include: Include, origin: Selection, perm
 
 
 def _unlisted_includes(view: View, origin: Selection, permitted: Selection) -> list[Include]:
-    holders = sorted_by_path(view, origin.files & view.files)
+    holders = sorted_by_path(view, origin.certain & view.files)
     # Most targets can be cleared by id alone, which spares making the details of their includes.
     suspects = walks.step(view.targets, holders) - origin.files
     if not permitted.by_spelling:

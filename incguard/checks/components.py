@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from incguard.checks.common.contract import DIRECT, THROUGH, ConfigFault, Doubt, Options, RuleType, Violation
 from incguard.checks.common.crossings import crossings, possible_uses
 from incguard.checks.common.members import Member, files_in_no_member, name_of_member, named_members
-from incguard.checks.common.name_only import name_only_doubts
+from incguard.checks.common.name_only import holders_without_folder, source_doubts
 from incguard.checks.common.optional import files_of
 from incguard.checks.common.outside_docs import crossing_doubts, unseen_members
 from incguard.errors import did_you_mean
@@ -47,7 +47,7 @@ def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
     yield from crossing_doubts(view, members + unseen, banned, through, options["direct"])
     if not members:
         for entry in entries:
-            yield from name_only_doubts(view, view.graph.name_only, entry)
+            yield from source_doubts(view, holders_without_folder(view), entry)
     if options["exhaustive"]:
         yield from files_in_no_member(view, options["exhaustive"], entries, "component")
 

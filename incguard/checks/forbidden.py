@@ -9,7 +9,7 @@ from incguard.checks.common.ambiguity import ambiguity_doubts, maybe_leading_to
 from incguard.checks.common.contract import DIRECT, THROUGH, Doubt, Options, RuleType, Violation, starts_from
 from incguard.checks.common.gaps import direct_or_reach, gap_doubts, spelling_doubts_for_externals
 from incguard.checks.common.guesses import Guesses
-from incguard.checks.common.name_only import name_only_doubts
+from incguard.checks.common.name_only import Ban, source_doubts, target_doubts
 from incguard.checks.common.optional import bound, files_of
 from incguard.checks.common.outside_docs import held_by, outside_doubts
 from incguard.checks.common.tracing import direct_violations, traced_violations
@@ -28,12 +28,16 @@ def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
         view = view.direct
     examined: set[int] = set()
     guesses = Guesses(view, [options["to"]])
+    bans = []
     for origin in options["from"].split():
         ban = _Ban(view, origin, options)
         yield from ban.violations()
         yield from ban.unknown_file_doubts()
         yield from ban.outside_docs_doubts(guesses)
         examined |= ban.region
+        bans.append(ban.plain())
+    if view.graph.name_only:
+        yield from target_doubts(view, bans)
     yield from spelling_doubts_for_externals(view, [options["to"]])
     yield from gap_doubts(view, options["from"].files, direct_or_reach(direct), lambda: examined, is_ban=True)
     yield from unseen_doubts(view, [options["from"]])
@@ -49,10 +53,17 @@ class _Ban:
         self._banned: Selection = options["to"].bind(origin.binding)
         self._through = bound(options["through"], origin.binding)
         self._wrappers = files_of(self._through)
-        self._sources = (origin.files & view.files) - self._wrappers
+        self._sources = (origin.certain & view.files) - self._wrappers
         self.region, self._chain_view = self._explore()
         hits = self._banned.hits_in(view, self.region)
-        self._bad_includes = [each for each in hits if each.target not in self._wrappers and not self._is_spared(each)]
+        passed = self._wrappers | self._banned.undecided
+        self._bad_includes = [each for each in hits if each.target not in passed and not self._is_spared(each)]
+
+    def plain(self) -> Ban:
+        # The sources' own files may be in `to` as well, but only if that takes in their folder.
+        is_apart = self._sources.isdisjoint(self._banned.certain)
+        cleared = self._wrappers | self._sources if is_apart else self._wrappers
+        return Ban(self.region, [self._banned], cleared, self._origin)
 
     def _is_spared(self, include: Include) -> bool:
         """A ban on *.cpp is against compiling a source twice, which importing its module does not do."""
@@ -85,12 +96,11 @@ class _Ban:
             return
         if not self._direct:
             leading_to_banned = walks.reach(view.includers, leading_to_banned, avoiding=self._wrappers)
-        unplaced = name_only - self._banned.files - self._wrappers
-        maybe_banned = (walks.step(view.targets, self.region) & unplaced) - self._origin.files
-        yield from name_only_doubts(view, maybe_banned, self._banned, blocking=True)
-        holders = leading_to_banned | walks.step(view.includers, leading_to_banned)
-        maybe_sources = (holders & unplaced) - self.region
-        yield from name_only_doubts(view, maybe_sources, self._origin)
+        if not self._sources:
+            # With no folder on either side, any include may be the banned one.
+            leading_to_banned = leading_to_banned | self._banned.undecided
+        holders = walks.step(view.includers, leading_to_banned) - self._wrappers
+        yield from source_doubts(view, holders - self.region, self._origin)
 
     def outside_docs_doubts(self, guesses: Guesses) -> Iterator[Doubt]:
         maybe_banned = guesses.may_name(self._banned, unless=guesses.paths_in(self._through))
@@ -107,8 +117,8 @@ class _Ban:
             # The same file may be banned under one spelling and a stepping stone under another.
             chain_view = view.without(banned.hits_in(view, view.reach(self._sources)))
             return walks.reach(chain_view.targets, self._sources, avoiding=self._wrappers), chain_view
-        region = walks.reach(view.targets, self._sources, avoiding=banned.files | self._wrappers)
-        if self._sources.isdisjoint(banned.files):
+        region = walks.reach(view.targets, self._sources, avoiding=banned.certain | self._wrappers)
+        if self._sources.isdisjoint(banned.certain):
             return region, view
         return region, view.without(banned.hits_in(view, region))
 

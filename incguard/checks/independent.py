@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from incguard.checks.common.contract import DIRECT, THROUGH, Doubt, Options, RuleType, Violation
 from incguard.checks.common.crossings import crossings
 from incguard.checks.common.members import members_of
-from incguard.checks.common.name_only import name_only_doubts
+from incguard.checks.common.name_only import holders_without_folder, source_doubts
 from incguard.checks.common.optional import files_of
 from incguard.checks.common.outside_docs import crossing_doubts, unseen_members
 from incguard.graph.view import View
@@ -30,7 +30,7 @@ def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
     yield from crossing_doubts(view, members + unseen, banned, through, direct)
     if not members:
         for entry in options["members"]:
-            yield from name_only_doubts(view, view.graph.name_only, entry)
+            yield from source_doubts(view, holders_without_folder(view), entry)
 
 
 def starts(_view: View, options: Options) -> set[int]:

@@ -96,7 +96,7 @@ class _Stack:
                 self._add(members_of(self._sibling_entries[depth]), depth)
             else:
                 selection = layer.bind(binding)
-                self._add([Member(selection, selection.files)], depth)
+                self._add([Member(selection, selection.certain)], depth)
         self._closed_labels: dict[int, str] = {}  # by depth
         for member, depth in zip(self.members, self._depths):
             if any(_names_member(entry, member) for entry in closed):

@@ -9,7 +9,7 @@ from incguard.checks.common.ambiguity import ambiguity_doubts
 from incguard.checks.common.contract import PREPARED, Doubt, Options, RuleType, Violation, at_include
 from incguard.checks.common.gaps import RequiredEvidence, gap_doubts, spelling_doubts_for_externals
 from incguard.checks.common.guesses import Guesses
-from incguard.checks.common.name_only import name_only_doubts, only_by_folder
+from incguard.checks.common.name_only import Ban, source_doubts, target_doubts
 from incguard.checks.common.optional import bound, files_of
 from incguard.checks.common.outside_docs import outside_doubts
 from incguard.checks.common.unseen import unseen_doubts
@@ -57,13 +57,14 @@ def _check_selected(view: View, private: Selection, visible_to: Selection | None
         yield from _check_part(view, part, bound(visible_to, part.binding))
     yield from _outside_doubts(view, private, visible_to)
     if view.graph.name_only:
-        included = walks.step(view.targets, view.files) & view.graph.name_only
-        yield from name_only_doubts(view, included - private.files, private, blocking=True)
+        # With a capture, a file is an insider for one value only.
+        insiders = set() if private.has_free_capture else private.certain | files_of(visible_to)
+        outsiders = view.files - insiders
+        yield from target_doubts(view, [Ban(outsiders, [private])])
     yield from spelling_doubts_for_externals(view, [private])
 
 
 def _check_part(view: View, private: Selection, visible_to: Selection | None) -> Iterator[Violation | Doubt]:
-    name_only = view.graph.name_only
     insiders = private.files | files_of(visible_to)
     targets: Iterable[int] = private.files
     if private.by_spelling:
@@ -71,11 +72,10 @@ def _check_part(view: View, private: Selection, visible_to: Selection | None) ->
         targets = range(len(view.paths))
     holders = walks.step(view.includers, targets) - insiders
     friends = visible_to or private
-    if only_by_folder(friends):
-        yield from name_only_doubts(view, holders & name_only, friends)
-        holders -= name_only
-    for include in private.hits_in(view, holders):
-        yield at_include(include, f"{view.paths[include.target]} is private to {friends.label}")
+    yield from source_doubts(view, holders, friends)
+    for include in private.hits_in(view, holders - friends.undecided):
+        if include.target not in private.undecided:
+            yield at_include(include, f"{view.paths[include.target]} is private to {friends.label}")
     candidates = view.graph.completeness.candidates
     maybe_private = [external for external, files in candidates.items() if not private.files.isdisjoint(files)]
     outsiders = walks.step(view.includers, maybe_private) - insiders
@@ -102,6 +102,7 @@ RULE = RuleType(
         "iwyu": Option("flag", "Add the headers that are marked `IWYU pragma: private`.", default=False),
     },
     check=check,
+    subject="",
     reads_text=True,
     example='files = "src/{lib}/detail/"\nvisible-to = "src/{lib}/"',
     starts=starts,

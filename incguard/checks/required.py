@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from collections.abc import Set as AbstractSet
 
 from incguard.checks.common.ambiguity import ambiguity_doubts
 from incguard.checks.common.contract import DIRECT, Doubt, DoubtLevel, Options, RuleType, Violation
 from incguard.checks.common.gaps import direct_or_reach, gap_doubts, spelling_doubts
 from incguard.checks.common.guesses import Guesses
-from incguard.checks.common.name_only import name_only_doubts, only_by_folder
+from incguard.checks.common.name_only import Ban, target_doubts
 from incguard.checks.common.outside_docs import held_by, outside_doubts
 from incguard.checks.common.wording import sorted_by_path
 from incguard.graph import walks
@@ -37,10 +38,14 @@ def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
             continue
         files = {file for file in origin.files if file in judged and file not in wanted.files}
         lacking = _lacking(view, files, wanted, direct)
+        maybe_served = _pulling_in(view, lacking, wanted.undecided, direct)
+        if maybe_served:
+            region = maybe_served if direct else view.reach(maybe_served)
+            yield from target_doubts(view, [Ban(region, [wanted], origin=origin)])
         for file in sorted_by_path(view, lacking):
-            if doubts := list(_doubts(view, file, wanted, direct, guesses)):
-                yield from doubts
-            else:
+            doubts = list(_doubts(view, file, wanted, direct, guesses))
+            yield from doubts
+            if not doubts and file not in maybe_served:
                 yield Violation(file, _demand(view, wanted), subject=wanted.label)
         if options["first"]:
             yield from _not_first(view, files - lacking, wanted)
@@ -63,11 +68,18 @@ def _lacking(view: View, files: set[int], wanted: Selection, direct: bool) -> se
     return lacking - walks.reach(view.includers, holders, region)
 
 
+def _pulling_in(view: View, files: AbstractSet[int], targets: AbstractSet[int], direct: bool) -> AbstractSet[int]:
+    if not targets:
+        return frozenset()
+    holders = walks.step(view.includers, targets)
+    return files & (holders if direct else walks.reach(view.includers, holders))
+
+
 def _not_first(view: View, files: Iterable[int], wanted: Selection) -> Iterator[Violation]:
     for file in files:
         # An include with no line is not written in the file.
         first = next((include for include in view.includes(file) if include.line), None)
-        if first and not wanted.hits(first):
+        if first and not wanted.hits(first) and first.target not in wanted.undecided:
             yield Violation(file, f"{_demand(view, wanted)} first", line=first.line, subject=wanted.label)
 
 
@@ -81,16 +93,13 @@ def _demand(view: View, wanted: Selection) -> str:
 
 def _doubts(view: View, file: int, wanted: Selection, direct: bool, guesses: Guesses) -> Iterator[Doubt]:
     """The ways in which the file may have the include after all."""
-    graph = view.graph
-    if not graph.completeness.candidates and not graph.name_only and not guesses:
+    if not view.graph.completeness.candidates and not guesses:
         return
     holders = {file}
     if not direct:
         holders = view.reach([file])
     yield from outside_doubts(view, held_by(guesses.may_name(wanted), holders), f"the required {wanted.label}")
     yield from ambiguity_doubts(view, holders, wanted.files.__contains__)
-    if only_by_folder(wanted):
-        yield from name_only_doubts(view, walks.step(view.targets, holders) & graph.name_only, wanted, blocking=True)
 
 
 RULE = RuleType(
@@ -105,4 +114,5 @@ RULE = RuleType(
     example='from = "**/{name}.cpp"\nto = "**/{name}.h"\nfirst = true',
     finds_missing_includes=True,
     judges_files=True,
+    subject="from",
 )

@@ -15,7 +15,7 @@ from incguard.errors import IncguardError
 from incguard.fs.files import cause_of, write_output
 from incguard.fs.workers import Progress
 from incguard.reports.ci_commands import text_without_commands
-from incguard.reports.context import printable
+from incguard.reports.context import lines_of, printable
 
 _BAR_WIDTH = 24
 _QUIET_SECONDS = 1.0
@@ -48,7 +48,8 @@ def report_failures(failures: Sequence[str]) -> int:
     if not failures:
         return 0
     for failure in failures:
-        print_note(f"incguard: {failure}")
+        for line in lines_of(f"incguard: {failure}"):
+            print_note(line)
     return 2
 
 

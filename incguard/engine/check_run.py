@@ -6,10 +6,11 @@ from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from incguard.checks import rule_type
-from incguard.checks.common.contract import AMBIGUOUS_INCLUDE, OUTSIDE_DOCS, Doubt, DoubtLevel
+from incguard.checks.common.contract import AMBIGUOUS_INCLUDE, NO_FOLDER, OUTSIDE_DOCS, Doubt, DoubtLevel
 from incguard.declared.context import ProjectFiles
 from incguard.engine.dead_configuration import DeadConfiguration
 from incguard.engine.findings import Findings
+from incguard.engine.folder_remedy import folder_remedy
 from incguard.engine.preparing import prepared
 from incguard.engine.result import UNUSED, WARNING, Finding, Result, RuleSummary
 from incguard.engine.rule_result import RuleResult
@@ -96,6 +97,7 @@ class CheckRun:
             findings=report.findings,
             notices=report.notices,
             failures=report.failures,
+            moot_failures=report.moot_failures,
             graph=self.graph,
             rules=[_summary(each.rule) for each in self.rule_results],
             config=self._config_name,
@@ -126,12 +128,27 @@ class CheckRun:
             report.baselined += baselined
         report.findings += self._findings.of_rule(rule, violations)
         for _, doubt in sorted(rule_result.doubts.items()):
-            if rule_result.is_left_undecided_by(doubt):
-                report.failures.append(f"the rule '{rule.id}' cannot be decided: {doubt.message}")
+            if doubt.cause == NO_FOLDER and doubt.level == DoubtLevel.FATAL_IF_CLEAN:
+                self._report_lack_of_folders(rule_result, doubt, violations, report)
+            elif rule_result.is_left_undecided_by(doubt):
+                report.failures.append(_undecided(rule, doubt))
             elif not violations or (doubt.level == DoubtLevel.WARNING and not _is_at_a_violation(doubt, violations)):
                 report.findings.append(self._findings.of_doubt(rule, doubt, self._config_name))
             else:
-                report.notices.append(Notice(doubt.cause, f"'{rule.id}' may have more findings: {doubt.message}"))
+                report.notices.append(_may_have_more(rule, doubt))
+
+    def _report_lack_of_folders(
+        self, rule_result: RuleResult, doubt: Doubt, new: Sequence[ViolationInView], report: _Report
+    ) -> None:
+        """Only a finding that is reported makes it moot. A baselined one must not let another through."""
+        rule = rule_result.rule
+        remedy = folder_remedy(rule_result, self._scope.config, self.matcher, self._scope.variant)
+        failure = "\n".join([_undecided(rule, doubt), *remedy])
+        if any(found.severity is None for found in new):
+            report.notices.append(_may_have_more(rule, doubt))
+            report.moot_failures[rule.id] = failure
+        else:
+            report.failures.append(failure)
 
     def _report_dead_configuration(self, report: _Report) -> None:
         scope = self._scope
@@ -166,6 +183,7 @@ class _Report:
         self.findings: list[Finding] = []
         self.notices = list(graph.provenance.notices)
         self.failures = list(graph.completeness.failures)
+        self.moot_failures: dict[str, str] = {}
         self.baselined = 0
 
 
@@ -179,6 +197,14 @@ def _open_memory(matcher: Matcher, scope: Scope) -> RuleMemory | None:
     # The first path keeps projects apart that have the same config. A clash would only cost time.
     key = ("rules", texts, list(scope.rule_ids), scope.variant, list(graph.provenance.readings), graph.paths[0])
     return RuleMemory(matcher, graph.shortcuts.fingerprints(), scope.cache, key)
+
+
+def _undecided(rule: Rule, doubt: Doubt) -> str:
+    return f"the rule '{rule.id}' cannot be decided: {doubt.message}"
+
+
+def _may_have_more(rule: Rule, doubt: Doubt) -> Notice:
+    return Notice(doubt.cause, f"'{rule.id}' may have more findings: {doubt.message}")
 
 
 def _summary(rule: Rule) -> RuleSummary:

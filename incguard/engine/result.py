@@ -1,6 +1,7 @@
 """The result of a check, in paths and text. Every report is made from it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from types import MappingProxyType
 from typing import NamedTuple
 
 from incguard.checks.common.repairs import Repair
@@ -122,6 +123,8 @@ class Result(NamedTuple):
     releases: "Sequence[Result]" = ()
     # For a finding and another file: the chains by which that file has a part in it.
     chains_from: Callable[[Finding, str], Sequence[Sequence[ChainStep]]] = lambda _finding, _path: ()
+    # By rule: why it would be undecided, if it had no finding.
+    moot_failures: Mapping[str, str] = MappingProxyType({})
 
     @property
     def errors(self) -> int:

@@ -50,3 +50,6 @@ class RuleResult:
         known = self.doubts.setdefault(doubt.cause, doubt)
         if known.level == DoubtLevel.WARNING_IF_CLEAN and doubt.level != known.level:
             self.doubts[doubt.cause] = doubt
+        elif known is not doubt and doubt.unplaced:
+            # The remedy is to clear them all at once.
+            self.doubts[doubt.cause] = known._replace(unplaced=known.unplaced + doubt.unplaced)

@@ -8,14 +8,16 @@ from typing import TYPE_CHECKING
 from incguard.checks import rule_type
 from incguard.checks.common.contract import Doubt, DoubtLevel, Measure, Violation
 from incguard.checks.common.gaps import route_doubt
+from incguard.checks.common.name_only import no_folder_doubt
+from incguard.engine.result import ERROR
 from incguard.engine.rule_result import RuleResult
 from incguard.engine.violations import ViolationInView
-from incguard.engine.waivers import Waiver, covered_files, excepted_holders, hidden_by, waivers_of
+from incguard.engine.waivers import Waiver, covered_files, excepted_holders, hidden_by, maybe_excepting, waivers_of
 from incguard.graph.context_views import context_views, merged_view
 from incguard.graph.model import REACHED, Cause, IncludeGraph
 from incguard.graph.view import View
 from incguard.policy.rules import Rule
-from incguard.policy.selection import Matcher
+from incguard.policy.selection import Matcher, Selection
 
 if TYPE_CHECKING:
     from incguard.engine.memory import Recollection, RuleMemory
@@ -103,7 +105,7 @@ class _RuleRun:
         own_view = self._narrowed(without_waived)
         items = list(self.type.check(own_view, self._options))
         uncovered = self._without_covered(items)
-        self._record(self.result, own_view, (self._doubt_if_excepted(view, item) for item in uncovered))
+        self._record(self.result, own_view, (self._doubt_if_unproven(view, item) for item in uncovered))
         if self.result.without_waivers is None:
             return
         if without_waived is not view:
@@ -161,12 +163,33 @@ class _RuleRun:
             else:
                 yield item
 
-    def _doubt_if_excepted(self, view: View, item: Violation | Doubt) -> Violation | Doubt:
-        """Where the input shows only that one file reaches another, the chain may hold an excepted include."""
-        if isinstance(item, Doubt) or item.tangle or item.include is None or item.include.evidence != REACHED:
+    def _doubt_if_unproven(self, view: View, item: Violation | Doubt) -> Violation | Doubt:
+        if isinstance(item, Doubt):
             return item
-        holders = excepted_holders(self.waivers, item.include, self._matcher)
-        return route_doubt(view, item.include, holders) or item
+        return self._doubt_if_excepted(view, item) or self._doubt_if_unplaced(view, item) or item
+
+    def _doubt_if_excepted(self, view: View, violation: Violation) -> Doubt | None:
+        """Where the input shows only that one file reaches another, the chain may hold an excepted include."""
+        if violation.tangle or violation.include is None or violation.include.evidence != REACHED:
+            return None
+        holders = excepted_holders(self.waivers, violation.include, self._matcher)
+        return route_doubt(view, violation.include, holders)
+
+    def _doubt_if_unplaced(self, view: View, violation: Violation) -> Doubt | None:
+        """An unknown folder makes no error, and the violation's files may be in one that the rule spares."""
+        if not view.graph.name_only or self.result.rule.severity != ERROR:
+            return None
+        includes = [violation.include] if violation.include and not violation.chain else violation.chain
+        on_chain = {file for include in includes for file in (include.source, include.target)}
+        in_cycle = on_chain if violation.tangle else {violation.file}
+        for name, files in ((self.type.subject, in_cycle), ("through", on_chain)):
+            selection = self._options.get(name)
+            if isinstance(selection, Selection) and (undecided := files & selection.undecided):
+                return no_folder_doubt(view, undecided, selection.label)
+        for include in includes:
+            if selection := maybe_excepting(self.waivers, include, self._matcher):
+                return no_folder_doubt(view, {include.source, include.target} & selection.undecided, selection.label)
+        return None
 
     def _record(self, result: RuleResult, view: View, items: Iterable[Violation | Doubt]) -> None:
         for item in items:

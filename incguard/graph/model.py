@@ -25,6 +25,8 @@ AMBIGUOUS = "ambiguous"
 WRONG_CASE = "case"
 UNREAD_HEADER = "unread-header"  # it is a header outside the project that includes the project's files, or copies one
 
+ONE_CONFIGURATION = "one-configuration"  # the code of a notice
+
 _EMPTY: Mapping[Any, Any] = MappingProxyType({})
 
 
@@ -138,6 +140,8 @@ class Completeness(NamedTuple):
     unread: Sequence[str] = ()  # sources that exist, but are excluded or outside the input
     unseen: Sequence[Unseen] = ()
     failures: Sequence[str] = ()  # inputs that could not be read
+    # For a file with no folder: those that the config allows to include it, wherever it is.
+    settled_holders: Mapping[int, AbstractSet[int]] = _EMPTY
 
 
 class Reading:
@@ -275,6 +279,11 @@ class IncludeGraph:
     def is_of_one_build(self) -> bool:
         """Whether compile commands chose its macros and search paths. Asked only of sources."""
         return list(self.provenance.readings) != [Reading.SOURCES]
+
+    @property
+    def shows_one_configuration(self) -> bool:
+        """Whether it is of docs that leave out the #if branches which Doxygen did not take."""
+        return any(notice.code == ONE_CONFIGURATION for notice in self.provenance.notices)
 
     def own_variant(self, chosen: str | None) -> str | None:
         """The variant whose contexts to look at. Sources that were read under the chosen one have only the default."""

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 from incguard.errors import IncguardError
 from incguard.fs.snapshot import Snapshot
@@ -13,13 +13,21 @@ from incguard.policy.config_files import open_document
 from incguard.policy.declarations import ConfigValue, Declaration
 from incguard.policy.document import Document
 from incguard.policy.options import SETTINGS, check_table, listed
-from incguard.policy.rules import OptionsOf, RuleBuilder, RuleTable, selector_at
+from incguard.policy.rules import OptionsOf, Rule, RuleBuilder, RuleTable, selector_at
 from incguard.policy.selectors import STANDARD_GROUP, Selector
 from incguard.policy.shapes import ShapeError
 
 MAX_EXTENDS = 50
 # A suppression lists ids between brackets, with commas.
 _RULE_ID = r"[^\s,\[\]]+"
+
+
+class Settled(NamedTuple):
+    """What the user has looked at."""
+
+    files: Selector | None = None  # and spellings
+    # Files, and those with no folder that they may include.
+    pairs: Sequence[tuple[Selector, Selector]] = ()
 
 
 class Config:
@@ -35,11 +43,11 @@ class Config:
 
         self.groups = {name: listed(group.value) for name, group in self._groups.items()}
         self._check_groups()
-        builder = RuleBuilder(options_of, self.groups, self.variants.keys(), self._rule_tables.keys())
-        self.rules = [builder.build(table) for table in self._rule_tables.values()]
+        self._builder = RuleBuilder(options_of, self.groups, self.variants.keys(), self._rule_tables.keys())
+        self.rules = [self._builder.build(table) for table in self._rule_tables.values()]
         self.exclude = self._optional_selector("exclude")
         self.generated = self._optional_selector("generated")
-        self.settled = self._optional_selector("settled")
+        self.settled = self._settled()
 
     def setting(self, name: str) -> Any:
         if name in self._settings:
@@ -48,6 +56,12 @@ class Config:
 
     def setting_error(self, name: str, message: str) -> IncguardError:
         return self._settings[name].declared_at.error(message)
+
+    def rule_with(self, rule: Rule, written: Mapping[str, Any]) -> Rule:
+        """As it would be if these options were written in place of its own."""
+        table = self._rule_tables[rule.id]
+        changed = self._builder.build(table | {name: table[name]._replace(value=written[name]) for name in written})
+        return rule._replace(options=rule.options | {name: changed.options[name] for name in written})
 
     def is_pack_group(self, name: str) -> bool:
         return name in self._groups and self._groups[name].declared_at.is_in_pack
@@ -110,6 +124,21 @@ class Config:
                 raise group.declared_at.error("the group 'std' is built in. Give yours another name.")
             # A bad pattern is an error even in a group that no rule uses.
             selector_at(group.declared_at, f"@{name}", self.groups)
+
+    def _settled(self) -> Settled:
+        entry = self._settings.get("settled")
+        if entry is None:
+            return Settled()
+        patterns = []
+        pairs = []
+        items: list[Any] = listed(entry.value)
+        for index, item in enumerate(items):
+            if isinstance(item, str):
+                patterns.append(item)
+                continue
+            at = entry.declared_at.child(index)
+            pairs.append((selector_at(at, item["from"], self.groups), selector_at(at, item["to"], self.groups)))
+        return Settled(selector_at(entry.declared_at, patterns, self.groups) if patterns else None, pairs)
 
     def _optional_selector(self, name: str) -> Selector | None:
         entry = self._settings.get(name)

@@ -32,6 +32,15 @@ _SHAPES: dict[str, Schema] = {
         "type": "array",
         "items": {"anyOf": [_STRING, _STRINGS, _table({"independent": _MEMBERS}, "independent")]},
     },
+    "settled": {
+        "anyOf": [
+            _STRING,
+            {
+                "type": "array",
+                "items": {"anyOf": [_STRING, _table({"from": _PATTERNS, "to": _PATTERNS}, "from", "to")]},
+            },
+        ]
+    },
     "exceptions": {"type": "array", "items": _table({"from": _PATTERNS, "to": _PATTERNS, "reason": _STRING})},
     "include-dirs": _INCLUDE_DIRS,
     "groups": {"type": "object", "additionalProperties": _PATTERNS},
@@ -70,7 +79,7 @@ SETTINGS = {
     "generated": Option("patterns", "Headers that the build writes. They count as outside the project."),
     "endings": Option("texts", "More file extensions to read as sources."),
     "ignore-case": Option("flag", "Resolve includes and match spellings as Windows does.", default=False),
-    "settled": Option("patterns", "Files and includes that you have looked at, so need no coverage warning."),
+    "settled": Option("settled", "Files and includes that you have looked at, so need no coverage warning."),
     "harmless-flags": Option("texts", "Prefixes of compile flags that have no effect on includes."),
     "baseline": Option("text", "The baseline file.", default="incguard-baseline.json"),
     "new-sources": Option(

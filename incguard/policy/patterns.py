@@ -14,6 +14,8 @@ from incguard.policy.globs import PatternError as PatternError
 # Stands for the unknown folders above a name-only file. Only `**` matches it.
 UNKNOWN_FOLDER = "\0/"
 MAX_LENGTH = 1000
+_ANY_NAME = r"(\*\*/)*\*+(\.[^/]*)?"
+_FILE_ENDING = r"\.([A-Za-z+*]+|\{[^/]*\})$"
 
 # What a match gives to a pattern's captures, in the order of their names.
 Values = tuple[str, ...]
@@ -65,6 +67,21 @@ class Pattern:
             return not is_everything and not is_file_name_anywhere
         # A bare word such as `neon` may name a folder, while `Neon*` and `x.h` are taken to name files.
         return not re.search(r"[*?.]", self._glob_text)
+
+    @cached_property
+    def tells_names(self) -> bool:
+        """Whether it picks files by their names, and by more than their ending: `Neon*` does, and `*.h` does not."""
+        return not self.is_spelling and not self.needs_folder and not re.fullmatch(_ANY_NAME, self._glob_text)
+
+    def may_match_name(self, name: str) -> bool:
+        """Whether it matches a file of that name in some folder."""
+        if self.folder_only or not re.search(_FILE_ENDING, self._glob_text):
+            return True
+        return any(regex.match(name) for regex in self._name_regexes)
+
+    @cached_property
+    def _name_regexes(self) -> list[re.Pattern[str]]:
+        return [re.compile(regex, re.S) for regex in translate([glob[-1:] for glob in self._globs], r"\Z")]
 
     @cached_property
     def leading_folders(self) -> set[str]:

@@ -8,10 +8,12 @@ from functools import cached_property
 from typing import Any
 
 from incguard.graph.model import PROJECT, Include, IncludeGraph
+from incguard.graph.names import name_of, unnumbered
 from incguard.graph.view import View
 from incguard.policy.pattern_index import Matches, PatternIndex
 from incguard.policy.patterns import Pattern, Values
 from incguard.policy.selectors import Selector, Term
+from incguard.policy.writing import literal_pattern
 
 # The value of each capture that is bound.
 Binding = Mapping[str, str]
@@ -78,14 +80,29 @@ class Selection:
     @property
     def label(self) -> str:
         """A short name for messages."""
-        label = self.selector.label
-        for name, value in self.binding.items():
-            label = label.replace("{" + name + "}", value)
-        return label
+        return _with_values(self.selector.label, self.binding)
+
+    @property
+    def written(self) -> tuple[str, ...]:
+        """As a config would have it, with the captured values filled in."""
+        texts = [f"!{term.text}" if term.negated else term.text for term in self.selector.terms]
+        return tuple(map(self._filled_in, texts))
+
+    @property
+    def first_pattern(self) -> str:
+        """The first that adds files, with the captured values filled in."""
+        return next((self._filled_in(pattern.text) for pattern in self.selector.patterns()), "")
+
+    @property
+    def has_free_capture(self) -> bool:
+        return any(name not in self.binding for name in self.selector.captures)
 
     @cached_property
     def files(self) -> AbstractSet[int]:
-        """The selected files. A spelling pattern selects whatever some include names that way."""
+        """The selected files. A spelling pattern selects whatever some include names that way.
+
+        A file with no folder is here if its name matches, even if it is `undecided`.
+        """
         terms = self.selector.terms
         if len(terms) == 1:
             # Saves copying a set that may hold the whole project.
@@ -97,6 +114,38 @@ class Selection:
             else:
                 files |= self._term_files(term)
         return files
+
+    @cached_property
+    def certain(self) -> AbstractSet[int]:
+        """The files that are selected, whatever the folders that the input does not give."""
+        if not self.undecided:
+            return self.files
+        return self.files - self.undecided
+
+    @cached_property
+    def undecided(self) -> AbstractSet[int]:
+        """The files with no folder that are selected if they are in some folders, and not if they are in others."""
+        name_only = self._matcher.graph.name_only
+        if not name_only:
+            return _NOTHING
+        # What `Neon*` names is not in doubt for `!**/test/`, or no list could be sure of any such file.
+        named = self._matching(pattern for pattern in self.selector.patterns() if pattern.tells_names)
+        certain: set[int] = set()
+        undecided: set[int] = set()
+        for term in self.selector.terms:
+            maybe = self._undecided_by(term)
+            surely = (self._term_files(term) & name_only) - maybe
+            if self._is_told_by_names(term):
+                maybe = _NOTHING
+            if term.negated:
+                undecided |= (certain & maybe) - named
+                undecided -= surely
+                certain -= undecided | surely
+            else:
+                certain |= surely
+                undecided |= maybe
+                undecided -= certain
+        return undecided
 
     @property
     def exists(self) -> bool:
@@ -197,12 +246,33 @@ class Selection:
             return self._within(term.group).files
         if not term.pattern:
             return self._matcher.index.standard_headers
-        files = self._pattern_files(term.pattern)
-        name_only = self._matcher.graph.name_only
-        if term.negated and term.pattern.folder_only and name_only:
-            # A file whose folder is unknown is not taken out for its folder.
-            return files - name_only
-        return files
+        return self._pattern_files(term.pattern)
+
+    def _undecided_by(self, term: Term) -> AbstractSet[int]:
+        if term.group:
+            return self._within(term.group).undecided
+        pattern = term.pattern
+        if pattern is None or not pattern.needs_folder:
+            return _NOTHING
+        graph = self._matcher.graph
+        unmatched = graph.name_only - self._pattern_files(pattern)
+        return {file for file in unmatched if pattern.may_match_name(name_of(unnumbered(graph.paths[file])))}
+
+    def _is_told_by_names(self, term: Term) -> bool:
+        """Whether a pattern beside it says how its files are named, as `Neon*` does for `src/neon/`."""
+        beside = Selector([each for each in self.selector.terms if each is not term])
+        patterns = [each.pattern for each in beside.leaves() if each.pattern and each.negated == term.negated]
+        conventions = [pattern for pattern in patterns if pattern.tells_names and "*" in pattern.text]
+        if not conventions:
+            return False
+        placed = self._term_files(term) - self._matcher.graph.name_only
+        return not placed or not placed.isdisjoint(self._matching(conventions))
+
+    def _matching(self, patterns: Iterable[Pattern]) -> set[int]:
+        return set().union(*map(self._pattern_files, patterns))
+
+    def _filled_in(self, text: str) -> str:
+        return _with_values(text, {name: literal_pattern(value) for name, value in self.binding.items()})
 
     def _pattern_files(self, pattern: Pattern) -> AbstractSet[int]:
         names = tuple([name for name in pattern.captures if name in self.binding])
@@ -211,3 +281,9 @@ class Selection:
 
     def _within(self, group: Selector) -> Selection:
         return Selection(self._matcher, group, self.binding)
+
+
+def _with_values(text: str, binding: Binding) -> str:
+    for name, value in binding.items():
+        text = text.replace("{" + name + "}", value)
+    return text

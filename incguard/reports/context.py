@@ -20,6 +20,15 @@ def printable(text: str) -> str:
     return re.sub(_UNPRINTABLE, lambda match: match[0].encode("unicode_escape").decode(), text)
 
 
+def lines_of(failure: str) -> list[str]:
+    """A failure may go on in indented lines, as for a remedy to paste. Any other line break is a user's text."""
+    return re.split(r"\n(?=  )", failure)
+
+
+def on_one_line(failure: str) -> str:
+    return " ".join(line.strip(" ") for line in lines_of(failure))
+
+
 class Place(NamedTuple):
     path: str
     line: int | None

@@ -7,7 +7,7 @@ from incguard.errors import plural
 from incguard.reports import text
 from incguard.reports.blocks import Block, sections
 from incguard.reports.ci_commands import text_without_commands
-from incguard.reports.context import Place, ReportContext, printable
+from incguard.reports.context import Place, ReportContext, on_one_line, printable
 from incguard.reports.limit_wording import block_sentences
 from incguard.reports.wording import chain_places, label, one_line
 
@@ -21,9 +21,9 @@ def render(result: Result, context: ReportContext) -> str:
     context = context._replace(color=False)
     lines = []
     for failure in result.failures[:MAX_ANNOTATIONS]:
-        lines.append(f"::error title=incguard::{_escape_message(printable(failure))}")
+        lines.append(f"::error title=incguard::{_escape_message(printable(on_one_line(failure)))}")
     room = {ERROR: MAX_ANNOTATIONS - len(lines), WARNING: MAX_ANNOTATIONS}
-    left_out = [f"error: {printable(failure)}" for failure in result.failures[MAX_ANNOTATIONS:]]
+    left_out = [f"error: {printable(on_one_line(failure))}" for failure in result.failures[MAX_ANNOTATIONS:]]
     for section in sections(result):
         annotated = section.blocks[: room[section.severity]]
         room[section.severity] -= len(annotated)

@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from incguard.engine.result import ERROR, Finding, Result
 from incguard.reports.ci_commands import xml_without_commands
-from incguard.reports.context import ReportContext, printable
+from incguard.reports.context import ReportContext, on_one_line, printable
 from incguard.reports.summary import releases_of
 from incguard.reports.wording import chain_places, one_line, release_name
 
@@ -79,7 +79,7 @@ def _details(finding: Finding, message: str) -> str:
 
 def _suite_of_failures(failures: Sequence[str]) -> Element:
     suite = Element("testsuite", name="incguard")
-    for failure in map(printable, failures):
+    for failure in map(printable, map(on_one_line, failures)):
         case = SubElement(suite, "testcase", classname="incguard", name=failure)
         SubElement(case, "error", message=failure)
     return suite

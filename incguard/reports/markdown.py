@@ -11,7 +11,7 @@ from incguard.errors import plural
 from incguard.graph.model import Notice
 from incguard.reports.blocks import ShownBlock, ShownSection, finding_count, repeats_sentence, shown_sections
 from incguard.reports.ci_commands import text_without_commands
-from incguard.reports.context import ReportContext, printable
+from incguard.reports.context import ReportContext, on_one_line, printable
 from incguard.reports.limit_wording import block_sentences
 from incguard.reports.summary import summary
 from incguard.reports.wording import chain_places, one_line, release_name
@@ -76,7 +76,7 @@ def render(result: Result, context: ReportContext) -> str:
 
 
 def _failure_lines(failures: Sequence[str]) -> list[str]:
-    items = [f"**Not checked:** {escaped(failure)}" for failure in failures]
+    items = [f"**Not checked:** {escaped(on_one_line(failure))}" for failure in failures]
     return ["", *_list_lines(items, _SHOWN_FAILURES)]
 
 

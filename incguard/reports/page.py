@@ -9,7 +9,7 @@ from typing import Any
 
 from incguard.engine.result import Finding, Result
 from incguard.reports.ci_commands import json_without_commands
-from incguard.reports.context import ReportContext, printable
+from incguard.reports.context import ReportContext, on_one_line, printable
 from incguard.reports.page_data import release_data
 from incguard.reports.summary import counts, release_results, summary, verdict_style
 
@@ -43,7 +43,7 @@ def _page_data(result: Result, context: ReportContext) -> dict[str, Any]:
         "title": _title(result),
         "summary": printable(summary(result).removeprefix(f"{counts(result)} ")),
         "state": verdict_style(result),
-        "failures": list(map(printable, result.failures)),
+        "failures": [printable(on_one_line(failure)) for failure in result.failures],
         "notices": [printable(notice.message) for notice in result.notices],
         "first": _first_shown(releases),
         "releases": [release_data(release, config_findings, context) for release in releases],

@@ -11,7 +11,7 @@ from urllib.parse import quote
 from incguard.engine.result import ERROR, ChainStep, Finding, Result
 from incguard.errors import plural
 from incguard.reports.ci_commands import json_without_commands
-from incguard.reports.context import Place, ReportContext, printable
+from incguard.reports.context import Place, ReportContext, on_one_line, printable
 from incguard.reports.fingerprints import fingerprints
 from incguard.reports.wording import one_line, step_remark
 from incguard.version import __version__
@@ -70,7 +70,7 @@ def _rule(rule_id: str, description: str) -> dict[str, Any]:
 
 
 def _invocation(result: Result, left_out: Sequence[Finding]) -> dict[str, Any]:
-    errors = [{"level": "error", "message": _message(failure)} for failure in result.failures]
+    errors = [{"level": "error", "message": _message(on_one_line(failure))} for failure in result.failures]
     notes = [{"level": "note", "message": _message(notice.message)} for notice in result.notices]
     if left_out:
         notes.insert(0, {"level": "warning", "message": _message(_left_out_sentence(left_out))})

@@ -87,12 +87,20 @@ def test_a_maps_depth_decides_max_depth_without_edges(box):
         (A_TO_N + 'through = "X.h"\n', [("a/a.c", "X.h"), ("X.h", "n/n.h")], (0, [])),
         (A_TO_N + "direct = true\n", [("X.h", "n/n.h")], (0, [("coverage", "X.h")])),
         (rule("forbidden", from_=["a/", "X*"], to="n/"), [("a/a.c", "X.h")], (0, [])),
-        (rule("forbidden", from_="a/", to=["n/", "Y*"]), [("a/a.c", "X.h")], (0, [])),
-        (rule("forbidden", from_="a/", to=["*.h", "!**/"]), [("a/a.c", "X.h")], (1, [("forbidden", "a/a.c")])),
+        (rule("forbidden", from_="a/", to=["n/", "n*"]), [("a/a.c", "X.h")], (0, [])),
+        (rule("forbidden", from_="a/", to=["n/", "Y*"]), [("a/a.c", "X.h")], (2, [])),
+        (rule("forbidden", from_="a/", to=["n/", "n.h"]), [("a/a.c", "X.h")], (2, [])),
+        (rule("forbidden", from_="a/", to=["n/", "*.inl"]), [("a/a.c", "X.h")], (2, [])),
+        (rule("forbidden", from_="a/", to="n/n.h"), [("a/a.c", "X.h")], (0, [])),
+        (rule("forbidden", from_="a/", to="n/*.h"), [("a/a.c", "X.h")], (2, [])),
+        (rule("forbidden", from_="a/", to=["*.h", "!z/"]), [("a/a.c", "X.h")], (2, [])),
+        (rule("forbidden", from_="a/", to=["X*", "!z/"]), [("a/a.c", "X.h")], (1, [("forbidden", "a/a.c")])),
         (rule("independent", members=["a/", "n/"]), [("z/z.c", "X.h"), ("a/a.c", "z/z.h")], (0, [])),
         (rule("independent", members=["a/", "n/"], through="X.h"), [("a/a.c", "X.h")], (0, [])),
-        (rule("independent", members=["a/{m}.c"]), [("a/a.c", "X.h")], (2, [])),
-        (rule("independent", members=["b/{m}/"]), [], (0, [("coverage", "X.h")])),
+        (rule("independent", members=["a/{m}.c"]), [("a/a.c", "X.h")], (0, [])),
+        (rule("independent", members=["a/{m}.{c,h}"]), [("a/a.c", "X.h")], (2, [])),
+        (rule("independent", members=["b/{m}/"]), [], (0, [])),
+        (rule("independent", members=["b/{m}/"]), [("X.h", "n/n.h")], (2, [])),
         (rule("private", files="n/"), [("a/a.c", "z/z.h")], (0, [])),
         (rule("private", files="n/", visible_to="a/"), [("X.h", "n/n.h")], (0, [("coverage", "X.h")])),
         (rule("private", files="n/", visible_to="a/"), [("z/z.c", "n/n.h")], (1, [("private", "z/z.c")])),
@@ -104,8 +112,8 @@ def test_a_name_only_file_matters_where_its_folder_would(box, config, includes, 
     assert verdict(box, config, ["a/a.c", "n/n.h", "z/z.c", "z/z.h", "X.h"], includes) == expected
 
 
-def test_on_whole_input_a_name_only_file_is_a_warning(box):
-    assert verdict(box, A_TO_N, ["a/a.c", "X.h"], [("a/a.c", "X.h")], whole=True) == (0, [("coverage", "X.h")])
+def test_on_whole_input_too_a_name_only_file_leaves_a_ban_undecided(box):
+    assert verdict(box, A_TO_N, ["a/a.c", "X.h"], [("a/a.c", "X.h")], whole=True) == (2, [])
 
 
 @pytest.mark.parametrize("config", [rule("allowed", from_="a.c", to="@std"), rule("private", files="<x.h>")])

@@ -42,6 +42,8 @@ class Violation(NamedTuple):
 # The causes of the doubts that one unresolved include raises.
 AMBIGUOUS_INCLUDE = "ambiguous"
 OUTSIDE_DOCS = "outside-docs"
+# That of a doubt about files whose folders the input does not give.
+NO_FOLDER = "name-only"
 
 
 class DoubtLevel:
@@ -49,6 +51,14 @@ class DoubtLevel:
     FATAL = "fatal"
     FATAL_IF_CLEAN = "fatal-if-clean"  # the doubt is moot once the rule has found something
     WARNING_IF_CLEAN = "warning-if-clean"
+
+
+class Unplaced(NamedTuple):
+    """A file with no folder, and one that may include it only if it is in some folders."""
+
+    file: int
+    holder: int
+    patterns: tuple[str, ...]  # for the holder, and the others to which the same applies
 
 
 class Doubt(NamedTuple):
@@ -60,6 +70,7 @@ class Doubt(NamedTuple):
     line: int | None = None
     level: str = DoubtLevel.WARNING
     path: str | None = None  # in place of `file`, for one that is not in the graph
+    unplaced: tuple[Unplaced, ...] = ()
 
 
 class ConfigFault(NamedTuple):
@@ -100,6 +111,7 @@ class RuleType(NamedTuple):
     measure: Callable[[Options], Measure] | None = None  # for a limit
     finds_missing_includes: bool = False  # its violations are of includes that are absent, so hiding one can add some
     judges_files: bool = False  # its violations are about a file, so a suppression for a whole file is of use
+    subject: str = "files"  # the option that selects the files which its violations are in, if it has that one
     reads_text: bool = False  # its verdict can depend on more of a source than its directives
     # The files that it starts from, if all that it says comes from one of them and from what that may pull in.
     # The engine then leaves out those that gave nothing last time, and below which nothing has changed.

@@ -10,13 +10,14 @@ from incguard.checks.common.ambiguity import ambiguity_doubts
 from incguard.checks.common.contract import Doubt, Violation
 from incguard.checks.common.gaps import direct_or_reach, gap_doubts, spelling_doubts_for_externals
 from incguard.checks.common.members import Member, overlap_doubt
-from incguard.checks.common.name_only import name_only_doubts
+from incguard.checks.common.name_only import Ban, holders_without_folder, source_doubts, target_doubts
 from incguard.checks.common.tracing import direct_violations, traced_violations
 from incguard.checks.common.unseen import unseen_doubts
 from incguard.graph import walks
 from incguard.graph.bitsets import bits_of
 from incguard.graph.model import Include
 from incguard.graph.view import View
+from incguard.policy.selection import Selection
 
 # Gives the message for a member that enters another by an "include" or an "import".
 Describe = Callable[[int, int, str], str]
@@ -130,15 +131,30 @@ class _Search:
         yield from gap_doubts(view, starts, direct_or_reach(self._direct), is_ban=True)
         yield from unseen_doubts(view, list(dict.fromkeys(selections[index] for index in restricted)))
         yield from spelling_doubts_for_externals(view, selections)
-        if not view.graph.name_only:
-            return
-        if self._direct:
-            met = walks.step(view.targets, starts)
-        else:
-            met = view.reach(starts)
-        unplaced = (met & view.graph.name_only) - self._owner.keys() - self._wrappers
-        for selection in selections:
-            yield from name_only_doubts(view, unplaced, selection, blocking=True)
+        if view.graph.name_only:
+            yield from self._name_only_doubts(restricted)
+
+    def _name_only_doubts(self, restricted: Sequence[int]) -> Iterator[Doubt]:
+        view = self._view
+        placed = self._owner.keys() | self._wrappers
+        holders = holders_without_folder(view) - placed
+        bans = []
+        for index in restricted:
+            sources = self._sources(index)
+            region = walks.reach(view.targets, sources, within=self._shared)
+            goals = self._banned_selections(index)
+            bans.append(Ban(region, goals, placed, self._members[index].selection))
+            if not sources:
+                yield from source_doubts(view, holders, self._members[index].selection)
+        yield from target_doubts(view, bans)
+
+    def _banned_selections(self, index: int) -> list[Selection]:
+        """A capture may have other values too, whose files all lack a folder. Its own stands for those."""
+        own = self._members[index].selection
+        banned = [each.selection for other, each in enumerate(self._members) if self._banned[index] >> other & 1]
+        if own.binding and self._banned[index] >> len(self._members):
+            return banned or [own]
+        return banned
 
     def _sources(self, index: int) -> AbstractSet[int]:
         return (self._members[index].files & self._view.files) - self._wrappers

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from collections.abc import Set as AbstractSet
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from incguard.checks.common.contract import Doubt, DoubtLevel, Violation
-from incguard.checks.common.name_only import name_only_doubts, only_by_folder
+from incguard.checks.common.name_only import source_doubts
 from incguard.checks.common.wording import first_by_path
 from incguard.graph.view import View
 from incguard.policy.selection import Selection
+
+Key = TypeVar("Key")
 
 
 class Member(NamedTuple):
@@ -22,26 +24,42 @@ class Member(NamedTuple):
 
 def members_of(entries: Iterable[Selection]) -> list[Member]:
     """One member for each entry, or with captures one for each value. Equal values join."""
-    members: dict[object, Member] = {}
-    for index, entry in enumerate(entries):
-        for part in entry.split():
-            values = tuple(captured_values(entry, part).values())
-            key = values or index
-            if known := members.get(key):
-                members[key] = known._replace(files=known.files | part.files)
-            else:
-                members[key] = Member(part, part.files)
-    return list(members.values())
+    return list(_joined((part.values or part.entry, part.selection) for part in _parts(entries)).values())
 
 
 def named_members(entries: Iterable[Selection]) -> dict[str, Member]:
     """As `members_of`, by name. Those of one name join."""
-    members: dict[str, Member] = {}
+    return _joined((part.name, part.selection) for part in _parts(entries))
+
+
+class _Part(NamedTuple):
+    entry: Selection
+    selection: Selection
+    values: tuple[str, ...]  # the captured ones
+
+    @property
+    def name(self) -> str:
+        return "/".join(self.values) or name_of_member(self.entry, self.selection)
+
+
+def _parts(entries: Iterable[Selection]) -> list[_Part]:
+    """An entry that starts with a captured folder has its values. So ["src/cl/", "Cl*"] adds names to "src/{name}/"."""
+    parts = []
     for entry in entries:
-        for part in entry.split():
-            name = name_of_member(entry, part)
-            known = members.get(name, Member(part, frozenset()))
-            members[name] = known._replace(files=known.files | part.files)
+        parts += [_Part(entry, part, tuple(captured_values(entry, part).values())) for part in entry.split()]
+    if all(part.values for part in parts):
+        return parts
+    values = {part.selection.first_pattern: part.values for part in parts if part.values}
+    return [part._replace(values=part.values or values.get(part.selection.first_pattern, ())) for part in parts]
+
+
+def _joined(parts: Iterable[tuple[Key, Selection]]) -> dict[Key, Member]:
+    members: dict[Key, Member] = {}
+    for key, part in parts:
+        if known := members.get(key):
+            members[key] = known._replace(files=known.files | part.certain)
+        else:
+            members[key] = Member(part, part.certain)
     return members
 
 
@@ -60,14 +78,11 @@ def files_in_no_member(
     view: View, expected: Selection, entries: Sequence[Selection], noun: str
 ) -> Iterator[Violation | Doubt]:
     """For the option `exhaustive`."""
-    files = set(expected.files & view.files).difference(*(entry.files for entry in entries))
-    unplaced: AbstractSet[int] = set()
-    if any(map(only_by_folder, entries)):
-        unplaced = files & view.graph.name_only
-    for file in files - unplaced:
+    files = set(expected.files & view.files).difference(*(entry.certain for entry in entries))
+    for file in files.difference(expected.undecided, *(entry.undecided for entry in entries)):
         yield Violation(file, f"this file is in no {noun}")
-    for entry in entries:
-        yield from name_only_doubts(view, unplaced, entry)
+    for selection in (*entries, expected):
+        yield from source_doubts(view, files, selection)
 
 
 def overlap_doubt(view: View, members: Sequence[Member]) -> Doubt | None:

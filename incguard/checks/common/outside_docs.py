@@ -48,16 +48,12 @@ def held_by(includes: Collection[Include], holders: AbstractSet[int]) -> list[In
 
 def unseen_members(entries: Sequence[Selection]) -> list[Member]:
     """For each entry with a free capture, one member that stands for the values that no documented file gives."""
-    return [Member(entry, frozenset()) for entry in entries if _has_free_capture(entry)]
-
-
-def _has_free_capture(selection: Selection) -> bool:
-    return any(name not in selection.binding for name in selection.selector.captures)
+    return [Member(entry, frozenset()) for entry in entries if entry.has_free_capture]
 
 
 def _entering(guesses: Guesses, members: Sequence[Member], approved: AbstractSet[int]) -> list[set[Include]]:
     """For each member, the includes that may name a file of it, at a guessed path that is not `approved`."""
-    open_entries = [member.selection for member in members if _has_free_capture(member.selection)]
+    open_entries = [member.selection for member in members if member.selection.has_free_capture]
     entering: list[set[Include]] = [set() for _ in members]
     taken = set(approved)
     for index, member in enumerate(members):
@@ -65,7 +61,7 @@ def _entering(guesses: Guesses, members: Sequence[Member], approved: AbstractSet
             continue
         # Equal values join, so the member src/net/ also holds include/net/, though the docs may show nothing there.
         with_same_values = [entry.bind(member.selection.binding) for entry in open_entries]
-        joined = [selection for selection in with_same_values if not _has_free_capture(selection)]
+        joined = [selection for selection in with_same_values if not selection.has_free_capture]
         for selection in [member.selection, *joined]:
             entering[index] |= guesses.may_name(selection, approved)
             taken |= guesses.paths_in(selection)

@@ -162,7 +162,7 @@ class ReleaseUpdate:
         """An entry that was recorded from the sources may be under an #if that Doxygen did not take."""
         if self._coverage.is_own_input or self._coverage.sources is None:
             return False
-        return any(notice.code == "one-configuration" for notice in self._graph.provenance.notices)
+        return self._graph.shows_one_configuration
 
     def _include_is_gone(self, entry: BaselineEntry) -> bool:
         """If so, it does not matter how much is known of its target, or the files that reached it."""

@@ -1,0 +1,133 @@
+"""The lines of config that decide a rule, where files with no folder leave it undecided. They are tried first."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from incguard.checks import rule_type
+from incguard.checks.common.contract import NO_FOLDER, Unplaced
+from incguard.engine.rule_result import RuleResult
+from incguard.engine.runner import run_rules
+from incguard.engine.violations import distinct
+from incguard.errors import plural
+from incguard.graph.names import name_of, unnumbered
+from incguard.policy.config import Config
+from incguard.policy.options import listed
+from incguard.policy.prefixes import find_prefix, names_like
+from incguard.policy.selection import Matcher, Selection
+from incguard.policy.selectors import parse_selector
+from incguard.policy.writing import inline_toml, literal_pattern, toml_key, toml_pair
+
+
+def folder_remedy(result: RuleResult, config: Config, matcher: Matcher, variant: str | None) -> list[str]:
+    """Lines to follow the message. Those that are indented further are TOML."""
+    unplaced = result.doubts[NO_FOLDER].unplaced
+    lines = []
+    if values := _options_with_names(result, _Namer(config, matcher)):
+        [tried] = run_rules([config.rule_with(result.rule, values)], matcher, variant)
+        more = len(distinct(tried.violations)) - len(distinct(result.violations))
+        doubt = tried.doubts.get(NO_FOLDER)
+        left = doubt.unplaced if doubt else ()
+        is_better = more > 0 or doubt is None or len(left) < len(unplaced)
+        if is_better and "overlap" not in tried.doubts:
+            outcome = f", which gives {plural(more, 'finding')}" if more > 0 else ""
+            lines.append(f"  Or go by the files' names too{outcome}. Put this in the rule, in place of what it has:")
+            lines += [f"    {toml_key(name)} = {inline_toml(value)}" for name, value in values.items()]
+            unplaced = left
+    if unplaced:
+        opening = "Then" if lines else "Or"
+        place = "the list `settled` in the config" if config.setting("settled") else "the top of the config"
+        lines.append(f"  {opening} look where these are. For those that the rule allows, add this to {place}:")
+        lines += _settled_lines(unplaced, matcher.graph.paths, config)
+    return lines
+
+
+def _settled_lines(unplaced: Sequence[Unplaced], paths: Sequence[str], config: Config) -> list[str]:
+    names: dict[tuple[str, ...], set[str]] = {}
+    for each in unplaced:
+        names.setdefault(each.patterns, set()).add(literal_pattern(unnumbered(paths[each.file])))
+    rows = [toml_pair(patterns, sorted(names[patterns])) for patterns in sorted(names)]
+    lines = "\n".join(rows).split("\n")
+    if config.setting("settled"):
+        return lines
+    return ["    settled = [", *(f"    {line}" for line in lines), "    ]"]
+
+
+def _options_with_names(result: RuleResult, namer: _Namer) -> dict[str, Any]:
+    """Those that would change, as they are written in a config."""
+    options = rule_type(result.rule.type).options
+    rewriters = {"patterns": namer.patterns, "members": namer.members, "layers": namer.layers}
+    values = {}
+    for name, declared_at in result.rule.options_declared_at.items():
+        if rewrite := rewriters.get(options[name].kind):
+            values[name] = rewrite(declared_at.value)
+    return {name: value for name, value in values.items() if value != result.rule.options_declared_at[name].value}
+
+
+class _Namer:
+    """Adds to each folder in an option the names of its files."""
+
+    def __init__(self, config: Config, matcher: Matcher) -> None:
+        self._groups = config.groups
+        self._matcher = matcher
+        graph = matcher.graph
+        self._paths = graph.paths
+        self._placed = graph.own_files - graph.name_only
+
+    def layers(self, written: list[Any]) -> list[Any]:
+        layers = []
+        for layer in written:
+            if isinstance(layer, dict):
+                layers.append({"independent": self.members(layer["independent"])})
+            else:
+                layers += self._entry(layer)
+        return layers
+
+    def members(self, written: str | list[Any]) -> str | list[Any]:
+        members = []
+        exclusions = [entry for entry in listed(written) if isinstance(entry, str) and entry.startswith("!")]
+        for entry in listed(written):
+            members += self._entry(entry)
+            if entry not in exclusions:
+                members += self._captured_entries([*listed(entry), *exclusions])
+        return written if members == listed(written) else members
+
+    def patterns(self, written: str | list[str]) -> str | list[str]:
+        patterns = []
+        for text in listed(written):
+            sign = "!" if text.startswith("!") else ""
+            names = [sign + name for name in self._names(self._select([text.removeprefix("!")]))]
+            patterns += [text, *(name for name in names if name not in listed(written))]
+        return written if patterns == listed(written) else patterns
+
+    def _entry(self, entry: str | list[str]) -> list[Any]:
+        """What stands for it in a list of members or layers, where a lone `!` pattern applies to all."""
+        if isinstance(entry, str) and entry.startswith("!"):
+            return listed(self.patterns(entry))
+        return [self.patterns(entry)]
+
+    def _captured_entries(self, patterns: list[str]) -> list[list[str]]:
+        """An entry that repeats a captured folder joins that member."""
+        entry = self._select(patterns)
+        parts = entry.split() if entry.selector.captures else []
+        return [[part.first_pattern, *names] for part in parts if (names := self._names(part))]
+
+    def _names(self, selection: Selection) -> list[str]:
+        if not selection.undecided or selection.has_free_capture:
+            return []
+        folder = selection.first_pattern
+        unplaced = sorted(unnumbered(self._paths[file]) for file in selection.undecided)
+        own = [self._paths[file] for file in selection.files & self._placed] or names_like(folder, unplaced)
+        others = [self._paths[file] for file in self._placed - selection.files]
+        prefix = find_prefix(folder, own, others)
+        if prefix is None:
+            return []
+        if prefix.fits_every_header:
+            return [prefix.pattern]
+        # The pattern would be taken to tell all of the folder's headers.
+        by_prefix = parse_selector([prefix.pattern], {})
+        return [literal_pattern(name_of(path)) for path in unplaced if by_prefix.accepts(path)]
+
+    def _select(self, patterns: list[str]) -> Selection:
+        return self._matcher.select(parse_selector(patterns, self._groups))
