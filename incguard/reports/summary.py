@@ -89,6 +89,8 @@ def _circumstances(result: Result) -> str:
     read_from = readings(result)
     if read_from and read_from != ["sources"]:
         parts.append(f"read from {', '.join(read_from)}")
+    if any(release.graph.shows_one_configuration for release in releases_of(result)):
+        parts[-1] += ", in one configuration"
     if result.baselined:
         parts.append(f"{result.baselined:,} baselined")
     if result.suppressed:

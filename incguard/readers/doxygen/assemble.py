@@ -45,11 +45,10 @@ def assemble(
     builder.whole = facts.whole
     builder.readings = sorted(facts.readings)
     builder.failures = list(facts.failures)
-    if sources:
-        _add_source_lines(builder, sources.tree, facts, spelled)
+    macros = _add_source_lines(builder, sources.tree, facts, spelled) if sources else []
     if sources and builder.has_spellings:
         _follow_into_sources(builder, sources.tree, settings, workers, cache)
-    builder.notices += docs_notices(builder, facts, pages, sources)
+    builder.notices += docs_notices(builder, facts, pages, sources, macros)
     if not sources and builder.has_spellings:
         from incguard.readers.doxygen.outside import mark_outside_docs
 
@@ -70,14 +69,14 @@ def _add_spelled(
     return spelled
 
 
-def _add_source_lines(builder: GraphBuilder, tree: Tree, facts: Facts, spelled: Container[int]) -> None:
+def _add_source_lines(builder: GraphBuilder, tree: Tree, facts: Facts, spelled: Container[int]) -> list[str]:
     from incguard.readers.doxygen.source_lines import add_source_lines
 
     builder.docs_met_sources = True
     # A tag file leaves includes out, so one that it lacks does not make it stale.
     if facts.documented_only:
         spelled = ()
-    add_source_lines(builder, tree, spelled)
+    return add_source_lines(builder, tree, spelled)
 
 
 def _follow_into_sources(

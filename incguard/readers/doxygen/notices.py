@@ -7,7 +7,7 @@ from itertools import chain
 
 from incguard.errors import examples, plural
 from incguard.graph.builder import GraphBuilder
-from incguard.graph.model import INFERRED, NAME_ONLY, Notice
+from incguard.graph.model import INFERRED, NAME_ONLY, ONE_CONFIGURATION, Notice
 from incguard.graph.names import unnumbered
 from incguard.readers.doxygen.documents import READINGS
 from incguard.readers.doxygen.facts import Facts, Page
@@ -27,8 +27,9 @@ _UNDOCUMENTED = Notice(
 
 
 def docs_notices(
-    builder: GraphBuilder, facts: Facts, pages: dict[int, Page], sources: MatchedSources | None
+    builder: GraphBuilder, facts: Facts, pages: dict[int, Page], sources: MatchedSources | None, macros: Sequence[str]
 ) -> Iterator[Notice]:
+    """`macros` are those that the sources show to hide includes from Doxygen."""
     unplaced = sorted(builder.paths[file] for file in pages if builder.kinds[file] == NAME_ONLY)
     if unplaced:
         yield Notice("name-only", _name_only(unplaced, sources))
@@ -36,7 +37,7 @@ def docs_notices(
         yield _INFERRED_EDGES
     unlisted = [page for page in pages.values() if page.listing is None]
     if unlisted:
-        yield Notice("one-configuration", _one_configuration(len(unlisted), facts))
+        yield Notice(ONE_CONFIGURATION, _one_configuration(len(unlisted), facts, macros))
     if facts.guessed_direction:
         yield Notice("direction-assumed", _direction_assumed(facts.guessed_direction))
     if facts.whole and any(_has_only_a_listing(page) for page in pages.values()):
@@ -62,7 +63,8 @@ def followed_notice(paths: Collection[str]) -> Notice:
 def _name_only(names: Sequence[str], sources: MatchedSources | None) -> str:
     opening = f"The docs give no folder for {plural(len(names), 'file')}, so folder patterns cannot match"
     if sources is None:
-        return f"{opening} {examples(names)}. Pass --source-root with the folder that holds their sources."
+        remedy = "Add each one's included-by graph (*__dep__incl.map), or pass --source-root with their sources."
+        return f"{opening} {examples(names)}. {remedy}"
     absent = [name for name in names if not sources.files_named(unnumbered(name))]
     shared = [name for name in names if sources.files_named(unnumbered(name))]
     sentences = [f"{opening} them."]
@@ -74,12 +76,15 @@ def _name_only(names: Sequence[str], sources: MatchedSources | None) -> str:
     return " ".join(sentences)
 
 
-def _one_configuration(count: int, facts: Facts) -> str:
+def _one_configuration(count: int, facts: Facts, macros: Sequence[str]) -> str:
     if READINGS[Format.XML] in facts.readings:
         remedy = "Set XML_PROGRAMLISTING = YES in the Doxyfile to get them."
     elif facts.whole:
         remedy = "Set SOURCE_BROWSER = YES in the Doxyfile to get them."
+    elif macros:
+        setting = " ".join(["PREDEFINED =", *macros])
+        remedy = f"To get them, check the sources, or set `{setting}` in the Doxyfile."
     else:
-        remedy = "To get them, check the sources, or a full Doxygen site made with SOURCE_BROWSER = YES."
+        remedy = "To get them, check the sources, or list your build's macros under PREDEFINED in the Doxyfile."
     files = plural(count, "file")
     return f"Doxygen leaves out includes under inactive #if branches, so those were not checked in {files}. {remedy}"

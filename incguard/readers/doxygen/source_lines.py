@@ -12,13 +12,18 @@ from incguard.errors import examples, plural
 from incguard.fs.tree import Tree
 from incguard.graph.builder import GraphBuilder
 from incguard.graph.model import EXTERNAL, PROJECT, REACHED, Include, Notice, Suppression
-from incguard.graph.names import could_mean, folder_of, normalize_path, unnumbered
+from incguard.graph.names import could_mean, folder_of, name_of, normalize_path, unnumbered
 from incguard.graph.standard import is_system_header
+from incguard.readers.doxygen.predefined import revealing_macros
 
 
-def add_source_lines(builder: GraphBuilder, tree: Tree, spelled: Container[int]) -> None:
-    """`spelled` are the files whose includes the docs spell out, and do not merely draw."""
+def add_source_lines(builder: GraphBuilder, tree: Tree, spelled: Container[int]) -> list[str]:
+    """`spelled` are the files whose includes the docs spell out, and do not merely draw.
+
+    Returns the macros that would make Doxygen show more includes of the project's files.
+    """
     stale = []
+    unshown: list[Directive] = []
     own_files = [file for file, kind in enumerate(builder.kinds) if kind == PROJECT]
     for file in own_files:
         path = builder.paths[file]
@@ -32,10 +37,15 @@ def add_source_lines(builder: GraphBuilder, tree: Tree, spelled: Container[int])
         builder.includes[file] = [matcher.located(include) for include in builder.includes[file]]
         if not matcher.source_agrees():
             stale.append(path)
+        unshown += matcher.unshown()
         builder.line_counts[file] = count_lines(data)
         _replace_suppressions(builder, file, source)
     if stale:
         builder.notices.append(_stale_notice(stale))
+    if not unshown:
+        return []
+    names = set(map(name_of, tree.files))
+    return revealing_macros(describe(each.condition) or "" for each in unshown if name_of(each.spelling) in names)
 
 
 def _read_if_present(tree: Tree, path: str) -> bytes | None:
@@ -93,6 +103,11 @@ class _DirectiveMatcher:
             form=directive.form,
             condition=describe(directive.condition),
         )
+
+    def unshown(self) -> list[Directive]:
+        """Those under an #if that no include was paired with."""
+        shown = {directive.name for directive, _ in self._taken}
+        return [each for each in self._directives if each.condition and each.name not in shown]
 
     def source_agrees(self) -> bool:
         """For after all of the file's includes have been located."""
