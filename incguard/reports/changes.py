@@ -3,13 +3,13 @@
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, TypeVar
 
+from incguard.errors import plural
 from incguard.explain.changes import ChangedInclude, ChangedValue, Changes, FolderDependency
 from incguard.reports.context import Place, ReportContext, printable
 from incguard.reports.json_text import json_text
 from incguard.reports.markdown import code
 
 _SHOWN_ROWS = 20
-_NO_CHANGE = "The include graphs are the same."
 
 Change = TypeVar("Change")
 
@@ -51,7 +51,8 @@ def render_text(changes: Changes, context: ReportContext) -> str:
         lines += [f"  {row}" for row in section.rows]
         paragraphs.append("\n".join(lines))
     if not paragraphs:
-        paragraphs.append(_NO_CHANGE)
+        paragraphs.append(_no_change(changes))
+    paragraphs += _caveats(changes)
     return "\n\n".join(paragraphs) + "\n"
 
 
@@ -62,8 +63,27 @@ def render_markdown(changes: Changes) -> str:
         lines += ["", f"### {section.title}", ""]
         lines += [f"- {row}" for row in section.rows]
     if not sections:
-        lines += ["", _NO_CHANGE]
+        lines += ["", _no_change(changes)]
+    for caveat in _caveats(changes):
+        lines += ["", caveat]
     return "\n".join(lines) + "\n"
+
+
+def _no_change(changes: Changes) -> str:
+    if _unknown_count(changes):
+        return "No change is certain."
+    return "The include graphs are the same."
+
+
+def _caveats(changes: Changes) -> list[str]:
+    count = _unknown_count(changes)
+    if not count:
+        return []
+    return [f"Left out: {plural(count, 'include')} that one side shows, and that the other may have without showing."]
+
+
+def _unknown_count(changes: Changes) -> int:
+    return changes.added.unknown_count + changes.removed.unknown_count
 
 
 def _sections(changes: Changes, notation: _Notation) -> list[_Section]:
@@ -105,6 +125,7 @@ def render_json(changes: Changes) -> str:
             "files-removed": removed.files,
             "includes-added": list(map(_include_json, added.includes)),
             "includes-removed": list(map(_include_json, removed.includes)),
+            "includes-undecided": _unknown_count(changes),
             "folder-dependencies-added": list(map(_dependency_json, added.folder_dependencies)),
             "folder-dependencies-removed": list(map(_dependency_json, removed.folder_dependencies)),
             "depth": list(map(_value_json, changes.depths)),

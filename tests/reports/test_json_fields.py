@@ -143,8 +143,8 @@ def test_diff(project, tmp_path):
     new = Sandbox(tmp_path / "new").write(LEAK | {"y/new.h": '#include "neon/n.h"\n'})
     assert fields_of(run("diff", old.root, new.root, "--format", "json").json) == {
         "": (
-            "version files-added files-removed includes-added includes-removed folder-dependencies-added "
-            "folder-dependencies-removed depth weight"
+            "version files-added files-removed includes-added includes-removed includes-undecided "
+            "folder-dependencies-added folder-dependencies-removed depth weight"
         ),
         "includes-added": "from to line",
         "includes-removed": "from to line",
