@@ -129,6 +129,10 @@ class Run(NamedTuple):
         return [finding for finding in self.findings if finding["type"] not in ("coverage", "unused")]
 
     @property
+    def errors(self):
+        return [finding for finding in self.findings if finding["severity"] == "error"]
+
+    @property
     def places(self):
         return [(finding["path"], finding["line"]) for finding in self.rule_findings]
 

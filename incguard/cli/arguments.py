@@ -7,10 +7,12 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from incguard.cli.console import progress_bar
+from incguard.cli.console import print_note, progress_bar
 from incguard.fs.shell import expand_wildcards
 from incguard.fs.workers import Workers, default_jobs
+from incguard.graph.model import IncludeGraph
 from incguard.session.outputs import refuse_sources_as_outputs
+from incguard.session.project import Project
 from incguard.session.request import Request
 from incguard.session.session import Session
 
@@ -98,6 +100,15 @@ def request_of(options: argparse.Namespace) -> Request:
 def _output_files(options: argparse.Namespace) -> list[str]:
     paths = [options.output, *(path for _, path in getattr(options, "report", ()))]
     return [path for path in paths if path not in (None, "-")]
+
+
+def newest_graph(project: Project) -> IncludeGraph:
+    """For the commands that answer questions about one graph."""
+    releases = project.read_releases()
+    if len(releases) > 1:
+        newest = f"{releases[-1].folder}/"
+        print_note(f"note: This is {newest}, the newest of {len(releases):,} releases. Name another as the input.")
+    return releases[-1].graph
 
 
 def session_of(options: argparse.Namespace) -> Session:

@@ -31,6 +31,7 @@ class _Destination(NamedTuple):
     unicode: bool
     bytes_before: int
     is_after_fixing: bool
+    has_notes: bool
 
 
 class _Output(NamedTuple):
@@ -44,6 +45,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_inputs(parser)
     parser.add_argument("--rule", metavar="ID", action="append", default=[], help="apply only this rule")
     parser.add_argument("--strict", action="store_true", help="fail on warnings too")
+    parser.add_argument("--quiet", action="store_true", help="leave out the notes")
     parser.add_argument("--no-baseline", action="store_true", help="report baselined findings too")
     parser.add_argument(
         "--since",
@@ -95,7 +97,8 @@ def run(options: argparse.Namespace) -> int:
 
         result = check_with_siblings(session.project, check_options)
         if result is None:
-            print_note("None of these files is an include graph or a file's page.")
+            if not options.quiet:
+                print_note("None of these files is an include graph or a file's page.")
             return 0
         output = _Output(*present(session.project, result))
     else:
@@ -120,7 +123,8 @@ def _destinations(options: argparse.Namespace) -> list[_Destination]:
     for name, path in [(options.format, options.output), *options.report]:
         color = path == options.output and wants_color(options.color, path)
         bytes_before = bytes_in_step_summary(path or "-")
-        destinations.append(_Destination(name, path, color, shows_unicode(path), bytes_before, options.fix))
+        unicode = shows_unicode(path)
+        destinations.append(_Destination(name, path, color, unicode, bytes_before, options.fix, not options.quiet))
     return destinations
 
 
@@ -130,5 +134,10 @@ def _present(destinations: list[_Destination], project: Project, result: Result)
     for destination in destinations:
         context = report_context_for(project, result.graph, destination.color, destination.unicode)
         context = context._replace(bytes_before=destination.bytes_before, is_after_fixing=destination.is_after_fixing)
-        texts.append(render(destination.format, result, context))
+        shown = result if destination.has_notes else _without_notes(result)
+        texts.append(render(destination.format, shown, context))
     return tuple(_Output(texts, summary(result), list(result.failures), result.exit_code))
+
+
+def _without_notes(result: Result) -> Result:
+    return result._replace(notices=[], releases=[release._replace(notices=[]) for release in result.releases])

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from collections.abc import Set as AbstractSet
 
 from incguard.checks.common.members import named_members
-from incguard.cli.arguments import add_inputs, add_shared_options, positive, session_of
+from incguard.cli.arguments import add_inputs, add_shared_options, newest_graph, positive, session_of
 from incguard.cli.console import emit, print_note, report_failures
 from incguard.cli.uses import groups_to_collapse, rule_to_collapse, table_text, targets_to_collapse
 from incguard.engine.check_run import CheckRun
@@ -61,9 +61,8 @@ def run(options: argparse.Namespace) -> int:
         raise IncguardError("--focus and --depth need --format dot or mermaid. JSON and TOML are of the whole graph.")
     if options.format == "toml" and not is_collapsed:
         raise IncguardError("--format toml writes which component uses which, so it needs --collapse")
-    session = session_of(options)
-    project = session.project
-    graph = session.graph()
+    project = session_of(options).project
+    graph = newest_graph(project)
     if is_diagram:
         text = _diagram_text(project, graph, options)
     elif is_collapsed:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import argparse
 
-from incguard.cli.arguments import add_inputs, add_shared_options, session_of
+from incguard.cli.arguments import add_inputs, add_shared_options, newest_graph, session_of
 from incguard.cli.console import emit, report_failures, shows_unicode, wants_color
 from incguard.cli.report_context import report_context_for
 from incguard.explain.naming import select_named
@@ -27,9 +27,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    session = session_of(options)
-    project = session.project
-    graph = session.graph()
+    project = session_of(options).project
+    graph = newest_graph(project)
     matcher = Matcher(graph)
     origin = select_named(options.origin, matcher, project.config)
     goal = select_named(options.goal, matcher, project.config)

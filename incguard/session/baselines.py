@@ -28,25 +28,36 @@ def read_baseline(snapshot: Snapshot, path: str, name: str) -> Baseline:
 
 class Tolerated(NamedTuple):
     section: Section
-    notice: Notice | None = None
+    notices: Sequence[Notice] = ()
 
 
-def tolerated_in(baseline: Baseline, folder: str | None) -> Tolerated:
+def tolerated_in(baseline: Baseline, folder: str | None, lapsed: Mapping[str, Sequence[BaselineEntry]]) -> Tolerated:
+    """Without the `lapsed` entries, which are by the release that fixed them."""
+    section, notices = _recorded_for(baseline, folder)
+    for fixer, entries in lapsed.items():
+        gone = {entry.key for entry in entries}
+        section = section._replace(entries=[entry for entry in section.entries if entry.key not in gone])
+        findings = plural(len(entries), "baselined finding")
+        notices = [*notices, Notice("fixed-before", f"{fixer}/ had fixed {findings}, which {folder}/ brings back.")]
+    return Tolerated(section, notices)
+
+
+def _recorded_for(baseline: Baseline, folder: str | None) -> Tolerated:
     """The entries with no site, with those of the release, or else of the nearest one."""
     if folder is None or not baseline.sites:
         return Tolerated(baseline.common)
     site = known_as(folder, baseline.sites)
-    notice = None
+    notices = []
     if site is None:
         site = nearest_release(folder, baseline.sites)
         assert site is not None
         message = f"The baseline does not know {folder}/, so it was compared with {site}/."
-        notice = Notice("nearest-release", f"{message} `incguard baseline` gives it entries of its own.")
+        notices.append(Notice("nearest-release", f"{message} `incguard baseline` gives it entries of its own."))
     common = baseline.common
     own = baseline.sites[site]
     entries = [*common.entries, *own.entries]
     joined = Section(entries, includes={**common.includes, **own.includes}, orders={**common.orders, **own.orders})
-    return Tolerated(joined, notice)
+    return Tolerated(joined, notices)
 
 
 class _Seen(NamedTuple):

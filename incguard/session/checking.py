@@ -9,7 +9,7 @@ from incguard.engine.check_run import CheckRun, Scope
 from incguard.engine.result import Finding, Result
 from incguard.errors import IncguardError
 from incguard.graph.release import Release
-from incguard.session.combining import combine_results
+from incguard.session.combining import combine_results, is_about_config
 from incguard.session.project import Project
 from incguard.session.request import CheckOptions
 
@@ -25,9 +25,9 @@ class _Checked(NamedTuple):
 
 
 def check_project(project: Project, releases: Sequence[Release], options: CheckOptions) -> Result:
-    newest = _newest_of_several(releases)
+    releases, newest = _among_all_releases(project, releases)
     checked = _check(project, releases, options, newest)
-    result = combine_results(project, checked.results, options.strict)
+    result = combine_results(project, _as_named(project, checked.results, newest), options.strict)
     if result.graph.shortcuts.builds and any(finding.repair for finding in result.findings):
         from incguard.fixes.planning import with_fixes  # most runs have nothing to fix
 
@@ -35,7 +35,7 @@ def check_project(project: Project, releases: Sequence[Release], options: CheckO
     if checked.update is None:
         return result
     name = _baseline_name(project, options)
-    fixed = checked.update.fixed_findings(name, names_sites=newest is not None)
+    fixed = checked.update.fixed_findings(name, names_sites=len(releases) > 1)
     result = _with_more_findings(result, [*fixed, *checked.update.unknown_rule_findings(name)])
     return result._replace(notices=[*result.notices, *checked.update.notices()])
 
@@ -53,9 +53,8 @@ def judge_for_baseline(
     """For `incguard baseline`. The findings go to the update, and the result has only the notices and failures."""
     from incguard.session.baselines import BaselineUpdate
 
-    releases = project.read_releases()
+    releases, newest = _among_all_releases(project, project.read_releases())
     project.refuse_hidden_configs()
-    newest = _newest_of_several(releases)
     update = BaselineUpdate(project, old, path, rule_ids, is_recording=True)
     results = []
     for release in releases:
@@ -63,13 +62,30 @@ def judge_for_baseline(
         update.add(release, run.rule_results)
         result = _for_release(run.result(), release, newest)
         results.append(result._replace(findings=[]))
-    return combine_results(project, results, strict=False), update
+    return combine_results(project, _as_named(project, results, newest), strict=False), update
 
 
-def _newest_of_several(releases: Sequence[Release]) -> str | None:
-    if len(releases) > 1:
-        return releases[-1].folder
-    return None
+def _among_all_releases(project: Project, releases: Sequence[Release]) -> tuple[Sequence[Release], str | None]:
+    """With the project's newest, if it has several. A release gets the same verdict when its folder is named."""
+    newest = releases[-1].folder if len(releases) > 1 else None
+    inputs = project.request.inputs
+    names_folders = bool(inputs) and all(map(project.snapshot.is_folder, inputs)) and not project.reads_own_inputs
+    if not names_folders or project.has_no_config or not all(release.folder for release in releases):
+        return releases, newest
+    from incguard.session.siblings import DocsByName  # a run on sources is spared it
+
+    docs = DocsByName(project, [path for release in releases for path in release.graph.provenance.documents])
+    whole = [release.as_whole_project() if docs.is_all_named(release) else release for release in releases]
+    return whole, docs.newest or newest
+
+
+def _as_named(project: Project, results: Sequence[Result], newest: str | None) -> Sequence[Result]:
+    """One release of several needs no label, and cannot say what in the config the others need."""
+    if newest is None or len(results) > 1:
+        return results
+    [result] = results
+    findings = [finding for finding in result.findings if not is_about_config(project, result, finding)]
+    return [result._replace(site=None, findings=findings)]
 
 
 def _check(project: Project, releases: Sequence[Release], options: CheckOptions, newest: str | None) -> _Checked:
@@ -107,18 +123,22 @@ def _check_with_baseline(
 ) -> _Checked:
     from incguard.engine.baseline.ratchet import Ratchet
     from incguard.session.baselines import BaselineUpdate, tolerated_in
+    from incguard.session.lapsed import ReleaseHistory
 
+    def check(release: Release) -> CheckRun:
+        return CheckRun(release.graph, _scope(project, release, options, newest))
+
+    history = ReleaseHistory(project, baseline, check)
     rule_ids = options.rule_ids
     update = BaselineUpdate(project, baseline, project.baseline_path(options.baseline), rule_ids)
     results = []
     for release in releases:
-        run = CheckRun(release.graph, _scope(project, release, options, newest))
-        section, notice = tolerated_in(baseline, release.folder)
+        run = check(release)
+        section, notices = tolerated_in(baseline, release.folder, history.lapsed(release, run))
         softens = _softens_new_sources(project)
         ratchet = Ratchet(section.entries, softens, recorded_includes=section.includes, orders=section.orders)
         result = run.result(ratchet)
-        if notice:
-            result = result._replace(notices=[*result.notices, notice])
+        result = result._replace(notices=[*result.notices, *notices])
         update.add(release, run.rule_results)
         results.append(_for_release(result, release, newest))
     return _Checked(results, update)

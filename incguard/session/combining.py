@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
 from incguard.engine.result import UNUSED, Finding, Result
 from incguard.errors import examples
-from incguard.graph.model import Notice
+from incguard.fs.shell import command_line
+from incguard.graph.model import IncludeGraph, Notice
+from incguard.session.fitting_packs import fitting_packs
 from incguard.session.project import Project
 
 Item = TypeVar("Item", bound=Hashable)
@@ -28,23 +30,33 @@ def combine_results(project: Project, results: Sequence[Result], strict: bool) -
     else:
         combined = _side_by_side(project, results)
     if project.has_no_config:
-        return combined._replace(notices=[*combined.notices, _NO_CONFIG])
+        return combined._replace(notices=[*combined.notices, *_no_config_notices(project, combined.graph)])
     return combined
 
 
-def _side_by_side(project: Project, results: Sequence[Result]) -> Result:
+def is_about_config(project: Project, result: Result, finding: Finding) -> bool:
+    if finding.type != UNUSED:
+        return False
     config_paths = {document.real_path for document in project.config.documents}
+    return finding.path == result.config or os.path.join(project.root, finding.path) in config_paths
 
-    def is_about_config(finding: Finding) -> bool:
-        if finding.type != UNUSED:
-            return False
-        return finding.path == results[0].config or os.path.join(project.root, finding.path) in config_paths
 
+def _no_config_notices(project: Project, graph: IncludeGraph) -> Iterator[Notice]:
+    yield _NO_CONFIG
+    # Many inputs would bury the command.
+    inputs = [] if project.request.inputs_are_staged or len(project.request.inputs) > 1 else project.request.inputs
+    for name, subject in fitting_packs(project, graph):
+        command = command_line("incguard", "check", "--config", name, *inputs)
+        yield Notice("fitting-pack", f"The pack {name} fits this project. `{command}` checks {subject}.")
+
+
+def _side_by_side(project: Project, results: Sequence[Result]) -> Result:
     releases = []
+    about_config = []
     for result in results:
-        own = [finding._replace(site=result.site) for finding in result.findings if not is_about_config(finding)]
-        releases.append(result._replace(findings=own))
-    about_config = [list(filter(is_about_config, result.findings)) for result in results]
+        about_config.append([finding for finding in result.findings if is_about_config(project, result, finding)])
+        own = [finding for finding in result.findings if not is_about_config(project, result, finding)]
+        releases.append(result._replace(findings=[finding._replace(site=result.site) for finding in own]))
     dead = _dead_in_all(about_config)
     notices = _sites_by_item(results, lambda result: result.notices)
     failures = _sites_by_item(results, lambda result: result.failures)

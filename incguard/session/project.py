@@ -170,7 +170,7 @@ class Project:
 
 
 def only_graph(releases: Sequence[Release]) -> IncludeGraph:
-    """For the commands that answer questions about one graph."""
+    """For `diff` and the API, where a choice that the caller did not make would go unseen."""
     if len(releases) > 1:
         folders = [f"{release.folder}/" for release in reversed(releases)]
         raise IncguardError(

@@ -93,6 +93,16 @@ def test_the_hook_refuses_a_commit_until_it_is_fixed(box, install_hook):
     assert "Passed" in commit(expect=0)
 
 
+def test_a_hook_that_passes_shows_its_warnings_and_no_notes(box, install_hook):
+    box.write(LEAK, rule("max-depth", limit=2, severity="warning"))
+    install_hook("incguard")
+    assert "note:" in run("check").out
+    box.write({"other.h": ""})
+    output = commit(expect=0)
+    assert "cl/b.cpp:1:1: warning" in output
+    assert "note:" not in output
+
+
 def test_the_fixing_hook_mends_a_commit(box, install_hook):
     box.write({"a.h": "#pragma once\n"}, rule("guards", style="pragma"))
     install_hook("incguard-fix")

@@ -173,13 +173,12 @@ def test_a_stylesheet_does_not_make_sources_a_site(box, folder):
 
 
 @pytest.mark.parametrize("command", [["graph"], ["stats"], ["why", "ClA.cpp", "Util.hpp"]])
-def test_questions_about_a_graph_ask_for_one_release(pages, command):
-    publish(pages, "1.0", CLEAN)
-    publish(pages, "2.0", CLEAN)
-    refused = run(*command, expect=2)
-    assert refused.code == 2
-    assert "Name one as the input, such as 2.0/" in refused.err
-    assert run(*command, "2.0").code == 0
+def test_questions_about_a_graph_take_the_newest_release(pages, command):
+    publish(pages, "1.9", CLEAN | {CL_A: ""})
+    publish(pages, "1.10", CLEAN)
+    answer = run(*command, expect=0)
+    assert "1.10/, the newest of 2 releases" in answer.err
+    assert run(*command, "1.10") == (0, answer.out, "")
 
 
 @pytest.mark.parametrize("damage", ["missing page", "cut-off page", "nothing left", "cut-off map"])
