@@ -26,6 +26,7 @@ benchmark: $(VENV)/.server
 fuzz: $(VENV)/.test
 	FUZZ_ROUNDS=$(or $(ROUNDS),5000) $(BIN)/pytest -q -n auto tests/test_fuzzing*.py tests/readers/compiler/test_search_order.py
 	PLANTED_PROJECTS=$(or $(PROJECTS),600) $(BIN)/pytest -q -n auto tests/test_planted_violations.py
+	MAPPED_PROJECTS=$(or $(MAPPED),150) $(BIN)/pytest -q -n auto tests/test_random_maps.py
 	FIXED_PROGRAMS=$(or $(PROJECTS),600) $(BIN)/pytest -q -n auto tests/fixes/test_against_the_compiler.py
 
 $(VENV)/.installed: pyproject.toml

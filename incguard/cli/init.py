@@ -7,13 +7,14 @@ import os
 
 from incguard.cli.arguments import add_shared_options, request_of
 from incguard.cli.console import emit
-from incguard.errors import IncguardError
+from incguard.errors import IncguardError, plural
 from incguard.fs.disk import DiskSnapshot
 from incguard.fs.files import is_stream
 from incguard.fs.paths import relative_path
 from incguard.init.drafting import Draft, draft_config
 from incguard.init.survey import Survey, survey
 from incguard.policy.config_files import CONFIG_NAMES, config_in
+from incguard.readers.doxygen.folders import page_by_name
 from incguard.reports.ci_commands import json_without_commands, text_without_commands
 from incguard.reports.context import printable
 from incguard.session.project import Project
@@ -79,13 +80,20 @@ def _summary(path: str, draft: Draft, found: Survey) -> str:
         newest = found.releases[-1].folder or ""
         when = f"in {printable(newest)}/"
         caveat = f"There are {len(found.releases)} releases. The others may break those rules.\n"
+    if draft.pack and draft.pack.findings:
+        name, findings = draft.pack
+        caveat += f"The pack {name} fits this project, and has {plural(findings, 'finding')}."
+        caveat += f" See {'it' if findings == 1 else 'them'} with `incguard check --config {name}`.\n"
+    if found.macros_for_maps is not None:
+        caveat += "Maps lack the includes under an #if, unless the Doxyfile has PREDEFINED. The config says more.\n"
     counts = f"Rules that hold {when}: {draft.holding}. Suggested, in comments: {draft.suggested}."
     return f"Wrote {printable(path)}. {counts}\n{caveat}"
 
 
 def _next_steps(path: str, project: Project, found: Survey) -> str:
     hook = "incguard"
-    if found.releases[-1].folder:
+    # The docs hook knows its files by their names, which pasted maps have lost.
+    if any(map(page_by_name, found.view.graph.provenance.documents)):
         hook = "incguard-docs"
     text = _NEXT_STEPS.format(hook=hook)
 

@@ -14,7 +14,6 @@ ROOT_FILES = ["**", "!*/"]
 
 _HEADER_CONTAINERS = ("include", "inc")
 _CONTAINERS = ("src", "source", "sources", "lib", "libs", "libraries", "modules", "components", *_HEADER_CONTAINERS)
-_MAX_COMPONENTS = 80
 # With fewer folders at the top than this, each is listed, and a new one is not taken for a component.
 _MIN_CAPTURED_AT_TOP = 3
 
@@ -58,17 +57,18 @@ def find_members(paths: Sequence[str]) -> list[Patterns]:
     return members
 
 
+def find_containers(paths: Sequence[str]) -> list[str]:
+    return _containers(_Folders(paths))
+
+
 def _containers(folders: _Folders) -> list[str]:
     """The root, and the folders below it that only hold components. The higher come first."""
     containers = [""]
-    count = len(folders.children[""])
     # The list grows as containers are found.
     for container in containers:
         for child in sorted(folders.children[container], key=lambda each: -folders.size[each]):
-            more = len(folders.children[child])
-            if _is_container(folders, child, container) and count + more <= _MAX_COMPONENTS:
+            if _is_container(folders, child, container):
                 containers.append(child)
-                count += more
     return containers
 
 
@@ -87,10 +87,10 @@ def _is_container(folders: _Folders, folder: str, parent: str) -> bool:
 
 
 def _may_join(container: str, earlier: str | None) -> bool:
-    return earlier is None or _holds_headers(container) != _holds_headers(earlier)
+    return earlier is None or holds_headers(container) != holds_headers(earlier)
 
 
-def _holds_headers(folder: str) -> bool:
+def holds_headers(folder: str) -> bool:
     return any(name in _HEADER_CONTAINERS for name in folder.lower().split("/"))
 
 

@@ -6,13 +6,12 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from incguard.checks.common.contract import PREPARED
-from incguard.declared.deps import NAME
 from incguard.engine.check_run import CheckRun
 from incguard.engine.violations import distinct
 from incguard.errors import IncguardError
-from incguard.graph.names import name_of
 from incguard.policy.writing import exact_pattern, toml_row
 from incguard.readers.cmake.locating import build_folders, configuring_commands
+from incguard.session.fitting_packs import has_include_rules, is_built_by_cmake
 from incguard.session.project import Project
 
 
@@ -27,10 +26,9 @@ class Declared(NamedTuple):
 
 def declared_rules(project: Project, with_config: Callable[[str], Project]) -> Iterator[Declared]:
     """`with_config` gives the project with these rules."""
-    files = project.tree.files
-    if any(b"include_rules" in project.tree.read(path) for path in files if name_of(path) == NAME):
+    if has_include_rules(project.tree):
         yield _tried(with_config, "deps-files", "The include rules of the DEPS files, as checkdeps applies them.")
-    if "CMakeLists.txt" in files:
+    if is_built_by_cmake(project.tree):
         comment = "Each CMake target may include only the headers of those that it links. It needs a configured build."
         tried = _tried(with_config, "cmake-targets", comment)
         if tried.findings is None and not build_folders(project.snapshot, project.root):

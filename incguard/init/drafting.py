@@ -1,31 +1,58 @@
 """The text of a first config. Each rule is tried on the graph, and left in a comment unless it holds."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from incguard.checks import rule_type
 from incguard.checks.common.contract import DoubtLevel
 from incguard.engine.rule_result import RuleResult
 from incguard.engine.runner import run_rules
+from incguard.engine.settling import without_settled
 from incguard.engine.violations import distinct
 from incguard.errors import plural
 from incguard.fs.memory import MemorySnapshot
 from incguard.init.declared import rule_text
+from incguard.init.layout import Layout, find_layout
 from incguard.init.product import find_product
 from incguard.init.proposals import Proposal, propose_groups, propose_rules
 from incguard.init.survey import Survey
+from incguard.init.unplaced import ANY_NAME
 from incguard.policy.config import Config
+from incguard.policy.config_files import open_pack
 from incguard.policy.document import Document
 from incguard.policy.selection import Matcher
-from incguard.policy.writing import inline_toml, literal_pattern, toml_row, toml_value
+from incguard.policy.writing import inline_toml, literal_pattern, toml_pair, toml_row, toml_value
+from incguard.session.fitting_packs import ARM_NN, is_arm_nn
 
 _MAX_SHOWN_ROOTS = 20
 _MAX_SHOWN_INPUTS = 3
+_SETTING_COMMENTS = {
+    "endings": "Lexers and grammars have includes too.",
+    "ignore-case": "Some includes are found only as Windows finds them, whatever their letter case.",
+}
+_DOXYFILE_SETTINGS = """\
+Maps show one configuration, and may be cut short. For complete ones, set this in the Doxyfile:
+  EXTRACT_ALL = YES
+  HAVE_DOT = YES
+  DOT_GRAPH_MAX_NODES = 10000
+  MAX_DOT_GRAPH_DEPTH = 0
+  FULL_PATH_NAMES = YES
+  STRIP_FROM_PATH = <the top folder of the sources>
+  INCLUDED_BY_GRAPH = YES
+  PREDEFINED = {macros}
+Keep the *__dep__incl.map files too: they give the folders of the headers that include nothing."""
+
+
+class Pack(NamedTuple):
+    name: str
+    findings: int  # in the newest release
 
 
 class Draft(NamedTuple):
     text: str
-    holding: int  # how many rules apply
+    holding: int  # how many rules and packs apply
     suggested: int  # how many are in comments
+    pack: Pack | None  # one that is made for this project
 
 
 class _Tried(NamedTuple):
@@ -37,23 +64,52 @@ class _Tried(NamedTuple):
 
 def draft_config(survey: Survey) -> Draft:
     product = find_product(survey.view, survey.paths)
-    proposals = list(propose_rules(survey, product))
-    settings = _settings(survey) + _groups_text(propose_groups(product, proposals))
+    layout = find_layout(survey, product)
+    proposals = list(propose_rules(survey, product, layout))
+    settings = (
+        _settings(survey) + _settled_text(layout) + _groups_text(layout, propose_groups(product, layout, proposals))
+    )
     tried = [_Tried(each.comment, rule_text(each.type), each.findings, each.advice) for each in survey.declared]
     for proposal in proposals:
         rule = _rule_text(proposal)
-        findings = _count_findings(survey, f"{settings}\n{rule}", proposal.id)
+        findings = _count_findings(survey, f"{_extends_text(None)}{settings}\n{rule}", [proposal.id])
         if findings is not None:
             tried.append(_Tried(proposal.comment, rule, findings))
-    holding = sum(each.findings == 0 for each in tried)
-    return Draft("\n\n".join([settings, *map(_block, tried)]) + "\n", holding, len(tried) - holding)
+    body = "\n\n".join([settings, *map(_block, tried)]) + "\n"
+    pack = _tried_pack(survey, body)
+    counts = [each.findings for each in tried] + ([pack.findings] if pack else [])
+    return Draft(_extends_text(pack) + body, counts.count(0), len(counts) - counts.count(0), pack)
+
+
+def _tried_pack(survey: Survey, body: str) -> Pack | None:
+    """With the rest of the config, which may override its rules. The other packs' rules are proposed as rules."""
+    if not is_arm_nn(survey.view.graph):
+        return None
+    rule_ids = [rule["id"] for rule in open_pack(ARM_NN).data["rule"]]
+    findings = _count_findings(survey, _extends_text(Pack(ARM_NN, 0)) + body, rule_ids)
+    if findings is None:
+        return None
+    return Pack(ARM_NN, findings)
+
+
+def _extends_text(pack: Pack | None) -> str:
+    title = "# Rules for this project's includes. `incguard rules` explains each type."
+    if pack is None:
+        return f'{title}\nextends = ["recommended"]  # warns of include cycles'
+    entry = f'"{pack.name}",  # made for this project. `incguard rules {pack.name}` prints it.'
+    if pack.findings:
+        entry = f'# "{pack.name}",  # made for this project. {_to_do(pack.findings)}'
+    return "\n".join([title, "extends = [", '    "recommended",  # warns of include cycles', f"    {entry}", "]"])
+
+
+def _to_do(findings: int) -> str:
+    return f"{plural(findings, 'finding')} today. Uncomment it, then fix them or run `incguard baseline`."
 
 
 def _block(tried: _Tried) -> str:
     lines = [f"# {tried.comment}", tried.rule]
     if tried.findings:
-        count = plural(tried.findings, "finding")
-        lines.insert(1, f"# {count} today. Uncomment it, then fix them or run `incguard baseline`.")
+        lines.insert(1, f"# {_to_do(tried.findings)}")
     if tried.findings != 0:
         lines[-1] = _commented(tried.rule)
     if tried.advice:
@@ -69,10 +125,27 @@ def _rule_text(proposal: Proposal) -> str:
     return "\n".join(lines)
 
 
-def _groups_text(groups: dict[str, list[str]]) -> str:
+def _groups_text(layout: Layout, groups: dict[str, list[str]]) -> str:
     if not groups:
         return ""
-    return "\n".join(["\n\n[groups]", *(toml_row(name, patterns) for name, patterns in groups.items())])
+    lines = ["", "", "[groups]"]
+    if layout.groups:
+        lines.append("# By name too, since a header that includes nothing has no map to give its folder.")
+    return "\n".join([*lines, *(toml_row(name, patterns) for name, patterns in groups.items())])
+
+
+def _settled_text(layout: Layout) -> str:
+    if not layout.settled:
+        return ""
+    lines = [
+        "",
+        "",
+        "# The headers with no folder in the maps that each part may include. Any other stops the check, until you",
+        "# have looked where it is and added it here.",
+    ]
+    if any(ANY_NAME in row.names for row in layout.settled):
+        lines.append('# "*" takes it on trust that a header of one of the [groups] has that group\'s prefix.')
+    return "\n".join([*lines, "settled = [", *(toml_pair(*row) for row in layout.settled), "]"])
 
 
 def _exclusions(vendored: dict[str, str]) -> str:
@@ -90,17 +163,17 @@ def _commented(text: str) -> str:
     return "\n".join(f"# {line}" for line in text.split("\n"))
 
 
-def _count_findings(survey: Survey, text: str, rule_id: str) -> int | None:
+def _count_findings(survey: Survey, text: str, rule_ids: Sequence[str]) -> int | None:
     """In the newest release. None if the rule cannot be decided on this input."""
     document = Document(text, "incguard.toml", "incguard.toml")
     config = Config(document, lambda name: rule_type(name).options, MemorySnapshot({}))
-    rules = [rule for rule in config.rules if rule.id == rule_id]
+    rules = [rule for rule in config.rules if rule.id in rule_ids]
     # An older release may break the rule, but one that cannot decide it would stop every check.
     for release in survey.releases:
-        [result] = run_rules(rules, Matcher(release.graph))
-        if not _is_decided(result):
+        results = run_rules(rules, Matcher(without_settled(release.graph, config.settled)))
+        if not all(map(_is_decided, results)):
             return None
-    return len(distinct(result.violations))
+    return sum(len(distinct(result.violations)) for result in results)
 
 
 def _is_decided(result: RuleResult) -> bool:
@@ -115,10 +188,8 @@ def _is_decided(result: RuleResult) -> bool:
 
 
 def _settings(survey: Survey) -> str:
-    lines = [
-        "# Rules for this project's includes. `incguard rules` explains each type.",
-        'extends = ["recommended"]  # warns of include cycles',
-    ]
+    """Each paragraph starts with an empty line."""
+    lines = [""]
     if survey.releases[-1].folder is not None:
         lines += [
             "",
@@ -126,6 +197,8 @@ def _settings(survey: Survey) -> str:
             '# A new release needs no change to this file. To leave some out, add a pattern such as "!1.*/".',
             'inputs = ["."]',
         ]
+    for key, value in survey.settings.items():
+        lines += ["", f"# {_SETTING_COMMENTS[key]}", f"{key} = {inline_toml(value)}"]
     if survey.vendored:
         lines += [
             "",
@@ -136,6 +209,8 @@ def _settings(survey: Survey) -> str:
         lines += ["", "# The sources are read with every #if branch. To check one build or the docs instead:"]
         for path in survey.other_inputs[:_MAX_SHOWN_INPUTS]:
             lines.append(f"# inputs = {inline_toml([path])}")
+    if survey.macros_for_maps is not None:
+        lines += ["", _commented(_doxyfile_advice(survey.macros_for_maps))]
     if survey.roots and len(survey.roots) <= _MAX_SHOWN_ROOTS:
         lines += [
             "",
@@ -143,3 +218,7 @@ def _settings(survey: Survey) -> str:
             _commented(toml_row("include-dirs", survey.roots)),
         ]
     return "\n".join(lines)
+
+
+def _doxyfile_advice(macros: Sequence[str]) -> str:
+    return _DOXYFILE_SETTINGS.format(macros=" ".join(macros) or "<the macros whose #if branches are to be checked>")

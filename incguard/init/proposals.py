@@ -7,10 +7,14 @@ from typing import NamedTuple
 
 from incguard.errors import plural
 from incguard.explain.uses import uses_table
-from incguard.init.components import ROOT_FILES, ROOT_GROUP, find_members
+from incguard.graph.deepest import DeepestChains
+from incguard.init.components import ROOT_FILES, ROOT_GROUP
+from incguard.init.layout import Layout
 from incguard.init.product import Product
-from incguard.init.siblings import find_siblings
 from incguard.init.survey import Survey
+from incguard.init.unplaced import (
+    with_groups,
+)
 from incguard.policy.options import listed
 from incguard.policy.selection import Matcher
 from incguard.policy.selectors import parse_selector
@@ -30,8 +34,8 @@ class Proposal(NamedTuple):
     table: str = ""  # the text of one that follows them
 
 
-def propose_groups(product: Product, proposals: Sequence[Proposal]) -> dict[str, list[str]]:
-    groups = {}
+def propose_groups(product: Product, layout: Layout, proposals: Sequence[Proposal]) -> dict[str, list[str]]:
+    groups = {group.name: group.patterns for group in layout.groups}
     if product.test_patterns:
         groups[_TESTS] = product.test_patterns
     if any(f"@{ROOT_GROUP}" in str(proposal.keys) for proposal in proposals):
@@ -39,21 +43,23 @@ def propose_groups(product: Product, proposals: Sequence[Proposal]) -> dict[str,
     return groups
 
 
-def propose_rules(survey: Survey, product: Product) -> Iterator[Proposal]:
+def propose_rules(survey: Survey, product: Product, layout: Layout) -> Iterator[Proposal]:
     # A second table beside the DEPS files would only have to be kept in step with them.
     if not any(each.type == "deps-files" for each in survey.declared):
-        yield from _components(survey, product)
-    yield from _independent_siblings(survey, product)
+        yield from _components(survey, product, layout)
+    yield from _independent_siblings(survey, product, layout)
     yield from _public_headers(survey, product)
     yield from _no_tests_in_product(product)
     yield from _no_source_includes(product)
     yield from _include_depth(survey)
 
 
-def _independent_siblings(survey: Survey, product: Product) -> Iterator[Proposal]:
-    for siblings in find_siblings(survey.view, product.paths):
+def _independent_siblings(survey: Survey, product: Product, layout: Layout) -> Iterator[Proposal]:
+    matcher = Matcher(survey.view.graph)
+    for siblings in layout.siblings:
         name = re.sub(r"\W+", "-", siblings.parent).strip("-").removeprefix("src-")
-        members = [literal_pattern(siblings.parent) + "{name}/"]
+        groups = [group for group in layout.groups if siblings.keeps_apart(group.folder)]
+        members = with_groups([literal_pattern(siblings.parent) + "{name}/"], groups, matcher)
         members += [f"!{literal_pattern(folder)}" for folder in siblings.shared]
         members += _without_tests(product)
         # A line break in a folder's name must not end the comment.
@@ -65,14 +71,16 @@ def _independent_siblings(survey: Survey, product: Product) -> Iterator[Proposal
         )
 
 
-def _components(survey: Survey, product: Product) -> Iterator[Proposal]:
-    members = find_members(product.paths)
+def _components(survey: Survey, product: Product, layout: Layout) -> Iterator[Proposal]:
+    matcher = Matcher(survey.view.graph)
+    members = with_groups(layout.members, layout.groups, matcher)
     groups = {_TESTS: product.test_patterns, ROOT_GROUP: ROOT_FILES}
+    groups |= {group.name: group.patterns for group in layout.groups}
     # An excluded file is still in the graph if something includes it.
     selectors = [parse_selector(listed(member), groups) for member in members]
-    taken = [folder for folder in survey.vendored if any(each.accepts(f"{folder}any.h") for each in selectors)]
+    present = [folder for folder in survey.vendored if folder not in survey.absent]
+    taken = [folder for folder in present if any(each.accepts(f"{folder}any.h") for each in selectors)]
     exclusions = [f"!{literal_pattern(folder)}" for folder in taken] + _without_tests(product)
-    matcher = Matcher(survey.view.graph)
     entries = [matcher.select(parse_selector([*listed(member), *exclusions], groups)) for member in members]
     table = uses_table(survey.view, entries)
     if len(table.rows) < 2:
@@ -125,7 +133,8 @@ def _no_source_includes(product: Product) -> Iterator[Proposal]:
 
 def _include_depth(survey: Survey) -> Iterator[Proposal]:
     view = survey.view
-    deepest = max((view.depths[view.graph.ids[path]] for path in survey.paths), default=0)
+    files = [view.graph.ids[path] for path in survey.paths]
+    deepest = max(map(DeepestChains(view).depth, [*files, *view.graph.name_only]), default=0)
     if deepest:
         yield Proposal(
             f"The longest chain has {plural(deepest, 'include')} today.",

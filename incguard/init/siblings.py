@@ -2,15 +2,19 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from incguard.graph.names import ancestors, folder_of, name_of
 from incguard.graph.view import View
 from incguard.init.parts import count_uses, subfolder_by_path
+from incguard.policy.prefixes import names_like
 
 _PARENT_NAME = re.compile(
     r"backends?|drivers|plug-?ins|modules|platforms?|ports?|arch|targets|codecs|providers|adapters|hal", re.I
+)
+_BACKEND_NAME = re.compile(
+    r"(open)?[cg]l|gles|neon|sve|avx\w*|sse\w*|cuda|hip|rocm|sycl|metal|vulkan|d3d\d*|dx\d+|[cgn]pu|ref(erence)?", re.I
 )
 _SHARED_FOLDER = re.compile(r"(common|core|base|shared|utils?|include|generic)/$", re.I)
 # A folder with one of these is one backend, and not the parent of several.
@@ -22,9 +26,13 @@ class Siblings(NamedTuple):
     parent: str
     shared: list[str]  # the folders that the others build on
 
+    def keeps_apart(self, folder: str) -> bool:
+        return ancestors(folder)[1:2] == (self.parent,) and folder not in self.shared
 
-def find_siblings(view: View, paths: Sequence[str]) -> Iterator[Siblings]:
-    for parent in _likely_parents(paths)[:_MAX_PARENTS]:
+
+def find_siblings(view: View, paths: Sequence[str], more_parents: Collection[str] = ()) -> Iterator[Siblings]:
+    likely = _likely_parents(paths)[:_MAX_PARENTS]
+    for parent in [*likely, *sorted(set(more_parents).difference(likely))]:
         part_of = subfolder_by_path(paths, parent)
         folders = set(part_of.values())
         if any(map(_PART_OF_ONE.search, folders)):
@@ -33,6 +41,27 @@ def find_siblings(view: View, paths: Sequence[str]) -> Iterator[Siblings]:
         shared = sorted(folder for folder in folders if _is_shared(folder, users[folder], len(folders)))
         if len(folders) - len(shared) > 1:
             yield Siblings(parent, shared)
+
+
+def parents_of_backends(paths: Sequence[str]) -> set[str]:
+    """Those with two folders such as cl/ and neon/."""
+    folders = {folder for own_folder in set(map(folder_of, paths)) for folder in ancestors(own_folder)}
+    return _parents_of_several(folder for folder in folders if _BACKEND_NAME.fullmatch(name_of(folder[:-1])))
+
+
+def parents_of_prefixed_folders(paths: Sequence[str]) -> set[str]:
+    """Those with two folders whose files are named after them, as cl/Cl* and neon/Neon*."""
+    by_folder: dict[str, list[str]] = {}
+    for path in paths:
+        for folder in ancestors(folder_of(path))[:-1]:
+            by_folder.setdefault(folder, []).append(path)
+    prefixed = [folder for folder, own in by_folder.items() if 2 * len(names_like(folder, own)) > len(own)]
+    return _parents_of_several(prefixed)
+
+
+def _parents_of_several(folders: Iterable[str]) -> set[str]:
+    counts = Counter(ancestors(folder)[1] for folder in folders)
+    return {parent for parent, count in counts.items() if count > 1}
 
 
 def _likely_parents(paths: Sequence[str]) -> list[str]:

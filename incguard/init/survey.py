@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import PurePath
 from typing import NamedTuple
 
@@ -14,10 +14,14 @@ from incguard.graph.names import folder_of
 from incguard.graph.release import Release
 from incguard.graph.view import View
 from incguard.init.declared import Declared, declared_rules, rule_text
+from incguard.init.reading import absent_submodules, grammar_endings, needs_ignore_case
 from incguard.init.vendored import find_vendored
 from incguard.policy.config_files import CONFIG_NAMES
 from incguard.policy.writing import inline_toml, literal_pattern
-from incguard.readers.doxygen.folders import site_index
+from incguard.readers.doxygen.documents import READINGS
+from incguard.readers.doxygen.folders import home_of, site_index
+from incguard.readers.doxygen.formats import Format
+from incguard.readers.doxygen.predefined import revealing_macros
 from incguard.readers.inputs import Kind
 from incguard.session.project import Project
 
@@ -31,9 +35,13 @@ class Survey(NamedTuple):
     releases: list[Release]  # oldest first. `view` is of the last.
     other_inputs: list[str]  # what could be read in place of the sources
     vendored: dict[str, str]  # folders, each with the reason unless its name says it
+    absent: list[str]  # those of them that are not checked out
     roots: list[str]  # the search path that the includes suggest
     paths: list[str]  # of the project's own files
     declared: list[Declared]
+    settings: dict[str, object]  # those that reading the sources needs
+    lacks_folders: bool  # some files have none, or a header that includes nothing would have none
+    macros_for_maps: list[str] | None  # for PREDEFINED; None if the project has no maps
 
 
 def survey(project: Project) -> Survey:
@@ -49,14 +57,21 @@ def survey(project: Project) -> Survey:
     if all(path.startswith(tuple(vendored)) for path in _paths_in(graph)):
         # To exclude everything would leave nothing to check.
         vendored = {}
-    exclude = f"exclude = {inline_toml([literal_pattern(folder) for folder in vendored])}\n"
+    settings: dict[str, object] = {}
+    absent = []
+    if has_sources:
+        absent = [folder for folder in absent_submodules(project.tree) if not folder.startswith(tuple(vendored))]
+        vendored |= dict.fromkeys(absent, "a submodule that is not checked out")
+        settings = _reading_settings(project, graph, tuple(vendored))
+    exclude = [literal_pattern(folder) for folder in vendored]
+    reading = "".join(f"{key} = {inline_toml(value)}\n" for key, value in {**settings, "exclude": exclude}.items())
     declared = []
     if has_sources:
-        declared = list(declared_rules(project, lambda rule: _with_config(project, exclude + rule)))
+        declared = list(declared_rules(project, lambda rule: _with_config(project, reading + rule)))
     # What is excluded has no say in which roots are inferred, and a build gives its own search paths.
     holding = [rule_text(each.type) for each in declared if each.findings == 0]
-    if vendored or holding:
-        releases = _releases(_with_config(project, exclude + "\n".join(holding)))
+    if vendored or settings or holding:
+        releases = _releases(_with_config(project, reading + "\n".join(holding)))
         graph = releases[-1].graph
     own_paths = [path for path in _paths_in(graph) if not path.startswith(tuple(vendored))]
     other_inputs = []
@@ -64,7 +79,60 @@ def survey(project: Project) -> Survey:
     if has_sources:
         other_inputs = _generated_inputs(project)
         roots = _roots(graph, own_paths)
-    return Survey(View(graph), releases, other_inputs, vendored, roots, own_paths, declared)
+    has_maps = any(_is_drawn(each.graph) for each in releases) or any(
+        _holds_maps(project, each) for each in other_inputs
+    )
+    macros = _hiding_macros(releases) if has_maps else None
+    lacks_folders = any(_lacks_folders(release.graph) for release in releases)
+    return Survey(
+        View(graph),
+        releases,
+        other_inputs,
+        vendored,
+        absent,
+        roots,
+        own_paths,
+        declared,
+        settings,
+        lacks_folders,
+        macros,
+    )
+
+
+def _reading_settings(project: Project, graph: IncludeGraph, excluded: tuple[str, ...]) -> dict[str, object]:
+    settings: dict[str, object] = {}
+    if endings := grammar_endings(graph, excluded):
+        settings["endings"] = endings
+    if needs_ignore_case(graph, [path for path in _paths_in(graph) if not path.startswith(excluded)], project.tree):
+        settings["ignore-case"] = True
+    return settings
+
+
+def _is_map(path: str) -> bool:
+    return path.endswith("__incl.map")
+
+
+def _holds_maps(project: Project, folder: str) -> bool:
+    path = os.path.join(project.root, folder)
+    return project.snapshot.is_folder(path) and any(map(_is_map, project.snapshot.list_folder(path).files))
+
+
+def _is_drawn(graph: IncludeGraph) -> bool:
+    return any(READINGS[each] in graph.provenance.readings for each in (Format.MAP, Format.DOT, Format.SVG))
+
+
+def _lacks_folders(graph: IncludeGraph) -> bool:
+    has_included_by_graphs = any("__dep__incl" in document for document in graph.provenance.documents)
+    return bool(graph.name_only) or (_is_drawn(graph) and not has_included_by_graphs)
+
+
+def _hiding_macros(releases: Sequence[Release]) -> list[str]:
+    """Those under which the sources, or the listings of any release, include the project's files."""
+    conditions = []
+    for graph in (release.graph for release in releases):
+        includes = View(graph).includes_of(graph.own_files, graph.own_files)
+        conditions += [include.condition for include in includes if include.condition]
+    return revealing_macros(conditions)
 
 
 def _paths_in(graph: IncludeGraph) -> list[str]:
@@ -88,7 +156,7 @@ def _releases(project: Project) -> list[Release]:
 
 
 def _generated_inputs(project: Project) -> list[str]:
-    """Compile databases and Doxygen sites in the usual places, which git ignores and so the tree does not list."""
+    """Compile databases and Doxygen's output. Git ignores most, so the usual places are searched too."""
     snapshot = project.snapshot
     found = []
     pending = [PurePath()]
@@ -101,13 +169,14 @@ def _generated_inputs(project: Project) -> list[str]:
             continue
         if _DATABASE in folder.files:
             found.append((place / _DATABASE).as_posix())
-        if site_index(snapshot, path):
+        if site_index(snapshot, path) or any(map(_is_map, folder.files)):
             found.append(place.as_posix())
         depth = len(place.parts) + 1
         for name in reversed(folder.subfolders):
             if _may_hold_output(name, depth) and snapshot.link_target(os.path.join(path, name)) is None:
                 pending.append(place / name)
-    return found
+    committed = sorted({home_of(path).replace(os.sep, "/") for path in project.tree.files if _is_map(path)})
+    return list(dict.fromkeys([*found, *committed]))
 
 
 def _may_hold_output(name: str, depth: int) -> bool:

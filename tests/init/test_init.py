@@ -3,7 +3,7 @@ import re
 import pytest
 from docs_repository import CL_A, CLEAN, FORMS, leaking, publish, sites_and_paths
 from rule_cases import includes
-from support import ODD_NAME, check, run
+from support import ODD_NAME, check, run, shared
 
 from incguard.policy.document import parse_toml
 
@@ -189,3 +189,92 @@ def test_init_follows_the_newest_release_of_the_docs(box, form):
     assert "- id: incguard-docs" in result.out
     assert check("--strict", "latest").findings == []
     assert set(sites_and_paths(check())) == {("1.0", CL_A)}
+
+
+def test_many_components_are_kept_apart(box):
+    files = {f"components/c{number}/c{number}.c": includes("c1.h") for number in range(120)}
+    files |= {f"components/c{number}/include/c{number}.h": "" for number in range(120)}
+    assert len(uses_in(config_for(box, files))) == 120
+    box.append("components/c1/c1.c", includes("c2.h"))
+    assert check(expect=1).places == [("components/c1/c1.c", 2)]
+
+
+def test_lexers_and_grammars_are_read(box):
+    grammar = "%{\n#include \"base/a.h\"\n%}\n%%\nsum: sum '+' term;\n"
+    files = in_folders("app", "base", "sql") | {"sql/parse.y": grammar, "sql/scan.ll": grammar}
+    assert config_for(box, files | {"third_party/x/x.rl": grammar, "third_party/x/x.h": ""})["endings"] == [".ll", ".y"]
+    assert check("--strict", expect=0).findings == []
+    box.append("sql/parse.y", includes("app/a.h"))
+    assert check(expect=1).places == [("sql/parse.y", 6)]
+
+
+WINDOWS_SIGNS = {
+    "a project file": ({"app.vcxproj": ""}, True),
+    "windows.h": ({"app/b.h": "#include <Windows.h>\n"}, True),
+    "windows.h under an #if": ({"app/b.h": "#ifdef _WIN32\n#include <windows.h>\n#endif\n"}, False),
+    "no wrong case": ({"app.vcxproj": "", "app/a.h": ""}, False),
+}
+
+
+@pytest.mark.parametrize(("files", "is_set"), WINDOWS_SIGNS.values(), ids=WINDOWS_SIGNS)
+def test_a_windows_project_ignores_case(box, files, is_set):
+    config = config_for(box, in_folders("app", "base") | {"app/a.h": includes("Base/A.h")} | files)
+    assert config.get("ignore-case", False) == is_set
+    assert uses_in(config)["app"] == ["base"] * is_set
+
+
+def test_an_absent_submodule_is_excluded(box):
+    box.write(in_folders("src/app", "src/base") | {"src/app/a.h": includes("fmt/core.h")}).commit()
+    (box.root / "src/fmt").mkdir()
+    box.git("update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},src/fmt")
+    assert config_for(box, {})["exclude"] == ["src/fmt/"]
+    assert check("--strict", expect=0).findings == []
+
+
+BACKENDS = {
+    "src/backends/cl/ClA.cpp": includes("backends/cl/ClId.hpp", "backends/common/Util.hpp"),
+    "src/backends/cl/ClId.hpp": "",
+    "src/backends/common/Util.hpp": "#include <map>\n",
+    "src/backends/neon/NeonA.cpp": includes("backends/neon/NeonId.hpp", "backends/neon/Helper.hpp"),
+    "src/backends/neon/NeonB.cpp": includes("backends/common/Util.hpp"),
+    "src/backends/neon/NeonId.hpp": "",
+    "src/backends/neon/Helper.hpp": "",
+}
+
+
+def publish_maps(box, sources):
+    publish(box, "1.0", sources, "maps", INCLUDED_BY_GRAPH="NO")
+
+
+@pytest.mark.parametrize(
+    ("header", "code"),
+    [
+        ("neon/NeonId.hpp", 1),
+        ("neon/NeonNew.hpp", 1),
+        ("neon/Helper.hpp", 2),
+        ("neon/Util.hpp", 2),
+        ("common/Clock.hpp", 0),
+    ],
+)
+def test_headers_with_no_map_are_covered(box, header, code):
+    publish_maps(box, BACKENDS)
+    config = config_for(box, {})
+    assert config["groups"]["cl"] == ["src/backends/cl/", "Cl[!a-z]*"]
+    assert config["extends"] == ["recommended", "armnn"]
+    publish_maps(box, BACKENDS | {CL_A: BACKENDS[CL_A] + includes(f"backends/{header}"), f"src/backends/{header}": ""})
+    check(expect=code)
+
+
+def test_a_pack_that_fails_today_is_in_a_comment_with_its_count(box):
+    publish_maps(box, BACKENDS | {CL_A: includes("backends/neon/NeonId.hpp")})
+    assert config_for(box, {})["extends"] == ["recommended"]
+    assert re.search(r'# "armnn",.* 1 finding today', box.read("incguard.toml"))
+    box.write(config=box.read("incguard.toml").replace('# "armnn"', '"armnn"'))
+    assert len(check(expect=1).findings) == 1
+
+
+def test_the_depth_limit_holds_where_maps_show_more_depth_than_includes(box):
+    box.write({path.name: path.read_bytes() for path in shared("armnn-five-maps").iterdir()})
+    assert "- id: incguard\n" in run("init").out
+    assert "The longest chain has 12 includes today.\n[[rule]]" in box.read("incguard.toml")
+    assert check("--strict", expect=0).findings == []

@@ -1,0 +1,40 @@
+"""The settings without which some of a project's sources would be misread, or not read at all."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+
+from incguard.fs.checkout import NOT_CHECKED_OUT
+from incguard.fs.tree import Tree
+from incguard.graph.endings import ending_of
+from incguard.graph.model import WRONG_CASE, Cause, IncludeGraph
+
+# Of flex, Bison, re2c, Ragel, gperf and Lemon. Each copies its input's includes into the C that it writes.
+_GRAMMAR_ENDING = r"\.([ly]|ll|yy|[ly](pp|xx|\+\+)|f?lex|yacc|re|re2c|rl|gperf|lemon)"
+_WINDOWS_ENDINGS = (".sln", ".slnx", ".vcxproj", ".vcproj", ".dsp", ".rc")
+_WINDOWS_HEADERS = {"<windows.h>", "<afxwin.h>", "<atlbase.h>", "<tchar.h>", "<winsock2.h>", "<sdkddkver.h>"}
+
+
+def grammar_endings(graph: IncludeGraph, excluded: tuple[str, ...]) -> list[str]:
+    """Of the project's lexers and grammars that have includes."""
+    skipped = [each.path for each in graph.completeness.unseen if each.gap.cause == Cause.ENDING]
+    endings = {ending_of(path) for path in skipped if not path.startswith(excluded)}
+    return sorted(ending for ending in endings if re.fullmatch(_GRAMMAR_ENDING, ending))
+
+
+def absent_submodules(tree: Tree) -> list[str]:
+    return sorted(path for path, cause in tree.absent.items() if path.endswith("/") and cause == NOT_CHECKED_OUT)
+
+
+def needs_ignore_case(graph: IncludeGraph, paths: Iterable[str], tree: Tree) -> bool:
+    """Elsewhere than on Windows, a "zlib.h" beside the project's Zlib.h is the library's."""
+    if not graph.completeness.candidates:
+        return False
+    includes = [include for path in paths for include in graph.includes(graph.ids[path])]
+    if not any(include.problem == WRONG_CASE and include.form == "quote" for include in includes):
+        return False
+    # A portable project has these under an #if.
+    unconditional = {graph.paths[include.target].lower() for include in includes if not include.condition}
+    has_project_files = any(path.lower().endswith(_WINDOWS_ENDINGS) for path in tree.files)
+    return has_project_files or not unconditional.isdisjoint(_WINDOWS_HEADERS)

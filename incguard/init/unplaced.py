@@ -1,0 +1,186 @@
+"""What a config needs for maps, which give no folder to a header that includes nothing.
+
+A part whose files share a prefix gets a group that goes by both. Any other such header could be in any part. So each
+part is allowed those that it includes today, and one more stops the check until someone has looked.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from incguard.checks.common.members import named_members
+from incguard.explain.uses import Patterns
+from incguard.graph.endings import is_unit
+from incguard.graph.model import IncludeGraph
+from incguard.graph.names import ancestors, folder_of, name_of, unnumbered
+from incguard.graph.view import View
+from incguard.init.components import ROOT_GROUP, holds_headers
+from incguard.init.parts import count_uses
+from incguard.policy.options import listed
+from incguard.policy.prefixes import Prefix, find_prefix
+from incguard.policy.selection import Matcher
+from incguard.policy.selectors import STANDARD_GROUP, parse_selector
+from incguard.policy.writing import literal_pattern
+
+_RESERVED_GROUPS = (STANDARD_GROUP, ROOT_GROUP, "tests", "vendored")
+ANY_NAME = "*"
+
+
+class Group(NamedTuple):
+    name: str
+    folder: str
+    prefix: Prefix
+
+    @property
+    def patterns(self) -> list[str]:
+        return [literal_pattern(self.folder), self.prefix.pattern]
+
+
+def part_by_path(paths: Iterable[str], parents: Collection[str]) -> dict[str, str]:
+    """A part is a folder in one of the `parents`, or the files directly in one. The root must be among them."""
+    parts = {}
+    for path in paths:
+        folders = ancestors(folder_of(path))
+        depth = next(depth for depth, folder in enumerate(folders) if folder in parents)
+        parts[path] = folders[max(depth - 1, 0)]
+    return parts
+
+
+def find_groups(part_of: Mapping[str, str], others: Collection[str], joined: Iterable[Collection[str]]) -> list[Group]:
+    """`others` are in no part. `joined` has the paths of each component, as include/x/ and src/x/ make one."""
+    parents = {above for part in part_of.values() for above in ancestors(part)[1:]}
+    component_of = {path: paths for paths in joined for path in paths}
+    groups: list[Group] = []
+    covered: set[str] = set()
+    for folder in sorted(set(part_of.values()) - parents, key=lambda each: (holds_headers(each), each)):
+        own = {path for path, part in part_of.items() if part == folder}
+        twins = {path for path in component_of.get(min(own), ()) if _name(part_of.get(path, "")) == _name(folder)}
+        own |= twins
+        prefix = find_prefix(folder, own, [*others, *(part_of.keys() - own)])
+        if folder and prefix and covered.isdisjoint(own):
+            groups.append(Group(_free_name(folder, groups), folder, prefix))
+            covered |= own
+    return groups
+
+
+def with_groups(members: Sequence[Patterns], groups: Sequence[Group], matcher: Matcher) -> list[Patterns]:
+    """A group takes the place of its folder, or joins the member that a capture makes of it."""
+    by_pattern = {group.patterns[0]: f"@{group.name}" for group in groups}
+    replaced = [by_pattern.get(member, member) if isinstance(member, str) else member for member in members]
+    captured = [listed(member) for member in members if "{name}" in listed(member)[0]]
+    parts = [part for patterns in captured for part in matcher.select(parse_selector(patterns, {})).split()]
+    return [*replaced, *(by_pattern[part.first_pattern] for part in parts if part.first_pattern in by_pattern)]
+
+
+def component_paths(members: Sequence[Patterns], matcher: Matcher) -> list[set[str]]:
+    entries = [matcher.select(parse_selector(listed(member), {})) for member in members if member != f"@{ROOT_GROUP}"]
+    paths = matcher.graph.paths
+    return [{paths[file] for file in member.files} for member in named_members(entries).values()]
+
+
+class Row(NamedTuple):
+    """An entry of `settled`, in patterns."""
+
+    holders: list[str]
+    names: list[str]
+
+
+class Parts(NamedTuple):
+    """Of the newest release."""
+
+    view: View
+    of_path: Mapping[str, str]
+    groups: Sequence[Group]
+    siblings: Collection[str]  # those that must not use each other, whether or not they do
+
+
+def settled_rows(parts: Parts, graphs: Sequence[tuple[IncludeGraph, Mapping[str, str]]]) -> list[Row]:
+    """`graphs` has each release, with the part of each of its paths."""
+    included: dict[str, set[str]] = {part: set() for _, part_of in graphs for part in part_of.values()}
+    holders_with_no_folder = set()
+    included_by_those = set()
+    for graph, part_of in graphs:
+        for holder, name in _includes_of_unnamed_files(graph, parts.groups):
+            if graph.ids[holder] in graph.name_only:
+                holders_with_no_folder.add(literal_pattern(unnumbered(holder)))
+                included_by_those.add(name)
+            elif holder in part_of:
+                included[part_of[holder]].add(name)
+    uses: dict[str, set[str]] = {part: set() for part in included}
+    for use in count_uses(parts.view, parts.of_path):
+        uses[use.user].add(use.used)
+
+    rows = []
+    for part in sorted(included):
+        names = sorted(included[part])
+        if _can_trust_names(part, parts, uses):
+            exceptions = [f"!{name}" for name in _maybe_others(part, included, uses) if "/" not in name]
+            names = [ANY_NAME, *exceptions, *(name for name in names if "/" in name)]
+        rows.append(Row(_patterns_of(part, included, parts.groups), names))
+    rows.append(Row(sorted(holders_with_no_folder), sorted(included_by_those)))
+    return _merged([row for row in rows if row.names])
+
+
+def _merged(rows: Sequence[Row]) -> list[Row]:
+    """A `!` in one row's holders would take out another's."""
+    plain: dict[tuple[str, ...], list[str]] = {}
+    others = []
+    for row in rows:
+        if any(pattern.startswith("!") for pattern in row.holders):
+            others.append(row)
+        else:
+            plain.setdefault(tuple(row.names), []).extend(row.holders)
+    return [*(Row(holders, list(names)) for names, holders in plain.items()), *others]
+
+
+def _includes_of_unnamed_files(graph: IncludeGraph, groups: Sequence[Group]) -> Iterator[tuple[str, str]]:
+    """Of the files with no folder that no group names. Each is the holder's path, and a pattern for the file."""
+    named = parse_selector([group.prefix.pattern for group in groups], {})
+    unnamed = {file for file in graph.name_only if not named.accepts(unnumbered(graph.paths[file]))}
+    for include in View(graph).includes_of(unnamed, graph.own_files):
+        yield graph.paths[include.source], literal_pattern(unnumbered(graph.paths[include.target]))
+
+
+def _can_trust_names(part: str, parts: Parts, uses: Mapping[str, set[str]]) -> bool:
+    """Whether each part that it must not use gives a prefix to all its headers, or is a program that has none."""
+    if holds_headers(part) or not parts.groups:
+        return False
+    allowed = uses[part] - set(parts.siblings) if part in parts.siblings else uses[part]
+    told = {group.folder for group in parts.groups if group.prefix.fits_every_header}
+    with_headers = {other for path, other in parts.of_path.items() if not is_unit(path)}
+    used = set().union(*uses.values())
+    programs = {other for other in uses if uses[other] & told} - with_headers - used - set(parts.siblings)
+    return set(parts.of_path.values()) <= {part, *allowed, *told, *programs}
+
+
+def _maybe_others(part: str, included: Mapping[str, set[str]], uses: Mapping[str, set[str]]) -> list[str]:
+    """The files that may be another part's own, since all that include one are that part or use it."""
+    names = []
+    for name in sorted(set().union(*included.values()) - included[part]):
+        users = {other for other in included if name in included[other]}
+        lowest = [other for other in users if uses[other].isdisjoint(users)]
+        if len(lowest) < 2 and uses[part].isdisjoint(lowest):
+            names.append(name)
+    return names
+
+
+def _patterns_of(part: str, all_parts: Iterable[str], groups: Sequence[Group]) -> list[str]:
+    for group in groups:
+        if group.folder == part:
+            return [f"@{group.name}"]
+    if any(other != part and other.startswith(part) for other in all_parts):
+        return [literal_pattern(part) or "**", f"!{literal_pattern(part)}*/"]
+    return [literal_pattern(part) or "**"]
+
+
+def _free_name(folder: str, groups: Sequence[Group]) -> str:
+    taken = {*_RESERVED_GROUPS, *(group.name for group in groups)}
+    name = _name(folder)
+    if name in taken:
+        return folder.replace("/", "-") + "files"
+    return name
+
+
+def _name(folder: str) -> str:
+    return name_of(folder.removesuffix("/"))
