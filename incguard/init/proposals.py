@@ -12,14 +12,13 @@ from incguard.init.components import ROOT_FILES, ROOT_GROUP
 from incguard.init.layout import Layout
 from incguard.init.product import Product
 from incguard.init.survey import Survey
-from incguard.init.unplaced import (
-    with_groups,
-)
+from incguard.init.unplaced import with_groups
 from incguard.policy.options import listed
 from incguard.policy.selection import Matcher
 from incguard.policy.selectors import parse_selector
 from incguard.policy.writing import any_of, literal_pattern
 from incguard.reports.uses import uses_section
+from incguard.session.fitting_packs import is_arm_nn
 
 _TESTS = "tests"
 _SOURCE_ENDINGS = ("c", "cc", "cpp", "cxx")
@@ -58,6 +57,10 @@ def _independent_siblings(survey: Survey, product: Product, layout: Layout) -> I
     matcher = Matcher(survey.view.graph)
     for siblings in layout.siblings:
         name = re.sub(r"\W+", "-", siblings.parent).strip("-").removeprefix("src-")
+        rule_id = f"independent-{name}"
+        if name == "backends" and is_arm_nn(survey.view.graph):
+            # It takes the place of the pack's, or each leak would be reported by both.
+            rule_id = "backends-independent"
         groups = [group for group in layout.groups if siblings.keeps_apart(group.folder)]
         members = with_groups([literal_pattern(siblings.parent) + "{name}/"], groups, matcher)
         members += [f"!{literal_pattern(folder)}" for folder in siblings.shared]
@@ -66,7 +69,7 @@ def _independent_siblings(survey: Survey, product: Product, layout: Layout) -> I
         escaped_parent = json.dumps(siblings.parent)[1:-1]
         yield Proposal(
             f"The folders in {escaped_parent} must not pull each other in, even through shared headers.",
-            f"independent-{name}",
+            rule_id,
             {"type": "independent", "members": members},
         )
 

@@ -140,7 +140,8 @@ def test_a_repository_of_releases_from_init_to_release_day(box, install_hook, fo
     publish(box, "latest", leaking(CL_A), form)
     refusal = commit(expect=1)
     assert "latest/" in refusal
-    assert "[independent-backends]" in refusal
+    assert refusal.count("must not include") == 1
+    assert "[backends-independent]" in refusal
     publish(box, "latest", CLEAN | {CL_A: CLEAN[CL_A] + "#include <map>\n"}, form)
     commit(expect=0)
 
