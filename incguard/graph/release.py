@@ -1,8 +1,10 @@
 """One release of a project, as a graph."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from incguard.graph.model import IncludeGraph
+from incguard.graph.names import ends_with_path, name_of
 
 
 class Release(NamedTuple):
@@ -14,6 +16,24 @@ class Release(NamedTuple):
     def as_whole_project(self) -> "Release":
         """For a caller that knows the inputs to be all of the project, which no reader can tell of loose graphs."""
         return self._replace(graph=self.graph.with_completeness(whole=bool(self.graph.own_files)))
+
+
+def present_paths(graph: IncludeGraph) -> Callable[[str], str]:
+    """From a file's path in other docs to its path in these. A header has a folder only while it includes something."""
+    by_name: dict[str, list[str]] = {}
+    for file in graph.own_files if graph.provenance.documents else ():
+        by_name.setdefault(name_of(graph.paths[file]), []).append(graph.paths[file])
+
+    def is_same(path: str, present: str) -> bool:
+        return ends_with_path(present, path) or (
+            graph.ids[present] in graph.name_only and ends_with_path(path, present)
+        )
+
+    def present_path(path: str) -> str:
+        same = [present for present in by_name.get(name_of(path), ()) if is_same(path, present)]
+        return same[0] if len(same) == 1 else path
+
+    return present_path
 
 
 def described_files(graph: IncludeGraph) -> set[str]:

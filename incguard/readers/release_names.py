@@ -125,6 +125,10 @@ def version_order(name: str) -> _VersionKey:
     return _VersionKey(has_no_number=not numbered, tokens=tokens, name=name)
 
 
+def is_versioned(name: str) -> bool:
+    return not name.startswith("..") and not version_order(name).has_no_number
+
+
 def known_as(name: str, known: Iterable[str]) -> str | None:
     """The known release that is `name`, or that holds it."""
     holding = [other for other in known if f"{name}/".startswith(f"{other}/")]

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import reduce
 from typing import NamedTuple
 
-from incguard.engine.baseline.entries import BaselineEntry
+from incguard.engine.baseline.entries import BaselineEntry, as_named_in
 from incguard.engine.baseline.file import Baseline, Section
 from incguard.engine.baseline.reading import parse_baseline
 from incguard.engine.baseline.update import ReleaseUpdate
@@ -16,7 +16,7 @@ from incguard.fs.shell import command_line
 from incguard.fs.snapshot import Snapshot
 from incguard.graph.model import IncludeGraph, Notice
 from incguard.graph.release import Release, described_files
-from incguard.readers.release_names import known_as, nearest_release
+from incguard.readers.release_names import is_versioned, known_as, nearest_release
 from incguard.session.baseline_coverage import coverage_of, release_is_gone
 from incguard.session.project import Project
 from incguard.session.siblings import has_other_releases
@@ -31,15 +31,17 @@ class Tolerated(NamedTuple):
     notices: Sequence[Notice] = ()
 
 
-def tolerated_in(baseline: Baseline, folder: str | None, lapsed: Mapping[str, Sequence[BaselineEntry]]) -> Tolerated:
+def tolerated_in(baseline: Baseline, release: Release, lapsed: Mapping[str, Sequence[BaselineEntry]]) -> Tolerated:
     """Without the `lapsed` entries, which are by the release that fixed them."""
+    folder = release.folder
     section, notices = _recorded_for(baseline, folder)
     for fixer, entries in lapsed.items():
         gone = {entry.key for entry in entries}
         section = section._replace(entries=[entry for entry in section.entries if entry.key not in gone])
         findings = plural(len(entries), "baselined finding")
         notices = [*notices, Notice("fixed-before", f"{fixer}/ had fixed {findings}, which {folder}/ brings back.")]
-    return Tolerated(section, notices)
+    entries = list(map(as_named_in(release.graph), section.entries))
+    return Tolerated(section._replace(entries=entries), notices)
 
 
 def _recorded_for(baseline: Baseline, folder: str | None) -> Tolerated:
@@ -179,7 +181,7 @@ class BaselineUpdate:
         for site in self._all_sites():
             releases = self._releases_of(site)
             for entry in [each for each in self._section(site).entries if each.key in left]:
-                if not any(entry.key in seen.update.current or seen.update.looked_at(entry) for seen in releases):
+                if not any(seen.update.has(entry) or seen.update.looked_at(entry) for seen in releases):
                     count += 1
         return count
 
@@ -236,8 +238,12 @@ class BaselineUpdate:
         return self._project.reads_own_inputs or not self._project_has_other_releases()
 
     def _keeps_releases_apart(self) -> bool:
-        if self._seen[0].folder is None:
+        first = self._seen[0]
+        if first.folder is None:
             return False
+        # More will follow, and whether one of them fixed an entry depends on which release the entry is for.
+        if is_versioned(first.folder) and self._project.tree.files.keys().isdisjoint(first.graph.paths):
+            return True
         return len(self._seen) > 1 or bool(self._old.sites) or self._project_has_other_releases()
 
     def _project_has_other_releases(self) -> bool:

@@ -134,7 +134,7 @@ def _check_with_baseline(
     results = []
     for release in releases:
         run = check(release)
-        section, notices = tolerated_in(baseline, release.folder, history.lapsed(release, run))
+        section, notices = tolerated_in(baseline, release, history.lapsed(release, run))
         softens = _softens_new_sources(project)
         ratchet = Ratchet(section.entries, softens, recorded_includes=section.includes, orders=section.orders)
         result = run.result(ratchet)

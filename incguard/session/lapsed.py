@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 
-from incguard.engine.baseline.entries import BaselineEntry, Subject
+from incguard.engine.baseline.entries import BaselineEntry, Subject, as_named_in
 from incguard.engine.baseline.file import Baseline
 from incguard.engine.baseline.update import Coverage, ReleaseUpdate
 from incguard.engine.check_run import CheckRun
@@ -30,9 +30,10 @@ class ReleaseHistory:
         if folder is None:
             return {}
         today = self._seen[folder] = _Judged(release, run)
+        as_named = as_named_in(release.graph)
         lapsed: dict[str, list[BaselineEntry]] = {}
         for site, entry in self._borrowed_entries(folder):
-            if entry.subject not in today.subjects:
+            if as_named(entry).subject not in today.subjects:
                 continue
             between = (self._judged(each) for each in self._folders_between(site, folder))
             # Another library's releases may lie beside these.
@@ -100,7 +101,7 @@ class _Judged:
 def _first_to_fix(entry: BaselineEntry, releases: Iterable[_Judged], is_there: bool) -> str | None:
     """Unless the finding `is_there` before the first release, one must be seen to have it."""
     for release in releases:
-        if entry.key in release.update.current:
+        if release.update.has(entry):
             is_there = True
         elif is_there and release.has_fixed(entry):
             return release.folder

@@ -12,6 +12,8 @@ from incguard.engine.rule_result import RuleResult
 from incguard.engine.violations import ViolationInView, distinct
 from incguard.errors import examples
 from incguard.graph.compact import mapped, union
+from incguard.graph.model import IncludeGraph
+from incguard.graph.release import present_paths
 from incguard.graph.tangles import Grouping, Tangle
 
 
@@ -95,6 +97,14 @@ class BaselineEntry(NamedTuple):
         if not self.includes:
             return self
         return self._replace(includes=frozenset(), debt=self.debt | debt_among(self.includes, grouping))
+
+
+def as_named_in(graph: IncludeGraph) -> Callable[[BaselineEntry], BaselineEntry]:
+    """Only docs can call one file by two paths."""
+    if not graph.provenance.documents:
+        return lambda entry: entry
+    rename = present_paths(graph)
+    return lambda entry: entry.renamed(rename)
 
 
 def subject_of(rule_id: str, found: ViolationInView) -> Subject:

@@ -13,20 +13,23 @@ from incguard.engine.baseline.ratchet import Ratchet
 from incguard.engine.check_run import CheckRun
 from incguard.engine.result import COVERAGE, UNUSED, Result
 from incguard.graph.model import IncludeGraph
+from incguard.graph.release import present_paths
 
 _PATH_IN_MESSAGE = re.compile(r"[^\s,:()']*[^\s,:()'.]")
 
 
 def result_since(now: CheckRun, before: CheckRun, renames: Mapping[str, str], soften_new_sources: bool) -> Result:
+    present_path = present_paths(now.graph)
+
     def rename(path: str) -> str:
-        return renames.get(path, path)
+        return renames.get(path) or present_path(path)
 
     entries: list[BaselineEntry] = []
     orders = {}
     for old in before.rule_results:
         renamed = list(entries_of(old).values())
         orders[old.rule.id] = order_of(old.violations, {pair for entry in renamed for pair in entry.debt})
-        if renamed and renames:
+        if renamed and (renames or now.graph.provenance.documents):
             renamed = [entry.renamed(rename) for entry in renamed]
             # Their old includes now join other members, which is a new dependency.
             moved = files_in_another_member(old.rule, before.matcher, now.matcher, renames)

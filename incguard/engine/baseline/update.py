@@ -8,7 +8,7 @@ from incguard.checks import rule_type
 from incguard.checks.common.contract import DoubtLevel, RuleType
 from incguard.engine.baseline.blind_spots import BlindSpots
 from incguard.engine.baseline.debt import Pair, order_of, pairs_of
-from incguard.engine.baseline.entries import BaselineEntry, Key, entries_of
+from incguard.engine.baseline.entries import BaselineEntry, Key, as_named_in, entries_of
 from incguard.engine.baseline.routes import includes_on_routes
 from incguard.engine.rule_result import RuleResult
 from incguard.graph.model import IncludeGraph, Reading
@@ -39,6 +39,7 @@ class ReleaseUpdate:
     def __init__(self, results: Sequence[RuleResult], graph: IncludeGraph, coverage: Coverage) -> None:
         self._graph = graph
         self._coverage = coverage
+        self._as_named = as_named_in(graph)
         self._is_whole = graph.whole or coverage.is_own_input
         self._blind_spots = BlindSpots(graph, coverage.absent)
         own_results = [result for result in results if result.rule.id not in coverage.rules_of_other_config]
@@ -48,6 +49,9 @@ class ReleaseUpdate:
         self._tangles = {result.rule.id: _all_tangles(result) for result in results}
         for result in results:
             self.current.update(entries_of(result))
+
+    def has(self, entry: BaselineEntry) -> bool:
+        return self._as_named(entry).key in self.current
 
     def upgraded(self, entry: BaselineEntry) -> BaselineEntry:
         """As format 2 has it. It tolerates the same."""
@@ -72,6 +76,7 @@ class ReleaseUpdate:
         """Whether the run would have found the entry's violation, if it is still there."""
         if entry.rule not in self._decided:
             return False
+        entry = self._as_named(entry)
         if entry.debt and not self._is_whole:
             # Whether it is still in a cycle depends on files that the entry does not name.
             return False
@@ -98,6 +103,8 @@ class ReleaseUpdate:
 
     def pruned(self, entry: BaselineEntry) -> BaselineEntry | None:
         """What is left of an entry. It is never more than it was."""
+        if (renamed := self._as_named(entry)) != entry:
+            return entry if self.pruned(renamed) else None
         if entry.members:
             rest = self._rest_of_tangle(entry)
         else:
