@@ -56,7 +56,9 @@ class Project:
         headers = [path for path in self.includes if path.startswith(target_folder) and path.endswith(".hpp")]
         fitting = [path for path in headers if bool(self.includes[path]) == (kind == "with includes")]
         target = self.new_name(target_folder, "fresh") + ".hpp"
-        if fitting and kind != "new leaf":
+        if kind == "new leaf with no prefix":
+            target = target_folder + "Fresh.hpp"
+        if fitting and not kind.startswith("new"):
             target = self.random.choice(fitting)
         return {target: [], **self.includes, source: [*self.includes[source], target]}
 
@@ -100,11 +102,11 @@ def test_a_planted_include_never_passes_the_hook(box, tmp_path, seed, version):
     assert hook(all_maps).code == 0
     clean = shutil.copytree(box.root / "1.0", tmp_path / "clean")
 
-    for kind in ("leaf", "new leaf", "with includes"):
+    for kind in ("leaf", "new leaf", "new leaf with no prefix", "with includes"):
         shutil.copytree(clean, box.root / "1.0", dirs_exist_ok=True)
         site, changed = publish(box, work, project.plant(kind), version)
         on_maps = check(expect=(1, 2))
         assert hook(changed).code == check("1.0", expect=(1, 2)).code == on_maps.code, kind
         assert errors_of(on_maps) <= errors_of(check(site, expect=1)), kind
-        if project.style != "no prefix":
+        if project.style != "no prefix" and "no prefix" not in kind:
             assert errors_of(on_maps), kind

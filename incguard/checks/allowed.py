@@ -63,6 +63,8 @@ def _check_part(view: View, origin: Selection, permitted: Selection) -> Iterator
             possible = graph.completeness.candidates[target]
             if risky := [file for file in possible if file not in origin.files and file not in permitted.files]:
                 yield ambiguity_doubt(view, include, risky, {target})
+        elif include.spelling is None and target in permitted.maybe_by_spelling:
+            continue  # `spelling_doubts` says so
         elif target not in unplaced and (target not in graph.externals or permitted.names_externals):
             yield at_include(include, f"{view.paths[target]} is not among the {include.word}s allowed here")
     if unplaced:

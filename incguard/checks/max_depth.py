@@ -27,7 +27,10 @@ def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
             chain = LazyChain(partial(chains.chain, violation.file, _steps_to_show(depth, limit)))
             violation = violation._replace(chain=chain)
         yield violation
-    measured_by_maps = view.reach(files & view.graph.completeness.depths.keys())
+    depths = view.graph.completeness.depths
+    # Another file's map will do if it is shallow enough, or if all maps are here, so that a file with none is a leaf.
+    tops = [file for file, depth in depths.items() if file in files or depth <= limit + 1 or view.graph.whole]
+    measured_by_maps = view.reach(tops)
     yield from gap_doubts(view, files - measured_by_maps, RequiredEvidence.STRUCTURE, lambda: view.reach(files))
 
 

@@ -9,7 +9,7 @@ from incguard.checks.common.ambiguity import ambiguity_doubts
 from incguard.checks.common.contract import DIRECT, Doubt, DoubtLevel, Options, RuleType, Violation
 from incguard.checks.common.gaps import direct_or_reach, gap_doubts, spelling_doubts
 from incguard.checks.common.guesses import Guesses
-from incguard.checks.common.name_only import Ban, target_doubts
+from incguard.checks.common.name_only import Ban, source_doubts, target_doubts
 from incguard.checks.common.outside_docs import held_by, outside_doubts
 from incguard.checks.common.wording import sorted_by_path
 from incguard.graph import walks
@@ -49,6 +49,7 @@ def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
                 yield Violation(file, _demand(view, wanted), subject=wanted.label)
         if options["first"]:
             yield from _not_first(view, files - lacking, wanted)
+    yield from source_doubts(view, view.graph.name_only, options["from"])
     yield from gap_doubts(view, options["from"].files, direct_or_reach(direct))
 
 

@@ -111,12 +111,12 @@ class _Namer:
         """An entry that repeats a captured folder joins that member."""
         entry = self._select(patterns)
         parts = entry.split() if entry.selector.captures else []
-        return [[part.first_pattern, *names] for part in parts if (names := self._names(part))]
+        return [[part.first_folder, *names] for part in parts if (names := self._names(part))]
 
     def _names(self, selection: Selection) -> list[str]:
         if not selection.undecided or selection.has_free_capture:
             return []
-        folder = selection.first_pattern
+        folder = selection.first_folder
         unplaced = sorted(unnumbered(self._paths[file]) for file in selection.undecided)
         own = [self._paths[file] for file in selection.files & self._placed] or names_like(folder, unplaced)
         others = [self._paths[file] for file in self._placed - selection.files]

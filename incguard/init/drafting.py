@@ -16,7 +16,6 @@ from incguard.init.layout import Layout, find_layout
 from incguard.init.product import find_product
 from incguard.init.proposals import Proposal, propose_groups, propose_rules
 from incguard.init.survey import Survey
-from incguard.init.unplaced import ANY_NAME
 from incguard.policy.config import Config
 from incguard.policy.config_files import open_pack
 from incguard.policy.document import Document
@@ -130,7 +129,8 @@ def _groups_text(layout: Layout, groups: dict[str, list[str]]) -> str:
         return ""
     lines = ["", "", "[groups]"]
     if layout.groups:
-        lines.append("# By name too, since a header that includes nothing has no map to give its folder.")
+        lines.append("# A header that includes nothing has no map to give its folder, so it goes by its name.")
+        lines.append('# "!*/" leaves out the files whose folder is known, and the last pattern takes those by folder.')
     return "\n".join([*lines, *(toml_row(name, patterns) for name, patterns in groups.items())])
 
 
@@ -143,8 +143,6 @@ def _settled_text(layout: Layout) -> str:
         "# The headers with no folder in the maps that each part may include. Any other stops the check, until you",
         "# have looked where it is and added it here.",
     ]
-    if any(ANY_NAME in row.names for row in layout.settled):
-        lines.append('# "*" takes it on trust that a header of one of the [groups] has that group\'s prefix.')
     return "\n".join([*lines, "settled = [", *(toml_pair(*row) for row in layout.settled), "]"])
 
 

@@ -9,7 +9,16 @@ from incguard.init.components import find_containers, find_members
 from incguard.init.product import Product
 from incguard.init.siblings import Siblings, find_siblings, parents_of_backends, parents_of_prefixed_folders
 from incguard.init.survey import Survey
-from incguard.init.unplaced import Group, Parts, Row, component_paths, find_groups, part_by_path, settled_rows
+from incguard.init.unplaced import (
+    Group,
+    Parts,
+    Row,
+    component_paths,
+    find_groups,
+    part_by_path,
+    settled_rows,
+    without_shared_names,
+)
 from incguard.policy.selection import Matcher
 from incguard.policy.selectors import parse_selector
 
@@ -39,6 +48,7 @@ def find_layout(survey: Survey, product: Product) -> Layout:
         return Layout(members, siblings)
     vendored = [path for path in survey.view.paths if path.startswith(tuple(survey.vendored))]
     groups = find_groups(part_of, vendored, component_paths(members, Matcher(survey.view.graph)))
+    groups = [without_shared_names(group, survey.view, part_of) for group in groups]
     apart = {part for each in siblings for part in part_of.values() if each.keeps_apart(part)}
     graphs = [
         (each.graph, part_by_path(_product_paths(each.graph, survey, product), parents)) for each in survey.releases

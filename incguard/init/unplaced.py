@@ -1,7 +1,8 @@
 """What a config needs for maps, which give no folder to a header that includes nothing.
 
 A part whose files share a prefix gets a group that goes by both. Any other such header could be in any part. So each
-part is allowed those that it includes today, and one more stops the check until someone has looked.
+part is allowed those that it includes today or that are plainly shared, and one more stops the check until someone has
+looked.
 """
 
 from __future__ import annotations
@@ -16,7 +17,7 @@ from incguard.graph.model import IncludeGraph
 from incguard.graph.names import ancestors, folder_of, name_of, unnumbered
 from incguard.graph.view import View
 from incguard.init.components import ROOT_GROUP, holds_headers
-from incguard.init.parts import count_uses
+from incguard.init.parts import Use, count_uses
 from incguard.policy.options import listed
 from incguard.policy.prefixes import Prefix, find_prefix
 from incguard.policy.selection import Matcher
@@ -24,17 +25,22 @@ from incguard.policy.selectors import STANDARD_GROUP, parse_selector
 from incguard.policy.writing import literal_pattern
 
 _RESERVED_GROUPS = (STANDARD_GROUP, ROOT_GROUP, "tests", "vendored")
-ANY_NAME = "*"
 
 
 class Group(NamedTuple):
     name: str
     folder: str
     prefix: Prefix
+    shared: Sequence[str] = ()  # the files that have the prefix, and that are presumably another part's
+
+    @property
+    def name_patterns(self) -> list[str]:
+        return [self.prefix.pattern, *(f"!{literal_pattern(name)}" for name in self.shared)]
 
     @property
     def patterns(self) -> list[str]:
-        return [literal_pattern(self.folder), self.prefix.pattern]
+        """A file that is known to be in some folder goes by that alone."""
+        return [*self.name_patterns, "!*/", literal_pattern(self.folder)]
 
 
 def part_by_path(paths: Iterable[str], parents: Collection[str]) -> dict[str, str]:
@@ -64,13 +70,28 @@ def find_groups(part_of: Mapping[str, str], others: Collection[str], joined: Ite
     return groups
 
 
+def without_shared_names(group: Group, view: View, part_of: Mapping[str, str]) -> Group:
+    """Who includes CpuInfo.h can show that it is not in cpu/. One other part alone is more likely a leak."""
+    uses = count_uses(view, part_of)
+    by_prefix = parse_selector([group.prefix.pattern], {})
+    shared = []
+    for file in view.graph.name_only:
+        if by_prefix.accepts(unnumbered(view.paths[file])):
+            users = {part_of.get(view.paths[holder]) for holder in view.direct.includers[file]}
+            strangers = [part for part in users - {group.folder} if part and Use(part, group.folder) not in uses]
+            is_only_below = group.folder not in users and any(Use(group.folder, part) in uses for part in strangers)
+            if len(strangers) > 1 or is_only_below:
+                shared.append(unnumbered(view.paths[file]))
+    return group._replace(shared=sorted(shared))
+
+
 def with_groups(members: Sequence[Patterns], groups: Sequence[Group], matcher: Matcher) -> list[Patterns]:
     """A group takes the place of its folder, or joins the member that a capture makes of it."""
-    by_pattern = {group.patterns[0]: f"@{group.name}" for group in groups}
+    by_pattern = {literal_pattern(group.folder): f"@{group.name}" for group in groups}
     replaced = [by_pattern.get(member, member) if isinstance(member, str) else member for member in members]
     captured = [listed(member) for member in members if "{name}" in listed(member)[0]]
     parts = [part for patterns in captured for part in matcher.select(parse_selector(patterns, {})).split()]
-    return [*replaced, *(by_pattern[part.first_pattern] for part in parts if part.first_pattern in by_pattern)]
+    return [*replaced, *(by_pattern[part.first_folder] for part in parts if part.first_folder in by_pattern)]
 
 
 def component_paths(members: Sequence[Patterns], matcher: Matcher) -> list[set[str]]:
@@ -115,8 +136,7 @@ def settled_rows(parts: Parts, graphs: Sequence[tuple[IncludeGraph, Mapping[str,
     for part in sorted(included):
         names = sorted(included[part])
         if _can_trust_names(part, parts, uses):
-            exceptions = [f"!{name}" for name in _maybe_others(part, included, uses) if "/" not in name]
-            names = [ANY_NAME, *exceptions, *(name for name in names if "/" in name)]
+            names = sorted({*names, *_shared_with(part, included, uses)})
         rows.append(Row(_patterns_of(part, included, parts.groups), names))
     rows.append(Row(sorted(holders_with_no_folder), sorted(included_by_those)))
     return _merged([row for row in rows if row.names])
@@ -136,8 +156,9 @@ def _merged(rows: Sequence[Row]) -> list[Row]:
 
 def _includes_of_unnamed_files(graph: IncludeGraph, groups: Sequence[Group]) -> Iterator[tuple[str, str]]:
     """Of the files with no folder that no group names. Each is the holder's path, and a pattern for the file."""
-    named = parse_selector([group.prefix.pattern for group in groups], {})
-    unnamed = {file for file in graph.name_only if not named.accepts(unnumbered(graph.paths[file]))}
+    named = [parse_selector(group.name_patterns, {}) for group in groups]
+    names = {file: unnumbered(graph.paths[file]) for file in graph.name_only}
+    unnamed = {file for file, name in names.items() if not any(each.accepts(name) for each in named)}
     for include in View(graph).includes_of(unnamed, graph.own_files):
         yield graph.paths[include.source], literal_pattern(unnumbered(graph.paths[include.target]))
 
@@ -154,13 +175,13 @@ def _can_trust_names(part: str, parts: Parts, uses: Mapping[str, set[str]]) -> b
     return set(parts.of_path.values()) <= {part, *allowed, *told, *programs}
 
 
-def _maybe_others(part: str, included: Mapping[str, set[str]], uses: Mapping[str, set[str]]) -> list[str]:
-    """The files that may be another part's own, since all that include one are that part or use it."""
+def _shared_with(part: str, included: Mapping[str, set[str]], uses: Mapping[str, set[str]]) -> list[str]:
+    """The files that a part below it includes, or two parts of which neither uses the other."""
     names = []
     for name in sorted(set().union(*included.values()) - included[part]):
         users = {other for other in included if name in included[other]}
         lowest = [other for other in users if uses[other].isdisjoint(users)]
-        if len(lowest) < 2 and uses[part].isdisjoint(lowest):
+        if len(lowest) > 1 or not uses[part].isdisjoint(lowest):
             names.append(name)
     return names
 

@@ -89,9 +89,9 @@ class Selection:
         return tuple(map(self._filled_in, texts))
 
     @property
-    def first_pattern(self) -> str:
-        """The first that adds files, with the captured values filled in."""
-        return next((self._filled_in(pattern.text) for pattern in self.selector.patterns()), "")
+    def first_folder(self) -> str:
+        """The first pattern that adds files by where they are, with the captured values filled in."""
+        return next((self._filled_in(each.text) for each in self.selector.patterns() if each.needs_folder), "")
 
     @property
     def has_free_capture(self) -> bool:
@@ -162,6 +162,22 @@ class Selection:
     def by_spelling(self) -> bool:
         """Whether two includes of one file can differ in being selected."""
         return any(term.pattern and term.pattern.is_spelling for term in self.selector.leaves())
+
+    @cached_property
+    def maybe_by_spelling(self) -> AbstractSet[int]:
+        """The other files of the project that it would select, if an include spelled them by an end of their path."""
+        graph = self._matcher.graph
+        patterns = [pattern for pattern in self.selector.patterns() if pattern.is_spelling]
+        if not patterns or graph.completeness.has_spellings:
+            return _NOTHING
+        matches = self._matcher.index.match_spelling
+        files = set()
+        for file in graph.own_files - self.files:
+            steps = graph.paths[file].split("/")
+            spellings = ["/".join(steps[start:]) for start in range(len(steps))]
+            if any(matches(pattern, spelling) is not None for pattern in patterns for spelling in spellings):
+                files.add(file)
+        return files
 
     @property
     def names_externals(self) -> bool:

@@ -235,6 +235,10 @@ BACKENDS = {
     "src/backends/cl/ClA.cpp": includes("backends/cl/ClId.hpp", "backends/common/Util.hpp"),
     "src/backends/cl/ClId.hpp": "",
     "src/backends/common/Util.hpp": "#include <map>\n",
+    "src/backends/common/Other.hpp": includes("Shared.hpp"),
+    "src/backends/common/Shared.hpp": "",
+    "src/backends/neon/test/NeonTest.cpp": includes("backends/neon/Simd.hpp"),
+    "src/backends/neon/Simd.hpp": "",
     "src/backends/neon/NeonA.cpp": includes("backends/neon/NeonId.hpp", "backends/neon/Helper.hpp"),
     "src/backends/neon/NeonB.cpp": includes("backends/common/Util.hpp"),
     "src/backends/neon/NeonId.hpp": "",
@@ -253,16 +257,48 @@ def publish_maps(box, sources):
         ("neon/NeonNew.hpp", 1),
         ("neon/Helper.hpp", 2),
         ("neon/Util.hpp", 2),
-        ("common/Clock.hpp", 0),
+        ("common/Clock.hpp", 2),
+        ("common/Shared.hpp", 0),
+        ("neon/Simd.hpp", 2),
     ],
 )
 def test_headers_with_no_map_are_covered(box, header, code):
     publish_maps(box, BACKENDS)
     config = config_for(box, {})
-    assert config["groups"]["cl"] == ["src/backends/cl/", "Cl[!a-z]*"]
+    assert config["groups"]["cl"] == ["Cl[!a-z]*", "!*/", "src/backends/cl/"]
     assert config["extends"] == ["recommended", "armnn"]
     publish_maps(box, BACKENDS | {CL_A: BACKENDS[CL_A] + includes(f"backends/{header}"), f"src/backends/{header}": ""})
     check(expect=code)
+
+
+DEVICES = {
+    f"src/dev/{name}/{name.title()}{word}.cpp": includes("core/Base.h")
+    for name in ("cpu", "gpu", "npu")
+    for word in ("A", "B")
+} | {"src/core/Base.h": "#include <map>\n", "src/dev/cpu/CpuId.h": ""}
+
+
+def including(header, *holders, sources=DEVICES):
+    return sources | {holder: sources[holder] + includes(header) for holder in holders}
+
+
+@pytest.mark.parametrize("holders", [["src/core/Base.h"], ["src/dev/gpu/GpuA.cpp", "src/dev/npu/NpuA.cpp"]])
+def test_a_shared_header_with_a_parts_prefix_is_not_taken_for_that_parts(box, holders):
+    sources = including("core/CpuInfo.h", *holders) | {"src/core/CpuInfo.h": ""}
+    publish_maps(box, sources)
+    config = config_for(box, {})
+    assert "!CpuInfo.h" in config["groups"]["cpu"]
+    assert "today. Uncomment" not in box.read("incguard.toml")
+    check(expect=0)
+    publish_maps(box, including("dev/cpu/CpuId.h", "src/dev/gpu/GpuB.cpp", sources=sources))
+    assert {each["target"] for each in check(expect=1).errors} == {"CpuId.h"}
+
+
+def test_a_known_folder_counts_for_more_than_a_prefix(box):
+    publish_maps(box, DEVICES)
+    config_for(box, {})
+    publish_maps(box, including("core/CpuInfo.h", "src/dev/gpu/GpuA.cpp") | {"src/core/CpuInfo.h": "#include <map>\n"})
+    assert check(expect=0).findings == []
 
 
 def test_a_pack_that_fails_today_is_in_a_comment_with_its_count(box):

@@ -1,6 +1,7 @@
 """A repository with only `__incl.map` files, in which a header that includes nothing has no folder."""
 
 import re
+import shutil
 
 import pytest
 from docs_repository import publish
@@ -190,6 +191,59 @@ def test_a_baseline_does_not_excuse_what_a_release_in_between_fixed(box, form, o
     assert "1.2/ had fixed 1 baselined finding" in result.notices["fixed-before"]
     run("baseline")
     assert codes(box, "1.3") == {0}
+
+
+def test_a_baseline_knows_its_release_when_that_is_gone(box):
+    box.write(config=BY_NAME_TOO)
+    publish_maps(box, "1.0", LEAKING)
+    run("baseline")
+    shutil.rmtree(box.root / "1.0")
+    publish_maps(box, "1.2", LEAKING)
+    assert codes(box, "1.2") == {0}
+    publish_maps(box, "1.1", SOURCES)
+    assert codes(box, "1.2") == {1}
+
+
+WITH_A_MAP = LEAKING | {"src/neon/NeonId.hpp": "#include <map>\n"}
+
+
+@pytest.mark.parametrize(("old", "new"), [(LEAKING, WITH_A_MAP), (WITH_A_MAP, LEAKING)], ids=["gains", "loses"])
+def test_an_old_finding_stays_old_when_its_header_gains_or_loses_a_map(box, old, new):
+    box.write(config=BY_NAME_TOO)
+    publish_maps(box, "1.0", old)
+    run("baseline")
+    publish_maps(box, "2.0", new)
+    assert codes(box, "2.0") == {0}
+    check("2.0", "--since", "./1.0", expect=0)
+    publish_maps(box, "1.0", new)
+    assert check(expect=0).findings == []
+    run("baseline", "--prune")
+    assert codes(box, "1.0") == {0}
+    publish_maps(box, "2.0", with_include("neon/NeonId.hpp", "src/cl/ClWork.hpp", new))
+    assert codes(box, "2.0") == {1}
+    check("2.0", "--since", "./1.0", expect=1)
+
+
+@pytest.mark.parametrize(("type_", "code"), [("allowed", 0), ("forbidden", 1)])
+def test_maps_do_not_say_how_a_file_of_the_project_is_spelled(box, type_, code):
+    sources = {CL: includes("common/Util.hpp"), "src/common/Util.hpp": "#include <map>\n"}
+    box.write(config=rule(type_, from_="src/cl/", to="<common/**>"))
+    publish(box, "1.0", sources)
+    check(expect=code)
+    publish_maps(box, "1.0", sources, version="1.18.0")
+    assert check(expect=2).errors == []
+
+
+def test_a_leaf_that_only_a_test_includes_leaves_the_depth_decided(box):
+    publish_maps(box, "1.0", SOURCES | {"src/test/a.cpp": includes("common/Leaf.hpp"), "src/common/Leaf.hpp": ""})
+    box.write(config=rule("max-depth", files=["**", "!**/test/"], limit=5))
+    assert check(expect=0).findings == []
+
+
+def test_required_says_that_it_left_out_the_files_with_no_folder(box):
+    publish_maps(box, "1.0", SOURCES)
+    box.write(config=rule("required", from_="src/common/", to="<map>"))
+    assert "Version.hpp" in run("check", "--strict", expect=(1, 2)).out
 
 
 def changes(box, old, new):

@@ -43,14 +43,14 @@ class _Part(NamedTuple):
 
 
 def _parts(entries: Iterable[Selection]) -> list[_Part]:
-    """An entry that starts with a captured folder has its values. So ["src/cl/", "Cl*"] adds names to "src/{name}/"."""
+    """An entry whose first folder is a captured one has its values: ["src/cl/", "Cl*"] adds to "src/{name}/"."""
     parts = []
     for entry in entries:
         parts += [_Part(entry, part, tuple(captured_values(entry, part).values())) for part in entry.split()]
     if all(part.values for part in parts):
         return parts
-    values = {part.selection.first_pattern: part.values for part in parts if part.values}
-    return [part._replace(values=part.values or values.get(part.selection.first_pattern, ())) for part in parts]
+    values = {part.selection.first_folder: part.values for part in parts if part.values and part.selection.first_folder}
+    return [part._replace(values=part.values or values.get(part.selection.first_folder, ())) for part in parts]
 
 
 def _joined(parts: Iterable[tuple[Key, Selection]]) -> dict[Key, Member]:
