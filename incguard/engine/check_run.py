@@ -39,6 +39,7 @@ class Scope(NamedTuple):
     variant: str | None = None
     missing_folders: Sequence[str] = ()  # of the search path
     is_past_release: bool = False  # it may lack what the config names, since the config describes the newest
+    has_releases: bool = False  # the project has several
     cache: Cache | None = None  # for where the rules found something last time
     files: ProjectFiles | None = None
     explains_limits: bool = True
@@ -152,7 +153,7 @@ class CheckRun:
 
     def _report_dead_configuration(self, report: _Report) -> None:
         scope = self._scope
-        dead = DeadConfiguration(scope.config, self.matcher, scope.root, scope.is_past_release)
+        dead = DeadConfiguration(scope.config, self.matcher, scope.root, scope.is_past_release, scope.has_releases)
         unused_by_rule = {each.rule.id: self._unused_waivers(each) for each in self.rule_results}
         for rule_result in self.rule_results:
             rule = rule_result.rule

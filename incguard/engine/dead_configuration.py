@@ -28,7 +28,8 @@ _HIDES_NOTHING = "hides nothing. Remove it."
 
 
 class DeadConfiguration:
-    def __init__(self, config: Config, matcher: Matcher, root: str, is_past_release: bool) -> None:
+    def __init__(self, config: Config, matcher: Matcher, root: str, is_past_release: bool, has_releases: bool) -> None:
+        self._has_releases = has_releases
         self._is_past_release = is_past_release
         self._config = config
         self._matcher = matcher
@@ -95,6 +96,9 @@ class DeadConfiguration:
         if not fault.names_nothing:
             if is_current and not completeness.narrowed and not completeness.failures:
                 self._warn(rule, declared_at, fault.message, fault.value)
+        elif has_all_files and self._has_releases:
+            # Another release may need it. The warning is shown only if each release gives it.
+            self._warn(rule, declared_at, fault.message, fault.value)
         elif is_current:
             line = declared_at.line_of_pattern(fault.value)
             self.failures.append(f"{declared_at.document.name}:{line}: in the rule '{rule.id}', {fault.message}")

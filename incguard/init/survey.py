@@ -79,23 +79,18 @@ def survey(project: Project) -> Survey:
     if has_sources:
         other_inputs = _generated_inputs(project)
         roots = _roots(graph, own_paths)
-    has_maps = any(_is_drawn(each.graph) for each in releases) or any(
-        _holds_maps(project, each) for each in other_inputs
-    )
-    macros = _hiding_macros(releases) if has_maps else None
-    lacks_folders = any(_lacks_folders(release.graph) for release in releases)
     return Survey(
-        View(graph),
-        releases,
-        other_inputs,
-        vendored,
-        absent,
-        roots,
-        own_paths,
-        declared,
-        settings,
-        lacks_folders,
-        macros,
+        view=View(graph),
+        releases=releases,
+        other_inputs=other_inputs,
+        vendored=vendored,
+        absent=absent,
+        roots=roots,
+        paths=own_paths,
+        declared=declared,
+        settings=settings,
+        lacks_folders=any(_lacks_folders(release.graph) for release in releases),
+        macros_for_maps=_hiding_macros(releases) if _has_maps(project, releases, other_inputs) else None,
     )
 
 
@@ -110,6 +105,12 @@ def _reading_settings(project: Project, graph: IncludeGraph, excluded: tuple[str
 
 def _is_map(path: str) -> bool:
     return path.endswith("__incl.map")
+
+
+def _has_maps(project: Project, releases: Sequence[Release], other_inputs: Sequence[str]) -> bool:
+    if any(_is_drawn(release.graph) for release in releases):
+        return True
+    return any(_holds_maps(project, folder) for folder in other_inputs)
 
 
 def _holds_maps(project: Project, folder: str) -> bool:

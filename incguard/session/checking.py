@@ -174,8 +174,11 @@ def _for_release(result: Result, release: Release, newest: str | None) -> Result
 
 
 def _scope(project: Project, release: Release, options: CheckOptions, newest: str | None) -> Scope:
-    is_past = _is_past(release, newest)
-    return project.scope(options.rule_ids)._replace(is_past_release=is_past, explains_limits=options.explains_limits)
+    return project.scope(options.rule_ids)._replace(
+        is_past_release=_is_past(release, newest),
+        has_releases=newest is not None,
+        explains_limits=options.explains_limits,
+    )
 
 
 def _is_past(release: Release, newest: str | None) -> bool:

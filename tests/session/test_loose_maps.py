@@ -204,6 +204,17 @@ def test_a_baseline_knows_its_release_when_that_is_gone(box):
     assert codes(box, "1.2") == {1}
 
 
+def test_a_release_may_drop_a_component_that_an_older_one_has(box):
+    publish_maps(box, "1.0", SOURCES | {"src/old/a.cpp": includes("common/Util.hpp")})
+    run("init")
+    publish_maps(box, "2.0", SOURCES)
+    assert codes(box, "2.0") == codes(box, "1.0") == {0}
+    assert check().findings == []
+    box.write(config=box.read("incguard.toml").replace("[rule.uses]", "[rule.uses]\nolder = []"))
+    [warning] = check(expect=0).findings
+    assert "'older', which is no member" in warning["message"]
+
+
 WITH_A_MAP = LEAKING | {"src/neon/NeonId.hpp": "#include <map>\n"}
 
 
