@@ -76,6 +76,9 @@ def run(options: argparse.Namespace) -> int:
             new = update.recorded()
             summary = [_recorded_summary(new, name)]
         summary += _kept_lines(update, new)
+        if result.moot_failures:
+            rules = examples(f"'{rule_id}'" for rule_id in result.moot_failures)
+            summary.append(f"Files with no folder still leave {rules} undecided. `incguard check` gives the remedy.")
 
     _write(old, new, summary, path, options.output)
     return 0

@@ -64,6 +64,7 @@ def _side_by_side(project: Project, results: Sequence[Result]) -> Result:
         findings=[finding for release in releases for finding in release.findings] + dead,
         notices=[_notice_about(notice, sites, len(results)) for notice, sites in notices.items()],
         failures=[f"In {examples(sites)}: {failure}" for failure, sites in failures.items()],
+        moot_failures={rule: failure for result in results for rule, failure in result.moot_failures.items()},
         baselined=sum(result.baselined for result in results),
         suppressed=sum(result.suppressed for result in results),
         site=None,

@@ -136,6 +136,7 @@ def test_another_finding_lets_no_undecided_include_through(box):
     assert codes(box, "1.0") == {0}
     publish_maps(box, "1.0", with_include("neon/NeonId.hpp", sources=old_leak))
     assert codes(box, "1.0") == {2}
+    assert "still leave 'r' undecided" in run("baseline").out
     # The hook does not show the old leak, which is not in a staged file.
     (box.root / "incguard-baseline.json").unlink()
     assert hook(box, "1.0", "ClWork_8cpp*").code == 2
