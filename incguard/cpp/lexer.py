@@ -97,6 +97,19 @@ def as_utf_8(data: bytes) -> bytes:
     return data
 
 
+def without_lex_patterns(data: bytes) -> bytes:
+    """In a lexer's patterns, such as [-+/*], nothing opens a comment or a string."""
+
+    def defused(match: re.Match[bytes]) -> bytes:
+        if match["pattern"] is None:
+            return match[0]
+        return re.sub(rb"(?<=/)\*|[\"']", b" ", match[0])
+
+    directive_or_string = rb'^[ \t]*#.*|"(?:\\.|[^"\\\n])*"'
+    escape_or_class = rb"(?P<pattern>\\/\*|\\.|\[(?:\\.|[^\]\\\n])*\])"
+    return re.sub(b"(?m)%b|%b" % (directive_or_string, escape_or_class), defused, as_utf_8(data))
+
+
 def count_lines(data: bytes) -> int:
     data = as_utf_8(data)
     newlines = data.count(b"\n")

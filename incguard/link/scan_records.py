@@ -6,6 +6,7 @@ A record is the digest of the scan's outline, a byte that says whether its inclu
 from collections.abc import Collection, Iterator
 from functools import partial
 
+from incguard.cpp.lexer import without_lex_patterns
 from incguard.cpp.macros import names_tested
 from incguard.cpp.packing import pack, pack_outline, unpack, unpack_operands
 from incguard.cpp.scan import Fault, Scan, scan
@@ -15,22 +16,22 @@ from incguard.fs.reads import DIGEST_BYTES, digest
 from incguard.fs.snapshot import NO_VERSION, Version
 from incguard.fs.tree import Tree
 from incguard.fs.workers import Workers
+from incguard.graph.endings import LEX_ENDINGS
 
-_C_ENDING = ".c"
+_C, _LEX, _OTHER = "c", "lex", "other"
 _SCAN_START = DIGEST_BYTES + 1
 
 
 class ScanRecords:
-    """Files in C are spared the search for imports. So one content can have two scans, and there are two tables."""
+    """One content can have a scan for each language, so each has a table. C is spared the search for imports."""
 
     def __init__(self, tree: Tree, key: Key, watched: frozenset[str], workers: Workers, cache: Cache) -> None:
-        def new_table(modules: bool) -> ContentTable:
-            scan_bytes = partial(_scan_to_record, watched, modules)
-            return ContentTable(tree, (*key, modules), scan_bytes, _unreadable_record, workers, cache)
+        def new_table(language: str) -> ContentTable:
+            scan_bytes = partial(_scan_to_record, watched, language)
+            return ContentTable(tree, (*key, language), scan_bytes, _unreadable_record, workers, cache)
 
         self._tree = tree
-        self._of_c = new_table(modules=False)
-        self._of_others = new_table(modules=True)
+        self._tables = {language: new_table(language) for language in (_C, _LEX, _OTHER)}
 
     def get(self, path: str) -> bytes | None:
         """None if the file has yet to be read."""
@@ -45,20 +46,27 @@ class ScanRecords:
 
     def items(self, paths: Collection[str]) -> Iterator[tuple[str, bytes]]:
         """Each path with its record, in any order. Workers share those that have to be scanned."""
-        yield from self._of_c.items([path for path in paths if path.endswith(_C_ENDING)])
-        yield from self._of_others.items([path for path in paths if not path.endswith(_C_ENDING)])
+        by_language: dict[str, list[str]] = {language: [] for language in self._tables}
+        for path in paths:
+            by_language[_language_of(path)].append(path)
+        for language, table in self._tables.items():
+            yield from table.items(by_language[language])
 
     def unversioned(self) -> set[str]:
-        return self._of_c.unversioned | self._of_others.unversioned
+        return set().union(*(table.unversioned for table in self._tables.values()))
 
     def save(self) -> None:
-        self._of_c.save()
-        self._of_others.save()
+        for table in self._tables.values():
+            table.save()
 
     def _table_for(self, path: str) -> ContentTable:
-        if path.endswith(_C_ENDING):
-            return self._of_c
-        return self._of_others
+        return self._tables[_language_of(path)]
+
+
+def _language_of(path: str) -> str:
+    if path.endswith(".c"):
+        return _C
+    return _LEX if path.endswith(LEX_ENDINGS) else _OTHER
 
 
 def scan_in(record: bytes) -> Scan:
@@ -77,8 +85,10 @@ def outline_in(record: bytes) -> bytes:
     return record[:DIGEST_BYTES]
 
 
-def _scan_to_record(watched: frozenset[str], modules: bool, data: bytes) -> bytes:
-    result = scan(data, watched, modules=modules)
+def _scan_to_record(watched: frozenset[str], language: str, data: bytes) -> bytes:
+    if language == _LEX:
+        data = without_lex_patterns(data)
+    result = scan(data, watched, modules=language == _OTHER)
     tests_watched_macro = bool(watched) and not watched.isdisjoint(names_tested(result))
     return _record(result, are_fixed=result.has_only_includes and not tests_watched_macro)
 
