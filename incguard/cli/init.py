@@ -41,7 +41,9 @@ repos:
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_shared_options(parser, ["toml"], idle=["--config", "--variant", "--baseline", "--format", "--color"])
+    add_shared_options(
+        parser, ["toml"], idle=["--config", "-D", "-U", "--variant", "--baseline", "--format", "--color"]
+    )
 
 
 def run(options: argparse.Namespace) -> int:
@@ -57,7 +59,8 @@ def run(options: argparse.Namespace) -> int:
     if is_file and disk.is_taken(path):
         raise _exists_error(path)
 
-    request = request_of(options)._replace(config="recommended", source_root=root)
+    # The rules must hold for a plain `check`, which reads every #if branch.
+    request = request_of(options)._replace(config="recommended", source_root=root, defines=(), undefines=())
     project = Session(request).project
     found = survey(project)
     draft = draft_config(found)

@@ -19,6 +19,7 @@ from incguard.graph.model import Notice, Suppression
 from incguard.graph.view import View
 from incguard.policy.config import Config
 from incguard.policy.declarations import Declaration
+from incguard.policy.options import listed
 from incguard.policy.patterns import Pattern
 from incguard.policy.rules import Rule
 from incguard.policy.selection import Matcher
@@ -124,8 +125,10 @@ class DeadConfiguration:
                 self._report_dead_selector(rule, name, selector, declared_at)
         if not self._graph.whole:
             return
+        # Such as a build folder, which a fresh clone lacks.
+        excluded = listed(self._config.setting("exclude") or [])
         for text, pattern in patterns.items():
-            if self._is_dead(pattern):
+            if self._is_dead(pattern) and text not in excluded:
                 message = f"the pattern '{text}' matches no file.{self._nearest(pattern)}"
                 self._warn(rule, declared_at, message, text)
 

@@ -16,6 +16,8 @@ _HEADER_CONTAINERS = ("include", "inc")
 _CONTAINERS = ("src", "source", "sources", "lib", "libs", "libraries", "modules", "components", *_HEADER_CONTAINERS)
 # With fewer folders at the top than this, each is listed, and a new one is not taken for a component.
 _MIN_CAPTURED_AT_TOP = 3
+# So many folders side by side are components, however small a share of the project they are.
+_MANY_SUBFOLDERS = 8
 
 
 class _Folders:
@@ -82,8 +84,10 @@ def _is_container(folders: _Folders, folder: str, parent: str) -> bool:
     is_namespace = _name(parent).lower() in _HEADER_CONTAINERS and len(folders.children[parent]) == 1
     if share > 3 / 4 or is_namespace:
         return in_subfolders > 1 / 2
-    is_laid_out_as_one = any(_name(child).lower() in _CONTAINERS for child in folders.children[folder])
-    return share > 1 / 3 and in_subfolders > 0.95 and not is_laid_out_as_one and len(folders.children[folder]) > 2
+    children = folders.children[folder]
+    is_laid_out_as_one = any(_name(child).lower() in _CONTAINERS for child in children)
+    is_large = len(children) >= _MANY_SUBFOLDERS or (share > 1 / 3 and len(children) > 2)
+    return is_large and in_subfolders > 0.95 and not is_laid_out_as_one
 
 
 def _may_join(container: str, earlier: str | None) -> bool:

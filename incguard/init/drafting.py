@@ -21,12 +21,14 @@ from incguard.policy.config_files import open_pack
 from incguard.policy.document import Document
 from incguard.policy.selection import Matcher
 from incguard.policy.writing import inline_toml, literal_pattern, toml_pair, toml_row, toml_value
+from incguard.readers.doxygen.predefined import Macros
 from incguard.session.fitting_packs import ARM_NN, is_arm_nn
 
 _MAX_SHOWN_ROOTS = 20
 _MAX_SHOWN_INPUTS = 3
 _SETTING_COMMENTS = {
-    "endings": "Lexers and grammars have includes too.",
+    "include-dirs": "The search path, as it was given with -I.",
+    "endings": "These files have includes too.",
     "ignore-case": "Some includes are found only as Windows finds them, whatever their letter case.",
 }
 _DOXYFILE_SETTINGS = """\
@@ -200,7 +202,7 @@ def _settings(survey: Survey) -> str:
     if survey.vendored:
         lines += [
             "",
-            "# Other people's code is not read. Includes that lead there still count.",
+            "# Other people's code and build output are not read. Includes that lead there still count.",
             _exclusions(survey.vendored),
         ]
     if survey.other_inputs:
@@ -209,7 +211,7 @@ def _settings(survey: Survey) -> str:
             lines.append(f"# inputs = {inline_toml([path])}")
     if survey.macros_for_maps is not None:
         lines += ["", _commented(_doxyfile_advice(survey.macros_for_maps))]
-    if survey.roots and len(survey.roots) <= _MAX_SHOWN_ROOTS:
+    if survey.roots and "include-dirs" not in survey.settings and len(survey.roots) <= _MAX_SHOWN_ROOTS:
         lines += [
             "",
             "# The search path is inferred from how includes are spelled. To pin it:",
@@ -218,5 +220,6 @@ def _settings(survey: Survey) -> str:
     return "\n".join(lines)
 
 
-def _doxyfile_advice(macros: Sequence[str]) -> str:
-    return _DOXYFILE_SETTINGS.format(macros=" ".join(macros) or "<the macros whose #if branches are to be checked>")
+def _doxyfile_advice(macros: Macros) -> str:
+    listed = " ".join(macros.revealing) or "<the macros whose #if branches are to be checked>"
+    return f"{_DOXYFILE_SETTINGS.format(macros=listed)}\n{macros.caveat}".rstrip()

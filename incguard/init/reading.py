@@ -7,20 +7,24 @@ from collections.abc import Iterable
 
 from incguard.fs.checkout import NOT_CHECKED_OUT
 from incguard.fs.tree import Tree
-from incguard.graph.endings import ending_of
 from incguard.graph.model import WRONG_CASE, Cause, IncludeGraph
 
-# Of flex, Bison, re2c, Ragel, gperf and Lemon. Each copies its input's includes into the C that it writes.
-_GRAMMAR_ENDING = r"\.([ly]|ll|yy|[ly](pp|xx|\+\+)|f?lex|yacc|re|re2c|rl|gperf|lemon)"
+# Each of these tools compiles its input's includes, or copies them into the C that it writes.
+_CODE_ENDINGS = (
+    r"\.([ly]|ll|yy|[ly](pp|xx|\+\+)|f?lex|yacc|yp|bison)",  # flex and Bison
+    r"\.(re|re2c|rl|gperf|lemon)",  # re2c, Ragel, gperf and Lemon
+    r"\.(rc2?|i|pio)",  # Windows resources, SWIG and pioasm
+    r"\.[ch](c|h|pp|xx)?\.(in|cmake|cmake\.in)",  # the build's templates
+)
 _WINDOWS_ENDINGS = (".sln", ".slnx", ".vcxproj", ".vcproj", ".dsp", ".rc")
 _WINDOWS_HEADERS = {"<windows.h>", "<afxwin.h>", "<atlbase.h>", "<tchar.h>", "<winsock2.h>", "<sdkddkver.h>"}
 
 
-def grammar_endings(graph: IncludeGraph, excluded: tuple[str, ...]) -> list[str]:
-    """Of the project's lexers and grammars that have includes."""
+def code_endings(graph: IncludeGraph, excluded: tuple[str, ...]) -> list[str]:
+    """Of the project's lexers, grammars and the like that have includes."""
     skipped = [each.path for each in graph.completeness.unseen if each.gap.cause == Cause.ENDING]
-    endings = {ending_of(path) for path in skipped if not path.startswith(excluded)}
-    return sorted(ending for ending in endings if re.fullmatch(_GRAMMAR_ENDING, ending))
+    own = [path.lower() for path in skipped if not path.startswith(excluded)]
+    return sorted({match[0] for path in own for ending in _CODE_ENDINGS if (match := re.search(f"{ending}$", path))})
 
 
 def absent_submodules(tree: Tree) -> list[str]:

@@ -9,19 +9,20 @@ from typing import NamedTuple
 
 from incguard.errors import IncguardError
 from incguard.fs.buffers import BufferSnapshot
+from incguard.fs.paths import relative_path
 from incguard.graph.model import IncludeGraph
 from incguard.graph.names import folder_of
 from incguard.graph.release import Release
 from incguard.graph.view import View
 from incguard.init.declared import Declared, declared_rules, rule_text
-from incguard.init.reading import absent_submodules, grammar_endings, needs_ignore_case
+from incguard.init.reading import absent_submodules, code_endings, needs_ignore_case
 from incguard.init.vendored import find_vendored
 from incguard.policy.config_files import CONFIG_NAMES
 from incguard.policy.writing import inline_toml, literal_pattern
 from incguard.readers.doxygen.documents import READINGS
 from incguard.readers.doxygen.folders import home_of, site_index
 from incguard.readers.doxygen.formats import Format
-from incguard.readers.doxygen.predefined import revealing_macros
+from incguard.readers.doxygen.predefined import Macros, macros_for
 from incguard.readers.inputs import Kind
 from incguard.session.project import Project
 
@@ -41,7 +42,7 @@ class Survey(NamedTuple):
     declared: list[Declared]
     settings: dict[str, object]  # those that reading the sources needs
     lacks_folders: bool  # some files have none, or a header that includes nothing would have none
-    macros_for_maps: list[str] | None  # for PREDEFINED; None if the project has no maps
+    macros_for_maps: Macros | None  # for PREDEFINED; None if the project has no maps
 
 
 def survey(project: Project) -> Survey:
@@ -96,7 +97,9 @@ def survey(project: Project) -> Survey:
 
 def _reading_settings(project: Project, graph: IncludeGraph, excluded: tuple[str, ...]) -> dict[str, object]:
     settings: dict[str, object] = {}
-    if endings := grammar_endings(graph, excluded):
+    if folders := project.request.include_dirs:
+        settings["include-dirs"] = [relative_path(folder, project.root) for folder in folders]
+    if endings := code_endings(graph, excluded):
         settings["endings"] = endings
     if needs_ignore_case(graph, [path for path in _paths_in(graph) if not path.startswith(excluded)], project.tree):
         settings["ignore-case"] = True
@@ -127,13 +130,13 @@ def _lacks_folders(graph: IncludeGraph) -> bool:
     return bool(graph.name_only) or (_is_drawn(graph) and not has_included_by_graphs)
 
 
-def _hiding_macros(releases: Sequence[Release]) -> list[str]:
+def _hiding_macros(releases: Sequence[Release]) -> Macros:
     """Those under which the sources, or the listings of any release, include the project's files."""
     conditions = []
     for graph in (release.graph for release in releases):
         includes = View(graph).includes_of(graph.own_files, graph.own_files)
         conditions += [include.condition for include in includes if include.condition]
-    return revealing_macros(conditions)
+    return macros_for(conditions)
 
 
 def _paths_in(graph: IncludeGraph) -> list[str]:

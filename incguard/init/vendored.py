@@ -56,10 +56,19 @@ def _declared(project: Project, folders: Sequence[str]) -> Iterator[tuple[str, s
             yield folder, ""
         elif project.snapshot.exists(f"{project.root}/{folder}.git"):
             yield folder, "a submodule"
+        elif _is_build_output(project, folder):
+            yield folder, "a build folder"
         elif name_of(folder[:-1]).startswith("."):
             yield folder, "a hidden folder"
         elif any(pattern.match(f"{folder}any") is not None for pattern in marked):
             yield folder, "linguist-vendored in .gitattributes"
+
+
+def _is_build_output(project: Project, folder: str) -> bool:
+    """A build among the sources leaves its marks beside their CMakeLists.txt."""
+    files = project.tree.files
+    is_marked = f"{folder}CMakeCache.txt" in files or f"{folder}meson-info/meson-info.json" in files
+    return is_marked and f"{folder}CMakeLists.txt" not in files
 
 
 def _marked_patterns(project: Project) -> list[Pattern]:

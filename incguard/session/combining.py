@@ -45,8 +45,13 @@ def _no_config_notices(project: Project, graph: IncludeGraph) -> Iterator[Notice
     yield _NO_CONFIG
     # Many inputs would bury the command.
     inputs = [] if project.request.inputs_are_staged or len(project.request.inputs) > 1 else project.request.inputs
+    request = project.request
+    options = {"-I": request.include_dirs, "-D": request.defines, "-U": request.undefines}
+    flags = [flag + value for flag, values in options.items() for value in values]
+    if request.source_root:
+        flags += ["--source-root", request.source_root]
     for name, subject in fitting_packs(project, graph):
-        command = command_line("incguard", "check", "--config", name, *inputs)
+        command = command_line("incguard", "check", "--config", name, *flags, *inputs)
         yield Notice("fitting-pack", f"The pack {name} fits this project. `{command}` checks {subject}.")
 
 

@@ -1,4 +1,5 @@
 import re
+import shutil
 
 import pytest
 from docs_repository import CL_A, CLEAN, FORMS, leaking, publish, sites_and_paths
@@ -206,6 +207,42 @@ def test_lexers_and_grammars_are_read(box):
     assert check("--strict", expect=0).findings == []
     box.append("sql/parse.y", includes("app/a.h"))
     assert check(expect=1).places == [("sql/parse.y", 6)]
+
+
+@pytest.mark.parametrize("pattern", ["[-+/*()]", r"a\/*", '[^"]* { /* "\n#include "app/a.h"\n*/ }', '"/*"'])
+def test_a_lexers_pattern_opens_no_comment(box, pattern):
+    lexer = f'%{{\n#include "base/a.h"\n%}}\n%%\n{pattern}  return 1;\n%%\n'
+    config_for(box, in_folders("app", "base", "sql") | {"sql/scan.l": lexer})
+    assert check("--strict", expect=0).findings == []
+    box.append("sql/scan.l", includes("app/a.h") + "/* the end */\n")
+    assert check(expect=1).places == [("sql/scan.l", lexer.count("\n") + 1)]
+
+
+def test_resource_scripts_and_templates_are_read(box):
+    template = '#cmakedefine WITH_X\n#if @HAVE_Y@\n#include "base/a.h"\n#endif\n'
+    files = {"app/app.rc": includes("base/a.h"), "app/config.h.in": template, "app/b.h": includes("config.h")}
+    assert config_for(box, in_folders("app", "base") | files)["endings"] == [".h.in", ".rc"]
+    assert check("--strict", expect=0).findings == []
+
+
+def test_each_folder_of_many_components_is_split(box):
+    folders = [f"{parent}/{parent}{number}" for parent in ("apps", "libs", "plugins", "tools") for number in range(8)]
+    assert len(uses_in(config_for(box, in_folders(*folders)))) == len(folders)
+
+
+@pytest.mark.parametrize("folders", [["src/app", "src/base"], ["app", "base", "net"]])
+def test_a_build_folder_that_git_does_not_ignore_is_no_component(box, folders):
+    box.write(in_folders(*folders)).commit()
+    config_for(box, {"build/CMakeCache.txt": "", "build/CMakeFiles/Id.c": ""})
+    shutil.rmtree(box.root / "build")
+    assert check("--strict", expect=0).findings == []
+
+
+def test_the_config_holds_without_the_flags_that_init_had(box):
+    box.write({"app/a.c": "#include <id.h>\n#ifdef UI\n#include <ui/a.h>\n#endif\n", "ui/a.h": ""})
+    box.write({"base/id.h": "", "other/id.h": ""})
+    run("init", "-I", "base", "-I", ".", "-U", "UI")
+    assert check("--strict", expect=0).findings == []
 
 
 WINDOWS_SIGNS = {

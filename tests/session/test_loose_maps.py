@@ -303,6 +303,22 @@ def test_the_note_names_the_macros_that_reveal_an_include(box):
     check("1.0", expect=1)
 
 
+def test_a_macro_that_would_hide_an_include_is_named_apart(box):
+    sides = '#ifdef _WIN32\n#include "common/Util.hpp"\n#else\n#include "common/Version.hpp"\n#endif\n'
+    sources = HIDDEN | {CL: HIDDEN[CL] + sides}
+    publish_maps(box, "1.0", sources)
+    box.write(sources, config=BY_NAME_TOO)
+    for output in (run("check", "1.0", expect=0).out, run("init", "--output", "-").out):
+        assert re.findall(r"PREDEFINED = ([\w ]*)", output) == ["WITH_NEON"]
+        assert "Defining _WIN32 shows some includes and hides others" in output
+
+
+def test_the_command_for_a_pack_has_the_search_path(box):
+    box.write({"include/a.h": "#include <impl.h>\n", "src/impl.h": "", "other/impl.h": ""})
+    [command] = re.findall(r"`incguard (check --config .*?)`", run("check", "-I", "src", expect=0).out)
+    run(*command.split(), expect=1)
+
+
 def test_quiet_leaves_out_the_notes_and_keeps_the_warnings(box):
     publish_maps(box, "1.0", SOURCES)
     box.write(config=rule("max-depth", limit=1, severity="warning"))

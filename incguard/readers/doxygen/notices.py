@@ -13,6 +13,7 @@ from incguard.readers.doxygen.documents import READINGS
 from incguard.readers.doxygen.facts import Facts, Page
 from incguard.readers.doxygen.formats import Format
 from incguard.readers.doxygen.matching import MatchedSources
+from incguard.readers.doxygen.predefined import Macros
 
 _INFERRED_EDGES = Notice(
     "inferred-edges",
@@ -27,7 +28,7 @@ _UNDOCUMENTED = Notice(
 
 
 def docs_notices(
-    builder: GraphBuilder, facts: Facts, pages: dict[int, Page], sources: MatchedSources | None, macros: Sequence[str]
+    builder: GraphBuilder, facts: Facts, pages: dict[int, Page], sources: MatchedSources | None, macros: Macros
 ) -> Iterator[Notice]:
     """`macros` are those that the sources show to hide includes from Doxygen."""
     unplaced = sorted(builder.paths[file] for file in pages if builder.kinds[file] == NAME_ONLY)
@@ -76,15 +77,15 @@ def _name_only(names: Sequence[str], sources: MatchedSources | None) -> str:
     return " ".join(sentences)
 
 
-def _one_configuration(count: int, facts: Facts, macros: Sequence[str]) -> str:
+def _one_configuration(count: int, facts: Facts, macros: Macros) -> str:
     if READINGS[Format.XML] in facts.readings:
         remedy = "Set XML_PROGRAMLISTING = YES in the Doxyfile to get them."
     elif facts.whole:
         remedy = "Set SOURCE_BROWSER = YES in the Doxyfile to get them."
-    elif macros:
-        setting = " ".join(["PREDEFINED =", *macros])
-        remedy = f"To get them, check the sources, or set `{setting}` in the Doxyfile."
     else:
-        remedy = "To get them, check the sources, or list your build's macros under PREDEFINED in the Doxyfile."
+        advice = "list your build's macros under PREDEFINED"
+        if macros.revealing:
+            advice = f"set `PREDEFINED = {' '.join(macros.revealing)}`"
+        remedy = f"To get them, check the sources, or {advice} in the Doxyfile. {macros.caveat}".rstrip()
     files = plural(count, "file")
     return f"Doxygen leaves out includes under inactive #if branches, so those were not checked in {files}. {remedy}"

@@ -14,16 +14,17 @@ from incguard.graph.builder import GraphBuilder
 from incguard.graph.model import EXTERNAL, PROJECT, REACHED, Include, Notice, Suppression
 from incguard.graph.names import could_mean, folder_of, name_of, normalize_path, unnumbered
 from incguard.graph.standard import is_system_header
-from incguard.readers.doxygen.predefined import revealing_macros
+from incguard.readers.doxygen.predefined import Macros, macros_for
 
 
-def add_source_lines(builder: GraphBuilder, tree: Tree, spelled: Container[int]) -> list[str]:
+def add_source_lines(builder: GraphBuilder, tree: Tree, spelled: Container[int]) -> Macros:
     """`spelled` are the files whose includes the docs spell out, and do not merely draw.
 
     Returns the macros that would make Doxygen show more includes of the project's files.
     """
     stale = []
     unshown: list[Directive] = []
+    conditional: list[Directive] = []
     own_files = [file for file, kind in enumerate(builder.kinds) if kind == PROJECT]
     for file in own_files:
         path = builder.paths[file]
@@ -38,14 +39,19 @@ def add_source_lines(builder: GraphBuilder, tree: Tree, spelled: Container[int])
         if not matcher.source_agrees():
             stale.append(path)
         unshown += matcher.unshown()
+        conditional += [each for each in source.directives if each.condition]
         builder.line_counts[file] = count_lines(data)
         _replace_suppressions(builder, file, source)
     if stale:
         builder.notices.append(_stale_notice(stale))
     if not unshown:
-        return []
+        return Macros()
     names = set(map(name_of, tree.files))
-    return revealing_macros(describe(each.condition) or "" for each in unshown if name_of(each.spelling) in names)
+
+    def conditions_of(directives: list[Directive]) -> list[str]:
+        return [describe(each.condition) or "" for each in directives if name_of(each.spelling) in names]
+
+    return macros_for(conditions_of(unshown), conditions_of(conditional))
 
 
 def _read_if_present(tree: Tree, path: str) -> bytes | None:
