@@ -62,7 +62,7 @@ class ObjectStore:
             import weakref  # few runs read an object
 
             self._reader = self._start("cat-file", "--batch")
-            weakref.finalize(self, _stop, self._reader)
+            weakref.finalize(self, _stop, self._reader, os.getpid())
         process = self._reader.process
         assert process.stdin and process.stdout
         os.write(process.stdin.fileno(), f"{blob}\n".encode())
@@ -130,8 +130,9 @@ class ObjectStore:
         return git.Query(self._top, *arguments, objects=self._objects)
 
 
-def _stop(reader: git.Query) -> None:
+def _stop(reader: git.Query, owner: int) -> None:
     """The end of its input may never come, since a worker that was forked holds the pipe open too."""
-    if reader.process.returncode is None:
+    # A forked worker may collect its copy of the store. It cannot stop git, and would wait for it for ever.
+    if reader.process.returncode is None and os.getpid() == owner:
         reader.process.kill()
         reader.abandon()

@@ -128,6 +128,26 @@ def test_a_run_killed_midway_leaves_no_worker_and_no_harm(held, tmp_path):
     assert run("check", expect=1) == run("check", "--no-cache")
 
 
+FORKING = """
+import os, signal, sys
+from incguard.fs.objects import ObjectStore
+store = ObjectStore(os.getcwd())
+assert store.read(sys.argv[1]) == b"text"
+if os.fork() == 0:
+    signal.alarm(20)
+    del store
+    os._exit(0)
+assert os.wait()[1] == 0
+assert store.read(sys.argv[1]) == b"text"
+"""
+
+
+@not_on_windows("there is no fork")
+def test_a_worker_that_collects_its_copy_of_a_git_reader_leaves_it_alone(box):
+    box.write({"a.h": "text"}).commit()
+    subprocess.run([sys.executable, "-c", FORKING, "HEAD:a.h"], check=True)
+
+
 def test_outcomes_come_in_order_though_batches_finish_out_of_it():
     # The first takes longest. A worker that is not forked could not import a function of this file.
     items = [50_000, *range(100)]
