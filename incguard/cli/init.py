@@ -87,6 +87,8 @@ def _summary(path: str, draft: Draft, found: Survey) -> str:
         name, findings = draft.pack
         caveat += f"The pack {name} fits this project, and has {plural(findings, 'finding')}."
         caveat += f" See {'it' if findings == 1 else 'them'} with `incguard check --config {name}`.\n"
+    if not found.paths:
+        caveat += "The docs give no folders, so no rule is about parts. Set FULL_PATH_NAMES and STRIP_FROM_PATH.\n"
     if found.macros_for_maps is not None:
         caveat += "Maps lack the includes under an #if, unless the Doxyfile has PREDEFINED. The config says more.\n"
     counts = f"Rules that hold {when}: {draft.holding}. Suggested, in comments: {draft.suggested}."

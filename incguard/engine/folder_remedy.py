@@ -11,7 +11,7 @@ from incguard.engine.rule_result import RuleResult
 from incguard.engine.runner import run_rules
 from incguard.engine.violations import distinct
 from incguard.errors import plural
-from incguard.graph.names import name_of, unnumbered
+from incguard.graph.names import name_of, shows_folder, unnumbered
 from incguard.policy.config import Config
 from incguard.policy.options import listed
 from incguard.policy.prefixes import find_prefix, names_like
@@ -118,8 +118,13 @@ class _Namer:
             return []
         folder = selection.first_folder
         unplaced = sorted(unnumbered(self._paths[file]) for file in selection.undecided)
-        own = [self._paths[file] for file in selection.files & self._placed] or names_like(folder, unplaced)
+        own = [self._paths[file] for file in selection.files & self._placed]
+        if not own and any(shows_folder(path, folder) for path in unplaced):
+            # Names would stand for the folder, and its other files would go unchecked.
+            return []
+        own = own or names_like(folder, unplaced)
         others = [self._paths[file] for file in self._placed - selection.files]
+        others += [path for path in unplaced if "/" in path and not shows_folder(path, folder)]
         prefix = find_prefix(folder, own, others)
         if prefix is None:
             return []

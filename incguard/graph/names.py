@@ -76,6 +76,11 @@ def ends_with_path(path: str, tail: str) -> bool:
     return f"/{path}".endswith(f"/{tail}")
 
 
+def shows_folder(tail: str, folder: str) -> bool:
+    """Whether the end of a path has a folder with the name of `folder`."""
+    return name_of(folder.removesuffix("/")) in tail.split("/")[:-1]
+
+
 def could_mean(spelling: str, path: str, placed: bool = True) -> bool:
     """Whether some search path would take the spelling to the file. One that is not `placed` may lack folders."""
     tail = without_ascent(spelling)

@@ -18,8 +18,11 @@ class Release(NamedTuple):
         return self._replace(graph=self.graph.with_completeness(whole=bool(self.graph.own_files)))
 
 
-def present_paths(graph: IncludeGraph) -> Callable[[str], str]:
-    """From a file's path in other docs to its path in these. A header has a folder only while it includes something."""
+def present_paths(graph: IncludeGraph) -> Callable[[str, str], str]:
+    """From a file's path in other docs to its path in these. A header has a folder only while it includes something.
+
+    The second argument is a file that includes it, or empty. It tells namesakes apart.
+    """
     by_name: dict[str, list[str]] = {}
     for file in graph.own_files if graph.provenance.documents else ():
         by_name.setdefault(name_of(graph.paths[file]), []).append(graph.paths[file])
@@ -29,8 +32,10 @@ def present_paths(graph: IncludeGraph) -> Callable[[str], str]:
             graph.ids[present] in graph.name_only and ends_with_path(path, present)
         )
 
-    def present_path(path: str) -> str:
+    def present_path(path: str, includer: str) -> str:
         same = [present for present in by_name.get(name_of(path), ()) if is_same(path, present)]
+        if len(same) > 1 and includer in graph.ids:
+            same = [present for present in same if graph.ids[present] in graph.targets[graph.ids[includer]]]
         return same[0] if len(same) == 1 else path
 
     return present_path

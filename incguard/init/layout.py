@@ -33,6 +33,8 @@ class Layout(NamedTuple):
 
 
 def find_layout(survey: Survey, product: Product) -> Layout:
+    if not product.paths:
+        return Layout([], [])
     members = find_members(product.paths)
     containers = find_containers(product.paths)
     more_parents = parents_of_backends(product.paths)

@@ -158,7 +158,7 @@ def _includes_of_unnamed_files(graph: IncludeGraph, groups: Sequence[Group]) -> 
     """Of the files with no folder that no group names. Each is the holder's path, and a pattern for the file."""
     named = [parse_selector(group.name_patterns, {}) for group in groups]
     names = {file: unnumbered(graph.paths[file]) for file in graph.name_only}
-    unnamed = {file for file, name in names.items() if not any(each.accepts(name) for each in named)}
+    unnamed = {file for file, name in names.items() if "/" in name or not any(each.accepts(name) for each in named)}
     for include in View(graph).includes_of(unnamed, graph.own_files):
         yield graph.paths[include.source], literal_pattern(unnumbered(graph.paths[include.target]))
 
@@ -176,12 +176,12 @@ def _can_trust_names(part: str, parts: Parts, uses: Mapping[str, set[str]]) -> b
 
 
 def _shared_with(part: str, included: Mapping[str, set[str]], uses: Mapping[str, set[str]]) -> list[str]:
-    """The files that a part below it includes, or two parts of which neither uses the other."""
+    """The files that only the parts below it include, or else two more of which neither uses the other."""
     names = []
     for name in sorted(set().union(*included.values()) - included[part]):
-        users = {other for other in included if name in included[other]}
+        users = {other for other in included if name in included[other]} - uses[part]
         lowest = [other for other in users if uses[other].isdisjoint(users)]
-        if len(lowest) > 1 or not uses[part].isdisjoint(lowest):
+        if len(lowest) > 1 or not users:
             names.append(name)
     return names
 

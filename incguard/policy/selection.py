@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from incguard.graph.model import PROJECT, Include, IncludeGraph
-from incguard.graph.names import name_of, unnumbered
+from incguard.graph.names import name_of, shows_folder, unnumbered
 from incguard.graph.view import View
 from incguard.policy.pattern_index import Matches, PatternIndex
 from incguard.policy.patterns import Pattern, Values
@@ -130,13 +130,17 @@ class Selection:
             return _NOTHING
         # What `Neon*` names is not in doubt for `!**/test/`, or no list could be sure of any such file.
         named = self._matching(pattern for pattern in self.selector.patterns() if pattern.tells_names)
+        # Doxygen gives namesakes a folder or two, which count for more than a name.
+        paths = self._matcher.graph.paths
+        if folder := self.first_folder:
+            named = {file for file in named if "/" not in paths[file] or shows_folder(paths[file], folder)}
         certain: set[int] = set()
         undecided: set[int] = set()
         for term in self.selector.terms:
             maybe = self._undecided_by(term)
             surely = (self._term_files(term) & name_only) - maybe
             if self._is_told_by_names(term):
-                maybe = _NOTHING
+                maybe = {file for file in maybe if shows_folder(paths[file], term.text)}
             if term.negated:
                 undecided |= (certain & maybe) - named
                 undecided -= surely

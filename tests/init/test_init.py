@@ -331,6 +331,15 @@ def test_a_shared_header_with_a_parts_prefix_is_not_taken_for_that_parts(box, ho
     assert {each["target"] for each in check(expect=1).errors} == {"CpuId.h"}
 
 
+def test_a_leaf_that_a_shared_header_includes_may_still_be_a_parts_own(box):
+    sources = including("dev/gpu/Formats.h", "src/core/Base.h", "src/dev/gpu/GpuA.cpp") | {"src/dev/gpu/Formats.h": ""}
+    publish_maps(box, sources)
+    config_for(box, {})
+    check(expect=0)
+    publish_maps(box, including("dev/gpu/Formats.h", "src/dev/npu/NpuA.cpp", sources=sources))
+    assert "Formats.h" in run("check", expect=2).err
+
+
 def test_a_known_folder_counts_for_more_than_a_prefix(box):
     publish_maps(box, DEVICES)
     config_for(box, {})

@@ -205,6 +205,61 @@ def test_a_baseline_knows_its_release_when_that_is_gone(box):
     assert codes(box, "1.2") == {1}
 
 
+def test_an_old_finding_stays_old_when_another_file_takes_its_headers_name(box):
+    box.write(config=BY_NAME_TOO)
+    publish_maps(box, "1.0", LEAKING)
+    run("baseline")
+    publish_maps(box, "2.0", LEAKING | {"test/NeonId.hpp": "", "test/a.cpp": includes("NeonId.hpp")})
+    assert codes(box, "2.0") == {0}
+    check("2.0", "--since", "./1.0", expect=0)
+
+
+@pytest.mark.parametrize(("old", "code"), [(LEAKING, 1), (SOURCES, 0)], ids=["fixed", "never there"])
+def test_latest_loses_an_entry_that_a_new_release_fixed(box, old, code):
+    box.write(config=BY_NAME_TOO)
+    publish_maps(box, "1.0", old)
+    publish_maps(box, "latest", LEAKING)
+    run("baseline")
+    publish_maps(box, "1.1", SOURCES)
+    assert codes(box, "latest") == {code}
+    run("baseline")
+    assert codes(box, "latest") == {0}
+
+
+def test_a_namesakes_folder_counts_for_more_than_its_name(box):
+    namesakes = SOURCES | {"src/neon/Config.hpp": "", "src/cl/Config.hpp": "", "src/cl/NeonId.hpp": ""}
+    namesakes = with_include("neon/Config.hpp", "src/neon/NeonWork.cpp", namesakes)
+    publish_maps(box, "1.0", with_include("neon/Config.hpp", sources=namesakes))
+    box.write(config=BY_NAME_TOO)
+    check(expect=2)
+    publish_maps(box, "1.0", with_include("cl/NeonId.hpp", sources=namesakes))
+    box.write(config=rule("forbidden", from_="src/cl/", to=["Neon*", "!*/", "src/neon/"]))
+    paste(box, run("check", expect=2).err)
+    check(expect=0)
+
+
+@pytest.mark.parametrize("top", ["src/", "code/src/", "src/project/src/"])
+def test_maps_with_absolute_paths_have_folders(box, top):
+    def moved(sources):
+        return {path.replace("src/", top): text for path, text in sources.items()} | {f"{top}../a/a.c": includes("b.h")}
+
+    publish_maps(box, "1.0", moved(SOURCES), STRIP_FROM_PATH="/nowhere", INPUT=".", INCLUDE_PATH=top)
+    run("init")
+    check(expect=0)
+    publish_maps(box, "1.0", moved(LEAKING), STRIP_FROM_PATH="/nowhere", INPUT=".", INCLUDE_PATH=top)
+    assert {each["path"] for each in check(expect=1).errors} == {CL}
+
+
+@pytest.mark.parametrize("setting", [{"STRIP_FROM_PATH": "/nowhere"}, {"FULL_PATH_NAMES": "NO"}], ids=str)
+def test_init_and_check_say_what_to_set_where_maps_give_no_folder(box, setting):
+    sources = {path.removeprefix("src/"): text for path, text in SOURCES.items()}
+    publish_maps(box, "1.0", sources, INPUT=".", INCLUDE_PATH=".", **setting)
+    assert "The docs give no folders" in run("init").out
+    check(expect=0)
+    box.write(config=rule("independent", members=["cl/", "neon/"]))
+    assert "STRIP_FROM_PATH" in run("check", expect=2).err
+
+
 def test_a_release_may_drop_a_component_that_an_older_one_has(box):
     publish_maps(box, "1.0", SOURCES | {"src/old/a.cpp": includes("common/Util.hpp")})
     run("init")

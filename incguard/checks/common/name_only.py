@@ -96,6 +96,11 @@ def _problem(view: View, files: Collection[int], labels: Iterable[str]) -> str:
 def _remedy(view: View) -> str:
     if view.graph.completeness.docs_met_sources:
         return "The sources have several files so named, or none. Check a full Doxygen site with FULL_PATH_NAMES = YES."
+    if view.graph.provenance.documents and view.graph.own_files <= view.graph.name_only:
+        return (
+            "To give the folders, set FULL_PATH_NAMES = YES in the Doxyfile, and STRIP_FROM_PATH to the top of the "
+            "sources, or pass --source-root."
+        )
     if view.graph.provenance.documents:
         return "To give the folders, add each file's included-by graph (*__dep__incl.map), or pass --source-root."
     return "Pass --source-root with the folder that holds their sources."

@@ -103,8 +103,8 @@ def as_named_in(graph: IncludeGraph) -> Callable[[BaselineEntry], BaselineEntry]
     """Only docs can call one file by two paths."""
     if not graph.provenance.documents:
         return lambda entry: entry
-    rename = present_paths(graph)
-    return lambda entry: entry.renamed(rename)
+    present_path = present_paths(graph)
+    return lambda entry: entry.renamed(lambda path: present_path(path, entry.path))
 
 
 def subject_of(rule_id: str, found: ViolationInView) -> Subject:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 
 from incguard.checks.common.outside_docs import without_count
 from incguard.engine.baseline.debt import order_of
-from incguard.engine.baseline.entries import BaselineEntry, entries_of
+from incguard.engine.baseline.entries import BaselineEntry, as_named_in, entries_of
 from incguard.engine.baseline.moves import files_in_another_member, without_files
 from incguard.engine.baseline.ratchet import Ratchet
 from incguard.engine.check_run import CheckRun
@@ -20,21 +20,22 @@ _PATH_IN_MESSAGE = re.compile(r"[^\s,:()']*[^\s,:()'.]")
 
 def result_since(now: CheckRun, before: CheckRun, renames: Mapping[str, str], soften_new_sources: bool) -> Result:
     present_path = present_paths(now.graph)
+    as_named = as_named_in(now.graph)
 
     def rename(path: str) -> str:
-        return renames.get(path) or present_path(path)
+        return renames.get(path) or present_path(path, "")
 
     entries: list[BaselineEntry] = []
     orders = {}
     for old in before.rule_results:
         renamed = list(entries_of(old).values())
         orders[old.rule.id] = order_of(old.violations, {pair for entry in renamed for pair in entry.debt})
-        if renamed and (renames or now.graph.provenance.documents):
+        if renamed and renames:
             renamed = [entry.renamed(rename) for entry in renamed]
             # Their old includes now join other members, which is a new dependency.
             moved = files_in_another_member(old.rule, before.matcher, now.matcher, renames)
             renamed = list(without_files(renamed, moved))
-        entries += renamed
+        entries += map(as_named, renamed)
     added = _added_edges(before.graph, now.graph, rename)
     result = now.result(Ratchet(entries, soften_new_sources, added, orders=orders))
 

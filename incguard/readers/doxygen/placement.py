@@ -29,9 +29,7 @@ def place_files(builder: GraphBuilder, facts: Facts, find_sources: Callable[[Seq
     stated_paths = [_normalized(page.path) for page in pages if page.path]
     tree = find_sources(stated_paths)
     sources = _match_sources(tree, pages, stated_paths)
-    guessed_root = ""
-    if facts.whole:
-        guessed_root = _guess_root(stated_paths)
+    guessed_root = _guess_root(stated_paths, facts.whole)
 
     files: dict[str, int] = {}
     names: dict[str, str] = {}
@@ -89,17 +87,25 @@ def _match_sources(tree: Tree | None, pages: Sequence[Page], stated_paths: Seque
     return match_sources(tree, stated_paths, has_only_names)
 
 
-def _guess_root(paths: Sequence[str]) -> str:
-    """With no sources to go by, the project's root is taken to be the folder that holds all of its files."""
+def _guess_root(paths: Sequence[str], is_whole: bool) -> str:
+    """With no sources to go by, the project's root is taken to be the folder that holds all of its files.
+
+    Loose graphs may be of any part of it, so for them only a folder such as src/ can tell.
+    """
     folders = [posixpath.dirname(path) + "/" for path in paths if is_absolute(path)]
     if not folders:
         return ""
     common_start = posixpath.commonprefix(folders)
-    parts = common_start[: common_start.rfind("/")].split("/")
+    common = common_start[: common_start.rfind("/") + 1]
+    parts = common.split("/")[:-1]
+    # People keep their projects in a ~/src/ too.
+    if any(folder.startswith(f"{common}src/") for folder in folders):
+        return common
     top_positions = [position for position, part in enumerate(parts) if part in _TOP_FOLDERS]
     if top_positions:
-        parts = parts[: top_positions[-1]]
-    return "/".join(parts) + "/"
+        return "/".join(parts[: top_positions[-1]]) + "/"
+    holds_top_folder = any(folder.startswith(f"{common}{top}/") for folder in folders for top in _TOP_FOLDERS)
+    return common if is_whole or holds_top_folder else ""
 
 
 def _name_from_links(key: str, facts: Facts) -> str:
