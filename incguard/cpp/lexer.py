@@ -97,8 +97,8 @@ def as_utf_8(data: bytes) -> bytes:
     return data
 
 
-def without_lex_patterns(data: bytes) -> bytes:
-    """In a lexer's patterns, such as [-+/*], nothing opens a comment or a string."""
+def grammar_as_c(data: bytes) -> bytes:
+    """In a lexer's patterns, such as [-+/*], nothing opens a comment or a string. A directive may follow `%code {`."""
 
     def defused(match: re.Match[bytes]) -> bytes:
         if match["pattern"] is None:
@@ -107,7 +107,8 @@ def without_lex_patterns(data: bytes) -> bytes:
 
     directive_or_string = rb'^[ \t]*#.*|"(?:\\.|[^"\\\n])*"'
     escape_or_class = rb"(?P<pattern>\\/\*|\\.|\[(?:\\.|[^\]\\\n])*\])"
-    return re.sub(b"(?m)%b|%b" % (directive_or_string, escape_or_class), defused, as_utf_8(data))
+    data = re.sub(rb"(?m)^%[\w \t]*\{(?=[ \t]*#)", b"", as_utf_8(data))
+    return re.sub(b"(?m)%b|%b" % (directive_or_string, escape_or_class), defused, data)
 
 
 def count_lines(data: bytes) -> int:

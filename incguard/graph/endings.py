@@ -10,7 +10,8 @@ ASSEMBLY_ENDINGS = (".s", ".sx", ".asm")
 _MODULE_ENDINGS = (".cppm", ".ixx", ".cxxm", ".ccm", ".c++m", ".mpp")
 _COMPILED_ENDINGS = (".c", ".cpp", ".cc", ".cxx", ".c++", ".cp", ".m", ".mm", ".cu", ".hip", ".cl", ".ino", ".pde")
 UNIT_ENDINGS = (*_COMPILED_ENDINGS, *_MODULE_ENDINGS, *ASSEMBLY_ENDINGS)
-LEX_ENDINGS = (".l", ".ll", ".lpp", ".lxx", ".l++", ".lex", ".flex", ".re", ".re2c", ".rl")
+_LEXER_ENDINGS = (".l", ".ll", ".lpp", ".lxx", ".l++", ".lex", ".flex", ".re", ".re2c", ".rl", ".gperf")
+GRAMMAR_ENDINGS = (*_LEXER_ENDINGS, ".y", ".yy", ".ypp", ".yxx", ".y++", ".yacc", ".yp", ".bison", ".lemon")
 # The build makes config.h from config.h.in.
 TEMPLATE_ENDINGS = (".cmake.in", ".in", ".cmake")
 

@@ -85,9 +85,14 @@ def _is_container(folders: _Folders, folder: str, parent: str) -> bool:
     if share > 3 / 4 or is_namespace:
         return in_subfolders > 1 / 2
     children = folders.children[folder]
-    is_laid_out_as_one = any(_name(child).lower() in _CONTAINERS for child in children)
+    holds_libraries = len(children) > 1 and all(_is_laid_out_as_one(folders, child) for child in children)
     is_large = len(children) >= _MANY_SUBFOLDERS or (share > 1 / 3 and len(children) > 2)
-    return is_large and in_subfolders > 0.95 and not is_laid_out_as_one
+    return (is_large or holds_libraries) and in_subfolders > 0.95 and not _is_laid_out_as_one(folders, folder)
+
+
+def _is_laid_out_as_one(folders: _Folders, folder: str) -> bool:
+    """As a library is, with its own src/ or include/."""
+    return any(_name(child).lower() in _CONTAINERS for child in folders.children[folder])
 
 
 def _may_join(container: str, earlier: str | None) -> bool:

@@ -7,13 +7,13 @@ from collections.abc import Iterable
 
 from incguard.fs.checkout import NOT_CHECKED_OUT
 from incguard.fs.tree import Tree
+from incguard.graph.endings import GRAMMAR_ENDINGS
 from incguard.graph.model import WRONG_CASE, Cause, IncludeGraph
 
 # Each of these tools compiles its input's includes, or copies them into the C that it writes.
 _CODE_ENDINGS = (
-    r"\.([ly]|ll|yy|[ly](pp|xx|\+\+)|f?lex|yacc|yp|bison)",  # flex and Bison
-    r"\.(re|re2c|rl|gperf|lemon)",  # re2c, Ragel, gperf and Lemon
-    r"\.(rc2?|i|pio)",  # Windows resources, SWIG and pioasm
+    *map(re.escape, GRAMMAR_ENDINGS),
+    r"\.(rc2?|idl|i|pio)",  # Windows resources and interfaces, SWIG and pioasm
     r"\.[ch](c|h|pp|xx)?\.(in|cmake|cmake\.in)",  # the build's templates
 )
 _WINDOWS_ENDINGS = (".sln", ".slnx", ".vcxproj", ".vcproj", ".dsp", ".rc")
@@ -36,7 +36,9 @@ def needs_ignore_case(graph: IncludeGraph, paths: Iterable[str], tree: Tree) -> 
     if not graph.completeness.candidates:
         return False
     includes = [include for path in paths for include in graph.includes(graph.ids[path])]
-    if not any(include.problem == WRONG_CASE and include.form == "quote" for include in includes):
+    # A bare <memory.h> is the system's, even beside a Memory.h.
+    of_project = [each for each in includes if each.form == "quote" or "/" in (each.spelling or "")]
+    if not any(include.problem == WRONG_CASE for include in of_project):
         return False
     # A portable project has these under an #if.
     unconditional = {graph.paths[include.target].lower() for include in includes if not include.condition}

@@ -68,7 +68,7 @@ def _is_build_output(project: Project, folder: str) -> bool:
     """A build among the sources leaves its marks beside their CMakeLists.txt."""
     files = project.tree.files
     is_marked = f"{folder}CMakeCache.txt" in files or f"{folder}meson-info/meson-info.json" in files
-    return is_marked and f"{folder}CMakeLists.txt" not in files
+    return name_of(folder[:-1]) == "CMakeFiles" or (is_marked and f"{folder}CMakeLists.txt" not in files)
 
 
 def _marked_patterns(project: Project) -> list[Pattern]:

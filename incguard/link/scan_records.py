@@ -6,7 +6,7 @@ A record is the digest of the scan's outline, a byte that says whether its inclu
 from collections.abc import Collection, Iterator
 from functools import partial
 
-from incguard.cpp.lexer import without_lex_patterns
+from incguard.cpp.lexer import grammar_as_c
 from incguard.cpp.macros import names_tested
 from incguard.cpp.packing import pack, pack_outline, unpack, unpack_operands
 from incguard.cpp.scan import Fault, Scan, scan
@@ -16,9 +16,9 @@ from incguard.fs.reads import DIGEST_BYTES, digest
 from incguard.fs.snapshot import NO_VERSION, Version
 from incguard.fs.tree import Tree
 from incguard.fs.workers import Workers
-from incguard.graph.endings import LEX_ENDINGS
+from incguard.graph.endings import GRAMMAR_ENDINGS
 
-_C, _LEX, _OTHER = "c", "lex", "other"
+_C, _GRAMMAR, _OTHER = "c", "grammar", "other"
 _SCAN_START = DIGEST_BYTES + 1
 
 
@@ -31,7 +31,7 @@ class ScanRecords:
             return ContentTable(tree, (*key, language), scan_bytes, _unreadable_record, workers, cache)
 
         self._tree = tree
-        self._tables = {language: new_table(language) for language in (_C, _LEX, _OTHER)}
+        self._tables = {language: new_table(language) for language in (_C, _GRAMMAR, _OTHER)}
 
     def get(self, path: str) -> bytes | None:
         """None if the file has yet to be read."""
@@ -66,7 +66,7 @@ class ScanRecords:
 def _language_of(path: str) -> str:
     if path.endswith(".c"):
         return _C
-    return _LEX if path.endswith(LEX_ENDINGS) else _OTHER
+    return _GRAMMAR if path.endswith(GRAMMAR_ENDINGS) else _OTHER
 
 
 def scan_in(record: bytes) -> Scan:
@@ -86,8 +86,8 @@ def outline_in(record: bytes) -> bytes:
 
 
 def _scan_to_record(watched: frozenset[str], language: str, data: bytes) -> bytes:
-    if language == _LEX:
-        data = without_lex_patterns(data)
+    if language == _GRAMMAR:
+        data = grammar_as_c(data)
     result = scan(data, watched, modules=language == _OTHER)
     tests_watched_macro = bool(watched) and not watched.isdisjoint(names_tested(result))
     return _record(result, are_fixed=result.has_only_includes and not tests_watched_macro)

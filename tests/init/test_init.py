@@ -207,6 +207,8 @@ def test_lexers_and_grammars_are_read(box):
     assert check("--strict", expect=0).findings == []
     box.append("sql/parse.y", includes("app/a.h"))
     assert check(expect=1).places == [("sql/parse.y", 6)]
+    box.write({"sql/parse.y": '%code requires { #include "app/a.h" }\n' + grammar})
+    assert check(expect=1).places == [("sql/parse.y", 1)]
 
 
 @pytest.mark.parametrize("pattern", ["[-+/*()]", r"a\/*", '[^"]* { /* "\n#include "app/a.h"\n*/ }', '"/*"'])
@@ -230,11 +232,18 @@ def test_each_folder_of_many_components_is_split(box):
     assert len(uses_in(config_for(box, in_folders(*folders)))) == len(folders)
 
 
+def test_libraries_in_small_groups_are_kept_apart(box):
+    libraries = [f"src/group{number // 2}/lib{number}" for number in range(12)]
+    files = in_folders(*(f"{library}/{folder}" for library in libraries for folder in ("include", "src")))
+    assert len(uses_in(config_for(box, files))) == len(libraries)
+
+
+@pytest.mark.parametrize("build", ["build/", ""])
 @pytest.mark.parametrize("folders", [["src/app", "src/base"], ["app", "base", "net"]])
-def test_a_build_folder_that_git_does_not_ignore_is_no_component(box, folders):
+def test_a_build_folder_that_git_does_not_ignore_is_no_component(box, folders, build):
     box.write(in_folders(*folders)).commit()
-    config_for(box, {"build/CMakeCache.txt": "", "build/CMakeFiles/Id.c": ""})
-    shutil.rmtree(box.root / "build")
+    config_for(box, {f"{build}CMakeCache.txt": "", f"{build}CMakeFiles/Id.c": ""})
+    shutil.rmtree(box.root / (build or "CMakeFiles"))
     assert check("--strict", expect=0).findings == []
 
 
@@ -247,6 +256,7 @@ def test_the_config_holds_without_the_flags_that_init_had(box):
 
 WINDOWS_SIGNS = {
     "a project file": ({"app.vcxproj": ""}, True),
+    "in angle brackets": ({"app.vcxproj": "", "app/a.h": "#include <Base/A.h>\n"}, True),
     "windows.h": ({"app/b.h": "#include <Windows.h>\n"}, True),
     "windows.h under an #if": ({"app/b.h": "#ifdef _WIN32\n#include <windows.h>\n#endif\n"}, False),
     "no wrong case": ({"app.vcxproj": "", "app/a.h": ""}, False),

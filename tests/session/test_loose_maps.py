@@ -360,12 +360,13 @@ def test_the_note_names_the_macros_that_reveal_an_include(box):
 
 def test_a_macro_that_would_hide_an_include_is_named_apart(box):
     sides = '#ifdef _WIN32\n#include "common/Util.hpp"\n#else\n#include "common/Version.hpp"\n#endif\n'
-    sources = HIDDEN | {CL: HIDDEN[CL] + sides}
+    wrapped = '#ifdef WITH_X\n#include "common/Util.hpp"\n#endif\n'
+    sources = HIDDEN | {CL: HIDDEN[CL] + sides, "src/cl/ClNoMap.cpp": wrapped}
     publish_maps(box, "1.0", sources)
     box.write(sources, config=BY_NAME_TOO)
     for output in (run("check", "1.0", expect=0).out, run("init", "--output", "-").out):
-        assert re.findall(r"PREDEFINED = ([\w ]*)", output) == ["WITH_NEON"]
-        assert "Defining _WIN32 shows some includes and hides others" in output
+        assert re.findall(r"PREDEFINED = ([\w ]*)", output) == ["WITH_NEON WITH_X"]
+        assert "An #if on _WIN32 has includes on both sides" in output
 
 
 def test_the_command_for_a_pack_has_the_search_path(box):

@@ -17,13 +17,13 @@ _OPERATORS = {"defined", "and", "or", "not"}
 
 class Macros(NamedTuple):
     revealing: Sequence[str] = ()  # together they hide no include that Doxygen would show without them
-    two_sided: Sequence[str] = ()  # each shows some includes and hides others
+    two_sided: Sequence[str] = ()  # neither with one of these nor without it do maps show all
 
     @property
     def caveat(self) -> str:
         if not self.two_sided:
             return ""
-        return f"Defining {examples(self.two_sided)} shows some includes and hides others. Check maps made each way."
+        return f"An #if on {examples(self.two_sided)} has includes on both sides. Check maps made each way."
 
 
 def macros_for(hidden: Iterable[str], shown: Iterable[str] = ()) -> Macros:

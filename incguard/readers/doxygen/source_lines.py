@@ -11,6 +11,7 @@ from incguard.cpp.scan import Scan, scan
 from incguard.errors import examples, plural
 from incguard.fs.tree import Tree
 from incguard.graph.builder import GraphBuilder
+from incguard.graph.endings import sources_among
 from incguard.graph.model import EXTERNAL, PROJECT, REACHED, Include, Notice, Suppression
 from incguard.graph.names import could_mean, folder_of, name_of, normalize_path, unnumbered
 from incguard.graph.standard import is_system_header
@@ -44,6 +45,7 @@ def add_source_lines(builder: GraphBuilder, tree: Tree, spelled: Container[int])
         _replace_suppressions(builder, file, source)
     if stale:
         builder.notices.append(_stale_notice(stale))
+    unshown += _includes_of_files_with_no_graph(builder, tree, own_files)
     if not unshown:
         return Macros()
     names = set(map(name_of, tree.files))
@@ -52,6 +54,14 @@ def add_source_lines(builder: GraphBuilder, tree: Tree, spelled: Container[int])
         return [describe(each.condition) or "" for each in directives if name_of(each.spelling) in names]
 
     return macros_for(conditions_of(unshown), conditions_of(conditional))
+
+
+def _includes_of_files_with_no_graph(builder: GraphBuilder, tree: Tree, documented: list[int]) -> list[Directive]:
+    """Those under an #if. A file that has no others looks to Doxygen as if it included nothing."""
+    folders = {folder_of(builder.paths[file]) for file in documented}
+    paths = [path for path in sources_among(tree.files) if path not in builder.ids and folder_of(path) in folders]
+    scans = [scan(_read_if_present(tree, path) or b"") for path in paths]
+    return [directive for each in scans for directive in each.directives if directive.condition]
 
 
 def _read_if_present(tree: Tree, path: str) -> bytes | None:
