@@ -39,6 +39,7 @@ Maps show one configuration, and may be cut short. For complete ones, set this i
   MAX_DOT_GRAPH_DEPTH = 0
   FULL_PATH_NAMES = YES
   STRIP_FROM_PATH = <the top folder of the sources>
+  INCLUDE_PATH = <the build's search path>
   INCLUDED_BY_GRAPH = YES
   PREDEFINED = {macros}
 Keep the *__dep__incl.map files too: they give the folders of the headers that include nothing."""

@@ -7,6 +7,7 @@ from incguard.fs.snapshot import Snapshot
 from incguard.graph.builder import GraphBuilder
 from incguard.graph.merging import merge
 from incguard.graph.model import IncludeGraph
+from incguard.graph.names import name_of
 from incguard.graph.release import Release, described_files
 from incguard.readers import table
 from incguard.readers.doxygen.folders import home_of
@@ -50,6 +51,11 @@ def _read_docs(inputs: Sequence[Input], context: ReadContext) -> IncludeGraph:
         return GraphBuilder().finish().with_more_failures([str(error)])
 
 
+def _comparable_paths(graph: IncludeGraph) -> set[str]:
+    """A path whose root is not known may start with the folder that this release was built in."""
+    return {name_of(path) if graph.ids[path] in graph.name_only else path for path in described_files(graph)}
+
+
 def _read_side_by_side(docs: dict[str, list[Input]], shared: list[IncludeGraph], context: ReadContext) -> list[Release]:
     from incguard.readers.doxygen.reader import parse_ahead  # inputs that are not docs are spared it
 
@@ -63,7 +69,7 @@ def _read_side_by_side(docs: dict[str, list[Input]], shared: list[IncludeGraph],
         else:
             graphs[folder] = graph
 
-    described = {folder: described_files(graph) for folder, graph in graphs.items()}
+    described = {folder: _comparable_paths(graph) for folder, graph in graphs.items()}
     for name, folders in group_folders(described):
         inputs = [each for folder in folders for each in docs[folder]]
         loose_folders = sum(each.kind == Kind.DOCUMENTS for each in inputs)

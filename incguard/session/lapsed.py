@@ -10,7 +10,7 @@ from incguard.engine.baseline.file import Baseline
 from incguard.engine.baseline.update import Coverage, ReleaseUpdate
 from incguard.engine.check_run import CheckRun
 from incguard.graph.release import Release, described_files
-from incguard.readers.release_names import is_versioned, known_as, nearest_release, version_order
+from incguard.readers.release_names import known_as, nearest_release, version_order
 from incguard.session.project import Project
 from incguard.session.siblings import DocsByName
 
@@ -25,7 +25,7 @@ class ReleaseHistory:
         self._seen: dict[str, _Judged | None] = {}  # by folder; None if it could not be read
 
     def lapsed(self, release: Release, run: CheckRun) -> dict[str, list[BaselineEntry]]:
-        """By the release that fixed them. A numbered release keeps the entries that were recorded for it."""
+        """By the release that fixed them. Only the entries that were recorded for this very release cannot lapse."""
         folder = release.folder
         if folder is None:
             return {}
@@ -48,13 +48,9 @@ class ReleaseHistory:
         site = known_as(folder, sites) or nearest_release(folder, sites)
         of_site = {entry.key: entry for entry in sites[site].entries} if site else {}
         common = [(None, entry) for entry in self._baseline.common.entries if entry.key not in of_site]
-        if not known_as(folder, sites):
-            return [*common, *((site, entry) for entry in of_site.values())]
-        # What is in latest/ changes, so it loses what it shared with the release before it once a new one fixes that.
-        before = nearest_release(folder, [each for each in sites if is_versioned(each)])
-        if is_versioned(folder) or before is None:
+        if known_as(folder, sites):
             return [*common]
-        return [*common, *((before, entry) for entry in sites[before].entries if entry.key in of_site)]
+        return [*common, *((site, entry) for entry in of_site.values())]
 
     def _folders_between(self, first: str | None, last: str) -> list[str]:
         folders = sorted({*self._seen, *self._other_folders}, key=version_order)

@@ -214,16 +214,25 @@ def test_an_old_finding_stays_old_when_another_file_takes_its_headers_name(box):
     check("2.0", "--since", "./1.0", expect=0)
 
 
-@pytest.mark.parametrize(("old", "code"), [(LEAKING, 1), (SOURCES, 0)], ids=["fixed", "never there"])
-def test_latest_loses_an_entry_that_a_new_release_fixed(box, old, code):
+def test_a_hotfix_takes_no_entry_from_latest(box):
     box.write(config=BY_NAME_TOO)
-    publish_maps(box, "1.0", old)
+    publish_maps(box, "1.0", LEAKING)
     publish_maps(box, "latest", LEAKING)
     run("baseline")
-    publish_maps(box, "1.1", SOURCES)
-    assert codes(box, "latest") == {code}
-    run("baseline")
+    publish_maps(box, "1.0.1", SOURCES)
     assert codes(box, "latest") == {0}
+
+
+@pytest.mark.parametrize(("top", "path"), [("job{}/", "a.h"), ("src/acme-1.{}/", "core/a.h")])
+def test_releases_that_were_built_in_different_folders_stay_apart(box, top, path):
+    for number, (first, second) in enumerate([("a.h", "b.h"), ("b.h", "a.h")]):
+        core = f"{top.format(number)}core/"
+        sources = {core + first: includes(second), core + second: "#include <map>\n"}
+        publish_maps(box, f"1.{number}", sources, INPUT=".", STRIP_FROM_PATH="/nowhere")
+    box.write(config=WHOLE + rule("acyclic"))
+    assert codes(box, "1.1") == {0}
+    box.write(config=WHOLE + rule("forbidden", from_=path, to="b.h"))
+    assert [each["site"] for each in check(expect=1).errors] == ["1.0"]
 
 
 def test_a_namesakes_folder_counts_for_more_than_its_name(box):

@@ -17,6 +17,8 @@ from incguard.readers.doxygen.page_names import OTHER_PROJECT, decode_page_name,
 
 # All of a library's documented files are often in one of these, which the patterns will name.
 _TOP_FOLDERS = ("include", "src", "lib")
+# Up to the top of a project: the folder of an unpacked release, or else one in the src/ where a user keeps many.
+_ABOVE_ANY_PROJECT = r".*/[^/]*[0-9]\.[0-9][^/]*/|(/home/[^/]+|(\w:)?/Users/[^/]+|/root|/usr(/local)?)/src/[^/]+/"
 
 
 class Placement(NamedTuple):
@@ -90,7 +92,7 @@ def _match_sources(tree: Tree | None, pages: Sequence[Page], stated_paths: Seque
 def _guess_root(paths: Sequence[str], is_whole: bool) -> str:
     """With no sources to go by, the project's root is taken to be the folder that holds all of its files.
 
-    Loose graphs may be of any part of it, so for them only a folder such as src/ can tell.
+    Loose graphs may be of any part of it, so for them only a folder such as src/ or acme-1.0/ can tell.
     """
     folders = [posixpath.dirname(path) + "/" for path in paths if is_absolute(path)]
     if not folders:
@@ -98,14 +100,17 @@ def _guess_root(paths: Sequence[str], is_whole: bool) -> str:
     common_start = posixpath.commonprefix(folders)
     common = common_start[: common_start.rfind("/") + 1]
     parts = common.split("/")[:-1]
-    # People keep their projects in a ~/src/ too.
     if any(folder.startswith(f"{common}src/") for folder in folders):
         return common
-    top_positions = [position for position, part in enumerate(parts) if part in _TOP_FOLDERS]
+    above = re.match(_ABOVE_ANY_PROJECT, common)
+    first = above[0].count("/") if above else 0
+    top_positions = [position for position, part in enumerate(parts) if part in _TOP_FOLDERS and position >= first]
     if top_positions:
         return "/".join(parts[: top_positions[-1]]) + "/"
     holds_top_folder = any(folder.startswith(f"{common}{top}/") for folder in folders for top in _TOP_FOLDERS)
-    return common if is_whole or holds_top_folder else ""
+    if is_whole or holds_top_folder:
+        return common
+    return above[0] if above else ""
 
 
 def _name_from_links(key: str, facts: Facts) -> str:
