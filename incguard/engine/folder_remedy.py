@@ -34,6 +34,7 @@ def folder_remedy(result: RuleResult, config: Config, matcher: Matcher, variant:
             outcome = f", which gives {plural(more, 'finding')}" if more > 0 else ""
             lines.append(f"  Or go by the files' names too{outcome}. Put this in the rule, in place of what it has:")
             lines += [f"    {toml_key(name)} = {inline_toml(value)}" for name, value in values.items()]
+            lines.append("  A file with no folder and none of these names then counts as being elsewhere.")
             unplaced = left
     if unplaced:
         opening = "Then" if lines else "Or"

@@ -34,10 +34,9 @@ class _Folders:
                 self.children[ancestors(folder)[1]].append(folder)
 
 
-def find_members(paths: Sequence[str]) -> list[Patterns]:
-    """`paths` are the product's."""
+def find_members(paths: Sequence[str], containers: Sequence[str]) -> list[Patterns]:
+    """`paths` are the product's. Each folder in one of the `containers` is a component."""
     folders = _Folders(paths)
-    containers = _containers(folders)
     members: list[Patterns] = []
     container_of_name: dict[str, str] = {}
     for container in containers:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from incguard.explain.uses import Patterns
 from incguard.graph.model import IncludeGraph
+from incguard.graph.names import ancestors
 from incguard.init.components import find_containers, find_members
 from incguard.init.product import Product
 from incguard.init.siblings import Siblings, find_siblings, parents_of_backends, parents_of_prefixed_folders
@@ -35,16 +36,18 @@ class Layout(NamedTuple):
 def find_layout(survey: Survey, product: Product) -> Layout:
     if not product.paths:
         return Layout([], [])
-    members = find_members(product.paths)
     containers = find_containers(product.paths)
     more_parents = parents_of_backends(product.paths)
     if survey.lacks_folders:
         more_parents |= parents_of_prefixed_folders(product.paths)
     # The components rule already keeps apart what is in a container.
     siblings = list(find_siblings(survey.view, product.paths, more_parents.difference(containers)))
+    # If one sibling includes another today their rule is in a comment, and the components must keep the rest apart.
+    above_siblings = sorted({folder for each in siblings for folder in ancestors(each.parent)})
+    parents = list(dict.fromkeys([*containers, *above_siblings]))
+    members = find_members(product.paths, parents)
     if not survey.lacks_folders:
         return Layout(members, siblings)
-    parents = {*containers, *(each.parent for each in siblings)}
     part_of = part_by_path(product.paths, parents)
     if len(set(part_of.values())) < 2:
         return Layout(members, siblings)

@@ -136,7 +136,7 @@ def settled_rows(parts: Parts, graphs: Sequence[tuple[IncludeGraph, Mapping[str,
     for part in sorted(included):
         names = sorted(included[part])
         if _can_trust_names(part, parts, uses):
-            names = sorted({*names, *_shared_with(part, included, uses)})
+            names = sorted({*names, *_shared_with(part, included, uses, parts.siblings)})
         rows.append(Row(_patterns_of(part, included, parts.groups), names))
     rows.append(Row(sorted(holders_with_no_folder), sorted(included_by_those)))
     return _merged([row for row in rows if row.names])
@@ -175,11 +175,15 @@ def _can_trust_names(part: str, parts: Parts, uses: Mapping[str, set[str]]) -> b
     return set(parts.of_path.values()) <= {part, *allowed, *told, *programs}
 
 
-def _shared_with(part: str, included: Mapping[str, set[str]], uses: Mapping[str, set[str]]) -> list[str]:
+def _shared_with(
+    part: str, included: Mapping[str, set[str]], uses: Mapping[str, set[str]], siblings: Collection[str]
+) -> list[str]:
     """The files that only the parts below it include, or else two more of which neither uses the other."""
+    # What it includes of a sibling may pass through it to another.
+    below = uses[part].difference(siblings)
     names = []
     for name in sorted(set().union(*included.values()) - included[part]):
-        users = {other for other in included if name in included[other]} - uses[part]
+        users = {other for other in included if name in included[other]} - below
         lowest = [other for other in users if uses[other].isdisjoint(users)]
         if len(lowest) > 1 or not users:
             names.append(name)

@@ -319,17 +319,17 @@ def test_headers_with_no_map_are_covered(box, header, code):
 
 
 DEVICES = {
-    f"src/dev/{name}/{name.title()}{word}.cpp": includes("core/Base.h")
+    f"src/backends/{name}/{name.title()}{word}.cpp": includes("core/Base.h")
     for name in ("cpu", "gpu", "npu")
     for word in ("A", "B")
-} | {"src/core/Base.h": "#include <map>\n", "src/dev/cpu/CpuId.h": ""}
+} | {"src/core/Base.h": "#include <map>\n", "src/backends/cpu/CpuId.h": ""}
 
 
 def including(header, *holders, sources=DEVICES):
     return sources | {holder: sources[holder] + includes(header) for holder in holders}
 
 
-@pytest.mark.parametrize("holders", [["src/core/Base.h"], ["src/dev/gpu/GpuA.cpp", "src/dev/npu/NpuA.cpp"]])
+@pytest.mark.parametrize("holders", [["src/core/Base.h"], ["src/backends/gpu/GpuA.cpp", "src/backends/npu/NpuA.cpp"]])
 def test_a_shared_header_with_a_parts_prefix_is_not_taken_for_that_parts(box, holders):
     sources = including("core/CpuInfo.h", *holders) | {"src/core/CpuInfo.h": ""}
     publish_maps(box, sources)
@@ -337,23 +337,49 @@ def test_a_shared_header_with_a_parts_prefix_is_not_taken_for_that_parts(box, ho
     assert "!CpuInfo.h" in config["groups"]["cpu"]
     assert "today. Uncomment" not in box.read("incguard.toml")
     check(expect=0)
-    publish_maps(box, including("dev/cpu/CpuId.h", "src/dev/gpu/GpuB.cpp", sources=sources))
+    publish_maps(box, including("backends/cpu/CpuId.h", "src/backends/gpu/GpuB.cpp", sources=sources))
     assert {each["target"] for each in check(expect=1).errors} == {"CpuId.h"}
 
 
 def test_a_leaf_that_a_shared_header_includes_may_still_be_a_parts_own(box):
-    sources = including("dev/gpu/Formats.h", "src/core/Base.h", "src/dev/gpu/GpuA.cpp") | {"src/dev/gpu/Formats.h": ""}
+    sources = including("backends/gpu/Formats.h", "src/core/Base.h", "src/backends/gpu/GpuA.cpp") | {
+        "src/backends/gpu/Formats.h": ""
+    }
     publish_maps(box, sources)
     config_for(box, {})
     check(expect=0)
-    publish_maps(box, including("dev/gpu/Formats.h", "src/dev/npu/NpuA.cpp", sources=sources))
+    publish_maps(box, including("backends/gpu/Formats.h", "src/backends/npu/NpuA.cpp", sources=sources))
     assert "Formats.h" in run("check", expect=2).err
+
+
+def test_a_factory_may_not_pass_a_parts_leaf_on_to_another(box):
+    own = {"src/backends/gpu/GpuOps.h": includes("Formats.h"), "src/backends/gpu/Formats.h": ""}
+    sources = DEVICES | own | {"src/core/Factory.cpp": includes("backends/gpu/GpuOps.h")}
+    publish_maps(box, sources)
+    config_for(box, {})
+    check(expect=0)
+    publish_maps(box, including("backends/gpu/Formats.h", "src/core/Base.h", sources=sources))
+    assert "Formats.h" in run("check", expect=2).err
+
+
+@pytest.mark.parametrize("target", ["src/backends/mtl/a.h", "include/fw/backends/mtl/api.h"])
+def test_backends_are_components_however_small_they_are(box, target):
+    names = ("gl", "mtl", "vk")
+    files = in_folders(*(f"src/backends/{name}" for name in names))
+    files |= {f"include/fw/backends/{name}/api.h": "" for name in names}
+    files |= {f"{folder}/c{number}.h": "" for folder in ("src/core", "include/fw") for number in range(40)}
+    config_for(box, files | {"src/backends/vk/old.c": includes("src/backends/gl/a.h")})
+    check(expect=0)
+    box.write({"src/backends/gl/new.c": includes(target)})
+    check(expect=1)
 
 
 def test_a_known_folder_counts_for_more_than_a_prefix(box):
     publish_maps(box, DEVICES)
     config_for(box, {})
-    publish_maps(box, including("core/CpuInfo.h", "src/dev/gpu/GpuA.cpp") | {"src/core/CpuInfo.h": "#include <map>\n"})
+    publish_maps(
+        box, including("core/CpuInfo.h", "src/backends/gpu/GpuA.cpp") | {"src/core/CpuInfo.h": "#include <map>\n"}
+    )
     assert check(expect=0).findings == []
 
 
