@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from incguard.explain.uses import Patterns
 from incguard.graph.model import IncludeGraph
-from incguard.graph.names import ancestors
-from incguard.init.components import find_containers, find_members
+from incguard.graph.names import ancestors, folder_of, name_of
+from incguard.init.components import find_containers, find_members, holds_headers
 from incguard.init.product import Product
 from incguard.init.siblings import Siblings, find_siblings, parents_of_backends, parents_of_prefixed_folders
 from incguard.init.survey import Survey
@@ -43,8 +43,7 @@ def find_layout(survey: Survey, product: Product) -> Layout:
     # The components rule already keeps apart what is in a container.
     siblings = list(find_siblings(survey.view, product.paths, more_parents.difference(containers)))
     # If one sibling includes another today their rule is in a comment, and the components must keep the rest apart.
-    above_siblings = sorted({folder for each in siblings for folder in ancestors(each.parent)})
-    parents = list(dict.fromkeys([*containers, *above_siblings]))
+    parents = list(dict.fromkeys([*containers, *_folders_above(siblings, product.paths)]))
     members = find_members(product.paths, parents)
     if not survey.lacks_folders:
         return Layout(members, siblings)
@@ -59,6 +58,17 @@ def find_layout(survey: Survey, product: Product) -> Layout:
         (each.graph, part_by_path(_product_paths(each.graph, survey, product), parents)) for each in survey.releases
     ]
     return Layout(members, siblings, groups, settled_rows(Parts(survey.view, part_of, groups, apart), graphs))
+
+
+def _folders_above(siblings: Sequence[Siblings], paths: Sequence[str]) -> list[str]:
+    """Above their public folders too, as include/acme/cuda/ is for src/backends/cuda/. The higher come first."""
+    folders = {folder for own_folder in set(map(folder_of, paths)) for folder in ancestors(own_folder)[:-1]}
+    apart = {folder for folder in folders if any(each.keeps_apart(folder) for each in siblings)}
+    names = {name_of(folder[:-1]) for folder in apart}
+    public = {folder for folder in folders if holds_headers(folder) and name_of(folder[:-1]) in names}
+    # One that lies inside a sibling is a part of it already.
+    public = {folder for folder in public if apart.isdisjoint(ancestors(folder))}
+    return sorted({above for folder in apart | public for above in ancestors(folder)[1:]})
 
 
 def _product_paths(graph: IncludeGraph, survey: Survey, product: Product) -> list[str]:

@@ -132,11 +132,13 @@ def settled_rows(parts: Parts, graphs: Sequence[tuple[IncludeGraph, Mapping[str,
     for use in count_uses(parts.view, parts.of_path):
         uses[use.user].add(use.used)
 
+    # These were taken out of a group by a guess, so they are settled only where they are included today.
+    guessed = {literal_pattern(name) for group in parts.groups for name in group.shared}
     rows = []
     for part in sorted(included):
         names = sorted(included[part])
         if _can_trust_names(part, parts, uses):
-            names = sorted({*names, *_shared_with(part, included, uses, parts.siblings)})
+            names = sorted({*names, *(set(_shared_with(part, included, uses, parts.siblings)) - guessed)})
         rows.append(Row(_patterns_of(part, included, parts.groups), names))
     rows.append(Row(sorted(holders_with_no_folder), sorted(included_by_those)))
     return _merged([row for row in rows if row.names])

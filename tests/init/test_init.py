@@ -374,6 +374,23 @@ def test_backends_are_components_however_small_they_are(box, target):
     check(expect=1)
 
 
+def test_one_backends_public_folder_is_a_part_of_it(box):
+    files = in_folders("src/backends/posix", "src/backends/win32") | {"include/acme/win32/api.h": ""}
+    config_for(box, files | {f"include/acme/c{number}.h": "" for number in range(5)})
+    box.write({"src/backends/win32/new.c": includes("include/acme/win32/api.h")})
+    check(expect=0)
+    box.write({"src/backends/posix/new.c": includes("include/acme/win32/api.h")})
+    check(expect=1)
+
+
+def test_a_header_that_is_guessed_to_be_shared_is_settled_only_where_it_is_included(box):
+    sources = including("backends/cpu/CpuId.h", "src/core/Base.h")
+    publish_maps(box, sources)
+    config_for(box, {})
+    publish_maps(box, including("backends/cpu/CpuId.h", "src/backends/gpu/GpuA.cpp", sources=sources))
+    assert "CpuId.h" in run("check", expect=2).err
+
+
 def test_a_known_folder_counts_for_more_than_a_prefix(box):
     publish_maps(box, DEVICES)
     config_for(box, {})
