@@ -147,7 +147,9 @@ class DeadConfiguration:
     def _remedy(self, selector: Selector) -> str:
         for pattern in selector.patterns():
             if hint := self._nearest(pattern):
-                return hint + " If only older releases have it, set allow-empty = true." * self._has_releases
+                if self._has_releases:
+                    hint += " If only older releases have it, set allow-empty = true."
+                return hint
         return " Mend it, or set allow-empty = true."
 
     def _warn(self, rule: Rule, declared_at: Declaration, message: str, pattern: str | None = None) -> None:

@@ -181,8 +181,8 @@ class _RuleRun:
             return None
         includes = [violation.include] if violation.include and not violation.chain else violation.chain
         on_chain = {file for include in includes for file in (include.source, include.target)}
-        in_cycle = on_chain if violation.tangle else {violation.file}
-        for name, files in ((self.type.subject, in_cycle), ("through", on_chain)):
+        at_fault = on_chain if violation.tangle else {violation.file}
+        for name, files in ((self.type.subject, at_fault), ("through", on_chain)):
             selection = self._options.get(name)
             if isinstance(selection, Selection) and (undecided := files & selection.undecided):
                 return no_folder_doubt(view, undecided, selection.label)

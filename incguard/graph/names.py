@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 
 _ABSOLUTE = re.compile(r"[A-Za-z]:[\\/]|[\\/]")
@@ -27,6 +28,15 @@ def ancestors(folder: str) -> tuple[str, ...]:
 
 def name_of(path: str) -> str:
     return path[path.rfind("/") + 1 :]
+
+
+def folder_name(folder: str) -> str:
+    return name_of(folder.removesuffix("/"))
+
+
+def folders_above(paths: Iterable[str]) -> set[str]:
+    """At every level, but not the root."""
+    return {folder for own_folder in set(map(folder_of, paths)) for folder in ancestors(own_folder)[:-1]}
 
 
 def without_ending(path: str) -> str:
@@ -78,7 +88,7 @@ def ends_with_path(path: str, tail: str) -> bool:
 
 def shows_folder(tail: str, folder: str) -> bool:
     """Whether the end of a path has a folder with the name of `folder`."""
-    return name_of(folder.removesuffix("/")) in tail.split("/")[:-1]
+    return folder_name(folder) in tail.split("/")[:-1]
 
 
 def could_mean(spelling: str, path: str, placed: bool = True) -> bool:

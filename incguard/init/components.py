@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 
 from incguard.explain.uses import Patterns
-from incguard.graph.names import ancestors, folder_of, name_of
+from incguard.graph.names import ancestors, folder_name, folder_of
 from incguard.policy.writing import literal_pattern
 
 ROOT_GROUP = "top-level"
@@ -42,14 +42,14 @@ def find_members(paths: Sequence[str], containers: Sequence[str]) -> list[Patter
     for container in containers:
         own = [child for child in folders.children[container] if child not in containers]
         # Equal captured values join, which is right for include/x/ and src/x/ alone.
-        listed = [child for child in own if not _may_join(container, container_of_name.get(_name(child)))]
+        listed = [child for child in own if not _may_join(container, container_of_name.get(folder_name(child)))]
         if not container and len(containers) > 1 and len(own) < _MIN_CAPTURED_AT_TOP:
             listed = own
         captured = [child for child in own if child not in listed]
         if captured:
             others = [each for each in (*containers, *listed) if _is_below(each, container, containers)]
             members.append(_with_exclusions(literal_pattern(container) + "{name}/", others))
-            container_of_name.update(dict.fromkeys(map(_name, captured), container))
+            container_of_name.update(dict.fromkeys(map(folder_name, captured), container))
         members += map(literal_pattern, listed)
         if folders.loose[container] and container:
             members.append([literal_pattern(container), f"!{literal_pattern(container)}*/"])
@@ -76,11 +76,11 @@ def _containers(folders: _Folders) -> list[str]:
 def _is_container(folders: _Folders, folder: str, parent: str) -> bool:
     size = folders.size[folder]
     in_subfolders = 1 - folders.loose[folder] / size
-    if _name(folder).lower() in _CONTAINERS:
+    if folder_name(folder).lower() in _CONTAINERS:
         return in_subfolders > 1 / 3
     share = size / folders.size[""]
     # As with include/acme/, which has a folder for each component.
-    is_namespace = _name(parent).lower() in _HEADER_CONTAINERS and len(folders.children[parent]) == 1
+    is_namespace = folder_name(parent).lower() in _HEADER_CONTAINERS and len(folders.children[parent]) == 1
     if share > 3 / 4 or is_namespace:
         return in_subfolders > 1 / 2
     children = folders.children[folder]
@@ -91,7 +91,7 @@ def _is_container(folders: _Folders, folder: str, parent: str) -> bool:
 
 def _is_laid_out_as_one(folders: _Folders, folder: str) -> bool:
     """As a library is, with its own src/ or include/."""
-    return any(_name(child).lower() in _CONTAINERS for child in folders.children[folder])
+    return any(folder_name(child).lower() in _CONTAINERS for child in folders.children[folder])
 
 
 def _may_join(container: str, earlier: str | None) -> bool:
@@ -111,7 +111,3 @@ def _with_exclusions(pattern: str, folders: Collection[str]) -> Patterns:
     if not folders:
         return pattern
     return [pattern, *(f"!{literal_pattern(folder)}" for folder in sorted(folders))]
-
-
-def _name(folder: str) -> str:
-    return name_of(folder.removesuffix("/"))

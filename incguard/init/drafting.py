@@ -21,7 +21,7 @@ from incguard.policy.config_files import open_pack
 from incguard.policy.document import Document
 from incguard.policy.selection import Matcher
 from incguard.policy.writing import inline_toml, literal_pattern, toml_pair, toml_row, toml_value
-from incguard.readers.doxygen.predefined import Macros
+from incguard.readers.doxygen.predefined import Predefined
 from incguard.session.fitting_packs import ARM_NN, is_arm_nn
 
 _MAX_SHOWN_ROOTS = 20
@@ -221,6 +221,6 @@ def _settings(survey: Survey) -> str:
     return "\n".join(lines)
 
 
-def _doxyfile_advice(macros: Macros) -> str:
+def _doxyfile_advice(macros: Predefined) -> str:
     listed = " ".join(macros.revealing) or "<the macros whose #if branches are to be checked>"
     return f"{_DOXYFILE_SETTINGS.format(macros=listed)}\n{macros.caveat}".rstrip()

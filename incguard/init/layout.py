@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from incguard.explain.uses import Patterns
 from incguard.graph.model import IncludeGraph
-from incguard.graph.names import ancestors, folder_of, name_of
+from incguard.graph.names import ancestors, folder_name, folders_above
 from incguard.init.components import find_containers, find_members, holds_headers
+from incguard.init.parts import count_uses
 from incguard.init.product import Product
 from incguard.init.siblings import Siblings, find_siblings, parents_of_backends, parents_of_prefixed_folders
 from incguard.init.survey import Survey
@@ -43,7 +44,7 @@ def find_layout(survey: Survey, product: Product) -> Layout:
     # The components rule already keeps apart what is in a container.
     siblings = list(find_siblings(survey.view, product.paths, more_parents.difference(containers)))
     # If one sibling includes another today their rule is in a comment, and the components must keep the rest apart.
-    parents = list(dict.fromkeys([*containers, *_folders_above(siblings, product.paths)]))
+    parents = list(dict.fromkeys([*containers, *_parents_of_siblings(siblings, product.paths)]))
     members = find_members(product.paths, parents)
     if not survey.lacks_folders:
         return Layout(members, siblings)
@@ -52,20 +53,21 @@ def find_layout(survey: Survey, product: Product) -> Layout:
         return Layout(members, siblings)
     vendored = [path for path in survey.view.paths if path.startswith(tuple(survey.vendored))]
     groups = find_groups(part_of, vendored, component_paths(members, Matcher(survey.view.graph)))
-    groups = [without_shared_names(group, survey.view, part_of) for group in groups]
+    uses = count_uses(survey.view, part_of)
+    groups = [without_shared_names(group, survey.view, part_of, uses) for group in groups]
     apart = {part for each in siblings for part in part_of.values() if each.keeps_apart(part)}
     graphs = [
         (each.graph, part_by_path(_product_paths(each.graph, survey, product), parents)) for each in survey.releases
     ]
-    return Layout(members, siblings, groups, settled_rows(Parts(survey.view, part_of, groups, apart), graphs))
+    return Layout(members, siblings, groups, settled_rows(Parts(part_of, uses, groups, apart), graphs))
 
 
-def _folders_above(siblings: Sequence[Siblings], paths: Sequence[str]) -> list[str]:
-    """Above their public folders too, as include/acme/cuda/ is for src/backends/cuda/. The higher come first."""
-    folders = {folder for own_folder in set(map(folder_of, paths)) for folder in ancestors(own_folder)[:-1]}
+def _parents_of_siblings(siblings: Sequence[Siblings], paths: Sequence[str]) -> list[str]:
+    """At every level, the higher first. A public folder counts too, as include/acme/cuda/ for src/backends/cuda/."""
+    folders = folders_above(paths)
     apart = {folder for folder in folders if any(each.keeps_apart(folder) for each in siblings)}
-    names = {name_of(folder[:-1]) for folder in apart}
-    public = {folder for folder in folders if holds_headers(folder) and name_of(folder[:-1]) in names}
+    names = {folder_name(folder) for folder in apart}
+    public = {folder for folder in folders if holds_headers(folder) and folder_name(folder) in names}
     # One that lies inside a sibling is a part of it already.
     public = {folder for folder in public if apart.isdisjoint(ancestors(folder))}
     return sorted({above for folder in apart | public for above in ancestors(folder)[1:]})

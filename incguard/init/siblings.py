@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from incguard.graph.names import ancestors, folder_of, name_of
+from incguard.graph.names import ancestors, folder_name, folder_of, folders_above
 from incguard.graph.view import View
 from incguard.init.parts import count_uses, subfolder_by_path
 from incguard.policy.prefixes import names_like
@@ -45,8 +45,9 @@ def find_siblings(view: View, paths: Sequence[str], more_parents: Collection[str
 
 def parents_of_backends(paths: Sequence[str]) -> set[str]:
     """Those with two folders such as cl/ and neon/."""
-    folders = {folder for own_folder in set(map(folder_of, paths)) for folder in ancestors(own_folder)}
-    return _parents_of_several(folder for folder in folders if _BACKEND_NAME.fullmatch(name_of(folder[:-1])))
+    return _parents_of_several(
+        folder for folder in folders_above(paths) if _BACKEND_NAME.fullmatch(folder_name(folder))
+    )
 
 
 def parents_of_prefixed_folders(paths: Sequence[str]) -> set[str]:
@@ -66,11 +67,7 @@ def _parents_of_several(folders: Iterable[str]) -> set[str]:
 
 def _likely_parents(paths: Sequence[str]) -> list[str]:
     """The highest first."""
-    parents = set()
-    for own_folder in {folder_of(path) for path in paths}:
-        for folder in ancestors(own_folder):
-            if _PARENT_NAME.fullmatch(name_of(folder.removesuffix("/"))):
-                parents.add(folder)
+    parents = [folder for folder in folders_above(paths) if _PARENT_NAME.fullmatch(folder_name(folder))]
     return sorted(parents, key=lambda folder: (folder.count("/"), folder))
 
 

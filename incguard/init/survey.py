@@ -9,26 +9,36 @@ from typing import NamedTuple
 
 from incguard.errors import IncguardError
 from incguard.fs.buffers import BufferSnapshot
+from incguard.fs.checkout import NOT_CHECKED_OUT
 from incguard.fs.paths import relative_path
-from incguard.graph.model import IncludeGraph
+from incguard.fs.tree import Tree
+from incguard.graph.endings import GRAMMAR_ENDINGS
+from incguard.graph.model import WRONG_CASE, Cause, IncludeGraph
 from incguard.graph.names import folder_of
 from incguard.graph.release import Release
 from incguard.graph.view import View
 from incguard.init.declared import Declared, declared_rules, rule_text
-from incguard.init.reading import absent_submodules, code_endings, needs_ignore_case
 from incguard.init.vendored import find_vendored
 from incguard.policy.config_files import CONFIG_NAMES
 from incguard.policy.writing import inline_toml, literal_pattern
 from incguard.readers.doxygen.documents import READINGS
 from incguard.readers.doxygen.folders import home_of, site_index
 from incguard.readers.doxygen.formats import Format
-from incguard.readers.doxygen.predefined import Macros, macros_for
+from incguard.readers.doxygen.predefined import Predefined, macros_for
 from incguard.readers.inputs import Kind
 from incguard.session.project import Project
 
 _BUILD_FOLDER = re.compile(r"(build|out|cmake-build|_build|docs?|doxygen|html|xml|api)([-_.].*)?", re.I)
 _MAX_SEARCH_DEPTH = 3
 _DATABASE = "compile_commands.json"
+# Each of these tools compiles its input's includes, or copies them into the C that it writes.
+_CODE_ENDINGS = (
+    *map(re.escape, GRAMMAR_ENDINGS),
+    r"\.(rc2?|idl|i|pio)",  # Windows resources and interfaces, SWIG and pioasm
+    r"\.[ch](c|h|pp|xx)?\.(in|cmake|cmake\.in)",  # the build's templates
+)
+_WINDOWS_ENDINGS = (".sln", ".slnx", ".vcxproj", ".vcproj", ".dsp", ".rc")
+_WINDOWS_HEADERS = {"<windows.h>", "<afxwin.h>", "<atlbase.h>", "<tchar.h>", "<winsock2.h>", "<sdkddkver.h>"}
 
 
 class Survey(NamedTuple):
@@ -42,7 +52,7 @@ class Survey(NamedTuple):
     declared: list[Declared]
     settings: dict[str, object]  # those that reading the sources needs
     lacks_folders: bool  # some files have none, or a header that includes nothing would have none
-    macros_for_maps: Macros | None  # for PREDEFINED; None if the project has no maps
+    macros_for_maps: Predefined | None  # for PREDEFINED; None if the project has no maps
 
 
 def survey(project: Project) -> Survey:
@@ -61,7 +71,7 @@ def survey(project: Project) -> Survey:
     settings: dict[str, object] = {}
     absent = []
     if has_sources:
-        absent = [folder for folder in absent_submodules(project.tree) if not folder.startswith(tuple(vendored))]
+        absent = [folder for folder in _absent_submodules(project.tree) if not folder.startswith(tuple(vendored))]
         vendored |= dict.fromkeys(absent, "a submodule that is not checked out")
         settings = _reading_settings(project, graph, tuple(vendored))
     exclude = [literal_pattern(folder) for folder in vendored]
@@ -99,11 +109,37 @@ def _reading_settings(project: Project, graph: IncludeGraph, excluded: tuple[str
     settings: dict[str, object] = {}
     if folders := project.request.include_dirs:
         settings["include-dirs"] = [relative_path(folder, project.root) for folder in folders]
-    if endings := code_endings(graph, excluded):
+    if endings := _code_endings(graph, excluded):
         settings["endings"] = endings
-    if needs_ignore_case(graph, [path for path in _paths_in(graph) if not path.startswith(excluded)], project.tree):
+    if _needs_ignore_case(graph, [path for path in _paths_in(graph) if not path.startswith(excluded)], project.tree):
         settings["ignore-case"] = True
     return settings
+
+
+def _code_endings(graph: IncludeGraph, excluded: tuple[str, ...]) -> list[str]:
+    """Of the project's lexers, grammars and the like that have includes."""
+    skipped = [each.path for each in graph.completeness.unseen if each.gap.cause == Cause.ENDING]
+    own = [path.lower() for path in skipped if not path.startswith(excluded)]
+    return sorted({match[0] for path in own for ending in _CODE_ENDINGS if (match := re.search(f"{ending}$", path))})
+
+
+def _absent_submodules(tree: Tree) -> list[str]:
+    return sorted(path for path, cause in tree.absent.items() if path.endswith("/") and cause == NOT_CHECKED_OUT)
+
+
+def _needs_ignore_case(graph: IncludeGraph, paths: Iterable[str], tree: Tree) -> bool:
+    """Elsewhere than on Windows, a "zlib.h" beside the project's Zlib.h is the library's."""
+    if not graph.completeness.candidates:
+        return False
+    includes = [include for path in paths for include in graph.includes(graph.ids[path])]
+    # A bare <memory.h> is the system's, even beside a Memory.h.
+    of_project = [each for each in includes if each.form == "quote" or "/" in (each.spelling or "")]
+    if not any(include.problem == WRONG_CASE for include in of_project):
+        return False
+    # A portable project has these under an #if.
+    unconditional = {graph.paths[include.target].lower() for include in includes if not include.condition}
+    has_project_files = any(path.lower().endswith(_WINDOWS_ENDINGS) for path in tree.files)
+    return has_project_files or not unconditional.isdisjoint(_WINDOWS_HEADERS)
 
 
 def _is_map(path: str) -> bool:
@@ -130,7 +166,7 @@ def _lacks_folders(graph: IncludeGraph) -> bool:
     return bool(graph.name_only) or (_is_drawn(graph) and not has_included_by_graphs)
 
 
-def _hiding_macros(releases: Sequence[Release]) -> Macros:
+def _hiding_macros(releases: Sequence[Release]) -> Predefined:
     """Those under which the sources, or the listings of any release, include the project's files."""
     conditions = []
     for graph in (release.graph for release in releases):

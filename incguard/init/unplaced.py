@@ -14,10 +14,10 @@ from incguard.checks.common.members import named_members
 from incguard.explain.uses import Patterns
 from incguard.graph.endings import is_unit
 from incguard.graph.model import IncludeGraph
-from incguard.graph.names import ancestors, folder_of, name_of, unnumbered
+from incguard.graph.names import ancestors, folder_name, folder_of, unnumbered
 from incguard.graph.view import View
 from incguard.init.components import ROOT_GROUP, holds_headers
-from incguard.init.parts import Use, count_uses
+from incguard.init.parts import Use
 from incguard.policy.options import listed
 from incguard.policy.prefixes import Prefix, find_prefix
 from incguard.policy.selection import Matcher
@@ -61,7 +61,9 @@ def find_groups(part_of: Mapping[str, str], others: Collection[str], joined: Ite
     covered: set[str] = set()
     for folder in sorted(set(part_of.values()) - parents, key=lambda each: (holds_headers(each), each)):
         own = {path for path, part in part_of.items() if part == folder}
-        twins = {path for path in component_of.get(min(own), ()) if _name(part_of.get(path, "")) == _name(folder)}
+        twins = {
+            path for path in component_of.get(min(own), ()) if folder_name(part_of.get(path, "")) == folder_name(folder)
+        }
         own |= twins
         prefix = find_prefix(folder, own, [*others, *(part_of.keys() - own)])
         if folder and prefix and covered.isdisjoint(own):
@@ -70,9 +72,8 @@ def find_groups(part_of: Mapping[str, str], others: Collection[str], joined: Ite
     return groups
 
 
-def without_shared_names(group: Group, view: View, part_of: Mapping[str, str]) -> Group:
+def without_shared_names(group: Group, view: View, part_of: Mapping[str, str], uses: Collection[Use]) -> Group:
     """Who includes CpuInfo.h can show that it is not in cpu/. One other part alone is more likely a leak."""
-    uses = count_uses(view, part_of)
     by_prefix = parse_selector([group.prefix.pattern], {})
     shared = []
     for file in view.graph.name_only:
@@ -110,8 +111,8 @@ class Row(NamedTuple):
 class Parts(NamedTuple):
     """Of the newest release."""
 
-    view: View
     of_path: Mapping[str, str]
+    uses: Collection[Use]
     groups: Sequence[Group]
     siblings: Collection[str]  # those that must not use each other, whether or not they do
 
@@ -129,17 +130,17 @@ def settled_rows(parts: Parts, graphs: Sequence[tuple[IncludeGraph, Mapping[str,
             elif holder in part_of:
                 included[part_of[holder]].add(name)
     uses: dict[str, set[str]] = {part: set() for part in included}
-    for use in count_uses(parts.view, parts.of_path):
+    for use in parts.uses:
         uses[use.user].add(use.used)
 
     # These were taken out of a group by a guess, so they are settled only where they are included today.
     guessed = {literal_pattern(name) for group in parts.groups for name in group.shared}
     rows = []
     for part in sorted(included):
-        names = sorted(included[part])
+        names = set(included[part])
         if _can_trust_names(part, parts, uses):
-            names = sorted({*names, *(set(_shared_with(part, included, uses, parts.siblings)) - guessed)})
-        rows.append(Row(_patterns_of(part, included, parts.groups), names))
+            names |= _shared_with(part, included, uses, parts.siblings) - guessed
+        rows.append(Row(_patterns_of(part, included, parts.groups), sorted(names)))
     rows.append(Row(sorted(holders_with_no_folder), sorted(included_by_those)))
     return _merged([row for row in rows if row.names])
 
@@ -179,16 +180,16 @@ def _can_trust_names(part: str, parts: Parts, uses: Mapping[str, set[str]]) -> b
 
 def _shared_with(
     part: str, included: Mapping[str, set[str]], uses: Mapping[str, set[str]], siblings: Collection[str]
-) -> list[str]:
+) -> set[str]:
     """The files that only the parts below it include, or else two more of which neither uses the other."""
     # What it includes of a sibling may pass through it to another.
     below = uses[part].difference(siblings)
-    names = []
-    for name in sorted(set().union(*included.values()) - included[part]):
+    names = set()
+    for name in set().union(*included.values()) - included[part]:
         users = {other for other in included if name in included[other]} - below
         lowest = [other for other in users if uses[other].isdisjoint(users)]
         if len(lowest) > 1 or not users:
-            names.append(name)
+            names.add(name)
     return names
 
 
@@ -203,11 +204,7 @@ def _patterns_of(part: str, all_parts: Iterable[str], groups: Sequence[Group]) -
 
 def _free_name(folder: str, groups: Sequence[Group]) -> str:
     taken = {*_RESERVED_GROUPS, *(group.name for group in groups)}
-    name = _name(folder)
+    name = folder_name(folder)
     if name in taken:
         return folder.replace("/", "-") + "files"
     return name
-
-
-def _name(folder: str) -> str:
-    return name_of(folder.removesuffix("/"))

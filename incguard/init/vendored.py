@@ -12,7 +12,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from incguard.fs.text import decode_source
 from incguard.graph.model import IncludeGraph
-from incguard.graph.names import ancestors, folder_of, name_of
+from incguard.graph.names import ancestors, folder_name, folder_of, name_of
 from incguard.graph.purposes import is_in_test_folder
 from incguard.policy.patterns import Pattern, PatternError
 from incguard.policy.selectors import parse_selector
@@ -58,7 +58,7 @@ def _declared(project: Project, folders: Sequence[str]) -> Iterator[tuple[str, s
             yield folder, "a submodule"
         elif _is_build_output(project, folder):
             yield folder, "a build folder"
-        elif name_of(folder[:-1]).startswith("."):
+        elif folder_name(folder).startswith("."):
             yield folder, "a hidden folder"
         elif any(pattern.match(f"{folder}any") is not None for pattern in marked):
             yield folder, "linguist-vendored in .gitattributes"
@@ -68,7 +68,7 @@ def _is_build_output(project: Project, folder: str) -> bool:
     """A build among the sources leaves its marks beside their CMakeLists.txt."""
     files = project.tree.files
     is_marked = f"{folder}CMakeCache.txt" in files or f"{folder}meson-info/meson-info.json" in files
-    return name_of(folder[:-1]) == "CMakeFiles" or (is_marked and f"{folder}CMakeLists.txt" not in files)
+    return folder_name(folder) == "CMakeFiles" or (is_marked and f"{folder}CMakeLists.txt" not in files)
 
 
 def _marked_patterns(project: Project) -> list[Pattern]:

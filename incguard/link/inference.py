@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Container, Iterator
 
 from incguard.cpp.directive import HeaderName
-from incguard.graph.names import ancestors
+from incguard.graph.names import ancestors, folder_name
 from incguard.graph.standard import is_system_header
 from incguard.link.evidence import Evidence, depth_of, is_bare
 from incguard.link.namesakes import Namesakes
@@ -16,7 +16,6 @@ from incguard.link.ranking import (
     Offer,
     Ranking,
     is_include_folder,
-    last_step_of,
     parent_of,
 )
 
@@ -110,7 +109,7 @@ class InferredRoots:
             if other == root or other not in self.evidence.proven or other in self.evidence.copies:
                 continue
             # The twin of a/src in another component, b/src, serves only that component.
-            is_twin = last_step_of(other) == last_step_of(root) and not other.startswith(offer.folder)
+            is_twin = folder_name(other) == folder_name(root) and not other.startswith(offer.folder)
             if not is_twin and self._subprojects_around(other) <= self._subprojects_around(offer.folder):
                 return True
         return False

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from incguard.graph.names import ancestors, folder_of, name_of
+from incguard.graph.names import ancestors, folder_name, folder_of
 from incguard.link.evidence import Evidence
 from incguard.link.namesakes import Namesakes
 
@@ -143,9 +143,5 @@ def parent_of(root: str) -> str:
     return folder_of(root.removesuffix("/"))
 
 
-def last_step_of(root: str) -> str:
-    return name_of(root.removesuffix("/"))
-
-
 def is_include_folder(root: str) -> bool:
-    return last_step_of(root) in INCLUDE_FOLDERS
+    return folder_name(root) in INCLUDE_FOLDERS

@@ -8,7 +8,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from incguard.graph.endings import is_unit
-from incguard.graph.names import name_of, without_ending
+from incguard.graph.names import folder_name, name_of, without_ending
 from incguard.policy.patterns import Pattern
 
 _WORD = r"[-_]?(?:[A-Z]+(?![a-z])|[A-Z]?[a-z]+)[0-9]*"
@@ -51,7 +51,7 @@ def _starts(name: str) -> list[str]:
 
 def _is_named_after(start: str, folder: str) -> bool:
     """As Ref is for reference/, and GpuFsa for gpu_fsa/."""
-    name = _letters(name_of(folder.removesuffix("/")))
+    name = _letters(folder_name(folder))
     return name == _letters(start) or (len(start) > 2 and name.startswith(_letters(start)))
 
 

@@ -43,9 +43,9 @@ def is_about_config(project: Project, result: Result, finding: Finding) -> bool:
 
 def _no_config_notices(project: Project, graph: IncludeGraph) -> Iterator[Notice]:
     yield _NO_CONFIG
-    # Many inputs would bury the command.
-    inputs = [] if project.request.inputs_are_staged or len(project.request.inputs) > 1 else project.request.inputs
     request = project.request
+    # Many inputs would bury the command.
+    inputs = [] if request.inputs_are_staged or len(request.inputs) > 1 else request.inputs
     options = {"-I": request.include_dirs, "-D": request.defines, "-U": request.undefines}
     flags = [flag + value for flag, values in options.items() for value in values]
     if request.source_root:

@@ -32,25 +32,31 @@ class ReleaseHistory:
         today = self._seen[folder] = _Judged(release, run)
         as_named = as_named_in(release.graph)
         lapsed: dict[str, list[BaselineEntry]] = {}
-        for site, entry in self._borrowed_entries(folder):
-            if as_named(entry).subject not in today.subjects:
+        for site, entries in self._borrowed_entries(folder).items():
+            between = self._folders_between(site, folder) if entries else []
+            if not between:
                 continue
-            between = (self._judged(each) for each in self._folders_between(site, folder))
-            # Another library's releases may lie beside these.
-            related = (each for each in between if each and not each.files.isdisjoint(today.files))
-            if fixer := _first_to_fix(entry, related, is_there=site is not None):
-                lapsed.setdefault(fixer, []).append(entry)
+            for entry in entries:
+                if as_named(entry).subject not in today.subjects:
+                    continue
+                # Another library's releases may lie beside these.
+                related = (
+                    each for each in map(self._judged, between) if each and not each.files.isdisjoint(today.files)
+                )
+                if fixer := _first_to_fix(entry, related, is_there=site is not None):
+                    lapsed.setdefault(fixer, []).append(entry)
         return lapsed
 
-    def _borrowed_entries(self, folder: str) -> list[tuple[str | None, BaselineEntry]]:
-        """Each with the release that it was recorded for, if the baseline says."""
+    def _borrowed_entries(self, folder: str) -> dict[str | None, list[BaselineEntry]]:
+        """By the release that they were recorded for, or None if the baseline does not say."""
         sites = self._baseline.sites
-        site = known_as(folder, sites) or nearest_release(folder, sites)
+        own_site = known_as(folder, sites)
+        site = own_site or nearest_release(folder, sites)
         of_site = {entry.key: entry for entry in sites[site].entries} if site else {}
-        common = [(None, entry) for entry in self._baseline.common.entries if entry.key not in of_site]
-        if known_as(folder, sites):
-            return [*common]
-        return [*common, *((site, entry) for entry in of_site.values())]
+        common = [entry for entry in self._baseline.common.entries if entry.key not in of_site]
+        if own_site or site is None:
+            return {None: common}
+        return {None: common, site: list(of_site.values())}
 
     def _folders_between(self, first: str | None, last: str) -> list[str]:
         folders = sorted({*self._seen, *self._other_folders}, key=version_order)

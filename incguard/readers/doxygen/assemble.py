@@ -22,7 +22,7 @@ from incguard.readers.doxygen.facts import Facts, Page
 from incguard.readers.doxygen.identity import identify_roots
 from incguard.readers.doxygen.notices import docs_notices, followed_notice
 from incguard.readers.doxygen.placement import place_files
-from incguard.readers.doxygen.predefined import Macros
+from incguard.readers.doxygen.predefined import Predefined
 
 
 def assemble(
@@ -46,7 +46,7 @@ def assemble(
     builder.whole = facts.whole
     builder.readings = sorted(facts.readings)
     builder.failures = list(facts.failures)
-    macros = _add_source_lines(builder, sources.tree, facts, spelled) if sources else Macros()
+    macros = _add_source_lines(builder, sources.tree, facts, spelled) if sources else Predefined()
     if sources and builder.has_spellings:
         _follow_into_sources(builder, sources.tree, settings, workers, cache)
     builder.notices += docs_notices(builder, facts, pages, sources, macros)
@@ -70,14 +70,14 @@ def _add_spelled(
     return spelled
 
 
-def _add_source_lines(builder: GraphBuilder, tree: Tree, facts: Facts, spelled: Container[int]) -> Macros:
+def _add_source_lines(builder: GraphBuilder, tree: Tree, facts: Facts, spelled: Container[int]) -> Predefined:
     from incguard.readers.doxygen.source_lines import add_source_lines
 
     builder.docs_met_sources = True
     # A tag file leaves includes out, so one that it lacks does not make it stale.
     if facts.documented_only:
         spelled = ()
-    return add_source_lines(builder, tree, spelled)
+    return add_source_lines(builder, tree, spelled, is_site=facts.whole)
 
 
 def _follow_into_sources(

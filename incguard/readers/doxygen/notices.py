@@ -13,7 +13,7 @@ from incguard.readers.doxygen.documents import READINGS
 from incguard.readers.doxygen.facts import Facts, Page
 from incguard.readers.doxygen.formats import Format
 from incguard.readers.doxygen.matching import MatchedSources
-from incguard.readers.doxygen.predefined import Macros
+from incguard.readers.doxygen.predefined import Predefined
 
 _INFERRED_EDGES = Notice(
     "inferred-edges",
@@ -28,7 +28,7 @@ _UNDOCUMENTED = Notice(
 
 
 def docs_notices(
-    builder: GraphBuilder, facts: Facts, pages: dict[int, Page], sources: MatchedSources | None, macros: Macros
+    builder: GraphBuilder, facts: Facts, pages: dict[int, Page], sources: MatchedSources | None, macros: Predefined
 ) -> Iterator[Notice]:
     """`macros` are those that the sources show to hide includes from Doxygen."""
     unplaced = sorted(builder.paths[file] for file in pages if builder.kinds[file] == NAME_ONLY)
@@ -77,7 +77,7 @@ def _name_only(names: Sequence[str], sources: MatchedSources | None) -> str:
     return " ".join(sentences)
 
 
-def _one_configuration(count: int, facts: Facts, macros: Macros) -> str:
+def _one_configuration(count: int, facts: Facts, macros: Predefined) -> str:
     if READINGS[Format.XML] in facts.readings:
         remedy = "Set XML_PROGRAMLISTING = YES in the Doxyfile to get them."
     elif facts.whole:

@@ -15,7 +15,7 @@ _MAX_SHOWN = 20
 _OPERATORS = {"defined", "and", "or", "not"}
 
 
-class Macros(NamedTuple):
+class Predefined(NamedTuple):
     revealing: Sequence[str] = ()  # together they hide no include that Doxygen would show without them
     two_sided: Sequence[str] = ()  # neither with one of these nor without it do maps show all
 
@@ -26,7 +26,7 @@ class Macros(NamedTuple):
         return f"An #if on {examples(self.two_sided)} has includes on both sides. Check maps made each way."
 
 
-def macros_for(hidden: Iterable[str], shown: Iterable[str] = ()) -> Macros:
+def macros_for(hidden: Iterable[str], shown: Iterable[str] = ()) -> Predefined:
     """There is a condition for each include. Of many macros, it gives those that reveal the most."""
     conditions = Counter(hidden)
     counts: Counter[str] = Counter()
@@ -42,7 +42,7 @@ def macros_for(hidden: Iterable[str], shown: Iterable[str] = ()) -> Macros:
             revealing.append(name)
     left = [each for each in conditions if not _holds(each, revealing) and _fewest_that_satisfy(each)]
     blocking = {name for each in left for name in names_by_condition[each] if name not in _fewest_that_satisfy(each)}
-    return Macros(revealing, [name for name in candidates if name not in revealing or name in blocking])
+    return Predefined(revealing, [name for name in candidates if name not in revealing or name in blocking])
 
 
 def _fewest_that_satisfy(condition: str) -> tuple[str, ...]:

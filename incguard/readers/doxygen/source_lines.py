@@ -15,13 +15,14 @@ from incguard.graph.endings import sources_among
 from incguard.graph.model import EXTERNAL, PROJECT, REACHED, Include, Notice, Suppression
 from incguard.graph.names import could_mean, folder_of, name_of, normalize_path, unnumbered
 from incguard.graph.standard import is_system_header
-from incguard.readers.doxygen.predefined import Macros, macros_for
+from incguard.readers.doxygen.predefined import Predefined, macros_for
 
 
-def add_source_lines(builder: GraphBuilder, tree: Tree, spelled: Container[int]) -> Macros:
+def add_source_lines(builder: GraphBuilder, tree: Tree, spelled: Container[int], is_site: bool) -> Predefined:
     """`spelled` are the files whose includes the docs spell out, and do not merely draw.
 
-    Returns the macros that would make Doxygen show more includes of the project's files.
+    Returns the macros that would make Doxygen show more includes of the project's files. A site is told to make
+    source pages instead, and gets none.
     """
     stale = []
     unshown: list[Directive] = []
@@ -45,9 +46,11 @@ def add_source_lines(builder: GraphBuilder, tree: Tree, spelled: Container[int])
         _replace_suppressions(builder, file, source)
     if stale:
         builder.notices.append(_stale_notice(stale))
+    if is_site:
+        return Predefined()
     unshown += _includes_of_files_with_no_graph(builder, tree, own_files)
     if not unshown:
-        return Macros()
+        return Predefined()
     names = set(map(name_of, tree.files))
 
     def conditions_of(directives: list[Directive]) -> list[str]:
