@@ -75,10 +75,10 @@ def _load(entry_point: EntryPoint) -> RuleType:
 
 
 def _with_coverage(custom: RuleType) -> RuleType:
-    """A custom type cannot say which files it depends on, so it sees all, and any gap in the graph is a doubt."""
+    """A custom type cannot say which files it depends on, so any gap in the graph is a doubt."""
 
     def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
         yield from custom.check(view, options)
         yield from gap_doubts(view, view.files, RequiredEvidence.STRUCTURE)
 
-    return custom._replace(check=check, starts=None, reads_text=True)
+    return custom._replace(check=check, reads_text=True)

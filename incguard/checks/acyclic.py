@@ -63,18 +63,6 @@ def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
         yield from unseen_doubts(view, options["members"] or [options["files"]])
 
 
-def starts(view: View, options: Options) -> AbstractSet[int] | None:
-    # A cycle of larger nodes is made by files that need not pull each other in.
-    if options["level"] != "file" or options["members"]:
-        return None
-    # Any file's unresolved include may bring files into a build context, and a possible cycle with them.
-    if view.graph.contexts:
-        return view.files
-    # A file that nothing includes is in no cycle.
-    selected: AbstractSet[int] = options["files"].files
-    return selected & (view.maybe_included | view.graph.completeness.gaps.keys())
-
-
 def _check_files(view: View, files: AbstractSet[int], cyclic: AbstractSet[int]) -> Iterator[Violation | Doubt]:
     node_of = {file: view.paths[file] for file in files & cyclic}
     for tangle in find_tangles(view, node_of):
@@ -180,5 +168,4 @@ RULE = RuleType(
     },
     check=check,
     example='level = "folder"',
-    starts=starts,
 )

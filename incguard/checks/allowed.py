@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from incguard.checks.common.ambiguity import ambiguity_doubt
-from incguard.checks.common.contract import Doubt, Options, RuleType, Violation, at_include, starts_from
+from incguard.checks.common.contract import Doubt, Options, RuleType, Violation, at_include
 from incguard.checks.common.gaps import RequiredEvidence, gap_doubts, spelling_doubts, spelling_doubts_for_externals
 from incguard.checks.common.guesses import Guesses
 from incguard.checks.common.name_only import Ban, holders_without_folder, source_doubts, target_doubts
@@ -108,5 +108,4 @@ RULE = RuleType(
     },
     check=check,
     example='from = "src/core/"\nto = ["src/base/", "@std", "<boost/optional.hpp>"]',
-    starts=starts_from("from"),
 )

@@ -52,10 +52,6 @@ def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
         yield from files_in_no_member(view, options["exhaustive"], entries, "component")
 
 
-def starts(_view: View, options: Options) -> set[int]:
-    return set().union(files_of(options["exhaustive"]), *(entry.files for entry in options["members"]))
-
-
 def review(view: View, options: Options) -> Iterator[ConfigFault]:
     """The names in `uses` that are no members, and the allowances that nothing needs."""
     rows: Rows = options["uses"] or {}
@@ -161,6 +157,5 @@ RULE = RuleType(
     },
     check=check,
     example='members = ["src/{name}/"]\nuses = { app = ["net", "db"], "*" = ["base"] }',
-    starts=starts,
     review=review,
 )

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from collections.abc import Set as AbstractSet
 
 from incguard.checks.common.ambiguity import ambiguity_doubts, maybe_leading_to
-from incguard.checks.common.contract import DIRECT, THROUGH, Doubt, Options, RuleType, Violation, starts_from
+from incguard.checks.common.contract import DIRECT, THROUGH, Doubt, Options, RuleType, Violation
 from incguard.checks.common.gaps import direct_or_reach, gap_doubts, spelling_doubts_for_externals
 from incguard.checks.common.guesses import Guesses
 from incguard.checks.common.name_only import Ban, source_doubts, target_doubts
@@ -133,5 +133,4 @@ RULE = RuleType(
     },
     check=check,
     example='from = "src/cl/"\nto = "src/neon/"',
-    starts=starts_from("from"),
 )

@@ -33,10 +33,6 @@ def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
             yield from source_doubts(view, holders_without_folder(view), entry)
 
 
-def starts(_view: View, options: Options) -> set[int]:
-    return set().union(*(entry.files for entry in options["members"]))
-
-
 RULE = RuleType(
     summary="Some parts must not pull each other in, directly or through any chain.",
     options={
@@ -46,5 +42,4 @@ RULE = RuleType(
     },
     check=check,
     example='members = ["src/backends/{name}/", "!src/backends/common/"]',
-    starts=starts,
 )

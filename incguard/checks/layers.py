@@ -32,14 +32,6 @@ def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
         yield from files_in_no_member(view, options["exhaustive"], entries, "layer")
 
 
-def starts(_view: View, options: Options) -> set[int] | None:
-    # Whether a layer is closed may depend on any one of its files.
-    if options["closed"]:
-        return None
-    entries = [entry for layer in options["layers"] for entry in _entries(layer)]
-    return set().union(files_of(options["exhaustive"]), *(entry.files for entry in entries))
-
-
 def _entries(layer: Layer) -> list[Selection]:
     if isinstance(layer, list):
         return layer
@@ -157,5 +149,4 @@ RULE = RuleType(
     },
     check=check,
     example='layers = ["src/app/", { independent = ["src/net/", "src/db/"] }, "src/base/"]',
-    starts=starts,
 )

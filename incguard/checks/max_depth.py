@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from incguard.checks.common.contract import FILES, Doubt, Measure, Options, RuleType, Violation, starts_from
+from incguard.checks.common.contract import FILES, Doubt, Measure, Options, RuleType, Violation
 from incguard.checks.common.gaps import RequiredEvidence, gap_doubts
 from incguard.checks.common.limits import LIMIT, over_limit
 from incguard.graph.deepest import MAX_STEPS, DeepestChains, LazyChain
@@ -48,5 +48,4 @@ RULE = RuleType(
     example="limit = 10",
     measure=measure,
     judges_files=True,
-    starts=starts_from("files"),
 )

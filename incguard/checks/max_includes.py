@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from incguard.checks.common.contract import DIRECT, FILES, Doubt, Measure, Options, RuleType, Violation, starts_from
+from incguard.checks.common.contract import DIRECT, FILES, Doubt, Measure, Options, RuleType, Violation
 from incguard.checks.common.gaps import direct_or_reach, gap_doubts
 from incguard.checks.common.limits import LIMIT, count_as_one, over_limit
 from incguard.graph.view import View
@@ -30,5 +30,4 @@ RULE = RuleType(
     example='files = "include/"\nlimit = 150',
     measure=measure,
     judges_files=True,
-    starts=starts_from("files"),
 )

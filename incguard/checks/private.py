@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from collections.abc import Set as AbstractSet
 
 from incguard.checks.common.ambiguity import ambiguity_doubts
 from incguard.checks.common.contract import PREPARED, Doubt, Options, RuleType, Violation, at_include
@@ -37,11 +36,6 @@ def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
         yield from _check_marked(view, options)
     yield from gap_doubts(view, view.files, RequiredEvidence.DIRECT, is_ban=True)
     yield from unseen_doubts(view, None)
-
-
-def starts(view: View, options: Options) -> AbstractSet[int] | None:
-    # No fingerprint covers a pragma.
-    return None if options["iwyu"] else view.files
 
 
 def _check_marked(view: View, options: Options) -> Iterator[Violation | Doubt]:
@@ -105,6 +99,5 @@ RULE = RuleType(
     subject="",
     reads_text=True,
     example='files = "src/{lib}/detail/"\nvisible-to = "src/{lib}/"',
-    starts=starts,
     prepare=prepare,
 )

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from collections.abc import Set as AbstractSet
 
 from incguard.checks.common.contract import FILES, Doubt, DoubtLevel, Options, RuleType, Violation, at_include
 from incguard.checks.common.gaps import RequiredEvidence, gap_doubts, spelling_doubts
@@ -83,11 +82,6 @@ def _has_banned_dots(include: Include, options: Options) -> bool:
     return not options["relative"] and ".." in (include.spelling or "").replace("\\", "/").split("/")
 
 
-def _starts(_view: View, options: Options) -> AbstractSet[int] | None:
-    """Whether a repeat is a finding can change while no include does."""
-    return options["files"].files if options["duplicates"] else None
-
-
 RULE = RuleType(
     summary="Includes must be written one way.",
     options={
@@ -99,5 +93,4 @@ RULE = RuleType(
     },
     check=check,
     example='to = "@std"\nform = "angle"',
-    starts=_starts,
 )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from incguard.checks.common.contract import FILES, Doubt, Options, RuleType, Violation, at_include, starts_from
+from incguard.checks.common.contract import FILES, Doubt, Options, RuleType, Violation, at_include
 from incguard.checks.common.gaps import RequiredEvidence, gap_doubts, spelling_doubts
 from incguard.checks.common.repairs import Respell
 from incguard.checks.common.wording import some_paths
@@ -43,5 +43,4 @@ RULE = RuleType(
     options={"files": FILES},
     check=check,
     example='files = "src/"',
-    starts=starts_from("files"),
 )

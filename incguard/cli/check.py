@@ -1,8 +1,6 @@
 """incguard check"""
 
 import argparse
-from functools import partial
-from typing import Any, NamedTuple
 
 from incguard.cli.arguments import add_inputs, add_shared_options, session_of
 from incguard.cli.console import emit, print_note, report_failures, shows_unicode, wants_color
@@ -14,6 +12,7 @@ from incguard.reports import CHECK_FORMATS, render
 from incguard.reports.summary import summary
 from incguard.session.project import Project
 from incguard.session.request import CheckOptions
+from incguard.session.staged import check_with_siblings
 
 EXAMPLES = {
     "incguard check": "check this project, with the nearest config",
@@ -22,23 +21,6 @@ EXAMPLES = {
     "incguard check --fix": "mend the findings that have one right answer",
     "incguard check --format html --output report.html": "write a page to browse",
 }
-
-
-class _Destination(NamedTuple):
-    format: str
-    path: str | None
-    color: bool
-    unicode: bool
-    bytes_before: int
-    is_after_fixing: bool
-    has_notes: bool
-
-
-class _Output(NamedTuple):
-    texts: list[str]  # for each destination
-    summary: str
-    failures: list[str]
-    exit_code: int
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -89,26 +71,23 @@ def run(options: argparse.Namespace) -> int:
             return show_diff(session, check_options, options.output)
         unwritten = write_fixes(session, check_options)
 
-    destinations = _destinations(options)
-    present = partial(_present, destinations)
-
     if options.with_siblings:
-        from incguard.session.staged import check_with_siblings  # it brings in the Doxygen reader
-
         result = check_with_siblings(session.project, check_options)
-        if result is None:
-            if not options.quiet:
-                print_note("None of these files is an include graph or a file's page.")
-            return 0
-        output = _Output(*present(session.project, result))
     else:
-        output = _Output(*session.report(check_options, repr(destinations), present))
+        result = session.check(check_options)
+    if result is None:
+        if not options.quiet:
+            print_note("None of these files is an include graph or a file's page.")
+        return 0
 
-    for destination, text in zip(destinations, output.texts):
-        emit(text, destination.path)
+    # All are made before any is written, since a report may quote a file that turns out to be an output.
+    destinations = [(options.format, options.output), *options.report]
+    texts = [_render(name, path, session.project, result, options) for name, path in destinations]
+    for (_, path), text in zip(destinations, texts):
+        emit(text, path)
     if options.output not in (None, "-"):
-        print_note(output.summary)
-    return report_failures([*unwritten, *output.failures]) or output.exit_code
+        print_note(summary(result))
+    return report_failures([*unwritten, *result.failures]) or result.exit_code
 
 
 def _format_and_path(text: str) -> tuple[str, str]:
@@ -118,25 +97,11 @@ def _format_and_path(text: str) -> tuple[str, str]:
     return name, path
 
 
-def _destinations(options: argparse.Namespace) -> list[_Destination]:
-    destinations = []
-    for name, path in [(options.format, options.output), *options.report]:
-        color = path == options.output and wants_color(options.color, path)
-        bytes_before = bytes_in_step_summary(path or "-")
-        unicode = shows_unicode(path)
-        destinations.append(_Destination(name, path, color, unicode, bytes_before, options.fix, not options.quiet))
-    return destinations
-
-
-def _present(destinations: list[_Destination], project: Project, result: Result) -> tuple[Any, ...]:
-    """An _Output, as a plain tuple so that it can be cached."""
-    texts = []
-    for destination in destinations:
-        context = report_context_for(project, result.graph, destination.color, destination.unicode)
-        context = context._replace(bytes_before=destination.bytes_before, is_after_fixing=destination.is_after_fixing)
-        shown = result if destination.has_notes else _without_notes(result)
-        texts.append(render(destination.format, shown, context))
-    return tuple(_Output(texts, summary(result), list(result.failures), result.exit_code))
+def _render(name: str, path: str | None, project: Project, result: Result, options: argparse.Namespace) -> str:
+    color = path == options.output and wants_color(options.color, path)
+    context = report_context_for(project, result.graph, color, shows_unicode(path))
+    context = context._replace(bytes_before=bytes_in_step_summary(path or "-"), is_after_fixing=options.fix)
+    return render(name, _without_notes(result) if options.quiet else result, context)
 
 
 def _without_notes(result: Result) -> Result:

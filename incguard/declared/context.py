@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from incguard.fs.cache import Cache, Key
-from incguard.fs.recording import UNREPEATABLE
 from incguard.fs.snapshot import Parse, Snapshot
 from incguard.fs.tree import Tree
 from incguard.fs.workers import Workers
@@ -25,6 +24,4 @@ class ProjectFiles(NamedTuple):
         table = ContentTable(tree, key, parse, lambda _cause: (), self.workers, self.cache)
         values = dict(table.items(listed))
         table.save()
-        # No stored report can tell whether these have changed.
-        tree.snapshot.note(UNREPEATABLE, {"contents": True})
         return values

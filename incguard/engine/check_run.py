@@ -19,7 +19,6 @@ from incguard.engine.settling import without_settled
 from incguard.engine.violations import ViolationInView
 from incguard.engine.waivers import Waiver
 from incguard.errors import IncguardError, did_you_mean
-from incguard.fs.cache import Cache
 from incguard.graph.model import IncludeGraph, Notice
 from incguard.policy.config import Config
 from incguard.policy.rules import Rule
@@ -27,7 +26,6 @@ from incguard.policy.selection import Matcher
 
 if TYPE_CHECKING:
     from incguard.engine.baseline.ratchet import Ratchet
-    from incguard.engine.memory import RuleMemory
 
 
 class Scope(NamedTuple):
@@ -40,7 +38,6 @@ class Scope(NamedTuple):
     missing_folders: Sequence[str] = ()  # of the search path
     is_past_release: bool = False  # it may lack what the config names, since the config describes the newest
     has_releases: bool = False  # the project has several
-    cache: Cache | None = None  # for where the rules found something last time
     files: ProjectFiles | None = None
     explains_limits: bool = True
 
@@ -77,11 +74,9 @@ class CheckRun:
         self._scope = scope
         self._config_name = scope.config.document.name
         self.matcher = matcher or Matcher(graph)
-        self._findings = Findings(graph, scope.explains_limits, scope.cache)
-        # Another matcher may select other files than those that were remembered.
-        memory = None if matcher else _open_memory(self.matcher, scope)
+        self._findings = Findings(graph, scope.explains_limits)
         rules = [prepared(rule, self.matcher, scope.files) for rule in scope.rules()]
-        self.rule_results = run_rules(rules, self.matcher, scope.variant, memory)
+        self.rule_results = run_rules(rules, self.matcher, scope.variant)
 
     def result(self, ratchet: Ratchet | None = None) -> Result:
         report = _Report(self.graph)
@@ -114,7 +109,7 @@ class CheckRun:
         if not graph.completeness.candidates and holders.isdisjoint(graph.completeness.holders_of_outside_docs):
             return []
         findings = []
-        for rule_result in CheckRun(graph, self._scope._replace(cache=None)).rule_results:
+        for rule_result in CheckRun(graph, self._scope).rule_results:
             for cause in (AMBIGUOUS_INCLUDE, OUTSIDE_DOCS):
                 if doubt := rule_result.doubts.get(cause):
                     findings.append(self._findings.of_doubt(rule_result.rule, doubt, self._config_name))
@@ -186,18 +181,6 @@ class _Report:
         self.failures = list(graph.completeness.failures)
         self.moot_failures: dict[str, str] = {}
         self.baselined = 0
-
-
-def _open_memory(matcher: Matcher, scope: Scope) -> RuleMemory | None:
-    graph = matcher.graph
-    if scope.cache is None or graph.shortcuts.fingerprints is None or not graph.whole or not graph.paths:
-        return None
-    from incguard.engine.memory import RuleMemory  # only sources have fingerprints
-
-    texts = [document.text for document in scope.config.documents]
-    # The first path keeps projects apart that have the same config. A clash would only cost time.
-    key = ("rules", texts, list(scope.rule_ids), scope.variant, list(graph.provenance.readings), graph.paths[0])
-    return RuleMemory(matcher, graph.shortcuts.fingerprints(), scope.cache, key)
 
 
 def _undecided(rule: Rule, doubt: Doubt) -> str:

@@ -8,18 +8,15 @@ from incguard.checks.common.contract import Doubt, Measure
 from incguard.engine.result import COVERAGE, WARNING, ChainStep, Finding, step_of
 from incguard.engine.runner import measure_of
 from incguard.engine.violations import ViolationInView, chains_from, distinct
-from incguard.fs.cache import Cache
 from incguard.graph.deepest import LazyChain
 from incguard.graph.model import Include, IncludeGraph
 from incguard.policy.rules import Rule
 
 
 class Findings:
-    def __init__(self, graph: IncludeGraph, explains_limits: bool, cache: Cache | None) -> None:
+    def __init__(self, graph: IncludeGraph, explains_limits: bool) -> None:
         self._graph = graph
         self._explains_limits = explains_limits
-        # Only sources have fingerprints, and all their edges are stated.
-        self._cache = cache if graph.shortcuts.fingerprints else None
         self._violations: dict[tuple[object, ...], list[ViolationInView]] = {}  # by rule and place
         # Chains share most of their includes. The key is id(), as hashing an include costs as much as making its step.
         self._steps: dict[int, ChainStep] = {}
@@ -69,17 +66,12 @@ class Findings:
     def _of_limit(self, rule: Rule, groups: list[list[ViolationInView]], measure: Measure) -> list[Finding]:
         # Most runs break no limit, and are spared loading the searches for an include to remove.
         from incguard.engine.limits.blocks import LimitBlocks, OverLimit
-        from incguard.engine.limits.choices import Choices
 
         items = []
         for group in groups:
             worst = self._best(group)
             items.append(OverLimit(self._finding(rule, worst, group), worst, group))
-        # The first path keeps projects apart. A clash would only cost time.
-        choices = Choices(self._cache, ("removals", rule.id, rule.type, self._graph.paths[0]))
-        findings = LimitBlocks(measure, self.steps, choices).explain(items)
-        choices.save()
-        return findings
+        return LimitBlocks(measure, self.steps).explain(items)
 
     def _unexplained(self, rule: Rule, group: list[ViolationInView]) -> Finding:
         """Hundreds of files may be over a limit, and an editor needs the open ones first. So the chain waits."""

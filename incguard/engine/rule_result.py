@@ -29,17 +29,6 @@ class RuleResult:
         more = len(distinct(self.without_waivers.violations)) - len(distinct(self.violations))
         return max(more, 0)
 
-    @property
-    def with_and_without_waivers(self) -> list[RuleResult]:
-        if self.without_waivers is None:
-            return [self]
-        return [self, self.without_waivers]
-
-    @property
-    def has_doubts_about_files(self) -> bool:
-        doubts = [doubt for each in self.with_and_without_waivers for doubt in each.doubts.values()]
-        return any(doubt.file is not None for doubt in doubts)
-
     def is_left_undecided_by(self, doubt: Doubt) -> bool:
         if doubt.level == DoubtLevel.FATAL_IF_CLEAN:
             return not self.violations

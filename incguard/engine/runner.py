@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING
 
 from incguard.checks import rule_type
 from incguard.checks.common.contract import Doubt, DoubtLevel, Measure, Violation
@@ -19,9 +18,6 @@ from incguard.graph.view import View
 from incguard.policy.rules import Rule
 from incguard.policy.selection import Matcher, Selection
 
-if TYPE_CHECKING:
-    from incguard.engine.memory import Recollection, RuleMemory
-
 
 def measure_of(rule: Rule) -> Measure | None:
     """What the rule sets a limit on, if its type says so."""
@@ -31,27 +27,13 @@ def measure_of(rule: Rule) -> Measure | None:
     return measure_for(rule.options)
 
 
-def run_rules(
-    rules: Sequence[Rule], matcher: Matcher, chosen_variant: str | None = None, memory: RuleMemory | None = None
-) -> list[RuleResult]:
-    def start(rule: Rule) -> _RuleRun:
-        run = _RuleRun(rule, matcher, chosen_variant, waivers_of(rule, matcher.graph))
+def run_rules(rules: Sequence[Rule], matcher: Matcher, chosen_variant: str | None = None) -> list[RuleResult]:
+    runs = [_RuleRun(rule, matcher, chosen_variant, waivers_of(rule, matcher.graph)) for rule in rules]
+    for run in runs:
         if run.waivers:
-            run.result.without_waivers = RuleResult(rule)
-        return run
-
-    runs = {rule.id: start(rule) for rule in rules}
-    if memory:
-        for run in runs.values():
-            run.recall(memory)
-    _apply_in_all_views(list(runs.values()), matcher.graph)
-
-    unfinished = {rule.id: start(rule) for rule in rules if runs[rule.id].needs_whole_graph}
-    _apply_in_all_views(list(unfinished.values()), matcher.graph)
-    results = [run.finish() for run in (runs | unfinished).values()]
-    if memory:
-        memory.save(results)
-    return results
+            run.result.without_waivers = RuleResult(run.result.rule)
+    _apply_in_all_views(runs, matcher.graph)
+    return [run.result for run in runs]
 
 
 def run_rule_with(waivers: Collection[Waiver], rule: Rule, matcher: Matcher, chosen_variant: str | None) -> RuleResult:
@@ -94,44 +76,18 @@ class _RuleRun:
         self._matcher = matcher
         self._options = matcher.select_in(rule.options)
         self._excluded = matcher.graph.files_with_gap(Cause.EXCLUDED)
-        self._recollection: Recollection | None = None
         self.variants = self._variants_at_hand(rule, chosen_variant)
-
-    def recall(self, memory: RuleMemory) -> None:
-        self._recollection = memory.recall(self.result.rule, self._options)
 
     def apply(self, view: View) -> None:
         without_waived = self._hide_waived(view)
-        own_view = self._narrowed(without_waived)
-        items = list(self.type.check(own_view, self._options))
+        items = list(self.type.check(without_waived, self._options))
         uncovered = self._without_covered(items)
-        self._record(self.result, own_view, (self._doubt_if_unproven(view, item) for item in uncovered))
+        self._record(self.result, without_waived, (self._doubt_if_unproven(view, item) for item in uncovered))
         if self.result.without_waivers is None:
             return
         if without_waived is not view:
-            own_view = self._narrowed(view)
-            items = list(self.type.check(own_view, self._options))
-        self._record(self.result.without_waivers, own_view, items)
-
-    @property
-    def needs_whole_graph(self) -> bool:
-        """Whether a part of it raised a new doubt, of which it shows only a part."""
-        if self._recollection is None or any(self._recollection.doubts):
-            return False
-        return self.result.has_doubts_about_files
-
-    def finish(self) -> RuleResult:
-        if self._recollection is None:
-            return self.result
-        for result, remembered in zip(self.result.with_and_without_waivers, self._recollection.doubts):
-            result.doubts = {cause: doubt for cause, doubt in result.doubts.items() if doubt.file is None}
-            result.doubts.update({doubt.cause: doubt for doubt in remembered})
-        return self.result
-
-    def _narrowed(self, view: View) -> View:
-        if self._recollection is None:
-            return view
-        return view.below(self._recollection.files)
+            items = list(self.type.check(view, self._options))
+        self._record(self.result.without_waivers, view, items)
 
     def _variants_at_hand(self, rule: Rule, chosen: str | None) -> Sequence[str | None]:
         graph = self._matcher.graph

@@ -7,7 +7,6 @@ from functools import cached_property
 
 from incguard.fs import git
 from incguard.fs.guard import has_other_names
-from incguard.fs.recording import UNREPEATABLE
 from incguard.fs.snapshot import path_below
 from incguard.fs.tree import Tree
 
@@ -20,8 +19,6 @@ class EditableFiles:
     def __init__(self, tree: Tree, must_show_in_git: bool) -> None:
         self._tree = tree
         self._must_show_in_git = must_show_in_git and tree.uses_git
-        # No stored report can tell whether a file has been added to git, or linked, since.
-        tree.snapshot.note(UNREPEATABLE, {"editable": True})
 
     def obstacle(self, path: str) -> str | None:
         """Why the file must not be edited."""

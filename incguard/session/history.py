@@ -53,8 +53,6 @@ class Earlier:
         if self._revision and self._revision.renames.files:
             renames = self._revision.renames
             matcher = matcher_across(renames, old.graph, self._revision.rules)
-        if scope.cache:
-            scope = scope._replace(cache=scope.cache.branch())
         result = result_since(run, self._old_run(old, scope, matcher), renames.files, soften_new_sources)
         notices = list(result.notices)
         if notice:

@@ -89,8 +89,7 @@ class Project:
         return os.path.abspath(given or os.path.join(self.root, configured))
 
     def scope(self, rule_ids: Sequence[str] = ()) -> Scope:
-        scope = Scope(self.config, self.root, rule_ids, self.request.variant, self._missing_folders)
-        return scope._replace(cache=self.context.cache, files=self.files)
+        return Scope(self.config, self.root, rule_ids, self.request.variant, self._missing_folders, files=self.files)
 
     @property
     def files(self) -> ProjectFiles:

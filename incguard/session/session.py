@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import Any
 
 from incguard.engine.result import Result
 from incguard.fs.cache import Cache, cache_folder
@@ -18,7 +17,6 @@ from incguard.session.checking import check_project
 from incguard.session.narrowing import refuse_other_options
 from incguard.session.project import Project, only_graph
 from incguard.session.request import CheckOptions, Request
-from incguard.session.stored_reports import Present, check_and_present
 
 
 class Session:
@@ -77,13 +75,6 @@ class Session:
         refuse_other_options(graph, self._request)
         project = Project(self._request._replace(is_for_graph=True), self._snapshot(), self._cache_for)
         return check_project(project, [release_of(graph, project.snapshot, project.root)], options)
-
-    def report(self, options: CheckOptions, style: object, present: Present) -> Any:
-        """What `present` makes of the check. It is not even run if nothing that it read last time has changed.
-
-        `style` must hold all else that `present` depends on. Both it and what `present` gives are of built-in types.
-        """
-        return check_and_present(self.project, options, style, present)
 
     def _snapshot(self) -> Snapshot:
         if self._buffers:

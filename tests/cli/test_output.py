@@ -10,8 +10,6 @@ import pytest
 from docs_repository import CL_A, INDEPENDENT, leaking, publish
 from support import COMMAND, EXAMPLE, LEAK, NO_NEON, need, run, symlink
 
-from incguard.session import stored_reports
-
 BASELINE = "incguard-baseline.json"
 COMMANDS = ["check", "graph", "stats", "why cl/ neon/", "diff HEAD .", "baseline"]
 
@@ -108,10 +106,8 @@ def test_a_source_is_refused_when_its_scan_is_cached(project, settled):
     assert_refused(project, "neon/n.h", "graph", "--output", "neon/n.h")
 
 
-def test_a_stored_report_is_reused_but_not_written_over_a_source(project, settled, tmp_path, monkeypatch):
+def test_a_source_whose_scan_is_cached_is_not_written_over(project, settled, tmp_path):
     output = tmp_path / "report.txt"
-    run("check", "--output", output, expect=1)
-    monkeypatch.setattr(stored_reports, "check_project", None)
     run("check", "--output", output, expect=1)
     output.unlink()
     os.link(project.root / "neon/n.h", output)

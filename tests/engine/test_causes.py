@@ -5,7 +5,7 @@ import random
 import pytest
 from limit_support import chain_of, graph_of, judge, random_pairs, reached, value_of
 
-from incguard.engine.limits import choices, removal
+from incguard.engine.limits import removal
 
 pytestmark = pytest.mark.usefixtures("box")
 LIMITS = {"max-depth": 2, "max-includes": 3, "max-lines": 20}
@@ -92,7 +92,7 @@ def test_no_removal_helps_more_than_the_one_named(kind):
 
 
 def test_a_search_that_is_cut_short_does_not_claim_to_be_the_best(monkeypatch):
-    monkeypatch.setattr(choices, "_MAX_SUM_TRIALS", 1)
+    monkeypatch.setattr(removal, "_MAX_SUM_TRIALS", 1)
     findings = limit_findings(graph_of(chain_of(*"abcdef")), "max-includes", limit=2)
     assert findings[0].block.removal is not None
     assert not findings[0].block.is_best_removal

@@ -113,9 +113,6 @@ class RuleType(NamedTuple):
     judges_files: bool = False  # its violations are about a file, so a suppression for a whole file is of use
     subject: str = "files"  # the option that selects the files which its violations are in, if it has that one
     reads_text: bool = False  # its verdict can depend on more of a source than its directives
-    # The files that it starts from, if all that it says comes from one of them and from what that may pull in.
-    # The engine then leaves out those that gave nothing last time, and below which nothing has changed.
-    starts: Callable[[View, Options], AbstractSet[int] | None] | None = None
     # Looks for faults in the options, once, with the includes of all build contexts.
     review: Callable[[View, Options], Iterable[ConfigFault]] | None = None
     # Reads what the project declares, once. `check` and `review` find the result among the options, as PREPARED.
@@ -124,11 +121,6 @@ class RuleType(NamedTuple):
     find_build: Callable[[ProjectFiles, Options], str] | None = None
     # Gives the files of each of the project's targets, from what was prepared.
     targets: Callable[[Any], Mapping[str, AbstractSet[int]]] | None = None
-
-
-def starts_from(option: str) -> Callable[[View, Options], AbstractSet[int]]:
-    """For `RuleType.starts`."""
-    return lambda _view, options: options[option].files
 
 
 def at_include(include: Include, message: str) -> Violation:

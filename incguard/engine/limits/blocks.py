@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from incguard.checks.common.contract import Measure
 from incguard.checks.common.limits import limit_message
-from incguard.engine.limits.choices import Choices
 from incguard.engine.limits.removal import Removal, best_removal
 from incguard.engine.result import SHOWN_PER_RULE, ChainStep, Finding, LimitBlock
 from incguard.engine.violations import ViolationInView, files_by_view
@@ -29,10 +28,7 @@ class OverLimit(NamedTuple):
 class LimitBlocks:
     """For the findings of one rule."""
 
-    def __init__(
-        self, measure: Measure, to_steps: Callable[[Sequence[Include]], list[ChainStep]], choices: Choices
-    ) -> None:
-        self._choices = choices
+    def __init__(self, measure: Measure, to_steps: Callable[[Sequence[Include]], list[ChainStep]]) -> None:
         self._measure = measure
         self._to_steps = to_steps
         self._chains: dict[View, DeepestChains] = {}
@@ -122,7 +118,7 @@ class LimitBlocks:
         if self._work > allowed:
             return _NO_REMOVAL
         files = files_by_view(found for item in items for found in item.violations)
-        removal = best_removal(files, self._measure, items[0].finding.limit or 0, self._choices)
+        removal = best_removal(files, self._measure, items[0].finding.limit or 0)
         self._work += removal.work
         return removal
 

@@ -5,13 +5,18 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from incguard.checks.common.contract import Measure
-from incguard.engine.limits.choices import Choices
+from incguard.graph.depth_savings import best_for_depth
 from incguard.graph.model import Include
+from incguard.graph.savings import Choice, Savings
 from incguard.graph.subgraph import Subgraph
 from incguard.graph.view import View
 
 _MAX_FILES = 2000
 _SAMPLE = 200
+# Work is counted in files and includes, not in seconds, so that the answer is the same on every machine.
+_WORK_FOR_DEPTH_TRIALS = 200_000
+_MIN_DEPTH_TRIALS = 2
+_MAX_SUM_TRIALS = 3000
 
 
 class Removal(NamedTuple):
@@ -21,9 +26,7 @@ class Removal(NamedTuple):
     work: int
 
 
-def best_removal(
-    files_by_view: Mapping[View, Sequence[int]], measure: Measure, limit: int, choices: Choices
-) -> Removal:
+def best_removal(files_by_view: Mapping[View, Sequence[int]], measure: Measure, limit: int) -> Removal:
     """The include that takes most from the sum of what the files are over the limit by.
 
     With several build contexts it is chosen in the one that has most of the files, and then tried in all.
@@ -34,7 +37,7 @@ def best_removal(
     if is_sampled:
         files = _lowest(main, files, measure)
     part = Subgraph(main, files)
-    choice = choices.choose(part, files, measure, limit)
+    choice = _choose(part, files, measure, limit)
     is_best = choice.is_best and len(files_by_view) == 1 and not is_sampled
     work = part.size
     if choice.include is None:
@@ -48,6 +51,18 @@ def best_removal(
         for file, value in after.items():
             values[file] = max(value, values.get(file, 0))
     return Removal(include, is_best, values, work)
+
+
+def _choose(part: Subgraph, files: Sequence[int], measure: Measure, limit: int) -> Choice:
+    view = part.view
+    units = sorted(part.inner_ids[file] for file in files)
+    if measure.weights is None:
+        trials = max(_WORK_FOR_DEPTH_TRIALS // part.size, _MIN_DEPTH_TRIALS)
+        return best_for_depth(view, units, limit, trials)
+    weights = [measure.weights(view, file) for file in range(len(view.paths))]
+    value_of = measure.values(view)
+    excesses = [value_of(unit) - limit for unit in units]
+    return Savings(view, units, weights, excesses).best_within(_MAX_SUM_TRIALS)
 
 
 def _values_in_view(
