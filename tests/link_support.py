@@ -1,31 +1,50 @@
-"""The parts of linking, over files in memory. A header name is given as it is written: `"a.h"` or `<a.h>`."""
+"""What one include means, as `incguard graph` shows it. A header name is given as it is written: `"a.h"` or `<a.h>`."""
 
-from incguard.cpp.directive import parse_header_name
-from incguard.fs.memory import MemorySnapshot
-from incguard.fs.tree import Tree
-from incguard.link.evidence import gather_evidence
-from incguard.link.inference import InferredRoots
-from incguard.link.lookup import HeaderLookup
-from incguard.link.resolver import Resolver
-from incguard.link.settings import SearchPath, SourceSettings
+import json
+from typing import NamedTuple
+
+from support import graph
 
 
-def lookup_of(paths, **settings):
-    tree = Tree(MemorySnapshot(dict.fromkeys(paths, b"")), MemorySnapshot.ROOT)
-    return HeaderLookup(tree, SourceSettings(**settings))
+class Meaning(NamedTuple):
+    """With no `path`, it is outside the project."""
+
+    path: str | None = None
+    problem: str | None = None
+    candidates: tuple[str, ...] = ()
 
 
-def search_path(*folders, **fields):
-    """As with -I, nothing is inferred."""
-    return SearchPath(folders, inferred=False, **fields)
+OUTSIDE = Meaning()
 
 
-def roots_of(lookup, included=(), wrappers=()):
-    """The project includes the names in `included`. Each of the `wrappers` is a file that includes its own name."""
-    names = [parse_header_name(literal) for literal in included]
-    evidence = gather_evidence(lookup.namesakes, names, lambda path, _name: path in wrappers)
-    return InferredRoots(lookup.namesakes, evidence)
+def meanings_in(path, *arguments):
+    """Of each include in the file."""
+    shown = graph(*arguments)
+    files = {file["path"]: file for file in shown["files"]}
+    meanings = []
+    for include in shown["includes"]:
+        if include["from"] != path:
+            continue
+        target = files[include["to"]]
+        if target["kind"] == "external":
+            meanings.append(Meaning(None, include.get("problem"), tuple(target.get("candidates", ()))))
+        else:
+            meanings.append(Meaning(target["path"]))
+    return meanings
 
 
-def inferring_resolver(lookup, included=()):
-    return Resolver(lookup, SearchPath(), roots_of(lookup, included))
+def meaning_of(box, literal, files, *arguments, includer="src/main.c"):
+    """`files` are the paths of empty files."""
+    box.write(dict.fromkeys(files, "") | {includer: f"#include {literal}\n"})
+    [meaning] = meanings_in(includer, *arguments)
+    return meaning
+
+
+def database(box, commands):
+    """Writes one, from the flags of each unit, and gives its name."""
+    entries = [
+        {"directory": str(box.root), "file": unit, "arguments": ["gcc", *flags.split(), "-c", unit]}
+        for unit, flags in commands.items()
+    ]
+    box.write({"compile_commands.json": json.dumps(entries)})
+    return "compile_commands.json"

@@ -36,6 +36,7 @@ class PlantedProject:
         self.precompiled = None
         self.traps = []
         self.is_leaky = generator.random() < 0.6
+        self.chain = set()  # the files that the compiler opens on its way to the last header, without that
         self._count = 0
         self.unit = "app/main" + generator.choice([".c", ".c", ".cpp", ".C", ".S"])
         self._write()
@@ -54,11 +55,13 @@ class PlantedProject:
             self._write_header(header, self._lines(os.path.dirname(header), target))
             target = header
         body = ASSEMBLY_BODY if self.unit.endswith(".S") else UNIT_BODY
+        self.chain.add(self.unit)
         box.write({self.unit: self._first_lines(target) + body})
         box.write({"app/other.h": "#pragma once\n", "app/other.c": '#include "other.h"\nint other;\n'})
 
     def _write_header(self, path, lines):
         guard = self._name("GUARD")
+        self.chain.add(path)
         self.box.write({path: f"#ifndef {guard}\n#define {guard}\n{lines}#endif\n"})
 
     def _first_lines(self, target):
@@ -147,6 +150,7 @@ class PlantedProject:
         other_end = "open/last.h" if self.is_leaky else "secret/last.h"
         self._write_header(f"{searched}/{name}", self.relative(searched, target))
         self._write_header(f"{unsearched}/{name}", self.relative(unsearched, other_end))
+        self.chain.remove(f"{unsearched}/{name}")
         self._search(searched)
         return self._include(name)
 

@@ -16,6 +16,7 @@ from typing import NamedTuple
 
 import pytest
 
+from incguard import native
 from incguard.cli import main
 
 REPOSITORY = Path(__file__).resolve().parent.parent
@@ -40,6 +41,11 @@ def need(tool):
     if path is None:
         pytest.skip(f"{tool} is not installed")
     return path
+
+
+def need_native():
+    if native.LIBRARY is None:
+        pytest.skip("the C part is not built, or is turned off")
 
 
 def need_path(path, why):

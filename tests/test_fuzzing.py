@@ -12,8 +12,6 @@ from cmake_support import WITH_BOTH_CMAKES, configure
 from doxygen_support import doxygen
 from support import EXAMPLE, LEAK, REPOSITORY, rule, run
 
-from incguard.cpp.scan import scan
-
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "150"))
 STORED = Path(__file__).parent / "release" / "version-1"
 SOURCE = (
@@ -157,24 +155,3 @@ def test_damaged_cmake_output(box, age):
         path.write_text(damaged(generator, original), "utf-8")
         assert_answers("check")
         path.write_text(original, "utf-8")
-
-
-def test_stopping_early_loses_no_include():
-    generator = random.Random(0)
-    for _ in range(ROUNDS * 20):
-        data = damaged(generator, SOURCE + 'int x; /* y */ "z"\n').encode()
-        early = scan(data)
-        full = scan(data, early_stop=False)
-        assert early.directives == full.directives, data
-
-
-def test_stopping_early_loses_no_watched_definition():
-    def watched(result):
-        return [definition for definition in result.definitions if definition.name == "W"]
-
-    generator = random.Random(0)
-    for _ in range(ROUNDS * 20):
-        data = damaged(generator, "#ifndef G\n#include <a>\nint x; /* y */\n#define W 1\n#undef W\n#endif\n").encode()
-        early = scan(data, frozenset({"W"}))
-        full = scan(data, frozenset({"W"}), early_stop=False)
-        assert watched(early) == watched(full), data

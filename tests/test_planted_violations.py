@@ -31,5 +31,7 @@ def test_a_violation_that_the_compiler_sees_is_never_passed(box, seed):
         story = f"{system}, {arguments}, {project.traps}\n{result.out}"
         if built.is_secret_reached:
             assert result.code == 1, story
+            # An error, or else a warning at the very place where the input loses the chain.
+            assert any(finding["path"] in project.chain for finding in result.findings), story
         else:
             assert result.rule_findings == [], story

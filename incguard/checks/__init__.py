@@ -81,4 +81,4 @@ def _with_coverage(custom: RuleType) -> RuleType:
         yield from custom.check(view, options)
         yield from gap_doubts(view, view.files, RequiredEvidence.STRUCTURE)
 
-    return custom._replace(check=check, reads_text=True)
+    return custom._replace(check=check, reads_text=True, judges_repeats=True)

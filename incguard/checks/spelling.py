@@ -92,5 +92,6 @@ RULE = RuleType(
         "duplicates": Option("flag", "false bans a repeat that does nothing.", default=True),
     },
     check=check,
+    judges_repeats=True,
     example='to = "@std"\nform = "angle"',
 )

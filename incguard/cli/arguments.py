@@ -94,6 +94,7 @@ def request_of(options: argparse.Namespace) -> Request:
         workers=Workers(options.jobs or default_jobs(), progress_bar()),
         outputs=_output_files(options),
         inputs_are_staged=getattr(options, "with_siblings", False),
+        keeps_graph=getattr(options, "keeps_graph", False),
     )
 
 

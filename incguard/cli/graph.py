@@ -32,6 +32,7 @@ EXAMPLES = {
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.set_defaults(keeps_graph=True)
     add_inputs(parser)
     parser.add_argument(
         "--focus",

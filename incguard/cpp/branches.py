@@ -23,8 +23,8 @@ class MalformedError(Exception):
 class _Group:
     """One #if, with its #elif and #else."""
 
-    def __init__(self, position: int, outer: Condition, is_in_dead_branch: bool) -> None:
-        self.position = position
+    def __init__(self, line: int, outer: Condition, is_in_dead_branch: bool) -> None:
+        self.line = line
         self.outer = outer
         self.is_in_dead_branch = is_in_dead_branch
         self.has_else = False
@@ -51,23 +51,19 @@ class Branches:
         self.guard: Clause | None = None
 
     @property
-    def depth(self) -> int:
-        return len(self._open)
-
-    @property
-    def innermost_position(self) -> int | None:
+    def innermost_line(self) -> int | None:
         """Of the #if that is open, if any is."""
         if not self._open:
             return None
-        return self._open[-1].position
+        return self._open[-1].line
 
-    def enter(self, clause: Clause, position: int) -> None:
+    def enter(self, clause: Clause, line: int) -> None:
         if len(self._open) >= MAX_DEPTH:
             raise MalformedError(f"#if nested more than {MAX_DEPTH:,} deep")
         if not self._open:
             self.guard = None
         self._groups_seen += 1
-        self._open.append(_Group(position, self.condition, self.is_dead))
+        self._open.append(_Group(line, self.condition, self.is_dead))
         self._begin_branch(clause)
 
     def alternative(self, clause: Clause | None) -> None:
@@ -113,8 +109,8 @@ class Branches:
     def _note_guard(self, group: _Group, name: str, body: str) -> None:
         """Its name may show that it is a guard. Otherwise it is one only if it wraps the whole file."""
         if not body and re.search(GUARD_NAME, name):
+            # The group keeps its clause, since an #else is still taken only where the macro is defined.
             self.condition = group.outer
-            group.clause = None
         elif self._groups_seen == 1:
             self.guard = group.clause
 

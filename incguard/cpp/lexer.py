@@ -1,100 +1,94 @@
-"""Finds the preprocessing directives in a source file, past comments, literals and line splices.
+"""Finds the comments, literals and directives in a source's bytes.
 
-A loop in Python over tokens, or even over lines, would be many times too slow. So one regex, `_NEXT`, skips all that
-lies between two directives. It is put together from the named parts below, and works on `Source.text`: splices are
-gone there, and every line, even the first, follows a newline.
+native/lexer.c finds the directives of most files sooner. This is the reference that it is tested against.
 """
 
 from __future__ import annotations
 
+import codecs
+import json
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from functools import cached_property
 from itertools import accumulate
+from typing import NamedTuple
 
-from incguard.fs.text import decode_source, is_plain_ascii
+from incguard.fs.text import decode_source, to_nfc
 
-# Comments and literals. A pattern of the form a*(?:b a*)* takes the plain characters in bulk, which (?:a|b)* does not.
+# The kinds of directive in a `Lexed`.
+PLAIN_INCLUDE = "i"  # an #include or #import of a header. Its text is the header as written.
+OTHER = "d"  # its text is its keyword and the rest, with no comments and with single spaces
+DEFINITIONS = "m"  # stands for #defines and #undefs that no directive can refer to
 
-# /* ... */
-_COMMENT = rb"/\*[^*]*\*+(?:[^/*][^*]*\*+)*/"
-_LINE_COMMENT = rb"//[^\n]*"
-# A /* that is never closed takes the rest of the file.
-_OPEN_COMMENT = rb"(?!" + _COMMENT + rb")(?P<open_comment>/\*)(?s:.*)"
+INCLUDE_KEYWORDS = ("include", "include_next", "import")
+IF_KEYWORDS = ("if", "ifdef", "ifndef")
+ELIF_KEYWORDS = ("elif", "elifdef", "elifndef")
+_KEYWORDS = (*INCLUDE_KEYWORDS, *IF_KEYWORDS, *ELIF_KEYWORDS, "else", "endif", "define", "undef")
 
-# The closing quote is optional: an open literal ends with its line, as it does for the compiler in `#error can't`.
-_STRING = rb'"[^"\\\n]*(?:\\.[^"\\\n]*)*"?'
-_CHARACTER = rb"'[^'\\\n]*(?:\\.[^'\\\n]*)*'?"
-# The ' in 1'000 or 0xff'ff. It follows what looks like a digit in u8'a', case'a' and else'a' too.
-_DIGIT_SEPARATOR = rb"'(?<=[0-9a-fA-F]')(?<!\Wu8')(?<!\Wcase')(?<!\Welse')(?=\w)"
-_LITERAL = b"|".join([_STRING, _DIGIT_SEPARATOR, _CHARACTER])
-
-# The quote of R", uR", UR", LR" or u8R", but not of FOR". Looking back from it spares a stop at every letter R.
-_RAW_START = rb'"(?:(?<=\WR")|(?<=\W[uUL]R")|(?<=\Wu8R"))'
-# R"mark( ... )mark". One that is never closed takes the rest of the file.
-_RAW_STRING = _RAW_START + rb'(?P<mark>[^\s()\\]{0,16})\((?s:.*?)(?:\)(?P=mark)"|(?P<open_raw>\Z))'
-
-# Any piece of a line but a raw string or an open comment. `_NEXT` takes those two itself, to report an open one.
-_PIECE = b"|".join(
-    [
-        rb"[^\n/\"']+",  # code
-        _COMMENT,
-        _LINE_COMMENT,
-        rb"/(?!\*)",  # a division
-        rb"(?!" + _RAW_START + rb")(?:" + _LITERAL + rb")",
-    ]
-)
-
-# Directives. Each starts with the newline before it.
-
+# A pattern of the form a*(?:b a*)* takes the plain characters in bulk, which (?:a|b)* does not.
+_BLOCK_COMMENT = rb"/\*[^*]*\*+(?:[^/*][^*]*\*+)*/"
 # A comment counts as a space, even if it spans lines.
-_BLANK = rb"[ \t\f\v]*(?:" + _COMMENT + rb"[ \t\f\v]*)*"
-_HASH = _BLANK + rb"(?:\#|%:)"
-# How the keywords that matter start. Any other directive, such as #pragma, is skipped like code.
-_KEYWORD_START = rb"(?:include|import|if|el(?:se|if)|endif|define|undef)"
+_BLANK = rb"[ \t\f\v]*(?:%b[ \t\f\v]*)*" % _BLOCK_COMMENT
 _HEADER = rb"""(?:<[^>\n]+>|"[^"\n]+")"""
-
-# Lines in a row that each hold a plain #include and nothing else. Most includes are so, and one match takes them all.
-_INCLUDE_RUN = rb"(?P<run>(?:\n[ \t]*\#[ \t]*include[ \t]*" + _HEADER + rb"[ \t]*(?=\n)){1,500})"
-# A #define that can name no header and open no literal. The groups are its text and its name.
-_PLAIN_DEFINITION = (
-    rb"""\n+[ \t]*\#[ \t]*define[ \t]+((\w+)[ \t(][^\n/"'.]*)(?:""" + _COMMENT + rb"|" + _LINE_COMMENT + rb")?"
+# The quote of R", uR", UR", LR" or u8R", but not of FOR". Looking back from it spares a stop at every letter R.
+_RAW_QUOTE = rb'"(?:(?<=\WR")|(?<=\W[uUL]R")|(?<=\Wu8R"))'
+# Each alternative starts with a plain character, so that the search passes quickly over all others.
+_TOKENS = (
+    _BLOCK_COMMENT,
+    rb"//[^\n]*",
+    # A comment or a raw string that is never closed takes the rest of the file.
+    rb"/\*(?P<open_comment>)(?s:.*)",
+    _RAW_QUOTE + rb'(?P<mark>[^\s()\\]{0,16})\((?s:.*?)(?:\)(?P=mark)"|(?P<open_raw>\Z))',
+    # The closing quote is optional: an open literal ends with its line, as it does for the compiler in `#error can't`.
+    rb'"[^"\\\n]*(?:\\.[^"\\\n]*)*"?',
+    # The ' in 1'000 or 0xff'ff. It follows what looks like a digit in u8'a', case'a' and else'a' too.
+    rb"'(?<=[0-9a-fA-F]')(?<!\Wu8')(?<!\Wcase')(?<!\Welse')(?=\w)",
+    rb"'[^'\\\n]*(?:\\.[^'\\\n]*)*'?",
+    # In a header's name, // and ' mean nothing.
+    rb"\n%b(?:#|%%:)%b(?:include_next|include|import)%b(?P<header>%b)" % (_BLANK, _BLANK, _BLANK, _HEADER),
 )
-_DEFINITION_RUN = rb"(?P<definitions>(?:" + _PLAIN_DEFINITION + rb"(?=\n)){2,500})"
-# A header's name is not lexed as pieces, since // and ' mean nothing in it.
-_INCLUDE_AND_HEADER = rb"(?P<include>include_next|include|import)" + _BLANK + rb"(?P<header>" + _HEADER + rb")"
-_KEYWORD_AND_BODY = rb"(?P<keyword>\w+)(?P<body>(?:" + _PIECE + rb"){0,5000})"
-_DIRECTIVE = (
-    rb"\n" + _HASH + rb"(?P<hash>)" + _BLANK + rb"(?:" + _INCLUDE_AND_HEADER + rb"|" + _KEYWORD_AND_BODY + rb")"
-)
-
-# The text between directives.
-
-# Only a short cut: many lines of plain code at once, up to a newline that no directive can follow.
-_PLAIN_LINES = rb"[^/\"'#%]*\n(?![ \t\f\v]*[#/%])"
-_NEWLINE_WITHOUT_DIRECTIVE = rb"\n(?!" + _HASH + _BLANK + _KEYWORD_START + rb")"
-_SKIPPED = b"|".join([_PLAIN_LINES, _PIECE, _NEWLINE_WITHOUT_DIRECTIVE])
-_WANTED = b"|".join([_INCLUDE_RUN, _DEFINITION_RUN, _DIRECTIVE, _RAW_STRING, _OPEN_COMMENT])
-
-# One match is a stretch of skipped text, then what stopped it. The engine keeps state for each repeat of a group, so
-# the stretch is bounded, and the next match goes on from there. The ending is optional, so it never backtracks into it.
-_NEXT = rb"(?:" + _SKIPPED + rb"){0,500}(?:" + _WANTED + rb")?"
-
-# For the headers in a `run`.
-HEADERS = re.compile(_HEADER.decode())
-# Literals are matched only so that a // or /* inside one is passed over.
-_CLOSED_COMMENT = rb"(?P<comment>" + _COMMENT + rb"|" + _LINE_COMMENT + rb")"
-_COMMENTS_AND_LITERALS = b"|".join([_CLOSED_COMMENT, _RAW_STRING, _LITERAL, _OPEN_COMMENT])
-_TABS_TO_SPACES = bytes.maketrans(b"\t\f\v", b"   ")
+_TOKEN = re.compile(b"|".join(_TOKENS))
+_DIRECTIVE = re.compile(rb"\n *(?P<hash>#|%%:) *(?P<keyword>%b)\b *(?P<body>.*)" % "|".join(_KEYWORDS).encode())
 # As gcc and clang do, it allows spaces after the backslash.
-SPLICE = re.compile(rb"\\[ \t]*\n")
+_SPLICE = re.compile(rb"\\[ \t]*\n")
+_TABS_TO_SPACES = bytes.maketrans(b"\t\f\v", b"   ")
 
 
-def as_utf_8(data: bytes) -> bytes:
-    """With \\n line ends."""
-    if b"\r" in data or not is_plain_ascii(data):
-        return decode_source(data).encode(errors="replace")
+class Lexed(NamedTuple):
+    """A file's directives, as columns."""
+
+    kinds: str
+    texts: list[str]
+    lines: list[int]
+    line_count: int
+
+
+class Fault(NamedTuple):
+    message: str
+    line: int | None  # None if the file could not be read at all
+
+
+def normalized(data: bytes) -> bytes:
+    """The bytes that the lexers take: ASCII is itself, lines end in \\n, and there is no byte-order mark."""
+    encoding = json.detect_encoding(data)
+    if not encoding.startswith("utf-8"):
+        data = data.decode(encoding, "replace").encode()
+    while data.startswith(codecs.BOM_UTF8):
+        data = data.removeprefix(codecs.BOM_UTF8)
+    if b"\r" in data:
+        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    if not data.isascii() and data.decode(errors="replace").encode() != data:
+        # In Shift-JIS, GBK and Big5 a character can end in the byte of a backslash, which must escape nothing.
+        data = re.sub(rb'\\(?<=[\x80-\xff]\\)(?=[ \t]*\n|")', b"\\\\\f", data)
     return data
+
+
+def text_of(piece: bytes) -> str:
+    """For a piece of a source. Each is decoded alone, so that a stray byte elsewhere changes nothing."""
+    if piece.isascii():
+        return piece.decode()
+    return to_nfc(decode_source(piece))
 
 
 def grammar_as_c(data: bytes) -> bytes:
@@ -107,29 +101,19 @@ def grammar_as_c(data: bytes) -> bytes:
 
     directive_or_string = rb'^[ \t]*#.*|"(?:\\.|[^"\\\n])*"'
     escape_or_class = rb"(?P<pattern>\\/\*|\\.|\[(?:\\.|[^\]\\\n])*\])"
-    data = re.sub(rb"(?m)^%[\w \t]*\{(?=[ \t]*#)", b"", as_utf_8(data))
+    data = re.sub(rb"(?m)^%[\w \t]*\{(?=[ \t]*#)", b"", data)
     return re.sub(b"(?m)%b|%b" % (directive_or_string, escape_or_class), defused, data)
 
 
-def count_lines(data: bytes) -> int:
-    data = as_utf_8(data)
-    newlines = data.count(b"\n")
-    if data and not data.endswith(b"\n"):
-        return newlines + 1
-    return newlines
-
-
 class Source:
-    """The text of `as_utf_8`, with splices removed and a newline in front."""
+    """`text` is what `normalized` gave, with splices removed and a newline in front. Positions are in that."""
 
     def __init__(self, data: bytes) -> None:
-        self.text = b"\n" + data
-        # Where in `text` a newline was taken out, so that lines can be counted as an editor shows them.
-        self._splice_positions: list[int] = []
-        if b"\\" in data:
-            parts = SPLICE.split(self.text)
-            self._splice_positions = list(accumulate(map(len, parts[:-1])))
-            self.text = b"".join(parts)
+        parts = _SPLICE.split(b"\n" + data)
+        self.text = b"".join(parts)
+        self._data = data
+        # Where a newline was taken out, so that lines can be counted as an editor shows them.
+        self._splice_positions = list(accumulate(map(len, parts[:-1])))
         # Where counting stopped, and the newlines before that.
         self._counted_to = 0
         self._newlines = 0
@@ -143,59 +127,81 @@ class Source:
         self._counted_to = position
         return self._newlines + bisect_right(self._splice_positions, position)
 
-    def lines_of_run(self, start: int, count: int) -> Iterable[int]:
-        """The lines of `count` includes, one on each line after the newline at `start`."""
-        if not self._splice_positions:
-            first = self.line_at(start + 1)
-            return range(first, first + count)
-        lines = []
-        position = start
-        for _ in range(count):
-            newline = self.text.find(b"\n", position)
-            position = self.text.find(b"#", newline)
-            lines.append(self.line_at(position))
-        return lines
-
-    def pieces(self) -> Iterator[re.Match[bytes]]:
-        """Each may end in a `run` of includes, `definitions`, an `include` and `header`, or a `keyword` and `body`.
-
-        `hash` is just after the #. An `open_comment` or an `open_raw` says that the file ends inside one.
-        """
-        return re.finditer(_NEXT, self.text)
-
     def comments(self) -> Iterator[re.Match[bytes]]:
-        return (match for match in re.finditer(_COMMENTS_AND_LITERALS, self.text) if match["comment"])
+        return (token for token in _tokens(self.text) if token[0].startswith(b"/") and token["open_comment"] is None)
+
+    @property
+    def blanked(self) -> bytes:
+        """Every position stays. Comments and tabs become spaces, and a literal keeps only its quotes."""
+        return self._blanking.blanked
+
+    @cached_property
+    def code(self) -> bytes:
+        """As `blanked`, with the directives blanked too."""
+        return re.sub(rb"\n *(?:#|%:).*", lambda line: b"\n".ljust(len(line[0])), self.blanked)
+
+    @property
+    def fault(self) -> Fault | None:
+        """That the file ends inside a comment or a raw string."""
+        token = self._blanking.last_token
+        if token and token["open_comment"] is not None:
+            return Fault("unterminated comment", self.line_at(token.start()))
+        if token and token["open_raw"] is not None:
+            return Fault("unterminated raw string", self.line_at(token.start()))
+        return None
+
+    def lex(self) -> Lexed:
+        kinds = []
+        texts = []
+        lines = []
+        for directive in _DIRECTIVE.finditer(self.blanked):
+            keyword = directive["keyword"].decode()
+            body = self._blanking.uncommented[directive.start("body") : directive.end()]
+            header = re.match(_HEADER, body) if keyword in INCLUDE_KEYWORDS else None
+            if header and keyword != "include_next":
+                kinds.append(PLAIN_INCLUDE)
+                texts.append(text_of(header[0]))
+            else:
+                kinds.append(OTHER)
+                words = [header[0]] if header else body.split()
+                texts.append(text_of(b" ".join([directive["keyword"], *words])))
+            lines.append(self.line_at(directive.start("hash")))
+        has_open_line = bool(self._data) and not self._data.endswith(b"\n")
+        return Lexed("".join(kinds), texts, lines, self._data.count(b"\n") + has_open_line)
+
+    @cached_property
+    def _blanking(self) -> _Blanking:
+        return _blank(self.text)
 
 
-def definitions_in(run: bytes) -> list[tuple[bytes, bytes]]:
-    """The text and the name of each of a piece's `definitions`."""
-    return re.findall(_PLAIN_DEFINITION, run)
+class _Blanking(NamedTuple):
+    uncommented: bytes
+    blanked: bytes
+    last_token: re.Match[bytes] | None
 
 
-def blank_comments_and_literals(text: bytes) -> bytes:
-    """Every position stays. A comment becomes spaces, and a literal keeps only its quotes."""
-    return re.sub(_COMMENTS_AND_LITERALS, _blanked, text).translate(_TABS_TO_SPACES)
+def _blank(text: bytes) -> _Blanking:
+    uncommented = bytearray(text)
+    blanked = bytearray(text)
+    token = None
+    for token in _tokens(text):
+        start, end = token.span()
+        if text.startswith(b"/", start):
+            uncommented[start:end] = blanked[start:end] = b" " * (end - start)
+        elif end - start > 2:
+            blanked[start + 1 : end - 1] = b"_" * (end - start - 2)
+    return _Blanking(bytes(uncommented), bytes(blanked.translate(_TABS_TO_SPACES)), token)
 
 
-def code_of(text: bytes) -> bytes:
-    """As `blank_comments_and_literals`, with the directives blanked too."""
-    return re.sub(rb"\n *(?:#|%:).*", lambda line: b"\n".ljust(len(line[0])), blank_comments_and_literals(text))
+def _tokens(text: bytes) -> Iterator[re.Match[bytes]]:
+    """The comments and the literals."""
+    for token in _TOKEN.finditer(text):
+        if token["header"] is None:
+            yield token
+        elif b"/" in token[0]:
+            yield from _TOKEN.finditer(text, token.start() + 1, token.start("header"))
 
 
-def _blanked(match: re.Match[bytes]) -> bytes:
-    if match["comment"] or match["open_comment"]:
-        return b" " * len(match[0])
-    return match[0][:1] + b"_" * (len(match[0]) - 2) + match[0][1:][-1:]
-
-
-def without_comments(body: bytes) -> str:
-    """A directive's body, with single spaces."""
-    if b"/" in body:
-        body = re.sub(_COMMENTS_AND_LITERALS, _blank_if_comment, body)
-    return b" ".join(body.split()).decode(errors="replace")
-
-
-def _blank_if_comment(match: re.Match[bytes]) -> bytes:
-    if match["comment"]:
-        return b" "
-    return match[0]
+def without_comments(text: bytes) -> str:
+    """With single spaces."""
+    return text_of(b" ".join(_blank(text).uncommented.split()))

@@ -9,7 +9,6 @@ from incguard.cpp.definitions import Definition
 from incguard.cpp.directive import is_literal
 from incguard.cpp.expansion import SOME_VALUE, Macros
 from incguard.cpp.expression import names_in
-from incguard.cpp.scan import Scan
 
 # The definitions that scans keep, by the path of their file.
 ProjectDefinitions = Mapping[str, Sequence[Definition]]
@@ -79,15 +78,6 @@ class BuildMacros:
         if known == SOME_VALUE:
             return definition.body is None
         return known != definition.body
-
-
-def names_tested(scan: Scan) -> set[str]:
-    """The names in a file's conditions, and in its includes through macros."""
-    columns = scan.columns
-    conditions = {*columns.conditions.values(), *(each.condition for each in scan.definitions)}
-    texts = [expression for condition in conditions for expression, _ in condition]
-    texts += [columns.operands[index] for index in columns.unusual if not is_literal(columns.operands[index])]
-    return {name for text in texts for name in names_in(text)}
 
 
 def relevant_macros(macros: Macros, tested: Iterable[str]) -> dict[str, str | None]:

@@ -10,7 +10,7 @@ from itertools import product
 from typing import NamedTuple
 
 from incguard.cpp.conditions import Clause, parse_clause
-from incguard.cpp.lexer import Source, as_utf_8, blank_comments_and_literals
+from incguard.cpp.lexer import ELIF_KEYWORDS, IF_KEYWORDS, Source, normalized, text_of
 
 CODE = ""  # in place of a keyword
 WHOLE_FILE = 0  # the branch that holds all the others
@@ -26,8 +26,6 @@ _FOR_NEXT_LINE = rb"/[/*]\s*(?:incguard:|NOLINTNEXTLINE)"
 # One comment, or // comments on lines in a row.
 _COMMENT_BLOCK = rb"(?s:/\*.*?\*/)|//.*(?:\n[ \t]*(?!%s)//.*)*" % _FOR_NEXT_LINE
 _ABOUT_FILE = rb"(?i)copyright|SPDX-|[@\\]file\b|-\*-|do not edit"
-_OPENING = ("if", "ifdef", "ifndef")
-_ALTERNATIVE = ("elif", "elifdef", "elifndef", "else")
 _NEVER = (Clause("0"), Clause("false"))
 
 
@@ -105,17 +103,17 @@ class Outline(NamedTuple):
 
 
 def read_outline(data: bytes) -> Outline:
-    source = Source(as_utf_8(data))
-    text = blank_comments_and_literals(source.text)
+    source = Source(normalized(data))
+    text = source.blanked
     top_line = source.line_at(_top(source, text)) if text.strip() else 0
     builder = _Builder()
     for statement, as_written in _statements(source, text):
-        if statement.keyword in _OPENING:
+        if statement.keyword in IF_KEYWORDS:
             builder.enter(statement)
-        elif statement.keyword in _ALTERNATIVE:
+        elif statement.keyword in (*ELIF_KEYWORDS, "else"):
             builder.alternative(statement)
         elif statement.keyword == "endif":
-            builder.leave(statement.line, as_written.decode(errors="replace").strip())
+            builder.leave(statement.line, text_of(as_written).strip())
         else:
             builder.add(statement)
     return builder.finish(top_line)

@@ -1,303 +1,364 @@
 """What one source file says about includes, whatever the build."""
 
-import re
-from collections import deque
-from collections.abc import Sequence
-from functools import cached_property, lru_cache
-from typing import NamedTuple
+from __future__ import annotations
 
+import re
+import sys
+from collections import deque
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from types import MappingProxyType
+from typing import Any, NamedTuple
+
+from incguard import native
 from incguard.cpp.branches import Branches, MalformedError
-from incguard.cpp.conditions import Clause, parse_clause
+from incguard.cpp.conditions import Clause, Condition, PlainCondition, condition_of, parse_clause, plain_condition
 from incguard.cpp.definitions import Definition, OwnDefinitions
 from incguard.cpp.directive import (
     INCLUDE,
-    KIND_BY_KEYWORD,
+    INCLUDE_NEXT,
     MACRO,
     MODULE,
+    OVERRIDDEN_MACRO,
     Directive,
-    DirectiveColumns,
     is_literal,
-    no_directives,
+    parse_header_name,
 )
-from incguard.cpp.early_stop import find_head
 from incguard.cpp.expansion import SOME_VALUE
-from incguard.cpp.lexer import HEADERS, Source, as_utf_8, definitions_in, without_comments
-from incguard.cpp.modules import DECLARATION, HEADER_IMPORT, IMPORT, ModuleLine, may_have_module_lines, module_lines
-from incguard.cpp.plain_head import read_plain_head
-from incguard.cpp.suppressions import SuppressionComment, find_suppressions, may_have_suppressions
-from incguard.cpp.used_macros import used_macros
-from incguard.fs.text import to_nfc
-from incguard.graph.names import normalize_path
+from incguard.cpp.expression import names_in
+from incguard.cpp.lexer import (
+    DEFINITIONS,
+    ELIF_KEYWORDS,
+    IF_KEYWORDS,
+    INCLUDE_KEYWORDS,
+    PLAIN_INCLUDE,
+    Fault,
+    Lexed,
+    Source,
+    normalized,
+    text_of,
+)
+from incguard.cpp.modules import DECLARATION, HEADER_IMPORT, IMPORT, ModuleLine, module_lines
+from incguard.cpp.suppressions import SuppressionComment, find_suppressions
+from incguard.graph.names import name_of, normalize_path
 
-_HEADER_NAME = r'"[^"]+\.h(pp|h|xx)?"|<[^<>]+\.h(pp|h|xx)?>'
-_MACRO = r"(?s)(?P<name>[\w$]+)(?P<parameters>\()?\s*(?P<body>.*)"
-
-
-class Fault(NamedTuple):
-    message: str
-    line: int | None  # None if the file could not be read at all
+_HEADER_NAME = re.compile(r'"[^"]+\.h(pp|h|xx)?"|<[^<>]+\.h(pp|h|xx)?>')
+_MACRO = re.compile(r"(?s)(?P<name>[\w$]+)(?P<parameters>\()?\s*(?P<body>.*)")
+_RUN_OR_ONE = re.compile(f"{PLAIN_INCLUDE}+|.")
+_NONE: Mapping[int, Any] = MappingProxyType({})
 
 
 class Scan(NamedTuple):
-    columns: DirectiveColumns = no_directives()
+    """The includes are columns, since an object for each would double the time of a large run."""
+
+    operands: Sequence[str] = ()  # as written: `"a.h"`, `<a.h>`, a macro or a module
+    lines: Sequence[int] = ()
+    line_count: int | None = None
+    conditions: Mapping[int, PlainCondition] = _NONE  # by index, of the includes that have one
+    after_definition: Sequence[int] = ()  # the indexes of those that have `follows_definition`
+    # Nearly every file has none of the following, and no condition that a build could decide.
+    is_plain: bool = True
+    unusual: Mapping[int, tuple[str, str]] = _NONE  # the kind and form of each that is not an #include of a header
     definitions: Sequence[Definition] = ()  # of watched macros, and of those whose body names a header
     suppressions: Sequence[SuppressionComment] = ()
     fault: Fault | None = None
     declared_modules: tuple[str, ...] = ()  # more than one only in different #if branches
 
     @property
-    def uses_modules(self) -> bool:
-        return bool(self.declared_modules) or any(form == MODULE for _, form in self.columns.unusual.values())
-
-    @property
     def directives(self) -> list[Directive]:
-        return self.columns.directives()
+        directives = []
+        for index, operand in enumerate(self.operands):
+            kind, form = self.unusual.get(index, (INCLUDE, None))
+            spelling = operand
+            if form not in (MACRO, OVERRIDDEN_MACRO, MODULE):
+                spelling, form = parse_header_name(operand)
+            condition = condition_of(self.conditions.get(index, ()))
+            directives.append(Directive(kind, spelling, form, self.lines[index], condition))
+        for index in self.after_definition:
+            directives[index] = directives[index]._replace(follows_definition=True)
+        return directives
 
     @property
-    def has_only_includes(self) -> bool:
-        """True for nearly every file: it has nothing but #includes of headers, none under a __has_include."""
-        if self.columns.unusual or self.definitions or self.suppressions or self.fault or self.declared_modules:
-            return False
-        for condition in self.columns.conditions.values():
-            for expression, _ in condition:
-                if "__has_include" in expression:
-                    return False
-        return True
+    def included_headers(self) -> Sequence[str]:
+        """The operands of its #includes of headers."""
+        if not self.unusual:
+            return self.operands
+        return [operand for index, operand in enumerate(self.operands) if index not in self.unusual]
+
+    @property
+    def uses_modules(self) -> bool:
+        return bool(self.declared_modules) or any(form == MODULE for _, form in self.unusual.values())
+
+    @property
+    def names_tested(self) -> set[str]:
+        """The names in its conditions, and in its includes through macros."""
+        conditions = {*self.conditions.values(), *(each.condition for each in self.definitions)}
+        texts = [expression for condition in conditions for expression, _ in condition]
+        texts += [self.operands[index] for index in self.unusual if not is_literal(self.operands[index])]
+        return {name for text in texts for name in names_in(text)}
 
 
-def scan(data: bytes, watched: frozenset[str] = frozenset(), early_stop: bool = True, modules: bool = False) -> Scan:
+def packed(scan: Scan) -> tuple[Any, ...]:
+    """In built-in types, for the cache."""
+    start = (scan.operands, scan.lines, scan.line_count, dict(scan.conditions), scan.after_definition)
+    if scan.is_plain:
+        return start if scan.conditions or scan.after_definition else start[:3]
+    definitions = [(each.name, each.body, plain_condition(each.condition)) for each in scan.definitions]
+    suppressions = list(map(tuple, scan.suppressions))
+    fault = scan.fault and tuple(scan.fault)
+    return (*start, False, dict(scan.unusual), definitions, suppressions, fault, scan.declared_modules)
+
+
+def unpacked(fields: tuple[Any, ...]) -> Scan:
+    scan = Scan(*fields)
+    if scan.is_plain:
+        return scan
+    return scan._replace(
+        definitions=[Definition(name, body, condition_of(condition)) for name, body, condition in scan.definitions],
+        suppressions=list(map(SuppressionComment._make, scan.suppressions)),
+        fault=scan.fault and Fault._make(scan.fault),
+    )
+
+
+def scan(data: bytes, watched: frozenset[str] = frozenset(), modules: bool = False) -> Scan:
     """`watched` are the macros that a build sets. `modules` asks for C++20 imports and declarations too."""
-    data = as_utf_8(data)
-    has_suppressions = may_have_suppressions(data)
-    has_modules = modules and may_have_module_lines(data)
-    if early_stop and not has_suppressions and not has_modules:
-        of_head = _scan_head(data, watched)
-        if of_head:
-            return of_head
+    data = normalized(data)
+    if native.LIBRARY is None:
+        return scan_in_python(data, watched, modules)
+    [scanned] = scans_from(native.lex([data], watched, modules), [data], watched, modules)
+    return scanned
 
+
+def scan_in_python(data: bytes, watched: frozenset[str], modules: bool) -> Scan:
+    """`data` is `normalized`."""
     source = Source(data)
-    scanner = _Scanner(source, watched, module_lines(source) if has_modules else ())
-    scanner.run()
-    scanner.check_every_if_is_closed()
-    if not has_suppressions:
-        return scanner.result()
-    suppressions = find_suppressions(source, set(scanner.columns.lines), scanner.dead_include_lines)
-    return scanner.result()._replace(suppressions=suppressions)
-
-
-def _scan_head(data: bytes, watched: frozenset[str]) -> Scan | None:
-    """None if the lines after the last include may matter."""
-    columns, plain_head = read_plain_head(data, watched)
-    head = find_head(data, watched, plain_head)
-    if head is None:
-        return None
-    if head == plain_head:
-        return Scan(columns)
-    scanner = _Scanner(Source(data[: head.end]), watched)
-    scanner.run()
-    if scanner.fault or scanner.branches.depth != head.open_ifs:
-        return None
+    scanner = _Scanner(data, watched)
+    scanner.read(source.lex(), module_lines(source) if modules else ())
+    scanner.fault = scanner.fault or source.fault
+    scanner.suppressions = find_suppressions(source, set(scanner.lines), scanner.dead_include_lines)
     return scanner.result()
 
 
+def scans_from(
+    found: native.Directives, contents: Sequence[bytes], watched: frozenset[str], modules: bool
+) -> list[Scan]:
+    """`found` is what the C lexer gave for these `normalized` contents."""
+    if found.texts.isascii():
+        texts = found.texts.decode().split("\n")
+    else:
+        texts = list(map(text_of, found.texts.split(b"\n")))
+    scans = []
+    start = 0
+    for data, kinds in zip(contents, found.kinds.split(native.END_OF_FILE)):
+        end = start + len(kinds)
+        lexed = Lexed(kinds, texts[start:end], found.lines[start:end], line_count=found.lines[end])
+        start = end + 1
+        if kinds == native.LEFT_TO_PYTHON:
+            scans.append(scan_in_python(data, watched, modules))
+        elif not kinds.strip(PLAIN_INCLUDE):
+            scans.append(Scan(_shared(lexed.texts), tuple(lexed.lines), lexed.line_count))
+        else:
+            scanner = _Scanner(data, watched)
+            scanner.read(lexed)
+            scans.append(scanner.result())
+    return scans
+
+
+def _shared(operands: Sequence[str]) -> tuple[str, ...]:
+    """Most names are in many files, and one copy of each is enough, in memory and in the cache."""
+    return tuple(map(sys.intern, operands))
+
+
 class _Scanner:
-    def __init__(self, source: Source, watched: frozenset[str], module_lines: Sequence[ModuleLine] = ()) -> None:
-        self._source = source
-        self._pieces = list(source.pieces())
+    """Follows a file's directives from the first to the last."""
+
+    def __init__(self, data: bytes, watched: frozenset[str]) -> None:
+        self.lines: list[int] = []
+        self.dead_include_lines: set[int] = set()
+        self.suppressions: Sequence[SuppressionComment] = ()
+        self.fault: Fault | None = None
         self._watched = watched
-        self._module_lines = module_lines
+        self._branches = Branches(data)
+        self._line_count = 0
+        self._operands: list[str] = []
+        self._conditions: dict[int, PlainCondition] = {}
+        self._unusual: dict[int, tuple[str, str]] = {}
+        self._definitions: list[Definition] = []
         self._own_definitions = OwnDefinitions()
         self._follows_if = False
-        self._definition_places: set[int] = set()  # the indexes of the directives that come right after a #define
-        self.branches = Branches(source.text)
-        self.columns = no_directives()
-        self.definitions: list[Definition] = []
-        self.dead_include_lines: set[int] = set()
-        self.fault: Fault | None = None
+        self._definition_places: set[int] = set()  # the indexes of the includes that come right after a #define
         self._declared_modules: list[str] = []
         self._own_module = ""
 
-    def run(self) -> None:
-        waiting = deque(self._module_lines)
-        for piece in self._pieces:
-            # A piece ends with its directive, so these come before that.
-            while waiting and waiting[0].position < piece.end():
+    def read(self, lexed: Lexed, of_modules: Sequence[ModuleLine] = ()) -> None:
+        self._line_count = lexed.line_count
+        waiting = deque(of_modules)
+        # Includes in a row are taken at once, unless an import may lie among them.
+        pieces = re.finditer(".", lexed.kinds) if waiting else _RUN_OR_ONE.finditer(lexed.kinds)
+        for piece in pieces:
+            start, end = piece.span()
+            while waiting and waiting[0].line < lexed.lines[start]:
                 self._read_module_line(waiting.popleft())
-            keyword = piece["keyword"]
-            if piece["run"]:
-                self._read_run(piece)
-            elif piece["definitions"]:
-                self._read_plain_definitions(piece["definitions"])
-            elif piece["include"] or keyword in KIND_BY_KEYWORD:
-                self._read_single_include(piece)
-            elif keyword:
-                self._read_other_directive(keyword, piece)
+            keyword = ""
+            if lexed.kinds[start] == PLAIN_INCLUDE:
+                self._add_includes(lexed.texts[start:end], lexed.lines[start:end])
+            elif lexed.kinds[start] == DEFINITIONS:
+                self._note_definition_place()
             else:
-                self._check_termination(piece)
-
-    def check_every_if_is_closed(self) -> None:
-        position = self.branches.innermost_position
-        if position is not None:
-            self._fail("#if without #endif", position)
+                keyword, _, body = lexed.texts[start].partition(" ")
+                self._read_directive(keyword, body, lexed.lines[start])
+            self._follows_if = keyword in ("if", "ifndef")
+        for module_line in waiting:
+            self._read_module_line(module_line)
 
     def result(self) -> Scan:
-        guard = self.branches.guard
-        if guard:
-            self._leave_out_of_conditions(guard)
-        if self._definition_places:
-            self._mark_repeats_after_definitions()
-        return Scan(self.columns, self.definitions, (), self.fault, tuple(dict.fromkeys(self._declared_modules)))
+        if line := self._branches.innermost_line:
+            self.fault = self.fault or Fault("#if without #endif", line)
+        if self._branches.guard:
+            self._leave_out_of_conditions(self._branches.guard)
+        scanned = Scan(
+            _shared(self._operands),
+            tuple(self.lines),
+            self._line_count,
+            self._conditions,
+            self._repeats_after_definitions(),
+        )
+        rare = (self._unusual, self._definitions, self.suppressions, self.fault, self._declared_modules)
+        if not any(rare) and not self._may_be_decided(scanned):
+            return scanned
+        return scanned._replace(
+            is_plain=False,
+            unusual=self._unusual,
+            definitions=self._definitions,
+            suppressions=list(self.suppressions),
+            fault=self.fault,
+            declared_modules=tuple(dict.fromkeys(self._declared_modules)),
+        )
 
-    def _mark_repeats_after_definitions(self) -> None:
+    def _may_be_decided(self, scanned: Scan) -> bool:
+        """Whether a build's macros or search path could turn one of its includes off."""
+        if not scanned.conditions:
+            return False
+        names = scanned.names_tested
+        return not self._watched.isdisjoint(names) or any("__has_include" in name for name in names)
+
+    def _repeats_after_definitions(self) -> tuple[int, ...]:
+        if not self._definition_places:
+            return ()
+        repeats = []
         last_definition = 0
         last_by_spelling: dict[str, int] = {}
         first_by_name: dict[str, int] = {}
-        for index, operand in enumerate(self.columns.operands):
+        for index, operand in enumerate(self._operands):
             if index in self._definition_places:
                 last_definition = index
             spelling = normalize_path(operand[1:-1])
             # Another spelling of the same name may be the same file.
-            first_namesake = first_by_name.setdefault(spelling.rpartition("/")[2], index)
+            first_namesake = first_by_name.setdefault(name_of(spelling), index)
             if last_by_spelling.get(spelling, first_namesake) < last_definition:
-                self.columns.after_definition.append(index)
+                repeats.append(index)
             last_by_spelling[spelling] = index
+        return tuple(repeats)
 
     def _leave_out_of_conditions(self, guard: Clause) -> None:
-        conditions = self.columns.conditions
-        for index, condition in list(conditions.items()):
+        for index, condition in list(self._conditions.items()):
             if condition == (guard,):
-                del conditions[index]
+                del self._conditions[index]
             elif condition[0] == guard:
-                conditions[index] = condition[1:]
-        for index, definition in enumerate(self.definitions):
+                self._conditions[index] = condition[1:]
+        for index, definition in enumerate(self._definitions):
             if definition.condition[:1] == (guard,):
-                self.definitions[index] = definition._replace(condition=definition.condition[1:])
+                self._definitions[index] = definition._replace(condition=definition.condition[1:])
 
-    def _read_run(self, piece: re.Match[bytes]) -> None:
-        headers = HEADERS.findall(to_nfc(piece["run"].decode()))
-        lines = self._source.lines_of_run(piece.start("run"), len(headers))
-        self._follows_if = False
-        if self.branches.is_dead:
-            self.dead_include_lines.update(lines)
-            return
-        self.branches.include()
-        self.columns.add_includes(headers, lines, self.branches.condition)
+    def _read_directive(self, keyword: str, body: str, line: int) -> None:
+        try:
+            if keyword in ("define", "undef"):
+                self._read_definition(keyword, body)
+            elif keyword in IF_KEYWORDS:
+                self._branches.enter(_clause(keyword, body), line)
+            elif keyword == "endif":
+                self._branches.leave()
+            elif keyword == "else":
+                self._branches.alternative(None)
+            elif keyword in ELIF_KEYWORDS:
+                self._branches.alternative(_clause(keyword, body))
+            elif keyword in INCLUDE_KEYWORDS and body:
+                self._read_other_include(keyword, body, line)
+        except MalformedError as error:
+            self.fault = self.fault or Fault(str(error), line)
 
-    def _read_single_include(self, piece: re.Match[bytes]) -> None:
-        self._follows_if = False
-        if piece["header"]:
-            operand = to_nfc(piece["header"].decode())
-        else:
-            operand = to_nfc(without_comments(piece["body"]))
-        if not operand:
+    def _read_definition(self, keyword: str, text: str) -> None:
+        macro = _MACRO.match(text)
+        if macro is None or self._branches.is_dead:
             return
-        kind = KIND_BY_KEYWORD[piece["include"] or piece["keyword"]]
-        line = self._source.line_at(piece.start("hash") - 1)
-        directive = Directive(kind, operand, MACRO, line, self.branches.condition)
+        name = macro["name"]
+        body: str | None = macro["body"]
+        if keyword == "undef":
+            body = None
+        elif macro["parameters"]:
+            body = SOME_VALUE
+        self._note_definition_place()
+        self._branches.define(name, body, self._follows_if)
+        definition = Definition(name, body, self._branches.condition)
+        self._own_definitions.add(definition)
+        if name in self._watched or (body and _HEADER_NAME.fullmatch(body)):
+            self._definitions.append(definition)
+
+    def _note_definition_place(self) -> None:
+        if self._operands and not self._branches.is_dead:
+            self._definition_places.add(len(self._operands))
+
+    def _read_other_include(self, keyword: str, operand: str, line: int) -> None:
+        kind = INCLUDE_NEXT if keyword == "include_next" else INCLUDE
+        directive = Directive(kind, operand, MACRO, line, self._branches.condition)
         if is_literal(operand):
-            self._add([directive.with_header(operand)])
+            self._add_directives([directive.with_header(operand)])
         else:
-            self._add(self._own_definitions.expand(directive))
+            self._add_directives(self._own_definitions.expand(directive))
 
     def _read_module_line(self, found: ModuleLine) -> None:
         self._follows_if = False
-        line = self._source.line_at(found.position)
-        directive = Directive(INCLUDE, found.operand, MODULE, line, self.branches.condition)
+        directive = Directive(INCLUDE, found.operand, MODULE, found.line, self._branches.condition)
         if found.kind == HEADER_IMPORT:
-            self._add([directive.with_header(found.operand)])
+            self._add_directives([directive.with_header(found.operand)])
         elif found.kind == IMPORT:
-            self._add([self._with_full_name(each) for each in self._own_definitions.expand_import(directive)])
-        elif not self.branches.is_dead:
+            self._add_directives(list(map(self._with_full_name, self._own_definitions.expand_import(directive))))
+        elif not self._branches.is_dead:
             self._own_module = found.operand.partition(":")[0]
             if found.kind == DECLARATION:
                 self._declared_modules.append(found.operand)
             else:
-                self._add([directive])
+                self._add_directives([directive])
 
     def _with_full_name(self, directive: Directive) -> Directive:
         if directive.form == MODULE and directive.spelling.startswith(":"):
             return directive._replace(spelling=self._own_module + directive.spelling)
         return directive
 
-    def _add(self, directives: list[Directive]) -> None:
-        if self.branches.is_dead:
+    def _add_includes(self, headers: Sequence[str], lines: Sequence[int]) -> None:
+        if self._branches.is_dead:
+            self.dead_include_lines.update(lines)
+            return
+        self._branches.include()
+        self._add_columns(headers, lines, self._branches.condition)
+
+    def _add_directives(self, directives: Sequence[Directive]) -> None:
+        if self._branches.is_dead:
             self.dead_include_lines.update(directive.line for directive in directives)
             return
-        self.branches.include()
+        self._branches.include()
         for directive in directives:
-            self.columns.add(directive)
+            if directive.kind != INCLUDE or not directive.names_header:
+                self._unusual[len(self._operands)] = (directive.kind, directive.form)
+            operand = directive.name.as_written() if directive.names_header else directive.spelling
+            self._add_columns([operand], [directive.line], directive.condition)
 
-    def _read_other_directive(self, keyword: bytes, piece: re.Match[bytes]) -> None:
-        branches = self.branches
-        try:
-            if keyword in (b"define", b"undef"):
-                self._read_definition(keyword, piece["body"])
-            elif keyword == b"endif":
-                branches.leave()
-            elif keyword == b"else":
-                branches.alternative(None)
-            elif keyword in (b"if", b"ifdef", b"ifndef"):
-                branches.enter(_clause(keyword, piece["body"]), piece.start("hash") - 1)
-            elif keyword in (b"elif", b"elifdef", b"elifndef"):
-                branches.alternative(_clause(keyword, piece["body"]))
-        except MalformedError as error:
-            self._fail(str(error), piece.start("hash") - 1)
-        self._follows_if = keyword in (b"if", b"ifndef")
-
-    def _read_plain_definitions(self, run: bytes) -> None:
-        if self.columns.operands and not self.branches.is_dead:
-            self._definition_places.add(len(self.columns.operands))
-        used = self._used_macros
-        for text, name in definitions_in(run):
-            if used is None or name in used:
-                self._read_definition(b"define", text)
-            self._follows_if = False
-
-    @cached_property
-    def _used_macros(self) -> set[bytes] | None:
-        """None if any may be."""
-        if self._module_lines:
-            return None
-        return used_macros(self._pieces, self._watched)
-
-    def _read_definition(self, keyword: bytes, text: bytes) -> None:
-        if self.branches.is_dead:
-            return
-        macro = _name_and_body(keyword, text)
-        if macro is None:
-            return
-        name, body = macro
-        if self.columns.operands:
-            self._definition_places.add(len(self.columns.operands))
-        self.branches.define(name, body, self._follows_if)
-        definition = Definition(name, body, self.branches.condition)
-        self._own_definitions.add(definition)
-        if name in self._watched or (body and re.fullmatch(_HEADER_NAME, body)):
-            self.definitions.append(definition)
-
-    def _check_termination(self, piece: re.Match[bytes]) -> None:
-        if piece["open_comment"]:
-            self._fail("unterminated comment", piece.start("open_comment"))
-        elif piece["open_raw"] is not None:
-            self._fail("unterminated raw string", piece.start("mark"))
-
-    def _fail(self, message: str, position: int) -> None:
-        if self.fault is None:
-            self.fault = Fault(message, self._source.line_at(position))
+    def _add_columns(self, operands: Sequence[str], lines: Sequence[int], condition: Condition) -> None:
+        if condition:
+            indexes = range(len(self._operands), len(self._operands) + len(operands))
+            self._conditions.update(dict.fromkeys(indexes, plain_condition(condition)))
+        self._operands += operands
+        self.lines += lines
 
 
-@lru_cache(maxsize=1 << 12)
-def _name_and_body(keyword: bytes, text: bytes) -> tuple[str, str | None] | None:
-    macro = re.match(_MACRO, to_nfc(without_comments(text)))
-    if macro is None:
-        return None
-    if keyword == b"undef":
-        return macro["name"], None
-    if macro["parameters"]:
-        return macro["name"], SOME_VALUE
-    return macro["name"], macro["body"]
-
-
-@lru_cache(maxsize=1 << 12)
-def _clause(keyword: bytes, text: bytes) -> Clause:
-    return parse_clause(keyword.decode(), without_comments(text))
+_clause = lru_cache(maxsize=1 << 12)(parse_clause)

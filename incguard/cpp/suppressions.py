@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from collections.abc import Set as AbstractSet
 from typing import NamedTuple
 
-from incguard.cpp.lexer import Source, code_of
+from incguard.cpp.lexer import Source, text_of
 
 _MARKER = b"incguard:"
 _SUPPRESSION = r"(?s)incguard:\s*ignore\b\s*(?:\[(?P<rules>[^\[\]]*)\])?(?P<reason>.*)"
-_LARGE_FILE_BYTES = 100_000
 
 
 class SuppressionComment(NamedTuple):
@@ -27,17 +26,12 @@ class _Comment(NamedTuple):
     reason: str
 
 
-def may_have_suppressions(text: bytes) -> bool:
-    # Large files are mostly generated tables with no bracket, and the search for one byte is far quicker.
-    if len(text) >= _LARGE_FILE_BYTES and b"[" not in text:
-        return False
-    return _MARKER in text
-
-
 def find_suppressions(
     source: Source, include_lines: AbstractSet[int], dead_include_lines: AbstractSet[int]
 ) -> list[SuppressionComment]:
     """Those that cover an include in a dead branch are left out, so that they are not called unused."""
+    if _MARKER not in source.text:
+        return []
     comments = list(_comments(source))
     covered = _covered_lines(comments, include_lines | dead_include_lines)
     end_of_top = min([_first_line_of_code(source), *include_lines, *dead_include_lines])
@@ -54,14 +48,16 @@ def find_suppressions(
 
 def _first_line_of_code(source: Source) -> int:
     """Past the end, if there is none."""
-    code = code_of(source.text).lstrip()
+    code = source.code.lstrip()
     line = source.line_at(len(source.text) - len(code))
     return line if code else line + 1
 
 
 def _comments(source: Source) -> Iterator[_Comment]:
     for comment in source.comments():
-        text = comment[0].decode(errors="replace")
+        if _MARKER not in comment[0]:
+            continue
+        text = text_of(comment[0])
         if text.startswith("/*"):
             text = text.removesuffix("*/")
         match = re.search(_SUPPRESSION, text)

@@ -1,6 +1,7 @@
 """What a rule type is given to read the project's own declarations from."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any, NamedTuple
 
 from incguard.fs.cache import Cache, Key
@@ -17,11 +18,8 @@ class ProjectFiles(NamedTuple):
 
     def parse_each(self, key: Key, parse: Parse, paths: Iterable[str]) -> dict[str, Any]:
         """Cached by content, under `key`. A file that is not listed is left out, and an unreadable one gives ()."""
-        from incguard.fs.by_content import ContentTable  # a run on docs is spared it
-
         tree = self.list_tree()
         listed = [path for path in paths if path in tree.files]
-        table = ContentTable(tree, key, parse, lambda _cause: (), self.workers, self.cache)
-        values = dict(table.items(listed))
-        table.save()
-        return values
+        parse_all = partial(tree.snapshot.parse_files, parse, workers=self.workers)
+        values, errors = self.cache.scans(key, tree, listed, parse_all)
+        return values | dict.fromkeys(errors, ())

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from incguard.declared.deps_file import ALLOW, DepsFile, DepsRule, parse_deps
 from incguard.errors import IncguardError
 from incguard.fs.files import cause_of
-from incguard.fs.text import decode_document
+from incguard.fs.text import decode
 from incguard.fs.tree import Tree
 from incguard.graph.names import ancestors, folder_of, name_of
 
@@ -132,7 +132,7 @@ class DepsTree:
 
     def _read(self, path: str) -> DepsFile:
         try:
-            return parse_deps(decode_document(self._tree.read(path)), path)
+            return parse_deps(decode(self._tree.read(path)), path)
         except OSError as error:
             raise IncguardError(f"{path}: cannot be read: {cause_of(error)}") from None
 

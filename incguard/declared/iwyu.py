@@ -4,10 +4,9 @@ import re
 from collections.abc import Collection
 from typing import NamedTuple
 
-from incguard.cpp.lexer import Source, as_utf_8
+from incguard.cpp.lexer import Source, normalized, text_of
 from incguard.declared.context import ProjectFiles
 from incguard.errors import IncguardError
-from incguard.fs.text import to_nfc
 
 _PRAGMA = r"(?://|/\*)\s*IWYU\s+pragma:\s*(?P<name>private|friend)\b(?P<rest>.*?)(?:\*/)?\s*$"
 _PUBLIC_HEADER = r"""\s*,\s*include\s*["<]([^">]+)"""
@@ -30,13 +29,13 @@ def private_headers(project: ProjectFiles, paths: Collection[str]) -> dict[str, 
 
 def read_pragmas(data: bytes) -> list[tuple[str, str, int]]:
     """The name, the rest and the line of each."""
-    data = as_utf_8(data)
+    data = normalized(data)
     if b"IWYU" not in data:
         return []
     source = Source(data)
     pragmas = []
     for comment in source.comments():
-        if match := re.match(_PRAGMA, to_nfc(comment[0].decode(errors="replace")), re.DOTALL):
+        if match := re.match(_PRAGMA, text_of(comment[0]), re.DOTALL):
             pragmas.append((match["name"], match["rest"], source.line_at(comment.start())))
     return pragmas
 

@@ -10,8 +10,9 @@ from collections import defaultdict
 from fnmatch import fnmatchcase
 from functools import cached_property
 
-from incguard.cpp.lexer import as_utf_8
+from incguard.cpp.lexer import normalized
 from incguard.declared.context import ProjectFiles
+from incguard.fs.text import decode_source
 from incguard.graph.endings import is_source, is_unit, may_name_macros, may_run_in_build
 from incguard.graph.names import name_of
 
@@ -85,19 +86,19 @@ class BuildFiles:
 
 
 def _asks_for_unity(data: bytes) -> bool:
-    return re.search(_JOINING, as_utf_8(data)) is not None
+    return re.search(_JOINING, normalized(data)) is not None
 
 
 def _paths_in(data: bytes) -> list[str]:
     """Comments, includes and what an object file depends on are left out, since they write no file."""
-    text = as_utf_8(data).decode(errors="replace")
+    text = decode_source(data)
     text = re.sub(r"#(?: |include).*|\.o *:.*", "", text).replace("\\", "/")
     return sorted({path for path in re.findall(_PATH, text) if "." in name_of(path)})
 
 
 def _headers_in(data: bytes) -> list[tuple[str, str]]:
     """Each way with a file name, in lower case."""
-    text = as_utf_8(data).decode(errors="replace")
+    text = decode_source(data)
     passages = [(FORCED, each) for pattern in (_FORCING, _DEFINING) for each in re.findall(pattern, text)]
     if re.search(_PRECOMPILING, text):
         # Make has the name in a variable as often as in the rule.

@@ -121,7 +121,7 @@ class GuardFixes:
             with suppress(Unproven):
                 guard = self._survey.guard(path)
                 macros |= {guard.macro, guard.defined}
-        build_macros = self._graph.shortcuts.builds.sources.watched_macros
+        build_macros = self._survey.sources.watched_macros
         uses = MacroUses(macros - {""}, build_macros, self._survey, self._project)
         return GuardMacros(self._survey, uses, self._graph.absent_parts)
 

@@ -10,11 +10,10 @@ from contextlib import suppress
 from functools import cached_property, partial
 from typing import Any
 
-from incguard.cpp.lexer import as_utf_8, without_comments
+from incguard.cpp.lexer import normalized, without_comments
 from incguard.declared.context import ProjectFiles
 from incguard.fixes.survey import Survey
 from incguard.fs.paths import relative_path
-from incguard.fs.reads import digest_of_value
 from incguard.fs.tree import Tree
 from incguard.graph.endings import is_source, may_name_macros
 from incguard.graph.names import ends_with_path, name_of
@@ -32,7 +31,7 @@ class MacroUses:
         self._project = project
         self._tree = project.list_tree()
         self._build_macros = build_macros
-        self._key = ("macro uses", digest_of_value(sorted(macros)))
+        self._key = ("macro uses", *sorted(macros))
         self._search = partial(_words_among, frozenset(macros), min(map(len, macros)))
 
     def users(self, macro: str) -> set[str]:
@@ -106,7 +105,7 @@ def _words_among(names: Collection[str], shortest: int, data: bytes) -> tuple[li
         words.update([word[1:] for word in words if word.startswith(("D", "U"))])
         return sorted(words.intersection(names))
 
-    text = as_utf_8(data)
+    text = normalized(data)
     anywhere = among(text.decode(errors="replace"))
     # A JSON report of ours quotes the guards, and sets none.
     if not anywhere or b'"fixable":' in text:

@@ -15,8 +15,8 @@ from incguard.graph.endings import TEMPLATE_ENDINGS
 from incguard.graph.model import WRONG_CASE, Cause, IncludeGraph
 from incguard.graph.names import external_path, folder_of, normalize_path, without_ascent
 from incguard.graph.standard import is_system_header
+from incguard.link.compilation import Resolvers
 from incguard.link.inference import conventional_roots
-from incguard.link.linking import Builds
 from incguard.link.resolver import Resolver
 
 
@@ -49,12 +49,14 @@ class Meaning(NamedTuple):
 class Meanings:
     """With `knows_every_search_path` false, what was given is trusted no more than what is inferred."""
 
-    def __init__(self, graph: IncludeGraph, builds: Builds, survey: Survey, knows_every_search_path: bool) -> None:
-        self._tree = tree = builds.sources.tree
+    def __init__(
+        self, graph: IncludeGraph, resolvers: Resolvers, survey: Survey, knows_every_search_path: bool
+    ) -> None:
+        self._tree = tree = resolvers.sources.tree
         self._survey = survey
-        self._built_headers = BuiltHeaders(builds.lookup, survey.build_files)
-        self._resolver_for = cache(lambda search_path: Resolver(builds.lookup, search_path, None))
-        self._resolvers_of = builds.resolvers_of
+        self._built_headers = BuiltHeaders(resolvers.lookup, survey.build_files)
+        self._resolver_for = cache(lambda search_path: Resolver(resolvers.lookup, search_path, None))
+        self._resolvers_of = resolvers.of_file
         self._trusts_given_paths = knows_every_search_path and not graph.files_with_gap(Cause.COMMAND)
         self._meaning = cache(self._find_meaning)
         # A compiler looks beside the link that it opened, not beside the file.

@@ -20,6 +20,7 @@ from incguard.fixes.survey import Survey
 from incguard.fs.editable import EditableFiles
 from incguard.graph.endings import is_unit
 from incguard.graph.model import Cause
+from incguard.link.compilation import Resolvers
 
 
 def with_fixes(result: Result, project: ProjectFiles, knows_every_search_path: bool, is_for_editor: bool) -> Result:
@@ -28,8 +29,10 @@ def with_fixes(result: Result, project: ProjectFiles, knows_every_search_path: b
     tree = project.list_tree()
     editable = EditableFiles(tree, must_show_in_git=not is_for_editor)
     malformed = {graph.paths[file] for file in graph.files_with_gap(Cause.MALFORMED)}
-    survey = Survey(graph, graph.shortcuts.builds, project)
-    meanings = Meanings(graph, graph.shortcuts.builds, survey, knows_every_search_path)
+    assert graph.linking
+    resolvers = Resolvers(graph.linking.compilation)
+    survey = Survey(graph, resolvers, project)
+    meanings = Meanings(graph, resolvers, survey, knows_every_search_path)
     source_of = cache(lambda path: SourceText(survey.read(path)))
     includes = IncludeFixes(graph, meanings, survey)
     new_guards = [(each.path, each.repair) for each in result.findings if isinstance(each.repair, SetGuard)]

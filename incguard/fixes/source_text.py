@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import codecs
 import re
 from collections.abc import Iterable
 from functools import cached_property
 
-from incguard.cpp.lexer import Source, as_utf_8
+from incguard.cpp.lexer import Source, normalized
 from incguard.engine.result import Edit
-from incguard.fs.text import source_encoding
+from incguard.fs.text import SOURCE_ENCODINGS, encoding_of
 
 # Marks a comment that acts on its line, or on the next.
 FOR_A_TOOL = r"NOLINT|COV_EXCL|GCOVR_EXCL|IWYU|incguard:|clang-format|cppcheck-suppress"
@@ -21,7 +22,7 @@ class SourceText:
 
     def __init__(self, data: bytes) -> None:
         self.data = data
-        self.encoding = source_encoding(data)
+        self.encoding = _exact_encoding(data)
         self.text = data.decode(self.encoding)
         if self.text.encode(self.encoding) != data:
             raise UnicodeError
@@ -82,7 +83,7 @@ class SourceText:
 
     @cached_property
     def _comments(self) -> dict[int, list[str]]:
-        source = Source(as_utf_8(self.data))
+        source = Source(normalized(self.text.encode()))
         comments: dict[int, list[str]] = {}
         for comment in source.comments():
             comments.setdefault(source.line_at(comment.start()), []).append(comment[0].decode(errors="replace"))
@@ -92,3 +93,12 @@ class SourceText:
         if number > self.line_count:
             return len(self.text)
         return self._starts[number - 1] + column
+
+
+def _exact_encoding(data: bytes) -> str:
+    """One that keeps the order of the bytes, and gives a byte-order mark as a character."""
+    encoding = encoding_of(data.removeprefix(codecs.BOM_UTF8), SOURCE_ENCODINGS)
+    if encoding not in ("utf-16", "utf-32"):
+        return encoding
+    is_big_endian = data.startswith((codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE))
+    return f"{encoding}-be" if is_big_endian else f"{encoding}-le"

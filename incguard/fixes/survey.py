@@ -18,19 +18,18 @@ from typing import Any, NamedTuple
 
 from incguard.cpp.directive import QUOTE, is_literal, parse_header_name
 from incguard.cpp.guards import Guard, guard_of
-from incguard.cpp.lexer import as_utf_8, without_comments
+from incguard.cpp.lexer import normalized, without_comments
 from incguard.cpp.outline import WORD, Outline, read_outline
 from incguard.cpp.scan import scan
 from incguard.declared.context import ProjectFiles
 from incguard.fixes import Unproven
 from incguard.fixes.build_files import FORCED, PRECOMPILED, BuildFiles
-from incguard.fs.reads import digest_of_value
 from incguard.graph import walks
 from incguard.graph.endings import TEMPLATE_ENDINGS, is_source, is_unit, may_be_preprocessed
 from incguard.graph.model import AMBIGUOUS, Include, IncludeGraph
 from incguard.graph.names import folder_of, name_of, normalize_path, without_ascent
 from incguard.graph.standard import SYSTEM_FOLDERS, is_system_header
-from incguard.link.linking import Builds
+from incguard.link.compilation import Resolvers
 from incguard.link.settings import SearchPath
 
 _UNDEFINED = rb"""(?:\#[ \t]*undef[ \t]+|pop_macro[ \t]*\([ \t]*\\?")([\w$]+)"""
@@ -51,9 +50,9 @@ class Facts(NamedTuple):
 class Survey:
     """Files go by their paths. Those outside the project count if an include finds them on the disk."""
 
-    def __init__(self, graph: IncludeGraph, builds: Builds, project: ProjectFiles) -> None:
-        self._lookup = builds.lookup
-        self._sources = builds.sources
+    def __init__(self, graph: IncludeGraph, resolvers: Resolvers, project: ProjectFiles) -> None:
+        self._lookup = resolvers.lookup
+        self.sources = resolvers.sources
         self._graph = graph
         self._project = project
         self._tree = project.list_tree()
@@ -112,7 +111,7 @@ class Survey:
         listed = sorted(filter(may_be_preprocessed, self._tree.files))
         found = self._project.parse_each(("survey",), _facts_of, listed)
         facts = {path: Facts(*fields) for path, fields in found.items()}
-        facts.update({unit.path: self._read_facts(unit.path) for unit in self._sources.unchecked_units})
+        facts.update({unit.path: self._read_facts(unit.path) for unit in self.sources.unchecked_units})
         pending = list(facts)
         while pending:
             path = pending.pop()
@@ -189,9 +188,9 @@ class Survey:
 
     @cached_property
     def _reached_by_search(self) -> dict[SearchPath, set[str]]:
-        given = self._sources.settings.flags[None].search
+        given = self.sources.settings.flags[None].search
         units: dict[SearchPath, list[str]] = defaultdict(list)
-        for unit in (*self._sources.units, *self._sources.unchecked_units):
+        for unit in (*self.sources.units, *self.sources.unchecked_units):
             units[given.then(unit.flags.search)].append(unit.path)
         return {search: self.with_included(paths) for search, paths in units.items()}
 
@@ -211,12 +210,12 @@ class Survey:
 
     @cached_property
     def _compiled(self) -> set[str]:
-        return {unit.path for unit in self._sources.units}
+        return {unit.path for unit in self.sources.units}
 
     @cached_property
     def maybe_precompiled(self) -> set[str]:
         """The headers that are forced or compiled, and all that they pull in."""
-        forced = {path for unit in self._sources.units for path in unit.forced}
+        forced = {path for unit in self.sources.units for path in unit.forced}
         headers = [path for path in self.facts if not is_unit(path)]
         named = [path for path in headers if self.is_compiled(path) or self.build_files.file_that_has(path, FORCED)]
         return self.with_included([*forced, *named])
@@ -293,7 +292,7 @@ class Survey:
         values: dict[str, list[str]] = {macro: [] for macro in macros}
         if macros:
             search = partial(_definitions_of, frozenset(macros))
-            key = ("macro values", digest_of_value(macros))
+            key = ("macro values", *macros)
             for definitions in self._project.parse_each(key, search, filter(self.is_own, self.facts)).values():
                 for macro, value in definitions:
                     values[macro].append(value)
@@ -306,18 +305,17 @@ def _checksum_of(data: bytes) -> int:
 
 def _facts_of(data: bytes) -> tuple[Any, ...]:
     scanned = scan(data)
-    columns = scanned.columns
-    operands = list(zip(columns.operands, columns.lines))
+    operands = list(zip(scanned.operands, scanned.lines))
     facts = Facts(
         checksum=_checksum_of(data),
         includes=[operand for operand, _ in operands if is_literal(operand)],
         computed=[(operand, line) for operand, line in operands if re.fullmatch(_MACRO_OR_CALL, operand)],
         in_macros=[each.body or "" for each in scanned.definitions],
-        undefined=sorted({name.decode() for name in re.findall(_UNDEFINED, as_utf_8(data))}),
+        undefined=sorted({name.decode() for name in re.findall(_UNDEFINED, normalized(data))}),
     )
     return tuple(facts)
 
 
 def _definitions_of(macros: Collection[str], data: bytes) -> list[tuple[str, str]]:
-    found = re.findall(_DEFINITION, as_utf_8(data))
+    found = re.findall(_DEFINITION, normalized(data))
     return [(name.decode(), without_comments(value)) for name, value in found if name.decode() in macros]

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Iterator, Mapping, Sequence
 
 from incguard.fs.listing import listed_paths, with_files
-from incguard.fs.reads import digest
 from incguard.fs.snapshot import Folder, Listing, Parse, Parsed, Snapshot, SnapshotLayer, parse_file, path_below
 from incguard.fs.workers import Workers
 
@@ -56,19 +56,16 @@ class BufferSnapshot(SnapshotLayer):
             self._listings[root] = self._with_buffers(self.base.list_files(root), root)
         return self._listings[root]
 
-    def parse_files(self, parse: Parse, paths: Sequence[str], workers: Workers) -> list[Parsed]:
+    def parse_files(self, parse: Parse, paths: Sequence[str], workers: Workers) -> Iterator[Parsed]:
         buffered = {path for path in paths if self._real(path) in self._buffers}
-        saved = [path for path in paths if path not in buffered]
-        parsed = dict(zip(saved, self.base.parse_files(parse, saved, workers), strict=True))
-        for path in buffered:
-            parsed[path] = parse_file(self.read, parse, path)
-        return [parsed[path] for path in paths]
+        parsed = self.base.parse_files(parse, [path for path in paths if path not in buffered], workers)
+        return (parse_file(self.read, parse, path) if path in buffered else next(parsed) for path in paths)
 
     def _with_buffers(self, listing: Listing, root: str) -> Listing:
         versions = {}
         for real, data in self._buffers.items():
             for path in listed_paths(real, root, listing.adopted):
-                versions[path] = digest(data).hex()
+                versions[path] = hashlib.sha256(data).hexdigest()
         if listing.uses_git:
             # Git has no say in what a link brings in from outside.
             inside = {path_below(real, root) for real in self._buffers}

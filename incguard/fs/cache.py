@@ -1,27 +1,35 @@
-"""The results of stages, each with what it read: in memory, and in the user's cache folder."""
+"""The only cache: from a file's content to what a scan found in it, in memory and in the user's cache folder.
+
+A content is known by its version. With git's ids as versions, other branches, revisions and clones share the scans.
+All that follows from the scans is worked out afresh in each run, so nothing else can be stale.
+"""
 
 from __future__ import annotations
 
+import hashlib
 import marshal
 import os
 import re
 import sys
 import time
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import cache, cached_property
-from operator import attrgetter
-from typing import Any, NamedTuple
+from pathlib import Path
+from typing import Any
 
-from incguard.fs.disk import DiskSnapshot
-from incguard.fs.files import read_own_file, read_regular_file, write_atomically
-from incguard.fs.reads import Reads, digest_of_value
-from incguard.fs.snapshot import path_below
+import platformdirs
+
+from incguard.fs import git
+from incguard.fs.files import read_regular_file, write_atomically
+from incguard.fs.git_folders import top_level
+from incguard.fs.snapshot import NO_VERSION, Parsed, Version, path_below
+from incguard.fs.tree import Tree
 
 MAX_CACHE_BYTES = 512 << 20
-# Doing the work for this many files again on each run is quicker than writing a large tree's results.
-MAX_STALE_FILES = 200
+# Scanning this many files again on each run is quicker than writing a large tree's table.
+MAX_UNSAVED = 200
 
 _ENDING = ".incguard"
 _OWN_FILE = r"[0-9a-f]+\.incguard(\.\d+\.tmp)?"
@@ -32,63 +40,78 @@ _ABANDONED_SECONDS = 3600
 # CI would otherwise carry the entries of old versions from run to run.
 _UNUSED_SECONDS = 30 * 24 * 3600
 
-Key = tuple[Any, ...]
+# Names a kind of scan, with all that it depends on but the content.
+Key = tuple[str, ...]
+# Scans the files at these full paths. Its values hold only built-in types, so nothing in the cache is ever run.
+ScanAll = Callable[[Sequence[str]], Iterable[Parsed]]
 
 
-class Stage(NamedTuple):
-    """Both hold only built-in types, so nothing in the cache is ever run. Neither is changed once it is stored."""
+class _Table:
+    """One project's scans of one kind."""
 
-    result: Any
-    reads: Reads
+    def __init__(self, path: str | None) -> None:
+        self.path = path
+        self.by_version = _read_table(path) if path else {}
+        self.unsaved = 0
 
 
 class Cache:
-    """With no `find_folder`, or if that gives None, it is in memory only. Any fault on the disk is a miss."""
+    """With no `root`, it is in memory only. Any fault on the disk is a miss."""
 
-    def __init__(self, find_folder: Callable[[], str | None] | None = None, parent: Cache | None = None) -> None:
-        self._find_folder = find_folder
-        self._parent = parent
+    def __init__(self, root: str | None = None) -> None:
         self.is_written = True
-        self._in_memory: dict[str, Stage] = {}
+        self._root = root
+        self._tables: dict[Key, _Table] = {}
+        self._project_name = ""
+
+    def scans(
+        self, key: Key, tree: Tree, paths: Sequence[str], scan_all: ScanAll
+    ) -> tuple[dict[str, Any], dict[str, str]]:
+        """By path: the scan of each file that can be read, and the cause for each that cannot."""
+        if not paths:
+            return {}, {}
+        table = self._table(key, tree)
+        scans = dict(zip(paths, map(table.by_version.get, map(tree.files.__getitem__, paths))))
+        missing = [path for path, scan in scans.items() if scan is None]
+        errors = {}
+        for path, parsed in zip(missing, scan_all(list(map(tree.full_path, missing))), strict=True):
+            scans[path] = parsed.value
+            if parsed.error:
+                errors[path] = parsed.error
+                del scans[path]
+            elif parsed.matches_version and tree.files[path] != NO_VERSION:
+                table.by_version[tree.files[path]] = parsed.value
+                table.unsaved += 1
+        if table.unsaved > min(MAX_UNSAVED, len(table.by_version) // 2):
+            self._save(table, tree)
+        return scans, errors
 
     @cached_property
     def _folder(self) -> str | None:
         """Found at the first use, since most runs on docs have none."""
-        if self._find_folder is None:
-            return None
-        return self._find_folder()
+        return self._root and cache_folder(self._root)
 
-    def branch(self) -> Cache:
-        """Starts with this cache's contents and leaves them as they are. For a revision."""
-        return Cache(parent=self)
+    def _table(self, key: Key, tree: Tree) -> _Table:
+        if key not in self._tables:
+            path = None
+            if self._folder:
+                self._project_name = self._project_name or _project_name(tree)
+                path = os.path.join(self._folder, _file_name((_program(), self._project_name, *key)))
+            self._tables[key] = _Table(path)
+        return self._tables[key]
 
-    def load(self, key: Key) -> Stage | None:
-        name = digest_of_value(key)
-        if name in self._in_memory:
-            return self._in_memory[name]
-        if self._parent:
-            return self._parent.load(key)
-        if self._folder is None:
-            return None
-        stage = _read_stage(_path_of(self._folder, name))
-        if stage:
-            self._in_memory[name] = stage
-        return stage
-
-    def store(self, key: Key, stage: Stage, on_disk: bool = True) -> None:
-        name = digest_of_value(key)
-        self._in_memory[name] = stage
-        if not on_disk or not self.is_written or self._folder is None:
+    def _save(self, table: _Table, tree: Tree) -> None:
+        table.unsaved = 0
+        # Up to that size, what other branches have is kept too.
+        if len(table.by_version) > 2 * len(tree.files):
+            current = table.by_version.keys() & tree.files.values()
+            table.by_version = {version: table.by_version[version] for version in current}
+        if not (self.is_written and self._folder and table.path):
             return
         with suppress(OSError):
             _make_folder(self._folder)
-            _write_stage(_path_of(self._folder, name), stage)
+            _write_table(table.path, table.by_version)
             _evict(self._folder)
-
-
-def is_worth_writing(redone: int, total: int) -> bool:
-    """For a stage that did the work for `redone` of its `total` files."""
-    return redone > min(MAX_STALE_FILES, total // 2)
 
 
 def cache_folder(root: str) -> str | None:
@@ -97,8 +120,6 @@ def cache_folder(root: str) -> str | None:
     if chosen:
         folder = os.path.realpath(chosen)
     else:
-        import platformdirs  # a tenth of a small run's time
-
         folder = os.path.realpath(platformdirs.user_cache_dir("incguard", appauthor=False))
         if path_below(folder, root) is not None:
             return None
@@ -109,10 +130,8 @@ def cache_folder(root: str) -> str | None:
 
 def _has_committed_entries(folder: str) -> bool:
     """Some CI systems keep only folders inside the checkout from one job to the next."""
-    if not os.path.isdir(folder) or DiskSnapshot().repository_top(folder) is None:
+    if not os.path.isdir(folder) or top_level(folder) is None:
         return False
-    from incguard.fs import git
-
     try:
         return any(name.endswith(_ENDING) for name in git.run(folder, "ls-files", "-z").names())
     except git.NoCheckoutError:
@@ -128,44 +147,45 @@ def _make_folder(folder: str) -> None:
         write_atomically(os.path.join(folder, ".gitignore"), _GIT_IGNORE)
 
 
-def _path_of(folder: str, name: str) -> str:
-    return os.path.join(folder, digest_of_value((_program(), name)) + _ENDING)
+def _file_name(key: Key) -> str:
+    return hashlib.sha256(ascii(key).encode()).hexdigest()[:24] + _ENDING
+
+
+def _project_name(tree: Tree) -> str:
+    """Keeps projects' tables apart, so that a small one does not load a large one's. A clash would only cost time."""
+    if not tree.uses_git:
+        return tree.root
+    # Two clones agree on this unless they differ in that very path, and a shallow clone has no first commit to go by.
+    paths = "\0".join(tree.files).encode(errors="replace").split(b"\0")
+    return str(min(map(zlib.crc32, paths)))
 
 
 @cache
 def _program() -> str:
     """Identifies this very code, so that no other version's entries are found. CI installs it anew for each run."""
-    package = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
-    checksums = []
-    folders = [package]
-    # The list grows as subfolders are found.
-    for folder in folders:
-        for entry in sorted(os.scandir(folder), key=attrgetter("name")):
-            if entry.is_file():
-                checksums.append(zlib.crc32(read_own_file(entry.path)))
-            elif entry.is_dir() and entry.name != "__pycache__":
-                folders.append(entry.path)
-    return digest_of_value((sys.implementation.cache_tag, checksums))
+    package = Path(__file__).parent.parent
+    sources = sorted([*map(str, package.rglob("*.py")), *map(str, package.glob("native/*.c"))])
+    return str([sys.implementation.cache_tag, *(zlib.crc32(read_regular_file(path)) for path in sources)])
 
 
-def _read_stage(path: str) -> Stage | None:
+def _read_table(path: str) -> dict[Version, Any]:
     try:
         data = memoryview(read_regular_file(path, MAX_CACHE_BYTES))
     except OSError:
-        return None
+        return {}
     checksum = data[:_CHECKSUM_BYTES]
     content = data[_CHECKSUM_BYTES:]
     if checksum != _checksum(path, content):
-        return None
+        return {}
     # Eviction goes by the time of the last use.
     with suppress(OSError):
         os.utime(path)
-    return Stage(*marshal.loads(content))
+    table: dict[Version, Any] = marshal.loads(content)
+    return table
 
 
-def _write_stage(path: str, stage: Stage) -> None:
-    # Later versions look for shared objects, which takes a third of their time.
-    content = marshal.dumps(tuple(stage), 2)
+def _write_table(path: str, by_version: dict[Version, Any]) -> None:
+    content = marshal.dumps(by_version)
     write_atomically(path, _checksum(path, content), content)
 
 

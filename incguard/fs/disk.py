@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cache, partial
 from typing import Any
 
+from incguard.fs import git
+from incguard.fs.checkout import CheckoutFinder
 from incguard.fs.files import cause_of, read_in_pieces, read_regular_file, read_with_status
 from incguard.fs.finding import DiskFinder, is_settled, settling_time
 from incguard.fs.listing import FoundFiles, build_listing
@@ -97,8 +99,6 @@ class DiskSnapshot(Snapshot):
         return self._listings[root]
 
     def ignored(self, root: str, paths: Collection[str]) -> set[str]:
-        from incguard.fs import git  # a run on docs is spared it
-
         is_ignored = self._is_ignored.setdefault(root, {})
         real_folder = cache(lambda folder: path_below(self.real_path(os.path.join(root, folder)), root))
         real_paths = {path: _past_links(path, real_folder) for path in paths if path not in is_ignored}
@@ -107,22 +107,20 @@ class DiskSnapshot(Snapshot):
             is_ignored[path] = real in ignored
         return {path for path in paths if is_ignored[path]}
 
-    def parse_files(self, parse: Parse, paths: Sequence[str], workers: Workers) -> Iterable[Parsed]:
+    def parse_files(self, parse: Parse, paths: Sequence[str], workers: Workers) -> Iterator[Parsed]:
         if not self._off_disk.folders:
             return self._parse_on_disk(parse, paths, workers)
-        on_disk = list(filter(os.path.exists, paths))
-        parsed = dict(zip(on_disk, self._parse_on_disk(parse, on_disk, workers), strict=True))
-        return [parsed.get(path) or parse_file(self.read, parse, path) for path in paths]
+        on_disk = dict.fromkeys(filter(os.path.exists, paths))
+        parsed = self._parse_on_disk(parse, list(on_disk), workers)
+        return (next(parsed) if path in on_disk else parse_file(self.read, parse, path) for path in paths)
 
-    def _parse_on_disk(self, parse: Parse, paths: Sequence[str], workers: Workers) -> Iterable[Parsed]:
+    def _parse_on_disk(self, parse: Parse, paths: Sequence[str], workers: Workers) -> Iterator[Parsed]:
         parse_one = partial(_parse_settled, parse, self._settled_before)
         return map(Parsed._make, workers.map(parse_one, paths, "Reading sources", _FILES_IN_A_BATCH))
 
     def _find(self, root: str, finder: DiskFinder) -> FoundFiles:
         if self.repository_top(root) is None:
             return finder.walk("")
-        from incguard.fs.checkout import CheckoutFinder  # a run on docs is spared it
-
         return CheckoutFinder(root, finder, self._off_disk).find()
 
     def _real_if_off_disk(self, path: str) -> str:

@@ -46,15 +46,6 @@ def read_with_status(path: str, limit: int = MAX_FILE_BYTES) -> tuple[bytes, os.
         os.close(descriptor)
 
 
-def read_own_file(path: str) -> bytes:
-    """One of incguard's own, which are regular and small. Each run reads them all, and this takes half the time."""
-    descriptor = os.open(path, _OPEN_FLAGS)
-    try:
-        return os.read(descriptor, PIECE_BYTES)
-    finally:
-        os.close(descriptor)
-
-
 def read_in_pieces(path: str) -> Iterator[bytes]:
     """For a file that is too large to hold in memory. Raises OSError, also for a pipe or a device."""
     status = os.stat(path)

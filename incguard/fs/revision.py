@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cached_property
 
 from incguard.fs import git
@@ -12,9 +12,10 @@ from incguard.fs.finding import NEVER_WALKED, has_content_of
 from incguard.fs.git_folders import git_folder_of
 from incguard.fs.listing import FoundFiles
 from incguard.fs.renames import Renames, find_renames, folders_above
-from incguard.fs.snapshot import NO_VERSION, Folder, Listing, Snapshot, path_below
+from incguard.fs.snapshot import NO_VERSION, Folder, Listing, Parse, Parsed, Snapshot, path_below
 from incguard.fs.text import to_nfc
 from incguard.fs.tree import Tree
+from incguard.fs.workers import Workers
 
 
 class RevisionSnapshot(CommitSnapshot):
@@ -49,6 +50,10 @@ class RevisionSnapshot(CommitSnapshot):
         if self._is_unchanged(path) or self._is_beyond_git(path):
             return self._today.read(self._follow_links(path))
         return super().read(path)
+
+    def parse_files(self, parse: Parse, paths: Sequence[str], workers: Workers) -> Iterator[Parsed]:
+        """Nothing is kept: a file that is read from the checkout may have been edited since that was listed."""
+        return (parsed._replace(matches_version=False) for parsed in super().parse_files(parse, paths, workers))
 
     def is_file(self, path: str) -> bool:
         real = self._locate(path)

@@ -7,8 +7,7 @@ from typing import Any, NamedTuple
 
 from incguard.errors import IncguardError
 from incguard.fs.files import MAX_FILE_BYTES, cause_of, too_large
-from incguard.fs.reads import Answers, Topic
-from incguard.fs.text import decode_document, to_nfc
+from incguard.fs.text import decode, to_nfc
 from incguard.fs.workers import Workers
 
 Parse = Callable[[bytes], Any]
@@ -101,12 +100,9 @@ class Snapshot(ABC):
         """For a file that may be too large for `read`. Raises OSError, perhaps only as the pieces are taken."""
         yield self.read(path)
 
-    def parse_files(self, parse: Parse, paths: Sequence[str], workers: Workers) -> Iterable[Parsed]:
-        """Applies `parse` to each file. The caller passes what it uses to `note`."""
-        return [parse_file(self.read, parse, path) for path in paths]
-
-    def note(self, topic: Topic, answers: Answers) -> None:  # noqa: B027
-        """Tells the stages that are recording, if any, of something that was derived from the files."""
+    def parse_files(self, parse: Parse, paths: Sequence[str], workers: Workers) -> Iterator[Parsed]:
+        """Applies `parse` to each file, in their order. With one job, a file is read only when its turn comes."""
+        return (parse_file(self.read, parse, path) for path in paths)
 
     def read_text(self, path: str, limit: int = MAX_FILE_BYTES) -> str:
         """For a config, a baseline and the like. Raises IncguardError."""
@@ -114,7 +110,7 @@ class Snapshot(ABC):
             data = self.read(path)
             if len(data) > limit:
                 raise too_large(limit)
-            return decode_document(data)
+            return decode(data)
         except OSError as error:
             raise IncguardError(f"{path}: cannot be read: {cause_of(error)}") from None
 
@@ -217,11 +213,8 @@ class SnapshotLayer(Snapshot):
     def ignored(self, root: str, paths: Collection[str]) -> set[str]:
         return self.base.ignored(root, paths)
 
-    def parse_files(self, parse: Parse, paths: Sequence[str], workers: Workers) -> Iterable[Parsed]:
+    def parse_files(self, parse: Parse, paths: Sequence[str], workers: Workers) -> Iterator[Parsed]:
         return self.base.parse_files(parse, paths, workers)
-
-    def note(self, topic: Topic, answers: Answers) -> None:
-        self.base.note(topic, answers)
 
 
 def parse_file(read: Callable[[str], bytes], parse: Parse, path: str) -> Parsed:

@@ -1,17 +1,13 @@
-"""Reading many files on several cores.
+"""Reading many files on several cores."""
 
-This is not a ProcessPoolExecutor for two reasons. Importing concurrent.futures.process costs 50 ms. And no worker may
-outlive a parent that is killed, whereas a pool's workers would wait for their next task for ever.
-
-Each worker has all the batches from its start, and a pipe. The parent sends it the number of a batch, and it answers
-with a `_Finished`, or with the exception that the batch raised. It ends when the pipe is closed.
-"""
+from __future__ import annotations
 
 import os
+import signal
+import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from itertools import islice
-from typing import Any, NamedTuple, TypeVar
+from contextlib import contextmanager
+from typing import NamedTuple, TypeVar
 
 from incguard.errors import IncguardError
 
@@ -24,18 +20,6 @@ _MAX_DEFAULT_JOBS = 8
 _MAX_JOBS = 60
 # Starting a worker costs as much as several batches.
 _MIN_BATCHES_PER_JOB = 8
-# So that a worker does not wait while the parent is busy.
-_BATCHES_AHEAD = 4
-
-
-class _Batch(NamedTuple):
-    start: int  # the position of its first item among all
-    items: Sequence[Any]
-
-
-class _Finished(NamedTuple):
-    start: int
-    outcomes: list[Any]
 
 
 class Workers(NamedTuple):
@@ -49,24 +33,14 @@ class Workers(NamedTuple):
 
         `function` must be picklable. `batch_size` items should take about 10 ms.
         """
-        starts = range(0, len(items), batch_size)
-        batches = [_Batch(start, items[start : start + batch_size]) for start in starts]
-        jobs = min(self.jobs, _MAX_JOBS, len(batches) // _MIN_BATCHES_PER_JOB)
-        finished_batches: Iterable[_Finished]
+        jobs = min(self.jobs, _MAX_JOBS, len(items) // batch_size // _MIN_BATCHES_PER_JOB)
+        outcomes: Iterable[Outcome] = map(function, items)
         if jobs > 1:
-            finished_batches = _run_in_processes(function, batches, jobs)
-        else:
-            finished_batches = (_run_batch(function, batch) for batch in batches)
-
-        waiting: dict[int, list[Outcome]] = {}  # by their starts, the batches that came before their turn
-        next_start = 0
-        for count, finished in enumerate(finished_batches, 1):
-            waiting[finished.start] = finished.outcomes
-            if self.progress:
-                self.progress(label, min(count * batch_size, len(items)), len(items))
-            while next_start in waiting:
-                yield from waiting.pop(next_start)
-                next_start += batch_size
+            outcomes = _map_in_processes(function, items, batch_size, jobs)
+        for count, outcome in enumerate(outcomes, 1):
+            if self.progress and (count % batch_size == 0 or count == len(items)):
+                self.progress(label, count, len(items))
+            yield outcome
 
 
 def default_jobs() -> int:
@@ -78,48 +52,30 @@ def default_jobs() -> int:
     return min(cores, _MAX_DEFAULT_JOBS)
 
 
-def _run_batch(function: Callable[[Any], Any], batch: _Batch) -> _Finished:
-    return _Finished(batch.start, [function(item) for item in batch.items])
+def _map_in_processes(
+    function: Callable[[Item], Outcome], items: Sequence[Item], batch_size: int, jobs: int
+) -> Iterator[Outcome]:
+    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 
-
-def _run_in_processes(function: Callable[[Any], Any], batches: Sequence[_Batch], jobs: int) -> Iterator[_Finished]:
-    """In the order in which they finish."""
-    import multiprocessing
-    from multiprocessing.connection import wait
-
-    processes = []
-    pipes: list[Any] = []
-    unassigned = iter(range(len(batches)))
     try:
-        for _ in range(jobs):
-            own_end, workers_end = multiprocessing.Pipe()
-            arguments = (function, batches, own_end, workers_end)
-            process = multiprocessing.Process(target=_work, args=arguments, daemon=True)
-            with _ctrl_c_put_off():
-                process.start()
-                processes.append(process)
-            # With the worker's end closed here, a receive fails once the worker is gone.
-            workers_end.close()
-            pipes.append(own_end)
-            _assign(own_end, islice(unassigned, _BATCHES_AHEAD))
-        remaining = len(batches)
-        while remaining:
-            for ready in wait(pipes):
-                finished = _receive(ready)
-                _assign(ready, islice(unassigned, 1))
-                remaining -= 1
-                yield finished
+        pool = ProcessPoolExecutor(jobs, initializer=_tie_to_parent)
+    except (OSError, NotImplementedError):
+        # Some sandboxes have no semaphores.
+        yield from map(function, items)
+        return
+    try:
+        with _ctrl_c_put_off():
+            outcomes = pool.map(function, items, chunksize=batch_size)
+        yield from outcomes
+    except BrokenProcessPool:
+        raise IncguardError("a worker process died, perhaps for lack of memory. Try --jobs 1.") from None
     finally:
-        for process in processes:
-            process.kill()
-            process.join()
+        pool.shutdown(cancel_futures=True)
 
 
 @contextmanager
 def _ctrl_c_put_off() -> Iterator[None]:
-    """A worker inherits this. It would otherwise print a traceback if Ctrl-C came before `_work` could ignore it."""
-    import signal
-
+    """A worker inherits this. It would otherwise print a traceback if Ctrl-C came while it starts."""
     if not hasattr(signal, "pthread_sigmask"):
         yield
         return
@@ -130,36 +86,16 @@ def _ctrl_c_put_off() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-def _assign(pipe: Any, numbers: Iterable[int]) -> None:
-    # If the worker is gone, the next receive says why.
-    with suppress(OSError):
-        for number in numbers:
-            pipe.send(number)
+def _tie_to_parent() -> None:
+    """A worker ends in silence at Ctrl-C. And if its parent is killed, it does not wait for a task for ever."""
+    import multiprocessing
 
+    def exit_with_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
 
-def _receive(pipe: Any) -> _Finished:
-    """Raises what the worker raised."""
-    try:
-        message: _Finished | Exception = pipe.recv()
-    except (EOFError, OSError):
-        raise IncguardError("a worker process died, perhaps for lack of memory. Try --jobs 1.") from None
-    if isinstance(message, Exception):
-        raise message
-    return message
-
-
-def _work(function: Callable[[Any], Any], batches: Sequence[_Batch], parents_end: Any, pipe: Any) -> None:
-    """All that a worker process does."""
-    import signal
-
-    # Ctrl-C reaches every process of the group. The parent answers it, and kills the workers.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    # With the parent's end closed here, the pipe fails once the parent is gone, and that ends the worker.
-    parents_end.close()
-    with suppress(EOFError, OSError):
-        while True:
-            batch = batches[pipe.recv()]
-            try:
-                pipe.send(_run_batch(function, batch))
-            except Exception as error:
-                pipe.send(error)
+    threading.Thread(target=exit_with_parent, daemon=True).start()
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    if hasattr(signal, "pthread_sigmask"):
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])

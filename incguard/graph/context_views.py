@@ -42,8 +42,8 @@ def _context_view(graph: IncludeGraph, context: str, files: AbstractSet[int]) ->
     for file in files:
         targets[file] = graph.targets[file]
     uneven = files
-    if graph.shortcuts.uneven_files is not None:
-        uneven = files & graph.shortcuts.uneven_files
+    if graph.linking:
+        uneven = files & graph.linking.uneven_files
     replaced = {}
     for file in uneven:
         kept = [each for each in graph.includes(file) if each.contexts is None or context in each.contexts]

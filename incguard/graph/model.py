@@ -1,10 +1,10 @@
 """The include graph: what every reader builds and every check reads."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from collections.abc import Set as AbstractSet
 from functools import cached_property
 from types import MappingProxyType
-from typing import Any, Final, NamedTuple
+from typing import Any, Final, NamedTuple, Protocol
 
 FORMAT_VERSION = 1
 
@@ -168,22 +168,20 @@ class Provenance(NamedTuple):
     variant: str | None = None
 
 
-class Shortcuts(NamedTuple):
-    """What a reader may know at little cost, and others could learn only by making every Include. None is unknown."""
+class Linking(NamedTuple):
+    """What linking knows at little cost, and others could learn only by making every Include."""
 
-    # Gives each spelling with each target that it has somewhere.
-    spellings: Callable[[], Iterable[tuple[str, int]]] | None = None
-    # The files that have an include in only some of the contexts that they are in.
-    uneven_files: AbstractSet[int] | None = None
-    # Gives a number for each file, which changes whenever its includes do in anything but their lines.
-    fingerprints: Callable[[], Sequence[int]] | None = None
-    # A `link.linking.Builds`, if the sources themselves were read. Fixes need it.
-    builds: Any = None
-    # Whether the search path finds a spelling and form for the file at a path, with no need to infer a root.
-    is_on_search_path: Callable[[str, tuple[str, str]], bool] | None = None
+    spellings: Sequence[tuple[str, int]]  # each with each target that it has somewhere
+    uneven_files: AbstractSet[int]  # they have an include in only some of the contexts that they are in
+    compilation: Any  # a `link.compilation.Compilation`, for asking what another spelling would mean
 
 
-_NO_SHORTCUTS = Shortcuts()
+class IncludesByFile(Protocol):
+    """A list of each file's includes, or data from which they are made on demand."""
+
+    def __getitem__(self, file: int, /) -> Sequence[Include]: ...
+
+
 _NOTHING_OPEN = Completeness()
 _NO_PROVENANCE = Provenance()
 
@@ -191,7 +189,7 @@ _NO_PROVENANCE = Provenance()
 class IncludeGraph:
     """Files and the includes between them. It does not change once built: the `with_` methods give another graph.
 
-    Algorithms need only `targets`. The details of each include are made file by file, through `includes_of`,
+    Algorithms need only `targets`. The `Include` records of sources are made file by file, when they are asked for,
     because a kernel has 400,000 includes and a report shows a few dozen.
 
     Graphs and views share their lists, to save copying them. The read-only types are what keeps code from editing one.
@@ -204,14 +202,14 @@ class IncludeGraph:
         paths: Sequence[str],
         kinds: Sequence[str],
         targets: Sequence[Sequence[int]],
-        includes_of: Callable[[int], Sequence[Include]],
-        lines_of: Callable[[int], int | None],
+        includes_by_file: IncludesByFile,
+        line_counts: Sequence[int | None],
         completeness: Completeness = _NOTHING_OPEN,
         provenance: Provenance = _NO_PROVENANCE,
         suppressions: Sequence[Suppression] = (),
         contexts: Mapping[str, str | None] = _EMPTY,
         file_contexts: Mapping[int, frozenset[str]] = _EMPTY,
-        shortcuts: Shortcuts = _NO_SHORTCUTS,
+        linking: Linking | None = None,
     ) -> None:
         self.paths: Final = paths
         self.kinds: Final = kinds
@@ -222,9 +220,9 @@ class IncludeGraph:
         # Each context's name, with the variant that it belongs to. Empty when there is only one.
         self.contexts: Final = contexts
         self.file_contexts: Final = file_contexts  # of the files that are not in every context
-        self.shortcuts: Final = shortcuts
-        self._includes_of = includes_of
-        self._lines_of = lines_of
+        self.linking: Final = linking  # if the sources themselves were read, and no other input
+        self.includes_by_file: Final = includes_by_file
+        self.line_counts: Final = line_counts
         self._includes: dict[int, Sequence[Include]] = {}
         self._is_built = True
 
@@ -245,13 +243,13 @@ class IncludeGraph:
         if not self.targets[file]:
             return ()
         if file not in self._includes:
-            self._includes[file] = self._includes_of(file)
+            self._includes[file] = self.includes_by_file[file]
         return self._includes[file]
 
     def line_count(self, file: int) -> int | None:
         if self.kinds[file] == EXTERNAL:
             return None
-        return self._lines_of(file)
+        return self.line_counts[file]
 
     @cached_property
     def ids(self) -> Mapping[str, int]:
@@ -295,10 +293,10 @@ class IncludeGraph:
         return {file for file, gap in self.completeness.gaps.items() if gap.cause in causes or gap.also in causes}
 
     def with_completeness(self, **changes: Any) -> "IncludeGraph":
-        return self._copy(self.includes, self.completeness._replace(**changes), self.provenance)
+        return self._copy(self.includes_by_file, self.completeness._replace(**changes), self.provenance)
 
     def with_provenance(self, **changes: Any) -> "IncludeGraph":
-        return self._copy(self.includes, self.completeness, self.provenance._replace(**changes))
+        return self._copy(self.includes_by_file, self.completeness, self.provenance._replace(**changes))
 
     def with_more_failures(self, failures: Iterable[str]) -> "IncludeGraph":
         return self.with_completeness(failures=[*self.completeness.failures, *failures])
@@ -308,45 +306,49 @@ class IncludeGraph:
 
     def with_doubts_only_at(self, edges: Collection[tuple[int, int]]) -> "IncludeGraph":
         """Every unresolved include but these is taken for settled."""
-
-        def settled_unless_named(include: Include) -> Include:
-            if (include.source, include.target) in edges:
-                return include
-            return include._replace(problem=None, outside_docs=False)
-
-        def includes_of(file: int) -> list[Include]:
-            return [settled_unless_named(include) for include in self.includes(file)]
-
         candidates = self.completeness.candidates
         kept = {target: candidates[target] for _, target in edges if target in candidates}
-        return self._copy(includes_of, self.completeness._replace(candidates=kept), self.provenance)
+        includes = _SettledBut(self, edges)
+        return self._copy(includes, self.completeness._replace(candidates=kept), self.provenance)
 
     def with_externals_known(self, externals: AbstractSet[int]) -> "IncludeGraph":
         """These are not headers of the project that the docs lack."""
+        if not self.completeness.holders_of_outside_docs:
+            return self
 
         def known_if_named(include: Include) -> Include:
             if include.outside_docs and include.target in externals:
                 return include._replace(outside_docs=False)
             return include
 
-        def includes_of(file: int) -> list[Include]:
-            return [known_if_named(include) for include in self.includes(file)]
+        includes = [list(map(known_if_named, self.includes(file))) for file in range(len(self.paths))]
+        return self._copy(includes, self.completeness, self.provenance)
 
-        return self._copy(includes_of, self.completeness, self.provenance)
-
-    def _copy(
-        self, includes_of: Callable[[int], Sequence[Include]], completeness: Completeness, provenance: Provenance
-    ) -> "IncludeGraph":
+    def _copy(self, includes: IncludesByFile, completeness: Completeness, provenance: Provenance) -> "IncludeGraph":
         return IncludeGraph(
             self.paths,
             self.kinds,
             self.targets,
-            includes_of,
-            self._lines_of,
+            includes,
+            self.line_counts,
             completeness,
             provenance,
             self.suppressions,
             self.contexts,
             self.file_contexts,
-            self.shortcuts,
+            self.linking,
         )
+
+
+class _SettledBut:
+    """A graph's includes, with no doubt about any but these edges."""
+
+    def __init__(self, graph: IncludeGraph, edges: Collection[tuple[int, int]]) -> None:
+        self._graph = graph
+        self._edges = edges
+
+    def __getitem__(self, file: int) -> list[Include]:
+        return [
+            each if (file, each.target) in self._edges else each._replace(problem=None, outside_docs=False)
+            for each in self._graph.includes(file)
+        ]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 
 from incguard.graph.copying import renumbered_facts
 from incguard.graph.model import Completeness, Include, IncludeGraph
@@ -31,8 +31,8 @@ class Subgraph:
             paths=[whole.paths[file] for file in self.outer_ids],
             kinds=[whole.graph.kinds[file] for file in self.outer_ids],
             targets=targets,
-            includes_of=self._includes,
-            lines_of=self._line_count,
+            includes_by_file=_Renumbered(whole, self.outer_ids, inner_ids),
+            line_counts=list(map(whole.graph.line_count, self.outer_ids)),
             completeness=Completeness(unnamed=unnamed),
         )
 
@@ -40,16 +40,21 @@ class Subgraph:
         """`view`, less an include of the whole graph."""
         if include.source not in self.inner_ids or include.target not in self.inner_ids:
             return self.view
-        return self.view.without([self._to_inner(include)])
+        return self.view.without([_renumbered(include, self.inner_ids)])
 
     def to_outer(self, include: Include) -> Include:
-        return include._replace(source=self.outer_ids[include.source], target=self.outer_ids[include.target])
+        return _renumbered(include, self.outer_ids)
 
-    def _to_inner(self, include: Include) -> Include:
-        return include._replace(source=self.inner_ids[include.source], target=self.inner_ids[include.target])
 
-    def _includes(self, file: int) -> list[Include]:
-        return [self._to_inner(include) for include in self._whole.includes(self.outer_ids[file])]
+class _Renumbered:
+    def __init__(self, whole: View, outer_ids: Sequence[int], inner_ids: Mapping[int, int]) -> None:
+        self._whole = whole
+        self._outer_ids = outer_ids
+        self._inner_ids = inner_ids
 
-    def _line_count(self, file: int) -> int | None:
-        return self._whole.graph.line_count(self.outer_ids[file])
+    def __getitem__(self, file: int) -> list[Include]:
+        return [_renumbered(include, self._inner_ids) for include in self._whole.includes(self._outer_ids[file])]
+
+
+def _renumbered(include: Include, ids: Sequence[int] | Mapping[int, int]) -> Include:
+    return include._replace(source=ids[include.source], target=ids[include.target])

@@ -19,8 +19,6 @@ Wrapped = dict[tuple[str, str], set[str]]
 
 
 class Evidence(NamedTuple):
-    """The fields hold only built-in types, because the cache marshals them."""
-
     # Roots from which some spelling reaches a file, and from no other root.
     proven: set[str]
     # Roots that mostly repeat what a shallower root offers, as Linux's tools/include does.

@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+
+from incguard.cpp.directive import is_literal
+from incguard.cpp.scan import Scan
 from incguard.graph.endings import ASSEMBLY_ENDINGS, ending_of
 from incguard.graph.model import EXTERNAL, Cause, Gap, Unseen
-from incguard.link.linking import Linked
+from incguard.link.edges import Linked
 from incguard.link.sources import Sources
 
 
@@ -20,24 +24,25 @@ def find_gaps(sources: Sources, linked: Linked) -> dict[int, Gap]:
         if unit.unknown_words:
             gaps[ids[unit.path]] = Gap(Cause.COMMAND, unit.unknown_words[0])
     gaps.update(_includes_of_absent_files(sources, linked))
-    for path, scan in linked.scans.items():
-        if not scan.fault or path not in ids:
+    for path, scan in linked.special_scans.items():
+        if not scan.fault:
             continue
         if scan.fault.line is None:
             gaps[ids[path]] = Gap(Cause.UNREADABLE, scan.fault.message)
-        elif scan.columns.operands or ending_of(path) not in ASSEMBLY_ENDINGS:
+        elif scan.operands or ending_of(path) not in ASSEMBLY_ENDINGS:
             gaps[ids[path]] = Gap(Cause.MALFORMED, scan.fault.message, scan.fault.line)
     for path in _excluded_files(sources, linked):
         gaps[ids[path]] = Gap(Cause.EXCLUDED)
     return dict(sorted(gaps.items()))
 
 
-def find_unseen(sources: Sources) -> list[Unseen]:
+def find_unseen(sources: Sources, others: Mapping[str, Scan]) -> list[Unseen]:
     """What has includes, or may have, and is not read unless an include leads to it."""
     unseen = []
-    for path, line in sorted(sources.scans.first_include_lines(sources.others()).items()):
-        if line:
-            unseen.append(Unseen(path, Gap(Cause.ENDING, line=line)))
+    for path, scan in others.items():
+        lines = [line for line, operand in zip(scan.lines, scan.operands) if is_literal(operand)]
+        if lines:
+            unseen.append(Unseen(path, Gap(Cause.ENDING, line=lines[0])))
     for path, cause in sorted(sources.tree.absent.items()):
         may_have_includes = path.endswith("/") or sources.settings.is_source(path)
         if may_have_includes and sources.is_in_places(path) and not sources.settings.is_set_aside(path):
@@ -59,15 +64,14 @@ def _is_assembly_comment(path: str, operand: str) -> bool:
 
 
 def _includes_of_absent_files(sources: Sources, linked: Linked) -> dict[int, Gap]:
-    absent = {linked.nodes.target(link): link.absent for link in linked.links if link.absent}
+    absent = {link.target: link.found.absent for link in linked.links if link.found.absent}
     if not absent:
         return {}
     gaps = {}
     for file, targets in enumerate(linked.targets):
         if absent.keys().isdisjoint(targets):
             continue
-        sources.scans.note_include_lines(linked.nodes.paths[file])
-        include = next(each for each in linked.includes_of(file) if each.target in absent)
+        include = next(each for each in linked.includes[file] if each.target in absent)
         place = absent[include.target]
         detail = f"{linked.nodes.paths[include.target]} may be in {place}: {sources.tree.absent[place]}"
         gaps[file] = Gap(Cause.ABSENT, detail, include.line)

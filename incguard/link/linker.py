@@ -1,89 +1,95 @@
-"""From one file's scan to its links, for one build."""
+"""The second step of reading sources: from the scans to the edges, in all builds at once."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
-from functools import partial
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
-from incguard.cpp.directive import INCLUDE_NEXT, MODULE, QUOTE, Directive, HeaderName
-from incguard.cpp.macros import BuildMacros
+from incguard.cpp.directive import HeaderName, parse_header_name
+from incguard.cpp.macros import ProjectDefinitions
 from incguard.cpp.scan import Scan
-from incguard.graph.endings import is_source
-from incguard.graph.names import folder_of, name_of, normalize_path
-from incguard.link.links import Link, LinkTable
-from incguard.link.liveness import LiveDirectives, Liveness
-from incguard.link.lookup import HeaderLookup, Resolution
-from incguard.link.modules import ModuleFiles, link_module
-from incguard.link.resolver import Resolver
-from incguard.link.sharing import SharedAnswers
+from incguard.graph.names import folder_of, normalize_path
+from incguard.link.builds import list_builds
+from incguard.link.compilation import Compilation
+from incguard.link.edges import Linked, edges_of
+from incguard.link.evidence import Evidence, gather_evidence
+from incguard.link.inference import InferredRoots
+from incguard.link.liveness import Liveness
+from incguard.link.lookup import HeaderLookup
+from incguard.link.modules import ModuleFiles, module_files
+from incguard.link.questions import Questions
+from incguard.link.search_groups import SearchGroups
+from incguard.link.sources import Sources
+from incguard.link.walk import Walk
 
 
-class Linker:
-    def __init__(
-        self,
-        resolver: Resolver,
-        macros: BuildMacros,
-        modules: ModuleFiles,
-        table: LinkTable,
-        scan_of: Callable[[str], Scan],
-    ) -> None:
-        self.table = table
-        self._resolver = resolver
-        self._modules = modules
-        self._scan_of = scan_of
-        self._liveness = Liveness(macros, scan_of)
-        self._numbers = SharedAnswers(self._number, resolver.deciding_folders)
+class _ProjectFacts(NamedTuple):
+    """What some files say that bears on the includes of others."""
 
-    def link_as_written(self, path: str, literals: Sequence[str]) -> list[int]:
-        return self._numbers.for_all(literals, folder_of(path))
-
-    def live_directives(self, path: str, scan: Scan) -> LiveDirectives:
-        has_include = partial(self._resolver.has_include, folder=folder_of(path))
-        return self._liveness.live_directives(path, scan, has_include)
-
-    def link_numbers(self, path: str, directives: Iterable[Directive]) -> list[int]:
-        """For directives that name headers or modules. The numbers are those of `table`."""
-        numbers = []
-        for directive in directives:
-            if directive.kind == INCLUDE_NEXT:
-                link = link_next(self._resolver, directive.name, path, self._scan_of)
-                numbers.append(self.table.number(link))
-            elif directive.form == MODULE:
-                numbers.append(self.table.number(link_module(self._modules, directive.spelling)))
-            else:
-                numbers += self.link_as_written(path, [directive.name.as_written()])
-        return numbers
-
-    def _number(self, name: HeaderName, folder: str) -> int:
-        return self.table.number(link_in_folder(self._resolver, name, folder))
+    definitions: ProjectDefinitions
+    tested_macros: set[str]  # of those that some build sets
+    modules: ModuleFiles
 
 
-def link_in_folder(resolver: Resolver, name: HeaderName, folder: str) -> Link:
-    if beside := resolver.plainly_beside(name, folder):
-        return Link(name.spelling, name.form, *Resolution(beside), is_beside_includer=True)
-    return _link(resolver.lookup, name, folder, resolver.resolve(name, folder))
+def link(scans: Mapping[str, Scan], sources: Sources) -> Linked:
+    lookup = HeaderLookup(sources.tree, sources.settings, sources.searches)
+    evidence = _evidence_for_roots(scans, sources, lookup)
+    roots = evidence and InferredRoots(lookup.namesakes, evidence)
+    # An excluded file is scanned only for the module that it declares.
+    own_scans = scans
+    if sources.settings.is_excluded:
+        own_scans = {path: scan for path, scan in scans.items() if not sources.is_excluded(path)}
+    special = {path: scan for path, scan in own_scans.items() if not scan.is_plain}
+
+    read = set(special).intersection(sources.starts)
+    facts = _project_facts(sources, scans, read)
+    while True:
+        builds = list_builds(sources.settings, sources.units, facts.tested_macros)
+        searches = SearchGroups(lookup, [build.flags.search for build in builds], roots)
+        questions = Questions(lookup, searches, facts.modules, own_scans)
+        walk = Walk(sources, own_scans, builds, questions, Liveness(builds, searches, facts.definitions, own_scans))
+        walk.run()
+        # A file that was only found by following includes may define a macro, test one that was left out, or import.
+        read |= special.keys() & walk.nodes.ids.keys()
+        assumed, facts = facts, _project_facts(sources, scans, read)
+        if facts == assumed:
+            break
+
+    search_paths = {group.resolver.search_path: group.builds for group in searches.whole}
+    compilation = Compilation(sources, evidence, search_paths, walk.nodes.ids, dict(walk.builds_of))
+    return edges_of(walk, own_scans, sources.tree, compilation)
 
 
-def link_next(resolver: Resolver, name: HeaderName, path: str, scan_of: Callable[[str], Scan]) -> Link:
-    """For an #include_next in the file at `path`."""
-    has_search_path = bool(resolver.search.folders_for(QUOTE))
-    is_found_beside = has_search_path and _is_included_by_sibling(resolver.lookup, path, scan_of)
-    return _link(resolver.lookup, name, folder_of(path), resolver.resolve_next(name, path, is_found_beside))
+def _project_facts(sources: Sources, scans: Mapping[str, Scan], paths: Iterable[str]) -> _ProjectFacts:
+    read = {path: scans[path] for path in sorted(paths)}
+    tested: set[str] = set()
+    if sources.watched_macros:
+        tested = {name for scan in read.values() for name in scan.names_tested & sources.watched_macros}
+    definitions = {path: scan.definitions for path, scan in read.items() if scan.definitions}
+    return _ProjectFacts(definitions, tested, module_files(sources, scans, read))
 
 
-def _link(lookup: HeaderLookup, name: HeaderName, folder: str, resolution: Resolution) -> Link:
-    is_beside = False
-    expected_path = None
-    if name.form == QUOTE:
-        beside = normalize_path(folder + name.spelling)
-        is_beside = lookup.tree.real(beside) is not None
-        if resolution.problem and not resolution.unlisted:
-            expected_path = beside
-    return Link(name.spelling, name.form, *resolution, is_beside, expected_path)
+def _evidence_for_roots(scans: Mapping[str, Scan], sources: Sources, lookup: HeaderLookup) -> Evidence | None:
+    """None if each build has its search path given."""
+    if not any(flags.search.inferred for flags in sources.settings.flags.values()):
+        return None
+    starts = set(sources.starts)
+
+    def has_include(path: str, name: HeaderName) -> bool:
+        return path in starts and name.as_written() in scans[path].included_headers
+
+    return gather_evidence(lookup.namesakes, _searched_names(scans, sources), has_include)
 
 
-def _is_included_by_sibling(lookup: HeaderLookup, path: str, scan_of: Callable[[str], Scan]) -> bool:
-    literal = f'"{name_of(path)}"'
-    siblings = lookup.files_by_folder[folder_of(path)]
-    others = [each for each in siblings if each != path and is_source(each)]
-    return any(literal in scan_of(each).columns.operands for each in others)
+def _searched_names(scans: Mapping[str, Scan], sources: Sources) -> list[HeaderName]:
+    """Those that the starts include, and that do not lie beside them."""
+    literals_by_folder: dict[str, set[str]] = defaultdict(set)
+    for path in sources.starts:
+        literals_by_folder[folder_of(path)].update(scans[path].included_headers)
+    searched: set[str] = set()
+    for folder, in_folder in literals_by_folder.items():
+        for literal in in_folder - searched:
+            if literal.startswith("<") or sources.tree.real(normalize_path(folder + literal[1:-1])) is None:
+                searched.add(literal)
+    return list(map(parse_header_name, searched))

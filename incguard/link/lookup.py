@@ -7,8 +7,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 from incguard.fs.tree import Tree, is_outside
+from incguard.graph.endings import TEMPLATE_ENDINGS
 from incguard.graph.names import folder_of, normalize_path
-from incguard.link.namesakes import Namesakes, namesakes_among
+from incguard.link.namesakes import Namesakes
 from incguard.link.settings import SearchPath, SourceSettings
 from incguard.link.unlisted import UnlistedHeaders
 
@@ -49,7 +50,7 @@ class HeaderLookup:
 
     @cached_property
     def namesakes(self) -> Namesakes:
-        return namesakes_among((*self.tree.files, *self.tree.aliases))
+        return Namesakes((*self.tree.files, *self.tree.aliases))
 
     @cached_property
     def files_by_folder(self) -> dict[str, list[str]]:
@@ -57,6 +58,12 @@ class HeaderLookup:
         for path in self.tree.files:
             files[folder_of(path)].append(path)
         return files
+
+    def may_be_beside(self, spelling: str, folder: str, ignores_case: bool) -> bool:
+        """Whether an include in quotes may mean something in its own folder, be it a file that is yet to be made."""
+        if self.has_generated or self.absent or self.find(folder + spelling, ignores_case):
+            return True
+        return any(folder + spelling + ending in self.tree.files for ending in TEMPLATE_ENDINGS)
 
     def is_generated_path(self, path: str) -> bool:
         return self._is_generated is not None and self._is_generated(path, False)

@@ -5,11 +5,9 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Mapping
 
-from incguard.cpp.directive import MODULE
 from incguard.cpp.scan import Scan
 from incguard.graph.endings import is_module_interface, is_unit, may_use_modules
 from incguard.graph.model import AMBIGUOUS, MISSING
-from incguard.link.links import Link
 from incguard.link.lookup import EXTERNAL_HEADER, Resolution
 from incguard.link.sources import Sources
 
@@ -17,14 +15,24 @@ from incguard.link.sources import Sources
 ModuleFiles = Mapping[str, tuple[str, ...]]
 
 
-def module_files(sources: Sources, opened: Mapping[str, Scan]) -> ModuleFiles:
-    """`opened` has the scans of all the files that were read, and that have a module's line."""
-    if not any(scan.uses_modules and may_use_modules(path) for path, scan in opened.items()):
+def uses_modules(scans: Mapping[str, Scan]) -> bool:
+    return any(scan.uses_modules and may_use_modules(path) for path, scan in scans.items())
+
+
+def unread_declarers(sources: Sources) -> list[str]:
+    """The files outside the input that may declare a module. No name leads to them."""
+    unread = [path for path in sources.unread(()) if is_unit(path) and may_use_modules(path)]
+    return [path for path in unread if is_module_interface(path) or not sources.is_excluded(path)]
+
+
+def module_files(sources: Sources, scans: Mapping[str, Scan], read: Mapping[str, Scan]) -> ModuleFiles:
+    """`read` has those of the `scans` that are in the graph and are not plain."""
+    if not uses_modules(read):
         return {}
     declarers: dict[str, list[str]] = defaultdict(list)
-    for path, scan in sorted((_unread_scans(sources) | dict(opened)).items()):
+    for path in sorted({*read, *unread_declarers(sources)}):
         if may_use_modules(path):
-            for name in scan.declared_modules:
+            for name in scans[path].declared_modules:
                 declarers[name].append(path)
 
     compiled = {unit.path for unit in sources.units}
@@ -35,25 +43,13 @@ def module_files(sources: Sources, opened: Mapping[str, Scan]) -> ModuleFiles:
     return files
 
 
-def link_module(files: ModuleFiles, name: str) -> Link:
+def resolve_module(files: ModuleFiles, name: str) -> Resolution:
     paths = files.get(name, ())
-    resolution = EXTERNAL_HEADER
     if len(paths) == 1:
-        resolution = Resolution(paths[0])
-    elif paths:
-        resolution = Resolution(None, AMBIGUOUS, paths)
-    elif ":" in name:
+        return Resolution(paths[0])
+    if paths:
+        return Resolution(None, AMBIGUOUS, paths)
+    if ":" in name:
         # A partition cannot come from outside its module.
-        resolution = Resolution(None, MISSING)
-    return Link(name, MODULE, *resolution)
-
-
-def _unread_scans(sources: Sources) -> dict[str, Scan]:
-    """No name leads to a module's file, so those outside the input must be opened to find it."""
-    unread = [path for path in sources.unread(()) if is_unit(path) and may_use_modules(path)]
-    paths = [path for path in unread if is_module_interface(path) or not sources.is_excluded(path)]
-    if not paths:
-        return {}
-    scans = sources.scans
-    scans.note_outlines(paths)
-    return {path: scan for path in paths if (scan := scans.scan(path)).declared_modules}
+        return Resolution(None, MISSING)
+    return EXTERNAL_HEADER

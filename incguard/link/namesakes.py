@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 from incguard.graph.names import name_of
 
@@ -52,9 +52,3 @@ class Namesakes:
         for name in self._paths_by_name:
             names[name.lower()].append(name)
         return names
-
-
-@lru_cache(maxsize=1)
-def namesakes_among(paths: tuple[str, ...]) -> Namesakes:
-    """Kept, since an editor's next check, or the other side of --since, mostly has the same files."""
-    return Namesakes(paths)

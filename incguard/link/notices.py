@@ -10,9 +10,9 @@ from incguard.errors import examples, plural
 from incguard.fs.tree import is_outside
 from incguard.graph.model import Cause, Gap, Notice, Unseen
 from incguard.graph.names import normalize_path
-from incguard.link.linking import Linked
-from incguard.link.links import Link
+from incguard.link.edges import Linked
 from incguard.link.sources import Sources
+from incguard.link.walk import Link
 
 _ROOTS_SHOWN = 12
 
@@ -25,15 +25,14 @@ def source_notices(sources: Sources, linked: Linked, gaps: Mapping[int, Gap], un
         listed = examples([root or "./" for root in roots], _ROOTS_SHOWN)
         message = f"No search path was given, so these include roots were inferred: {listed}."
         notices.append(Notice("inferred-roots", message))
-    ambiguous = {
-        link.name.as_written() for link in links if link.candidates and not link.unlisted and link.form != MODULE
-    }
+    undecided = [link for link in links if link.found.candidates]
+    ambiguous = {link.name.as_written() for link in undecided if not link.found.unlisted and link.name.form != MODULE}
     if ambiguous:
         notices.append(ambiguity_notice(ambiguous))
-    if modules := sorted({link.spelling for link in links if link.candidates and link.form == MODULE}):
+    if modules := sorted({link.name.spelling for link in undecided if link.name.form == MODULE}):
         message = f"Imports of these modules were not followed, since several files declare each: {examples(modules)}."
         notices.append(Notice("ambiguous", f"{message} `exclude` or a compile database says which."))
-    shadowed = {f"<{normalize_path(link.spelling)}>" for link in links if link.has_project_namesake}
+    shadowed = {f"<{normalize_path(link.name.spelling)}>" for link in links if link.found.has_project_namesake}
     if shadowed:
         listed = examples(sorted(shadowed))
         message = f"These were taken for the system's, though the project has files so named: {listed}."
@@ -53,7 +52,7 @@ def ambiguity_notice(names_as_written: Collection[str]) -> Notice:
 
 
 def _ignored_notices(sources: Sources, links: Collection[Link]) -> Iterator[Notice]:
-    on_disk = {link.unlisted for link in links if link.unlisted}
+    on_disk = {link.found.unlisted for link in links if link.found.unlisted}
     ignored = sorted(path for path in on_disk if path not in sources.tree.files and not is_outside(path))
     if ignored:
         message = f"Git ignores {plural(len(ignored), 'included file')}, which the rules see as outside the project"
@@ -85,7 +84,11 @@ def _malformed_notices(paths: Sequence[str], gaps: Mapping[int, Gap]) -> Iterato
 
 def _inferred_roots(links: Collection[Link]) -> list[str]:
     """Those that resolved the most spellings are first."""
-    uses = {(link.inferred_root, normalize_path(link.spelling)) for link in links if link.inferred_root is not None}
+    uses = {
+        (found.inferred_root, normalize_path(name.spelling))
+        for name, found, _ in links
+        if found.inferred_root is not None
+    }
     counts = Counter(root for root, _ in uses)
     return sorted(counts, key=lambda root: (-counts[root], root))
 

@@ -2,28 +2,47 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from dataclasses import replace
 
-from incguard.cpp.directive import HeaderName
-from incguard.graph.model import Cause, Completeness, Gap, Include, IncludeGraph, Provenance, Reading, Suppression
-from incguard.graph.names import folder_of
+from incguard.cpp.scan import Scan
+from incguard.fs.cache import Cache
+from incguard.fs.workers import Workers
+from incguard.graph.model import PROJECT, Cause, Completeness, Gap, IncludeGraph, Provenance, Reading, Suppression
+from incguard.link.edges import Linked
 from incguard.link.gaps import find_gaps, find_unseen
-from incguard.link.linking import Linked
+from incguard.link.linker import link
 from incguard.link.notices import source_notices
-from incguard.link.one_context import link_one_context
-from incguard.link.repeats import with_repeats_after_code
+from incguard.link.repeats import repeats_after_code
+from incguard.link.scans import scan_others, scan_sources
 from incguard.link.sources import Sources
 
 
-def read_sources(sources: Sources, reading: str = Reading.SOURCES) -> IncludeGraph:
-    # This comes first because it may start workers, which costs more once the process is large.
-    maybe_unseen = find_unseen(sources)
-    linked = _link(sources)
+def read_sources(sources: Sources, cache: Cache, workers: Workers, reading: str = Reading.SOURCES) -> IncludeGraph:
+    others = scan_others(sources, cache, workers)
+    scans = scan_sources(sources, sources.starts, cache, workers)
+    linked = link(scans, sources)
+    # Rarely, a file is reached that no include names: by a flag, or through a link or a header in a build folder.
+    while unscanned := _unscanned(linked, scans, sources):
+        scans = scan_sources(sources, [*scans, *unscanned], cache, workers)
+        linked = link(scans, sources)
+    # The output must not be written over one of these, though most were not opened.
+    sources.tree.snapshot.rely_on(map(sources.tree.full_path, filter(linked.nodes.ids.__contains__, scans)))
+    return _graph(linked, sources, others, reading)
+
+
+def _unscanned(linked: Linked, scans: Mapping[str, Scan], sources: Sources) -> list[str]:
+    nodes = linked.nodes
+    reached = [
+        nodes.paths[file] for file in range(len(sources.starts), len(nodes.paths)) if nodes.kinds[file] == PROJECT
+    ]
+    return [path for path in reached if path not in scans and not sources.is_excluded(path)]
+
+
+def _graph(linked: Linked, sources: Sources, others: Mapping[str, Scan], reading: str) -> IncludeGraph:
     paths = linked.nodes.paths
     gaps = find_gaps(sources, linked)
-    unseen = [each for each in maybe_unseen if each.path not in linked.nodes.ids]
-    sources.scans.save()
-
+    unseen = [each for each in find_unseen(sources, others) if each.path not in linked.nodes.ids]
     completeness = Completeness(
         whole=sources.is_whole,
         has_spellings=True,
@@ -34,50 +53,36 @@ def read_sources(sources: Sources, reading: str = Reading.SOURCES) -> IncludeGra
         unseen=unseen,
         failures=_failures(sources, paths, gaps),
     )
-
-    def includes_of(file: int) -> Sequence[Include]:
-        sources.scans.note_include_lines(paths[file])
-        return with_repeats_after_code(linked.includes_of(file), paths, sources.tree)
-
-    def is_on_search_path(path: str, name: tuple[str, str]) -> bool:
-        return any(each.search.find(HeaderName(*name), folder_of(path)) for each in linked.builds.resolvers_of(path))
-
-    shortcuts = linked.shortcuts._replace(builds=linked.builds, is_on_search_path=is_on_search_path)
+    includes = linked.includes
+    if sources.settings.marks_repeats:
+        repeating = [file for file, targets in enumerate(linked.targets) if len(set(targets)) < len(targets)]
+        marked = {file: repeats_after_code(includes[file], paths, sources.tree) for file in repeating}
+        includes = replace(includes, records={**includes.records, **marked})
     return IncludeGraph(
         paths=paths,
         kinds=linked.nodes.kinds,
         targets=linked.targets,
-        includes_of=includes_of,
-        lines_of=lambda file: sources.line_count(paths[file]),
+        includes_by_file=includes,
+        line_counts=[scan and scan.line_count for scan in map(includes.scans.get, paths)],
         completeness=completeness,
         provenance=Provenance(readings=[reading], notices=source_notices(sources, linked, gaps, unseen)),
         suppressions=_suppressions(linked),
         contexts=linked.contexts,
-        file_contexts=linked.file_contexts,
-        shortcuts=shortcuts,
+        file_contexts=includes.file_contexts,
+        linking=linked.linking,
     )
-
-
-def _link(sources: Sources) -> Linked:
-    if not sources.units and len(sources.settings.flags) == 1:
-        return link_one_context(sources)
-    from incguard.link.contexts.linking import link_contexts  # most runs have one context
-
-    return link_contexts(sources)
 
 
 def _suppressions(linked: Linked) -> list[Suppression]:
     """Those on an include that no build compiles are left out, so that they are not called unused."""
-    ids = linked.nodes.ids
     suppressions = []
-    for path, scan in linked.scans.items():
-        if not scan.suppressions or path not in ids:
-            continue
-        live_lines = {include.line for include in linked.includes_of(ids[path])}
+    for path, scan in linked.special_scans.items():
+        file = linked.nodes.ids[path]
+        live_lines = {include.line for include in linked.includes[file]}
         for comment in scan.suppressions:
             if comment.include_line is None or comment.include_line in live_lines:
-                suppressions.append(Suppression(ids[path], *comment))
-    return sorted(suppressions, key=lambda suppression: suppression.file)
+                suppressions.append(Suppression(file, *comment))
+    return suppressions
 
 
 def _failures(sources: Sources, paths: list[str], gaps: Mapping[int, Gap]) -> list[str]:

@@ -24,8 +24,8 @@ class Header(NamedTuple):
     opens_or_closes: bool = False  # each time, it sets a pragma, starts or ends a namespace, or takes a macro back
 
 
-def with_repeats_after_code(includes: Sequence[Include], paths: Sequence[str], tree: Tree) -> Sequence[Include]:
-    """For one file's includes. Few files repeat any, and only those are read."""
+def repeats_after_code(includes: Sequence[Include], paths: Sequence[str], tree: Tree) -> Sequence[Include]:
+    """For one file's includes. It is read again, and so are the headers that it repeats."""
     repeats = _repeats(includes)
     if not repeats:
         return includes
@@ -53,8 +53,6 @@ def with_repeats_after_code(includes: Sequence[Include], paths: Sequence[str], t
 
 def _repeats(includes: Sequence[Include]) -> dict[Include, int]:
     """Each with the line of the one before it."""
-    if len({include.target for include in includes}) == len(includes):
-        return {}
     repeats = {}
     last_lines: dict[tuple[int, str | None], int] = {}
     for include in includes:

@@ -22,11 +22,7 @@ class _EveryFolder:
 
 
 class Resolver:
-    """An include is called external only once no file of the project can be meant. Any that can is a candidate.
-
-    An answer depends only on files that have the spelling's last name, in any case or as a template, on `roots`, and
-    on unlisted headers. The link index relies on that to know what a new or deleted file can change.
-    """
+    """An include is called external only once no file of the project can be meant. Any that can is a candidate."""
 
     def __init__(self, lookup: HeaderLookup, search_path: SearchPath, roots: InferredRoots | None) -> None:
         self.lookup = lookup
@@ -43,15 +39,6 @@ class Resolver:
         if found is None:
             found = self._guess(HeaderName(normalize_path(name.spelling), name.form), folder)
         return self._with_files_behind(found, name)
-
-    def plainly_beside(self, name: HeaderName, folder: str) -> str | None:
-        """The fast path of `resolve`, for the commonest include: of a project file, by its path from `folder`."""
-        if name.form != QUOTE or self.lookup.has_generated or not self.search_path.searches_beside:
-            return None
-        path = folder + name.spelling
-        if path in self.lookup.tree.files and path == normalize_path(path):
-            return path
-        return None
 
     def resolve_next(self, name: HeaderName, includer: str, is_found_beside: bool = False) -> Resolution:
         """For an #include_next. Where the includer `is_found_beside` a file, the search is from the path's start."""
@@ -75,7 +62,10 @@ class Resolver:
         return found is not None and found.path is not None
 
     def deciding_folders(self, name: HeaderName) -> Container[str] | None:
-        """An include in angles means the same wherever the nearest of these is the same. None if it does everywhere."""
+        """An include means the same wherever the nearest of these is the same. None if it does everywhere.
+
+        For one in quotes, that holds among the folders where `HeaderLookup.may_be_beside` is false.
+        """
         spelling = name.spelling
         if self.lookup.hints or spelling != normalize_path(spelling) or spelling.startswith("../"):
             return _EveryFolder()

@@ -2,14 +2,11 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from types import MappingProxyType
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from incguard.cpp.directive import HeaderName
+from incguard.cpp.expansion import SOME_VALUE, Macros
 from incguard.graph.endings import is_source
-
-# Every run has settings, and one on docs should not wait for the preprocessor to load.
-if TYPE_CHECKING:
-    from incguard.cpp.directive import HeaderName
-    from incguard.cpp.expansion import Macros
 
 
 class SearchPath(NamedTuple):
@@ -43,7 +40,7 @@ class SearchPath(NamedTuple):
 
 class BuildFlags(NamedTuple):
     search: SearchPath = SearchPath()
-    macros: "Macros" = MappingProxyType({})
+    macros: Macros = MappingProxyType({})
 
     def over(self, base: "BuildFlags") -> "BuildFlags":
         return BuildFlags(self.search.then(base.search), {**base.macros, **self.macros})
@@ -66,10 +63,11 @@ class SourceSettings(NamedTuple):
     # Receives a path or a spelling, and whether it is a spelling.
     is_generated: Callable[[str, bool], bool] | None = None
     # What Doxygen took a spelling in a folder to mean. It outranks inference, but not a search path.
-    hints: Mapping[tuple[str, "HeaderName"], str] = {}
-    filters: str = ""  # what is_excluded and is_generated were made from, for cache keys
+    hints: Mapping[tuple[str, HeaderName], str] = {}
     endings: tuple[str, ...] = ()  # of more files to read, in lower case
     harmless_flags: tuple[str, ...] = ()  # how they start
+    # Whether to work out `Include.follows_code`, for which the files that repeat an include are read again.
+    marks_repeats: bool = True
 
     def is_source(self, path: str) -> bool:
         return is_source(path) or path.lower().endswith(self.endings)
@@ -87,8 +85,6 @@ def parse_macros(defines: Sequence[str], undefines: Sequence[str] = ()) -> dict[
         head, equals, body = define.partition("=")
         name, bracket, _ = head.partition("(")
         if bracket:
-            from incguard.cpp.expansion import SOME_VALUE
-
             macros[name.strip()] = SOME_VALUE
         elif equals:
             macros[name.strip()] = body.strip()

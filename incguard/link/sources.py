@@ -1,16 +1,12 @@
 """Which of a tree's files one run reads as sources."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
-from functools import cached_property, lru_cache
+from collections.abc import Callable, Collection, Sequence
+from functools import cached_property
 from itertools import filterfalse
 from typing import NamedTuple
 
-from incguard.cpp.scan import Scan
-from incguard.fs.cache import Cache
 from incguard.fs.tree import Tree
-from incguard.fs.workers import Workers
 from incguard.graph.endings import may_be_preprocessed, sources_among
-from incguard.link.scans import ScanOptions, ScanTable
 from incguard.link.settings import SourceSettings, Unit
 
 
@@ -28,8 +24,6 @@ class Sources:
         places: Sequence[str],
         settings: SourceSettings,
         units: Sequence[Unit] = (),
-        workers: Workers | None = None,
-        cache: Cache | None = None,
         read_other_units: Callable[[], list[Unit]] = list,
     ) -> None:
         self.tree = tree
@@ -40,14 +34,11 @@ class Sources:
         self._all_units = units
         self._read_other_units = read_other_units
         self.searches = list(dict.fromkeys(unit.flags.search for unit in self.units))
-        self.cache = cache or Cache()
         self.is_whole = "" in places
         self._prefixes = tuple(f"{place}/" for place in places)
 
         all_flags = [*settings.flags.values(), *(unit.flags for unit in self.units)]
-        self.watched_macros = {name for flags in all_flags for name in flags.macros}
-        options = ScanOptions(tuple(sorted(self.watched_macros)))
-        self.scans = ScanTable(tree, options, workers or Workers(), self.cache)
+        self.watched_macros = frozenset(name for flags in all_flags for name in flags.macros)
 
     @cached_property
     def starts(self) -> list[str]:
@@ -96,21 +87,12 @@ class Sources:
         paths = filter(self.is_in_places, self._by_ending.others)
         return sorted(filterfalse(self.settings.is_set_aside, paths))
 
-    def scan(self, path: str) -> Scan:
-        if self.is_excluded(path):
-            return Scan()
-        return self.scans.scan(path)
-
-    def line_count(self, path: str) -> int | None:
-        if self.is_excluded(path):
-            return None
-        return self.scans.line_count(path)
-
     @cached_property
     def _by_ending(self) -> _ByEnding:
-        if self.settings.endings:
-            return _sort_out(self.tree.files, list(filter(self.settings.is_source, self.tree.files)))
-        return _by_usual_ending(tuple(self.tree.files))
+        files = self.tree.files
+        sources = list(filter(self.settings.is_source, files)) if self.settings.endings else sources_among(files)
+        rest = filterfalse(set(sources).__contains__, files)
+        return _ByEnding(sorted(sources), list(filter(may_be_preprocessed, rest)))
 
     @cached_property
     def _chosen(self) -> list[str]:
@@ -121,17 +103,6 @@ class Sources:
             return self._by_ending.sources
         chosen.update(filter(self.is_in_places, self._by_ending.sources))
         return sorted(chosen)
-
-
-@lru_cache(maxsize=1)
-def _by_usual_ending(paths: tuple[str, ...]) -> _ByEnding:
-    """Kept, since an editor's next check, or the other side of --since, mostly has the same files."""
-    return _sort_out(paths, sources_among(paths))
-
-
-def _sort_out(paths: Iterable[str], sources: list[str]) -> _ByEnding:
-    rest = filterfalse(set(sources).__contains__, paths)
-    return _ByEnding(sorted(sources), list(filter(may_be_preprocessed, rest)))
 
 
 def _with_unknown_words(unit: Unit, harmless: tuple[str, ...]) -> Unit:

@@ -39,8 +39,6 @@ class UnlistedHeaders:
         self._is_inferred = is_inferred
         self._steps: dict[str, _Step] = {}
         self._harmless: set[str] = set()
-        # Of the includes in the headers that were read. A new file of such a name may change an answer.
-        self.spellings: set[str] = set()
 
     def project_files_behind(self, header: str) -> tuple[str, ...]:
         """Those that it may include, directly or through other such headers, or that one of these is a copy of."""
@@ -74,12 +72,10 @@ class UnlistedHeaders:
         data = self._content(header)
         if not data:
             return step
-        self.spellings.add(header)
         step.project_files.update(self._originals(header, data))
         for directive in scan(data).directives:
             if not directive.names_header:
                 continue
-            self.spellings.add(directive.spelling)
             for found in self._meanings(directive.name, folder_of(header)):
                 if found.path:
                     step.project_files.add(found.path)

@@ -5,7 +5,6 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
 
 from incguard.graph.model import EXTERNAL, NAME_ONLY
 from incguard.graph.names import folder_of, unnumbered
@@ -74,9 +73,3 @@ class PathIndex:
             values = pattern.match(UNKNOWN_FOLDER + name)
             if values is not None:
                 yield values, (file,)
-
-
-@lru_cache(maxsize=4)
-def path_index(paths: tuple[str, ...], kinds: tuple[str, ...]) -> PathIndex:
-    """Kept, since an editor's next check mostly has the same files. A check also makes a few small ones."""
-    return PathIndex(paths, kinds)

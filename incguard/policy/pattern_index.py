@@ -7,7 +7,7 @@ from functools import cached_property
 
 from incguard.graph.model import IncludeGraph
 from incguard.graph.standard import STANDARD_HEADERS
-from incguard.policy.path_index import Hit, PathIndex, path_index
+from incguard.policy.path_index import Hit, PathIndex
 from incguard.policy.patterns import Pattern, Values
 
 Matches = dict[Values, set[int]]
@@ -64,14 +64,13 @@ class PatternIndex:
 
     @cached_property
     def _path_index(self) -> PathIndex:
-        return path_index(tuple(self._graph.paths), tuple(self._graph.kinds))
+        return PathIndex(self._graph.paths, self._graph.kinds)
 
     @cached_property
     def _files_by_spelling(self) -> dict[str, set[int]]:
         graph = self._graph
         spellings = {self._external_name(file): {file} for file in graph.externals}
-        list_spellings = graph.shortcuts.spellings or self._spellings_of_includes
-        for spelling, target in list_spellings():
+        for spelling, target in graph.linking.spellings if graph.linking else self._spellings_of_includes():
             spellings.setdefault(spelling.replace("\\", "/"), set()).add(target)
         return spellings
 

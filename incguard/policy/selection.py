@@ -63,8 +63,8 @@ def path_matcher(paths: list[str]) -> Matcher:
         paths,
         kinds=[PROJECT] * len(paths),
         targets=[[]] * len(paths),
-        includes_of=lambda _: (),
-        lines_of=lambda _: None,
+        includes_by_file=[()] * len(paths),
+        line_counts=[None] * len(paths),
     )
     return Matcher(graph)
 

@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable
 
 from incguard.fs.snapshot import Folder, Snapshot
-from incguard.fs.text import decode_document
+from incguard.fs.text import decode
 from incguard.graph.endings import is_header, is_source, is_unit
 from incguard.readers.doxygen.folders import FORMAT_FOLDERS, is_site, without_redundant_graphs
 
@@ -90,7 +90,7 @@ def _is_depfile(snapshot: Snapshot, path: str) -> bool:
         return False
     from incguard.readers.compiler.depfiles import looks_like_depfile  # a run on sources is spared it
 
-    return looks_like_depfile(decode_document(snapshot.read(path)))
+    return looks_like_depfile(decode(snapshot.read(path)))
 
 
 def search_for_docs(snapshot: Snapshot, top: str, is_left_out: Callable[[str], bool]) -> Contents:

@@ -1,6 +1,9 @@
 """What every reader is given: its inputs, and what it may know of the project."""
 
+import gzip
 import io
+import re
+import zlib
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -8,7 +11,7 @@ from incguard.errors import IncguardError
 from incguard.fs.cache import Cache
 from incguard.fs.files import MAX_FILE_BYTES, PIECE_BYTES, cause_of, too_large
 from incguard.fs.snapshot import Snapshot
-from incguard.fs.text import decode_document
+from incguard.fs.text import decode
 from incguard.fs.tree import Tree
 from incguard.fs.workers import Workers
 from incguard.link.settings import SourceSettings
@@ -17,6 +20,7 @@ if TYPE_CHECKING:
     from incguard.readers.doxygen.documents import Parsed
 
 STANDARD_INPUT = "<stdin>"
+_FENCE = r"(?m)^```\w*[ \t]*$"
 GZIP_MARK = b"\x1f\x8b"
 FILES_IN_A_BATCH = 40  # for a worker that reads inputs
 
@@ -89,14 +93,15 @@ def document_text(data: bytes, name: str) -> str:
         raise IncguardError(f"{name}: cannot be read: {cause_of(too_large(MAX_FILE_BYTES))}")
     if data.startswith(GZIP_MARK):
         data = b"".join(unzip(io.BytesIO(data), name, MAX_FILE_BYTES))
-    return decode_document(data)
+    text = decode(data)
+    if "```" in text[:2000]:
+        # The lines stay, so that their numbers hold.
+        return re.sub(_FENCE, "", text)
+    return text
 
 
 def unzip(file: io.BufferedIOBase, name: str, limit: int) -> Iterator[bytes]:
     """All of its members, in pieces: `cat a.gz b.gz` and `gzip >> log.gz` make several."""
-    import gzip
-    import zlib
-
     unzipper = gzip.GzipFile(fileobj=file, mode="rb")
     try:
         while piece := unzipper.read(PIECE_BYTES):

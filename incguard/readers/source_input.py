@@ -43,7 +43,7 @@ def read(inputs: Sequence[Input], context: ReadContext) -> list[IncludeGraph]:
     reading = Reading.SOURCES
     if sources.units:
         reading = Reading.DATABASE if named else Reading.CMAKE_REPLY
-    graph = read_sources(sources, reading)
+    graph = read_sources(sources, context.cache, context.workers, reading)
     if failure := context.list_tree().git_failure:
         message = f"Every file on the disk was read, ignored or not, because git failed {failure}."
         notices.append(Notice("git-failed", message))
@@ -90,7 +90,7 @@ def _open_sources(names: Sequence[str], databases: Sequence[Database], context: 
     def read_other_units() -> list[Unit]:
         return [unit for database in databases for unit in database.read_other_units()]
 
-    sources = Sources(tree, places or [""], context.settings, units, context.workers, context.cache, read_other_units)
+    sources = Sources(tree, places or [""], context.settings, units, read_other_units)
     for name, place in zip(names, places):
         if not sources.covers(place) and not context.may_be_empty:
             raise IncguardError(

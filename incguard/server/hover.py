@@ -4,29 +4,28 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 
-from incguard.cpp.lexer import count_lines
+from incguard.cpp.directive import HeaderName
 from incguard.errors import examples, plural
 from incguard.graph import walks
 from incguard.graph.endings import is_unit
 from incguard.graph.model import EXTERNAL, MISSING, WRONG_CASE, Include, IncludeGraph
 from incguard.graph.names import ends_with_path, folder_of, normalize_path
 from incguard.graph.view import View
-from incguard.session.project import Project
+from incguard.link.compilation import Resolvers
 
 
-def hover_text(project: Project, graph: IncludeGraph, path: str, line: int) -> str | None:
+def hover_text(graph: IncludeGraph, path: str, line: int) -> str | None:
     """Markdown. None if the line has no include that a build may compile."""
     if path not in graph.ids:
         return None
     view = View(graph)
     includes = [include for include in view.includes(graph.ids[path]) if include.line == line]
-    sections = ["\n\n".join(_paragraphs(project, view, include)) for include in includes]
+    sections = ["\n\n".join(_paragraphs(view, include)) for include in includes]
     return "\n\n---\n\n".join(dict.fromkeys(sections)) or None
 
 
-def _paragraphs(project: Project, view: View, include: Include) -> Iterator[str]:
+def _paragraphs(view: View, include: Include) -> Iterator[str]:
     graph = view.graph
     is_external = graph.kinds[include.target] == EXTERNAL
     reason = _why_external(graph, include) if is_external else _why_found(graph, include)
@@ -36,7 +35,7 @@ def _paragraphs(project: Project, view: View, include: Include) -> Iterator[str]
     if include.contexts:
         yield f"In {examples(map(_code, sorted(include.contexts)))}."
     if not is_external:
-        yield _cost(project, view, include)
+        yield _cost(view, include)
     units = [file for file in walks.reach(view.includers, view.includers[include.target]) if is_unit(view.paths[file])]
     yield f"It is compiled into {plural(len(units), 'unit')}."
 
@@ -51,8 +50,8 @@ def _why_found(graph: IncludeGraph, include: Include) -> str:
     root = "a folder"
     if ends_with_path(target, spelling):
         root = _code(target.removesuffix(spelling) or "./")
-    is_on_search_path = graph.shortcuts.is_on_search_path
-    if is_on_search_path and not is_on_search_path(source, (include.spelling or "", include.form or "")):
+    name = HeaderName(include.spelling or "", include.form or "")
+    if graph.linking and not Resolvers(graph.linking.compilation).is_on_search_path(source, name):
         return f"found in {root}, which was inferred, since no search path leads to it"
     return f"found in {root} on the search path"
 
@@ -69,14 +68,10 @@ def _why_external(graph: IncludeGraph, include: Include) -> str:
     return "not a file of the project"
 
 
-def _cost(project: Project, view: View, include: Include) -> str:
+def _cost(view: View, include: Include) -> str:
     below = view.below([include.source])
     only_here = below.files - below.without([include]).reach([include.source])
-    lines = 0
-    for file in only_here:
-        # The graph would count the lines of all its files at once.
-        with suppress(OSError):
-            lines += count_lines(project.snapshot.read(project.full_path(view.paths[file])))
+    lines = sum(view.graph.line_count(file) or 0 for file in only_here)
     brought = f"Only this {include.word} brings in {plural(len(only_here), 'file')}, of {plural(lines, 'line')}."
     if not only_here:
         brought = "All that it brings in comes by other ways too."

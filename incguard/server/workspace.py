@@ -80,7 +80,7 @@ class Workspace:
 
     def hover_text(self, path: str, line: int) -> str | None:
         checked = self._checked(path)
-        return checked and hover_text(checked.project, checked.result.graph, checked.path, line)
+        return checked and hover_text(checked.result.graph, checked.path, line)
 
     def actions(self, path: str, lines: range) -> list[Action]:
         checked = self._checked(path)

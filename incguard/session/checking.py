@@ -28,7 +28,7 @@ def check_project(project: Project, releases: Sequence[Release], options: CheckO
     releases, newest = _among_all_releases(project, releases)
     checked = _check(project, releases, options, newest)
     result = combine_results(project, _as_named(project, checked.results, newest), options.strict)
-    if result.graph.shortcuts.builds and any(finding.repair for finding in result.findings):
+    if result.graph.linking and any(finding.repair for finding in result.findings):
         from incguard.fixes.planning import with_fixes  # most runs have nothing to fix
 
         result = with_fixes(result, project.files, _knows_every_search_path(project), options.is_for_editor)

@@ -38,7 +38,7 @@ class Fixing(NamedTuple):
 
 def apply_fixes(session: Session, options: CheckOptions, save: Save) -> Fixing:
     result = before = session.check(options)
-    if before.graph.shortcuts.builds is None and not before.failures:
+    if before.graph.linking is None and not before.failures:
         raise IncguardError("--fix and --diff need the sources or a compile database, and no other kind of input.")
     full_path = session.project.tree.full_path
     states: dict[str, list[bytes]] = {}  # each edited file's contents so far

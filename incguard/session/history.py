@@ -121,9 +121,7 @@ class Revision:
     def read(self, today: Sequence[Release] = ()) -> list[Release]:
         """For a release of `today` that was not there, its neighbours are read too."""
         project = self._project
-        context = project.context._replace(
-            list_tree=lambda: self._tree, cache=project.context.cache.branch(), may_be_empty=True
-        )
+        context = project.context._replace(list_tree=lambda: self._tree, may_be_empty=True)
         if self.renames.folders:
             # The search path names today's folders.
             settings = source_settings(project.request, project.config, self._tree.snapshot, project.root)
@@ -140,7 +138,7 @@ class Revision:
         return project.read(Found(inputs, []), context)
 
     def files(self, today: ProjectFiles) -> ProjectFiles:
-        return today._replace(list_tree=lambda: self._tree, cache=today.cache.branch())
+        return today._replace(list_tree=lambda: self._tree)
 
     @cached_property
     def renames(self) -> Renames:

@@ -21,6 +21,7 @@ class Request(NamedTuple):
     outputs: Sequence[str] = ()  # the files that will be written, and so must not be inputs
     inputs_are_staged: bool = False  # they are a hook's files, and stand for their releases
     is_for_graph: bool = False  # one that was read earlier takes the place of the inputs
+    keeps_graph: bool = True  # other rules than the config's may be applied to it later
 
     @property
     def is_narrowed(self) -> bool:

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Mapping
-from functools import partial
+from collections.abc import Mapping
 
 from incguard.engine.result import Result
-from incguard.fs.cache import Cache, cache_folder
+from incguard.fs.cache import Cache
 from incguard.fs.disk import DiskSnapshot
 from incguard.fs.guard import guarded
 from incguard.fs.snapshot import Snapshot
@@ -20,7 +19,7 @@ from incguard.session.request import CheckOptions, Request
 
 
 class Session:
-    """Tell it of changes, and ask again: each answer is that of a fresh run, and reuses what the changes left alone.
+    """Tell it of changes, and ask again: each answer is that of a fresh run, from the scans that it has in memory.
 
     Every question raises IncguardError if the run cannot start, and the session is still of use afterwards.
     """
@@ -48,7 +47,7 @@ class Session:
         self._project = None
 
     def stop_writing_cache(self) -> None:
-        """From now on, what is worked out stays in memory."""
+        """From now on, new scans stay in memory."""
         for cache in self._caches.values():
             cache.is_written = False
 
@@ -85,8 +84,5 @@ class Session:
 
     def _cache_for(self, root: str) -> Cache:
         if root not in self._caches:
-            find_folder: Callable[[], str | None] | None = None
-            if self._request.cache:
-                find_folder = partial(cache_folder, root)
-            self._caches[root] = Cache(find_folder)
+            self._caches[root] = Cache(root if self._request.cache else None)
         return self._caches[root]

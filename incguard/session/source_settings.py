@@ -6,6 +6,7 @@ import os
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from incguard.checks import rule_type
 from incguard.errors import IncguardError, examples
 from incguard.fs.snapshot import Snapshot
 from incguard.fs.text import to_nfc
@@ -36,9 +37,9 @@ def source_settings(request: Request, config: Config, snapshot: Snapshot, root: 
         flags=flags,
         is_excluded=config.exclude.accepts if config.exclude else None,
         is_generated=config.generated.accepts if config.generated else None,
-        filters=repr((config.setting("exclude"), config.setting("generated"), config.groups)),
         endings=_non_empty(config, "endings", str.lower),
         harmless_flags=_non_empty(config, "harmless-flags", str),
+        marks_repeats=request.keeps_graph or any(rule_type(rule.type).judges_repeats for rule in config.rules),
     )
 
 

@@ -8,6 +8,13 @@ CONDITIONS = {
     "an include guard is left out": (f"#ifndef G\n#define G\n{YES}#endif\n", [None]),
     "a condition inside a guard": (f"#if !defined(G)\n#define G 1\n#ifdef A\n{YES}#endif\n#endif\n", ["defined(A)"]),
     "no guard if something follows": (f"#ifndef G\n#define G\n{YES}#endif\n{YES}", ["!defined(G)", None]),
+    "no guard if it has an #else": (f"#ifndef G\n#define G 0\n{YES}#else\nint x;\n#endif\n", ["!defined(G)"]),
+    "no guard if a group follows": (f"#ifndef G\n#define G\n{YES}#endif\n#if A\n#endif\n", ["!defined(G)"]),
+    "the #else of a guard": (f"#ifndef A_H\n#define A_H\n{YES}#else\n{YES}#endif\n", [None, "defined(A_H)"]),
+    "what that #else defines is not certain": (
+        f"#ifndef A_H\n#define A_H\n#else\n#define AGAIN\n#endif\n#ifndef AGAIN\n{YES}#endif\n",
+        ["!defined(AGAIN)"],
+    ),
     "#else": (f"#ifndef A\n{YES}#else\n{YES}#endif\n", ["!defined(A)", "defined(A)"]),
     "nesting and #elif": (
         f"#if A || B // why\n#if C\n{YES}#endif\n#elif D > 1\n{YES}#endif\n",

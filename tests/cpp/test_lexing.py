@@ -39,6 +39,13 @@ LEXING = {
     "UTF-16": (f"// é\n{YES}".encode("utf-16"), 2),
     "UTF-16 with no mark": (f"// a comment\n{YES}".encode("utf-16-be"), 2),
     "Latin-1": (f"// café ©\n{YES}".encode("latin-1"), 2),
+    "GBK that ends in a backslash byte": (f"// 这是一个錦\n{YES}".encode("gbk"), 2),
+    "Big5 that ends in a backslash byte": (f"// 初始化成功\n{YES}".encode("big5"), 2),
+    "Big5 that reads well as Shift-JIS": (f"//  測試成功\n{YES}".encode("big5"), 2),
+    "a Shift-JIS string that ends in one": (f'auto s = "表"; /*\n{NO}*/\n{YES}'.encode("shift_jis"), 4),
+    "a splice after UTF-8": (f"// 表\\\n{NO}{YES}", 3),
+    "bytes of no encoding": (b"// \x81\x8d\x8f\x90\x9d\xff \n" + YES.encode(), 2),
+    "UTF-32": (f"// é\n{YES}".encode("utf-32"), 2),
     "Shift-JIS that ends in a backslash byte": (f"// これは表\n{YES}".encode("shift_jis"), 2),
 }
 
@@ -50,20 +57,25 @@ def test_only_the_real_include_is_found(box, text, line):
     assert check().findings == []
 
 
-FILLERS = {
-    "code and comments": "1, /* x */\n",
-    "every kind of literal": '"s", \'c\', R"(r)" // y\n',
-    "empty comments": "/**/",
+SAVED_AS = {
+    "UTF-8 with a stray byte": ("größe.h", b"// \xa9 ACME\n", "utf-8"),
+    "Windows-1252": ("größe.h", b"// \xa9 ACME\n", "cp1252"),
+    "Shift-JIS": ("表示.h", b"", "shift_jis"),
+    "Big5": ("功能.h", b"", "big5"),
+    "UTF-16": ("表示.h", b"", "utf-16"),
 }
 
 
-@pytest.mark.parametrize("filler", FILLERS.values(), ids=FILLERS)
-def test_an_include_is_found_after_any_amount_of_other_text(box, filler):
-    # The lexer skips at most 500 pieces at a time. These put the include at every distance from such a stop.
-    sources = {f"f{count}.c": f"{filler * count}\n{YES}" for count in range(1100)}
-    box.write(sources | {"yes.h": ""})
-    assert edges() == {(path, "yes.h") for path in sources}
-    assert "malformed" not in check().notices
+@pytest.mark.parametrize(("name", "before", "encoding"), SAVED_AS.values(), ids=SAVED_AS)
+@pytest.mark.parametrize("form", ['#include "{}"\n', '#define H "{}"\n#include H\n'])
+def test_a_header_with_an_accent_is_found_however_its_includer_was_saved(box, form, name, before, encoding):
+    box.write({"a.cpp": before + form.format(name).encode(encoding), name: ""})
+    assert edges() == {("a.cpp", name)}
+
+
+def test_an_include_is_found_after_a_very_long_directive(box):
+    box.write({"a.c": "#define LIST " + '"s", /* c */ ' * 20_000 + f"/*\n{NO}*/\n{YES}", "yes.h": "", "no.h": ""})
+    assert includes_of("a.c") == [("yes.h", 4)]
 
 
 MALFORMED = {

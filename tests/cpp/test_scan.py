@@ -1,13 +1,14 @@
 """The fields of one file's scan."""
 
+import marshal
+
 import pytest
 
 from incguard.cpp.conditions import Clause
 from incguard.cpp.definitions import Definition
 from incguard.cpp.directive import ANGLE, INCLUDE, INCLUDE_NEXT, MACRO, OVERRIDDEN_MACRO, QUOTE, Directive
-from incguard.cpp.early_stop import Head, find_head
-from incguard.cpp.lexer import count_lines
-from incguard.cpp.scan import Fault, scan
+from incguard.cpp.lexer import Fault
+from incguard.cpp.scan import packed, scan, unpacked
 from incguard.cpp.suppressions import SuppressionComment
 
 A = Clause("A")
@@ -102,7 +103,7 @@ def test_a_fault_loses_no_directive_and_only_the_first_is_kept():
 
 @pytest.mark.parametrize(("data", "count"), [(b"", 0), (b"a", 1), (b"a\n", 1), (b"a\r\nb\rc", 3), (b"a\\\nb\n", 2)])
 def test_lines_are_counted_as_an_editor_shows_them(data, count):
-    assert count_lines(data) == count
+    assert scan(data).line_count == count
 
 
 @pytest.mark.parametrize("text", ["#define /* c */ W", "%:define W", "#define \\\n W", "#de\\\nfine W"])
@@ -125,7 +126,16 @@ def test_a_definition_that_matters_is_kept_at_the_end_of_a_file(tail, name):
     assert [definition.name for definition in result.definitions] == [name]
 
 
-def test_a_format_string_does_not_lengthen_the_head():
-    first_line = b"#include <a.h>\n"
-    data = first_line + b'void f(void) { printf("%#llx\\n", 1); }\n'
-    assert find_head(data, frozenset()) == Head(end=len(first_line), open_ifs=0)
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        "#include <a>\n",
+        "#if A\n#include <a>\n#endif\n#define B\n#include <a>\n",
+        '#if A\n#define H "a.h"\n#endif\n#include H // incguard: ignore[r] why\n#endif\n',
+        "export module a;\nimport b;\n",
+    ],
+)
+def test_a_scan_comes_back_from_the_cache_as_it_was(text):
+    scanned = scan(text.encode(), modules=True)
+    assert unpacked(marshal.loads(marshal.dumps(packed(scanned)))) == scanned

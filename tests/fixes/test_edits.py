@@ -298,13 +298,6 @@ INCLUDES_LEFT = [
     ),
     case("a repeat that exports", ONCE, "export module a;\nimport std;\nexport import std;\n", {}, "no plain import"),
     case("a repeat in another #if", ONCE, "#if A\n#include <map>\n#endif\n" * 2, {}, "another #if block"),
-    case(
-        "a repeat in the #else of a guard",
-        ONCE,
-        "#ifndef C_H\n#define C_H\n#include <map>\n#else\n#include <map>\n#endif\n",
-        {},
-        "another #if block",
-    ),
 ]
 MACROS_LEFT = [
     case("a guard that another file tests", MACRO, OLD, {"b.c": "#ifdef OLD\n#endif\n"}, "b.c names OLD"),
@@ -451,6 +444,13 @@ def assert_left_alone(box, reason, *arguments):
 def test_left_alone(box, config, text, others, reason):
     box.write(OTHERS | others | {"src/a.h": text}, config)
     assert_left_alone(box, reason)
+
+
+def test_an_include_in_the_else_of_a_guard_is_no_repeat(box):
+    text = "#ifndef C_H\n#define C_H\n#include <map>\n#else\n#include <map>\n#endif\n"
+    box.write(OTHERS | {"src/a.h": text}, ONCE)
+    assert check("--fix").findings == []
+    assert box.read("src/a.h") == text
 
 
 @pytest.mark.parametrize(("text", "others", "reason"), FIRST_GUARDS_LEFT)

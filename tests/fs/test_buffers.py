@@ -79,7 +79,7 @@ def test_the_version_follows_the_buffers_content(project, settled):
 
 def test_buffered_and_saved_files_are_parsed_in_the_order_given(project):
     snapshot = BufferSnapshot(DiskSnapshot(), {"src/a.h": b"unsaved"})
-    results = snapshot.parse_files(bytes.upper, ["src/b.h", "alias/a.h", "absent"], Workers())
+    results = list(snapshot.parse_files(bytes.upper, ["src/b.h", "alias/a.h", "absent"], Workers()))
     assert [parsed.value for parsed in results] == [b"SAVED B", b"UNSAVED", None]
     assert [parsed.error for parsed in results] == ["", "", "no such file or directory"]
 

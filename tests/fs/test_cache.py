@@ -12,56 +12,52 @@ import pytest
 from support import COMMAND, EXAMPLE, IS_WINDOWS, LEAK, NO_NEON, REPOSITORY, check, need, run
 
 from incguard.fs import cache
-from incguard.fs.cache import Cache, Stage
+from incguard.fs.cache import Cache
+from incguard.fs.memory import MemorySnapshot
+from incguard.fs.snapshot import Parsed
+from incguard.fs.tree import Tree
 
 # What platformdirs goes by.
 USER_CACHE_VARIABLE = "WIN_PD_OVERRIDE_LOCAL_APPDATA" if IS_WINDOWS else "XDG_CACHE_HOME"
-KEY = ("key",)
-STAGE = Stage("result", {("is_file",): {"a.h": True}})
 
 
 def cache_files():
     return sorted(Path(os.environ["INCGUARD_CACHE_DIR"]).glob("*.incguard*"))
 
 
-def cache_in(folder):
-    return Cache(lambda: str(folder))
+def scan_with(own, value, key="key"):
+    """The scan of one file: `value`, unless the cache has another."""
+    tree = Tree(MemorySnapshot({}), MemorySnapshot.ROOT)
+    tree.files = {"a.h": "version"}
+    scans, _ = own.scans((key,), tree, ["a.h"], lambda paths: [Parsed(value) for _ in paths])
+    return scans["a.h"]
 
 
-def test_another_process_finds_a_stage_with_its_reads(tmp_path):
-    cache_in(tmp_path).store(KEY, STAGE)
-    assert cache_in(tmp_path).load(KEY) == STAGE
+def test_another_process_finds_a_scan_of_the_same_kind():
+    assert scan_with(Cache("root"), "first") == "first"
+    assert scan_with(Cache("root"), "second") == "first"
+    assert scan_with(Cache("root"), "third", key="other") == "third"
 
 
-def test_a_stage_may_be_kept_in_memory_only(tmp_path):
-    own = cache_in(tmp_path)
-    own.store(KEY, STAGE, on_disk=False)
-    assert own.load(KEY) == STAGE
-    assert cache_in(tmp_path).load(KEY) is None
+def test_scans_may_be_kept_in_memory_only():
+    own = Cache("root")
+    own.is_written = False
+    assert [scan_with(own, "first"), scan_with(own, "second")] == ["first", "first"]
+    assert cache_files() == []
 
 
-def test_a_branch_leaves_its_parent_as_it_was(tmp_path):
-    parent = cache_in(tmp_path)
-    parent.store(KEY, STAGE)
-    branch = parent.branch()
-    assert branch.load(KEY) == STAGE
-    branch.store(KEY, Stage("other", {}))
-    assert branch.load(KEY).result == "other"
-    assert parent.load(KEY) == STAGE
-    assert cache_in(tmp_path).load(KEY) == STAGE
-
-
-def test_another_versions_entries_are_never_found(tmp_path, monkeypatch):
-    cache_in(tmp_path).store(KEY, STAGE)
+def test_another_versions_entries_are_never_found(monkeypatch):
+    scan_with(Cache("root"), "first")
     monkeypatch.setattr(cache, "_program", lambda: "another version")
-    assert cache_in(tmp_path).load(KEY) is None
+    assert scan_with(Cache("root"), "second") == "second"
 
 
 def test_the_cache_is_bounded_and_removes_only_its_own_files(tmp_path, monkeypatch):
+    monkeypatch.setenv("INCGUARD_CACHE_DIR", str(tmp_path))
     monkeypatch.setattr(cache, "MAX_CACHE_BYTES", 10_000)
     (tmp_path / ".incguard.toml").write_text("x" * 20_000)
     for number in range(30):
-        cache_in(tmp_path).store((number,), Stage(bytes(1000), {}))
+        scan_with(Cache("root"), bytes(1000), key=str(number))
     total_bytes = sum(path.stat().st_size for path in tmp_path.glob("*.incguard"))
     assert 5_000 < total_bytes <= 10_000
     assert (tmp_path / ".incguard.toml").exists()
@@ -107,7 +103,7 @@ def test_no_cache_writes_nothing(box, settled):
 
 
 @pytest.mark.parametrize(("place", "is_used"), [("../cache", True), (".cache", False)])
-def test_the_default_cache_is_the_users_unless_that_is_in_the_checkout(box, monkeypatch, place, is_used):
+def test_the_default_cache_is_the_users_unless_that_is_in_the_checkout(box, settled, monkeypatch, place, is_used):
     monkeypatch.delenv("INCGUARD_CACHE_DIR")
     monkeypatch.setenv(USER_CACHE_VARIABLE, str(box.root / place))
     box.write(LEAK, NO_NEON)
@@ -151,10 +147,9 @@ def test_entries_that_were_committed_are_not_used(box, monkeypatch, variable):
     monkeypatch.delenv("INCGUARD_CACHE_DIR")
     monkeypatch.setenv(variable, str(box.root / "cache"))
     root = str(box.root / "lib")
-    cache_in(cache.cache_folder(root)).store(KEY, STAGE)
-    assert Cache(lambda: cache.cache_folder(root)).load(KEY) == STAGE
+    assert [scan_with(Cache(root), "planted"), scan_with(Cache(root), "true")] == ["planted", "planted"]
     box.git("add", "--force", "cache")
-    assert Cache(lambda: cache.cache_folder(root)).load(KEY) is None
+    assert scan_with(Cache(root), "true") == "true"
 
 
 def test_another_installation_of_the_same_code_finds_the_entries(box, tmp_path):
@@ -194,22 +189,22 @@ def test_runs_that_race_or_are_killed_leave_a_cache_that_gives_the_right_verdict
         assert run("check") == expected
 
 
-@pytest.mark.parametrize("writes_before_the_kill", range(5))
-def test_a_run_that_is_killed_between_two_stages_leaves_the_right_verdict(box, settled, writes_before_the_kill):
+@pytest.mark.parametrize("writes_before_the_kill", range(3))
+def test_a_run_that_is_killed_between_two_writes_leaves_the_right_verdict(box, settled, writes_before_the_kill):
     box.write(LEAK | {"common/util.h": ""}, NO_NEON)
     box.commit()
     check(expect=0)
-    box.write({path: f"{text}#include <map>\n" for path, text in LEAK.items()})
-    write_stage = cache._write_stage
+    box.write({path: f"{text}#include <map>\n" for path, text in LEAK.items()} | {"a.c": ""})
+    write_table = cache._write_table
     writes = []
 
-    def write_or_stop(path, stage):
+    def write_or_stop(path, table):
         if len(writes) == writes_before_the_kill:
             raise KeyboardInterrupt
         writes.append(path)
-        write_stage(path, stage)
+        write_table(path, table)
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(cache, "_write_stage", write_or_stop)
+        patch.setattr(cache, "_write_table", write_or_stop)
         check(expect=(1, 130))
     assert check(expect=1) == check("--no-cache")

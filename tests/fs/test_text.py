@@ -3,13 +3,14 @@
 import codecs
 
 import pytest
+from support import LEAK, NO_NEON, check
 
 from incguard.errors import IncguardError
-from incguard.fs.text import decode_document, decode_source, is_plain_ascii, parse_json, to_nfc
+from incguard.fs.text import decode, decode_source, parse_json, to_nfc
 
 INCLUDE = '#include "a.h"\n'
 ACCENTED = f"// café ©\n{INCLUDE}"
-DECODERS = [decode_source, decode_document]
+DECODERS = [decode_source, decode]
 
 # The encoding, and the mark that the file starts with.
 UNICODE = {
@@ -24,57 +25,36 @@ UNICODE = {
 }
 
 
-@pytest.mark.parametrize("decode", DECODERS)
+@pytest.mark.parametrize("read", DECODERS)
 @pytest.mark.parametrize("text", [INCLUDE, ACCENTED], ids=["ASCII", "accents"])
 @pytest.mark.parametrize(("encoding", "mark"), UNICODE.values(), ids=UNICODE)
-def test_unicode_is_read_exactly(decode, text, encoding, mark):
-    assert decode(mark + text.encode(encoding)) == text
+def test_unicode_is_read_exactly(read, text, encoding, mark):
+    assert read(mark + text.encode(encoding)) == text
 
 
-@pytest.mark.parametrize("text", ["", "é", "ü.h", "表", "Ã©"])
+@pytest.mark.parametrize("text", ["", "é", "ü.h", "表", "Ã©", "€ö©", "üc€a.h"])
 def test_short_utf_8_is_never_taken_for_another_encoding(text):
-    assert decode_document(text.encode()) == text
+    assert decode(text.encode()) == text
 
 
-@pytest.mark.parametrize("decode", DECODERS)
+@pytest.mark.parametrize("read", DECODERS)
 @pytest.mark.parametrize("padding", ["", " "], ids=["as it is", "a byte longer"])
-def test_windows_1252(decode, padding):
+def test_windows_1252(read, padding):
     """An even number of bytes could be UTF-16 too."""
     text = f"// {padding}Müller “quoted” costs 5 €\n{INCLUDE}"
-    assert decode(text.encode("cp1252")) == text
+    assert read(text.encode("cp1252")) == text
 
 
-ENDS_IN_A_BACKSLASH_BYTE = {"shift_jis": "これは表", "gbk": "这是一个錦", "big5": "初始化成功"}
-
-
-@pytest.mark.parametrize("padding", ["", " "], ids=["as it is", "a byte longer"])
-@pytest.mark.parametrize(("encoding", "comment"), ENDS_IN_A_BACKSLASH_BYTE.items(), ids=ENDS_IN_A_BACKSLASH_BYTE)
-def test_the_last_byte_of_a_character_is_no_splice(encoding, comment, padding):
-    data = f"// {padding}{comment}\n{INCLUDE}".encode(encoding)
-    assert b"\\\n" in data
-    text = decode_source(data)
-    assert "\\" not in text
-    assert text.endswith(f"\n{INCLUDE}")
-
-
-@pytest.mark.parametrize("decode", DECODERS)
+@pytest.mark.parametrize("read", DECODERS)
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
-def test_every_line_end_becomes_one_newline(decode, encoding):
-    assert decode("a\r\nb\rc\n\r\r\nd".encode(encoding)) == "a\nb\nc\n\n\nd"
+def test_every_line_end_becomes_one_newline(read, encoding):
+    assert read("a\r\nb\rc\n\r\r\nd".encode(encoding)) == "a\nb\nc\n\n\nd"
 
 
-@pytest.mark.parametrize(
-    ("data", "expected"),
-    [(b"", True), (b"int x;\n", True), ("é".encode(), False), ("int x;".encode("utf-16-le"), False)],
-)
-def test_what_needs_no_decoding(data, expected):
-    assert is_plain_ascii(data) is expected
-
-
-def test_fences_are_blanked_in_a_document_and_kept_in_a_source():
-    text = "```toml\na = 1\n```\n"
-    assert decode_document(text.encode()) == "\na = 1\n\n"
-    assert decode_source(text.encode()) == text
+def test_a_fence_in_a_config_is_kept(box):
+    reason = "Write:\n```cpp\n#include <api.h>\n```\n"
+    box.write(LEAK, f'{NO_NEON}reason = """\n{reason}"""\n')
+    assert "```cpp" in check().findings[0]["reason"]
 
 
 SPELLINGS = {"composed": "caf\u00e9.h", "decomposed": "cafe\u0301.h", "raw bytes": "caf\udcc3\udca9.h"}
@@ -88,11 +68,6 @@ def test_an_accent_has_one_spelling(name):
 def test_bad_json_names_the_file_and_the_line():
     with pytest.raises(IncguardError, match=r"^g\.json:2: not valid JSON"):
         parse_json("[1,\n?]", "g.json")
-
-
-@pytest.mark.parametrize("comment", ["測試成功", "這是一個測試的功"])
-def test_big5_that_reads_well_as_shift_jis_is_no_splice(comment):
-    assert "\\" not in decode_source(f"// {comment}\n{INCLUDE}".encode("big5"))
 
 
 @pytest.mark.parametrize("data", ["//  БАЗА Н\n".encode("cp866"), b"// \x81\x8d\x8f\x90\x9d\xff \n"])  # noqa: RUF001

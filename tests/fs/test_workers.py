@@ -19,18 +19,24 @@ MANY = {f"cl/many/f{number}.cpp": f'#include "common/util.h"\n#include <h{number
 HELD = """
 import multiprocessing, os, signal, sys, time
 from incguard.cli import main
-from incguard.link import scan_records
+from incguard.link import scans
 multiprocessing.set_start_method("fork")
 signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job starts with it ignored
-scan = scan_records.scan
-def held(*arguments, **options):
+scan = scans.scan_in_python
+def held(*arguments):
     open(f"../{os.getpid()}.pid", "w").close()
     while not os.path.exists("../go"):
         time.sleep(0.01)
-    return scan(*arguments, **options)
-scan_records.scan = held
+    return scan(*arguments)
+scans.scan_in_python = held
 sys.exit(main(["check", "--jobs", "2"]))
 """
+
+
+@pytest.fixture(autouse=True)
+def without_c(monkeypatch):
+    """The C lexer runs on threads, and starts no process."""
+    monkeypatch.setenv("INCGUARD_PURE_PYTHON", "1")
 
 
 def wait_for(condition):
@@ -123,7 +129,6 @@ def test_ctrl_c_while_a_worker_starts_is_quiet(large):
 def test_a_run_killed_midway_leaves_no_worker_and_no_harm(held, tmp_path):
     process, workers = held
     process.kill()
-    (tmp_path / "go").touch()
     wait_for(lambda: not any(map(is_running, workers)))
     assert run("check", expect=1) == run("check", "--no-cache")
 

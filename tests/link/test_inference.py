@@ -1,24 +1,26 @@
 """The evidence for roots, their ranking, and the vetoes."""
 
 import pytest
-from link_support import lookup_of, roots_of
+from link_support import meaning_of
 
 from incguard.cpp.directive import ANGLE, parse_header_name
+from incguard.link import lookup
+from incguard.link.evidence import gather_evidence
+from incguard.link.namesakes import Namesakes
 
 
 def evidence_of(files, included, wrappers=()):
-    return roots_of(lookup_of(files), included, wrappers).evidence
+    """The project includes the names in `included`. Each of the `wrappers` is a file that includes its own name."""
+    return gather_evidence(Namesakes(files), map(parse_header_name, included), lambda path, _name: path in wrappers)
 
 
-def choose(literal, folder, roots, proven=()):
+def choose(box, literal, folder, roots, proven=()):
     """Each of the `roots` has the header. Each that is `proven` also has one of its own, which the project includes."""
-    name = parse_header_name(literal)
-    files = [root + name.spelling for root in roots]
-    included = [literal]
+    spelling = literal[1:-1]
     for number, root in enumerate(proven):
-        files.append(f"{root}own{number}.h")
-        included.append(f'"own{number}.h"')
-    return roots_of(lookup_of(files), included).choose(name, folder)
+        box.write({f"{root}own{number}.h": "", f"proof{number}.c": f'#include "own{number}.h"\n'})
+    path = meaning_of(box, literal, [root + spelling for root in roots], includer=f"{folder}main.c").path
+    return path and path.removesuffix(spelling)
 
 
 # An include, the files, and the roots that it proves.
@@ -81,9 +83,10 @@ RANKINGS = {
 
 
 @pytest.mark.parametrize(("roots", "proven", "expected"), RANKINGS.values(), ids=RANKINGS)
-def test_the_ranking_whatever_the_order_of_the_files(roots, proven, expected):
-    assert choose("<l/a.h>", "app/src/", roots, proven) == expected
-    assert choose("<l/a.h>", "app/src/", roots[::-1], proven) == expected
+@pytest.mark.parametrize("step", [1, -1], ids=["in order", "reversed"])
+def test_the_ranking_whatever_the_order_of_the_files(box, monkeypatch, roots, proven, expected, step):
+    monkeypatch.setattr(lookup, "Namesakes", lambda paths: Namesakes(sorted(paths)[::step]))
+    assert choose(box, "<l/a.h>", "app/src/", roots, proven) == expected
 
 
 # The only root that has zlib.h, whether it is proven, and whether <zlib.h> in src/ means that file.
@@ -96,7 +99,7 @@ LIBRARY_NAMES = {
 
 
 @pytest.mark.parametrize(("root", "is_proven", "is_chosen"), LIBRARY_NAMES.values(), ids=LIBRARY_NAMES)
-def test_a_name_that_may_be_a_librarys_needs_more_evidence(root, is_proven, is_chosen):
+def test_a_name_that_may_be_a_librarys_needs_more_evidence(box, root, is_proven, is_chosen):
     proven = [root] if is_proven else []
     expected = root if is_chosen else None
-    assert choose("<zlib.h>", "src/", [root], proven) == expected
+    assert choose(box, "<zlib.h>", "src/", [root], proven) == expected

@@ -1,35 +1,24 @@
-"""From one file's scan to its links, for one build."""
+"""From the scans to the edges: branches, includes through macros, and answers that folders share."""
 
 import random
 
 import pytest
-from link_support import inferring_resolver, lookup_of, search_path
+from link_support import Meaning, meanings_in
+from support import check, graph, includes_of, rule, symlink
 
-from incguard.cpp.conditions import Clause
-from incguard.cpp.macros import BuildMacros
-from incguard.cpp.scan import scan
-from incguard.link.linker import Linker
-from incguard.link.links import LinkTable
-from incguard.link.resolver import Resolver
+import incguard
+from incguard.cpp.directive import parse_header_name
+from incguard.link.compilation import Resolvers
 
 
-def linker_of(scans, macros):
-    resolver = Resolver(lookup_of(scans), search_path("one/", "two/"), roots=None)
-    definitions = {path: each.definitions for path, each in scans.items()}
-    return Linker(resolver, BuildMacros(macros, definitions), {}, LinkTable(), scans.__getitem__)
+def includes_in_a(box, source, others, macros):
+    box.write({"a.c": source, "one/other.h": ""} | others)
+    flags = [f"-U{name}" if value is None else f"-D{name}={value}" for name, value in macros.items()]
+    return [include for include in graph("-Ione", *flags)["includes"] if include["from"] == "a.c"]
 
 
-def scans_of(files, watched=()):
-    return {path: scan(text.encode(), frozenset(watched)) for path, text in files.items()}
-
-
-def live_in(source, others, macros):
-    scans = scans_of({"a.c": source} | others, watched=macros)
-    return linker_of(scans, macros).live_directives("a.c", scans["a.c"])
-
-
-def spellings(directives):
-    return [directive.spelling for directive in directives]
+def spellings(includes):
+    return [include["spelling"] for include in includes]
 
 
 # The test of an #if with an #else, the other files, the build's macros, and the branches that it may compile.
@@ -45,9 +34,9 @@ BRANCHES = {
 
 
 @pytest.mark.parametrize(("test", "others", "macros", "expected"), BRANCHES.values(), ids=BRANCHES)
-def test_the_branches_that_a_build_may_compile(test, others, macros, expected):
+def test_the_branches_that_a_build_may_compile(box, test, others, macros, expected):
     source = f"#if {test}\n#include <if>\n#else\n#include <else>\n#endif\n"
-    assert spellings(live_in(source, others, macros).headers) == expected
+    assert spellings(includes_in_a(box, source, others, macros)) == expected
 
 
 DEFINES_X = '#define H "x.h"\n'
@@ -66,35 +55,45 @@ MACROS = {
 
 
 @pytest.mark.parametrize(("others", "macros", "expected"), MACROS.values(), ids=MACROS)
-def test_an_include_through_a_macro(others, macros, expected):
-    live = live_in("#include H\n", others, macros)
-    assert spellings(live.headers) == expected
-    assert spellings(live.unexpanded) == ([] if expected else ["H"])
+def test_an_include_through_a_macro(box, others, macros, expected):
+    assert spellings(includes_in_a(box, "#include H\n", others, macros)) == expected
+    flags = [f"-U{name}" if value is None else f"-D{name}={value}" for name, value in macros.items()]
+    assert ("macro-include" in check(*flags).notices) == (not expected)
 
 
-def test_an_expanded_include_keeps_its_line_and_has_both_conditions():
-    live = live_in("\n\n#if B\n#include H\n#endif\n", {"b.h": f"#if A\n{DEFINES_X}#endif\n"}, {})
-    [directive] = live.headers
-    assert directive.line == 4
-    assert directive.condition == (Clause("A"), Clause("B"))
+def test_an_expanded_include_keeps_its_line_and_has_both_conditions(box):
+    [include] = includes_in_a(box, "\n\n#if B\n#include H\n#endif\n", {"b.h": f"#if A\n{DEFINES_X}#endif\n"}, {})
+    assert (include["line"], include["condition"]) == (4, "A && B")
 
 
-def links_of(linker, path, directives):
-    return [linker.table.links[number] for number in linker.link_numbers(path, directives)]
+def test_include_next_does_not_share_the_answer_of_an_include(box):
+    box.write({"one/x.h": "#include <x.h>\n#include_next <x.h>\n#include <x.h>\n", "two/x.h": ""})
+    assert includes_of("one/x.h", "-Ione", "-Itwo") == [("one/x.h", 1), ("two/x.h", 2), ("one/x.h", 3)]
 
 
-def test_include_next_does_not_share_the_answer_of_an_include():
-    scans = scans_of({"one/x.h": "#include <x.h>\n#include_next <x.h>\n#include <x.h>\n", "two/x.h": ""})
-    links = links_of(linker_of(scans, {}), "one/x.h", scans["one/x.h"].directives)
-    assert [link.path for link in links] == ["one/x.h", "two/x.h", "one/x.h"]
+def test_a_header_is_yet_to_be_made_only_where_git_would_ignore_it(box):
+    source = '#include "version.h"\n'
+    box.write({"a/x.c": source, "b/x.c": source, "c/x.c": source, ".gitignore": "/b/version.h\n"}, rule("unresolved"))
+    box.commit()
+    assert check().places == [("a/x.c", 1), ("c/x.c", 1)]
 
 
-def test_a_link_says_whether_it_is_beside_its_includer_or_where_it_would_be():
-    source = '#include "near.h"\n#include "far.h"\n#include "../gone.h"\n'
-    scans = scans_of({"src/a.c": source, "src/near.h": "", "one/far.h": ""})
-    links = links_of(linker_of(scans, {}), "src/a.c", scans["src/a.c"].directives)
-    assert [link.is_beside_includer for link in links] == [True, False, False]
-    assert [link.expected_path for link in links] == [None, None, "gone.h"]
+def test_an_ignored_header_is_found_only_beside_its_own_includer(box):
+    source = '#include "x.h"\n'
+    box.write({"a/a.c": source, "b/b.c": source, "b/x.h": "", "inc/x.h": "", ".gitignore": "/b/x.h\n"}).commit()
+    assert [meanings_in(path, "-Iinc") for path in ("a/a.c", "b/b.c")] == [[Meaning("inc/x.h")], [Meaning()]]
+
+
+LAST = {"last.h": "", "data/table.txt": '#include "../last.h"\n'}
+
+
+@pytest.mark.parametrize("way", ["its name", "a macro of the build", "a link in a build folder"])
+def test_a_file_of_any_name_is_read_once_an_include_leads_to_it(box, way):
+    literal = {"its name": '"../data/table.txt"', "a macro of the build": "TABLE"}.get(way, "<made.h>")
+    box.write(LAST | {"src/a.c": f"#include {literal}\n", ".gitignore": "/build/\n", "build/other": ""}).commit()
+    if way == "a link in a build folder":
+        symlink("../data/table.txt", "build/made.h")
+    assert includes_of("data/table.txt", "src", "-Ibuild", '-DTABLE="../data/table.txt"') == [("last.h", 1)]
 
 
 PARTS = ["", "tools/", "lib/", "arch/x/", "arch/y/"]
@@ -103,16 +102,20 @@ SPELLINGS = ["a.h", "b.h", "l/c.h", "l/d.h", "l/e.h", "l/f.h"]
 
 
 @pytest.mark.parametrize("seed", range(40))
-def test_an_answer_is_shared_only_with_folders_that_would_get_it_alone(seed):
+def test_an_answer_is_shared_only_with_folders_that_would_get_it_alone(box, seed):
     chance = random.Random(seed)
     roots = chance.sample(FOLDERS, 5)
-    files = [root + spelling for root in roots for spelling in SPELLINGS if chance.random() < 0.5]
+    box.write({root + spelling: "" for root in roots for spelling in SPELLINGS if chance.random() < 0.5})
+    box.write({f"{chance.choice(FOLDERS)}{chance.choice(SPELLINGS)}.in": ""})
     literals = [form.format(spelling) for spelling in SPELLINGS for form in ("<{}>", "<../{}>", '"{}"')]
-    directives = scan("".join(f"#include {literal}\n" for literal in literals).encode()).directives
-    resolver = inferring_resolver(lookup_of(files), chance.sample(literals, 12))
-    linker = Linker(resolver, BuildMacros({}, {}), {}, LinkTable(), scan_of=None)
+    literals = chance.sample(literals, 12)
+    box.write({f"{folder}main.c": "".join(f"#include {literal}\n" for literal in literals) for folder in FOLDERS})
+    box.write(config=f"ignore-case = {'true' if seed % 4 == 0 else 'false'}\n")
+    loaded = incguard.load()
+    resolver = Resolvers(loaded.linking.compilation).of_default_build()
 
-    for folder in chance.sample(FOLDERS, len(FOLDERS)):
-        links = links_of(linker, f"{folder}main.c", directives)
-        alone = [resolver.resolve(directive.name, folder) for directive in directives]
-        assert [(link.path, link.problem) for link in links] == [(each.path, each.problem) for each in alone]
+    for folder in FOLDERS:
+        alone = [resolver.resolve(parse_header_name(literal), folder) for literal in literals]
+        expected = [(each.path or f"<{literal[1:-1]}>", each.problem) for each, literal in zip(alone, literals)]
+        includes = loaded.includes(loaded.ids[f"{folder}main.c"])
+        assert [(loaded.paths[each.target], each.problem) for each in includes] == expected

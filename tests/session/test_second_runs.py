@@ -4,10 +4,10 @@ import json
 import os
 
 import pytest
-from support import LEAK, NO_NEON, check, rule, run
+from support import LEAK, NO_NEON, check, graph, rule, run, symlink
 
 from incguard.fs import cache
-from incguard.link import scan_records
+from incguard.link import scans
 
 UNRESOLVED = rule("unresolved")
 
@@ -16,13 +16,12 @@ UNRESOLVED = rule("unresolved")
 def scanned(monkeypatch):
     """Has the content of each file that was scanned."""
     contents = []
-    scan = scan_records.scan
 
-    def watched_scan(data, *arguments, **options):
+    def watched(data):
         contents.append(data)
-        return scan(data, *arguments, **options)
+        return data
 
-    monkeypatch.setattr(scan_records, "scan", watched_scan)
+    monkeypatch.setattr(scans, "_CPP", scans._CPP._replace(prepare=watched))
     return contents
 
 
@@ -120,7 +119,55 @@ def test_an_edit_does_not_rewrite_the_scans_of_the_other_files(box, settled, mon
     box.write({**LEAK, **{f"more/{number}.h": "" for number in range(10)}}, NO_NEON)
     run("check")
     written = []
-    monkeypatch.setattr(cache, "_write_stage", lambda path, _stage: written.append(path))
+    monkeypatch.setattr(cache, "_write_table", lambda path, _table: written.append(path))
     box.write({"neon/n.h": "int edited;\n"})
     run("check")
     assert written == []
+
+
+SEARCHED = ("-Ifirst", "-Isecond")
+LINKED = {
+    "src/found.c": "#include <x.h>\n",
+    "src/missed.c": '#include "gone.h"\n',
+    "src/probe.c": "#if !__has_include(<new.h>)\n#include <x.h>\n#endif\n",
+    "src/other.h": "#include <vector>\n#ifdef M\n#include <y.h>\n#endif\n",
+    "first/other.txt": "",
+    "second/x.h": "",
+    ".gitignore": "/first/x.h\n",
+}
+# Each changes what an include means in a file that stays as it is.
+WRITES = {
+    "a namesake that comes first": {"first/x.h": ""},
+    "a miss becomes a hit": {"second/gone.h": ""},
+    "a miss gets a candidate": {"far/gone.h": ""},
+    "a miss gets a namesake in another case": {"src/Gone.h": ""},
+    "a miss gets a template": {"src/gone.h.cmake.in": ""},
+    "a system header is shadowed": {"first/vector": ""},
+    "a header that is only probed": {"first/new.h": ""},
+    "a definition that makes a macro uncertain": {"src/config.h": "#define M\n"},
+}
+
+
+def meanings(shown):
+    return shown["includes"], [file["candidates"] for file in shown["files"] if file.get("candidates")]
+
+
+@pytest.mark.parametrize("is_checkout", [False, True], ids=["no git", "a checkout"])
+@pytest.mark.parametrize("files", WRITES.values(), ids=WRITES)
+def test_a_new_file_changes_the_includes_of_others(box, settled, is_checkout, files):
+    box.write(LINKED)
+    if is_checkout:
+        box.commit()
+    before = graph(*SEARCHED, "-UM")
+    box.write(files)
+    after = graph(*SEARCHED, "-UM")
+    assert meanings(after) != meanings(before)
+    assert after == graph(*SEARCHED, "-UM", "--no-cache")
+
+
+def test_a_retargeted_link(box, settled):
+    box.write(LINKED)
+    for target, expected in [("other.h", "src/other.h"), ("../second/x.h", "second/x.h")]:
+        symlink(target, "src/gone.h")
+        assert [each["to"] for each in graph()["includes"] if each["from"] == "src/missed.c"] == [expected]
+        os.unlink("src/gone.h")

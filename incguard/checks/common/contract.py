@@ -113,6 +113,7 @@ class RuleType(NamedTuple):
     judges_files: bool = False  # its violations are about a file, so a suppression for a whole file is of use
     subject: str = "files"  # the option that selects the files which its violations are in, if it has that one
     reads_text: bool = False  # its verdict can depend on more of a source than its directives
+    judges_repeats: bool = False  # it looks at `Include.follows_code`
     # Looks for faults in the options, once, with the includes of all build contexts.
     review: Callable[[View, Options], Iterable[ConfigFault]] | None = None
     # Reads what the project declares, once. `check` and `review` find the result among the options, as PREPARED.

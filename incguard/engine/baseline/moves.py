@@ -47,7 +47,7 @@ class _IndexAcrossRenames(PatternIndex):
 
 def _index_with_paths(graph: IncludeGraph, rename: Callable[[str], str]) -> PatternIndex:
     paths = list(map(rename, graph.paths))
-    return PatternIndex(IncludeGraph(paths, graph.kinds, graph.targets, graph.includes, graph.line_count))
+    return PatternIndex(IncludeGraph(paths, graph.kinds, graph.targets, graph.includes_by_file, graph.line_counts))
 
 
 def _pattern_texts(rules: Iterable[Rule]) -> set[str]:

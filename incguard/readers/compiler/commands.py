@@ -1,11 +1,11 @@
 """From the commands of a compile database to their build flags. Commands of one shape share the result."""
 
+import hashlib
 from collections.abc import Callable
 from functools import cache, partial
 from typing import NamedTuple
 
 from incguard.errors import IncguardError
-from incguard.fs.reads import digest
 from incguard.link.settings import BuildFlags, SearchPath
 from incguard.readers.compiler.build_paths import BuildFiles, has_drive, joined
 from incguard.readers.compiler.command_line import split_posix, split_windows
@@ -130,7 +130,9 @@ class CommandReader:
 
 def _key(entry: Entry) -> _Key:
     ending = entry.file.rpartition(".")[2]
-    return _Key(entry.folder, ending, entry.is_split, digest(entry.command.encode(errors="surrogatepass")))
+    return _Key(
+        entry.folder, ending, entry.is_split, hashlib.sha256(entry.command.encode(errors="surrogatepass")).digest()
+    )
 
 
 def _is_c(entry: Entry, invocation: Invocation, flags: Flags) -> bool:

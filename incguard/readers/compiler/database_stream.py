@@ -12,7 +12,7 @@ from typing import Any
 from incguard.errors import IncguardError
 from incguard.fs.files import MAX_STREAM_BYTES, cause_of
 from incguard.fs.snapshot import Snapshot
-from incguard.fs.text import decode_document
+from incguard.fs.text import decode
 from incguard.readers.compiler.command_line import MAX_COMMAND_LENGTH
 from incguard.readers.inputs import GZIP_MARK, unzip
 
@@ -125,8 +125,8 @@ def _recoded(pieces: Iterable[bytes]) -> Iterator[bytes]:
         if len(piece) - end > MAX_ENTRY_BYTES:
             end = len(piece)
         rest = piece[end:]
-        yield decode_document(piece[:end]).encode()
-    yield decode_document(rest).encode()
+        yield decode(piece[:end]).encode()
+    yield decode(rest).encode()
 
 
 class _PiecesAsFile(io.RawIOBase):

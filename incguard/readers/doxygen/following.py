@@ -14,8 +14,7 @@ from incguard.graph.endings import is_source
 from incguard.graph.model import EXTERNAL, PROJECT, Cause, Gap, Include, IncludeGraph, Notice
 from incguard.graph.names import as_written, folder_of, without_ascent
 from incguard.graph.standard import is_system_header
-from incguard.link.linking import OpenScans, infer_roots
-from incguard.link.lookup import HeaderLookup
+from incguard.link.compilation import Resolvers
 from incguard.link.namesakes import Namesakes
 from incguard.link.notices import ambiguity_notice
 from incguard.link.reader import read_sources
@@ -32,7 +31,9 @@ def follow_into_sources(
     leaving = _includes_that_may_leave(builder, tree, settings)
     # All the sources are read, since include roots are inferred from all. Docs that cover the project are spared it.
     if leaving:
-        follower = _Follower(builder, Sources(tree, [""], settings, (), workers, cache))
+        follower = _Follower(
+            builder, read_sources(Sources(tree, [""], settings), cache or Cache(), workers or Workers())
+        )
         follower.follow(leaving)
     builder.unread = _unread(builder, tree, settings)
     added = range(documented_count, len(builder.paths))
@@ -77,10 +78,9 @@ def _unread(builder: GraphBuilder, tree: Tree, settings: SourceSettings) -> list
 class _Follower:
     """Copies from the graph of the sources into that of the docs. A documented file keeps the includes that it has."""
 
-    def __init__(self, builder: GraphBuilder, sources: Sources) -> None:
+    def __init__(self, builder: GraphBuilder, source_graph: IncludeGraph) -> None:
         self._builder = builder
-        self._sources = sources
-        self._source_graph: IncludeGraph = read_sources(sources)
+        self._source_graph = source_graph
         self._added: list[int] = []
 
     def follow(self, leaving: set[Include]) -> None:
@@ -129,10 +129,8 @@ class _Follower:
 
     @cached_property
     def _resolver(self) -> Resolver:
-        sources = self._sources
-        lookup = HeaderLookup(sources.tree, sources.settings)
-        roots = infer_roots(sources, lookup, OpenScans(sources).searched_names(sources.starts))
-        return Resolver(lookup, sources.settings.flags[None].search, roots)
+        assert self._source_graph.linking
+        return Resolvers(self._source_graph.linking.compilation).of_default_build()
 
     def _includes_of(self, file: int) -> Iterator[Include]:
         """Drawn graphs know no variants, so only the default build's includes can join them."""

@@ -6,7 +6,6 @@ from collections.abc import Container
 
 from incguard.cpp.conditions import describe
 from incguard.cpp.directive import ANGLE, INCLUDE, QUOTE, Directive
-from incguard.cpp.lexer import count_lines
 from incguard.cpp.scan import Scan, scan
 from incguard.errors import examples, plural
 from incguard.fs.tree import Tree
@@ -42,7 +41,7 @@ def add_source_lines(builder: GraphBuilder, tree: Tree, spelled: Container[int],
             stale.append(path)
         unshown += matcher.unshown()
         conditional += [each for each in source.directives if each.condition]
-        builder.line_counts[file] = count_lines(data)
+        builder.line_counts[file] = source.line_count
         _replace_suppressions(builder, file, source)
     if stale:
         builder.notices.append(_stale_notice(stale))

@@ -6,8 +6,10 @@ from typing import NamedTuple
 
 from incguard.cpp.directive import ANGLE, HeaderName
 from incguard.cpp.scan import scan
+from incguard.fs.cache import Cache
 from incguard.fs.memory import MemorySnapshot
 from incguard.fs.tree import Tree
+from incguard.fs.workers import Workers
 from incguard.graph.builder import GraphBuilder
 from incguard.graph.endings import is_source
 from incguard.graph.model import EXTERNAL, NAME_ONLY, Cause, Include, IncludeGraph, Origin
@@ -57,7 +59,9 @@ def add_spelled_includes(
 
     tree = Tree(MemorySnapshot(contents), MemorySnapshot.ROOT)
     # Each file is named, so that it is read whatever its ending.
-    read = read_sources(Sources(tree, ["", *contents], settings._replace(hints=hints, is_excluded=None)))
+    read = read_sources(
+        Sources(tree, ["", *contents], settings._replace(hints=hints, is_excluded=None)), Cache(), Workers()
+    )
     ids = _ids_in_builder(builder, read, paths)
     _copy_files(builder, read, ids, pages, texts)
     _copy_whole_graph_facts(builder, read, ids)

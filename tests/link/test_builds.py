@@ -2,22 +2,21 @@
 
 import os
 import random
+from functools import partial
 
 import pytest
 from random_builds import random_commands, write_commands
 from random_project import FOLDERS, OUTSIDE, RandomProject
 from support import check, has_symlinks, rule, symlink
 
-from incguard.cpp.directive import is_literal, parse_header_name
+from incguard.cpp.directive import INCLUDE_NEXT, is_literal, parse_header_name
 from incguard.cpp.macros import BuildMacros
+from incguard.cpp.scan import scan
 from incguard.graph.context_views import context_views
-from incguard.graph.names import external_path
-from incguard.link import reader
-from incguard.link.linker import Linker, link_in_folder
-from incguard.link.links import LinkTable
+from incguard.graph.names import external_path, folder_of, name_of
+from incguard.link.liveness import live_directives
 from incguard.link.lookup import HeaderLookup
 from incguard.link.resolver import Resolver
-from incguard.readers import source_input
 from incguard.session.request import Request
 from incguard.session.session import Session
 
@@ -44,30 +43,34 @@ def random_build(box, seed):
     return random_commands(box, generator, 12)
 
 
-def target_of(link):
-    return link.path or external_path(link.spelling)
-
-
-def edges_alone(sources, unit):
-    """By the linker for one build, with the command's whole search path and all its macros."""
+def edges_alone(sources, scans, unit):
+    """By resolving each include afresh, with the command's whole search path and all its macros."""
     flags = sources.settings.flags[None].over(unit.flags)
-    definitions = {path: sources.scan(path).definitions for path in sources.files_read}
+    macros = BuildMacros(flags.macros, {path: each.definitions for path, each in scans.items()})
     resolver = Resolver(HeaderLookup(sources.tree, sources.settings, sources.searches), flags.search, None)
-    linker = Linker(resolver, BuildMacros(flags.macros, definitions), {}, LinkTable(), sources.scan)
+
+    def target_of(name, path, kind=None):
+        if kind == INCLUDE_NEXT:
+            siblings = [each for other, each in scans.items() if folder_of(other) == folder_of(path) and other != path]
+            found = resolver.resolve_next(name, path, any(f'"{name_of(path)}"' in each.operands for each in siblings))
+        else:
+            found = resolver.resolve(name, folder_of(path))
+        return found.path or external_path(name.spelling)
+
     edges = set()
     for header in unit.forced:
-        if is_literal(header):
-            header = target_of(link_in_folder(resolver, parse_header_name(header), ""))
-        edges.add((unit.path, None, header))
+        edges.add((unit.path, None, target_of(parse_header_name(header), "") if is_literal(header) else header))
     pending = [unit.path, *(target for _, _, target in edges)]
     for path in pending:
         if path.startswith("<"):
             continue
-        directives = linker.live_directives(path, sources.scan(path)).headers
-        for directive, link in zip(directives, linker.table.links_of(linker.link_numbers(path, directives))):
-            edges.add((path, directive.line, target_of(link)))
-            if target_of(link) not in pending:
-                pending.append(target_of(link))
+        for directive in live_directives(
+            path, scans, macros, partial(resolver.has_include, folder=folder_of(path))
+        ).headers:
+            target = target_of(directive.name, path, directive.kind)
+            edges.add((path, directive.line, target))
+            if target not in pending:
+                pending.append(target)
     return edges
 
 
@@ -77,19 +80,18 @@ def edges_in(view, path):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_each_command_has_a_context_with_just_its_own_includes(box, monkeypatch, seed):
+def test_each_command_has_a_context_with_just_its_own_includes(box, seed):
     write_commands(box, random_build(box, seed))
-    opened = []
-    monkeypatch.setattr(source_input, "read_sources", lambda each, _: opened.append(each) or reader.read_sources(each))
     graph = Session(Request(inputs=[DATABASE], cache=False)).graph()
-    [sources] = opened
-    sources.files_read = sorted(graph.paths[file] for file in graph.own_files)
+    sources = graph.linking.compilation.sources
+    paths = sorted(graph.paths[file] for file in graph.own_files)
+    scans = {path: scan(sources.tree.read(path), sources.watched_macros) for path in paths}
 
     names = list(graph.contexts) or ["build"]
     views = [view for name, view in zip(names, context_views(graph)) if name.startswith("build")]
     alone = {}
     for unit in sources.units:
-        alone.setdefault(unit.path, []).append(edges_alone(sources, unit))
+        alone.setdefault(unit.path, []).append(edges_alone(sources, scans, unit))
     for path, expected in alone.items():
         found = [edges_in(view, path) for view in views if graph.ids[path] in view.files]
         # Commands that differ only in -include are one build, which has the forced headers of both.

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from incguard.graph.bitsets import bits_of, mask_of
-from incguard.link.contexts.builds import Build
+from incguard.link.builds import Build
 
 
 class Disagreement(NamedTuple):

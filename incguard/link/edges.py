@@ -1,0 +1,227 @@
+"""The edges that a walk found, each with its contexts, as plain data."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Set as AbstractSet
+from dataclasses import dataclass
+from functools import cache, partial, reduce
+from operator import or_
+from typing import NamedTuple
+
+from incguard.cpp.conditions import describe
+from incguard.cpp.directive import QUOTE, Directive
+from incguard.cpp.scan import Scan
+from incguard.fs.tree import Tree
+from incguard.graph.model import MISSING, Include, Linking
+from incguard.graph.names import folder_of, normalize_path
+from incguard.link.compilation import Compilation
+from incguard.link.contexts import Context, Disagreement, merge_builds, with_imported_builds
+from incguard.link.walk import Link, Nodes, Walk
+
+
+@dataclass(frozen=True)
+class SourceIncludes:
+    """Each file's includes. Most files have only a row of links, from which their records are made on demand."""
+
+    paths: Sequence[str]
+    scans: Mapping[str, Scan]
+    links: Mapping[int, Link]
+    rows: Mapping[int, Sequence[int]]  # by file, the number of the link of each of its scan's includes
+    records: Mapping[int, Sequence[Include]]  # of the other files
+    ignored: AbstractSet[str]  # see `_ignored_misses`
+    file_contexts: Mapping[int, frozenset[str]]
+
+    def __getitem__(self, file: int) -> Sequence[Include]:
+        if file in self.records or not self.rows.get(file):
+            return self.records.get(file, ())
+        path = self.paths[file]
+        contexts = self.file_contexts.get(file)
+        with_links = zip(self.scans[path].directives, map(self.links.__getitem__, self.rows[file]), strict=True)
+        return [_include(file, path, directive, link, self.ignored, contexts) for directive, link in with_links]
+
+
+class Linked(NamedTuple):
+    nodes: Nodes
+    targets: list[Sequence[int]]
+    includes: SourceIncludes
+    links: Collection[Link]  # those in use
+    special_scans: Mapping[str, Scan]  # of the graph's files, those that are not plain
+    unexpanded: Mapping[str, Sequence[Directive]]
+    contexts: Mapping[str, str | None]
+    linking: Linking
+
+
+def edges_of(walk: Walk, scans: Mapping[str, Scan], tree: Tree, compilation: Compilation) -> Linked:
+    paths = walk.nodes.paths
+    ignored = _ignored_misses(walk, tree)
+    links, rows = _even_rows(walk)
+    uneven = {file: _builds_by_include(walk, file, scans, ignored) for file in sorted(walk.rows.keys() - rows.keys())}
+
+    target_of = {number: link.target for number, link in links.items()}.__getitem__
+    targets: list[Sequence[int]] = [()] * len(paths)
+    for file, row in rows.items():
+        targets[file] = list(map(target_of, row))
+    for file, builds_by_include in uneven.items():
+        targets[file] = [include.target for include in builds_by_include]
+
+    disagreements = _disagreements(walk, uneven)
+    contexts = _contexts(walk, set().union(*disagreements.values()))
+    names_of = cache(partial(_names_unless_all, contexts, {}))
+    file_contexts = {}
+    variants = {}
+    records = {file: list(builds_by_include) for file, builds_by_include in uneven.items()}
+    if len(contexts) > 1:
+        variants = {context.name: context.variant for context in contexts}
+        file_contexts = {file: names for file in walk.rows if (names := names_of(walk.builds_of[file]))}
+        for file, builds_by_include in uneven.items():
+            records[file] = [each._replace(contexts=names_of(builds)) for each, builds in builds_by_include.items()]
+
+    in_use = [link for of_question in walk.links.values() for link in of_question]
+    return Linked(
+        nodes=walk.nodes,
+        targets=targets,
+        includes=SourceIncludes(paths, scans, links, rows, records, ignored, file_contexts),
+        links=[*in_use, *walk.forced_links],
+        special_scans={paths[file]: scans[paths[file]] for file in sorted(walk.branchings)},
+        unexpanded=_unexpanded(walk),
+        contexts=variants,
+        linking=Linking([(link.name.spelling, link.target) for link in in_use], disagreements.keys(), compilation),
+    )
+
+
+def _ignored_misses(walk: Walk, tree: Tree) -> set[str]:
+    """Where unresolved includes in quotes would lie beside their files, if git ignores that: the build makes them."""
+    paths = set()
+    for path, question in walk.questions.misses_beside:
+        if any(link.found.problem and not link.found.unlisted for link in walk.links.get(question, ())):
+            paths.add(path)
+    return tree.ignored(paths)
+
+
+def _even_rows(walk: Walk) -> tuple[dict[int, Link], dict[int, Sequence[int]]]:
+    """Links by number, and the rows of the files whose includes are the same in all the builds that reach them.
+
+    Nearly every question has one link, which takes its number. Then the file's row of questions will do.
+    """
+    links = {question: next(iter(of_question)) for question, of_question in walk.links.items()}
+    split = {question for question, of_question in walk.links.items() if len(of_question) > 1}
+    rows = {file: row for file, row in walk.rows.items() if file not in walk.branchings and file not in walk.forced}
+    if not split:
+        return links, rows
+
+    @cache
+    def only_link(question: int, builds: int) -> int | None:
+        first, *others = [link for link, having in walk.links[question].items() if having & builds]
+        # Links that differ only in how they were found make the same include.
+        if any((other.target, other.found.problem) != (first.target, first.found.problem) for other in others):
+            return None
+        number = len(walk.questions.questions) + len(links)
+        links[number] = first
+        return number
+
+    for file in [file for file, row in rows.items() if not split.isdisjoint(row)]:
+        builds = walk.builds_of[file]
+        numbers = [only_link(question, builds) if question in split else question for question in rows.pop(file)]
+        if None not in numbers:
+            rows[file] = [number for number in numbers if number is not None]
+    return links, rows
+
+
+def _builds_by_include(
+    walk: Walk, file: int, scans: Mapping[str, Scan], ignored: AbstractSet[str]
+) -> dict[Include, int]:
+    path = walk.nodes.paths[file]
+    reaching = walk.builds_of[file]
+    with_builds: Iterable[tuple[Directive, int]]
+    if file in walk.branchings:
+        with_builds = walk.branchings[file].headers.items()
+    else:
+        with_builds = [(directive, reaching) for directive in scans.get(path, Scan()).directives]
+
+    found: dict[Include, int] = defaultdict(int)
+    for (directive, live), question in zip(with_builds, walk.rows[file], strict=True):
+        for link, having in walk.links.get(question, {}).items():
+            if builds := having & live & reaching:
+                found[_include(file, path, directive, link, ignored)] |= builds
+    for target, builds in walk.forced.get(file, {}).items():
+        found[Include(file, target)] |= builds
+
+    def in_source_order(include: Include) -> tuple[bool, int, int]:
+        if include.line is None:
+            return True, 0, 0
+        first_build = found[include] & -found[include]
+        return False, include.line, first_build
+
+    return {include: found[include] for include in sorted(found, key=in_source_order)}
+
+
+def _include(
+    file: int,
+    path: str,
+    directive: Directive,
+    link: Link,
+    ignored: AbstractSet[str],
+    contexts: frozenset[str] | None = None,
+) -> Include:
+    problem = link.found.problem
+    is_missed_beside = problem and directive.form == QUOTE and not link.found.unlisted
+    if is_missed_beside and normalize_path(folder_of(path) + directive.spelling) in ignored:
+        problem = None
+    if problem == MISSING and _is_optional(directive):
+        problem = None
+    return Include(
+        file,
+        link.target,
+        directive.line,
+        directive.spelling,
+        directive.form,
+        describe(directive.condition),
+        contexts=contexts,
+        problem=problem,
+        follows_definition=directive.follows_definition,
+    )
+
+
+def _is_optional(directive: Directive) -> bool:
+    """Whether it is in the branch that is taken if a __has_include finds it."""
+    literals = (f'"{directive.spelling}"', f"<{directive.spelling}>")
+    for clause in directive.condition:
+        if clause.looks_for_header and any(literal in clause.expression for literal in literals):
+            return clause.evaluate({}, lambda _: True) is not False
+    return False
+
+
+def _disagreements(walk: Walk, uneven: Mapping[int, Mapping[Include, int]]) -> dict[int, set[Disagreement]]:
+    """By the file that they are about."""
+    by_file = {}
+    for file, builds_by_include in uneven.items():
+        reaching = walk.builds_of[file]
+        if partial_builds := set(builds_by_include.values()) - {reaching}:
+            by_file[file] = {Disagreement(builds, reaching & ~builds) for builds in partial_builds}
+    return by_file
+
+
+def _contexts(walk: Walk, disagreements: Collection[Disagreement]) -> list[Context]:
+    in_use = reduce(or_, set(walk.builds_of.values()), 0)
+    contexts = merge_builds(walk.builds, disagreements, in_use)
+    return [with_imported_builds(context, walk.builds, walk.module_uses) for context in contexts]
+
+
+def _names_unless_all(
+    contexts: Sequence[Context], distinct: dict[frozenset[str], frozenset[str]], builds: int
+) -> frozenset[str] | None:
+    """Of the contexts that have any of these builds. Thousands of masks give equal sets, so `distinct` has one each."""
+    names = frozenset(context.name for context in contexts if context.builds & builds)
+    if len(names) == len(contexts):
+        return None
+    return distinct.setdefault(names, names)
+
+
+def _unexpanded(walk: Walk) -> dict[str, list[Directive]]:
+    unexpanded = {}
+    for file, branching in walk.branchings.items():
+        if directives := [each for each, builds in branching.unexpanded.items() if builds & walk.builds_of[file]]:
+            unexpanded[walk.nodes.paths[file]] = directives
+    return unexpanded

@@ -1,0 +1,61 @@
+"""With the lexer in C, a file's scan is what the one in Python gives. `make fuzz` runs this for longer."""
+
+import os
+import random
+
+import pytest
+from random_sources import FRAGMENTS, random_source
+from support import LEAK, NO_NEON, need_native, run
+
+from incguard import native
+from incguard.cpp.lexer import normalized
+from incguard.cpp.scan import packed, scan_in_python, scans_from
+
+ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "150"))
+
+
+def assert_agree(contents, watched, modules):
+    """Returns the share of the files that the C lexer answered itself."""
+    need_native()
+    contents = list(map(normalized, contents))
+    found = native.lex(contents, watched, modules)
+    for data, scanned in zip(contents, scans_from(found, contents, watched, modules), strict=True):
+        assert packed(scanned) == packed(scan_in_python(data, watched, modules)), data
+    return 1 - found.kinds.count(native.LEFT_TO_PYTHON) / len(contents)
+
+
+@pytest.mark.parametrize("modules", [False, True], ids=["C", "C++"])
+@pytest.mark.parametrize("watched", [frozenset(), frozenset({"W", "G", "é"})], ids=["no macros", "watched macros"])
+def test_random_sources(watched, modules):
+    generator = random.Random(f"{sorted(watched)} {modules}")
+    for _ in range(0, ROUNDS, 15):
+        assert assert_agree([random_source(generator) for _ in range(500)], watched, modules) > 0.5
+
+
+def test_random_fragments_around_an_include():
+    generator = random.Random(0)
+    pieces = [*FRAGMENTS, *[b"\n#include <a.h>", b"\n#include ", b"\n#define H "] * 3]
+    for _ in range(0, ROUNDS, 15):
+        contents = [b"".join(generator.choices(pieces, k=generator.randint(0, 12))) for _ in range(2000)]
+        assert assert_agree(contents, frozenset({"H"}), modules=True) > 0.5
+
+
+@pytest.mark.parametrize("depth", [63, 64, 65, 1000, 1001])
+def test_deep_nesting(depth):
+    assert_agree([b"#if A\n#else\n" * depth + b"#include <a.h>\n" + b"#endif\n" * depth], frozenset(), modules=False)
+
+
+def test_a_table_of_definitions_never_reaches_python():
+    need_native()
+    table = b"".join(b"#define REGISTER_%d %d\n" % (number, number) for number in range(1000))
+    found = native.lex([b"#ifndef G\n#define G\n%b#include <a.h>\n%b#endif\n" % (table, table)], (), modules=False)
+    assert found.texts.split(b"\n") == [b"ifndef G", b"define G", b"", b"<a.h>", b"endif", b"", b""]
+
+
+def test_threads_and_python_give_one_graph(box, monkeypatch):
+    need_native()
+    generator = random.Random(0)
+    box.write(LEAK | {f"cl/f{number}.cpp": random_source(generator) for number in range(1500)}, NO_NEON)
+    with_threads = run("graph", "--jobs", "4", "--no-cache", "-DW=2")
+    monkeypatch.setattr(native, "LIBRARY", None)
+    assert run("graph", "--jobs", "1", "--no-cache", "-DW=2") == with_threads
