@@ -26,25 +26,25 @@ class WorkTree(NamedTuple):
 
 def read_work_tree(folder: str) -> WorkTree:
     """Raises GitError."""
-    # They run side by side.
+    # They run side by side. The index comes first, so that it is parsed while git answers the others.
+    index_query = git.Query(folder, "ls-files", "-z", "--stage", "-v")
     untracked_query = git.Query(folder, "ls-files", "-z", "--others", "--exclude-standard")
+    try:
+        index = index_query.reply()
+    except git.GitError:
+        untracked_query.abandon()
+        raise
     edited_query = git.Query(
         folder, *_THOROUGH, "diff-files", "-z", "--name-only", "--relative", "--ignore-submodules=all"
     )
     filtered_query = git.Query(folder, "ls-files", "-z", ".", ":(exclude,attr:!filter)")
-    try:
-        blobs, special = _read_index(folder)
-        untracked_reply = untracked_query.reply()
-    except git.GitError:
-        for query in (untracked_query, edited_query, filtered_query):
-            if query.process.returncode is None:
-                query.abandon()
-        raise
+    blobs, special = _parse_index(index.names())
+    edited = _names_unless_failed(edited_query)
+    filtered = _names_unless_failed(filtered_query)
+    untracked_reply = untracked_query.reply()
     untracked = [path.rstrip("/") for path in untracked_reply.names() if path != "./"]
     unreadable = {path: cause.lower() for path, cause in re.findall(_UNREADABLE_FOLDER, untracked_reply.errors)}
 
-    edited = _names_unless_failed(edited_query)
-    filtered = _names_unless_failed(filtered_query)
     if edited is None or filtered is None:
         # These two only spare a `stat` for each file, so nothing is lost without them.
         edited = list(blobs)
@@ -64,9 +64,8 @@ def _names_unless_failed(query: git.Query) -> list[str] | None:
         return None
 
 
-def _read_index(folder: str) -> tuple[dict[str, str], list[tuple[str, Entry]]]:
+def _parse_index(lines: list[str]) -> tuple[dict[str, str], list[tuple[str, Entry]]]:
     """The objects of the ordinary files, and the other entries with their tags. Git expands a sparse index."""
-    lines = git.run(folder, "ls-files", "-z", "--stage", "-v").names()
     if not lines:
         return {}, []
     # All start with fields of the same widths, and slicing them is several times as fast as splitting.

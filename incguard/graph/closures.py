@@ -1,12 +1,11 @@
-"""How much every file pulls in, for all files at once."""
+"""How much every file pulls in, for all files at once. native/graph.c does the same."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
 from incguard.graph.bitsets import BitWeights
-from incguard.graph.components import Components
-from incguard.graph.walks import reach
+from incguard.graph.walks import reach, reverse
 
 # Closures are bitsets over one block of files at a time, which keeps memory linear in the size of the tree.
 _BLOCK_SIZE = 8192
@@ -14,13 +13,10 @@ _WIDELY_INCLUDED = 12
 
 
 def closure_sizes(
-    edges: Sequence[Sequence[int]],
-    backward: Sequence[Sequence[int]],
-    components: Components,
-    weights: Sequence[int] | None = None,
+    edges: Sequence[Sequence[int]], components: Sequence[Sequence[int]], weights: Sequence[int] | None
 ) -> list[int]:
-    """For each file, the number (or total weight) of the files that it reaches, itself included."""
-    counter = _ClosureCounter(edges, backward, components, weights)
+    """`components` has the members of each, with the leader first, and after all the components that it leads to."""
+    counter = _ClosureCounter(edges, components, weights)
     for block in counter.blocks():
         counter.add_block(block)
     return counter.sizes
@@ -28,14 +24,10 @@ def closure_sizes(
 
 class _ClosureCounter:
     def __init__(
-        self,
-        edges: Sequence[Sequence[int]],
-        backward: Sequence[Sequence[int]],
-        components: Components,
-        weights: Sequence[int] | None,
+        self, edges: Sequence[Sequence[int]], components: Sequence[Sequence[int]], weights: Sequence[int] | None
     ) -> None:
         self._edges = edges
-        self._backward = backward
+        self._backward = reverse(edges)
         self._components = components
         self._weights = weights
         # For each file, the files of the current block that it reaches.
@@ -43,10 +35,10 @@ class _ClosureCounter:
         # The leader of each component that something includes, with its place in bottom-up order.
         self._position: dict[int, int] = {}
         self._included: list[int] = []
-        for leader in components.order:
-            if backward[leader]:
-                self._position[leader] = len(self._position)
-                self._included += components.members(leader)
+        for position, members in enumerate(components):
+            if self._backward[members[0]]:
+                self._position[members[0]] = position
+                self._included += members
         self._included_set = set(self._included)
         # A file that nothing includes is in no closure but its own, so it is counted here and needs no bit.
         self.sizes = list(weights or [1] * len(edges))
@@ -76,8 +68,8 @@ class _ClosureCounter:
     def _count_included(self, files: set[int], size_of: Callable[[int], int]) -> None:
         closures = self._closures
         leaders = self._position.keys() & files
-        for leader in sorted(leaders, key=self._position.__getitem__):
-            members = self._components.members(leader)
+        for position in sorted(map(self._position.__getitem__, leaders)):
+            members = self._components[position]
             closure = 0
             for member in members:
                 closure |= closures[member]

@@ -1,8 +1,11 @@
 """Strongly connected components, and the longest chains over them."""
 
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from functools import cached_property
 from typing import NamedTuple
+
+from incguard import native
+from incguard.graph.closures import closure_sizes
 
 _UNVISITED = 0
 
@@ -18,11 +21,56 @@ class Components(NamedTuple):
         return self.tangles.get(leader, (leader,))
 
 
+class Structure:
+    """What takes a loop over a whole graph. The C part does it where there is one.
+
+    `roots` must reach every file that has an edge, unless only the `components` are asked for.
+    """
+
+    def __init__(self, edges: Sequence[Sequence[int]], roots: Iterable[int] | None = None) -> None:
+        self._edges = edges
+        self._roots = range(len(edges)) if roots is None else roots
+
+    @cached_property
+    def components(self) -> Components:
+        """`order` has only what the roots reach."""
+        if native.LIBRARY:
+            return _grouped(*self._flat.components(self._roots))
+        return _search(self._edges, self._roots)
+
+    @cached_property
+    def depths(self) -> list[int]:
+        """Each file's longest chain, in includes. Includes within a tangle count as none."""
+        if native.LIBRARY:
+            return self._flat.depths()
+        return _longest_chains(self._edges, self.components)
+
+    def closure_sizes(self, weights: Sequence[int] | None = None) -> list[int]:
+        """For each file, the number (or total weight) of the files that it reaches, itself included."""
+        if native.LIBRARY:
+            return self._flat.closure_sizes(weights or [1] * len(self._edges))
+        return closure_sizes(self._edges, list(map(self.components.members, self.components.order)), weights)
+
+    @cached_property
+    def _flat(self) -> native.FlatGraph:
+        return native.FlatGraph(self._edges)
+
+
 def find_components(edges: Sequence[Sequence[int]], roots: Iterable[int] | None = None) -> Components:
-    """Tarjan's algorithm, with an explicit stack. `order` has only what `roots` reach, if they are given."""
-    if roots is None:
-        roots = range(len(edges))
-    components = Components(order=[], leader=list(_own_leaders(len(edges))), tangles={})
+    return Structure(edges, roots).components
+
+
+def _grouped(leader: list[int], members: list[int]) -> Components:
+    order = [file for file in members if leader[file] == file]
+    tangles: dict[int, list[int]] = {}
+    for file in [file for file in members if leader[file] != file]:
+        tangles.setdefault(leader[file], [leader[file]]).append(file)
+    return Components(order, leader, tangles)
+
+
+def _search(edges: Sequence[Sequence[int]], roots: Iterable[int]) -> Components:
+    """Tarjan's algorithm, with an explicit stack."""
+    components = Components(order=[], leader=list(range(len(edges))), tangles={})
     # For an open file, the lowest number of an open file that it is known to reach.
     low_links = [_UNVISITED] * len(edges)
     low_link_of = low_links.__getitem__
@@ -37,12 +85,6 @@ def find_components(edges: Sequence[Sequence[int]], roots: Iterable[int] | None 
         else:
             _search_from(root, edges, low_links, finished, components)
     return components
-
-
-@lru_cache(maxsize=4)
-def _own_leaders(count: int) -> tuple[int, ...]:
-    """The views of a large graph share these numbers, which would take two megabytes in each."""
-    return tuple(range(count))
 
 
 def _search_from(
@@ -78,8 +120,7 @@ def _search_from(
                 components.tangles[file] = members
 
 
-def longest_chains(edges: Sequence[Sequence[int]], components: Components) -> list[int]:
-    """Each file's longest chain, in includes. Includes within a tangle count as none."""
+def _longest_chains(edges: Sequence[Sequence[int]], components: Components) -> list[int]:
     depths = [0] * len(edges)
     for leader in components.order:
         members = components.members(leader)

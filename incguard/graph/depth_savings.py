@@ -4,9 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from incguard.graph import walks
-from incguard.graph.components import Edge, longest_chains
-from incguard.graph.model import REACHED, Include
+from incguard.graph.components import Edge
+from incguard.graph.model import REACHED
 from incguard.graph.savings import Choice
 from incguard.graph.view import View
 
@@ -37,7 +36,7 @@ def best_for_depth(view: View, files: Sequence[int], limit: int, max_trials: int
         if trials == max_trials:
             return Choice(best, is_best=False)
         trials += 1
-        saving = total - _excess(_depths_without(view, include), files, limit)
+        saving = total - _excess(view.without([include]).depths, files, limit)
         if saving > best_saving:
             best = include
             best_saving = saving
@@ -46,18 +45,6 @@ def best_for_depth(view: View, files: Sequence[int], limit: int, max_trials: int
 
 def _excess(depths: Sequence[int], files: Sequence[int], limit: int) -> int:
     return sum(max(depths[file] - limit, 0) for file in files)
-
-
-def _depths_without(view: View, include: Include) -> Sequence[int]:
-    """Finding the components takes longest, and they change only if a tangle comes apart."""
-    rest = view.without([include])
-    components = view.components
-    leader = components.leader[include.source]
-    if leader != components.leader[include.target]:
-        return longest_chains(rest.targets, components)
-    if include.target in walks.reach(rest.targets, [include.source], within=set(components.members(leader))):
-        return view.depths
-    return rest.depths
 
 
 def _candidates(view: View, files: Sequence[int], limit: int) -> Iterator[_Candidate]:

@@ -8,7 +8,6 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from incguard.graph.bitsets import bits_of
-from incguard.graph.closures import closure_sizes
 from incguard.graph.model import REACHED, Include
 from incguard.graph.reaching_units import Losses, ReachingUnits
 from incguard.graph.view import View
@@ -84,7 +83,7 @@ class Savings:
     @cached_property
     def _closure_weights(self) -> list[int]:
         view = self._view
-        return closure_sizes(view.targets, view.includers, view.components, self._weights)
+        return view.structure.closure_sizes(self._weights)
 
     def _candidates(self) -> list[_Candidate]:
         """As a heap."""

@@ -8,9 +8,8 @@ from functools import cached_property
 from itertools import pairwise
 
 from incguard.graph import walks
-from incguard.graph.closures import closure_sizes
 from incguard.graph.compact import Numbering, reaching_masks
-from incguard.graph.components import Components, find_components, longest_chains
+from incguard.graph.components import Components, Structure
 from incguard.graph.model import REACHED, Include, IncludeGraph
 
 _SMALL_SHARE = 1 / 20
@@ -142,16 +141,20 @@ class View:
         return walks.reverse(self.targets, self._holders)
 
     @cached_property
+    def structure(self) -> Structure:
+        return Structure(self.targets, self._holders)
+
+    @cached_property
     def components(self) -> Components:
-        return find_components(self.targets, self._holders)
+        return self.structure.components
 
     @cached_property
     def depths(self) -> list[int]:
-        return longest_chains(self.targets, self.components)
+        return self.structure.depths
 
     @cached_property
     def closure_sizes(self) -> list[int]:
-        return closure_sizes(self.targets, self.includers, self.components)
+        return self.structure.closure_sizes()
 
     def pulled_in_count(self, file: int) -> int:
         count = self.closure_sizes[file] - 1
@@ -172,13 +175,13 @@ class View:
     def closure_lines(self) -> list[int]:
         """For each file, its lines with those of all that it pulls in. Unknown counts are 0."""
         lines = [self.graph.line_count(file) or 0 for file in range(len(self.paths))]
-        return closure_sizes(self.targets, self.includers, self.components, lines)
+        return self.structure.closure_sizes(lines)
 
     @cached_property
     def dependent_counts(self) -> list[int]:
         """For each file, how many others pull it in within some build context."""
         if len(self.graph.contexts) < 2:
-            sizes = closure_sizes(self.includers, self.targets, find_components(self.includers))
+            sizes = Structure(self.includers).closure_sizes()
             return [size - 1 for size in sizes]
         counts = [0] * len(self.paths)
         for file in self.files:

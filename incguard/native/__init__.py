@@ -8,9 +8,10 @@ from __future__ import annotations
 import ctypes
 import os
 from array import array
-from collections.abc import Collection, Sequence
-from ctypes import POINTER, c_bool, c_char_p, c_size_t, c_void_p
-from typing import NamedTuple
+from collections.abc import Collection, Iterable, Sequence
+from ctypes import POINTER, c_bool, c_char_p, c_size_t, c_uint32, c_void_p
+from itertools import accumulate, chain
+from typing import Any, NamedTuple
 
 # Two more kinds of entry than cpp/lexer.py has.
 END_OF_FILE = "$"
@@ -25,6 +26,14 @@ class _Buffer(ctypes.Structure):
 
 class _Output(ctypes.Structure):
     _fields_ = (("kinds", _Buffer), ("lines", _Buffer), ("texts", _Buffer))
+
+
+class _Graph(ctypes.Structure):
+    _fields_ = (("file_count", c_uint32), ("edge_count", c_uint32), ("offsets", c_void_p), ("targets", c_void_p))
+
+
+class _Components(ctypes.Structure):
+    _fields_ = (("leaders", c_void_p), ("members", c_void_p), ("member_count", c_uint32))
 
 
 class Directives(NamedTuple):
@@ -46,10 +55,17 @@ def _load() -> ctypes.CDLL | None:
         library = ctypes.CDLL(os.path.join(os.path.dirname(os.path.abspath(__file__)), _LIBRARY_NAME))
     except OSError:
         return None
-    output = POINTER(_Output)
-    library.incguard_lex.argtypes = [c_void_p, c_void_p, c_size_t, c_char_p, c_size_t, c_bool, output]
-    library.incguard_lex.restype = c_bool
-    library.incguard_free_output.argtypes = [output]
+    graph = POINTER(_Graph)
+    parameters: dict[str, list[Any]] = {
+        "incguard_lex": [c_void_p, c_void_p, c_size_t, c_char_p, c_size_t, c_bool, POINTER(_Output)],
+        "incguard_free_output": [POINTER(_Output)],
+        "incguard_components": [graph, c_void_p, c_uint32, POINTER(_Components)],
+        "incguard_depths": [graph, c_void_p],
+        "incguard_closure_sizes": [graph, c_void_p, c_void_p],
+    }
+    for name, types in parameters.items():
+        getattr(library, name).argtypes = types
+        getattr(library, name).restype = c_bool
     library.incguard_free_output.restype = None
     return library
 
@@ -64,11 +80,56 @@ def lex(contents: Sequence[bytes], watched: Collection[str], modules: bool) -> D
     names = " ".join(watched).encode(errors="replace")
     output = _Output()
     try:
-        if not LIBRARY.incguard_lex(files, sizes, len(contents), names, len(names), modules, output):
-            raise MemoryError
+        _require(LIBRARY.incguard_lex(files, sizes, len(contents), names, len(names), modules, output))
         kinds, lines, texts = (
             ctypes.string_at(each.bytes, each.size) for each in (output.kinds, output.lines, output.texts)
         )
     finally:
         LIBRARY.incguard_free_output(output)
     return Directives(kinds.decode(), array("I", lines).tolist(), texts)
+
+
+class FlatGraph:
+    """Edges as two arrays. native.h describes the results."""
+
+    def __init__(self, edges: Sequence[Sequence[int]]) -> None:
+        self._count = len(edges)
+        self._offsets = array("I", list(accumulate(map(len, edges), initial=0)))
+        self._targets = array("I", list(chain.from_iterable(edges)))
+        self._graph = _Graph(self._count, len(self._targets), _address(self._offsets), _address(self._targets))
+
+    def components(self, roots: Iterable[int]) -> tuple[list[int], list[int]]:
+        """The leaders and the members."""
+        assert LIBRARY
+        root_array = array("I", roots)
+        leaders = self._zeros("I")
+        members = self._zeros("I")
+        found = _Components(_address(leaders), _address(members))
+        _require(LIBRARY.incguard_components(self._graph, _address(root_array), len(root_array), found))
+        return leaders.tolist(), members[: found.member_count].tolist()
+
+    def depths(self) -> list[int]:
+        assert LIBRARY
+        depths = self._zeros("I")
+        _require(LIBRARY.incguard_depths(self._graph, _address(depths)))
+        return depths.tolist()
+
+    def closure_sizes(self, weights: Sequence[int]) -> list[int]:
+        assert LIBRARY and len(weights) == self._count
+        weight_array = array("Q", weights)
+        sizes = self._zeros("Q")
+        _require(LIBRARY.incguard_closure_sizes(self._graph, _address(weight_array), _address(sizes)))
+        return sizes.tolist()
+
+    def _zeros(self, kind: str) -> array[int]:
+        return array(kind, [0]) * self._count
+
+
+def _address(numbers: array[int]) -> int:
+    """The array must outlive its use. That of an empty one may be 0."""
+    return numbers.buffer_info()[0]
+
+
+def _require(has_succeeded: bool) -> None:
+    if not has_succeeded:
+        raise MemoryError

@@ -33,4 +33,30 @@ EXPORTED bool incguard_lex(const unsigned char *const *files, const size_t *size
 
 EXPORTED void incguard_free_output(Output *output);
 
+/* The targets of a file are those from `offsets[file]` up to `offsets[file + 1]`. */
+typedef struct {
+    uint32_t file_count;
+    uint32_t edge_count;
+    const uint32_t *offsets;
+    const uint32_t *targets;
+} Graph;
+
+/* Both arrays have room for all the files. */
+typedef struct {
+    uint32_t *leaders; /* of each file's component */
+    uint32_t *members; /* of each component in turn, with its leader first, and after all that it leads to */
+    uint32_t member_count;
+} Components;
+
+/* These three give false if memory ran out, or if the graph is not valid. Their arrays have an item for each file. */
+
+/* `members` gets only what the roots reach. With no `roots`, they are the first files. */
+EXPORTED bool incguard_components(const Graph *graph, const uint32_t *roots, uint32_t root_count, Components *found);
+
+/* Each file's longest chain. Includes within a component count as none. */
+EXPORTED bool incguard_depths(const Graph *graph, uint32_t *depths);
+
+/* The total weight of the files that each reaches, itself included. */
+EXPORTED bool incguard_closure_sizes(const Graph *graph, const uint64_t *weights, uint64_t *sizes);
+
 #endif

@@ -4,8 +4,7 @@ import pytest
 from random_graphs import random_targets, reach_sets
 
 from incguard.graph import closures
-from incguard.graph.components import find_components
-from incguard.graph.walks import reverse
+from incguard.graph.components import Structure
 
 
 @pytest.fixture(params=[1, 3, 100])
@@ -16,7 +15,7 @@ def generator(request, monkeypatch):
 
 
 def closure_sizes(edges, weights=None):
-    return closures.closure_sizes(edges, reverse(edges), find_components(edges), weights)
+    return Structure(edges).closure_sizes(weights)
 
 
 def test_a_size_is_the_number_of_files_reached(generator):

@@ -2,7 +2,7 @@ import random
 
 from random_graphs import random_targets, reach_sets
 
-from incguard.graph.components import find_components, longest_chains
+from incguard.graph.components import Structure, find_components
 
 
 def test_files_share_a_component_if_they_reach_each_other():
@@ -29,10 +29,10 @@ def test_a_component_comes_after_all_that_it_leads_to():
 
 def test_includes_within_a_tangle_add_no_depth():
     edges = [[1], [2], [1, 3], []]
-    assert longest_chains(edges, find_components(edges)) == [2, 1, 1, 0]
+    assert Structure(edges).depths == [2, 1, 1, 0]
 
 
 def test_a_chain_may_be_longer_than_the_recursion_limit():
     edges = [[file + 1] for file in range(20_000)]
     edges.append([])
-    assert longest_chains(edges, find_components(edges))[0] == 20_000
+    assert Structure(edges).depths[0] == 20_000

@@ -13,7 +13,7 @@ from collections.abc import Set as AbstractSet
 from incguard.checks.common.contract import Violation
 from incguard.engine.violations import ViolationInView
 from incguard.errors import plural
-from incguard.graph.components import find_components, longest_chains
+from incguard.graph.components import Structure
 from incguard.graph.feedback import feedback_edges
 from incguard.graph.model import Include
 from incguard.graph.tangles import Grouping, Tangle
@@ -70,7 +70,7 @@ def _top_first(edges: Sequence[tuple[str, str]], left_out: AbstractSet[tuple[str
     for source, target in edges:
         if (source, target) not in left_out:
             targets[numbers[source]].append(numbers[target])
-    heights = longest_chains(targets, find_components(targets))
+    heights = Structure(targets).depths
     return sorted(names, key=lambda name: -heights[numbers[name]])
 
 

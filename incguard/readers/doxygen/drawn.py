@@ -4,7 +4,7 @@ from collections.abc import Container, Mapping, Sequence
 from typing import NamedTuple
 
 from incguard.graph.builder import GraphBuilder, gap_rank
-from incguard.graph.components import find_components, longest_chains
+from incguard.graph.components import Structure
 from incguard.graph.model import (
     AMBIGUOUS,
     EXTERNAL,
@@ -261,5 +261,5 @@ def _stated_depth(drawing: Drawing) -> int:
     children: list[list[int]] = [[] for _ in node_of]
     for parent, child, _ in drawing.edges:
         children[node_of[parent]].append(node_of[child])
-    depths = longest_chains(children, find_components(children))
+    depths = Structure(children).depths
     return depths[node_of[ROOT]]
