@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from collections.abc import Set as AbstractSet
 from dataclasses import dataclass
 from functools import cache, partial, reduce
+from itertools import repeat
 from operator import or_
 from typing import NamedTuple
 
@@ -18,17 +19,19 @@ from incguard.graph.model import MISSING, Include, Linking
 from incguard.graph.names import folder_of, normalize_path
 from incguard.link.compilation import Compilation
 from incguard.link.contexts import Context, Disagreement, merge_builds, with_imported_builds
-from incguard.link.walk import Link, Nodes, Walk
+from incguard.link.lookup import Resolution
+from incguard.link.questions import Link, Nodes
+from incguard.link.walk import Walk
 
 
 @dataclass(frozen=True)
 class SourceIncludes:
-    """Each file's includes. Most files have only a row of links, from which their records are made on demand."""
+    """Each file's includes. Those of a plain file are made on demand, from its scan and its row."""
 
     paths: Sequence[str]
     scans: Mapping[str, Scan]
+    rows: Mapping[int, Sequence[int]]  # by file. Each number is a target, or a key of `links`.
     links: Mapping[int, Link]
-    rows: Mapping[int, Sequence[int]]  # by file, the number of the link of each of its scan's includes
     records: Mapping[int, Sequence[Include]]  # of the other files
     ignored: AbstractSet[str]  # see `_ignored_misses`
     file_contexts: Mapping[int, frozenset[str]]
@@ -37,9 +40,11 @@ class SourceIncludes:
         if file in self.records or not self.rows.get(file):
             return self.records.get(file, ())
         path = self.paths[file]
-        contexts = self.file_contexts.get(file)
-        with_links = zip(self.scans[path].directives, map(self.links.__getitem__, self.rows[file]), strict=True)
-        return [_include(file, path, directive, link, self.ignored, contexts) for directive, link in with_links]
+        includes = []
+        for directive, number in zip(self.scans[path].directives, self.rows[file], strict=True):
+            link = self.links.get(number) or _plain_link(directive, number)
+            includes.append(_include(file, path, directive, link, self.ignored, self.file_contexts.get(file)))
+        return includes
 
 
 class Linked(NamedTuple):
@@ -57,12 +62,16 @@ def edges_of(walk: Walk, scans: Mapping[str, Scan], tree: Tree, compilation: Com
     paths = walk.nodes.paths
     ignored = _ignored_misses(walk, tree)
     links, rows = _even_rows(walk)
-    uneven = {file: _builds_by_include(walk, file, scans, ignored) for file in sorted(walk.rows.keys() - rows.keys())}
+    uneven = {
+        file: _builds_by_include(walk, file, scans, ignored) for file in sorted(walk.builds_of.keys() - rows.keys())
+    }
 
-    target_of = {number: link.target for number, link in links.items()}.__getitem__
-    targets: list[Sequence[int]] = [()] * len(paths)
+    targets = list(map(rows.get, range(len(paths)), repeat(())))
+    target_of_link = {number: link.target for number, link in links.items()}
+    has_no_link = set(links).isdisjoint
     for file, row in rows.items():
-        targets[file] = list(map(target_of, row))
+        if not has_no_link(row):
+            targets[file] = list(map(target_of_link.get, row, row))
     for file, builds_by_include in uneven.items():
         targets[file] = [include.target for include in builds_by_include]
 
@@ -74,20 +83,21 @@ def edges_of(walk: Walk, scans: Mapping[str, Scan], tree: Tree, compilation: Com
     records = {file: list(builds_by_include) for file, builds_by_include in uneven.items()}
     if len(contexts) > 1:
         variants = {context.name: context.variant for context in contexts}
-        file_contexts = {file: names for file in walk.rows if (names := names_of(walk.builds_of[file]))}
+        file_contexts = {file: names for file, builds in walk.builds_of.items() if (names := names_of(builds))}
         for file, builds_by_include in uneven.items():
             records[file] = [each._replace(contexts=names_of(builds)) for each, builds in builds_by_include.items()]
 
-    in_use = [link for of_question in walk.links.values() for link in of_question]
+    questions = walk.questions
+    spellings = [*questions.spellings_beside, *((link.name.spelling, link.target) for link in questions.links)]
     return Linked(
         nodes=walk.nodes,
         targets=targets,
-        includes=SourceIncludes(paths, scans, links, rows, records, ignored, file_contexts),
-        links=[*in_use, *walk.forced_links],
+        includes=SourceIncludes(paths, scans, rows, links, records, ignored, file_contexts),
+        links=[*questions.links, *questions.forced_links],
         special_scans={paths[file]: scans[paths[file]] for file in sorted(walk.branchings)},
         unexpanded=_unexpanded(walk),
         contexts=variants,
-        linking=Linking([(link.name.spelling, link.target) for link in in_use], disagreements.keys(), compilation),
+        linking=Linking(spellings, disagreements.keys(), compilation),
     )
 
 
@@ -95,7 +105,7 @@ def _ignored_misses(walk: Walk, tree: Tree) -> set[str]:
     """Where unresolved includes in quotes would lie beside their files, if git ignores that: the build makes them."""
     paths = set()
     for path, question in walk.questions.misses_beside:
-        if any(link.found.problem and not link.found.unlisted for link in walk.links.get(question, ())):
+        if any(link.found.problem and not link.found.unlisted for link in walk.questions.answers(question)):
             paths.add(path)
     return tree.ignored(paths)
 
@@ -103,27 +113,30 @@ def _ignored_misses(walk: Walk, tree: Tree) -> set[str]:
 def _even_rows(walk: Walk) -> tuple[dict[int, Link], dict[int, Sequence[int]]]:
     """Links by number, and the rows of the files whose includes are the same in all the builds that reach them.
 
-    Nearly every question has one link, which takes its number. Then the file's row of questions will do.
+    Nearly every question has one link, which takes its number. Then the file's row will do as it is.
     """
-    links = {question: next(iter(of_question)) for question, of_question in walk.links.items()}
-    split = {question for question, of_question in walk.links.items() if len(of_question) > 1}
-    rows = {file: row for file, row in walk.rows.items() if file not in walk.branchings and file not in walk.forced}
-    if not split:
-        return links, rows
+    answers = walk.questions.all_answers()
+    links = {question: next(iter(found)) for question, found in answers.items() if len(found) == 1}
+    split = {question for question, found in answers.items() if len(found) > 1}
+    rows = dict(walk.rows)
+    for file in walk.forced:
+        rows.pop(file, None)
 
     @cache
     def only_link(question: int, builds: int) -> int | None:
-        first, *others = [link for link, having in walk.links[question].items() if having & builds]
+        first, *others = [link for link, having in answers[question].items() if having & builds]
         # Links that differ only in how they were found make the same include.
         if any((other.target, other.found.problem) != (first.target, first.found.problem) for other in others):
             return None
-        number = len(walk.questions.questions) + len(links)
+        if not first.found.problem:
+            return first.target
+        number = -len(answers) - len(links) - 1
         links[number] = first
         return number
 
-    for file in [file for file, row in rows.items() if not split.isdisjoint(row)]:
+    for file in [file for file, row in rows.items() if not split.isdisjoint(row)] if split else ():
         builds = walk.builds_of[file]
-        numbers = [only_link(question, builds) if question in split else question for question in rows.pop(file)]
+        numbers = [only_link(number, builds) if number in split else number for number in rows.pop(file)]
         if None not in numbers:
             rows[file] = [number for number in numbers if number is not None]
     return links, rows
@@ -134,16 +147,18 @@ def _builds_by_include(
 ) -> dict[Include, int]:
     path = walk.nodes.paths[file]
     reaching = walk.builds_of[file]
-    with_builds: Iterable[tuple[Directive, int]]
+    live_builds = walk.branchings[file].headers if file in walk.branchings else {}
+    numbered: Iterable[tuple[Directive, int]]
     if file in walk.branchings:
-        with_builds = walk.branchings[file].headers.items()
+        numbered = [(each, walk.numbers[file][each]) for each in live_builds if each in walk.numbers[file]]
     else:
-        with_builds = [(directive, reaching) for directive in scans.get(path, Scan()).directives]
+        numbered = zip(scans.get(path, Scan()).directives, walk.rows[file], strict=True)
 
     found: dict[Include, int] = defaultdict(int)
-    for (directive, live), question in zip(with_builds, walk.rows[file], strict=True):
-        for link, having in walk.links.get(question, {}).items():
-            if builds := having & live & reaching:
+    for directive, number in numbered:
+        answers = walk.questions.answers(number) if number < 0 else {_plain_link(directive, number): reaching}
+        for link, having in answers.items():
+            if builds := having & reaching & live_builds.get(directive, reaching):
                 found[_include(file, path, directive, link, ignored)] |= builds
     for target, builds in walk.forced.get(file, {}).items():
         found[Include(file, target)] |= builds
@@ -155,6 +170,10 @@ def _builds_by_include(
         return False, include.line, first_build
 
     return {include: found[include] for include in sorted(found, key=in_source_order)}
+
+
+def _plain_link(directive: Directive, target: int) -> Link:
+    return Link(directive.name, Resolution(), target)
 
 
 def _include(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Container, Iterator
+from functools import cache
 
 from incguard.cpp.directive import HeaderName
 from incguard.graph.names import ancestors, folder_name
@@ -41,6 +42,8 @@ class InferredRoots:
         for root in sorted(evidence.contested):
             if is_include_folder(root):
                 self._contested_root_of[parent_of(root)] = root
+        # Two vetoes ask what the includer lies in. Thousands of names have offers in the same few folders.
+        self._with_vetoing_folders = cache(frozenset([*self._contested_root_of, *self._ranking.subprojects]).union)
 
     def choose(self, name: HeaderName, folder: str) -> str | None:
         """The root for an include in `folder`, or None if no one root is clearly meant.
@@ -62,8 +65,7 @@ class InferredRoots:
         if not offers:
             return None
         if not self._ranking.is_offered_to_all(name.spelling):
-            # Two vetoes ask what the includer lies in.
-            return offers.keys() | self._contested_root_of.keys() | self._ranking.subprojects
+            return self._with_vetoing_folders(tuple(offers))
         if len(self._namesakes.roots(name.spelling)) == 1:
             return None
         return offers

@@ -25,14 +25,14 @@ def unread_declarers(sources: Sources) -> list[str]:
     return [path for path in unread if is_module_interface(path) or not sources.is_excluded(path)]
 
 
-def module_files(sources: Sources, scans: Mapping[str, Scan], read: Mapping[str, Scan]) -> ModuleFiles:
-    """`read` has those of the `scans` that are in the graph and are not plain."""
+def module_files(sources: Sources, read: Mapping[str, Scan], outside: Mapping[str, Scan]) -> ModuleFiles:
+    """`read` has the graph's scans that are not plain, and `outside` those of the `unread_declarers`."""
     if not uses_modules(read):
         return {}
     declarers: dict[str, list[str]] = defaultdict(list)
-    for path in sorted({*read, *unread_declarers(sources)}):
+    for path, scan in sorted({**outside, **read}.items()):
         if may_use_modules(path):
-            for name in scans[path].declared_modules:
+            for name in scan.declared_modules:
                 declarers[name].append(path)
 
     compiled = {unit.path for unit in sources.units}

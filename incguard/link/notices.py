@@ -11,8 +11,8 @@ from incguard.fs.tree import is_outside
 from incguard.graph.model import Cause, Gap, Notice, Unseen
 from incguard.graph.names import normalize_path
 from incguard.link.edges import Linked
+from incguard.link.questions import Link
 from incguard.link.sources import Sources
-from incguard.link.walk import Link
 
 _ROOTS_SHOWN = 12
 

@@ -1,145 +1,210 @@
-"""The distinct things that a project's includes ask for, each resolved once for all the builds that agree on it.
+"""What a project's includes mean. A name is resolved once for all the folders and builds that must agree on it.
 
-Most names mean the same from most folders. So a kernel's 360,000 includes are 30,000 questions.
+A file's includes become a *row* of numbers. Most are the id of the file that every build gets. The others are negative,
+and stand for a question: its answer depends on the build, or is more than a file.
 """
 
 from __future__ import annotations
 
 from collections.abc import Container, Iterable, Mapping, Sequence
-from itertools import chain, filterfalse
+from itertools import filterfalse
 from typing import NamedTuple
 
 from incguard.cpp.directive import INCLUDE_NEXT, MODULE, QUOTE, Directive, HeaderName, parse_header_name
 from incguard.cpp.scan import Scan
 from incguard.graph.endings import is_source
-from incguard.graph.names import ancestors, folder_of, name_of, normalize_path
+from incguard.graph.model import EXTERNAL, PROJECT
+from incguard.graph.names import ancestors, external_path, folder_of, name_of, normalize_path
 from incguard.link.lookup import HeaderLookup, Resolution
 from incguard.link.modules import ModuleFiles, resolve_module
 from incguard.link.search_groups import SearchGroups
 
 
-class Question(NamedTuple):
+class Link(NamedTuple):
+    """A name with what it resolved to."""
+
+    name: HeaderName
+    found: Resolution
+    target: int
+
+
+class Nodes:
+    """Gives out the graph's ids."""
+
+    def __init__(self, paths: Iterable[str]) -> None:
+        self.paths = list(paths)
+        self.kinds = [PROJECT] * len(self.paths)
+        self.ids = dict(zip(self.paths, range(len(self.paths))))
+        self.candidates: dict[int, set[int]] = {}
+
+    def id(self, path: str, kind: str = PROJECT) -> int:
+        file = self.ids.get(path)
+        if file is None:
+            file = len(self.paths)
+            self.ids[path] = file
+            self.paths.append(path)
+            self.kinds.append(kind)
+        return file
+
+    def target(self, name: HeaderName, found: Resolution) -> int:
+        if found.path is not None:
+            return self.id(found.path)
+        file = self.id(external_path(name.spelling.replace("\\", "/")), EXTERNAL)
+        if found.candidates:
+            self.candidates.setdefault(file, set()).update(map(self.id, found.candidates))
+        return file
+
+
+class _Question(NamedTuple):
     name: HeaderName
     folder: str  # one of those from which it means the same
-    next_after: str = ""  # for an #include_next, the file that holds it
+    next_after: str  # for an #include_next, the file that holds it
+    answers: dict[Link, int]  # with the builds that get each, as far as they have asked
 
 
 class _Regions(NamedTuple):
     """For a name that means different files in different parts of the project."""
 
+    name: HeaderName
     folders: Container[str]  # see `Resolver.deciding_folders`
     numbers: dict[str, int]  # for each of those that was asked about
 
 
 class Questions:
-    """Numbers them, so that a file's includes are one row of integers in all builds."""
-
     def __init__(
-        self, lookup: HeaderLookup, searches: SearchGroups, modules: ModuleFiles, scans: Mapping[str, Scan]
+        self,
+        nodes: Nodes,
+        lookup: HeaderLookup,
+        searches: SearchGroups,
+        modules: ModuleFiles,
+        scans: Mapping[str, Scan],
     ) -> None:
-        self.questions: list[Question] = []
-        self.answers: list[dict[Resolution, int]] = []  # for each question: the builds that get each answer, so far
-        # For each include in quotes of a file that is not beside it: where it would be, and the question.
-        self.misses_beside: list[tuple[str, int]] = []
+        self.links: list[Link] = []
+        self.forced_links: list[Link] = []
+        self.spellings_beside: list[tuple[str, int]] = []  # of the includes that needed no search, with the targets
+        self.misses_beside: list[tuple[str, int]] = []  # for a question in quotes, where the file would be beside
+        self._questions: list[_Question] = []
+        self.nodes = nodes
         self._lookup = lookup
         self._searches = searches
         self._modules = modules
         self._scans = scans
+        self._trusts_beside = searches.all_search_beside and not lookup.has_generated
         # These are by a header's name as written.
-        self._everywhere: dict[str, int] = {}
-        self._by_region: dict[str, _Regions] = {}
-        self._in_last_folder: dict[str, int] = {}
+        self._numbers: dict[str, int] = {}  # as of the last folder that included each
+        self._same_everywhere: set[str] = set()
+        self._regions: dict[str, _Regions] = {}
 
-    def rows(self, folder: str, literals_by_file: Sequence[Sequence[str]]) -> list[list[int]]:
-        """For the includes of some files in one folder."""
-        numbers = self._in_last_folder
-        for literal in filterfalse(self._everywhere.__contains__, dict.fromkeys(chain.from_iterable(literals_by_file))):
-            numbers[literal] = self._number_in(folder, literal)
-        return [list(map(numbers.__getitem__, literals)) for literals in literals_by_file]
-
-    def row(self, path: str, directives: Iterable[Directive]) -> list[int]:
-        """For directives of any kind that name a header or a module."""
-        folder = folder_of(path)
-        row = []
-        for directive in directives:
-            if directive.kind == INCLUDE_NEXT:
-                row.append(self._add(Question(directive.name, folder, next_after=path)))
-                self._note_if_not_beside(directive.name, folder, row[-1])
-            elif directive.form == MODULE:
-                row.append(self._add(Question(directive.name, folder)))
+    def rows(self, folder: str, distinct: Iterable[str], by_file: Iterable[Sequence[str]]) -> list[list[int]]:
+        """For the plain files of one folder. `distinct` has each of their includes once."""
+        numbers = self._numbers
+        above = ancestors(folder)
+        for literal in filterfalse(self._same_everywhere.__contains__, distinct):
+            if literal[0] == '"':
+                numbers[literal] = self._number_in_quotes(literal, above)
             else:
-                row += self.rows(folder, [[directive.name.as_written()]])[0]
-        return row
+                numbers[literal] = self._shared_number(literal, above)
+        number_of = numbers.__getitem__
+        return [list(map(number_of, literals)) for literals in by_file]
 
-    def answer(self, number: int, wanted: int) -> dict[Resolution, int]:
-        """Its answers in the `wanted` builds, and perhaps in others."""
-        answers = self.answers[number]
+    def number(self, path: str, directive: Directive) -> int:
+        """For one of any kind that names a header or a module, and that some build compiles."""
+        folder = folder_of(path)
+        if directive.form == MODULE:
+            return self._add(directive.name, folder)
+        if directive.kind != INCLUDE_NEXT:
+            literals = [directive.name.as_written()]
+            return self.rows(folder, literals, [literals])[0][0]
+        number = self._add(directive.name, folder, next_after=path)
+        if directive.form == QUOTE:
+            self.misses_beside.append((normalize_path(folder + directive.spelling), number))
+        return number
+
+    def forced(self, literal: str, build: int) -> int:
+        """The target of an -include that has to be searched for."""
+        name = parse_header_name(literal)
+        [group] = self._searches.for_name(name, "", build)
+        found = group.resolver.resolve(name, "")
+        self.forced_links.append(Link(name, found, self.nodes.target(name, found)))
+        return self.forced_links[-1].target
+
+    def answers(self, number: int, wanted: int = 0) -> Mapping[Link, int]:
+        """With the builds that get each: the `wanted` ones, those that have asked before, and perhaps others."""
+        name, folder, next_after, answers = self._questions[~number]
         for builds in answers.values():
             wanted &= ~builds
         if not wanted:
             return answers
-        name, folder, next_after = self.questions[number]
         if name.form == MODULE:
-            answers[resolve_module(self._modules, name.spelling)] = self._searches.all_builds
+            self._answer(number, resolve_module(self._modules, name.spelling), self._searches.all_builds)
         elif next_after:
             for builds, resolver in self._searches.with_whole_paths(wanted):
                 is_found_beside = bool(resolver.search.folders_for(QUOTE)) and self._is_included_by_sibling(next_after)
-                found = resolver.resolve_next(name, next_after, is_found_beside)
-                answers[found] = answers.get(found, 0) | builds
+                self._answer(number, resolver.resolve_next(name, next_after, is_found_beside), builds)
         else:
             for builds, resolver in self._searches.for_name(name, folder, wanted):
-                found = resolver.resolve(name, folder)
-                answers[found] = answers.get(found, 0) | builds
+                self._answer(number, resolver.resolve(name, folder), builds)
         return answers
 
-    def _number_in(self, folder: str, literal: str) -> int:
-        if literal[0] == '"':
-            return self._number_in_quotes(folder, literal)
-        return self._shared_number(folder, literal)
+    def all_answers(self) -> dict[int, Mapping[Link, int]]:
+        return {~index: question.answers for index, question in enumerate(self._questions)}
 
-    def _number_in_quotes(self, folder: str, literal: str) -> int:
-        lookup = self._lookup
-        name = HeaderName(literal[1:-1], QUOTE)
-        beside = folder + name.spelling
+    def _number_in_quotes(self, literal: str, above: Sequence[str]) -> int:
+        spelling = literal[1:-1]
+        folder = above[0]
         # The commonest include needs no search.
-        if (
-            beside in lookup.tree.files
-            and "\\" not in beside
-            and self._searches.all_search_beside
-            and not lookup.has_generated
-        ):
-            number = self._add(Question(name, folder))
-            self.answers[number][Resolution(beside)] = self._searches.all_builds
-            return number
-        if lookup.may_be_beside(name.spelling, folder, self._searches.ignores_case):
-            number = self._add(Question(name, folder))
+        file = self.nodes.ids.get(folder + spelling)
+        if file is not None and self._trusts_beside and "\\" not in spelling:
+            self.spellings_beside.append((spelling, file))
+            return file
+        if self._lookup.may_be_beside(spelling, folder, self._searches.ignores_case):
+            number = self._new_number(HeaderName(spelling, QUOTE), folder)
         else:
-            number = self._shared_number(folder, literal)
-        self._note_if_not_beside(name, folder, number)
+            number = self._shared_number(literal, above)
+        if number < 0:
+            self.misses_beside.append((normalize_path(folder + spelling), number))
         return number
 
-    def _shared_number(self, folder: str, literal: str) -> int:
-        regions = self._by_region.get(literal)
+    def _shared_number(self, literal: str, above: Sequence[str]) -> int:
+        """`above` are the includer's folder and those above it."""
+        regions = self._regions.get(literal)
         if regions is None:
             name = parse_header_name(literal)
             deciding = self._searches.deciding_folders(name)
             if deciding is None and name.form != QUOTE:
-                self._everywhere[literal] = self._add(Question(name, folder))
-                return self._everywhere[literal]
-            regions = self._by_region[literal] = _Regions(deciding or (), {})
-        region = next(filter(regions.folders.__contains__, ancestors(folder)), "")
-        if region not in regions.numbers:
-            regions.numbers[region] = self._add(Question(parse_header_name(literal), folder))
-        return regions.numbers[region]
+                self._same_everywhere.add(literal)
+                return self._new_number(name, above[0])
+            regions = self._regions[literal] = _Regions(name, deciding or (), {})
+        name, deciding, numbers = regions
+        for region in above:
+            if region in deciding:
+                break
+        if region not in numbers:
+            numbers[region] = self._new_number(name, above[0])
+        return numbers[region]
 
-    def _add(self, question: Question) -> int:
-        self.questions.append(question)
-        self.answers.append({})
-        return len(self.answers) - 1
+    def _new_number(self, name: HeaderName, folder: str) -> int:
+        resolver = self._searches.only_resolver
+        if resolver is None:
+            return self._add(name, folder)
+        found = resolver.resolve(name, folder)
+        if found.problem:
+            number = self._add(name, folder)
+            self._answer(number, found, self._searches.all_builds)
+            return number
+        self.links.append(Link(name, found, self.nodes.target(name, found)))
+        return self.links[-1].target
 
-    def _note_if_not_beside(self, name: HeaderName, folder: str, number: int) -> None:
-        if name.form == QUOTE:
-            self.misses_beside.append((normalize_path(folder + name.spelling), number))
+    def _add(self, name: HeaderName, folder: str, next_after: str = "") -> int:
+        self._questions.append(_Question(name, folder, next_after, {}))
+        return -len(self._questions)
+
+    def _answer(self, number: int, found: Resolution, builds: int) -> None:
+        question = self._questions[~number]
+        link = Link(question.name, found, self.nodes.target(question.name, found))
+        if link not in question.answers:
+            self.links.append(link)
+        question.answers[link] = question.answers.get(link, 0) | builds
 
     def _is_included_by_sibling(self, path: str) -> bool:
         literal = f'"{name_of(path)}"'

@@ -20,14 +20,16 @@ from incguard.link.sources import Sources
 
 def read_sources(sources: Sources, cache: Cache, workers: Workers, reading: str = Reading.SOURCES) -> IncludeGraph:
     others = scan_others(sources, cache, workers)
-    scans = scan_sources(sources, sources.starts, cache, workers)
+    scans = scan_sources(sources, cache, workers)
     linked = link(scans, sources)
     # Rarely, a file is reached that no include names: by a flag, or through a link or a header in a build folder.
-    while unscanned := _unscanned(linked, scans, sources):
-        scans = scan_sources(sources, [*scans, *unscanned], cache, workers)
+    more: list[str] = []
+    while unscanned := _unscanned(linked, scans.by_path, sources):
+        more += unscanned
+        scans = scan_sources(sources, cache, workers, more)
         linked = link(scans, sources)
     # The output must not be written over one of these, though most were not opened.
-    sources.tree.snapshot.rely_on(map(sources.tree.full_path, filter(linked.nodes.ids.__contains__, scans)))
+    sources.tree.snapshot.rely_on(map(sources.tree.full_path, filter(linked.nodes.ids.__contains__, scans.by_path)))
     return _graph(linked, sources, others, reading)
 
 

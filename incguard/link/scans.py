@@ -49,15 +49,51 @@ _GRAMMAR = _Language("grammar", _grammar, has_modules=False)
 _ANYTHING = _Language("anything", _unless_script_or_binary, has_modules=False)
 
 
-def scan_sources(sources: Sources, paths: Iterable[str], cache: Cache, workers: Workers) -> dict[str, Scan]:
-    """Of these files, and of all that their includes may lead to. Only linking can tell which of those they do."""
-    scans = _scan_files(sources, paths, cache, workers)
-    unscanned = _UnscannedFiles(sources, scans)
-    found = scans
-    while needed := unscanned.take_those_needed_for(found):
+class FolderScans(NamedTuple):
+    """Of the plain files in one folder, which can be linked together."""
+
+    files: list[int]  # their positions among the starts
+    includes: list[Sequence[str]]
+    distinct: Collection[str]  # each of those includes once
+
+
+class ProjectScans(NamedTuple):
+    by_path: Mapping[str, Scan]
+    special: Mapping[str, Scan]  # those of them that are not plain
+    plain_starts: Mapping[str, FolderScans]  # by folder
+    outside: Mapping[str, Scan]  # of the files that matter only if they declare a module
+
+
+def scan_sources(sources: Sources, cache: Cache, workers: Workers, more: Sequence[str] = ()) -> ProjectScans:
+    """The starts, and all that their includes may lead to. Only linking can tell which of those they do."""
+    by_path = _scan_files(sources, [*sources.starts, *more], cache, workers)
+    plain_starts = _by_folder(sources.starts, by_path)
+    special = {path: scan for path, scan in by_path.items() if not scan.is_plain}
+
+    unscanned = _UnscannedFiles(sources, by_path)
+    not_in_folders = special | {path: by_path[path] for path in more}
+    needed = unscanned.take(not_in_folders, set().union(*(each.distinct for each in plain_starts.values())))
+    while needed:
         found = _scan_files(sources, needed, cache, workers)
-        scans.update(found)
-    return scans
+        by_path.update(found)
+        special.update({path: scan for path, scan in found.items() if not scan.is_plain})
+        needed = unscanned.take(found)
+
+    outside = _scan_files(sources, unread_declarers(sources) if uses_modules(special) else (), cache, workers)
+    return ProjectScans(by_path, special, plain_starts, outside)
+
+
+def _by_folder(starts: Sequence[str], scans: Mapping[str, Scan]) -> dict[str, FolderScans]:
+    files: dict[str, list[int]] = defaultdict(list)
+    of_starts = list(map(scans.__getitem__, starts))
+    for file, path in enumerate(starts):
+        if of_starts[file].is_plain:
+            files[path[: path.rfind("/") + 1]].append(file)
+    by_folder = {}
+    for folder, in_folder in files.items():
+        includes = [of_starts[file].operands for file in in_folder]
+        by_folder[folder] = FolderScans(in_folder, includes, list(dict.fromkeys(chain.from_iterable(includes))))
+    return by_folder
 
 
 def _scan_files(sources: Sources, paths: Iterable[str], cache: Cache, workers: Workers) -> dict[str, Scan]:
@@ -84,24 +120,18 @@ class _UnscannedFiles:
         for name, path in chain(zip(self._paths, self._paths), tree.aliases.items()):
             self._by_name[name.rpartition("/")[2].lower()].append(path)
 
-    def take_those_needed_for(self, scans: Mapping[str, Scan]) -> list[str]:
-        """To link these: all that have the name of one of their includes, in any letter case, and a few more."""
-        special = {path: scan for path, scan in scans.items() if not scan.is_plain}
-        literals = set(chain.from_iterable([scan.operands for scan in scans.values()]))
-        literals.update(each.body or "" for scan in special.values() for each in scan.definitions)
+    def take(self, scans: Mapping[str, Scan], more_literals: Iterable[str] = ()) -> list[str]:
+        """Those that linking the scans may need: mostly, all that have the name of an include in any letter case."""
+        literals = [*more_literals, *chain.from_iterable(scan.operands for scan in scans.values())]
+        literals += [each.body or "" for scan in scans.values() for each in scan.definitions]
         names = {literal[1:-1].replace("\\", "/").rpartition("/")[2].lower() for literal in literals}
         needed = {path for name in names & self._by_name.keys() for path in self._by_name[name]}
-
         # What an #include_next means depends on whether a file beside it includes its file.
-        folders = {folder_of(path) for path, scan in special.items() if _has_include_next(scan)}
-        if folders:
+        if folders := {folder_of(path) for path, scan in scans.items() if _has_include_next(scan)}:
             needed.update(path for path in self._paths if folder_of(path) in folders and is_source(path))
-        needed = set(filterfalse(self._sources.is_excluded, needed))
-        if uses_modules(special):
-            needed.update(unread_declarers(self._sources))
         needed &= self._paths
         self._paths -= needed
-        return sorted(needed)
+        return sorted(filterfalse(self._sources.is_excluded, needed))
 
 
 def _has_include_next(scan: Scan) -> bool:

@@ -44,6 +44,7 @@ class SearchGroups:
         self._groups: dict[frozenset[str], list[SearchGroup]] = {}
 
         self.whole = [SearchGroup(builds, self._resolver(each)) for each, builds in zip(self._searches, self._builds)]
+        self.only_resolver = self.whole[0].resolver if len(self.whole) == 1 else None
         self._without_folders: dict[SearchPath, int] = defaultdict(int)
         for search, builds in zip(self._searches, self._builds):
             self._without_folders[_with_only((), search)] |= builds
@@ -56,7 +57,7 @@ class SearchGroups:
 
     def for_name(self, name: HeaderName, folder: str, wanted: int) -> list[SearchGroup]:
         """Groups that cover the `wanted` builds, and perhaps more, for an include in `folder`."""
-        if len(self.whole) == 1:
+        if self.only_resolver:
             return self.whole
         if name.form == QUOTE and self.all_search_beside and self._lookup.find(folder + name.spelling):
             return _meeting(wanted, self._groups_for(frozenset()))

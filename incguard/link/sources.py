@@ -1,5 +1,6 @@
 """Which of a tree's files one run reads as sources."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
 from itertools import filterfalse
@@ -59,6 +60,10 @@ class Sources:
     def ignores_case(self) -> bool:
         given = [flags.search for flags in self.settings.flags.values()]
         return any(search.ignores_case for search in given + self.searches)
+
+    def is_start(self, path: str) -> bool:
+        position = bisect_left(self.starts, path)
+        return self.starts[position : position + 1] == [path]
 
     def is_excluded(self, path: str) -> bool:
         return self.settings.is_excluded is not None and self.settings.is_excluded(path)
