@@ -32,7 +32,7 @@ __all__ = [
     "load",
 ]
 
-# A name is imported at its first use, so that the command line can turn off the garbage collector before that.
+# A name is imported at its first use, so that the command line is ready for a Ctrl-C before that.
 _MODULES = {
     "check": "incguard.api",
     "load": "incguard.api",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import difflib
 from collections.abc import Iterable
 
 
@@ -26,8 +27,6 @@ def examples(names: Iterable[str], shown: int = 3) -> str:
 
 def did_you_mean(word: str, choices: Iterable[str], cutoff: float = 0.5) -> str:
     """A sentence to add to a message, with its leading space. It is empty if no choice is near."""
-    import difflib  # only a run that fails needs it
-
     nearest = difflib.get_close_matches(word, sorted(choices), n=1, cutoff=cutoff)
     if not nearest:
         return ""

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from support import rule
 
-from incguard.engine.check_run import CheckRun
-from incguard.graph.model import EXTERNAL, PROJECT, Completeness, Include, IncludeGraph, Provenance
+from incguard.engine.check_run import apply_rules
+from incguard.graph.model import EXTERNAL, PROJECT, Completeness, Include, IncludeGraph, ListedIncludes, Provenance
 from incguard.session.request import Request
 from incguard.session.session import Session
 
@@ -31,7 +31,7 @@ def graph_of(pairs, files=(), lines=None, contexts=None):
         paths,
         [_kind_of(path) for path in paths],
         targets,
-        includes_by_file=rows,
+        includes_by_file=ListedIncludes(rows),
         line_counts=[lines.get(path, 1) for path in paths],
         completeness=Completeness(whole=True),
         provenance=Provenance(readings=["sources"]),
@@ -52,7 +52,7 @@ def scope_of(config):
 
 
 def judge(graph, kind, **options):
-    return CheckRun(graph, scope_of(rule(kind, **options)))
+    return apply_rules(graph, scope_of(rule(kind, **options)))
 
 
 def chain_of(*paths):

@@ -22,7 +22,21 @@ FRAGMENTS = [
     ],
     *[b'R"(', b')"', b'R"x(', b')x"', b'u8R"', b'LR"', b'FOR"(', b"1'0", b"u8'", b"case'", b"else'", b"f'"],
     *[b"#", b"%:", b"%", b"<", b">", b"(", b")", b";", b"{", b"}", b"$", b".h", b":", b"\xc3\xa9", b"\xe9", b"\x95\\"],
-    *[b"include", b"import", b"module", b"export", b"define", b"if", b"endif", b"A", b"W", b"incguard:"],
+    *[
+        b"include",
+        b"import",
+        b"module",
+        b"export",
+        b"define",
+        b"if",
+        b"endif",
+        b"A",
+        b"W",
+        b"incguard:",
+        b"\r\n",
+        b"\xef\xbb\xbf",
+        b"\xff\xfe",
+    ],
 ]
 CONDITIONS = [
     b"A",
@@ -76,6 +90,7 @@ OTHERS = [
 
 def random_source(generator):
     text = b"\n".join(_lines(generator, depth=0)) + generator.choice([b"", b"\n"])
+    text = text.replace(b"\n", generator.choice([b"\n"] * 8 + [b"\r\n", b"\r"]))
     for _ in range(generator.choice([0, 0, 0, 1, 2, 6])):
         position = generator.randint(0, len(text))
         text = text[:position] + generator.choice(FRAGMENTS) + text[position + generator.choice([0, 0, 1, 5]) :]

@@ -1,4 +1,4 @@
-"""The rule types. Each module holds one, as `RULE`, and is imported only when a config uses it."""
+"""The rule types. Each module holds one, as `RULE`."""
 
 from __future__ import annotations
 

@@ -18,6 +18,11 @@ from incguard.checks.common.name_only import (
     source_doubts,
     target_doubts,
 )
+from incguard.checks.common.possible_cycles import (
+    ambiguous_file_cycles,
+    ambiguous_node_cycles,
+    member_cycles_outside_docs,
+)
 from incguard.checks.common.unseen import unseen_doubts
 from incguard.errors import plural
 from incguard.graph.model import Cause, Include
@@ -77,15 +82,11 @@ def _check_nodes(
     for tangle in find_tangles(view, node_of, partial(_nodes_of_paths, view, level, entries)):
         yield _violation(tangle, level)
     if level == "member" and view.graph.completeness.holders_of_outside_docs:
-        from incguard.checks.common.possible_cycles import member_cycles_outside_docs  # only docs need it
-
         yield from member_cycles_outside_docs(view, members, node_of)
 
 
 def _ambiguity_doubts(view: View, selected: AbstractSet[int], level: str, members: Sequence[Member]) -> Iterator[Doubt]:
     # Most projects have no ambiguous include.
-    from incguard.checks.common.possible_cycles import ambiguous_file_cycles, ambiguous_node_cycles
-
     files = selected & view.files
     if level == "file":
         return ambiguous_file_cycles(view, files)

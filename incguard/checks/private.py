@@ -11,8 +11,10 @@ from incguard.checks.common.guesses import Guesses
 from incguard.checks.common.name_only import Ban, source_doubts, target_doubts
 from incguard.checks.common.optional import bound, files_of
 from incguard.checks.common.outside_docs import outside_doubts
+from incguard.checks.common.pragmas import pragma_violations
 from incguard.checks.common.unseen import unseen_doubts
 from incguard.declared.context import ProjectFiles
+from incguard.declared.iwyu import private_headers
 from incguard.graph import walks
 from incguard.graph.model import Reading
 from incguard.graph.view import View
@@ -23,8 +25,6 @@ from incguard.policy.selection import Selection
 def prepare(project: ProjectFiles, view: View, options: Options) -> object:
     if not options["iwyu"]:
         return None
-    from incguard.declared.iwyu import private_headers  # it brings in the lexer
-
     return private_headers(project, [view.paths[file] for file in view.files])
 
 
@@ -39,8 +39,6 @@ def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
 
 
 def _check_marked(view: View, options: Options) -> Iterator[Violation | Doubt]:
-    from incguard.checks.common.pragmas import pragma_violations
-
     if Reading.ALL.isdisjoint(view.graph.provenance.readings) and not options[PREPARED]:
         yield Doubt("iwyu", "no source with an IWYU pragma is at hand. Check the sources, or pass --source-root.")
     yield from pragma_violations(view, options[PREPARED], files_of(options["files"]) | files_of(options["visible-to"]))

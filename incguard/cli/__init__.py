@@ -16,7 +16,7 @@ INTERRUPTED = 130
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    # After `run` has turned off the collector, which would otherwise add a twentieth to the start-up.
+    # Only now, so that `run` has kept a Ctrl-C during these from printing a traceback.
     from incguard.cli.commands import parse_arguments, run_command
     from incguard.cli.console import prepare_streams, print_error
     from incguard.fs.guard import OutputIsInputError

@@ -4,6 +4,7 @@ import argparse
 
 from incguard.cli.arguments import add_inputs, add_shared_options, session_of
 from incguard.cli.console import emit, print_note, report_failures, shows_unicode, wants_color
+from incguard.cli.fixing import show_diff, write_fixes
 from incguard.cli.report_context import report_context_for
 from incguard.engine.result import Result
 from incguard.fs.files import bytes_in_step_summary
@@ -65,8 +66,6 @@ def run(options: argparse.Namespace) -> int:
     )
     unwritten = []
     if options.fix or options.diff:
-        from incguard.cli.fixing import show_diff, write_fixes  # most runs do neither
-
         if options.diff:
             return show_diff(session, check_options, options.output)
         unwritten = write_fixes(session, check_options)

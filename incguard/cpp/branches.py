@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 from incguard.cpp.conditions import Clause, Condition, is_defined
 from incguard.cpp.expression import names_in
@@ -40,8 +40,9 @@ class _Group:
 class Branches:
     """`condition` holds in the current branch. It `is_dead` if no build takes it."""
 
-    def __init__(self, text: bytes) -> None:
-        self._text = text
+    def __init__(self, restores_macros: bool) -> None:
+        """In a file with a #pragma pop_macro, the last #define no longer says what a macro is."""
+        self._restores_macros = restores_macros
         self._open: list[_Group] = []
         self._groups_seen = 0
         self._known: dict[str, str | None] = {}
@@ -152,11 +153,6 @@ class Branches:
         if value is not None and macros and self._restores_macros:
             return _value(clause, ())
         return value
-
-    @cached_property
-    def _restores_macros(self) -> bool:
-        """After a #pragma pop_macro, the last #define no longer says what a macro is."""
-        return b"pop_macro" in self._text
 
 
 @lru_cache(maxsize=1 << 14)

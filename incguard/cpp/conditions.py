@@ -1,5 +1,7 @@
 """What must hold for a line to be compiled."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Callable
 from functools import lru_cache
@@ -23,7 +25,7 @@ class Clause(NamedTuple):
     expression: str
     is_negated: bool = False
 
-    def negated(self) -> "Clause":
+    def negated(self) -> Clause:
         return Clause(self.expression, not self.is_negated)
 
     def evaluate(self, macros: Macros, has_include: Callable[[str], bool] | None = None) -> bool | None:

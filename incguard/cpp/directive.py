@@ -1,5 +1,7 @@
 """One include, as a file states it."""
 
+from __future__ import annotations
+
 from typing import NamedTuple
 
 from incguard.cpp.conditions import Condition
@@ -48,7 +50,7 @@ class Directive(NamedTuple):
         """As opposed to a macro or a module."""
         return self.form in (QUOTE, ANGLE)
 
-    def with_header(self, literal: str) -> "Directive":
+    def with_header(self, literal: str) -> Directive:
         """With its macro replaced by `"a.h"` or `<a.h>`."""
         name = parse_header_name(literal)
         return self._replace(spelling=name.spelling, form=name.form)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import sys
 from collections import deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from types import MappingProxyType
 from typing import Any, NamedTuple
@@ -123,45 +123,41 @@ def unpacked(fields: tuple[Any, ...]) -> Scan:
 def scan(data: bytes, watched: frozenset[str] = frozenset(), modules: bool = False) -> Scan:
     """`watched` are the macros that a build sets. `modules` asks for C++20 imports and declarations too."""
     data = normalized(data)
-    if native.LIBRARY is None:
-        return scan_in_python(data, watched, modules)
-    [scanned] = scans_from(native.lex([data], watched, modules), [data], watched, modules)
-    return scanned
+    if native.LIBRARY:
+        [scanned] = scans_from(native.lex(data, watched, modules), watched)
+        if scanned:
+            return scanned
+    return scan_in_python(data, watched, modules)
 
 
 def scan_in_python(data: bytes, watched: frozenset[str], modules: bool) -> Scan:
     """`data` is `normalized`."""
     source = Source(data)
-    scanner = _Scanner(data, watched)
+    scanner = _Scanner(watched, restores_macros=b"pop_macro" in source.text)
     scanner.read(source.lex(), module_lines(source) if modules else ())
     scanner.fault = scanner.fault or source.fault
     scanner.suppressions = find_suppressions(source, set(scanner.lines), scanner.dead_include_lines)
     return scanner.result()
 
 
-def scans_from(
-    found: native.Directives, contents: Sequence[bytes], watched: frozenset[str], modules: bool
-) -> list[Scan]:
-    """`found` is what the C lexer gave for these `normalized` contents."""
+def scans_from(found: native.Directives, watched: frozenset[str]) -> Iterator[Scan | None]:
+    """For each file that the C lexer was given. None if it left that one to Python."""
     if found.texts.isascii():
         texts = found.texts.decode().split("\n")
     else:
         texts = list(map(text_of, found.texts.split(b"\n")))
-    scans = []
     start = 0
-    for data, kinds in zip(contents, found.kinds.split(native.END_OF_FILE)):
+    for kinds in found.kinds.split(native.END_OF_FILE)[:-1]:
         end = start + len(kinds)
-        lexed = Lexed(kinds, texts[start:end], found.lines[start:end], line_count=found.lines[end])
-        start = end + 1
-        if kinds == native.LEFT_TO_PYTHON:
-            scans.append(scan_in_python(data, watched, modules))
-        elif not kinds.strip(PLAIN_INCLUDE):
-            scans.append(Scan(_shared(lexed.texts), tuple(lexed.lines), lexed.line_count))
+        if not kinds.strip(PLAIN_INCLUDE):
+            yield Scan(_shared(texts[start:end]), tuple(found.lines[start:end]), found.lines[end])
+        elif kinds == native.LEFT_TO_PYTHON:
+            yield None
         else:
-            scanner = _Scanner(data, watched)
-            scanner.read(lexed)
-            scans.append(scanner.result())
-    return scans
+            scanner = _Scanner(watched, restores_macros=False)
+            scanner.read(Lexed(kinds, texts[start:end], found.lines[start:end], line_count=found.lines[end]))
+            yield scanner.result()
+        start = end + 1
 
 
 def _shared(operands: Sequence[str]) -> tuple[str, ...]:
@@ -172,13 +168,13 @@ def _shared(operands: Sequence[str]) -> tuple[str, ...]:
 class _Scanner:
     """Follows a file's directives from the first to the last."""
 
-    def __init__(self, data: bytes, watched: frozenset[str]) -> None:
+    def __init__(self, watched: frozenset[str], restores_macros: bool) -> None:
         self.lines: list[int] = []
         self.dead_include_lines: set[int] = set()
         self.suppressions: Sequence[SuppressionComment] = ()
         self.fault: Fault | None = None
         self._watched = watched
-        self._branches = Branches(data)
+        self._branches = Branches(restores_macros)
         self._line_count = 0
         self._operands: list[str] = []
         self._conditions: dict[int, PlainCondition] = {}

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from incguard.checks import rule_type
 from incguard.checks.common.contract import AMBIGUOUS_INCLUDE, NO_FOLDER, OUTSIDE_DOCS, Doubt, DoubtLevel
 from incguard.declared.context import ProjectFiles
+from incguard.engine.baseline.ratchet import Ratchet
 from incguard.engine.dead_configuration import DeadConfiguration
 from incguard.engine.findings import Findings
 from incguard.engine.folder_remedy import folder_remedy
@@ -16,6 +17,7 @@ from incguard.engine.result import UNUSED, WARNING, Finding, Result, RuleSummary
 from incguard.engine.rule_result import RuleResult
 from incguard.engine.runner import run_rules
 from incguard.engine.settling import without_settled
+from incguard.engine.unused_waivers import unused_waivers
 from incguard.engine.violations import ViolationInView
 from incguard.engine.waivers import Waiver
 from incguard.errors import IncguardError, did_you_mean
@@ -23,9 +25,6 @@ from incguard.graph.model import IncludeGraph, Notice
 from incguard.policy.config import Config
 from incguard.policy.rules import Rule
 from incguard.policy.selection import Matcher
-
-if TYPE_CHECKING:
-    from incguard.engine.baseline.ratchet import Ratchet
 
 
 class Scope(NamedTuple):
@@ -67,16 +66,26 @@ class Scope(NamedTuple):
         return True
 
 
+def apply_rules(graph: IncludeGraph, scope: Scope, matcher: Matcher | None = None) -> CheckRun:
+    settled = without_settled(graph, scope.config.settled)
+    matcher = matcher or Matcher(settled)
+    rules = [prepared(rule, matcher, scope.files) for rule in scope.rules()]
+    rule_results = run_rules(rules, matcher, scope.variant)
+    return CheckRun(graph, scope, matcher, rule_results, Findings(settled, scope.explains_limits))
+
+
 class CheckRun:
-    def __init__(self, graph: IncludeGraph, scope: Scope, matcher: Matcher | None = None) -> None:
+    """What the rules found in one graph, before it is compared with the past."""
+
+    def __init__(
+        self, graph: IncludeGraph, scope: Scope, matcher: Matcher, rule_results: list[RuleResult], findings: Findings
+    ) -> None:
         self.graph = graph
-        graph = without_settled(graph, scope.config.settled)
-        self._scope = scope
+        self.scope = scope
+        self.matcher = matcher
+        self.rule_results = rule_results
         self._config_name = scope.config.document.name
-        self.matcher = matcher or Matcher(graph)
-        self._findings = Findings(graph, scope.explains_limits)
-        rules = [prepared(rule, self.matcher, scope.files) for rule in scope.rules()]
-        self.rule_results = run_rules(rules, self.matcher, scope.variant)
+        self._findings = findings
 
     def result(self, ratchet: Ratchet | None = None) -> Result:
         report = _Report(self.graph)
@@ -85,7 +94,7 @@ class CheckRun:
             report.failures.append(f"{self._config_name}: there is no rule to apply. {remedy}")
         for rule_result in self.rule_results:
             self._report_rule(rule_result, ratchet, report)
-        for folder in self._scope.missing_folders:
+        for folder in self.scope.missing_folders:
             message = f"the include folder '{folder}' does not exist, so includes that need it are not followed."
             report.findings.append(Finding("include-dirs", UNUSED, WARNING, message, self._config_name))
         self._report_dead_configuration(report)
@@ -109,7 +118,7 @@ class CheckRun:
         if not graph.completeness.candidates and holders.isdisjoint(graph.completeness.holders_of_outside_docs):
             return []
         findings = []
-        for rule_result in CheckRun(graph, self._scope).rule_results:
+        for rule_result in apply_rules(graph, self.scope).rule_results:
             for cause in (AMBIGUOUS_INCLUDE, OUTSIDE_DOCS):
                 if doubt := rule_result.doubts.get(cause):
                     findings.append(self._findings.of_doubt(rule_result.rule, doubt, self._config_name))
@@ -138,7 +147,7 @@ class CheckRun:
     ) -> None:
         """Only a finding that is reported makes it moot. A baselined one must not let another through."""
         rule = rule_result.rule
-        remedy = folder_remedy(rule_result, self._scope.config, self.matcher, self._scope.variant)
+        remedy = folder_remedy(rule_result, self.scope.config, self.matcher, self.scope.variant)
         failure = "\n".join([_undecided(rule, doubt), *remedy])
         if any(found.severity is None for found in new):
             report.notices.append(_may_have_more(rule, doubt))
@@ -147,7 +156,7 @@ class CheckRun:
             report.failures.append(failure)
 
     def _report_dead_configuration(self, report: _Report) -> None:
-        scope = self._scope
+        scope = self.scope
         dead = DeadConfiguration(scope.config, self.matcher, scope.root, scope.is_past_release, scope.has_releases)
         unused_by_rule = {each.rule.id: self._unused_waivers(each) for each in self.rule_results}
         for rule_result in self.rule_results:
@@ -167,9 +176,7 @@ class CheckRun:
             return set()
         if rule_result.without_waivers is None:
             return set()
-        from incguard.engine.unused_waivers import unused_waivers  # most rules have none
-
-        return unused_waivers(rule_result, self.matcher, self._scope.variant)
+        return unused_waivers(rule_result, self.matcher, self.scope.variant)
 
 
 class _Report:

@@ -24,6 +24,7 @@ from incguard.policy.patterns import Pattern
 from incguard.policy.rules import Rule
 from incguard.policy.selection import Matcher
 from incguard.policy.selectors import Selector
+from incguard.policy.suggestions import nearest_path
 
 _HIDES_NOTHING = "hides nothing. Remove it."
 
@@ -178,8 +179,6 @@ class DeadConfiguration:
         return not self._matcher.matches(pattern, ()) and not self._matcher.of_unread.matches(pattern, ())
 
     def _nearest(self, pattern: Pattern) -> str:
-        from incguard.policy.suggestions import nearest_path  # few runs have a dead pattern
-
         graph = self._graph
         read = [graph.paths[file] for file in graph.own_files]
         return nearest_path(pattern, [*read, *graph.completeness.unread])

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 
 from incguard.checks.common.contract import Doubt, Measure
+from incguard.engine.limits.blocks import LimitBlocks, OverLimit
 from incguard.engine.result import COVERAGE, WARNING, ChainStep, Finding, step_of
 from incguard.engine.runner import measure_of
 from incguard.engine.violations import ViolationInView, chains_from, distinct
@@ -64,9 +65,6 @@ class Findings:
         return [steps[id(include)] for include in includes]
 
     def _of_limit(self, rule: Rule, groups: list[list[ViolationInView]], measure: Measure) -> list[Finding]:
-        # Most runs break no limit, and are spared loading the searches for an include to remove.
-        from incguard.engine.limits.blocks import LimitBlocks, OverLimit
-
         items = []
         for group in groups:
             worst = self._best(group)

@@ -1,5 +1,7 @@
 """The result of a check, in paths and text. Every report is made from it."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Mapping, Sequence
 from types import MappingProxyType
 from typing import NamedTuple
@@ -120,7 +122,7 @@ class Result(NamedTuple):
     suppressed: int = 0
     strict: bool = False
     site: str | None = None
-    releases: "Sequence[Result]" = ()
+    releases: Sequence[Result] = ()
     # For a finding and another file: the chains by which that file has a part in it.
     chains_from: Callable[[Finding, str], Sequence[Sequence[ChainStep]]] = lambda _finding, _path: ()
     # By rule: why it would be undecided, if it had no finding.

@@ -6,7 +6,17 @@ import hashlib
 from collections.abc import Iterator, Mapping, Sequence
 
 from incguard.fs.listing import listed_paths, with_files
-from incguard.fs.snapshot import Folder, Listing, Parse, Parsed, Snapshot, SnapshotLayer, parse_file, path_below
+from incguard.fs.snapshot import (
+    DiskFiles,
+    Folder,
+    Listing,
+    Parse,
+    Parsed,
+    Snapshot,
+    SnapshotLayer,
+    parse_file,
+    path_below,
+)
 from incguard.fs.workers import Workers
 
 
@@ -57,9 +67,16 @@ class BufferSnapshot(SnapshotLayer):
         return self._listings[root]
 
     def parse_files(self, parse: Parse, paths: Sequence[str], workers: Workers) -> Iterator[Parsed]:
-        buffered = {path for path in paths if self._real(path) in self._buffers}
+        buffered = self._buffered_among(paths)
         parsed = self.base.parse_files(parse, [path for path in paths if path not in buffered], workers)
         return (parse_file(self.read, parse, path) if path in buffered else next(parsed) for path in paths)
+
+    def on_disk(self, paths: Sequence[str]) -> DiskFiles:
+        buffered = self._buffered_among(paths)
+        return self.base.on_disk([path for path in paths if path not in buffered])
+
+    def _buffered_among(self, paths: Sequence[str]) -> set[str]:
+        return {path for path in paths if self._real(path) in self._buffers}
 
     def _with_buffers(self, listing: Listing, root: str) -> Listing:
         versions = {}

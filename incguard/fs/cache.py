@@ -16,7 +16,6 @@ import zlib
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import cache, cached_property
-from pathlib import Path
 from typing import Any
 
 import platformdirs
@@ -163,8 +162,9 @@ def _project_name(tree: Tree) -> str:
 @cache
 def _program() -> str:
     """Identifies this very code, so that no other version's entries are found. CI installs it anew for each run."""
-    package = Path(__file__).parent.parent
-    sources = sorted([*map(str, package.rglob("*.py")), *map(str, package.glob("native/*.c"))])
+    package = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+    paths = [os.path.join(folder, name) for folder, _, names in os.walk(package) for name in names]
+    sources = sorted(path for path in paths if path.endswith((".py", ".c", ".h")))
     return str([sys.implementation.cache_tag, *(zlib.crc32(read_regular_file(path)) for path in sources)])
 
 

@@ -13,7 +13,7 @@ from incguard.fs.files import cause_of, read_in_pieces, read_regular_file, read_
 from incguard.fs.finding import DiskFinder, is_settled, settling_time
 from incguard.fs.listing import FoundFiles, build_listing
 from incguard.fs.off_disk import OffDiskFiles
-from incguard.fs.snapshot import Folder, Listing, Parse, Parsed, Snapshot, parse_file, path_below
+from incguard.fs.snapshot import DiskFiles, Folder, Listing, Parse, Parsed, Snapshot, parse_file, path_below
 from incguard.fs.workers import Workers
 
 _FILES_IN_A_BATCH = 128
@@ -113,6 +113,9 @@ class DiskSnapshot(Snapshot):
         on_disk = dict.fromkeys(filter(os.path.exists, paths))
         parsed = self._parse_on_disk(parse, list(on_disk), workers)
         return (next(parsed) if path in on_disk else parse_file(self.read, parse, path) for path in paths)
+
+    def on_disk(self, paths: Sequence[str]) -> DiskFiles:
+        return DiskFiles(paths, self._settled_before // 10**9)
 
     def _parse_on_disk(self, parse: Parse, paths: Sequence[str], workers: Workers) -> Iterator[Parsed]:
         parse_one = partial(_parse_settled, parse, self._settled_before)

@@ -4,16 +4,15 @@ from __future__ import annotations
 
 import os
 import re
+import subprocess
 from collections.abc import Collection
-from typing import TYPE_CHECKING, NamedTuple
+from subprocess import Popen
+from typing import NamedTuple
 
 from incguard.errors import IncguardError
 from incguard.fs.files import cause_of, not_found
 from incguard.fs.git_folders import git_folder_of, top_level
 from incguard.fs.text import decode_name, to_nfc
-
-if TYPE_CHECKING:
-    from subprocess import Popen
 
 # A hook inherits these. They would send git to the hook's repository, or change how it reads a pathspec.
 _NOT_INHERITED = (
@@ -70,8 +69,6 @@ class Query:
     """A git command that is under way. `objects` is another repository's folder of objects, to read instead."""
 
     def __init__(self, folder: str, *arguments: str, objects: str | None = None) -> None:
-        import subprocess  # a run outside a checkout is spared it
-
         self._folder = os.path.normpath(folder)
         # fsmonitor names a program to run, and nothing in the checked project is ever run.
         words = ["-C", folder, "-c", "core.fsmonitor=false", *arguments]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import weakref
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -59,8 +60,6 @@ class ObjectStore:
     def read(self, blob: str) -> bytes:
         """Raises GitError."""
         if self._reader is None:
-            import weakref  # few runs read an object
-
             self._reader = self._start("cat-file", "--batch")
             weakref.finalize(self, _stop, self._reader, os.getpid())
         process = self._reader.process

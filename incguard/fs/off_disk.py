@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import errno
 import os
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from incguard.fs.files import MAX_FILE_BYTES, too_large
-
-if TYPE_CHECKING:
-    from incguard.fs.objects import ObjectStore
+from incguard.fs.git import GitError
+from incguard.fs.objects import ObjectStore
 
 MAX_LINKS = 40
 
@@ -35,8 +34,6 @@ class OffDiskFiles:
 
     def read(self, real_path: str) -> bytes:
         """Raises OSError."""
-        from incguard.fs.git import GitError  # a run on docs is spared it
-
         store, blob = self.files[real_path]
         try:
             data = store.read(blob)

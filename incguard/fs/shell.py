@@ -1,7 +1,9 @@
 """What Windows' shells do in another way than a POSIX shell: wildcards and quotes."""
 
+import glob
 import os
 import re
+import shlex
 from collections.abc import Iterable
 
 # Neither cmd.exe nor PowerShell gives any of these a meaning.
@@ -25,8 +27,6 @@ def _matches(name: str) -> list[str]:
     has_wildcard = "*" in name or "?" in name
     if not has_wildcard or os.path.lexists(name):
         return []
-    import glob  # few runs have a wildcard
-
     # On Windows a bracket is an ordinary character.
     pattern = name.replace("[", "[[]")
     return sorted(match.replace(os.sep, "/") for match in glob.glob(pattern, recursive=True))
@@ -36,8 +36,6 @@ def command_line(*words: str) -> str:
     """A command for the user to paste."""
     if os.name == "nt":
         return " ".join(map(_quoted_for_windows, words))
-    import shlex  # few runs give such advice
-
     return shlex.join(words)
 
 

@@ -48,6 +48,13 @@ class Parsed(NamedTuple):
     matches_version: bool = True  # False if the file may have changed since it was listed
 
 
+class DiskFiles(NamedTuple):
+    """Files that may be opened directly. One that cannot be is to be read through the snapshot after all."""
+
+    paths: Sequence[str] = ()
+    settled_second: int = 0  # a file that last changed before this one has the content of its version
+
+
 class Snapshot(ABC):
     """Paths are absolute, or relative to the working folder. All but `link_target` follow links."""
 
@@ -103,6 +110,10 @@ class Snapshot(ABC):
     def parse_files(self, parse: Parse, paths: Sequence[str], workers: Workers) -> Iterator[Parsed]:
         """Applies `parse` to each file, in their order. With one job, a file is read only when its turn comes."""
         return (parse_file(self.read, parse, path) for path in paths)
+
+    def on_disk(self, paths: Sequence[str]) -> DiskFiles:
+        """Those among these files of a listing."""
+        return DiskFiles()
 
     def read_text(self, path: str, limit: int = MAX_FILE_BYTES) -> str:
         """For a config, a baseline and the like. Raises IncguardError."""
@@ -215,6 +226,9 @@ class SnapshotLayer(Snapshot):
 
     def parse_files(self, parse: Parse, paths: Sequence[str], workers: Workers) -> Iterator[Parsed]:
         return self.base.parse_files(parse, paths, workers)
+
+    def on_disk(self, paths: Sequence[str]) -> DiskFiles:
+        return self.base.on_disk(paths)
 
 
 def parse_file(read: Callable[[str], bytes], parse: Parse, path: str) -> Parsed:

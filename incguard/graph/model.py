@@ -1,5 +1,7 @@
 """The include graph: what every reader builds and every check reads."""
 
+from __future__ import annotations
+
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from collections.abc import Set as AbstractSet
 from functools import cached_property
@@ -177,9 +179,16 @@ class Linking(NamedTuple):
 
 
 class IncludesByFile(Protocol):
-    """A list of each file's includes, or data from which they are made on demand."""
+    """Data from which each file's includes can be made."""
 
-    def __getitem__(self, file: int, /) -> Sequence[Include]: ...
+    def of(self, file: int) -> Sequence[Include]: ...
+
+
+class ListedIncludes(NamedTuple):
+    rows: Sequence[Sequence[Include]]
+
+    def of(self, file: int) -> Sequence[Include]:
+        return self.rows[file]
 
 
 _NOTHING_OPEN = Completeness()
@@ -243,7 +252,7 @@ class IncludeGraph:
         if not self.targets[file]:
             return ()
         if file not in self._includes:
-            self._includes[file] = self.includes_by_file[file]
+            self._includes[file] = self.includes_by_file.of(file)
         return self._includes[file]
 
     def line_count(self, file: int) -> int | None:
@@ -292,26 +301,26 @@ class IncludeGraph:
     def files_with_gap(self, *causes: str) -> set[int]:
         return {file for file, gap in self.completeness.gaps.items() if gap.cause in causes or gap.also in causes}
 
-    def with_completeness(self, **changes: Any) -> "IncludeGraph":
+    def with_completeness(self, **changes: Any) -> IncludeGraph:
         return self._copy(self.includes_by_file, self.completeness._replace(**changes), self.provenance)
 
-    def with_provenance(self, **changes: Any) -> "IncludeGraph":
+    def with_provenance(self, **changes: Any) -> IncludeGraph:
         return self._copy(self.includes_by_file, self.completeness, self.provenance._replace(**changes))
 
-    def with_more_failures(self, failures: Iterable[str]) -> "IncludeGraph":
+    def with_more_failures(self, failures: Iterable[str]) -> IncludeGraph:
         return self.with_completeness(failures=[*self.completeness.failures, *failures])
 
-    def with_more_notices(self, notices: Iterable[Notice]) -> "IncludeGraph":
+    def with_more_notices(self, notices: Iterable[Notice]) -> IncludeGraph:
         return self.with_provenance(notices=[*self.provenance.notices, *notices])
 
-    def with_doubts_only_at(self, edges: Collection[tuple[int, int]]) -> "IncludeGraph":
+    def with_doubts_only_at(self, edges: Collection[tuple[int, int]]) -> IncludeGraph:
         """Every unresolved include but these is taken for settled."""
         candidates = self.completeness.candidates
         kept = {target: candidates[target] for _, target in edges if target in candidates}
         includes = _SettledBut(self, edges)
         return self._copy(includes, self.completeness._replace(candidates=kept), self.provenance)
 
-    def with_externals_known(self, externals: AbstractSet[int]) -> "IncludeGraph":
+    def with_externals_known(self, externals: AbstractSet[int]) -> IncludeGraph:
         """These are not headers of the project that the docs lack."""
         if not self.completeness.holders_of_outside_docs:
             return self
@@ -322,9 +331,9 @@ class IncludeGraph:
             return include
 
         includes = [list(map(known_if_named, self.includes(file))) for file in range(len(self.paths))]
-        return self._copy(includes, self.completeness, self.provenance)
+        return self._copy(ListedIncludes(includes), self.completeness, self.provenance)
 
-    def _copy(self, includes: IncludesByFile, completeness: Completeness, provenance: Provenance) -> "IncludeGraph":
+    def _copy(self, includes: IncludesByFile, completeness: Completeness, provenance: Provenance) -> IncludeGraph:
         return IncludeGraph(
             self.paths,
             self.kinds,
@@ -340,15 +349,14 @@ class IncludeGraph:
         )
 
 
-class _SettledBut:
+class _SettledBut(NamedTuple):
     """A graph's includes, with no doubt about any but these edges."""
 
-    def __init__(self, graph: IncludeGraph, edges: Collection[tuple[int, int]]) -> None:
-        self._graph = graph
-        self._edges = edges
+    graph: IncludeGraph
+    edges: Collection[tuple[int, int]]
 
-    def __getitem__(self, file: int) -> list[Include]:
+    def of(self, file: int) -> list[Include]:
         return [
-            each if (file, each.target) in self._edges else each._replace(problem=None, outside_docs=False)
-            for each in self._graph.includes(file)
+            each if (file, each.target) in self.edges else each._replace(problem=None, outside_docs=False)
+            for each in self.graph.includes(file)
         ]

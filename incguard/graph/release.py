@@ -1,5 +1,7 @@
 """One release of a project, as a graph."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -13,7 +15,7 @@ class Release(NamedTuple):
     folder: str | None  # of its docs, from the project root
     graph: IncludeGraph
 
-    def as_whole_project(self) -> "Release":
+    def as_whole_project(self) -> Release:
         """For a caller that knows the inputs to be all of the project, which no reader can tell of loose graphs."""
         return self._replace(graph=self.graph.with_completeness(whole=bool(self.graph.own_files)))
 

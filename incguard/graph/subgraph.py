@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
 
 from incguard.graph.copying import renumbered_facts
 from incguard.graph.model import Completeness, Include, IncludeGraph
@@ -46,14 +47,13 @@ class Subgraph:
         return _renumbered(include, self.outer_ids)
 
 
-class _Renumbered:
-    def __init__(self, whole: View, outer_ids: Sequence[int], inner_ids: Mapping[int, int]) -> None:
-        self._whole = whole
-        self._outer_ids = outer_ids
-        self._inner_ids = inner_ids
+class _Renumbered(NamedTuple):
+    whole: View
+    outer_ids: Sequence[int]
+    inner_ids: Mapping[int, int]
 
-    def __getitem__(self, file: int) -> list[Include]:
-        return [_renumbered(include, self._inner_ids) for include in self._whole.includes(self._outer_ids[file])]
+    def of(self, file: int) -> list[Include]:
+        return [_renumbered(include, self.inner_ids) for include in self.whole.includes(self.outer_ids[file])]
 
 
 def _renumbered(include: Include, ids: Sequence[int] | Mapping[int, int]) -> Include:

@@ -1,10 +1,13 @@
 """Tangles among nodes, where a node is a file or a set of files, and the includes to cut in each."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 from incguard.graph.components import Components, Edge, find_components
+from incguard.graph.feedback import feedback_edges, short_cycle
 from incguard.graph.model import REACHED, Include
 from incguard.graph.view import View
 
@@ -48,8 +51,6 @@ class Tangle:
 
     def cut_sparing(self, spared: Container[Include]) -> list[Include]:
         """Few includes that break every cycle, but for those whose every step has a spared include."""
-        from incguard.graph.feedback import feedback_edges  # a run that finds no cycle is spared it
-
         weights = {}
         uncuttable = set()
         for edge, includes in self._includes_by_edge.items():
@@ -61,7 +62,7 @@ class Tangle:
             cut += self._includes_by_edge[edge]
         return cut
 
-    def without(self, removed: Container[Include]) -> "list[Tangle]":
+    def without(self, removed: Container[Include]) -> list[Tangle]:
         """The tangles that are left."""
         left = {}
         edges: list[list[int]] = [[] for _ in self.members]
@@ -74,8 +75,6 @@ class Tangle:
 
     def cycle_through(self, includes: Sequence[Include]) -> list[Include]:
         """A short cycle that starts with one of `includes`."""
-        from incguard.graph.feedback import short_cycle
-
         wanted = set(includes)
         edges: list[list[int]] = [[] for _ in self.members]
         wanted_edges = []

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from incguard.checks.common.contract import PREPARED
-from incguard.engine.check_run import CheckRun
+from incguard.engine.check_run import apply_rules
 from incguard.engine.violations import distinct
 from incguard.errors import IncguardError
 from incguard.policy.writing import exact_pattern, toml_row
@@ -44,7 +44,7 @@ def rule_text(rule_type: str) -> str:
 def _tried(with_config: Callable[[str], Project], rule_type: str, comment: str) -> Declared:
     try:
         project = with_config(rule_text(rule_type))
-        [result] = CheckRun(project.read_releases()[-1].graph, project.scope()).rule_results
+        [result] = apply_rules(project.read_releases()[-1].graph, project.scope()).rule_results
     except IncguardError as error:
         return Declared(rule_type, comment, None, advice=str(error))
     advice = ""

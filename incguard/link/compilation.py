@@ -26,7 +26,7 @@ class Compilation(NamedTuple):
 class Resolvers:
     def __init__(self, compilation: Compilation) -> None:
         self.sources = sources = compilation.sources
-        self.lookup = HeaderLookup(sources.tree, sources.settings, sources.searches)
+        self.lookup = HeaderLookup(sources)
         self._compilation = compilation
         self._roots = compilation.evidence and InferredRoots(self.lookup.namesakes, compilation.evidence)
         self._resolvers = {search: Resolver(self.lookup, search, self._roots) for search in compilation.search_paths}

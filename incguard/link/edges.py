@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from collections.abc import Set as AbstractSet
-from dataclasses import dataclass
 from functools import cache, partial, reduce
 from itertools import repeat
 from operator import or_
@@ -24,8 +23,7 @@ from incguard.link.questions import Link, Nodes
 from incguard.link.walk import Walk
 
 
-@dataclass(frozen=True)
-class SourceIncludes:
+class SourceIncludes(NamedTuple):
     """Each file's includes. Those of a plain file are made on demand, from its scan and its row."""
 
     paths: Sequence[str]
@@ -36,7 +34,7 @@ class SourceIncludes:
     ignored: AbstractSet[str]  # see `_ignored_misses`
     file_contexts: Mapping[int, frozenset[str]]
 
-    def __getitem__(self, file: int) -> Sequence[Include]:
+    def of(self, file: int) -> Sequence[Include]:
         if file in self.records or not self.rows.get(file):
             return self.records.get(file, ())
         path = self.paths[file]

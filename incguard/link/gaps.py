@@ -71,7 +71,7 @@ def _includes_of_absent_files(sources: Sources, linked: Linked) -> dict[int, Gap
     for file, targets in enumerate(linked.targets):
         if absent.keys().isdisjoint(targets):
             continue
-        include = next(each for each in linked.includes[file] if each.target in absent)
+        include = next(each for each in linked.includes.of(file) if each.target in absent)
         place = absent[include.target]
         detail = f"{linked.nodes.paths[include.target]} may be in {place}: {sources.tree.absent[place]}"
         gaps[file] = Gap(Cause.ABSENT, detail, include.line)

@@ -33,7 +33,7 @@ class _ProjectFacts(NamedTuple):
 
 
 def link(scans: ProjectScans, sources: Sources) -> Linked:
-    lookup = HeaderLookup(sources.tree, sources.settings, sources.searches)
+    lookup = HeaderLookup(sources)
     evidence = _evidence_for_roots(scans, sources, lookup)
     roots = evidence and InferredRoots(lookup.namesakes, evidence)
 

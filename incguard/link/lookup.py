@@ -2,15 +2,14 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
-from incguard.fs.tree import Tree, is_outside
+from incguard.fs.tree import is_outside
 from incguard.graph.endings import TEMPLATE_ENDINGS
 from incguard.graph.names import folder_of, normalize_path
-from incguard.link.namesakes import Namesakes
-from incguard.link.settings import SearchPath, SourceSettings
+from incguard.link.settings import SearchPath
+from incguard.link.sources import Sources
 from incguard.link.unlisted import UnlistedHeaders
 
 
@@ -30,10 +29,12 @@ EXTERNAL_HEADER = Resolution()
 
 
 class HeaderLookup:
-    """What the resolvers for different builds share. `searches` are those of the compile commands."""
+    """What the resolvers for different builds share."""
 
-    def __init__(self, tree: Tree, settings: SourceSettings, searches: Iterable[SearchPath] = ()) -> None:
-        self.tree = tree
+    def __init__(self, sources: Sources) -> None:
+        settings = sources.settings
+        self.tree = tree = sources.tree
+        self.namesakes = sources.namesakes
         self.hints = settings.hints
         self.absent = [path for path in sorted(tree.absent) if not settings.is_set_aside(path)]
         self.has_generated = settings.is_generated is not None
@@ -42,15 +43,23 @@ class HeaderLookup:
         self._real_folders: dict[str, str | None] = {}
         self._is_folder: dict[str, bool] = {}
 
-        of_commands = list(searches)
+        of_commands = sources.searches
         given = [flags.search for flags in settings.flags.values()]
         folders = [folder for search in given + of_commands for folder in search.quote_folders + search.folders]
         is_inferred = not of_commands and any(search.inferred for search in given)
         self.unlisted_headers = UnlistedHeaders(self, folders, is_inferred)
 
     @cached_property
-    def namesakes(self) -> Namesakes:
-        return Namesakes((*self.tree.files, *self.tree.aliases))
+    def templates(self) -> dict[str, str]:
+        """By the path of the file that the build would make of each."""
+        paths = [path for path in self.tree.files if path.endswith(TEMPLATE_ENDINGS)]
+        # Of several, the first ending wins.
+        return {
+            path.removesuffix(ending): path
+            for ending in reversed(TEMPLATE_ENDINGS)
+            for path in paths
+            if path.endswith(ending)
+        }
 
     @cached_property
     def files_by_folder(self) -> dict[str, list[str]]:
@@ -61,9 +70,8 @@ class HeaderLookup:
 
     def may_be_beside(self, spelling: str, folder: str, ignores_case: bool) -> bool:
         """Whether an include in quotes may mean something in its own folder, be it a file that is yet to be made."""
-        if self.has_generated or self.absent or self.find(folder + spelling, ignores_case):
-            return True
-        return any(folder + spelling + ending in self.tree.files for ending in TEMPLATE_ENDINGS)
+        place = folder + spelling
+        return bool(self.has_generated or self.absent or place in self.templates or self.find(place, ignores_case))
 
     def is_generated_path(self, path: str) -> bool:
         return self._is_generated is not None and self._is_generated(path, False)

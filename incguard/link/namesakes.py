@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable
-
-from incguard.graph.names import name_of
+from collections.abc import Iterable, Sequence
 
 
 class Namesakes:
@@ -23,12 +21,16 @@ class Namesakes:
         roots = self._roots_by_spelling.get(spelling)
         if roots is None:
             suffix = "/" + spelling
-            paths = self._paths_by_name.get(name_of(spelling).lower(), ())
+            paths = self.with_name_of(spelling)
             roots = [path.removesuffix(spelling) for path in paths if path.endswith(suffix) or path == spelling]
             self._roots_by_spelling[spelling] = roots
         return roots
 
+    def with_name_of(self, spelling: str) -> Sequence[str]:
+        """The paths that have its last name, in any letter case."""
+        return self._paths_by_name.get(spelling.rpartition("/")[2].lower(), ())
+
     def ignoring_case(self, spelling: str) -> list[str]:
         """The paths that end in the spelling, in any letter case."""
         suffix = "/" + spelling.lower()
-        return [path for path in self._paths_by_name.get(name_of(suffix), ()) if f"/{path}".lower().endswith(suffix)]
+        return [path for path in self.with_name_of(spelling) if f"/{path}".lower().endswith(suffix)]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import replace
 
 from incguard.cpp.scan import Scan
 from incguard.fs.cache import Cache
@@ -58,8 +57,8 @@ def _graph(linked: Linked, sources: Sources, others: Mapping[str, Scan], reading
     includes = linked.includes
     if sources.settings.marks_repeats:
         repeating = [file for file, targets in enumerate(linked.targets) if len(set(targets)) < len(targets)]
-        marked = {file: repeats_after_code(includes[file], paths, sources.tree) for file in repeating}
-        includes = replace(includes, records={**includes.records, **marked})
+        marked = {file: repeats_after_code(includes.of(file), paths, sources.tree) for file in repeating}
+        includes = includes._replace(records={**includes.records, **marked})
     return IncludeGraph(
         paths=paths,
         kinds=linked.nodes.kinds,
@@ -80,7 +79,7 @@ def _suppressions(linked: Linked) -> list[Suppression]:
     suppressions = []
     for path, scan in linked.special_scans.items():
         file = linked.nodes.ids[path]
-        live_lines = {include.line for include in linked.includes[file]}
+        live_lines = {include.line for include in linked.includes.of(file)}
         for comment in scan.suppressions:
             if comment.include_line is None or comment.include_line in live_lines:
                 suppressions.append(Suppression(file, *comment))

@@ -114,12 +114,8 @@ class Resolver:
         return found
 
     def _from_template(self, name: HeaderName, folder: str) -> Resolution | None:
-        if name.form != QUOTE:
-            return None
-        for ending in TEMPLATE_ENDINGS:
-            template = folder + name.spelling + ending
-            if template in self.lookup.tree.files:
-                return Resolution(unlisted=template)
+        if name.form == QUOTE and (template := self.lookup.templates.get(folder + name.spelling)):
+            return Resolution(unlisted=template)
         return None
 
     def _from_system(self, name: HeaderName) -> Resolution | None:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections import defaultdict, deque
+import codecs
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import chain, filterfalse
 from typing import Any, NamedTuple
@@ -12,25 +13,24 @@ from typing import Any, NamedTuple
 from incguard import native
 from incguard.cpp.directive import INCLUDE_NEXT
 from incguard.cpp.lexer import Fault, grammar_as_c, normalized
-from incguard.cpp.scan import Scan, packed, scan_in_python, scans_from, unpacked
+from incguard.cpp.scan import Scan, packed, scan, scans_from, unpacked
 from incguard.fs.cache import Cache
-from incguard.fs.snapshot import Parsed, Snapshot
+from incguard.fs.snapshot import DiskFiles, Parsed, Snapshot
 from incguard.fs.workers import Workers
 from incguard.graph.endings import GRAMMAR_ENDINGS, is_source
 from incguard.graph.names import folder_of
 from incguard.link.modules import unread_declarers, uses_modules
 from incguard.link.sources import Sources
 
-# One call of the C lexer takes this much: enough that Python's lock is seldom passed on, and little enough to hold.
-_BYTES_IN_A_BATCH = 2 << 20
-_FILES_IN_A_BATCH = 256
+# For one call of the C lexer. After each, its thread has to wait for Python's lock.
+_FILES_IN_A_BATCH = 512
 
 
 class _Language(NamedTuple):
     """One content can have a scan for each, so each has its own table in the cache."""
 
     name: str
-    prepare: Callable[[bytes], bytes]
+    prepare: Callable[[bytes], bytes]  # the C lexer leaves scripts and binary files to Python
     has_modules: bool
 
 
@@ -39,12 +39,13 @@ def _grammar(data: bytes) -> bytes:
 
 
 def _unless_script_or_binary(data: bytes) -> bytes:
-    data = normalized(data)
-    return b"" if data.startswith(b"#!") or b"\0" in data else data
+    """Only a mark tells UTF-16 from other data with zeros in it."""
+    is_binary = b"\0" in data and not data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    return b"" if is_binary or data.startswith(b"#!") else data
 
 
-_C = _Language("C", normalized, has_modules=False)
-_CPP = _Language("C++", normalized, has_modules=True)
+_C = _Language("C", bytes, has_modules=False)
+_CPP = _Language("C++", bytes, has_modules=True)
 _GRAMMAR = _Language("grammar", _grammar, has_modules=False)
 _ANYTHING = _Language("anything", _unless_script_or_binary, has_modules=False)
 
@@ -68,16 +69,17 @@ def scan_sources(sources: Sources, cache: Cache, workers: Workers, more: Sequenc
     """The starts, and all that their includes may lead to. Only linking can tell which of those they do."""
     by_path = _scan_files(sources, [*sources.starts, *more], cache, workers)
     plain_starts = _by_folder(sources.starts, by_path)
-    special = {path: scan for path, scan in by_path.items() if not scan.is_plain}
+    special = {path: each for path, each in by_path.items() if not each.is_plain}
 
-    unscanned = _UnscannedFiles(sources, by_path)
     not_in_folders = special | {path: by_path[path] for path in more}
-    needed = unscanned.take(not_in_folders, set().union(*(each.distinct for each in plain_starts.values())))
-    while needed:
-        found = _scan_files(sources, needed, cache, workers)
+    needed = _files_needed(
+        sources, not_in_folders, chain.from_iterable(each.distinct for each in plain_starts.values())
+    )
+    while paths := sorted(filterfalse(sources.is_excluded, needed.difference(by_path))):
+        found = _scan_files(sources, paths, cache, workers)
         by_path.update(found)
-        special.update({path: scan for path, scan in found.items() if not scan.is_plain})
-        needed = unscanned.take(found)
+        special.update({path: each for path, each in found.items() if not each.is_plain})
+        needed = _files_needed(sources, found)
 
     outside = _scan_files(sources, unread_declarers(sources) if uses_modules(special) else (), cache, workers)
     return ProjectScans(by_path, special, plain_starts, outside)
@@ -111,84 +113,62 @@ def scan_others(sources: Sources, cache: Cache, workers: Workers) -> dict[str, S
     return _scan(sources, sources.others(), _ANYTHING, cache, workers)
 
 
-class _UnscannedFiles:
-    def __init__(self, sources: Sources, scanned: Collection[str]) -> None:
-        self._sources = sources
-        tree = sources.tree
-        self._paths = set(filterfalse(scanned.__contains__, tree.files))
-        self._by_name: dict[str, list[str]] = defaultdict(list)
-        for name, path in chain(zip(self._paths, self._paths), tree.aliases.items()):
-            self._by_name[name.rpartition("/")[2].lower()].append(path)
-
-    def take(self, scans: Mapping[str, Scan], more_literals: Iterable[str] = ()) -> list[str]:
-        """Those that linking the scans may need: mostly, all that have the name of an include in any letter case."""
-        literals = [*more_literals, *chain.from_iterable(scan.operands for scan in scans.values())]
-        literals += [each.body or "" for scan in scans.values() for each in scan.definitions]
-        names = {literal[1:-1].replace("\\", "/").rpartition("/")[2].lower() for literal in literals}
-        needed = {path for name in names & self._by_name.keys() for path in self._by_name[name]}
-        # What an #include_next means depends on whether a file beside it includes its file.
-        if folders := {folder_of(path) for path, scan in scans.items() if _has_include_next(scan)}:
-            needed.update(path for path in self._paths if folder_of(path) in folders and is_source(path))
-        needed &= self._paths
-        self._paths -= needed
-        return sorted(filterfalse(self._sources.is_excluded, needed))
+def _files_needed(sources: Sources, scans: Mapping[str, Scan], more_literals: Iterable[str] = ()) -> set[str]:
+    """For linking the scans: all that have the name of one of their includes, and a few more."""
+    literals = {*more_literals, *chain.from_iterable(each.operands for each in scans.values())}
+    literals.update(macro.body or "" for each in scans.values() for macro in each.definitions)
+    spellings = [literal[1:-1].replace("\\", "/") for literal in literals]
+    paths = set(chain.from_iterable(map(sources.namesakes.with_name_of, spellings)))
+    # What an #include_next means depends on whether a file beside it includes its file.
+    if folders := {folder_of(path) for path, each in scans.items() if _has_include_next(each)}:
+        paths.update(path for path in sources.tree.files if folder_of(path) in folders and is_source(path))
+    aliases = sources.tree.aliases
+    return (paths - aliases.keys()).union(map(aliases.__getitem__, paths & aliases.keys()))
 
 
-def _has_include_next(scan: Scan) -> bool:
-    return any(kind == INCLUDE_NEXT for kind, _ in scan.unusual.values())
+def _has_include_next(scanned: Scan) -> bool:
+    return any(kind == INCLUDE_NEXT for kind, _ in scanned.unusual.values())
 
 
 def _scan(sources: Sources, paths: list[str], language: _Language, cache: Cache, workers: Workers) -> dict[str, Scan]:
     watched = sources.watched_macros
-    scan_with = _scan_on_threads if native.LIBRARY else _scan_in_processes
-    scan_all = partial(scan_with, sources.tree.snapshot, language, watched, workers)
+    scan_all = partial(_scan_all, sources.tree.snapshot, language, watched, workers)
     found, errors = cache.scans(("includes", language.name, *sorted(watched)), sources.tree, paths, scan_all)
     scans = dict(zip(found, map(unpacked, found.values())))
     scans.update({path: Scan(is_plain=False, fault=Fault(cause, None)) for path, cause in errors.items()})
     return scans
 
 
-def _scan_in_processes(
+def _scan_all(
     snapshot: Snapshot, language: _Language, watched: frozenset[str], workers: Workers, paths: Sequence[str]
-) -> Iterator[Parsed]:
-    return snapshot.parse_files(partial(_scan_one, language, watched), paths, workers)
+) -> list[Parsed]:
+    scans = {}
+    if native.LIBRARY and language != _GRAMMAR:
+        scans = dict(_scan_on_threads(snapshot.on_disk(paths), language, watched, workers))
+    rest = [path for path in paths if path not in scans]
+    scans.update(zip(rest, snapshot.parse_files(partial(_scan_content, language, watched), rest, workers), strict=True))
+    return list(map(scans.__getitem__, paths))
 
 
-def _scan_one(language: _Language, watched: frozenset[str], data: bytes) -> tuple[Any, ...]:
-    return packed(scan_in_python(language.prepare(data), watched, language.has_modules))
+def _scan_content(language: _Language, watched: frozenset[str], data: bytes) -> tuple[Any, ...]:
+    return packed(scan(language.prepare(data), watched, language.has_modules))
 
 
 def _scan_on_threads(
-    snapshot: Snapshot, language: _Language, watched: frozenset[str], workers: Workers, paths: Sequence[str]
-) -> Iterator[Parsed]:
-    """This thread reads the files and makes their scans, while others run the C lexer on the batches in between."""
-
-    def finish(batch: list[Parsed], contents: list[bytes], found: Future[native.Directives]) -> list[Parsed]:
-        scans = scans_from(found.result(), contents, watched, language.has_modules)
-        return [Parsed(packed(scan), file.error, file.matches_version) for file, scan in zip(batch, scans)]
-
-    threads = max(workers.jobs - 1, 1)
-    under_way: deque[Callable[[], list[Parsed]]] = deque()
-    with ThreadPoolExecutor(threads) as pool:
-        for batch in _batches(snapshot.parse_files(language.prepare, paths, workers._replace(jobs=1))):
-            contents = [file.value or b"" for file in batch]
-            found = pool.submit(native.lex, contents, watched, language.has_modules)
-            under_way.append(partial(finish, batch, contents, found))
-            if len(under_way) > 2 * threads:
-                yield from under_way.popleft()()
-        while under_way:
-            yield from under_way.popleft()()
-
-
-def _batches(files: Iterable[Parsed]) -> Iterator[list[Parsed]]:
-    batch = []
-    size = 0
-    for file in files:
-        batch.append(file)
-        size += len(file.value or b"")
-        if size >= _BYTES_IN_A_BATCH or len(batch) >= _FILES_IN_A_BATCH:
-            yield batch
-            batch = []
-            size = 0
-    if batch:
-        yield batch
+    files: DiskFiles, language: _Language, watched: frozenset[str], workers: Workers
+) -> Iterator[tuple[str, Parsed]]:
+    """Other threads read and lex the files in C, and this one makes the scans. It leaves out those that C does."""
+    batches = [
+        files.paths[start : start + _FILES_IN_A_BATCH] for start in range(0, len(files.paths), _FILES_IN_A_BATCH)
+    ]
+    lex = partial(native.lex_files, watched=watched, modules=language.has_modules)
+    pool = ThreadPoolExecutor(workers.jobs)
+    try:
+        for count, (batch, (found, changed_at)) in enumerate(zip(batches, pool.map(lex, batches)), 1):
+            for path, scanned, second in zip(batch, scans_from(found, watched), changed_at, strict=True):
+                if scanned:
+                    yield path, Parsed(packed(scanned), "", second < files.settled_second)
+            if workers.progress:
+                workers.progress("Reading sources", min(count * _FILES_IN_A_BATCH, len(files.paths)), len(files.paths))
+    finally:
+        pool.shutdown(cancel_futures=True)

@@ -1,5 +1,7 @@
 """How to read sources: search paths, macros, and the builds that combine them."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Mapping, Sequence
 from types import MappingProxyType
 from typing import NamedTuple
@@ -23,7 +25,7 @@ class SearchPath(NamedTuple):
     late_folders: tuple[str, ...] = ()  # those of `folders` that come after the compiler's own, as with -idirafter
     searches_beside: bool = True  # the includer, for an include in quotes
 
-    def then(self, later: "SearchPath") -> "SearchPath":
+    def then(self, later: SearchPath) -> SearchPath:
         return SearchPath(
             folders=tuple(dict.fromkeys(self.folders + later.folders)),
             quote_folders=self.quote_folders + later.quote_folders,
@@ -42,7 +44,7 @@ class BuildFlags(NamedTuple):
     search: SearchPath = SearchPath()
     macros: Macros = MappingProxyType({})
 
-    def over(self, base: "BuildFlags") -> "BuildFlags":
+    def over(self, base: BuildFlags) -> BuildFlags:
         return BuildFlags(self.search.then(base.search), {**base.macros, **self.macros})
 
 

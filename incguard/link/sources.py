@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from incguard.fs.tree import Tree
 from incguard.graph.endings import may_be_preprocessed, sources_among
+from incguard.link.namesakes import Namesakes
 from incguard.link.settings import SourceSettings, Unit
 
 
@@ -55,6 +56,10 @@ class Sources:
     def unchecked_units(self) -> list[Unit]:
         """The commands for files that are excluded, generated or outside the root. They read its headers too."""
         return [unit for unit in self._all_units if self.is_excluded(unit.path)] + self._read_other_units()
+
+    @cached_property
+    def namesakes(self) -> Namesakes:
+        return Namesakes((*self.tree.files, *self.tree.aliases))
 
     @property
     def ignores_case(self) -> bool:

@@ -28,6 +28,10 @@ class _Output(ctypes.Structure):
     _fields_ = (("kinds", _Buffer), ("lines", _Buffer), ("texts", _Buffer))
 
 
+class _Language(ctypes.Structure):
+    _fields_ = (("watched", c_char_p), ("has_modules", c_bool))
+
+
 class _Graph(ctypes.Structure):
     _fields_ = (("file_count", c_uint32), ("edge_count", c_uint32), ("offsets", c_void_p), ("targets", c_void_p))
 
@@ -57,7 +61,8 @@ def _load() -> ctypes.CDLL | None:
         return None
     graph = POINTER(_Graph)
     parameters: dict[str, list[Any]] = {
-        "incguard_lex": [c_void_p, c_void_p, c_size_t, c_char_p, c_size_t, c_bool, POINTER(_Output)],
+        "incguard_lex": [c_char_p, c_size_t, POINTER(_Language), POINTER(_Output)],
+        "incguard_lex_files": [c_void_p, c_size_t, POINTER(_Language), POINTER(_Output), c_void_p],
         "incguard_free_output": [POINTER(_Output)],
         "incguard_components": [graph, c_void_p, c_uint32, POINTER(_Components)],
         "incguard_depths": [graph, c_void_p],
@@ -73,14 +78,35 @@ def _load() -> ctypes.CDLL | None:
 LIBRARY = _load()
 
 
-def lex(contents: Sequence[bytes], watched: Collection[str], modules: bool) -> Directives:
+def lex(data: bytes, watched: Collection[str], modules: bool) -> Directives:
     assert LIBRARY
-    files = (c_char_p * len(contents))(*contents)
-    sizes = (c_size_t * len(contents))(*map(len, contents))
-    names = " ".join(watched).encode(errors="replace")
     output = _Output()
+    return _taken(LIBRARY.incguard_lex(data, len(data), _language(watched, modules), output), output)
+
+
+def lex_files(paths: Sequence[str], watched: Collection[str], modules: bool) -> tuple[Directives, Sequence[int]]:
+    """With the second in which each file last changed."""
+    assert LIBRARY
+    pointers: object
+    if os.name == "nt":
+        pointers = (ctypes.c_wchar_p * len(paths))(*paths)
+    else:
+        pointers = (c_char_p * len(paths))(*map(os.fsencode, paths))
+    output = _Output()
+    changed_at = array("q", [0]) * len(paths)
+    language = _language(watched, modules)
+    has_succeeded = LIBRARY.incguard_lex_files(pointers, len(paths), language, output, _address(changed_at))
+    return _taken(has_succeeded, output), changed_at
+
+
+def _language(watched: Collection[str], modules: bool) -> _Language:
+    return _Language(" ".join(watched).replace("\0", " ").encode(errors="replace"), modules)
+
+
+def _taken(has_succeeded: bool, output: _Output) -> Directives:
+    assert LIBRARY
     try:
-        _require(LIBRARY.incguard_lex(files, sizes, len(contents), names, len(names), modules, output))
+        _require(has_succeeded)
         kinds, lines, texts = (
             ctypes.string_at(each.bytes, each.size) for each in (output.kinds, output.lines, output.texts)
         )

@@ -9,7 +9,6 @@
 
 #include "native.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* The kinds of entry in the output. native/__init__.py and cpp/lexer.py have the same letters. */
@@ -22,6 +21,8 @@
 #define MAX_RAW_MARK 16
 #define MAX_IF_DEPTH 64 /* the bits of a uint64_t */
 #define FILTER_BITS 65536u
+#define EACH_BYTE UINT64_C(0x0101010101010101)
+#define CHUNK 128
 
 typedef struct {
     const unsigned char *bytes;
@@ -54,7 +55,9 @@ typedef struct {
 
     /* For one file. The buffers are kept, to spare allocating them again. */
     Text text;
-    Buffer joined;     /* holds `text`, if the file has splices */
+    Buffer content;    /* of a file that was read here */
+    Buffer unified;    /* the same with other line ends, if it has carriage returns */
+    Buffer joined;     /* the same without its splices, if it has any */
     Buffer splices;    /* of size_t: the positions at which a newline was taken out */
     Buffer directives; /* of Directive */
     NameFilter tested;
@@ -66,26 +69,12 @@ typedef struct {
 
 /* Buffers */
 
-/* If memory runs out, it sets `failed`, and the buffer takes nothing more. */
 static void append(Buffer *buffer, const void *bytes, size_t size)
 {
-    if (buffer->failed || size == 0) {
-        return;
+    if (size > 0 && reserve(buffer, size)) {
+        memcpy(buffer->bytes + buffer->size, bytes, size);
+        buffer->size += size;
     }
-    if (size > buffer->capacity - buffer->size) {
-        unsigned char *grown = NULL;
-        if (size <= SIZE_MAX / 4 && buffer->size <= SIZE_MAX / 4) {
-            grown = realloc(buffer->bytes, 2 * (buffer->size + size));
-        }
-        if (grown == NULL) {
-            buffer->failed = true;
-            return;
-        }
-        buffer->bytes = grown;
-        buffer->capacity = 2 * (buffer->size + size);
-    }
-    memcpy(buffer->bytes + buffer->size, bytes, size);
-    buffer->size += size;
 }
 
 static void append_byte(Buffer *buffer, unsigned char byte)
@@ -108,10 +97,25 @@ static size_t find(Text text, size_t start, size_t end, unsigned char byte)
     return found ? (size_t)(found - text.bytes) : end;
 }
 
+/* The word has no newline. */
 static bool has_at(Text text, size_t position, const char *word)
 {
-    size_t length = strlen(word);
-    return position <= text.size && length <= text.size - position && memcmp(text.bytes + position, word, length) == 0;
+    while (*word != '\0' && at(text, position) == (unsigned char)*word) {
+        position++;
+        word++;
+    }
+    return *word == '\0';
+}
+
+static bool contains(Text text, size_t start, size_t end, const char *word)
+{
+    unsigned char first = (unsigned char)word[0];
+    for (start = find(text, start, end, first); start < end; start = find(text, start + 1, end, first)) {
+        if (has_at(text, start, word)) {
+            return true;
+        }
+    }
+    return false;
 }
 
 static bool is_word_byte(unsigned char byte)
@@ -153,7 +157,29 @@ static bool is_word_before(Text text, size_t position, const char *word)
     return position >= length && has_at(text, position - length, word) && !is_word_byte(at(text, position - length - 1));
 }
 
-/* Splices and lines */
+/* Line ends, splices and lines */
+
+/* What `normalized` in cpp/lexer.py gives. A file that may be binary, a script or in UTF-16 is left to Python. */
+static Text normalized(Lexer *lexer, Text file)
+{
+    while (has_at(file, 0, "\xef\xbb\xbf")) {
+        file = (Text){file.bytes + 3, file.size - 3};
+    }
+    lexer->is_left_to_python = find(file, 0, file.size, '\0') < file.size || has_at(file, 0, "#!") || at(file, 0) >= 0xfe;
+    size_t copied_to = 0;
+    for (size_t end = find(file, 0, file.size, '\r'); end < file.size; end = find(file, end + 1, file.size, '\r')) {
+        append(&lexer->unified, file.bytes + copied_to, end - copied_to);
+        if (end + 1 == file.size || file.bytes[end + 1] != '\n') {
+            append_byte(&lexer->unified, '\n');
+        }
+        copied_to = end + 1;
+    }
+    if (copied_to == 0) {
+        return file;
+    }
+    append(&lexer->unified, file.bytes + copied_to, file.size - copied_to);
+    return (Text){lexer->unified.bytes, lexer->unified.size};
+}
 
 /* Past the newline if the backslash at `position` starts a splice, and otherwise 0. */
 static size_t end_of_splice(Text text, size_t position)
@@ -170,6 +196,8 @@ static void remove_splices(Lexer *lexer, Text file)
     size_t copied_to = 0;
     size_t backslash = find(file, 0, file.size, '\\');
     while (backslash < file.size) {
+        /* In some encodings, it may be the second byte of a character. */
+        lexer->is_left_to_python |= at(file, backslash - 1) >= 0x80;
         size_t end = end_of_splice(file, backslash);
         if (end != 0) {
             append(&lexer->joined, file.bytes + copied_to, backslash - copied_to);
@@ -185,15 +213,29 @@ static void remove_splices(Lexer *lexer, Text file)
     }
 }
 
+/* `end` is within the text. */
+static size_t count_newlines(Text text, size_t start, size_t end)
+{
+    size_t count = 0;
+    /* Compilers turn a loop of a fixed length, with a narrow sum, into a few vector instructions. */
+    for (; start + CHUNK <= end; start += CHUNK) {
+        unsigned char in_chunk = 0;
+        for (size_t offset = 0; offset < CHUNK; offset++) {
+            in_chunk = (unsigned char)(in_chunk + (text.bytes[start + offset] == '\n'));
+        }
+        count += in_chunk;
+    }
+    for (; start < end; start++) {
+        count += text.bytes[start] == '\n';
+    }
+    return count;
+}
+
 /* As an editor counts. Positions must be asked for in order. */
 static size_t line_at(Lexer *lexer, size_t position)
 {
     const size_t *splices = (const void *)lexer->splices.bytes;
-    size_t newline = find(lexer->text, lexer->counted_to, position, '\n');
-    while (newline < position) {
-        lexer->line++;
-        newline = find(lexer->text, newline + 1, position, '\n');
-    }
+    lexer->line += count_newlines(lexer->text, lexer->counted_to, position);
     lexer->counted_to = position;
     while (lexer->counted_splices < lexer->splices.size / sizeof(size_t) && splices[lexer->counted_splices] <= position) {
         lexer->counted_splices++;
@@ -211,6 +253,7 @@ static bool is_comment_at(Text text, size_t position)
 
 static bool has_suppression(Text text, size_t start, size_t end)
 {
+    /* A comment has far fewer colons than letters i. */
     for (size_t colon = find(text, start, end, ':'); colon < end; colon = find(text, colon + 1, end, ':')) {
         if (colon - start >= strlen("incguard") && has_at(text, colon - strlen("incguard"), "incguard")) {
             return true;
@@ -318,11 +361,33 @@ static size_t skip_literal(Lexer *lexer, size_t start)
     return at(text, position) == quote ? position + 1 : position;
 }
 
-/* The next newline, slash or quote, or the end. Most of the time goes here. */
+/* With the first byte lowest, on any machine. Compilers make one load of it. */
+static uint64_t eight_bytes(const unsigned char *bytes)
+{
+    return (uint64_t)bytes[0] | (uint64_t)bytes[1] << 8 | (uint64_t)bytes[2] << 16 | (uint64_t)bytes[3] << 24 |
+           (uint64_t)bytes[4] << 32 | (uint64_t)bytes[5] << 40 | (uint64_t)bytes[6] << 48 | (uint64_t)bytes[7] << 56;
+}
+
+/* Its lowest bit is the top bit of the first of the eight that equals `byte`: only 0 gains that bit when 1 is taken. */
+static uint64_t marks_of(uint64_t eight, unsigned char byte)
+{
+    uint64_t differences = eight ^ (EACH_BYTE * byte);
+    return (differences - EACH_BYTE) & ~differences & (EACH_BYTE << 7);
+}
+
+/* The next newline, slash or quote, or the end. Most of the time goes here, so it takes eight bytes in a step. */
 static size_t next_stop(Text text, size_t position)
 {
-    static const bool is_stop[256] = {['\n'] = true, ['/'] = true, ['"'] = true, ['\''] = true};
-    while (position < text.size && !is_stop[text.bytes[position]]) {
+    for (; position + 8 <= text.size; position += 8) {
+        uint64_t eight = eight_bytes(text.bytes + position);
+        uint64_t marks = marks_of(eight, '\n') | marks_of(eight, '/') | marks_of(eight, '"') | marks_of(eight, '\'');
+        if (marks != 0) {
+            /* This has a 1 in each byte before the first mark, and the product's top byte is their sum. */
+            uint64_t ones = (~marks & (marks - 1)) >> 7 & EACH_BYTE;
+            return position + (size_t)(ones * EACH_BYTE >> 56);
+        }
+    }
+    while (position < text.size && !memchr("\n/\"'", text.bytes[position], 4)) {
         position++;
     }
     return position;
@@ -349,7 +414,7 @@ static size_t end_of_line(Lexer *lexer, size_t position)
 
 /* Finding the directives */
 
-static Kind kind_of_keyword(Text text, size_t start, size_t end)
+static Kind kind_of_keyword(Text text, size_t start)
 {
     static const struct {
         char word[16];
@@ -364,7 +429,7 @@ static Kind kind_of_keyword(Text text, size_t start, size_t end)
         {"include_next", INCLUDE_NEXT},
     };
     for (size_t index = 0; index < sizeof keywords / sizeof keywords[0]; index++) {
-        if (strlen(keywords[index].word) == end - start && has_at(text, start, keywords[index].word)) {
+        if (is_word_at(text, start, keywords[index].word)) {
             return keywords[index].kind;
         }
     }
@@ -390,7 +455,7 @@ static size_t read_directive(Lexer *lexer, size_t hash, size_t hash_end)
 {
     Directive directive = {.hash = hash, .keyword = skip_blanks(lexer, hash_end)};
     directive.keyword_end = end_of_word(lexer->text, directive.keyword);
-    directive.kind = kind_of_keyword(lexer->text, directive.keyword, directive.keyword_end);
+    directive.kind = kind_of_keyword(lexer->text, directive.keyword);
     directive.body = skip_blanks(lexer, directive.keyword_end);
 
     bool is_include = directive.kind == PLAIN_INCLUDE || directive.kind == INCLUDE_NEXT;
@@ -408,8 +473,9 @@ static size_t read_directive(Lexer *lexer, size_t hash, size_t hash_end)
 
 static bool may_start_module_line(Text text, size_t position)
 {
-    return is_word_at(text, position, "import") || is_word_at(text, position, "module") ||
-           is_word_at(text, position, "export");
+    unsigned char first = at(text, position);
+    return (first == 'i' && is_word_at(text, position, "import")) || (first == 'm' && is_word_at(text, position, "module")) ||
+           (first == 'e' && is_word_at(text, position, "export"));
 }
 
 static void find_directives(Lexer *lexer)
@@ -503,35 +569,43 @@ static void add_names(NameFilter *filter, Text text, size_t start, size_t end)
 
 static bool may_have_macro(const NameFilter *filter, Text text, const Directive *definition)
 {
-    uint32_t hash = hash_of(text, definition->body, end_of_name(text, definition->body));
+    size_t name_end = end_of_name(text, definition->body);
+    /* Only Python can tell what a name is that is not all ASCII. */
+    if (name_end == definition->body || at(text, name_end) >= 0x80) {
+        return true;
+    }
+    uint32_t hash = hash_of(text, definition->body, name_end);
     return has_bit(filter, hash % FILTER_BITS) && has_bit(filter, hash / FILTER_BITS);
 }
 
-/* Whether the body has ".h" in it, and a quote or an angle before that. */
 static bool may_name_header(Text text, const Directive *definition)
 {
+    size_t start = definition->body;
     size_t end = definition->body_end;
-    for (size_t dot = find(text, definition->body, end, '.'); dot < end; dot = find(text, dot + 1, end, '.')) {
-        if (at(text, dot + 1) == 'h') {
-            return find(text, definition->body, end, '"') < end || find(text, definition->body, end, '<') < end;
-        }
-    }
-    return false;
+    return contains(text, start, end, ".h") && (contains(text, start, end, "\"") || contains(text, start, end, "<"));
 }
 
 /* True for an include, and for a definition that a build or another file may depend on. */
 static bool matters_by_itself(const Lexer *lexer, const Directive *directive)
 {
-    Text text = lexer->text;
     if (directive->kind != DEFINITION) {
         return directive->kind == PLAIN_INCLUDE || directive->kind == INCLUDE_NEXT || directive->kind == MACRO_INCLUDE;
     }
-    /* Only Python can tell what a name is that is not all ASCII. */
-    size_t name_end = end_of_name(text, directive->body);
-    if (name_end == directive->body || at(text, name_end) >= 0x80) {
-        return true;
+    return may_name_header(lexer->text, directive) ||
+           (lexer->has_watched && may_have_macro(&lexer->watched, lexer->text, directive));
+}
+
+/* After a #pragma pop_macro, a #define no longer decides the #if that follows it. */
+static bool may_restore_macro(const Lexer *lexer, const Directive *directives, size_t count)
+{
+    bool has_definition = false;
+    for (size_t index = 0; index < count; index++) {
+        has_definition |= directives[index].kind == DEFINITION;
+        if (has_definition && (directives[index].kind == IF || directives[index].kind == ELIF)) {
+            return contains(lexer->text, 0, lexer->text.size, "pop_macro");
+        }
     }
-    return may_name_header(text, directive) || (lexer->has_watched && may_have_macro(&lexer->watched, text, directive));
+    return false;
 }
 
 /* The output */
@@ -644,28 +718,34 @@ static void write_tail(Lexer *lexer, const Directive *directives, size_t head_co
     }
 }
 
-static void lex_file(Lexer *lexer, Text file)
+static void leave_to_python(Lexer *lexer)
 {
+    end_entry(lexer, OUT_LEFT_TO_PYTHON, 0);
+    end_entry(lexer, OUT_END_OF_FILE, 0);
+}
+
+static void lex_file(Lexer *lexer, Text content)
+{
+    lexer->unified.size = 0;
     lexer->joined.size = 0;
     lexer->splices.size = 0;
     lexer->directives.size = 0;
-    lexer->is_left_to_python = false;
     lexer->counted_to = 0;
     lexer->counted_splices = 0;
     lexer->line = 1;
+    Text file = normalized(lexer, content);
     remove_splices(lexer, file);
     find_directives(lexer);
 
     const Directive *directives = (const void *)lexer->directives.bytes;
     size_t count = lexer->directives.size / sizeof(Directive);
-    if (lexer->is_left_to_python || !is_balanced(directives, count)) {
-        end_entry(lexer, OUT_LEFT_TO_PYTHON, 0);
-        end_entry(lexer, OUT_END_OF_FILE, 0);
-        return;
-    }
     size_t head_count = count;
     while (head_count > 0 && !matters_by_itself(lexer, &directives[head_count - 1])) {
         head_count--;
+    }
+    if (lexer->is_left_to_python || !is_balanced(directives, count) || may_restore_macro(lexer, directives, head_count)) {
+        leave_to_python(lexer);
+        return;
     }
     write_head(lexer, directives, head_count);
     write_tail(lexer, directives, head_count, count);
@@ -673,19 +753,47 @@ static void lex_file(Lexer *lexer, Text file)
     end_entry(lexer, OUT_END_OF_FILE, line_at(lexer, lexer->text.size) - !has_open_line);
 }
 
-bool incguard_lex(const unsigned char *const *files, const size_t *sizes, size_t count, const unsigned char *watched,
-                  size_t watched_size, bool has_modules, Output *output)
+static void start_lexer(Lexer *lexer, const Language *language, Output *output)
 {
-    Lexer lexer = {.has_watched = watched_size > 0, .has_modules = has_modules, .output = output};
-    add_names(&lexer.watched, (Text){watched, watched_size}, 0, watched_size);
-    for (size_t index = 0; index < count; index++) {
-        lex_file(&lexer, (Text){files[index], sizes[index]});
+    Text watched = {(const unsigned char *)language->watched, strlen(language->watched)};
+    *lexer = (Lexer){.has_watched = watched.size > 0, .has_modules = language->has_modules, .output = output};
+    add_names(&lexer->watched, watched, 0, watched.size);
+}
+
+/* Gives whether there was memory for everything. */
+static bool stop_lexer(Lexer *lexer)
+{
+    const Output *output = lexer->output;
+    bool failed = output->kinds.failed || output->lines.failed || output->texts.failed;
+    Buffer *own[] = {&lexer->content, &lexer->unified, &lexer->joined, &lexer->splices, &lexer->directives};
+    for (size_t index = 0; index < sizeof own / sizeof own[0]; index++) {
+        failed |= own[index]->failed;
+        free(own[index]->bytes);
     }
-    free(lexer.joined.bytes);
-    free(lexer.splices.bytes);
-    free(lexer.directives.bytes);
-    return !(lexer.joined.failed || lexer.splices.failed || lexer.directives.failed || output->kinds.failed ||
-             output->lines.failed || output->texts.failed);
+    return !failed;
+}
+
+bool incguard_lex(const unsigned char *bytes, size_t size, const Language *language, Output *output)
+{
+    Lexer lexer;
+    start_lexer(&lexer, language, output);
+    lex_file(&lexer, (Text){bytes, size});
+    return stop_lexer(&lexer);
+}
+
+bool incguard_lex_files(const PathCharacter *const *paths, size_t count, const Language *language, Output *output,
+                        int64_t *changed_at)
+{
+    Lexer lexer;
+    start_lexer(&lexer, language, output);
+    for (size_t index = 0; index < count; index++) {
+        if (read_whole_file(paths[index], &lexer.content, &changed_at[index])) {
+            lex_file(&lexer, (Text){lexer.content.bytes, lexer.content.size});
+        } else {
+            leave_to_python(&lexer);
+        }
+    }
+    return stop_lexer(&lexer);
 }
 
 void incguard_free_output(Output *output)

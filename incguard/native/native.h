@@ -1,4 +1,4 @@
-/* What __init__.py loads with ctypes. It is C99, and needs nothing but the C library. */
+/* What __init__.py loads with ctypes. It is C99, and needs nothing but the system's C library. */
 
 #ifndef INCGUARD_NATIVE_H
 #define INCGUARD_NATIVE_H
@@ -6,11 +6,14 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdlib.h>
 
 #ifdef _WIN32
 #define EXPORTED __declspec(dllexport)
+typedef wchar_t PathCharacter;
 #else
 #define EXPORTED
+typedef char PathCharacter;
 #endif
 
 typedef struct {
@@ -20,6 +23,30 @@ typedef struct {
     bool failed; /* memory ran out */
 } Buffer;
 
+/* Makes room for `size` more bytes. Once that has failed, the buffer takes nothing more. */
+static inline bool reserve(Buffer *buffer, size_t size)
+{
+    if (buffer->failed || size <= buffer->capacity - buffer->size) {
+        return !buffer->failed;
+    }
+    bool fits = size <= SIZE_MAX / 4 && buffer->size <= SIZE_MAX / 4;
+    unsigned char *grown = fits ? realloc(buffer->bytes, 2 * buffer->size + size) : NULL;
+    buffer->failed = grown == NULL;
+    if (grown != NULL) {
+        buffer->bytes = grown;
+        buffer->capacity = 2 * buffer->size + size;
+    }
+    return grown != NULL;
+}
+
+/* False for anything but a regular file that one read gives in full. `changed_at` is from after that, in seconds. */
+bool read_whole_file(const PathCharacter *path, Buffer *content, int64_t *changed_at);
+
+typedef struct {
+    const char *watched; /* the names of the macros that a build sets, with spaces between */
+    bool has_modules;
+} Language;
+
 /* Three columns, with an entry for each directive. A file's last entry marks its end, and has its number of lines. */
 typedef struct {
     Buffer kinds; /* a letter each */
@@ -27,9 +54,12 @@ typedef struct {
     Buffer texts; /* each ends in a newline */
 } Output;
 
-/* `watched` has the names of macros, with spaces between. `output` starts as zeros. False if memory ran out. */
-EXPORTED bool incguard_lex(const unsigned char *const *files, const size_t *sizes, size_t count,
-                           const unsigned char *watched, size_t watched_size, bool has_modules, Output *output);
+/* For both, `output` starts as zeros. They give false if memory ran out. */
+EXPORTED bool incguard_lex(const unsigned char *bytes, size_t size, const Language *language, Output *output);
+
+/* `changed_at` has an item for each file. One that cannot be read is left to Python, which says why. */
+EXPORTED bool incguard_lex_files(const PathCharacter *const *paths, size_t count, const Language *language,
+                                 Output *output, int64_t *changed_at);
 
 EXPORTED void incguard_free_output(Output *output);
 

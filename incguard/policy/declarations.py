@@ -1,5 +1,7 @@
 """Where something is written in a config file."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -38,11 +40,11 @@ class Declaration(NamedTuple):
     def error(self, message: str) -> IncguardError:
         return self.document.error(self.key, message)
 
-    def child(self, part: str | int) -> "Declaration":
+    def child(self, part: str | int) -> Declaration:
         """Of one key of the table, or one item of the array, that is declared here."""
         return Declaration(self.document, (*self.key, part))
 
-    def values_of(self, table: Mapping[str, Any]) -> "dict[str, ConfigValue]":
+    def values_of(self, table: Mapping[str, Any]) -> dict[str, ConfigValue]:
         """Gives each value of the table that is declared here its own place."""
         return {name: ConfigValue(value, self.child(name)) for name, value in table.items()}
 

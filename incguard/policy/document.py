@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Any
 
 from incguard.errors import IncguardError
+from incguard.policy.key_lines import key_lines
 from incguard.policy.shapes import Key
 
 if sys.version_info >= (3, 11):
@@ -60,8 +61,6 @@ class Document:
 
     @cached_property
     def _lines(self) -> dict[Key, int]:
-        from incguard.policy.key_lines import key_lines  # only a message about the config needs it
-
         return key_lines(self.text)
 
     def _value_at(self, key: Key) -> Any:

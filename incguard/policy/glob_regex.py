@@ -1,14 +1,24 @@
 """Globs as regexes that cannot run away.
 
-Every wildcard but the last commits to its first fit, as in fnmatch, so that matching never backtracks far.
+Every wildcard but the last commits to its first fit, as in fnmatch, so that matching never backtracks far. Only
+those that decide a capture which comes again may have to try another.
 """
 
 from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
-from incguard.policy.globs import Glob, Segment, capture_name, is_capture, is_set, parse_set
+from incguard.policy.globs import (
+    Glob,
+    Segment,
+    capture_name,
+    is_capture,
+    is_set,
+    parse_set,
+    repeated_captures,
+)
 
 # A capture {x} is the regex group `c_x`.
 CAPTURE_PREFIX = "c_"
@@ -31,9 +41,11 @@ class _Translator:
     def __init__(self) -> None:
         self._atomic_groups = 0
         self._seen_captures: set[str] = set()
+        self._repeated_groups: tuple[str, ...] = ()  # how those of the repeated captures start
 
     def glob(self, glob: Glob, end: str) -> str:
         self._seen_captures.clear()
+        self._repeated_groups = tuple(f"(?P<{_group_name(token)}>" for token in repeated_captures(glob))
         runs = [""]  # the regexes of what lies between one `**` and the next
         for segment in glob:
             if segment == ["**"]:
@@ -65,8 +77,11 @@ class _Translator:
         """Each piece but the first starts with a wildcard."""
         if len(pieces) == 1:
             return pieces[0]
-        first, *middle, last = pieces
-        return first + "".join(self._atomic(piece) for piece in middle) + last
+        regex = pieces[0]
+        for piece, following in pairwise(pieces[1:]):
+            decides_repeat = any(group in piece or following.startswith(group) for group in self._repeated_groups)
+            regex += piece if decides_repeat else self._atomic(piece)
+        return regex + pieces[-1]
 
     def _atomic(self, regex: str) -> str:
         """Python 3.10 has no `(?>...)`. A lookahead does the same, since it is never entered again."""

@@ -2,10 +2,13 @@
 
 import math
 import re
+from collections import Counter
 from itertools import chain, product
 from typing import NamedTuple
 
 MAX_ALTERNATIVES = 256
+# Each multiplies the ways in which a name may have to be tried.
+MAX_REPEATED_IN_NAMES = 3
 
 # A token is a set such as [a-z], a capture such as {name}, a run of stars, or one character.
 Segment = list[str]  # the tokens between two slashes
@@ -32,11 +35,21 @@ def parse_globs(text: str) -> list[Glob]:
         raise PatternError(f"it stands for more than {MAX_ALTERNATIVES} alternatives")
     for tokens in chain.from_iterable(choices):
         _check_sets(tokens)
-    return [_segments(list(chain.from_iterable(chosen))) for chosen in product(*choices)]
+    globs = [_segments(list(chain.from_iterable(chosen))) for chosen in product(*choices)]
+    for glob in globs:
+        first_segments = [next(each for each in glob if token in each) for token in repeated_captures(glob)]
+        if sum(len(segment) > 1 for segment in first_segments) > MAX_REPEATED_IN_NAMES:
+            raise PatternError(f"it repeats more than {MAX_REPEATED_IN_NAMES} captures that are only a part of a name")
+    return globs
 
 
 def is_capture(token: str) -> bool:
     return token.startswith("{")
+
+
+def repeated_captures(glob: Glob) -> list[str]:
+    counts = Counter(filter(is_capture, chain.from_iterable(glob)))
+    return [token for token, count in counts.items() if count > 1]
 
 
 def is_set(token: str) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Set as AbstractSet
 from functools import cached_property
 from typing import Any
 
-from incguard.graph.model import PROJECT, Include, IncludeGraph
+from incguard.graph.model import PROJECT, Include, IncludeGraph, ListedIncludes
 from incguard.graph.names import name_of, shows_folder, unnumbered
 from incguard.graph.view import View
 from incguard.policy.pattern_index import Matches, PatternIndex
@@ -63,7 +63,7 @@ def path_matcher(paths: list[str]) -> Matcher:
         paths,
         kinds=[PROJECT] * len(paths),
         targets=[[]] * len(paths),
-        includes_by_file=[()] * len(paths),
+        includes_by_file=ListedIncludes([()] * len(paths)),
         line_counts=[None] * len(paths),
     )
     return Matcher(graph)

@@ -1,5 +1,7 @@
 """Selectors: lists of patterns and groups as the config states them, before they meet a graph."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -21,7 +23,7 @@ class Term(NamedTuple):
     negated: bool
     text: str  # without the `!`
     pattern: Pattern | None = None
-    group: "Selector | None" = None
+    group: Selector | None = None
 
     @property
     def size(self) -> int:
@@ -87,7 +89,7 @@ class Selector:
                 return not term.negated
         return False
 
-    def with_captures(self, captures: tuple[str, ...]) -> "Selector":
+    def with_captures(self, captures: tuple[str, ...]) -> Selector:
         """Keeps the patterns that have exactly these captures, and those that take files out."""
         terms = []
         for term in self.terms:

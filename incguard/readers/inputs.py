@@ -1,5 +1,7 @@
 """What every reader is given: its inputs, and what it may know of the project."""
 
+from __future__ import annotations
+
 import gzip
 import io
 import re
@@ -44,7 +46,7 @@ class Document(NamedTuple):
     path: str
     is_named: bool = False  # by the user, so it is a failure if it says nothing of includes
     text: str | None = None  # of a pipe, which cannot be read twice
-    parsed: "Parsed | None" = None  # once it has been, to know what it is or by `parse_ahead`
+    parsed: Parsed | None = None  # once it has been, to know what it is or by `parse_ahead`
 
 
 class Input(NamedTuple):

@@ -6,6 +6,7 @@ from incguard.errors import IncguardError
 from incguard.graph.release import Release
 from incguard.readers import table
 from incguard.readers.discovery import Found
+from incguard.readers.doc_releases import read_doc_releases
 from incguard.readers.inputs import ReadContext
 
 
@@ -19,8 +20,6 @@ def read_releases(found: Found, context: ReadContext) -> list[Release]:
     if len(shared) == 1 and not has_docs:
         releases = [Release(None, shared[0])]
     else:
-        from incguard.readers.doc_releases import read_doc_releases  # a run on sources is spared merging
-
         releases = read_doc_releases(found.inputs, shared, context)
 
     # What could not be taken for an input belongs to no release, and is to be reported once.

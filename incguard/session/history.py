@@ -8,7 +8,7 @@ from functools import cached_property
 from incguard.declared.context import ProjectFiles
 from incguard.engine.baseline.moves import matcher_across
 from incguard.engine.baseline.since import result_since
-from incguard.engine.check_run import CheckRun, Scope
+from incguard.engine.check_run import CheckRun, Scope, apply_rules
 from incguard.engine.result import Result
 from incguard.errors import IncguardError
 from incguard.fs import git
@@ -37,6 +37,7 @@ class Earlier:
 
     def __init__(self, project: Project, since: str, today: Sequence[Release]) -> None:
         self._since = since
+        self._softens_new_sources = project.softens_new_sources
         self._is_input = project.snapshot.exists(since) and git.find_commit(project.root, since) is None
         self._revision: Revision | None = None
         if self._is_input:
@@ -46,14 +47,14 @@ class Earlier:
             self._revision = Revision(project, since)
             self._releases = self._revision.read(today)
 
-    def result_since(self, release: Release, run: CheckRun, scope: Scope, soften_new_sources: bool) -> Result:
+    def only_new(self, release: Release, run: CheckRun) -> Result:
         old, notice = self._counterpart(release)
         renames = Renames()
         matcher = None
         if self._revision and self._revision.renames.files:
             renames = self._revision.renames
             matcher = matcher_across(renames, old.graph, self._revision.rules)
-        result = result_since(run, self._old_run(old, scope, matcher), renames.files, soften_new_sources)
+        result = result_since(run, self._old_run(old, run.scope, matcher), renames.files, self._softens_new_sources)
         notices = list(result.notices)
         if notice:
             notices.append(notice)
@@ -65,12 +66,12 @@ class Earlier:
         """A change to a DEPS file can make a finding too, so the revision is judged by its own, if they are valid."""
         if self._revision and scope.files:
             try:
-                return CheckRun(old.graph, scope._replace(files=self._revision.files(scope.files)), matcher)
+                return apply_rules(old.graph, scope._replace(files=self._revision.files(scope.files)), matcher)
             except git.GitError:
                 raise
             except IncguardError:
                 pass
-        return CheckRun(old.graph, scope, matcher)
+        return apply_rules(old.graph, scope, matcher)
 
     def _counterpart(self, release: Release) -> tuple[Release, Notice | None]:
         """The old release to compare with, and a notice if that is a stand-in."""

@@ -23,6 +23,7 @@ from incguard.policy.patterns import PatternError
 from incguard.readers.discovery import Found, InputName, find_inputs
 from incguard.readers.inputs import Input, Kind, ReadContext
 from incguard.readers.releases import read_releases
+from incguard.session.input_patterns import expand_inputs
 from incguard.session.locating import config_names_nearby, default_root, locate_config, refuse_configs_among
 from incguard.session.narrowing import with_request
 from incguard.session.request import Request
@@ -100,6 +101,10 @@ class Project:
         return missing_search_folders(self.context.settings, self.snapshot, self.root)
 
     @property
+    def softens_new_sources(self) -> bool:
+        return bool(self.config.setting("new-sources") == "warning")
+
+    @property
     def configured_inputs(self) -> list[str]:
         return listed(self.config.setting("inputs"))
 
@@ -107,8 +112,6 @@ class Project:
         """What is read when the command line names nothing."""
         if not self.configured_inputs:
             return [InputName(shown_path(self.root))]
-        from incguard.session.input_patterns import expand_inputs  # few configs have inputs
-
         try:
             return expand_inputs(self.configured_inputs, context)
         except PatternError as error:

@@ -6,12 +6,14 @@ import os
 from collections.abc import Mapping
 
 from incguard.engine.result import Result
+from incguard.fs.buffers import BufferSnapshot
 from incguard.fs.cache import Cache
 from incguard.fs.disk import DiskSnapshot
 from incguard.fs.guard import guarded
 from incguard.fs.snapshot import Snapshot
 from incguard.graph.endings import may_be_preprocessed
 from incguard.graph.model import IncludeGraph
+from incguard.readers.doc_releases import release_of
 from incguard.session.checking import check_project
 from incguard.session.narrowing import refuse_other_options
 from incguard.session.project import Project, only_graph
@@ -65,20 +67,16 @@ class Session:
         return only_graph(self.project.read_releases())
 
     def check(self, options: CheckOptions) -> Result:
-        return check_project(self.project, self.project.read_releases(), options)
+        return check_project(self.project, options)
 
     def check_graph(self, graph: IncludeGraph, options: CheckOptions) -> Result:
         """For a graph that was read earlier, and which need not be of the project's own inputs."""
-        from incguard.readers.doc_releases import release_of  # the command line never gets here
-
         refuse_other_options(graph, self._request)
         project = Project(self._request._replace(is_for_graph=True), self._snapshot(), self._cache_for)
-        return check_project(project, [release_of(graph, project.snapshot, project.root)], options)
+        return check_project(project, options, [release_of(graph, project.snapshot, project.root)])
 
     def _snapshot(self) -> Snapshot:
         if self._buffers:
-            from incguard.fs.buffers import BufferSnapshot  # the command line has none
-
             return BufferSnapshot(self.disk, self._buffers)
         return guarded(self.disk, self._request.outputs)
 

@@ -9,8 +9,17 @@ from support import NO_NEON, check, rule
 
 from incguard.engine import unused_waivers
 from incguard.engine.baseline.entries import entries_of
-from incguard.engine.check_run import CheckRun
-from incguard.graph.model import AMBIGUOUS, EXTERNAL, PROJECT, Completeness, Include, IncludeGraph, Suppression
+from incguard.engine.check_run import apply_rules
+from incguard.graph.model import (
+    AMBIGUOUS,
+    EXTERNAL,
+    PROJECT,
+    Completeness,
+    Include,
+    IncludeGraph,
+    ListedIncludes,
+    Suppression,
+)
 
 IGNORE = " // incguard: ignore[r] why"
 NO_REPEATS = rule("spelling", duplicates=False)
@@ -114,7 +123,7 @@ class RandomProject:
             paths=PATHS,
             kinds=[PROJECT] * UNRESOLVED + [EXTERNAL],
             targets=[[include.target for include in includes] for includes in self._includes],
-            includes_by_file=self._includes,
+            includes_by_file=ListedIncludes(self._includes),
             line_counts=[1] * len(PATHS),
             completeness=Completeness(whole=True, has_spellings=True, candidates={UNRESOLVED: [1, 4]}),
             suppressions=sorted(suppressions),
@@ -130,7 +139,7 @@ class Outcome(NamedTuple):
 
 
 def outcome(project, suppressions, scope):
-    run = CheckRun(project.graph(suppressions), scope)
+    run = apply_rules(project.graph(suppressions), scope)
     result = run.result()
     doubts = [each for each in result.findings if each.type == "coverage"]
     findings = [each for each in result.findings if each.type not in ("unused", "coverage")]

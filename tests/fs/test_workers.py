@@ -22,13 +22,13 @@ from incguard.cli import main
 from incguard.link import scans
 multiprocessing.set_start_method("fork")
 signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job starts with it ignored
-scan = scans.scan_in_python
+scan = scans.scan
 def held(*arguments):
     open(f"../{os.getpid()}.pid", "w").close()
     while not os.path.exists("../go"):
         time.sleep(0.01)
     return scan(*arguments)
-scans.scan_in_python = held
+scans.scan = held
 sys.exit(main(["check", "--jobs", "2"]))
 """
 

@@ -4,7 +4,7 @@ import pytest
 from limit_support import scope_of
 from support import NO_NEON, rule
 
-from incguard.engine.check_run import CheckRun
+from incguard.engine.check_run import apply_rules
 from incguard.graph.builder import GraphBuilder
 from incguard.graph.merging import merge
 from incguard.graph.model import MISSING, Cause, Gap, Include, Notice, Suppression
@@ -98,7 +98,7 @@ def test_hiding_an_include_in_a_view_leaves_it_in_the_graph(graph):
 def test_checking_and_reporting_leave_the_graph_as_it_was(box, graph):
     before = render_graph(graph)
     config = NO_NEON + rule("acyclic", "cycles") + rule("max-lines", "lines", limit=12)
-    result = CheckRun(graph, scope_of(config)).result()
+    result = apply_rules(graph, scope_of(config)).result()
     for format_name in CHECK_FORMATS:
         render(format_name, result, ReportContext())
     assert {finding.rule for finding in result.findings} == {"no-neon", "cycles", "lines"}

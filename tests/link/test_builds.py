@@ -47,7 +47,7 @@ def edges_alone(sources, scans, unit):
     """By resolving each include afresh, with the command's whole search path and all its macros."""
     flags = sources.settings.flags[None].over(unit.flags)
     macros = BuildMacros(flags.macros, {path: each.definitions for path, each in scans.items()})
-    resolver = Resolver(HeaderLookup(sources.tree, sources.settings, sources.searches), flags.search, None)
+    resolver = Resolver(HeaderLookup(sources), flags.search, None)
 
     def target_of(name, path, kind=None):
         if kind == INCLUDE_NEXT:

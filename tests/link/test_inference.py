@@ -4,7 +4,7 @@ import pytest
 from link_support import meaning_of
 
 from incguard.cpp.directive import ANGLE, parse_header_name
-from incguard.link import lookup
+from incguard.link import sources
 from incguard.link.evidence import gather_evidence
 from incguard.link.namesakes import Namesakes
 
@@ -85,7 +85,7 @@ RANKINGS = {
 @pytest.mark.parametrize(("roots", "proven", "expected"), RANKINGS.values(), ids=RANKINGS)
 @pytest.mark.parametrize("step", [1, -1], ids=["in order", "reversed"])
 def test_the_ranking_whatever_the_order_of_the_files(box, monkeypatch, roots, proven, expected, step):
-    monkeypatch.setattr(lookup, "Namesakes", lambda paths: Namesakes(sorted(paths)[::step]))
+    monkeypatch.setattr(sources, "Namesakes", lambda paths: Namesakes(sorted(paths)[::step]))
     assert choose(box, "<l/a.h>", "app/src/", roots, proven) == expected
 
 

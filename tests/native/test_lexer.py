@@ -17,11 +17,13 @@ ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "150"))
 def assert_agree(contents, watched, modules):
     """Returns the share of the files that the C lexer answered itself."""
     need_native()
-    contents = list(map(normalized, contents))
-    found = native.lex(contents, watched, modules)
-    for data, scanned in zip(contents, scans_from(found, contents, watched, modules), strict=True):
-        assert packed(scanned) == packed(scan_in_python(data, watched, modules)), data
-    return 1 - found.kinds.count(native.LEFT_TO_PYTHON) / len(contents)
+    answered = 0
+    for data in contents:
+        [scanned] = scans_from(native.lex(data, watched, modules), watched)
+        if scanned:
+            answered += 1
+            assert packed(scanned) == packed(scan_in_python(normalized(data), watched, modules)), data
+    return answered / len(contents)
 
 
 @pytest.mark.parametrize("modules", [False, True], ids=["C", "C++"])
@@ -48,7 +50,7 @@ def test_deep_nesting(depth):
 def test_a_table_of_definitions_never_reaches_python():
     need_native()
     table = b"".join(b"#define REGISTER_%d %d\n" % (number, number) for number in range(1000))
-    found = native.lex([b"#ifndef G\n#define G\n%b#include <a.h>\n%b#endif\n" % (table, table)], (), modules=False)
+    found = native.lex(b"#ifndef G\n#define G\n%b#include <a.h>\n%b#endif\n" % (table, table), (), modules=False)
     assert found.texts.split(b"\n") == [b"ifndef G", b"define G", b"", b"<a.h>", b"endif", b"", b""]
 
 

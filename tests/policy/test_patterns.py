@@ -1,5 +1,6 @@
 import fnmatch
 import random
+import re
 
 import pytest
 
@@ -21,6 +22,8 @@ from incguard.policy.patterns import Pattern, PatternError
         ("src\\cl\\", ["src/cl/a.h"], ["src/a.h"]),
         ("a[[]1].h", ["a[1].h"], ["a1.h"]),
         ("{x}/{x}.h", ["a/a.h"], ["a/b.h"]),
+        ("src/{x}_*/{x}.h", ["src/net_v1/net.h", "src/http_client_v1/http_client.h"], ["src/net_v1/v1.h"]),
+        ("**/{x}/**/{x}.h", ["a/b/c/b.h"], ["a/b/c/d.h"]),
         ("<boost/**>", ["boost/a/b.hpp"], ["x/boost/a.hpp", "boost"]),
         ("<memory>", ["memory"], ["memory/pool.h"]),
         ("cafe\u0301/", ["caf\u00e9/a.h"], ["cafe/a.h"]),
@@ -46,12 +49,37 @@ def test_a_name_pattern_agrees_with_fnmatch():
         assert is_match == fnmatch.fnmatchcase(name, pattern), (pattern, name)
 
 
+def test_repeated_captures_agree_with_a_regex_that_tries_everything():
+    generator = random.Random(0)
+    plain = {"*": "[^/]*", "/**/": "/(?:[^/]*/)*"}
+    matches = 0
+    for _ in range(3000):
+        tokens = ["a", *generator.choices(["a", "_", "/a", "*_", "{x}", "{x}", "{y}", "/**/a"], k=6), "/a"]
+        regex = ""
+        for token in re.findall(r"/\*\*/|\{.\}|.", "".join(tokens)):
+            if token.startswith("{"):
+                regex += f"(?P={token[1]})" if f"<{token[1]}>" in regex else f"(?P<{token[1]}>[^/]+)"
+            else:
+                regex += plain.get(token, token)
+        values = {name: "".join(generator.choices("a_", k=generator.randint(1, 3))) for name in "xyz"}
+        path = "".join(tokens).replace("**", generator.choice(["a", "a/a_"])).replace("*", "{z}").format(**values)
+        if generator.random() < 0.3:
+            path = path.replace("_", "a", 1)
+        expected = re.match(regex + r"(?:/|\Z)", path) is not None
+        assert (Pattern("".join(tokens)).match(path) is not None) == expected, (tokens, path)
+        matches += expected
+    assert 2000 < matches < 3000
+
+
 def test_patterns_that_make_regexes_backtrack_finish():
     assert Pattern("*a" * 60 + "b").match("a" * 250) is None
     assert Pattern("**/a/" * 60 + "b").match("a/" * 250 + "c") is None
+    assert Pattern("*a" * 60 + "{x}/{x}").match("a" * 250 + "/b") is None
 
 
-@pytest.mark.parametrize("pattern", ["", "[a", "{a,b", "{a,{b,c}}", "{a b}", "<vector", "../x", "[z-a]", "{a,b}" * 9])
+@pytest.mark.parametrize(
+    "pattern", ["", "[a", "{a,b", "{a,{b,c}}", "{a b}", "<vector", "../x", "[z-a]", "{a,b}" * 9, "{a}{b}{c}{d}" * 2]
+)
 def test_bad_patterns(pattern):
     with pytest.raises(PatternError):
         Pattern(pattern)

@@ -14,15 +14,16 @@ UNRESOLVED = rule("unresolved")
 
 @pytest.fixture
 def scanned(monkeypatch):
-    """Has the content of each file that was scanned."""
-    contents = []
+    """Has the name of each file that was scanned."""
+    names = []
+    scan_all = scans._scan_all
 
-    def watched(data):
-        contents.append(data)
-        return data
+    def watched(*arguments):
+        names.extend(map(os.path.basename, arguments[-1]))
+        return scan_all(*arguments)
 
-    monkeypatch.setattr(scans, "_CPP", scans._CPP._replace(prepare=watched))
-    return contents
+    monkeypatch.setattr(scans, "_scan_all", watched)
+    return names
 
 
 def test_an_edit_scans_one_file(box, settled, scanned):
@@ -31,7 +32,7 @@ def test_an_edit_scans_one_file(box, settled, scanned):
     scanned.clear()
     box.write({"neon/n.h": "int edited;\n"})
     assert run("check") == before
-    assert scanned == [b"int edited;\n"]
+    assert scanned == ["n.h"]
 
 
 def test_new_times_on_committed_files_cost_no_scan(box, settled, scanned):

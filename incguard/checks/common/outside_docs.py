@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterator, Sequence
 from collections.abc import Set as AbstractSet
-from typing import TYPE_CHECKING
 
 from incguard.checks.common.contract import OUTSIDE_DOCS, Doubt
+from incguard.checks.common.guesses import Guesses
 from incguard.checks.common.members import Member
 from incguard.checks.common.optional import files_of
 from incguard.errors import plural
@@ -16,9 +16,6 @@ from incguard.graph.model import Include
 from incguard.graph.names import as_written
 from incguard.graph.view import View
 from incguard.policy.selection import Selection
-
-if TYPE_CHECKING:
-    from incguard.checks.common.guesses import Guesses
 
 
 def outside_doubts(view: View, includes: Collection[Include], risk: str) -> Iterator[Doubt]:
@@ -77,8 +74,6 @@ def crossing_doubts(
     """Bit j of `banned[i]` is set if member i must not enter member j."""
     if not view.graph.completeness.holders_of_outside_docs:
         return
-    from incguard.checks.common.guesses import Guesses  # only docs need it
-
     guesses = Guesses(view, [member.selection for member in members])
     entering = _entering(guesses, members, guesses.paths_in(through))
     wrappers = files_of(through)

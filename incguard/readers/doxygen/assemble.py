@@ -19,10 +19,14 @@ from incguard.link.settings import SourceSettings
 from incguard.readers.doxygen.drawn import add_drawn_edges
 from incguard.readers.doxygen.endings import unparsed_ending
 from incguard.readers.doxygen.facts import Facts, Page
+from incguard.readers.doxygen.following import follow_into_sources
 from incguard.readers.doxygen.identity import identify_roots
 from incguard.readers.doxygen.notices import docs_notices, followed_notice
+from incguard.readers.doxygen.outside import mark_outside_docs
 from incguard.readers.doxygen.placement import place_files
 from incguard.readers.doxygen.predefined import Predefined
+from incguard.readers.doxygen.source_lines import add_source_lines
+from incguard.readers.doxygen.spelled import add_spelled_includes, spells_includes
 
 
 def assemble(
@@ -51,8 +55,6 @@ def assemble(
         _follow_into_sources(builder, sources.tree, settings, workers, cache)
     builder.notices += docs_notices(builder, facts, pages, sources, macros)
     if not sources and builder.has_spellings:
-        from incguard.readers.doxygen.outside import mark_outside_docs
-
         mark_outside_docs(builder, settings)
     return builder.finish()
 
@@ -63,16 +65,12 @@ def _add_spelled(
     """Returns the files whose includes the docs spell out."""
     if not any(page.document or page.listing_document for page in pages.values()):
         return {}
-    from incguard.readers.doxygen.spelled import add_spelled_includes, spells_includes
-
     spelled = {file: page for file, page in pages.items() if spells_includes(page)}
     add_spelled_includes(builder, spelled, files, settings)
     return spelled
 
 
 def _add_source_lines(builder: GraphBuilder, tree: Tree, facts: Facts, spelled: Container[int]) -> Predefined:
-    from incguard.readers.doxygen.source_lines import add_source_lines
-
     builder.docs_met_sources = True
     # A tag file leaves includes out, so one that it lacks does not make it stale.
     if facts.documented_only:
@@ -83,8 +81,6 @@ def _add_source_lines(builder: GraphBuilder, tree: Tree, facts: Facts, spelled: 
 def _follow_into_sources(
     builder: GraphBuilder, tree: Tree, settings: SourceSettings, workers: Workers | None, cache: Cache | None
 ) -> None:
-    from incguard.readers.doxygen.following import follow_into_sources
-
     followed = follow_into_sources(builder, tree, settings, workers, cache)
     if followed:
         builder.notices.append(followed_notice(followed))

@@ -3,13 +3,13 @@
 A file is identified by its key: the name of its page, such as `util_8h`. A file with no page has `/` and its path.
 """
 
+from __future__ import annotations
+
 from collections.abc import Collection, Mapping, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from incguard.cpp.directive import HeaderName
 from incguard.graph.model import Origin
-
-if TYPE_CHECKING:
-    from incguard.cpp.directive import HeaderName
 
 ROOT = 1
 _NOT_GIVEN: tuple[object, ...] = (None, (), {})
@@ -38,7 +38,7 @@ class Drawing(NamedTuple):
 class Listed(NamedTuple):
     """An include that Doxygen's preprocessor saw."""
 
-    header: "HeaderName"
+    header: HeaderName
     page: str | None  # the key of the file that it links to
     line: int | None  # in the document
 
@@ -61,7 +61,7 @@ class Page(NamedTuple):
     listing_lines: Mapping[int, int] = {}  # from a line of the file to a line of the document
     graphs: Sequence[EmbeddedGraph] = ()
 
-    def joined(self, other: "Page") -> "Page":
+    def joined(self, other: Page) -> Page:
         """Where both say something, the one with the better path wins."""
         if self.path and (self.placed or not other.placed):
             return _filled_in(self, other)

@@ -7,6 +7,7 @@ import re
 from collections.abc import Collection
 
 from incguard.fs.snapshot import Snapshot
+from incguard.readers.doxygen.page_names import is_other_graph
 from incguard.readers.inputs import read_document
 
 INDEX_NAMES = ("index.xml", "files.html", "files.xhtml", "files.htm", "files.php", "files.asp")
@@ -60,8 +61,6 @@ def page_by_name(document: str) -> str | None:
 
 def without_redundant_graphs(files: list[str]) -> list[str]:
     """Leaves out class and call graphs, and an include graph's poorer forms where a better one is there."""
-    from incguard.readers.doxygen.page_names import is_other_graph  # a run on sources is spared it
-
     present = set(files)
     return [file for file in files if not is_other_graph(os.path.basename(file)) and not _is_outdone(file, present)]
 

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from html import unescape
 from operator import add
 
 from incguard.errors import IncguardError
@@ -78,8 +79,6 @@ def _attributes(text: str) -> dict[str, str]:
     if "&" not in text:
         return values
     # Few maps need its table of entities, which would slow every start.
-    from html import unescape
-
     return {name: unescape(value) for name, value in values.items()}
 
 

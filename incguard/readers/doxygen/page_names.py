@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 from typing import NamedTuple
+from urllib.parse import unquote
 
 from incguard.graph.names import name_of
 
@@ -69,8 +70,6 @@ def page_of(link: str) -> str:
     name = stem.removesuffix("_source")
     if "%" in name:
         # Few links need it, and it would slow every start.
-        from urllib.parse import unquote
-
         name = unquote(name)
     if tag_file or "://" in path:
         return OTHER_PROJECT + name
