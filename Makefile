@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
-.PHONY: example test test-windows lint benchmark fuzz
+.PHONY: example test test-windows test-c lint benchmark fuzz fuzz-c
 
 # The example has one leak, so exit code 1 is what it should give.
 example: $(VENV)/.installed
@@ -10,6 +10,9 @@ example: $(VENV)/.installed
 
 test: $(VENV)/.test
 	$(BIN)/pytest -q -n auto
+
+test-c: $(VENV)/.test
+	PYTEST=$(BIN)/pytest .ci/test-c
 
 test-windows: $(VENV)/.test
 	PYTHON=$(BIN)/python .ci/test-windows $(ARGS)
@@ -23,13 +26,17 @@ lint: $(VENV)/.lint
 benchmark: $(VENV)/.server
 	$(BIN)/python -m benchmarks $(ARGS)
 
-fuzz: $(VENV)/.test
-	FUZZ_ROUNDS=$(or $(ROUNDS),5000) $(BIN)/pytest -q -n auto tests/test_fuzzing*.py tests/readers/compiler/test_search_order.py
+fuzz-c: $(VENV)/.test
+	PYTHON=$(BIN)/python .ci/fuzz-c $(or $(SECONDS),1800)
+
+fuzz: fuzz-c
+	FUZZ_ROUNDS=$(or $(ROUNDS),5000) $(BIN)/pytest -q -n auto tests/test_fuzzing*.py tests/native tests/readers/compiler/test_search_order.py
 	PLANTED_PROJECTS=$(or $(PROJECTS),600) $(BIN)/pytest -q -n auto tests/test_planted_violations.py
 	MAPPED_PROJECTS=$(or $(MAPPED),150) $(BIN)/pytest -q -n auto tests/test_random_maps.py
 	FIXED_PROGRAMS=$(or $(PROJECTS),600) $(BIN)/pytest -q -n auto tests/fixes/test_against_the_compiler.py
 
-$(VENV)/.installed: pyproject.toml
+# The install builds the C part.
+$(VENV)/.installed: pyproject.toml hatch_build.py $(wildcard incguard/native/*.[ch])
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install --quiet --editable .
 	touch $@

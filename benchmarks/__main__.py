@@ -10,11 +10,12 @@ import tempfile
 from pathlib import Path
 
 import incguard
-from benchmarks import agreement
+from benchmarks import agreement, lexers
 from benchmarks.cases import CASES, NEED_ARMNN, Case, Folders
 from benchmarks.timing import Cost, Incguard, in_turn
 
-AGREEMENT = "agreement"
+# These compare results, and time nothing.
+COMPARISONS = {"agreement": agreement, "lexers": lexers}
 YARDSTICK_COLUMNS = ["Case", "incguard", "Yardstick", "Ratio", "Target", "Memory", "Yardstick's memory"]
 SIDE_BY_SIDE_COLUMNS = ["Case", "incguard", "The other", "Ratio", "Memory", "The other's memory"]
 
@@ -26,14 +27,14 @@ def main() -> None:
     timed = [name for name in CASES if name in options.cases]
     if timed:
         print_speed(timed, folders, options.rounds, options.against)
-    if AGREEMENT in options.cases:
-        print_header(agreement.COLUMNS)
-        for row in agreement.rows(folders.work):
+    for name in filter(COMPARISONS.__contains__, options.cases):
+        print_header(COMPARISONS[name].COLUMNS)
+        for row in COMPARISONS[name].rows(folders.work):
             print_row(row)
 
 
 def parse_arguments() -> argparse.Namespace:
-    names = [*CASES, AGREEMENT]
+    names = [*CASES, *COMPARISONS]
     parser = argparse.ArgumentParser("python -m benchmarks")
     parser.add_argument("cases", nargs="*", metavar="CASE", help=f"{', '.join(names)} (default: all)")
     parser.add_argument(
@@ -51,7 +52,7 @@ def parse_arguments() -> argparse.Namespace:
     if not options.cases:
         options.cases = list(CASES)
         if not options.against:
-            options.cases.append(AGREEMENT)
+            options.cases += COMPARISONS
     return options
 
 
@@ -84,7 +85,8 @@ def print_speed(names: list[str], folders: Folders, rounds: int, against: Path |
 
 def yardstick_row(case: Case, rounds: int, ours: Incguard) -> list[str]:
     cost, yardstick = in_turn(rounds, lambda: case.run(ours), lambda: case.yardstick(ours))
-    return [case.name, *time_cells(cost, yardstick), f"{case.target:.2f}", *memory_cells(cost, yardstick)]
+    target = f"{case.target:.2f}" if case.target else "none"
+    return [case.name, *time_cells(cost, yardstick), target, *memory_cells(cost, yardstick)]
 
 
 def side_by_side_row(case: Case, rounds: int, ours: Incguard, other: Incguard) -> list[str]:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from benchmarks import growth, trees
 from benchmarks.editing import Editor, add_code, adding_one_of
-from benchmarks.runs import Run, after_edit, after_new_file, cold, in_clone, other_tool
+from benchmarks.runs import Run, after_edit, after_new_file, cold, in_clone, in_pure_python, other_tool
 from benchmarks.timing import Command, Cost, Incguard, measure
 
 _HERE = Path(__file__).resolve().parent
@@ -28,6 +28,7 @@ for pattern in sys.argv[1:]:
 """
 _NEW_HEADERS = ("usb", "pci", "i2c", "clk", "tty", "input", "gpio", "of", "rtc")
 _NEW_INCLUDES = [f"#include <linux/{header}.h>" for header in _NEW_HEADERS]
+_STANDARD_INCLUDES = [f"#include <{header}>" for header in ("map", "set", "list", "deque", "regex")]
 _EDITED = "kernel/fork.c"
 _ARMNN_POLICY: Command = ["--config", "armnn", "--source-root", "."]
 _ARMNN_EDITED = "src/backends/cl/workloads/ClAbsWorkload.cpp"
@@ -46,7 +47,7 @@ class Case(NamedTuple):
     name: str
     run: Run
     yardstick: Run
-    target: float  # for the ratio of the two times
+    target: float | None  # for the ratio of the two times
 
 
 def linux(folders: Folders) -> Iterator[Case]:
@@ -55,30 +56,35 @@ def linux(folders: Folders) -> Iterator[Case]:
 
 def linux_checkout(folders: Folders) -> Iterator[Case]:
     root = trees.linux_checkout(folders.work)
+    ripgrep = other_tool(_COUNT_INCLUDES, root)
     yield from _linux_cases("Linux in git", root)
 
-    ripgrep = other_tool(_COUNT_INCLUDES, root)
-    since = after_edit([*_LINUX_POLICY, "--since", "HEAD"], root, root / _EDITED, _NEW_INCLUDES)
-    yield Case("Linux in git, warm, `--since HEAD` with one include added", since, ripgrep, target=2)
-
     clone = in_clone(_LINUX_POLICY, root, trees.linux_clone(folders.work))
-    yield Case("Linux in git, a fresh clone with the cache restored", clone, ripgrep, target=2)
+    yield Case("Linux in git, a fresh clone with the cache restored", clone, ripgrep, target=1.3)
+
+    since = after_edit([*_LINUX_POLICY, "--since", "HEAD"], root, root / _EDITED, _NEW_INCLUDES)
+    yield Case("Linux in git, warm, `--since HEAD` with one include added", since, ripgrep, target=2.2)
+
+
+def linux_without_c(folders: Folders) -> Iterator[Case]:
+    for case in linux_checkout(folders):
+        yield Case(f"{case.name}, with no C part", in_pure_python(case.run), case.yardstick, target=None)
 
 
 def _linux_cases(name: str, root: Path) -> Iterator[Case]:
     ripgrep = other_tool(_COUNT_INCLUDES, root)
-    yield Case(f"{name}, cold", cold(_LINUX_POLICY, root), ripgrep, target=5)
+    yield Case(f"{name}, cold", cold(_LINUX_POLICY, root), ripgrep, target=4)
 
     file = root / _EDITED
     comments = [f"/* {header} */" for header in _NEW_HEADERS]
     edit = after_edit(_LINUX_POLICY, root, file, comments)
-    yield Case(f"{name}, warm, one file edited", edit, ripgrep, target=0.5)
+    yield Case(f"{name}, warm, one file edited", edit, ripgrep, target=1.3)
 
     add_include = after_edit(_LINUX_POLICY, root, file, _NEW_INCLUDES)
-    yield Case(f"{name}, warm, one include added", add_include, ripgrep, target=1)
+    yield Case(f"{name}, warm, one include added", add_include, ripgrep, target=1.3)
 
     add_file = after_new_file(_LINUX_POLICY, root, root / "kernel/added.c", _NEW_INCLUDES)
-    yield Case(f"{name}, warm, one file added", add_file, ripgrep, target=1.2)
+    yield Case(f"{name}, warm, one file added", add_file, ripgrep, target=1.3)
 
 
 def editor(folders: Folders) -> Iterator[Case]:
@@ -174,6 +180,16 @@ def database(folders: Folders) -> Iterator[Case]:
     scan = other_tool([scanner, "-j", "2", "-compilation-database", commands], source)
     yield Case("Abseil's compile database", cold([commands], source), scan, target=1 / 3)
 
+    edit = after_edit([commands], source, source / "absl/strings/str_cat.cc", _STANDARD_INCLUDES)
+    yield Case("Abseil's compile database, warm, one include added", edit, scan, target=1 / 3)
+
+    root = trees.linux_checkout(folders.work)
+    arguments: Command = [*_LINUX_POLICY, growth.linux_database(root, 1, growth.no_flags)]
+    edit = after_edit(arguments, root, root / _EDITED, _NEW_INCLUDES)
+    yield Case(
+        "5,000 commands for Linux, warm, one include added", edit, other_tool(_COUNT_INCLUDES, root), target=None
+    )
+
 
 def maps(folders: Folders) -> Iterator[Case]:
     folder = folders.work / "armnn-maps"
@@ -244,6 +260,7 @@ def _parse_with_lxml(patterns: list[str], folder: Path) -> Run:
 CASES: dict[str, Callable[[Folders], Iterator[Case]]] = {
     "linux": linux,
     "linux-git": linux_checkout,
+    "linux-python": linux_without_c,
     "editor": editor,
     "long-session": long_session,
     "flag-sets": flag_sets,

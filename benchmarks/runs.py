@@ -15,6 +15,10 @@ def other_tool(command: Command, folder: Path) -> Run:
     return lambda _: measure(command, folder)
 
 
+def in_pure_python(run: Run) -> Run:
+    return lambda incguard: run(incguard._replace(is_pure_python=True))
+
+
 def cold(arguments: Command, folder: Path) -> Run:
     """With an empty cache, which the run then fills."""
 

@@ -24,10 +24,13 @@ class Incguard(NamedTuple):
 
     executable: Path
     cache: Path
+    is_pure_python: bool = False
 
     def check(self, arguments: Command, folder: Path) -> Cost:
         command: Command = [self.executable, "check", "--jobs", "2", *arguments]
         environment = {**os.environ, "INCGUARD_CACHE_DIR": str(self.cache)}
+        if self.is_pure_python:
+            environment["INCGUARD_PURE_PYTHON"] = "1"
         return measure(command, folder, environment, exit_codes=(0, 1))
 
     def empty_cache(self) -> None:

@@ -1,5 +1,9 @@
 """Random sources that are dense in what lexers get wrong."""
 
+import random
+import sys
+from pathlib import Path
+
 FRAGMENTS = [
     *[
         b"/*",
@@ -119,3 +123,9 @@ def _lines(generator, depth):
                 lines += [branch, *_lines(generator, depth + 1)]
             lines.append(b"#endif")
     return lines
+
+
+if __name__ == "__main__":
+    # libFuzzer's first inputs.
+    for seed in range(500):
+        Path(sys.argv[1], str(seed)).write_bytes(random_source(random.Random(seed)))

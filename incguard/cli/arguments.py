@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from incguard.cli.console import print_note, progress_bar
+from incguard.cli.console import print_note, show_progress
 from incguard.fs.shell import expand_wildcards
 from incguard.fs.workers import Workers, default_jobs
 from incguard.graph.model import IncludeGraph
@@ -66,7 +66,7 @@ def _add_project_options(parser: argparse.ArgumentParser) -> list[argparse.Actio
         add("-U", dest="undefines", metavar="NAME", action="append", default=[], help="take a macro as not defined"),
         add("--variant", metavar="NAME", help="use one of the config's variants"),
         add("--baseline", metavar="FILE", help="the baseline file"),
-        add("--jobs", type=positive, metavar="N", help="how many processes read files"),
+        add("--jobs", type=positive, metavar="N", help="how many cores read files"),
         add("--no-cache", action="store_true", help="neither read nor write the cache"),
     ]
 
@@ -91,7 +91,7 @@ def request_of(options: argparse.Namespace) -> Request:
         undefines=options.undefines,
         variant=options.variant,
         cache=not options.no_cache,
-        workers=Workers(options.jobs or default_jobs(), progress_bar()),
+        workers=Workers(options.jobs or default_jobs(), show_progress()),
         outputs=_output_files(options),
         inputs_are_staged=getattr(options, "with_siblings", False),
         keeps_graph=getattr(options, "keeps_graph", False),

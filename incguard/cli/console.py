@@ -11,14 +11,16 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import TextIO
 
+from incguard import native
 from incguard.errors import IncguardError
 from incguard.fs.files import cause_of, write_output
-from incguard.fs.workers import Progress
+from incguard.fs.workers import READING_SOURCES, Progress
 from incguard.reports.ci_commands import text_without_commands
 from incguard.reports.context import lines_of, printable
 
 _BAR_WIDTH = 24
 _QUIET_SECONDS = 1.0
+_SLOW_SECONDS = 3.0
 _REDRAW_SECONDS = 0.1
 _ERASE_TO_END_OF_LINE = "\x1b[K"
 _ENABLE_VIRTUAL_TERMINAL_PROCESSING = 4  # a mode of the Windows console
@@ -153,10 +155,29 @@ if sys.platform == "win32":
         return bool(kernel.SetConsoleMode(console, mode.value | _ENABLE_VIRTUAL_TERMINAL_PROCESSING))
 
 
-def progress_bar() -> Progress | None:
-    if not _is_terminal(sys.stderr):
+def show_progress() -> Progress:
+    """A bar on a terminal. And once, if Python takes long to read the sources, what would be quicker."""
+    bar = _ProgressBar() if _is_terminal(sys.stderr) else None
+    advice = _advice_on_speed()
+    slow_after = time.monotonic() + _SLOW_SECONDS
+
+    def update(label: str, done: int, total: int) -> None:
+        nonlocal advice
+        if bar:
+            bar.update(label, done, total)
+        if advice and label == READING_SOURCES and done == total and time.monotonic() > slow_after:
+            print_note(f"incguard: its C part would read the sources many times as fast. {advice}")
+            advice = None
+
+    return update
+
+
+def _advice_on_speed() -> str | None:
+    if native.LIBRARY:
         return None
-    return _ProgressBar().update
+    if native.is_turned_off():
+        return "Unset INCGUARD_PURE_PYTHON."
+    return "Install a C compiler, and then incguard again, with pip's --no-cache-dir or after `pre-commit clean`."
 
 
 class _ProgressBar:

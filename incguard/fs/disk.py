@@ -14,7 +14,7 @@ from incguard.fs.finding import DiskFinder, is_settled, settling_time
 from incguard.fs.listing import FoundFiles, build_listing
 from incguard.fs.off_disk import OffDiskFiles
 from incguard.fs.snapshot import DiskFiles, Folder, Listing, Parse, Parsed, Snapshot, parse_file, path_below
-from incguard.fs.workers import Workers
+from incguard.fs.workers import READING_SOURCES, Workers
 
 _FILES_IN_A_BATCH = 128
 
@@ -119,7 +119,7 @@ class DiskSnapshot(Snapshot):
 
     def _parse_on_disk(self, parse: Parse, paths: Sequence[str], workers: Workers) -> Iterator[Parsed]:
         parse_one = partial(_parse_settled, parse, self._settled_before)
-        return map(Parsed._make, workers.map(parse_one, paths, "Reading sources", _FILES_IN_A_BATCH))
+        return map(Parsed._make, workers.map(parse_one, paths, READING_SOURCES, _FILES_IN_A_BATCH))
 
     def _find(self, root: str, finder: DiskFinder) -> FoundFiles:
         if self.repository_top(root) is None:

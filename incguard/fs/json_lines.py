@@ -6,16 +6,15 @@ import json
 import re
 from collections.abc import Iterator
 
-# The way to a value: the keys of objects and the positions in lists.
-Place = tuple[str | int, ...]
+from incguard.shapes import Key
 
 _BETWEEN_VALUES = re.compile(r"[\s,:]*")
 
 
-def line_of(text: str, place: Place) -> int:
+def line_of(text: str, key: Key) -> int:
     """Or of the nearest value around it that is there. The text must be valid JSON."""
     position = _skip(text, 0)
-    for step in place:
+    for step in key:
         position = dict(_children(text, position)).get(step, position)
     return text.count("\n", 0, position) + 1
 

@@ -15,6 +15,7 @@ Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 # Receives what is being done, the count so far, and the total.
 Progress = Callable[[str, int, int], None]
+READING_SOURCES = "Reading sources"
 _MAX_DEFAULT_JOBS = 8
 # Windows can wait for only 64 handles in one call.
 _MAX_JOBS = 60

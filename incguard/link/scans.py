@@ -16,7 +16,7 @@ from incguard.cpp.lexer import Fault, grammar_as_c, normalized
 from incguard.cpp.scan import Scan, packed, scan, scans_from, unpacked
 from incguard.fs.cache import Cache
 from incguard.fs.snapshot import DiskFiles, Parsed, Snapshot
-from incguard.fs.workers import Workers
+from incguard.fs.workers import READING_SOURCES, Workers
 from incguard.graph.endings import GRAMMAR_ENDINGS, is_source
 from incguard.graph.names import folder_of
 from incguard.link.modules import unread_declarers, uses_modules
@@ -169,6 +169,6 @@ def _scan_on_threads(
                 if scanned:
                     yield path, Parsed(packed(scanned), "", second < files.settled_second)
             if workers.progress:
-                workers.progress("Reading sources", min(count * _FILES_IN_A_BATCH, len(files.paths)), len(files.paths))
+                workers.progress(READING_SOURCES, min(count * _FILES_IN_A_BATCH, len(files.paths)), len(files.paths))
     finally:
         pool.shutdown(cancel_futures=True)

@@ -15,7 +15,7 @@ from incguard.policy.document import Document
 from incguard.policy.options import SETTINGS, check_table, listed
 from incguard.policy.rules import OptionsOf, Rule, RuleBuilder, RuleTable, selector_at
 from incguard.policy.selectors import STANDARD_GROUP, Selector
-from incguard.policy.shapes import ShapeError
+from incguard.shapes import ShapeError
 
 MAX_EXTENDS = 50
 # A suppression lists ids between brackets, with commas.

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from incguard.errors import IncguardError
 from incguard.policy.document import Document
-from incguard.policy.shapes import Key
+from incguard.shapes import Key
 
 
 class Declaration(NamedTuple):

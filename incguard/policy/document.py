@@ -10,7 +10,7 @@ from typing import Any
 
 from incguard.errors import IncguardError
 from incguard.policy.key_lines import key_lines
-from incguard.policy.shapes import Key
+from incguard.shapes import Key
 
 if sys.version_info >= (3, 11):
     import tomllib

@@ -4,7 +4,7 @@ import re
 import sys
 from typing import NamedTuple
 
-from incguard.policy.shapes import Key
+from incguard.shapes import Key
 
 if sys.version_info >= (3, 11):
     import tomllib

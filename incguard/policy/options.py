@@ -1,23 +1,18 @@
 """The kinds of value that a config key can take. Validation and the JSON Schema both come from these."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
-from incguard.policy.shapes import Key, Schema, check_shape
+from incguard.shapes import Key, Schema, ShapeError, Validator, nearest_key, table_of
 
 _STRING: Schema = {"type": "string", "minLength": 1}
 _STRINGS: Schema = {"type": "array", "items": _STRING}
 _PATTERNS: Schema = {"anyOf": [_STRING, _STRINGS]}
 
-
-def _table(properties: Mapping[str, Schema], *required: str) -> Schema:
-    return {"type": "object", "properties": properties, "required": list(required), "additionalProperties": False}
-
-
 _MEMBERS: Schema = {"anyOf": [_STRING, {"type": "array", "items": _PATTERNS}]}
 _INCLUDE_DIRS: Schema = {
     "type": "array",
-    "items": {"anyOf": [_STRING, _table({"prefix": _STRING, "dir": _STRING}, "prefix", "dir")]},
+    "items": {"anyOf": [_STRING, table_of({"prefix": _STRING, "dir": _STRING}, "prefix", "dir")]},
 }
 _SHAPES: dict[str, Schema] = {
     "flag": {"type": "boolean"},
@@ -30,23 +25,23 @@ _SHAPES: dict[str, Schema] = {
     "table": {"type": "object", "additionalProperties": _PATTERNS},
     "layers": {
         "type": "array",
-        "items": {"anyOf": [_STRING, _STRINGS, _table({"independent": _MEMBERS}, "independent")]},
+        "items": {"anyOf": [_STRING, _STRINGS, table_of({"independent": _MEMBERS}, "independent")]},
     },
     "settled": {
         "anyOf": [
             _STRING,
             {
                 "type": "array",
-                "items": {"anyOf": [_STRING, _table({"from": _PATTERNS, "to": _PATTERNS}, "from", "to")]},
+                "items": {"anyOf": [_STRING, table_of({"from": _PATTERNS, "to": _PATTERNS}, "from", "to")]},
             },
         ]
     },
-    "exceptions": {"type": "array", "items": _table({"from": _PATTERNS, "to": _PATTERNS, "reason": _STRING})},
+    "exceptions": {"type": "array", "items": table_of({"from": _PATTERNS, "to": _PATTERNS, "reason": _STRING})},
     "include-dirs": _INCLUDE_DIRS,
     "groups": {"type": "object", "additionalProperties": _PATTERNS},
     "variants": {
         "type": "object",
-        "additionalProperties": _table({"define": _STRINGS, "undefine": _STRINGS, "include-dirs": _INCLUDE_DIRS}),
+        "additionalProperties": table_of({"define": _STRINGS, "undefine": _STRINGS, "include-dirs": _INCLUDE_DIRS}),
     },
     "rules": {"type": "array", "items": {"type": "object"}},
 }
@@ -115,4 +110,15 @@ def listed(value: str | list[str] | None) -> list[str]:
 def check_table(table: Mapping[str, Any], options: Mapping[str, Option], key: Key = ()) -> None:
     """Raises ShapeError for an unknown key or a wrong value. Keys that are required may come from another file."""
     properties = {name: option.schema for name, option in options.items()}
-    check_shape(table, _table(properties), key, top_level_keys=SETTINGS)
+    try:
+        Validator("a table", _advice_for_unknown).check(table, table_of(properties), key)
+    except ShapeError as error:
+        if error.key == ("rule",):
+            raise ShapeError(error.key, f"{error} Write each rule under [[rule]], with two brackets.") from None
+        raise
+
+
+def _advice_for_unknown(key: Key, known: Collection[str]) -> str:
+    if len(key) > 1 and key[-1] in SETTINGS:
+        return " It is a top-level key, so it must stand above the first [table]."
+    return nearest_key(key, known)

@@ -10,7 +10,7 @@ from incguard.policy.declarations import ConfigValue, Declaration
 from incguard.policy.options import RULE_KEYS, Option, check_table, listed
 from incguard.policy.patterns import PatternError
 from incguard.policy.selectors import Selector, parse_selector
-from incguard.policy.shapes import ShapeError
+from incguard.shapes import ShapeError
 
 # Gives a rule type's options. Raises LookupError, with a message for the user, for an unknown type.
 OptionsOf = Callable[[str], Mapping[str, Option]]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from incguard.policy.options import RULE_KEYS, SETTINGS, Option
-from incguard.policy.shapes import Schema
+from incguard.shapes import Schema
 
 Options = Mapping[str, Option]
 

@@ -1,10 +1,11 @@
-"""Writing values as TOML, and paths as patterns."""
+"""Writing values as TOML, and paths as patterns. The layout is ours, since a TOML writer has no lists that wrap."""
 
 from __future__ import annotations
 
-import json
 import re
 from collections.abc import Sequence
+
+import tomli_w
 
 _MAX_LIST_WIDTH = 85
 _MAX_ROW_WIDTH = 100
@@ -28,14 +29,11 @@ def inline_toml(value: object) -> str:
     if isinstance(value, list):
         entries = ", ".join(inline_toml(item) for item in value)
         return f"[{entries}]"
-    # JSON's strings are TOML's, except that TOML wants DEL escaped too.
-    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
+    return tomli_w.dumps({"value": value}).removeprefix("value = ").removesuffix("\n")
 
 
 def toml_key(name: str) -> str:
-    if re.fullmatch(r"[A-Za-z0-9_-]+", name):
-        return name
-    return inline_toml(name)
+    return tomli_w.dumps({name: True}).removesuffix(" = true\n")
 
 
 def toml_row(name: str, names: Sequence[str], more_lines: Sequence[str] = ()) -> str:

@@ -2,127 +2,181 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Sequence
+from collections.abc import Container, Mapping, Sequence
 from itertools import chain
+from typing import Any
 
 from incguard.cpp.directive import ANGLE, MODULE, QUOTE
 from incguard.errors import IncguardError
 from incguard.graph import model
 from incguard.graph.builder import GAP_CAUSES, GraphBuilder
 from incguard.graph.model import Cause, Gap, Include, IncludeGraph, Notice, Origin, Suppression, Unnamed, Unseen
-from incguard.readers.json_record import JsonRecord
+from incguard.shapes import Key, Schema, ShapeError, Validator, list_of, table_of
 
-_KINDS = (model.PROJECT, model.NAME_ONLY, model.EXTERNAL, model.UNNAMED)
-_EVIDENCE = (model.STATED, model.INFERRED, model.REACHED)
-_PROBLEMS = (model.MISSING, model.AMBIGUOUS, model.WRONG_CASE, model.UNREAD_HEADER)
+Record = Mapping[str, Any]
 
 
-def read_saved_graph(data: object, name: str) -> IncludeGraph:
-    graph = JsonRecord(data, name)
-    _refuse_other_formats(graph)
-    builder = GraphBuilder()
-    for context in graph.records("contexts"):
-        builder.contexts[context.required_text("name")] = context.text("variant")
-    unnamed_paths = _add_files(builder, graph.required_records("files"))
-    _add_includes(builder, graph.required_records("includes"), unnamed_paths)
-    for record in graph.records("suppressions"):
-        builder.suppressions.append(_suppression(builder, record))
-    if not builder.ids:
+def _record(required: Mapping[str, Schema], optional: Mapping[str, Schema]) -> Schema:
+    """A null field is the same as an absent one. Unknown fields are for later versions, and are ignored."""
+    nullable = {name: {**schema, "nullable": True} for name, schema in optional.items()}
+    return table_of({**required, **nullable}, *required, is_closed=False)
+
+
+def _one_of(*choices: str) -> Schema:
+    return {"type": "string", "enum": choices}
+
+
+_TEXT: Schema = {"type": "string"}
+_TEXTS = list_of(_TEXT)
+_FLAG: Schema = {"type": "boolean"}
+_NUMBER: Schema = {"type": "integer", "minimum": 0, "maximum": (1 << 40) - 1}  # a line, a count or a depth
+_ORIGIN = _record({"path": _TEXT}, {"line": _NUMBER})
+_GAP = _record({"cause": _one_of(*GAP_CAUSES)}, {"detail": _TEXT, "line": _NUMBER, "also": _one_of(*GAP_CAUSES)})
+_FILE = _record(
+    {"path": _TEXT},
+    {
+        "kind": _one_of(model.PROJECT, model.NAME_ONLY, model.EXTERNAL, model.UNNAMED),
+        "lines": _NUMBER,
+        "depth": _NUMBER,
+        "complete": _FLAG,
+        "gap": _GAP,
+        "origin": _ORIGIN,
+        "contexts": _TEXTS,
+        "candidates": _TEXTS,
+    },
+)
+_INCLUDE = _record(
+    {"from": _TEXT, "to": _TEXT},
+    {
+        "line": _NUMBER,
+        "spelling": _TEXT,
+        "form": _one_of(QUOTE, ANGLE, MODULE),
+        "condition": _TEXT,
+        "evidence": _one_of(model.STATED, model.INFERRED, model.REACHED),
+        "contexts": _TEXTS,
+        "origin": _ORIGIN,
+        "problem": _one_of(model.MISSING, model.AMBIGUOUS, model.WRONG_CASE, model.UNREAD_HEADER),
+        **dict.fromkeys(["outside-docs", "follows-definition", "follows-code"], _FLAG),
+    },
+)
+_SUPPRESSION = _record(
+    {"path": _TEXT, "line": _NUMBER}, {"include-line": _NUMBER, "rules": _TEXTS, "reason": _TEXT, "whole-file": _FLAG}
+)
+_GRAPH = _record(
+    {"files": list_of(_FILE), "includes": list_of(_INCLUDE)},
+    {
+        "contexts": list_of(_record({"name": _TEXT}, {"variant": _TEXT})),
+        "suppressions": list_of(_SUPPRESSION),
+        "notices": list_of(_record({}, {"code": _TEXT, "message": _TEXT})),
+        "unseen": list_of(_record({"path": _TEXT}, {"gap": _GAP, "complete": _FLAG})),
+        **dict.fromkeys(["unread", "failures"], _TEXTS),
+        **dict.fromkeys(["narrowed", "whole", "spellings", "docs-met-sources", "ignore-case"], _FLAG),
+    },
+)
+
+
+def read_saved_graph(data: Any, name: str) -> IncludeGraph:
+    try:
+        _refuse_other_formats(data, name)
+        Validator().check(data, _GRAPH)
+        graph = _graph(data)
+    except ShapeError as error:
+        entries = [f"{field}[{index}]: " for field, index in zip(error.key, error.key[1:]) if isinstance(index, int)]
+        raise IncguardError(f"{name}: {''.join(entries[:1])}{error}") from None
+    if not graph.paths:
         raise IncguardError(f"{name}: nothing to check: the graph names no files")
-    _add_completeness(builder, graph)
-    builder.notices = [_notice(record) for record in graph.records("notices")]
+    return graph
+
+
+def _refuse_other_formats(data: Any, name: str) -> None:
+    Validator().check(data, _record({"version": _NUMBER}, {}))
+    if data["version"] != model.FORMAT_VERSION:
+        raise IncguardError(f"{name}: this graph is in format version {data['version']}, which needs a newer incguard")
+    if data.get("findings") is not None:
+        raise IncguardError(f"{name}: this is a report from `incguard check`. A graph comes from `incguard graph`.")
+
+
+def _graph(data: Record) -> IncludeGraph:
+    builder = GraphBuilder()
+    for context in data.get("contexts") or ():
+        builder.contexts[context["name"]] = context.get("variant")
+    unnamed_paths = _add_files(builder, data["files"])
+    _add_includes(builder, data["includes"], unnamed_paths)
+    for index, record in enumerate(data.get("suppressions") or ()):
+        builder.suppressions.append(_suppression(_file_at(builder, record["path"], ("suppressions", index)), record))
+    _add_completeness(builder, data)
+    builder.notices = [Notice(each.get("code") or "", each.get("message") or "") for each in data.get("notices") or ()]
     builder.readings = ["saved graph"]
     return builder.finish()
 
 
-def _refuse_other_formats(graph: JsonRecord) -> None:
-    name = graph.where
-    version = graph.required_number("version")
-    if version != model.FORMAT_VERSION:
-        raise IncguardError(f"{name}: this graph is in format version {version}, which needs a newer incguard")
-    if graph.array("findings") is not None:
-        raise IncguardError(f"{name}: this is a report from `incguard check`. A graph comes from `incguard graph`.")
-
-
-def _add_files(builder: GraphBuilder, records: Sequence[JsonRecord]) -> set[str]:
+def _add_files(builder: GraphBuilder, records: Sequence[Record]) -> set[str]:
     """Returns the paths that only stand for a map's unnamed boxes, and so get no node."""
     unnamed_paths = set()
     for record in records:
-        kind = record.choice("kind", _KINDS) or model.PROJECT
-        path = record.required_text("path")
+        kind = record.get("kind") or model.PROJECT
         if kind == model.UNNAMED:
-            unnamed_paths.add(path)
+            unnamed_paths.add(record["path"])
         else:
-            _add_file(builder, record, path, kind)
+            _add_file(builder, record, kind)
     # A candidate may come later in the list than the external that names it.
-    for record in records:
-        candidates = record.texts("candidates")
-        if candidates:
-            external = _file_in_field(builder, record, "path")
-            builder.candidates[external] = [_file_at(builder, record, path) for path in candidates]
+    for index, record in enumerate(records):
+        if record.get("candidates"):
+            external, *files = (
+                _file_at(builder, path, ("files", index)) for path in [record["path"], *record["candidates"]]
+            )
+            builder.candidates[external] = files
     return unnamed_paths
 
 
-def _add_file(builder: GraphBuilder, record: JsonRecord, path: str, kind: str) -> None:
-    file = builder.file(path, kind)
-    builder.line_counts[file] = record.number("lines")
-    gap = _gap(record, kind)
-    if gap:
+def _add_file(builder: GraphBuilder, record: Record, kind: str) -> None:
+    file = builder.file(record["path"], kind)
+    builder.line_counts[file] = record.get("lines")
+    if gap := _gap(record, kind):
         builder.gaps[file] = gap
-    depth = record.number("depth")
-    if depth is not None:
-        builder.depths[file] = depth
-    origin = _origin(record)
-    if origin:
+    if record.get("depth") is not None:
+        builder.depths[file] = record["depth"]
+    if origin := _origin(record):
         builder.origins[file] = origin
-    contexts = record.texts("contexts")
-    if contexts is not None:
-        builder.file_contexts[file] = frozenset(contexts)
+    if record.get("contexts") is not None:
+        builder.file_contexts[file] = frozenset(record["contexts"])
 
 
-def _gap(file: JsonRecord, kind: str) -> Gap | None:
-    gap = file.record("gap")
-    if gap:
-        return Gap(
-            cause=gap.required_choice("cause", GAP_CAUSES),
-            detail=gap.text("detail") or "",
-            line=gap.number("line"),
-            also=gap.choice("also", GAP_CAUSES),
-        )
-    if file.flag("complete", default=True) or kind == model.EXTERNAL:
-        return None
-    return Gap(Cause.TRUNCATED)
+def _gap(file: Record, kind: str) -> Gap | None:
+    if gap := file.get("gap"):
+        return Gap(gap["cause"], gap.get("detail") or "", gap.get("line"), gap.get("also"))
+    if file.get("complete") is False and kind != model.EXTERNAL:
+        return Gap(Cause.TRUNCATED)
+    return None
 
 
-def _origin(record: JsonRecord) -> Origin | None:
-    origin = record.record("origin")
-    if origin is None:
-        return None
-    return Origin(origin.required_text("path"), origin.number("line"))
+def _origin(record: Record) -> Origin | None:
+    if origin := record.get("origin"):
+        return Origin(origin["path"], origin.get("line"))
+    return None
 
 
-def _add_includes(builder: GraphBuilder, records: Sequence[JsonRecord], unnamed_paths: Container[str]) -> None:
-    for record in records:
-        source = _file_in_field(builder, record, "from")
-        target_path = record.required_text("to")
-        evidence = record.choice("evidence", _EVIDENCE) or model.STATED
-        if target_path in unnamed_paths:
+def _add_includes(builder: GraphBuilder, records: Sequence[Record], unnamed_paths: Container[str]) -> None:
+    for index, record in enumerate(records):
+        source = _file_at(builder, record["from"], ("includes", index))
+        evidence = record.get("evidence") or model.STATED
+        if record["to"] in unnamed_paths:
             _count_unnamed(builder, source, evidence)
             continue
         include = Include(
             source,
-            target=_file_at(builder, record, target_path),
-            line=record.number("line") or None,
-            spelling=record.text("spelling"),
-            form=record.choice("form", (QUOTE, ANGLE, MODULE)),
-            condition=record.text("condition"),
+            target=_file_at(builder, record["to"], ("includes", index)),
+            line=record.get("line") or None,
+            spelling=record.get("spelling"),
+            form=record.get("form"),
+            condition=record.get("condition"),
             evidence=evidence,
-            contexts=_register_contexts(builder, record.texts("contexts")),
+            contexts=_register_contexts(builder, record.get("contexts")),
             origin=_origin(record),
-            problem=record.choice("problem", _PROBLEMS),
-            outside_docs=record.flag("outside-docs"),
-            follows_definition=record.flag("follows-definition"),
-            follows_code=record.flag("follows-code"),
+            problem=record.get("problem"),
+            outside_docs=bool(record.get("outside-docs")),
+            follows_definition=bool(record.get("follows-definition")),
+            follows_code=bool(record.get("follows-code")),
         )
         builder.add(include)
 
@@ -144,40 +198,32 @@ def _count_unnamed(builder: GraphBuilder, root: int, evidence: str) -> None:
         builder.unnamed[root] = boxes._replace(direct=boxes.direct + 1, evidence=evidence)
 
 
-def _suppression(builder: GraphBuilder, record: JsonRecord) -> Suppression:
+def _suppression(file: int, record: Record) -> Suppression:
     return Suppression(
-        file=_file_in_field(builder, record, "path"),
-        line=record.required_number("line"),
-        include_line=record.number("include-line"),
-        rules=tuple(record.texts("rules") or ()),
-        reason=record.text("reason") or "",
-        is_for_file=record.flag("whole-file"),
+        file,
+        line=record["line"],
+        include_line=record.get("include-line"),
+        rules=tuple(record.get("rules") or ()),
+        reason=record.get("reason") or "",
+        is_for_file=bool(record.get("whole-file")),
     )
 
 
-def _add_completeness(builder: GraphBuilder, graph: JsonRecord) -> None:
-    builder.narrowed = graph.flag("narrowed")
-    builder.whole = graph.flag("whole")
-    has_a_spelling = any(include.spelling for include in chain.from_iterable(builder.includes))
-    builder.has_spellings = graph.flag("spellings", default=has_a_spelling)
-    builder.docs_met_sources = graph.flag("docs-met-sources")
-    builder.unread = graph.texts("unread") or []
-    builder.ignores_case = graph.flag("ignore-case")
-    for record in graph.records("unseen"):
-        gap = _gap(record, model.PROJECT) or Gap(Cause.ABSENT)
-        builder.unseen.append(Unseen(record.required_text("path"), gap))
-    builder.failures = graph.texts("failures") or []
+def _add_completeness(builder: GraphBuilder, data: Record) -> None:
+    builder.narrowed = bool(data.get("narrowed"))
+    builder.whole = bool(data.get("whole"))
+    builder.has_spellings = bool(data.get("spellings"))
+    if data.get("spellings") is None:
+        builder.has_spellings = any(include.spelling for include in chain.from_iterable(builder.includes))
+    builder.docs_met_sources = bool(data.get("docs-met-sources"))
+    builder.unread = data.get("unread") or []
+    builder.ignores_case = bool(data.get("ignore-case"))
+    for record in data.get("unseen") or ():
+        builder.unseen.append(Unseen(record["path"], _gap(record, model.PROJECT) or Gap(Cause.ABSENT)))
+    builder.failures = data.get("failures") or []
 
 
-def _notice(record: JsonRecord) -> Notice:
-    return Notice(code=record.text("code") or "", message=record.text("message") or "")
-
-
-def _file_in_field(builder: GraphBuilder, record: JsonRecord, name: str) -> int:
-    return _file_at(builder, record, record.required_text(name))
-
-
-def _file_at(builder: GraphBuilder, record: JsonRecord, path: str) -> int:
+def _file_at(builder: GraphBuilder, path: str, named_at: Key) -> int:
     if path not in builder.ids:
-        raise IncguardError(f"{record.where} names '{path}', which is not among the files")
+        raise ShapeError(named_at, f"it names '{path}', which is not among the files")
     return builder.ids[path]

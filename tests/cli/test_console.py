@@ -5,8 +5,9 @@ import subprocess
 import sys
 
 import pytest
-from support import COMMAND, LEAK, NO_NEON, not_on_windows, run
+from support import COMMAND, LEAK, NO_NEON, need_native, not_on_windows, run
 
+from incguard import native
 from incguard.cli import console
 
 ESCAPE = "\x1b["
@@ -81,10 +82,30 @@ def test_a_pipe_gets_colour_only_on_request():
 
 
 def test_progress_is_drawn_on_a_terminal_and_then_cleared(monkeypatch, capsys):
-    assert console.progress_bar() is None
-    monkeypatch.setattr(console, "_is_terminal", lambda stream: stream is sys.stderr)
     monkeypatch.setattr(console, "_QUIET_SECONDS", 0)
-    draw = console.progress_bar()
+    console.show_progress()("Reading", 1, 4)
+    assert capsys.readouterr().err == ""
+    monkeypatch.setattr(console, "_is_terminal", lambda stream: stream is sys.stderr)
+    draw = console.show_progress()
     draw("Reading", 1, 2)
     draw("Reading", 2, 2)
     assert capsys.readouterr().err == f"\rReading [{'#' * 12:<24}] 1/2\x1b[K\r\x1b[K"
+
+
+@pytest.mark.parametrize(("turned_off", "advice"), [("1", "Unset INCGUARD_PURE_PYTHON"), ("", "Install a C compiler")])
+def test_a_slow_run_with_no_c_part_says_once_what_would_speed_it_up(box, monkeypatch, turned_off, advice):
+    box.write(LEAK | {"a.c": ""}, NO_NEON)
+    monkeypatch.setenv("INCGUARD_PURE_PYTHON", turned_off)
+    monkeypatch.setattr(native, "LIBRARY", None)
+    quick = run("check", "--no-cache")
+    monkeypatch.setattr(console, "_SLOW_SECONDS", -1)
+    slow = run("check", "--no-cache")
+    assert (quick.err, slow.out) == ("", quick.out)
+    assert slow.err.count(advice) == 1
+
+
+def test_a_slow_run_with_the_c_part_gives_no_advice(box, monkeypatch):
+    need_native()
+    monkeypatch.setattr(console, "_SLOW_SECONDS", -1)
+    box.write(LEAK, NO_NEON)
+    assert run("check").err == ""

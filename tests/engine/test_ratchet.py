@@ -149,11 +149,14 @@ def test_the_baseline_can_be_elsewhere(box):
         ('{"version": 1, "entries": [', "not valid JSON"),
         ('{"version": 1,\n<<<<<<< HEAD\n', ":2: the baseline has merge markers"),
         ('{\n"version": 3, "entries": []}', ":2: this baseline is in format version 3, which needs a newer incguard"),
-        ('{"version": 2, "entries": [],\n"more": {}}', ":2: the field 'more' is damaged, or needs a newer incguard"),
-        ('{"version": 2, "entries": [], "sites": {"1.0": {"entries": [\n\n7]}}}', ":3: entry 1 is damaged"),
-        ('{"version": 2, "entries": [], "includes": {"b.h": [],\n"a.h": 1}}', ":2: 'a.h' is damaged"),
+        ('{"version": 2, "entries": [],\n"more": {}}', ":2: unknown key 'more'. The file is damaged, or needs a newer"),
+        (
+            '{"version": 2, "entries": [], "sites": {"1.0": {"entries": [\n\n7]}}}',
+            ":3: each entry of 'entries' must be",
+        ),
+        ('{"version": 2, "entries": [], "includes": {"b.h": [],\n"a.h": 1}}', ":2: 'a.h' must be a list, not 1"),
         ('{"version": 2, "entries": [{"rule": "r", "path": "a",\n"routes": true}]}', ":2: entry 1 is damaged"),
-        ('{"version": 1, "entries": [{"rule": "r", "path": "a"},\n{"rule": "r",\n"path": 3}]}', ":3: entry 2 is"),
+        ('{"version": 1, "entries": [{"rule": "r", "path": "a"},\n{"rule": "r",\n"path": 3}]}', ":3: 'path' must"),
         ("[]", "not an incguard baseline"),
     ],
 )

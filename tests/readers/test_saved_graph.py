@@ -53,15 +53,15 @@ def test_unnamed_boxes_are_counted_and_get_no_node():
     ("fields", "message"),
     [
         ({"version": 2}, "format version 2, which needs a newer incguard"),
-        ({"version": True}, "'version' is missing or not valid"),
+        ({"version": True}, "'version' must be a whole number, not true"),
         ({"findings": []}, "this is a report from `incguard check`"),
-        ({"includes": None}, "'includes' is missing or not valid"),
+        ({"includes": None}, "'includes' must be a list, not null"),
         ({"files": [], "includes": []}, "the graph names no files"),
-        ({"files": ["a.c"]}, "files[0] is not an object"),
-        ({"files": [{"path": "a.c", "kind": "folder"}]}, "files[0]: 'kind' is missing or not valid"),
-        ({"includes": [{**INCLUDE, "line": -1}]}, "includes[0]: 'line' is missing or not valid"),
-        ({"includes": [{**INCLUDE, "to": "z.h"}]}, "includes[0] names 'z.h', which is not among the files"),
-        ({"unread": [1]}, "'unread' must be a list of strings"),
+        ({"files": ["a.c"]}, "files[0]: each entry of 'files' must be an object"),
+        ({"files": [{"path": "a.c", "kind": "folder"}]}, "files[0]: 'kind' must be one of project, "),
+        ({"includes": [{**INCLUDE, "line": -1}]}, "includes[0]: 'line' must not be negative"),
+        ({"includes": [{**INCLUDE, "to": "z.h"}]}, "includes[0]: it names 'z.h', which is not among the files"),
+        ({"unread": [1]}, "unread[0]: each entry of 'unread' must be a string"),
     ],
 )
 def test_a_bad_graph_names_the_cause(fields, message):

@@ -12,7 +12,7 @@ from docs_repository import CL_A, CL_B, CLEAN, FORMS, INDEPENDENT, leaking, publ
 from doxygen_support import doxygen
 from support import EXAMPLE, LEAK, NO_NEON, REPOSITORY, Sandbox, check, need, rule, run, shared
 
-SHIPPED = ["pyproject.toml", "README.md", ".pre-commit-hooks.yaml", "action.yml"]
+SHIPPED = ["pyproject.toml", "hatch_build.py", "README.md", ".pre-commit-hooks.yaml", "action.yml"]
 
 
 def call(*command, expect=0, **options):
@@ -29,7 +29,9 @@ def release(tmp_path):
     copy = Sandbox(tmp_path / "release")
     copy.write({name: (REPOSITORY / name).read_bytes() for name in SHIPPED})
     for folder in ("incguard", "rules"):
-        shutil.copytree(REPOSITORY / folder, copy.root / folder, ignore=shutil.ignore_patterns("__pycache__"))
+        shutil.copytree(
+            REPOSITORY / folder, copy.root / folder, ignore=shutil.ignore_patterns("__pycache__", "libincguard.*")
+        )
     copy.commit()
     return copy
 
@@ -48,12 +50,22 @@ def install(release, source, folder):
     return programs
 
 
+@pytest.fixture(params=[True, False], ids=["with a compiler", "with none"])
+def has_compiler(request, monkeypatch):
+    if not request.param:
+        monkeypatch.setenv("CC", "no-such-compiler")
+    return request.param
+
+
 @pytest.mark.parametrize("source", ["wheel", "git"])
-def test_an_installed_copy_has_its_packs_and_its_report_page(box, release, tmp_path, source):
+def test_an_installed_copy_has_all_its_parts(box, release, tmp_path, source, has_compiler):
     programs = install(release, source, tmp_path)
-    box.write({"a.h": '#include "a.h"\n'})
+    box.write(LEAK | {"a.h": '#include "a.h"\n'}, NO_NEON)
+    assert "common/util.h:3:1: error" in call(programs / "incguard", "check", expect=1)
     assert "[no-cycles]" in call(programs / "incguard", "check", "--config", "recommended")
-    assert "</html>" in call(programs / "python", "-m", "incguard", "check", "--format", "html")
+    assert "</html>" in call(programs / "python", "-m", "incguard", "check", "--format", "html", expect=1)
+    is_loaded = call(programs / "python", "-c", "from incguard import native; print(native.LIBRARY is not None)")
+    assert is_loaded.strip() == str(has_compiler)
 
 
 def test_an_installed_copy_finds_the_leak_in_the_five_maps(box, release, tmp_path):
@@ -82,7 +94,7 @@ def commit(expect):
     return call("git", "commit", "-m", "change", expect=expect)
 
 
-def test_the_hook_refuses_a_commit_until_it_is_fixed(box, install_hook):
+def test_the_hook_refuses_a_commit_until_it_is_fixed(box, install_hook, tmp_path, has_compiler):
     box.write(LEAK, 'include-dirs = [".", "neon"]\n' + NO_NEON)
     box.write({"common/util.h": '#include "n.h"\n', "common/n.h": ""})
     install_hook("incguard")
@@ -91,6 +103,7 @@ def test_the_hook_refuses_a_commit_until_it_is_fixed(box, install_hook):
     assert "common/util.h:1:1: error" in commit(expect=1)
     box.write({"common/util.h": ""})
     assert "Passed" in commit(expect=0)
+    assert any(tmp_path.glob("pre-commit/**/site-packages/incguard/native/libincguard.*")) == has_compiler
 
 
 def test_a_hook_that_passes_shows_its_warnings_and_no_notes(box, install_hook):

@@ -4,29 +4,48 @@ from __future__ import annotations
 
 import re
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from incguard.engine.baseline.entries import BaselineEntry
 from incguard.engine.baseline.file import FORMAT_VERSION, Baseline, Section
 from incguard.engine.baseline.routes import Corrections, Includes, RouteTable
 from incguard.errors import IncguardError
-from incguard.fs.json_lines import Place, line_of
+from incguard.fs.json_lines import line_of
 from incguard.fs.text import parse_json
+from incguard.shapes import Key, Schema, ShapeError, Validator, list_of, mapping_to, table_of
 
-
-class _DamageError(Exception):
-    def __init__(self, place: Place, message: str) -> None:
-        super().__init__(message)
-        self.place = place
+_TEXT: Schema = {"type": "string"}
+_TEXTS = list_of(_TEXT)
+_ENTRY = table_of(
+    {
+        **dict.fromkeys(["rule", "path", "target"], _TEXT),
+        **{name: {"type": "integer"} for name in ("value", "times")},
+        **dict.fromkeys(["sources", "via", "members", "off_route", "not_sources"], _TEXTS),
+        **dict.fromkeys(["includes", "debt"], mapping_to(_TEXTS)),
+        "routes": {"type": "boolean"},
+    },
+    "rule",
+)
+_SECTION_FIELDS = {
+    "entries": list_of(_ENTRY),
+    "orders": mapping_to(_TEXTS),
+    "includes": mapping_to(_TEXTS),
+    "routes": mapping_to(mapping_to(mapping_to(_TEXTS))),
+}
+_BASELINE = table_of(
+    {"version": {"type": "integer"}, "sites": mapping_to(table_of(_SECTION_FIELDS, "entries")), **_SECTION_FIELDS}
+)
+# Passing over a field that a later format adds would change verdicts, and lose the field at the next write.
+_VALIDATOR = Validator(advice_for_unknown=lambda _key, _known: " The file is damaged, or needs a newer incguard.")
 
 
 def parse_baseline(text: str, name: str) -> Baseline:
     _refuse_merge_markers(text, name)
     try:
         return _baseline(parse_json(text, name))
-    except _DamageError as error:
-        raise IncguardError(f"{name}:{line_of(text, error.place)}: {error}") from None
+    except ShapeError as error:
+        raise IncguardError(f"{name}:{line_of(text, error.key)}: {error}") from None
 
 
 def _refuse_merge_markers(text: str, name: str) -> None:
@@ -38,39 +57,29 @@ def _refuse_merge_markers(text: str, name: str) -> None:
 
 
 def _baseline(data: Any) -> Baseline:
-    if _format_version(data) == 1:
-        return Baseline(_section({"entries": data["entries"]}, ()), version=1)
-    del data["version"]
-    sites = data.pop("sites", {})
-    if not isinstance(sites, dict):
-        raise _DamageError(("sites",), "'sites' is damaged: it must be an object")
-    return Baseline(_section(data, ()), {site: _section(each, ("sites", site)) for site, each in sites.items()})
+    version = _format_version(data)
+    if version == 1:
+        data = {"entries": data["entries"]}
+    _VALIDATOR.check(data, _BASELINE)
+    sites = {site: _section(each, ("sites", site)) for site, each in data.get("sites", {}).items()}
+    return Baseline(_section(data, ()), sites, version=version)
 
 
 def _format_version(data: Any) -> int:
     if isinstance(data, dict):
         version = data.get("version")
-        if _is_number(version) and data["version"] > FORMAT_VERSION:
+        if isinstance(version, int) and version > FORMAT_VERSION:
             message = f"this baseline is in format version {version}, which needs a newer incguard"
-            raise _DamageError(("version",), message)
+            raise ShapeError(("version",), message)
         if version in (1, 2) and isinstance(data.get("entries"), list):
             return int(version)
-    raise _DamageError(("version",), "this is not an incguard baseline: it needs 'version' and 'entries'")
+    raise ShapeError(("version",), "this is not an incguard baseline: it needs 'version' and 'entries'")
 
 
-def _section(data: Any, place: Place) -> Section:
-    if not isinstance(data, dict) or not isinstance(data.get("entries"), list):
-        raise _DamageError(place, "the list of 'entries' is missing")
-    for name, value in data.items():
-        # Passing over a field that a later format adds would change verdicts, and lose the field at the next write.
-        if name != "entries" and name not in _TABLE_DEPTHS:
-            raise _DamageError((*place, name), f"the field '{name}' is damaged, or needs a newer incguard")
-        if name in _TABLE_DEPTHS:
-            _require_shape(value, _TABLE_DEPTHS[name], (*place, name))
-
+def _section(data: Any, key: Key) -> Section:
     items = data["entries"]
     for index, item in enumerate(items):
-        _require_entry(item, data.get("routes", {}), (*place, "entries", index))
+        _require_entry(item, data.get("routes", {}), (*key, "entries", index))
     tables = {rule: _table(rows, rule, items) for rule, rows in data.get("routes", {}).items()}
     return Section(
         entries=[_entry(item, tables) for item in items],
@@ -80,26 +89,13 @@ def _section(data: Any, place: Place) -> Section:
     )
 
 
-def _require_shape(value: Any, depth: int, place: Place) -> None:
-    """It must be lists of texts, in objects that nest `depth` deep."""
-    if depth == 0 and _is_texts(value):
-        return
-    if depth == 0 or not isinstance(value, dict):
-        wanted = "an object" if depth else "a list of paths"
-        raise _DamageError(place, f"'{place[-1]}' is damaged: it must be {wanted}")
-    for key, item in value.items():
-        _require_shape(item, depth - 1, (*place, key))
-
-
-def _require_entry(item: Any, routes: Mapping[str, Any], place: Place) -> None:
-    subject = f"entry {int(place[-1]) + 1} is damaged"
-    if not isinstance(item, dict) or "rule" not in item or not ("path" in item or "members" in item):
-        raise _DamageError(place, f"{subject}: it needs 'rule', and 'path' or 'members'")
-    for name, value in item.items():
-        if name not in _ENTRY_FIELDS or not _ENTRY_FIELDS[name](value):
-            raise _DamageError((*place, name), f"{subject}: '{name}' is not a valid field")
-    if "routes" in item and ("path" not in item or routes.get(item["rule"], {}).keys() != {"sources", "via"}):
-        raise _DamageError((*place, "routes"), f"{subject}: 'routes' has no 'sources' and 'via' for its rule")
+def _require_entry(item: Mapping[str, Any], routes: Mapping[str, Any], key: Key) -> None:
+    subject = f"entry {int(key[-1]) + 1} is damaged"
+    if "path" not in item and "members" not in item:
+        raise ShapeError(key, f"{subject}: it needs 'path' or 'members'")
+    has_routes = item.get("routes") and "path" in item and routes.get(item["rule"], {}).keys() == {"sources", "via"}
+    if "routes" in item and not has_routes:
+        raise ShapeError((*key, "routes"), f"{subject}: 'routes' has no 'sources' and 'via' for its rule")
 
 
 def _table(rows: Mapping[str, Includes], rule: str, items: list[dict[str, Any]]) -> RouteTable:
@@ -128,31 +124,3 @@ def _entry(item: dict[str, Any], tables: Mapping[str, RouteTable]) -> BaselineEn
 
 def _pairs(table: Includes) -> frozenset[tuple[str, str]]:
     return frozenset((source, target) for source, targets in table.items() for target in targets)
-
-
-def _is_text(value: object) -> bool:
-    return isinstance(value, str)
-
-
-def _is_number(value: object) -> bool:
-    # Not isinstance, which would take true for a number.
-    return type(value) is int
-
-
-def _is_texts(value: object) -> bool:
-    return isinstance(value, list) and all(isinstance(each, str) for each in value)
-
-
-def _is_table(value: object) -> bool:
-    return isinstance(value, dict) and all(map(_is_texts, value.values()))
-
-
-# How deep the objects nest in each of a section's tables.
-_TABLE_DEPTHS = {"orders": 1, "includes": 1, "routes": 3}
-_ENTRY_FIELDS: dict[str, Callable[[object], bool]] = {
-    **dict.fromkeys(["rule", "path", "target"], _is_text),
-    **dict.fromkeys(["value", "times"], _is_number),
-    **dict.fromkeys(["sources", "via", "members", "off_route", "not_sources"], _is_texts),
-    **dict.fromkeys(["includes", "debt"], _is_table),
-    "routes": lambda value: value is True,
-}
