@@ -110,11 +110,14 @@ def _expanded(directive: Directive, path: str, scans: Mapping[str, Scan], macros
     if directive.form != MACRO or len(by_file) != 1:
         return []
     [(definer, definitions)] = by_file.items()
-    may_include_it = any(name_of(each.spelling) == name_of(path) for each in scans[definer].directives)
-    if not is_header(definer) and not may_include_it:
+    if not is_header(definer) and not _may_include(scans[definer], path):
         return []
     expanded = []
     for definition in definitions:
         condition = both(definition.condition, directive.condition)
         expanded.append(directive.with_header(definition.body or "")._replace(condition=condition))
     return expanded
+
+
+def _may_include(includer: Scan, path: str) -> bool:
+    return any(name_of(each.spelling) == name_of(path) for each in includer.directives)
