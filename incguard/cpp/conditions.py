@@ -46,7 +46,9 @@ Condition = tuple[Clause, ...]
 PlainCondition = tuple[tuple[str, bool], ...]
 
 
+@lru_cache(maxsize=1 << 12)
 def plain_condition(condition: Condition) -> PlainCondition:
+    """Cached so that the scans share one copy."""
     return tuple([(clause.expression, clause.is_negated) for clause in condition])
 
 
