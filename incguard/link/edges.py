@@ -64,7 +64,7 @@ def edges_of(walk: Walk, scans: Mapping[str, Scan], tree: Tree, compilation: Com
         file: _builds_by_include(walk, file, scans, ignored) for file in sorted(walk.builds_of.keys() - rows.keys())
     }
 
-    targets = list(map(rows.get, range(len(paths)), repeat(())))
+    targets = list(map(rows.get, range(len(paths)), repeat([])))
     target_of_link = {number: link.target for number, link in links.items()}
     has_no_link = set(links).isdisjoint
     for file, row in rows.items():

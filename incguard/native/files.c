@@ -27,6 +27,9 @@ typedef struct stat Status;
 #endif
 
 #define MAX_FILE_BYTES (256 << 20) /* as in fs/files.py */
+#define LARGE_FILE_BYTES (1 << 20)
+/* glibc gives a freed block back to the system only above 32 MB. Pages that are never written cost nothing. */
+#define ROOM_FOR_LARGE_FILE (33 << 20)
 
 static bool read_open_file(int file, Buffer *content, int64_t *changed_at)
 {
@@ -36,7 +39,8 @@ static bool read_open_file(int file, Buffer *content, int64_t *changed_at)
     }
     /* One byte more is asked for, which shows a file that has grown. */
     size_t size = (size_t)status.st_size;
-    if (!reserve(content, size + 1) || read_some(file, content->bytes, size + 1) != status.st_size) {
+    size_t room = size >= LARGE_FILE_BYTES && size < ROOM_FOR_LARGE_FILE ? ROOM_FOR_LARGE_FILE : size + 1;
+    if (!reserve(content, room) || read_some(file, content->bytes, size + 1) != status.st_size) {
         return false;
     }
     content->size = size;
