@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from incguard.errors import IncguardError
 from incguard.fs.files import MAX_FILE_BYTES, cause_of, too_large
-from incguard.fs.text import decode, to_nfc
+from incguard.fs.text import decode, to_nfc, without_fences
 from incguard.fs.workers import Workers
 
 Parse = Callable[[bytes], Any]
@@ -121,9 +121,11 @@ class Snapshot(ABC):
             data = self.read(path)
             if len(data) > limit:
                 raise too_large(limit)
-            return decode(data)
         except OSError as error:
             raise IncguardError(f"{path}: cannot be read: {cause_of(error)}") from None
+        text = decode(data)
+        # A fence further down is the user's own text, as in a rule's reason.
+        return without_fences(text) if text.lstrip().startswith("```") else text
 
     def is_taken(self, path: str) -> bool:
         """Whether anything has this name, even a link that leads nowhere."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 import json
+import re
 import sys
 import unicodedata
 from contextlib import suppress
@@ -38,6 +39,11 @@ def encoding_of(data: bytes, legacy_encodings: list[str]) -> str:
     # Code and paths are no natural language, so no reading is refused as odd, and none is scored as a language.
     matches = charset_normalizer.from_bytes(data, cp_isolation=legacy_encodings, threshold=100, language_threshold=2)
     return matches[0].encoding
+
+
+def without_fences(text: str) -> str:
+    """For what was pasted from Markdown. The lines stay, so that their numbers hold."""
+    return re.sub(r"(?m)^```\w*[ \t]*$", "", text)
 
 
 def decode_name(data: bytes) -> str:

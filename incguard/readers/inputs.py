@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import gzip
 import io
-import re
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
@@ -13,7 +12,7 @@ from incguard.errors import IncguardError
 from incguard.fs.cache import Cache
 from incguard.fs.files import MAX_FILE_BYTES, PIECE_BYTES, cause_of, too_large
 from incguard.fs.snapshot import Snapshot
-from incguard.fs.text import decode
+from incguard.fs.text import decode, without_fences
 from incguard.fs.tree import Tree
 from incguard.fs.workers import Workers
 from incguard.link.settings import SourceSettings
@@ -22,7 +21,6 @@ if TYPE_CHECKING:
     from incguard.readers.doxygen.documents import Parsed
 
 STANDARD_INPUT = "<stdin>"
-_FENCE = r"(?m)^```\w*[ \t]*$"
 GZIP_MARK = b"\x1f\x8b"
 FILES_IN_A_BATCH = 40  # for a worker that reads inputs
 
@@ -96,10 +94,7 @@ def document_text(data: bytes, name: str) -> str:
     if data.startswith(GZIP_MARK):
         data = b"".join(unzip(io.BytesIO(data), name, MAX_FILE_BYTES))
     text = decode(data)
-    if "```" in text[:2000]:
-        # The lines stay, so that their numbers hold.
-        return re.sub(_FENCE, "", text)
-    return text
+    return without_fences(text) if "```" in text[:2000] else text
 
 
 def unzip(file: io.BufferedIOBase, name: str, limit: int) -> Iterator[bytes]:

@@ -57,6 +57,11 @@ def test_a_fence_in_a_config_is_kept(box):
     assert "```cpp" in check().findings[0]["reason"]
 
 
+def test_a_config_may_be_pasted_with_its_fence(box):
+    box.write(LEAK | {"incguard.toml": f"```toml\n{NO_NEON}```\n"})
+    assert check().code == 1
+
+
 SPELLINGS = {"composed": "caf\u00e9.h", "decomposed": "cafe\u0301.h", "raw bytes": "caf\udcc3\udca9.h"}
 
 
