@@ -241,3 +241,8 @@ def test_since_reports_a_new_doubt_behind_an_old_one(box):
     assert check("--since", "HEAD").findings == []
     box.append("cl/b.c", '#include "x.h"\n')
     assert [(each["type"], each["path"]) for each in check("--since", "HEAD").findings] == [("coverage", "cl/b.c")]
+
+
+def test_a_tool_may_have_saved_the_version_with_a_point(recorded):
+    recorded.write({BASELINE: json.dumps(json.loads(recorded.read(BASELINE)) | {"version": 2.0})})
+    assert check().findings == []

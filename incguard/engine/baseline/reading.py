@@ -60,7 +60,7 @@ def _baseline(data: Any) -> Baseline:
     version = _format_version(data)
     if version == 1:
         data = {"entries": data["entries"]}
-    _VALIDATOR.check(data, _BASELINE)
+    _VALIDATOR.check({**data, "version": version}, _BASELINE)
     sites = {site: _section(each, ("sites", site)) for site, each in data.get("sites", {}).items()}
     return Baseline(_section(data, ()), sites, version=version)
 
