@@ -113,7 +113,8 @@ bool incguard_components(const Graph *graph, const uint32_t *roots, uint32_t roo
     if (!is_valid(graph) || (roots && !are_below(roots, root_count, count))) {
         return false;
     }
-    Search search = {allocate(count, sizeof(uint32_t)), allocate(count, sizeof(uint32_t)), allocate(count, sizeof(Frame))};
+    Search search = {allocate(count, sizeof(uint32_t)), allocate(count, sizeof(uint32_t)),
+                     allocate(count, sizeof(Frame))};
     bool has_memory = search.low_links && search.open_files && search.frames;
     found->member_count = 0;
     for (uint32_t file = 0; file < count; file++) {
@@ -275,7 +276,8 @@ static void count_closures(const Graph *graph, Counter *counter)
     }
     for (uint32_t first = 0; first < bit_count; first += BLOCK_BITS) {
         memset(counter->is_in_use, 0, slot_count * sizeof(bool));
-        start_block(counter, counter->numbered + first, bit_count - first < BLOCK_BITS ? bit_count - first : BLOCK_BITS);
+        uint32_t bits_in_block = bit_count - first < BLOCK_BITS ? bit_count - first : BLOCK_BITS;
+        start_block(counter, counter->numbered + first, bits_in_block);
         count_block(graph, counter);
     }
     for (uint32_t file = 0; file < graph->file_count; file++) {

@@ -154,7 +154,8 @@ static bool is_word_at(Text text, size_t position, const char *word)
 static bool is_word_before(Text text, size_t position, const char *word)
 {
     size_t length = strlen(word);
-    return position >= length && has_at(text, position - length, word) && !is_word_byte(at(text, position - length - 1));
+    return position >= length && has_at(text, position - length, word) &&
+           !is_word_byte(at(text, position - length - 1));
 }
 
 /* Line ends, splices and lines */
@@ -165,7 +166,8 @@ static Text normalized(Lexer *lexer, Text file)
     while (has_at(file, 0, "\xef\xbb\xbf")) {
         file = (Text){file.bytes + 3, file.size - 3};
     }
-    lexer->is_left_to_python = find(file, 0, file.size, '\0') < file.size || has_at(file, 0, "#!") || at(file, 0) >= 0xfe;
+    bool has_zero = find(file, 0, file.size, '\0') < file.size;
+    lexer->is_left_to_python = has_zero || has_at(file, 0, "#!") || at(file, 0) >= 0xfe;
     size_t copied_to = 0;
     for (size_t end = find(file, 0, file.size, '\r'); end < file.size; end = find(file, end + 1, file.size, '\r')) {
         append(&lexer->unified, file.bytes + copied_to, end - copied_to);
@@ -237,7 +239,8 @@ static size_t line_at(Lexer *lexer, size_t position)
     const size_t *splices = (const void *)lexer->splices.bytes;
     lexer->line += count_newlines(lexer->text, lexer->counted_to, position);
     lexer->counted_to = position;
-    while (lexer->counted_splices < lexer->splices.size / sizeof(size_t) && splices[lexer->counted_splices] <= position) {
+    size_t splice_count = lexer->splices.size / sizeof(size_t);
+    while (lexer->counted_splices < splice_count && splices[lexer->counted_splices] <= position) {
         lexer->counted_splices++;
         lexer->line++;
     }
@@ -337,8 +340,8 @@ static size_t skip_raw_string(Lexer *lexer, size_t quote, size_t bracket)
 /* The ' in 1'000 or 0xff'ff. It follows what looks like a digit in u8'a', case'a' and else'a' too. */
 static bool is_digit_separator(Text text, size_t quote)
 {
-    return is_hex_digit(at(text, quote - 1)) && is_word_byte(at(text, quote + 1)) && !is_word_before(text, quote, "u8") &&
-           !is_word_before(text, quote, "case") && !is_word_before(text, quote, "else");
+    return is_hex_digit(at(text, quote - 1)) && is_word_byte(at(text, quote + 1)) &&
+           !is_word_before(text, quote, "u8") && !is_word_before(text, quote, "case") && !is_word_before(text, quote, "else");
 }
 
 /* One that is not closed ends with its line, as it does for the compiler in `#error can't`. */
@@ -474,7 +477,8 @@ static size_t read_directive(Lexer *lexer, size_t hash, size_t hash_end)
 static bool may_start_module_line(Text text, size_t position)
 {
     unsigned char first = at(text, position);
-    return (first == 'i' && is_word_at(text, position, "import")) || (first == 'm' && is_word_at(text, position, "module")) ||
+    return (first == 'i' && is_word_at(text, position, "import")) ||
+           (first == 'm' && is_word_at(text, position, "module")) ||
            (first == 'e' && is_word_at(text, position, "export"));
 }
 
@@ -743,7 +747,8 @@ static void lex_file(Lexer *lexer, Text content)
     while (head_count > 0 && !matters_by_itself(lexer, &directives[head_count - 1])) {
         head_count--;
     }
-    if (lexer->is_left_to_python || !is_balanced(directives, count) || may_restore_macro(lexer, directives, head_count)) {
+    if (lexer->is_left_to_python || !is_balanced(directives, count) ||
+        may_restore_macro(lexer, directives, head_count)) {
         leave_to_python(lexer);
         return;
     }

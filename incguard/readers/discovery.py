@@ -11,7 +11,9 @@ from incguard.fs.files import MAX_FILE_BYTES, cause_of, read_pipe
 from incguard.fs.paths import relative_path
 from incguard.fs.snapshot import Snapshot
 from incguard.readers import table
+from incguard.readers.compiler.database_stream import start_if_large
 from incguard.readers.doxygen.folders import home_of, page_by_name, site_index
+from incguard.readers.doxygen.reader import parse
 from incguard.readers.folders import DATABASE_NAME, Contents, inspect_folder, search_for_docs, worth_reading
 from incguard.readers.inputs import (
     FILES_IN_A_BATCH,
@@ -188,8 +190,6 @@ def _find_in_file(snapshot: Snapshot, path: str, is_named: bool) -> Found:
         return Found([Input(kind, path, text)], [])
     if is_named:
         return Found([_documents_input([Document(path, is_named)])], [])
-    from incguard.readers.doxygen.reader import parse  # a run on sources is spared it
-
     parsed = parse(snapshot, Document(path, text=text))
     # A logo, a class's page and the like say nothing. A damaged file stays in, to be reported with its release.
     if not parsed.items and not parsed.failure:
@@ -201,8 +201,6 @@ def _is_large_database(snapshot: Snapshot, path: str, is_named: bool) -> bool:
     # A folder may hold thousands of other files, which should not be read twice.
     if not is_named and not path.endswith((".json", ".json.gz")):
         return False
-    from incguard.readers.compiler.database_stream import start_if_large
-
     try:
         start = start_if_large(snapshot, path)
     except IncguardError:

@@ -11,6 +11,7 @@ from incguard.graph.names import name_of
 from incguard.graph.release import Release, described_files
 from incguard.readers import table
 from incguard.readers.doxygen.folders import home_of
+from incguard.readers.doxygen.reader import parse_ahead
 from incguard.readers.inputs import STANDARD_INPUT, Input, Kind, ReadContext
 from incguard.readers.release_names import common_folder, group_folders, release_folder, version_order
 
@@ -57,8 +58,6 @@ def _comparable_paths(graph: IncludeGraph) -> set[str]:
 
 
 def _read_side_by_side(docs: dict[str, list[Input]], shared: list[IncludeGraph], context: ReadContext) -> list[Release]:
-    from incguard.readers.doxygen.reader import parse_ahead  # inputs that are not docs are spared it
-
     releases = []
     graphs = {}
     for folder, inputs in zip(docs, parse_ahead(list(docs.values()), context), strict=True):

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from incguard.fs.snapshot import Folder, Snapshot
 from incguard.fs.text import decode
 from incguard.graph.endings import is_header, is_source, is_unit
+from incguard.readers.compiler.depfiles import looks_like_depfile
 from incguard.readers.doxygen.folders import FORMAT_FOLDERS, is_site, without_redundant_graphs
 
 DATABASE_NAME = "compile_commands.json"
@@ -88,8 +89,6 @@ def _is_depfile(snapshot: Snapshot, path: str) -> bool:
     """D sources and DTrace scripts have the same ending."""
     if not path.endswith(_DEPFILE_ENDINGS):
         return False
-    from incguard.readers.compiler.depfiles import looks_like_depfile  # a run on sources is spared it
-
     return looks_like_depfile(decode(snapshot.read(path)))
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from incguard.errors import IncguardError
 from incguard.fs.paths import relative_path
@@ -14,10 +14,10 @@ from incguard.graph.model import IncludeGraph, Notice, Reading
 from incguard.link.reader import read_sources
 from incguard.link.settings import Unit
 from incguard.link.sources import Sources
+from incguard.readers.cmake.reply import read_reply
+from incguard.readers.compiler.database import Database, NoUnitsError, read_database
+from incguard.readers.compiler.database_stream import stream_items
 from incguard.readers.inputs import Input, Kind, ReadContext
-
-if TYPE_CHECKING:
-    from incguard.readers.compiler.database import Database
 
 
 def kind_of(text: str, is_named: bool) -> str | None:
@@ -51,9 +51,6 @@ def read(inputs: Sequence[Input], context: ReadContext) -> list[IncludeGraph]:
 
 
 def _read_database(database: Input, context: ReadContext) -> Database:
-    from incguard.readers.compiler.database import read_database
-    from incguard.readers.compiler.database_stream import stream_items
-
     read_items: Callable[[], Iterable[Any]]
     if database.text:
         read_items = partial(iter, parse_json(database.text, database.path))
@@ -63,9 +60,6 @@ def _read_database(database: Input, context: ReadContext) -> Database:
 
 
 def _database_of_build(build: str, context: ReadContext) -> Database | None:
-    from incguard.readers.cmake.reply import read_reply
-    from incguard.readers.compiler.database import NoUnitsError, read_database
-
     reply = read_reply(context.build_files, build, context.root)
     commands = [command for target in reply.targets for command in target.commands]
     if not commands:

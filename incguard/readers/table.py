@@ -1,42 +1,33 @@
 """The table of readers: how to know each kind of input, and how to read it."""
 
-from collections.abc import Sequence
-from importlib import import_module
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from incguard.graph.model import IncludeGraph
+from incguard.readers import saved_graph_input, source_input
+from incguard.readers.compiler import reader as compiler
+from incguard.readers.doxygen import formats as doxygen_formats
+from incguard.readers.doxygen import reader as doxygen
 from incguard.readers.inputs import Input, Kind, ReadContext
 
 EXPECTED = "sources, Doxygen's output, a compile database, depfiles, an include log or a saved graph"
 
 
 class Reader(NamedTuple):
-    """`module` is imported only when a run needs it, which saves a small run an eighth of its time. It has:
-
-    kind_of(text, is_named) gives the kind of a file that is this reader's, or else None.
-    read(inputs, context) gives the graphs of all its inputs.
-    """
-
-    module: str
     kinds: tuple[str, ...]
-    module_for_kind_of: str = ""  # a lighter one, for a reader that is asked about every other reader's files
-
-    def kind_of(self, text: str, is_named: bool) -> str | None:
-        kind: str | None = import_module(self.module_for_kind_of or self.module).kind_of(text, is_named)
-        return kind
+    kind_of: Callable[[str, bool], str | None]  # None for a file that is not this reader's
+    read_own: Callable[[Sequence[Input], ReadContext], list[IncludeGraph]]
 
     def read(self, inputs: Sequence[Input], context: ReadContext) -> list[IncludeGraph]:
+        """The graphs of those inputs that are this reader's."""
         own = [each for each in inputs if each.kind in self.kinds]
-        if not own:
-            return []
-        graphs: list[IncludeGraph] = import_module(self.module).read(own, context)
-        return graphs
+        return self.read_own(own, context) if own else []
 
 
-DOXYGEN = Reader("incguard.readers.doxygen.reader", (Kind.SITE, Kind.DOCUMENTS), "incguard.readers.doxygen.formats")
-SAVED_GRAPHS = Reader("incguard.readers.saved_graph_input", (Kind.GRAPH,))
-SOURCES = Reader("incguard.readers.source_input", (Kind.SOURCES, Kind.DATABASE, Kind.CMAKE_BUILD))
-BUILD_OUTPUT = Reader("incguard.readers.compiler.reader", (Kind.DEPFILE, Kind.NINJA, Kind.LOG, Kind.OBJECT))
+DOXYGEN = Reader((Kind.SITE, Kind.DOCUMENTS), doxygen_formats.kind_of, doxygen.read)
+SAVED_GRAPHS = Reader((Kind.GRAPH,), saved_graph_input.kind_of, saved_graph_input.read)
+SOURCES = Reader((Kind.SOURCES, Kind.DATABASE, Kind.CMAKE_BUILD), source_input.kind_of, source_input.read)
+BUILD_OUTPUT = Reader((Kind.DEPFILE, Kind.NINJA, Kind.LOG, Kind.OBJECT), compiler.kind_of, compiler.read)
 
 # A file goes to the first reader that knows it. Logs are last, since nearly any text can be in one.
 READERS = (DOXYGEN, SOURCES, SAVED_GRAPHS, BUILD_OUTPUT)
