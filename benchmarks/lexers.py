@@ -8,8 +8,8 @@ from pathlib import Path
 
 from benchmarks import trees
 from incguard import native
-from incguard.cpp.lexer import normalized
 from incguard.cpp.scan import packed, scan_in_python, scans_from
+from incguard.fs.text import source_in_utf_8
 from incguard.fs.workers import Workers, default_jobs
 
 COLUMNS = ["Project", "Files", "The same", "Left to Python", "Different"]
@@ -34,7 +34,7 @@ def _compare(path: Path) -> str:
         [scanned] = scans_from(found, watched)
         if scanned is None:
             outcome = "Left to Python"
-        elif packed(scanned) != packed(scan_in_python(normalized(path.read_bytes()), watched, modules)):
+        elif packed(scanned) != packed(scan_in_python(source_in_utf_8(path.read_bytes()), watched, modules)):
             print(f"{path}: the scans differ")
             return "Different"
     return outcome

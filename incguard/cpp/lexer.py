@@ -5,8 +5,6 @@ native/lexer.c finds the directives of most files sooner. This is the reference 
 
 from __future__ import annotations
 
-import codecs
-import json
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
@@ -14,7 +12,7 @@ from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
-from incguard.fs.text import decode_source, to_nfc
+from incguard.fs.text import to_nfc
 
 # The kinds of directive in a `Lexed`.
 PLAIN_INCLUDE = "i"  # an #include or #import of a header. Its text is the header as written.
@@ -39,7 +37,7 @@ _TOKENS = (
     rb"//[^\n]*",
     # A comment or a raw string that is never closed takes the rest of the file.
     rb"/\*(?P<open_comment>)(?s:.*)",
-    _RAW_QUOTE + rb'(?P<mark>[^\s()\\]{0,16})\((?s:.*?)(?:\)(?P=mark)"|(?P<open_raw>\Z))',
+    _RAW_QUOTE + rb'(?P<mark>[^\s()\\\x80-\xff]{0,16})\((?s:.*?)(?:\)(?P=mark)"|(?P<open_raw>\Z))',
     # The closing quote is optional: an open literal ends with its line, as it does for the compiler in `#error can't`.
     rb'"[^"\\\n]*(?:\\.[^"\\\n]*)*"?',
     # The ' in 1'000 or 0xff'ff. It follows what looks like a digit in u8'a', case'a' and else'a' too.
@@ -69,26 +67,8 @@ class Fault(NamedTuple):
     line: int | None  # None if the file could not be read at all
 
 
-def normalized(data: bytes) -> bytes:
-    """The bytes that the lexers take: ASCII is itself, lines end in \\n, and there is no byte-order mark."""
-    encoding = json.detect_encoding(data)
-    if not encoding.startswith("utf-8"):
-        data = data.decode(encoding, "replace").encode()
-    while data.startswith(codecs.BOM_UTF8):
-        data = data.removeprefix(codecs.BOM_UTF8)
-    if b"\r" in data:
-        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    if not data.isascii() and data.decode(errors="replace").encode() != data:
-        # In Shift-JIS, GBK and Big5 a character can end in the byte of a backslash, which must escape nothing.
-        data = re.sub(rb'\\(?<=[\x80-\xff]\\)(?=[ \t]*\n|")', b"\\\\\f", data)
-    return data
-
-
 def text_of(piece: bytes) -> str:
-    """For a piece of a source. Each is decoded alone, so that a stray byte elsewhere changes nothing."""
-    if piece.isascii():
-        return piece.decode()
-    return to_nfc(decode_source(piece))
+    return to_nfc(piece.decode(errors="replace"))
 
 
 def grammar_as_c(data: bytes) -> bytes:
@@ -106,7 +86,7 @@ def grammar_as_c(data: bytes) -> bytes:
 
 
 class Source:
-    """`text` is what `normalized` gave, with splices removed and a newline in front. Positions are in that."""
+    """`text` is what `source_in_utf_8` gave, with splices removed and a newline in front. Positions are in that."""
 
     def __init__(self, data: bytes) -> None:
         parts = _SPLICE.split(b"\n" + data)

@@ -10,7 +10,8 @@ from itertools import product
 from typing import NamedTuple
 
 from incguard.cpp.conditions import Clause, parse_clause
-from incguard.cpp.lexer import ELIF_KEYWORDS, IF_KEYWORDS, Source, normalized, text_of
+from incguard.cpp.lexer import ELIF_KEYWORDS, IF_KEYWORDS, Source, text_of
+from incguard.fs.text import source_in_utf_8
 
 CODE = ""  # in place of a keyword
 WHOLE_FILE = 0  # the branch that holds all the others
@@ -103,7 +104,7 @@ class Outline(NamedTuple):
 
 
 def read_outline(data: bytes) -> Outline:
-    source = Source(normalized(data))
+    source = Source(source_in_utf_8(data))
     text = source.blanked
     top_line = source.line_at(_top(source, text)) if text.strip() else 0
     builder = _Builder()

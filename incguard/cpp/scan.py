@@ -35,11 +35,10 @@ from incguard.cpp.lexer import (
     Fault,
     Lexed,
     Source,
-    normalized,
-    text_of,
 )
 from incguard.cpp.modules import DECLARATION, HEADER_IMPORT, IMPORT, ModuleLine, module_lines
 from incguard.cpp.suppressions import SuppressionComment, find_suppressions
+from incguard.fs.text import source_in_utf_8
 from incguard.graph.names import name_of, normalize_path
 
 _HEADER_NAME = re.compile(r'"[^"]+\.h(pp|h|xx)?"|<[^<>]+\.h(pp|h|xx)?>')
@@ -122,7 +121,7 @@ def unpacked(fields: tuple[Any, ...]) -> Scan:
 
 def scan(data: bytes, watched: frozenset[str] = frozenset(), modules: bool = False) -> Scan:
     """`watched` are the macros that a build sets. `modules` asks for C++20 imports and declarations too."""
-    data = normalized(data)
+    data = source_in_utf_8(data)
     if native.LIBRARY:
         [scanned] = scans_from(native.lex(data, watched, modules), watched)
         if scanned:
@@ -131,7 +130,7 @@ def scan(data: bytes, watched: frozenset[str] = frozenset(), modules: bool = Fal
 
 
 def scan_in_python(data: bytes, watched: frozenset[str], modules: bool) -> Scan:
-    """`data` is `normalized`."""
+    """`data` is what `source_in_utf_8` gave."""
     source = Source(data)
     scanner = _Scanner(watched, restores_macros=b"pop_macro" in source.text)
     scanner.read(source.lex(), module_lines(source) if modules else ())
@@ -142,17 +141,16 @@ def scan_in_python(data: bytes, watched: frozenset[str], modules: bool) -> Scan:
 
 def scans_from(found: native.Directives, watched: frozenset[str]) -> Iterator[Scan | None]:
     """For each file that the C lexer was given. None if it left that one to Python."""
-    if found.texts.isascii():
-        texts = found.texts.decode().split("\n")
-    else:
-        texts = list(map(text_of, found.texts.split(b"\n")))
+    texts = found.texts.decode("latin-1").split("\n")
+    is_ascii = found.texts.isascii()
     start = 0
     for kinds in found.kinds.split(native.END_OF_FILE)[:-1]:
         end = start + len(kinds)
-        if not kinds.strip(PLAIN_INCLUDE):
-            yield Scan(_shared(texts[start:end]), tuple(found.lines[start:end]), found.lines[end])
-        elif kinds == native.LEFT_TO_PYTHON:
+        # What other bytes mean depends on the whole file's encoding.
+        if kinds == native.LEFT_TO_PYTHON or not (is_ascii or "".join(texts[start:end]).isascii()):
             yield None
+        elif not kinds.strip(PLAIN_INCLUDE):
+            yield Scan(_shared(texts[start:end]), tuple(found.lines[start:end]), found.lines[end])
         else:
             scanner = _Scanner(watched, restores_macros=False)
             scanner.read(Lexed(kinds, texts[start:end], found.lines[start:end], line_count=found.lines[end]))

@@ -4,9 +4,10 @@ import re
 from collections.abc import Collection
 from typing import NamedTuple
 
-from incguard.cpp.lexer import Source, normalized, text_of
+from incguard.cpp.lexer import Source, text_of
 from incguard.declared.context import ProjectFiles
 from incguard.errors import IncguardError
+from incguard.fs.text import source_in_utf_8
 
 _PRAGMA = r"(?://|/\*)\s*IWYU\s+pragma:\s*(?P<name>private|friend)\b(?P<rest>.*?)(?:\*/)?\s*$"
 _PUBLIC_HEADER = r"""\s*,\s*include\s*["<]([^">]+)"""
@@ -29,7 +30,7 @@ def private_headers(project: ProjectFiles, paths: Collection[str]) -> dict[str, 
 
 def read_pragmas(data: bytes) -> list[tuple[str, str, int]]:
     """The name, the rest and the line of each."""
-    data = normalized(data)
+    data = source_in_utf_8(data)
     if b"IWYU" not in data:
         return []
     source = Source(data)

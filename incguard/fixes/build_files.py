@@ -10,9 +10,8 @@ from collections import defaultdict
 from fnmatch import fnmatchcase
 from functools import cached_property
 
-from incguard.cpp.lexer import normalized
 from incguard.declared.context import ProjectFiles
-from incguard.fs.text import decode_source
+from incguard.fs.text import decode_source, source_in_utf_8
 from incguard.graph.endings import is_source, is_unit, may_name_macros, may_run_in_build
 from incguard.graph.names import name_of
 
@@ -86,7 +85,7 @@ class BuildFiles:
 
 
 def _asks_for_unity(data: bytes) -> bool:
-    return re.search(_JOINING, normalized(data)) is not None
+    return re.search(_JOINING, source_in_utf_8(data)) is not None
 
 
 def _paths_in(data: bytes) -> list[str]:

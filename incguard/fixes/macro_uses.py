@@ -10,10 +10,11 @@ from contextlib import suppress
 from functools import cached_property, partial
 from typing import Any
 
-from incguard.cpp.lexer import normalized, without_comments
+from incguard.cpp.lexer import without_comments
 from incguard.declared.context import ProjectFiles
 from incguard.fixes.survey import Survey
 from incguard.fs.paths import relative_path
+from incguard.fs.text import source_in_utf_8
 from incguard.fs.tree import Tree
 from incguard.graph.endings import is_source, may_name_macros
 from incguard.graph.names import ends_with_path, name_of
@@ -105,7 +106,7 @@ def _words_among(names: Collection[str], shortest: int, data: bytes) -> tuple[li
         words.update([word[1:] for word in words if word.startswith(("D", "U"))])
         return sorted(words.intersection(names))
 
-    text = normalized(data)
+    text = source_in_utf_8(data)
     anywhere = among(text.decode(errors="replace"))
     # A JSON report of ours quotes the guards, and sets none.
     if not anywhere or b'"fixable":' in text:

@@ -7,9 +7,9 @@ import re
 from collections.abc import Iterable
 from functools import cached_property
 
-from incguard.cpp.lexer import Source, normalized
+from incguard.cpp.lexer import Source
 from incguard.engine.result import Edit
-from incguard.fs.text import SOURCE_ENCODINGS, encoding_of
+from incguard.fs.text import SOURCE_ENCODINGS, encoding_of, source_in_utf_8
 
 # Marks a comment that acts on its line, or on the next.
 FOR_A_TOOL = r"NOLINT|COV_EXCL|GCOVR_EXCL|IWYU|incguard:|clang-format|cppcheck-suppress"
@@ -83,7 +83,7 @@ class SourceText:
 
     @cached_property
     def _comments(self) -> dict[int, list[str]]:
-        source = Source(normalized(self.text.encode()))
+        source = Source(source_in_utf_8(self.text.encode()))
         comments: dict[int, list[str]] = {}
         for comment in source.comments():
             comments.setdefault(source.line_at(comment.start()), []).append(comment[0].decode(errors="replace"))

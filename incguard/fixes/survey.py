@@ -18,12 +18,13 @@ from typing import Any, NamedTuple
 
 from incguard.cpp.directive import QUOTE, is_literal, parse_header_name
 from incguard.cpp.guards import Guard, guard_of
-from incguard.cpp.lexer import normalized, without_comments
+from incguard.cpp.lexer import without_comments
 from incguard.cpp.outline import WORD, Outline, read_outline
 from incguard.cpp.scan import scan
 from incguard.declared.context import ProjectFiles
 from incguard.fixes import Unproven
 from incguard.fixes.build_files import FORCED, PRECOMPILED, BuildFiles
+from incguard.fs.text import source_in_utf_8
 from incguard.graph import walks
 from incguard.graph.endings import TEMPLATE_ENDINGS, is_source, is_unit, may_be_preprocessed
 from incguard.graph.model import AMBIGUOUS, Include, IncludeGraph
@@ -311,11 +312,11 @@ def _facts_of(data: bytes) -> tuple[Any, ...]:
         includes=[operand for operand, _ in operands if is_literal(operand)],
         computed=[(operand, line) for operand, line in operands if re.fullmatch(_MACRO_OR_CALL, operand)],
         in_macros=[each.body or "" for each in scanned.definitions],
-        undefined=sorted({name.decode() for name in re.findall(_UNDEFINED, normalized(data))}),
+        undefined=sorted({name.decode() for name in re.findall(_UNDEFINED, source_in_utf_8(data))}),
     )
     return tuple(facts)
 
 
 def _definitions_of(macros: Collection[str], data: bytes) -> list[tuple[str, str]]:
-    found = re.findall(_DEFINITION, normalized(data))
+    found = re.findall(_DEFINITION, source_in_utf_8(data))
     return [(name.decode(), without_comments(value)) for name, value in found if name.decode() in macros]

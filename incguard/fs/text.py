@@ -14,18 +14,50 @@ from incguard.errors import IncguardError
 
 # Latin-1 takes any bytes, so there is always an answer.
 _ENCODINGS = ["cp932", "cp1252", "latin_1"]
-SOURCE_ENCODINGS = [*_ENCODINGS, "gbk", "big5"]
+_CHINESE_ENCODINGS = ["gbk", "big5"]
+SOURCE_ENCODINGS = [*_ENCODINGS, *_CHINESE_ENCODINGS]
+# In all of those, a character's later bytes are 0x40 or more.
+_FOREIGN_WORD = re.compile(rb"[\x80-\xff][\x40-\xff]*")
 
 
-def decode(data: bytes, legacy_encodings: list[str] = _ENCODINGS) -> str:
+def decode(data: bytes) -> str:
     """With \\n line ends and no byte-order mark."""
     data = data.removeprefix(codecs.BOM_UTF8)
-    text = data.decode(encoding_of(data, legacy_encodings))
+    text = data.decode(encoding_of(data, _ENCODINGS))
     return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def decode_source(data: bytes) -> str:
-    return decode(data, SOURCE_ENCODINGS)
+    return source_in_utf_8(data).decode()
+
+
+def source_in_utf_8(data: bytes) -> bytes:
+    """With \\n line ends and no byte-order mark. Nearly every source is left as it is."""
+    encoding = json.detect_encoding(data)
+    if not encoding.startswith("utf-8"):
+        data = data.decode(encoding, "replace").encode()
+    while data.startswith(codecs.BOM_UTF8):
+        data = data.removeprefix(codecs.BOM_UTF8)
+    if b"\r" in data:
+        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    return data if _is_utf_8(data) else _recoded(data)
+
+
+def _recoded(data: bytes) -> bytes:
+    """A word that is UTF-8 stays. A compiler finds a header of that name, whatever stray bytes a comment has."""
+    encoding = _guess(_FOREIGN_WORD.sub(lambda word: b" " if _is_utf_8(word[0]) else word[0], data), SOURCE_ENCODINGS)
+
+    def in_utf_8(match: re.Match[bytes]) -> bytes:
+        word = match[0]
+        # A short Chinese word often passes for UTF-8, but only for characters of two bytes.
+        may_be_chance = encoding in _CHINESE_ENCODINGS and max(word) < 0xE0
+        return word if _is_utf_8(word) and not may_be_chance else word.decode(encoding, "replace").encode()
+
+    return _FOREIGN_WORD.sub(in_utf_8, data)
+
+
+def _is_utf_8(data: bytes) -> bool:
+    return data.isascii() or data.decode(errors="replace").encode() == data
 
 
 def encoding_of(data: bytes, legacy_encodings: list[str]) -> str:
@@ -34,11 +66,16 @@ def encoding_of(data: bytes, legacy_encodings: list[str]) -> str:
         unicode = json.detect_encoding(data)
         data.decode(unicode)
         return unicode
+    return _guess(data, legacy_encodings)
+
+
+def _guess(data: bytes, encodings: list[str]) -> str:
     import charset_normalizer
 
     # Code and paths are no natural language, so no reading is refused as odd, and none is scored as a language.
-    matches = charset_normalizer.from_bytes(data, cp_isolation=legacy_encodings, threshold=100, language_threshold=2)
-    return matches[0].encoding
+    matches = charset_normalizer.from_bytes(data, cp_isolation=encodings, threshold=100, language_threshold=2)
+    # The best is first. A reading that leaves half a character as a backslash would hide the line after it.
+    return min(matches, key=lambda match: len(re.findall(r"\\[\r\n]", str(match)))).encoding
 
 
 def without_fences(text: str) -> str:

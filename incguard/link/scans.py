@@ -12,10 +12,11 @@ from typing import Any, NamedTuple
 
 from incguard import native
 from incguard.cpp.directive import INCLUDE_NEXT
-from incguard.cpp.lexer import Fault, grammar_as_c, normalized
+from incguard.cpp.lexer import Fault, grammar_as_c
 from incguard.cpp.scan import Scan, packed, scan, scans_from, unpacked
 from incguard.fs.cache import Cache
 from incguard.fs.snapshot import DiskFiles, Parsed, Snapshot
+from incguard.fs.text import source_in_utf_8
 from incguard.fs.workers import READING_SOURCES, Workers
 from incguard.graph.endings import GRAMMAR_ENDINGS, is_source
 from incguard.graph.names import folder_of
@@ -35,7 +36,7 @@ class _Language(NamedTuple):
 
 
 def _grammar(data: bytes) -> bytes:
-    return grammar_as_c(normalized(data))
+    return grammar_as_c(source_in_utf_8(data))
 
 
 def _unless_script_or_binary(data: bytes) -> bytes:

@@ -19,6 +19,7 @@
 #define OUT_END_OF_FILE '$'
 
 #define MAX_RAW_MARK 16
+#define MAX_PREFIX 4 /* the letters of else'a' */
 #define MAX_IF_DEPTH 64 /* the bits of a uint64_t */
 #define FILTER_BITS 65536u
 #define EACH_BYTE UINT64_C(0x0101010101010101)
@@ -160,7 +161,7 @@ static bool is_word_before(Text text, size_t position, const char *word)
 
 /* Line ends, splices and lines */
 
-/* What `normalized` in cpp/lexer.py gives. A file that may be binary, a script or in UTF-16 is left to Python. */
+/* As `source_in_utf_8` in fs/text.py. A file that may be binary, a script or in UTF-16 is left to Python. */
 static Text normalized(Lexer *lexer, Text file)
 {
     while (has_at(file, 0, "\xef\xbb\xbf")) {
@@ -313,7 +314,7 @@ static size_t raw_string_bracket(Text text, size_t quote)
         if (byte == '(') {
             return position;
         }
-        if (is_space(byte) || byte == ')' || byte == '\\') {
+        if (is_space(byte) || byte == ')' || byte == '\\' || byte >= 0x80) {
             break;
         }
     }
@@ -341,7 +342,18 @@ static size_t skip_raw_string(Lexer *lexer, size_t quote, size_t bracket)
 static bool is_digit_separator(Text text, size_t quote)
 {
     return is_hex_digit(at(text, quote - 1)) && is_word_byte(at(text, quote + 1)) &&
-           !is_word_before(text, quote, "u8") && !is_word_before(text, quote, "case") && !is_word_before(text, quote, "else");
+           !is_word_before(text, quote, "u8") && !is_word_before(text, quote, "case") &&
+           !is_word_before(text, quote, "else");
+}
+
+/* In some encodings, the first letter of what looks like a literal's prefix may be the second byte of a character. */
+static bool has_doubtful_prefix(Text text, size_t quote)
+{
+    size_t length = 0;
+    while (length <= MAX_PREFIX && is_word_byte(at(text, quote - length - 1))) {
+        length++;
+    }
+    return length > 0 && at(text, quote - length - 1) >= 0x80;
 }
 
 /* One that is not closed ends with its line, as it does for the compiler in `#error can't`. */
@@ -349,6 +361,7 @@ static size_t skip_literal(Lexer *lexer, size_t start)
 {
     Text text = lexer->text;
     unsigned char quote = at(text, start);
+    lexer->is_left_to_python |= has_doubtful_prefix(text, start);
     size_t bracket = quote == '"' ? raw_string_bracket(text, start) : 0;
     if (bracket != 0) {
         return skip_raw_string(lexer, start, bracket);

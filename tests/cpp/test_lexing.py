@@ -1,7 +1,7 @@
 """Source text of the kinds that break include scanners."""
 
 import pytest
-from support import LEAK, NO_NEON, check, edges, includes_of
+from support import LEAK, NO_NEON, check, edges, graph, includes_of, rule, run
 
 YES = '#include "yes.h"\n'
 NO = '#include "no.h"\n'
@@ -44,6 +44,13 @@ LEXING = {
     "Big5 that reads well as Shift-JIS": (f"//  測試成功\n{YES}".encode("big5"), 2),
     "a Shift-JIS string that ends in one": (f'auto s = "表"; /*\n{NO}*/\n{YES}'.encode("shift_jis"), 4),
     "a splice after UTF-8": (f"// 表\\\n{NO}{YES}", 3),
+    "an escaped quote after GBK": (f'auto s = "找不到文件\\"%s/*.txt\\"";\n{YES}/* 结束 */\n'.encode("gbk"), 2),
+    "an escaped quote after an accent": (f'auto s = "Größe \\"Menü\\" in dir/*.txt";\n{YES}'.encode("cp1252"), 2),
+    "a splice after GBK": (f'#define HELP "用法显示界面\\\n 例如 src/*.c"\n{YES}'.encode("gbk"), 3),
+    "a character that ends in one": (
+        f"// 設定を読み込む\nint c = L'表'; /*\n{NO}*/\n{YES}".encode("cp932"),
+        5,
+    ),
     "bytes of no encoding": (b"// \x81\x8d\x8f\x90\x9d\xff \n" + YES.encode(), 2),
     "UTF-32": (f"// é\n{YES}".encode("utf-32"), 2),
     "Shift-JIS that ends in a backslash byte": (f"// これは表\n{YES}".encode("shift_jis"), 2),
@@ -57,9 +64,15 @@ def test_only_the_real_include_is_found(box, text, line):
     assert check().findings == []
 
 
+CHINESE = "// 这个文件用于显示界面。读取配置并初始化所有的模块。\n"
 SAVED_AS = {
     "UTF-8 with a stray byte": ("größe.h", b"// \xa9 ACME\n", "utf-8"),
     "Windows-1252": ("größe.h", b"// \xa9 ACME\n", "cp1252"),
+    "UTF-8 among more of Windows-1252": ("é.h", "// © Müller, Größe prüfen\n".encode("cp1252"), "utf-8"),
+    "UTF-8 among GBK": ("界面.h", CHINESE.encode("gbk"), "utf-8"),
+    "Windows-1252 that could be Shift-JIS": ("año.h", "// Cálculo del año, de José\n".encode("cp1252"), "cp1252"),
+    "GBK": ("界面.h", CHINESE.encode("gbk"), "gbk"),
+    "GBK that could be UTF-8": ("图片.h", CHINESE.encode("gbk"), "gbk"),
     "Shift-JIS": ("表示.h", b"", "shift_jis"),
     "Big5": ("功能.h", b"", "big5"),
     "UTF-16": ("表示.h", b"", "utf-16"),
@@ -71,6 +84,19 @@ SAVED_AS = {
 def test_a_header_with_an_accent_is_found_however_its_includer_was_saved(box, form, name, before, encoding):
     box.write({"a.cpp": before + form.format(name).encode(encoding), name: ""})
     assert edges() == {("a.cpp", name)}
+
+
+@pytest.mark.parametrize(("word", "encoding"), [("链表", "gbk"), ("設定を読み込む", "cp932"), ("MENÜ", "cp1252")])
+def test_a_guard_a_reason_and_a_shown_line_keep_their_words(box, word, encoding):
+    header = f"// {word} {word}\n#ifndef {word}_H\n#define {word}_H\n#include <a> // {word}\n"
+    header += f"#include <b> // incguard: ignore[ban] {word}\n#endif\n"
+    box.write(
+        {"a.h": header.encode(encoding)},
+        rule("guards") + rule("forbidden", "ban", **{"from": "a.h", "to": ["<a>", "<b>"]}),
+    )
+    assert check().places == [("a.h", 4)]
+    assert f"#include <a> // {word}\n" in run("check").out
+    assert [each["reason"] for each in graph()["suppressions"]] == [word]
 
 
 def test_an_include_is_found_after_a_very_long_directive(box):

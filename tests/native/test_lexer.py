@@ -8,8 +8,8 @@ from random_sources import FRAGMENTS, random_source
 from support import LEAK, NO_NEON, need_native, run
 
 from incguard import native
-from incguard.cpp.lexer import normalized
 from incguard.cpp.scan import packed, scan_in_python, scans_from
+from incguard.fs.text import source_in_utf_8
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "150"))
 
@@ -22,7 +22,7 @@ def assert_agree(contents, watched, modules):
         [scanned] = scans_from(native.lex(data, watched, modules), watched)
         if scanned:
             answered += 1
-            assert packed(scanned) == packed(scan_in_python(normalized(data), watched, modules)), data
+            assert packed(scanned) == packed(scan_in_python(source_in_utf_8(data), watched, modules)), data
     return answered / len(contents)
 
 
