@@ -12,7 +12,15 @@ from typing import Any, NamedTuple
 
 from incguard import native
 from incguard.cpp.branches import Branches, MalformedError
-from incguard.cpp.conditions import Clause, Condition, PlainCondition, condition_of, parse_clause, plain_condition
+from incguard.cpp.conditions import (
+    Clause,
+    Condition,
+    PlainCondition,
+    condition_of,
+    is_defined,
+    parse_clause,
+    plain_condition,
+)
 from incguard.cpp.definitions import Definition, OwnDefinitions
 from incguard.cpp.directive import (
     INCLUDE,
@@ -261,7 +269,9 @@ class _Scanner:
             elif condition[0] == guard:
                 self._conditions[index] = condition[1:]
         for index, definition in enumerate(self._definitions):
-            if definition.condition[:1] == (guard,):
+            # What looks like a guard may be the default of a macro that a build sets.
+            may_be_default = guard == is_defined(definition.name).negated()
+            if definition.condition[:1] == (guard,) and not may_be_default:
                 self._definitions[index] = definition._replace(condition=definition.condition[1:])
 
     def _read_directive(self, keyword: str, body: str, line: int) -> None:

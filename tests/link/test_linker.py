@@ -28,6 +28,7 @@ BRANCHES = {
     "an undefined macro": ("M", {}, {"M": None}, ["else"]),
     "a macro that is a comparison": ("M", {}, {"M": "A==2", "A": "1"}, ["else"]),
     "a macro that a header changes": ("M", {"b.h": "#define M 0\n"}, {"M": "1"}, ["if", "else"]),
+    "a macro with a default": ("M", {"b.h": "#pragma once\n#ifndef M\n#define M 1\n#endif\n"}, {"M": "0"}, ["else"]),
     "a header that is there": ("__has_include(<x.h>)", {"one/x.h": ""}, {}, ["if"]),
     "a header that the system may have": ("__has_include(<x.h>)", {}, {}, ["if", "else"]),
 }
@@ -46,6 +47,7 @@ MACROS = {
     "by the build": ({}, {"H": "<x.h>"}, ["x.h"]),
     "by the build, through another macro": ({}, {"H": "G", "G": "<x.h>"}, ["x.h"]),
     "by the build, in a loop": ({}, {"H": "G", "G": "H"}, []),
+    "by the build, over a default": ({"b.h": '#ifndef H\n#define H "y.h"\n#endif\n'}, {"H": "<x.h>"}, ["x.h"]),
     "by one header": ({"b.h": DEFINES_X}, {}, ["x.h"]),
     "by two headers": ({"b.h": DEFINES_X, "c.h": '#define H "y.h"\n'}, {}, []),
     "by an unrelated source": ({"b.c": DEFINES_X}, {}, []),
