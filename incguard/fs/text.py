@@ -14,7 +14,7 @@ from incguard.errors import IncguardError
 
 # Latin-1 takes any bytes, so there is always an answer.
 _ENCODINGS = ["cp932", "cp1252", "latin_1"]
-_CHINESE_ENCODINGS = ["gbk", "big5"]
+_CHINESE_ENCODINGS = ["gbk", "cp950"]  # the latter is Big5 as Windows saves it
 SOURCE_ENCODINGS = [*_ENCODINGS, *_CHINESE_ENCODINGS]
 # In all of those, a character's later bytes are 0x40 or more.
 _FOREIGN_WORD = re.compile(rb"[\x80-\xff][\x40-\xff]*")
@@ -49,8 +49,8 @@ def _recoded(data: bytes) -> bytes:
 
     def in_utf_8(match: re.Match[bytes]) -> bytes:
         word = match[0]
-        # A short Chinese word often passes for UTF-8, but only for characters of two bytes.
-        may_be_chance = encoding in _CHINESE_ENCODINGS and max(word) < 0xE0
+        # A short Chinese word often passes for UTF-8, as letters of two bytes that are not Western ones.
+        may_be_chance = encoding in _CHINESE_ENCODINGS and 0xC4 <= max(word) < 0xE0
         return word if _is_utf_8(word) and not may_be_chance else word.decode(encoding, "replace").encode()
 
     return _FOREIGN_WORD.sub(in_utf_8, data)
