@@ -11,7 +11,7 @@ from incguard.graph.endings import is_source
 from incguard.readers.cmake.locating import REPLY_FOLDER
 from incguard.readers.inputs import Kind
 from incguard.server.essence import essence_of
-from incguard.server.watching import DiskState, git_files, times_of
+from incguard.server.watching import DiskState, WatchedDisk, git_files, times_of
 from incguard.session.project import Project
 from incguard.session.request import CheckOptions, Request
 from incguard.session.session import Session
@@ -28,14 +28,16 @@ class OpenProject:
         self.checks = 0  # how many have been run
         self.disk_state: DiskState | None = None
         self._options = options._replace(explains_limits=False, is_for_editor=True)
-        self._session = Session(request)
+        self._disk = WatchedDisk(request.workers.jobs)
+        self._session = Session(request, self._disk)
         self._buffers: Mapping[str, bytes] = {}
         self._good_config: dict[str, bytes] = {}
         self._is_current = False
         self._has_skipped_edits = False
 
     def refresh(self) -> None:
-        self._session.refresh()
+        self._disk = WatchedDisk(self.request.workers.jobs)
+        self._session.refresh(self._disk)
         self._is_current = False
         self.disk_state = None
 
@@ -76,7 +78,7 @@ class OpenProject:
         except IncguardError as error:
             self.errors.append(str(error))
         if self.disk_state is None:
-            self.disk_state = DiskState(self._session.disk, root, times)
+            self.disk_state = DiskState(self._disk, root, times)
         # What follows is mostly of unsaved buffers, which no other run will meet.
         self._session.stop_writing_cache()
 

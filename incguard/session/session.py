@@ -26,16 +26,16 @@ class Session:
     Every question raises IncguardError if the run cannot start, and the session is still of use afterwards.
     """
 
-    def __init__(self, request: Request) -> None:
+    def __init__(self, request: Request, disk: DiskSnapshot | None = None) -> None:
         self._request = request
-        self.disk = DiskSnapshot(may_be_preprocessed, request.workers.jobs)
+        self._disk = disk or DiskSnapshot(may_be_preprocessed, request.workers.jobs)
         self._buffers: dict[str, bytes] = {}
         self._caches: dict[str, Cache] = {}
         self._project: Project | None = None
 
-    def refresh(self) -> None:
+    def refresh(self, disk: DiskSnapshot | None = None) -> None:
         """Call it when anything on the disk may have changed: a source, the config, a link, git's ignore rules."""
-        self.disk = DiskSnapshot(may_be_preprocessed, self._request.workers.jobs)
+        self._disk = disk or DiskSnapshot(may_be_preprocessed, self._request.workers.jobs)
         self._project = None
 
     def set_buffer(self, path: str, content: bytes) -> None:
@@ -77,8 +77,8 @@ class Session:
 
     def _snapshot(self) -> Snapshot:
         if self._buffers:
-            return BufferSnapshot(self.disk, self._buffers)
-        return guarded(self.disk, self._request.outputs)
+            return BufferSnapshot(self._disk, self._buffers)
+        return guarded(self._disk, self._request.outputs)
 
     def _cache_for(self, root: str) -> Cache:
         if root not in self._caches:

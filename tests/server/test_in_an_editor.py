@@ -1,5 +1,6 @@
 """What an editor is shown, and what it is offered."""
 
+import json
 import random
 
 import pytest
@@ -134,6 +135,24 @@ async def test_changes_outside_the_editor(box, editor):
     await editor.until(lambda: not editor.shown("cl/a.cpp") and not editor.shown("common/util.h"))
     box.write(config=NO_NEON)
     await editor.until(lambda: editor.shown("cl/a.cpp"))
+
+
+async def test_a_database_that_a_build_writes_later(box):
+    box.write(FILES | {".gitignore": "/build/\n"}, 'inputs = ["build/compile_commands.json"]\n' + NO_NEON).commit()
+    command = {"directory": str(box.root), "file": "cl/a.cpp", "command": "c++ -I. -c cl/a.cpp"}
+    async with editor_in(box.root) as editor:
+        await editor.type("cl/a.cpp", BAD)
+        box.write({"build/compile_commands.json": json.dumps([command])})
+        await editor.until(lambda: [each.code for each in editor.shown("cl/a.cpp")] == ["no-neon"])
+
+
+async def test_a_header_that_a_build_writes_later(box):
+    files = {".gitignore": "/build/\n", "build/made/other.h": "", "a.c": ""}
+    box.write(files, 'include-dirs = ["build"]\n' + rule("unresolved")).commit()
+    async with editor_in(box.root) as editor:
+        assert lines(await editor.type("a.c", '#include "made/config.h"\n')) == [0]
+        box.write({"build/made/config.h": ""})
+        await editor.until(lambda: not editor.shown("a.c"))
 
 
 async def test_each_file_goes_by_its_nearest_config(box, editor):
