@@ -46,11 +46,13 @@ def source_in_utf_8(data: bytes) -> bytes:
 def _recoded(data: bytes) -> bytes:
     """A word that is UTF-8 stays. A compiler finds a header of that name, whatever stray bytes a comment has."""
     encoding = _guess(_FOREIGN_WORD.sub(lambda word: b" " if _is_utf_8(word[0]) else word[0], data), SOURCE_ENCODINGS)
+    words = _FOREIGN_WORD.findall(data)
+    is_chinese = encoding in _CHINESE_ENCODINGS and sum(map(_is_utf_8, words)) <= len(words) / 2
 
     def in_utf_8(match: re.Match[bytes]) -> bytes:
         word = match[0]
         # A short Chinese word often passes for UTF-8, as letters of two bytes that are not Western ones.
-        may_be_chance = encoding in _CHINESE_ENCODINGS and 0xC4 <= max(word) < 0xE0
+        may_be_chance = is_chinese and 0xC4 <= max(word) < 0xE0
         return word if _is_utf_8(word) and not may_be_chance else word.decode(encoding, "replace").encode()
 
     return _FOREIGN_WORD.sub(in_utf_8, data)

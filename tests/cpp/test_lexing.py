@@ -71,6 +71,7 @@ SAVED_AS = {
     "Windows-1252": ("größe.h", b"// \xa9 ACME\n", "cp1252"),
     "UTF-8 among more of Windows-1252": ("é.h", "// © Müller, Größe prüfen\n".encode("cp1252"), "utf-8"),
     "UTF-8 with a stray byte that could be GBK": ("Prüfung.h", b"// Hilfsfunktionen f\xfcr den Drucker\n", "utf-8"),
+    "Cyrillic with a stray byte": ("данные.h", "int f(); // читает файл\n".encode() * 200 + b"// J\xfcrgen\n", "utf-8"),
     "UTF-8 among GBK": ("界面.h", CHINESE.encode("gbk"), "utf-8"),
     "Windows-1252 that could be Shift-JIS": ("año.h", "// Cálculo del año, de José\n".encode("cp1252"), "cp1252"),
     "GBK": ("界面.h", CHINESE.encode("gbk"), "gbk"),
