@@ -98,7 +98,9 @@ def editor(folders: Folders) -> Iterator[Case]:
 
     root = trees.linux_checkout(folders.work)
     file = root / _EDITED
-    check = after_edit(_LINUX_POLICY, root, file, _NEW_INCLUDES)
+    # An edit on the disk in the server's own tree would start a check that outlasts the pause.
+    clone = trees.linux_clone(folders.work)
+    check = after_edit(_LINUX_POLICY, clone, clone / _EDITED, _NEW_INCLUDES)
     add_include = adding_one_of(_NEW_INCLUDES)
     with closing(Editor(_LINUX_POLICY, root, file)) as opened:
         yield Case("Linux in git, the server, one include added", opened.typing(add_include), check, target=1 / 2)

@@ -56,15 +56,16 @@ class DiskState:
         self._next_listing = 0.0
 
     def has_changed(self, is_urgent: bool) -> bool:
-        times = {**self._disk.times, **self._times}
-        if times_of(times) != times:
+        if times_of(self._times) != self._times:
             return True
         start = time.monotonic()
         if start < self._next_listing and not is_urgent:
             return False
         versions = _versions(DiskSnapshot(may_be_preprocessed), self._root)
+        looked_for = dict(self._disk.times)  # a check may be adding to them
+        has_changed = versions != self._versions or times_of(looked_for) != looked_for
         self._next_listing = start + (time.monotonic() - start) * _REST_FOR_WORK
-        return versions != self._versions
+        return has_changed
 
 
 def times_of(paths: Iterable[str]) -> dict[str, int | None]:

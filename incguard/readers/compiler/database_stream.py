@@ -9,8 +9,6 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import Any
 
-import ijson
-
 from incguard.errors import IncguardError
 from incguard.fs.files import MAX_STREAM_BYTES, cause_of
 from incguard.fs.snapshot import Snapshot
@@ -42,6 +40,8 @@ def start_if_large(snapshot: Snapshot, path: str) -> str:
 
 def stream_items(snapshot: Snapshot, path: str) -> Iterator[Any]:
     """The items of the list that the file holds."""
+    import ijson
+
     count = 0
     entry_bytes = 0
 
