@@ -12,6 +12,9 @@ from incguard.errors import did_you_mean
 Key = tuple[str | int, ...]
 Schema = dict[str, Any]
 
+TEXT: Schema = {"type": "string"}
+TEXTS: Schema = {"type": "array", "items": TEXT}
+
 _MAX_SHOWN = 60
 _PYTHON_TYPES = {"string": str, "integer": int, "boolean": bool, "array": list, "object": dict}
 _DESCRIPTIONS = {"string": "a string", "integer": "a whole number", "boolean": "true or false", "array": "a list"}

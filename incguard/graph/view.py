@@ -124,11 +124,6 @@ class View:
         return View(graph, files, self._replaced, targets)
 
     @cached_property
-    def maybe_included(self) -> set[int]:
-        """The files that something includes, or that an unresolved include may mean."""
-        return walks.step(self.targets, self.files).union(*self.graph.completeness.candidates.values())
-
-    @cached_property
     def _holders(self) -> Sequence[int]:
         """The files that may have includes here. Going by these keeps the work on a small view small."""
         if len(self.files) == len(self.graph.own_files):

@@ -14,6 +14,7 @@ from incguard.cpp.conditions import describe
 from incguard.cpp.directive import QUOTE, Directive
 from incguard.cpp.scan import Scan
 from incguard.fs.tree import Tree
+from incguard.graph.bitsets import lowest_bit
 from incguard.graph.model import MISSING, Include, Linking
 from incguard.graph.names import folder_of, normalize_path
 from incguard.link.compilation import Compilation
@@ -164,8 +165,7 @@ def _builds_by_include(
     def in_source_order(include: Include) -> tuple[bool, int, int]:
         if include.line is None:
             return True, 0, 0
-        first_build = found[include] & -found[include]
-        return False, include.line, first_build
+        return False, include.line, lowest_bit(found[include])
 
     return {include: found[include] for include in sorted(found, key=in_source_order)}
 

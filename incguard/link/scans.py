@@ -91,7 +91,7 @@ def _by_folder(starts: Sequence[str], scans: Mapping[str, Scan]) -> dict[str, Fo
     of_starts = list(map(scans.__getitem__, starts))
     for file, path in enumerate(starts):
         if of_starts[file].is_plain:
-            files[path[: path.rfind("/") + 1]].append(file)
+            files[folder_of(path)].append(file)
     by_folder = {}
     for folder, in_folder in files.items():
         includes = [of_starts[file].operands for file in in_folder]
@@ -102,11 +102,17 @@ def _by_folder(starts: Sequence[str], scans: Mapping[str, Scan]) -> dict[str, Fo
 def _scan_files(sources: Sources, paths: Iterable[str], cache: Cache, workers: Workers) -> dict[str, Scan]:
     by_language: dict[_Language, list[str]] = {_C: [], _GRAMMAR: [], _CPP: []}
     for path in paths:
-        by_language[_C if path.endswith(".c") else _GRAMMAR if path.endswith(GRAMMAR_ENDINGS) else _CPP].append(path)
+        by_language[_language_of(path)].append(path)
     scans = {}
     for language, of_language in by_language.items():
         scans.update(_scan(sources, of_language, language, cache, workers))
     return scans
+
+
+def _language_of(path: str) -> _Language:
+    if path.endswith(".c"):
+        return _C
+    return _GRAMMAR if path.endswith(GRAMMAR_ENDINGS) else _CPP
 
 
 def scan_others(sources: Sources, cache: Cache, workers: Workers) -> dict[str, Scan]:
@@ -158,7 +164,7 @@ def _scan_content(language: _Language, watched: frozenset[str], data: bytes) -> 
 def _scan_on_threads(
     files: DiskFiles, language: _Language, watched: frozenset[str], workers: Workers
 ) -> Iterator[tuple[str, Parsed]]:
-    """Other threads read and lex the files in C, and this one makes the scans. It leaves out those that C does."""
+    """Other threads read and lex the files in C, and this one makes the scans. A file left to Python is skipped."""
     batches = [
         files.paths[start : start + _FILES_IN_A_BATCH] for start in range(0, len(files.paths), _FILES_IN_A_BATCH)
     ]

@@ -11,7 +11,7 @@ from incguard.errors import IncguardError
 from incguard.graph import model
 from incguard.graph.builder import GAP_CAUSES, GraphBuilder
 from incguard.graph.model import Cause, Gap, Include, IncludeGraph, Notice, Origin, Suppression, Unnamed, Unseen
-from incguard.shapes import Key, Schema, ShapeError, Validator, list_of, table_of
+from incguard.shapes import TEXT, TEXTS, Key, Schema, ShapeError, Validator, list_of, table_of
 
 Record = Mapping[str, Any]
 
@@ -26,14 +26,12 @@ def _one_of(*choices: str) -> Schema:
     return {"type": "string", "enum": choices}
 
 
-_TEXT: Schema = {"type": "string"}
-_TEXTS = list_of(_TEXT)
 _FLAG: Schema = {"type": "boolean"}
 _NUMBER: Schema = {"type": "integer", "minimum": 0, "maximum": (1 << 40) - 1}  # a line, a count or a depth
-_ORIGIN = _record({"path": _TEXT}, {"line": _NUMBER})
-_GAP = _record({"cause": _one_of(*GAP_CAUSES)}, {"detail": _TEXT, "line": _NUMBER, "also": _one_of(*GAP_CAUSES)})
+_ORIGIN = _record({"path": TEXT}, {"line": _NUMBER})
+_GAP = _record({"cause": _one_of(*GAP_CAUSES)}, {"detail": TEXT, "line": _NUMBER, "also": _one_of(*GAP_CAUSES)})
 _FILE = _record(
-    {"path": _TEXT},
+    {"path": TEXT},
     {
         "kind": _one_of(model.PROJECT, model.NAME_ONLY, model.EXTERNAL, model.UNNAMED),
         "lines": _NUMBER,
@@ -41,35 +39,35 @@ _FILE = _record(
         "complete": _FLAG,
         "gap": _GAP,
         "origin": _ORIGIN,
-        "contexts": _TEXTS,
-        "candidates": _TEXTS,
+        "contexts": TEXTS,
+        "candidates": TEXTS,
     },
 )
 _INCLUDE = _record(
-    {"from": _TEXT, "to": _TEXT},
+    {"from": TEXT, "to": TEXT},
     {
         "line": _NUMBER,
-        "spelling": _TEXT,
+        "spelling": TEXT,
         "form": _one_of(QUOTE, ANGLE, MODULE),
-        "condition": _TEXT,
+        "condition": TEXT,
         "evidence": _one_of(model.STATED, model.INFERRED, model.REACHED),
-        "contexts": _TEXTS,
+        "contexts": TEXTS,
         "origin": _ORIGIN,
         "problem": _one_of(model.MISSING, model.AMBIGUOUS, model.WRONG_CASE, model.UNREAD_HEADER),
         **dict.fromkeys(["outside-docs", "follows-definition", "follows-code"], _FLAG),
     },
 )
 _SUPPRESSION = _record(
-    {"path": _TEXT, "line": _NUMBER}, {"include-line": _NUMBER, "rules": _TEXTS, "reason": _TEXT, "whole-file": _FLAG}
+    {"path": TEXT, "line": _NUMBER}, {"include-line": _NUMBER, "rules": TEXTS, "reason": TEXT, "whole-file": _FLAG}
 )
 _GRAPH = _record(
     {"files": list_of(_FILE), "includes": list_of(_INCLUDE)},
     {
-        "contexts": list_of(_record({"name": _TEXT}, {"variant": _TEXT})),
+        "contexts": list_of(_record({"name": TEXT}, {"variant": TEXT})),
         "suppressions": list_of(_SUPPRESSION),
-        "notices": list_of(_record({}, {"code": _TEXT, "message": _TEXT})),
-        "unseen": list_of(_record({"path": _TEXT}, {"gap": _GAP, "complete": _FLAG})),
-        **dict.fromkeys(["unread", "failures"], _TEXTS),
+        "notices": list_of(_record({}, {"code": TEXT, "message": TEXT})),
+        "unseen": list_of(_record({"path": TEXT}, {"gap": _GAP, "complete": _FLAG})),
+        **dict.fromkeys(["unread", "failures"], TEXTS),
         **dict.fromkeys(["narrowed", "whole", "spellings", "docs-met-sources", "ignore-case"], _FLAG),
     },
 )

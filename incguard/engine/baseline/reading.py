@@ -13,25 +13,23 @@ from incguard.engine.baseline.routes import Corrections, Includes, RouteTable
 from incguard.errors import IncguardError
 from incguard.fs.json_lines import line_of
 from incguard.fs.text import parse_json
-from incguard.shapes import Key, Schema, ShapeError, Validator, list_of, mapping_to, table_of
+from incguard.shapes import TEXT, TEXTS, Key, ShapeError, Validator, list_of, mapping_to, table_of
 
-_TEXT: Schema = {"type": "string"}
-_TEXTS = list_of(_TEXT)
 _ENTRY = table_of(
     {
-        **dict.fromkeys(["rule", "path", "target"], _TEXT),
+        **dict.fromkeys(["rule", "path", "target"], TEXT),
         **{name: {"type": "integer"} for name in ("value", "times")},
-        **dict.fromkeys(["sources", "via", "members", "off_route", "not_sources"], _TEXTS),
-        **dict.fromkeys(["includes", "debt"], mapping_to(_TEXTS)),
+        **dict.fromkeys(["sources", "via", "members", "off_route", "not_sources"], TEXTS),
+        **dict.fromkeys(["includes", "debt"], mapping_to(TEXTS)),
         "routes": {"type": "boolean"},
     },
     "rule",
 )
 _SECTION_FIELDS = {
     "entries": list_of(_ENTRY),
-    "orders": mapping_to(_TEXTS),
-    "includes": mapping_to(_TEXTS),
-    "routes": mapping_to(mapping_to(mapping_to(_TEXTS))),
+    "orders": mapping_to(TEXTS),
+    "includes": mapping_to(TEXTS),
+    "routes": mapping_to(mapping_to(mapping_to(TEXTS))),
 }
 _BASELINE = table_of(
     {"version": {"type": "integer"}, "sites": mapping_to(table_of(_SECTION_FIELDS, "entries")), **_SECTION_FIELDS}

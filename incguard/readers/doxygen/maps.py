@@ -78,7 +78,6 @@ def _attributes(text: str) -> dict[str, str]:
         values[name.lower()] = double_quoted or single_quoted or bare
     if "&" not in text:
         return values
-    # Few maps need its table of entities, which would slow every start.
     return {name: unescape(value) for name, value in values.items()}
 
 

@@ -67,10 +67,7 @@ def page_of(link: str) -> str:
     without_anchor = link.partition("#")[0]
     tag_file, _, path = without_anchor.rpartition("$")
     stem = name_of(with_slashes(path)).partition(".")[0]
-    name = stem.removesuffix("_source")
-    if "%" in name:
-        # Few links need it, and it would slow every start.
-        name = unquote(name)
+    name = unquote(stem.removesuffix("_source"))
     if tag_file or "://" in path:
         return OTHER_PROJECT + name
     return name
