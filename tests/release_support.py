@@ -3,7 +3,7 @@
 from limit_support import chain_of, graph_of, scope_of
 from support import NO_NEON, rule
 
-from incguard.engine.check_run import apply_rules
+from incguard.engine.check_run import apply_rules, result_of
 from incguard.engine.result import UNUSED, WARNING, Finding
 
 CLEAN = [("cl/a.cpp", "common/util.h"), ("neon/n.cpp", "neon/n.h")]
@@ -13,7 +13,7 @@ CONFIG = rule("max-depth", "deep", limit=2, severity="warning") + NO_NEON
 
 
 def release(site, pairs):
-    result = apply_rules(graph_of(pairs), scope_of(CONFIG)).result()
+    result = result_of(apply_rules(graph_of(pairs), scope_of(CONFIG)))
     return result._replace(site=site, findings=[finding._replace(site=site) for finding in result.findings])
 
 

@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from incguard.checks.common.contract import Doubt, Options, RuleType, Violation
-from incguard.checks.common.gaps import RequiredEvidence, gap_doubts
+from incguard.checks.common.contract import RuleType
 from incguard.errors import did_you_mean
-from incguard.graph.view import View
 
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoint, EntryPoints
@@ -51,7 +48,8 @@ def rule_type(name: str) -> RuleType:
         built_in: RuleType = module.RULE
         return built_in
     for entry_point in _entry_points().select(name=name):
-        return _with_coverage(_load(entry_point))
+        # A custom type cannot say that it has no use for these.
+        return _load(entry_point)._replace(reads_text=True, judges_repeats=True)
     hint = did_you_mean(name, rule_type_names()) or " `incguard rules` lists them."
     raise LookupError(f"there is no rule type '{name}'.{hint}")
 
@@ -72,13 +70,3 @@ def _load(entry_point: EntryPoint) -> RuleType:
     if not isinstance(custom, RuleType):
         raise LookupError(f"{subject} is not an incguard.RuleType.")
     return custom
-
-
-def _with_coverage(custom: RuleType) -> RuleType:
-    """A custom type cannot say which files it depends on, so any gap in the graph is a doubt."""
-
-    def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
-        yield from custom.check(view, options)
-        yield from gap_doubts(view, view.files, RequiredEvidence.STRUCTURE)
-
-    return custom._replace(check=check, reads_text=True, judges_repeats=True)

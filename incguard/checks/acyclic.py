@@ -7,28 +7,14 @@ from collections.abc import Iterator, Sequence
 from collections.abc import Set as AbstractSet
 from functools import partial
 
-from incguard.checks.common.contract import FILES, Doubt, Options, RuleType, Violation
-from incguard.checks.common.gaps import RequiredEvidence, gap_doubts
-from incguard.checks.common.members import Member, members_of, overlap_doubt
-from incguard.checks.common.name_only import (
-    Ban,
-    holders_without_folder,
-    is_settled_leaf,
-    no_folder_doubt,
-    source_doubts,
-    target_doubts,
-)
-from incguard.checks.common.possible_cycles import (
-    ambiguous_file_cycles,
-    ambiguous_node_cycles,
-    member_cycles_outside_docs,
-)
-from incguard.checks.common.unseen import unseen_doubts
+from incguard.checks.common.contract import FILES, Options, RuleType, Sight, Violation
+from incguard.checks.common.members import Member, members_of, overlap_in
 from incguard.errors import plural
-from incguard.graph.model import Cause, Include
+from incguard.graph.model import Include
 from incguard.graph.names import folder_of, name_of, without_ending
 from incguard.graph.tangles import Tangle, files_in_cycles, find_tangles
 from incguard.graph.units import unit_names
+from incguard.graph.unknown import Cause
 from incguard.graph.view import View
 from incguard.policy.options import Option
 from incguard.policy.selection import Selection, path_matcher
@@ -37,14 +23,10 @@ from incguard.policy.selection import Selection, path_matcher
 _INLINE_ENDING = r"[-_.](inl|inline|inlines|impl|imp|tpl|def|defs)(\.\w+)?$|\.(ipp|tpp|tcc|txx|ixx|icc|inc)$"
 
 
-def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
+def check(view: View, options: Options) -> Iterator[Violation]:
     level = options["level"]
     if options["members"]:
         level = "member"
-    members = members_of(options["members"] or ())
-    if doubt := overlap_doubt(view, members):
-        yield doubt
-        return
     # Only these files need a node at the level of files, which saves much on a large graph.
     cyclic: set[int] = set()
     if level == "file" or options["inline-pairs"]:
@@ -57,40 +39,27 @@ def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
             yield from _check_files(view, files, cyclic)
         else:
             yield from _check_nodes(view, files, level, options["members"] or ())
-        if view.graph.completeness.candidates:
-            yield from _ambiguity_doubts(view.with_candidates, part.files, level, members)
-    yield from _name_only_doubts(view, options, level, members)
-    yield from gap_doubts(view, options["files"].files, RequiredEvidence.STRUCTURE)
-    if level == "file":
-        # Nothing includes a file that was skipped for its ending, so it is in no cycle of files.
-        yield from unseen_doubts(view, [options["files"]], [Cause.ABSENT])
-    else:
-        yield from unseen_doubts(view, options["members"] or [options["files"]])
 
 
-def _check_files(view: View, files: AbstractSet[int], cyclic: AbstractSet[int]) -> Iterator[Violation | Doubt]:
+def sight(options: Options) -> Sight:
+    members = options["members"] or ()
+    # Nothing includes a file that was skipped for its ending, so it is in no cycle of files.
+    ignores = [Cause.ENDING] if options["level"] == "file" and not members else []
+    groups = bool(members) or options["level"] == "folder"
+    return Sight(members or [options["files"]], follows=False, goals=members, groups=groups, ignores=ignores)
+
+
+def _check_files(view: View, files: AbstractSet[int], cyclic: AbstractSet[int]) -> Iterator[Violation]:
     node_of = {file: view.paths[file] for file in files & cyclic}
     for tangle in find_tangles(view, node_of):
         yield _violation(tangle, "file")
 
 
-def _check_nodes(
-    view: View, files: AbstractSet[int], level: str, entries: Sequence[Selection]
-) -> Iterator[Violation | Doubt]:
+def _check_nodes(view: View, files: AbstractSet[int], level: str, entries: Sequence[Selection]) -> Iterator[Violation]:
     members = members_of(entries)
     node_of = _node_names(view, files, level, members)
     for tangle in find_tangles(view, node_of, partial(_nodes_of_paths, view, level, entries)):
         yield _violation(tangle, level)
-    if level == "member" and view.graph.completeness.holders_of_outside_docs:
-        yield from member_cycles_outside_docs(view, members, node_of)
-
-
-def _ambiguity_doubts(view: View, selected: AbstractSet[int], level: str, members: Sequence[Member]) -> Iterator[Doubt]:
-    # Most projects have no ambiguous include.
-    files = selected & view.files
-    if level == "file":
-        return ambiguous_file_cycles(view, files)
-    return ambiguous_node_cycles(view, _node_names(view, files, level, members))
 
 
 def _node_names(view: View, files: AbstractSet[int], level: str, members: Sequence[Member]) -> dict[int, str]:
@@ -124,22 +93,6 @@ def _violation(tangle: Tangle, level: str) -> Violation:
     return Violation(include.source, message, include, chain=tangle.cycle, tangle=tangle)
 
 
-def _name_only_doubts(view: View, options: Options, level: str, members: Sequence[Member]) -> Iterator[Doubt]:
-    name_only = view.graph.name_only
-    if not name_only:
-        return
-    if level == "member":
-        placed = set().union(*(member.files for member in members))
-        bans = [Ban(each.files, options["members"], placed, each.selection) for each in members]
-        yield from target_doubts(view, bans)
-        for entry in options["members"]:
-            yield from source_doubts(view, holders_without_folder(view) - placed, entry)
-    elif level == "folder" and (files := name_only & (options["files"].files | options["files"].undecided)):
-        unsettled = {file for file in files if not is_settled_leaf(view, file)}
-        if unsettled:
-            yield no_folder_doubt(view, unsettled, 'level = "folder"')
-
-
 def _closes_inline_pair(view: View, include: Include) -> bool:
     """Whether it leads from a header's inline definitions back to the header, which includes them."""
     inline = include.source
@@ -168,5 +121,7 @@ RULE = RuleType(
         "inline-pairs": Option("flag", "Exempt x.h with x.inl, x-inl.h, impl/x.h and the like.", default=False),
     },
     check=check,
+    sight=sight,
+    refuse=lambda view, options: overlap_in(view, members_of(options["members"] or ())),
     example='level = "folder"',
 )

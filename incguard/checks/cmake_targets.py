@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 
-from incguard.checks.common.contract import PREPARED, ConfigFault, Doubt, Options, RuleType, Violation
-from incguard.checks.common.crossings import certain_uses, crossings, possible_uses
+from incguard.checks.common.contract import PREPARED, ConfigFault, Options, RuleType, Sight, Violation, following
+from incguard.checks.common.crossings import crossings, uses_of
 from incguard.checks.common.members import Member
 from incguard.checks.common.owners import Ownership
 from incguard.checks.common.visibility import Visibility
@@ -15,6 +15,7 @@ from incguard.declared.context import ProjectFiles
 from incguard.errors import did_you_mean, examples, plural
 from incguard.graph.bitsets import bits_of
 from incguard.graph.endings import is_for_others
+from incguard.graph.unknown import NOT_IN_GRAPH, Cause, Unknown
 from incguard.graph.view import View
 from incguard.policy.options import Option
 from incguard.policy.selection import Matcher
@@ -33,6 +34,7 @@ class Links:
         self.roles = list(ownership.files_by_role)
         no_patterns = Matcher(view.graph).select(Selector([]))
         self.members = [Member(no_patterns, files) for files in ownership.files_by_role.values()]
+        self.owned = {view.paths[file] for file in ownership.owners}
         self.members_of: dict[str, int] = defaultdict(int)
         for number, role in enumerate(self.roles):
             for name in role.owners:
@@ -42,10 +44,10 @@ class Links:
         everyone = (1 << len(self.roles)) - 1
         self.banned = [everyone & ~self.visibility.of_role(role) for role in self.roles]
         self._certainly_banned = [everyone & ~generous.of_role(role) for role in self.roles]
-        self.doubts = list(_doubts(view, ownership))
+        self.unknowns = list(_unknowns(view, ownership))
         # So that all the includes between two targets are given one remedy.
         self._needed_in_public: set[tuple[str, str]] = set()
-        for source, used in enumerate(certain_uses(view, self.members, wrappers=frozenset(), direct=False)):
+        for source, used in enumerate(uses_of(view, self.members, wrappers=frozenset(), direct=False)):
             if self.roles[source].is_exported:
                 self._needed_in_public.update(self.pair(source, each) for each in bits_of(used & self.banned[source]))
 
@@ -83,7 +85,7 @@ def prepare(project: ProjectFiles, view: View, options: Options) -> Links:
     return Links(view, Ownership(view, cmake.read_build(project, options["build"]), options["owners"] or {}))
 
 
-def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
+def check(view: View, options: Options) -> Iterator[Violation | Unknown]:
     links: Links = options[PREPARED]
     members_by_message: dict[str, tuple[int, int]] = {}
 
@@ -93,17 +95,19 @@ def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
         return message
 
     for item in crossings(view, links.members, links.banned, describe, wrappers=frozenset(), direct=False):
-        if isinstance(item, Doubt):
-            yield item
-            continue
         source, target = members_by_message[item.message]
         user, used = links.pair(source, target)
         if links.is_certain(source, target):
             yield item._replace(block=f"{user} -> {used}")
         elif item.include:
             message = f"CMake's --graphviz output does not show whether {user} links {used}. CMake 4.2 or later does."
-            yield Doubt("links", message, item.file, item.include.line)
-    yield from links.doubts
+            yield Unknown(Cause.UNKNOWN_LINK, view.paths[item.file], item.include.line, message)
+    yield from links.unknowns
+
+
+def sight(options: Options) -> Sight:
+    links: Links = options[PREPARED]
+    return following(None, direct=False, skips=lambda path: path not in links.owned, ignores=NOT_IN_GRAPH)
 
 
 def review(view: View, options: Options) -> Iterator[ConfigFault]:
@@ -115,14 +119,14 @@ def review(view: View, options: Options) -> Iterator[ConfigFault]:
         yield from _unused_links(view, links)
 
 
-def _doubts(view: View, ownership: Ownership) -> Iterator[Doubt]:
+def _unknowns(view: View, ownership: Ownership) -> Iterator[Unknown]:
     build = ownership.build
     if build.newer_files:
         newer = examples(build.newer_files)
         message = (
             f"the CMake build is stale: it was configured before {newer} changed. Run `{build.configuring_command}`."
         )
-        yield Doubt("stale", message, path=build.newer_files[0])
+        yield Unknown(Cause.STALE_BUILD, build.newer_files[0], detail=message)
     if headers := ownership.ownerless_headers():
         suggested = ownership.suggested_owners(headers[:_SUGGESTED_OWNERS]).items()
         table = {name: list(map(exact_pattern, paths)) for name, paths in suggested}
@@ -130,12 +134,12 @@ def _doubts(view: View, ownership: Ownership) -> Iterator[Doubt]:
             f"no target owns {plural(len(headers), 'included header')}, so any target may include them. List them in "
             f"CMake, or start from owners = {inline_toml(table)}. `incguard init --output -` prints the full table."
         )
-        yield Doubt("ownerless", message, headers[0])
+        yield from (Unknown(Cause.OWNERLESS, view.paths[header], detail=message) for header in headers)
 
 
 def _unused_links(view: View, links: Links) -> Iterator[ConfigFault]:
     """Only of a library that has known headers. It may still be needed for its symbols."""
-    uses = possible_uses(view, links.members, wrappers=frozenset(), direct=False)
+    uses = uses_of(view, links.members, wrappers=frozenset(), direct=False)
     used_by: dict[str, int] = defaultdict(int)
     with_headers: set[str] = set()
     for role, member, mask in zip(links.roles, links.members, uses):
@@ -149,7 +153,7 @@ def _unused_links(view: View, links: Links) -> Iterator[ConfigFault]:
             line = links.ownership.build.line_to_link(user, name)
             if line and not links.visibility.brought_by[name] & used:
                 message = f"{user} links {name}, but includes no header of it or of what it passes on."
-                yield ConfigFault((), None, message, place=line)
+                yield ConfigFault((user, name), None, message, place=line)
 
 
 RULE = RuleType(
@@ -160,6 +164,7 @@ RULE = RuleType(
         "unused": Option("flag", "Warn of links to targets of which no header is included.", default=False),
     },
     check=check,
+    sight=sight,
     example='build = "build"\nowners = { net = "include/net/" }',
     prepare=prepare,
     review=review,

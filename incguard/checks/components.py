@@ -4,16 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from incguard.checks.common.contract import DIRECT, THROUGH, ConfigFault, Doubt, Options, RuleType, Violation
-from incguard.checks.common.crossings import crossings, possible_uses
-from incguard.checks.common.members import Member, files_in_no_member, name_of_member, named_members
-from incguard.checks.common.name_only import holders_without_folder, source_doubts
+from incguard.checks.common.contract import DIRECT, THROUGH, ConfigFault, Options, RuleType, Violation
+from incguard.checks.common.crossings import crossings, sight_of_members, uses_of
+from incguard.checks.common.members import Member, files_in_no_member, name_of_member, named_members, overlap_in
 from incguard.checks.common.optional import files_of
-from incguard.checks.common.outside_docs import crossing_doubts, unseen_members
 from incguard.errors import did_you_mean
 from incguard.graph import walks
 from incguard.graph.bitsets import bits_of, mask_of
-from incguard.graph.model import Cause
 from incguard.graph.view import View
 from incguard.policy.options import Option
 from incguard.policy.selection import Selection
@@ -23,16 +20,14 @@ EVERY_MEMBER = "*"
 Rows = Mapping[str, Sequence[str]]
 
 
-def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
+def check(view: View, options: Options) -> Iterator[Violation]:
     entries = options["members"]
     by_name = named_members(entries)
     names = list(by_name)
     members = list(by_name.values())
-    unseen = unseen_members(entries)
     table = _Table(options["uses"] or {}, options["transitive"])
 
-    # One bit more than there are members: one that may use them all still raises doubts about files in others.
-    everyone = (1 << (len(members) + len(unseen) + 1)) - 1
+    everyone = (1 << len(members)) - 1
     positions = {name: position for position, name in enumerate(names)}
     banned = []
     for name in names:
@@ -42,12 +37,7 @@ def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
     def describe(source: int, target: int, _verb: str) -> str:
         return f"{names[source]} must not use {names[target]} ({table.remedy(names[source], names[target])})"
 
-    through = options["through"]
-    yield from crossings(view, members, banned, describe, files_of(through), options["direct"])
-    yield from crossing_doubts(view, members + unseen, banned, through, options["direct"])
-    if not members:
-        for entry in entries:
-            yield from source_doubts(view, holders_without_folder(view), entry)
+    yield from crossings(view, members, banned, describe, files_of(options["through"]), options["direct"])
     if options["exhaustive"]:
         yield from files_in_no_member(view, options["exhaustive"], entries, "component")
 
@@ -65,12 +55,18 @@ def review(view: View, options: Options) -> Iterator[ConfigFault]:
             if used not in known:
                 yield ConfigFault(("uses", user), used, _no_member(used, known), names_nothing=True)
 
+    table = _Table(rows, options["transitive"])
     needed = _needed_allowances(view, options, by_name, partly_unread)
+    shared = set(view.files).difference(*(member.files for member in by_name.values()))
     for user, row in rows.items():
-        for used in row:
-            if {user, used} <= {EVERY_MEMBER, *known} and used in known and (user, used) not in needed:
-                subject = "no member uses" if user == EVERY_MEMBER else f"{user} does not use"
-                yield ConfigFault(("uses", user), used, f"{subject} {used}. Take it out of this row.")
+        idle = [used for used in row if used in known and (user, used) not in needed]
+        if not idle or user not in {EVERY_MEMBER, *known}:
+            continue
+        served = [member.files for name, member in by_name.items() if user in table.rows_behind(name)]
+        files = walks.reach(view.targets, set().union(*served), within=shared)
+        subject = "no member uses" if user == EVERY_MEMBER else f"{user} does not use"
+        for used in idle:
+            yield ConfigFault(("uses", user), used, f"{subject} {used}. Take it out of this row.", rests_on=files)
 
 
 class _Table:
@@ -117,13 +113,13 @@ def _partly_unread(entries: Sequence[Selection]) -> set[str]:
 def _needed_allowances(
     view: View, options: Options, by_name: Mapping[str, Member], partly_unread: set[str]
 ) -> set[tuple[str, str]]:
-    """As (row, name). A member whose includes are not all known may need any that apply to it."""
+    """As (row, name). A member with files that were not read may need any that apply to it."""
     rows: Rows = options["uses"] or {}
     table = _Table(rows, options["transitive"])
     names = list(by_name)
-    uses = possible_uses(view, list(by_name.values()), files_of(options["through"]), options["direct"])
+    uses = uses_of(view, list(by_name.values()), files_of(options["through"]), options["direct"])
     used_by = {name: {names[position] for position in bits_of(mask)} for name, mask in zip(names, uses)}
-    for name in partly_unread | _with_gaps(view, by_name):
+    for name in partly_unread:
         used_by[name] = {*names, *partly_unread}
 
     needed = set()
@@ -133,16 +129,6 @@ def _needed_allowances(
                 if table.granted_by([listed]) & (used - {user}):
                     needed.add((row, listed))
     return needed
-
-
-def _with_gaps(view: View, by_name: Mapping[str, Member]) -> set[str]:
-    """The members that have a file with a gap, or that lead to one through files of no member."""
-    shared = set(view.files).difference(*(member.files for member in by_name.values()))
-    gaps = view.graph.completeness.gaps.keys()
-    # No rule follows the includes of an excluded file, and those of other people's code lead to no member.
-    of_shared = (gaps & shared) - view.graph.files_with_gap(Cause.EXCLUDED)
-    obscured = walks.step(view.includers, walks.reach(view.includers, of_shared, within=shared)) | gaps
-    return {name for name, member in by_name.items() if not obscured.isdisjoint(member.files)}
 
 
 RULE = RuleType(
@@ -156,6 +142,8 @@ RULE = RuleType(
         "through": THROUGH,
     },
     check=check,
+    sight=sight_of_members,
+    refuse=lambda view, options: overlap_in(view, list(named_members(options["members"]).values())),
     example='members = ["src/{name}/"]\nuses = { app = ["net", "db"], "*" = ["base"] }',
     review=review,
 )

@@ -5,14 +5,22 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
-from incguard.checks.common.contract import PREPARED, ConfigFault, Doubt, Options, RuleType, Violation, at_include
-from incguard.checks.common.gaps import RequiredEvidence, gap_doubts, spelling_doubts
-from incguard.checks.common.unseen import unseen_doubts
+from incguard.checks.common.contract import (
+    PREPARED,
+    ConfigFault,
+    Options,
+    RuleType,
+    Sight,
+    Violation,
+    at_include,
+    following,
+)
 from incguard.declared.context import ProjectFiles
 from incguard.declared.deps import Decision, DepsTree
 from incguard.declared.deps_file import ALLOW_FOR_NOW, DENY
 from incguard.graph.model import Include
 from incguard.graph.names import folder_of
+from incguard.graph.unknown import ABOUT_TARGETS, Cause
 from incguard.graph.view import View
 from incguard.policy.options import Option
 
@@ -21,22 +29,32 @@ def prepare(project: ProjectFiles, view: View, options: Options) -> DepsTree:
     return DepsTree(project.list_tree(), {"", *(folder_of(view.paths[file]) for file in options["files"].files)})
 
 
-def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
+def check(view: View, options: Options) -> Iterator[Violation]:
     deps: DepsTree = options[PREPARED]
     files = {file for file in options["files"].files & view.files if deps.is_checked(view.paths[file])}
     for file, includes in groupby(view.direct.includes_in(files), key=lambda include: include.source):
         yield from _violations(deps, view.paths[file], includes)
-    yield from spelling_doubts(view)
-    yield from gap_doubts(view, files, RequiredEvidence.DIRECT)
-    # checkdeps does not enter submodules.
-    yield from unseen_doubts(view, [options["files"]], with_folders=False)
+
+
+def sight(options: Options) -> Sight:
+    """checkdeps goes by spellings alone, and does not enter submodules."""
+    deps: DepsTree = options[PREPARED]
+    ignores = (*ABOUT_TARGETS, Cause.ABSENT)
+    return following(
+        [options["files"]],
+        direct=True,
+        spellings=True,
+        enters_submodules=False,
+        ignores=ignores,
+        skips=lambda path: not deps.is_checked(path),
+    )
 
 
 def review(_view: View, options: Options) -> Iterator[ConfigFault]:
     for deps in options[PREPARED].files.values():
         for key in deps.repeated_keys:
             message = f"'{key.name}' is repeated, which drops the rules at line {key.dropped_line}. Join the two."
-            yield ConfigFault((), None, message, place=(deps.path, key.line))
+            yield ConfigFault((key.name,), None, message, place=(deps.path, key.line))
 
 
 def _violations(deps: DepsTree, path: str, includes: Iterable[Include]) -> Iterator[Violation]:
@@ -78,6 +96,7 @@ RULE = RuleType(
     summary="Includes must keep to the include rules of the project's DEPS files, as Chromium's checkdeps has them.",
     options={"files": Option("patterns", "The files to check.", default="*.{h,cc,cpp,m,mm}")},
     check=check,
+    sight=sight,
     example='files = "*.{h,cc,c}"',
     prepare=prepare,
     review=review,

@@ -9,16 +9,15 @@ from fnmatch import fnmatchcase
 from functools import cache, partial
 from typing import NamedTuple
 
-from incguard.checks.common.contract import PREPARED, ConfigFault, Doubt, DoubtLevel, Options, RuleType, Violation
+from incguard.checks.common.contract import PREPARED, ConfigFault, Needs, Options, RuleType, Sight, Violation
 from incguard.checks.common.guard_names import Naming, UsualNames, in_capitals
 from incguard.checks.common.repairs import SetGuard, Unmendable
 from incguard.cpp.guards import Guard, is_reserved
 from incguard.declared.context import ProjectFiles
 from incguard.declared.guards import read_guards
-from incguard.errors import examples
 from incguard.graph.endings import INLINE_ENDINGS, ending_of, is_header, is_unit
-from incguard.graph.model import Cause
 from incguard.graph.names import ancestors, folder_of, name_of, normalize_path, without_ending
+from incguard.graph.unknown import ABOUT_TARGETS, OPEN_ENDED, Cause, Unknown
 from incguard.graph.view import View
 from incguard.policy.options import Option, listed
 
@@ -40,15 +39,11 @@ def prepare(project: ProjectFiles, view: View, options: Options) -> dict[str, Gu
     return read_guards(project, [view.paths[file] for file in sorted(files)])
 
 
-def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
-    if fault := _fault_in_options(options):
-        yield Doubt("options", fault, level=DoubtLevel.FATAL)
-        return
+def check(view: View, options: Options) -> Iterator[Violation | Unknown]:
     guards: Mapping[str, Guard] = options[PREPARED]
     checked = {view.paths[file]: file for file in _checked_files(view, options)}
-    if absent := sorted(checked.keys() - guards.keys()):
-        message = f"it needs the sources, and cannot read {examples(absent)}. Pass --source-root."
-        yield Doubt("sources", message, level=DoubtLevel.FATAL)
+    for path in checked.keys() - guards.keys():
+        yield Unknown(Cause.NO_SOURCE, path)
 
     hiding = _headers_with_same_macro(guards, checked, options)
     # Only a header that is to get a new guard needs them.
@@ -70,7 +65,12 @@ def review(view: View, options: Options) -> Iterator[ConfigFault]:
             yield ConfigFault(("relative-to",), pattern, f"'{pattern}' is no folder that has headers.")
 
 
-def _fault_in_options(options: Options) -> str | None:
+def sight(options: Options) -> Sight:
+    """It reads the headers, and not their includes."""
+    return Sight([options["files"]], Needs.NOTHING, follows=False, ignores=(*OPEN_ENDED, *ABOUT_TARGETS, Cause.ENDING))
+
+
+def refuse(_view: View, options: Options) -> str | None:
     name = options["name"]
     if name and not re.fullmatch(_NAME_TEMPLATE, name):
         return "its `name` may hold only letters, digits, _, {PATH}, {NAME} and {EXT}."
@@ -259,6 +259,8 @@ RULE = RuleType(
         "endif": Option("text", "The comment after the guard's #endif, with {GUARD}."),
     },
     check=check,
+    sight=sight,
+    refuse=refuse,
     reads_text=True,
     judges_files=True,
     example='style = "macro"\nname = "ACME_{PATH}_H"\nrelative-to = ["include", "src"]',

@@ -4,33 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from incguard.checks.common.contract import DIRECT, THROUGH, Doubt, Options, RuleType, Violation
-from incguard.checks.common.crossings import crossings
-from incguard.checks.common.members import members_of
-from incguard.checks.common.name_only import holders_without_folder, source_doubts
+from incguard.checks.common.contract import DIRECT, THROUGH, Options, RuleType, Violation
+from incguard.checks.common.crossings import crossings, sight_of_members
+from incguard.checks.common.members import members_of, overlap_in
 from incguard.checks.common.optional import files_of
-from incguard.checks.common.outside_docs import crossing_doubts, unseen_members
 from incguard.graph.view import View
 from incguard.policy.options import Option
 
 
-def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
+def check(view: View, options: Options) -> Iterator[Violation]:
     members = members_of(options["members"])
-    unseen = unseen_members(options["members"])
-    through = options["through"]
-    direct = options["direct"]
-    # One bit more than there are members: a lone member still raises doubts about files that may be in others.
-    everyone = (1 << (len(members) + len(unseen) + 1)) - 1
+    everyone = (1 << len(members)) - 1
     banned = [everyone ^ (1 << index) for index in range(len(members))]
 
     def describe(source: int, target: int, verb: str) -> str:
         return f"{members[source].label} must not {verb} {members[target].label}"
 
-    yield from crossings(view, members, banned, describe, files_of(through), direct)
-    yield from crossing_doubts(view, members + unseen, banned, through, direct)
-    if not members:
-        for entry in options["members"]:
-            yield from source_doubts(view, holders_without_folder(view), entry)
+    return crossings(view, members, banned, describe, files_of(options["through"]), options["direct"])
 
 
 RULE = RuleType(
@@ -41,5 +31,7 @@ RULE = RuleType(
         "through": THROUGH,
     },
     check=check,
+    sight=sight_of_members,
+    refuse=lambda view, options: overlap_in(view, members_of(options["members"])),
     example='members = ["src/backends/{name}/", "!src/backends/common/"]',
 )

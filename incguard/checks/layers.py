@@ -7,35 +7,40 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from operator import or_
 
-from incguard.checks.common.contract import DIRECT, THROUGH, Doubt, DoubtLevel, Options, RuleType, Violation
+from incguard.checks.common.contract import DIRECT, THROUGH, Options, RuleType, Sight, Violation, following
 from incguard.checks.common.crossings import crossings
-from incguard.checks.common.members import Member, files_in_no_member, members_of
+from incguard.checks.common.members import Member, files_in_no_member, members_of, overlap_in
 from incguard.checks.common.optional import bound, files_of
-from incguard.checks.common.outside_docs import crossing_doubts, unseen_members
 from incguard.graph.view import View
 from incguard.policy.options import Option
-from incguard.policy.selection import Binding, Selection
+from incguard.policy.selection import Binding, Selection, selections_in
 
 Layer = Selection | list[Selection]  # a list holds independent siblings
 
 
-def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
+def check(view: View, options: Options) -> Iterator[Violation]:
+    for binding in _stack_bindings(options["layers"]):
+        stack = _Stack(options["layers"], options["closed"] or (), binding)
+        wrappers = files_of(bound(options["through"], binding))
+        yield from crossings(view, stack.members, stack.banned(), stack.fault, wrappers, options["direct"])
+    if options["exhaustive"]:
+        yield from files_in_no_member(view, options["exhaustive"], list(selections_in(options["layers"])), "layer")
+
+
+def sight(options: Options) -> Sight:
     layers: list[Layer] = options["layers"]
-    entries = [entry for layer in layers for entry in _entries(layer)]
-    in_a_layer: set[int] = set().union(*(entry.files for entry in entries))
+    is_top_free = bool(layers) and isinstance(layers[0], Selection) and not options["closed"]
+    restricted = list(selections_in(layers[1:] if is_top_free else layers))
+    return following(restricted, options["direct"], goals=list(selections_in(layers)), through=options["through"])
+
+
+def refuse(view: View, options: Options) -> str | None:
+    in_a_layer: set[int] = set().union(*(entry.files for entry in selections_in(options["layers"])))
     for closed in options["closed"] or ():
         if closed.files and in_a_layer.isdisjoint(closed.files):
-            yield Doubt("closed", f"'closed' names '{closed.label}', which is not a layer.", level=DoubtLevel.FATAL)
-    for binding in _stack_bindings(layers):
-        yield from _check_stack(view, options, binding)
-    if options["exhaustive"]:
-        yield from files_in_no_member(view, options["exhaustive"], entries, "layer")
-
-
-def _entries(layer: Layer) -> list[Selection]:
-    if isinstance(layer, list):
-        return layer
-    return [layer]
+            return f"'closed' names '{closed.label}', which is not a layer."
+    stacks = (_Stack(options["layers"], (), binding) for binding in _stack_bindings(options["layers"]))
+    return next(filter(None, (overlap_in(view, stack.members) for stack in stacks)), None)
 
 
 def _stack_bindings(layers: Sequence[Layer]) -> list[Binding]:
@@ -45,7 +50,7 @@ def _stack_bindings(layers: Sequence[Layer]) -> list[Binding]:
         return [{}]
     values = set()
     for layer in layers:
-        for entry in _entries(layer):
+        for entry in selections_in(layer):
             for part in entry.split():
                 if all(name in part.binding for name in names):
                     values.add(tuple(part.binding[name] for name in names))
@@ -57,21 +62,11 @@ def _shared_captures(layers: Sequence[Layer]) -> list[str]:
     layer_counts: Counter[str] = Counter()
     outside_siblings: set[str] = set()
     for layer in layers:
-        names = {name for entry in _entries(layer) for name in entry.selector.captures}
+        names = {name for entry in selections_in(layer) for name in entry.selector.captures}
         layer_counts.update(names)
         if isinstance(layer, Selection):
             outside_siblings |= names
     return sorted(name for name in outside_siblings if layer_counts[name] > 1)
-
-
-def _check_stack(view: View, options: Options, binding: Binding) -> Iterator[Violation | Doubt]:
-    stack = _Stack(options["layers"], options["closed"] or (), binding)
-    through = bound(options["through"], binding)
-    direct = options["direct"]
-    yield from crossings(view, stack.members, stack.banned(), stack.fault, files_of(through), direct)
-    if view.graph.completeness.holders_of_outside_docs:
-        stack.add_unseen_siblings()
-        yield from crossing_doubts(view, stack.members, stack.banned(), through, direct)
 
 
 class _Stack:
@@ -81,22 +76,16 @@ class _Stack:
         self.members: list[Member] = []
         self._layer_count = len(layers)
         self._depths: list[int] = []  # of each member
-        self._sibling_entries: dict[int, list[Selection]] = {}  # by depth
         for depth, layer in enumerate(layers):
             if isinstance(layer, list):
-                self._sibling_entries[depth] = [entry.bind(binding) for entry in layer]
-                self._add(members_of(self._sibling_entries[depth]), depth)
+                self._add(members_of(entry.bind(binding) for entry in layer), depth)
             else:
                 selection = layer.bind(binding)
-                self._add([Member(selection, selection.certain)], depth)
+                self._add([Member(selection, selection.files)], depth)
         self._closed_labels: dict[int, str] = {}  # by depth
         for member, depth in zip(self.members, self._depths):
             if any(_names_member(entry, member) for entry in closed):
                 self._closed_labels[depth] = member.label
-
-    def add_unseen_siblings(self) -> None:
-        for depth, entries in self._sibling_entries.items():
-            self._add(unseen_members(entries), depth)
 
     def banned(self) -> list[int]:
         """For each member, a mask of those that it must not enter."""
@@ -148,5 +137,7 @@ RULE = RuleType(
         "through": THROUGH,
     },
     check=check,
+    sight=sight,
+    refuse=refuse,
     example='layers = ["src/app/", { independent = ["src/net/", "src/db/"] }, "src/base/"]',
 )

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 
-from incguard.checks.common.contract import DIRECT, FILES, Doubt, DoubtLevel, Measure, Options, RuleType, Violation
-from incguard.checks.common.gaps import direct_or_reach, gap_doubts
+from incguard.checks.common.contract import DIRECT, FILES, Measure, Options, RuleType, Violation, following
 from incguard.checks.common.limits import LIMIT, count_as_one, over_limit
 from incguard.graph.view import View
 
@@ -25,18 +24,15 @@ def measure(options: Options) -> Measure:
     return Measure(_counts, "{} files pull this one in", count_as_one, inward=True)
 
 
-def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
-    yield from over_limit(view, options["files"].files, measure(options), options["limit"])
-    if not view.graph.whole:
-        message = "the input is only part of the project, so files outside it are not counted. Check the whole project."
-        yield Doubt("partial", message, level=DoubtLevel.WARNING_IF_CLEAN)
-    yield from gap_doubts(view, view.files, direct_or_reach(options["direct"]))
+def check(view: View, options: Options) -> Iterator[Violation]:
+    return over_limit(view, options["files"].files, measure(options), options["limit"])
 
 
 RULE = RuleType(
     summary="No file may be pulled in by more than `limit` others.",
     options={"files": FILES, "limit": LIMIT, "direct": DIRECT},
     check=check,
+    sight=lambda options: following([options["files"]], options["direct"], inward=True),
     example='files = "src/legacy/"\nlimit = 20',
     across_contexts=True,
     measure=measure,

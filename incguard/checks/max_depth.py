@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from incguard.checks.common.contract import FILES, Doubt, Measure, Options, RuleType, Violation
-from incguard.checks.common.gaps import RequiredEvidence, gap_doubts
+from incguard.checks.common.contract import FILES, Measure, Options, RuleType, Sight, Violation
 from incguard.checks.common.limits import LIMIT, over_limit
 from incguard.graph.deepest import MAX_STEPS, DeepestChains, LazyChain
 from incguard.graph.view import View
@@ -16,7 +15,7 @@ def measure(options: Options) -> Measure:
     return Measure(lambda view: DeepestChains(view).depth, "includes nest {} deep")
 
 
-def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
+def check(view: View, options: Options) -> Iterator[Violation]:
     files = options["files"].files & view.files
     limit = options["limit"]
     chains = DeepestChains(view)
@@ -27,11 +26,6 @@ def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
             chain = LazyChain(partial(chains.chain, violation.file, _steps_to_show(depth, limit)))
             violation = violation._replace(chain=chain)
         yield violation
-    depths = view.graph.completeness.depths
-    # Another file's map will do if it is shallow enough, or if all maps are here, so that a file with none is a leaf.
-    tops = [file for file, depth in depths.items() if file in files or depth <= limit + 1 or view.graph.whole]
-    measured_by_maps = view.reach(tops)
-    yield from gap_doubts(view, files - measured_by_maps, RequiredEvidence.STRUCTURE, lambda: view.reach(files))
 
 
 def _steps_to_show(depth: int, limit: int) -> int:
@@ -45,6 +39,7 @@ RULE = RuleType(
     summary="No file may start a chain of more than `limit` includes.",
     options={"files": FILES, "limit": LIMIT},
     check=check,
+    sight=lambda options: Sight([options["files"]]),
     example="limit = 10",
     measure=measure,
     judges_files=True,

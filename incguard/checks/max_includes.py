@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from incguard.checks.common.contract import DIRECT, FILES, Doubt, Measure, Options, RuleType, Violation
-from incguard.checks.common.gaps import direct_or_reach, gap_doubts
+from incguard.checks.common.contract import DIRECT, FILES, Measure, Options, RuleType, Violation, following
 from incguard.checks.common.limits import LIMIT, count_as_one, over_limit
 from incguard.graph.view import View
 
@@ -17,16 +16,15 @@ def measure(options: Options) -> Measure:
     return Measure(lambda view: view.pulled_in_count, "this file pulls in {} files", count_as_one)
 
 
-def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
-    files = options["files"].files & view.files
-    yield from over_limit(view, files, measure(options), options["limit"])
-    yield from gap_doubts(view, files, direct_or_reach(options["direct"]))
+def check(view: View, options: Options) -> Iterator[Violation]:
+    return over_limit(view, options["files"].files & view.files, measure(options), options["limit"])
 
 
 RULE = RuleType(
     summary="No file may pull in more than `limit` other files.",
     options={"files": FILES, "limit": LIMIT, "direct": DIRECT},
     check=check,
+    sight=lambda options: following([options["files"]], options["direct"]),
     example='files = "include/"\nlimit = 150',
     measure=measure,
     judges_files=True,

@@ -4,40 +4,33 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from incguard.checks.common.contract import FILES, Doubt, DoubtLevel, Options, RuleType, Violation, at_include
-from incguard.checks.common.gaps import RequiredEvidence, gap_doubts, spelling_doubts
-from incguard.checks.common.guesses import Guesses
-from incguard.checks.common.outside_docs import held_by, outside_doubts
+from incguard.checks.common.contract import FILES, Options, RuleType, Sight, Violation, at_include, following
 from incguard.checks.common.repairs import RemoveRepeat, Repair, Respell
 from incguard.graph.model import Include
 from incguard.graph.names import as_written, folder_of, normalize_path
+from incguard.graph.unknown import ABOUT_TARGETS, Cause
 from incguard.graph.view import View
 from incguard.policy.options import Option
 
 
-def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
-    if not options["form"] and options["relative"] and options["duplicates"]:
-        message = "it checks nothing. Set 'form', 'relative = false' or 'duplicates = false'."
-        yield Doubt("empty", message, level=DoubtLevel.FATAL)
+def check(view: View, options: Options) -> Iterator[Violation]:
     view = view.direct
-    if options["to"]:
-        yield from _check_selected_includes(view, options)
-    else:
-        for part in options["files"].split():
-            yield from _violations(view, view.includes_in(part.files & view.files), options)
-    yield from spelling_doubts(view)
-    yield from gap_doubts(view, options["files"].files, RequiredEvidence.DIRECT)
-
-
-def _check_selected_includes(view: View, options: Options) -> Iterator[Violation | Doubt]:
-    guesses = Guesses(view, [options["to"]])
     for part in options["files"].split():
         files = part.files & view.files
-        checked = options["to"].bind(part.binding)
-        yield from _violations(view, checked.hits_in(view, files), options)
-        unsettled = [each for each in held_by(guesses.may_name(checked), files) if not checked.hits(each)]
-        misspelled = [each for each in unsettled if each.form and _faults(view, each, options)]
-        yield from outside_doubts(view, misspelled, f"in {checked.label}, whose includes must be written otherwise")
+        includes = options["to"].bind(part.binding).hits_in(view, files) if options["to"] else view.includes_in(files)
+        yield from _violations(view, includes, options)
+
+
+def sight(options: Options) -> Sight:
+    needs_targets = options["to"] or not options["duplicates"]
+    ignores = () if needs_targets else (*ABOUT_TARGETS, Cause.ABSENT)
+    return following([options["files"]], direct=True, spellings=True, ignores=ignores)
+
+
+def refuse(_view: View, options: Options) -> str | None:
+    if not options["form"] and options["relative"] and options["duplicates"]:
+        return "it checks nothing. Set 'form', 'relative = false' or 'duplicates = false'."
+    return None
 
 
 def _violations(view: View, includes: Iterable[Include], options: Options) -> Iterator[Violation]:
@@ -92,6 +85,8 @@ RULE = RuleType(
         "duplicates": Option("flag", "false bans a repeat that does nothing.", default=True),
     },
     check=check,
+    sight=sight,
+    refuse=refuse,
     judges_repeats=True,
     example='to = "@std"\nform = "angle"',
 )

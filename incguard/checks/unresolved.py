@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from incguard.checks.common.contract import FILES, Doubt, Options, RuleType, Violation, at_include
-from incguard.checks.common.gaps import RequiredEvidence, gap_doubts, spelling_doubts
+from incguard.checks.common.contract import FILES, Options, RuleType, Violation, at_include, following
 from incguard.checks.common.repairs import Respell
-from incguard.checks.common.wording import some_paths
+from incguard.errors import examples
 from incguard.graph.model import AMBIGUOUS, MISSING, WRONG_CASE, Include
 from incguard.graph.names import as_written
+from incguard.graph.unknown import ABOUT_TARGETS
 from incguard.graph.view import View
 
 _MESSAGES: dict[str | None, str] = {
@@ -19,22 +19,20 @@ _MESSAGES: dict[str | None, str] = {
 }
 
 
-def check(view: View, options: Options) -> Iterator[Violation | Doubt]:
+def check(view: View, options: Options) -> Iterator[Violation]:
     files = options["files"].files & view.files
     for include in view.includes_of(view.graph.externals, files):
         if include.problem in _MESSAGES and include.form in ("quote", "module"):
             message = f"{as_written(include.spelling or '', include.form)} {_fault(view, include)}"
             repair = Respell(include) if include.problem == WRONG_CASE else None
             yield at_include(include, message)._replace(repair=repair)
-    yield from spelling_doubts(view)
-    yield from gap_doubts(view, files, RequiredEvidence.DIRECT)
 
 
 def _fault(view: View, include: Include) -> str:
     if include.outside_docs:
         return "is not found in the docs. If the project has it, pass --source-root"
     if candidates := view.graph.completeness.candidates.get(include.target):
-        return _MESSAGES[include.problem].format(some_paths(view, candidates))
+        return _MESSAGES[include.problem].format(examples(sorted(view.paths[file] for file in candidates)))
     return "is not found"
 
 
@@ -42,5 +40,7 @@ RULE = RuleType(
     summary="Every quoted include must resolve to exactly one file.",
     options={"files": FILES},
     check=check,
+    # That an include's meaning is unknown is what it reports.
+    sight=lambda options: following([options["files"]], direct=True, spellings=True, ignores=ABOUT_TARGETS),
     example='files = "src/"',
 )

@@ -10,7 +10,7 @@ from incguard.checks.common.members import named_members
 from incguard.cli.arguments import add_inputs, add_shared_options, newest_graph, positive, session_of
 from incguard.cli.console import emit, print_note, report_failures
 from incguard.cli.uses import groups_to_collapse, rule_to_collapse, table_text, targets_to_collapse
-from incguard.engine.check_run import apply_rules
+from incguard.engine.check_run import apply_rules, result_of
 from incguard.engine.result import ERROR, Finding
 from incguard.errors import IncguardError
 from incguard.explain.diagram import around, by_folder, by_group, draw
@@ -80,7 +80,7 @@ def _diagram_text(project: Project, graph: IncludeGraph, options: argparse.Names
     if options.focus:
         focus = select_named(options.focus, Matcher(graph), project.config).files
     files = _files_to_draw(view, focus, options.depth)
-    findings = apply_rules(graph, project.scope()).result().findings
+    findings = result_of(apply_rules(graph, project.scope())).findings
     violating = _edges_at_fault(findings)
     if not options.externals:
         # An external header is still drawn if it is in focus, or if including it breaks a rule.

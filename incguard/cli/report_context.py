@@ -9,7 +9,7 @@ from functools import lru_cache, partial
 
 from incguard.checks import rule_type
 from incguard.checks.common.contract import PREPARED
-from incguard.engine.preparing import prepared
+from incguard.engine.check_run import prepared
 from incguard.fs.snapshot import Snapshot
 from incguard.fs.text import decode_source
 from incguard.graph.model import IncludeGraph

@@ -14,7 +14,7 @@ from incguard.graph.context_views import merged_view
 from incguard.graph.model import IncludeGraph
 from incguard.policy.options import listed
 from incguard.policy.rules import Rule
-from incguard.policy.selection import Matcher
+from incguard.policy.selection import Matcher, Taking
 from incguard.policy.selectors import parse_selector
 from incguard.policy.writing import exact_pattern
 from incguard.reports.uses import render_uses_json, render_uses_toml
@@ -46,7 +46,7 @@ def table_text(project: Project, graph: IncludeGraph, options: argparse.Namespac
             members = members_by_group(groups_to_collapse(project, graph))
         else:
             members = members_by_folder(view, options.folder_depth)
-        entries = [matcher.select(parse_selector(listed(member), groups)) for member in members]
+        entries = [matcher.select(parse_selector(listed(member), groups), Taking.CERTAIN) for member in members]
         table = uses_table(view, entries)
         keys["members"] = members
     if options.format == "json":

@@ -2,29 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from incguard.checks import rule_type
-from incguard.checks.common.contract import AMBIGUOUS_INCLUDE, NO_FOLDER, OUTSIDE_DOCS, Doubt, DoubtLevel
+from incguard.checks.common.contract import PREPARED
 from incguard.declared.context import ProjectFiles
-from incguard.engine.baseline.ratchet import Ratchet
+from incguard.engine.baseline.ratchet import Before, Ratchet
+from incguard.engine.coverage import Compared, report_doubts
 from incguard.engine.dead_configuration import DeadConfiguration
 from incguard.engine.findings import Findings
-from incguard.engine.folder_remedy import folder_remedy
-from incguard.engine.preparing import prepared
-from incguard.engine.result import UNUSED, WARNING, Finding, Result, RuleSummary
-from incguard.engine.rule_result import RuleResult
-from incguard.engine.runner import run_rules
-from incguard.engine.settling import without_settled
+from incguard.engine.result import Result, RuleSummary
+from incguard.engine.runner import RuleResult, Runner
 from incguard.engine.unused_waivers import unused_waivers
-from incguard.engine.violations import ViolationInView
 from incguard.engine.waivers import Waiver
 from incguard.errors import IncguardError, did_you_mean
-from incguard.graph.model import IncludeGraph, Notice
+from incguard.graph.model import IncludeGraph
+from incguard.graph.view import View
 from incguard.policy.config import Config
+from incguard.policy.pattern_index import PatternIndex
 from incguard.policy.rules import Rule
-from incguard.policy.selection import Matcher
+from incguard.policy.selection import Matcher, Taking
 
 
 class Scope(NamedTuple):
@@ -66,144 +64,82 @@ class Scope(NamedTuple):
         return True
 
 
-def apply_rules(graph: IncludeGraph, scope: Scope, matcher: Matcher | None = None) -> CheckRun:
-    settled = without_settled(graph, scope.config.settled)
-    matcher = matcher or Matcher(settled)
-    rules = [prepared(rule, matcher, scope.files) for rule in scope.rules()]
-    rule_results = run_rules(rules, matcher, scope.variant)
-    return CheckRun(graph, scope, matcher, rule_results, Findings(settled, scope.explains_limits))
+def apply_rules(graph: IncludeGraph, scope: Scope, index: PatternIndex | None = None) -> CheckRun:
+    runner = Runner(graph, scope.config.settled, scope.variant, index)
+    rules = [prepared(rule, runner.matcher, scope.files) for rule in scope.rules()]
+    return CheckRun(graph, scope, runner, runner.run(rules))
 
 
-class CheckRun:
+def prepared(rule: Rule, matcher: Matcher, project: ProjectFiles | None) -> Rule:
+    """With what the project declares for it. Raises IncguardError if that cannot be read."""
+    prepare = rule_type(rule.type).prepare
+    if prepare is None or project is None:
+        return rule
+    result = prepare(project, View(matcher.graph), matcher.select_in(rule.options, Taking.BY_NAME))
+    return rule._replace(options={**rule.options, PREPARED: result})
+
+
+class CheckRun(NamedTuple):
     """What the rules found in one graph, before it is compared with the past."""
 
-    def __init__(
-        self, graph: IncludeGraph, scope: Scope, matcher: Matcher, rule_results: list[RuleResult], findings: Findings
-    ) -> None:
-        self.graph = graph
-        self.scope = scope
-        self.matcher = matcher
-        self.rule_results = rule_results
-        self._config_name = scope.config.document.name
-        self._findings = findings
-
-    def result(self, ratchet: Ratchet | None = None) -> Result:
-        report = _Report(self.graph)
-        if not self.rule_results:
-            remedy = 'Add a [[rule]], or extends = ["recommended"].'
-            report.failures.append(f"{self._config_name}: there is no rule to apply. {remedy}")
-        for rule_result in self.rule_results:
-            self._report_rule(rule_result, ratchet, report)
-        for folder in self.scope.missing_folders:
-            message = f"the include folder '{folder}' does not exist, so includes that need it are not followed."
-            report.findings.append(Finding("include-dirs", UNUSED, WARNING, message, self._config_name))
-        self._report_dead_configuration(report)
-        return Result(
-            findings=report.findings,
-            notices=report.notices,
-            failures=report.failures,
-            moot_failures=report.moot_failures,
-            graph=self.graph,
-            rules=[_summary(each.rule) for each in self.rule_results],
-            config=self._config_name,
-            baselined=report.baselined,
-            chains_from=self._findings.chains_from,
-            suppressed=sum(each.suppressed for each in self.rule_results),
-        )
-
-    def doubts_about(self, edges: Collection[tuple[int, int]]) -> list[Finding]:
-        """The doubts that these unresolved includes raise. In a full run, older ones may stand in their place."""
-        graph = self.matcher.graph.with_doubts_only_at(edges)
-        holders = {source for source, _ in edges}
-        if not graph.completeness.candidates and holders.isdisjoint(graph.completeness.holders_of_outside_docs):
-            return []
-        findings = []
-        for rule_result in apply_rules(graph, self.scope).rule_results:
-            for cause in (AMBIGUOUS_INCLUDE, OUTSIDE_DOCS):
-                if doubt := rule_result.doubts.get(cause):
-                    findings.append(self._findings.of_doubt(rule_result.rule, doubt, self._config_name))
-        return findings
-
-    def _report_rule(self, rule_result: RuleResult, ratchet: Ratchet | None, report: _Report) -> None:
-        rule = rule_result.rule
-        violations = rule_result.violations
-        if ratchet:
-            violations, baselined = ratchet.new_violations(rule_result)
-            violations += ratchet.newly_discouraged(rule_result)
-            report.baselined += baselined
-        report.findings += self._findings.of_rule(rule, violations)
-        for _, doubt in sorted(rule_result.doubts.items()):
-            if doubt.cause == NO_FOLDER and doubt.level == DoubtLevel.FATAL_IF_CLEAN:
-                self._report_lack_of_folders(rule_result, doubt, violations, report)
-            elif rule_result.is_left_undecided_by(doubt):
-                report.failures.append(_undecided(rule, doubt))
-            elif not violations or (doubt.level == DoubtLevel.WARNING and not _is_at_a_violation(doubt, violations)):
-                report.findings.append(self._findings.of_doubt(rule, doubt, self._config_name))
-            else:
-                report.notices.append(_may_have_more(rule, doubt))
-
-    def _report_lack_of_folders(
-        self, rule_result: RuleResult, doubt: Doubt, new: Sequence[ViolationInView], report: _Report
-    ) -> None:
-        """Only a finding that is reported makes it moot. A baselined one must not let another through."""
-        rule = rule_result.rule
-        remedy = folder_remedy(rule_result, self.scope.config, self.matcher, self.scope.variant)
-        failure = "\n".join([_undecided(rule, doubt), *remedy])
-        if any(found.severity is None for found in new):
-            report.notices.append(_may_have_more(rule, doubt))
-            report.moot_failures[rule.id] = failure
-        else:
-            report.failures.append(failure)
-
-    def _report_dead_configuration(self, report: _Report) -> None:
-        scope = self.scope
-        dead = DeadConfiguration(scope.config, self.matcher, scope.root, scope.is_past_release, scope.has_releases)
-        unused_by_rule = {each.rule.id: self._unused_waivers(each) for each in self.rule_results}
-        for rule_result in self.rule_results:
-            rule = rule_result.rule
-            dead.check_patterns(rule)
-            dead.check_options(rule)
-            dead.check_exemptions(rule, unused_by_rule[rule.id])
-        dead.check_suppressions(self.rule_results, unused_by_rule)
-        report.findings += sorted(dead.findings, key=lambda finding: (finding.path, finding.line or 0, finding.message))
-        report.notices += dead.notices
-        report.failures += dead.failures
-
-    def _unused_waivers(self, rule_result: RuleResult) -> set[Waiver]:
-        """A waiver may be needed for a file or a branch that the run left out, so only a complete run names any."""
-        completeness = self.graph.completeness
-        if not completeness.whole or completeness.narrowed or completeness.failures:
-            return set()
-        if rule_result.without_waivers is None:
-            return set()
-        return unused_waivers(rule_result, self.matcher, self.scope.variant)
+    graph: IncludeGraph
+    scope: Scope
+    runner: Runner
+    rule_results: Sequence[RuleResult]
 
 
-class _Report:
-    """The parts of a result, while they are gathered."""
+def result_of(run: CheckRun, before: Before | None = None) -> Result:
+    """With a `before`, only what is new."""
+    scope = run.scope
+    config_name = scope.config.document.name
+    ratchet = Ratchet(before, scope.config.setting("new-sources") == "warning") if before else None
+    outcomes = [ratchet.only_new(each) if ratchet else Compared(each, each.violations) for each in run.rule_results]
+    findings = Findings(run.graph, scope.explains_limits)
+    violations = [each for outcome in outcomes for each in findings.of_rule(outcome.result.rule, outcome.violations)]
+    coverage = report_doubts(outcomes, run.runner, scope.config)
+    dead = dead_configuration(run)
+    failures = [*run.graph.completeness.failures, *coverage.failures, *dead.failures]
+    if not run.rule_results:
+        failures.append(f'{config_name}: there is no rule to apply. Add a [[rule]], or extends = ["recommended"].')
+    return Result(
+        findings=[
+            *violations,
+            *coverage.findings,
+            *(ratchet.newly_unused(dead.findings) if ratchet else dead.findings),
+        ],
+        notices=[*run.graph.provenance.notices, *coverage.notices, *dead.notices],
+        failures=failures,
+        moot_failures=coverage.moot_failures,
+        graph=run.graph,
+        rules=[_summary(each.rule) for each in run.rule_results],
+        config=config_name,
+        baselined=sum(outcome.tolerated for outcome in outcomes),
+        chains_from=findings.chains_from,
+        suppressed=sum(each.suppressed for each in run.rule_results),
+    )
 
-    def __init__(self, graph: IncludeGraph) -> None:
-        self.findings: list[Finding] = []
-        self.notices = list(graph.provenance.notices)
-        self.failures = list(graph.completeness.failures)
-        self.moot_failures: dict[str, str] = {}
-        self.baselined = 0
+
+def dead_configuration(run: CheckRun) -> DeadConfiguration:
+    scope = run.scope
+    dead = DeadConfiguration(scope.config, run.runner.judge, scope.root, scope.is_past_release, scope.has_releases)
+    unused_by_rule = {each.rule.id: _unused_waivers(run, each) for each in run.rule_results}
+    for result in run.rule_results:
+        dead.check_patterns(result.rule)
+        dead.check_options(result.rule)
+        dead.check_exemptions(result.rule, unused_by_rule[result.rule.id])
+    dead.check_suppressions(run.rule_results, unused_by_rule)
+    dead.findings.sort(key=lambda finding: (finding.path, finding.line or 0, finding.message))
+    dead.check_search_path(scope.missing_folders)
+    return dead
 
 
-def _undecided(rule: Rule, doubt: Doubt) -> str:
-    return f"the rule '{rule.id}' cannot be decided: {doubt.message}"
-
-
-def _may_have_more(rule: Rule, doubt: Doubt) -> Notice:
-    return Notice(doubt.cause, f"'{rule.id}' may have more findings: {doubt.message}")
+def _unused_waivers(run: CheckRun, result: RuleResult) -> set[Waiver]:
+    """A waiver may be needed for a file or a branch that the run left out, so only a complete run names any."""
+    completeness = run.graph.completeness
+    if not completeness.whole or completeness.narrowed or completeness.failures:
+        return set()
+    return unused_waivers(result, run.runner)
 
 
 def _summary(rule: Rule) -> RuleSummary:
     return RuleSummary(rule.id, rule.type, rule.reason or rule_type(rule.type).summary)
-
-
-def _is_at_a_violation(doubt: Doubt, violations: Sequence[ViolationInView]) -> bool:
-    """An include can break a rule in one build context, and be unresolved in another. Its line gets one finding."""
-    includes = [found.violation.include for found in violations]
-    places = {(include.source, include.line) for include in includes if include and include.line}
-    return (doubt.file, doubt.line) in places

@@ -11,31 +11,34 @@ from incguard.checks.common.contract import ConfigFault
 from incguard.checks.common.repairs import DropSuppression
 from incguard.engine.joining import joining_notices
 from incguard.engine.result import UNUSED, WARNING, Finding
-from incguard.engine.rule_result import RuleResult
+from incguard.engine.runner import RuleResult
 from incguard.engine.waivers import Waiver
 from incguard.errors import did_you_mean
 from incguard.fs.paths import relative_path
 from incguard.graph.model import Notice, Suppression
+from incguard.graph.unknown import Cause
 from incguard.graph.view import View
 from incguard.policy.config import Config
 from incguard.policy.declarations import Declaration
 from incguard.policy.options import listed
 from incguard.policy.patterns import Pattern
 from incguard.policy.rules import Rule
-from incguard.policy.selection import Matcher
+from incguard.policy.selection import selections_in
 from incguard.policy.selectors import Selector
 from incguard.policy.suggestions import nearest_path
+from incguard.unknowns.judging import Judge
 
 _HIDES_NOTHING = "hides nothing. Remove it."
 
 
 class DeadConfiguration:
-    def __init__(self, config: Config, matcher: Matcher, root: str, is_past_release: bool, has_releases: bool) -> None:
+    def __init__(self, config: Config, judge: Judge, root: str, is_past_release: bool, has_releases: bool) -> None:
         self._has_releases = has_releases
         self._is_past_release = is_past_release
         self._config = config
-        self._matcher = matcher
-        self._graph = matcher.graph
+        self._judge = judge
+        self._matcher = judge.matcher
+        self._graph = judge.matcher.graph
         self._root = root
         self._noted_rules: set[str] = set()
         self.failures: list[str] = []
@@ -58,9 +61,17 @@ class DeadConfiguration:
                 self.notices += joining_notices(rule.id, options[name], has_layers=option.kind == "layers")
         if kind.review is None:
             return
-        for fault in kind.review(View(self._graph), options):
+        possible = self._judge.possible
+        # An excluded file that the rule does not name is other people's code, which leads to none of its files.
+        foreign = self._graph.files_with_gap(Cause.EXCLUDED).difference(
+            *(each.files for each in selections_in(options))
+        )
+        incomplete = self._graph.gaps.keys() - foreign
+        for fault in kind.review(View(possible.matcher.graph if possible else self._graph), options):
+            if not incomplete.isdisjoint(fault.rests_on):
+                continue
             if fault.place:
-                self.findings.append(Finding(rule.id, UNUSED, WARNING, fault.message, *fault.place))
+                self.findings.append(Finding(rule.id, UNUSED, WARNING, fault.message, *fault.place, about=fault.key))
             elif not rule.allow_empty:
                 self._report_fault(rule, fault)
 
@@ -71,7 +82,9 @@ class DeadConfiguration:
                     f"the exception from '{exemption.holders.label}' to '{exemption.targets.label}' hides "
                     "nothing. Remove it."
                 )
-                self._warn(rule, exemption.declared_at, message)
+                self._warn(
+                    rule, exemption.declared_at, message, (exemption.holders.label, exemption.targets.label, None)
+                )
 
     def check_suppressions(self, results: Sequence[RuleResult], unused: Mapping[str, Container[Waiver]]) -> None:
         """`unused` is by the id of each result's rule."""
@@ -89,6 +102,13 @@ class DeadConfiguration:
                 if fault:
                     self._warn_of_suppression(suppression, rule_id, fault)
 
+    def check_search_path(self, missing_folders: Sequence[str]) -> None:
+        """These come first, since they may be why the others are dead."""
+        name = self._config.document.name
+        for position, folder in enumerate(missing_folders):
+            message = f"the include folder '{folder}' does not exist, so includes that need it are not followed."
+            self.findings.insert(position, Finding("include-dirs", UNUSED, WARNING, message, name, about=(folder,)))
+
     def _report_fault(self, rule: Rule, fault: ConfigFault) -> None:
         option, *below = fault.key
         declared_at = reduce(Declaration.child, below, rule.options_declared_at[option])
@@ -97,10 +117,10 @@ class DeadConfiguration:
         is_current = has_all_files and not self._is_past_release
         if not fault.names_nothing:
             if is_current and not completeness.narrowed and not completeness.failures:
-                self._warn(rule, declared_at, fault.message, fault.value)
+                self._warn(rule, declared_at, fault.message, (*fault.key, fault.value))
         elif has_all_files and self._has_releases:
             # Another release may need it. The warning is shown only if each release gives it.
-            self._warn(rule, declared_at, fault.message, fault.value)
+            self._warn(rule, declared_at, fault.message, (*fault.key, fault.value))
         elif is_current:
             line = declared_at.line_of_pattern(fault.value)
             self.failures.append(f"{declared_at.document.name}:{line}: in the rule '{rule.id}', {fault.message}")
@@ -112,6 +132,7 @@ class DeadConfiguration:
     def _warn_of_suppression(self, suppression: Suppression, rule_id: str, fault: str) -> None:
         path = self._graph.paths[suppression.file]
         finding = Finding(rule_id, UNUSED, WARNING, f"this suppression {fault}", path, suppression.line)
+        finding = finding._replace(about=(fault, suppression.reason))
         if fault == _HIDES_NOTHING:
             finding = finding._replace(repair=DropSuppression(suppression, rule_id))
         self.findings.append(finding)
@@ -131,7 +152,7 @@ class DeadConfiguration:
         for text, pattern in patterns.items():
             if self._is_dead(pattern) and text not in excluded:
                 message = f"the pattern '{text}' matches no file.{self._nearest(pattern)}"
-                self._warn(rule, declared_at, message, text)
+                self._warn(rule, declared_at, message, (name, text))
 
     def _report_dead_selector(self, rule: Rule, name: str, selector: Selector, declared_at: Declaration) -> None:
         problem = f"the rule '{rule.id}', {name} = '{selector.label}' matches no file"
@@ -153,9 +174,12 @@ class DeadConfiguration:
                 return hint
         return " Mend it, or set allow-empty = true."
 
-    def _warn(self, rule: Rule, declared_at: Declaration, message: str, pattern: str | None = None) -> None:
+    def _warn(self, rule: Rule, declared_at: Declaration, message: str, about: tuple[str | None, ...]) -> None:
+        """The last of `about` is the entry of the list there, if it is about one."""
         path = relative_path(declared_at.document.real_path, self._root)
-        self.findings.append(Finding(rule.id, UNUSED, WARNING, message, path, declared_at.line_of_pattern(pattern)))
+        self.findings.append(
+            Finding(rule.id, UNUSED, WARNING, message, path, declared_at.line_of_pattern(about[-1]), about=about)
+        )
 
     def _selects_something(self, selector: Selector) -> bool:
         selection = self._matcher.select(selector)

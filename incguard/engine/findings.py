@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from incguard.checks.common.contract import Doubt, Measure
+from incguard.checks.common.contract import Measure
 from incguard.engine.limits.blocks import LimitBlocks, OverLimit
-from incguard.engine.result import COVERAGE, WARNING, ChainStep, Finding, step_of
+from incguard.engine.result import ChainStep, Finding, step_of
 from incguard.engine.runner import measure_of
 from incguard.engine.violations import ViolationInView, chains_from, distinct
 from incguard.graph.deepest import LazyChain
@@ -45,16 +45,6 @@ class Findings:
             for chain in chains_from(found, file):
                 chains.setdefault(chain[0].line, self.steps(chain))
         return list(chains.values())
-
-    def of_doubt(self, rule: Rule, doubt: Doubt, config_name: str) -> Finding:
-        finding = Finding(rule.id, COVERAGE, WARNING, doubt.message, doubt.path or config_name, doubt.line)
-        if doubt.file is None:
-            return finding
-        origin = self._graph.provenance.origins.get(doubt.file)
-        for include in self._graph.includes(doubt.file):
-            if doubt.line and include.line == doubt.line:
-                origin = include.origin or origin
-        return finding._replace(path=self._graph.paths[doubt.file], origin=origin)
 
     def steps(self, includes: Sequence[Include]) -> list[ChainStep]:
         steps = self._steps

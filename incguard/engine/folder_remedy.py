@@ -2,52 +2,61 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from incguard.checks import rule_type
-from incguard.checks.common.contract import NO_FOLDER, Unplaced
-from incguard.engine.rule_result import RuleResult
-from incguard.engine.runner import run_rules
+from incguard.engine.runner import RuleResult, Runner
 from incguard.engine.violations import distinct
 from incguard.errors import plural
 from incguard.graph.names import name_of, shows_folder, unnumbered
+from incguard.graph.unknown import Cause
 from incguard.policy.config import Config
 from incguard.policy.options import listed
 from incguard.policy.prefixes import find_prefix, names_like
 from incguard.policy.selection import Matcher, Selection
 from incguard.policy.selectors import parse_selector
 from incguard.policy.writing import inline_toml, literal_pattern, toml_key, toml_pair
+from incguard.unknowns.doubts import Unplaced
 
 
-def folder_remedy(result: RuleResult, config: Config, matcher: Matcher, variant: str | None) -> list[str]:
+def folder_remedy(results: Sequence[RuleResult], config: Config, runner: Runner) -> list[str]:
     """Lines to follow the message. Those that are indented further are TOML."""
-    unplaced = result.doubts[NO_FOLDER].unplaced
+    namer = _Namer(config, runner.matcher)
     lines = []
-    if values := _options_with_names(result, _Namer(config, matcher)):
-        [tried] = run_rules([config.rule_with(result.rule, values)], matcher, variant)
+    unplaced: set[Unplaced] = set()
+    for result in results:
+        values = _options_with_names(result, namer)
+        tried = runner.run([config.rule_with(result.rule, values)])[0] if values else result
         more = len(distinct(tried.violations)) - len(distinct(result.violations))
-        doubt = tried.doubts.get(NO_FOLDER)
-        left = doubt.unplaced if doubt else ()
-        is_better = more > 0 or doubt is None or len(left) < len(unplaced)
-        if is_better and "overlap" not in tried.doubts:
-            outcome = f", which gives {plural(more, 'finding')}" if more > 0 else ""
-            lines.append(f"  Or go by the files' names too{outcome}. Put this in the rule, in place of what it has:")
-            lines += [f"    {toml_key(name)} = {inline_toml(value)}" for name, value in values.items()]
-            lines.append("  A file with no folder and none of these names then counts as being elsewhere.")
-            unplaced = left
+        is_decided = all(doubt.cause != Cause.NO_FOLDER for doubt in tried.doubts)
+        is_better = more > 0 or is_decided or len(_unplaced(tried)) < len(_unplaced(result))
+        if not is_better or tried.refusal:
+            unplaced |= _unplaced(result)
+            continue
+        outcome = f", which gives {plural(more, 'finding')}" if more > 0 else ""
+        rule = f"the rule '{result.rule.id}'" if len(results) > 1 else "the rule"
+        lines.append(f"  Or go by the files' names too{outcome}. Put this in {rule}, in place of what it has:")
+        lines += [f"    {toml_key(name)} = {inline_toml(value)}" for name, value in values.items()]
+        unplaced |= _unplaced(tried)
+    if lines:
+        lines.append("  A file with no folder and none of these names then counts as being elsewhere.")
     if unplaced:
         opening = "Then" if lines else "Or"
         place = "the list `settled` in the config" if config.setting("settled") else "the top of the config"
         lines.append(f"  {opening} look where these are. For those that the rule allows, add this to {place}:")
-        lines += _settled_lines(unplaced, matcher.graph.paths, config)
+        lines += _settled_lines(unplaced, config)
     return lines
 
 
-def _settled_lines(unplaced: Sequence[Unplaced], paths: Sequence[str], config: Config) -> list[str]:
+def _unplaced(result: RuleResult) -> set[Unplaced]:
+    return {each for doubt in result.doubts for each in doubt.unplaced}
+
+
+def _settled_lines(unplaced: Iterable[Unplaced], config: Config) -> list[str]:
     names: dict[tuple[str, ...], set[str]] = {}
     for each in unplaced:
-        names.setdefault(each.patterns, set()).add(literal_pattern(unnumbered(paths[each.file])))
+        names.setdefault(each.patterns, set()).add(literal_pattern(unnumbered(each.file)))
     rows = [toml_pair(patterns, sorted(names[patterns])) for patterns in sorted(names)]
     lines = "\n".join(rows).split("\n")
     if config.setting("settled"):

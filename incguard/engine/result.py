@@ -87,7 +87,9 @@ class Finding(NamedTuple):
     site: str | None = None  # the release's folder, where there are several
     cause: str | None = None  # the lowest file below it that is over the limit too, or its own
     not_fixed: str | None = None  # why --fix leaves it, if it is of a kind that --fix mends
+    rules: Sequence[str] = ()  # for a coverage warning, all that it bears on. `rule` is the first.
     # These are for the reports, and are not in the JSON.
+    about: tuple[object, ...] = ()  # for an `unused` warning, what tells it from others in its file
     shown_with: str | None = None  # the findings that have the same are one block
     block: LimitBlock | None = None
     value_after_removal: int | None = None  # its value without the block's `removal`

@@ -1,22 +1,62 @@
-"""Applies each rule to its own view of the graph."""
+"""Applies each rule to each build context of a graph, and gathers what it finds there."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Set as AbstractSet
+from typing import Any
 
 from incguard.checks import rule_type
-from incguard.checks.common.contract import Doubt, DoubtLevel, Measure, Violation
-from incguard.checks.common.gaps import route_doubt
-from incguard.checks.common.name_only import no_folder_doubt
+from incguard.checks.common.contract import Measure, Violation
 from incguard.engine.result import ERROR
-from incguard.engine.rule_result import RuleResult
-from incguard.engine.violations import ViolationInView
-from incguard.engine.waivers import Waiver, covered_files, excepted_holders, hidden_by, maybe_excepting, waivers_of
-from incguard.graph.context_views import context_views, merged_view
-from incguard.graph.model import REACHED, Cause, IncludeGraph
+from incguard.engine.violations import ViolationInView, distinct
+from incguard.engine.waivers import Waiver, covered_files, excepted_holders, hidden_by, waivers_of
+from incguard.graph.model import Include, IncludeGraph
+from incguard.graph.unknown import Cause, Unknown
 from incguard.graph.view import View
-from incguard.policy.rules import Rule
-from incguard.policy.selection import Matcher, Selection
+from incguard.policy.config import Settled
+from incguard.policy.pattern_index import PatternIndex
+from incguard.policy.rules import Exemption, Rule
+from incguard.policy.selection import Matcher, Selection, Taking, selections_in
+from incguard.unknowns.doubts import Doubt, Level, doubts_of
+from incguard.unknowns.judging import Context, Judge, Verdict
+from incguard.unknowns.settling import settled_includers, without_settled
+from incguard.unknowns.trial import Trial
+
+_EXCEPTIONS = "except"  # stands for them among the names of a rule's options
+
+
+class RuleResult:
+    """What one rule found, in all of its contexts."""
+
+    def __init__(self, rule: Rule) -> None:
+        self.rule = rule
+        self.refusal: str | None = None  # why its options cannot be applied
+        self.violations: list[ViolationInView] = []
+        self.withheld: dict[str, list[ViolationInView]] = defaultdict(list)  # by a cause that may make them false
+        self.discouraged: list[ViolationInView] = []
+        self.doubts: list[Doubt] = []
+        self.hidden: dict[Waiver, set[Include]] = {}  # by each waiver that was in force
+        self.spared_files: set[int] = set()  # those with a violation that a suppression for the whole file covers
+        self.without_waivers: RuleResult | None = None  # for the same contexts, if the rule has waivers
+
+    @property
+    def suppressed(self) -> int:
+        """How many more findings there would be with no exceptions or suppressions."""
+        if self.without_waivers is None or not (self.spared_files or any(self.hidden.values())):
+            return 0
+        more = len(distinct(self.without_waivers.violations)) - len(distinct(self.violations))
+        return max(more, 0)
+
+    @property
+    def is_applied_in_full(self) -> bool:
+        return not self.refusal and all(doubt.level != Level.FATAL for doubt in self.doubts)
+
+    def is_left_undecided_by(self, doubt: Doubt) -> bool:
+        if doubt.level == Level.FATAL_IF_CLEAN:
+            return not self.violations
+        return doubt.level == Level.FATAL
 
 
 def measure_of(rule: Rule) -> Measure | None:
@@ -27,131 +67,115 @@ def measure_of(rule: Rule) -> Measure | None:
     return measure_for(rule.options)
 
 
-def run_rules(rules: Sequence[Rule], matcher: Matcher, chosen_variant: str | None = None) -> list[RuleResult]:
-    runs = [_RuleRun(rule, matcher, chosen_variant, waivers_of(rule, matcher.graph)) for rule in rules]
-    for run in runs:
-        if run.waivers:
-            run.result.without_waivers = RuleResult(run.result.rule)
-    _apply_in_all_views(runs, matcher.graph)
-    return [run.result for run in runs]
+class Runner:
+    """For one graph. `index` is for one whose patterns are to match otherwise than by its own paths."""
+
+    def __init__(
+        self, graph: IncludeGraph, settled: Settled, variant: str | None = None, index: PatternIndex | None = None
+    ) -> None:
+        self.graph = without_settled(graph, settled)
+        self.matcher = Matcher(self.graph, index)
+        self.judge = Judge(self.matcher, settled_includers(graph, settled))
+        self._variant = variant
+
+    def run(self, rules: Sequence[Rule]) -> list[RuleResult]:
+        checks = [_RuleCheck(rule, waivers_of(rule, self.graph), self.matcher) for rule in rules]
+        without_waivers = {check: _RuleCheck(check.rule, (), self.matcher) for check in checks if check.waivers}
+        for check, bare in without_waivers.items():
+            check.result.without_waivers = bare.result
+        self._apply([*checks, *without_waivers.values()])
+        return [check.result for check in checks]
+
+    def run_with(self, waivers: Collection[Waiver], rule: Rule) -> RuleResult:
+        """What the rule would find if it had only these waivers."""
+        check = _RuleCheck(rule, waivers, self.matcher)
+        self._apply([check])
+        return check.result
+
+    def _apply(self, checks: Sequence[_RuleCheck]) -> None:
+        """The rules share each context, which is costly to make and keeps what is worked out from it."""
+        checks_by_variant: dict[str | None, list[_RuleCheck]] = {}
+        for check in checks:
+            check.result.refusal = check.type.refuse(View(self.graph), check.options)
+            for variant in () if check.result.refusal else self._variants_at_hand(check.result):
+                checks_by_variant.setdefault(variant, []).append(check)
+        for variant, of_variant in checks_by_variant.items():
+            across_contexts = [check for check in of_variant if self.graph.contexts and check.type.across_contexts]
+            per_context = [check for check in of_variant if check not in across_contexts]
+            for name in self.judge.views.names(variant) if per_context else ():
+                self._apply_in(Context(self.judge, name, variant), per_context, variant)
+            if across_contexts:
+                self._apply_in(Context(self.judge, None, variant, is_merged=True), across_contexts, variant)
+
+    def _apply_in(self, context: Context, checks: Iterable[_RuleCheck], variant: str | None) -> None:
+        for check in checks:
+            check.record(context.view, context.verdict(check), self._variant or variant)
+
+    def _variants_at_hand(self, result: RuleResult) -> Sequence[str | None]:
+        wanted = result.rule.variants
+        if self._variant or not wanted:
+            return [self.graph.own_variant(self._variant)]
+        known = set(self.graph.contexts.values())
+        lacking = [Unknown(Cause.NO_CONDITIONS, detail=variant) for variant in wanted if variant not in known]
+        result.doubts += doubts_of(lacking, Level.FATAL)
+        return [variant for variant in wanted if variant in known]
 
 
-def run_rule_with(waivers: Collection[Waiver], rule: Rule, matcher: Matcher, chosen_variant: str | None) -> RuleResult:
-    """What the rule would find if it had only these waivers."""
-    run = _RuleRun(rule, matcher, chosen_variant, waivers)
-    _apply_in_all_views([run], matcher.graph)
-    return run.result
+class _RuleCheck:
+    """A rule with some of its waivers. It is the `Check` that a `Context` judges."""
 
-
-def _apply_in_all_views(runs: Sequence[_RuleRun], graph: IncludeGraph) -> None:
-    """The rules share each view, which is costly to make and keeps what is worked out from it."""
-    runs_by_variant: dict[str | None, list[_RuleRun]] = {}
-    for run in runs:
-        for variant in run.variants:
-            runs_by_variant.setdefault(variant, []).append(run)
-    for variant, variant_runs in runs_by_variant.items():
-        across_contexts = [run for run in variant_runs if graph.contexts and run.type.across_contexts]
-        per_context = [run for run in variant_runs if run not in across_contexts]
-        if per_context:
-            _apply(per_context, context_views(graph, variant))
-        if across_contexts:
-            _apply(across_contexts, [merged_view(graph, variant)])
-
-
-def _apply(runs: Sequence[_RuleRun], views: Iterable[View]) -> None:
-    for view in views:
-        for run in runs:
-            run.apply(view)
-
-
-class _RuleRun:
-    """Gathers one rule's result, a view at a time."""
-
-    def __init__(self, rule: Rule, matcher: Matcher, chosen_variant: str | None, waivers: Collection[Waiver]) -> None:
+    def __init__(self, rule: Rule, waivers: Collection[Waiver], matcher: Matcher) -> None:
+        self.rule = rule
         self.type = rule_type(rule.type)
         self.waivers = waivers
         self.result = RuleResult(rule)
         self.result.hidden = {waiver: set() for waiver in waivers}
-        self._covered_files = covered_files(waivers)
         self._matcher = matcher
-        self._options = matcher.select_in(rule.options)
-        self._excluded = matcher.graph.files_with_gap(Cause.EXCLUDED)
-        self.variants = self._variants_at_hand(rule, chosen_variant)
+        # A selection keeps what it has worked out, for the next context.
+        self._options: dict[tuple[Matcher, str, str], Any] = {}
+        self.options = self._options_for(matcher, ())
 
-    def apply(self, view: View) -> None:
-        without_waived = self._hide_waived(view)
-        items = list(self.type.check(without_waived, self._options))
-        uncovered = self._without_covered(items)
-        self._record(self.result, without_waived, (self._doubt_if_unproven(view, item) for item in uncovered))
-        if self.result.without_waivers is None:
-            return
-        if without_waived is not view:
-            items = list(self.type.check(view, self._options))
-        self._record(self.result.without_waivers, view, items)
+    def trial(self, view: View, matcher: Matcher, widened: Collection[str] = ()) -> Trial:
+        taking = Taking.POSSIBLE if _EXCEPTIONS in widened else Taking.CERTAIN
+        hidden = [include for waiver in self.waivers for include in hidden_by(waiver, view, matcher, taking)]
+        return Trial(self.type, view.without(hidden), self._options_for(matcher, widened), covered_files(self.waivers))
 
-    def _variants_at_hand(self, rule: Rule, chosen: str | None) -> Sequence[str | None]:
-        graph = self._matcher.graph
-        if chosen or not rule.variants:
-            return [graph.own_variant(chosen)]
-        known = set(graph.contexts.values())
-        for variant in rule.variants:
-            if variant not in known:
-                message = (
-                    f"it needs the variant '{variant}', and this input has no #if conditions to judge. "
-                    "Check the sources."
-                )
-                self.result.add_doubt(Doubt("variant", message, level=DoubtLevel.FATAL))
-        return [variant for variant in rule.variants if variant in known]
+    def selections(self) -> Mapping[str, Sequence[Selection]]:
+        exemptions = [waiver for waiver in self.waivers if isinstance(waiver, Exemption)]
+        ends = self._matcher.select_in([[each.holders, each.targets] for each in exemptions])
+        return {name: list(selections_in(value)) for name, value in {**self.options, _EXCEPTIONS: ends}.items()}
 
-    def _hide_waived(self, view: View) -> View:
-        hidden = []
+    def excepted_includers(self, include: Include) -> AbstractSet[int]:
+        return excepted_holders(self.waivers, include, self._matcher)
+
+    def record(self, view: View, verdict: Verdict, variant: str | None) -> None:
+        result = self.result
         for waiver in self.waivers:
-            includes = hidden_by(waiver, view, self._matcher)
-            self.result.hidden[waiver].update(includes)
-            hidden += includes
-        return view.without(hidden)
+            result.hidden[waiver].update(hidden_by(waiver, view, self._matcher))
+        result.spared_files |= verdict.spared_files
+        result.doubts += verdict.doubts
+        excluded = self._matcher.graph.files_with_gap(Cause.EXCLUDED)
+        variant = variant if self.rule.variants else None
 
-    def _without_covered(self, items: Iterable[Violation | Doubt]) -> Iterator[Violation | Doubt]:
-        for item in items:
-            is_about_file = isinstance(item, Violation) and item.include is None and item.tangle is None
-            if is_about_file and item.file in self._covered_files:
-                self.result.spared_files.add(item.file)
-            else:
-                yield item
+        def found(violations: Iterable[Violation]) -> list[ViolationInView]:
+            return [ViolationInView(verdict.view, each, variant) for each in violations if each.file not in excluded]
 
-    def _doubt_if_unproven(self, view: View, item: Violation | Doubt) -> Violation | Doubt:
-        if isinstance(item, Doubt):
-            return item
-        return self._doubt_if_excepted(view, item) or self._doubt_if_unplaced(view, item) or item
+        result.violations += found(each for each in verdict.violations if not each.is_only_discouraged)
+        result.discouraged += found(each for each in verdict.violations if each.is_only_discouraged)
+        for violation, causes in verdict.withheld:
+            for cause in causes:
+                result.withheld[cause] += found([violation])
 
-    def _doubt_if_excepted(self, view: View, violation: Violation) -> Doubt | None:
-        """Where the input shows only that one file reaches another, the chain may hold an excepted include."""
-        if violation.tangle or violation.include is None or violation.include.evidence != REACHED:
-            return None
-        holders = excepted_holders(self.waivers, violation.include, self._matcher)
-        return route_doubt(view, violation.include, holders)
-
-    def _doubt_if_unplaced(self, view: View, violation: Violation) -> Doubt | None:
-        """An unknown folder makes no error, and the violation's files may be in one that the rule spares."""
-        if not view.graph.name_only or self.result.rule.severity != ERROR:
-            return None
-        includes = [violation.include] if violation.include and not violation.chain else violation.chain
-        on_chain = {file for include in includes for file in (include.source, include.target)}
-        at_fault = on_chain if violation.tangle else {violation.file}
-        for name, files in ((self.type.subject, at_fault), ("through", on_chain)):
-            selection = self._options.get(name)
-            if isinstance(selection, Selection) and (undecided := files & selection.undecided):
-                return no_folder_doubt(view, undecided, selection.label)
-        for include in includes:
-            if selection := maybe_excepting(self.waivers, include, self._matcher):
-                return no_folder_doubt(view, {include.source, include.target} & selection.undecided, selection.label)
-        return None
-
-    def _record(self, result: RuleResult, view: View, items: Iterable[Violation | Doubt]) -> None:
-        for item in items:
-            if isinstance(item, Doubt):
-                result.add_doubt(item)
-            elif item.is_only_discouraged:
-                result.discouraged.append(ViolationInView(view, item))
-            elif item.file not in self._excluded:
-                result.violations.append(ViolationInView(view, item))
+    def _options_for(self, matcher: Matcher, widened: Collection[str]) -> dict[str, Any]:
+        options = {}
+        for name, value in self.rule.options.items():
+            taking = Taking.CERTAIN
+            if name in widened:
+                taking = Taking.POSSIBLE
+            elif name == self.type.subject == "files" and self.rule.severity != ERROR:
+                # An unknown folder makes no error. But a warning is of use, though its file may be a vendored one.
+                taking = Taking.BY_NAME
+            if (matcher, name, taking) not in self._options:
+                self._options[matcher, name, taking] = matcher.select_in(value, taking)
+            options[name] = self._options[matcher, name, taking]
+        return options

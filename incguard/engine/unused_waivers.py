@@ -4,21 +4,19 @@ One is called unused only when the rule has been run without it, and has found t
 and then for all together, so that the user can remove them at once: of two that cover for each other, one stays.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from collections.abc import Set as AbstractSet
 from functools import cached_property
 from typing import NamedTuple
 
 from incguard.checks import rule_type
-from incguard.checks.common.contract import Doubt, Violation
-from incguard.engine.rule_result import RuleResult
-from incguard.engine.runner import measure_of, run_rule_with
-from incguard.engine.violations import Identity, ViolationInView, distinct, files_by_view
+from incguard.checks.common.contract import Identity, Violation
+from incguard.engine.runner import RuleResult, Runner, measure_of
+from incguard.engine.violations import ViolationInView, distinct, files_by_view
 from incguard.engine.waivers import Waiver, covered_files
 from incguard.graph import walks
 from incguard.graph.model import Include, IncludeGraph
 from incguard.policy.rules import Exemption, Rule
-from incguard.policy.selection import Matcher
 
 # For one rule, in files and includes rather than seconds, so that the answer is the same on every machine.
 _WORK_FOR_TRIALS = 20_000
@@ -38,10 +36,10 @@ class _Substance(NamedTuple):
 
 class _Verdict(NamedTuple):
     findings: dict[Identity, _Substance]
-    doubts: dict[str, Doubt]
+    doubts: set[tuple[str, str, int | None]]  # the cause and the place of each unknown
 
 
-def unused_waivers(result: RuleResult, matcher: Matcher, chosen_variant: str | None) -> set[Waiver]:
+def unused_waivers(result: RuleResult, runner: Runner) -> set[Waiver]:
     if result.without_waivers is None:
         return set()
     needed = _plainly_needed(result, result.without_waivers)
@@ -49,10 +47,10 @@ def unused_waivers(result: RuleResult, matcher: Matcher, chosen_variant: str | N
     if not unsettled:
         return set()
 
-    involvement = _Involvement(result.without_waivers, matcher.graph)
+    involvement = _Involvement(result.without_waivers, runner.graph)
     involved = {waiver for waiver in unsettled if involvement.has_any_of(result.hidden[waiver])}
-    trials = _Trials(result, matcher, chosen_variant)
-    affordable = _WORK_FOR_TRIALS // _work_of_one_trial(matcher.graph)
+    trials = _Trials(result, runner)
+    affordable = _WORK_FOR_TRIALS // _work_of_one_trial(runner.graph)
 
     # Where not all can be tried alone, the quick guess stands in, and errs towards calling a waiver used.
     involved_first = sorted(unsettled, key=lambda waiver: waiver not in involved)
@@ -86,20 +84,11 @@ def _plainly_needed(result: RuleResult, without_waivers: RuleResult) -> set[Waiv
         if found.violation.value is not None or found.identity in reported:
             continue
         in_the_way: set[Waiver] = set()
-        for include in _evidence(found.violation):
+        for include in found.violation.evidence:
             in_the_way.update(waivers_by_include.get(include, ()))
         if len(in_the_way) == 1:
             needed |= in_the_way
     return needed
-
-
-def _evidence(violation: Violation) -> Iterator[Include]:
-    """Includes that together are enough to make the violation."""
-    if violation.include:
-        yield violation.include
-    if violation.repeats:
-        yield violation.repeats
-    yield from violation.chain
 
 
 class _Involvement:
@@ -107,7 +96,7 @@ class _Involvement:
 
     def __init__(self, result: RuleResult, graph: IncludeGraph) -> None:
         self._candidates = graph.completeness.candidates
-        self._finds_missing_includes = rule_type(result.rule.type).finds_missing_includes
+        self._is_about_absence = rule_type(result.rule.type).is_about_absence
         self._at_fault: set[Include] = set()
         self._routes: dict[int, AbstractSet[int]] = {}  # by id(), as many violations share one large set
         for found in result.violations:
@@ -135,7 +124,7 @@ class _Involvement:
             self._routes[id(violation.route)] = violation.route
 
     def _has(self, include: Include) -> bool:
-        if self._finds_missing_includes or include in self._at_fault:
+        if self._is_about_absence or include in self._at_fault:
             return True
         # An unresolved include may be hidden to quiet a doubt.
         if include.problem and include.target in self._candidates:
@@ -150,16 +139,15 @@ class _Involvement:
 class _Trials:
     """Runs a rule again without some of its waivers."""
 
-    def __init__(self, result: RuleResult, matcher: Matcher, chosen_variant: str | None) -> None:
+    def __init__(self, result: RuleResult, runner: Runner) -> None:
         self._result = result
-        self._matcher = matcher
-        self._chosen_variant = chosen_variant
+        self._runner = runner
 
     def can_remove(self, waivers: AbstractSet[Waiver]) -> bool:
         kept = [waiver for waiver in self._result.hidden if waiver not in waivers]
         trial = self._result.without_waivers
         if kept or trial is None:
-            trial = run_rule_with(kept, self._result.rule, self._matcher, self._chosen_variant)
+            trial = self._runner.run_with(kept, self._result.rule)
         return _verdict(trial) == self._actual
 
     def removable_together(self, waivers: Sequence[Waiver], max_trials: int) -> set[Waiver]:
@@ -184,7 +172,8 @@ class _Trials:
 
 def _verdict(result: RuleResult) -> _Verdict:
     findings = {group[0].identity: _substance(group) for group in distinct(result.violations)}
-    return _Verdict(findings, result.doubts)
+    unknowns = [each for doubt in result.doubts for each in doubt.unknowns]
+    return _Verdict(findings, {(each.cause, each.path, each.line) for each in unknowns})
 
 
 def _substance(group: Sequence[ViolationInView]) -> _Substance:

@@ -3,34 +3,22 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from incguard.checks.common.contract import Violation
+from incguard.checks.common.contract import Identity, Violation
 from incguard.graph import walks
 from incguard.graph.model import Include
 from incguard.graph.view import View
-
-Identity = tuple[object, ...]
 
 
 class ViolationInView(NamedTuple):
     view: View
     violation: Violation
+    variant: str | None = None  # if the rule has `variants`
     severity: str | None = None  # if not the rule's
     raised_by: Include | None = None  # for a limit: the include that was added since the baseline
 
     @property
     def identity(self) -> Identity:
-        """Equal for one cause, in whichever context or by whichever member it was found."""
-        violation = self.violation
-        if violation.tangle:
-            return tuple(violation.tangle.members)
-        if include := violation.include:
-            return include.source, include.target, include.line
-        if violation.subject:
-            return violation.file, violation.subject
-        if violation.value is not None:
-            # The message holds the value, which may differ between contexts.
-            return (violation.file,)
-        return violation.file, violation.message
+        return self.violation.identity
 
 
 def distinct(violations: Iterable[ViolationInView]) -> list[list[ViolationInView]]:

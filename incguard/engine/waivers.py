@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from incguard.graph.model import Include, IncludeGraph, Suppression
 from incguard.graph.view import View
 from incguard.policy.rules import Exemption, Rule
-from incguard.policy.selection import Matcher, Selection
+from incguard.policy.selection import Matcher, Taking
 
 Waiver = Exemption | Suppression
 
@@ -22,30 +22,15 @@ def covered_files(waivers: Iterable[Waiver]) -> set[int]:
     return {each.file for each in waivers if isinstance(each, Suppression) and each.is_for_file}
 
 
-def hidden_by(waiver: Waiver, view: View, matcher: Matcher) -> list[Include]:
+def hidden_by(waiver: Waiver, view: View, matcher: Matcher, taking: str = Taking.CERTAIN) -> list[Include]:
     if isinstance(waiver, Suppression) and waiver.is_for_file:
         return []
     if isinstance(waiver, Suppression):
         return [include for include in view.includes(waiver.file) if include.line == waiver.include_line]
     hidden: list[Include] = []
-    for holders in matcher.select(waiver.holders).split():
-        targets = matcher.select(waiver.targets).bind(holders.binding)
-        hidden += [each for each in targets.hits_in(view, holders.certain) if each.target not in targets.undecided]
+    for holders in matcher.select(waiver.holders, taking).split():
+        hidden += matcher.select(waiver.targets, taking).bind(holders.binding).hits_in(view, holders.files)
     return hidden
-
-
-def maybe_excepting(waivers: Iterable[Waiver], include: Include, matcher: Matcher) -> Selection | None:
-    """The end of an exception that would take the include, if a file with no folder were in the right one."""
-    for waiver in waivers:
-        if not isinstance(waiver, Exemption):
-            continue
-        holders = matcher.select(waiver.holders)
-        targets = matcher.select(waiver.targets)
-        if include.source in holders.undecided and (targets.hits(include) or include.target in targets.undecided):
-            return holders
-        if include.source in holders.files and include.target in targets.undecided:
-            return targets
-    return None
 
 
 def excepted_holders(waivers: Iterable[Waiver], include: Include, matcher: Matcher) -> set[int]:

@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 from incguard.graph import walks
 from incguard.graph.deepest import DeepestChains
-from incguard.graph.model import Cause, Include
+from incguard.graph.model import Include
 from incguard.graph.names import ends_with_path, folder_of, name_of, unnumbered
+from incguard.graph.unknown import Cause
 from incguard.graph.view import View
 
 _LARGEST_CHANGES = 10

@@ -85,7 +85,7 @@ def gather_stats(view: View, count: int) -> Stats:
         include_count=sum(map(len, view.targets)),
         import_count=len(imports),
         tangle_count=len(tangles),
-        incomplete_file_count=len(view.graph.completeness.gaps),
+        incomplete_file_count=len(view.graph.gaps),
         weighed_in=weighed_in,
         deepest=_deepest(view, files, count),
         heaviest=_heaviest(view, files, weighed_in, count),

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from incguard.checks.common.crossings import certain_uses
+from incguard.checks.common.crossings import uses_of
 from incguard.checks.common.members import named_members
 from incguard.graph.bitsets import bits_of
 from incguard.graph.components import find_components
@@ -32,7 +32,7 @@ def uses_table(view: View, entries: Sequence[Selection], options: Mapping[str, A
     by_name = dict(sorted(named_members(entries).items()))
     names = list(by_name)
     members = list(by_name.values())
-    edges = [list(bits_of(mask)) for mask in certain_uses(view, members, wrappers, options.get("direct", False))]
+    edges = [list(bits_of(mask)) for mask in uses_of(view, members, wrappers, options.get("direct", False))]
 
     owner = {file: index for index, member in enumerate(members) for file in member.files}
     direct = Counter((index, owner.get(target)) for file, index in owner.items() for target in view.targets[file])

@@ -12,9 +12,10 @@ from incguard.fixes import Unproven
 from incguard.fixes.built_headers import BuiltHeaders, Place
 from incguard.fixes.survey import Survey
 from incguard.graph.endings import TEMPLATE_ENDINGS
-from incguard.graph.model import WRONG_CASE, Cause, IncludeGraph
+from incguard.graph.model import WRONG_CASE, IncludeGraph
 from incguard.graph.names import external_path, folder_of, normalize_path, without_ascent
 from incguard.graph.standard import is_system_header
+from incguard.graph.unknown import Cause
 from incguard.link.compilation import Resolvers
 from incguard.link.inference import conventional_roots
 from incguard.link.resolver import Resolver

@@ -19,7 +19,7 @@ from incguard.fixes.suppressions import require_unused_everywhere, without_suppr
 from incguard.fixes.survey import Survey
 from incguard.fs.editable import EditableFiles
 from incguard.graph.endings import is_unit
-from incguard.graph.model import Cause
+from incguard.graph.unknown import Cause
 from incguard.link.compilation import Resolvers
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain
 
 from incguard.graph.model import (
@@ -10,9 +10,9 @@ from incguard.graph.model import (
     NAME_ONLY,
     PROJECT,
     REACHED,
-    Cause,
+    UNREAD_HEADER,
+    WRONG_CASE,
     Completeness,
-    Gap,
     Include,
     IncludeGraph,
     ListedIncludes,
@@ -21,36 +21,10 @@ from incguard.graph.model import (
     Provenance,
     Suppression,
     Unnamed,
-    Unseen,
 )
-from incguard.graph.names import external_path, numbered
+from incguard.graph.names import as_written, external_path, numbered
 from incguard.graph.reached import unexplained
-
-# When inputs disagree about a file, the one that knows most wins. Those come first.
-GAP_CAUSES = (
-    Cause.UNREADABLE,
-    Cause.MALFORMED,
-    Cause.ENDING,
-    Cause.ABSENT,
-    Cause.COMMAND,
-    Cause.MACRO,
-    Cause.EXCLUDED,
-    Cause.REPEATS_HIDDEN,
-    Cause.HIDDEN_HEADERS,
-    Cause.UNKNOWN_UNIT,
-    Cause.INFERRED,
-    Cause.REACH_ONLY,
-    Cause.TRUNCATED,
-    Cause.MENTIONED,
-    Cause.UNDOCUMENTED,
-)
-
-
-def gap_rank(gap: Gap | None) -> int:
-    """Lower for an input that knows more about the file."""
-    if gap is None:
-        return -1
-    return GAP_CAUSES.index(gap.cause)
+from incguard.graph.unknown import Cause, Unknown
 
 
 class GraphBuilder:
@@ -71,12 +45,13 @@ class GraphBuilder:
         self.has_spellings = False
         self.ignores_case = False
         self.docs_met_sources = False
-        self.gaps: dict[int, Gap] = {}
+        # By file. Those that an include's own fields show are added at the end.
+        self.unknowns: dict[int, list[Unknown]] = {}
         self.candidates: dict[int, Sequence[int]] = {}
         self.depths: dict[int, int] = {}
         self.unnamed: dict[int, Unnamed] = {}
         self.unread: list[str] = []
-        self.unseen: list[Unseen] = []
+        self.unseen: list[Unknown] = []  # about what is not in the graph
         self.failures: list[str] = []
 
         self.readings: list[str] = []
@@ -107,6 +82,9 @@ class GraphBuilder:
     def add(self, include: Include) -> None:
         self.includes[include.source].append(include)
 
+    def set_gap(self, file: int, cause: str, detail: str = "") -> None:
+        self.unknowns[file] = [Unknown(cause, self.paths[file], detail=detail)]
+
     def finish(self) -> IncludeGraph:
         """The graph holds copies, so nothing that is done to the builder afterwards changes it."""
         self._drop_explained_reach()
@@ -133,16 +111,25 @@ class GraphBuilder:
             has_spellings=self.has_spellings,
             ignores_case=self.ignores_case,
             docs_met_sources=self.docs_met_sources,
-            gaps=dict(self.gaps),
+            unknowns=[*chain.from_iterable(self.unknowns.values()), *self.unseen, *self._open_includes(every_include)],
             candidates={external: list(files) for external, files in self.candidates.items()},
             depths=dict(self.depths),
             unnamed=dict(self.unnamed),
             holders_of_reached={include.source for include in every_include if include.evidence == REACHED},
-            holders_of_outside_docs={include.source for include in every_include if include.outside_docs},
             unread=list(self.unread),
-            unseen=list(self.unseen),
             failures=list(self.failures),
         )
+
+    def _open_includes(self, includes: Sequence[Include]) -> Iterator[Unknown]:
+        paths = self.paths
+        candidates = {node: tuple(sorted(map(paths.__getitem__, files))) for node, files in self.candidates.items()}
+        for include in includes:
+            path = paths[include.source]
+            may_mean = candidates.get(include.target, ())
+            cause = cause_of(include.problem, include.form, path, may_mean)
+            if cause := Cause.OUTSIDE_DOCS if include.outside_docs else cause:
+                written = as_written(include.spelling or "", include.form)
+                yield Unknown(cause, path, include.line, written, may_mean, paths[include.target])
 
     def _drop_explained_reach(self) -> None:
         """A `reached` edge adds nothing where other edges already lead from its source to its target."""
@@ -164,6 +151,18 @@ class GraphBuilder:
                 if include.evidence == REACHED:
                     first_claims.setdefault(include.target, include)
             self.includes[file] = direct[file] + [first_claims[target] for target in kept_targets]
+
+
+def cause_of(problem: str | None, form: str | None, includer: str, candidates: tuple[str, ...]) -> str | None:
+    """Of the unknown that an unresolved include is. None if it can mean no file of the project."""
+    if not problem or not candidates:
+        return None
+    if problem == WRONG_CASE:
+        # A project's Benchmark/Benchmark.h may wrap <benchmark/benchmark.h>, and then cannot mean itself.
+        return None if candidates == (includer,) else Cause.WRONG_CASE
+    if problem == UNREAD_HEADER:
+        return Cause.UNREAD_HEADER
+    return Cause.SEVERAL_DECLARE if form == "module" else Cause.AMBIGUOUS
 
 
 def _source_order(include: Include) -> tuple[bool, bool, int]:

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from incguard.graph.builder import GraphBuilder
 from incguard.graph.model import Include, IncludeGraph
+from incguard.graph.unknown import GAPS, NOT_IN_GRAPH, Cause, Unknown
 
 Fact = TypeVar("Fact")
 # Each file's id in the builder, by its id in the graph. Files that are not copied are left out.
@@ -22,8 +23,25 @@ def renumbered_facts(facts: Mapping[int, Fact], new_ids: NewIds) -> dict[int, Fa
     return {new_ids[file]: fact for file, fact in facts.items() if file in new_ids}
 
 
+def unknowns_by_file(graph: IncludeGraph, builder: GraphBuilder, new_ids: NewIds) -> dict[int, list[Unknown]]:
+    """For `GraphBuilder.unknowns`, where a file may have another path."""
+
+    def renamed(path: str) -> str:
+        return builder.paths[new_ids[graph.ids[path]]]
+
+    by_file: dict[int, list[Unknown]] = {}
+    for each in graph.completeness.unknowns:
+        if each.cause not in (*GAPS, Cause.GUESSED) or graph.ids[each.path] not in new_ids:
+            continue
+        copy = each._replace(path=renamed(each.path))
+        if each.may_mean:
+            copy = copy._replace(may_mean=tuple(map(renamed, each.may_mean)), target=renamed(each.target))
+        by_file.setdefault(new_ids[graph.ids[each.path]], []).append(copy)
+    return by_file
+
+
 def copy_facts(graph: IncludeGraph, builder: GraphBuilder, new_ids: NewIds) -> None:
-    """Adds all but the includes, line counts, gaps, `whole` and `has_spellings`, which each caller decides."""
+    """Each caller decides on the rest: a file's includes, lines and unknowns, `whole` and `has_spellings`."""
     _copy_completeness(graph, builder, new_ids)
     _copy_provenance(graph, builder, new_ids)
 
@@ -47,7 +65,7 @@ def _copy_completeness(graph: IncludeGraph, builder: GraphBuilder, new_ids: NewI
         candidates.update(builder.candidates.get(external, ()))
         builder.candidates[external] = sorted(candidates)
     builder.unread = sorted({*builder.unread, *completeness.unread})
-    builder.unseen = _without_repeats(builder.unseen, completeness.unseen)
+    builder.unseen = _without_repeats(builder.unseen, graph.unknowns(*NOT_IN_GRAPH))
     builder.failures = _without_repeats(builder.failures, completeness.failures)
     builder.narrowed |= completeness.narrowed
     builder.ignores_case |= completeness.ignores_case

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from incguard.graph.builder import GraphBuilder, gap_rank
-from incguard.graph.copying import copy_facts, renumbered_includes
-from incguard.graph.model import NAME_ONLY, STATED, Gap, Include, IncludeGraph
+from incguard.graph.builder import GraphBuilder
+from incguard.graph.copying import copy_facts, renumbered_includes, unknowns_by_file
+from incguard.graph.model import NAME_ONLY, STATED, Include, IncludeGraph
 from incguard.graph.names import could_mean, ends_with_path, name_of, unnumbered
+from incguard.graph.unknown import Unknown, first_gap, gap_rank
 
 
 def merge(graphs: Sequence[IncludeGraph]) -> IncludeGraph:
@@ -30,23 +31,23 @@ class _Merger:
         for path in full_paths:
             self._builder.file(path)
             self._paths_by_name.setdefault(name_of(path), []).append(path)
-        # For each file, the gap in the input that knows most about it.
-        self._smallest_gaps: dict[int, Gap | None] = {}
         # The files of which some input names every include.
         self._fully_named: set[int] = set()
 
     def add(self, graph: IncludeGraph) -> None:
         builder = self._builder
         new_ids = {file: self._id_for(graph, file) for file in range(len(graph.paths))}
+        unknowns = unknowns_by_file(graph, builder, new_ids)
         for file, new_id in new_ids.items():
-            self._note_gap(new_id, graph.completeness.gaps.get(file))
+            # The input that knows most about a file speaks for it.
+            own = unknowns.get(new_id, [])
+            if new_id not in builder.unknowns or _rank(own) < _rank(builder.unknowns[new_id]):
+                builder.unknowns[new_id] = own
             if _names_every_include(graph, file):
                 self._fully_named.add(new_id)
             if not builder.line_counts.get(new_id):
                 builder.line_counts[new_id] = graph.line_count(file)
-            includes = renumbered_includes(graph, file, new_ids)
-            if file in graph.completeness.holders_of_outside_docs:
-                includes = [self._resolve_in_other_docs(include) for include in includes]
+            includes = list(map(self._resolve_in_other_docs, renumbered_includes(graph, file, new_ids)))
             builder.includes[new_id] = _join_includes(builder.includes[new_id], includes)
         copy_facts(graph, builder, new_ids)
         builder.whole |= graph.whole
@@ -54,10 +55,8 @@ class _Merger:
 
     def finish(self) -> IncludeGraph:
         builder = self._builder
-        for file, gap in self._smallest_gaps.items():
-            if gap:
-                builder.gaps[file] = gap
-            else:
+        for file, unknowns in builder.unknowns.items():
+            if not first_gap(unknowns):
                 # One input knows all of the file's includes, so what others inferred adds nothing.
                 builder.includes[file] = [include for include in builder.includes[file] if include.evidence == STATED]
         # A map's box count and depth stand in for headers that it cannot name, so an input that names them outranks it.
@@ -81,15 +80,6 @@ class _Merger:
             return known
         return builder.name_only(unnumbered(path))
 
-    def _note_gap(self, file: int, gap: Gap | None) -> None:
-        gaps = self._smallest_gaps
-        if file not in gaps:
-            gaps[file] = gap
-        elif gap_rank(gap) < gap_rank(gaps[file]):
-            # Gaps are listed in the order in which they were settled.
-            del gaps[file]
-            gaps[file] = gap
-
     def _resolve_in_other_docs(self, include: Include) -> Include:
         """One library's docs lack the headers of the next. `<x.h>` could be anyone's, so it is left as it is."""
         if not include.outside_docs:
@@ -104,9 +94,14 @@ class _Merger:
         return include._replace(target=self._builder.ids[matches[0]], problem=None, outside_docs=False)
 
 
+def _rank(unknowns: Sequence[Unknown]) -> tuple[int, int]:
+    gap = first_gap(unknowns)
+    return gap_rank(gap.cause if gap else None), len(unknowns)
+
+
 def _names_every_include(graph: IncludeGraph, file: int) -> bool:
     completeness = graph.completeness
-    return completeness.has_spellings and file not in completeness.gaps and file not in completeness.unnamed
+    return completeness.has_spellings and file not in graph.gaps and file not in completeness.unnamed
 
 
 def _join_includes(old: list[Include], new: list[Include]) -> list[Include]:

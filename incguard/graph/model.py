@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from collections.abc import Set as AbstractSet
 from functools import cached_property
 from types import MappingProxyType
 from typing import Any, Final, NamedTuple, Protocol
+
+from incguard.graph.unknown import GAPS, Cause, Unknown
 
 FORMAT_VERSION = 1
 
@@ -20,6 +22,7 @@ UNNAMED = "unnamed"  # a box with no link in a map
 STATED = "stated"
 INFERRED = "inferred"  # from the layout of a map
 REACHED = "reached"  # the source reaches the target, perhaps through other files
+POSSIBLE = "possible"  # one meaning of an unknown. Only a rule's second run sees these.
 
 # Why an include is unresolved.
 MISSING = "missing"
@@ -30,26 +33,6 @@ UNREAD_HEADER = "unread-header"  # it is a header outside the project that inclu
 ONE_CONFIGURATION = "one-configuration"  # the code of a notice
 
 _EMPTY: Mapping[Any, Any] = MappingProxyType({})
-
-
-class Cause:
-    """Why a file's own includes are not all known."""
-
-    UNREADABLE = "unreadable"
-    MALFORMED = "malformed"
-    MACRO = "macro"  # an include through a macro that could not be expanded
-    EXCLUDED = "excluded"
-    TRUNCATED = "truncated"  # a drawn graph was cut short here
-    UNDOCUMENTED = "undocumented"  # generated docs name the file, but hold nothing on its includes
-    INFERRED = "inferred"  # all that it reaches is known, and some of its direct includes
-    REACH_ONLY = "reach-only"  # all that it reaches is known, and none of its direct includes
-    MENTIONED = "mentioned"  # known only as something that another file reaches
-    REPEATS_HIDDEN = "repeats-hidden"  # a compiler log leaves out includes of headers already read
-    HIDDEN_HEADERS = "hidden-headers"  # a compiler log leaves out what a precompiled or forced header brings in
-    UNKNOWN_UNIT = "unknown-unit"  # it stands for a unit that a compiler's output does not name
-    ABSENT = "absent"  # an include may lead into a part of the project that is not on the disk
-    COMMAND = "command"  # its compile command has a word that is not understood, and that names a place in the project
-    ENDING = "ending"  # it has includes, but not the ending of a source
 
 
 class Origin(NamedTuple):
@@ -85,21 +68,6 @@ class Include(NamedTuple):
         return "import" if self.form == "module" else "include"
 
 
-class Gap(NamedTuple):
-    cause: str
-    detail: str = ""
-    line: int | None = None
-    # A second cause, which holds even if the first is settled: a depfile never shows direct includes.
-    also: str | None = None
-
-
-class Unseen(NamedTuple):
-    """A part of the project that may hold includes, and that is not in the graph."""
-
-    path: str  # a folder's ends in `/`
-    gap: Gap
-
-
 class Unnamed(NamedTuple):
     """The boxes with no link in one file's map. Counted, not stored, since they join nothing."""
 
@@ -132,18 +100,14 @@ class Completeness(NamedTuple):
     has_spellings: bool = False
     ignores_case: bool = False  # in spellings, as Windows does
     docs_met_sources: bool = False  # the sources that the docs describe were at hand
-    gaps: Mapping[int, Gap] = _EMPTY
+    unknowns: Sequence[Unknown] = ()
     # For an external that stands for unresolved includes: the project files that they may mean.
     candidates: Mapping[int, Sequence[int]] = _EMPTY
     depths: Mapping[int, int] = _EMPTY  # a map's number of rows, where its boxes have no names
     unnamed: Mapping[int, Unnamed] = _EMPTY
     holders_of_reached: AbstractSet[int] = frozenset()
-    holders_of_outside_docs: AbstractSet[int] = frozenset()
     unread: Sequence[str] = ()  # sources that exist, but are excluded or outside the input
-    unseen: Sequence[Unseen] = ()
     failures: Sequence[str] = ()  # inputs that could not be read
-    # For a file with no folder: those that the config allows to include it, wherever it is.
-    settled_holders: Mapping[int, AbstractSet[int]] = _EMPTY
 
 
 class Reading:
@@ -280,7 +244,13 @@ class IncludeGraph:
     @cached_property
     def absent_parts(self) -> Sequence[str]:
         """The files and folders of the project that are not checked out."""
-        return [each.path for each in self.completeness.unseen if each.gap.cause == Cause.ABSENT]
+        return [each.path for each in self.unknowns(Cause.UNSEEN)]
+
+    @cached_property
+    def gaps(self) -> Mapping[int, Unknown]:
+        """For each file whose includes are not all known, the first reason."""
+        of_files = [each for each in self.completeness.unknowns if each.cause in GAPS]
+        return {self.ids[each.path]: each for each in reversed(of_files)}
 
     @property
     def is_of_one_build(self) -> bool:
@@ -298,14 +268,24 @@ class IncludeGraph:
             return chosen
         return None
 
+    def unknowns(self, *causes: str) -> list[Unknown]:
+        return [each for cause in causes for each in self._unknowns_by_cause.get(cause, ())]
+
     def files_with_gap(self, *causes: str) -> set[int]:
-        return {file for file, gap in self.completeness.gaps.items() if gap.cause in causes or gap.also in causes}
+        return {self.ids[each.path] for each in self.unknowns(*causes)}
+
+    @cached_property
+    def _unknowns_by_cause(self) -> dict[str, list[Unknown]]:
+        by_cause: dict[str, list[Unknown]] = {}
+        for each in self.completeness.unknowns:
+            by_cause.setdefault(each.cause, []).append(each)
+        return by_cause
 
     def with_completeness(self, **changes: Any) -> IncludeGraph:
-        return self._copy(self.includes_by_file, self.completeness._replace(**changes), self.provenance)
+        return self._copy(self.completeness._replace(**changes), self.provenance)
 
     def with_provenance(self, **changes: Any) -> IncludeGraph:
-        return self._copy(self.includes_by_file, self.completeness, self.provenance._replace(**changes))
+        return self._copy(self.completeness, self.provenance._replace(**changes))
 
     def with_more_failures(self, failures: Iterable[str]) -> IncludeGraph:
         return self.with_completeness(failures=[*self.completeness.failures, *failures])
@@ -313,32 +293,12 @@ class IncludeGraph:
     def with_more_notices(self, notices: Iterable[Notice]) -> IncludeGraph:
         return self.with_provenance(notices=[*self.provenance.notices, *notices])
 
-    def with_doubts_only_at(self, edges: Collection[tuple[int, int]]) -> IncludeGraph:
-        """Every unresolved include but these is taken for settled."""
-        candidates = self.completeness.candidates
-        kept = {target: candidates[target] for _, target in edges if target in candidates}
-        includes = _SettledBut(self, edges)
-        return self._copy(includes, self.completeness._replace(candidates=kept), self.provenance)
-
-    def with_externals_known(self, externals: AbstractSet[int]) -> IncludeGraph:
-        """These are not headers of the project that the docs lack."""
-        if not self.completeness.holders_of_outside_docs:
-            return self
-
-        def known_if_named(include: Include) -> Include:
-            if include.outside_docs and include.target in externals:
-                return include._replace(outside_docs=False)
-            return include
-
-        includes = [list(map(known_if_named, self.includes(file))) for file in range(len(self.paths))]
-        return self._copy(ListedIncludes(includes), self.completeness, self.provenance)
-
-    def _copy(self, includes: IncludesByFile, completeness: Completeness, provenance: Provenance) -> IncludeGraph:
+    def _copy(self, completeness: Completeness, provenance: Provenance) -> IncludeGraph:
         return IncludeGraph(
             self.paths,
             self.kinds,
             self.targets,
-            includes,
+            self.includes_by_file,
             self.line_counts,
             completeness,
             provenance,
@@ -347,16 +307,3 @@ class IncludeGraph:
             self.file_contexts,
             self.linking,
         )
-
-
-class _SettledBut(NamedTuple):
-    """A graph's includes, with no doubt about any but these edges."""
-
-    graph: IncludeGraph
-    edges: Collection[tuple[int, int]]
-
-    def of(self, file: int) -> list[Include]:
-        return [
-            each if (file, each.target) in self.edges else each._replace(problem=None, outside_docs=False)
-            for each in self.graph.includes(file)
-        ]

@@ -91,37 +91,20 @@ class View:
             targets[file] = self.targets[file]
         return View(self.graph, kept, self._replaced, targets)
 
+    def with_files(self, files: AbstractSet[int]) -> View:
+        """Also with these, which this build context lacks. They have their includes of all contexts."""
+        if not files:
+            return self
+        targets = list(self.targets)
+        for file in files:
+            targets[file] = self.graph.targets[file]
+        return View(self.graph, self.files | files, self._replaced, targets)
+
     @cached_property
     def direct(self) -> View:
         """Without the edges that only say that one file reaches another."""
         holders = self.graph.completeness.holders_of_reached
         return self.without(include for include in self.includes_in(holders) if include.evidence == REACHED)
-
-    @cached_property
-    def with_candidates(self) -> View:
-        """For doubts only. An unresolved include may mean a file that this build context does not have.
-
-        Such files are added, with their includes in all contexts.
-        """
-        graph = self.graph
-        candidates = graph.completeness.candidates
-        if not candidates or len(self.files) == len(graph.own_files):
-            return self
-        files = set(self.files)
-        targets = list(self.targets)
-        pending = list(walks.step(targets, files) & candidates.keys())
-        seen = set(pending)
-        while pending:
-            file = pending.pop()
-            if file in graph.own_files:
-                files.add(file)
-                targets[file] = graph.targets[file]
-            following = {*candidates.get(file, ()), *targets[file]} - self.files - seen
-            seen |= following
-            pending += following
-        if len(files) == len(self.files):
-            return self
-        return View(graph, files, self._replaced, targets)
 
     @cached_property
     def _holders(self) -> Sequence[int]:

@@ -9,6 +9,7 @@ from incguard.checks.common.contract import PREPARED
 from incguard.engine.check_run import apply_rules
 from incguard.engine.violations import distinct
 from incguard.errors import IncguardError
+from incguard.graph.unknown import Cause
 from incguard.policy.writing import exact_pattern, toml_row
 from incguard.readers.cmake.locating import build_folders, configuring_commands
 from incguard.session.fitting_packs import has_include_rules, is_built_by_cmake
@@ -48,7 +49,7 @@ def _tried(with_config: Callable[[str], Project], rule_type: str, comment: str) 
     except IncguardError as error:
         return Declared(rule_type, comment, None, advice=str(error))
     advice = ""
-    if "ownerless" in result.doubts:
+    if any(doubt.cause == Cause.OWNERLESS for doubt in result.doubts):
         ownership = result.rule.options[PREPARED].ownership
         owners = ownership.suggested_owners(ownership.ownerless_headers())
         rows = [toml_row(name, list(map(exact_pattern, paths))) for name, paths in owners.items()]

@@ -4,13 +4,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from incguard.checks import rule_type
-from incguard.checks.common.contract import DoubtLevel
-from incguard.engine.rule_result import RuleResult
-from incguard.engine.runner import run_rules
-from incguard.engine.settling import without_settled
+from incguard.engine.runner import RuleResult, Runner
 from incguard.engine.violations import distinct
 from incguard.errors import plural
 from incguard.fs.memory import MemorySnapshot
+from incguard.graph.unknown import Cause
 from incguard.init.declared import rule_text
 from incguard.init.layout import Layout, find_layout
 from incguard.init.product import find_product
@@ -19,7 +17,6 @@ from incguard.init.survey import Survey
 from incguard.policy.config import Config
 from incguard.policy.config_files import open_pack
 from incguard.policy.document import Document
-from incguard.policy.selection import Matcher
 from incguard.policy.writing import inline_toml, literal_pattern, toml_pair, toml_row, toml_value
 from incguard.readers.doxygen.predefined import Predefined
 from incguard.session.fitting_packs import ARM_NN, is_arm_nn
@@ -171,21 +168,16 @@ def _count_findings(survey: Survey, text: str, rule_ids: Sequence[str]) -> int |
     rules = [rule for rule in config.rules if rule.id in rule_ids]
     # An older release may break the rule, but one that cannot decide it would stop every check.
     for release in survey.releases:
-        results = run_rules(rules, Matcher(without_settled(release.graph, config.settled)))
+        results = Runner(release.graph, config.settled).run(rules)
         if not all(map(_is_decided, results)):
             return None
     return sum(len(distinct(result.violations)) for result in results)
 
 
 def _is_decided(result: RuleResult) -> bool:
-    for doubt in result.doubts.values():
-        # Maps never show all direct includes, so a rule about those would warn on every run.
-        always_warns = doubt.cause == "unshown" and doubt.level == DoubtLevel.WARNING
-        if always_warns or doubt.level == DoubtLevel.FATAL:
-            return False
-        if doubt.level == DoubtLevel.FATAL_IF_CLEAN and not result.violations:
-            return False
-    return True
+    # Maps never show all direct includes, so a rule about those would warn on every run.
+    always_warns = any(doubt.cause == Cause.NO_DIRECT for doubt in result.doubts)
+    return not (result.refusal or always_warns or any(map(result.is_left_undecided_by, result.doubts)))
 
 
 def _settings(survey: Survey) -> str:

@@ -14,7 +14,7 @@ from incguard.init.product import Product
 from incguard.init.survey import Survey
 from incguard.init.unplaced import with_groups
 from incguard.policy.options import listed
-from incguard.policy.selection import Matcher
+from incguard.policy.selection import Matcher, Taking
 from incguard.policy.selectors import parse_selector
 from incguard.policy.writing import any_of, literal_pattern
 from incguard.reports.uses import uses_section
@@ -84,7 +84,9 @@ def _components(survey: Survey, product: Product, layout: Layout) -> Iterator[Pr
     present = [folder for folder in survey.vendored if folder not in survey.absent]
     taken = [folder for folder in present if any(each.accepts(f"{folder}any.h") for each in selectors)]
     exclusions = [f"!{literal_pattern(folder)}" for folder in taken] + _without_tests(product)
-    entries = [matcher.select(parse_selector([*listed(member), *exclusions], groups)) for member in members]
+    entries = [
+        matcher.select(parse_selector([*listed(member), *exclusions], groups), Taking.CERTAIN) for member in members
+    ]
     table = uses_table(survey.view, entries)
     if len(table.rows) < 2:
         return

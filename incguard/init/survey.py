@@ -13,9 +13,10 @@ from incguard.fs.checkout import NOT_CHECKED_OUT
 from incguard.fs.paths import relative_path
 from incguard.fs.tree import Tree
 from incguard.graph.endings import GRAMMAR_ENDINGS
-from incguard.graph.model import WRONG_CASE, Cause, IncludeGraph
+from incguard.graph.model import WRONG_CASE, IncludeGraph
 from incguard.graph.names import folder_of
 from incguard.graph.release import Release
+from incguard.graph.unknown import Cause
 from incguard.graph.view import View
 from incguard.init.declared import Declared, declared_rules, rule_text
 from incguard.init.vendored import find_vendored
@@ -118,7 +119,7 @@ def _reading_settings(project: Project, graph: IncludeGraph, excluded: tuple[str
 
 def _code_endings(graph: IncludeGraph, excluded: tuple[str, ...]) -> list[str]:
     """Of the project's lexers, grammars and the like that have includes."""
-    skipped = [each.path for each in graph.completeness.unseen if each.gap.cause == Cause.ENDING]
+    skipped = [each.path for each in graph.unknowns(Cause.ENDING)]
     own = [path.lower() for path in skipped if not path.startswith(excluded)]
     return sorted({match[0] for path in own for ending in _CODE_ENDINGS if (match := re.search(f"{ending}$", path))})
 

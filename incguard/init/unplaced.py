@@ -20,7 +20,7 @@ from incguard.init.components import ROOT_GROUP, holds_headers
 from incguard.init.parts import Use
 from incguard.policy.options import listed
 from incguard.policy.prefixes import Prefix, find_prefix
-from incguard.policy.selection import Matcher
+from incguard.policy.selection import Matcher, Taking
 from incguard.policy.selectors import STANDARD_GROUP, parse_selector
 from incguard.policy.writing import literal_pattern
 
@@ -96,7 +96,11 @@ def with_groups(members: Sequence[Patterns], groups: Sequence[Group], matcher: M
 
 
 def component_paths(members: Sequence[Patterns], matcher: Matcher) -> list[set[str]]:
-    entries = [matcher.select(parse_selector(listed(member), {})) for member in members if member != f"@{ROOT_GROUP}"]
+    entries = [
+        matcher.select(parse_selector(listed(member), {}), Taking.CERTAIN)
+        for member in members
+        if member != f"@{ROOT_GROUP}"
+    ]
     paths = matcher.graph.paths
     return [{paths[file] for file in member.files} for member in named_members(entries).values()]
 

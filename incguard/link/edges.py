@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Container, Iterable, Mapping, Sequence
 from collections.abc import Set as AbstractSet
 from functools import cache, partial, reduce
 from itertools import repeat
@@ -53,6 +53,7 @@ class Linked(NamedTuple):
     links: Collection[Link]  # those in use
     special_scans: Mapping[str, Scan]  # of the graph's files, those that are not plain
     unexpanded: Mapping[str, Sequence[Directive]]
+    open_includes: Mapping[Link, Collection[tuple[str, int]]]  # the paths and lines of those that may mean other files
     contexts: Mapping[str, str | None]
     linking: Linking
 
@@ -95,6 +96,7 @@ def edges_of(walk: Walk, scans: Mapping[str, Scan], tree: Tree, compilation: Com
         links=[*questions.links, *questions.forced_links],
         special_scans={paths[file]: scans[paths[file]] for file in sorted(walk.branchings)},
         unexpanded=_unexpanded(walk),
+        open_includes=_open_includes(walk, scans, ignored),
         contexts=variants,
         linking=Linking(spellings, disagreements.keys(), compilation),
     )
@@ -183,10 +185,7 @@ def _include(
     contexts: frozenset[str] | None = None,
 ) -> Include:
     problem = link.found.problem
-    is_missed_beside = problem and directive.form == QUOTE and not link.found.unlisted
-    if is_missed_beside and normalize_path(folder_of(path) + directive.spelling) in ignored:
-        problem = None
-    if problem == MISSING and _is_optional(directive):
+    if problem and (_is_made_beside(path, link, ignored) or (problem == MISSING and _is_optional(directive))):
         problem = None
     return Include(
         file,
@@ -201,6 +200,11 @@ def _include(
     )
 
 
+def _is_made_beside(path: str, link: Link, ignored: AbstractSet[str]) -> bool:
+    is_missed_beside = link.found.problem and link.name.form == QUOTE and not link.found.unlisted
+    return bool(is_missed_beside and ignored) and normalize_path(folder_of(path) + link.name.spelling) in ignored
+
+
 def _is_optional(directive: Directive) -> bool:
     """Whether it is in the branch that is taken if a __has_include finds it."""
     literals = (f'"{directive.spelling}"', f"<{directive.spelling}>")
@@ -208,6 +212,45 @@ def _is_optional(directive: Directive) -> bool:
         if clause.looks_for_header and any(literal in clause.expression for literal in literals):
             return clause.evaluate({}, lambda _: True) is not False
     return False
+
+
+def _open_includes(
+    walk: Walk, scans: Mapping[str, Scan], ignored: AbstractSet[str]
+) -> dict[Link, list[tuple[str, int]]]:
+    candidates = walk.nodes.candidates
+    open_links = {}
+    for question, answers in walk.questions.all_answers().items():
+        if links := [each for each in answers.items() if _is_open(each[0], candidates)]:
+            open_links[question] = links
+    places: dict[Link, list[tuple[str, int]]] = {link: [] for links in open_links.values() for link, _ in links}
+    # A link is slow to hash, and a kernel has tens of thousands of these includes.
+    lists = {number: [(*each, places[each[0]]) for each in links] for number, links in open_links.items()}
+
+    def add(file: int, number: int, line: int, builds: int, is_optional: bool = False) -> None:
+        path = walk.nodes.paths[file]
+        for link, having, found in lists[number]:
+            # A __has_include asks only the search path, and that was given.
+            if is_optional and link.found.problem == MISSING:
+                continue
+            if having & builds and not _is_made_beside(path, link, ignored):
+                found.append((path, line))
+
+    has_none = set(open_links).isdisjoint
+    for file, row in walk.rows.items():
+        if not has_none(row):
+            for number, line in zip(row, scans[walk.nodes.paths[file]].lines):
+                if number in lists:
+                    add(file, number, line, walk.builds_of.get(file, 0))
+    for file, numbers in walk.numbers.items():
+        for directive, number in numbers.items():
+            if number in lists:
+                builds = walk.builds_of[file] & walk.branchings[file].headers[directive]
+                add(file, number, directive.line, builds, _is_optional(directive))
+    return places
+
+
+def _is_open(link: Link, candidates: Container[int]) -> bool:
+    return bool(link.found.rivals or (link.found.problem and link.target in candidates))
 
 
 def _disagreements(walk: Walk, uneven: Mapping[int, Mapping[Include, int]]) -> dict[int, set[Disagreement]]:

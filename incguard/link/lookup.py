@@ -19,6 +19,7 @@ class Resolution(NamedTuple):
     path: str | None = None
     problem: str | None = None
     candidates: tuple[str, ...] = ()
+    rivals: tuple[str, ...] = ()  # other files that it may mean, if `path` is only the likeliest
     inferred_root: str | None = None  # if no search path led to it
     has_project_namesake: bool = False  # it was taken for the system's all the same
     unlisted: str | None = None  # the file that it is, or is made from, if that is on the disk but not the project's

@@ -8,8 +8,9 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from incguard.cpp.directive import MODULE, Directive
 from incguard.errors import examples, plural
 from incguard.fs.tree import is_outside
-from incguard.graph.model import Cause, Gap, Notice, Unseen
+from incguard.graph.model import Notice
 from incguard.graph.names import normalize_path
+from incguard.graph.unknown import Cause, Unknown
 from incguard.link.edges import Linked
 from incguard.link.questions import Link
 from incguard.link.sources import Sources
@@ -17,9 +18,13 @@ from incguard.link.sources import Sources
 _ROOTS_SHOWN = 12
 
 
-def source_notices(sources: Sources, linked: Linked, gaps: Mapping[int, Gap], unseen: Sequence[Unseen]) -> list[Notice]:
+def source_notices(sources: Sources, linked: Linked, unknowns: Sequence[Unknown]) -> list[Notice]:
     links = linked.links
-    notices = list(_malformed_notices(linked.nodes.paths, gaps))
+    notices = [
+        Notice("malformed", f"{each.path}:{each.line}: {each.detail}")
+        for each in unknowns
+        if each.cause == Cause.MALFORMED
+    ]
     roots = _inferred_roots(links)
     if roots:
         listed = examples([root or "./" for root in roots], _ROOTS_SHOWN)
@@ -41,7 +46,7 @@ def source_notices(sources: Sources, linked: Linked, gaps: Mapping[int, Gap], un
         notices.append(_macro_notice(linked.unexpanded))
     notices += _ignored_notices(sources, links)
     notices += _unknown_word_notices(sources)
-    notices += _unseen_notices(unseen)
+    notices += _unseen_notices(unknowns)
     return notices
 
 
@@ -66,20 +71,14 @@ def _unknown_word_notices(sources: Sources) -> Iterator[Notice]:
         yield Notice("unknown-flags", f"{message}: {examples(words)}.")
 
 
-def _unseen_notices(unseen: Sequence[Unseen]) -> Iterator[Notice]:
-    skipped = [each.path for each in unseen if each.gap.cause == Cause.ENDING]
+def _unseen_notices(unknowns: Sequence[Unknown]) -> Iterator[Notice]:
+    skipped = [each.path for each in unknowns if each.cause == Cause.ENDING]
     if skipped:
         message = f"Includes were not read in {plural(len(skipped), 'file')} with an unknown extension"
         yield Notice("unread-endings", f"{message}: {examples(skipped)}. List them in `endings` or `exclude`.")
-    absent = [f"{each.path} ({each.gap.detail})" for each in unseen if each.gap.cause == Cause.ABSENT]
+    absent = [f"{each.path} ({each.detail})" for each in unknowns if each.cause == Cause.UNSEEN]
     if absent:
         yield Notice("absent", f"Part of the project could not be read: {examples(absent)}.")
-
-
-def _malformed_notices(paths: Sequence[str], gaps: Mapping[int, Gap]) -> Iterator[Notice]:
-    malformed = {paths[file]: gap for file, gap in gaps.items() if gap.cause == Cause.MALFORMED}
-    for path, gap in sorted(malformed.items()):
-        yield Notice("malformed", f"{path}:{gap.line}: {gap.detail}")
 
 
 def _inferred_roots(links: Collection[Link]) -> list[str]:

@@ -36,6 +36,7 @@ class Nodes:
         self.kinds = [PROJECT] * len(self.paths)
         self.ids = dict(zip(self.paths, range(len(self.paths))))
         self.candidates: dict[int, set[int]] = {}
+        self.rivals: set[int] = set()
 
     def id(self, path: str, kind: str = PROJECT) -> int:
         file = self.ids.get(path)
@@ -48,6 +49,7 @@ class Nodes:
 
     def target(self, name: HeaderName, found: Resolution) -> int:
         if found.path is not None:
+            self.rivals.update(map(self.id, found.rivals))
             return self.id(found.path)
         file = self.id(external_path(name.spelling.replace("\\", "/")), EXTERNAL)
         if found.candidates:
@@ -188,7 +190,7 @@ class Questions:
         if resolver is None:
             return self._add(name, folder)
         found = resolver.resolve(name, folder)
-        if found.problem:
+        if found.problem or found.rivals:
             number = self._add(name, folder)
             self._answer(number, found, self._searches.all_builds)
             return number

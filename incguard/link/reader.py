@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from incguard.cpp.scan import Scan
 from incguard.fs.cache import Cache
 from incguard.fs.workers import Workers
-from incguard.graph.model import PROJECT, Cause, Completeness, Gap, IncludeGraph, Provenance, Reading, Suppression
+from incguard.graph.model import PROJECT, Completeness, IncludeGraph, Provenance, Reading, Suppression
+from incguard.graph.unknown import Cause, Unknown
 from incguard.link.edges import Linked
-from incguard.link.gaps import find_gaps, find_unseen
 from incguard.link.linker import link
 from incguard.link.notices import source_notices
 from incguard.link.repeats import repeats_after_code
 from incguard.link.scans import scan_others, scan_sources
 from incguard.link.sources import Sources
+from incguard.link.unknowns import find_unknowns
 
 
 def read_sources(sources: Sources, cache: Cache, workers: Workers, reading: str = Reading.SOURCES) -> IncludeGraph:
@@ -42,17 +43,15 @@ def _unscanned(linked: Linked, scans: Mapping[str, Scan], sources: Sources) -> l
 
 def _graph(linked: Linked, sources: Sources, others: Mapping[str, Scan], reading: str) -> IncludeGraph:
     paths = linked.nodes.paths
-    gaps = find_gaps(sources, linked)
-    unseen = [each for each in find_unseen(sources, others) if each.path not in linked.nodes.ids]
+    unknowns = find_unknowns(sources, linked, others)
     completeness = Completeness(
         whole=sources.is_whole,
         has_spellings=True,
         ignores_case=sources.ignores_case,
-        gaps=gaps,
+        unknowns=unknowns,
         candidates={node: sorted(files) for node, files in linked.nodes.candidates.items()},
         unread=sources.unread(linked.nodes.ids),
-        unseen=unseen,
-        failures=_failures(sources, paths, gaps),
+        failures=_failures(sources, unknowns),
     )
     includes = linked.includes
     if sources.settings.marks_repeats:
@@ -66,7 +65,7 @@ def _graph(linked: Linked, sources: Sources, others: Mapping[str, Scan], reading
         includes_by_file=includes,
         line_counts=[scan and scan.line_count for scan in map(includes.scans.get, paths)],
         completeness=completeness,
-        provenance=Provenance(readings=[reading], notices=source_notices(sources, linked, gaps, unseen)),
+        provenance=Provenance(readings=[reading], notices=source_notices(sources, linked, unknowns)),
         suppressions=_suppressions(linked),
         contexts=linked.contexts,
         file_contexts=includes.file_contexts,
@@ -86,8 +85,8 @@ def _suppressions(linked: Linked) -> list[Suppression]:
     return suppressions
 
 
-def _failures(sources: Sources, paths: list[str], gaps: Mapping[int, Gap]) -> list[str]:
-    causes = {paths[file]: gap.detail for file, gap in gaps.items() if gap.cause == Cause.UNREADABLE}
+def _failures(sources: Sources, unknowns: Sequence[Unknown]) -> list[str]:
+    causes = {each.path: each.detail for each in unknowns if each.cause == Cause.UNREADABLE}
     for folder, cause in sources.tree.unreadable.items():
         if sources.is_in_places(folder) and not sources.is_excluded(folder):
             causes[folder] = cause

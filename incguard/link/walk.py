@@ -76,7 +76,7 @@ class Walk:
         for present in {0, *self.builds_of.values()}:
             missing = sum(builds for builds in builds_by_variant.values() if not builds & present)
             missing_by_present[present] = missing & self._without_units
-        expected = chain(range(self._start_count), sorted(set().union(*self.nodes.candidates.values())))
+        expected = chain(range(self._start_count), sorted(self.nodes.rivals.union(*self.nodes.candidates.values())))
         arrivals = dict.fromkeys(expected, missing_by_present[0])
         for file in self.builds_of.keys() & arrivals.keys():
             arrivals[file] = missing_by_present[self.builds_of[file]]
@@ -144,5 +144,5 @@ class Walk:
             self.module_uses.add(ModuleUse(importing=builds, compiling=self._compiling[link.target]))
         else:
             arrivals[link.target] |= builds
-        for candidate in link.found.candidates:
+        for candidate in link.found.candidates + link.found.rivals:
             arrivals[self.nodes.ids[candidate]] |= builds & self._without_units

@@ -16,12 +16,15 @@ Matches = dict[Values, set[int]]
 class PatternIndex:
     """Matches each pattern once."""
 
-    def __init__(self, graph: IncludeGraph) -> None:
+    def __init__(self, graph: IncludeGraph, of_same_paths: PatternIndex | None = None) -> None:
         self._graph = graph
+        self._of_same_paths = of_same_paths
         self._matches: dict[tuple[str, tuple[str, ...]], Matches] = {}
 
     def matches(self, pattern: Pattern, names: tuple[str, ...]) -> Matches:
         """The files that match, by the values that they give to the captures `names`."""
+        if self._of_same_paths and not pattern.is_spelling:
+            return self._of_same_paths.matches(pattern, names)
         key = (pattern.text, names)
         if key not in self._matches:
             matches: Matches = {}

@@ -18,27 +18,36 @@ from incguard.policy.writing import literal_pattern
 # The value of each capture that is bound.
 Binding = Mapping[str, str]
 _NOTHING: frozenset[int] = frozenset()
+_ANY_VALUE = "?"
+
+
+class Taking:
+    """Which files a selection takes of those that have no folder, and whose folders would decide it."""
+
+    BY_NAME = "by name"  # those whose names match
+    CERTAIN = "certain"  # none
+    POSSIBLE = "possible"  # all
 
 
 class Matcher:
     """Makes the selections of one graph, which share the work of matching."""
 
-    def __init__(self, graph: IncludeGraph) -> None:
+    def __init__(self, graph: IncludeGraph, of_same_paths: PatternIndex | None = None) -> None:
         self.graph = graph
-        self.index = PatternIndex(graph)
+        self.index = PatternIndex(graph, of_same_paths)
         self._of_paths: dict[tuple[str, ...], Matcher] = {}
 
-    def select(self, selector: Selector) -> Selection:
-        return Selection(self, selector, {})
+    def select(self, selector: Selector, taking: str = Taking.BY_NAME) -> Selection:
+        return Selection(self, selector, {}, taking)
 
-    def select_in(self, value: Any) -> Any:
+    def select_in(self, value: Any, taking: str = Taking.CERTAIN) -> Any:
         """An option's value as a check receives it."""
         if isinstance(value, Selector):
-            return self.select(value)
+            return self.select(value, taking)
         if isinstance(value, list):
-            return [self.select_in(item) for item in value]
+            return [self.select_in(item, taking) for item in value]
         if isinstance(value, dict):
-            return {key: self.select_in(item) for key, item in value.items()}
+            return {key: self.select_in(item, taking) for key, item in value.items()}
         return value
 
     def matches(self, pattern: Pattern, names: tuple[str, ...]) -> Matches:
@@ -57,6 +66,15 @@ class Matcher:
         return self._of_paths[paths]
 
 
+def selections_in(value: Any) -> Iterator[Selection]:
+    """Those in what `Matcher.select_in` gave."""
+    if isinstance(value, Selection):
+        yield value
+    elif isinstance(value, list | dict):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from selections_in(item)
+
+
 def path_matcher(paths: list[str]) -> Matcher:
     """For paths that are in no graph. A file's id is its position in `paths`."""
     graph = IncludeGraph(
@@ -72,8 +90,9 @@ def path_matcher(paths: list[str]) -> Matcher:
 class Selection:
     """The value of a pattern option, as a check receives it. A capture that is not bound matches anything."""
 
-    def __init__(self, matcher: Matcher, selector: Selector, binding: Binding) -> None:
+    def __init__(self, matcher: Matcher, selector: Selector, binding: Binding, taking: str = Taking.BY_NAME) -> None:
         self._matcher = matcher
+        self._taking = taking
         self.selector = selector
         self.binding = binding
 
@@ -99,10 +118,16 @@ class Selection:
 
     @cached_property
     def files(self) -> AbstractSet[int]:
-        """The selected files. A spelling pattern selects whatever some include names that way.
+        """The selected files. A spelling pattern selects whatever some include names that way."""
+        if self._taking == Taking.BY_NAME or not self.undecided:
+            return self.by_name
+        if self._taking == Taking.CERTAIN:
+            return self.by_name - self.undecided
+        return self.by_name | self.undecided
 
-        A file with no folder is here if its name matches, even if it is `undecided`.
-        """
+    @cached_property
+    def by_name(self) -> AbstractSet[int]:
+        """As `files`, with a file that has no folder taken to be at the top."""
         terms = self.selector.terms
         if len(terms) == 1:
             # Saves copying a set that may hold the whole project.
@@ -114,13 +139,6 @@ class Selection:
             else:
                 files |= self._term_files(term)
         return files
-
-    @cached_property
-    def certain(self) -> AbstractSet[int]:
-        """The files that are selected, whatever the folders that the input does not give."""
-        if not self.undecided:
-            return self.files
-        return self.files - self.undecided
 
     @cached_property
     def undecided(self) -> AbstractSet[int]:
@@ -154,7 +172,7 @@ class Selection:
     @property
     def exists(self) -> bool:
         """Whether it names any file, read or not."""
-        if self.files:
+        if self.by_name:
             return True
         return bool(self.among_unread.files)
 
@@ -202,7 +220,7 @@ class Selection:
     def bind(self, binding: Binding) -> Selection:
         if not binding:
             return self
-        return Selection(self._matcher, self.selector, {**self.binding, **binding})
+        return Selection(self._matcher, self.selector, {**self.binding, **binding}, self._taking)
 
     def split(self) -> list[Selection]:
         """One selection for each value of the captures; just this one if there are none."""
@@ -220,13 +238,18 @@ class Selection:
         parts = []
         for names, values in sorted(captured):
             # Each value takes only the patterns that gave it, or an uncaptured pattern would be in every part.
-            part = Selection(self._matcher, self.selector.with_captures(names), dict(zip(names, values)))
-            if part.files:
+            part = Selection(self._matcher, self.selector.with_captures(names), dict(zip(names, values)), self._taking)
+            if part.by_name:
                 parts.append(part)
+        if self._taking == Taking.POSSIBLE and self.undecided:
+            # A capture may have another value too, all of whose files lack a folder.
+            parts.append(self.bind(dict.fromkeys(self.selector.captures, _ANY_VALUE)))
         return parts
 
     def hits(self, include: Include) -> bool:
         """Whether the include's target, or its spelling, is selected."""
+        if self._taking != Taking.BY_NAME and include.target in self.undecided:
+            return self._taking == Taking.POSSIBLE
         for term in reversed(self.selector.terms):
             if self._term_hits(term, include):
                 return not term.negated
@@ -236,7 +259,7 @@ class Selection:
         """The selected includes that `holders` hold."""
         if not self.by_spelling:
             return view.includes_of(self.files, holders)
-        possible_targets: set[int] = set()
+        possible_targets = set(self.undecided)
         for term in self.selector.leaves():
             if not term.negated:
                 possible_targets |= self._term_files(term)

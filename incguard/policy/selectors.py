@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from incguard.errors import did_you_mean
 from incguard.graph.standard import STANDARD_HEADERS
-from incguard.policy.patterns import Pattern, PatternError
+from incguard.policy.globs import PatternError
+from incguard.policy.patterns import Pattern
 
 STANDARD_GROUP = "std"
 MAX_PATTERNS = 10_000

@@ -9,8 +9,9 @@ from typing import Any
 from incguard.cpp.directive import ANGLE, MODULE, QUOTE
 from incguard.errors import IncguardError
 from incguard.graph import model
-from incguard.graph.builder import GAP_CAUSES, GraphBuilder
-from incguard.graph.model import Cause, Gap, Include, IncludeGraph, Notice, Origin, Suppression, Unnamed, Unseen
+from incguard.graph.builder import GraphBuilder
+from incguard.graph.model import Include, IncludeGraph, Notice, Origin, Suppression, Unnamed
+from incguard.graph.unknown import GAPS, Cause, Unknown
 from incguard.shapes import TEXT, TEXTS, Key, Schema, ShapeError, Validator, list_of, table_of
 
 Record = Mapping[str, Any]
@@ -29,7 +30,11 @@ def _one_of(*choices: str) -> Schema:
 _FLAG: Schema = {"type": "boolean"}
 _NUMBER: Schema = {"type": "integer", "minimum": 0, "maximum": (1 << 40) - 1}  # a line, a count or a depth
 _ORIGIN = _record({"path": TEXT}, {"line": _NUMBER})
-_GAP = _record({"cause": _one_of(*GAP_CAUSES)}, {"detail": TEXT, "line": _NUMBER, "also": _one_of(*GAP_CAUSES)})
+_CAUSE = _one_of(*GAPS, Cause.ENDING)
+_GAP = _record({"cause": _CAUSE}, {"detail": TEXT, "line": _NUMBER, "also": _CAUSE})
+_UNKNOWN = _record(
+    {"cause": _one_of(*GAPS, Cause.GUESSED)}, {"line": _NUMBER, "detail": TEXT, "may-mean": TEXTS, "to": TEXT}
+)
 _FILE = _record(
     {"path": TEXT},
     {
@@ -38,6 +43,7 @@ _FILE = _record(
         "depth": _NUMBER,
         "complete": _FLAG,
         "gap": _GAP,
+        "unknowns": list_of(_UNKNOWN),
         "origin": _ORIGIN,
         "contexts": TEXTS,
         "candidates": TEXTS,
@@ -66,7 +72,7 @@ _GRAPH = _record(
         "contexts": list_of(_record({"name": TEXT}, {"variant": TEXT})),
         "suppressions": list_of(_SUPPRESSION),
         "notices": list_of(_record({}, {"code": TEXT, "message": TEXT})),
-        "unseen": list_of(_record({"path": TEXT}, {"gap": _GAP, "complete": _FLAG})),
+        "unseen": list_of(_record({"path": TEXT}, {"gap": _GAP, "may-mean": TEXTS})),
         **dict.fromkeys(["unread", "failures"], TEXTS),
         **dict.fromkeys(["narrowed", "whole", "spellings", "docs-met-sources", "ignore-case"], _FLAG),
     },
@@ -124,14 +130,17 @@ def _add_files(builder: GraphBuilder, records: Sequence[Record]) -> set[str]:
                 _file_at(builder, path, ("files", index)) for path in [record["path"], *record["candidates"]]
             )
             builder.candidates[external] = files
+        for unknown in record.get("unknowns") or ():
+            _add_unknown(builder, record["path"], unknown, ("files", index))
     return unnamed_paths
 
 
 def _add_file(builder: GraphBuilder, record: Record, kind: str) -> None:
     file = builder.file(record["path"], kind)
     builder.line_counts[file] = record.get("lines")
-    if gap := _gap(record, kind):
-        builder.gaps[file] = gap
+    # Only what is not in the graph is left out for its ending. Of a file that is, includes may be missed.
+    gaps = _gaps(record, kind)
+    builder.unknowns[file] = [each if each.cause in GAPS else each._replace(cause=Cause.MALFORMED) for each in gaps]
     if record.get("depth") is not None:
         builder.depths[file] = record["depth"]
     if origin := _origin(record):
@@ -140,12 +149,33 @@ def _add_file(builder: GraphBuilder, record: Record, kind: str) -> None:
         builder.file_contexts[file] = frozenset(record["contexts"])
 
 
-def _gap(file: Record, kind: str) -> Gap | None:
+def _gaps(file: Record, kind: str) -> list[Unknown]:
     if gap := file.get("gap"):
-        return Gap(gap["cause"], gap.get("detail") or "", gap.get("line"), gap.get("also"))
+        return [_unknown(file["path"], gap), *(Unknown(also, file["path"]) for also in [gap.get("also")] if also)]
     if file.get("complete") is False and kind != model.EXTERNAL:
-        return Gap(Cause.TRUNCATED)
-    return None
+        return [Unknown(Cause.TRUNCATED, file["path"])]
+    return []
+
+
+def _unknown(path: str, record: Record) -> Unknown:
+    return Unknown(record["cause"], path, record.get("line"), record.get("detail") or "")
+
+
+def _add_unknown(builder: GraphBuilder, path: str, record: Record, key: Key) -> None:
+    unknown = _unknown(path, record)
+    if unknown.cause == Cause.GUESSED:
+        unknown = unknown._replace(may_mean=tuple(record.get("may-mean") or ()), target=record.get("to") or "")
+        for named in (unknown.target, *(unknown.may_mean or ())):
+            _file_at(builder, named, key)
+    builder.unknowns[_file_at(builder, path, key)].append(unknown)
+
+
+def _unseen(record: Record) -> Unknown:
+    unknown = _unknown(record["path"], record.get("gap") or {"cause": Cause.ABSENT})
+    if unknown.cause != Cause.ENDING:
+        return unknown._replace(cause=Cause.UNSEEN)
+    may_mean = record.get("may-mean")
+    return unknown if may_mean is None else unknown._replace(may_mean=tuple(may_mean))
 
 
 def _origin(record: Record) -> Origin | None:
@@ -216,8 +246,7 @@ def _add_completeness(builder: GraphBuilder, data: Record) -> None:
     builder.docs_met_sources = bool(data.get("docs-met-sources"))
     builder.unread = data.get("unread") or []
     builder.ignores_case = bool(data.get("ignore-case"))
-    for record in data.get("unseen") or ():
-        builder.unseen.append(Unseen(record["path"], _gap(record, model.PROJECT) or Gap(Cause.ABSENT)))
+    builder.unseen = list(map(_unseen, data.get("unseen") or ()))
     builder.failures = data.get("failures") or []
 
 

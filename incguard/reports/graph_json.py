@@ -2,17 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from typing import Any
 
-from incguard.graph.model import FORMAT_VERSION, REACHED, UNNAMED, Gap, Include, IncludeGraph, Origin, Suppression
+from incguard.graph.model import FORMAT_VERSION, REACHED, UNNAMED, Include, IncludeGraph, Origin, Suppression
+from incguard.graph.unknown import GAPS, NOT_IN_GRAPH, Cause, Unknown
 from incguard.reports.json_text import json_text
 
 
 def render_graph(graph: IncludeGraph) -> str:
     paths = graph.paths
     order = sorted(range(len(paths)), key=paths.__getitem__)
-    files = [_file(graph, file) for file in order]
+    # An include's own fields show the others.
+    unknowns: dict[str, list[Unknown]] = defaultdict(list)
+    for unknown in graph.completeness.unknowns:
+        if unknown.cause in (*GAPS, Cause.GUESSED):
+            unknowns[unknown.path].append(unknown)
+    files = [_file(graph, file, unknowns[paths[file]]) for file in order]
     includes = []
     for file in order:
         for include in graph.includes(file):
@@ -34,15 +41,15 @@ def render_graph(graph: IncludeGraph) -> str:
             "includes": includes,
             "suppressions": [_suppression(graph, suppression) for suppression in suppressions],
             "unread": list(graph.completeness.unread),
-            "unseen": [{"path": each.path, "gap": _gap(each.gap)} for each in graph.completeness.unseen],
+            "unseen": list(map(_unseen, graph.unknowns(*NOT_IN_GRAPH))),
             "notices": [{"code": notice.code, "message": notice.message} for notice in graph.provenance.notices],
             "failures": list(graph.completeness.failures),
         }
     )
 
 
-def _file(graph: IncludeGraph, file: int) -> dict[str, Any]:
-    gap = graph.completeness.gaps.get(file)
+def _file(graph: IncludeGraph, file: int, unknowns: Sequence[Unknown]) -> dict[str, Any]:
+    gap = graph.gaps.get(file)
     record: dict[str, Any] = {
         "path": graph.paths[file],
         "kind": graph.kinds[file],
@@ -50,8 +57,13 @@ def _file(graph: IncludeGraph, file: int) -> dict[str, Any]:
         "lines": graph.line_count(file),
         "depth": graph.completeness.depths.get(file),
     }
+    others = [each for each in unknowns if each != gap]
     if gap:
         record["gap"] = _gap(gap)
+    if gap and others and others[0] == Unknown(others[0].cause, gap.path):
+        record["gap"]["also"] = others.pop(0).cause
+    if others:
+        record["unknowns"] = list(map(_unknown, others))
     origin = graph.provenance.origins.get(file)
     if origin:
         record["origin"] = _origin(origin)
@@ -64,11 +76,20 @@ def _file(graph: IncludeGraph, file: int) -> dict[str, Any]:
     return record
 
 
-def _gap(gap: Gap) -> dict[str, Any]:
-    record: dict[str, Any] = {"cause": gap.cause, "detail": gap.detail, "line": gap.line}
-    if gap.also:
-        record["also"] = gap.also
-    return record
+def _gap(gap: Unknown) -> dict[str, Any]:
+    return {"cause": gap.cause, "detail": gap.detail, "line": gap.line}
+
+
+def _unknown(unknown: Unknown) -> dict[str, Any]:
+    if unknown.may_mean is None:
+        return _gap(unknown)
+    return {**_gap(unknown), "to": unknown.target, "may-mean": unknown.may_mean}
+
+
+def _unseen(unknown: Unknown) -> dict[str, Any]:
+    if unknown.cause == Cause.UNSEEN:
+        return {"path": unknown.path, "gap": _gap(unknown._replace(cause=Cause.ABSENT))}
+    return {"path": unknown.path, "gap": _gap(unknown), "may-mean": unknown.may_mean}
 
 
 def _include(include: Include, source: str, target: str) -> dict[str, Any]:

@@ -8,7 +8,8 @@ from itertools import chain
 from typing import Any
 
 from incguard.engine.result import Finding, Result
-from incguard.graph.model import EXTERNAL, NAME_ONLY, PROJECT, Cause, Include, IncludeGraph
+from incguard.graph.model import EXTERNAL, NAME_ONLY, PROJECT, Include, IncludeGraph
+from incguard.graph.unknown import GAPS, NOT_IN_GRAPH, Cause
 from incguard.reports.blocks import sections
 from incguard.reports.context import ReportContext, printable
 from incguard.reports.page_findings import section_data
@@ -79,14 +80,15 @@ def _problem(include: Include) -> str | None:
 def _gap_sentences(graph: IncludeGraph) -> list[tuple[int, str]]:
     """For each file whose includes the page does not all show, the reason."""
     sentences = dict.fromkeys(graph.completeness.unnamed, _OTHER_GAP_SENTENCE)
-    for file, gap in graph.completeness.gaps.items():
+    for file, gap in graph.gaps.items():
         sentences[file] = _GAP_SENTENCES.get(gap.cause, _OTHER_GAP_SENTENCE)
     return sorted(sentences.items())
 
 
 def _has_all_includes(graph: IncludeGraph) -> bool:
     known = graph.completeness
-    return known.whole and not any([known.narrowed, known.gaps, known.unread, known.unseen, known.failures])
+    lacking = graph.unknowns(*GAPS, *NOT_IN_GRAPH)
+    return known.whole and not any([known.narrowed, lacking, known.unread, known.failures])
 
 
 def _parts(files_by_name: Mapping[str, AbstractSet[int]], graph: IncludeGraph, tables: Tables) -> list[tuple[str, int]]:

@@ -57,6 +57,7 @@ def _finding(finding: Finding) -> dict[str, Any]:
         "cause": finding.cause,
         "fixable": finding.fixable,
         "not-fixed": finding.not_fixed,
+        **({"rules": finding.rules} if finding.rules else {}),
     }
 
 

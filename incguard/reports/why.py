@@ -8,7 +8,8 @@ from typing import Any
 from incguard.engine.result import step_of
 from incguard.errors import plural
 from incguard.explain.why import Why
-from incguard.graph.model import Cause, Include, IncludeGraph
+from incguard.graph.model import Include, IncludeGraph
+from incguard.graph.unknown import Cause
 from incguard.reports.chain_text import chain_lines
 from incguard.reports.context import Place, ReportContext, printable
 from incguard.reports.json_text import json_text
@@ -36,7 +37,7 @@ def render_text(why: Why, graph: IncludeGraph, context: ReportContext) -> str:
 
 def _no_chain_sentence(why: Why, graph: IncludeGraph) -> str:
     statement = f"{printable(why.origin)} does not pull in {printable(why.goal)}"
-    has_gaps = any(gap.cause != Cause.EXCLUDED for gap in graph.completeness.gaps.values())
+    has_gaps = any(gap.cause != Cause.EXCLUDED for gap in graph.gaps.values())
     if has_gaps or graph.completeness.candidates:
         return f"{statement}, as far as the input shows."
     return f"{statement}."

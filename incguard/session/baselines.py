@@ -10,7 +10,7 @@ from incguard.engine.baseline.reading import parse_baseline
 from incguard.engine.baseline.update import ReleaseUpdate
 from incguard.engine.limits.includes import includes_under_limits
 from incguard.engine.result import UNUSED, WARNING, Finding
-from incguard.engine.rule_result import RuleResult
+from incguard.engine.runner import RuleResult
 from incguard.errors import examples, plural
 from incguard.fs.shell import command_line
 from incguard.fs.snapshot import Snapshot

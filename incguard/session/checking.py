@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from incguard.engine.baseline.file import Baseline
-from incguard.engine.baseline.ratchet import Ratchet
-from incguard.engine.check_run import CheckRun, Scope, apply_rules
+from incguard.engine.baseline.ratchet import Before
+from incguard.engine.check_run import CheckRun, Scope, apply_rules, result_of
 from incguard.engine.result import Finding, Result
 from incguard.errors import IncguardError
 from incguard.fixes.planning import with_fixes
+from incguard.graph.model import Notice
 from incguard.graph.release import Release
 from incguard.readers.release_names import version_order
 from incguard.session.baselines import BaselineUpdate, read_baseline, tolerated_in
@@ -29,7 +30,7 @@ def check_project(project: Project, options: CheckOptions, given: Sequence[Relea
     results = [_check_release(project, release, options, newest, past) for release in releases]
     result = combine_results(project, _as_named(project, results, newest), options.strict)
     result = _with_fixes(project, result, options)
-    return past.with_remarks(result) if isinstance(past, _Baselined) else result
+    return past.with_remarks(result) if past else result
 
 
 def check_releases(
@@ -44,8 +45,9 @@ def _check_release(
     project: Project, release: Release, options: CheckOptions, newest: str | None, past: Earlier | _Baselined | None
 ) -> Result:
     run = apply_rules(release.graph, _scope(project, release, options, newest))
-    result = past.only_new(release, run) if past else run.result()
-    return _for_release(result, release, newest)
+    before, notices = past.before(release, run) if past else (None, ())
+    result = result_of(run, before)
+    return _for_release(result._replace(notices=[*result.notices, *notices]), release, newest)
 
 
 def judge_for_baseline(
@@ -59,7 +61,7 @@ def judge_for_baseline(
     for release in releases:
         run = apply_rules(release.graph, _scope(project, release, CheckOptions(rule_ids), newest))
         update.add(release, run.rule_results)
-        result = _for_release(run.result(), release, newest)
+        result = _for_release(result_of(run), release, newest)
         results.append(result._replace(findings=[]))
     return combine_results(project, _as_named(project, results, newest), strict=False), update
 
@@ -112,19 +114,14 @@ class _Baselined:
 
         self._name = project.snapshot.relative(path, project.root) or path
         self._names_sites = names_sites
-        self._softens_new_sources = project.softens_new_sources
         self._baseline = read_baseline(project.snapshot, path, self._name)
         self._history = ReleaseHistory(project, self._baseline, check)
         self._update = BaselineUpdate(project, self._baseline, path, options.rule_ids)
 
-    def only_new(self, release: Release, run: CheckRun) -> Result:
+    def before(self, release: Release, run: CheckRun) -> tuple[Before, Sequence[Notice]]:
         section, notices = tolerated_in(self._baseline, release, self._history.lapsed(release, run))
-        softens = self._softens_new_sources
-        result = run.result(
-            Ratchet(section.entries, softens, recorded_includes=section.includes, orders=section.orders)
-        )
         self._update.add(release, run.rule_results)
-        return result._replace(notices=[*result.notices, *notices])
+        return Before(section.entries, includes=section.includes, orders=section.orders), notices
 
     def with_remarks(self, result: Result) -> Result:
         """On the entries that are no longer needed, once all the releases have been checked."""

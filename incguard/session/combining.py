@@ -81,14 +81,9 @@ def _dead_in_all(findings_by_release: Sequence[list[Finding]]) -> list[Finding]:
     """In the newest release's words. A pattern or an exception that some release needs is not dead."""
     dead = findings_by_release[-1]
     for findings in findings_by_release:
-        dead_here = {_without_hint(finding) for finding in findings}
-        dead = [finding for finding in dead if _without_hint(finding) in dead_here]
+        dead_here = {(finding.rule, finding.line, finding.about) for finding in findings}
+        dead = [finding for finding in dead if (finding.rule, finding.line, finding.about) in dead_here]
     return dead
-
-
-def _without_hint(finding: Finding) -> tuple[str, int | None, str]:
-    """The suggestion that follows a message depends on the release's files."""
-    return finding.rule, finding.line, finding.message.partition(" Did you mean")[0]
 
 
 def _sites_by_item(results: Sequence[Result], items_of: Callable[[Result], Iterable[Item]]) -> dict[Item, list[str]]:

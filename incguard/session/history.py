@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from incguard.declared.context import ProjectFiles
-from incguard.engine.baseline.moves import matcher_across
-from incguard.engine.baseline.since import result_since
+from incguard.engine.baseline.moves import index_across
+from incguard.engine.baseline.ratchet import Before
+from incguard.engine.baseline.since import before_of
 from incguard.engine.check_run import CheckRun, Scope, apply_rules
 from incguard.engine.result import Result
 from incguard.errors import IncguardError
@@ -22,8 +23,8 @@ from incguard.fs.workers import Workers
 from incguard.graph.builder import GraphBuilder
 from incguard.graph.model import Notice
 from incguard.graph.release import Release, described_files
+from incguard.policy.pattern_index import PatternIndex
 from incguard.policy.rules import Rule
-from incguard.policy.selection import Matcher
 from incguard.readers import table
 from incguard.readers.discovery import Found, InputName, find_docs, find_inputs, holds_sources
 from incguard.readers.inputs import Input, Kind, ReadContext
@@ -37,7 +38,6 @@ class Earlier:
 
     def __init__(self, project: Project, since: str, today: Sequence[Release]) -> None:
         self._since = since
-        self._softens_new_sources = project.softens_new_sources
         self._is_input = project.snapshot.exists(since) and git.find_commit(project.root, since) is None
         self._revision: Revision | None = None
         if self._is_input:
@@ -47,31 +47,30 @@ class Earlier:
             self._revision = Revision(project, since)
             self._releases = self._revision.read(today)
 
-    def only_new(self, release: Release, run: CheckRun) -> Result:
+    def before(self, release: Release, run: CheckRun) -> tuple[Before, Sequence[Notice]]:
         old, notice = self._counterpart(release)
         renames = Renames()
-        matcher = None
+        index = None
         if self._revision and self._revision.renames.files:
             renames = self._revision.renames
-            matcher = matcher_across(renames, old.graph, self._revision.rules)
-        result = result_since(run, self._old_run(old, run.scope, matcher), renames.files, self._softens_new_sources)
-        notices = list(result.notices)
-        if notice:
-            notices.append(notice)
-        if self._revision:
-            notices += self._revision.notices()
-        return result._replace(notices=notices)
+            index = index_across(renames, old.graph, self._revision.rules)
+        before = before_of(self._old_run(old, run.scope, index), run, renames.files)
+        return before, [*filter(None, [notice]), *(self._revision.notices() if self._revision else ())]
 
-    def _old_run(self, old: Release, scope: Scope, matcher: Matcher | None) -> CheckRun:
+    def with_remarks(self, result: Result) -> Result:
+        """A revision cannot be brought up to date, so it has none."""
+        return result
+
+    def _old_run(self, old: Release, scope: Scope, index: PatternIndex | None) -> CheckRun:
         """A change to a DEPS file can make a finding too, so the revision is judged by its own, if they are valid."""
         if self._revision and scope.files:
             try:
-                return apply_rules(old.graph, scope._replace(files=self._revision.files(scope.files)), matcher)
+                return apply_rules(old.graph, scope._replace(files=self._revision.files(scope.files)), index)
             except git.GitError:
                 raise
             except IncguardError:
                 pass
-        return apply_rules(old.graph, scope, matcher)
+        return apply_rules(old.graph, scope, index)
 
     def _counterpart(self, release: Release) -> tuple[Release, Notice | None]:
         """The old release to compare with, and a notice if that is a stand-in."""

@@ -10,7 +10,8 @@ from functools import partial
 from incguard.fs.paths import shown_path
 from incguard.fs.snapshot import Snapshot, path_below
 from incguard.fs.text import to_nfc
-from incguard.policy.patterns import Pattern, PatternError
+from incguard.policy.globs import PatternError
+from incguard.policy.patterns import Pattern
 from incguard.readers.discovery import InputName
 from incguard.readers.inputs import ReadContext
 

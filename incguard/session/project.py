@@ -18,8 +18,8 @@ from incguard.graph.model import IncludeGraph
 from incguard.graph.release import Release
 from incguard.policy.config import Config
 from incguard.policy.config_files import open_pack
+from incguard.policy.globs import PatternError
 from incguard.policy.options import listed
-from incguard.policy.patterns import PatternError
 from incguard.readers.discovery import Found, InputName, find_inputs
 from incguard.readers.inputs import Input, Kind, ReadContext
 from incguard.readers.releases import read_releases
@@ -99,10 +99,6 @@ class Project:
     @cached_property
     def _missing_folders(self) -> list[str]:
         return missing_search_folders(self.context.settings, self.snapshot, self.root)
-
-    @property
-    def softens_new_sources(self) -> bool:
-        return bool(self.config.setting("new-sources") == "warning")
 
     @property
     def configured_inputs(self) -> list[str]:

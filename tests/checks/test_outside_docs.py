@@ -94,7 +94,17 @@ def test_an_include_that_could_break_the_rule_is_a_doubt(box, case):
 
 @pytest.mark.parametrize("case", NOT_DOUBTED)
 def test_an_include_that_could_not_break_the_rule_is_no_doubt(box, case):
-    assert check_include(box, *NOT_DOUBTED[case]) == []
+    config, header = NOT_DOUBTED[case]
+    follows_chains = any(kind in config for kind in ("forbidden", "independent", "layers"))
+    if follows_chains and header.startswith('"'):
+        config += "direct = true\n"
+    assert check_include(box, config, header) == []
+
+
+def test_a_header_of_the_project_that_the_docs_lack_may_pull_in_anything(box):
+    [finding] = check_include(box, FORBIDDEN, '"base/b.h"')
+    assert "may pull in anything" in finding["message"]
+    assert check_include(box, 'generated = ["<base/b.h>"]\n' + FORBIDDEN, '"base/b.h"') == []
 
 
 @pytest.mark.parametrize("config", [FORBIDDEN, rule("independent", members=["src/cl/", "src/neon/"])])
@@ -113,5 +123,7 @@ def test_angles_mean_a_library_in_a_project_that_quotes_its_own_headers(box):
 
 
 def test_a_required_header_that_no_include_could_name_is_still_missing(box):
-    [finding] = check_include(box, rule("required", from_="src/cl/a.cpp", to="src/base/pch.h"), '"neon/n.h"')
+    [finding] = check_include(box, rule("required", from_="src/cl/a.cpp", to="src/base/pch.h"), "<fmt/format.h>")
     assert finding["type"] == "required"
+    direct = rule("required", from_="src/cl/a.cpp", to="src/base/pch.h", direct=True)
+    assert [finding["type"] for finding in check_include(box, direct, '"neon/n.h"')] == ["required"]

@@ -6,8 +6,9 @@ import pytest
 from limit_support import chain_of, graph_of, judge, random_pairs, value_of
 
 from incguard.engine.baseline.entries import entries_of
-from incguard.engine.baseline.ratchet import Ratchet
-from incguard.engine.baseline.since import result_since
+from incguard.engine.baseline.ratchet import Before
+from incguard.engine.baseline.since import before_of
+from incguard.engine.check_run import result_of
 from incguard.engine.limits.includes import includes_under_limits
 from incguard.reports import render
 from incguard.reports.context import ReportContext
@@ -19,15 +20,16 @@ OLD = [*chain_of("a.c", "top.h", "mid.h", "base.h"), ("b.c", "top.h"), ("c.c", "
 
 def after_baseline(old, new, kind, with_table=True, **options):
     before = judge(old, kind, **options)
-    entries = list(entries_of(before.rule_results[0]).values())
+    entries = list(entries_of("r", before.rule_results[0].violations).values())
     table = None
     if with_table:
         table = includes_under_limits(before.rule_results)
-    return judge(new, kind, **options).result(Ratchet(entries, soften_new_sources=False, recorded_includes=table))
+    return result_of(judge(new, kind, **options), Before(entries, includes=table or {}))
 
 
 def since(old, new, kind, **options):
-    return result_since(judge(new, kind, **options), judge(old, kind, **options), renames={}, soften_new_sources=False)
+    now = judge(new, kind, **options)
+    return result_of(now, before_of(judge(old, kind, **options), now, renames={}))
 
 
 def blamed(finding):

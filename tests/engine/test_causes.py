@@ -5,6 +5,7 @@ import random
 import pytest
 from limit_support import chain_of, graph_of, judge, random_pairs, reached, value_of
 
+from incguard.engine.check_run import result_of
 from incguard.engine.limits import removal
 
 pytestmark = pytest.mark.usefixtures("box")
@@ -13,7 +14,7 @@ SEEDS = range(60)
 
 
 def limit_findings(graph, kind, **options):
-    return [finding for finding in judge(graph, kind, **options).result().findings if finding.type == kind]
+    return [finding for finding in result_of(judge(graph, kind, **options)).findings if finding.type == kind]
 
 
 def lowest_by_walking(kind, pairs, lines, file):

@@ -9,7 +9,7 @@ from support import NO_NEON, check, rule
 
 from incguard.engine import unused_waivers
 from incguard.engine.baseline.entries import entries_of
-from incguard.engine.check_run import apply_rules
+from incguard.engine.check_run import apply_rules, result_of
 from incguard.graph.model import (
     AMBIGUOUS,
     EXTERNAL,
@@ -140,11 +140,11 @@ class Outcome(NamedTuple):
 
 def outcome(project, suppressions, scope):
     run = apply_rules(project.graph(suppressions), scope)
-    result = run.result()
+    result = result_of(run)
     doubts = [each for each in result.findings if each.type == "coverage"]
     findings = [each for each in result.findings if each.type not in ("unused", "coverage")]
     messages = [(each.path, each.line, each.message) for each in findings if not each.members and not each.value]
-    entries = {entry._replace(via=None) for entry in entries_of(run.rule_results[0]).values()}
+    entries = {entry._replace(via=None) for entry in entries_of("r", run.rule_results[0].violations).values()}
     tangles = [found.violation.tangle for found in run.rule_results[0].violations if found.violation.tangle]
     tangled = {include for tangle in tangles for include in tangle.includes}
     warned = {(each.path, each.line) for each in result.findings if each.type == "unused"}

@@ -4,11 +4,12 @@ import pytest
 from limit_support import scope_of
 from support import NO_NEON, rule
 
-from incguard.engine.check_run import apply_rules
+from incguard.engine.check_run import apply_rules, result_of
 from incguard.graph.builder import GraphBuilder
 from incguard.graph.merging import merge
-from incguard.graph.model import MISSING, Cause, Gap, Include, Notice, Suppression
+from incguard.graph.model import MISSING, Include, Notice, Suppression
 from incguard.graph.trimming import restrict, set_aside
+from incguard.graph.unknown import Cause
 from incguard.graph.view import View
 from incguard.reports import CHECK_FORMATS, render
 from incguard.reports.context import ReportContext
@@ -60,7 +61,7 @@ def test_later_work_on_the_builder_does_not_reach_the_graph(builder, graph):
     before = render_graph(graph)
     builder.add(Include(UNIT, builder.file("new.h"), line=2))
     builder.line_counts[UNIT] = 99
-    builder.gaps[UNIT] = Gap(Cause.MACRO)
+    builder.set_gap(UNIT, Cause.MACRO)
     builder.candidates[GONE].append(HEADER)
     builder.contexts["debug"] = None
     builder.suppressions.append(Suppression(UNIT, 1, 1, ("r",), "reason"))
@@ -76,7 +77,6 @@ def test_later_work_on_the_builder_does_not_reach_the_graph(builder, graph):
         pytest.param(lambda graph: graph.with_completeness(whole=True), id="other completeness"),
         pytest.param(lambda graph: graph.with_more_failures(["failure"]), id="more failures"),
         pytest.param(lambda graph: graph.with_more_notices([Notice("code", "message")]), id="more notices"),
-        pytest.param(lambda graph: graph.with_doubts_only_at([]), id="fewer doubts"),
         pytest.param(lambda graph: restrict(graph, roots=[NEON], included=[]), id="a part"),
         pytest.param(lambda graph: set_aside(graph, excluded=[NEON], generated=[]), id="an excluded file"),
         pytest.param(lambda graph: merge([graph, graph.with_completeness(whole=True)]), id="a merge"),
@@ -98,7 +98,7 @@ def test_hiding_an_include_in_a_view_leaves_it_in_the_graph(graph):
 def test_checking_and_reporting_leave_the_graph_as_it_was(box, graph):
     before = render_graph(graph)
     config = NO_NEON + rule("acyclic", "cycles") + rule("max-lines", "lines", limit=12)
-    result = apply_rules(graph, scope_of(config)).result()
+    result = result_of(apply_rules(graph, scope_of(config)))
     for format_name in CHECK_FORMATS:
         render(format_name, result, ReportContext())
     assert {finding.rule for finding in result.findings} == {"no-neon", "cycles", "lines"}

@@ -172,9 +172,11 @@ def test_a_chain_through_a_template_is_a_doubt(box, template):
     assert any("leads to secret/s.h" in doubt for doubt in doubts())
 
 
-def test_an_include_through_an_unknown_macro_is_a_doubt_for_a_ban(box):
-    box.write({"app/a.c": "#include PICK(s)\n", "secret/s.h": ""}, rule("acyclic"))
+def test_an_include_through_an_unknown_macro_is_a_doubt_for_each_rule_that_looks_at_its_file(box):
+    box.write({"app/a.c": "#include PICK(s)\n", "secret/s.h": ""}, rule("acyclic", files="secret/"))
     assert_clean()
+    box.write(config=rule("acyclic"))
+    assert "app/a.c (PICK(s))" in doubts()[0]
     box.write(config=BAN)
     assert "app/a.c (PICK(s))" in doubts()[0]
     box.write(config='settled = ["app/a.c"]\n' + BAN)

@@ -4,7 +4,8 @@ import re
 
 import pytest
 
-from incguard.policy.patterns import Pattern, PatternError
+from incguard.policy.globs import PatternError
+from incguard.policy.patterns import Pattern
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,8 @@
 import pytest
 
 from incguard.errors import IncguardError
-from incguard.graph.model import Cause, Gap, Include, Origin, Unnamed
+from incguard.graph.model import Include, Origin, Unnamed
+from incguard.graph.unknown import Cause, Unknown
 from incguard.readers.saved_graph import read_saved_graph
 
 FILES = [{"path": "a.c"}, {"path": "b.h"}]
@@ -38,7 +39,7 @@ def test_fields_of_later_versions_are_ignored():
 
 def test_an_incomplete_file_with_no_cause_counts_as_truncated():
     graph = read(files=[{"path": "a.c", "complete": False}, {"path": "b.h"}])
-    assert graph.completeness.gaps == {0: Gap(Cause.TRUNCATED)}
+    assert graph.gaps == {0: Unknown(Cause.TRUNCATED, graph.paths[0])}
 
 
 def test_unnamed_boxes_are_counted_and_get_no_node():

@@ -7,7 +7,8 @@ from support import LEAK, NO_NEON, Sandbox, run
 
 from incguard.engine.result import ChainStep, Finding, Result
 from incguard.graph.builder import GraphBuilder
-from incguard.graph.model import MISSING, STATED, Cause, Gap, Include, Notice, Origin, Suppression, Unnamed
+from incguard.graph.model import MISSING, STATED, Include, Notice, Origin, Suppression, Unnamed
+from incguard.graph.unknown import Cause
 from incguard.reports import render
 from incguard.reports.context import ReportContext
 from incguard.reports.graph_json import render_graph
@@ -58,7 +59,7 @@ def graph_with_every_field():
     )
     builder.contexts["debug"] = None
     builder.file_contexts[external] = contexts
-    builder.gaps[external] = Gap(Cause.MACRO)
+    builder.set_gap(external, Cause.MACRO)
     builder.origins[external] = ORIGIN
     builder.candidates[external] = [file]
     builder.unnamed[file] = Unnamed(direct=1, indirect=1, evidence=STATED)

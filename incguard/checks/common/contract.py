@@ -8,10 +8,13 @@ from incguard.checks.common.repairs import Repair
 from incguard.declared.context import ProjectFiles
 from incguard.graph.model import Include
 from incguard.graph.tangles import Tangle
+from incguard.graph.unknown import Unknown
 from incguard.graph.view import View
 from incguard.policy.options import Option
+from incguard.policy.selection import Selection
 
 Options = Mapping[str, Any]
+Identity = tuple[object, ...]
 PREPARED = "(prepared)"
 
 FILES = Option("patterns", "The files to check.", default="**")
@@ -37,50 +40,69 @@ class Violation(NamedTuple):
     is_only_discouraged: bool = False  # it passes, but is a warning where --since finds it to be new
     block: str | None = None  # those with the same one have one remedy, and are shown together
     repair: Repair | None = None
+    # Gives the files by way of which the sources may reach the include's target. Few runs need them.
+    allowed_by_way_of: Callable[[], AbstractSet[int]] = frozenset
+
+    @property
+    def identity(self) -> Identity:
+        """Equal for one cause, in whichever context or by whichever member it was found."""
+        if self.tangle:
+            return tuple(self.tangle.members)
+        if include := self.include:
+            return include.source, include.target, include.line
+        if self.subject:
+            return self.file, self.subject
+        if self.value is not None:
+            # The message holds the value, which may differ between contexts.
+            return (self.file,)
+        return self.file, self.message
+
+    @property
+    def evidence(self) -> list[Include]:
+        """Includes that together are enough to make it."""
+        return [*filter(None, (self.include, self.repeats)), *self.chain]
 
 
-# The causes of the doubts that one unresolved include raises.
-AMBIGUOUS_INCLUDE = "ambiguous"
-OUTSIDE_DOCS = "outside-docs"
-# That of a doubt about files whose folders the input does not give.
-NO_FOLDER = "name-only"
+class Needs:
+    """How much a rule must know about the files that it starts from."""
+
+    NOTHING = "nothing"
+    REACH = "reach"
+    CHAINS = "chains"  # and cycles, which edges inferred from many maps show well enough
+    DIRECT = "direct"
 
 
-class DoubtLevel:
-    WARNING = "warning"
-    FATAL = "fatal"
-    FATAL_IF_CLEAN = "fatal-if-clean"  # the doubt is moot once the rule has found something
-    WARNING_IF_CLEAN = "warning-if-clean"
+class Sight(NamedTuple):
+    """What a rule looks at. The default is all of the graph, so a narrower one only spares the user warnings."""
+
+    starts: Sequence[Selection] | None = None  # the files that it judges. None for all.
+    needs: str = Needs.CHAINS
+    follows: bool = True  # the includes of what they pull in count too
+    inward: bool = False  # it judges them by what includes them
+    goals: Sequence[Selection] = ()  # it asks whether an included file is in one of these
+    through: Selection | None = None  # it follows no chain into these
+    groups: bool = False  # it joins files into its `goals`, or else by their folders
+    spellings: bool = False
+    lines: bool = False
+    enters_submodules: bool = True
+    skips: Callable[[str], bool] | None = None  # whether it leaves out one of its `starts`, by path
+    ignores: Collection[str] = ()  # the causes that cannot change its verdict
 
 
-class Unplaced(NamedTuple):
-    """A file with no folder, and one that may include it only if it is in some folders."""
-
-    file: int
-    holder: int
-    patterns: tuple[str, ...]  # for the holder, and the others to which the same applies
-
-
-class Doubt(NamedTuple):
-    """Something unknown that could change a rule's verdict."""
-
-    cause: str
-    message: str
-    file: int | None = None
-    line: int | None = None
-    level: str = DoubtLevel.WARNING
-    path: str | None = None  # in place of `file`, for one that is not in the graph
-    unplaced: tuple[Unplaced, ...] = ()
+def following(starts: Sequence[Selection] | None, direct: bool, **more: Any) -> Sight:
+    """For a rule that has the option `direct`."""
+    return Sight(starts, Needs.DIRECT if direct else Needs.REACH, follows=not direct, **more)
 
 
 class ConfigFault(NamedTuple):
     """Something in a rule's options that does not fit the project. It is a warning, unless it `names_nothing`."""
 
-    key: tuple[str, ...]  # from the option's name down
+    key: tuple[str, ...]  # from the option's name down. With a `place`, what tells it from others there.
     value: str | None  # the entry of the list there, if it is about one
     message: str
     names_nothing: bool = False
     place: tuple[str, int] | None = None  # the file and line, if it is in one of the project's declarations
+    rests_on: Collection[int] = ()  # it is no fault unless all the includes of these files are known
 
 
 class Measure(NamedTuple):
@@ -105,16 +127,19 @@ class RuleType(NamedTuple):
 
     summary: str
     options: Mapping[str, Option]
-    check: Callable[[View, Options], Iterable[Violation | Doubt]]
+    check: Callable[[View, Options], Iterable[Violation | Unknown]]  # an Unknown is about what was prepared
     example: str = ""
+    is_about_absence: bool = False  # its violations are of includes that are missing, so one more can take some away
+    sight: Callable[[Options], Sight] = lambda _options: Sight()
+    # Says why the options cannot be applied to these files, if they cannot.
+    refuse: Callable[[View, Options], str | None] = lambda _view, _options: None
     across_contexts: bool = False  # check once, on the includes of all build contexts together
     measure: Callable[[Options], Measure] | None = None  # for a limit
-    finds_missing_includes: bool = False  # its violations are of includes that are absent, so hiding one can add some
     judges_files: bool = False  # its violations are about a file, so a suppression for a whole file is of use
     subject: str = "files"  # the option that selects the files which its violations are in, if it has that one
     reads_text: bool = False  # its verdict can depend on more of a source than its directives
     judges_repeats: bool = False  # it looks at `Include.follows_code`
-    # Looks for faults in the options, once, with the includes of all build contexts.
+    # Looks for faults in the options, once, with all the includes that are possible in any build context.
     review: Callable[[View, Options], Iterable[ConfigFault]] | None = None
     # Reads what the project declares, once. `check` and `review` find the result among the options, as PREPARED.
     prepare: Callable[[ProjectFiles, View, Options], Any] | None = None

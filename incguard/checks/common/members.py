@@ -4,9 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from collections.abc import Set as AbstractSet
 from typing import NamedTuple, TypeVar
 
-from incguard.checks.common.contract import Doubt, DoubtLevel, Violation
-from incguard.checks.common.name_only import source_doubts
-from incguard.checks.common.wording import first_by_path
+from incguard.checks.common.contract import Violation
 from incguard.graph.view import View
 from incguard.policy.selection import Selection
 
@@ -57,9 +55,9 @@ def _joined(parts: Iterable[tuple[Key, Selection]]) -> dict[Key, Member]:
     members: dict[Key, Member] = {}
     for key, part in parts:
         if known := members.get(key):
-            members[key] = known._replace(files=known.files | part.certain)
+            members[key] = known._replace(files=known.files | part.files)
         else:
-            members[key] = Member(part, part.certain)
+            members[key] = Member(part, part.files)
     return members
 
 
@@ -74,24 +72,18 @@ def captured_values(entry: Selection, part: Selection) -> dict[str, str]:
     return {name: value for name, value in part.binding.items() if name not in entry.binding}
 
 
-def files_in_no_member(
-    view: View, expected: Selection, entries: Sequence[Selection], noun: str
-) -> Iterator[Violation | Doubt]:
+def files_in_no_member(view: View, expected: Selection, entries: Sequence[Selection], noun: str) -> Iterator[Violation]:
     """For the option `exhaustive`."""
-    files = set(expected.files & view.files).difference(*(entry.certain for entry in entries))
-    for file in files.difference(expected.undecided, *(entry.undecided for entry in entries)):
+    for file in set(expected.files & view.files).difference(*(entry.files for entry in entries)):
         yield Violation(file, f"this file is in no {noun}")
-    for selection in (*entries, expected):
-        yield from source_doubts(view, files, selection)
 
 
-def overlap_doubt(view: View, members: Sequence[Member]) -> Doubt | None:
+def overlap_in(view: View, members: Sequence[Member]) -> str | None:
     seen: set[int] = set()
     for member in members:
         if shared := seen & member.files:
-            file = first_by_path(view, shared)
+            file = min(shared, key=view.paths.__getitem__)
             earlier = next(other for other in members if file in other.files)
-            problem = f"{view.paths[file]} is in both '{earlier.label}' and '{member.label}'."
-            return Doubt("overlap", f"{problem} Take it out of one with '!'.", level=DoubtLevel.FATAL)
+            return f"{view.paths[file]} is in both '{earlier.label}' and '{member.label}'. Take it out of one with '!'."
         seen |= member.files
     return None

@@ -16,4 +16,4 @@ def bound(selection: Selection | None, binding: Binding) -> Selection | None:
 def files_of(selection: Selection | None) -> AbstractSet[int]:
     if selection is None:
         return frozenset()
-    return selection.certain
+    return selection.files

@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from collections.abc import Set as AbstractSet
 
-from incguard.checks.common.ambiguity import ambiguity_doubts
-from incguard.checks.common.contract import Doubt, Violation, at_include
+from incguard.checks.common.contract import Violation, at_include
 from incguard.declared.iwyu import PrivateHeader
 from incguard.graph import walks
 from incguard.graph.names import ancestors, ends_with_path, folder_of, without_ascent
@@ -16,7 +15,7 @@ from incguard.graph.view import View
 
 def pragma_violations(
     view: View, headers: Mapping[str, PrivateHeader], insiders: AbstractSet[int]
-) -> Iterator[Violation | Doubt]:
+) -> Iterator[Violation]:
     """`insiders` may include them all."""
     paths = view.paths
     marked = {view.graph.ids[path] for path in headers}
@@ -30,12 +29,6 @@ def pragma_violations(
         if header.public_headers:
             message += f": include {header.public_headers[0]} instead"
         yield at_include(include, message)
-
-    for external, meant in view.graph.completeness.candidates.items():
-        for file in marked.intersection(meant):
-            includers = set(view.includers[external]) - insiders
-            outsiders = {each for each in includers if not _may_include(paths[each], headers[paths[file]], headers)}
-            yield from ambiguity_doubts(view, outsiders, file.__eq__)
 
 
 def _may_include(path: str, header: PrivateHeader, headers: Mapping[str, PrivateHeader]) -> bool:

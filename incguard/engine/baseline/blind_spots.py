@@ -7,26 +7,18 @@ from functools import cached_property
 
 from incguard.engine.baseline.entries import BaselineEntry
 from incguard.graph import walks
-from incguard.graph.model import Cause, IncludeGraph
+from incguard.graph.model import IncludeGraph
+from incguard.graph.unknown import NOT_IN_GRAPH, OPEN_ENDED, Cause
 
 # With one of these gaps, a file may reach others that the graph does not show.
-_OBSCURING = (
-    Cause.UNREADABLE,
-    Cause.MALFORMED,
-    Cause.ENDING,
-    Cause.ABSENT,
-    Cause.COMMAND,
-    Cause.HIDDEN_HEADERS,
-    Cause.TRUNCATED,
-    Cause.UNDOCUMENTED,
-)
+_OBSCURING = {Cause.UNREADABLE, *OPEN_ENDED} - {Cause.MACRO, Cause.UNKNOWN_UNIT}
 
 
 class BlindSpots:
     def __init__(self, graph: IncludeGraph, absent: Iterable[str] = ()) -> None:
         """`absent` adds files and folders (ending in `/`) that the project has, and that could not be read."""
         self._graph = graph
-        self._unseen = {*absent, *(each.path for each in graph.completeness.unseen)}
+        self._unseen = {*absent, *(each.path for each in graph.unknowns(*NOT_IN_GRAPH))}
         self._unseen_folders = tuple(path for path in self._unseen if path.endswith("/"))
         self._obscured = graph.files_with_gap(*_OBSCURING)
         self._with_macro = graph.files_with_gap(Cause.MACRO)
@@ -48,9 +40,7 @@ class BlindSpots:
 
     def _hides_includes_of(self, path: str) -> bool:
         file = self._graph.ids.get(path)
-        if file is None:
-            return self._is_unseen(path)
-        return file in self._obscured or file in self._with_macro
+        return self._is_unseen(path) or file in self._obscured or file in self._with_macro
 
     def _is_unseen(self, path: str) -> bool:
         return path in self._unseen or path.startswith(self._unseen_folders)

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from collections.abc import Set as AbstractSet
 from functools import reduce
 from typing import NamedTuple
 
 from incguard.engine.baseline.debt import Pair, debt_among, debt_of, pairs_of
-from incguard.engine.rule_result import RuleResult
 from incguard.engine.violations import ViolationInView, distinct
 from incguard.errors import examples
 from incguard.graph.compact import mapped, union
@@ -115,13 +114,13 @@ def subject_of(rule_id: str, found: ViolationInView) -> Subject:
     return Subject(rule_id, paths[violation.file], violation.subject or "")
 
 
-def entries_of(result: RuleResult) -> dict[Key, BaselineEntry]:
+def entries_of(rule_id: str, violations: Iterable[ViolationInView]) -> dict[Key, BaselineEntry]:
     entries: dict[Key, BaselineEntry] = {}
-    for group in distinct(result.violations):
+    for group in distinct(violations):
         if tangles := [found.violation.tangle for found in group if found.violation.tangle]:
-            entry = _tangle_entry(result.rule.id, tangles, group[0].view.paths)
+            entry = _tangle_entry(rule_id, tangles, group[0].view.paths)
         else:
-            entry = _file_entry(result.rule.id, group)
+            entry = _file_entry(rule_id, group)
         key = entry.key
         if known := entries.get(key):
             entry = known.widened(entry)._replace(times=known.times + 1)

@@ -21,11 +21,9 @@ from incguard.policy.selectors import Selector
 _MemberKey = tuple[int, object]
 
 
-def matcher_across(renames: Renames, old: IncludeGraph, old_rules: Iterable[Rule]) -> Matcher:
+def index_across(renames: Renames, old: IncludeGraph, old_rules: Iterable[Rule]) -> PatternIndex:
     """For the old graph. A pattern that was renamed along with its files selects them under their old names."""
-    matcher = Matcher(old)
-    matcher.index = _IndexAcrossRenames(old, renames, _pattern_texts(old_rules))
-    return matcher
+    return _IndexAcrossRenames(old, renames, _pattern_texts(old_rules))
 
 
 class _IndexAcrossRenames(PatternIndex):

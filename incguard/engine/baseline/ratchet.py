@@ -1,53 +1,52 @@
 """Keeps what is new against a baseline, and points at what made it so."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from collections.abc import Set as AbstractSet
 from copy import copy
-from typing import NamedTuple
+from types import MappingProxyType
+from typing import Any, NamedTuple
 
 from incguard.checks.common.contract import Violation
 from incguard.engine.baseline.debt import Pair, new_cycles
 from incguard.engine.baseline.entries import BaselineEntry, Subject, subject_of
 from incguard.engine.baseline.new_routes import new_routes, route_in_baseline, route_without, unrecorded
 from incguard.engine.baseline.raised_values import blame_added_includes, blame_includes_since_table
-from incguard.engine.result import WARNING
-from incguard.engine.rule_result import RuleResult
+from incguard.engine.coverage import Compared
+from incguard.engine.result import WARNING, Finding
+from incguard.engine.runner import RuleResult
 from incguard.engine.violations import ViolationInView, distinct
 from incguard.graph.model import Include
 from incguard.graph.tangles import Grouping, Tangle
 from incguard.policy.rules import Rule
 
+_EMPTY: Mapping[str, Any] = MappingProxyType({})
 
-class NewViolations(NamedTuple):
-    violations: list[ViolationInView]
-    baselined: int  # how many findings the baseline covers
+
+class Before(NamedTuple):
+    """The past, from a baseline or from a revision, in today's paths. Its findings decide the verdict."""
+
+    entries: Sequence[BaselineEntry]
+    # The next three decide the blame. A revision knows the first, and a baseline records the second.
+    added: AbstractSet[tuple[int, int]] | None = None  # the edges that are new, in today's ids
+    includes: Mapping[str, frozenset[str]] = _EMPTY  # see `includes_under_limits`
+    orders: Mapping[str, Sequence[str]] = _EMPTY  # by rule. See `order_of`.
+    # A baseline never records warnings.
+    unknowns: Mapping[str, AbstractSet[Hashable]] = _EMPTY  # by rule, the `key` of each that raised a doubt
+    unused: Sequence[Finding] = ()
 
 
 class Ratchet:
-    """`added` holds the edges that an older graph lacks, if there is one to compare with.
-
-    A baseline has no older graph. It may have `recorded_includes`, the table from `includes_under_limits`.
-    `orders` has each rule's `order_of`.
-    """
-
-    def __init__(
-        self,
-        entries: Sequence[BaselineEntry],
-        soften_new_sources: bool,
-        added: AbstractSet[tuple[int, int]] | None = None,
-        recorded_includes: Mapping[str, frozenset[str]] | None = None,
-        orders: Mapping[str, Sequence[str]] | None = None,
-    ) -> None:
+    def __init__(self, before: Before, soften_new_sources: bool) -> None:
+        self._before = before
         self._soften_new_sources = soften_new_sources
-        self._added = added
-        self._recorded_includes = recorded_includes
+        self._added = before.added
         self._entries: dict[Subject, BaselineEntry] = {}
-        self._ranks = {rule: dict(zip(order, range(len(order)))) for rule, order in (orders or {}).items()}
+        self._ranks = {rule: dict(zip(order, range(len(order)))) for rule, order in before.orders.items()}
         self._tangles: dict[str, list[BaselineEntry]] = defaultdict(list)  # by rule
         self._tangled: dict[str, set[Pair]] = defaultdict(set)  # all that those entries hold
         self._debts: dict[str, set[Pair]] = {}
-        for entry in entries:
+        for entry in before.entries:
             if entry.members:
                 self._tangles[entry.rule].append(entry)
                 self._tangled[entry.rule].update(entry.includes, entry.debt)
@@ -56,7 +55,7 @@ class Ratchet:
             else:
                 self._entries[entry.subject] = entry
 
-    def new_violations(self, result: RuleResult) -> NewViolations:
+    def only_new(self, result: RuleResult) -> Compared:
         rule = result.rule
         violations: list[ViolationInView] = []
         baselined = 0
@@ -70,9 +69,19 @@ class Ratchet:
             if not new:
                 baselined += 1
             violations += new
-        return NewViolations(self._with_blame(rule, violations), baselined)
+        violations = self._with_blame(rule, violations) + self._newly_discouraged(result)
+        return Compared(result, violations, baselined, self._before.unknowns.get(rule.id, frozenset()))
 
-    def newly_discouraged(self, result: RuleResult) -> list[ViolationInView]:
+    def newly_unused(self, findings: Sequence[Finding]) -> list[Finding]:
+        old = Counter((each.rule, each.path, each.about) for each in self._before.unused)
+        new = []
+        for finding in findings:
+            old[finding.rule, finding.path, finding.about] -= 1
+            if old[finding.rule, finding.path, finding.about] < 0:
+                new.append(finding)
+        return new
+
+    def _newly_discouraged(self, result: RuleResult) -> list[ViolationInView]:
         new = []
         for found in result.discouraged:
             if found.violation.include and self._is_added(found.violation.include):
@@ -150,9 +159,9 @@ class Ratchet:
     def _with_blame(self, rule: Rule, violations: list[ViolationInView]) -> list[ViolationInView]:
         if self._added:
             return blame_added_includes(rule, violations, self._added)
-        if self._recorded_includes:
+        if self._before.includes:
             values = {entry.path: entry.value for entry in self._entries.values() if entry.rule == rule.id}
-            return blame_includes_since_table(rule, violations, self._recorded_includes, values)
+            return blame_includes_since_table(rule, violations, self._before.includes, values)
         return violations
 
     def _is_added(self, include: Include) -> bool:

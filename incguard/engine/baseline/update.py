@@ -2,15 +2,16 @@
 
 from collections.abc import Collection, Container, Iterable, Sequence
 from collections.abc import Set as AbstractSet
+from itertools import chain
 from typing import NamedTuple
 
 from incguard.checks import rule_type
-from incguard.checks.common.contract import DoubtLevel, RuleType
+from incguard.checks.common.contract import RuleType
 from incguard.engine.baseline.blind_spots import BlindSpots
 from incguard.engine.baseline.debt import Pair, order_of, pairs_of
 from incguard.engine.baseline.entries import BaselineEntry, Key, as_named_in, entries_of
 from incguard.engine.baseline.routes import includes_on_routes
-from incguard.engine.rule_result import RuleResult
+from incguard.engine.runner import RuleResult
 from incguard.graph.model import IncludeGraph, Reading
 from incguard.graph.names import name_of
 from incguard.graph.tangles import Grouping
@@ -45,10 +46,12 @@ class ReleaseUpdate:
         own_results = [result for result in results if result.rule.id not in coverage.rules_of_other_config]
         self._decided = _decided_rules(own_results, graph)
         self.current: dict[Key, BaselineEntry] = {}
+        self._withheld: set[Key] = set()
         self._results = {result.rule.id: result for result in results}
         self._tangles = {result.rule.id: _all_tangles(result) for result in results}
         for result in results:
-            self.current.update(entries_of(result))
+            self.current.update(entries_of(result.rule.id, result.violations))
+            self._withheld.update(entries_of(result.rule.id, chain.from_iterable(result.withheld.values())))
 
     def has(self, entry: BaselineEntry) -> bool:
         return self._as_named(entry).key in self.current
@@ -77,6 +80,8 @@ class ReleaseUpdate:
         if entry.rule not in self._decided:
             return False
         entry = self._as_named(entry)
+        if entry.key in self._withheld:
+            return False
         if entry.debt and not self._is_whole:
             # Whether it is still in a cycle depends on files that the entry does not name.
             return False
@@ -156,7 +161,7 @@ class ReleaseUpdate:
 
     def _is_known_in_full(self, path: str) -> bool:
         file = self._graph.ids.get(path)
-        return file is not None and file not in self._graph.completeness.gaps
+        return file is not None and file not in self._graph.gaps
 
     def _is_covered(self, path: str) -> bool:
         """Generated input describes some of a project's files. Only the sources can say that another is deleted."""
@@ -191,7 +196,7 @@ def _decided_rules(results: Sequence[RuleResult], graph: IncludeGraph) -> dict[s
         return {}
     types = {}
     for result in results:
-        if all(doubt.level != DoubtLevel.FATAL for doubt in result.doubts.values()):
+        if result.is_applied_in_full:
             types[result.rule.id] = rule_type(result.rule.type)
     return types
 

@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 
 from incguard.checks.common.contract import Measure
-from incguard.engine.rule_result import RuleResult
-from incguard.engine.runner import measure_of
+from incguard.engine.runner import RuleResult, measure_of
 from incguard.engine.violations import files_by_view
 from incguard.graph import walks
 from incguard.graph.view import View

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from incguard.errors import examples
 from incguard.graph.builder import GraphBuilder
-from incguard.graph.model import EXTERNAL, PROJECT, REACHED, STATED, Cause, Gap, Include, IncludeGraph, Notice, Origin
+from incguard.graph.model import EXTERNAL, PROJECT, REACHED, STATED, Include, IncludeGraph, Notice, Origin
 from incguard.graph.names import name_of
+from incguard.graph.unknown import Cause, Unknown
 from incguard.readers.compiler.compilations import Compilation
 from incguard.readers.compiler.hidden_headers import Hidden, HiddenHeaders
 from incguard.readers.compiler.locator import Place
@@ -18,12 +19,12 @@ class _Proof(NamedTuple):
 
     reading: str
     evidence: str
-    unit_gap: Gap
-    header_gap: Gap
+    unit_gap: str
+    header_gap: str
 
 
-_LOG = _Proof("include log", STATED, unit_gap=Gap(Cause.INFERRED), header_gap=Gap(Cause.REPEATS_HIDDEN))
-_DEPFILE = _Proof("depfiles", REACHED, unit_gap=Gap(Cause.REACH_ONLY), header_gap=Gap(Cause.MENTIONED))
+_LOG = _Proof("include log", STATED, unit_gap=Cause.INFERRED, header_gap=Cause.REPEATS_HIDDEN)
+_DEPFILE = _Proof("depfiles", REACHED, unit_gap=Cause.REACH_ONLY, header_gap=Cause.MENTIONED)
 
 
 def assemble(compilations: Sequence[Placed], hidden_headers: HiddenHeaders) -> IncludeGraph:
@@ -31,7 +32,8 @@ def assemble(compilations: Sequence[Placed], hidden_headers: HiddenHeaders) -> I
     assembler = _Assembler(builder)
     for placed in compilations:
         assembler.add(placed, hidden_headers.of(placed))
-    builder.gaps.update(assembler.doubts)
+    for unit, unknown in assembler.left_out.items():
+        builder.unknowns[unit].insert(0, unknown)
     builder.readings = sorted({_proof_of(placed.compilation).reading for placed in compilations})
     without_unit = sorted({placed.compilation.document for placed in compilations if placed.unit.why_unknown})
     if without_unit:
@@ -52,19 +54,20 @@ class _Assembler:
         self._added: set[tuple[int, int, str]] = set()
         self._named_units: dict[Place, int] = {}
         # A unit that is compiled twice is in doubt if either output leaves something out.
-        self.doubts: dict[int, Gap] = {}
+        self.left_out: dict[int, Unknown] = {}
 
     def add(self, placed: Placed, hidden: Hidden) -> None:
         compilation = placed.compilation
         proof = _proof_of(compilation)
         unit = self._unit(placed.unit)
         origin = Origin(compilation.document, compilation.line)
-        self._builder.gaps[unit] = proof.unit_gap
+        self._builder.set_gap(unit, proof.unit_gap)
+        path = self._builder.paths[unit]
         self._builder.origins.setdefault(unit, origin)
         if placed.unit.why_unknown:
-            self.doubts[unit] = Gap(Cause.UNKNOWN_UNIT, placed.unit.why_unknown, also=proof.unit_gap.cause)
+            self.left_out[unit] = Unknown(Cause.UNKNOWN_UNIT, path, detail=placed.unit.why_unknown)
         elif hidden.reason:
-            self.doubts.setdefault(unit, Gap(Cause.HIDDEN_HEADERS, hidden.reason, also=proof.unit_gap.cause))
+            self.left_out.setdefault(unit, Unknown(Cause.HIDDEN_HEADERS, path, detail=hidden.reason))
         for place in hidden.reached:
             if (file := self._header(place, proof)) != unit:
                 self._add_once(unit, file, REACHED, origin.path, compilation.line)
@@ -96,7 +99,8 @@ class _Assembler:
         if place.kind == EXTERNAL:
             return self._builder.external(place.path)
         file = self._builder.file(place.path)
-        self._builder.gaps.setdefault(file, proof.header_gap)
+        if file not in self._builder.unknowns:
+            self._builder.set_gap(file, proof.header_gap)
         return file
 
     def _is_in_project(self, file: int) -> bool:

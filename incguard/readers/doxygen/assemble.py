@@ -13,8 +13,9 @@ from incguard.fs.cache import Cache
 from incguard.fs.tree import Tree
 from incguard.fs.workers import Workers
 from incguard.graph.builder import GraphBuilder
-from incguard.graph.model import EXTERNAL, Cause, Gap, IncludeGraph, Origin
+from incguard.graph.model import EXTERNAL, IncludeGraph, Origin
 from incguard.graph.names import unnumbered
+from incguard.graph.unknown import Cause
 from incguard.link.settings import SourceSettings
 from incguard.readers.doxygen.drawn import add_drawn_edges
 from incguard.readers.doxygen.endings import unparsed_ending
@@ -100,24 +101,24 @@ def _record_gaps(
     facts: Facts,
     pages: dict[int, Page],
     spelled: Container[int],
-    drawn_gaps: Mapping[int, Gap | None],
+    drawn_gaps: Mapping[int, str | None],
 ) -> None:
     for file in pages:
         if facts.documented_only:
-            builder.gaps[file] = Gap(Cause.UNDOCUMENTED)
+            builder.set_gap(file, Cause.UNDOCUMENTED)
         elif file not in spelled:
-            drawn_gap = drawn_gaps.get(file, Gap(Cause.MENTIONED))
+            drawn_gap = drawn_gaps.get(file, Cause.MENTIONED)
             _record_drawn_gap(builder, file, drawn_gap, facts.whole)
 
 
-def _record_drawn_gap(builder: GraphBuilder, file: int, drawn_gap: Gap | None, is_whole_site: bool) -> None:
+def _record_drawn_gap(builder: GraphBuilder, file: int, drawn_gap: str | None, is_whole_site: bool) -> None:
     """For a file whose includes only pictures can show. `drawn_gap` is what those leave unknown."""
-    is_never_shown = is_whole_site and drawn_gap is not None and drawn_gap.cause == Cause.MENTIONED
+    is_never_shown = is_whole_site and drawn_gap == Cause.MENTIONED
     is_drawn_as_a_leaf = drawn_gap is None and not builder.includes[file]
     ending = unparsed_ending(unnumbered(builder.paths[file]))
     if ending and (is_never_shown or is_drawn_as_a_leaf):
-        builder.gaps[file] = Gap(Cause.UNDOCUMENTED, f"Doxygen does not parse {ending} files")
+        builder.set_gap(file, Cause.UNDOCUMENTED, f"Doxygen does not parse {ending} files")
     elif is_never_shown:
-        builder.gaps[file] = Gap(Cause.UNDOCUMENTED)
+        builder.set_gap(file, Cause.UNDOCUMENTED)
     elif drawn_gap:
-        builder.gaps[file] = drawn_gap
+        builder.set_gap(file, drawn_gap)

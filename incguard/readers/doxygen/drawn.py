@@ -3,24 +3,13 @@
 from collections.abc import Container, Mapping, Sequence
 from typing import NamedTuple
 
-from incguard.graph.builder import GraphBuilder, gap_rank
+from incguard.graph.builder import GraphBuilder
 from incguard.graph.components import Structure
-from incguard.graph.model import (
-    AMBIGUOUS,
-    EXTERNAL,
-    INFERRED,
-    PROJECT,
-    REACHED,
-    STATED,
-    Cause,
-    Gap,
-    Include,
-    Origin,
-    Unnamed,
-)
+from incguard.graph.model import AMBIGUOUS, EXTERNAL, INFERRED, PROJECT, REACHED, STATED, Include, Origin, Unnamed
 from incguard.graph.names import could_mean, folder_of, name_of, unnumbered
 from incguard.graph.reached import unexplained
 from incguard.graph.standard import is_system_header
+from incguard.graph.unknown import Cause, gap_rank
 from incguard.readers.doxygen.facts import ROOT, Drawing
 
 _DEFAULT_MAX_NODES = 50
@@ -33,7 +22,7 @@ class _PlacedDrawing(NamedTuple):
 
 def add_drawn_edges(
     builder: GraphBuilder, drawings: Sequence[Drawing], files: Mapping[str, int], spelled: Container[int]
-) -> dict[int, Gap | None]:
+) -> dict[int, str | None]:
     """Returns what the drawings leave unknown of each file that they show, which is None if they show it all.
 
     The `spelled` files have all their includes from pages or listings, which override any picture.
@@ -69,7 +58,7 @@ class _DrawnEdges:
         # A map with no arrows still shows what reaches what.
         self._reached: dict[int, set[int]] = {}
         self._reached_in: dict[int, list[_PlacedDrawing]] = {}
-        self.gaps: dict[int, Gap | None] = {}
+        self.gaps: dict[int, str | None] = {}
 
     def collect(self, drawing: Drawing) -> None:
         file_of = {box: self._files[key] for box, key in drawing.pages.items()}
@@ -168,11 +157,11 @@ class _DrawnEdges:
             return
         for box, file in file_of.items():
             if drawing.cut and box in drawing.cut:
-                self._narrow_gap(file, Gap(Cause.TRUNCATED))
+                self._narrow_gap(file, Cause.TRUNCATED)
             else:
                 self._narrow_gap(file, None)
 
-    def _narrow_gap(self, file: int, gap: Gap | None) -> None:
+    def _narrow_gap(self, file: int, gap: str | None) -> None:
         if file not in self.gaps or gap_rank(gap) < gap_rank(self.gaps[file]):
             self.gaps[file] = gap
 
@@ -191,7 +180,7 @@ class _DrawnEdges:
 
     def add_to_graph(self) -> None:
         for file in self._shown - self.gaps.keys():
-            self.gaps[file] = Gap(Cause.MENTIONED)
+            self.gaps[file] = Cause.MENTIONED
         self._add_includes()
         self._add_unexplained_reach()
         candidates = self._builder.candidates
@@ -245,13 +234,13 @@ def _evidence_of(drawing: Drawing) -> str:
     return INFERRED
 
 
-def _gap_of_map(drawing: Drawing) -> Gap:
+def _gap_of_map(drawing: Drawing) -> str:
     """What a map with no arrows leaves unknown of its root."""
     if drawing.cut:
-        return Gap(Cause.TRUNCATED)
+        return Cause.TRUNCATED
     if drawing.edges:
-        return Gap(Cause.INFERRED)
-    return Gap(Cause.REACH_ONLY)
+        return Cause.INFERRED
+    return Cause.REACH_ONLY
 
 
 def _stated_depth(drawing: Drawing) -> int:

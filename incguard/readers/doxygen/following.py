@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
@@ -11,9 +12,10 @@ from incguard.fs.tree import Tree
 from incguard.fs.workers import Workers
 from incguard.graph.builder import GraphBuilder
 from incguard.graph.endings import is_source
-from incguard.graph.model import EXTERNAL, PROJECT, Cause, Gap, Include, IncludeGraph, Notice
+from incguard.graph.model import EXTERNAL, PROJECT, Include, IncludeGraph, Notice
 from incguard.graph.names import as_written, folder_of, without_ascent
 from incguard.graph.standard import is_system_header
+from incguard.graph.unknown import GAPS, Cause, Unknown
 from incguard.link.compilation import Resolvers
 from incguard.link.namesakes import Namesakes
 from incguard.link.notices import ambiguity_notice
@@ -128,6 +130,14 @@ class _Follower:
         return include
 
     @cached_property
+    def _unknowns(self) -> dict[str, list[Unknown]]:
+        """Those of the sources that their includes do not carry, by path."""
+        by_path: dict[str, list[Unknown]] = defaultdict(list)
+        for unknown in self._source_graph.unknowns(*GAPS, Cause.GUESSED):
+            by_path[unknown.path].append(unknown)
+        return by_path
+
+    @cached_property
     def _resolver(self) -> Resolver:
         assert self._source_graph.linking
         return Resolvers(self._source_graph.linking.compilation).of_default_build()
@@ -172,13 +182,15 @@ class _Follower:
         original = source_graph.ids.get(path)
         if original is None:
             # It has an unusual ending, and only stale docs include it.
-            builder.gaps[file] = Gap(Cause.UNDOCUMENTED)
+            builder.set_gap(file, Cause.UNDOCUMENTED)
             return
         builder.includes[file] = [self._copied(include, file) for include in self._includes_of(original)]
         builder.line_counts[file] = source_graph.line_count(original)
-        gap = source_graph.completeness.gaps.get(original)
-        if gap:
-            builder.gaps[file] = gap
+        builder.unknowns[file] = self._unknowns[path]
+        for unknown in self._unknowns[path]:
+            for meant in unknown.may_mean or ():
+                self._id_in_docs(meant)
+        gap = source_graph.gaps.get(original)
         if gap and gap.cause == Cause.UNREADABLE:
             builder.failures.append(f"{path}: cannot be read: {gap.detail}")
 

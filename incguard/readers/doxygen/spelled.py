@@ -11,10 +11,12 @@ from incguard.fs.memory import MemorySnapshot
 from incguard.fs.tree import Tree
 from incguard.fs.workers import Workers
 from incguard.graph.builder import GraphBuilder
+from incguard.graph.copying import unknowns_by_file
 from incguard.graph.endings import is_source
-from incguard.graph.model import EXTERNAL, NAME_ONLY, Cause, Include, IncludeGraph, Origin
+from incguard.graph.model import EXTERNAL, NAME_ONLY, Include, IncludeGraph, Origin
 from incguard.graph.names import could_mean, folder_of, unnumbered
 from incguard.graph.standard import is_system_header
+from incguard.graph.unknown import Cause
 from incguard.link.reader import read_sources
 from incguard.link.settings import SourceSettings
 from incguard.link.sources import Sources
@@ -126,6 +128,7 @@ def _ids_in_builder(builder: GraphBuilder, read: IncludeGraph, paths: Mapping[in
 def _copy_files(
     builder: GraphBuilder, read: IncludeGraph, ids: list[int], pages: Mapping[int, Page], texts: Mapping[int, _Text]
 ) -> None:
+    unknowns = unknowns_by_file(read, builder, dict(enumerate(ids)))
     for read_file, file in enumerate(ids):
         page = pages.get(file)
         if page is None:
@@ -133,9 +136,8 @@ def _copy_files(
         for include in read.includes(read_file):
             copy = include._replace(source=file, target=ids[include.target])
             builder.add(_with_origin(copy, page, texts[file]))
-        gap = read.completeness.gaps.get(read_file)
-        if gap and gap.cause == Cause.MACRO:
-            builder.gaps[file] = gap
+        # A listing is not the text itself, so a fault in it says nothing of the source.
+        builder.unknowns[file] = [each for each in unknowns.get(file, ()) if each.cause in (Cause.MACRO, Cause.GUESSED)]
         if page.listing is not None:
             builder.line_counts[file] = page.listing.count("\n")
 

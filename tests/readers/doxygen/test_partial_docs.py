@@ -60,10 +60,10 @@ def test_a_chain_is_followed_through_undocumented_headers(box, document, name):
     assert check(docs, "-U", "NEON").findings == []
 
 
-def test_a_chain_that_cannot_be_followed_is_noted(box, document, alone):
+def test_a_chain_that_cannot_be_followed_is_a_doubt(box, document, alone):
     box.write(CHAIN, NO_NEON)
     result = check(document(), *alone)
-    assert result.findings == []
+    assert [(each["type"], each["path"]) for each in result.findings] == [("coverage", "src/cl/a.cpp")]
     assert "common/util.h" in result.notices["outside-docs"]
 
 

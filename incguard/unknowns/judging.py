@@ -1,0 +1,138 @@
+"""Applies a rule to what is certain, and then finds out what the graph's unknowns could change about that."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Set as AbstractSet
+from functools import cached_property
+from itertools import combinations
+from typing import NamedTuple, Protocol
+
+from incguard.checks.common.contract import Identity, Violation
+from incguard.graph.context_views import ContextViews, merged_view
+from incguard.graph.model import Include
+from incguard.graph.unknown import UNRESOLVED, Cause, Unknown
+from incguard.graph.view import View
+from incguard.policy.selection import Matcher, Selection, selections_in
+from incguard.unknowns.doubts import Doubt, Level, doubts_of
+from incguard.unknowns.folders import Widened, judge_folders
+from incguard.unknowns.guesses import seemingly_own, with_guesses
+from incguard.unknowns.lacks import judge_input, judge_open_ended, judge_routes
+from incguard.unknowns.meanings import judge_meanings
+from incguard.unknowns.possible import Possible, possible_graph
+from incguard.unknowns.trial import Judgement, Trial
+
+
+class Check(Protocol):
+    """A rule with its exceptions and suppressions."""
+
+    def trial(self, view: View, matcher: Matcher, widened: Collection[str] = ()) -> Trial:
+        """`widened` names the options that are to take each file that they may."""
+
+    def selections(self) -> Mapping[str, Sequence[Selection]]:
+        """By the name of their option."""
+
+    def excepted_includers(self, include: Include) -> AbstractSet[int]: ...
+
+
+class Verdict(NamedTuple):
+    view: View  # without what the rule's exceptions and suppressions hide
+    violations: Sequence[Violation]  # those that stand
+    withheld: Sequence[tuple[Violation, set[str]]]  # each with the causes
+    doubts: Sequence[Doubt]
+    spared_files: AbstractSet[int]
+
+
+class Judge:
+    """For one graph. `settled` is from `settled_includers`."""
+
+    def __init__(self, matcher: Matcher, settled: Mapping[int, AbstractSet[int]]) -> None:
+        self.matcher = matcher
+        self.settled = settled
+        self.views = ContextViews(matcher.graph)
+
+    @cached_property
+    def with_meanings(self) -> list[Unknown]:
+        return self.matcher.graph.unknowns(*UNRESOLVED, Cause.GUESSED)
+
+    @cached_property
+    def possible(self) -> Possible | None:
+        return possible_graph(self.matcher, self.with_meanings) if self.with_meanings else None
+
+    @cached_property
+    def own_outside_docs(self) -> set[tuple[str, str]]:
+        return seemingly_own(self.matcher.graph)
+
+
+class Context:
+    """One build context, or with `is_merged` all those of a variant. The rules share what is worked out from it."""
+
+    def __init__(self, judge: Judge, name: str | None, variant: str | None, is_merged: bool = False) -> None:
+        self._judge = judge
+        self._matcher = judge.matcher
+        self._place = (name, variant, is_merged)
+        self.view = merged_view(judge.matcher.graph, variant) if is_merged else judge.views.of(name)
+
+    def verdict(self, check: Check) -> Verdict:
+        first = check.trial(self.view, self._matcher)
+        judgements = list(self._judgements(check, first))
+        causes: dict[Identity, set[str]] = defaultdict(set)
+        for judgement in judgements:
+            for violation in judgement.withheld:
+                causes[violation.identity].update(doubt.cause for doubt in judgement.doubts)
+        standing = [each for each in first.violations if not causes or each.identity not in causes]
+        withheld = [(each, causes[each.identity]) for each in first.violations if causes and each.identity in causes]
+        doubts = [doubt for each in judgements for doubt in each.doubts]
+        return Verdict(first.view, standing, withheld, doubts, first.spared_files)
+
+    @cached_property
+    def possible_view(self) -> View:
+        possible = self._judge.possible
+        if possible is None or possible.holders.isdisjoint(self.view.files):
+            return self.view
+        return possible.view(*self._place)
+
+    def _judgements(self, check: Check, first: Trial) -> Iterator[Judgement]:
+        matcher = self._matcher
+        selections = check.selections()
+        undecided = [name for name, each in selections.items() if any(selection.undecided for selection in each)]
+        outside_docs = [] if Cause.OUTSIDE_DOCS in first.sight.ignores else matcher.graph.unknowns(Cause.OUTSIDE_DOCS)
+
+        widest = first
+        if second_graph := self._second_graph(first, outside_docs):
+            possible, view = second_graph
+            widest = check.trial(view, possible.matcher)
+            yield from judge_meanings(first, widest, possible)
+            if undecided:
+                widened = check.trial(self.view, matcher, undecided)
+                both = check.trial(view, possible.matcher, undecided)
+                yield from (Judgement(each.doubts) for each in judge_meanings(widened, both, possible))
+        if matcher.graph.name_only:
+            others = [
+                Widened(check.trial(self.view, matcher, names), [each for name in names for each in selections[name]])
+                for count in range(1, len(undecided) + 1)
+                for names in combinations(undecided, count)
+            ]
+            yield judge_folders(first, others, self._judge.settled)
+
+        own = [each for each in outside_docs if (each.path, each.target) in self._judge.own_outside_docs]
+        yield judge_open_ended(first, widest, own)
+        yield from judge_input(first)
+        yield judge_routes(first, check.excepted_includers)
+        for unknown in first.unknowns:
+            yield Judgement(doubts_of([unknown], Level.FATAL if unknown.cause == Cause.NO_SOURCE else Level.WARNING))
+
+    def _second_graph(self, first: Trial, outside_docs: Sequence[Unknown]) -> tuple[Possible, View] | None:
+        judge = self._judge
+        if Cause.AMBIGUOUS in first.sight.ignores:
+            return None
+        if outside_docs:
+            # The guesses depend on the rule's patterns, so each rule has a graph of its own.
+            selections = selections_in(dict(first.options))
+            if guessed := list(with_guesses(outside_docs, judge.own_outside_docs, selections, self._matcher)):
+                own = possible_graph(self._matcher, [*judge.with_meanings, *guessed])
+                return own, own.view(*self._place)
+        if judge.possible and self.possible_view is not self.view:
+            return judge.possible, self.possible_view
+        return None

@@ -1,0 +1,176 @@
+"""The unknowns that may be anything, and what an input lacks by its nature. Each is a doubt if the rule looks at it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Set as AbstractSet
+
+from incguard.checks.common.contract import Needs, Sight
+from incguard.errors import examples
+from incguard.graph import walks
+from incguard.graph.model import REACHED, Include
+from incguard.graph.unknown import NOT_IN_GRAPH, OPEN_ENDED, Cause, Unknown
+from incguard.graph.view import View
+from incguard.policy.selection import selections_in
+from incguard.unknowns.doubts import Level, doubts_of
+from incguard.unknowns.trial import Judgement, Trial
+
+# For each need, the gaps that keep a file from meeting it.
+_TOO_LITTLE_FOR = {
+    Needs.NOTHING: (),
+    Needs.REACH: (Cause.MENTIONED, Cause.REPEATS_HIDDEN),
+    Needs.CHAINS: (Cause.REACH_ONLY, Cause.REPEATS_HIDDEN),
+    Needs.DIRECT: (Cause.MENTIONED, Cause.REACH_ONLY, Cause.REPEATS_HIDDEN, Cause.INFERRED),
+}
+# A selection that takes one of these takes files of the folder.
+_LIKELY_NAMES = ("_.h", "_.hpp", "_.c", "_.cc", "_.cpp")
+
+
+def judge_open_ended(first: Trial, widest: Trial, own_outside_docs: Collection[Unknown]) -> Judgement:
+    """`widest` has all the includes that are possible."""
+    graph = first.view.graph
+    sight = first.sight
+    in_files = graph.unknowns(*(cause for cause in OPEN_ENDED if cause not in sight.ignores))
+    if sight.follows:
+        in_files += [each._replace(may_mean=None) for each in own_outside_docs]
+    # A unit with no name could be any of those that the rule starts from.
+    seen = [each for each in in_files if each.cause == Cause.UNKNOWN_UNIT or graph.ids[each.path] in widest.region]
+    unseen = _selected(graph.unknowns(*(cause for cause in NOT_IN_GRAPH if cause not in sight.ignores)), sight)
+    if not first.type.is_about_absence:
+        return Judgement(doubts_of([*seen, *unseen]))
+
+    if sight.inward:
+        at_fault = {graph.paths[violation.file] for violation in first.violations}
+        if all(each.may_mean is not None for each in (*seen, *unseen)):
+            at_fault &= {path for each in unseen for path in each.may_mean or ()}
+        # These only hide includes, and more includes cannot make a finding.
+        only_hiding = (Cause.MACRO, *NOT_IN_GRAPH)
+        risky = [each for each in (*seen, *unseen) if each.cause not in only_hiding or _may_mean_one_of(at_fault, each)]
+        return Judgement(doubts_of(risky), [each for each in first.violations if graph.paths[each.file] in at_fault])
+    holders = {graph.ids[each.path] for each in seen}
+    if sight.follows:
+        holders = walks.reach(widest.view.includers, holders)
+    withheld = [each for each in first.violations if each.file in holders or (seen and sight.starts is None)]
+    return Judgement(doubts_of([*seen, *unseen]), withheld)
+
+
+def _may_mean_one_of(paths: AbstractSet[str], unknown: Unknown) -> bool:
+    return bool(paths) and (unknown.may_mean is None or not paths.isdisjoint(unknown.may_mean))
+
+
+def _selected(unseen: Sequence[Unknown], sight: Sight) -> Sequence[Unknown]:
+    """No include that was followed leads to one of these, so it matters only to a rule that would start from it."""
+    if not sight.enters_submodules:
+        unseen = [each for each in unseen if not each.path.endswith("/")]
+    if not unseen or sight.starts is None or sight.inward:
+        return unseen
+    owners = {}
+    for each in unseen:
+        names = _LIKELY_NAMES if each.path.endswith("/") else [""]
+        owners.update({each.path + name: each.path for name in names})
+    selected = {owners[path] for start in sight.starts for path in start.among_paths(tuple(owners))}
+    return [each for each in unseen if each.path in selected]
+
+
+def judge_input(first: Trial) -> Iterator[Judgement]:
+    """Whether the input shows enough of the files that the rule starts from."""
+    yield _judge_wholeness(first)
+    yield _judge_spellings(first)
+    yield _judge_includes_shown(first)
+    if first.sight.lines:
+        yield _judge_lengths(first)
+
+
+def _judge_wholeness(first: Trial) -> Judgement:
+    if not first.sight.inward or first.view.graph.whole:
+        return Judgement()
+    if first.type.is_about_absence:
+        return Judgement(doubts_of([Unknown(Cause.PARTIAL)], Level.FATAL), first.violations)
+    return Judgement(doubts_of([Unknown(Cause.PARTIAL)], Level.WARNING_IF_CLEAN))
+
+
+def _judge_spellings(first: Trial) -> Judgement:
+    graph = first.view.graph
+    if graph.completeness.has_spellings or not (graph.gaps or graph.completeness.unnamed or any(graph.targets)):
+        return Judgement()
+    # A header from outside is known only by its spelling.
+    by_spelling = [each for each in selections_in(dict(first.options)) if each.names_externals]
+    if not first.sight.spellings and not by_spelling:
+        return Judgement()
+    if first.type.is_about_absence:
+        return Judgement(doubts_of([Unknown(Cause.NO_SPELLINGS)], Level.FATAL), first.violations)
+    maybe_selected = set().union(*(selection.maybe_by_spelling for selection in by_spelling))
+    withheld = [each for each in first.violations if each.include and each.include.target in maybe_selected]
+    return Judgement(doubts_of([Unknown(Cause.NO_SPELLINGS)], Level.FATAL_IF_CLEAN), withheld)
+
+
+def _judge_includes_shown(first: Trial) -> Judgement:
+    view = first.view
+    needs = first.sight.needs
+    too_little = view.graph.files_with_gap(*_TOO_LITTLE_FOR[needs])
+    only_reach = view.graph.files_with_gap(Cause.MENTIONED, Cause.REACH_ONLY)
+    if not too_little and not only_reach:
+        return Judgement()
+    starts = first.starts
+    if first.measure and first.measure.is_depth:
+        starts = starts - _measured_by_maps(first)
+    unshown = too_little & starts
+    is_about_own_includes = first.type.is_about_absence and not first.sight.inward
+    withheld = [each for each in first.violations if is_about_own_includes and each.file in unshown]
+
+    if needs == Needs.REACH:
+        # What a known start reaches has been checked as part of it, unless it is something that each must have.
+        if not withheld:
+            unshown -= view.reach(starts - unshown)
+        level = Level.FATAL_IF_CLEAN if unshown == starts else Level.WARNING_IF_CLEAN
+        return Judgement(doubts_of(_about(view, Cause.NO_REACH, unshown), level), withheld)
+    shows_no_direct_include = starts <= only_reach and not any(view.direct.targets[file] for file in starts)
+    if starts and shows_no_direct_include and needs != Needs.NOTHING:
+        return Judgement(doubts_of([Unknown(Cause.ONLY_REACH)], Level.FATAL), withheld)
+    return Judgement(doubts_of(_about(view, Cause.NO_DIRECT, unshown)), withheld)
+
+
+def _measured_by_maps(first: Trial) -> set[int]:
+    """Another file's map will do if it is shallow enough, or if all maps are here, as then one with none is a leaf."""
+    graph = first.view.graph
+    limit = first.options["limit"]
+    depths = graph.completeness.depths
+    return first.view.reach(file for file in depths if file in first.starts or depths[file] <= limit + 1 or graph.whole)
+
+
+def _judge_lengths(first: Trial) -> Judgement:
+    graph = first.view.graph
+    counted = (first.region & first.view.files) - graph.files_with_gap(Cause.EXCLUDED, Cause.UNREADABLE)
+    unknown = {file for file in counted if graph.line_counts[file] is None}
+    level = Level.FATAL if unknown == counted else Level.WARNING
+    return Judgement(doubts_of(_about(first.view, Cause.NO_LENGTH, unknown), level))
+
+
+def judge_routes(first: Trial, excepted: Callable[[Include], AbstractSet[int]]) -> Judgement:
+    """Where the input shows only that one file reaches another, the chain may run through one that is allowed to.
+
+    `excepted` gives the files that an exception allows to include the same.
+    """
+    view = first.view
+    graph = view.graph
+    if not graph.completeness.holders_of_reached:
+        return Judgement()
+    unknowns = []
+    withheld = []
+    for violation in first.violations:
+        include = violation.include
+        if violation.tangle or include is None or include.evidence != REACHED:
+            continue
+        allowed = (violation.allowed_by_way_of() | excepted(include)) - {include.source, include.target}
+        with_gaps = allowed & graph.gaps.keys()
+        if via := with_gaps and with_gaps & view.reach([include.source]):
+            listed = examples(sorted(view.paths[file] for file in via))
+            unknowns.append(
+                Unknown(Cause.NO_ROUTE, view.paths[include.source], None, listed, (), view.paths[include.target])
+            )
+            withheld.append(violation)
+    return Judgement(doubts_of(unknowns, Level.FATAL_IF_CLEAN), withheld)
+
+
+def _about(view: View, cause: str, files: Iterable[int]) -> list[Unknown]:
+    return [Unknown(cause, view.paths[file]) for file in files]

@@ -1,0 +1,206 @@
+"""The includes that may mean some files. Compares a rule's first run with a second one, on all that is possible."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Set as AbstractSet
+
+from incguard.checks.common.contract import Measure, Violation
+from incguard.graph import walks
+from incguard.graph.compact import union_of
+from incguard.graph.model import POSSIBLE
+from incguard.graph.unknown import Cause, Unknown
+from incguard.graph.view import View
+from incguard.unknowns.doubts import Level, doubts_of
+from incguard.unknowns.possible import Possible
+from incguard.unknowns.trial import Judgement, Trial
+
+
+def judge_meanings(first: Trial, second: Trial, possible: Possible) -> Iterator[Judgement]:
+    if possible.holders.isdisjoint(second.region):
+        return
+    if first.measure:
+        yield _judge_values(first, second, possible, first.measure)
+        yield _judge_double_counts(first, possible, first.measure)
+        return
+    # A file that is only guessed to exist breaks no rule by itself.
+    found = [each for each in second.violations if each.file < len(first.view.paths)]
+    yield _judge_uncertain_targets(first, found, possible)
+    yield _judge_vanished(first, second, possible)
+    yield _judge_cycles(first.violations, found, possible)
+    yield Judgement(doubts_of(_behind_new_violations(first, second, found, possible)))
+
+
+def _judge_uncertain_targets(first: Trial, found: Sequence[Violation], possible: Possible) -> Judgement:
+    """A violation at an include whose meaning is unknown stands only if it is one whatever that means."""
+    paths = possible.matcher.graph.paths
+    at_fault = {(each.file, each.include.line, paths[each.include.target]) for each in found if each.include}
+    unknowns = []
+    withheld = []
+    for violation in first.violations:
+        unknown = violation.include and not violation.tangle and possible.unknown_at(violation.include)
+        # An unread header only leads to those files, so it is certainly outside the project.
+        if not unknown or unknown.cause == Cause.UNREAD_HEADER:
+            continue
+        if passing := [path for path in unknown.may_mean or () if (violation.file, unknown.line, path) not in at_fault]:
+            unknowns.append(unknown._replace(may_mean=tuple(passing)))
+            withheld.append(violation)
+    return Judgement(doubts_of(unknowns), withheld)
+
+
+def _judge_vanished(first: Trial, second: Trial, possible: Possible) -> Judgement:
+    """A violation about a whole file that more includes take away is about their absence."""
+    still_found = {each.identity for each in second.violations}
+    about_files = [each for each in first.violations if each.include is None and each.value is None]
+    withheld = [each for each in about_files if each.identity not in still_found]
+    return Judgement(doubts_of(_around({each.file for each in withheld}, second, possible)), withheld)
+
+
+def _judge_cycles(certain: Sequence[Violation], found: Sequence[Violation], possible: Possible) -> Judgement:
+    """By their edges and not their members, since possible edges join cycles into larger ones."""
+    tangles = [each.tangle for each in certain if each.tangle]
+    tangle_of = {member: number for number, tangle in enumerate(tangles) for member in tangle.members}
+    closing = []
+    worsening = []
+    for violation in found:
+        ends = list(violation.tangle.ends()) if violation.tangle else []
+        joined = {(user, used) for include, user, used in ends if include.evidence != POSSIBLE}
+        for include, user, used in ends:
+            is_within_old = user in tangle_of and tangle_of[user] == tangle_of.get(used)
+            if is_within_old:
+                worsening.append(include)
+            elif (user, used) not in joined:
+                closing.append(include)
+    doubts = doubts_of(possible.unknowns_behind(closing))
+    return Judgement(doubts + doubts_of(possible.unknowns_behind(worsening), Level.WARNING_IF_TOLERATED))
+
+
+def _behind_new_violations(
+    first: Trial, second: Trial, found: Sequence[Violation], possible: Possible
+) -> Iterator[Unknown]:
+    """Those that give the second run a violation, or give one more sources."""
+    certain: dict[object, list[Violation]] = {}
+    for violation in first.violations:
+        certain.setdefault(violation.identity, []).append(violation)
+    places = {(each.file, each.include.line) for each in first.violations if each.include and each.include.line}
+    routes = []
+    elsewhere = set()
+    for violation in found:
+        include = violation.include
+        same = certain.get(violation.identity, ())
+        if violation.tangle or any(_has_all_sources(each, violation) for each in same):
+            continue
+        if include and include.evidence == POSSIBLE and (violation.file, include.line) in places:
+            continue
+        behind = list(possible.unknowns_behind(violation.evidence))
+        yield from behind
+        if violation.route:
+            routes.append(violation.route)
+        elif not behind:
+            elsewhere.add(violation.file)
+    for route in union_of(routes):
+        yield from possible.unknowns_between(second.view, route, route)
+    yield from _around(elsewhere, second, possible)
+
+
+def _has_all_sources(certain: Violation, violation: Violation) -> bool:
+    """The second run only adds to them."""
+    return (
+        len(certain.sources) >= len(violation.sources)
+        and certain.message == violation.message
+        and ((certain.value or 0) >= (violation.value or 0))
+    )
+
+
+def _around(files: AbstractSet[int], second: Trial, possible: Possible) -> list[Unknown]:
+    """Those that bear on violations in these files, where the violations name no include that is only possible."""
+    if not files:
+        return []
+    view = second.view
+    sight = second.sight
+    if sight.inward:
+        return list(possible.unknowns_between(view, view.files, files))
+    if sight.goals:
+        goals = set().union(*(goal.files for goal in sight.goals))
+        leading = walks.reach(view.includers, goals) if sight.follows else goals
+        near = list(possible.unknowns_between(view, second.below(files), leading))
+    else:
+        near = list(possible.unknowns_between(view, view.reach(files), view.files))
+        near += possible.unknowns_between(view, view.files, walks.reach(view.includers, files))
+    return near or list(possible.unknowns_between(view, second.region, view.files))
+
+
+def _judge_values(first: Trial, second: Trial, possible: Possible, measure: Measure) -> Judgement:
+    if measure.direct and not measure.inward:
+        # An include counts as one, whatever it means.
+        return Judgement()
+    view = second.view
+    limit = first.options["limit"]
+    certain = measure.values(first.view)
+    highest = _highest_depths(first.view, view).__getitem__ if measure.is_depth else measure.values(view)
+    over = [file for file in first.judged_files if highest(file) > limit]
+    doubts = []
+    for level, files in (
+        (Level.WARNING, [file for file in over if certain(file) <= limit]),
+        (Level.WARNING_IF_TOLERATED, [file for file in over if limit < certain(file) < highest(file)]),
+    ):
+        doubts += doubts_of(_raising(files, view, possible, first), level) if files else []
+    return Judgement(doubts)
+
+
+def _raising(files: Collection[int], view: View, possible: Possible, first: Trial) -> Iterable[Unknown]:
+    assert first.measure
+    if first.measure.inward:
+        above = set(files) if first.measure.direct else walks.reach(view.includers, files)
+        return possible.unknowns_between(view, view.files, above)
+    below = view.reach(files)
+    # The include is counted already, so a file that includes nothing adds only its lines.
+    adding = below if first.sight.lines else {file for file in below if view.targets[file]}
+    return possible.unknowns_between(view, below, adding)
+
+
+def _highest_depths(certain: View, widest: View) -> list[int]:
+    """Includes within a cycle count as none. But a cycle that is only possible may be a chain of all its parts."""
+    components = widest.components
+    if not components.tangles:
+        return widest.depths
+    certain_leader = [*certain.components.leader, *range(len(certain.paths), len(widest.paths))]
+    lengths = {
+        leader: len({certain_leader[file] for file in files}) - 1 for leader, files in components.tangles.items()
+    }
+    depths = [-1] * len(widest.paths)
+    for leader in components.order:
+        if leader not in lengths:
+            depths[leader] = max(map(depths.__getitem__, widest.targets[leader]), default=-1) + 1
+            continue
+        members = components.tangles[leader]
+        depth = max(map(depths.__getitem__, walks.step(widest.targets, members))) + 1 + lengths[leader]
+        for file in members:
+            depths[file] = depth
+    return depths
+
+
+def _judge_double_counts(first: Trial, possible: Possible, measure: Measure) -> Judgement:
+    """An unresolved include counts as a file, though it may mean one that is counted too."""
+    view = first.view
+    if measure.inward or measure.is_depth or first.sight.lines or not first.violations:
+        return Judgement()
+    meanings = view.graph.completeness.candidates
+    unresolved_below = view.structure.closure_sizes([file in meanings for file in range(len(view.paths))])
+    unknowns = []
+    withheld = []
+    for violation in first.violations:
+        excess = (violation.value or 0) - (violation.limit or 0)
+        if excess > unresolved_below[violation.file]:
+            continue
+        holders = first.below([violation.file])
+        counted = walks.step(view.targets, holders) | {violation.file}
+        times_meant = Counter(file for name in counted for file in meanings.get(name, [name]))
+        doubles = {name for name in meanings.keys() & counted if any(times_meant[file] > 1 for file in meanings[name])}
+        at_doubles = filter(None, map(possible.unknown_at, view.includes_of(doubles, holders)))
+        unsettled = [each for each in at_doubles if each.cause != Cause.UNREAD_HEADER]
+        if excess <= len({each.target for each in unsettled}):
+            unknowns += unsettled
+            withheld.append(violation)
+    return Judgement(doubts_of(unknowns), withheld)

@@ -1,0 +1,97 @@
+"""One application of a rule to a view, and what each step of judging it gives."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from collections.abc import Set as AbstractSet
+from functools import cached_property
+from typing import NamedTuple
+
+from incguard.checks.common.contract import Measure, Options, RuleType, Sight, Violation
+from incguard.graph import walks
+from incguard.graph.unknown import Cause, Unknown
+from incguard.graph.view import View
+from incguard.unknowns.doubts import Doubt
+
+
+class Trial:
+    """`view` lacks the includes that the rule's exceptions and suppressions hide.
+
+    A suppression for a whole file covers the violations about the file itself.
+    """
+
+    def __init__(self, rule_type: RuleType, view: View, options: Options, covered_files: AbstractSet[int]) -> None:
+        self.type = rule_type
+        self.view = view
+        self.options = options
+        self._covered_files = covered_files
+
+    @cached_property
+    def violations(self) -> list[Violation]:
+        return [item for item in self._items if isinstance(item, Violation) and not self._is_covered(item)]
+
+    @property
+    def spared_files(self) -> set[int]:
+        return {item.file for item in self._items if isinstance(item, Violation) and self._is_covered(item)}
+
+    @property
+    def judged_files(self) -> AbstractSet[int]:
+        """For a limit."""
+        files: AbstractSet[int] = self.options["files"].files
+        return files - self._covered_files - self.view.graph.files_with_gap(Cause.EXCLUDED)
+
+    @property
+    def unknowns(self) -> list[Unknown]:
+        """About what the project declares for the rule."""
+        return [item for item in self._items if isinstance(item, Unknown)]
+
+    @cached_property
+    def sight(self) -> Sight:
+        return self.type.sight(self.options)
+
+    @cached_property
+    def measure(self) -> Measure | None:
+        return self.type.measure(self.options) if self.type.measure else None
+
+    @cached_property
+    def starts(self) -> AbstractSet[int]:
+        files = self.view.files
+        if self.sight.starts is not None and not self.sight.inward:
+            selected = set().union(*(part.files for start in self.sight.starts for part in start.split()))
+            files = (selected & files) - self._wrappers
+        if skips := self.sight.skips:
+            return {file for file in files if not skips(self.view.paths[file])}
+        return files
+
+    @cached_property
+    def region(self) -> AbstractSet[int]:
+        """The files whose includes the rule looks at."""
+        if not self.sight.follows or len(self.starts) == len(self.view.files):
+            return self.starts
+        # With a capture or a spelling, a file may end one chain and not another.
+        goals = () if self.type.is_about_absence else self.sight.goals
+        ends = [goal.files for goal in goals if not goal.selector.captures and not goal.by_spelling]
+        return walks.reach(self.view.targets, self.starts, avoiding=set(self._wrappers).union(*ends))
+
+    def below(self, files: Collection[int]) -> AbstractSet[int]:
+        """The files whose includes bear on the verdict about these."""
+        if self.sight.inward:
+            return self.view.files
+        return self.view.reach(files) if self.sight.follows else set(files)
+
+    def _is_covered(self, violation: Violation) -> bool:
+        return violation.file in self._covered_files and violation.include is None
+
+    @property
+    def _wrappers(self) -> AbstractSet[int]:
+        through = self.sight.through
+        return through.files if through and not through.selector.captures else frozenset()
+
+    @cached_property
+    def _items(self) -> list[Violation | Unknown]:
+        return list(self.type.check(self.view, self.options))
+
+
+class Judgement(NamedTuple):
+    doubts: Sequence[Doubt] = ()
+    withheld: Sequence[Violation] = ()  # of the first run: they may be false, so a doubt stands in their place
