@@ -5,9 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterator
 from collections.abc import Set as AbstractSet
 
-from incguard.checks.common.contract import DIRECT, THROUGH, Options, RuleType, Sight, Violation, following
+from incguard.checks.common.contract import (
+    DIRECT,
+    THROUGH,
+    Options,
+    RuleType,
+    Sight,
+    Violation,
+    Way,
+    at_include,
+    following,
+)
 from incguard.checks.common.optional import bound, files_of
-from incguard.checks.common.tracing import direct_violations, traced_violations
 from incguard.graph import walks
 from incguard.graph.endings import is_module_interface
 from incguard.graph.model import Include
@@ -32,10 +41,15 @@ def _violations(view: View, origin: Selection, options: Options) -> Iterator[Vio
     sources = (origin.files & view.files) - wrappers
     region, chain_view = (sources, view) if options["direct"] else _explore(view, sources, banned, wrappers)
     hits = [each for each in banned.hits_in(view, region) if each.target not in wrappers]
-    messages = {each: _message(origin, banned, each.word) for each in hits if not _is_spared(view, each, banned)}
-    if options["direct"]:
-        return direct_violations(messages)
-    return traced_violations(chain_view, messages, sources, region, lambda _include: wrappers)
+    bad_includes = [include for include in hits if not _is_spared(view, include, banned)]
+    way = None
+    if bad_includes and not options["direct"]:
+        passable = region - sources
+        between = walks.reach(chain_view.includers, {include.source for include in bad_includes}, passable)
+        way = Way(chain_view, sources, passable, between - sources)
+    for include in bad_includes:
+        violation = at_include(include, _message(origin, banned, include.word))
+        yield violation._replace(way=way, allowed_by_way_of=lambda: wrappers)
 
 
 def _explore(

@@ -24,7 +24,8 @@ class _InForce(NamedTuple):
 class OwnDefinitions:
     """Those of one file, up to the line that is being read."""
 
-    def __init__(self) -> None:
+    def __init__(self, restores_macros: bool) -> None:
+        self._restores_macros = restores_macros
         self._by_name: dict[str, list[Definition]] = {}
 
     def add(self, definition: Definition) -> None:
@@ -36,6 +37,9 @@ class OwnDefinitions:
         pending = [directive]
         for _ in range(MAX_ALTERNATIVES):
             current = pending.pop()
+            if self._restores_macros and len(self._by_name.get(current.spelling, ())) > 1:
+                # A #pragma pop_macro may have brought any of them back.
+                return [directive]
             in_force = self._in_force(current.spelling, directive.condition)
             if not in_force.definitions:
                 expanded.append(current)

@@ -18,15 +18,16 @@ class BuildMacros:
     """`known` are those of the `given` macros that no file of the project may change."""
 
     def __init__(self, given: Macros, definitions: ProjectDefinitions) -> None:
+        self.given = given
         self.known = dict(given)
         self._is_possible: dict[Clause, bool] = {}
         self._give_up_redefined([each for in_file in definitions.values() for each in in_file if each.name in given])
 
-        self._header_definitions: dict[str, dict[str, list[Definition]]] = {}
+        self._definitions: dict[str, dict[str, list[Definition]]] = {}
         for path, in_file in definitions.items():
             for definition in in_file:
-                if is_literal(definition.body or "") and self.is_possible(definition.condition):
-                    by_file = self._header_definitions.setdefault(definition.name, {})
+                if definition.body is not None and self.is_possible(definition.condition):
+                    by_file = self._definitions.setdefault(definition.name, {})
                     by_file.setdefault(path, []).append(definition)
 
     def is_possible(self, condition: Condition, has_include: Callable[[str], bool] | None = None) -> bool:
@@ -47,9 +48,9 @@ class BuildMacros:
                 return macro
         return None
 
-    def header_definitions(self, macro: str) -> ProjectDefinitions:
-        """The definitions of the macro as a header that this build may see."""
-        return self._header_definitions.get(macro, {})
+    def definitions_of(self, macro: str) -> ProjectDefinitions:
+        """Those that this build may see."""
+        return self._definitions.get(macro, {})
 
     def _is_clause_possible(self, clause: Clause) -> bool:
         if clause not in self._is_possible:

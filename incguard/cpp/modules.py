@@ -22,6 +22,7 @@ _LINE = rb"""
     (?: (?P<header><[^>\n]+>|"[^"\n]+") | (?P<name>%s)? [ ]* (?::[ ]*(?P<partition>%s))? )
     [ ]* (?:\[\[[^\n;]*\]\][ ]*)? ;
 """ % (_DOTTED, _DOTTED)
+_CONDITIONAL = rb"\n *(?:#|%:) *(if|el|endif)"
 _TYPE_NAMED_IMPORT = rb"(?:\b(?:struct|class|union|enum|using)\s+|\btypedef\b[^;{]*|\}[ ]*)\bimport\s*[;{=:]"
 
 
@@ -38,7 +39,7 @@ def module_lines(source: Source) -> list[ModuleLine]:
     lines = []
     is_module_unit = False
     has_type_named_import = re.search(_TYPE_NAMED_IMPORT, code) is not None
-    for match, follows_code in _outside_braces(code):
+    for match, follows_code in _outside_braces(source):
         line = source.line_at(match.start("word"))
         if match["word"] == b"module":
             # Only directives may come before a module's first line, and no include may.
@@ -55,18 +56,32 @@ def module_lines(source: Source) -> list[ModuleLine]:
     return lines
 
 
-def _outside_braces(code: bytes) -> Iterator[tuple[re.Match[bytes], bool]]:
-    """The lines that look right, each with whether other code comes before it."""
+def _outside_braces(source: Source) -> Iterator[tuple[re.Match[bytes], bool]]:
+    """The lines that look right, each with whether other code comes before it in every build.
+
+    Only one branch of an #if is compiled, if any is, so the one that leaves the fewest braces open counts.
+    """
+    code = source.code
+    conditionals = re.finditer(_CONDITIONAL, source.blanked)
     depth = 0
+    groups: list[list[int]] = []  # for each open #if, the depth before it, and that after each branch so far
     position = 0
     follows_code = False
-    for match in re.finditer(_LINE, code, re.VERBOSE):
+    for match in sorted([*re.finditer(_LINE, code, re.VERBOSE), *conditionals], key=re.Match.start):
         between = code[position : match.start()]
         position = match.end()
-        depth += between.count(b"{") - between.count(b"}")
-        follows_code = follows_code or bool(between.strip())
-        if depth <= 0 or match["export"]:
-            yield match, follows_code
+        depth = max(depth + between.count(b"{") - between.count(b"}"), 0)
+        follows_code = follows_code or (not groups and bool(between.strip()))
+        if "word" in match.re.groupindex:
+            if depth == 0 or match["export"]:
+                yield match, follows_code
+        elif match[1] == b"if":
+            groups.append([depth])
+        elif groups and match[1] == b"el":
+            groups[-1].append(depth)
+            depth = groups[-1][0]
+        elif groups:
+            depth = min(depth, *groups.pop())
 
 
 def _has_plain_include(text: bytes, end: int) -> bool:

@@ -49,7 +49,9 @@ from incguard.cpp.suppressions import SuppressionComment, find_suppressions
 from incguard.fs.text import source_in_utf_8
 from incguard.graph.names import name_of, normalize_path
 
-_HEADER_NAME = re.compile(r'"[^"]+\.h(pp|h|xx)?"|<[^<>]+\.h(pp|h|xx)?>')
+# Which definitions to keep unasked. Where an include goes through a macro, the linker asks for its others.
+_FILE_ENDING = r"\.(h|hh|hpp|hxx|inc|inl|ipp|tcc|tpp|def)"
+_HEADER_NAME = re.compile(rf'"[^"]+{_FILE_ENDING}"|<[^<>]+{_FILE_ENDING}>')
 _MACRO = re.compile(r"(?s)(?P<name>[\w$]+)(?P<parameters>\()?\s*(?P<body>.*)")
 _RUN_OR_ONE = re.compile(f"{PLAIN_INCLUDE}+|.")
 _NONE: Mapping[int, Any] = MappingProxyType({})
@@ -186,7 +188,7 @@ class _Scanner:
         self._conditions: dict[int, PlainCondition] = {}
         self._unusual: dict[int, tuple[str, str]] = {}
         self._definitions: list[Definition] = []
-        self._own_definitions = OwnDefinitions()
+        self._own_definitions = OwnDefinitions(restores_macros)
         self._follows_if = False
         self._definition_places: set[int] = set()  # the indexes of the includes that come right after a #define
         self._declared_modules: list[str] = []

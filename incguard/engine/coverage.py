@@ -16,7 +16,7 @@ from incguard.errors import examples
 from incguard.graph.model import IncludeGraph, Notice
 from incguard.graph.unknown import Cause, Unknown
 from incguard.policy.config import Config
-from incguard.unknowns.doubts import Doubt, Level, describe, first_of
+from incguard.unknowns.doubts import Doubt, Level, describe, doubts_of, first_of
 
 _FAILURE = "failure"
 _MOOT_FAILURE = "moot failure"
@@ -31,6 +31,7 @@ class Compared(NamedTuple):
     violations: Sequence[ViolationInView]
     tolerated: int = 0  # findings
     old_unknowns: AbstractSet[Hashable] = frozenset()  # the `key` of each that raised a doubt before
+    unknown_past: Sequence[Unknown] = ()
 
 
 class Coverage(NamedTuple):
@@ -43,7 +44,7 @@ class Coverage(NamedTuple):
 def report_doubts(outcomes: Sequence[Compared], runner: Runner, config: Config) -> Coverage:
     grouped: dict[tuple[str, str], dict[RuleResult, list[Doubt]]] = {}
     for outcome in outcomes:
-        for doubt in outcome.result.doubts:
+        for doubt in [*outcome.result.doubts, *doubts_of(outcome.unknown_past, Level.WARNING_IF_TOLERATED)]:
             form = _form_of(doubt, outcome)
             if form == _WARNING:
                 doubt = doubt._replace(unknowns=_worth_a_warning(doubt.unknowns, outcome))

@@ -13,6 +13,7 @@ from incguard.engine.result import ERROR
 from incguard.engine.violations import ViolationInView, distinct
 from incguard.engine.waivers import Waiver, covered_files, excepted_holders, hidden_by, waivers_of
 from incguard.graph.model import Include, IncludeGraph
+from incguard.graph.tangles import Grouping
 from incguard.graph.unknown import Cause, Unknown
 from incguard.graph.view import View
 from incguard.policy.config import Settled
@@ -48,6 +49,11 @@ class RuleResult:
             return 0
         more = len(distinct(self.without_waivers.violations)) - len(distinct(self.violations))
         return max(more, 0)
+
+    @property
+    def grouping(self) -> Grouping | None:
+        """If it found a cycle of units, folders or members."""
+        return next((found.violation.tangle.grouping for found in self.violations[:1] if found.violation.tangle), None)
 
     @property
     def is_applied_in_full(self) -> bool:

@@ -166,6 +166,12 @@ def ignored(folder: str, paths: Collection[str]) -> set[str]:
     return {to_nfc(name.removeprefix("./")) for name in reply.names()}
 
 
+def has_filter(folder: str, path: str) -> bool:
+    """Whether .gitattributes gives the file one. Raises GitError."""
+    *_, value = run(folder, "check-attr", "-z", "filter", "--", path).names()
+    return value not in ("unspecified", "unset", "set")
+
+
 def find_commit(folder: str, revision: str) -> str | None:
     if revision.startswith("-"):
         return None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cached_property
 
@@ -33,6 +34,8 @@ class RevisionSnapshot(CommitSnapshot):
         self._tree_today = today
         self._ignored_links: dict[str, str | None] = {}
         self._old_names = Renames()
+        self.renames = Renames()
+        self.behind_filters: set[str] = set()  # by today's paths. They were read as they are today.
 
         changed: Collection[str] = ()
         if today.absent or self._missing_submodules:
@@ -49,7 +52,8 @@ class RevisionSnapshot(CommitSnapshot):
     def read(self, path: str) -> bytes:
         if self._is_unchanged(path) or self._is_beyond_git(path):
             return self._today.read(self._follow_links(path))
-        return super().read(path)
+        stored = super().read(path)
+        return self._in_place_of_filtered(path, stored) or stored
 
     def parse_files(self, parse: Parse, paths: Sequence[str], workers: Workers) -> Iterator[Parsed]:
         """Nothing is kept: a file that is read from the checkout may have been edited since that was listed."""
@@ -94,6 +98,22 @@ class RevisionSnapshot(CommitSnapshot):
         if root != self._tree_today.root:
             return listing
         return listing._replace(absent=self._absent)
+
+    def _in_place_of_filtered(self, path: str, stored: bytes) -> bytes | None:
+        """Today's content, if git stores the file in a form that only its filter can read, as Git LFS does.
+
+        The filter is a program that the repository names, so it is not run.
+        """
+        today = self._tree_today
+        name = self.renames.apply(self._name_today(self._follow_links(path)) or "")
+        if not stored.strip() or name not in today.files or not self._today.is_file(today.full_path(name)):
+            return None
+        content = self._today.read(today.full_path(name))
+        has_common_line = not set(filter(_has_words, stored.splitlines())).isdisjoint(content.splitlines())
+        if has_common_line or not git.has_filter(today.root, name):
+            return None
+        self.behind_filters.add(name)
+        return content
 
     def _leave_out_absent(self, changed: Collection[str]) -> dict[str, str]:
         """A partial clone has their old content no more than their new. Returns those that have not changed.
@@ -203,6 +223,10 @@ class RevisionSnapshot(CommitSnapshot):
                 found.versions[path] = version
         found.links.extend(path for path in today.aliases if path.startswith(folder))
         return found
+
+
+def _has_words(line: bytes) -> bool:
+    return re.search(rb"[a-z]{2}", line) is not None
 
 
 def _is_at_or_below(path: str, places: Collection[str]) -> bool:

@@ -111,18 +111,6 @@ def union(one: AbstractSet[Item], other: AbstractSet[Item]) -> AbstractSet[Item]
     return both
 
 
-def union_of(sets: Iterable[AbstractSet[Item]]) -> list[set[Item]]:
-    """Fewer sets with the same items. Only those of one numbering are joined."""
-    masks: dict[Numbering[Item], int] = {}
-    ordinary = set()
-    for each in sets:
-        if isinstance(each, CompactSet):
-            masks[each.numbering] = masks.get(each.numbering, 0) | each.mask
-        else:
-            ordinary.add(frozenset(each))
-    return [*map(set, ordinary), *(set(CompactSet(numbering, mask)) for numbering, mask in masks.items())]
-
-
 def reaching_masks(includers: Sequence[Sequence[int]], goals: Sequence[int]) -> list[int]:
     """For each goal, itself and all the files that reach it. One pass serves all."""
     components = find_components(includers, goals)

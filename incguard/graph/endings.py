@@ -2,30 +2,37 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 
 INLINE_ENDINGS = (".inl", ".ipp", ".tpp", ".tcc", ".txx")
 HEADER_ENDINGS = (".h", ".hh", ".hpp", ".hxx", ".h++", ".hp", ".cuh", *INLINE_ENDINGS)
 ASSEMBLY_ENDINGS = (".s", ".sx", ".asm")
-_MODULE_ENDINGS = (".cppm", ".ixx", ".cxxm", ".ccm", ".c++m", ".mpp")
+_MODULE_ENDINGS = (".cppm", ".ixx", ".cxxm", ".ccm", ".c++m", ".mpp", ".mxx")
 _COMPILED_ENDINGS = (".c", ".cpp", ".cc", ".cxx", ".c++", ".cp", ".m", ".mm", ".cu", ".hip", ".cl", ".ino", ".pde")
 UNIT_ENDINGS = (*_COMPILED_ENDINGS, *_MODULE_ENDINGS, *ASSEMBLY_ENDINGS)
 _LEXER_ENDINGS = (".l", ".ll", ".lpp", ".lxx", ".l++", ".lex", ".flex", ".re", ".re2c", ".rl", ".gperf")
 GRAMMAR_ENDINGS = (*_LEXER_ENDINGS, ".y", ".yy", ".ypp", ".yxx", ".y++", ".yacc", ".yp", ".bison", ".lemon")
+# The others are used for other things too, as .ll is by LLVM.
+_PLAIN_GRAMMARS = (".l", ".lpp", ".lxx", ".y", ".yy", ".ypp", ".yxx")
 # The build makes config.h from config.h.in.
 TEMPLATE_ENDINGS = (".cmake.in", ".in", ".cmake")
 
-_WITHOUT_MODULES = frozenset((".c", ".m", ".cl", *ASSEMBLY_ENDINGS))
+_WITHOUT_MODULES = frozenset((".c", ".m", ".cl", *ASSEMBLY_ENDINGS, *GRAMMAR_ENDINGS))
 _HEADERS = frozenset(HEADER_ENDINGS)
 _UNITS = frozenset(UNIT_ENDINGS)
-_SOURCES = _HEADERS | _UNITS
+_SOURCES = _HEADERS.union(_UNITS, _PLAIN_GRAMMARS)
 # What runs for each of a tree's files tries these first, which is twice as quick as finding the ending.
 _COMMONEST = (".h", ".c", ".cpp", ".hpp", ".cc")
 
 # An #include in one of these is a quotation, or a probe that no product is built from.
-_PROSE = "adoc cfg diff dox htm html log md markdown org patch po pod rst tex texi txt xhtml 1 2 3 4 5 6 7 8 9"
+_PROSE = (
+    "adoc cfg diff dox faq howto htm html log md markdown org patch po pod rst tex texi txt xhtml 1 2 3 4 5 6 7 8 9"
+)
 _SCRIPTS = "awk bash bat go java js kt lua php pl pm ps1 py rb rs sh swift tcl ts zsh"
-_BUILD_FILES = "ac am bazel bzl cmake d gn gni gyp gypi m4 mak make mk ninja pc pri pro spec"
+_BUILD_FILES = (
+    "ac am bazel bzl cmake d gn gni gyp gypi m4 mak make mk ninja pc pri pro props spec targets vcproj vcxproj"
+)
 _SETTINGS = "ini json toml yaml yml"
 _DATA = "css csv dot ipynb lock map md5 plist rules sarif svg tsv xml"
 # These are listed only to spare reading them.
@@ -37,18 +44,8 @@ _NEVER_PREPROCESSED = frozenset(
 _WITHOUT_MACROS = frozenset(f".{ending}" for group in (_PROSE, _DATA, _BINARIES) for ending in group.split())
 _RUN_BY_BUILDS = frozenset(f".{ending}" for group in (_SCRIPTS, _BUILD_FILES) for ending in group.split())
 _BUILD_FILE_NAMES = ("cmakelists.txt", "meson.build", "makefile", "gnumakefile", "kbuild", "scons", "wscript", "jam")
-_OTHER_NAMES = (
-    "readme",
-    "license",
-    "changelog",
-    "changes",
-    "news",
-    "install",
-    "makefile",
-    "kconfig",
-    "kbuild",
-    "configure",
-    ".",
+_OTHER_NAME = re.compile(
+    r"\..*|(readme|makefile|kconfig|kbuild)([._-].*)?|(license|changelog|changes|news|install|todo|configure)([._-]?\d.*)?"
 )
 
 
@@ -111,4 +108,5 @@ def may_be_preprocessed(path: str) -> bool:
         ending = ending_of(path.removesuffix(".in"))
     if ending in _NEVER_PREPROCESSED:
         return False
-    return not path.rpartition("/")[2].lower().startswith(_OTHER_NAMES)
+    name = path.rpartition("/")[2]
+    return name not in ("BUILD", "WORKSPACE") and not _OTHER_NAME.fullmatch(name.lower())

@@ -52,6 +52,8 @@ class Cause:
     NO_SOURCE = "sources"
     NO_PRAGMAS = "iwyu"
 
+    OLD_TEXT = "old-text"  # of a file at the revision of --since
+
     # What the build declares is not known in full.
     STALE_BUILD = "stale"
     OWNERLESS = "ownerless"

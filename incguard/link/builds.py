@@ -70,6 +70,7 @@ def _pooled_flags(units: Sequence[Unit]) -> BuildFlags:
         frameworks=tuple(frameworks),
         ignores_case=all(search.ignores_case for search in searches),
         late_folders=_always_late(searches),
+        searches_includers=all(search.searches_includers for search in searches),
     )
     agreed = set(units[0].flags.macros.items()).intersection(*(unit.flags.macros.items() for unit in units))
     return BuildFlags(pooled, dict(agreed))

@@ -59,6 +59,14 @@ class InferredRoots:
             return None
         return offer.winner
 
+    def rivals(self, name: HeaderName, folder: str, root: str) -> list[str]:
+        """The other roots that the includer's build may search first, where `choose` gave `root`."""
+        if len(self._namesakes.roots(name.spelling)) == 1:
+            return []
+        offer = self._ranking.best_offer(name.spelling, folder)
+        assert offer
+        return self._disputing(name, root, offer)
+
     def deciding_folders(self, name: HeaderName) -> Container[str] | None:
         """`choose` depends only on the nearest of these above the includer. None if it depends on nothing."""
         offers = self._ranking.offers(name.spelling)
@@ -85,9 +93,9 @@ class InferredRoots:
         if offer.placement == CONVENTIONAL:
             return False
         if offer.is_trusted:
-            return self._is_disputed(name, root, offer)
+            return bool(self._disputing(name, root, offer))
         return (
-            self._is_rival(name, root, folder)
+            self._is_displaced(name, root, folder)
             or self._may_be_library(name, root, offer)
             or self._has_shallower_namesake(name, root, offer)
             or self._leaves_subproject(folder, offer)
@@ -105,18 +113,19 @@ class InferredRoots:
             return is_near or not offer.is_trusted
         return offer.placement != CONVENTIONAL and root not in self.evidence.proven
 
-    def _is_disputed(self, name: HeaderName, root: str, offer: Offer) -> bool:
-        """Whether another proven root, which the includer may search as well, has the name too."""
+    def _disputing(self, name: HeaderName, root: str, offer: Offer) -> list[str]:
+        """The other proven roots that have the name too, and that the includer may search as well."""
+        disputing = []
         for other in self._namesakes.roots(name.spelling):
             if other == root or other not in self.evidence.proven or other in self.evidence.copies:
                 continue
             # The twin of a/src in another component, b/src, serves only that component.
             is_twin = folder_name(other) == folder_name(root) and not other.startswith(offer.folder)
             if not is_twin and self._subprojects_around(other) <= self._subprojects_around(offer.folder):
-                return True
-        return False
+                disputing.append(other)
+        return disputing
 
-    def _is_rival(self, name: HeaderName, root: str, folder: str) -> bool:
+    def _is_displaced(self, name: HeaderName, root: str, folder: str) -> bool:
         """Whether the includer has a root of its own in this one's place, as with Linux's arch/*/include."""
         contested = self.evidence.contested
         if root not in contested or self._ranking.is_offered_to_all(name.spelling):

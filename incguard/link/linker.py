@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import filterfalse
 from typing import NamedTuple
 
 from incguard.cpp.directive import HeaderName, parse_header_name
 from incguard.cpp.macros import ProjectDefinitions
+from incguard.cpp.scan import Scan
 from incguard.graph.names import folder_of, normalize_path
 from incguard.link.builds import list_builds
 from incguard.link.compilation import Compilation
@@ -17,6 +18,7 @@ from incguard.link.inference import InferredRoots
 from incguard.link.liveness import Liveness
 from incguard.link.lookup import HeaderLookup
 from incguard.link.modules import ModuleFiles, module_files
+from incguard.link.other_folders import FoldersByInclude, beside_links, with_includers
 from incguard.link.questions import Nodes, Questions
 from incguard.link.scans import ProjectScans
 from incguard.link.search_groups import SearchGroups
@@ -32,22 +34,42 @@ class _ProjectFacts(NamedTuple):
     modules: ModuleFiles
 
 
-def link(scans: ProjectScans, sources: Sources) -> Linked:
+def link(scans: ProjectScans, sources: Sources, others: Mapping[str, Scan]) -> Linked:
+    """`others` are the scans of the files that have no source's ending."""
     lookup = HeaderLookup(sources)
     evidence = _evidence_for_roots(scans, sources, lookup)
-    roots = evidence and InferredRoots(lookup.namesakes, evidence)
+    folders: FoldersByInclude = beside_links(lookup, scans.by_path)
+    while True:
+        # Their includes do not mean what those of their neighbours do, so they cannot be linked with them.
+        apart = {path: scans.by_path[path]._replace(is_plain=False) for path, _ in folders}
+        linked = _link(scans.replacing(apart, sources), others, lookup, evidence, folders, sources)
+        if not any(search.searches_includers for search in sources.searches):
+            return linked
+        assumed, folders = folders, with_includers(folders, lookup, scans.by_path, linked.nodes.paths, linked.targets)
+        if folders == assumed:
+            return linked
 
+
+def _link(
+    scans: ProjectScans,
+    others: Mapping[str, Scan],
+    lookup: HeaderLookup,
+    evidence: Evidence | None,
+    folders: FoldersByInclude,
+    sources: Sources,
+) -> Linked:
+    roots = evidence and InferredRoots(lookup.namesakes, evidence)
     read = scans.special.keys() & sources.starts
-    facts = _project_facts(sources, scans, read)
+    facts = _project_facts(sources, scans, others, read, lookup)
     while True:
         builds = list_builds(sources.settings, sources.units, facts.tested_macros)
         searches = SearchGroups(lookup, [build.flags.search for build in builds], roots)
-        questions = Questions(Nodes(sources.starts), lookup, searches, facts.modules, scans.by_path)
+        questions = Questions(Nodes(sources.starts), lookup, searches, facts.modules, scans.by_path, folders)
         walk = Walk(scans, builds, questions, Liveness(builds, searches, facts.definitions, scans.by_path))
         walk.run()
         # A file that was only found by following includes may define a macro, test one that was left out, or import.
         read.update(filter(walk.nodes.ids.__contains__, scans.special))
-        assumed, facts = facts, _project_facts(sources, scans, read)
+        assumed, facts = facts, _project_facts(sources, scans, others, read, lookup)
         if facts == assumed:
             break
 
@@ -56,13 +78,20 @@ def link(scans: ProjectScans, sources: Sources) -> Linked:
     return edges_of(walk, scans.by_path, sources.tree, compilation)
 
 
-def _project_facts(sources: Sources, scans: ProjectScans, paths: Iterable[str]) -> _ProjectFacts:
+def _project_facts(
+    sources: Sources, scans: ProjectScans, others: Mapping[str, Scan], paths: Iterable[str], lookup: HeaderLookup
+) -> _ProjectFacts:
     read = {path: scans.special[path] for path in sorted(paths)}
+    definitions = {path: scan.definitions for path, scan in read.items() if scan.definitions}
     tested: set[str] = set()
     if sources.watched_macros:
         tested = {name for scan in read.values() for name in scan.names_tested & sources.watched_macros}
-    definitions = {path: scan.definitions for path, scan in read.items() if scan.definitions}
-    return _ProjectFacts(definitions, tested, module_files(sources, read, scans.outside))
+        # The rules do not see these files, but the compiler does.
+        unread = {**scans.excluded, **lookup.unlisted_headers.scans}
+        for path, scan in unread.items():
+            if of_tested := [each for each in scan.definitions if each.name in tested]:
+                definitions[path] = of_tested
+    return _ProjectFacts(definitions, tested, module_files(sources, read, {**others, **scans.outside}, lookup))
 
 
 def _evidence_for_roots(scans: ProjectScans, sources: Sources, lookup: HeaderLookup) -> Evidence | None:

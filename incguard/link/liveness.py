@@ -7,10 +7,12 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from incguard.cpp.conditions import both
-from incguard.cpp.directive import MACRO, MODULE, Directive, parse_header_name
+from incguard.cpp.definitions import MAX_ALTERNATIVES, Definition
+from incguard.cpp.directive import MACRO, MODULE, OVERRIDDEN_MACRO, Directive, is_literal, parse_header_name
 from incguard.cpp.expression import names_in
 from incguard.cpp.macros import BuildMacros, ProjectDefinitions
 from incguard.cpp.scan import Scan
+from incguard.graph import walks
 from incguard.graph.bitsets import lowest_bit
 from incguard.graph.endings import is_header, may_use_modules
 from incguard.graph.names import folder_of, name_of
@@ -45,16 +47,17 @@ class Liveness:
         self._searches = searches
         self._scans = scans
         self._macros = MacroGroups([build.flags.macros for build in builds], definitions)
-        # Whether a definition of a macro as a header applies depends on these.
+        # What a macro of the project comes to depends on these.
         self._names_around: dict[str, set[str]] = defaultdict(set)
         for in_file in definitions.values():
             for definition in in_file:
+                self._names_around[definition.name].update(names_in(definition.body or ""))
                 for clause in definition.condition:
                     self._names_around[definition.name].update(names_in(clause.expression))
 
     def branching(self, path: str) -> Branching:
         names = self._scans[path].names_tested
-        names.update(*[self._names_around.get(name, ()) for name in names])
+        names = walks.reach(self._names_around, names)
         branching = Branching(defaultdict(int), defaultdict(int))
         remaining = self._searches.all_builds
         while remaining:
@@ -91,32 +94,66 @@ def live_directives(
             continue
         if directive.names_header:
             live.headers.append(directive)
-        elif directive.form == MODULE:
-            if may_use_modules(path):
-                live.headers.append(directive)
-        elif expanded := _expanded(directive, path, scans, macros):
-            live.headers.extend(expanded)
-        elif directive.form == MACRO:
-            live.unexpanded.append(directive)
+        elif directive.form != MODULE:
+            _expand(directive, path, scans, macros, live)
+        elif may_use_modules(path):
+            live.headers.extend(_imports(directive, path, macros))
     return live
 
 
-def _expanded(directive: Directive, path: str, scans: Mapping[str, Scan], macros: BuildMacros) -> list[Directive]:
-    """By the build's macros, or else by the one other file that defines it. Of several, none is known to apply."""
-    given = macros.given_header(directive.spelling)
-    if given:
-        return [directive.with_header(given)]
-    by_file = macros.header_definitions(directive.spelling)
-    if directive.form != MACRO or len(by_file) != 1:
-        return []
-    [(definer, definitions)] = by_file.items()
-    if not is_header(definer) and not _may_include(scans[definer], path):
-        return []
-    expanded = []
-    for definition in definitions:
-        condition = both(definition.condition, directive.condition)
-        expanded.append(directive.with_header(definition.body or "")._replace(condition=condition))
-    return expanded
+def _expand(
+    directive: Directive, path: str, scans: Mapping[str, Scan], macros: BuildMacros, live: LiveDirectives
+) -> None:
+    """Adds an include for each value of its macro: the build's, or else those that the project gives it."""
+    pending = [directive]
+    for _ in range(MAX_ALTERNATIVES):
+        current = pending.pop()
+        if given := macros.given_header(current.spelling):
+            live.headers.append(current.with_header(given))
+        elif (definitions := _definitions_for(current, path, scans, macros)) is None:
+            live.unexpanded.append(directive)
+        else:
+            for _, body, condition in definitions:
+                value = current._replace(spelling=body or "", form=MACRO, condition=both(condition, current.condition))
+                if is_literal(value.spelling):
+                    live.headers.append(value.with_header(value.spelling))
+                else:
+                    pending.append(value)
+        if not pending:
+            return
+    live.unexpanded.append(directive)
+
+
+def _definitions_for(
+    directive: Directive, path: str, scans: Mapping[str, Scan], macros: BuildMacros
+) -> Sequence[Definition] | None:
+    """Those that may apply, besides the file's own. None if that is not known."""
+    if macros.given.get(directive.spelling) is not None:
+        # The build's value is no header, or the project may change it.
+        return None
+    by_file = macros.definitions_of(directive.spelling)
+    if directive.form == OVERRIDDEN_MACRO:
+        own = {each.body for each in by_file.get(path, ())}
+        others = {definer: [each for each in in_file if each.body not in own] for definer, in_file in by_file.items()}
+        by_file = {definer: in_file for definer, in_file in others.items() if in_file}
+        if not by_file:
+            return ()
+    # Files that give it different values are for different units, and an edge for each would join those.
+    if len({frozenset(each.body for each in in_file) for in_file in by_file.values()}) != 1:
+        return None
+    if not any(is_header(definer) or _may_include(scans.get(definer, Scan()), path) for definer in by_file):
+        return None
+    return [each for in_file in by_file.values() for each in in_file]
+
+
+def _imports(directive: Directive, path: str, macros: BuildMacros) -> list[Directive]:
+    """A module's name may be a macro. The file's own have been expanded."""
+    first, dot, rest = directive.spelling.partition(".")
+    given = macros.given.get(first)
+    of_others = [in_file for definer, in_file in macros.definitions_of(first).items() if definer != path]
+    values = [given or first, *(each.body or first for in_file in of_others for each in in_file)]
+    imports = [directive._replace(spelling=value + dot + rest) for value in dict.fromkeys(values)]
+    return [each.with_header(each.spelling) if is_literal(each.spelling) else each for each in imports]
 
 
 def _may_include(includer: Scan, path: str) -> bool:

@@ -48,7 +48,7 @@ class HeaderLookup:
         given = [flags.search for flags in settings.flags.values()]
         folders = [folder for search in given + of_commands for folder in search.quote_folders + search.folders]
         is_inferred = not of_commands and any(search.inferred for search in given)
-        self.unlisted_headers = UnlistedHeaders(self, folders, is_inferred)
+        self.unlisted_headers = UnlistedHeaders(self, folders, is_inferred, sources.watched_macros)
 
     @cached_property
     def templates(self) -> dict[str, str]:
@@ -125,6 +125,7 @@ class HeaderLookup:
 
     def _listed(self, path: str) -> Resolution:
         if self.is_generated_path(path):
+            self.unlisted_headers.note_generated(path)
             return EXTERNAL_HEADER
         return Resolution(path)
 
@@ -144,5 +145,6 @@ class HeaderLookup:
                 return None
             return self._listed(real)
         if self.is_generated_path(path):
+            self.unlisted_headers.note_generated(path)
             return EXTERNAL_HEADER
         return Resolution(unlisted=path)

@@ -17,6 +17,7 @@ from incguard.graph.model import EXTERNAL, PROJECT
 from incguard.graph.names import ancestors, external_path, folder_of, name_of, normalize_path
 from incguard.link.lookup import HeaderLookup, Resolution
 from incguard.link.modules import ModuleFiles, resolve_module
+from incguard.link.other_folders import FoldersByInclude, OtherFolders
 from incguard.link.search_groups import SearchGroups
 
 
@@ -61,6 +62,7 @@ class _Question(NamedTuple):
     name: HeaderName
     folder: str  # one of those from which it means the same
     next_after: str  # for an #include_next, the file that holds it
+    other_folders: OtherFolders | None
     answers: dict[Link, int]  # with the builds that get each, as far as they have asked
 
 
@@ -80,6 +82,7 @@ class Questions:
         searches: SearchGroups,
         modules: ModuleFiles,
         scans: Mapping[str, Scan],
+        other_folders: FoldersByInclude,
     ) -> None:
         self.links: list[Link] = []
         self.forced_links: list[Link] = []
@@ -91,6 +94,7 @@ class Questions:
         self._searches = searches
         self._modules = modules
         self._scans = scans
+        self._other_folders = other_folders
         self._trusts_beside = searches.all_search_beside and not lookup.has_generated
         # These are by a header's name as written.
         self._numbers: dict[str, int] = {}  # as of the last folder that included each
@@ -115,6 +119,8 @@ class Questions:
         if directive.form == MODULE:
             return self._add(directive.name, folder)
         if directive.kind != INCLUDE_NEXT:
+            if directive.form == QUOTE and (others := self._other_folders.get((path, directive.spelling))):
+                return self._add(directive.name, folder, other_folders=others)
             literals = [directive.name.as_written()]
             return self.rows(folder, literals, [literals])[0][0]
         number = self._add(directive.name, folder, next_after=path)
@@ -132,7 +138,7 @@ class Questions:
 
     def answers(self, number: int, wanted: int = 0) -> Mapping[Link, int]:
         """With the builds that get each: the `wanted` ones, those that have asked before, and perhaps others."""
-        name, folder, next_after, answers = self._questions[~number]
+        name, folder, next_after, other_folders, answers = self._questions[~number]
         for builds in answers.values():
             wanted &= ~builds
         if not wanted:
@@ -143,6 +149,9 @@ class Questions:
             for builds, resolver in self._searches.with_whole_paths(wanted):
                 is_found_beside = bool(resolver.search.folders_for(QUOTE)) and self._is_included_by_sibling(next_after)
                 self._answer(number, resolver.resolve_next(name, next_after, is_found_beside), builds)
+        elif other_folders:
+            for builds, resolver in self._searches.with_whole_paths(wanted):
+                self._answer(number, resolver.resolve_beside_others(name, folder, other_folders), builds)
         else:
             for builds, resolver in self._searches.for_name(name, folder, wanted):
                 self._answer(number, resolver.resolve(name, folder), builds)
@@ -197,8 +206,10 @@ class Questions:
         self.links.append(Link(name, found, self.nodes.target(name, found)))
         return self.links[-1].target
 
-    def _add(self, name: HeaderName, folder: str, next_after: str = "") -> int:
-        self._questions.append(_Question(name, folder, next_after, {}))
+    def _add(
+        self, name: HeaderName, folder: str, next_after: str = "", other_folders: OtherFolders | None = None
+    ) -> int:
+        self._questions.append(_Question(name, folder, next_after, other_folders, {}))
         return -len(self._questions)
 
     def _answer(self, number: int, found: Resolution, builds: int) -> None:

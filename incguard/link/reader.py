@@ -2,32 +2,53 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
+from incguard.cpp.directive import MACRO, MODULE, OVERRIDDEN_MACRO
 from incguard.cpp.scan import Scan
 from incguard.fs.cache import Cache
 from incguard.fs.workers import Workers
-from incguard.graph.model import PROJECT, Completeness, IncludeGraph, Provenance, Reading, Suppression
+from incguard.graph import walks
+from incguard.graph.model import (
+    EXTERNAL,
+    PROJECT,
+    Completeness,
+    Include,
+    IncludeGraph,
+    Provenance,
+    Reading,
+    Suppression,
+)
 from incguard.graph.unknown import Cause, Unknown
 from incguard.link.edges import Linked
 from incguard.link.linker import link
 from incguard.link.notices import source_notices
 from incguard.link.repeats import repeats_after_code
-from incguard.link.scans import scan_others, scan_sources
+from incguard.link.scans import ProjectScans, scan_for_macros, scan_others, scan_sources
 from incguard.link.sources import Sources
 from incguard.link.unknowns import find_unknowns
+
+_THROUGH_MACROS = (MACRO, OVERRIDDEN_MACRO)
 
 
 def read_sources(sources: Sources, cache: Cache, workers: Workers, reading: str = Reading.SOURCES) -> IncludeGraph:
     others = scan_others(sources, cache, workers)
     scans = scan_sources(sources, cache, workers)
-    linked = link(scans, sources)
+    linked = link(scans, sources, others)
     # Rarely, a file is reached that no include names: by a flag, or through a link or a header in a build folder.
+    # Or a macro that an include goes through has a value that the scans did not keep.
     more: list[str] = []
-    while unscanned := _unscanned(linked, scans.by_path, sources):
+    rescanned: dict[str, Scan] = {}
+    while True:
+        unscanned = _unscanned(linked, scans.by_path, sources)
+        with_other_values = _with_other_values(linked, scans, sources, cache, workers)
+        if not unscanned and not with_other_values:
+            break
         more += unscanned
-        scans = scan_sources(sources, cache, workers, more)
-        linked = link(scans, sources)
+        rescanned |= with_other_values
+        scans = scan_sources(sources, cache, workers, more).replacing(rescanned, sources)
+        linked = link(scans, sources, others)
     # The output must not be written over one of these, though most were not opened.
     sources.tree.snapshot.rely_on(map(sources.tree.full_path, filter(linked.nodes.ids.__contains__, scans.by_path)))
     return _graph(linked, sources, others, reading)
@@ -39,6 +60,40 @@ def _unscanned(linked: Linked, scans: Mapping[str, Scan], sources: Sources) -> l
         nodes.paths[file] for file in range(len(sources.starts), len(nodes.paths)) if nodes.kinds[file] == PROJECT
     ]
     return [path for path in reached if path not in scans and not sources.is_excluded(path)]
+
+
+def _with_other_values(
+    linked: Linked, scans: ProjectScans, sources: Sources, cache: Cache, workers: Workers
+) -> dict[str, Scan]:
+    """New scans of the files that define such a macro otherwise, and that share a unit with the include."""
+    macros: set[str] = set()
+    holders = set()
+    ids = linked.nodes.ids
+    for path, scan in linked.special_scans.items():
+        unexpanded = {each.spelling for each in linked.unexpanded.get(path, ())}
+        names = {scan.operands[index] for index, (_, form) in scan.unusual.items() if form in _THROUGH_MACROS}
+        names |= (
+            {each.spelling or "" for each in linked.includes.of(ids[path]) if _is_undeclared(each, linked)}
+            if scan.uses_modules
+            else set()
+        )
+        if names := {name.partition(".")[0] for name in names - unexpanded} - sources.watched_macros:
+            macros |= names
+            holders.add(ids[path])
+    if not holders:
+        return {}
+    aliases: dict[str, set[str]] = defaultdict(set)
+    for definition in (each for scan in scans.special.values() for each in scan.definitions):
+        aliases[definition.name].update(filter(str.isidentifier, [definition.body or ""]))
+    in_same_units = walks.reach(linked.targets, walks.reach(walks.reverse(linked.targets), holders))
+    paths = scans.by_path.keys() & map(linked.nodes.paths.__getitem__, in_same_units)
+    found = scan_for_macros(sources, sorted(paths), walks.reach(aliases, macros), cache, workers)
+    return {path: scan for path, scan in found.items() if set(scan.definitions) - set(scans.by_path[path].definitions)}
+
+
+def _is_undeclared(include: Include, linked: Linked) -> bool:
+    is_external = linked.nodes.kinds[include.target] == EXTERNAL
+    return include.form == MODULE and is_external and include.spelling not in ("std", "std.compat")
 
 
 def _graph(linked: Linked, sources: Sources, others: Mapping[str, Scan], reading: str) -> IncludeGraph:

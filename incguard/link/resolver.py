@@ -12,6 +12,7 @@ from incguard.graph.names import name_of, normalize_path, without_ascent
 from incguard.graph.standard import is_system_header
 from incguard.link.inference import InferredRoots
 from incguard.link.lookup import EXTERNAL_HEADER, HeaderLookup, Resolution
+from incguard.link.other_folders import OtherFolders
 from incguard.link.search import Search
 from incguard.link.settings import SearchPath
 
@@ -39,6 +40,19 @@ class Resolver:
         if found is None:
             found = self._guess(HeaderName(normalize_path(name.spelling), name.form), folder)
         return self._with_files_behind(found, name)
+
+    def resolve_beside_others(self, name: HeaderName, folder: str, others: OtherFolders) -> Resolution:
+        """For an include whose meaning depends on how its file was reached."""
+        of_includers = others.of_includers if self.search_path.searches_includers else None
+        folders = others.of_links.union(of_includers or [folder])
+        meanings = {each: self.resolve(name, each) for each in sorted(folders)}
+        paths = sorted({found.path for found in meanings.values() if found.path})
+        own = meanings.get(folder)
+        if own and own.path:
+            return own._replace(rivals=tuple(path for path in paths if path != own.path))
+        if len(paths) == 1:
+            return Resolution(paths[0])
+        return _unresolved(AMBIGUOUS, tuple(paths)) or next(iter(meanings.values()))
 
     def resolve_next(self, name: HeaderName, includer: str, is_found_beside: bool = False) -> Resolution:
         """For an #include_next. Where the includer `is_found_beside` a file, the search is from the path's start."""
@@ -97,6 +111,7 @@ class Resolver:
         """For an include that the search did not find."""
         found = (
             self._from_template(name, folder)
+            or self._from_beside_in_other_case(name, folder)
             or self._from_system(name)
             or self._from_inferred_root(name, folder)
             or self._from_outside_project(name, folder)
@@ -117,6 +132,13 @@ class Resolver:
         if name.form == QUOTE and (template := self.lookup.templates.get(folder + name.spelling)):
             return Resolution(unlisted=template)
         return None
+
+    def _from_beside_in_other_case(self, name: HeaderName, folder: str) -> Resolution | None:
+        """Where case is ignored, "memory.h" finds a Memory.h beside it before the system's header."""
+        if name.form != QUOTE or not is_system_header(name.spelling):
+            return None
+        beside = self.lookup.find(folder + name.spelling, ignores_case=True)
+        return Resolution(None, WRONG_CASE, (beside.path,)) if beside and beside.path else None
 
     def _from_system(self, name: HeaderName) -> Resolution | None:
         if name.form == QUOTE or not is_system_header(name.spelling):
@@ -140,7 +162,9 @@ class Resolver:
         root = self._roots.choose(name, folder)
         if root is not None:
             found = self.lookup.at(root + name.spelling) or EXTERNAL_HEADER
-            return Resolution(found.path, inferred_root=root)
+            rivals = self._project_files([each + name.spelling for each in self._roots.rivals(name, folder, root)])
+            rivals = tuple(path for path in rivals if found.path and path != found.path)
+            return Resolution(found.path, rivals=rivals, inferred_root=root)
         is_only_wrapper = self._roots.is_wrapped(name) and len(self.lookup.namesakes.roots(name.spelling)) == 1
         if is_only_wrapper:
             return EXTERNAL_HEADER

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import codecs
+import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Set as AbstractSet
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from itertools import chain, filterfalse
+from itertools import chain
 from typing import Any, NamedTuple
 
 from incguard import native
@@ -39,16 +41,19 @@ def _grammar(data: bytes) -> bytes:
     return grammar_as_c(source_in_utf_8(data))
 
 
-def _unless_script_or_binary(data: bytes) -> bytes:
+def _only_c(data: bytes) -> bytes:
     """Only a mark tells UTF-16 from other data with zeros in it."""
     is_binary = b"\0" in data and not data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    return b"" if is_binary or data.startswith(b"#!") else data
+    if is_binary or data.startswith(b"#!"):
+        return b""
+    # Other languages have imports too, as in `import "a.proto";`.
+    return data if b"export module" in data else re.sub(rb"(?m)^([ \t]*)import\b", rb"\1_", data)
 
 
 _C = _Language("C", bytes, has_modules=False)
 _CPP = _Language("C++", bytes, has_modules=True)
 _GRAMMAR = _Language("grammar", _grammar, has_modules=False)
-_ANYTHING = _Language("anything", _unless_script_or_binary, has_modules=False)
+_ANYTHING = _Language("anything", _only_c, has_modules=True)
 
 
 class FolderScans(NamedTuple):
@@ -64,6 +69,15 @@ class ProjectScans(NamedTuple):
     special: Mapping[str, Scan]  # those of them that are not plain
     plain_starts: Mapping[str, FolderScans]  # by folder
     outside: Mapping[str, Scan]  # of the files that matter only if they declare a module
+    excluded: Mapping[str, Scan]  # of those that an include may name. They may change a macro that a build sets.
+
+    def replacing(self, scans: Mapping[str, Scan], sources: Sources) -> ProjectScans:
+        """None of `scans` is plain."""
+        if not scans:
+            return self
+        by_path = {**self.by_path, **scans}
+        plain_starts = _by_folder(sources.starts, by_path)
+        return self._replace(by_path=by_path, special={**self.special, **scans}, plain_starts=plain_starts)
 
 
 def scan_sources(sources: Sources, cache: Cache, workers: Workers, more: Sequence[str] = ()) -> ProjectScans:
@@ -76,14 +90,27 @@ def scan_sources(sources: Sources, cache: Cache, workers: Workers, more: Sequenc
     needed = _files_needed(
         sources, not_in_folders, chain.from_iterable(each.distinct for each in plain_starts.values())
     )
-    while paths := sorted(filterfalse(sources.is_excluded, needed.difference(by_path))):
+    excluded: dict[str, Scan] = {}
+    while paths := [path for path in sorted(needed.difference(by_path, excluded)) if _is_needed(path, sources)]:
         found = _scan_files(sources, paths, cache, workers)
-        by_path.update(found)
-        special.update({path: each for path, each in found.items() if not each.is_plain})
+        for path, each in found.items():
+            (excluded if sources.is_excluded(path) else by_path)[path] = each
+        special.update({path: each for path, each in found.items() if not each.is_plain and path in by_path})
         needed = _files_needed(sources, found)
 
     outside = _scan_files(sources, unread_declarers(sources) if uses_modules(special) else (), cache, workers)
-    return ProjectScans(by_path, special, plain_starts, outside)
+    return ProjectScans(by_path, special, plain_starts, outside, excluded)
+
+
+def _is_needed(path: str, sources: Sources) -> bool:
+    return bool(sources.watched_macros) or not sources.is_excluded(path)
+
+
+def scan_for_macros(
+    sources: Sources, paths: Iterable[str], macros: AbstractSet[str], cache: Cache, workers: Workers
+) -> dict[str, Scan]:
+    """These have every definition of the macros, whatever its value."""
+    return _scan_files(sources, paths, cache, workers, macros)
 
 
 def _by_folder(starts: Sequence[str], scans: Mapping[str, Scan]) -> dict[str, FolderScans]:
@@ -99,13 +126,15 @@ def _by_folder(starts: Sequence[str], scans: Mapping[str, Scan]) -> dict[str, Fo
     return by_folder
 
 
-def _scan_files(sources: Sources, paths: Iterable[str], cache: Cache, workers: Workers) -> dict[str, Scan]:
+def _scan_files(
+    sources: Sources, paths: Iterable[str], cache: Cache, workers: Workers, macros: AbstractSet[str] = frozenset()
+) -> dict[str, Scan]:
     by_language: dict[_Language, list[str]] = {_C: [], _GRAMMAR: [], _CPP: []}
     for path in paths:
         by_language[_language_of(path)].append(path)
     scans = {}
     for language, of_language in by_language.items():
-        scans.update(_scan(sources, of_language, language, cache, workers))
+        scans.update(_scan(sources, of_language, language, cache, workers, macros))
     return scans
 
 
@@ -137,8 +166,15 @@ def _has_include_next(scanned: Scan) -> bool:
     return any(kind == INCLUDE_NEXT for kind, _ in scanned.unusual.values())
 
 
-def _scan(sources: Sources, paths: list[str], language: _Language, cache: Cache, workers: Workers) -> dict[str, Scan]:
-    watched = sources.watched_macros
+def _scan(
+    sources: Sources,
+    paths: list[str],
+    language: _Language,
+    cache: Cache,
+    workers: Workers,
+    macros: AbstractSet[str] = frozenset(),
+) -> dict[str, Scan]:
+    watched = sources.watched_macros | macros
     scan_all = partial(_scan_all, sources.tree.snapshot, language, watched, workers)
     found, errors = cache.scans(("includes", language.name, *sorted(watched)), sources.tree, paths, scan_all)
     scans = dict(zip(found, map(unpacked, found.values())))

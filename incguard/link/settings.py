@@ -24,6 +24,7 @@ class SearchPath(NamedTuple):
     ignores_case: bool = False
     late_folders: tuple[str, ...] = ()  # those of `folders` that come after the compiler's own, as with -idirafter
     searches_beside: bool = True  # the includer, for an include in quotes
+    searches_includers: bool = False  # and then beside each file above that, as MSVC does
 
     def then(self, later: SearchPath) -> SearchPath:
         return SearchPath(
@@ -37,6 +38,7 @@ class SearchPath(NamedTuple):
             ignores_case=self.ignores_case or later.ignores_case,
             late_folders=self.late_folders + tuple(each for each in later.late_folders if each not in self.folders),
             searches_beside=self.searches_beside and later.searches_beside,
+            searches_includers=self.searches_includers or later.searches_includers,
         )
 
 

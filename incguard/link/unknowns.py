@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from itertools import chain
 
-from incguard.cpp.directive import is_literal
 from incguard.cpp.scan import Scan
 from incguard.graph.builder import cause_of
 from incguard.graph.endings import ASSEMBLY_ENDINGS, ending_of
@@ -76,11 +75,12 @@ def _excluded_files(sources: Sources, linked: Linked) -> list[str]:
 def _unseen(sources: Sources, others: Mapping[str, Scan]) -> Iterator[Unknown]:
     """What has includes, or may have, and is not read unless an include leads to it."""
     for path, scan in others.items():
-        lines = [line for line, operand in zip(scan.lines, scan.operands) if is_literal(operand)]
-        if lines:
-            names = [operand[1:-1].replace("\\", "/") for operand in scan.operands if is_literal(operand)]
+        if scan.declared_modules and scan.lines:
+            yield Unknown(Cause.ENDING, path, scan.lines[0])
+        elif includes := [each for each in scan.directives if each.names_header]:
+            names = [include.spelling.replace("\\", "/") for include in includes]
             namesakes = set(chain.from_iterable(map(sources.namesakes.with_name_of, names)))
-            yield Unknown(Cause.ENDING, path, lines[0], may_mean=tuple(sorted(namesakes)))
+            yield Unknown(Cause.ENDING, path, includes[0].line, may_mean=tuple(sorted(namesakes)))
     for path, cause in sorted(sources.tree.absent.items()):
         may_have_includes = path.endswith("/") or sources.settings.is_source(path)
         if may_have_includes and sources.is_in_places(path) and not sources.settings.is_set_aside(path):

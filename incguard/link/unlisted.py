@@ -12,7 +12,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from incguard.cpp.directive import QUOTE, HeaderName
-from incguard.cpp.scan import scan
+from incguard.cpp.scan import Scan, scan
 from incguard.graph.names import folder_of, is_absolute, name_of, normalize_path
 from incguard.graph.standard import SYSTEM_FOLDERS, is_system_header
 
@@ -32,7 +32,11 @@ class _Step(NamedTuple):
 class UnlistedHeaders:
     """One serves all builds, with their `folders` pooled. It may so find too much, which only raises a doubt."""
 
-    def __init__(self, lookup: HeaderLookup, folders: Sequence[str], is_inferred: bool) -> None:
+    def __init__(
+        self, lookup: HeaderLookup, folders: Sequence[str], is_inferred: bool, watched: frozenset[str]
+    ) -> None:
+        self.scans: dict[str, Scan] = {}  # of those that an include has led to
+        self._watched = watched
         self._lookup = lookup
         self._tree = lookup.tree
         self._folders = folders
@@ -55,6 +59,11 @@ class UnlistedHeaders:
             self._harmless |= seen
         return tuple(sorted(project_files))
 
+    def note_generated(self, header: str) -> None:
+        """The config says that it is not to be followed. It may still change a macro that a build sets."""
+        if self._watched and header not in self.scans:
+            self.scans[header] = scan(self.content(header), self._watched)
+
     def on_disk(self, spelling: str) -> Iterator[Resolution]:
         """What the spelling leads to from any build's folders, or with none given, from a likely build folder."""
         for folder in self._folders_by_entry.get(spelling.partition("/")[0], ()):
@@ -69,11 +78,12 @@ class UnlistedHeaders:
 
     def _read(self, header: str) -> _Step:
         step = _Step(set(), set())
-        data = self._content(header)
+        data = self.content(header)
         if not data:
             return step
         step.project_files.update(self._originals(header, data))
-        for directive in scan(data).directives:
+        self.scans[header] = scan(data, self._watched)
+        for directive in self.scans[header].directives:
             if not directive.names_header:
                 continue
             for found in self._meanings(directive.name, folder_of(header)):
@@ -83,7 +93,7 @@ class UnlistedHeaders:
                     step.unlisted.add(found.unlisted)
         return step
 
-    def _content(self, path: str) -> bytes:
+    def content(self, path: str) -> bytes:
         if path.startswith(SYSTEM_FOLDERS):
             return b""
         try:
@@ -97,7 +107,7 @@ class UnlistedHeaders:
         name = name_of(header)
         for root in self._lookup.namesakes.roots(name):
             found = self._lookup.at(root + name)
-            if found and found.path and found.path != header and self._content(found.path) == data:
+            if found and found.path and found.path != header and self.content(found.path) == data:
                 yield found.path
 
     def _meanings(self, name: HeaderName, folder: str) -> Iterator[Resolution]:

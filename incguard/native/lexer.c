@@ -168,7 +168,7 @@ static Text normalized(Lexer *lexer, Text file)
         file = (Text){file.bytes + 3, file.size - 3};
     }
     bool has_zero = find(file, 0, file.size, '\0') < file.size;
-    lexer->is_left_to_python = has_zero || has_at(file, 0, "#!") || at(file, 0) >= 0xfe;
+    lexer->is_left_to_python = has_zero || has_at(file, 0, "#!") || has_at(file, 0, "version ") || at(file, 0) >= 0xfe;
     size_t copied_to = 0;
     for (size_t end = find(file, 0, file.size, '\r'); end < file.size; end = find(file, end + 1, file.size, '\r')) {
         append(&lexer->unified, file.bytes + copied_to, end - copied_to);
@@ -506,6 +506,7 @@ static void find_directives(Lexer *lexer)
         } else if (at(text, position) == '%' && at(text, position + 1) == ':') {
             position = read_directive(lexer, position, position + 2);
         } else {
+            lexer->is_left_to_python |= at(text, position) == '?' && at(text, position + 1) == '?';
             lexer->is_left_to_python |= lexer->has_modules && may_start_module_line(text, position);
             position = end_of_line(lexer, position);
         }
@@ -599,7 +600,11 @@ static bool may_name_header(Text text, const Directive *definition)
 {
     size_t start = definition->body;
     size_t end = definition->body_end;
-    return contains(text, start, end, ".h") && (contains(text, start, end, "\"") || contains(text, start, end, "<"));
+    if (!contains(text, start, end, "\"") && !contains(text, start, end, "<")) {
+        return false;
+    }
+    return contains(text, start, end, ".h") || contains(text, start, end, ".i") || contains(text, start, end, ".t") ||
+           contains(text, start, end, ".def");
 }
 
 /* True for an include, and for a definition that a build or another file may depend on. */
@@ -612,13 +617,14 @@ static bool matters_by_itself(const Lexer *lexer, const Directive *directive)
            (lexer->has_watched && may_have_macro(&lexer->watched, lexer->text, directive));
 }
 
-/* After a #pragma pop_macro, a #define no longer decides the #if that follows it. */
+/* After a #pragma pop_macro, a #define no longer decides the #if or the #include that follows it. */
 static bool may_restore_macro(const Lexer *lexer, const Directive *directives, size_t count)
 {
     bool has_definition = false;
     for (size_t index = 0; index < count; index++) {
         has_definition |= directives[index].kind == DEFINITION;
-        if (has_definition && (directives[index].kind == IF || directives[index].kind == ELIF)) {
+        Kind kind = directives[index].kind;
+        if (has_definition && (kind == IF || kind == ELIF || kind == MACRO_INCLUDE)) {
             return contains(lexer->text, 0, lexer->text.size, "pop_macro");
         }
     }

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from incguard.engine.baseline.entries import BaselineEntry, as_named_in
 from incguard.engine.baseline.file import Baseline, Section
+from incguard.engine.baseline.format_1 import converted
 from incguard.engine.baseline.reading import parse_baseline
 from incguard.engine.baseline.update import ReleaseUpdate
 from incguard.engine.limits.includes import includes_under_limits
@@ -86,7 +87,7 @@ class BaselineUpdate:
         self, project: Project, old: Baseline, path: str, rule_ids: Sequence[str], is_recording: bool = False
     ) -> None:
         self._project = project
-        self._old = old
+        self.old = old
         self._path = path
         self._rule_ids = rule_ids
         self._is_recording = is_recording
@@ -94,6 +95,7 @@ class BaselineUpdate:
         self._pruned: dict[str | None, list[_Pruned]] = {}  # by site
 
     def add(self, release: Release, rule_results: Sequence[RuleResult]) -> None:
+        self.old = converted(self.old, rule_results)
         update = ReleaseUpdate(rule_results, release.graph, coverage_of(self._project, release.graph, self._path))
         includes: Mapping[str, frozenset[str]] = {}
         if self._is_recording:
@@ -102,7 +104,7 @@ class BaselineUpdate:
 
     def recorded(self) -> Baseline:
         """Today's findings, and the old entries that the run did not look at."""
-        old = self._old
+        old = self.old
         if not self._keeps_releases_apart():
             return Baseline(_recorded_section(self._seen[0], old.common), old.sites)
         sites = self._sites_still_there()
@@ -120,7 +122,7 @@ class BaselineUpdate:
 
     def pruned(self) -> Baseline:
         """It tolerates nothing that the old one did not."""
-        old = self._old
+        old = self.old
         # With a release gone from the file, one that the file does not know could be compared with a worse one.
         all_are_known = all(seen.folder in old.sites for seen in self._seen)
         if all_are_known:
@@ -188,7 +190,7 @@ class BaselineUpdate:
     def unknown_rules(self) -> list[str]:
         """Those that have entries, and that the config does not have."""
         configured = {rule.id for rule in self._project.config.rules}
-        return sorted({entry.rule for entry in self._old.entries} - configured)
+        return sorted({entry.rule for entry in self.old.entries} - configured)
 
     def _is_replaced_anywhere(self, entry: BaselineEntry) -> bool:
         return any(seen.update.is_replaced(entry) for seen in self._seen)
@@ -204,18 +206,18 @@ class BaselineUpdate:
                     yield from absent or [entry.target]
 
     def _all_sites(self) -> list[str | None]:
-        return [None, *self._old.sites]
+        return [None, *self.old.sites]
 
     def _section(self, site: str | None) -> Section:
         if site is None:
-            return self._old.common
-        return self._old.sites[site]
+            return self.old.common
+        return self.old.sites[site]
 
     def _releases_of(self, site: str | None) -> list[_Seen]:
         """Those that a section applies to. Empty unless the run saw all of them."""
         if site is not None:
-            return [seen for seen in self._seen if seen.folder and known_as(seen.folder, self._old.sites) == site]
-        if self._old.common.entries and self._saw_every_release():
+            return [seen for seen in self._seen if seen.folder and known_as(seen.folder, self.old.sites) == site]
+        if self.old.common.entries and self._saw_every_release():
             return self._seen
         return []
 
@@ -223,7 +225,6 @@ class BaselineUpdate:
         left = [pruned.rest for pruned in self._pruned_entries(site) if pruned.rest]
         section = self._section(site)
         for seen in self._releases_of(site):
-            # Only an entry from format 1 lacks an order.
             orders = {**seen.update.orders(left), **section.orders}
             section = section.with_routes(seen.update.routes())._replace(orders=orders)
         return section.with_entries(left)
@@ -244,7 +245,7 @@ class BaselineUpdate:
         # More will follow, and whether one of them fixed an entry depends on which release the entry is for.
         if is_versioned(first.folder) and self._project.tree.files.keys().isdisjoint(first.graph.paths):
             return True
-        return len(self._seen) > 1 or bool(self._old.sites) or self._project_has_other_releases()
+        return len(self._seen) > 1 or bool(self.old.sites) or self._project_has_other_releases()
 
     def _project_has_other_releases(self) -> bool:
         folders = [seen.folder for seen in self._seen if seen.folder]
@@ -254,24 +255,22 @@ class BaselineUpdate:
         """Only a run on all of the project can tell a release that is gone from one that was not asked for."""
         project = self._project
         if not project.reads_own_inputs or self._rule_ids or project.request.is_narrowed:
-            return dict(self._old.sites)
-        return {site: section for site, section in self._old.sites.items() if not release_is_gone(project, site)}
+            return dict(self.old.sites)
+        return {site: section for site, section in self.old.sites.items() if not release_is_gone(project, site)}
 
     def _inherited(self, seen: _Seen) -> Section:
         """A new release has been judged by its neighbour's entries, and a partial record must not take those away."""
-        site = nearest_release(seen.folder or "", self._old.sites)
+        site = nearest_release(seen.folder or "", self.old.sites)
         if site is None:
             return Section()
         described = described_files(seen.graph)
-        section = self._old.sites[site]
+        section = self.old.sites[site]
         return section.with_entries([entry for entry in section.entries if entry.files <= described])
 
 
 def _prune(entry: BaselineEntry, releases: Sequence[_Seen]) -> _Pruned:
     if not releases:
         return _Pruned(entry, rest=entry)
-    for seen in releases:
-        entry = seen.update.upgraded(entry)
     needed = [rest for seen in releases if (rest := seen.update.pruned(entry))]
     if not needed:
         return _Pruned(entry, rest=None)

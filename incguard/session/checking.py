@@ -114,13 +114,15 @@ class _Baselined:
 
         self._name = project.snapshot.relative(path, project.root) or path
         self._names_sites = names_sites
-        self._baseline = read_baseline(project.snapshot, path, self._name)
-        self._history = ReleaseHistory(project, self._baseline, check)
-        self._update = BaselineUpdate(project, self._baseline, path, options.rule_ids)
+        self._history = ReleaseHistory(project, check)
+        self._update = BaselineUpdate(
+            project, read_baseline(project.snapshot, path, self._name), path, options.rule_ids
+        )
 
     def before(self, release: Release, run: CheckRun) -> tuple[Before, Sequence[Notice]]:
-        section, notices = tolerated_in(self._baseline, release, self._history.lapsed(release, run))
         self._update.add(release, run.rule_results)
+        baseline = self._update.old
+        section, notices = tolerated_in(baseline, release, self._history.lapsed(baseline, release, run))
         return Before(section.entries, includes=section.includes, orders=section.orders), notices
 
     def with_remarks(self, result: Result) -> Result:

@@ -23,8 +23,9 @@ from incguard.fs.workers import Workers
 from incguard.graph.builder import GraphBuilder
 from incguard.graph.model import Notice
 from incguard.graph.release import Release, described_files
+from incguard.graph.unknown import Cause, Unknown
+from incguard.policy.config import Config
 from incguard.policy.pattern_index import PatternIndex
-from incguard.policy.rules import Rule
 from incguard.readers import table
 from incguard.readers.discovery import Found, InputName, find_docs, find_inputs, holds_sources
 from incguard.readers.inputs import Input, Kind, ReadContext
@@ -53,9 +54,12 @@ class Earlier:
         index = None
         if self._revision and self._revision.renames.files:
             renames = self._revision.renames
-            index = index_across(renames, old.graph, self._revision.rules)
+            index = index_across(renames, old.graph, self._revision.config.rules if self._revision.config else ())
         before = before_of(self._old_run(old, run.scope, index), run, renames.files)
-        return before, [*filter(None, [notice]), *(self._revision.notices() if self._revision else ())]
+        notices = [notice] if notice else []
+        if self._revision is None:
+            return before, notices
+        return before._replace(unread=self._revision.unread()), [*notices, *self._revision.notices()]
 
     def with_remarks(self, result: Result) -> Result:
         """A revision cannot be brought up to date, so it has none."""
@@ -108,7 +112,7 @@ def read_input(project: Project, name: str) -> list[Release]:
 
 
 class Revision:
-    """The project's inputs at a commit. The config is today's."""
+    """The project's inputs at a commit. They are found by its own search path, and judged by today's rules."""
 
     def __init__(self, project: Project, name: str) -> None:
         self._project = project
@@ -122,9 +126,8 @@ class Revision:
         """For a release of `today` that was not there, its neighbours are read too."""
         project = self._project
         context = project.context._replace(list_tree=lambda: self._tree, may_be_empty=True)
-        if self.renames.folders:
-            # The search path names today's folders.
-            settings = source_settings(project.request, project.config, self._tree.snapshot, project.root)
+        if self._has_sources:
+            settings = source_settings(project.request, project.config, self._snapshot, project.root, self.config)
             context = context._replace(settings=settings)
         inputs = self._source_inputs()
         folders = [release.folder for release in today if release.folder]
@@ -147,15 +150,20 @@ class Revision:
         return self._snapshot.renames
 
     @cached_property
-    def rules(self) -> list[Rule]:
-        """Those of its own config. They only tell which of today's patterns are new."""
+    def config(self) -> Config | None:
+        """Its own, if it had one that is valid today."""
         try:
-            return self._project.in_snapshot(self._snapshot).config.rules
+            then = self._project.in_snapshot(self._snapshot)
         except git.GitError:
             raise
         except IncguardError:
-            # It had no config that is valid today, so all patterns are new.
-            return []
+            return None
+        return None if then.has_no_config else then.config
+
+    def unread(self) -> list[Unknown]:
+        """The files that were read as they are today, for want of their old text."""
+        paths = self._snapshot.behind_filters if self._has_sources else ()
+        return [Unknown(Cause.OLD_TEXT, path) for path in paths]
 
     def notices(self) -> Iterator[Notice]:
         if not self._has_sources:

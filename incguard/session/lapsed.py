@@ -18,13 +18,12 @@ from incguard.session.siblings import DocsByName
 class ReleaseHistory:
     """Is told of the releases of a run, oldest first. It reads the others only where an entry depends on them."""
 
-    def __init__(self, project: Project, baseline: Baseline, check: Callable[[Release], CheckRun]) -> None:
+    def __init__(self, project: Project, check: Callable[[Release], CheckRun]) -> None:
         self._project = project
-        self._baseline = baseline
         self._check = check
         self._seen: dict[str, _Judged | None] = {}  # by folder; None if it could not be read
 
-    def lapsed(self, release: Release, run: CheckRun) -> dict[str, list[BaselineEntry]]:
+    def lapsed(self, baseline: Baseline, release: Release, run: CheckRun) -> dict[str, list[BaselineEntry]]:
         """By the release that fixed them. Only the entries that were recorded for this very release cannot lapse."""
         folder = release.folder
         if folder is None:
@@ -32,7 +31,7 @@ class ReleaseHistory:
         today = self._seen[folder] = _Judged(release, run)
         as_named = as_named_in(release.graph)
         lapsed: dict[str, list[BaselineEntry]] = {}
-        for site, entries in self._borrowed_entries(folder).items():
+        for site, entries in self._borrowed_entries(baseline, folder).items():
             between = self._folders_between(site, folder) if entries else []
             if not between:
                 continue
@@ -47,13 +46,13 @@ class ReleaseHistory:
                     lapsed.setdefault(fixer, []).append(entry)
         return lapsed
 
-    def _borrowed_entries(self, folder: str) -> dict[str | None, list[BaselineEntry]]:
+    def _borrowed_entries(self, baseline: Baseline, folder: str) -> dict[str | None, list[BaselineEntry]]:
         """By the release that they were recorded for, or None if the baseline does not say."""
-        sites = self._baseline.sites
+        sites = baseline.sites
         own_site = known_as(folder, sites)
         site = own_site or nearest_release(folder, sites)
         of_site = {entry.key: entry for entry in sites[site].entries} if site else {}
-        common = [entry for entry in self._baseline.common.entries if entry.key not in of_site]
+        common = [entry for entry in baseline.common.entries if entry.key not in of_site]
         if own_site or site is None:
             return {None: common}
         return {None: common, site: list(of_site.values())}
@@ -88,7 +87,7 @@ class _Judged:
 
     @cached_property
     def subjects(self) -> set[Subject]:
-        return {key.subject for key in self.update.current}
+        return {entry.subject for entry in self.update.current}
 
     @cached_property
     def files(self) -> set[str]:
@@ -100,7 +99,6 @@ class _Judged:
 
     def has_fixed(self, entry: BaselineEntry) -> bool:
         """Deleting its file is a fix too."""
-        entry = self.update.upgraded(entry)
         return self.update.pruned(entry) is None or self.update.is_uncovered(entry)
 
 

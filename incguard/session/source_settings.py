@@ -16,15 +16,22 @@ from incguard.policy.options import listed
 from incguard.session.request import Request
 
 
-def source_settings(request: Request, config: Config, snapshot: Snapshot, root: str) -> SourceSettings:
-    """The command line outranks a variant, which outranks the rest of the config."""
+def source_settings(
+    request: Request, config: Config, snapshot: Snapshot, root: str, of_build: Config | None = None
+) -> SourceSettings:
+    """The command line outranks a variant, which outranks the rest of the config.
+
+    `of_build` is another config to take the search path and the variants' flags from, as an old revision needs.
+    """
+    of_build = of_build or config
+    variants = {**config.variants, **of_build.variants}
     given_folders = [os.path.abspath(folder) for folder in request.include_dirs]
     given = BuildFlags(_search_path(given_folders, snapshot, root), parse_macros(request.defines, request.undefines))
-    configured_search = _search_path(config.setting("include-dirs") or (), snapshot, root)
-    configured = BuildFlags(configured_search._replace(ignores_case=config.setting("ignore-case")))
+    configured_search = _search_path(of_build.setting("include-dirs") or (), snapshot, root)
+    configured = BuildFlags(configured_search._replace(ignores_case=of_build.setting("ignore-case")))
 
     def flags_of(variant: str | None) -> BuildFlags:
-        table = config.variants[variant] if variant else {}
+        table = variants[variant] if variant else {}
         search = _search_path(table.get("include-dirs", ()), snapshot, root)
         macros = parse_macros(table.get("define", ()), table.get("undefine", ()))
         return given.over(BuildFlags(search, macros).over(configured))

@@ -126,6 +126,10 @@ _MESSAGES = {
     ),
     Cause.NO_SOURCE: "it needs the sources, and cannot read {paths}. Pass --source-root.",
     Cause.NO_PRAGMAS: "no source with an IWYU pragma is at hand. Check the sources, or pass --source-root.",
+    Cause.OLD_TEXT: (
+        "the old text of {paths} is behind a git filter, which incguard never runs, so none of its includes counts as "
+        "new. Use a baseline, or give --since a checkout of that revision."
+    ),
     # The reader of the build words these, since the remedy depends on the build.
     Cause.STALE_BUILD: "{detail}",
     Cause.OWNERLESS: "{detail}",

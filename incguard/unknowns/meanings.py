@@ -8,7 +8,6 @@ from collections.abc import Set as AbstractSet
 
 from incguard.checks.common.contract import Measure, Violation
 from incguard.graph import walks
-from incguard.graph.compact import union_of
 from incguard.graph.model import POSSIBLE
 from incguard.graph.unknown import Cause, Unknown
 from incguard.graph.view import View
@@ -25,7 +24,7 @@ def judge_meanings(first: Trial, second: Trial, possible: Possible) -> Iterator[
         yield _judge_double_counts(first, possible, first.measure)
         return
     # A file that is only guessed to exist breaks no rule by itself.
-    found = [each for each in second.violations if each.file < len(first.view.paths)]
+    found = [each for each in second.untraced if each.file < len(first.view.paths)]
     yield _judge_uncertain_targets(first, found, possible)
     yield _judge_vanished(first, second, possible)
     yield _judge_cycles(first.violations, found, possible)
@@ -51,7 +50,7 @@ def _judge_uncertain_targets(first: Trial, found: Sequence[Violation], possible:
 
 def _judge_vanished(first: Trial, second: Trial, possible: Possible) -> Judgement:
     """A violation about a whole file that more includes take away is about their absence."""
-    still_found = {each.identity for each in second.violations}
+    still_found = {each.identity for each in second.untraced}
     about_files = [each for each in first.violations if each.include is None and each.value is None]
     withheld = [each for each in about_files if each.identity not in still_found]
     return Judgement(doubts_of(_around({each.file for each in withheld}, second, possible)), withheld)
@@ -79,38 +78,31 @@ def _judge_cycles(certain: Sequence[Violation], found: Sequence[Violation], poss
 def _behind_new_violations(
     first: Trial, second: Trial, found: Sequence[Violation], possible: Possible
 ) -> Iterator[Unknown]:
-    """Those that give the second run a violation, or give one more sources."""
-    certain: dict[object, list[Violation]] = {}
-    for violation in first.violations:
-        certain.setdefault(violation.identity, []).append(violation)
+    """Those that give the second run a violation, or another way to one."""
+    certain = {(violation.identity, violation.value) for violation in first.violations}
     places = {(each.file, each.include.line) for each in first.violations if each.include and each.include.line}
-    routes = []
+    ways = {}
     elsewhere = set()
     for violation in found:
         include = violation.include
-        same = certain.get(violation.identity, ())
-        if violation.tangle or any(_has_all_sources(each, violation) for each in same):
+        if violation.way:
+            ways[violation.way] = violation.way.between
+        if violation.tangle or (violation.identity, violation.value) in certain:
             continue
         if include and include.evidence == POSSIBLE and (violation.file, include.line) in places:
             continue
         behind = list(possible.unknowns_behind(violation.evidence))
         yield from behind
-        if violation.route:
-            routes.append(violation.route)
-        elif not behind:
+        if not behind and not violation.way:
             elsewhere.add(violation.file)
-    for route in union_of(routes):
-        yield from possible.unknowns_between(second.view, route, route)
+    # Each member of a kernel has the same few thousand headers on its way.
+    done: set[int] = set()
+    for way, between in ways.items():
+        holders = possible.holders & (way.sources | between)
+        on_the_way = list(possible.unknowns_between(way.view, holders - done, between))
+        done |= possible.holders_of_all(on_the_way)
+        yield from on_the_way
     yield from _around(elsewhere, second, possible)
-
-
-def _has_all_sources(certain: Violation, violation: Violation) -> bool:
-    """The second run only adds to them."""
-    return (
-        len(certain.sources) >= len(violation.sources)
-        and certain.message == violation.message
-        and ((certain.value or 0) >= (violation.value or 0))
-    )
 
 
 def _around(files: AbstractSet[int], second: Trial, possible: Possible) -> list[Unknown]:

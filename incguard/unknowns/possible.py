@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from collections.abc import Set as AbstractSet
 from typing import NamedTuple
@@ -69,10 +70,17 @@ class Possible:
                     if unknown.line == include.line and include.target in may_mean:
                         yield unknown._replace(may_mean=(paths[include.target],))
 
+    def holders_of_all(self, unknowns: Iterable[Unknown]) -> set[int]:
+        """The files that have no unknown but these."""
+        ids = self.matcher.graph.ids
+        counts = Counter(ids[each.path] for each in unknowns)
+        return {holder for holder, count in counts.items() if count == len(self._by_holder[holder])}
+
     def unknowns_between(self, view: View, holders: Iterable[int], goals: AbstractSet[int]) -> Iterator[Unknown]:
         """Those in `holders` that may mean one of `goals`, in a view of this graph."""
+        meeting = set(goals).intersection
         for holder in self.holders & holders:
-            present = {file for file in view.targets[holder] if file in goals}
+            present = meeting(view.targets[holder])
             for unknown, _, may_mean in self._by_holder[holder] if present else ():
                 if present.issuperset(may_mean):
                     yield unknown

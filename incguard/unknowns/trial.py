@@ -12,6 +12,7 @@ from incguard.graph import walks
 from incguard.graph.unknown import Cause, Unknown
 from incguard.graph.view import View
 from incguard.unknowns.doubts import Doubt
+from incguard.unknowns.tracing import traced
 
 
 class Trial:
@@ -28,6 +29,10 @@ class Trial:
 
     @cached_property
     def violations(self) -> list[Violation]:
+        return traced(self.untraced)
+
+    @cached_property
+    def untraced(self) -> list[Violation]:
         return [item for item in self._items if isinstance(item, Violation) and not self._is_covered(item)]
 
     @property
@@ -57,6 +62,7 @@ class Trial:
     def starts(self) -> AbstractSet[int]:
         files = self.view.files
         if self.sight.starts is not None and not self.sight.inward:
+            # What `!{name}/` takes out depends on the name's value.
             selected = set().union(*(part.files for start in self.sight.starts for part in start.split()))
             files = (selected & files) - self._wrappers
         if skips := self.sight.skips:

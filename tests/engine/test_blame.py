@@ -20,7 +20,7 @@ OLD = [*chain_of("a.c", "top.h", "mid.h", "base.h"), ("b.c", "top.h"), ("c.c", "
 
 def after_baseline(old, new, kind, with_table=True, **options):
     before = judge(old, kind, **options)
-    entries = list(entries_of("r", before.rule_results[0].violations).values())
+    entries = entries_of(before.rule_results[0].rule, before.rule_results[0].violations)
     table = None
     if with_table:
         table = includes_under_limits(before.rule_results)

@@ -144,7 +144,9 @@ def outcome(project, suppressions, scope):
     doubts = [each for each in result.findings if each.type == "coverage"]
     findings = [each for each in result.findings if each.type not in ("unused", "coverage")]
     messages = [(each.path, each.line, each.message) for each in findings if not each.members and not each.value]
-    entries = {entry._replace(via=None) for entry in entries_of("r", run.rule_results[0].violations).values()}
+    entries = {
+        entry._replace(via=None) for entry in entries_of(run.rule_results[0].rule, run.rule_results[0].violations)
+    }
     tangles = [found.violation.tangle for found in run.rule_results[0].violations if found.violation.tangle]
     tangled = {include for tangle in tangles for include in tangle.includes}
     warned = {(each.path, each.line) for each in result.findings if each.type == "unused"}

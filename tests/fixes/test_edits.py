@@ -156,7 +156,7 @@ INCLUDES_LEFT = [
     case(
         "quotes that find another file", PATH + rule("spelling", form="quote"), "#include <near.h>\n", {}, "find src/"
     ),
-    case("a neighbour in another case", ANGLE, '#include "math.h"\n', {"src/Math.h": ""}, "finds src/Math.h"),
+    case("a neighbour in another case", ANGLE, '#include "math.h"\n', {"src/Math.h": ""}, "letter case"),
     case(
         "a neighbour that would take the new spelling, where case is ignored",
         NO_DOTS,
@@ -409,8 +409,14 @@ FIRST_GUARDS_LEFT = [
     case(
         "a grammar that includes it",
         "int a();\n",
+        {"b.c": f'{USE}#include "y.tab.h"\n', "g.yacc": f"%code requires {{\n{USE}}}\n"},
+        "makes of g.yacc",
+    ),
+    case(
+        "a grammar that is read, and that includes it",
+        "int a();\n",
         {"b.c": f'{USE}#include "y.tab.h"\n', "g.y": f"%code requires {{\n{USE}}}\n"},
-        "makes of g.y",
+        "g.y:2 includes it",
     ),
     case(
         "a unity build",

@@ -203,7 +203,7 @@ def test_many_components_are_kept_apart(box):
 def test_lexers_and_grammars_are_read(box):
     grammar = "%{\n#include \"base/a.h\"\n%}\n%%\nsum: sum '+' term;\n"
     files = in_folders("app", "base", "sql") | {"sql/parse.y": grammar, "sql/scan.ll": grammar}
-    assert config_for(box, files | {"third_party/x/x.rl": grammar, "third_party/x/x.h": ""})["endings"] == [".ll", ".y"]
+    assert config_for(box, files | {"third_party/x/x.rl": grammar, "third_party/x/x.h": ""})["endings"] == [".ll"]
     assert check("--strict", expect=0).findings == []
     box.append("sql/parse.y", includes("app/a.h"))
     assert check(expect=1).places == [("sql/parse.y", 6)]

@@ -186,7 +186,9 @@ def test_an_include_through_an_unknown_macro_is_a_doubt_for_each_rule_that_looks
 INCLUDE = '#include "../secret/s.h"\n'
 
 
-@pytest.mark.parametrize("ending", ["S", "sx", "asm", "ino", "cxxm", "ccm", "c++m", "CC", "Cpp", "HXX"])
+@pytest.mark.parametrize(
+    "ending", ["S", "sx", "asm", "ino", "cxxm", "ccm", "c++m", "CC", "Cpp", "HXX", "mxx", "l", "y", "yy"]
+)
 def test_more_endings_are_read(box, ending):
     box.write({f"app/x.{ending}": INCLUDE, "secret/s.h": ""}, BAN)
     assert check().places == [(f"app/x.{ending}", 1)]
@@ -198,7 +200,9 @@ def test_comments_in_assembly_raise_no_doubt(box):
     assert_clean()
 
 
-@pytest.mark.parametrize(("name", "ending"), [("x.y", ".y"), ("x.metal", ".metal"), ("Core", "Core")])
+@pytest.mark.parametrize(
+    ("name", "ending"), [("x.ll", ".ll"), ("newsfeed.inc", ".inc"), ("x.metal", ".metal"), ("Core", "Core")]
+)
 def test_another_file_with_includes_is_a_doubt_until_it_is_read_or_excluded(box, settled, name, ending):
     box.write({"app/a.c": "", f"app/{name}": "", "secret/s.h": ""}, BAN)
     assert_clean()
@@ -215,8 +219,8 @@ def test_another_file_with_includes_is_a_doubt_until_it_is_read_or_excluded(box,
 
 
 def test_another_file_with_includes_is_only_a_note_where_no_rule_starts_from_it(box):
-    box.write({"app/a.c": "", "tools/x.y": INCLUDE, "secret/s.h": ""}, BAN + rule("acyclic", "cycles"))
-    assert "tools/x.y" in check("--strict", expect=0).notices["unread-endings"]
+    box.write({"app/a.c": "", "tools/x.ll": INCLUDE, "secret/s.h": ""}, BAN + rule("acyclic", "cycles"))
+    assert "tools/x.ll" in check("--strict", expect=0).notices["unread-endings"]
 
 
 QUOTATIONS = {

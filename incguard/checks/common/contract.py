@@ -22,6 +22,18 @@ THROUGH = Option("patterns", "Approved wrapper headers. What they include is not
 DIRECT = Option("flag", "Look at direct includes only.", default=False)
 
 
+class Way:
+    """How some files reach the bad includes of one part of a rule. The engine traces the chains, if it needs them."""
+
+    def __init__(
+        self, view: View, sources: AbstractSet[int], passable: AbstractSet[int], between: AbstractSet[int]
+    ) -> None:
+        self.view = view
+        self.sources = sources
+        self.passable = passable  # the other files that a chain may run through
+        self.between = between  # those of them that lie between the sources and such an include
+
+
 class Violation(NamedTuple):
     """`file` is the file to edit, and `include` the include at fault, if there is one."""
 
@@ -34,6 +46,7 @@ class Violation(NamedTuple):
     limit: int | None = None
     line: int | None = None
     subject: str | None = None  # what is wanted, where no include is at fault
+    way: Way | None = None
     route: AbstractSet[int] = frozenset()  # every file by which the sources reach the include
     tangle: Tangle | None = None
     repeats: Include | None = None  # the earlier include, if the fault is that `include` repeats it

@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from collections.abc import Set as AbstractSet
 from functools import cached_property, partial, reduce
 from operator import or_
 
-from incguard.checks.common.contract import Options, Sight, Violation, following
+from incguard.checks.common.contract import Options, Sight, Violation, Way, at_include, following
 from incguard.checks.common.members import Member
-from incguard.checks.common.tracing import direct_violations, traced_violations
 from incguard.graph import walks
 from incguard.graph.bitsets import bits_of, lowest_bit
-from incguard.graph.model import Include
 from incguard.graph.view import View
 
 # Gives the message for a member that enters another by an "include" or an "import".
@@ -60,19 +58,16 @@ class _Search:
         self._direct = direct
         self._stones: dict[tuple[int, int], set[int]] = {}  # by the two members
 
-    def violations(self, index: int, describe: Describe) -> Iterable[Violation]:
+    def violations(self, index: int, describe: Describe) -> Iterator[Violation]:
         view = self._view
         banned = self._banned[index]
         sources = self._sources(index)
-        region = self._region(sources, banned)
-        entered = {file for file in walks.step(view.targets, region) if self._owners.get(file, 0) & banned}
-        includes = view.includes_of(entered, region)
-        messages = {each: describe(index, self._entered(index, each), each.word) for each in includes}
-        if self._direct or not messages:
-            return direct_violations(messages)
-        # A shared file that leads back into the member is part of a route too.
-        region = self._region(sources, banned | 1 << index)
-        return traced_violations(view, messages, sources, region, partial(self._stepping_stones, index))
+        between, entered = self._explore(sources, banned)
+        way = None if self._direct else Way(view, sources, self._shared, between)
+        for include in view.includes_of(entered, [*sources, *between]) if entered else ():
+            goal = lowest_bit(self._owners[include.target] & banned)
+            violation = at_include(include, describe(index, goal, include.word))
+            yield violation._replace(way=way, allowed_by_way_of=partial(self._stepping_stones, index, goal))
 
     def uses(self) -> list[int]:
         masks = []
@@ -104,15 +99,11 @@ class _Search:
         _spread(masks, self._owners, walks.reverse(self._view.targets, self._shared))
         return masks
 
-    def _entered(self, start: int, include: Include) -> int:
-        return lowest_bit(self._owners[include.target] & self._banned[start])
-
     def _sources(self, index: int) -> AbstractSet[int]:
         return (self._members[index].files & self._view.files) - self._wrappers
 
-    def _stepping_stones(self, start: int, include: Include) -> set[int]:
-        """The wrappers, and the files of the members by way of which `start` may get to the include's target."""
-        goal = self._entered(start, include)
+    def _stepping_stones(self, start: int, goal: int) -> set[int]:
+        """The wrappers, and the files of the members by way of which `start` may get to `goal`."""
         if (start, goal) not in self._stones:
             onward = walks.reach(self._may_use, [start], avoiding={goal})
             between = walks.reach(walks.reverse(self._may_use, onward), [goal]) - {start, goal}
@@ -125,15 +116,19 @@ class _Search:
         everyone = (1 << len(self._members)) - 1
         return [list(bits_of(everyone & ~banned & ~(1 << index))) for index, banned in enumerate(self._banned)]
 
-    def _region(self, sources: AbstractSet[int], goals: int) -> set[int]:
-        """`sources`, and the shared files that they reach on the way to one of the members `goals`."""
-        region = set(sources)
+    def _explore(self, sources: AbstractSet[int], goals: int) -> tuple[set[int], set[int]]:
+        """The shared files by which `sources` get into one of the members `goals`, and the files that they come to."""
+        enters = self._enters
+        between: set[int] = set()
+        entered: set[int] = set()
         frontier = sources
-        while frontier and self._shared:
-            unseen = (walks.step(self._view.targets, frontier) & self._shared) - region
-            frontier = {file for file in unseen if self._enters.get(file, 0) & goals}
-            region |= frontier
-        return region
+        while frontier:
+            unseen = walks.step(self._view.targets, frontier) - between
+            leading = {file for file in enters.keys() & unseen if enters[file] & goals}
+            frontier = leading & self._shared
+            between |= frontier
+            entered |= leading - frontier
+        return between, entered
 
 
 def _spread(masks: dict[int, int], changed: Collection[int], includers: Sequence[Sequence[int]]) -> None:

@@ -6,7 +6,6 @@ the few that run against the order. A change passes if the graph without the deb
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from collections.abc import Set as AbstractSet
 
@@ -14,7 +13,6 @@ from incguard.checks.common.contract import Violation
 from incguard.engine.violations import ViolationInView
 from incguard.errors import plural
 from incguard.graph.components import Structure
-from incguard.graph.feedback import feedback_edges
 from incguard.graph.model import Include
 from incguard.graph.tangles import Grouping, Tangle
 
@@ -30,18 +28,6 @@ def debt_of(tangle: Tangle, paths: Sequence[str]) -> frozenset[Pair]:
     # Where the input shows only that one file reaches another, the cut leaves some cycles.
     uncut = [include for rest in tangle.without(set(tangle.cut)) for include in rest.includes]
     return pairs_of([*tangle.cut, *uncut], paths)
-
-
-def debt_among(pairs: AbstractSet[Pair], grouping: Grouping) -> frozenset[Pair]:
-    """For an entry of format 1, which has all the includes of its tangle."""
-    node_of = grouping.nodes_of(sorted({path for pair in pairs for path in pair}))
-    numbers = {name: number for number, name in enumerate(sorted(set(node_of.values())))}
-    edge_of = {}
-    for source, target in pairs:
-        if source in node_of and target in node_of and node_of[source] != node_of[target]:
-            edge_of[source, target] = (numbers[node_of[source]], numbers[node_of[target]])
-    against = set(feedback_edges(len(numbers), Counter(edge_of.values()), thorough=True))
-    return frozenset(pair for pair, edge in edge_of.items() if edge in against)
 
 
 def order_of(violations: Iterable[ViolationInView], debt: AbstractSet[Pair]) -> list[str]:
@@ -60,10 +46,10 @@ def order_of(violations: Iterable[ViolationInView], debt: AbstractSet[Pair]) -> 
             owed.update((user, used) for each, user, used in tangle.ends() if pairs_of([each], paths) <= debt)
     for names, _, targets in (grouping.nodes for grouping in groupings.values()):
         edges.update((names[source], names[target]) for source, row in enumerate(targets) for target in row)
-    return _top_first([(source, target) for source, target in edges if source != target], owed)
+    return top_first([(source, target) for source, target in edges if source != target], owed)
 
 
-def _top_first(edges: Sequence[tuple[str, str]], left_out: AbstractSet[tuple[str, str]]) -> list[str]:
+def top_first(edges: Sequence[tuple[str, str]], left_out: AbstractSet[tuple[str, str]]) -> list[str]:
     names = sorted({name for edge in edges for name in edge})
     numbers = {name: number for number, name in enumerate(names)}
     targets: list[list[int]] = [[] for _ in names]

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from collections.abc import Set as AbstractSet
 from functools import reduce
 from typing import NamedTuple
 
-from incguard.engine.baseline.debt import Pair, debt_among, debt_of, pairs_of
+from incguard.engine.baseline.debt import Pair, debt_of, pairs_of
 from incguard.engine.violations import ViolationInView, distinct
 from incguard.errors import examples
 from incguard.graph.compact import mapped, union
 from incguard.graph.model import IncludeGraph
 from incguard.graph.release import present_paths
-from incguard.graph.tangles import Grouping, Tangle
+from incguard.graph.tangles import Tangle
+from incguard.policy.rules import Rule
 
 
 class Subject(NamedTuple):
@@ -29,12 +31,13 @@ class Key(NamedTuple):
 
     subject: Subject
     members: frozenset[str]
+    variants: frozenset[str]
 
 
 class BaselineEntry(NamedTuple):
     """A bad include has `target`; a max- finding has `value`; a tangle has `members`.
 
-    A tangle of files has all its `includes`, as any has in format 1. Otherwise it has only its `debt`.
+    A tangle of files has all its `includes`. Any other has only its `debt`.
     """
 
     rule: str
@@ -47,6 +50,7 @@ class BaselineEntry(NamedTuple):
     members: frozenset[str] = frozenset()
     includes: frozenset[Pair] = frozenset()
     debt: frozenset[Pair] = frozenset()
+    variants: frozenset[str] = frozenset()  # none, if it is for all those of its rule
 
     @property
     def subject(self) -> Subject:
@@ -54,7 +58,7 @@ class BaselineEntry(NamedTuple):
 
     @property
     def key(self) -> Key:
-        return Key(self.subject, self.members)
+        return Key(self.subject, self.members, self.variants)
 
     @property
     def files(self) -> set[str]:
@@ -63,6 +67,9 @@ class BaselineEntry(NamedTuple):
         for pair in self.includes | self.debt:
             files.update(pair)
         return files - {""}
+
+    def applies_to(self, variant: str | None) -> bool:
+        return not self.variants or variant is None or variant in self.variants
 
     def describe(self) -> str:
         if self.members:
@@ -91,12 +98,6 @@ class BaselineEntry(NamedTuple):
             debt=frozenset((rename(source), rename(target)) for source, target in self.debt),
         )
 
-    def with_debt(self, grouping: Grouping) -> BaselineEntry:
-        """For a tangle of units, folders or members that was recorded in format 1."""
-        if not self.includes:
-            return self
-        return self._replace(includes=frozenset(), debt=self.debt | debt_among(self.includes, grouping))
-
 
 def as_named_in(graph: IncludeGraph) -> Callable[[BaselineEntry], BaselineEntry]:
     """Only docs can call one file by two paths."""
@@ -114,7 +115,22 @@ def subject_of(rule_id: str, found: ViolationInView) -> Subject:
     return Subject(rule_id, paths[violation.file], violation.subject or "")
 
 
-def entries_of(rule_id: str, violations: Iterable[ViolationInView]) -> dict[Key, BaselineEntry]:
+def entries_of(rule: Rule, violations: Sequence[ViolationInView]) -> list[BaselineEntry]:
+    """A finding that is not the same in all the rule's variants has an entry for each of its forms."""
+    if len(rule.variants) < 2:
+        return list(joined_entries(rule.id, violations).values())
+    forms: dict[Key, list[BaselineEntry]] = defaultdict(list)
+    for variant in rule.variants:
+        for key, entry in joined_entries(rule.id, [each for each in violations if each.variant == variant]).items():
+            same = next((each for each in forms[key] if each._replace(variants=frozenset()) == entry), entry)
+            forms[key] = [each for each in forms[key] if each is not same]
+            forms[key].append(same._replace(variants=same.variants | {variant}))
+    entries = [entry for of_key in forms.values() for entry in of_key]
+    return [each._replace(variants=frozenset()) if each.variants == set(rule.variants) else each for each in entries]
+
+
+def joined_entries(rule_id: str, violations: Iterable[ViolationInView]) -> dict[Key, BaselineEntry]:
+    """One for each finding, whatever its variants."""
     entries: dict[Key, BaselineEntry] = {}
     for group in distinct(violations):
         if tangles := [found.violation.tangle for found in group if found.violation.tangle]:

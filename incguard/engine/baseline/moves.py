@@ -9,6 +9,7 @@ from typing import Any
 
 from incguard.checks import rule_type
 from incguard.engine.baseline.entries import BaselineEntry
+from incguard.engine.runner import RuleResult
 from incguard.fs.renames import Renames
 from incguard.graph.model import IncludeGraph
 from incguard.policy.pattern_index import Matches, PatternIndex
@@ -74,6 +75,20 @@ def files_in_another_member(rule: Rule, before: Matcher, now: Matcher, moves: Ma
             layers = rule.options[name]
         files |= _changed_member(_members_by_path(layers, before), _members_by_path(layers, now), moves)
     return files
+
+
+def files_in_another_node(before: RuleResult, now: RuleResult, moves: Mapping[str, str]) -> set[str]:
+    """The same for the folders or units of a rule about cycles."""
+    return _changed_member(_nodes_by_path(before), _nodes_by_path(now), moves)
+
+
+def _nodes_by_path(result: RuleResult) -> dict[str, _MemberKey]:
+    nodes: dict[str, _MemberKey] = {}
+    for found in result.violations:
+        if found.violation.tangle and found.violation.tangle.grouping:
+            names, node_of_file, _ = found.violation.tangle.grouping.nodes
+            nodes.update({found.view.paths[file]: (0, names[node]) for file, node in node_of_file.items()})
+    return nodes
 
 
 def _members_by_path(layers: Iterable[Any], matcher: Matcher) -> dict[str, _MemberKey]:

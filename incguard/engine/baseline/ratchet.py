@@ -1,6 +1,6 @@
 """Keeps what is new against a baseline, and points at what made it so."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from collections.abc import Set as AbstractSet
 from copy import copy
@@ -17,7 +17,8 @@ from incguard.engine.result import WARNING, Finding
 from incguard.engine.runner import RuleResult
 from incguard.engine.violations import ViolationInView, distinct
 from incguard.graph.model import Include
-from incguard.graph.tangles import Grouping, Tangle
+from incguard.graph.tangles import Tangle
+from incguard.graph.unknown import Unknown
 from incguard.policy.rules import Rule
 
 _EMPTY: Mapping[str, Any] = MappingProxyType({})
@@ -34,6 +35,25 @@ class Before(NamedTuple):
     # A baseline never records warnings.
     unknowns: Mapping[str, AbstractSet[Hashable]] = _EMPTY  # by rule, the `key` of each that raised a doubt
     unused: Sequence[Finding] = ()
+    unread: Sequence[Unknown] = ()  # the files whose old text could not be had, and that count as unchanged
+
+
+class _Tolerated(NamedTuple):
+    """Of one rule, in one variant."""
+
+    entries: Mapping[Subject, BaselineEntry]
+    tangled: AbstractSet[Pair]  # all that the entries for tangles hold
+    debt: AbstractSet[Pair]
+
+
+def _tolerated(entries: Sequence[BaselineEntry]) -> _Tolerated:
+    by_subject: dict[Subject, BaselineEntry] = {}
+    for entry in entries:
+        if not entry.members:
+            known = by_subject.get(entry.subject)
+            by_subject[entry.subject] = known.widened(entry) if known else entry
+    debt = {pair for entry in entries for pair in entry.debt}
+    return _Tolerated(by_subject, debt.union(*(entry.includes for entry in entries)), debt)
 
 
 class Ratchet:
@@ -41,36 +61,30 @@ class Ratchet:
         self._before = before
         self._soften_new_sources = soften_new_sources
         self._added = before.added
-        self._entries: dict[Subject, BaselineEntry] = {}
         self._ranks = {rule: dict(zip(order, range(len(order)))) for rule, order in before.orders.items()}
-        self._tangles: dict[str, list[BaselineEntry]] = defaultdict(list)  # by rule
-        self._tangled: dict[str, set[Pair]] = defaultdict(set)  # all that those entries hold
-        self._debts: dict[str, set[Pair]] = {}
-        for entry in before.entries:
-            if entry.members:
-                self._tangles[entry.rule].append(entry)
-                self._tangled[entry.rule].update(entry.includes, entry.debt)
-            elif known := self._entries.get(entry.subject):
-                self._entries[entry.subject] = known.widened(entry)
-            else:
-                self._entries[entry.subject] = entry
 
     def only_new(self, result: RuleResult) -> Compared:
         rule = result.rule
+        own = [entry for entry in self._before.entries if entry.rule == rule.id]
+        variants = {found.variant for found in result.violations}
+        tolerated = {variant: _tolerated([each for each in own if each.applies_to(variant)]) for variant in variants}
         violations: list[ViolationInView] = []
         baselined = 0
-        times_seen: Counter[Subject] = Counter()
+        times_seen: Counter[tuple[Subject, str | None]] = Counter()
         # In line order, so that of two equal includes it is the later one that is new.
         for group in sorted(distinct(result.violations), key=_line_of_include):
             subject = subject_of(rule.id, group[0])
-            times_seen[subject] += 1
-            entry = self._entries.get(subject)
-            new = [part for found in group for part in self._new_part(rule, found, entry, times_seen[subject])]
+            times_seen.update({(subject, found.variant) for found in group})
+            new = []
+            for found in group:
+                new += self._new_part(rule, found, tolerated[found.variant], times_seen[subject, found.variant])
             if not new:
                 baselined += 1
             violations += new
-        violations = self._with_blame(rule, violations) + self._newly_discouraged(result)
-        return Compared(result, violations, baselined, self._before.unknowns.get(rule.id, frozenset()))
+        violations = self._with_blame(rule, violations, own) + self._newly_discouraged(result)
+        return Compared(
+            result, violations, baselined, self._before.unknowns.get(rule.id, frozenset()), self._before.unread
+        )
 
     def newly_unused(self, findings: Sequence[Finding]) -> list[Finding]:
         old = Counter((each.rule, each.path, each.about) for each in self._before.unused)
@@ -89,13 +103,14 @@ class Ratchet:
         return new
 
     def _new_part(
-        self, rule: Rule, found: ViolationInView, entry: BaselineEntry | None, times_seen: int
+        self, rule: Rule, found: ViolationInView, tolerated: _Tolerated, times_seen: int
     ) -> list[ViolationInView]:
         violation = found.violation
         if violation.tangle and violation.tangle.grouping:
-            return self._new_against_order(rule.id, found, violation.tangle.grouping)
+            return self._new_against_order(rule.id, found, tolerated)
         if violation.tangle:
-            return self._new_in_tangle(found, violation.tangle, self._tangled[rule.id])
+            return self._new_in_tangle(found, violation.tangle, tolerated.tangled)
+        entry = tolerated.entries.get(subject_of(rule.id, found))
         if violation.value is not None:
             return _new_in_value(found, violation.value, entry)
         if entry is None:
@@ -104,17 +119,15 @@ class Ratchet:
             return [found]
         return self._new_sources(found, entry)
 
-    def _new_against_order(self, rule_id: str, found: ViolationInView, grouping: Grouping) -> list[ViolationInView]:
+    def _new_against_order(self, rule_id: str, found: ViolationInView, tolerated: _Tolerated) -> list[ViolationInView]:
         paths = found.view.paths
-        if rule_id not in self._debts:
-            self._debts[rule_id] = set().union(*(entry.with_debt(grouping).debt for entry in self._tangles[rule_id]))
 
         def is_old(include: Include) -> bool:
             if self._added is not None:
                 return not self._is_added(include)
-            return (paths[include.source], paths[include.target]) in self._tangled[rule_id]
+            return (paths[include.source], paths[include.target]) in tolerated.tangled
 
-        return list(new_cycles(found, self._debts[rule_id], is_old, self._ranks.get(rule_id, {})))
+        return list(new_cycles(found, tolerated.debt, is_old, self._ranks.get(rule_id, {})))
 
     def _new_in_tangle(
         self, found: ViolationInView, tangle: Tangle, old_pairs: AbstractSet[tuple[str, str]]
@@ -156,11 +169,13 @@ class Ratchet:
             return [each._replace(severity=WARNING) for each in violations]
         return violations
 
-    def _with_blame(self, rule: Rule, violations: list[ViolationInView]) -> list[ViolationInView]:
+    def _with_blame(
+        self, rule: Rule, violations: list[ViolationInView], entries: Sequence[BaselineEntry]
+    ) -> list[ViolationInView]:
         if self._added:
             return blame_added_includes(rule, violations, self._added)
         if self._before.includes:
-            values = {entry.path: entry.value for entry in self._entries.values() if entry.rule == rule.id}
+            values = {entry.path: entry.value for entry in _tolerated(entries).entries.values()}
             return blame_includes_since_table(rule, violations, self._before.includes, values)
         return violations
 

@@ -19,7 +19,7 @@ _ENTRY = table_of(
     {
         **dict.fromkeys(["rule", "path", "target"], TEXT),
         **{name: {"type": "integer"} for name in ("value", "times")},
-        **dict.fromkeys(["sources", "via", "members", "off_route", "not_sources"], TEXTS),
+        **dict.fromkeys(["sources", "via", "members", "variants", "off_route", "not_sources"], TEXTS),
         **dict.fromkeys(["includes", "debt"], mapping_to(TEXTS)),
         "routes": {"type": "boolean"},
     },
@@ -50,7 +50,7 @@ def _refuse_merge_markers(text: str, name: str) -> None:
     if marker := re.search(r"(?m)^(<{7}|>{7}|={7})", text):
         line = text.count("\n", 0, marker.start()) + 1
         raise IncguardError(
-            f"{name}:{line}: the baseline has merge markers. Keep either side, then run `incguard baseline`."
+            f"{name}:{line}: the baseline has merge markers. Keep either side, then run `incguard baseline --prune`."
         )
 
 
@@ -111,6 +111,7 @@ def _entry(item: dict[str, Any], tables: Mapping[str, RouteTable]) -> BaselineEn
         sources=frozenset(item.get("sources", ())),
         via=frozenset(item.get("via", ())),
         members=frozenset(item.get("members", ())),
+        variants=frozenset(item.get("variants", ())),
         includes=_pairs(item.get("includes", {})),
         debt=_pairs(item.get("debt", {})),
     )

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 
 from incguard.engine.baseline.debt import order_of
 from incguard.engine.baseline.entries import BaselineEntry, as_named_in, entries_of
-from incguard.engine.baseline.moves import files_in_another_member, without_files
+from incguard.engine.baseline.moves import files_in_another_member, files_in_another_node, without_files
 from incguard.engine.baseline.ratchet import Before
 from incguard.engine.check_run import CheckRun, dead_configuration
 from incguard.graph.model import IncludeGraph
@@ -23,15 +23,16 @@ def before_of(then: CheckRun, now: CheckRun, renames: Mapping[str, str]) -> Befo
     entries: list[BaselineEntry] = []
     orders = {}
     unknowns = {}
-    for old in then.rule_results:
+    for old, new in zip(then.rule_results, now.rule_results):
         # Whoever clears a doubt is not to blame for the findings that it held back.
         withheld = [found for of_cause in old.withheld.values() for found in of_cause]
-        renamed = list(entries_of(old.rule.id, [*old.violations, *withheld]).values())
+        renamed = entries_of(old.rule, [*old.violations, *withheld])
         orders[old.rule.id] = order_of(old.violations, {pair for entry in renamed for pair in entry.debt})
         if renamed and renames:
             renamed = [entry.renamed(rename) for entry in renamed]
             # Their old includes now join other members, which is a new dependency.
             moved = files_in_another_member(old.rule, then.runner.matcher, now.runner.matcher, renames)
+            moved |= files_in_another_node(old, new, renames)
             renamed = list(without_files(renamed, moved))
         entries += map(as_named, renamed)
         keys = {each.key for doubt in old.doubts for each in doubt.unknowns}

@@ -1,7 +1,8 @@
 """Bringing baseline entries up to date with one graph, without touching what the run did not look at."""
 
-from collections.abc import Collection, Container, Iterable, Sequence
+from collections.abc import Collection, Container, Iterable, Mapping, Sequence
 from collections.abc import Set as AbstractSet
+from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
 
@@ -9,12 +10,12 @@ from incguard.checks import rule_type
 from incguard.checks.common.contract import RuleType
 from incguard.engine.baseline.blind_spots import BlindSpots
 from incguard.engine.baseline.debt import Pair, order_of, pairs_of
-from incguard.engine.baseline.entries import BaselineEntry, Key, as_named_in, entries_of
+from incguard.engine.baseline.entries import BaselineEntry, Key, as_named_in, entries_of, joined_entries
 from incguard.engine.baseline.routes import includes_on_routes
 from incguard.engine.runner import RuleResult
+from incguard.engine.violations import ViolationInView
 from incguard.graph.model import IncludeGraph, Reading
 from incguard.graph.names import name_of
-from incguard.graph.tangles import Grouping
 
 
 class Coverage(NamedTuple):
@@ -26,12 +27,12 @@ class Coverage(NamedTuple):
     rules_of_other_config: Collection[str] = ()  # its entries are not for this run to judge, even under the same id
 
 
-class _Tangles(NamedTuple):
-    """All that one rule found today."""
+class _Found(NamedTuple):
+    """All that one rule found today, in some of its variants."""
 
-    members: frozenset[str] = frozenset()
-    includes: frozenset[Pair] = frozenset()
-    grouping: Grouping | None = None
+    entries: Mapping[Key, BaselineEntry]
+    members: frozenset[str]  # these two are of its tangles
+    includes: frozenset[Pair]
 
 
 class ReleaseUpdate:
@@ -45,23 +46,17 @@ class ReleaseUpdate:
         self._blind_spots = BlindSpots(graph, coverage.absent)
         own_results = [result for result in results if result.rule.id not in coverage.rules_of_other_config]
         self._decided = _decided_rules(own_results, graph)
-        self.current: dict[Key, BaselineEntry] = {}
-        self._withheld: set[Key] = set()
         self._results = {result.rule.id: result for result in results}
-        self._tangles = {result.rule.id: _all_tangles(result) for result in results}
-        for result in results:
-            self.current.update(entries_of(result.rule.id, result.violations))
-            self._withheld.update(entries_of(result.rule.id, chain.from_iterable(result.withheld.values())))
+        withheld = [joined_entries(each.rule.id, chain(*each.withheld.values())) for each in results]
+        self._withheld = {key.subject for entries in withheld for key in entries}
+        self._found: dict[tuple[str, frozenset[str]], _Found] = {}
+
+    @cached_property
+    def current(self) -> list[BaselineEntry]:
+        return [entry for each in self._results.values() for entry in entries_of(each.rule, each.violations)]
 
     def has(self, entry: BaselineEntry) -> bool:
-        return self._as_named(entry).key in self.current
-
-    def upgraded(self, entry: BaselineEntry) -> BaselineEntry:
-        """As format 2 has it. It tolerates the same."""
-        tangles = self._tangles.get(entry.rule)
-        if entry.members and tangles and tangles.grouping:
-            return entry.with_debt(tangles.grouping)
-        return entry
+        return self._today(self._as_named(entry)) is not None
 
     def orders(self, entries: Iterable[BaselineEntry]) -> dict[str, list[str]]:
         """For the rules that have debt among these entries, and tangles today."""
@@ -80,7 +75,7 @@ class ReleaseUpdate:
         if entry.rule not in self._decided:
             return False
         entry = self._as_named(entry)
-        if entry.key in self._withheld:
+        if entry.subject in self._withheld:
             return False
         if entry.debt and not self._is_whole:
             # Whether it is still in a cycle depends on files that the entry does not name.
@@ -113,7 +108,8 @@ class ReleaseUpdate:
         if entry.members:
             rest = self._rest_of_tangle(entry)
         else:
-            rest = _rest_of(entry, self.current.get(entry.key))
+            rest = _rest_of(entry, self._today(entry))
+        rest = rest and rest._replace(variants=self._variants_left(entry))
         # It is far quicker to see that nothing has changed than that the run looked at every file.
         if rest == entry or not self.looked_at(entry):
             return entry
@@ -123,20 +119,38 @@ class ReleaseUpdate:
         """Whether today's findings take the entry's place when they are recorded."""
         if self._has_hidden_cycles(entry):
             return False
-        if entry.sources and _rest_of(entry, self.current.get(entry.key)) == entry and entry.rule in self._decided:
+        if entry.sources and _rest_of(entry, self._today(entry)) == entry and entry.rule in self._decided:
             return True
         return self.looked_at(entry) or self.is_uncovered(entry)
 
     def recorded(self, kept: Iterable[BaselineEntry]) -> list[BaselineEntry]:
         """Today's findings, with the old entries that they do not replace."""
-        entries = dict(self.current)
-        for entry in map(self.upgraded, kept):
+        entries = {entry.key: entry for entry in self.current}
+        for entry in kept:
             entries[entry.key] = entries.get(entry.key, entry).widened(entry)
         return list(entries.values())
 
+    def _found_for(self, entry: BaselineEntry) -> _Found:
+        key = (entry.rule, entry.variants)
+        if key not in self._found:
+            violations = self._results[entry.rule].violations if entry.rule in self._results else []
+            self._found[key] = _found(entry.rule, [each for each in violations if entry.applies_to(each.variant)])
+        return self._found[key]
+
+    def _today(self, entry: BaselineEntry) -> BaselineEntry | None:
+        return self._found_for(entry).entries.get(entry.key._replace(variants=frozenset()))
+
+    def _variants_left(self, entry: BaselineEntry) -> frozenset[str]:
+        """Those of its variants that still have some of it."""
+        of_rule = frozenset(self._results[entry.rule].rule.variants if entry.rule in self._results else ())
+        in_each = [entry._replace(variants=frozenset([variant])) for variant in entry.variants or of_rule]
+        left = [each for each in in_each if self._today(each) or self._found_for(each).members & entry.members]
+        variants = frozenset().union(*(each.variants for each in left))
+        return variants if variants and variants != of_rule else entry.variants
+
     def _rest_of_tangle(self, entry: BaselineEntry) -> BaselineEntry | None:
         """An old tangle may have split in several, or joined another."""
-        now = self._tangles.get(entry.rule, _Tangles())
+        now = self._found_for(entry)
         includes = entry.includes & now.includes
         debt = entry.debt & now.includes
         if self._blind_spots.may_hide_cycles:
@@ -149,7 +163,7 @@ class ReleaseUpdate:
 
     def _has_hidden_cycles(self, entry: BaselineEntry) -> bool:
         """Whether some of its debt is in no cycle today, perhaps only because a file could not be read."""
-        in_cycles = self._tangles.get(entry.rule, _Tangles()).includes
+        in_cycles = self._found_for(entry).includes
         return self._blind_spots.may_hide_cycles and any(map(self._has_include, entry.debt - in_cycles))
 
     def _has_include(self, pair: Pair) -> bool:
@@ -213,16 +227,14 @@ def _bare_name(path: str) -> str:
     return name_of(path.strip("<>"))
 
 
-def _all_tangles(result: RuleResult) -> _Tangles:
+def _found(rule_id: str, violations: Sequence[ViolationInView]) -> _Found:
     members: set[str] = set()
     includes: set[Pair] = set()
-    grouping = None
-    for found in result.violations:
+    for found in violations:
         if tangle := found.violation.tangle:
             members.update(tangle.members)
             includes |= pairs_of(tangle.includes, found.view.paths)
-            grouping = tangle.grouping
-    return _Tangles(frozenset(members), frozenset(includes), grouping)
+    return _Found(joined_entries(rule_id, violations), frozenset(members), frozenset(includes))
 
 
 def _rest_of(entry: BaselineEntry, now: BaselineEntry | None) -> BaselineEntry | None:

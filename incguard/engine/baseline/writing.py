@@ -20,7 +20,10 @@ def baseline_text(baseline: Baseline) -> str:
 
 
 def _section_json(section: Section) -> dict[str, Any]:
-    entries = sorted(section.entries, key=lambda entry: (entry.rule, entry.path, entry.target, sorted(entry.members)))
+    entries = sorted(
+        section.entries,
+        key=lambda entry: (entry.rule, entry.path, entry.target, sorted(entry.members), sorted(entry.variants)),
+    )
     tables = {}
     for rule in sorted(section.routes):
         with_long_routes = [entry for entry in entries if entry.rule == rule and has_long_route(entry)]
@@ -55,6 +58,7 @@ def _entry_json(entry: BaselineEntry, table: RouteTable | None) -> dict[str, Any
         "members": sorted(entry.members),
         "includes": _by_source(entry.includes),
         "debt": _by_source(entry.debt),
+        "variants": sorted(entry.variants),
     }
     return _without_empty(fields)
 

@@ -12,7 +12,7 @@ from incguard.readers.compiler.command_line import split_posix, split_windows
 from incguard.readers.compiler.entries import Entry
 from incguard.readers.compiler.families import MSVC
 from incguard.readers.compiler.flag_syntax import Family, Role
-from incguard.readers.compiler.flags import Flags, Option, macros_of, parse_flags
+from incguard.readers.compiler.flags import Flags, Option, macros_of, parse_flags, searches_includers
 from incguard.readers.compiler.invocation import Invocation, find_invocation
 from incguard.readers.compiler.response_files import ResponseFiles
 from incguard.readers.compiler.search_order import Folders, search_order
@@ -22,7 +22,7 @@ from incguard.readers.compiler.unknown_words import UnknownWord, unknown_words
 # This much of a command holds the compiler's name.
 _COMMAND_START_LENGTH = 1000
 _HEADER_ROLES = (Role.FORCED_HEADER, Role.FORCED_PRECOMPILED, Role.PRECOMPILED_FILE, Role.HEADER_TO_PRECOMPILE)
-_NOT_SEARCH_ROLES = (*_HEADER_ROLES, Role.DEFINE, Role.UNDEFINE, Role.OUTPUT, Role.LANGUAGE)
+_NOT_SEARCH_ROLES = (*_HEADER_ROLES, Role.DEFINE, Role.UNDEFINE, Role.FOR_ONE_TARGET, Role.OUTPUT, Role.LANGUAGE)
 PRECOMPILED_ENDINGS = (".gch", ".pch")
 
 
@@ -117,6 +117,7 @@ class CommandReader:
             ignores_case=family is MSVC,
             late_folders=self._search_folders(order.late_folders),
             searches_beside=order.searches_beside,
+            searches_includers=searches_includers(options, family),
         )
         return Search(path, (*order.quote_folders, *order.folders, *order.late_folders))
 

@@ -14,13 +14,14 @@ _SHARED_BY_CLANG_CL = {
     **flags(Role.CONFIG_FILE, Form.EQUALS_OR_NEXT, "--config"),
     **flags(Role.TOOL_FOLDER, Form.EQUALS_OR_NEXT, "-resource-dir"),
     **flags(Role.END_OF_FLAGS, Form.NONE, "--"),
+    **flags(Role.TARGET, Form.EQUALS_OR_NEXT, "-target --target"),
     **flags(Role.NOT_FOLLOWED, Form.JOINED_OR_NEXT, "-ivfsoverlay -vfsoverlay --vfsoverlay"),
     **flags(Role.IGNORED, Form.JOINED_NAME, "-f -no-"),
     **flags(Role.IGNORED, Form.JOINED, "-W -m -O -g -std= --std= --driver-mode= -Rpass"),
     **flags(
         Role.IGNORED,
         Form.EQUALS_OR_NEXT,
-        "-mllvm -target --target -fdebug-compilation-dir -fmodules-user-build-path -serialize-diagnostics",
+        "-mllvm -fdebug-compilation-dir -fmodules-user-build-path -serialize-diagnostics",
     ),
     **flags(
         Role.IGNORED,
@@ -88,7 +89,9 @@ _GNU = {
     **flags(Role.FOR_PREPROCESSOR, Form.JOINED, "-Wp,", is_list=True),
     **flags(Role.FOR_PREPROCESSOR, Form.EQUALS_OR_NEXT, "-Xpreprocessor"),
     **flags(Role.FOR_HOST_COMPILER, Form.JOINED, "-Wc,", is_list=True),  # libtool's
+    **flags(Role.FOR_ONE_TARGET, Form.NEXT, "-Xarch_ -Xopenmp-target -Xoffload-"),
     **flags(Role.NOT_FOLLOWED, Form.NONE, "-remap"),
+    **flags(Role.AS_MSVC, Form.NONE, "-fms-compatibility"),
     **flags(
         Role.IGNORED,
         Form.NONE,
@@ -99,7 +102,7 @@ _GNU = {
         -nodefaultlibs -undef -trigraphs -traditional-cpp -integrated-as -emit-llvm -emit-pch -cc1 -Qunused-arguments
         """,
     ),
-    **flags(Role.IGNORED, Form.JOINED, "-stdlib= -save-temps -Xarch_ --cuda- --offload- --rocm- --gcc- --ld-path="),
+    **flags(Role.IGNORED, Form.JOINED, "-stdlib= -save-temps --cuda- --offload- --rocm- --gcc- --ld-path="),
     **flags(Role.IGNORED, Form.JOINED_OR_NEXT, "-MF -MT -MQ -MJ -L -l -T"),
     **flags(
         Role.IGNORED,

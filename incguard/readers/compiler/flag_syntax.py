@@ -44,6 +44,9 @@ class Role:
     FOR_CLANG_DRIVER = "for Clang's driver"
     FOR_PREPROCESSOR = "for the preprocessor"
     FOR_FRONT_END = "for Clang's front end"
+    FOR_ONE_TARGET = "for one target"  # its value is a flag for only some of the command's compilations
+    TARGET = "target"
+    AS_MSVC = "as MSVC"
     END_OF_FLAGS = "end of flags"
 
     NOT_FOLLOWED = "not followed"  # it changes the search in a way that a search path cannot express

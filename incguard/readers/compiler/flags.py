@@ -1,7 +1,7 @@
 """Sorts a compiler's arguments into the options that affect includes, and the words that are not understood."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -57,7 +57,7 @@ def parse_flags(invocation: Invocation, response_files: ResponseFiles) -> Flags:
     return Flags(options + from_environment.options, parser.other_words + from_environment.other_words)
 
 
-def macros_of(options: Iterable[Option], family: Family) -> dict[str, str | None]:
+def macros_of(options: Sequence[Option], family: Family) -> dict[str, str | None]:
     """With None for one that is undefined."""
     macros: dict[str, str | None] = {}
     for option in options:
@@ -65,7 +65,23 @@ def macros_of(options: Iterable[Option], family: Family) -> dict[str, str | None
             macros.update(_defined_macro(option.value, family))
         elif option.role == Role.UNDEFINE:
             macros[option.value] = None
-    return macros
+    varying = {option.value for option in options if option.role == Role.FOR_ONE_TARGET}
+    return {name: value for name, value in macros.items() if name not in varying} if varying else macros
+
+
+def searches_includers(options: Sequence[Option], family: Family) -> bool:
+    """Whether an include in quotes is looked for beside all the files above it."""
+    for_windows = any(each.role == Role.TARGET and each.value.endswith(("-msvc", "-windows")) for each in options)
+    return family in (MSVC, TI) or for_windows or any(each.role == Role.AS_MSVC for each in options)
+
+
+def _for_some_targets(options: Iterable[Option]) -> Iterator[Option]:
+    """A macro that only some compilations have is unknown. One search path cannot stand for two."""
+    for option in options:
+        if option.role in (Role.DEFINE, Role.UNDEFINE):
+            yield option._replace(role=Role.FOR_ONE_TARGET, value=re.split("[=(]", option.value)[0])
+        else:
+            yield option._replace(role=Role.NOT_FOLLOWED)
 
 
 @lru_cache(maxsize=1 << 14)
@@ -123,7 +139,7 @@ class _Parser:
         ]
 
     def _own_options(self, words: Sequence[str], family: Family) -> list[Option]:
-        options = []
+        options: list[Option] = []
         pending = list(reversed(words))
         unknown_flag = ""
         while pending:
@@ -143,6 +159,9 @@ class _Parser:
                 value = self._take_value(pending)
                 word = f"{word} {value}"
             if flag.role == Role.IGNORED:
+                continue
+            if flag.role == Role.FOR_ONE_TARGET:
+                options += _for_some_targets(self._own_options([value], family))
                 continue
             values = value.split(",") if flag.is_list else [value]
             if flag.role == Role.RESPONSE_FILE:
