@@ -123,10 +123,6 @@ class Source:
     @property
     def fault(self) -> Fault | None:
         """Why it may have directives that were not found."""
-        if self._data.startswith(b"version https://git-lfs"):
-            return Fault("a Git LFS pointer, for which `git lfs pull` gets the content", 1)
-        if self._data.startswith(b"\0GITCRYPT"):
-            return Fault("encrypted, until `git-crypt unlock`", 1)
         if trigraph := re.search(rb"\n *\?\?=", self.blanked):
             return Fault("a directive that starts with the trigraph ??=", self.line_at(trigraph.end()))
         token = self._blanking.last_token

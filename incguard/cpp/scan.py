@@ -54,6 +54,11 @@ _FILE_ENDING = r"\.(h|hh|hpp|hxx|inc|inl|ipp|tcc|tpp|def)"
 _HEADER_NAME = re.compile(rf'"[^"]+{_FILE_ENDING}"|<[^<>]+{_FILE_ENDING}>')
 _MACRO = re.compile(r"(?s)(?P<name>[\w$]+)(?P<parameters>\()?\s*(?P<body>.*)")
 _RUN_OR_ONE = re.compile(f"{PLAIN_INCLUDE}+|.")
+# How the files start that git's filters leave in the place of a source.
+_STAND_INS = {
+    b"version https://git-lfs": "a Git LFS pointer, for which `git lfs pull` gets the content",
+    b"\0GITCRYPT": "encrypted, until `git-crypt unlock`",
+}
 _NONE: Mapping[int, Any] = MappingProxyType({})
 
 
@@ -95,6 +100,10 @@ class Scan(NamedTuple):
         return [operand for index, operand in enumerate(self.operands) if index not in self.unusual]
 
     @property
+    def has_include_next(self) -> bool:
+        return any(kind == INCLUDE_NEXT for kind, _ in self.unusual.values())
+
+    @property
     def uses_modules(self) -> bool:
         return bool(self.declared_modules) or any(form == MODULE for _, form in self.unusual.values())
 
@@ -131,6 +140,9 @@ def unpacked(fields: tuple[Any, ...]) -> Scan:
 
 def scan(data: bytes, watched: frozenset[str] = frozenset(), modules: bool = False) -> Scan:
     """`watched` are the macros that a build sets. `modules` asks for C++20 imports and declarations too."""
+    for start, what in _STAND_INS.items():
+        if data.startswith(start):
+            return Scan(is_plain=False, fault=Fault(what, 1))
     data = source_in_utf_8(data)
     if native.LIBRARY:
         [scanned] = scans_from(native.lex(data, watched, modules), watched)

@@ -77,7 +77,7 @@ class BuiltHeaders:
 
     @cached_property
     def _source_folders(self) -> set[str]:
-        return {above for folder in self._lookup.files_by_folder for above in ancestors(folder)}
+        return {above for folder in set(map(folder_of, self._tree.files)) for above in ancestors(folder)}
 
     @cached_property
     def _inputs_by_stem(self) -> Mapping[str, list[str]]:

@@ -48,9 +48,11 @@ def find_renames(old: Tree, commit: str, today: Tree, is_source: Callable[[str],
     files = {to_nfc(before): to_nfc(after) for before, after in git.renames(today.root, commit).items()}
     added_sources = set(filter(is_source, added))
     files |= _pairs_by_content(old, gone - files.keys(), today, added_sources - set(files.values()))
+    same_names = _pairs_by_name(gone - files.keys(), added_sources - set(files.values()))
+    files |= {before: after for before, after in same_names.items() if _are_alike(old, before, today, after)}
 
     # A small file whose includes were respelled has too little of its content left, but it has its name.
-    likely = files | _pairs_by_name(gone - files.keys(), added_sources - set(files.values()))
+    likely = files | same_names
     by_folder = Renames(folders=_renamed_folders(likely, old.files, today.files))
 
     # These outrank the others, since content cannot tell which of several equal files went where.
@@ -80,6 +82,15 @@ def _by_content(tree: Tree, paths: Iterable[str]) -> dict[bytes, str]:
         if content:
             by_content.setdefault(content, path)
     return by_content
+
+
+def _are_alike(old: Tree, before: str, today: Tree, after: str) -> bool:
+    """Whether half of the larger is in both, which is what git asks of a rename."""
+    try:
+        lines_then, lines_now = Counter(old.read(before).splitlines()), Counter(today.read(after).splitlines())
+    except OSError:
+        return False
+    return 2 * (lines_then & lines_now).total() >= max(lines_then.total(), lines_now.total(), 1)
 
 
 def _pairs_by_name(gone: Iterable[str], added: Iterable[str]) -> dict[str, str]:

@@ -46,6 +46,7 @@ class Cause:
     ONLY_REACH = "only-reach"
     NO_ROUTE = "route"
     NO_SPELLINGS = "spelling"
+    NO_IMPORTS = "imports"
     NO_LENGTH = "lines"
     NO_CONDITIONS = "variant"
     PARTIAL = "partial"

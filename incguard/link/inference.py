@@ -65,7 +65,10 @@ class InferredRoots:
             return []
         offer = self._ranking.best_offer(name.spelling, folder)
         assert offer
-        return self._disputing(name, root, offer)
+        # A root deep in another part of the project, as arch/x86/um/ is for arch/arm/, serves that part.
+        near = [each for each in self._disputing(name, root, offer) if self._ranking.is_near(each, offer.folder)]
+        # If include/uapi/ came before include/, no spelling could reach the outer one's file.
+        return [each for each in near if not (is_include_folder(root) and each.startswith(root))]
 
     def deciding_folders(self, name: HeaderName) -> Container[str] | None:
         """`choose` depends only on the nearest of these above the includer. None if it depends on nothing."""

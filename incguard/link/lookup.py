@@ -1,13 +1,12 @@
 """What lies at one path, as far as an include is concerned."""
 
 import os
-from collections import defaultdict
 from functools import cached_property
 from typing import NamedTuple
 
 from incguard.fs.tree import is_outside
 from incguard.graph.endings import TEMPLATE_ENDINGS
-from incguard.graph.names import folder_of, normalize_path
+from incguard.graph.names import normalize_path
 from incguard.link.settings import SearchPath
 from incguard.link.sources import Sources
 from incguard.link.unlisted import UnlistedHeaders
@@ -37,6 +36,7 @@ class HeaderLookup:
         self.tree = tree = sources.tree
         self.namesakes = sources.namesakes
         self.hints = settings.hints
+        self.forced_headers = {header for unit in sources.units for header in unit.forced}
         self.absent = [path for path in sorted(tree.absent) if not settings.is_set_aside(path)]
         self.has_generated = settings.is_generated is not None
         self._is_generated = settings.is_generated
@@ -61,13 +61,6 @@ class HeaderLookup:
             for path in paths
             if path.endswith(ending)
         }
-
-    @cached_property
-    def files_by_folder(self) -> dict[str, list[str]]:
-        files: dict[str, list[str]] = defaultdict(list)
-        for path in self.tree.files:
-            files[folder_of(path)].append(path)
-        return files
 
     def may_be_beside(self, spelling: str, folder: str, ignores_case: bool) -> bool:
         """Whether an include in quotes may mean something in its own folder, be it a file that is yet to be made."""

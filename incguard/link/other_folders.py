@@ -13,7 +13,7 @@ from incguard.link.lookup import HeaderLookup
 
 class OtherFolders(NamedTuple):
     of_links: frozenset[str] = frozenset()  # a compiler looks beside a link, and not beside its target
-    # MSVC looks beside each file above the include, nearest first. The file's own is here if a chain has no such folder.
+    # MSVC looks beside each file above the include, nearest first. Its own folder stands for a chain with none.
     of_includers: frozenset[str] = frozenset()
 
 

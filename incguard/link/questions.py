@@ -6,18 +6,20 @@ and stand for a question: its answer depends on the build, or is more than a fil
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Container, Iterable, Mapping, Sequence
-from itertools import filterfalse
+from functools import cached_property
+from itertools import chain, filterfalse
 from typing import NamedTuple
 
 from incguard.cpp.directive import INCLUDE_NEXT, MODULE, QUOTE, Directive, HeaderName, parse_header_name
 from incguard.cpp.scan import Scan
-from incguard.graph.endings import is_source
 from incguard.graph.model import EXTERNAL, PROJECT
-from incguard.graph.names import ancestors, external_path, folder_of, name_of, normalize_path
+from incguard.graph.names import ancestors, ends_with_path, external_path, folder_of, name_of, normalize_path
 from incguard.link.lookup import HeaderLookup, Resolution
 from incguard.link.modules import ModuleFiles, resolve_module
 from incguard.link.other_folders import FoldersByInclude, OtherFolders
+from incguard.link.resolver import Reached
 from incguard.link.search_groups import SearchGroups
 
 
@@ -146,9 +148,9 @@ class Questions:
         if name.form == MODULE:
             self._answer(number, resolve_module(self._modules, name.spelling), self._searches.all_builds)
         elif next_after:
+            reached = self._how_reached(next_after) if self._searches.has_folders else Reached((), False)
             for builds, resolver in self._searches.with_whole_paths(wanted):
-                is_found_beside = bool(resolver.search.folders_for(QUOTE)) and self._is_included_by_sibling(next_after)
-                self._answer(number, resolver.resolve_next(name, next_after, is_found_beside), builds)
+                self._answer(number, resolver.resolve_next(name, next_after, reached), builds)
         elif other_folders:
             for builds, resolver in self._searches.with_whole_paths(wanted):
                 self._answer(number, resolver.resolve_beside_others(name, folder, other_folders), builds)
@@ -219,7 +221,25 @@ class Questions:
             self.links.append(link)
         question.answers[link] = question.answers.get(link, 0) | builds
 
-    def _is_included_by_sibling(self, path: str) -> bool:
-        literal = f'"{name_of(path)}"'
-        siblings = [each for each in self._lookup.files_by_folder[folder_of(path)] if each != path and is_source(each)]
-        return any(literal in self._scans[each].operands for each in siblings if each in self._scans)
+    def _how_reached(self, path: str) -> Reached:
+        spellings = set()
+        is_off_path = path in self._lookup.forced_headers
+        for includer, literal in self._includes_by_name.get(name_of(path), ()):
+            spelling = literal[1:-1]
+            if literal[0] == '"' and normalize_path(folder_of(includer) + spelling) == path:
+                is_off_path = is_off_path or includer != path
+            elif ends_with_path(path, spelling):
+                spellings.add(spelling)
+        return Reached(sorted(spellings), is_off_path)
+
+    @cached_property
+    def _includes_by_name(self) -> dict[str, list[tuple[str, str]]]:
+        """Each includer and header as written, for the names of the files that have an #include_next."""
+        names = {name_of(path) for path, scan in self._scans.items() if not scan.is_plain and scan.has_include_next}
+        written = set(chain.from_iterable(scan.operands for scan in self._scans.values()))
+        literals = {literal for literal in written if name_of(literal[1:-1]) in names}
+        found: dict[str, list[tuple[str, str]]] = defaultdict(list)
+        for path, scan in self._scans.items():
+            for literal in () if literals.isdisjoint(scan.operands) else literals.intersection(scan.included_headers):
+                found[name_of(literal[1:-1])].append((path, literal))
+        return found

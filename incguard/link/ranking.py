@@ -73,6 +73,11 @@ class Ranking:
         top = self.offers(spelling).get("")
         return top is not None and top.placement == CONVENTIONAL
 
+    def is_near(self, root: str, folder: str) -> bool:
+        """Whether the root is in the folder, or not distant from one above it."""
+        placements = self._placements(root)
+        return root.startswith(folder) or any(placements.get(above, DISTANT) != DISTANT for above in ancestors(folder))
+
     def _make_offers(self, roots: tuple[str, ...]) -> dict[str, Offer]:
         best_placements: dict[str, int] = {}
         best_roots: dict[str, list[str]] = {}

@@ -88,7 +88,11 @@ def _with_other_values(
     in_same_units = walks.reach(linked.targets, walks.reach(walks.reverse(linked.targets), holders))
     paths = scans.by_path.keys() & map(linked.nodes.paths.__getitem__, in_same_units)
     found = scan_for_macros(sources, sorted(paths), walks.reach(aliases, macros), cache, workers)
-    return {path: scan for path, scan in found.items() if set(scan.definitions) - set(scans.by_path[path].definitions)}
+    return {path: scan for path, scan in found.items() if _values(scan) - _values(scans.by_path[path])}
+
+
+def _values(scan: Scan) -> set[tuple[str, str]]:
+    return {(each.name, each.body) for each in scan.definitions if each.body is not None}
 
 
 def _is_undeclared(include: Include, linked: Linked) -> bool:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 from incguard.cpp.directive import QUOTE, HeaderName, parse_header_name
 from incguard.graph.endings import TEMPLATE_ENDINGS
@@ -15,6 +16,13 @@ from incguard.link.lookup import EXTERNAL_HEADER, HeaderLookup, Resolution
 from incguard.link.other_folders import OtherFolders
 from incguard.link.search import Search
 from incguard.link.settings import SearchPath
+
+
+class Reached(NamedTuple):
+    """How the project comes to a file."""
+
+    spellings: Sequence[str]  # the ends of its path by which it is included
+    is_off_path: bool  # it is also found beside an includer, or by -include
 
 
 class _EveryFolder:
@@ -54,10 +62,13 @@ class Resolver:
             return Resolution(paths[0])
         return _unresolved(AMBIGUOUS, tuple(paths)) or next(iter(meanings.values()))
 
-    def resolve_next(self, name: HeaderName, includer: str, is_found_beside: bool = False) -> Resolution:
-        """For an #include_next. Where the includer `is_found_beside` a file, the search is from the path's start."""
-        found = self.search.find_next(name.spelling, includer)
-        if is_found_beside:
+    def resolve_next(self, name: HeaderName, includer: str, reached: Reached) -> Resolution:
+        """For an #include_next. A wrapper is most likely found by the spelling that it passes on."""
+        found = self.search.find_next(name.spelling, includer, name.spelling)
+        for spelling in reached.spellings:
+            if includer.removesuffix(spelling) in self.search.folders_for(QUOTE):
+                found = _either(found, self.search.find_next(name.spelling, includer, spelling))
+        if reached.is_off_path:
             found = _either(found, self.search.find_other(name.spelling, includer))
         if found:
             return self._with_files_behind(found, name)
@@ -286,5 +297,5 @@ def _either(first: Resolution | None, second: Resolution | None) -> Resolution |
     """For an include that may be compiled in two ways."""
     if first is None or second is None or first == second:
         return first or second
-    paths = {each.path for each in (first, second) if each.path}
+    paths = {path for each in (first, second) for path in (each.path, *each.candidates) if path}
     return _unresolved(AMBIGUOUS, tuple(sorted(paths))) or first

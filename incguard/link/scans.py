@@ -13,7 +13,6 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 from incguard import native
-from incguard.cpp.directive import INCLUDE_NEXT
 from incguard.cpp.lexer import Fault, grammar_as_c
 from incguard.cpp.scan import Scan, packed, scan, scans_from, unpacked
 from incguard.fs.cache import Cache
@@ -76,7 +75,10 @@ class ProjectScans(NamedTuple):
         if not scans:
             return self
         by_path = {**self.by_path, **scans}
-        plain_starts = _by_folder(sources.starts, by_path)
+        plain_starts = dict(self.plain_starts)
+        for folder in plain_starts.keys() & map(folder_of, scans):
+            files = [file for file in plain_starts[folder].files if sources.starts[file] not in scans]
+            plain_starts[folder] = _of_folder(files, [by_path[sources.starts[file]] for file in files])
         return self._replace(by_path=by_path, special={**self.special, **scans}, plain_starts=plain_starts)
 
 
@@ -119,11 +121,12 @@ def _by_folder(starts: Sequence[str], scans: Mapping[str, Scan]) -> dict[str, Fo
     for file, path in enumerate(starts):
         if of_starts[file].is_plain:
             files[folder_of(path)].append(file)
-    by_folder = {}
-    for folder, in_folder in files.items():
-        includes = [of_starts[file].operands for file in in_folder]
-        by_folder[folder] = FolderScans(in_folder, includes, list(dict.fromkeys(chain.from_iterable(includes))))
-    return by_folder
+    return {folder: _of_folder(each, list(map(of_starts.__getitem__, each))) for folder, each in files.items()}
+
+
+def _of_folder(files: list[int], scans: Sequence[Scan]) -> FolderScans:
+    includes = [each.operands for each in scans]
+    return FolderScans(files, includes, list(dict.fromkeys(chain.from_iterable(includes))))
 
 
 def _scan_files(
@@ -156,14 +159,10 @@ def _files_needed(sources: Sources, scans: Mapping[str, Scan], more_literals: It
     spellings = [literal[1:-1].replace("\\", "/") for literal in literals]
     paths = set(chain.from_iterable(map(sources.namesakes.with_name_of, spellings)))
     # What an #include_next means depends on whether a file beside it includes its file.
-    if folders := {folder_of(path) for path, each in scans.items() if _has_include_next(each)}:
+    if folders := {folder_of(path) for path, each in scans.items() if each.has_include_next}:
         paths.update(path for path in sources.tree.files if folder_of(path) in folders and is_source(path))
     aliases = sources.tree.aliases
     return (paths - aliases.keys()).union(map(aliases.__getitem__, paths & aliases.keys()))
-
-
-def _has_include_next(scanned: Scan) -> bool:
-    return any(kind == INCLUDE_NEXT for kind, _ in scanned.unusual.values())
 
 
 def _scan(

@@ -35,10 +35,10 @@ class Search:
             self._found_on_path[name] = self._find_on_path(name)
         return self._found_on_path[name]
 
-    def find_next(self, spelling: str, includer: str) -> Resolution | None:
-        """#include_next searches on from the folder in which the includer was found."""
+    def find_next(self, spelling: str, includer: str, found_as: str) -> Resolution | None:
+        """#include_next searches on from the folder in which the includer was found, by the spelling `found_as`."""
         folders = self.folders_for(QUOTE)
-        found_in = _folder_that_gave(includer, spelling, folders)
+        found_in = _folder_that_gave(includer, found_as, folders)
         if found_in is not None:
             folders = folders[folders.index(found_in) + 1 :]
         return self._first_but(includer, spelling, folders)
@@ -109,7 +109,7 @@ class Search:
 
 
 def _folder_that_gave(includer: str, spelling: str, folders: Sequence[str]) -> str | None:
-    """A wrapper was most likely found by the spelling that it passes on. Otherwise, the deepest folder above it."""
+    """The one from which the spelling leads to it. Otherwise, the deepest folder above it."""
     above = [folder for folder in folders if includer.startswith(folder)]
     for folder in above:
         if folder + spelling == includer:

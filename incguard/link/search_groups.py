@@ -39,6 +39,7 @@ class SearchGroups:
             for folder in search.quote_folders + search.folders:
                 self._searches_with[folder].append(position)
         self._index = _FolderIndex(lookup, list(self._searches_with))
+        self.has_folders = bool(self._searches_with)
         self.all_search_beside = all(search.searches_beside for search in searches)
         self._resolvers: dict[SearchPath, Resolver] = {}
         self._groups: dict[frozenset[str], list[SearchGroup]] = {}

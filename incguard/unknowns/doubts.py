@@ -117,6 +117,7 @@ _MESSAGES = {
     Cause.ONLY_REACH: "it needs direct includes, and the input does not tell them from indirect ones. " + _USE_SOURCES,
     Cause.NO_ROUTE: "the input does not show whether {path} reaches {target} only through {detail}. " + _USE_SOURCES,
     Cause.NO_SPELLINGS: "it needs to know how includes are spelled, and the input does not say. " + _USE_SOURCES,
+    Cause.NO_IMPORTS: "the input does not show what imports the modules in {paths}. Check the sources.",
     Cause.NO_LENGTH: "the input does not give the length of {paths}. Pass --source-root, or check the sources.",
     Cause.NO_CONDITIONS: (
         "it needs the variant '{detail}', and this input has no #if conditions to judge. Check the sources."

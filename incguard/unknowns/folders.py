@@ -7,6 +7,7 @@ from collections.abc import Set as AbstractSet
 from typing import NamedTuple
 
 from incguard.checks.common.contract import Violation
+from incguard.graph import walks
 from incguard.graph.model import Include
 from incguard.graph.names import folder_of, unnumbered
 from incguard.graph.unknown import Cause, Unknown
@@ -54,6 +55,8 @@ class _Findings:
         for violation in found:
             if violation.identity not in self._certain:
                 self._blame(violation, other.selections)
+        ids = self._view.graph.ids
+        self._add_files([ids[each.path] for each in other.trial.unknowns if each.path in ids], other.selections)
         for violation in self._first.violations:
             stands = _stands(violation, by_identity.get(violation.identity), at_fault)
             if not stands and self._blame(violation, other.selections):
@@ -127,8 +130,11 @@ class _Findings:
             (bool(first.sight.goals) and self._add_includes(looked_at, selections))
             or self._add_files(files, selections)
             or self._add_files({each.target for each in includes}, selections)
-            or (not first.sight.goals and self._add_files(self._view.reach(files), selections))
+            or (not first.sight.goals and self._add_files(self._around(files), selections))
         )
+
+    def _around(self, files: AbstractSet[int]) -> set[int]:
+        return self._view.reach(files) | walks.reach(self._view.includers, files)
 
     def _add_includes(self, includes: Iterable[Include], selections: Sequence[Selection]) -> bool:
         """Those of a file that one of the selections cannot place. Returns whether there is any."""

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from collections.abc import Set as AbstractSet
 
-from incguard.checks.common.contract import Needs, Sight
+from incguard.checks.common.contract import Needs, Violation
 from incguard.errors import examples
 from incguard.graph import walks
+from incguard.graph.endings import is_module_interface
 from incguard.graph.model import REACHED, Include
 from incguard.graph.unknown import NOT_IN_GRAPH, OPEN_ENDED, Cause, Unknown
 from incguard.graph.view import View
-from incguard.policy.selection import selections_in
+from incguard.policy.selection import Selection, selections_in
 from incguard.unknowns.doubts import Level, doubts_of
 from incguard.unknowns.trial import Judgement, Trial
 
@@ -35,9 +36,14 @@ def judge_open_ended(first: Trial, widest: Trial, own_outside_docs: Collection[U
         in_files += [each._replace(may_mean=None) for each in own_outside_docs]
     # A unit with no name could be any of those that the rule starts from.
     seen = [each for each in in_files if each.cause == Cause.UNKNOWN_UNIT or graph.ids[each.path] in widest.region]
-    unseen = _selected(graph.unknowns(*(cause for cause in NOT_IN_GRAPH if cause not in sight.ignores)), sight)
+    # No include that was followed leads to one of these, so it matters only to a rule that would start from it.
+    unseen = graph.unknowns(*(cause for cause in NOT_IN_GRAPH if cause not in sight.ignores))
+    if not sight.enters_submodules:
+        unseen = [each for each in unseen if not each.path.endswith("/")]
+    if sight.starts is not None and not sight.inward:
+        unseen = _selected(unseen, sight.starts)
     if not first.type.is_about_absence:
-        return Judgement(doubts_of([*seen, *unseen]))
+        return Judgement(doubts_of([*seen, *unseen]), _at_absent_goals(first))
 
     if sight.inward:
         at_fault = {graph.paths[violation.file] for violation in first.violations}
@@ -58,17 +64,25 @@ def _may_mean_one_of(paths: AbstractSet[str], unknown: Unknown) -> bool:
     return bool(paths) and (unknown.may_mean is None or not paths.isdisjoint(unknown.may_mean))
 
 
-def _selected(unseen: Sequence[Unknown], sight: Sight) -> Sequence[Unknown]:
-    """No include that was followed leads to one of these, so it matters only to a rule that would start from it."""
-    if not sight.enters_submodules:
-        unseen = [each for each in unseen if not each.path.endswith("/")]
-    if not unseen or sight.starts is None or sight.inward:
-        return unseen
+def _at_absent_goals(first: Trial) -> list[Violation]:
+    """The violations of includes that lead to none of the rule's goals, and may lead to an absent part of one."""
+    graph = first.view.graph
+    goals = first.sight.goals
+    if not _selected(graph.unknowns(Cause.UNSEEN), goals):
+        return []
+    places = {(graph.ids[each.path], each.line) for each in graph.unknowns(Cause.ABSENT)}
+    there = [each for each in first.violations if each.include and (each.file, each.include.line) in places]
+    return [each for each in there if each.include and not any(goal.hits(each.include) for goal in goals)]
+
+
+def _selected(unseen: Sequence[Unknown], selections: Sequence[Selection]) -> list[Unknown]:
+    if not unseen:
+        return []
     owners = {}
     for each in unseen:
         names = _LIKELY_NAMES if each.path.endswith("/") else [""]
         owners.update({each.path + name: each.path for name in names})
-    selected = {owners[path] for start in sight.starts for path in start.among_paths(tuple(owners))}
+    selected = {owners[path] for selection in selections for path in selection.among_paths(tuple(owners))}
     return [each for each in unseen if each.path in selected]
 
 
@@ -77,6 +91,7 @@ def judge_input(first: Trial) -> Iterator[Judgement]:
     yield _judge_wholeness(first)
     yield _judge_spellings(first)
     yield _judge_includes_shown(first)
+    yield _judge_imports(first)
     if first.sight.lines:
         yield _judge_lengths(first)
 
@@ -102,6 +117,18 @@ def _judge_spellings(first: Trial) -> Judgement:
     maybe_selected = set().union(*(selection.maybe_by_spelling for selection in by_spelling))
     withheld = [each for each in first.violations if each.include and each.include.target in maybe_selected]
     return Judgement(doubts_of([Unknown(Cause.NO_SPELLINGS)], Level.FATAL_IF_CLEAN), withheld)
+
+
+def _judge_imports(first: Trial) -> Judgement:
+    """Docs and compiler output have a module's file, and no edge to it."""
+    view = first.view
+    graph = view.graph
+    if not graph.provenance.origins or graph.linking or first.sight.needs == Needs.NOTHING:
+        return Judgement()
+    modules = {file for file in graph.provenance.origins if is_module_interface(view.paths[file])}
+    unimported = modules and modules.difference(*graph.targets)
+    withheld = first.violations if unimported and first.type.is_about_absence else ()
+    return Judgement(doubts_of(_about(view, Cause.NO_IMPORTS, unimported)), withheld)
 
 
 def _judge_includes_shown(first: Trial) -> Judgement:
@@ -140,7 +167,9 @@ def _measured_by_maps(first: Trial) -> set[int]:
 
 def _judge_lengths(first: Trial) -> Judgement:
     graph = first.view.graph
-    counted = (first.region & first.view.files) - graph.files_with_gap(Cause.EXCLUDED, Cause.UNREADABLE)
+    counted = (first.region & first.view.files) - graph.files_with_gap(
+        Cause.EXCLUDED, Cause.UNREADABLE, Cause.MALFORMED
+    )
     unknown = {file for file in counted if graph.line_counts[file] is None}
     level = Level.FATAL if unknown == counted else Level.WARNING
     return Judgement(doubts_of(_about(first.view, Cause.NO_LENGTH, unknown), level))

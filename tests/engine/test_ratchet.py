@@ -147,7 +147,10 @@ def test_the_baseline_can_be_elsewhere(box):
     ("text", "cause"),
     [
         ('{"version": 1, "entries": [', "not valid JSON"),
-        ('{"version": 1,\n<<<<<<< HEAD\n', ":2: the baseline has merge markers"),
+        (
+            '{"version": 1,\n<<<<<<< HEAD\n',
+            ":2: the baseline has merge markers. Keep either side, then run `incguard baseline --prune`",
+        ),
         ('{\n"version": 3, "entries": []}', ":2: this baseline is in format version 3, which needs a newer incguard"),
         ('{"version": 2, "entries": [],\n"more": {}}', ":2: unknown key 'more'. The file is damaged, or needs a newer"),
         (
@@ -246,3 +249,18 @@ def test_since_reports_a_new_doubt_behind_an_old_one(box):
 def test_a_tool_may_have_saved_the_version_with_a_point(recorded):
     recorded.write({BASELINE: json.dumps(json.loads(recorded.read(BASELINE)) | {"version": 2.0})})
     assert check().findings == []
+
+
+def test_a_finding_that_was_fixed_in_one_variant_and_pruned_may_not_come_back(box):
+    variants = '[variants.on]\ndefine = ["X"]\n[variants.off]\nundefine = ["X"]\n'
+    always = '#include "neon/n.h"\n'
+    box.write({"cl/a.c": always, "neon/n.h": ""}, variants + NO_NEON + 'variants = ["on", "off"]\n')
+    run("baseline")
+    assert "variants" not in box.read("incguard-baseline.json")
+    box.write({"cl/a.c": f"#ifdef X\n{always}#endif\n"})
+    run("baseline", "--prune")
+    check("--strict", expect=0)
+    box.write({"cl/a.c": always})
+    check("--variant", "on", expect=0)
+    check("--variant", "off", expect=1)
+    check(expect=1)

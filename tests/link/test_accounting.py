@@ -367,3 +367,113 @@ def test_an_unread_file_is_doubted_at_its_first_live_include(box, text, line):
     box.write({"app/a.c": "", "app/board.dts": text.encode(), "secret/s.h": ""}, BAN)
     [finding] = check().findings
     assert (finding["path"], finding["line"]) == ("app/board.dts", line)
+
+
+class TestValuesOfAMacro:
+    @pytest.fixture(autouse=True)
+    def project(self, box):
+        files = {"app/a.c": '#include "../base/c.h"\n#include H\n', "app/ok.h": "", "secret/s.h": "", "secret/s.x": ""}
+        box.write(files, BAN)
+
+    @pytest.mark.parametrize("other", ['#define H "secret/s.x"', '#define S "secret/s.h"\n#define H S'])
+    def test_each_is_an_edge(self, box, other):
+        box.write({"base/c.h": f'#ifdef A\n#define H "app/ok.h"\n#else\n{other}\n#endif\n'})
+        assert check().places == [("app/a.c", 2)]
+
+    @pytest.mark.parametrize("path", ["base/c.h", "base/d.h"])
+    def test_one_that_cannot_be_expanded_is_a_doubt(self, box, path):
+        box.write({"base/c.h": '#include "d.h"\n#ifdef A\n#define H "app/ok.h"\n#endif\n', "base/d.h": ""})
+        assert_clean()
+        box.append(path, "#ifndef A\n#define H PICK(s)\n#endif\n")
+        assert "app/a.c (H)" in doubts()[0]
+
+    def test_another_files_value_counts_beside_a_default(self, box):
+        default = '#include "../base/c.h"\n#ifndef H\n#define H "ok.h"\n#endif\n#include H\n'
+        box.write({"app/a.c": default, "base/c.h": '#define H "secret/s.h"\n'})
+        assert check().places == [("app/a.c", 5)]
+
+    def test_one_that_pop_macro_may_bring_back_is_a_doubt(self, box):
+        popping = '#pragma push_macro("H")\n#undef H\n#define H <stddef.h>\n#pragma pop_macro("H")\n'
+        box.write({"app/a.c": f'#define H "secret/s.h"\n{popping}#include H\n'})
+        assert "app/a.c (H)" in doubts()[0]
+
+
+@pytest.mark.parametrize("config", ['exclude = "vendor/"\n', 'generated = "vendor/"\n', ""])
+def test_a_header_that_is_not_read_may_still_change_a_macro(box, config):
+    files = {"app/a.c": f'#include "../vendor/c.h"\n#if ON\n{INCLUDE}#endif\n', "vendor/c.h": "", "secret/s.h": ""}
+    box.write(files | {".gitignore": "" if config else "vendor/\n"}, config + BAN).commit()
+    assert check("-DON=0").places == []
+    box.write({"vendor/c.h": "#undef ON\n#define ON 1\n"})
+    assert check("-DON=0").places == [("app/a.c", 3)]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 9\n", "git lfs pull"),
+        ("\0GITCRYPT\0 1234", "git-crypt unlock"),
+        ('??=include "../secret/s.h"\n', "trigraph"),
+    ],
+    ids=["LFS", "git-crypt", "trigraph"],
+)
+def test_a_file_whose_includes_cannot_be_seen_is_a_doubt(box, text, cause):
+    box.write({"app/a.c": text, "secret/s.h": ""}, BAN)
+    assert cause in doubts()[0]
+
+
+def test_a_comment_in_assembly_hides_no_include_through_a_macro(box):
+    box.write({"app/a.S": "# include A carry too\n#include PICK(s)\n", "secret/s.h": ""}, BAN)
+    assert "PICK(s)" in doubts()[0]
+
+
+def test_the_likeliest_file_is_an_edge_and_its_rival_a_doubt(box):
+    files = {"app/a.c": '#include "u.h"\n', "include/u.h": "", "secret/u.h": "", "secret/s.h": ""}
+    box.write(files, BAN)
+    assert_clean()
+    box.write({"test/t.c": '#include "s.h"\n'})
+    assert includes_of("app/a.c") == [("include/u.h", 1)]
+    [doubt] = doubts()
+    assert "taken for include/u.h, and the verdict may change if it means secret/u.h" in doubt
+    run("graph", "--output", "../graph.json")
+    assert doubts("../graph.json") == [doubt]
+    assert_clean("-Iinclude", "-Isecret")
+    box.write(config='settled = ["<u.h>"]\n' + BAN)
+    assert_clean()
+
+
+def test_a_neighbour_in_another_case_may_come_before_the_systems_header(box):
+    box.write({"app/a.c": '#include "memory.h"\n', "app/Memory.h": INCLUDE, "secret/s.h": ""})
+    box.write(config=rule("forbidden", from_="*.c", to="secret/"))
+    assert "app/Memory.h" in doubts()[0]
+
+
+def test_an_include_in_a_linked_file_is_looked_for_beside_the_link(box):
+    box.write({"common/a.c": '#include "port.h"\n', "app/port.h": INCLUDE, "x/port.h": "", "secret/s.h": ""})
+    box.write(config=rule("forbidden", from_="*.c", to="secret/"))
+    link(box, "app/a.c", "common/a.c")
+    assert check().places == [("app/port.h", 1)]
+    box.write({"common/port.h": ""})
+    assert "if it means app/port.h" in doubts()[0]
+
+
+@pytest.mark.parametrize("compiler", ["cl /c", "clang --target=x86_64-pc-windows-msvc -c", "cl6x"])
+def test_some_compilers_look_beside_the_files_above(box, compiler):
+    files = {"app/a.c": '#include "../util/u.h"\n', "util/u.h": '#include "c.h"\n', "app/c.h": "", "common/c.h": ""}
+    box.write(files | {"other/b.c": files["app/a.c"]})
+    assert includes_of("util/u.h", write_database(box, "cc -Icommon -c app/a.c")) == [("common/c.h", 1)]
+    (box.root / "other/b.c").unlink()
+    assert includes_of("util/u.h", write_database(box, f"{compiler} -Icommon app/a.c")) == [("app/c.h", 1)]
+    box.write({"other/b.c": files["app/a.c"]}, rule("forbidden", from_="util/", to="app/"))
+    database = write_database(box, f"{compiler} -Icommon app/a.c", f"{compiler} -Icommon other/b.c")
+    assert "if it means app/c.h" in doubts(database)[0]
+
+
+def test_a_flag_for_one_target_does_not_hold_for_all(box):
+    box.write({"app/a.c": f"#ifndef SSE\n{INCLUDE}#endif\n", "secret/s.h": "", "ok/x.h": ""}, BAN)
+    assert check(write_database(box, "clang -Xarch_x86_64 -DSSE -c app/a.c")).places == [("app/a.c", 2)]
+    assert "-Iok" in doubts(write_database(box, "clang -DSSE -Xarch_device -Iok -c app/a.c"))[0]
+
+
+def test_include_next_goes_on_from_the_folder_that_a_longer_spelling_found(box):
+    box.write({"app/a.c": "#include <wrap/w.h>\n", "wrap/w.h": "#include_next <w.h>\n", "secret/w.h": ""}, BAN)
+    assert check("-I.", "-Isecret", "-Iwrap").places == [("wrap/w.h", 1)]

@@ -13,10 +13,10 @@ from incguard.cpp.directive import INCLUDE_NEXT, is_literal, parse_header_name
 from incguard.cpp.macros import BuildMacros
 from incguard.cpp.scan import scan
 from incguard.graph.context_views import context_views
-from incguard.graph.names import external_path, folder_of, name_of
+from incguard.graph.names import external_path, folder_of
 from incguard.link.liveness import live_directives
 from incguard.link.lookup import HeaderLookup
-from incguard.link.resolver import Resolver
+from incguard.link.resolver import Reached, Resolver
 from incguard.session.request import Request
 from incguard.session.session import Session
 
@@ -51,8 +51,15 @@ def edges_alone(sources, scans, unit):
 
     def target_of(name, path, kind=None):
         if kind == INCLUDE_NEXT:
-            siblings = [each for other, each in scans.items() if folder_of(other) == folder_of(path) and other != path]
-            found = resolver.resolve_next(name, path, any(f'"{name_of(path)}"' in each.operands for each in siblings))
+            written = [(other, literal) for other, each in scans.items() for literal in each.included_headers]
+            beside = [
+                other
+                for other, literal in written
+                if literal[0] == '"' and other != path and folder_of(other) + literal[1:-1] == path
+            ]
+            spellings = sorted({literal[1:-1] for _, literal in written if f"/{path}".endswith(f"/{literal[1:-1]}")})
+            is_forced = any(path in each.forced for each in sources.units)
+            found = resolver.resolve_next(name, path, Reached(spellings, bool(beside) or is_forced))
         else:
             found = resolver.resolve(name, folder_of(path))
         return found.path or external_path(name.spelling)

@@ -200,3 +200,49 @@ def test_a_file_in_c_does_not_lend_its_scan_to_one_in_cpp(box, settled):
 
     box.git("mv", "ui/main.c", "ui/main.cpp")
     assert [finding["path"] for finding in check(expect=1).rule_findings] == ["ui/main.cpp"]
+
+
+NOT_LIB = rule("forbidden", from_="app/", to="lib/")
+NET = {"lib/net.cppm": "export module net;\n"}
+
+
+@pytest.mark.parametrize(
+    "before",
+    [
+        "#ifdef V2\nnamespace v2 {\n#else\nnamespace v1 {\n#endif\n}\nimport",
+        "#if 0\nvoid old() {\n#endif\nimport",
+        "#if 0\nint old;\n#endif\nmodule",
+    ],
+    ids=["a brace in each branch", "a brace in a dead branch", "code in a dead branch"],
+)
+def test_code_that_may_be_skipped_hides_no_module_line(box, before):
+    box.write(NET | {"app/a.cpp": f"{before} net;\n"}, NOT_LIB)
+    assert [path for path, _ in check().places] == ["app/a.cpp"]
+
+
+def test_an_import_may_go_through_a_macro(box):
+    box.write(NET | {"app/a.cpp": '#include "c.h"\nimport BACKEND;\n', "app/c.h": ""}, NOT_LIB)
+    assert check().places == []
+    assert check("-DBACKEND=net").places == [("app/a.cpp", 2)]
+    box.write({"app/c.h": "#define BACKEND net\n"})
+    assert check().places == [("app/a.cpp", 2)]
+
+
+@pytest.mark.parametrize("name", ["config.cppm.in", "config.module"])
+def test_a_module_is_found_whatever_its_files_name(box, name):
+    box.write(NET | {"app/a.cpp": "import config;\n", f"base/{name}": "export module config;\nimport net;\n"}, NOT_LIB)
+    assert check().places == [(f"base/{name}", 2)]
+
+
+def test_a_chain_through_a_module_that_the_build_wrote_is_a_doubt(box):
+    files = {"app/a.cpp": "import config;\n", "build/config.cppm": "export module config;\nimport net;\n"}
+    box.write(NET | files | {".gitignore": "build/\n"}, NOT_LIB).commit()
+    entries = [{"directory": str(box.root), "file": path, "command": f"c++ -c {path}"} for path in files]
+    box.write({"build/compile_commands.json": json.dumps(entries)})
+    assert "leads to lib/net.cppm" in check("build/compile_commands.json").messages("coverage")[0]
+
+
+def test_depfiles_show_no_imports(box):
+    depfiles = {"a.d": "a.o: app/a.cpp\n", "net.d": "net.o: lib/net.cppm\n"}
+    box.write(NET | depfiles | {"app/a.cpp": "import net;\n"}, NOT_LIB)
+    assert "what imports the modules in lib/net.cppm" in check(*depfiles).messages("coverage")[0]

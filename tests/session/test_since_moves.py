@@ -189,3 +189,41 @@ def test_a_shallow_submodule_is_all_new_until_its_old_commit_is_fetched(bumped, 
     report = check("--since", "HEAD~")
     assert report.places == [("common/util.h", 2)]
     assert "submodule-commit" not in report.notices
+
+
+def test_a_file_that_was_moved_and_edited_without_telling_git_is_still_old(box):
+    text = '#include "neon/n.h"\nint a;\nint b;\n'
+    box.write({"cl/a.c": text, "cl/b.c": "", "neon/n.h": ""}, rule("forbidden", from_="cl/", to="neon/")).commit()
+    (box.root / "cl/a.c").unlink()
+    box.write({"cl/sub/a.c": text + "int c;\n"})
+    assert check("--since", "HEAD").findings == []
+
+
+def test_the_revision_is_read_with_its_own_search_path(box):
+    ban = rule("forbidden", from_="cl/", to="neon/")
+    box.write(
+        {"cl/a.c": '#include "s.h"\n', "base/s.h": "", "neon/s.h": ""}, 'include-dirs = ["base"]\n' + ban
+    ).commit()
+    box.write(config='include-dirs = ["neon", "base"]\n' + ban)
+    assert check("--since", "HEAD").places == [("cl/a.c", 1)]
+
+
+@pytest.mark.parametrize(("clean", "is_opaque"), [("tr a-z n-za-m", True), ("sed s/secret/x/", False)])
+def test_an_old_include_behind_a_git_filter_is_not_new(box, clean, is_opaque):
+    box.write({"neon/n.h": "", "neon/m.h": ""}, rule("forbidden", from_="cl/", to="neon/")).commit()
+    box.git("config", "filter.f.clean", clean)
+    box.git("config", "filter.f.smudge", "touch ran")
+    box.write({".gitattributes": "*.c filter=f\n", "cl/a.c": '#include "neon/n.h"\n'}).commit()
+    box.append("cl/a.c", '#include "neon/m.h"\n')
+    [finding] = check("--since", "HEAD").findings
+    assert (finding["type"], finding["line"]) == (("coverage", None) if is_opaque else ("forbidden", 2))
+    assert not (box.root / "ran").exists()
+
+
+def test_only_a_new_unknown_is_a_warning(box):
+    files = {"cl/a.c": "#include A\n", "cl/b.c": "#include B\n", "neon/n.h": ""}
+    box.write(files, rule("forbidden", from_="cl/", to="neon/")).commit()
+    box.write({"cl/b.c": ""})
+    assert check("--since", "HEAD").findings == []
+    box.append("cl/a.c", "#include C\n")
+    assert [(each["path"], each["line"]) for each in check("--since", "HEAD").findings] == [("cl/a.c", 2)]

@@ -227,3 +227,35 @@ def test_all_the_names_that_may_close_a_cycle_are_given_at_once(box, level):
 def test_a_header_that_wraps_a_library_is_not_taken_to_include_itself(box):
     box.write({"include/Acme/Bench/Bench.h": "#include <bench/bench.h>\n"}, rule("acyclic"))
     assert check().findings == []
+
+
+def test_a_cause_is_given_once_with_the_rules_that_it_bears_on(box):
+    rules = rule("acyclic", "one") + rule("max-depth", "two", limit=9) + rule("acyclic", "elsewhere", files="b/")
+    box.write({"a/a.c": "#include PICK(x)\n", "a/b.c": "#include PICK(y)\n", "b/b.h": ""}, rules)
+    [finding] = check().findings
+    assert (finding["rule"], finding["rules"]) == ("one", ["one", "two"])
+    assert "a/a.c (PICK(x)), a/b.c (PICK(y))" in finding["message"]
+    assert finding["message"].endswith("It bears on the rules 'one', 'two'.")
+
+
+def test_a_finding_that_an_unknown_may_make_false_is_named_and_stays_in_the_baseline(box):
+    box.write({"a.c": "", "lost.h": ""}, rule("orphans"))
+    run("baseline")
+    box.write({"a.c": "#include PICK(x)\n"})
+    [finding] = check().findings
+    assert finding["message"].endswith("Until then, 'r' does not report lost.h.")
+    box.write(config='settled = ["a.c"]\n' + rule("orphans"))
+    assert check("--no-baseline").places == [("lost.h", None)]
+
+
+def test_what_could_only_raise_a_value_is_a_doubt_once_that_is_tolerated(box):
+    files = {"a.c": '#include "b.h"\n#include "x.h"\n', "b.h": "", "p/x.h": "#include <map>\n", "q/x.h": ""}
+    box.write(files, rule("max-includes", files="a.c", limit=1))
+    assert [finding["type"] for finding in check().findings] == ["max-includes"]
+    run("baseline")
+    assert [finding["type"] for finding in check().findings] == ["coverage"]
+
+
+def test_a_limit_on_direct_includes_needs_no_meanings(box):
+    box.write(AMBIGUOUS, rule("max-includes", limit=1, direct=True))
+    assert check().findings == []
