@@ -8,7 +8,6 @@ from typing import NamedTuple
 from incguard.checks import rule_type
 from incguard.checks.common.contract import PREPARED
 from incguard.declared.context import ProjectFiles
-from incguard.engine.baseline.ratchet import Before, Ratchet
 from incguard.engine.coverage import Compared, report_doubts
 from incguard.engine.dead_configuration import DeadConfiguration
 from incguard.engine.findings import Findings
@@ -88,12 +87,11 @@ class CheckRun(NamedTuple):
     rule_results: Sequence[RuleResult]
 
 
-def result_of(run: CheckRun, before: Before | None = None) -> Result:
-    """With a `before`, only what is new."""
+def result_of(run: CheckRun, compared: Sequence[Compared] | None = None) -> Result:
+    """`compared` has what is left of each rule's result, if there is a past to compare with."""
     scope = run.scope
     config_name = scope.config.document.name
-    ratchet = Ratchet(before, scope.config.setting("new-sources") == "warning") if before else None
-    outcomes = [ratchet.only_new(each) if ratchet else Compared(each, each.violations) for each in run.rule_results]
+    outcomes = compared or [Compared(each, each.violations) for each in run.rule_results]
     findings = Findings(run.graph, scope.explains_limits)
     violations = [each for outcome in outcomes for each in findings.of_rule(outcome.result.rule, outcome.violations)]
     coverage = report_doubts(outcomes, run.runner, scope.config)
@@ -105,7 +103,7 @@ def result_of(run: CheckRun, before: Before | None = None) -> Result:
         findings=[
             *violations,
             *coverage.findings,
-            *(ratchet.newly_unused(dead.findings) if ratchet else dead.findings),
+            *dead.findings,
         ],
         notices=[*run.graph.provenance.notices, *coverage.notices, *dead.notices],
         failures=failures,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from functools import cache, partial
 
 from incguard.checks.common.contract import Measure
 from incguard.engine.limits.blocks import LimitBlocks, OverLimit
@@ -19,9 +20,7 @@ class Findings:
         self._graph = graph
         self._explains_limits = explains_limits
         self._violations: dict[tuple[object, ...], list[ViolationInView]] = {}  # by rule and place
-        # Chains share most of their includes. The key is id(), as hashing an include costs as much as making its step.
-        self._steps: dict[int, ChainStep] = {}
-        self._kept_alive: list[Include] = []  # so that no id is used again
+        self._step_of = cache(partial(step_of, graph))  # chains share most of their includes
 
     def of_rule(self, rule: Rule, violations: Iterable[ViolationInView]) -> list[Finding]:
         groups = distinct(violations)
@@ -47,12 +46,7 @@ class Findings:
         return list(chains.values())
 
     def steps(self, includes: Sequence[Include]) -> list[ChainStep]:
-        steps = self._steps
-        for include in includes:
-            if id(include) not in steps:
-                steps[id(include)] = step_of(self._graph, include)
-                self._kept_alive.append(include)
-        return [steps[id(include)] for include in includes]
+        return list(map(self._step_of, includes))
 
     def _of_limit(self, rule: Rule, groups: list[list[ViolationInView]], measure: Measure) -> list[Finding]:
         items = []

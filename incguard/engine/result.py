@@ -39,7 +39,7 @@ def step_of(graph: IncludeGraph, include: Include) -> ChainStep:
 
 
 class LimitBlock(NamedTuple):
-    """What the findings of one cause, or of one added include, have in common. They all hold the same object."""
+    """What the findings of one cause, or of one added include, have in common."""
 
     path: str  # the cause, or the file that holds the added include
     message: str = ""  # about the cause's own value
@@ -49,6 +49,11 @@ class LimitBlock(NamedTuple):
     removal: ChainStep | None = None  # the include whose removal helps
     is_best_removal: bool = False  # no other helps more. With no `removal`, none helps at all.
     is_chain_unknown: bool = False  # a map shows the depth, but not the includes that make it
+
+    @property
+    def key(self) -> tuple[object, ...]:
+        """Tells it from the others of its rule."""
+        return self.path, self.is_added_include and self.chain[0]
 
 
 class Edit(NamedTuple):

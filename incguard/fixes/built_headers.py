@@ -72,7 +72,7 @@ class BuiltHeaders:
         if not ends_with_path(path, tail):
             return False
         if variable := re.match(_VARIABLE_FOLDER, mention):
-            return not self._lookup.namesakes.roots(tail) or re.search(_OUTPUT_FOLDER, variable[0]) is not None
+            return not self._lookup.index.roots(tail) or re.search(_OUTPUT_FOLDER, variable[0]) is not None
         return not any(map(self._tree.real, _paths_meant(build_file, mention)))
 
     @cached_property

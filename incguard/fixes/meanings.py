@@ -166,11 +166,11 @@ class Meanings:
     def _templates(self, resolver: Resolver, tail: str) -> Iterator[str]:
         """The build may write such a header anywhere on its search path."""
         for ending in TEMPLATE_ENDINGS:
-            yield from (root + tail + ending for root in resolver.lookup.namesakes.roots(tail + ending))
+            yield from (root + tail + ending for root in resolver.lookup.index.roots(tail + ending))
 
     def _namesakes(self, resolver: Resolver, tail: str) -> Iterator[str]:
         lookup = resolver.lookup
-        yield from (self._tree.real(path) or path for path in lookup.namesakes.ignoring_case(tail))
+        yield from (self._tree.real(path) or path for path in lookup.index.ignoring_case(tail))
         yield from (each.path or each.unlisted or external_path(tail) for each in lookup.unlisted_headers.on_disk(tail))
 
     def _is_searched(self, search: _Search, old: HeaderName, new: HeaderName) -> bool:

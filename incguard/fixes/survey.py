@@ -140,14 +140,12 @@ class Survey:
 
     def _search(self, spelling: str) -> frozenset[str]:
         tail = without_ascent(spelling)
-        namesakes = self._lookup.namesakes.ignoring_case(tail)
+        namesakes = self._lookup.index.ignoring_case(tail)
         on_disk = [each.path or each.unlisted for each in self._lookup.unlisted_headers.on_disk(tail)]
         if not namesakes and not on_disk and not is_system_header(tail):
             # The build may copy or link headers into folders of other names.
-            namesakes = self._lookup.namesakes.ignoring_case(name_of(tail))
-        templates = [
-            path for ending in TEMPLATE_ENDINGS for path in self._lookup.namesakes.ignoring_case(tail + ending)
-        ]
+            namesakes = self._lookup.index.ignoring_case(name_of(tail))
+        templates = [path for ending in TEMPLATE_ENDINGS for path in self._lookup.index.ignoring_case(tail + ending)]
         files = [*map(self._tree.real, namesakes + templates), *on_disk]
         return frozenset(file for file in files if file and not file.startswith(SYSTEM_FOLDERS))
 

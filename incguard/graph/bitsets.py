@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 
 def bits_of(mask: int) -> Iterator[int]:
@@ -43,3 +43,15 @@ class BitWeights:
         for digit, digit_mask in enumerate(self._digit_masks):
             total += (mask & digit_mask).bit_count() << digit
         return total
+
+
+def fold_masks(masks: list[int], edges: Sequence[Sequence[int]], components: Iterable[Sequence[int]]) -> None:
+    """Adds to each node's mask those of all that it leads to. Each component comes after those that it leads to."""
+    for members in components:
+        mask = 0
+        for member in members:
+            mask |= masks[member]
+            for target in edges[member]:
+                mask |= masks[target]
+        for member in members:
+            masks[member] = mask

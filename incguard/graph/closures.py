@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from incguard.graph.bitsets import BitWeights
+from incguard.graph.bitsets import BitWeights, fold_masks
 from incguard.graph.walks import reach, reverse
 
 # Closures are bitsets over one block of files at a time, which keeps memory linear in the size of the tree.
@@ -68,17 +68,10 @@ class _ClosureCounter:
     def _count_included(self, files: set[int], size_of: Callable[[int], int]) -> None:
         closures = self._closures
         leaders = self._position.keys() & files
-        for position in sorted(map(self._position.__getitem__, leaders)):
-            members = self._components[position]
-            closure = 0
-            for member in members:
-                closure |= closures[member]
-                for target in self._edges[member]:
-                    closure |= closures[target]
-            size = size_of(closure)
-            for member in members:
-                self.sizes[member] += size
-                closures[member] = closure
+        components = [self._components[position] for position in sorted(map(self._position.__getitem__, leaders))]
+        fold_masks(closures, self._edges, components)
+        for file in files:
+            self.sizes[file] += size_of(closures[file])
 
     def _count_topmost(self, files: set[int], size_of: Callable[[int], int]) -> None:
         """Nothing includes these files, so their closures need not be kept."""

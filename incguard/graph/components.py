@@ -20,6 +20,10 @@ class Components(NamedTuple):
     def members(self, leader: int) -> Sequence[int]:
         return self.tangles.get(leader, (leader,))
 
+    def bottom_up(self) -> list[Sequence[int]]:
+        """The members of each."""
+        return list(map(self.members, self.order))
+
 
 class Structure:
     """What takes a loop over a whole graph. The C part does it where there is one.
@@ -49,7 +53,7 @@ class Structure:
         """For each file, the number (or total weight) of the files that it reaches, itself included."""
         if native.LIBRARY:
             return self._flat.closure_sizes(weights or [1] * len(self._edges))
-        return closure_sizes(self._edges, list(map(self.components.members, self.components.order)), weights)
+        return closure_sizes(self._edges, self.components.bottom_up(), weights)
 
     @cached_property
     def _flat(self) -> native.FlatGraph:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from incguard.graph.builder import GraphBuilder
 from incguard.graph.copying import copy_facts, renumbered_includes, unknowns_by_file
 from incguard.graph.model import NAME_ONLY, STATED, Include, IncludeGraph
-from incguard.graph.names import could_mean, ends_with_path, name_of, unnumbered
+from incguard.graph.names import FileIndex, could_mean, unnumbered
 from incguard.graph.unknown import Unknown, first_gap, gap_rank
 
 
@@ -27,10 +27,9 @@ class _Merger:
     def __init__(self, full_paths: Sequence[str]) -> None:
         """`full_paths` are those of the project files whose folder some input knows."""
         self._builder = GraphBuilder()
-        self._paths_by_name: dict[str, list[str]] = {}
+        self._index = FileIndex(full_paths)
         for path in full_paths:
             self._builder.file(path)
-            self._paths_by_name.setdefault(name_of(path), []).append(path)
         # The files of which some input names every include.
         self._fully_named: set[int] = set()
 
@@ -71,8 +70,7 @@ class _Merger:
         path = graph.paths[file]
         if graph.kinds[file] != NAME_ONLY:
             return builder.file(path, graph.kinds[file])
-        namesakes = self._paths_by_name.get(name_of(path), ())
-        matches = [namesake for namesake in namesakes if ends_with_path(namesake, path)]
+        matches = self._index.ending_with(path)
         if len(matches) == 1 and matches[0] not in graph.ids:
             return builder.ids[matches[0]]
         known = builder.ids.get(path)
@@ -87,7 +85,7 @@ class _Merger:
         spelling = include.spelling or ""
         if include.form != "quote" and "/" not in spelling:
             return include
-        namesakes = self._paths_by_name.get(name_of(spelling), ())
+        namesakes = self._index.with_name_of(spelling)
         matches = [path for path in namesakes if could_mean(spelling, path)]
         if len(matches) != 1:
             return include

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from functools import reduce
 from operator import and_, or_
 
+from incguard.graph.bitsets import fold_masks
 from incguard.graph.components import Components, find_components
 from incguard.graph.view import View
 
@@ -25,15 +26,7 @@ def _reached(edges: Sequence[Sequence[int]], components: Components, marked: Seq
     masks = [0] * len(edges)
     for index, file in enumerate(marked):
         masks[file] |= 1 << index
-    for leader in components.order:
-        members = components.members(leader)
-        mask = 0
-        for member in members:
-            mask |= masks[member]
-            for target in edges[member]:
-                mask |= masks[target]
-        for member in members:
-            masks[member] = mask
+    fold_masks(masks, edges, components.bottom_up())
     return masks
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import heapq
 from collections.abc import Iterable, Sequence
 
-from incguard.graph.bitsets import mask_of
+from incguard.graph.bitsets import fold_masks, mask_of
 from incguard.graph.view import View
 
 # For each file, the bitset of the units that no longer reach it. Files that lose none are left out.
@@ -53,16 +53,8 @@ class ReachingUnits:
 
     def _find_reaching(self) -> list[int]:
         """Files that nothing includes stay at 0."""
-        reaching = [0] * len(self._view.paths)
-        for leader in reversed(self._components.order):
-            members = self._components.members(leader)
-            units = 0
-            for member in members:
-                units |= self._direct_units[member]
-                for includer in self._included_includers[member]:
-                    units |= reaching[includer]
-            for member in members:
-                reaching[member] = units
+        reaching = list(self._direct_units)
+        fold_masks(reaching, self._included_includers, reversed(self._components.bottom_up()))
         return reaching
 
     def count_losing_target(self, source: int, target: int) -> int:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from incguard.graph.model import IncludeGraph
-from incguard.graph.names import ends_with_path, name_of
+from incguard.graph.names import FileIndex, ends_with_path
 
 
 class Release(NamedTuple):
@@ -25,9 +25,7 @@ def present_paths(graph: IncludeGraph) -> Callable[[str, str], str]:
 
     The second argument is a file that includes it, or empty. It tells namesakes apart.
     """
-    by_name: dict[str, list[str]] = {}
-    for file in graph.own_files if graph.provenance.documents else ():
-        by_name.setdefault(name_of(graph.paths[file]), []).append(graph.paths[file])
+    index = FileIndex(graph.paths[file] for file in (graph.own_files if graph.provenance.documents else ()))
 
     def is_same(path: str, present: str) -> bool:
         return ends_with_path(present, path) or (
@@ -35,7 +33,7 @@ def present_paths(graph: IncludeGraph) -> Callable[[str, str], str]:
         )
 
     def present_path(path: str, includer: str) -> str:
-        same = [present for present in by_name.get(name_of(path), ()) if is_same(path, present)]
+        same = [present for present in index.with_name_of(path) if is_same(path, present)]
         if len(same) > 1 and includer in graph.ids:
             same = [present for present in same if graph.ids[present] in graph.targets[graph.ids[includer]]]
         return same[0] if len(same) == 1 else path

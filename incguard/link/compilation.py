@@ -28,7 +28,7 @@ class Resolvers:
         self.sources = sources = compilation.sources
         self.lookup = HeaderLookup(sources)
         self._compilation = compilation
-        self._roots = compilation.evidence and InferredRoots(self.lookup.namesakes, compilation.evidence)
+        self._roots = compilation.evidence and InferredRoots(self.lookup.index, compilation.evidence)
         self._resolvers = {search: Resolver(self.lookup, search, self._roots) for search in compilation.search_paths}
 
     def of_file(self, path: str) -> list[Resolver]:

@@ -8,9 +8,8 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from incguard.cpp.directive import ANGLE, HeaderName
-from incguard.graph.names import ancestors
+from incguard.graph.names import FileIndex, ancestors
 from incguard.graph.standard import is_system_header
-from incguard.link.namesakes import Namesakes
 
 # Whether the file at a path has an include of a name.
 Holds = Callable[[str, HeaderName], bool]
@@ -33,12 +32,12 @@ class Evidence(NamedTuple):
     shadowing: dict[str, list[str]]
 
 
-def gather_evidence(namesakes: Namesakes, names: Iterable[HeaderName], holds: Holds) -> Evidence:
+def gather_evidence(index: FileIndex, names: Iterable[HeaderName], holds: Holds) -> Evidence:
     """`names` are those that were not found beside their includer. Their order and repeats make no difference."""
     roots_by_name = {}
     system_roots = {}
     for name in names:
-        roots = namesakes.roots(name.spelling)
+        roots = index.roots(name.spelling)
         if roots and is_system_header(name.spelling):
             system_roots[name.spelling] = roots
         elif roots:
@@ -52,7 +51,7 @@ def gather_evidence(namesakes: Namesakes, names: Iterable[HeaderName], holds: Ho
         copies=copies,
         contested=_contested_spellings(roots_by_name),
         wrapped=wrapped,
-        spelled_apart=_spelled_apart(namesakes, roots_by_name, wrapped),
+        spelled_apart=_spelled_apart(index, roots_by_name, wrapped),
         shadowing=_shadowing_roots(system_roots, proven - copies, holds),
     )
 
@@ -78,13 +77,13 @@ def _wrapped_names(roots_by_name: RootsByName, holds: Holds) -> Wrapped:
     return wrapped
 
 
-def _spelled_apart(namesakes: Namesakes, roots_by_name: RootsByName, wrapped: Wrapped) -> set[str]:
+def _spelled_apart(index: FileIndex, roots_by_name: RootsByName, wrapped: Wrapped) -> set[str]:
     spellings = {name.spelling for name in roots_by_name}
     apart = set()
     for (spelling, _), roots in wrapped.items():
         for root in roots:
             longer = [root.removeprefix(above) + spelling for above in ancestors(root)[1:]]
-            if any(each in spellings and len(namesakes.roots(each)) == 1 for each in longer):
+            if any(each in spellings and len(index.roots(each)) == 1 for each in longer):
                 apart.add(root + spelling)
     return apart
 

@@ -6,10 +6,9 @@ from collections.abc import Container, Iterator
 from functools import cache
 
 from incguard.cpp.directive import HeaderName
-from incguard.graph.names import ancestors, folder_name
+from incguard.graph.names import FileIndex, ancestors, folder_name
 from incguard.graph.standard import is_system_header
 from incguard.link.evidence import Evidence, depth_of, is_bare
-from incguard.link.namesakes import Namesakes
 from incguard.link.ranking import (
     CONVENTIONAL,
     DISTANT,
@@ -33,10 +32,10 @@ def conventional_roots(folder: str) -> Iterator[str]:
 
 
 class InferredRoots:
-    def __init__(self, namesakes: Namesakes, evidence: Evidence) -> None:
+    def __init__(self, index: FileIndex, evidence: Evidence) -> None:
         self.evidence = evidence
-        self._namesakes = namesakes
-        self._ranking = Ranking(namesakes, evidence)
+        self._index = index
+        self._ranking = Ranking(index, evidence)
         # For a folder such as arch/x86/, its include/, if that shares spellings with another root.
         self._contested_root_of: dict[str, str] = {}
         for root in sorted(evidence.contested):
@@ -61,7 +60,7 @@ class InferredRoots:
 
     def rivals(self, name: HeaderName, folder: str, root: str) -> list[str]:
         """The other roots that the includer's build may search first, where `choose` gave `root`."""
-        if len(self._namesakes.roots(name.spelling)) == 1:
+        if len(self._index.roots(name.spelling)) == 1:
             return []
         offer = self._ranking.best_offer(name.spelling, folder)
         assert offer
@@ -77,7 +76,7 @@ class InferredRoots:
             return None
         if not self._ranking.is_offered_to_all(name.spelling):
             return self._with_vetoing_folders(tuple(offers))
-        if len(self._namesakes.roots(name.spelling)) == 1:
+        if len(self._index.roots(name.spelling)) == 1:
             return None
         return offers
 
@@ -108,7 +107,7 @@ class InferredRoots:
         """Whether the root's file may be the wrapper, where the wrapped header is meant, or the other way round."""
         if not self.is_wrapped(name):
             return False
-        if len(self._namesakes.roots(name.spelling)) > 1:
+        if len(self._index.roots(name.spelling)) > 1:
             # Near a wrapper, which namesake is meant depends on the order of the search path.
             wrappers = self.evidence.wrapped[name]
             maybe_searched = [each for each in wrappers if each + name.spelling not in self.evidence.spelled_apart]
@@ -119,7 +118,7 @@ class InferredRoots:
     def _disputing(self, name: HeaderName, root: str, offer: Offer) -> list[str]:
         """The other proven roots that have the name too, and that the includer may search as well."""
         disputing = []
-        for other in self._namesakes.roots(name.spelling):
+        for other in self._index.roots(name.spelling):
             if other == root or other not in self.evidence.proven or other in self.evidence.copies:
                 continue
             # The twin of a/src in another component, b/src, serves only that component.
@@ -153,7 +152,7 @@ class InferredRoots:
         """Whether a remote root won only because a shallower one is not offered from afar."""
         if not _is_remote(offer):
             return False
-        roots = self._namesakes.roots(name.spelling)
+        roots = self._index.roots(name.spelling)
         return depth_of(root) > min(map(depth_of, roots))
 
     def _leaves_subproject(self, folder: str, offer: Offer) -> bool:

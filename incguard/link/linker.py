@@ -58,7 +58,7 @@ def _link(
     folders: FoldersByInclude,
     sources: Sources,
 ) -> Linked:
-    roots = evidence and InferredRoots(lookup.namesakes, evidence)
+    roots = evidence and InferredRoots(lookup.index, evidence)
     read = scans.special.keys() & sources.starts
     facts = _project_facts(sources, scans, others, read, lookup)
     while True:
@@ -103,7 +103,7 @@ def _evidence_for_roots(scans: ProjectScans, sources: Sources, lookup: HeaderLoo
         scan = scans.by_path.get(path)
         return scan is not None and name.as_written() in scan.included_headers and sources.is_start(path)
 
-    return gather_evidence(lookup.namesakes, _searched_names(scans, sources), has_include)
+    return gather_evidence(lookup.index, _searched_names(scans, sources), has_include)
 
 
 def _searched_names(scans: ProjectScans, sources: Sources) -> Iterable[HeaderName]:

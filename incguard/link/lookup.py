@@ -34,7 +34,7 @@ class HeaderLookup:
     def __init__(self, sources: Sources) -> None:
         settings = sources.settings
         self.tree = tree = sources.tree
-        self.namesakes = sources.namesakes
+        self.index = sources.index
         self.hints = settings.hints
         self.forced_headers = {header for unit in sources.units for header in unit.forced}
         self.absent = [path for path in sorted(tree.absent) if not settings.is_set_aside(path)]
@@ -92,7 +92,7 @@ class HeaderLookup:
         found = self.at(path)
         if found or not ignores_case:
             return found
-        for other in sorted(self.namesakes.ignoring_case(path)):
+        for other in sorted(self.index.ignoring_case(path)):
             if len(other) == len(path):
                 return self.at(other)
         return None

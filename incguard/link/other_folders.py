@@ -45,7 +45,7 @@ def with_includers(
     for file, path in enumerate(paths):
         included = {paths[target] for target in targets[file]}
         for spelling in _in_quotes(scans.get(path, Scan())) if includers[file] else ():
-            namesakes = lookup.namesakes.with_name_of(spelling.replace("\\", "/"))
+            namesakes = lookup.index.with_name_of(spelling.replace("\\", "/"))
             if included.issuperset(namesakes) or lookup.find(folder_of(path) + spelling, ignores_case=True):
                 continue
             folders = _nearest_folders(file, spelling, lookup, paths, includers)

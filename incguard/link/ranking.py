@@ -2,9 +2,8 @@
 
 from typing import NamedTuple
 
-from incguard.graph.names import ancestors, folder_name, folder_of
+from incguard.graph.names import FileIndex, ancestors, folder_name, folder_of
 from incguard.link.evidence import Evidence
-from incguard.link.namesakes import Namesakes
 
 INCLUDE_FOLDERS = ("include", "inc", "includes", "Include", "Inc", "headers", "public")
 
@@ -28,8 +27,8 @@ class Offer(NamedTuple):
 
 
 class Ranking:
-    def __init__(self, namesakes: Namesakes, evidence: Evidence) -> None:
-        self._namesakes = namesakes
+    def __init__(self, index: FileIndex, evidence: Evidence) -> None:
+        self._index = index
         self._evidence = evidence
         # The folders whose include/ is a copy of the project's headers, such as Linux's tools/.
         self.subprojects = {parent_of(root) for root in evidence.copies if is_include_folder(root)}
@@ -61,7 +60,7 @@ class Ranking:
         offers = self._offers_by_spelling.get(spelling)
         if offers is None:
             # Most spellings have the same roots as many others.
-            roots = tuple(self._namesakes.roots(spelling))
+            roots = tuple(self._index.roots(spelling))
             if roots not in self._offers_by_roots:
                 self._offers_by_roots[roots] = self._make_offers(roots)
             offers = self._offers_by_roots[roots]

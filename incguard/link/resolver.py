@@ -96,7 +96,7 @@ class Resolver:
             return _EveryFolder()
         if self._roots is None:
             return None
-        if self.search_path.ignores_case and not self.lookup.namesakes.roots(spelling):
+        if self.search_path.ignores_case and not self.lookup.index.roots(spelling):
             return _EveryFolder()
         return self._roots.deciding_folders(name)
 
@@ -156,7 +156,7 @@ class Resolver:
             return None
         if self._roots is None:
             return EXTERNAL_HEADER
-        has_namesake = bool(self.lookup.namesakes.roots(name.spelling))
+        has_namesake = bool(self.lookup.index.roots(name.spelling))
         return self._shadowing(name) or Resolution(has_project_namesake=has_namesake)
 
     def _shadowing(self, name: HeaderName) -> Resolution | None:
@@ -176,7 +176,7 @@ class Resolver:
             rivals = self._project_files([each + name.spelling for each in self._roots.rivals(name, folder, root)])
             rivals = tuple(path for path in rivals if found.path and path != found.path)
             return Resolution(found.path, rivals=rivals, inferred_root=root)
-        is_only_wrapper = self._roots.is_wrapped(name) and len(self.lookup.namesakes.roots(name.spelling)) == 1
+        is_only_wrapper = self._roots.is_wrapped(name) and len(self.lookup.index.roots(name.spelling)) == 1
         if is_only_wrapper:
             return EXTERNAL_HEADER
         if name.spelling.startswith("../"):
@@ -205,7 +205,7 @@ class Resolver:
         if self._roots is None and candidates:
             return Resolution(None, MISSING, candidates)
         # Several paths can be one file, through symlinks.
-        if len(candidates) == 1 and len(self.lookup.namesakes.roots(name.spelling)) > 1:
+        if len(candidates) == 1 and len(self.lookup.index.roots(name.spelling)) > 1:
             return Resolution(candidates[0])
         return _unresolved(AMBIGUOUS, candidates or self._in_frameworks(name.spelling))
 
@@ -218,14 +218,14 @@ class Resolver:
         if framework[:1].isupper():
             folders.append(f"/{framework}/")
         name = name_of(spelling)
-        roots = self.lookup.namesakes.roots(name)
+        roots = self.lookup.index.roots(name)
         return self._project_files([root + name for root in roots if any(each in f"/{root}" for each in folders)])
 
     def _from_other_case(self, name: HeaderName, folder: str) -> Resolution | None:
         tail = without_ascent(name.spelling)
         if name.form != QUOTE and is_system_header(tail.lower()):
             return None
-        paths = [path for path in self.lookup.namesakes.ignoring_case(tail) if not path.endswith(tail)]
+        paths = [path for path in self.lookup.index.ignoring_case(tail) if not path.endswith(tail)]
         if name.form != QUOTE and self._is_exact:
             searched = {each.lower() for each in self.search.folders_for(name.form)}
             paths = [path for path in paths if path[: -len(tail)].lower() in searched]
@@ -278,8 +278,7 @@ class Resolver:
     def _namesakes(self, spelling: str) -> tuple[str, ...]:
         """The project's files whose paths end in the spelling."""
         if spelling not in self._namesakes_by_spelling:
-            paths = [root + spelling for root in self.lookup.namesakes.roots(spelling)]
-            self._namesakes_by_spelling[spelling] = self._project_files(paths)
+            self._namesakes_by_spelling[spelling] = self._project_files(self.lookup.index.ending_with(spelling))
         return self._namesakes_by_spelling[spelling]
 
     def _project_files(self, paths: list[str]) -> tuple[str, ...]:

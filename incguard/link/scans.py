@@ -157,7 +157,7 @@ def _files_needed(sources: Sources, scans: Mapping[str, Scan], more_literals: It
     literals = {*more_literals, *chain.from_iterable(each.operands for each in scans.values())}
     literals.update(macro.body or "" for each in scans.values() for macro in each.definitions)
     spellings = [literal[1:-1].replace("\\", "/") for literal in literals]
-    paths = set(chain.from_iterable(map(sources.namesakes.with_name_of, spellings)))
+    paths = set(chain.from_iterable(map(sources.index.with_name_of, spellings)))
     # What an #include_next means depends on whether a file beside it includes its file.
     if folders := {folder_of(path) for path, each in scans.items() if each.has_include_next}:
         paths.update(path for path in sources.tree.files if folder_of(path) in folders and is_source(path))

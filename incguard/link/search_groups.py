@@ -151,7 +151,7 @@ class _FolderIndex:
 
     def _find(self, spelling: str) -> frozenset[str]:
         folders: list[str] = []
-        for path in self._lookup.namesakes.ignoring_case(spelling):
+        for path in self._lookup.index.ignoring_case(spelling):
             folders += self._by_lower_case.get(path[: -len(spelling)].lower(), ())
         # The project's listing lacks what git ignores, and all that is outside the root.
         level = self._level(folder_of(spelling).lower())

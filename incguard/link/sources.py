@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from incguard.fs.tree import Tree
 from incguard.graph.endings import may_be_preprocessed, sources_among
-from incguard.link.namesakes import Namesakes
+from incguard.graph.names import FileIndex
 from incguard.link.settings import SourceSettings, Unit
 
 
@@ -58,8 +58,8 @@ class Sources:
         return [unit for unit in self._all_units if self.is_excluded(unit.path)] + self._read_other_units()
 
     @cached_property
-    def namesakes(self) -> Namesakes:
-        return Namesakes((*self.tree.files, *self.tree.aliases))
+    def index(self) -> FileIndex:
+        return FileIndex((*self.tree.files, *self.tree.aliases))
 
     @property
     def ignores_case(self) -> bool:

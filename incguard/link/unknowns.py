@@ -79,7 +79,7 @@ def _unseen(sources: Sources, others: Mapping[str, Scan]) -> Iterator[Unknown]:
             yield Unknown(Cause.ENDING, path, scan.lines[0])
         elif includes := [each for each in scan.directives if each.names_header]:
             names = [include.spelling.replace("\\", "/") for include in includes]
-            namesakes = set(chain.from_iterable(map(sources.namesakes.with_name_of, names)))
+            namesakes = set(chain.from_iterable(map(sources.index.with_name_of, names)))
             yield Unknown(Cause.ENDING, path, includes[0].line, may_mean=tuple(sorted(namesakes)))
     for path, cause in sorted(sources.tree.absent.items()):
         may_have_includes = path.endswith("/") or sources.settings.is_source(path)

@@ -105,7 +105,7 @@ class UnlistedHeaders:
     def _originals(self, header: str, data: bytes) -> Iterator[str]:
         """A build may copy the project's headers into a folder of its own."""
         name = name_of(header)
-        for root in self._lookup.namesakes.roots(name):
+        for root in self._lookup.index.roots(name):
             found = self._lookup.at(root + name)
             if found and found.path and found.path != header and self.content(found.path) == data:
                 yield found.path
@@ -121,7 +121,7 @@ class UnlistedHeaders:
             return
         yield from self.on_disk(spelling)
         if self._is_inferred:
-            for root in self._lookup.namesakes.roots(spelling):
+            for root in self._lookup.index.roots(spelling):
                 found = self._lookup.at(root + spelling)
                 if found:
                     yield found

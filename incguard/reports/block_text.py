@@ -7,10 +7,9 @@ from collections.abc import Iterator
 from incguard.engine.result import ChainStep, Finding
 from incguard.errors import examples, plural
 from incguard.graph.model import REACHED
-from incguard.reports.blocks import Block, ShownBlock, others_sentences, repeats_sentence
+from incguard.reports.blocks import Block, ShownBlock
 from incguard.reports.chain_text import chain_lines, clipped
 from incguard.reports.context import Place, ReportContext, printable
-from incguard.reports.limit_wording import limit_sentences
 from incguard.reports.wording import counted_edges, step_remark, word_at_fault
 
 _SHOWN_CUT = 5
@@ -32,10 +31,7 @@ def block_details(shown: ShownBlock, context: ReportContext, shown_tails: ShownT
         lines += _limit_lines(shown.block, context, shown_tails)
     else:
         lines += _route_lines(head, context)
-    lines += [f"  {printable(sentence)}" for sentence in others_sentences(shown.block)]
-    if shown.repeats:
-        lines.append(f"  {printable(repeats_sentence(shown.repeats))}")
-    return lines
+    return lines + [f"  {printable(sentence)}" for sentence in shown.sentences]
 
 
 def _step_at_fault(finding: Finding) -> ChainStep | None:
@@ -88,8 +84,6 @@ def _limit_lines(block: Block, context: ReportContext, shown_tails: ShownTails) 
     is_only_the_added_include = head.block is not None and head.block.is_added_include
     if head.chain and not is_only_the_added_include:
         yield from _new_part_of_chain(head, context, shown_tails)
-    for sentence in limit_sentences(block):
-        yield f"  {printable(sentence)}"
 
 
 def _new_part_of_chain(finding: Finding, context: ReportContext, shown_tails: ShownTails) -> list[str]:

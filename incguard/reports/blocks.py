@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from incguard.engine.result import ERROR, SHOWN_PER_RULE, Finding, LimitBlock, Result
 from incguard.errors import examples, plural
+from incguard.reports.limit_wording import limit_sentences
 from incguard.reports.wording import label, release_name
 
 _SHOWN_PLACES = 5
@@ -15,6 +16,11 @@ class Block(NamedTuple):
 
     head: Finding
     findings: Sequence[Finding]
+
+    @property
+    def sentences(self) -> list[str]:
+        """What every format for people says below the head."""
+        return [*limit_sentences(self), *_others_sentences(self)]
 
 
 class Section(NamedTuple):
@@ -28,6 +34,10 @@ class ShownBlock(NamedTuple):
     block: Block
     repeats: list[Block]  # the same warning in other releases
     is_repeat: bool = False  # the same error was shown in full for another release
+
+    @property
+    def sentences(self) -> list[str]:
+        return [*self.block.sentences, *([_repeats_sentence(self.repeats)] if self.repeats else [])]
 
 
 class ShownSection(NamedTuple):
@@ -78,7 +88,7 @@ def shown_sections(result: Result) -> list[ShownSection]:
     return shown
 
 
-def repeats_sentence(repeats: Sequence[Block]) -> str:
+def _repeats_sentence(repeats: Sequence[Block]) -> str:
     names = []
     for block in repeats:
         name = release_name(block.head.site)
@@ -88,7 +98,7 @@ def repeats_sentence(repeats: Sequence[Block]) -> str:
     return f"Also in {examples(dict.fromkeys(names))}."
 
 
-def others_sentences(block: Block) -> list[str]:
+def _others_sentences(block: Block) -> list[str]:
     """For a block of includes with one remedy: where the others are. A remedy that differs is given too."""
     if not block.head.shown_with:
         return []
@@ -119,8 +129,7 @@ def _likeness(block: Block) -> tuple[object, ...]:
 
 def _blocks(findings: Sequence[Finding]) -> list[Block]:
     blocks = []
-    # The findings of one cause all hold the same object.
-    by_limit_block: dict[int, list[Finding]] = {}
+    by_limit_block: dict[tuple[object, ...], list[Finding]] = {}
     together: dict[str, list[Finding]] = {}
     for finding in findings:
         if finding.shown_with:
@@ -128,7 +137,7 @@ def _blocks(findings: Sequence[Finding]) -> list[Block]:
         elif finding.block is None:
             blocks.append(Block(finding, [finding]))
         else:
-            by_limit_block.setdefault(id(finding.block), []).append(finding)
+            by_limit_block.setdefault(finding.block.key, []).append(finding)
     for members in by_limit_block.values():
         members.sort(key=lambda finding: -(finding.value or 0))
         blocks.append(Block(_head(members), members))

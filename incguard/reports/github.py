@@ -8,7 +8,6 @@ from incguard.reports import text
 from incguard.reports.blocks import Block, sections
 from incguard.reports.ci_commands import text_without_commands
 from incguard.reports.context import Place, ReportContext, on_one_line, printable
-from incguard.reports.limit_wording import block_sentences
 from incguard.reports.wording import chain_places, label, one_line
 
 # GitHub drops what is past these without a word.
@@ -61,7 +60,7 @@ def _message(block: Block, place: Place) -> str:
     lines = [f"{place}: {printable(one_line(head, place))}"]
     if len(head.chain) > 1:
         lines += [f"  {chain_place}" for chain_place in chain_places(head.chain)]
-    lines += map(printable, block_sentences(block))
+    lines += map(printable, block.sentences)
     if head.reason:
         lines.append(printable(head.reason))
     return "\n".join(lines)

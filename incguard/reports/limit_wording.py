@@ -5,12 +5,8 @@ from __future__ import annotations
 from incguard.engine.result import LimitBlock
 from incguard.errors import plural
 from incguard.graph.model import STATED
-from incguard.reports.blocks import Block, others_sentences
+from incguard.reports.blocks import Block
 from incguard.reports.context import Place
-
-
-def block_sentences(block: Block) -> list[str]:
-    return [*limit_sentences(block), *others_sentences(block)]
 
 
 def limit_sentences(block: Block) -> list[str]:

@@ -9,10 +9,9 @@ from collections.abc import Sequence
 from incguard.engine.result import ERROR, SHOWN_PER_RULE, Result
 from incguard.errors import plural
 from incguard.graph.model import Notice
-from incguard.reports.blocks import ShownBlock, ShownSection, finding_count, repeats_sentence, shown_sections
+from incguard.reports.blocks import ShownBlock, ShownSection, finding_count, shown_sections
 from incguard.reports.ci_commands import text_without_commands
 from incguard.reports.context import ReportContext, on_one_line, printable
-from incguard.reports.limit_wording import block_sentences
 from incguard.reports.summary import summary
 from incguard.reports.wording import chain_places, one_line, release_name
 
@@ -125,7 +124,4 @@ def _block_lines(shown: ShownBlock, context: ReportContext) -> list[str]:
     if len(head.chain) > 1:
         steps = [code(str(chain_place)) for chain_place in chain_places(head.chain)]
         lines.append("  - " + " → ".join(steps))
-    lines += [f"  - {escaped(sentence)}" for sentence in block_sentences(shown.block)]
-    if shown.repeats:
-        lines.append(f"  - {escaped(repeats_sentence(shown.repeats))}")
-    return lines
+    return lines + [f"  - {escaped(sentence)}" for sentence in shown.sentences]

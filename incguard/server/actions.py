@@ -32,11 +32,11 @@ def actions_for(findings: Sequence[Finding], content: bytes) -> list[Action]:
     if not findings:
         return []
     source = SourceText(content)
-    actions = {(action.title, action.line): action for each in findings for action in _of_finding(each, source)}
+    actions = {(action.title, action.line): action for each in findings for action in _actions_for(each, source)}
     return sorted(actions.values(), key=lambda action: not action.is_fix)
 
 
-def _of_finding(finding: Finding, source: SourceText) -> Iterator[Action]:
+def _actions_for(finding: Finding, source: SourceText) -> Iterator[Action]:
     line = line_of(finding)
     if finding.fix and finding.fix.content == source.data:
         yield Action(f"Fix: {finding.message}", finding.fix.edits, line, label(finding), is_fix=True)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from incguard.engine.baseline.file import Baseline
-from incguard.engine.baseline.ratchet import Before
+from incguard.engine.baseline.ratchet import Before, only_new
 from incguard.engine.check_run import CheckRun, Scope, apply_rules, result_of
 from incguard.engine.result import Finding, Result
 from incguard.errors import IncguardError
@@ -46,7 +46,7 @@ def _check_release(
 ) -> Result:
     run = apply_rules(release.graph, _scope(project, release, options, newest))
     before, notices = past.before(release, run) if past else (None, ())
-    result = result_of(run, before)
+    result = only_new(run, before) if before else result_of(run)
     return _for_release(result._replace(notices=[*result.notices, *notices]), release, newest)
 
 

@@ -6,9 +6,8 @@ import pytest
 from limit_support import chain_of, graph_of, judge, random_pairs, value_of
 
 from incguard.engine.baseline.entries import entries_of
-from incguard.engine.baseline.ratchet import Before
+from incguard.engine.baseline.ratchet import Before, only_new
 from incguard.engine.baseline.since import before_of
-from incguard.engine.check_run import result_of
 from incguard.engine.limits.includes import includes_under_limits
 from incguard.reports import render
 from incguard.reports.context import ReportContext
@@ -24,12 +23,12 @@ def after_baseline(old, new, kind, with_table=True, **options):
     table = None
     if with_table:
         table = includes_under_limits(before.rule_results)
-    return result_of(judge(new, kind, **options), Before(entries, includes=table or {}))
+    return only_new(judge(new, kind, **options), Before(entries, includes=table or {}))
 
 
 def since(old, new, kind, **options):
     now = judge(new, kind, **options)
-    return result_of(now, before_of(judge(old, kind, **options), now, renames={}))
+    return only_new(now, before_of(judge(old, kind, **options), now, renames={}))
 
 
 def blamed(finding):

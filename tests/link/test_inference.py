@@ -4,14 +4,14 @@ import pytest
 from link_support import meaning_of
 
 from incguard.cpp.directive import ANGLE, parse_header_name
+from incguard.graph.names import FileIndex
 from incguard.link import sources
 from incguard.link.evidence import gather_evidence
-from incguard.link.namesakes import Namesakes
 
 
 def evidence_of(files, included, wrappers=()):
     """The project includes the names in `included`. Each of the `wrappers` is a file that includes its own name."""
-    return gather_evidence(Namesakes(files), map(parse_header_name, included), lambda path, _name: path in wrappers)
+    return gather_evidence(FileIndex(files), map(parse_header_name, included), lambda path, _name: path in wrappers)
 
 
 def choose(box, literal, folder, roots, proven=()):
@@ -85,7 +85,7 @@ RANKINGS = {
 @pytest.mark.parametrize(("roots", "proven", "expected"), RANKINGS.values(), ids=RANKINGS)
 @pytest.mark.parametrize("step", [1, -1], ids=["in order", "reversed"])
 def test_the_ranking_whatever_the_order_of_the_files(box, monkeypatch, roots, proven, expected, step):
-    monkeypatch.setattr(sources, "Namesakes", lambda paths: Namesakes(sorted(paths)[::step]))
+    monkeypatch.setattr(sources, "FileIndex", lambda paths: FileIndex(sorted(paths)[::step]))
     assert choose(box, "<l/a.h>", "app/src/", roots, proven) == expected
 
 

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from incguard.checks.common.owners import Role
 from incguard.declared.cmake import Target
+from incguard.graph.bitsets import fold_masks
 from incguard.graph.components import find_components
 
 _EVERYTHING = -1  # all bits
@@ -54,19 +55,11 @@ class Visibility:
 
     def _closures(self, own: Mapping[str, int], links_of: Callable[[Target], Iterable[str]]) -> dict[str, int]:
         """For each target, its own mask with those of all that its links lead to."""
-        names = list(self._targets)
-        links = {name: self._links(name, links_of(target)) for name, target in self._targets.items()}
-        components = find_components([[self._numbers[link] for link in links[name]] for name in names])
-        masks: dict[str, int] = {}
-        for leader in components.order:
-            members = [names[number] for number in components.members(leader)]
-            mask = 0
-            for name in members:
-                mask |= own.get(name, 0)
-                for link in links[name]:
-                    mask |= masks.get(link, 0)
-            masks.update(dict.fromkeys(members, mask))
-        return masks
+        links = [self._links(name, links_of(target)) for name, target in self._targets.items()]
+        edges = [[self._numbers[link] for link in row] for row in links]
+        masks = [own.get(name, 0) for name in self._targets]
+        fold_masks(masks, edges, find_components(edges).bottom_up())
+        return dict(zip(self._targets, masks))
 
     def _through(self, name: str, links: Iterable[str]) -> int:
         mask = self._own.get(name, 0)

@@ -12,8 +12,9 @@ from incguard.engine.baseline.debt import Pair, new_cycles
 from incguard.engine.baseline.entries import BaselineEntry, Subject, subject_of
 from incguard.engine.baseline.new_routes import new_routes, route_in_baseline, route_without, unrecorded
 from incguard.engine.baseline.raised_values import blame_added_includes, blame_includes_since_table
+from incguard.engine.check_run import CheckRun, result_of
 from incguard.engine.coverage import Compared
-from incguard.engine.result import WARNING, Finding
+from incguard.engine.result import UNUSED, WARNING, Finding, Result
 from incguard.engine.runner import RuleResult
 from incguard.engine.violations import ViolationInView, distinct
 from incguard.graph.model import Include
@@ -38,6 +39,18 @@ class Before(NamedTuple):
     unread: Sequence[Unknown] = ()  # the files whose old text could not be had, and that count as unchanged
 
 
+def only_new(run: CheckRun, before: Before) -> Result:
+    ratchet = _Ratchet(before, soften_new_sources=run.scope.config.setting("new-sources") == "warning")
+    result = result_of(run, list(map(ratchet.compare, run.rule_results)))
+    unused = Counter((each.rule, each.path, each.about) for each in before.unused)
+    findings = []
+    for finding in result.findings:
+        unused[finding.rule, finding.path, finding.about] -= 1
+        if finding.type != UNUSED or unused[finding.rule, finding.path, finding.about] < 0:
+            findings.append(finding)
+    return result._replace(findings=findings)
+
+
 class _Tolerated(NamedTuple):
     """Of one rule, in one variant."""
 
@@ -56,14 +69,14 @@ def _tolerated(entries: Sequence[BaselineEntry]) -> _Tolerated:
     return _Tolerated(by_subject, debt.union(*(entry.includes for entry in entries)), debt)
 
 
-class Ratchet:
+class _Ratchet:
     def __init__(self, before: Before, soften_new_sources: bool) -> None:
         self._before = before
         self._soften_new_sources = soften_new_sources
         self._added = before.added
         self._ranks = {rule: dict(zip(order, range(len(order)))) for rule, order in before.orders.items()}
 
-    def only_new(self, result: RuleResult) -> Compared:
+    def compare(self, result: RuleResult) -> Compared:
         rule = result.rule
         own = [entry for entry in self._before.entries if entry.rule == rule.id]
         variants = {found.variant for found in result.violations}
@@ -85,15 +98,6 @@ class Ratchet:
         return Compared(
             result, violations, baselined, self._before.unknowns.get(rule.id, frozenset()), self._before.unread
         )
-
-    def newly_unused(self, findings: Sequence[Finding]) -> list[Finding]:
-        old = Counter((each.rule, each.path, each.about) for each in self._before.unused)
-        new = []
-        for finding in findings:
-            old[finding.rule, finding.path, finding.about] -= 1
-            if old[finding.rule, finding.path, finding.about] < 0:
-                new.append(finding)
-        return new
 
     def _newly_discouraged(self, result: RuleResult) -> list[ViolationInView]:
         new = []

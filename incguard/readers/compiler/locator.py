@@ -9,7 +9,7 @@ from typing import NamedTuple
 from incguard.fs.tree import Tree
 from incguard.graph.endings import is_unit
 from incguard.graph.model import EXTERNAL, PROJECT
-from incguard.graph.names import ends_with_path, is_absolute, name_of, without_ascent, without_ending
+from incguard.graph.names import FileIndex, is_absolute, name_of, without_ascent, without_ending
 from incguard.readers.compiler.build_paths import BuildFiles, joined, normalized, with_closing_slash
 
 # What precedes a system header's spelling in its path.
@@ -41,11 +41,10 @@ class Locator:
 
     def named(self, name: str) -> Sequence[str]:
         """The project's files and links that have this name, in any letter case."""
-        return self._by_name.get(name.lower(), ())
+        return self._index.with_name_of(name)
 
     def ending_with(self, path: str) -> list[str]:
-        tail = without_ascent(normalized(path))
-        return [each for each in self.named(name_of(tail)) if ends_with_path(each, tail)]
+        return self._index.ending_with(without_ascent(normalized(path)))
 
     def units_called(self, name: str) -> Sequence[str]:
         """With or without their ending."""
@@ -94,11 +93,8 @@ class Locator:
         return "\0" not in path and self.tree.snapshot.is_file(path)
 
     @cached_property
-    def _by_name(self) -> dict[str, list[str]]:
-        by_name: dict[str, list[str]] = {}
-        for path in sorted((*self.tree.files, *self.tree.aliases)):
-            by_name.setdefault(name_of(path).lower(), []).append(path)
-        return by_name
+    def _index(self) -> FileIndex:
+        return FileIndex(sorted((*self.tree.files, *self.tree.aliases)))
 
     @cached_property
     def _units_by_name(self) -> dict[str, list[str]]:

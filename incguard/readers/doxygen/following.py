@@ -13,11 +13,10 @@ from incguard.fs.workers import Workers
 from incguard.graph.builder import GraphBuilder
 from incguard.graph.endings import is_source
 from incguard.graph.model import EXTERNAL, PROJECT, Include, IncludeGraph, Notice
-from incguard.graph.names import as_written, folder_of, without_ascent
+from incguard.graph.names import FileIndex, as_written, folder_of, without_ascent
 from incguard.graph.standard import is_system_header
 from incguard.graph.unknown import GAPS, Cause, Unknown
 from incguard.link.compilation import Resolvers
-from incguard.link.namesakes import Namesakes
 from incguard.link.notices import ambiguity_notice
 from incguard.link.reader import read_sources
 from incguard.link.resolver import Resolver
@@ -44,7 +43,7 @@ def follow_into_sources(
 
 def _includes_that_may_leave(builder: GraphBuilder, tree: Tree, settings: SourceSettings) -> set[Include]:
     """Also those that the docs did resolve, since Doxygen links a name to a namesake if it lacks the right file."""
-    undocumented = Namesakes(path for path in (*tree.files, *tree.aliases) if path not in builder.ids)
+    undocumented = FileIndex(path for path in (*tree.files, *tree.aliases) if path not in builder.ids)
     has_prefixes = any(each.search.prefixes for each in settings.flags.values())
     has_search_path = any(each.search.folders for each in settings.flags.values())
     leaving = set()

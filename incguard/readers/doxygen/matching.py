@@ -8,15 +8,14 @@ from typing import NamedTuple
 
 from incguard.fs.snapshot import Snapshot
 from incguard.fs.tree import Tree
-from incguard.graph.names import is_absolute
-from incguard.link.namesakes import Namesakes
+from incguard.graph.names import FileIndex, is_absolute
 
 _SAMPLE_SIZE = 50
 
 
 class MatchedSources(NamedTuple):
     tree: Tree
-    namesakes: Namesakes
+    namesakes: FileIndex
     old_root: str = ""  # what to take off an absolute path
     subfolder: str = ""  # what to put before a relative path
 
@@ -47,7 +46,7 @@ def _relative_forms(path: str) -> list[str]:
 
 def match_sources(tree: Tree, paths: Sequence[str], has_only_names: bool) -> MatchedSources | None:
     """`paths` are those that the docs state. None if the tree does not hold these files."""
-    namesakes = Namesakes(tree.files)
+    namesakes = FileIndex(tree.files)
     old_root = _old_root([path for path in paths if is_absolute(path)], tree)
     subfolder = _subfolder([path for path in paths if not is_absolute(path)], namesakes)
     if old_root is not None or subfolder is not None:
@@ -70,7 +69,7 @@ def _old_root(absolute_paths: Sequence[str], tree: Tree) -> str | None:
     return _winners(votes)[0]
 
 
-def _subfolder(relative_paths: Sequence[str], namesakes: Namesakes) -> str | None:
+def _subfolder(relative_paths: Sequence[str], namesakes: FileIndex) -> str | None:
     """It must hold most of the files, and more than any other. Failing that, the top does if it holds any."""
     votes: Counter[str] = Counter()
     for path in relative_paths:

@@ -44,11 +44,11 @@ def add_embedded_graphs(snapshot: Snapshot, facts: Facts, folder: str, workers: 
         for graph in page.graphs:
             assert page.document
             embeddings.append(_Embedding(graph, page.key, page.path or "", page.document))
-    for parsed in workers.map(partial(_try_to_read, snapshot, folder), embeddings, "Reading graphs", 8):
+    for parsed in workers.map(partial(_try_to_read_graph, snapshot, folder), embeddings, "Reading graphs", 8):
         add_document(facts, parsed)
 
 
-def _try_to_read(snapshot: Snapshot, folder: str, embedding: _Embedding) -> Parsed:
+def _try_to_read_graph(snapshot: Snapshot, folder: str, embedding: _Embedding) -> Parsed:
     try:
         found = _read_graph(snapshot, folder, embedding)
     except IncguardError as error:
