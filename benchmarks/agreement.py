@@ -12,7 +12,7 @@ from pathlib import Path
 
 import incguard
 from benchmarks import trees
-from incguard.graph.context_views import context_views
+from incguard.graph.view import context_views
 
 COLUMNS = ["Project", "Commands", "Listed by gcc", "Database: missed", "more", "No build: missed", "more"]
 CompileCommand = dict[str, str]

@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from incguard.api import check, load
-    from incguard.checks.common.contract import RuleType, Violation
+    from incguard.checks.contract import RuleType, Violation
     from incguard.engine.result import Finding, Result
     from incguard.errors import IncguardError
     from incguard.graph.model import Include, IncludeGraph
@@ -36,8 +36,8 @@ __all__ = [
 _MODULES = {
     "check": "incguard.api",
     "load": "incguard.api",
-    "RuleType": "incguard.checks.common.contract",
-    "Violation": "incguard.checks.common.contract",
+    "RuleType": "incguard.checks.contract",
+    "Violation": "incguard.checks.contract",
     "Finding": "incguard.engine.result",
     "Result": "incguard.engine.result",
     "IncguardError": "incguard.errors",

@@ -3,8 +3,8 @@
 import os
 
 from incguard.fs.disk import DiskSnapshot
-from incguard.fs.tree import Tree
-from incguard.readers.compiler.database import read_database
+from incguard.fs.snapshot import Tree
+from incguard.readers.database.reader import read_database
 
 
 def read_units(entries):

@@ -3,7 +3,7 @@ import os
 import pytest
 from support import IS_WINDOWS, NO_OUTSIDE_DATA, Sandbox
 
-from incguard.fs import finding
+from incguard.fs import listing
 
 if IS_WINDOWS:
     import _winapi
@@ -37,7 +37,7 @@ def box(tmp_path, monkeypatch):
 @pytest.fixture
 def settled(monkeypatch):
     """Trusts a file's times at once, as if it had been written some seconds ago."""
-    monkeypatch.setattr(finding, "TICK_NS", -(10**9))
+    monkeypatch.setattr(listing, "TICK_NS", -(10**9))
 
 
 @pytest.hookimpl(wrapper=True)

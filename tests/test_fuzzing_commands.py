@@ -13,7 +13,7 @@ from test_fuzzing import ROUNDS, assert_answers, damaged
 from incguard.errors import IncguardError
 from incguard.fs import files
 from incguard.fs.disk import DiskSnapshot
-from incguard.readers.compiler import commands, database_stream
+from incguard.readers.database import commands
 
 COMMANDS = [
     "cd . && env CPATH=common ccache g++-12 -Icl -I- -iprefix ./ -iwithprefix neon -Wp,-DNEON,-MD,a.d @f.rsp",
@@ -88,7 +88,7 @@ def test_the_stream_agrees_with_pythons_parser(box, monkeypatch):
         except ValueError:
             expected = None
         try:
-            streamed = list(database_stream.stream_items(DiskSnapshot(), "db.json"))
+            streamed = list(entries.stream_items(DiskSnapshot(), "db.json"))
         except IncguardError:
             streamed = None
         # The stream has no lone surrogates, and no numbers of more than 64 bits.

@@ -6,7 +6,7 @@ from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from incguard.checks.common.contract import RuleType
+from incguard.checks.contract import RuleType
 from incguard.errors import did_you_mean
 
 if TYPE_CHECKING:

@@ -7,12 +7,12 @@ from collections.abc import Iterator, Sequence
 from collections.abc import Set as AbstractSet
 from functools import partial
 
-from incguard.checks.common.contract import FILES, Options, RuleType, Sight, Violation
-from incguard.checks.common.members import Member, members_of, overlap_in
+from incguard.checks.contract import FILES, Options, RuleType, Sight, Violation
+from incguard.checks.members import Member, members_of, overlap_in
 from incguard.errors import plural
+from incguard.graph.cycles import Tangle, files_in_cycles, find_tangles
 from incguard.graph.model import Include
 from incguard.graph.names import folder_of, name_of, without_ending
-from incguard.graph.tangles import Tangle, files_in_cycles, find_tangles
 from incguard.graph.units import unit_names
 from incguard.graph.unknown import Cause
 from incguard.graph.view import View

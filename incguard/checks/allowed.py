@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from incguard.checks.common.contract import Options, RuleType, Sight, Violation, at_include, following
+from incguard.checks.contract import Options, RuleType, Sight, Violation, at_include, following
 from incguard.graph import walks
 from incguard.graph.view import View
 from incguard.policy.options import Option

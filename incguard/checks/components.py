@@ -4,10 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from incguard.checks.common.contract import DIRECT, THROUGH, ConfigFault, Options, RuleType, Violation
-from incguard.checks.common.crossings import crossings, sight_of_members, uses_of
-from incguard.checks.common.members import Member, files_in_no_member, name_of_member, named_members, overlap_in
-from incguard.checks.common.optional import files_of
+from incguard.checks.contract import DIRECT, THROUGH, ConfigFault, Options, RuleType, Violation, files_of
+from incguard.checks.members import (
+    Member,
+    crossings,
+    files_in_no_member,
+    name_of_member,
+    named_members,
+    overlap_in,
+    sight_of_members,
+    uses_of,
+)
 from incguard.errors import did_you_mean
 from incguard.graph import walks
 from incguard.graph.bitsets import bits_of, mask_of

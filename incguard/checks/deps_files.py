@@ -5,19 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
-from incguard.checks.common.contract import (
-    PREPARED,
-    ConfigFault,
-    Options,
-    RuleType,
-    Sight,
-    Violation,
-    at_include,
-    following,
-)
-from incguard.declared.context import ProjectFiles
-from incguard.declared.deps import Decision, DepsTree
-from incguard.declared.deps_file import ALLOW_FOR_NOW, DENY
+from incguard.checks.contract import PREPARED, ConfigFault, Options, RuleType, Sight, Violation, at_include, following
+from incguard.declared.deps import ALLOW_FOR_NOW, DENY, Decision, DepsTree
+from incguard.declared.project_files import ProjectFiles
 from incguard.graph.model import Include
 from incguard.graph.names import folder_of
 from incguard.graph.unknown import ABOUT_TARGETS, Cause

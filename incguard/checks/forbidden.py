@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from collections.abc import Set as AbstractSet
 
-from incguard.checks.common.contract import (
+from incguard.checks.contract import (
     DIRECT,
     THROUGH,
     Options,
@@ -14,9 +14,10 @@ from incguard.checks.common.contract import (
     Violation,
     Way,
     at_include,
+    bound,
+    files_of,
     following,
 )
-from incguard.checks.common.optional import bound, files_of
 from incguard.graph import walks
 from incguard.graph.endings import is_module_interface
 from incguard.graph.model import Include

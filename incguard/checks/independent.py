@@ -4,10 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from incguard.checks.common.contract import DIRECT, THROUGH, Options, RuleType, Violation
-from incguard.checks.common.crossings import crossings, sight_of_members
-from incguard.checks.common.members import members_of, overlap_in
-from incguard.checks.common.optional import files_of
+from incguard.checks.contract import DIRECT, THROUGH, Options, RuleType, Violation, files_of
+from incguard.checks.members import crossings, members_of, overlap_in, sight_of_members
 from incguard.graph.view import View
 from incguard.policy.options import Option
 

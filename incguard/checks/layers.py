@@ -7,10 +7,8 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from operator import or_
 
-from incguard.checks.common.contract import DIRECT, THROUGH, Options, RuleType, Sight, Violation, following
-from incguard.checks.common.crossings import crossings
-from incguard.checks.common.members import Member, files_in_no_member, members_of, overlap_in
-from incguard.checks.common.optional import bound, files_of
+from incguard.checks.contract import DIRECT, THROUGH, Options, RuleType, Sight, Violation, bound, files_of, following
+from incguard.checks.members import Member, crossings, files_in_no_member, members_of, overlap_in
 from incguard.graph.view import View
 from incguard.policy.options import Option
 from incguard.policy.selection import Binding, Selection, selections_in

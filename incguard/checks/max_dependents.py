@@ -4,8 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 
-from incguard.checks.common.contract import DIRECT, FILES, Measure, Options, RuleType, Violation, following
-from incguard.checks.common.limits import LIMIT, count_as_one, over_limit
+from incguard.checks.contract import (
+    DIRECT,
+    FILES,
+    LIMIT,
+    Measure,
+    Options,
+    RuleType,
+    Violation,
+    count_as_one,
+    following,
+    over_limit,
+)
 from incguard.graph.view import View
 
 

@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from incguard.checks.common.contract import FILES, Measure, Options, RuleType, Sight, Violation
-from incguard.checks.common.limits import LIMIT, over_limit
-from incguard.graph.deepest import MAX_STEPS, DeepestChains, LazyChain
+from incguard.checks.contract import FILES, LIMIT, Measure, Options, RuleType, Sight, Violation, over_limit
+from incguard.graph.depth import MAX_STEPS, DeepestChains, LazyChain
 from incguard.graph.view import View
 
 

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from incguard.checks.common.contract import FILES, Measure, Options, RuleType, Violation, following
-from incguard.checks.common.limits import LIMIT, over_limit
+from incguard.checks.contract import FILES, LIMIT, Measure, Options, RuleType, Violation, following, over_limit
 from incguard.graph.view import View
 
 

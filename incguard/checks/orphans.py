@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from incguard.checks.common.contract import FILES, Options, RuleType, Violation, following
+from incguard.checks.contract import FILES, Options, RuleType, Violation, following
 from incguard.graph.endings import is_for_others, is_module_interface
 from incguard.graph.names import unnumbered
 from incguard.graph.view import View

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Set as AbstractSet
 
-from incguard.checks.common.contract import PREPARED, Options, RuleType, Violation, at_include, following
-from incguard.checks.common.optional import bound, files_of
-from incguard.checks.common.pragmas import pragma_violations
-from incguard.declared.context import ProjectFiles
-from incguard.declared.iwyu import private_headers
+from incguard.checks.contract import PREPARED, Options, RuleType, Violation, at_include, bound, files_of, following
+from incguard.declared.iwyu import PrivateHeader, private_headers
+from incguard.declared.project_files import ProjectFiles
 from incguard.graph import walks
 from incguard.graph.model import Reading
+from incguard.graph.names import ancestors, ends_with_path, folder_of, without_ascent
+from incguard.graph.units import unit_names
 from incguard.graph.unknown import Cause, Unknown
 from incguard.graph.view import View
 from incguard.policy.options import Option
@@ -59,3 +60,35 @@ RULE = RuleType(
     example='files = "src/{lib}/detail/"\nvisible-to = "src/{lib}/"',
     prepare=prepare,
 )
+
+
+# Includes of the headers that an IWYU pragma makes private.
+
+
+def pragma_violations(
+    view: View, headers: Mapping[str, PrivateHeader], insiders: AbstractSet[int]
+) -> Iterator[Violation]:
+    """`insiders` may include them all."""
+    paths = view.paths
+    marked = {view.graph.ids[path] for path in headers}
+    holders = walks.step(view.includers, marked) - insiders
+    unit_of = unit_names(view.graph, holders | marked)
+    for include in view.includes_of(marked, holders):
+        header = headers[paths[include.target]]
+        if unit_of[include.source] == unit_of[include.target] or _may_include(paths[include.source], header, headers):
+            continue
+        message = f"{paths[include.target]} is private, by its IWYU pragma"
+        if header.public_headers:
+            message += f": include {header.public_headers[0]} instead"
+        yield at_include(include, message)
+
+
+def _may_include(path: str, header: PrivateHeader, headers: Mapping[str, PrivateHeader]) -> bool:
+    if any(ends_with_path(path, without_ascent(public)) for public in header.public_headers):
+        return True
+    # The private parts of one public header belong together.
+    if path in headers and headers[path].public_headers == header.public_headers:
+        return True
+    # A friend is written as its include would be, from whichever root.
+    spellings = [path.removeprefix(folder) for folder in ancestors(folder_of(path))]
+    return any(friend.fullmatch(spelling) for friend in header.friends for spelling in spellings)

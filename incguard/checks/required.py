@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from incguard.checks.common.contract import DIRECT, Options, RuleType, Sight, Violation, following
+from incguard.checks.contract import DIRECT, Options, RuleType, Sight, Violation, following
 from incguard.graph import walks
 from incguard.graph.endings import is_module_interface
 from incguard.graph.view import View

@@ -4,8 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from incguard.checks.common.contract import FILES, Options, RuleType, Sight, Violation, at_include, following
-from incguard.checks.common.repairs import RemoveRepeat, Repair, Respell
+from incguard.checks.contract import (
+    FILES,
+    Options,
+    RemoveRepeat,
+    Repair,
+    Respell,
+    RuleType,
+    Sight,
+    Violation,
+    at_include,
+    following,
+)
 from incguard.graph.model import Include
 from incguard.graph.names import as_written, folder_of, normalize_path
 from incguard.graph.unknown import ABOUT_TARGETS, Cause

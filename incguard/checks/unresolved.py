@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from incguard.checks.common.contract import FILES, Options, RuleType, Violation, at_include, following
-from incguard.checks.common.repairs import Respell
+from incguard.checks.contract import FILES, Options, Respell, RuleType, Violation, at_include, following
 from incguard.errors import examples
 from incguard.graph.model import AMBIGUOUS, MISSING, WRONG_CASE, Include
 from incguard.graph.names import as_written

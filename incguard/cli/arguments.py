@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from incguard.cli.console import print_note, show_progress
-from incguard.fs.shell import expand_wildcards
+from incguard.fs.paths import expand_wildcards
 from incguard.fs.workers import Workers, default_jobs
 from incguard.graph.model import IncludeGraph
 from incguard.session.outputs import refuse_sources_as_outputs

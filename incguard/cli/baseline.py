@@ -7,14 +7,12 @@ from collections.abc import Sequence
 
 from incguard.cli.arguments import add_inputs, add_shared_options, request_of
 from incguard.cli.console import emit, print_error, print_note, report_failures
-from incguard.engine.baseline.dropping import Dropped, dropped_entries, without_rules
-from incguard.engine.baseline.file import FORMAT_VERSION, Baseline
-from incguard.engine.baseline.writing import baseline_text
 from incguard.errors import IncguardError, did_you_mean, examples, plural
 from incguard.fs.disk import DiskSnapshot
 from incguard.fs.paths import relative_path
-from incguard.reports.ci_commands import json_without_commands, text_without_commands
-from incguard.reports.context import printable
+from incguard.past.baseline_file import FORMAT_VERSION, Baseline, baseline_text
+from incguard.past.update import Dropped, dropped_entries, without_rules
+from incguard.reports.context import json_without_commands, printable, text_without_commands
 from incguard.session.baselines import BaselineUpdate, read_baseline
 from incguard.session.checking import judge_for_baseline
 from incguard.session.outputs import refuse_sources_as_outputs

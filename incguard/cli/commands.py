@@ -1,18 +1,19 @@
 """The table of commands. Each is a module of this package, with `EXAMPLES`, `add_arguments` and `run`."""
 
+from __future__ import annotations
+
 import argparse
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from importlib import import_module
 from itertools import zip_longest
 from types import ModuleType
 from typing import NamedTuple, NoReturn
 
-from incguard.cli import help_text
 from incguard.cli.arguments import COLOR_CHOICES
 from incguard.cli.console import emit
 from incguard.errors import IncguardError, did_you_mean
-from incguard.reports.ci_commands import text_without_commands
-from incguard.reports.context import printable
+from incguard.policy.config import pack_names
+from incguard.reports.context import printable, text_without_commands
 from incguard.version import __version__
 
 
@@ -79,10 +80,10 @@ def _top_level_parser() -> argparse.ArgumentParser:
     """For --help and --version."""
     parser, _ = _parser_with_commands()
     sections = [
-        help_text.examples_section(help_text.FIRST_EXAMPLES),
-        help_text.inputs_section(),
-        help_text.packs_section(),
-        help_text.EXIT_CODES,
+        examples_section(FIRST_EXAMPLES),
+        inputs_section(),
+        packs_section(),
+        EXIT_CODES,
     ]
     parser.epilog = "\n\n".join(sections)
     return parser
@@ -93,7 +94,7 @@ def _parser_with_commands() -> tuple[argparse.ArgumentParser, list[argparse.Argu
         "incguard",
         usage="incguard COMMAND [OPTIONS]",
         description="An architecture linter for C and C++ includes.",
-        formatter_class=help_text.Formatter,
+        formatter_class=Formatter,
     )
     parser.add_argument("--version", action="version", version=f"incguard {__version__}")
     commands = parser.add_subparsers(title="commands", prog="incguard", required=True, metavar="COMMAND [OPTIONS]")
@@ -107,7 +108,7 @@ def _command_parser(command: str) -> argparse.ArgumentParser:
         usage=f"incguard {command} {COMMANDS[command].operands}",
         description=COMMANDS[command].summary,
         epilog=_epilog(command),
-        formatter_class=help_text.Formatter,
+        formatter_class=Formatter,
         allow_abbrev=False,
     )
     _module_of(command).add_arguments(parser)
@@ -116,13 +117,13 @@ def _command_parser(command: str) -> argparse.ArgumentParser:
 
 
 def _epilog(command: str) -> str:
-    sections = [help_text.examples_section(_module_of(command).EXAMPLES)]
+    sections = [examples_section(_module_of(command).EXAMPLES)]
     if command not in _READ_NO_INPUT:
-        sections.append(help_text.inputs_section())
+        sections.append(inputs_section())
     if command not in _TAKE_NO_PACK:
-        sections.append(help_text.packs_section())
+        sections.append(packs_section())
     if command == "check":
-        sections.append(help_text.EXIT_CODES)
+        sections.append(EXIT_CODES)
     return "\n\n".join(sections)
 
 
@@ -135,3 +136,49 @@ def _expand_bare_color(words: Sequence[str]) -> list[str]:
         else:
             expanded.append(word)
     return expanded
+
+
+# What --help says after the options.
+
+EXIT_CODES = "Exit codes: 0 the rules hold, 1 there are findings, 2 the check could not be made."
+FIRST_EXAMPLES = {
+    "incguard init": "write rules that hold in this project today",
+    "incguard check": "apply them",
+    "incguard check --config cmake": "no rules to write: hold each target to what it links",
+    "incguard check --help": "show a command's options and examples",
+}
+_KINDS_OF_INPUT = {
+    "sources": "a folder, or single files",
+    "a build": "compile_commands.json, or a CMake build folder",
+    "compiler output": "depfiles, or a log of -H, /showIncludes or ninja -t deps",
+    "Doxygen's output": "a folder of HTML or XML, or .map, .dot and .svg files",
+    "a saved graph": "the JSON that `incguard graph` writes",
+}
+_WIDTH = 79
+
+
+class Formatter(argparse.RawDescriptionHelpFormatter):
+    """Every run makes one. With no width it would import shutil, and so bz2 and lzma, to ask for the terminal's."""
+
+    def __init__(self, prog: str) -> None:
+        super().__init__(prog, max_help_position=26, width=_WIDTH)
+
+
+def examples_section(examples: Mapping[str, str]) -> str:
+    lines = ["examples:"]
+    for command, purpose in examples.items():
+        lines.append(f"  # {purpose}")
+        lines.append(f"  {command}")
+    return "\n".join(lines)
+
+
+def inputs_section() -> str:
+    lines = ["kinds of input (each is known by its content):"]
+    for kind, forms in _KINDS_OF_INPUT.items():
+        lines.append(f"  {kind:<18}{forms}")
+    return "\n".join(lines)
+
+
+def packs_section() -> str:
+    names = ", ".join(pack_names())
+    return f"packs of ready rules, for --config (`incguard rules` describes them):\n  {names}"

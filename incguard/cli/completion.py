@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from incguard.checks import BUILT_IN
 from incguard.cli.commands import parser_of_all_commands
 from incguard.cli.console import emit
-from incguard.policy.config_files import pack_names
+from incguard.policy.config import pack_names
 
 EXAMPLES = {
     "incguard completion bash > ~/.incguard.bash": "for bash: then add `source ~/.incguard.bash` to ~/.bashrc",

@@ -15,8 +15,7 @@ from incguard import native
 from incguard.errors import IncguardError
 from incguard.fs.files import cause_of, write_output
 from incguard.fs.workers import READING_SOURCES, Progress
-from incguard.reports.ci_commands import text_without_commands
-from incguard.reports.context import lines_of, printable
+from incguard.reports.context import lines_of, printable, text_without_commands
 
 _BAR_WIDTH = 24
 _QUIET_SECONDS = 1.0

@@ -8,12 +8,11 @@ from incguard.cli.arguments import add_shared_options, session_of
 from incguard.cli.console import emit, report_failures, shows_unicode, wants_color
 from incguard.errors import IncguardError
 from incguard.explain.changes import compare
-from incguard.fs.shell import expand_to_one
-from incguard.graph.context_views import merged_view
+from incguard.fs.paths import expand_to_one
 from incguard.graph.model import IncludeGraph
+from incguard.graph.view import merged_view
 from incguard.reports.changes import render_json, render_markdown, render_text
-from incguard.reports.ci_commands import text_without_commands
-from incguard.reports.context import ReportContext
+from incguard.reports.context import ReportContext, text_without_commands
 from incguard.session.history import Revision, read_input
 from incguard.session.project import Project, only_graph
 

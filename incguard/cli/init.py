@@ -13,10 +13,9 @@ from incguard.fs.files import is_stream
 from incguard.fs.paths import relative_path
 from incguard.init.drafting import Draft, draft_config
 from incguard.init.survey import Survey, survey
-from incguard.policy.config_files import CONFIG_NAMES, config_in
-from incguard.readers.doxygen.folders import page_by_name
-from incguard.reports.ci_commands import json_without_commands, text_without_commands
-from incguard.reports.context import printable
+from incguard.policy.config import CONFIG_NAMES, config_in
+from incguard.readers.doxygen.formats import page_by_name
+from incguard.reports.context import json_without_commands, printable, text_without_commands
 from incguard.session.project import Project
 from incguard.session.session import Session
 

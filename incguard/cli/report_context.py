@@ -8,7 +8,7 @@ from collections.abc import Set as AbstractSet
 from functools import lru_cache, partial
 
 from incguard.checks import rule_type
-from incguard.checks.common.contract import PREPARED
+from incguard.checks.contract import PREPARED
 from incguard.engine.check_run import prepared
 from incguard.fs.snapshot import Snapshot
 from incguard.fs.text import decode_source

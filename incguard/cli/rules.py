@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 from incguard.checks import BUILT_IN, rule_type, rule_type_names
 from incguard.cli.console import emit
 from incguard.errors import IncguardError, did_you_mean
-from incguard.policy.config_files import open_pack, pack_names
+from incguard.policy.config import open_pack, pack_names
 from incguard.policy.options import RULE_KEYS, Option
 from incguard.policy.schema import config_schema
 

@@ -10,7 +10,7 @@ from importlib.util import find_spec
 from incguard.cli.arguments import add_shared_options, request_of
 from incguard.errors import IncguardError
 from incguard.fs.files import take_standard_streams
-from incguard.policy.config_files import pack_names
+from incguard.policy.config import pack_names
 from incguard.session.request import CheckOptions
 
 EXAMPLES = {

@@ -8,8 +8,8 @@ from incguard.cli.arguments import add_inputs, add_shared_options, newest_graph,
 from incguard.cli.console import emit, report_failures, shows_unicode, wants_color
 from incguard.cli.report_context import report_context_for
 from incguard.explain.stats import gather_stats
-from incguard.graph.context_views import merged_view
-from incguard.reports.ci_commands import text_without_commands
+from incguard.graph.view import merged_view
+from incguard.reports.context import text_without_commands
 from incguard.reports.stats import render_json, render_text
 
 EXAMPLES = {

@@ -10,7 +10,7 @@ from incguard.cli.report_context import report_context_for
 from incguard.explain.naming import select_named
 from incguard.explain.why import explain_why
 from incguard.policy.selection import Matcher
-from incguard.reports.ci_commands import text_without_commands
+from incguard.reports.context import text_without_commands
 from incguard.reports.why import render_json, render_text
 
 EXAMPLES = {

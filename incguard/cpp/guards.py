@@ -11,7 +11,7 @@ from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
-from incguard.cpp.branches import GUARD_NAME
+from incguard.cpp.conditions import GUARD_NAME
 from incguard.cpp.expression import names_in
 from incguard.cpp.outline import CODE, WHOLE_FILE, Branch, Outline, Statement, read_outline
 

@@ -11,17 +11,17 @@ from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from incguard import native
-from incguard.cpp.branches import Branches, MalformedError
 from incguard.cpp.conditions import (
+    Branches,
     Clause,
     Condition,
+    MalformedError,
     PlainCondition,
     condition_of,
     is_defined,
     parse_clause,
     plain_condition,
 )
-from incguard.cpp.definitions import Definition, OwnDefinitions
 from incguard.cpp.directive import (
     INCLUDE,
     INCLUDE_NEXT,
@@ -32,8 +32,7 @@ from incguard.cpp.directive import (
     is_literal,
     parse_header_name,
 )
-from incguard.cpp.expansion import SOME_VALUE
-from incguard.cpp.expression import names_in
+from incguard.cpp.expression import SOME_VALUE, names_in
 from incguard.cpp.lexer import (
     DEFINITIONS,
     ELIF_KEYWORDS,
@@ -44,6 +43,7 @@ from incguard.cpp.lexer import (
     Lexed,
     Source,
 )
+from incguard.cpp.macros import Definition, OwnDefinitions
 from incguard.cpp.modules import DECLARATION, HEADER_IMPORT, IMPORT, ModuleLine, module_lines
 from incguard.cpp.suppressions import SuppressionComment, find_suppressions
 from incguard.fs.text import source_in_utf_8

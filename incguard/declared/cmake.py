@@ -6,12 +6,11 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import NamedTuple
 
-from incguard.declared.context import ProjectFiles
+from incguard.declared.project_files import ProjectFiles
 from incguard.fs.paths import relative_path
-from incguard.fs.snapshot import Snapshot, path_below
-from incguard.fs.tree import Tree
-from incguard.readers.cmake import graphviz, locating
-from incguard.readers.cmake.reply import Call, Reply, ReplyTarget, read_reply
+from incguard.fs.snapshot import Snapshot, Tree, path_below
+from incguard.readers import cmake
+from incguard.readers.cmake import Call, Reply, ReplyTarget, read_reply
 
 
 class Target:
@@ -50,7 +49,7 @@ class Build(NamedTuple):
 
 
 def find_build(project: ProjectFiles, configured: str | None) -> str:
-    return locating.find_build(project.build_files, project.list_tree().root, configured)
+    return cmake.find_build(project.build_files, project.list_tree().root, configured)
 
 
 def read_build(project: ProjectFiles, configured: str | None) -> Build:
@@ -62,7 +61,7 @@ def read_build(project: ProjectFiles, configured: str | None) -> Build:
     outputs = [reply.index_file]
     graph_path = None
     if not reply.has_links:
-        graph = graphviz.read_link_graph(snapshot, reply)
+        graph = cmake.read_link_graph(snapshot, reply)
         _add_links(graph, reply, targets)
         graph_path = graph.path
         outputs.append(graph.path)
@@ -70,7 +69,7 @@ def read_build(project: ProjectFiles, configured: str | None) -> Build:
     if path_below(reply.source, reply.build) is None and (folder := path_below(reply.build, tree.root)):
         own_folder = f"{folder}/"
     newer_files = _newer_than(outputs, reply, snapshot, tree.root)
-    command = locating.configuring_command(reply.source, reply.build, graph_path)
+    command = cmake.configuring_command(reply.source, reply.build, graph_path)
     return Build(targets, own_folder, newer_files, command, tree.root)
 
 
@@ -96,7 +95,7 @@ def _targets(reply: Reply, tree: Tree) -> dict[str, Target]:
     return targets
 
 
-def _add_links(graph: graphviz.LinkGraph, reply: Reply, targets: dict[str, Target]) -> None:
+def _add_links(graph: cmake.LinkGraph, reply: Reply, targets: dict[str, Target]) -> None:
     # The project's own options for --graphviz can leave a target out.
     hidden = targets.keys() - graph.targets
     for name in hidden:
@@ -111,16 +110,16 @@ def _add_links(graph: graphviz.LinkGraph, reply: Reply, targets: dict[str, Targe
         target = targets[user]
         if user in built and (call := built[user].built_after.get(used)):
             target.linked_at[used] = call
-        if style == graphviz.PUBLIC and user in built and used in built[user].only_ordered_after:
+        if style == cmake.PUBLIC and user in built and used in built[user].only_ordered_after:
             target.possible_links.add(used)
-        elif style == graphviz.PUBLIC and _is_not_built_with(user, used, built):
+        elif style == cmake.PUBLIC and _is_not_built_with(user, used, built):
             # An INTERFACE link that is written twice is drawn as a PUBLIC one.
             target.possible_links.add(used)
             target.interface_links.add(used)
         else:
-            if style != graphviz.INTERFACE:
+            if style != cmake.INTERFACE:
                 target.compile_links.add(used)
-            if style != graphviz.PRIVATE:
+            if style != cmake.PRIVATE:
                 target.interface_links.add(used)
 
 

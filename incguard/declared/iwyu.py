@@ -5,7 +5,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from incguard.cpp.lexer import Source, text_of
-from incguard.declared.context import ProjectFiles
+from incguard.declared.project_files import ProjectFiles
 from incguard.errors import IncguardError
 from incguard.fs.text import source_in_utf_8
 

@@ -6,15 +6,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from incguard.checks import rule_type
-from incguard.checks.common.contract import PREPARED
-from incguard.declared.context import ProjectFiles
+from incguard.checks.contract import PREPARED
+from incguard.declared.project_files import ProjectFiles
 from incguard.engine.coverage import Compared, report_doubts
 from incguard.engine.dead_configuration import DeadConfiguration
 from incguard.engine.findings import Findings
 from incguard.engine.result import Result, RuleSummary
-from incguard.engine.runner import RuleResult, Runner
+from incguard.engine.runner import RuleResult, Runner, Waiver
 from incguard.engine.unused_waivers import unused_waivers
-from incguard.engine.waivers import Waiver
 from incguard.errors import IncguardError, did_you_mean
 from incguard.graph.model import IncludeGraph
 from incguard.graph.view import View

@@ -7,23 +7,21 @@ from functools import reduce
 from typing import Any
 
 from incguard.checks import rule_type
-from incguard.checks.common.contract import ConfigFault
-from incguard.checks.common.repairs import DropSuppression
-from incguard.engine.joining import joining_notices
+from incguard.checks.contract import ConfigFault, DropSuppression
+from incguard.checks.members import captured_values
 from incguard.engine.result import UNUSED, WARNING, Finding
-from incguard.engine.runner import RuleResult
-from incguard.engine.waivers import Waiver
-from incguard.errors import did_you_mean
+from incguard.engine.runner import RuleResult, Waiver
+from incguard.errors import did_you_mean, examples
 from incguard.fs.paths import relative_path
 from incguard.graph.model import Notice, Suppression
 from incguard.graph.unknown import Cause
 from incguard.graph.view import View
 from incguard.policy.config import Config
-from incguard.policy.declarations import Declaration
+from incguard.policy.document import Declaration
 from incguard.policy.options import listed
 from incguard.policy.patterns import Pattern
 from incguard.policy.rules import Rule
-from incguard.policy.selection import selections_in
+from incguard.policy.selection import Selection, selections_in
 from incguard.policy.selectors import Selector
 from incguard.policy.suggestions import nearest_path
 from incguard.unknowns.judging import Judge
@@ -229,3 +227,29 @@ def _selectors(value: Any) -> Iterator[Selector]:
             yield from _selectors(item)
     elif isinstance(value, dict):
         yield from _selectors(list(value.values()))
+
+
+# Members join on equal captured values. Where the captures have different names, that is rarely meant.
+
+
+def joining_notices(rule_id: str, value: Sequence[Any], has_layers: bool) -> Iterator[Notice]:
+    """`value` is a list of members, or of layers, of which only the lists of siblings are members."""
+    lists = [value]
+    if has_layers:
+        lists = [layer for layer in value if isinstance(layer, list)]
+    for entries in lists:
+        if joined := _joined_under_other_names(entries):
+            message = (
+                f"In the rule '{rule_id}', these count as one member, since their {{captures}} match the same text: "
+                f"{examples(joined)}. If that is meant, give the captures one name. Otherwise, list them one by one."
+            )
+            yield Notice("joined-members", message)
+
+
+def _joined_under_other_names(entries: Sequence[Selection]) -> list[str]:
+    labels: dict[tuple[str, ...], dict[tuple[str, ...], str]] = {}  # by the values, and by the captures' names
+    for entry in entries:
+        for part in entry.split():
+            if captured := captured_values(entry, part):
+                labels.setdefault(tuple(captured.values()), {}).setdefault(tuple(captured), part.label)
+    return [" with ".join(by_names.values()) for by_names in labels.values() if len(by_names) > 1]

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from types import MappingProxyType
 from typing import NamedTuple
 
-from incguard.checks.common.repairs import Repair
+from incguard.checks.contract import Repair
 from incguard.graph.model import Include, IncludeGraph, Notice, Origin
 
 # Severities.

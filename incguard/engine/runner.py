@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from collections.abc import Set as AbstractSet
-from typing import Any
+from typing import Any, NamedTuple
 
 from incguard.checks import rule_type
-from incguard.checks.common.contract import Measure, Violation
+from incguard.checks.contract import Identity, Measure, Violation
 from incguard.engine.result import ERROR
-from incguard.engine.violations import ViolationInView, distinct
-from incguard.engine.waivers import Waiver, covered_files, excepted_holders, hidden_by, waivers_of
-from incguard.graph.model import Include, IncludeGraph
-from incguard.graph.tangles import Grouping
+from incguard.graph import walks
+from incguard.graph.cycles import Grouping
+from incguard.graph.model import Include, IncludeGraph, Suppression
 from incguard.graph.unknown import Cause, Unknown
 from incguard.graph.view import View
 from incguard.policy.config import Settled
@@ -185,3 +184,102 @@ class _RuleCheck:
                 self._options[matcher, name, taking] = matcher.select_in(value, taking)
             options[name] = self._options[matcher, name, taking]
         return options
+
+
+# Waivers: a rule's exceptions and suppressions. Each hides some includes from it, or its findings about a file.
+
+Waiver = Exemption | Suppression
+
+
+def waivers_of(rule: Rule, graph: IncludeGraph) -> list[Waiver]:
+    suppressions = [each for each in graph.suppressions if rule.id in each.rules]
+    in_force = [each for each in suppressions if each.include_line or each.is_for_file]
+    return [*in_force, *rule.exemptions]
+
+
+def covered_files(waivers: Iterable[Waiver]) -> set[int]:
+    return {each.file for each in waivers if isinstance(each, Suppression) and each.is_for_file}
+
+
+def hidden_by(waiver: Waiver, view: View, matcher: Matcher, taking: str = Taking.CERTAIN) -> list[Include]:
+    if isinstance(waiver, Suppression) and waiver.is_for_file:
+        return []
+    if isinstance(waiver, Suppression):
+        return [include for include in view.includes(waiver.file) if include.line == waiver.include_line]
+    hidden: list[Include] = []
+    for holders in matcher.select(waiver.holders, taking).split():
+        hidden += matcher.select(waiver.targets, taking).bind(holders.binding).hits_in(view, holders.files)
+    return hidden
+
+
+def excepted_holders(waivers: Iterable[Waiver], include: Include, matcher: Matcher) -> set[int]:
+    """The files that an exception allows to include what `include` does."""
+    holders: set[int] = set()
+    for waiver in waivers:
+        if isinstance(waiver, Exemption) and matcher.select(waiver.targets).hits(include):
+            holders |= matcher.select(waiver.holders).files
+    return holders
+
+
+# A violation with the view that it was found in, and which violations are one finding.
+
+
+class ViolationInView(NamedTuple):
+    view: View
+    violation: Violation
+    variant: str | None = None  # if the rule has `variants`
+    severity: str | None = None  # if not the rule's
+    raised_by: Include | None = None  # for a limit: the include that was added since the baseline
+
+    @property
+    def identity(self) -> Identity:
+        return self.violation.identity
+
+
+def distinct(violations: Iterable[ViolationInView]) -> list[list[ViolationInView]]:
+    """One group for each finding."""
+    groups: dict[Identity, list[ViolationInView]] = {}
+    for found in violations:
+        groups.setdefault(found.identity, []).append(found)
+    _merge_nested_tangles(groups)
+    return list(groups.values())
+
+
+def chains_from(found: ViolationInView, file: int) -> Iterator[Sequence[Include]]:
+    """One for each include in `file` that leads on to the include at fault, or that is in its cycle."""
+    view, violation = found.view, found.violation
+    route = violation.route
+    if violation.include and file != violation.file and file in route:
+        for first in view.includes(file):
+            # A way that comes back through the file is that of another of its includes.
+            onward = walks.reach(view.targets, [first.target], route, avoiding={file}) if first.target in route else ()
+            if violation.file in onward:
+                yield [first, *view.shortest_chain({first.target}, violation.file, set(onward)), violation.include]
+    chain = violation.chain
+    for position, include in enumerate(chain):
+        if include.source == file and include != violation.include:
+            yield [*chain[position:], *chain[:position]] if violation.tangle else chain[position:]
+
+
+def files_by_view(violations: Iterable[ViolationInView]) -> dict[View, list[int]]:
+    files: dict[View, list[int]] = {}
+    for found in violations:
+        files.setdefault(found.view, []).append(found.violation.file)
+    return files
+
+
+def _merge_nested_tangles(groups: dict[Identity, list[ViolationInView]]) -> None:
+    """A tangle that is part of another context's larger one is that one."""
+    tangles = [members for members, group in groups.items() if group[0].violation.tangle]
+    views = {groups[members][0].view for members in tangles}
+    if len(views) < 2:
+        return
+    larger_with_member: dict[object, list[Identity]] = {}
+    for members in sorted(tangles, key=len, reverse=True):
+        larger = larger_with_member.get(members[0], ())
+        enclosing = [other for other in larger if set(members) < set(other)]
+        if enclosing:
+            groups[enclosing[0]] += groups.pop(members)
+        else:
+            for member in members:
+                larger_with_member.setdefault(member, []).append(members)

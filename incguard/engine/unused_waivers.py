@@ -10,10 +10,17 @@ from functools import cached_property
 from typing import NamedTuple
 
 from incguard.checks import rule_type
-from incguard.checks.common.contract import Identity, Violation
-from incguard.engine.runner import RuleResult, Runner, measure_of
-from incguard.engine.violations import ViolationInView, distinct, files_by_view
-from incguard.engine.waivers import Waiver, covered_files
+from incguard.checks.contract import Identity, Violation
+from incguard.engine.runner import (
+    RuleResult,
+    Runner,
+    ViolationInView,
+    Waiver,
+    covered_files,
+    distinct,
+    files_by_view,
+    measure_of,
+)
 from incguard.graph import walks
 from incguard.graph.model import Include, IncludeGraph
 from incguard.policy.rules import Exemption, Rule

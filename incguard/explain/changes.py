@@ -8,7 +8,7 @@ from itertools import product
 from typing import NamedTuple
 
 from incguard.graph import walks
-from incguard.graph.deepest import DeepestChains
+from incguard.graph.depth import DeepestChains
 from incguard.graph.model import Include
 from incguard.graph.names import ends_with_path, folder_of, name_of, unnumbered
 from incguard.graph.unknown import Cause

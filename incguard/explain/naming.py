@@ -8,7 +8,7 @@ from incguard.errors import IncguardError, examples
 from incguard.graph.model import IncludeGraph
 from incguard.graph.names import ends_with_path, external_path, name_of, unnumbered
 from incguard.policy.config import Config
-from incguard.policy.globs import PatternError
+from incguard.policy.patterns import PatternError
 from incguard.policy.selection import Matcher, Selection
 from incguard.policy.selectors import parse_selector
 from incguard.policy.suggestions import nearest_path

@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from incguard.graph.deepest import DeepestChains
+from incguard.graph.cycles import Tangle, files_in_cycles, find_tangles
+from incguard.graph.depth import DeepestChains
 from incguard.graph.endings import is_unit
 from incguard.graph.model import AMBIGUOUS, MISSING, WRONG_CASE
 from incguard.graph.names import unnumbered
 from incguard.graph.savings import Savings
-from incguard.graph.tangles import Tangle, files_in_cycles, find_tangles
 from incguard.graph.view import View
 
 # What a file's weight is measured in.

@@ -4,11 +4,10 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from incguard.checks.common.crossings import uses_of
-from incguard.checks.common.members import named_members
+from incguard.checks.members import named_members, uses_of
 from incguard.graph.bitsets import bits_of
 from incguard.graph.components import find_components
-from incguard.graph.feedback import feedback_edges
+from incguard.graph.cycles import feedback_edges
 from incguard.graph.names import ancestors, folder_of
 from incguard.graph.view import View
 from incguard.policy.selection import Selection

@@ -5,10 +5,9 @@ from collections.abc import Set as AbstractSet
 from typing import NamedTuple
 
 from incguard.graph import walks
-from incguard.graph.context_views import context_views
 from incguard.graph.mincut import minimum_cut
 from incguard.graph.model import Include, IncludeGraph
-from incguard.graph.view import View
+from incguard.graph.view import View, context_views
 from incguard.policy.selection import Selection
 
 _SHOWN_CHAINS = 5

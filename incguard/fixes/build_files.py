@@ -10,7 +10,7 @@ from collections import defaultdict
 from fnmatch import fnmatchcase
 from functools import cached_property
 
-from incguard.declared.context import ProjectFiles
+from incguard.declared.project_files import ProjectFiles
 from incguard.fs.text import decode_source, source_in_utf_8
 from incguard.graph.endings import is_source, is_unit, may_name_macros, may_run_in_build
 from incguard.graph.names import name_of

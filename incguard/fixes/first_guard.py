@@ -15,9 +15,9 @@ from incguard.cpp.directive import parse_header_name
 from incguard.cpp.outline import CODE, WHOLE_FILE, WORD, Outline, Statement
 from incguard.fixes import Unproven
 from incguard.fixes.survey import Facts, Survey
+from incguard.graph.conventions import is_read_once_by_standard
 from incguard.graph.endings import is_source, is_unit
 from incguard.graph.names import name_of
-from incguard.graph.standard import is_read_once_by_standard
 
 _ORDINARY_DIRECTIVES = ("include", "import", "define", "error", "warning")
 _CLOSING = {"(": ")", "[": "]", "{": "}"}

@@ -9,15 +9,14 @@ from collections.abc import Callable, Collection
 from contextlib import suppress
 from functools import cached_property
 
-from incguard.checks.common.repairs import SetGuard
+from incguard.checks.contract import SetGuard
 from incguard.cpp.guards import Guard
 from incguard.cpp.outline import WORD
-from incguard.declared.context import ProjectFiles
+from incguard.declared.project_files import ProjectFiles
 from incguard.engine.result import Edit
 from incguard.fixes import Unproven
 from incguard.fixes.first_guard import FirstGuards
-from incguard.fixes.guard_macros import GuardMacros
-from incguard.fixes.macro_uses import MacroUses
+from incguard.fixes.guard_macros import GuardMacros, MacroUses
 from incguard.fixes.source_text import FOR_A_TOOL, SourceText
 from incguard.fixes.survey import Survey
 from incguard.graph.model import IncludeGraph

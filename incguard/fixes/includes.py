@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from functools import cache
 
-from incguard.checks.common.repairs import RemoveRepeat, Respell
+from incguard.checks.contract import RemoveRepeat, Respell
 from incguard.cpp.directive import ANGLE, MODULE, HeaderName
 from incguard.engine.result import Edit
 from incguard.fixes import Unproven
@@ -15,12 +15,12 @@ from incguard.fixes.meanings import FindsAnother, Meanings, NotFound
 from incguard.fixes.source_text import FOR_A_TOOL, SourceText
 from incguard.fixes.survey import Survey
 from incguard.fs.text import to_nfc
+from incguard.graph.conventions import is_read_once_by_standard
 from incguard.graph.endings import is_unit
 from incguard.graph.model import EXTERNAL, WRONG_CASE, Include, IncludeGraph
 from incguard.graph.names import ancestors, folder_of, name_of, normalize_path, without_ascent
-from incguard.graph.standard import is_read_once_by_standard
 from incguard.graph.view import View
-from incguard.link.ranking import is_include_folder
+from incguard.link.inference import is_include_folder
 
 _SPACE = r"(?:\s|/\*.*?\*/)*"
 # An #include_next is left alone, since what it finds depends on how its file was found.

@@ -21,15 +21,15 @@ from incguard.cpp.guards import Guard, guard_of
 from incguard.cpp.lexer import without_comments
 from incguard.cpp.outline import WORD, Outline, read_outline
 from incguard.cpp.scan import scan
-from incguard.declared.context import ProjectFiles
+from incguard.declared.project_files import ProjectFiles
 from incguard.fixes import Unproven
 from incguard.fixes.build_files import FORCED, PRECOMPILED, BuildFiles
 from incguard.fs.text import source_in_utf_8
 from incguard.graph import walks
+from incguard.graph.conventions import SYSTEM_FOLDERS, is_system_header
 from incguard.graph.endings import TEMPLATE_ENDINGS, is_source, is_unit, may_be_preprocessed
 from incguard.graph.model import AMBIGUOUS, Include, IncludeGraph
 from incguard.graph.names import folder_of, name_of, normalize_path, without_ascent
-from incguard.graph.standard import SYSTEM_FOLDERS, is_system_header
 from incguard.link.compilation import Resolvers
 from incguard.link.settings import SearchPath
 

@@ -22,9 +22,8 @@ import platformdirs
 
 from incguard.fs import git
 from incguard.fs.files import read_regular_file, write_atomically
-from incguard.fs.git_folders import top_level
-from incguard.fs.snapshot import NO_VERSION, Parsed, Version, path_below
-from incguard.fs.tree import Tree
+from incguard.fs.git import top_level
+from incguard.fs.snapshot import NO_VERSION, Parsed, Tree, Version, path_below
 
 MAX_CACHE_BYTES = 512 << 20
 # Scanning this many files again on each run is quicker than writing a large tree's table.

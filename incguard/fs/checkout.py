@@ -2,22 +2,21 @@
 
 from __future__ import annotations
 
+import errno
 import os
+import re
 from collections.abc import Callable, Collection, Sequence
 from functools import partial
+from typing import NamedTuple
 
 from incguard.fs import git
-from incguard.fs.files import read_regular_file
-from incguard.fs.finding import DiskFinder
-from incguard.fs.git_folders import are_of_one_repository, empty_submodules, git_folder_of, may_be_sparse, top_level
-from incguard.fs.listing import FoundFiles
+from incguard.fs.files import MAX_FILE_BYTES, read_regular_file, too_large
+from incguard.fs.git import GitError, are_of_one_repository, empty_submodules, git_folder_of, may_be_sparse, top_level
+from incguard.fs.listing import DiskFinder, FoundFiles
 from incguard.fs.objects import LINK_MODE, SUBMODULE_MODE, Entry, ObjectStore
-from incguard.fs.off_disk import OffDiskFiles
-from incguard.fs.paths import relative_path
-from incguard.fs.shell import command_line
+from incguard.fs.paths import command_line, relative_path
 from incguard.fs.snapshot import path_below
 from incguard.fs.text import decode_name
-from incguard.fs.work_tree import WorkTree, read_work_tree
 
 NOT_CHECKED_OUT = "the submodule is not checked out: run `git submodule update --init --recursive`"
 _NOT_FETCHED = "it is not checked out, and git does not have its content here"
@@ -214,3 +213,144 @@ def _has_content(path: str, content: bytes) -> bool:
         return read_regular_file(path, len(content)) == content
     except OSError:
         return False
+
+
+# What git knows of the files in a checkout. It spares a `stat` for each, and its ids survive a fresh clone.
+
+# Without these, a user's settings could make git miss an edit that keeps a file's size and time.
+_THOROUGH = ("-c", "core.trustctime=true", "-c", "core.checkStat=default")
+# An entry of `ls-files --stage -v` for an ordinary file that git watches, and that is in no conflict.
+_WATCHED = ("H 100644", "H 100755")
+_UNREADABLE_FOLDER = r"could not open directory '(.*)': (.*)"
+
+
+class WorkTree(NamedTuple):
+    blobs: dict[str, str]  # the object that the index has for each ordinary file
+    # Those that git does not vouch for: edited, deleted, untracked, assumed unchanged, skipped, and links.
+    unverified: list[str]
+    skipped: dict[str, Entry]  # those that git does not expect on the disk, as in a sparse checkout
+    links: list[Entry]
+    submodules: list[Entry]
+    filtered: list[str]  # the files that have a filter attribute
+    unreadable: dict[str, str]  # folders, with the cause
+
+
+def read_work_tree(folder: str) -> WorkTree:
+    """Raises GitError."""
+    # They run side by side. The index comes first, so that it is parsed while git answers the others.
+    index_query = git.Query(folder, "ls-files", "-z", "--stage", "-v")
+    untracked_query = git.Query(folder, "ls-files", "-z", "--others", "--exclude-standard")
+    try:
+        index = index_query.reply()
+    except git.GitError:
+        untracked_query.abandon()
+        raise
+    edited_query = git.Query(
+        folder, *_THOROUGH, "diff-files", "-z", "--name-only", "--relative", "--ignore-submodules=all"
+    )
+    filtered_query = git.Query(folder, "ls-files", "-z", ".", ":(exclude,attr:!filter)")
+    blobs, special = _parse_index(index.names())
+    edited = _names_unless_failed(edited_query)
+    filtered = _names_unless_failed(filtered_query)
+    untracked_reply = untracked_query.reply()
+    untracked = [path.rstrip("/") for path in untracked_reply.names() if path != "./"]
+    unreadable = {path: cause.lower() for path, cause in re.findall(_UNREADABLE_FOLDER, untracked_reply.errors)}
+
+    if edited is None or filtered is None:
+        # These two only spare a `stat` for each file, so nothing is lost without them.
+        edited = list(blobs)
+
+    submodules = {entry.path: entry for _, entry in special if entry.mode == SUBMODULE_MODE}
+    links = [entry for _, entry in special if entry.mode == LINK_MODE]
+    skipped = {entry.path: entry for tag, entry in special if tag in "Ss"}
+    unverified = dict.fromkeys([entry.path for _, entry in special] + edited + untracked)
+    files = [path for path in unverified if path not in submodules]
+    return WorkTree(blobs, files, skipped, links, list(submodules.values()), filtered or [], unreadable)
+
+
+def _names_unless_failed(query: git.Query) -> list[str] | None:
+    try:
+        return query.reply().names()
+    except git.GitError:
+        return None
+
+
+def _parse_index(lines: list[str]) -> tuple[dict[str, str], list[tuple[str, Entry]]]:
+    """The objects of the ordinary files, and the other entries with their tags. Git expands a sparse index."""
+    if not lines:
+        return {}, []
+    # All start with fields of the same widths, and slicing them is several times as fast as splitting.
+    path_start = lines[0].index("\t") + 1
+    blob_field = slice(len(_WATCHED[0]) + 1, path_start - len(" 0\t"))
+    blobs = {line[path_start:]: line[blob_field] for line in lines if line.startswith(_WATCHED)}
+    if len(blobs) == len(lines):
+        return blobs, []
+    special = []
+    for line in [line for line in lines if not line.startswith(_WATCHED)]:
+        tag, mode, object_id, _ = line[:path_start].split()
+        # Inside a submodule that is not checked out, git lists the submodule itself.
+        if line[path_start:] != "./":
+            special.append((tag, Entry(line[path_start:], mode, object_id)))
+    return blobs, special
+
+
+# Tracked files that are not on the disk, though nobody deleted them. They are read from git's objects.
+
+MAX_LINKS = 40
+
+
+class _Blob(NamedTuple):
+    store: ObjectStore
+    id: str
+
+
+class OffDiskFiles:
+    """Paths are absolute. `folders` is empty in nearly every checkout, and then nothing else need be asked."""
+
+    def __init__(self) -> None:
+        self.files: dict[str, _Blob] = {}
+        self.links: dict[str, str] = {}  # what each says
+        self.folders: set[str] = set()  # all that are above those
+
+    def add_file(self, path: str, store: ObjectStore, blob: str) -> None:
+        self.files[self._add_path(path)] = _Blob(store, blob)
+
+    def add_link(self, path: str, target: str) -> None:
+        self.links[self._add_path(path)] = target
+
+    def read(self, real_path: str) -> bytes:
+        """Raises OSError."""
+        store, blob = self.files[real_path]
+        try:
+            data = store.read(blob)
+        except GitError as error:
+            raise OSError(errno.EIO, f"git failed ({error.reason}): {error.remedy}") from None
+        if len(data) > MAX_FILE_BYTES:
+            raise too_large(MAX_FILE_BYTES)
+        return data
+
+    def real_path(self, path: str) -> str:
+        """Follows the links that are on the disk, and these."""
+        real = os.path.realpath(path)
+        for _ in range(MAX_LINKS):
+            link = self._link_on_the_way(real)
+            if link is None:
+                break
+            target = os.path.join(os.path.dirname(link), self.links[link])
+            real = os.path.realpath(target + real.removeprefix(link))
+        return real
+
+    def _link_on_the_way(self, path: str) -> str | None:
+        while self.links and path != os.path.dirname(path):
+            if path in self.links:
+                return path
+            path = os.path.dirname(path)
+        return None
+
+    def _add_path(self, path: str) -> str:
+        path = os.path.normpath(path)
+        folder = os.path.dirname(path)
+        while folder not in self.folders:
+            self.folders.add(folder)
+            folder = os.path.dirname(folder)
+        return path

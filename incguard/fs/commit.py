@@ -6,10 +6,10 @@ from functools import cached_property
 from typing import NamedTuple
 
 from incguard.fs import git
+from incguard.fs.checkout import MAX_LINKS
 from incguard.fs.files import not_found
 from incguard.fs.listing import FoundFiles, build_listing
 from incguard.fs.objects import LINK_MODE, SUBMODULE_MODE, Entry, ObjectStore
-from incguard.fs.off_disk import MAX_LINKS
 from incguard.fs.snapshot import Folder, Listing, Snapshot, path_below
 from incguard.fs.text import decode_name
 

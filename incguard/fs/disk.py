@@ -8,11 +8,9 @@ from functools import cache, partial
 from typing import Any
 
 from incguard.fs import git
-from incguard.fs.checkout import CheckoutFinder
+from incguard.fs.checkout import CheckoutFinder, OffDiskFiles
 from incguard.fs.files import cause_of, read_in_pieces, read_regular_file, read_with_status
-from incguard.fs.finding import DiskFinder, is_settled, settling_time
-from incguard.fs.listing import FoundFiles, build_listing
-from incguard.fs.off_disk import OffDiskFiles
+from incguard.fs.listing import DiskFinder, FoundFiles, build_listing, is_settled, settling_time
 from incguard.fs.snapshot import DiskFiles, Folder, Listing, Parse, Parsed, Snapshot, parse_file, path_below
 from incguard.fs.workers import READING_SOURCES, Workers
 

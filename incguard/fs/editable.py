@@ -7,8 +7,7 @@ from functools import cached_property
 
 from incguard.fs import git
 from incguard.fs.guard import has_other_names
-from incguard.fs.snapshot import path_below
-from incguard.fs.tree import Tree
+from incguard.fs.snapshot import Tree, path_below
 
 _WATCHED = "H"  # the tag of `git ls-files -v` for a file whose changes git shows
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from incguard.fs import git
-from incguard.fs.git_folders import common_folder_of, git_folder_of
+from incguard.fs.git import common_folder_of, git_folder_of
 
 LINK_MODE = "120000"
 SUBMODULE_MODE = "160000"

@@ -1,14 +1,17 @@
-"""Joining the graphs of several inputs into one."""
+"""New graphs from old ones: several joined, or a part of one."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import TypeVar
 
+from incguard.graph import walks
 from incguard.graph.builder import GraphBuilder
-from incguard.graph.copying import copy_facts, renumbered_includes, unknowns_by_file
 from incguard.graph.model import NAME_ONLY, STATED, Include, IncludeGraph
 from incguard.graph.names import FileIndex, could_mean, unnumbered
-from incguard.graph.unknown import Unknown, first_gap, gap_rank
+from incguard.graph.unknown import GAPS, NOT_IN_GRAPH, Cause, Unknown, first_gap, gap_rank
+
+# Joining the graphs of several inputs into one.
 
 
 def merge(graphs: Sequence[IncludeGraph]) -> IncludeGraph:
@@ -131,3 +134,137 @@ def _with_contexts_of_both(kept: Include, other: Include) -> Include:
     if not other.contexts:
         return kept._replace(contexts=other.contexts)
     return kept._replace(contexts=kept.contexts | other.contexts)
+
+
+# Copying what one graph knows into a builder that numbers the files differently.
+
+Fact = TypeVar("Fact")
+# Each file's id in the builder, by its id in the graph. Files that are not copied are left out.
+NewIds = Mapping[int, int]
+
+
+def renumbered_includes(graph: IncludeGraph, file: int, new_ids: NewIds) -> list[Include]:
+    source = new_ids[file]
+    return [include._replace(source=source, target=new_ids[include.target]) for include in graph.includes(file)]
+
+
+def renumbered_facts(facts: Mapping[int, Fact], new_ids: NewIds) -> dict[int, Fact]:
+    return {new_ids[file]: fact for file, fact in facts.items() if file in new_ids}
+
+
+def unknowns_by_file(graph: IncludeGraph, builder: GraphBuilder, new_ids: NewIds) -> dict[int, list[Unknown]]:
+    """For `GraphBuilder.unknowns`, where a file may have another path."""
+
+    def renamed(path: str) -> str:
+        return builder.paths[new_ids[graph.ids[path]]]
+
+    by_file: dict[int, list[Unknown]] = {}
+    for each in graph.completeness.unknowns:
+        if each.cause not in (*GAPS, Cause.GUESSED) or graph.ids[each.path] not in new_ids:
+            continue
+        copy = each._replace(path=renamed(each.path))
+        if each.may_mean:
+            copy = copy._replace(may_mean=tuple(map(renamed, each.may_mean)), target=renamed(each.target))
+        by_file.setdefault(new_ids[graph.ids[each.path]], []).append(copy)
+    return by_file
+
+
+def copy_facts(graph: IncludeGraph, builder: GraphBuilder, new_ids: NewIds) -> None:
+    """Each caller decides on the rest: a file's includes, lines and unknowns, `whole` and `has_spellings`."""
+    _copy_completeness(graph, builder, new_ids)
+    _copy_provenance(graph, builder, new_ids)
+
+    builder.contexts.update(graph.contexts)
+    for file, names in renumbered_facts(graph.file_contexts, new_ids).items():
+        builder.file_contexts[file] = names.union(builder.file_contexts.get(file, ()))
+
+    suppressions = []
+    for suppression in graph.suppressions:
+        if suppression.file in new_ids:
+            suppressions.append(suppression._replace(file=new_ids[suppression.file]))
+    builder.suppressions = _without_repeats(builder.suppressions, suppressions)
+
+
+def _copy_completeness(graph: IncludeGraph, builder: GraphBuilder, new_ids: NewIds) -> None:
+    completeness = graph.completeness
+    builder.depths.update(renumbered_facts(completeness.depths, new_ids))
+    builder.unnamed.update(renumbered_facts(completeness.unnamed, new_ids))
+    for external, files in renumbered_facts(completeness.candidates, new_ids).items():
+        candidates = {new_ids[file] for file in files}
+        candidates.update(builder.candidates.get(external, ()))
+        builder.candidates[external] = sorted(candidates)
+    builder.unread = sorted({*builder.unread, *completeness.unread})
+    builder.unseen = _without_repeats(builder.unseen, graph.unknowns(*NOT_IN_GRAPH))
+    builder.failures = _without_repeats(builder.failures, completeness.failures)
+    builder.narrowed |= completeness.narrowed
+    builder.ignores_case |= completeness.ignores_case
+    builder.docs_met_sources |= completeness.docs_met_sources
+
+
+def _copy_provenance(graph: IncludeGraph, builder: GraphBuilder, new_ids: NewIds) -> None:
+    provenance = graph.provenance
+    builder.origins.update(renumbered_facts(provenance.origins, new_ids))
+    for document, file in provenance.documents.items():
+        if file in new_ids:
+            builder.documents[document] = new_ids[file]
+    builder.notices = _without_repeats(builder.notices, provenance.notices)
+    builder.readings = _without_repeats(builder.readings, provenance.readings)
+
+
+def _without_repeats(old: Iterable[Fact], new: Iterable[Fact]) -> list[Fact]:
+    return list(dict.fromkeys([*old, *new]))
+
+
+# A graph with some of its files, or some of its includes, taken out.
+
+
+def restrict(graph: IncludeGraph, roots: Collection[int], included: Collection[int]) -> IncludeGraph:
+    """`roots` and the files that reach `included`, with all that those pull in or may pull in."""
+    starts = walks.reach(walks.reverse(graph.targets), included)
+    starts.update(roots)
+    # An include leads on to every file that it may mean.
+    candidates = graph.completeness.candidates
+    edges = [list(candidates.get(file, targets)) for file, targets in enumerate(graph.targets)]
+    for guess in graph.unknowns(Cause.GUESSED):
+        edges[graph.ids[guess.path]] += map(graph.ids.__getitem__, guess.may_mean or ())
+
+    builder = GraphBuilder()
+    new_ids = {}
+    for file in sorted(walks.reach(edges, starts)):
+        new_ids[file] = builder.file(graph.paths[file], graph.kinds[file])
+    for file in new_ids:
+        _copy_contents(graph, file, builder, new_ids)
+    copy_facts(graph, builder, new_ids)
+    builder.unknowns = unknowns_by_file(graph, builder, new_ids)
+    builder.has_spellings = graph.completeness.has_spellings
+    return builder.finish()
+
+
+def set_aside(graph: IncludeGraph, excluded: Collection[int], generated: Collection[int]) -> IncludeGraph:
+    """Without the includes of `excluded` files, and with `generated` files as externals."""
+    if not generated and graph.files_with_gap(Cause.EXCLUDED).issuperset(excluded):
+        return graph
+
+    builder = GraphBuilder()
+    new_ids = {}
+    for file, path in enumerate(graph.paths):
+        if file in generated:
+            new_ids[file] = builder.external(path)
+        else:
+            new_ids[file] = builder.file(path, graph.kinds[file])
+    for file in graph.own_files.difference(excluded, generated):
+        _copy_contents(graph, file, builder, new_ids)
+    copy_facts(graph, builder, new_ids)
+    builder.unknowns = unknowns_by_file(graph, builder, new_ids)
+    for file in excluded:
+        builder.set_gap(new_ids[file], Cause.EXCLUDED)
+    for file in generated:
+        builder.unknowns.pop(new_ids[file], None)
+    builder.whole = graph.whole
+    builder.has_spellings = graph.completeness.has_spellings
+    return builder.finish()
+
+
+def _copy_contents(graph: IncludeGraph, file: int, builder: GraphBuilder, new_ids: NewIds) -> None:
+    builder.line_counts[new_ids[file]] = graph.line_count(file)
+    builder.includes[new_ids[file]] = renumbered_includes(graph, file, new_ids)

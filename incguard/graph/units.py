@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable
 
+from incguard.graph.conventions import is_in_test_folder
 from incguard.graph.endings import HEADER_ENDINGS, is_for_others, is_unit
 from incguard.graph.model import IncludeGraph
 from incguard.graph.names import name_of, without_ending
-from incguard.graph.purposes import is_in_test_folder
 
 _SOURCE_FOLDERS = frozenset({"src", "source", "sources", "lib", "impl", "private"})
 

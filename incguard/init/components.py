@@ -1,13 +1,19 @@
-"""The level of folders at which a project's components are, as the `members` of a rule."""
+"""The parts of a product: its components, the folders that stand side by side, and how often each uses another."""
 
 from __future__ import annotations
 
+import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from incguard.explain.uses import Patterns
-from incguard.graph.names import ancestors, folder_name, folder_of
+from incguard.graph.names import ancestors, folder_name, folder_of, folders_above
+from incguard.graph.view import View
+from incguard.policy.suggestions import names_like
 from incguard.policy.writing import literal_pattern
+
+# The level of folders at which a project's components are, as the `members` of a rule.
 
 ROOT_GROUP = "top-level"
 ROOT_FILES = ["**", "!*/"]
@@ -111,3 +117,103 @@ def _with_exclusions(pattern: str, folders: Collection[str]) -> Patterns:
     if not folders:
         return pattern
     return [pattern, *(f"!{literal_pattern(folder)}" for folder in sorted(folders))]
+
+
+# A project's files, grouped into parts, and how often each part uses another.
+
+
+class Use(NamedTuple):
+    user: str
+    used: str
+
+
+def subfolder_by_path(paths: Sequence[str], parent: str) -> dict[str, str]:
+    """For each file in or below a subfolder of `parent`, that subfolder."""
+    subfolders = {}
+    for path in paths:
+        if path.startswith(parent):
+            slash = path.find("/", len(parent))
+            if slash >= 0:
+                subfolders[path] = path[: slash + 1]
+    return subfolders
+
+
+def count_uses(view: View, part_of: Mapping[str, str]) -> Counter[Use]:
+    """The includes from each part to each other one. `part_of` gives the part of a path."""
+    uses: Counter[Use] = Counter()
+    for path, part in part_of.items():
+        for target in view.targets[view.graph.ids[path]]:
+            used = part_of.get(view.paths[target])
+            if used is not None and used != part:
+                uses[Use(part, used)] += 1
+    return uses
+
+
+# Folders that stand side by side and should keep apart, such as backends.
+
+_PARENT_NAME = re.compile(
+    r"backends?|drivers|plug-?ins|modules|platforms?|ports?|arch|targets|codecs|providers|adapters|hal", re.I
+)
+_BACKEND_NAME = re.compile(
+    r"(open)?[cg]l|gles|neon|sve|avx\w*|sse\w*|cuda|hip|rocm|sycl|metal|vulkan|d3d\d*|dx\d+|[cgn]pu|ref(erence)?", re.I
+)
+_SHARED_FOLDER = re.compile(r"(common|core|base|shared|utils?|include|generic)/$", re.I)
+# A folder with one of these is one backend, and not the parent of several.
+_PART_OF_ONE = re.compile(r"/(impl|details?|src)/$", re.I)
+_MAX_PARENTS = 3
+
+
+class Siblings(NamedTuple):
+    parent: str
+    shared: list[str]  # the folders that the others build on
+
+    def keeps_apart(self, folder: str) -> bool:
+        return ancestors(folder)[1:2] == (self.parent,) and folder not in self.shared
+
+
+def find_siblings(view: View, paths: Sequence[str], more_parents: Collection[str] = ()) -> Iterator[Siblings]:
+    likely = _likely_parents(paths)[:_MAX_PARENTS]
+    for parent in [*likely, *sorted(set(more_parents).difference(likely))]:
+        part_of = subfolder_by_path(paths, parent)
+        folders = set(part_of.values())
+        if any(map(_PART_OF_ONE.search, folders)):
+            continue
+        users = Counter(use.used for use in count_uses(view, part_of))
+        shared = sorted(folder for folder in folders if _is_shared(folder, users[folder], len(folders)))
+        if len(folders) - len(shared) > 1:
+            yield Siblings(parent, shared)
+
+
+def parents_of_backends(paths: Sequence[str]) -> set[str]:
+    """Those with two folders such as cl/ and neon/."""
+    return _parents_of_several(
+        folder for folder in folders_above(paths) if _BACKEND_NAME.fullmatch(folder_name(folder))
+    )
+
+
+def parents_of_prefixed_folders(paths: Sequence[str]) -> set[str]:
+    """Those with two folders whose files are named after them, as cl/Cl* and neon/Neon*."""
+    by_folder: dict[str, list[str]] = {}
+    for path in paths:
+        for folder in ancestors(folder_of(path))[:-1]:
+            by_folder.setdefault(folder, []).append(path)
+    prefixed = [folder for folder, own in by_folder.items() if 2 * len(names_like(folder, own)) > len(own)]
+    return _parents_of_several(prefixed)
+
+
+def _parents_of_several(folders: Iterable[str]) -> set[str]:
+    counts = Counter(ancestors(folder)[1] for folder in folders)
+    return {parent for parent, count in counts.items() if count > 1}
+
+
+def _likely_parents(paths: Sequence[str]) -> list[str]:
+    """The highest first."""
+    parents = [folder for folder in folders_above(paths) if _PARENT_NAME.fullmatch(folder_name(folder))]
+    return sorted(parents, key=lambda folder: (folder.count("/"), folder))
+
+
+def _is_shared(folder: str, users: int, siblings: int) -> bool:
+    """One user is enough for a folder that is named so. Any other needs two, and over a third of its siblings."""
+    if _SHARED_FOLDER.search(folder):
+        return users > 0
+    return users > max(siblings // 3, 1)

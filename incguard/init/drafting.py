@@ -4,22 +4,18 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from incguard.checks import rule_type
-from incguard.engine.runner import RuleResult, Runner
-from incguard.engine.violations import distinct
+from incguard.engine.runner import RuleResult, Runner, distinct
 from incguard.errors import plural
 from incguard.fs.memory import MemorySnapshot
 from incguard.graph.unknown import Cause
-from incguard.init.declared import rule_text
-from incguard.init.layout import Layout, find_layout
 from incguard.init.product import find_product
-from incguard.init.proposals import Proposal, propose_groups, propose_rules
-from incguard.init.survey import Survey
-from incguard.policy.config import Config
-from incguard.policy.config_files import open_pack
+from incguard.init.proposals import Layout, Proposal, find_layout, propose_groups, propose_rules
+from incguard.init.survey import Survey, rule_text
+from incguard.policy.config import Config, open_pack
 from incguard.policy.document import Document
 from incguard.policy.writing import inline_toml, literal_pattern, toml_pair, toml_row, toml_value
-from incguard.readers.doxygen.predefined import Predefined
-from incguard.session.fitting_packs import ARM_NN, is_arm_nn
+from incguard.readers.doxygen.source_lines import Predefined
+from incguard.session.combining import ARM_NN, is_arm_nn
 
 _MAX_SHOWN_ROOTS = 20
 _MAX_SHOWN_INPUTS = 3

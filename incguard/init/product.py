@@ -6,9 +6,9 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from incguard.graph import walks
+from incguard.graph.conventions import is_test_folder, is_test_word, words_of
 from incguard.graph.endings import is_unit
 from incguard.graph.names import ancestors, folder_of, name_of, without_ending
-from incguard.graph.purposes import is_test_folder, is_test_word, words_of
 from incguard.graph.view import View
 from incguard.policy.selectors import parse_selector
 from incguard.policy.writing import any_of, exact_pattern, literal_pattern

@@ -1,32 +1,37 @@
 """Looks at a project: what can be read, what is vendored, and where its includes are spelled from."""
 
+from __future__ import annotations
+
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import PurePath
 from typing import NamedTuple
 
+from incguard.checks.contract import PREPARED
+from incguard.engine.check_run import apply_rules
+from incguard.engine.runner import distinct
 from incguard.errors import IncguardError
-from incguard.fs.buffers import BufferSnapshot
 from incguard.fs.checkout import NOT_CHECKED_OUT
+from incguard.fs.memory import BufferSnapshot
 from incguard.fs.paths import relative_path
-from incguard.fs.tree import Tree
+from incguard.fs.snapshot import Tree
 from incguard.graph.endings import GRAMMAR_ENDINGS
 from incguard.graph.model import WRONG_CASE, IncludeGraph
 from incguard.graph.names import folder_of
 from incguard.graph.release import Release
 from incguard.graph.unknown import Cause
 from incguard.graph.view import View
-from incguard.init.declared import Declared, declared_rules, rule_text
 from incguard.init.vendored import find_vendored
-from incguard.policy.config_files import CONFIG_NAMES
-from incguard.policy.writing import inline_toml, literal_pattern
+from incguard.policy.config import CONFIG_NAMES
+from incguard.policy.writing import exact_pattern, inline_toml, literal_pattern, toml_row
+from incguard.readers.cmake import build_folders, configuring_commands
 from incguard.readers.doxygen.documents import READINGS
-from incguard.readers.doxygen.folders import home_of, site_index
-from incguard.readers.doxygen.formats import Format
-from incguard.readers.doxygen.predefined import Predefined, macros_for
+from incguard.readers.doxygen.formats import Format, home_of, site_index
+from incguard.readers.doxygen.source_lines import Predefined, macros_for
 from incguard.readers.inputs import Kind
+from incguard.session.combining import has_include_rules, is_built_by_cmake
 from incguard.session.project import Project
 
 _BUILD_FOLDER = re.compile(r"(build|out|cmake-build|_build|docs?|doxygen|html|xml|api)([-_.].*)?", re.I)
@@ -241,3 +246,47 @@ def _roots(graph: IncludeGraph, own: Iterable[str]) -> list[str]:
             if not is_found_beside:
                 uses[root] += 1
     return [root.rstrip("/") or "." for root, count in uses.most_common() if count]
+
+
+# The rules for what a project's DEPS files or CMake targets already say.
+
+
+class Declared(NamedTuple):
+    """A rule that has been tried on the project."""
+
+    type: str
+    comment: str
+    findings: int | None  # None if it could not be applied, which `advice` then explains
+    advice: str = ""  # lines for a comment after the rule
+
+
+def declared_rules(project: Project, with_config: Callable[[str], Project]) -> Iterator[Declared]:
+    """`with_config` gives the project with these rules."""
+    if has_include_rules(project.tree):
+        yield _tried(with_config, "deps-files", "The include rules of the DEPS files, as checkdeps applies them.")
+    if is_built_by_cmake(project.tree):
+        comment = "Each CMake target may include only the headers of those that it links. It needs a configured build."
+        tried = _tried(with_config, "cmake-targets", comment)
+        if tried.findings is None and not build_folders(project.snapshot, project.root):
+            commands = configuring_commands(project.root, f"{project.root}/build")
+            tried = tried._replace(advice="\n".join(["First run:", *(f"  {command}" for command in commands)]))
+        yield tried
+
+
+def rule_text(rule_type: str) -> str:
+    return f'[[rule]]\nid = "{rule_type}"\ntype = "{rule_type}"'
+
+
+def _tried(with_config: Callable[[str], Project], rule_type: str, comment: str) -> Declared:
+    try:
+        project = with_config(rule_text(rule_type))
+        [result] = apply_rules(project.read_releases()[-1].graph, project.scope()).rule_results
+    except IncguardError as error:
+        return Declared(rule_type, comment, None, advice=str(error))
+    advice = ""
+    if any(doubt.cause == Cause.OWNERLESS for doubt in result.doubts):
+        ownership = result.rule.options[PREPARED].ownership
+        owners = ownership.suggested_owners(ownership.ownerless_headers())
+        rows = [toml_row(name, list(map(exact_pattern, paths))) for name, paths in owners.items()]
+        advice = "\n".join(["No target lists these headers. This is a guess at their owners:", "[rule.owners]", *rows])
+    return Declared(rule_type, comment, len(distinct(result.violations)), advice)

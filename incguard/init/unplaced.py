@@ -10,18 +10,17 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from incguard.checks.common.members import named_members
+from incguard.checks.members import named_members
 from incguard.explain.uses import Patterns
 from incguard.graph.endings import is_unit
 from incguard.graph.model import IncludeGraph
 from incguard.graph.names import ancestors, folder_name, folder_of, unnumbered
 from incguard.graph.view import View
-from incguard.init.components import ROOT_GROUP, holds_headers
-from incguard.init.parts import Use
+from incguard.init.components import ROOT_GROUP, Use, holds_headers
 from incguard.policy.options import listed
-from incguard.policy.prefixes import Prefix, find_prefix
 from incguard.policy.selection import Matcher, Taking
 from incguard.policy.selectors import STANDARD_GROUP, parse_selector
+from incguard.policy.suggestions import Prefix, find_prefix
 from incguard.policy.writing import literal_pattern
 
 _RESERVED_GROUPS = (STANDARD_GROUP, ROOT_GROUP, "tests", "vendored")

@@ -11,11 +11,10 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 from incguard.fs.text import decode_source
+from incguard.graph.conventions import is_in_test_folder
 from incguard.graph.model import IncludeGraph
 from incguard.graph.names import ancestors, folder_name, folder_of, name_of
-from incguard.graph.purposes import is_in_test_folder
-from incguard.policy.globs import PatternError
-from incguard.policy.patterns import Pattern
+from incguard.policy.patterns import Pattern, PatternError
 from incguard.policy.selectors import parse_selector
 from incguard.session.project import Project
 

@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 from incguard.cpp.directive import HeaderName
 from incguard.graph.names import folder_of
-from incguard.link.evidence import Evidence
-from incguard.link.inference import InferredRoots
+from incguard.link.inference import Evidence, InferredRoots
 from incguard.link.lookup import HeaderLookup
 from incguard.link.resolver import Resolver
 from incguard.link.settings import SearchPath

@@ -13,12 +13,12 @@ from typing import NamedTuple
 from incguard.cpp.conditions import describe
 from incguard.cpp.directive import QUOTE, Directive
 from incguard.cpp.scan import Scan
-from incguard.fs.tree import Tree
+from incguard.fs.snapshot import Tree
 from incguard.graph.bitsets import lowest_bit
 from incguard.graph.model import MISSING, Include, Linking
 from incguard.graph.names import folder_of, normalize_path
+from incguard.link.builds import Context, Disagreement, merge_builds, with_imported_builds
 from incguard.link.compilation import Compilation
-from incguard.link.contexts import Context, Disagreement, merge_builds, with_imported_builds
 from incguard.link.lookup import Resolution
 from incguard.link.questions import Link, Nodes
 from incguard.link.walk import Walk

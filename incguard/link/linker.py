@@ -13,8 +13,7 @@ from incguard.graph.names import folder_of, normalize_path
 from incguard.link.builds import list_builds
 from incguard.link.compilation import Compilation
 from incguard.link.edges import Linked, edges_of
-from incguard.link.evidence import Evidence, gather_evidence
-from incguard.link.inference import InferredRoots
+from incguard.link.inference import Evidence, InferredRoots, gather_evidence
 from incguard.link.liveness import Liveness
 from incguard.link.lookup import HeaderLookup
 from incguard.link.modules import ModuleFiles, module_files

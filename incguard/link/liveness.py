@@ -7,10 +7,9 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from incguard.cpp.conditions import both
-from incguard.cpp.definitions import MAX_ALTERNATIVES, Definition
 from incguard.cpp.directive import MACRO, MODULE, OVERRIDDEN_MACRO, Directive, is_literal, parse_header_name
 from incguard.cpp.expression import names_in
-from incguard.cpp.macros import BuildMacros, ProjectDefinitions
+from incguard.cpp.macros import MAX_ALTERNATIVES, BuildMacros, Definition, ProjectDefinitions
 from incguard.cpp.scan import Scan
 from incguard.graph import walks
 from incguard.graph.bitsets import lowest_bit

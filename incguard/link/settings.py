@@ -7,7 +7,7 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from incguard.cpp.directive import HeaderName
-from incguard.cpp.expansion import SOME_VALUE, Macros
+from incguard.cpp.expression import SOME_VALUE, Macros
 from incguard.graph.endings import is_source
 
 

@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import filterfalse
 from typing import NamedTuple
 
-from incguard.fs.tree import Tree
+from incguard.fs.snapshot import Tree
 from incguard.graph.endings import may_be_preprocessed, sources_among
 from incguard.graph.names import FileIndex
 from incguard.link.settings import SourceSettings, Unit

@@ -14,8 +14,7 @@ from incguard.cpp.scan import Scan
 from incguard.graph.bitsets import mask_of
 from incguard.graph.model import EXTERNAL
 from incguard.graph.names import folder_of
-from incguard.link.builds import Build
-from incguard.link.contexts import ModuleUse
+from incguard.link.builds import Build, ModuleUse
 from incguard.link.liveness import Branching, Liveness
 from incguard.link.questions import Link, Questions
 from incguard.link.scans import ProjectScans

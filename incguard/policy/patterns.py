@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+import math
 import re
+from collections import Counter
+from collections.abc import Sequence
 from functools import cached_property
-from itertools import chain
+from itertools import chain, pairwise, product
+from typing import NamedTuple
 
 from incguard.fs.text import to_nfc
-from incguard.policy.glob_regex import CAPTURE_PREFIX, translate
-from incguard.policy.globs import Glob, capture_name, is_capture, is_set, parse_globs
-from incguard.policy.globs import PatternError as PatternError
 
 # Stands for the unknown folders above a name-only file. Only `**` matches it.
 UNKNOWN_FOLDER = "\0/"
@@ -146,3 +147,196 @@ def _leads_upward(glob: Glob) -> bool:
 def _capture_names(glob: Glob) -> tuple[str, ...]:
     names = {capture_name(token) for token in chain.from_iterable(glob) if is_capture(token)}
     return tuple(sorted(names))
+
+
+# The syntax of a glob: from its text to segments of tokens.
+
+MAX_ALTERNATIVES = 256
+# Each multiplies the ways in which a name may have to be tried.
+MAX_REPEATED_IN_NAMES = 3
+
+# A token is a set such as [a-z], a capture such as {name}, a run of stars, or one character.
+Segment = list[str]  # the tokens between two slashes
+Glob = list[Segment]
+
+_TOKEN = re.compile(r"\[[!^]?\]?[^\]/]*\]|\{[^{}]*\}|\*+|.", re.S)
+_CAPTURE = re.compile(r"\{[A-Za-z_][A-Za-z0-9_]*\}")
+_RANGE_OR_CHARACTER = re.compile(r"(.)-(.)|(.)", re.S)
+
+
+class PatternError(ValueError):
+    pass
+
+
+class CharacterSet(NamedTuple):
+    negated: bool
+    ranges: list[tuple[str, str]]  # the first and the last character of each
+
+
+def parse_globs(text: str) -> list[Glob]:
+    """One glob for each way to take the `{a,b}` choices. Raises PatternError."""
+    choices = [_choices(token) for token in _TOKEN.findall(text)]
+    if math.prod(len(alternatives) for alternatives in choices) > MAX_ALTERNATIVES:
+        raise PatternError(f"it stands for more than {MAX_ALTERNATIVES} alternatives")
+    for tokens in chain.from_iterable(choices):
+        _check_sets(tokens)
+    globs = [_segments(list(chain.from_iterable(chosen))) for chosen in product(*choices)]
+    for glob in globs:
+        first_segments = [next(each for each in glob if token in each) for token in repeated_captures(glob)]
+        if sum(len(segment) > 1 for segment in first_segments) > MAX_REPEATED_IN_NAMES:
+            raise PatternError(f"it repeats more than {MAX_REPEATED_IN_NAMES} captures that are only a part of a name")
+    return globs
+
+
+def is_capture(token: str) -> bool:
+    return token.startswith("{")
+
+
+def repeated_captures(glob: Glob) -> list[str]:
+    counts = Counter(filter(is_capture, chain.from_iterable(glob)))
+    return [token for token, count in counts.items() if count > 1]
+
+
+def is_set(token: str) -> bool:
+    return token.startswith("[")
+
+
+def capture_name(token: str) -> str:
+    return token[1:-1]
+
+
+def parse_set(token: str) -> CharacterSet:
+    members = token[1:-1]
+    negated = members.startswith(("!", "^"))
+    if negated:
+        members = members[1:]
+    ranges = []
+    for first, last, single in _RANGE_OR_CHARACTER.findall(members):
+        ranges.append((first or single, last or single))
+    if not ranges or any(first > last for first, last in ranges):
+        raise PatternError(f"{token} is not a valid set of characters")
+    return CharacterSet(negated, ranges)
+
+
+def _choices(token: str) -> list[list[str]]:
+    """The tokens of each alternative. What is no choice has one."""
+    if token in ("[", "{", "}"):
+        raise PatternError(f"'{token}' is unpaired or nested; write [{token}] for the character itself")
+    if not token.startswith("{") or _CAPTURE.fullmatch(token):
+        return [[token]]
+    if "," not in token:
+        raise PatternError(f"{token} is neither a capture such as {{name}} nor a choice such as {{h,hpp}}")
+    return [_TOKEN.findall(alternative) for alternative in token[1:-1].split(",")]
+
+
+def _check_sets(tokens: list[str]) -> None:
+    for token in tokens:
+        if is_set(token):
+            parse_set(token)
+
+
+def _segments(tokens: list[str]) -> Glob:
+    segments: Glob = [[]]
+    for token in tokens:
+        if token == "/":
+            segments.append([])
+        else:
+            segments[-1].append(token)
+    return [segment for segment in segments if segment not in ([], ["."])]
+
+
+# Globs as regexes that cannot run away.
+# Every wildcard but the last commits to its first fit, as in fnmatch, so that matching never backtracks far. Only those
+# that decide a capture which comes again may have to try another.
+
+# A capture {x} is the regex group `c_x`.
+CAPTURE_PREFIX = "c_"
+
+# NUL stands for unknown folders, which only `**` may match.
+_CHARACTER = "[^/\0]"
+_ANY_FOLDERS = "(?:[^/]*/)*?"
+
+
+def translate(globs: Sequence[Glob], end: str) -> list[str]:
+    """A regex for each glob. `end` is the regex for what follows the last segment.
+
+    The regexes of globs with no capture can be joined with `|`.
+    """
+    translator = _Translator()
+    return [translator.glob(glob, end) for glob in globs]
+
+
+class _Translator:
+    def __init__(self) -> None:
+        self._atomic_groups = 0
+        self._seen_captures: set[str] = set()
+        self._repeated_groups: tuple[str, ...] = ()  # how those of the repeated captures start
+
+    def glob(self, glob: Glob, end: str) -> str:
+        self._seen_captures.clear()
+        self._repeated_groups = tuple(f"(?P<{_group_name(token)}>" for token in repeated_captures(glob))
+        runs = [""]  # the regexes of what lies between one `**` and the next
+        for segment in glob:
+            if segment == ["**"]:
+                runs.append("")
+            else:
+                runs[-1] += self._segment(segment) + "/"
+        if runs[-1]:
+            runs[-1] = runs[-1].removesuffix("/") + end
+
+        pieces = [runs[0]] + [_ANY_FOLDERS + run for run in runs[1:]]
+        if not runs[-1]:
+            # A `**` at the end matches whatever is left.
+            pieces[-1] = ""
+        return self._join(pieces)
+
+    def _segment(self, segment: Segment) -> str:
+        pieces = [""]
+        for token in segment:
+            if token.startswith("*"):
+                pieces.append(f"{_CHARACTER}*?")
+            elif is_capture(token) and token not in self._seen_captures:
+                self._seen_captures.add(token)
+                pieces.append(f"(?P<{_group_name(token)}>{_CHARACTER}+?)")
+            else:
+                pieces[-1] += _fixed_token(token)
+        return self._join(pieces)
+
+    def _join(self, pieces: list[str]) -> str:
+        """Each piece but the first starts with a wildcard."""
+        if len(pieces) == 1:
+            return pieces[0]
+        regex = pieces[0]
+        for piece, following in pairwise(pieces[1:]):
+            decides_repeat = any(group in piece or following.startswith(group) for group in self._repeated_groups)
+            regex += piece if decides_repeat else self._atomic(piece)
+        return regex + pieces[-1]
+
+    def _atomic(self, regex: str) -> str:
+        """Python 3.10 has no `(?>...)`. A lookahead does the same, since it is never entered again."""
+        name = f"a{self._atomic_groups}"
+        self._atomic_groups += 1
+        return f"(?=(?P<{name}>{regex}))(?P={name})"
+
+
+def _fixed_token(token: str) -> str:
+    """A token that can match in only one way."""
+    if is_capture(token):
+        return f"(?P={_group_name(token)})"
+    if is_set(token):
+        return _character_set(token)
+    if token == "?":
+        return _CHARACTER
+    return re.escape(token)
+
+
+def _group_name(token: str) -> str:
+    return CAPTURE_PREFIX + capture_name(token)
+
+
+def _character_set(token: str) -> str:
+    character_set = parse_set(token)
+    members = "".join(f"{re.escape(first)}-{re.escape(last)}" for first, last in character_set.ranges)
+    if character_set.negated:
+        members = "^" + members
+    return f"(?![/\0])[{members}]"

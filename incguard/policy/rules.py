@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 from incguard.errors import did_you_mean
 from incguard.fs.text import to_nfc
-from incguard.policy.declarations import ConfigValue, Declaration
-from incguard.policy.globs import PatternError
+from incguard.policy.document import ConfigValue, Declaration
 from incguard.policy.options import RULE_KEYS, Option, check_table, listed
+from incguard.policy.patterns import PatternError
 from incguard.policy.selectors import Selector, parse_selector
 from incguard.shapes import ShapeError
 

@@ -6,9 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from incguard.errors import did_you_mean
-from incguard.graph.standard import STANDARD_HEADERS
-from incguard.policy.globs import PatternError
-from incguard.policy.patterns import Pattern
+from incguard.graph.conventions import STANDARD_HEADERS
+from incguard.policy.patterns import Pattern, PatternError
 
 STANDARD_GROUP = "std"
 MAX_PATTERNS = 10_000

@@ -11,8 +11,8 @@ from incguard.fs.files import MAX_FILE_BYTES, cause_of, read_pipe
 from incguard.fs.paths import relative_path
 from incguard.fs.snapshot import Snapshot
 from incguard.readers import table
-from incguard.readers.compiler.database_stream import start_if_large
-from incguard.readers.doxygen.folders import home_of, page_by_name, site_index
+from incguard.readers.database.entries import start_if_large
+from incguard.readers.doxygen.formats import home_of, page_by_name, site_index
 from incguard.readers.doxygen.reader import parse
 from incguard.readers.folders import DATABASE_NAME, Contents, inspect_folder, search_for_docs, worth_reading
 from incguard.readers.inputs import (

@@ -10,7 +10,7 @@ from incguard.graph.model import IncludeGraph
 from incguard.graph.names import name_of
 from incguard.graph.release import Release, described_files
 from incguard.readers import table
-from incguard.readers.doxygen.folders import home_of
+from incguard.readers.doxygen.formats import home_of
 from incguard.readers.doxygen.reader import parse_ahead
 from incguard.readers.inputs import STANDARD_INPUT, Input, Kind, ReadContext
 from incguard.readers.release_names import common_folder, group_folders, release_folder, version_order

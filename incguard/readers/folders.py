@@ -9,8 +9,8 @@ from collections.abc import Callable
 from incguard.fs.snapshot import Folder, Snapshot
 from incguard.fs.text import decode
 from incguard.graph.endings import is_header, is_source, is_unit
-from incguard.readers.compiler.depfiles import looks_like_depfile
-from incguard.readers.doxygen.folders import FORMAT_FOLDERS, is_site, without_redundant_graphs
+from incguard.readers.build_logs.depfiles import looks_like_depfile
+from incguard.readers.doxygen.formats import FORMAT_FOLDERS, is_site, without_redundant_graphs
 
 DATABASE_NAME = "compile_commands.json"
 _BUILD_MARKS = {"CMakeCache.txt", "build.ninja", "meson-info"}

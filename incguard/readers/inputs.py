@@ -11,10 +11,11 @@ from typing import TYPE_CHECKING, NamedTuple
 from incguard.errors import IncguardError
 from incguard.fs.cache import Cache
 from incguard.fs.files import MAX_FILE_BYTES, PIECE_BYTES, cause_of, too_large
-from incguard.fs.snapshot import Snapshot
+from incguard.fs.snapshot import Snapshot, Tree
 from incguard.fs.text import decode, without_fences
-from incguard.fs.tree import Tree
 from incguard.fs.workers import Workers
+from incguard.graph.merging import set_aside
+from incguard.graph.model import IncludeGraph
 from incguard.link.settings import SourceSettings
 
 if TYPE_CHECKING:
@@ -109,3 +110,18 @@ def unzip(file: io.BufferedIOBase, name: str, limit: int) -> Iterator[bytes]:
         raise IncguardError(f"{name}: the gzip data is cut off") from None
     except (gzip.BadGzipFile, zlib.error) as error:
         raise IncguardError(f"{name}: the gzip data is damaged: {error}") from None
+
+
+# Applies `exclude` and `generated` to a finished graph. The source reader applies them as it goes.
+
+
+def apply_filters(graph: IncludeGraph, settings: SourceSettings) -> IncludeGraph:
+    excluded = set()
+    generated = set()
+    for file in graph.own_files:
+        path = graph.paths[file]
+        if settings.is_excluded and settings.is_excluded(path):
+            excluded.add(file)
+        if settings.is_generated and settings.is_generated(path, False):
+            generated.add(file)
+    return set_aside(graph, excluded, generated)

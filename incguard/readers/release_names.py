@@ -10,7 +10,7 @@ from typing import NamedTuple
 from incguard.fs.paths import relative_path
 from incguard.fs.snapshot import Snapshot, path_below
 from incguard.fs.text import to_nfc
-from incguard.readers.doxygen.folders import FORMAT_FOLDERS
+from incguard.readers.doxygen.formats import FORMAT_FOLDERS
 
 # In a version, a word comes before the end, as in 1.0-rc1 < 1.0, and the end before a number, as in 1.0 < 1.0.1.
 _WORD, _END, _NUMBER = range(3)

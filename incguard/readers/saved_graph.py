@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Container, Mapping, Sequence
 from itertools import chain
 from typing import Any
 
 from incguard.cpp.directive import ANGLE, MODULE, QUOTE
 from incguard.errors import IncguardError
+from incguard.fs.text import parse_json
 from incguard.graph import model
 from incguard.graph.builder import GraphBuilder
 from incguard.graph.model import Include, IncludeGraph, Notice, Origin, Suppression, Unnamed
 from incguard.graph.unknown import GAPS, Cause, Unknown
+from incguard.readers.inputs import Input, Kind, ReadContext, apply_filters
 from incguard.shapes import TEXT, TEXTS, Key, Schema, ShapeError, Validator, list_of, table_of
 
 Record = Mapping[str, Any]
@@ -254,3 +257,24 @@ def _file_at(builder: GraphBuilder, path: str, named_at: Key) -> int:
     if path not in builder.ids:
         raise ShapeError(named_at, f"it names '{path}', which is not among the files")
     return builder.ids[path]
+
+
+# Saved graphs as inputs.
+
+
+def kind_of(text: str, is_named: bool) -> str | None:
+    starts_as_json_object = re.match(r'\s*\{\s*"', text)
+    if not starts_as_json_object:
+        return None
+    if is_named:
+        is_graph = '"files"' in text or '"includes"' in text or '"version"' in text[:4000]
+    else:
+        is_graph = all(re.search(rf'"{field}"\s*:\s*\[', text) for field in ("files", "includes"))
+    if is_graph:
+        return Kind.GRAPH
+    return None
+
+
+def read(inputs: Sequence[Input], context: ReadContext) -> list[IncludeGraph]:
+    graphs = [read_saved_graph(parse_json(each.text, each.path), each.path) for each in inputs]
+    return [apply_filters(graph, context.settings) for graph in graphs]

@@ -14,9 +14,9 @@ from incguard.graph.model import IncludeGraph, Notice, Reading
 from incguard.link.reader import read_sources
 from incguard.link.settings import Unit
 from incguard.link.sources import Sources
-from incguard.readers.cmake.reply import read_reply
-from incguard.readers.compiler.database import Database, NoUnitsError, read_database
-from incguard.readers.compiler.database_stream import stream_items
+from incguard.readers.cmake import read_reply
+from incguard.readers.database.entries import stream_items
+from incguard.readers.database.reader import Database, NoUnitsError, read_database
 from incguard.readers.inputs import Input, Kind, ReadContext
 
 

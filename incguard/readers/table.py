@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from incguard.graph.model import IncludeGraph
-from incguard.readers import saved_graph_input, source_input
-from incguard.readers.compiler import reader as compiler
+from incguard.readers import saved_graph, source_input
+from incguard.readers.build_logs import reader as compiler
 from incguard.readers.doxygen import formats as doxygen_formats
 from incguard.readers.doxygen import reader as doxygen
 from incguard.readers.inputs import Input, Kind, ReadContext
@@ -25,7 +25,7 @@ class Reader(NamedTuple):
 
 
 DOXYGEN = Reader((Kind.SITE, Kind.DOCUMENTS), doxygen_formats.kind_of, doxygen.read)
-SAVED_GRAPHS = Reader((Kind.GRAPH,), saved_graph_input.kind_of, saved_graph_input.read)
+SAVED_GRAPHS = Reader((Kind.GRAPH,), saved_graph.kind_of, saved_graph.read)
 SOURCES = Reader((Kind.SOURCES, Kind.DATABASE, Kind.CMAKE_BUILD), source_input.kind_of, source_input.read)
 BUILD_OUTPUT = Reader((Kind.DEPFILE, Kind.NINJA, Kind.LOG, Kind.OBJECT), compiler.kind_of, compiler.read)
 

@@ -5,8 +5,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from incguard.errors import plural
 from incguard.explain.changes import ChangedInclude, ChangedValue, Changes, FolderDependency
-from incguard.reports.context import Place, ReportContext, printable
-from incguard.reports.json_text import json_text
+from incguard.reports.context import Place, ReportContext, json_text, printable
 from incguard.reports.markdown import code
 
 _SHOWN_ROWS = 20

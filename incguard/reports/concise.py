@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from incguard.engine.result import ERROR, Result
-from incguard.reports.ci_commands import text_without_commands
-from incguard.reports.context import ReportContext
+from incguard.reports.context import ReportContext, text_without_commands
 from incguard.reports.text import closing_lines, first_line
 from incguard.reports.wording import one_line
 

@@ -1,5 +1,8 @@
-"""What a report may know of where it will be read, and of the files on disk."""
+"""What every format needs: where it will be read, and how to keep users' text as text."""
 
+from __future__ import annotations
+
+import json
 import re
 from collections.abc import Callable, Mapping
 from collections.abc import Set as AbstractSet
@@ -7,6 +10,8 @@ from typing import NamedTuple
 
 from incguard.engine.result import ChainStep, Finding
 from incguard.graph.model import IncludeGraph
+
+# What a report may know of where it will be read, and of the files on disk.
 
 _STYLES = {"error": "1;31", "warning": "1;33", "good": "1;32", "bold": "1", "dim": "2", "note": "36"}
 # Control characters, line separators, changes of writing direction, surrogates and non-characters.
@@ -105,3 +110,51 @@ def _may_include(text: str, step: ChainStep) -> bool:
         return re.search(r"#|%:|include|import|module|\\\s*$", text) is not None
     name = re.split(r"[/\\]", named[1])[-1].lower()
     return name in step.target.lower() or name in (step.spelling or "").lower()
+
+
+# Keeps a CI runner from obeying users' text, in any output that may end up in a job's log.
+# GitHub obeys a line that starts with `::` or holds `##[`, and Azure Pipelines one that holds `##vso[`. Where a format
+# has escapes, they are used, so that its readers still get the same text.
+
+_INLINE_COMMAND = r"##(?=(?:vso)?\[)"
+_LINE_COMMAND = r"(?m)^([^\S\n]*)::"
+
+
+def text_without_commands(text: str) -> str:
+    return _with_second_marks(text, hash_mark="# ", colon=" :")
+
+
+def json_without_commands(text: str) -> str:
+    """Also for TOML, whose strings have the same escapes."""
+    return _with_second_marks(text, hash_mark="\\u0023", colon="\\u003a")
+
+
+def xml_without_commands(text: str) -> str:
+    """Also for DOT, whose labels have the same character references."""
+    return _with_second_marks(text, hash_mark="&#35;", colon="&#58;")
+
+
+def _with_second_marks(text: str, hash_mark: str, colon: str) -> str:
+    """Writes the second mark of each `##` or `::` that starts a command in another way."""
+    # Nearly every output has neither, and is spared the regexes.
+    if "##" in text:
+        text = re.sub(_INLINE_COMMAND, lambda _: f"#{hash_mark}", text)
+    if "::" in text:
+        text = re.sub(_LINE_COMMAND, lambda match: f"{match[1]}:{colon}", text)
+    return text
+
+
+# The layout that incguard's own JSON formats share.
+
+
+def json_text(fields: Mapping[str, object]) -> str:
+    """ASCII, so that it survives any console, with one record per line, so that it diffs well and is written fast."""
+    lines = [f"{json.dumps(name)}: {_value_text(value)}" for name, value in fields.items()]
+    return json_without_commands("{" + ",\n ".join(lines) + "}\n")
+
+
+def _value_text(value: object) -> str:
+    if isinstance(value, list) and value:
+        records = ",\n  ".join(map(json.dumps, value))
+        return f"[\n  {records}\n ]"
+    return json.dumps(value)

@@ -6,8 +6,7 @@ from incguard.engine.result import ERROR, WARNING, Result
 from incguard.errors import plural
 from incguard.reports import text
 from incguard.reports.blocks import Block, sections
-from incguard.reports.ci_commands import text_without_commands
-from incguard.reports.context import Place, ReportContext, on_one_line, printable
+from incguard.reports.context import Place, ReportContext, on_one_line, printable, text_without_commands
 from incguard.reports.wording import chain_places, label, one_line
 
 # GitHub drops what is past these without a word.

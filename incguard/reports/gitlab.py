@@ -6,8 +6,7 @@ import json
 from typing import Any
 
 from incguard.engine.result import ERROR, Finding, Result
-from incguard.reports.ci_commands import json_without_commands
-from incguard.reports.context import ReportContext, printable
+from incguard.reports.context import ReportContext, json_without_commands, printable
 from incguard.reports.fingerprints import fingerprints
 from incguard.reports.wording import label, one_line
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from incguard.graph.model import FORMAT_VERSION, REACHED, UNNAMED, Include, IncludeGraph, Origin, Suppression
 from incguard.graph.unknown import GAPS, NOT_IN_GRAPH, Cause, Unknown
-from incguard.reports.json_text import json_text
+from incguard.reports.context import json_text
 
 
 def render_graph(graph: IncludeGraph) -> str:

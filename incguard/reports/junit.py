@@ -5,10 +5,8 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from incguard.engine.result import ERROR, Finding, Result
-from incguard.reports.ci_commands import xml_without_commands
-from incguard.reports.context import ReportContext, on_one_line, printable
-from incguard.reports.summary import releases_of
-from incguard.reports.wording import chain_places, one_line, release_name
+from incguard.reports.context import ReportContext, on_one_line, printable, xml_without_commands
+from incguard.reports.wording import chain_places, one_line, release_name, releases_of
 
 _DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>'
 

@@ -10,10 +10,8 @@ from incguard.engine.result import ERROR, SHOWN_PER_RULE, Result
 from incguard.errors import plural
 from incguard.graph.model import Notice
 from incguard.reports.blocks import ShownBlock, ShownSection, finding_count, shown_sections
-from incguard.reports.ci_commands import text_without_commands
-from incguard.reports.context import ReportContext, on_one_line, printable
-from incguard.reports.summary import summary
-from incguard.reports.wording import chain_places, one_line, release_name
+from incguard.reports.context import ReportContext, on_one_line, printable, text_without_commands
+from incguard.reports.wording import chain_places, one_line, release_name, summary
 
 # Punctuation that may be markup or a mention, and a colon that may start a link or an emoji.
 _MARKUP = r"[\\`*_\[\]<>&|~#!$@]|:(?=//|\w+:)"

@@ -5,9 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 from incguard.engine.result import ChainStep, Finding, Result
-from incguard.reports.context import ReportContext
-from incguard.reports.json_text import json_text
-from incguard.reports.summary import file_count, readings, release_results, releases_of
+from incguard.reports.context import ReportContext, json_text
+from incguard.reports.wording import file_count, readings, release_results, releases_of
 
 
 def render(result: Result, context: ReportContext) -> str:

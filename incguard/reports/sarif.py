@@ -10,8 +10,7 @@ from urllib.parse import quote
 
 from incguard.engine.result import ERROR, ChainStep, Finding, Result
 from incguard.errors import plural
-from incguard.reports.ci_commands import json_without_commands
-from incguard.reports.context import Place, ReportContext, on_one_line, printable
+from incguard.reports.context import Place, ReportContext, json_without_commands, on_one_line, printable
 from incguard.reports.fingerprints import fingerprints
 from incguard.reports.wording import one_line, step_remark
 from incguard.version import __version__

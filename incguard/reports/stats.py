@@ -6,8 +6,7 @@ from typing import NamedTuple
 from incguard.errors import examples, plural
 from incguard.explain.stats import Stats
 from incguard.graph.names import name_of
-from incguard.reports.context import Place, ReportContext, printable
-from incguard.reports.json_text import json_text
+from incguard.reports.context import Place, ReportContext, json_text, printable
 
 
 class _Row(NamedTuple):

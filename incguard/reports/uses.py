@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from incguard.errors import plural
 from incguard.explain.uses import Patterns, UsesTable
 from incguard.policy.writing import inline_toml, toml_row, toml_value
-from incguard.reports.ci_commands import json_without_commands
+from incguard.reports.context import json_without_commands
 
 
 def render_uses_json(members: Sequence[Patterns], table: UsesTable) -> str:

@@ -10,10 +10,9 @@ from incguard.errors import plural
 from incguard.explain.why import Why
 from incguard.graph.model import Include, IncludeGraph
 from incguard.graph.unknown import Cause
-from incguard.reports.chain_text import chain_lines
-from incguard.reports.context import Place, ReportContext, printable
-from incguard.reports.json_text import json_text
+from incguard.reports.context import Place, ReportContext, json_text, printable
 from incguard.reports.result_json import step_json
+from incguard.reports.text import chain_lines
 from incguard.reports.wording import counted_edges
 
 _SHOWN_CUT = 20

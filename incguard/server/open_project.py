@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 
 from incguard.checks import rule_type
+from incguard.cpp.guards import guard_of
+from incguard.cpp.outline import read_outline
+from incguard.cpp.scan import scan
+from incguard.declared.iwyu import read_pragmas
 from incguard.engine.result import Result
 from incguard.errors import IncguardError
 from incguard.graph.endings import is_source
-from incguard.readers.cmake.locating import REPLY_FOLDER
+from incguard.link.reader import header_from
+from incguard.readers.cmake import REPLY_FOLDER
 from incguard.readers.inputs import Kind
-from incguard.server.essence import essence_of
 from incguard.server.watching import DiskState, WatchedDisk, git_files, times_of
 from incguard.session.project import Project
 from incguard.session.request import CheckOptions, Request
@@ -105,3 +110,24 @@ def _input_files(project: Project) -> list[str]:
     """A build folder is not in the project's listing."""
     inputs = [each for each in project.inputs.inputs if each.kind != Kind.SOURCES]
     return [f"{each.path}/{REPLY_FOLDER}" if each.kind == Kind.CMAKE_BUILD else each.path for each in inputs]
+
+
+# All that a check can learn from a source. Most keystrokes leave it the same, and then no check is run.
+
+
+def essence_of(content: bytes, reads_text: bool) -> object:
+    """`reads_text` is for rules that look at more than directives."""
+    # A build may set any of these.
+    defined = frozenset(re.findall(r"(?:define|undef)\W+(\w+)", content.decode(errors="replace")))
+    scanned = scan(content, defined, modules=True)
+    outline = read_outline(content)
+    # Whether a repeat is a finding depends on its header's guard, and on code between the includes.
+    among_includes = outline.between(min(scanned.lines, default=0), max(scanned.lines, default=0))
+    of_includes = (
+        scanned._replace(line_count=None),
+        header_from(outline),
+        [statement.keyword for statement in among_includes],
+    )
+    if not reads_text:
+        return of_includes
+    return of_includes, guard_of(outline), read_pragmas(content), scanned.line_count

@@ -6,19 +6,108 @@ import asyncio
 import gc
 import logging
 import os
-from collections.abc import Awaitable, Callable
+import re
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import nullcontext, suppress
-from typing import Any, TypeVar
+from contextlib import asynccontextmanager, nullcontext, suppress
+from itertools import count
+from typing import Any, NamedTuple, TypeVar
 
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
+from pygls.uris import from_fs_path, to_fs_path
 
-from incguard.server.progress import LoadProgress
-from incguard.server.publishing import Document, Documents, Publisher, path_of
+from incguard.engine.result import ERROR, Edit
+from incguard.fs.disk import DiskSnapshot
+from incguard.fs.text import decode_source
+from incguard.server.marks import Action, Mark, Related
 from incguard.server.workspace import Workspace
 from incguard.session.request import CheckOptions, Request
 from incguard.version import __version__
+
+# Sends the client the diagnostics that have changed.
+
+
+class Document(NamedTuple):
+    uri: str
+    text: str
+    version: int | None = None
+
+    @property
+    def content(self) -> bytes:
+        return self.text.encode(errors="replace")
+
+
+Documents = Mapping[str, Document]  # the open ones, by real path
+
+
+class _Shown(NamedTuple):
+    marks: list[Mark]
+    document: Document | None  # if it was open
+
+
+class Publisher:
+    def __init__(self, connection: LanguageServer) -> None:
+        self._connection = connection
+        self._shown: dict[str, _Shown] = {}
+
+    def publish(self, marks_by_path: Mapping[str, list[Mark]], documents: Documents) -> None:
+        """Every version of an open file gets an answer, since its ranges may have moved."""
+        before = self._shown
+        paths = sorted(marks_by_path.keys() | documents.keys(), key=lambda path: path not in documents)
+        self._shown = {path: _Shown(marks_by_path.get(path, []), documents.get(path)) for path in paths}
+        for path, old in before.items():
+            if path in self._shown and old.document is documents.get(path):
+                continue
+            old_uri = _uri_of(path, old.document)
+            if path and (path not in self._shown or old_uri != _uri_of(path, documents.get(path))):
+                self._send(types.PublishDiagnosticsParams(old_uri, []))
+        for path, new in self._shown.items():
+            if new == before.get(path):
+                continue
+            if path:
+                diagnostics = list(map(self.converter(path, documents).diagnostic, new.marks))
+                version = new.document.version if new.document else None
+                self._send(types.PublishDiagnosticsParams(_uri_of(path, new.document), diagnostics, version))
+            else:
+                self._log(new.marks)
+
+    def converter(self, path: str, documents: Documents) -> Converter:
+        text = documents[path].text if path in documents else _saved_text(path)
+        encoding = self._connection.workspace.position_encoding or "utf-16"
+        return Converter(text, encoding, lambda other: _uri_of(other, documents.get(other)))
+
+    def _send(self, parameters: types.PublishDiagnosticsParams) -> None:
+        self._connection.text_document_publish_diagnostics(parameters)
+
+    def _log(self, marks: list[Mark]) -> None:
+        """For errors that are about no file."""
+        for mark in marks:
+            self._connection.window_log_message(types.LogMessageParams(types.MessageType.Error, mark.message))
+
+
+def path_of(uri: str) -> str:
+    """The real one. It is empty for what is no file, such as an untitled buffer."""
+    path = to_fs_path(uri) if uri.startswith("file:") else None
+    if not path or "\0" in path:
+        return ""
+    return DiskSnapshot().real_path(path)
+
+
+def _uri_of(path: str, document: Document | None) -> str:
+    if document:
+        return document.uri
+    return from_fs_path(path) or ""
+
+
+def _saved_text(path: str) -> str:
+    try:
+        return decode_source(DiskSnapshot().read(path))
+    except OSError:
+        return ""
+
+
+# Speaks the protocol. All work on projects is done in one other thread, so that messages are always read.
 
 _POLL_SECONDS = 1
 _Answer = TypeVar("_Answer")
@@ -165,3 +254,113 @@ def _is_running(process: int) -> bool:
     except (OSError, OverflowError):
         return False
     return True
+
+
+# From marks and edits to the protocol's types, whose lines count from 0 and whose columns are the client's.
+
+_DIRECTIVE = r"""(?:\#|%:|\b(?:export\s+)?import\b)[^"<;]*?(?:"[^"]*"|<[^>]*>|;)"""
+_CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
+
+
+class Converter:
+    """For one file."""
+
+    def __init__(self, text: str, encoding: str, uri_of: Callable[[str], str]) -> None:
+        self._lines = re.split(r"\r\n|\r|\n", text)
+        self._codec, self._unit = _CODECS[encoding]
+        self._uri_of = uri_of
+
+    def diagnostic(self, mark: Mark) -> types.Diagnostic:
+        severity = types.DiagnosticSeverity.Error if mark.severity == ERROR else types.DiagnosticSeverity.Warning
+        return types.Diagnostic(
+            range=self.range_of_line(mark.line),
+            message=mark.message,
+            severity=severity,
+            code=mark.code,
+            source="incguard",
+            related_information=list(map(self._related, mark.related)) or None,
+            data={"leads-there": True} if mark.leads_there else None,
+        )
+
+    def range_of_line(self, number: int) -> types.Range:
+        """Of the include there, or else of all its text."""
+        found = re.search(_DIRECTIVE, self._line(number)) or re.search(r"\S(.*\S)?", self._line(number))
+        start, end = found.span() if found else (0, 0)
+        return types.Range(self._position(number, start), self._position(number, end))
+
+    def code_action(self, action: Action, uri: str, shown: Sequence[types.Diagnostic]) -> types.CodeAction:
+        return types.CodeAction(
+            title=action.title,
+            kind=types.CodeActionKind.QuickFix,
+            diagnostics=[
+                each for each in shown if each.range.start.line + 1 == action.line and each.code == action.code
+            ],
+            is_preferred=action.is_fix,
+            edit=types.WorkspaceEdit(changes={uri: self._text_edits(action.edits)}),
+        )
+
+    def _text_edits(self, edits: Sequence[Edit]) -> list[types.TextEdit]:
+        converted = []
+        for edit in edits:
+            start = self._position(edit.line, edit.column)
+            end = self._position(edit.end_line, edit.end_column)
+            converted.append(types.TextEdit(types.Range(start, end), edit.text))
+        return converted
+
+    def _related(self, related: Related) -> types.DiagnosticRelatedInformation:
+        start = types.Position(related.line - 1, 0)
+        location = types.Location(self._uri_of(related.path), types.Range(start, start))
+        return types.DiagnosticRelatedInformation(location, related.message)
+
+    def _line(self, number: int) -> str:
+        return self._lines[number - 1] if number <= len(self._lines) else ""
+
+    def _position(self, number: int, column: int) -> types.Position:
+        before = self._line(number)[:column].encode(self._codec, "surrogatepass")
+        return types.Position(number - 1, len(before) // self._unit)
+
+
+# Shows the editor that a project is being loaded.
+
+_PATIENCE_SECONDS = 0.5
+
+
+class LoadProgress:
+    def __init__(self, connection: LanguageServer) -> None:
+        self._connection = connection
+        self._tokens = (f"incguard/{number}" for number in count())
+        self._send: Callable[[types.WorkDoneProgressReport], object] | None = None
+        self._last = types.WorkDoneProgressReport()
+
+    def report(self, label: str, done: int, total: int) -> None:
+        """It is called in the worker's thread."""
+        report = types.WorkDoneProgressReport(message=label, percentage=100 * done // total)
+        send = self._send
+        if send and report != self._last:
+            self._last = report
+            send(report)
+
+    @asynccontextmanager
+    async def shown(self) -> AsyncIterator[None]:
+        """The load waits only a moment for the client to agree."""
+        token = next(self._tokens)
+        beginning = asyncio.create_task(self._begin(token))
+        await asyncio.wait([beginning], timeout=_PATIENCE_SECONDS)
+        try:
+            yield
+        finally:
+            beginning.cancel()
+            if self._send:
+                self._send = None
+                self._connection.work_done_progress.end(token, types.WorkDoneProgressEnd())
+
+    async def _begin(self, token: str) -> None:
+        window = self._connection.client_capabilities.window
+        if not window or not window.work_done_progress:
+            return
+        progress = self._connection.work_done_progress
+        # Otherwise a late answer would find its request cancelled.
+        await asyncio.shield(progress.create_async(token))
+        progress.begin(token, types.WorkDoneProgressBegin(title="Reading includes", percentage=0))
+        loop = asyncio.get_running_loop()
+        self._send = lambda report: loop.call_soon_threadsafe(progress.report, token, report)

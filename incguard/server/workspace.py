@@ -12,10 +12,9 @@ from incguard.errors import IncguardError
 from incguard.fs.disk import DiskSnapshot
 from incguard.fs.snapshot import path_below
 from incguard.graph.endings import is_source
-from incguard.policy.config_files import CONFIG_NAMES, find_config
-from incguard.server.actions import Action, actions_for, findings_on
+from incguard.policy.config import CONFIG_NAMES, find_config
 from incguard.server.hover import hover_text
-from incguard.server.marks import Mark, marks_of, own_path
+from incguard.server.marks import Action, Mark, actions_for, findings_on, marks_of, own_path
 from incguard.server.open_project import OpenProject
 from incguard.session.project import Project
 from incguard.session.request import CheckOptions, Request

@@ -4,19 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from incguard.engine.baseline.file import Baseline
-from incguard.engine.baseline.ratchet import Before, only_new
 from incguard.engine.check_run import CheckRun, Scope, apply_rules, result_of
 from incguard.engine.result import Finding, Result
 from incguard.errors import IncguardError
 from incguard.fixes.planning import with_fixes
 from incguard.graph.model import Notice
 from incguard.graph.release import Release
+from incguard.past.baseline_file import Baseline
+from incguard.past.before import Before, only_new
 from incguard.readers.release_names import version_order
-from incguard.session.baselines import BaselineUpdate, read_baseline, tolerated_in
+from incguard.session.baselines import BaselineUpdate, ReleaseHistory, read_baseline, tolerated_in
 from incguard.session.combining import combine_results, is_about_config
 from incguard.session.history import Earlier
-from incguard.session.lapsed import ReleaseHistory
 from incguard.session.project import Project
 from incguard.session.request import CheckOptions
 from incguard.session.siblings import DocsByName

@@ -5,25 +5,22 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from incguard.declared.context import ProjectFiles
-from incguard.engine.baseline.moves import index_across
-from incguard.engine.baseline.ratchet import Before
-from incguard.engine.baseline.since import before_of
+from incguard.declared.project_files import ProjectFiles
 from incguard.engine.check_run import CheckRun, Scope, apply_rules
 from incguard.engine.result import Result
 from incguard.errors import IncguardError
 from incguard.fs import git
 from incguard.fs.commit import CommitSnapshot
-from incguard.fs.paths import shown_path
-from incguard.fs.renames import Renames
-from incguard.fs.revision import RevisionSnapshot
-from incguard.fs.shell import command_line
-from incguard.fs.tree import Tree
+from incguard.fs.paths import command_line, shown_path
+from incguard.fs.revision import Renames, RevisionSnapshot
+from incguard.fs.snapshot import Tree
 from incguard.fs.workers import Workers
 from incguard.graph.builder import GraphBuilder
 from incguard.graph.model import Notice
 from incguard.graph.release import Release, described_files
 from incguard.graph.unknown import Cause, Unknown
+from incguard.past.before import Before
+from incguard.past.revision import before_of, index_across
 from incguard.policy.config import Config
 from incguard.policy.pattern_index import PatternIndex
 from incguard.readers import table

@@ -10,8 +10,7 @@ from functools import partial
 from incguard.fs.paths import shown_path
 from incguard.fs.snapshot import Snapshot, path_below
 from incguard.fs.text import to_nfc
-from incguard.policy.globs import PatternError
-from incguard.policy.patterns import Pattern
+from incguard.policy.patterns import Pattern, PatternError
 from incguard.readers.discovery import InputName
 from incguard.readers.inputs import ReadContext
 

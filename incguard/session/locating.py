@@ -9,7 +9,7 @@ from incguard.errors import IncguardError, examples
 from incguard.fs.paths import shown_path
 from incguard.fs.snapshot import Snapshot
 from incguard.graph.endings import is_source
-from incguard.policy.config_files import CONFIG_NAMES, configs_among, find_config, open_document, read_document
+from incguard.policy.config import CONFIG_NAMES, configs_among, find_config, open_document, read_document
 from incguard.policy.document import Document
 from incguard.readers.discovery import holds_sources
 

@@ -7,27 +7,24 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from incguard.checks import rule_type
-from incguard.declared.context import ProjectFiles
+from incguard.declared.project_files import ProjectFiles
 from incguard.engine.check_run import Scope
 from incguard.errors import IncguardError, did_you_mean, examples
 from incguard.fs.cache import Cache
 from incguard.fs.paths import shown_path
-from incguard.fs.snapshot import Snapshot
-from incguard.fs.tree import Tree
+from incguard.fs.snapshot import Snapshot, Tree
 from incguard.graph.model import IncludeGraph
 from incguard.graph.release import Release
-from incguard.policy.config import Config
-from incguard.policy.config_files import open_pack
-from incguard.policy.globs import PatternError
+from incguard.policy.config import Config, open_pack
 from incguard.policy.options import listed
+from incguard.policy.patterns import PatternError
 from incguard.readers.discovery import Found, InputName, find_inputs
 from incguard.readers.inputs import Input, Kind, ReadContext
 from incguard.readers.releases import read_releases
 from incguard.session.input_patterns import expand_inputs
 from incguard.session.locating import config_names_nearby, default_root, locate_config, refuse_configs_among
-from incguard.session.narrowing import with_request
 from incguard.session.request import Request
-from incguard.session.source_settings import missing_search_folders, source_settings
+from incguard.session.source_settings import missing_search_folders, source_settings, with_request
 
 
 class Project:

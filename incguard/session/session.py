@@ -6,18 +6,18 @@ import os
 from collections.abc import Mapping
 
 from incguard.engine.result import Result
-from incguard.fs.buffers import BufferSnapshot
 from incguard.fs.cache import Cache
 from incguard.fs.disk import DiskSnapshot
 from incguard.fs.guard import guarded
+from incguard.fs.memory import BufferSnapshot
 from incguard.fs.snapshot import Snapshot
 from incguard.graph.endings import may_be_preprocessed
 from incguard.graph.model import IncludeGraph
 from incguard.readers.doc_releases import release_of
 from incguard.session.checking import check_project
-from incguard.session.narrowing import refuse_other_options
 from incguard.session.project import Project, only_graph
 from incguard.session.request import CheckOptions, Request
+from incguard.session.source_settings import refuse_other_options
 
 
 class Session:

@@ -10,8 +10,7 @@ from incguard.fs.snapshot import path_below
 from incguard.graph.endings import is_source
 from incguard.graph.release import Release
 from incguard.readers.discovery import Found, find_loose_docs
-from incguard.readers.doxygen.folders import home_of, is_site, page_by_name
-from incguard.readers.doxygen.page_names import decode_page_name
+from incguard.readers.doxygen.formats import decode_page_name, home_of, is_site, page_by_name
 from incguard.readers.inputs import Input, Kind
 from incguard.readers.release_names import FolderGroup, group_folders, known_as, release_folder
 from incguard.session.input_patterns import is_taken_out

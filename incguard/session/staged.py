@@ -12,7 +12,7 @@ from incguard.engine.result import COVERAGE, UNUSED, Finding, Result
 from incguard.errors import IncguardError
 from incguard.graph.release import Release
 from incguard.readers.discovery import find_loose_docs
-from incguard.readers.doxygen.folders import INDEX_NAMES, home_of, page_by_name
+from incguard.readers.doxygen.formats import INDEX_NAMES, home_of, page_by_name
 from incguard.readers.release_names import FolderGroup
 from incguard.session.checking import check_releases
 from incguard.session.combining import combine_results

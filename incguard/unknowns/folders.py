@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from collections.abc import Set as AbstractSet
 from typing import NamedTuple
 
-from incguard.checks.common.contract import Violation
+from incguard.checks.contract import Violation
 from incguard.graph import walks
 from incguard.graph.model import Include
 from incguard.graph.names import folder_of, unnumbered

@@ -7,9 +7,9 @@ words make one of a rule's patterns match, or if the include looks like the proj
 from collections.abc import Iterable, Iterator, Sequence
 from collections.abc import Set as AbstractSet
 
+from incguard.graph.conventions import looks_like_own_header, uses_only_quotes
 from incguard.graph.model import IncludeGraph
 from incguard.graph.names import ancestors, folder_of, normalize_path, without_ascent, without_ending
-from incguard.graph.ownership import looks_like_own_header, uses_only_quotes
 from incguard.graph.unknown import Cause, Unknown
 from incguard.policy.patterns import Pattern
 from incguard.policy.selection import Matcher, Selection

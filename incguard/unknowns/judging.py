@@ -9,11 +9,10 @@ from functools import cached_property
 from itertools import combinations
 from typing import NamedTuple, Protocol
 
-from incguard.checks.common.contract import Identity, Violation
-from incguard.graph.context_views import ContextViews, merged_view
+from incguard.checks.contract import Identity, Violation
 from incguard.graph.model import Include
 from incguard.graph.unknown import UNRESOLVED, Cause, Unknown
-from incguard.graph.view import View
+from incguard.graph.view import ContextViews, View, merged_view
 from incguard.policy.selection import Matcher, Selection, selections_in
 from incguard.unknowns.doubts import Doubt, Level, doubts_of
 from incguard.unknowns.folders import Widened, judge_folders

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from collections.abc import Set as AbstractSet
 
-from incguard.checks.common.contract import Needs, Violation
+from incguard.checks.contract import Needs, Violation
 from incguard.errors import examples
 from incguard.graph import walks
 from incguard.graph.endings import is_module_interface

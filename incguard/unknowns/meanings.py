@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from collections.abc import Set as AbstractSet
 
-from incguard.checks.common.contract import Measure, Violation
+from incguard.checks.contract import Measure, Violation
 from incguard.graph import walks
 from incguard.graph.model import POSSIBLE
 from incguard.graph.unknown import Cause, Unknown

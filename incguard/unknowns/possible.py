@@ -8,10 +8,9 @@ from collections.abc import Set as AbstractSet
 from typing import NamedTuple
 
 from incguard.graph import walks
-from incguard.graph.context_views import ContextViews, merged_view
 from incguard.graph.model import POSSIBLE, PROJECT, Include, IncludeGraph
 from incguard.graph.unknown import Unknown
-from incguard.graph.view import View
+from incguard.graph.view import ContextViews, View, merged_view
 from incguard.policy.selection import Matcher
 
 

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from collections.abc import Set as AbstractSet
 from functools import cached_property
 from typing import NamedTuple
 
-from incguard.checks.common.contract import Measure, Options, RuleType, Sight, Violation
+from incguard.checks.contract import Measure, Options, RuleType, Sight, Violation, Way
 from incguard.graph import walks
 from incguard.graph.unknown import Cause, Unknown
 from incguard.graph.view import View
 from incguard.unknowns.doubts import Doubt
-from incguard.unknowns.tracing import traced
 
 
 class Trial:
@@ -101,3 +100,33 @@ class Trial:
 class Judgement(NamedTuple):
     doubts: Sequence[Doubt] = ()
     withheld: Sequence[Violation] = ()  # of the first run: they may be false, so a doubt stands in their place
+
+
+# From a bad include back to the files that it taints.
+
+
+def traced(violations: Sequence[Violation]) -> list[Violation]:
+    """Those that have a `way` get their sources, their route and a shortest chain."""
+    by_way: dict[Way | None, list[Violation]] = {}
+    for violation in violations:
+        by_way.setdefault(violation.way, []).append(violation)
+    return [each for way, found in by_way.items() for each in (_traced_along(way, found) if way else found)]
+
+
+def _traced_along(way: Way, violations: Sequence[Violation]) -> Iterator[Violation]:
+    view = way.view
+    region = walks.reach(view.targets, way.sources, within=way.passable)
+    holders = {violation.file for violation in violations}
+    numbering, routes = view.reaching(holders, region)
+    of_sources = numbering.mask_of(way.sources)
+    traces = {
+        holder: (
+            numbering.subset(route),
+            numbering.subset(route & of_sources),
+            view.shortest_chain(way.sources, holder, region),
+        )
+        for holder, route in routes.items()
+    }
+    for violation in violations:
+        route, sources, chain = traces[violation.file]
+        yield violation._replace(route=route, sources=sources, chain=[*chain, *violation.chain])

@@ -8,7 +8,7 @@ import pytest
 from support import EXAMPLE, run
 
 from incguard.cli.commands import COMMANDS, parse_arguments
-from incguard.policy.config_files import pack_names
+from incguard.policy.config import pack_names
 
 IDLE = [
     ("baseline", "--format", "json"),

@@ -5,9 +5,9 @@ import marshal
 import pytest
 
 from incguard.cpp.conditions import Clause
-from incguard.cpp.definitions import Definition
 from incguard.cpp.directive import ANGLE, INCLUDE, INCLUDE_NEXT, MACRO, OVERRIDDEN_MACRO, QUOTE, Directive
 from incguard.cpp.lexer import Fault
+from incguard.cpp.macros import Definition
 from incguard.cpp.scan import packed, scan, unpacked
 from incguard.cpp.suppressions import SuppressionComment
 

@@ -5,10 +5,10 @@ import random
 import pytest
 from limit_support import chain_of, graph_of, judge, random_pairs, value_of
 
-from incguard.engine.baseline.entries import entries_of
-from incguard.engine.baseline.ratchet import Before, only_new
-from incguard.engine.baseline.since import before_of
-from incguard.engine.limits.includes import includes_under_limits
+from incguard.past.before import Before, only_new
+from incguard.past.blame import includes_under_limits
+from incguard.past.entries import entries_of
+from incguard.past.revision import before_of
 from incguard.reports import render
 from incguard.reports.context import ReportContext
 

@@ -8,8 +8,8 @@ from random_graphs import random_project
 from rule_cases import includes
 from support import NO_NEON, Sandbox, check, rule, run
 
-from incguard.engine.baseline import routes
 from incguard.graph import compact
+from incguard.past import baseline_file
 
 BASELINE = "incguard-baseline.json"
 RULES = [
@@ -36,7 +36,7 @@ def in_format(version, *arguments):
     """Format 2 with every route in the table and every set as bits, or format 1 with neither."""
     largest_list = {1: 10**6, 2: 1}[version]
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(routes, "MAX_LISTED_FILES", largest_list)
+        patch.setattr(baseline_file, "MAX_LISTED_FILES", largest_list)
         patch.setattr(compact, "_MAX_ORDINARY_SET", largest_list)
         return run(*arguments, "--baseline", f"{version}.json", "--no-cache")
 

@@ -8,7 +8,6 @@ from limit_support import scope_of
 from support import NO_NEON, check, rule
 
 from incguard.engine import unused_waivers
-from incguard.engine.baseline.entries import entries_of
 from incguard.engine.check_run import apply_rules, result_of
 from incguard.graph.model import (
     AMBIGUOUS,
@@ -20,6 +19,7 @@ from incguard.graph.model import (
     ListedIncludes,
     Suppression,
 )
+from incguard.past.entries import entries_of
 
 IGNORE = " // incguard: ignore[r] why"
 NO_REPEATS = rule("spelling", duplicates=False)

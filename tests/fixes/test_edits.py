@@ -7,7 +7,7 @@ import pytest
 from rule_cases import case
 from support import check, need, rule, run, symlink
 
-from incguard.fixes import macro_uses
+from incguard.fixes import guard_macros
 
 PATH = 'include-dirs = ["include"]\n'
 ANGLE = PATH + rule("spelling", form="angle")
@@ -568,7 +568,7 @@ def test_a_choice_among_the_projects_namesakes_is_no_sign_of_a_copy(box):
 def test_an_installed_librarys_namesake_is_no_copy(box, tmp_path, monkeypatch):
     (tmp_path / "installed/tls").mkdir(parents=True)
     (tmp_path / "installed/tls/a.h").write_text(OLD)
-    monkeypatch.setattr(macro_uses, "INSTALLED_HEADERS", [str(tmp_path / "installed")])
+    monkeypatch.setattr(guard_macros, "INSTALLED_HEADERS", [str(tmp_path / "installed")])
     box.write({"src/a.h": GUARDED, "b.c": "#include <tls/a.h>\n" + USE}, PRAGMA)
     assert check("--fix").findings == []
 
@@ -576,7 +576,7 @@ def test_an_installed_librarys_namesake_is_no_copy(box, tmp_path, monkeypatch):
 def test_a_guard_that_an_installed_copy_has_stays(box, tmp_path, monkeypatch):
     (tmp_path / "installed/lib").mkdir(parents=True)
     (tmp_path / "installed/lib/a.h").write_text(GUARDED)
-    monkeypatch.setattr(macro_uses, "INSTALLED_HEADERS", [str(tmp_path / "installed")])
+    monkeypatch.setattr(guard_macros, "INSTALLED_HEADERS", [str(tmp_path / "installed")])
     box.write({"src/a.h": GUARDED, "b.c": f"{USE}#include <lib/api.h>\n"}, PRAGMA)
     assert_left_alone(box, "has P_A_H too")
 

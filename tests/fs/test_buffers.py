@@ -5,8 +5,8 @@ import os
 import pytest
 from support import symlink
 
-from incguard.fs.buffers import BufferSnapshot
 from incguard.fs.disk import DiskSnapshot
+from incguard.fs.memory import BufferSnapshot
 from incguard.fs.workers import Workers
 from incguard.graph.endings import is_header
 

@@ -14,8 +14,7 @@ from support import COMMAND, EXAMPLE, IS_WINDOWS, LEAK, NO_NEON, REPOSITORY, che
 from incguard.fs import cache
 from incguard.fs.cache import Cache
 from incguard.fs.memory import MemorySnapshot
-from incguard.fs.snapshot import Parsed
-from incguard.fs.tree import Tree
+from incguard.fs.snapshot import Parsed, Tree
 
 # What platformdirs goes by.
 USER_CACHE_VARIABLE = "WIN_PD_OVERRIDE_LOCAL_APPDATA" if IS_WINDOWS else "XDG_CACHE_HOME"

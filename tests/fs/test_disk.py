@@ -5,7 +5,7 @@ import os
 import pytest
 from support import symlink
 
-from incguard.fs import finding
+from incguard.fs import listing
 from incguard.fs.disk import DiskSnapshot
 from incguard.fs.snapshot import NO_VERSION
 from incguard.graph.endings import is_header
@@ -99,7 +99,7 @@ def test_workers_list_what_one_process_does(box, settled, monkeypatch):
     symlink("../first.h", box.root / "top7/link.h")
     alone = listing_of(box)
 
-    monkeypatch.setattr(finding, "_FILES_WALKED_ALONE", 1)
+    monkeypatch.setattr(listing, "_FILES_WALKED_ALONE", 1)
     shared = DiskSnapshot(is_header, jobs=2).list_files(str(box.root))
     assert shared.versions.keys() == {"first.h", *paths}
     assert shared.aliases == {"top7/link.h": "first.h"}

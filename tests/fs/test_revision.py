@@ -7,7 +7,7 @@ from support import Sandbox, symlink
 
 from incguard.fs.disk import DiskSnapshot
 from incguard.fs.revision import RevisionSnapshot
-from incguard.fs.tree import Tree
+from incguard.fs.snapshot import Tree
 
 
 def tree_at(commit, box, folder=""):

@@ -7,7 +7,7 @@ import sys
 import pytest
 from support import LEAK, NO_NEON, ODD_NAME, check, run
 
-from incguard.fs.shell import command_line, expand_wildcards
+from incguard.fs.paths import command_line, expand_wildcards
 
 EXPANSIONS = {
     "a star": ("App/*.cpp", ["App/a.cpp", "App/bb.cpp"]),

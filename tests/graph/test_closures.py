@@ -3,14 +3,14 @@ import random
 import pytest
 from random_graphs import random_targets, reach_sets
 
-from incguard.graph import closures
+from incguard.graph import components
 from incguard.graph.components import Structure
 
 
 @pytest.fixture(params=[1, 3, 100])
 def generator(request, monkeypatch):
     """Sets a block size, on which the answers must not depend."""
-    monkeypatch.setattr(closures, "_BLOCK_SIZE", request.param)
+    monkeypatch.setattr(components, "_BLOCK_SIZE", request.param)
     return random.Random(request.param)
 
 

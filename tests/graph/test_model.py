@@ -6,9 +6,8 @@ from support import NO_NEON, rule
 
 from incguard.engine.check_run import apply_rules, result_of
 from incguard.graph.builder import GraphBuilder
-from incguard.graph.merging import merge
+from incguard.graph.merging import merge, restrict, set_aside
 from incguard.graph.model import MISSING, Include, Notice, Suppression
-from incguard.graph.trimming import restrict, set_aside
 from incguard.graph.unknown import Cause
 from incguard.graph.view import View
 from incguard.reports import CHECK_FORMATS, render

@@ -2,7 +2,7 @@ import random
 
 from random_graphs import random_targets, reach_sets
 
-from incguard.graph.reached import unexplained
+from incguard.graph.builder import unexplained
 
 PATHS = list("abcdefghi")
 NODES = range(len(PATHS))

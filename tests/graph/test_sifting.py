@@ -3,7 +3,7 @@
 import random
 from itertools import permutations
 
-from incguard.graph.feedback import feedback_edges
+from incguard.graph.cycles import feedback_edges
 
 
 def least_backward_weight(count, weights):

@@ -1,6 +1,6 @@
 import pytest
 
-from incguard.graph.standard import is_system_header
+from incguard.graph.conventions import is_system_header
 
 
 @pytest.mark.parametrize("spelling", ["vector", "stdio.h", "windows.h", "sys/queue.h"])

@@ -12,8 +12,8 @@ from support import check, has_symlinks, rule, symlink
 from incguard.cpp.directive import INCLUDE_NEXT, is_literal, parse_header_name
 from incguard.cpp.macros import BuildMacros
 from incguard.cpp.scan import scan
-from incguard.graph.context_views import context_views
 from incguard.graph.names import external_path, folder_of
+from incguard.graph.view import context_views
 from incguard.link.liveness import live_directives
 from incguard.link.lookup import HeaderLookup
 from incguard.link.resolver import Reached, Resolver

@@ -6,7 +6,7 @@ from link_support import meaning_of
 from incguard.cpp.directive import ANGLE, parse_header_name
 from incguard.graph.names import FileIndex
 from incguard.link import sources
-from incguard.link.evidence import gather_evidence
+from incguard.link.inference import gather_evidence
 
 
 def evidence_of(files, included, wrappers=()):

@@ -7,7 +7,7 @@ from support import ODD_NAME, check, toml
 from incguard.cpp.directive import parse_header_name
 from incguard.fs.cache import Cache
 from incguard.fs.memory import MemorySnapshot
-from incguard.fs.tree import Tree
+from incguard.fs.snapshot import Tree
 from incguard.fs.workers import Workers
 from incguard.link.reader import read_sources
 from incguard.link.settings import BuildFlags, SearchPath, SourceSettings

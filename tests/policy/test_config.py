@@ -5,7 +5,7 @@ import jsonschema
 import pytest
 from support import LEAK, NO_NEON, REPOSITORY, check, rule, run
 
-from incguard.policy.config_files import pack_names
+from incguard.policy.config import pack_names
 
 if sys.version_info >= (3, 11):
     import tomllib

@@ -1,6 +1,6 @@
 import pytest
 
-from incguard.policy.key_lines import key_lines
+from incguard.policy.document import key_lines
 
 CASES = {
     "a key's name in an earlier string": ('reason = "the limit = 1"\nlimit = 2\n', ("limit",), 2),

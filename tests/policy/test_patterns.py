@@ -4,8 +4,7 @@ import re
 
 import pytest
 
-from incguard.policy.globs import PatternError
-from incguard.policy.patterns import Pattern
+from incguard.policy.patterns import Pattern, PatternError
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 import pytest
 
-from incguard.policy.prefixes import Prefix, find_prefix
+from incguard.policy.suggestions import Prefix, find_prefix
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 import pytest
 
-from incguard.policy.globs import PatternError
+from incguard.policy.patterns import PatternError
 from incguard.policy.selection import path_matcher
 from incguard.policy.selectors import parse_selector
 

@@ -1,6 +1,6 @@
 from incguard.engine.result import ChainStep
-from incguard.reports.chain_text import chain_lines
 from incguard.reports.context import ReportContext
+from incguard.reports.text import chain_lines
 
 ASCII = ReportContext(unicode=False)
 

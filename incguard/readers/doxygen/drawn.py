@@ -3,12 +3,11 @@
 from collections.abc import Container, Mapping, Sequence
 from typing import NamedTuple
 
-from incguard.graph.builder import GraphBuilder
+from incguard.graph.builder import GraphBuilder, unexplained
 from incguard.graph.components import Structure
+from incguard.graph.conventions import is_system_header
 from incguard.graph.model import AMBIGUOUS, EXTERNAL, INFERRED, PROJECT, REACHED, STATED, Include, Origin, Unnamed
 from incguard.graph.names import could_mean, folder_of, name_of, unnumbered
-from incguard.graph.reached import unexplained
-from incguard.graph.standard import is_system_header
 from incguard.graph.unknown import Cause, gap_rank
 from incguard.readers.doxygen.facts import ROOT, Drawing
 

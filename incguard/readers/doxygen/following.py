@@ -8,20 +8,20 @@ from functools import cached_property
 
 from incguard.cpp.directive import ANGLE, QUOTE, HeaderName
 from incguard.fs.cache import Cache
-from incguard.fs.tree import Tree
+from incguard.fs.snapshot import Tree
 from incguard.fs.workers import Workers
 from incguard.graph.builder import GraphBuilder
+from incguard.graph.conventions import is_system_header
 from incguard.graph.endings import is_source
 from incguard.graph.model import EXTERNAL, PROJECT, Include, IncludeGraph, Notice
 from incguard.graph.names import FileIndex, as_written, folder_of, without_ascent
-from incguard.graph.standard import is_system_header
 from incguard.graph.unknown import GAPS, Cause, Unknown
 from incguard.link.compilation import Resolvers
-from incguard.link.notices import ambiguity_notice
 from incguard.link.reader import read_sources
 from incguard.link.resolver import Resolver
 from incguard.link.settings import SourceSettings
 from incguard.link.sources import Sources
+from incguard.link.unknowns import ambiguity_notice
 
 
 def follow_into_sources(

@@ -2,25 +2,37 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from incguard.cpp.directive import parse_header_name
+from incguard.errors import IncguardError
+from incguard.fs.snapshot import Snapshot
 from incguard.graph.endings import is_source
 from incguard.graph.names import name_of
 from incguard.readers.doxygen.facts import EmbeddedGraph, Listed, Page, page_at
-from incguard.readers.doxygen.html_listing import LINE_START, read_html_listing
-from incguard.readers.doxygen.listing import with_listing
+from incguard.readers.doxygen.formats import decode_page_name, graph_name, page_of
 from incguard.readers.doxygen.markup import (
+    RESTORE,
+    SUPPRESSION_MARK,
     UP_TO_A_CLASS,
     Element,
+    ListedLine,
+    Listing,
+    Span,
+    directive_listing,
     divs_of_class,
     has_class,
+    needs_code,
     parse_html,
     require_whole_page,
     text_of,
+    verbatim_listing,
+    with_listing,
 )
-from incguard.readers.doxygen.page_names import decode_page_name, graph_name, page_of
+from incguard.readers.inputs import read_document
 
 _MEMBERS = re.compile(rf"<table{UP_TO_A_CLASS}memberdecls|<h2{UP_TO_A_CLASS}groupheader")
 _PATH_GOES_ON = re.compile(r"[\w/]|\.\w")
@@ -155,3 +167,142 @@ def _is_included_by_graph(link: str, picture: Element) -> bool | None:
     if map_name:
         return map_name.endswith("dep")
     return None
+
+
+# The listing in a file's HTML source page.
+
+LINE_START = re.compile(rf"<div{UP_TO_A_CLASS}line(?![\w-])[^<>]*>")
+_HIGHLIGHT = re.compile(rf"<span{UP_TO_A_CLASS}(?:preprocessor|comment|keyword|stringliteral)")
+_LINE_NUMBER = re.compile(r"""(?:name|id)=["']?l(?P<number>\d{5,8})\b""")
+# Closing tags may follow the backslash that ends a line.
+_LINE_END_LENGTH = 40
+
+
+class _LineMarkup(NamedTuple):
+    html: str
+    document_line: int
+
+
+def read_html_listing(text: str, start: int) -> Listing:
+    """`start` is where its first line is."""
+    if not _HIGHLIGHT.search(text, start):
+        return verbatim_listing(_parse_lines(_select_lines(text, every_line=True)))
+    listing = directive_listing(_parse_lines(_select_lines(text, every_line=False)), _line_count(text))
+    if needs_code(listing):
+        return directive_listing(_parse_lines(_select_lines(text, every_line=True)), _line_count(text))
+    return listing
+
+
+def _line_count(text: str) -> int:
+    last_anchor = text.rfind('name="l')
+    if last_anchor >= 0:
+        last = _LINE_NUMBER.search(text, last_anchor)
+        if last:
+            return int(last["number"])
+    numbers = [int(number) for number in _LINE_NUMBER.findall(text)]
+    return max(numbers, default=0)
+
+
+def _select_lines(text: str, every_line: bool) -> list[_LineMarkup]:
+    """Parsing only the lines that hold a directive is several times as fast as parsing them all."""
+    head, *chunks = LINE_START.split(text)
+    selected = []
+    document_line = 1 + head.count("\n")
+    is_continued = False
+    for chunk in chunks:
+        if every_line or is_continued or "preprocessor" in chunk or SUPPRESSION_MARK in chunk:
+            html = chunk[: chunk.find("</div>")]
+            selected.append(_LineMarkup(html, document_line))
+            is_continued = "\\" in html.rstrip()[-_LINE_END_LENGTH:]
+        document_line += chunk.count("\n")
+    return selected
+
+
+def _parse_lines(lines: list[_LineMarkup]) -> Iterator[ListedLine]:
+    html = "".join(f"<div>{line.html}</div>" for line in lines)
+    body = parse_html(html).find("body")
+    if body is None:
+        return
+    for line, element in zip(lines, body):
+        anchor = _LINE_NUMBER.search(line.html)
+        if anchor:
+            yield ListedLine(int(anchor["number"]), line.document_line, _spans(element))
+
+
+def _spans(line: Element) -> Iterator[Span]:
+    for child in line:
+        if not has_class(child, "lineno"):
+            yield Span(child.get("class", "").split(), text_of(child))
+        if child.tail:
+            yield Span((), child.tail)
+
+
+# The list of files of an HTML site, files.html.
+
+_INDEX_NAMES = ("index.xml", "files.html", "files.xhtml", "files.htm")
+# Which of these holds the menu depends on Doxygen's version and settings.
+_MENUS = ("menudata.js", "navtreedata.js", "index.html", "index.xhtml", "index.htm")
+_LINK_TO_LIST = re.compile(r"""["'](?P<name>files\.x?html?)["']""")
+_FOLDER_PAGE = re.compile(r"dir_(?:[0-9a-f]{32}|\d{6})\.\w+")
+_FOLDER_ICON = re.compile(r"iconf(open|closed|older)")
+
+
+class ListedFile(NamedTuple):
+    path: str
+    links: list[str]  # to its page and its listing
+
+
+def read_file_list(snapshot: Snapshot, document: str) -> Iterator[ListedFile]:
+    text = read_document(snapshot, document)
+    require_whole_page(text, document)
+    folders: dict[str, str] = {}
+    for row in parse_html(text).iter("tr"):
+        cell = row.find("td")
+        if cell is None or not has_class(cell, "entry"):
+            continue
+        names = [text_of(part).strip() for part in cell if part.tag == "b" or has_class(part, "el")]
+        if not names:
+            continue
+        # The row row_1_0_2_ is a child of row_1_0_.
+        position = row.get("id", "")
+        parent_position = re.sub(r"\d+_$", "", position)
+        above = folders.get(parent_position, "")
+        links = _own_links(cell)
+        if _is_folder(cell, links):
+            folders[position] = f"{above}{names[-1]}/"
+        else:
+            # With FULL_PATH_NAMES off, namesakes carry a part of their path.
+            yield ListedFile(above + name_of(names[-1]), links)
+
+
+def _own_links(cell: Element) -> list[str]:
+    links = [link.get("href", "") for link in cell.iter("a") if not has_class(link, "elRef")]
+    return list(dict.fromkeys(filter(None, links)))
+
+
+def _is_folder(cell: Element, links: list[str]) -> bool:
+    """No one sign is there in every version and under every setting."""
+    if any(_FOLDER_PAGE.fullmatch(name_of(link)) for link in links):
+        return True
+    for part in cell.iter("span", "div"):
+        if has_class(part, "arrow") or _FOLDER_ICON.search(part.get("class", "")):
+            return True
+    return False
+
+
+def refuse_lost_file_list(snapshot: Snapshot, folder: str) -> None:
+    """For a site in which no list of files was recognised. That is right only if it was made with SHOW_FILES = NO."""
+    for name in _INDEX_NAMES:
+        document = os.path.join(folder, name)
+        if snapshot.is_file(document):
+            raise IncguardError(f"{document}: the list of files is empty or cut off. {RESTORE}")
+    for name in _MENUS:
+        menu = os.path.join(folder, name)
+        if not snapshot.is_file(menu):
+            continue
+        link = _LINK_TO_LIST.search(read_document(snapshot, menu))
+        if link is None:
+            continue
+        document = os.path.join(folder, link["name"])
+        if not snapshot.exists(f"{document}.gz"):
+            raise IncguardError(f"{document}: the list of files is missing, though {name} links to it. {RESTORE}")

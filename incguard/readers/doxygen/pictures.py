@@ -8,8 +8,8 @@ from typing import NamedTuple
 from incguard.errors import IncguardError
 from incguard.graph.model import Origin
 from incguard.readers.doxygen.facts import ROOT, Drawing, Edge
+from incguard.readers.doxygen.formats import graph_name, names_a_file, page_of
 from incguard.readers.doxygen.markup import Element, has_class, parse_xml, text_of
-from incguard.readers.doxygen.page_names import graph_name, names_a_file, page_of
 
 _QUOTED = r'"[^"\\]*(?:\\.[^"\\]*)*"'
 _HEADER = re.compile(rf"digraph\s+(?P<title>{_QUOTED})\s*\{{")

@@ -1,19 +1,21 @@
 """Gives each page its node in the graph."""
 
+from __future__ import annotations
+
+import os
 import posixpath
 import re
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from incguard.fs.snapshot import Snapshot, Tree
 from incguard.fs.text import to_nfc
-from incguard.fs.tree import Tree
 from incguard.graph.builder import GraphBuilder
-from incguard.graph.endings import is_source
-from incguard.graph.names import is_absolute, name_of
-from incguard.readers.doxygen.facts import Facts, Page
-from incguard.readers.doxygen.matching import MatchedSources, match_sources
-from incguard.readers.doxygen.page_names import OTHER_PROJECT, decode_page_name, with_slashes
+from incguard.graph.endings import is_header, is_source, is_unit
+from incguard.graph.names import FileIndex, is_absolute, name_of
+from incguard.readers.doxygen.facts import ROOT, Drawing, Facts, Page, key_without_page, page_at
+from incguard.readers.doxygen.formats import OTHER_PROJECT, could_be_page_of, decode_page_name, is_hashed, with_slashes
 
 # All of a library's documented files are often in one of these, which the patterns will name.
 _TOP_FOLDERS = ("include", "src", "lib")
@@ -187,3 +189,167 @@ def _is_drawn_under(key: str, file: int | None, files: Mapping[str, int], facts:
         if is_own_graph and key in drawing.pages.values():
             return True
     return False
+
+
+# Which file each graph's root is, and which way the graph points.
+
+
+def identify_roots(facts: Facts) -> None:
+    """Gives every drawing a page and a direction, and every linked box a page."""
+    linked = facts.linked_keys()
+    keys = _keys_by_title(facts.drawings, linked | facts.pages.keys())
+    for position, drawing in enumerate(facts.drawings):
+        key = drawing.page or keys[drawing.title]
+        reverse = drawing.reverse
+        if reverse is None:
+            reverse = _guess_reverse(drawing, facts)
+        facts.drawings[position] = drawing._replace(page=key, reverse=reverse)
+        facts.add(page_at(key, with_slashes(drawing.title)))
+        if reverse:
+            _add_labelled_pages(drawing, facts)
+    for key in sorted(linked - facts.pages.keys()):
+        facts.add(Page(key))
+
+
+def _add_labelled_pages(drawing: Drawing, facts: Facts) -> None:
+    """The labels of an included-by graph are paths, and not spellings."""
+    for box, label in drawing.labels.items():
+        if box in drawing.pages:
+            facts.add(page_at(drawing.pages[box], label))
+
+
+def _keys_by_title(drawings: Sequence[Drawing], all_keys: set[str]) -> dict[str, str]:
+    """A root with no page name joins the page that fits its path and no other's, but never a box of its own map."""
+    keys = {drawing.title: drawing.page for drawing in drawings if drawing.page}
+    own_boxes: dict[str, set[str]] = {}
+    for drawing in drawings:
+        if drawing.title not in keys:
+            own_boxes.setdefault(drawing.title, set()).update(drawing.pages.values())
+    if not own_boxes:
+        return keys
+
+    free_keys = _by_file_name(all_keys.difference(keys.values()))
+    best_keys = {title: _best_key(title, free_keys, boxes) for title, boxes in own_boxes.items()}
+    times_chosen = Counter(best_keys.values())
+    for title, key in best_keys.items():
+        if times_chosen[key] == 1:
+            keys[title] = key
+        else:
+            keys[title] = key_without_page(title)
+    return keys
+
+
+def _by_file_name(keys: Iterable[str]) -> dict[str, list[str]]:
+    """Keys that cannot be decoded are under the empty name."""
+    by_name: dict[str, list[str]] = {}
+    for key in sorted(keys):
+        name = name_of(decode_page_name(key) or "")
+        by_name.setdefault(name, []).append(key)
+    return by_name
+
+
+def _best_key(title: str, keys_by_name: Mapping[str, list[str]], own_boxes: set[str]) -> str:
+    """The longest page name that fits, since it agrees on the most folders."""
+    path = with_slashes(title)
+    namesakes = keys_by_name.get(name_of(path), [])
+    hashed = [key for key in keys_by_name.get("", []) if is_hashed(key)]
+    fitting = [key for key in namesakes + hashed if key not in own_boxes and could_be_page_of(key, path)]
+    return max(fitting, key=len, default=key_without_page(title))
+
+
+def _guess_reverse(drawing: Drawing, facts: Facts) -> bool:
+    """Whether it is an included-by graph. If it could be either, `facts` records that."""
+    if not _could_be_reversed(drawing):
+        return False
+    for key in drawing.pages.values():
+        name = decode_page_name(key) or ""
+        if is_unit(name):
+            return True
+    facts.guessed_direction.append(drawing.origin.path)
+    return False
+
+
+def _could_be_reversed(drawing: Drawing) -> bool:
+    """An included-by graph is a header's, and its other boxes all have links."""
+    if not is_header(drawing.title) or not drawing.pages:
+        return False
+    return drawing.lines.keys() - {ROOT} == drawing.pages.keys()
+
+
+# How the docs' paths map to the sources': Doxygen may have run in a subfolder, or on another machine.
+
+_SAMPLE_SIZE = 50
+
+
+class MatchedSources(NamedTuple):
+    tree: Tree
+    namesakes: FileIndex
+    old_root: str = ""  # what to take off an absolute path
+    subfolder: str = ""  # what to put before a relative path
+
+    def path_of(self, documented_path: str) -> str:
+        if is_absolute(documented_path):
+            return documented_path.removeprefix(self.old_root)
+        return self.subfolder + documented_path
+
+    def files_named(self, name: str) -> list[str]:
+        return [root + name for root in self.namesakes.roots(name)]
+
+
+def exist_under(snapshot: Snapshot, root: str, paths: Sequence[str]) -> bool:
+    """A quick look at a sample, so that an unrelated working folder is never listed."""
+    stride = max(len(paths) // _SAMPLE_SIZE, 1)
+    for path in paths[::stride]:
+        for relative_path in _relative_forms(path):
+            if snapshot.is_file(os.path.join(root, relative_path)):
+                return True
+    return False
+
+
+def _relative_forms(path: str) -> list[str]:
+    if not is_absolute(path):
+        return [path]
+    return [path[slash.end() :] for slash in re.finditer("/", path)]
+
+
+def match_sources(tree: Tree, paths: Sequence[str], has_only_names: bool) -> MatchedSources | None:
+    """`paths` are those that the docs state. None if the tree does not hold these files."""
+    namesakes = FileIndex(tree.files)
+    old_root = _old_root([path for path in paths if is_absolute(path)], tree)
+    subfolder = _subfolder([path for path in paths if not is_absolute(path)], namesakes)
+    if old_root is not None or subfolder is not None:
+        return MatchedSources(tree, namesakes, old_root or "", subfolder or "")
+    # Names that have lost their folders need not agree on one.
+    if has_only_names and any(namesakes.roots(path) for path in paths):
+        return MatchedSources(tree, namesakes)
+    return None
+
+
+def _old_root(absolute_paths: Sequence[str], tree: Tree) -> str | None:
+    votes: Counter[str] = Counter()
+    for path in absolute_paths:
+        for slash in re.finditer("/", path):
+            if tree.real(path[slash.end() :]):
+                votes[path[: slash.end()]] += 1
+                break
+    if not votes:
+        return None
+    return _winners(votes)[0]
+
+
+def _subfolder(relative_paths: Sequence[str], namesakes: FileIndex) -> str | None:
+    """It must hold most of the files, and more than any other. Failing that, the top does if it holds any."""
+    votes: Counter[str] = Counter()
+    for path in relative_paths:
+        votes.update(namesakes.roots(path))
+    winners = _winners(votes)
+    if len(winners) == 1 and 2 * votes[winners[0]] > len(relative_paths):
+        return winners[0]
+    if "" in votes:
+        return ""
+    return None
+
+
+def _winners(votes: Counter[str]) -> list[str]:
+    most = max(votes.values(), default=0)
+    return sorted(folder for folder, count in votes.items() if count == most)

@@ -7,19 +7,25 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from incguard.errors import IncguardError
-from incguard.fs.snapshot import Snapshot
-from incguard.fs.tree import Tree
+from incguard.fs.snapshot import Snapshot, Tree
 from incguard.graph.builder import GraphBuilder
+from incguard.graph.merging import restrict
 from incguard.graph.model import IncludeGraph
-from incguard.graph.trimming import restrict
 from incguard.readers.doxygen.assemble import assemble
 from incguard.readers.doxygen.documents import Parsed, add_document, parse_document
 from incguard.readers.doxygen.facts import Drawing, Facts, Page
-from incguard.readers.doxygen.folders import site_index
-from incguard.readers.doxygen.formats import Format, format_of
-from incguard.readers.doxygen.matching import exist_under
-from incguard.readers.filters import apply_filters
-from incguard.readers.inputs import FILES_IN_A_BATCH, STANDARD_INPUT, Document, Input, Kind, ReadContext, read_document
+from incguard.readers.doxygen.formats import Format, format_of, site_index
+from incguard.readers.doxygen.placement import exist_under
+from incguard.readers.inputs import (
+    FILES_IN_A_BATCH,
+    STANDARD_INPUT,
+    Document,
+    Input,
+    Kind,
+    ReadContext,
+    apply_filters,
+    read_document,
+)
 
 _NOT_ABOUT_INCLUDES = "it is not a file's include graph or page"
 _BATCHES_PER_JOB = 32

@@ -8,20 +8,20 @@ from incguard.cpp.directive import ANGLE, HeaderName
 from incguard.cpp.scan import scan
 from incguard.fs.cache import Cache
 from incguard.fs.memory import MemorySnapshot
-from incguard.fs.tree import Tree
+from incguard.fs.snapshot import Tree
 from incguard.fs.workers import Workers
 from incguard.graph.builder import GraphBuilder
-from incguard.graph.copying import unknowns_by_file
+from incguard.graph.conventions import is_system_header
 from incguard.graph.endings import is_source
+from incguard.graph.merging import unknowns_by_file
 from incguard.graph.model import EXTERNAL, NAME_ONLY, Include, IncludeGraph, Origin
 from incguard.graph.names import could_mean, folder_of, unnumbered
-from incguard.graph.standard import is_system_header
 from incguard.graph.unknown import Cause
 from incguard.link.reader import read_sources
 from incguard.link.settings import SourceSettings
 from incguard.link.sources import Sources
-from incguard.readers.doxygen.endings import unparsed_ending
 from incguard.readers.doxygen.facts import Page
+from incguard.readers.doxygen.formats import unparsed_ending
 
 _CONDITIONAL_LINE = re.compile(r"^[ \t]*#[ \t]*(if|el|endif).*", re.MULTILINE)
 # The other notices are about a tree of sources, which the user did not give.

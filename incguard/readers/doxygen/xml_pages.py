@@ -6,18 +6,21 @@ from collections.abc import Iterator
 
 from incguard.cpp.directive import ANGLE, QUOTE, HeaderName
 from incguard.readers.doxygen.facts import Listed, Page
-from incguard.readers.doxygen.listing import (
+from incguard.readers.doxygen.formats import page_of
+from incguard.readers.doxygen.markup import (
     SUPPRESSION_MARK,
+    Element,
     ListedLine,
     Listing,
     Span,
     directive_listing,
+    has_class,
     needs_code,
+    parse_xml,
+    text_of,
     verbatim_listing,
     with_listing,
 )
-from incguard.readers.doxygen.markup import Element, has_class, parse_xml, text_of
-from incguard.readers.doxygen.page_names import page_of
 
 
 def indexed_keys(text: str, document: str) -> list[str]:

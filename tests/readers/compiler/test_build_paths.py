@@ -1,6 +1,6 @@
 import pytest
 
-from incguard.readers.compiler.build_paths import joined
+from incguard.readers.build_paths import joined
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from incguard.readers.compiler.command_line import split_posix, split_windows
+from incguard.readers.database.invocation import split_posix, split_windows
 
 
 def random_word(generator):

@@ -8,7 +8,7 @@ import pytest
 from support import check, edges, rule, run
 
 from incguard.fs import files
-from incguard.readers.compiler import database_stream
+from incguard.readers.database import entries
 
 ENTRIES = [
     {"file": "a.c", "command": 'cc -I"größe 表" -DA=\\"b\\" -c a.c', "extra": [1.5, None, {"a": [True]}]},
@@ -21,7 +21,7 @@ ENTRY = '{"file": "a.c", "command": "cc"}'
 
 @pytest.fixture(autouse=True)
 def project(box, monkeypatch):
-    monkeypatch.setattr(database_stream, "LARGE_BYTES", 20)
+    monkeypatch.setattr(entries, "LARGE_BYTES", 20)
     monkeypatch.setattr(files, "PIECE_BYTES", 16)
     sources = {"a.c": "#include <x.h>\n", "b.c": "#include <x.h>\n", "größe 表/x.h": "", "other/x.h": ""}
     box.write(sources, rule("forbidden", from_="a.c", to="other/"))
@@ -81,7 +81,7 @@ def test_it_stands_in_for_an_old_revisions(box):
     ids=["cut off", "two lists", "deep", "no object", "endless entry"],
 )
 def test_a_bad_one_names_the_cause(box, monkeypatch, text, cause):
-    monkeypatch.setattr(database_stream, "MAX_ENTRY_BYTES", 1000)
+    monkeypatch.setattr(entries, "MAX_ENTRY_BYTES", 1000)
     box.write({"db.json": text})
     error = run("check", "db.json", expect=2).err
     assert "db.json: " in error

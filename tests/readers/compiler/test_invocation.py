@@ -1,7 +1,6 @@
 import pytest
 
-from incguard.readers.compiler.command_line import split_posix
-from incguard.readers.compiler.invocation import find_invocation
+from incguard.readers.database.invocation import find_invocation, split_posix
 
 
 def invocation(command):

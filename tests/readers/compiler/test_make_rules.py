@@ -8,7 +8,7 @@ import pytest
 from support import ODD_NAME
 
 from incguard.errors import IncguardError
-from incguard.readers.compiler.make_rules import read_rules
+from incguard.readers.build_logs.depfiles import read_rules
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "150"))
 NAMES = [

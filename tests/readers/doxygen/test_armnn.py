@@ -6,7 +6,7 @@ import tarfile
 import pytest
 from support import check, edges, graph, rule, run, shared
 
-from incguard.readers.doxygen.page_names import decode_page_name
+from incguard.readers.doxygen.formats import decode_page_name
 
 WORKLOADS = "src/backends/cl/workloads/"
 NEON_MAP = """<map id="src/backends/neon/NeonOther.cpp" name="src/backends/neon/NeonOther.cpp">

@@ -5,8 +5,7 @@ import subprocess
 
 from support import need
 
-from incguard.readers.doxygen.layout import infer_children, rows_of
-from incguard.readers.doxygen.maps import read_maps
+from incguard.readers.doxygen.maps import infer_children, read_maps, rows_of
 
 
 def test_boxes_at_nearly_one_height_are_one_row():

@@ -3,8 +3,8 @@
 import pytest
 
 from incguard.fs.memory import MemorySnapshot
-from incguard.fs.tree import Tree
-from incguard.readers.doxygen.matching import match_sources
+from incguard.fs.snapshot import Tree
+from incguard.readers.doxygen.placement import match_sources
 
 
 def match(source_paths, documented_paths, has_only_names=False):

@@ -1,6 +1,6 @@
 import pytest
 
-from incguard.readers.doxygen.page_names import GraphName, decode_page_name, graph_name, page_of
+from incguard.readers.doxygen.formats import GraphName, decode_page_name, graph_name, page_of
 
 
 @pytest.mark.parametrize(

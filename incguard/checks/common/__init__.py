@@ -1,1 +1,0 @@
-"""What the rule types share."""

@@ -1,1 +1,0 @@
-"""What is tolerated: a baseline's entries, or the findings of an earlier revision."""

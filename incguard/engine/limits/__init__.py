@@ -1,1 +1,0 @@
-"""Explains a broken limit: its cause, and the include to remove."""

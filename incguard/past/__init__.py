@@ -1,0 +1,1 @@
+"""What is new against the past, which a baseline or a revision gives as a `Before`."""

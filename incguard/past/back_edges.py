@@ -1,0 +1,93 @@
+"""The ratchet for tangles of units, folders or members.
+
+Most includes in such a tangle run the way that the project means them to, and more of those are welcome. The debt is
+the few that run against the order. A change passes if the graph without the debt has no cycle.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Set as AbstractSet
+
+from incguard.checks.contract import Violation
+from incguard.engine.runner import ViolationInView
+from incguard.errors import plural
+from incguard.graph.components import Structure
+from incguard.graph.cycles import Grouping, Tangle
+from incguard.graph.model import Include
+
+# An include, by the paths of its two files.
+Pair = tuple[str, str]
+
+
+def pairs_of(includes: Iterable[Include], paths: Sequence[str]) -> frozenset[Pair]:
+    return frozenset((paths[include.source], paths[include.target]) for include in includes)
+
+
+def debt_of(tangle: Tangle, paths: Sequence[str]) -> frozenset[Pair]:
+    # Where the input shows only that one file reaches another, the cut leaves some cycles.
+    uncut = [include for rest in tangle.without(set(tangle.cut)) for include in rest.includes]
+    return pairs_of([*tangle.cut, *uncut], paths)
+
+
+def order_of(violations: Iterable[ViolationInView], debt: AbstractSet[Pair]) -> list[str]:
+    """A rule's nodes, top first, so that all includes but the debt lead down. It is empty if there is no tangle.
+
+    A baseline has no older graph. But a new cycle must have an include that leads up, and that one is new.
+    """
+    edges: set[tuple[str, str]] = set()
+    owed: set[tuple[str, str]] = set()
+    groupings: dict[int, Grouping] = {}
+    for found in violations:
+        tangle = found.violation.tangle
+        if tangle and tangle.grouping:
+            groupings[id(tangle.grouping)] = tangle.grouping
+            paths = found.view.paths
+            owed.update((user, used) for each, user, used in tangle.ends() if pairs_of([each], paths) <= debt)
+    for names, _, targets in (grouping.nodes for grouping in groupings.values()):
+        edges.update((names[source], names[target]) for source, row in enumerate(targets) for target in row)
+    return top_first([(source, target) for source, target in edges if source != target], owed)
+
+
+def top_first(edges: Sequence[tuple[str, str]], left_out: AbstractSet[tuple[str, str]]) -> list[str]:
+    names = sorted({name for edge in edges for name in edge})
+    numbers = {name: number for number, name in enumerate(names)}
+    targets: list[list[int]] = [[] for _ in names]
+    for source, target in edges:
+        if (source, target) not in left_out:
+            targets[numbers[source]].append(numbers[target])
+    heights = Structure(targets).depths
+    return sorted(names, key=lambda name: -heights[numbers[name]])
+
+
+def new_cycles(
+    found: ViolationInView, debt: AbstractSet[Pair], is_old: Callable[[Include], bool], ranks: Mapping[str, int]
+) -> Iterator[ViolationInView]:
+    """`is_old` is true only of includes that certainly are. `ranks` has each node's place in the recorded order."""
+    whole = found.violation.tangle
+    assert whole is not None
+    paths = found.view.paths
+    owed = {include for include in whole.includes if (paths[include.source], paths[include.target]) in debt}
+    for tangle in whole.without(owed):
+        tangle.cut = _to_blame(tangle, is_old, ranks)
+        cycle = tangle.cycle_through(tangle.cut or tangle.includes)
+        message = found.violation.message
+        if owed:
+            [(user, used)] = [(user, used) for include, user, used in tangle.ends() if include is cycle[0]]
+            steps = plural(len(cycle), "step")
+            message = f"this {cycle[0].word} from {user} to {used} goes the wrong way, and closes a cycle of {steps}"
+        yield ViolationInView(found.view, Violation(cycle[0].source, message, cycle[0], chain=cycle, tangle=tangle))
+
+
+def _to_blame(tangle: Tangle, is_old: Callable[[Include], bool], ranks: Mapping[str, int]) -> list[Include]:
+    """New includes that lead up, if those are enough to break the cycles. After a file has moved they may not be."""
+    old = set(filter(is_old, tangle.includes))
+    downward = set()
+    for include, user, used in tangle.ends():
+        if user in ranks and used in ranks and ranks[user] < ranks[used]:
+            downward.add(include)
+    for spared in (old | downward, old, downward):
+        cut = tangle.cut_sparing(spared)
+        if spared and not tangle.without(set(cut)):
+            return cut
+    return tangle.cut

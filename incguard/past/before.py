@@ -1,0 +1,283 @@
+"""Keeps what is new against a baseline, and points at what made it so."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Set as AbstractSet
+from copy import copy
+from types import MappingProxyType
+from typing import Any, NamedTuple
+
+from incguard.checks.contract import Violation
+from incguard.engine.check_run import CheckRun, result_of
+from incguard.engine.coverage import Compared
+from incguard.engine.result import UNUSED, WARNING, Finding, Result
+from incguard.engine.runner import RuleResult, ViolationInView, distinct
+from incguard.errors import plural
+from incguard.graph import walks
+from incguard.graph.compact import mapped
+from incguard.graph.cycles import Tangle
+from incguard.graph.model import Include
+from incguard.graph.unknown import Unknown
+from incguard.graph.view import View
+from incguard.past.back_edges import Pair, new_cycles
+from incguard.past.blame import blame_added_includes, blame_includes_since_table
+from incguard.past.entries import BaselineEntry, Subject, subject_of
+from incguard.policy.rules import Rule
+
+_EMPTY: Mapping[str, Any] = MappingProxyType({})
+
+
+class Before(NamedTuple):
+    """The past, from a baseline or from a revision, in today's paths. Its findings decide the verdict."""
+
+    entries: Sequence[BaselineEntry]
+    # The next three decide the blame. A revision knows the first, and a baseline records the second.
+    added: AbstractSet[tuple[int, int]] | None = None  # the edges that are new, in today's ids
+    includes: Mapping[str, frozenset[str]] = _EMPTY  # see `includes_under_limits`
+    orders: Mapping[str, Sequence[str]] = _EMPTY  # by rule. See `order_of`.
+    # A baseline never records warnings.
+    unknowns: Mapping[str, AbstractSet[Hashable]] = _EMPTY  # by rule, the `key` of each that raised a doubt
+    unused: Sequence[Finding] = ()
+    unread: Sequence[Unknown] = ()  # the files whose old text could not be had, and that count as unchanged
+
+
+def only_new(run: CheckRun, before: Before) -> Result:
+    ratchet = _Ratchet(before, soften_new_sources=run.scope.config.setting("new-sources") == "warning")
+    result = result_of(run, list(map(ratchet.compare, run.rule_results)))
+    unused = Counter((each.rule, each.path, each.about) for each in before.unused)
+    findings = []
+    for finding in result.findings:
+        unused[finding.rule, finding.path, finding.about] -= 1
+        if finding.type != UNUSED or unused[finding.rule, finding.path, finding.about] < 0:
+            findings.append(finding)
+    return result._replace(findings=findings)
+
+
+class _Tolerated(NamedTuple):
+    """Of one rule, in one variant."""
+
+    entries: Mapping[Subject, BaselineEntry]
+    tangled: AbstractSet[Pair]  # all that the entries for tangles hold
+    debt: AbstractSet[Pair]
+
+
+def _tolerated(entries: Sequence[BaselineEntry]) -> _Tolerated:
+    by_subject: dict[Subject, BaselineEntry] = {}
+    for entry in entries:
+        if not entry.members:
+            known = by_subject.get(entry.subject)
+            by_subject[entry.subject] = known.widened(entry) if known else entry
+    debt = {pair for entry in entries for pair in entry.debt}
+    return _Tolerated(by_subject, debt.union(*(entry.includes for entry in entries)), debt)
+
+
+class _Ratchet:
+    def __init__(self, before: Before, soften_new_sources: bool) -> None:
+        self._before = before
+        self._soften_new_sources = soften_new_sources
+        self._added = before.added
+        self._ranks = {rule: dict(zip(order, range(len(order)))) for rule, order in before.orders.items()}
+
+    def compare(self, result: RuleResult) -> Compared:
+        rule = result.rule
+        own = [entry for entry in self._before.entries if entry.rule == rule.id]
+        variants = {found.variant for found in result.violations}
+        tolerated = {variant: _tolerated([each for each in own if each.applies_to(variant)]) for variant in variants}
+        violations: list[ViolationInView] = []
+        baselined = 0
+        times_seen: Counter[tuple[Subject, str | None]] = Counter()
+        # In line order, so that of two equal includes it is the later one that is new.
+        for group in sorted(distinct(result.violations), key=_line_of_include):
+            subject = subject_of(rule.id, group[0])
+            times_seen.update({(subject, found.variant) for found in group})
+            new = []
+            for found in group:
+                new += self._new_part(rule, found, tolerated[found.variant], times_seen[subject, found.variant])
+            if not new:
+                baselined += 1
+            violations += new
+        violations = self._with_blame(rule, violations, own) + self._newly_discouraged(result)
+        return Compared(
+            result, violations, baselined, self._before.unknowns.get(rule.id, frozenset()), self._before.unread
+        )
+
+    def _newly_discouraged(self, result: RuleResult) -> list[ViolationInView]:
+        new = []
+        for found in result.discouraged:
+            if found.violation.include and self._is_added(found.violation.include):
+                new.append(found._replace(severity=WARNING))
+        return new
+
+    def _new_part(
+        self, rule: Rule, found: ViolationInView, tolerated: _Tolerated, times_seen: int
+    ) -> list[ViolationInView]:
+        violation = found.violation
+        if violation.tangle and violation.tangle.grouping:
+            return self._new_against_order(rule.id, found, tolerated)
+        if violation.tangle:
+            return self._new_in_tangle(found, violation.tangle, tolerated.tangled)
+        entry = tolerated.entries.get(subject_of(rule.id, found))
+        if violation.value is not None:
+            return _new_in_value(found, violation.value, entry)
+        if entry is None:
+            return self._without_entry(found)
+        if times_seen > entry.times:
+            return [found]
+        return self._new_sources(found, entry)
+
+    def _new_against_order(self, rule_id: str, found: ViolationInView, tolerated: _Tolerated) -> list[ViolationInView]:
+        paths = found.view.paths
+
+        def is_old(include: Include) -> bool:
+            if self._added is not None:
+                return not self._is_added(include)
+            return (paths[include.source], paths[include.target]) in tolerated.tangled
+
+        return list(new_cycles(found, tolerated.debt, is_old, self._ranks.get(rule_id, {})))
+
+    def _new_in_tangle(
+        self, found: ViolationInView, tangle: Tangle, old_pairs: AbstractSet[tuple[str, str]]
+    ) -> list[ViolationInView]:
+        paths = found.view.paths
+        new = [each for each in tangle.includes if (paths[each.source], paths[each.target]) not in old_pairs]
+        if not new:
+            return []
+        added = [include for include in new if self._is_added(include)]
+        message = found.violation.message
+        if len(new) < len(tangle.includes):
+            message = f"this {new[0].word} makes an old cycle worse: {message}"
+        elif not added:
+            return [found]
+        tangle = copy(tangle)
+        tangle.cut = added or new
+        cycle = tangle.cycle_through(tangle.cut)
+        violation = Violation(cycle[0].source, message, cycle[0], chain=cycle, tangle=tangle)
+        return [ViolationInView(found.view, violation)]
+
+    def _without_entry(self, found: ViolationInView) -> list[ViolationInView]:
+        """If the bad include itself is old, the fault is with whatever now leads to it."""
+        violation = found.violation
+        if self._added is None or not violation.route or not violation.include or self._is_added(violation.include):
+            return [found]
+        return new_routes(found, set(violation.sources), route_without(self._added, found))
+
+    def _new_sources(self, found: ViolationInView, entry: BaselineEntry) -> list[ViolationInView]:
+        violation = found.violation
+        sources = set(unrecorded(violation.sources, entry.sources, found.view))
+        if not sources or not violation.route or not violation.include:
+            return []
+        if self._added is None:
+            old_route = route_in_baseline(entry, found)
+        else:
+            old_route = route_without(self._added, found)
+        violations = new_routes(found, sources, old_route)
+        if self._soften_new_sources:
+            return [each._replace(severity=WARNING) for each in violations]
+        return violations
+
+    def _with_blame(
+        self, rule: Rule, violations: list[ViolationInView], entries: Sequence[BaselineEntry]
+    ) -> list[ViolationInView]:
+        if self._added:
+            return blame_added_includes(rule, violations, self._added)
+        if self._before.includes:
+            values = {entry.path: entry.value for entry in _tolerated(entries).entries.values()}
+            return blame_includes_since_table(rule, violations, self._before.includes, values)
+        return violations
+
+    def _is_added(self, include: Include) -> bool:
+        return self._added is not None and (include.source, include.target) in self._added
+
+
+def _new_in_value(found: ViolationInView, value: int, entry: BaselineEntry | None) -> list[ViolationInView]:
+    if entry is None or entry.value is None:
+        return [found]
+    if value <= entry.value:
+        return []
+    message = f"{found.violation.message}, up from {entry.value:,}"
+    return [found._replace(violation=found.violation._replace(message=message))]
+
+
+def _line_of_include(group: Sequence[ViolationInView]) -> int:
+    include = group[0].violation.include
+    if include is None:
+        return 0
+    return include.line or 0
+
+
+# When more files reach an old bad include: the includes by which they join its old route.
+
+
+def route_in_baseline(entry: BaselineEntry, found: ViolationInView) -> AbstractSet[int]:
+    """The files of the violation's route that were on it when the entry was recorded."""
+    route = found.violation.route
+    new = unrecorded(unrecorded(route, entry.sources, found.view), entry.via, found.view)
+    return route - (new - {found.violation.file})
+
+
+def unrecorded(files: Iterable[int], recorded: AbstractSet[str], view: View) -> AbstractSet[int]:
+    return mapped(mapped(files, view.paths.__getitem__) - recorded, view.graph.ids.__getitem__)
+
+
+def route_without(added: AbstractSet[tuple[int, int]], found: ViolationInView) -> AbstractSet[int]:
+    """The files of the violation's route that reach it without any of the added includes."""
+    route = found.violation.route
+    view = found.view
+    # Only a file that reaches an added include can have lost its way, and most of a long route does not.
+    holders = [source for source, target in added if source in route and target in route]
+    doubtful = walks.reach(view.includers, holders, route) - {found.violation.file}
+    old_targets = {file: [each for each in view.targets[file] if (file, each) not in added] for file in doubtful}
+    certain = {each for each in walks.step(old_targets, doubtful) - doubtful if each in route}
+    old_includers: dict[int, list[int]] = {file: [] for file in doubtful | certain}
+    for file, targets in old_targets.items():
+        for target in old_includers.keys() & targets:
+            old_includers[target].append(file)
+    return route - (doubtful - walks.reach(old_includers, certain))
+
+
+def new_routes(found: ViolationInView, sources: AbstractSet[int], old_route: AbstractSet[int]) -> list[ViolationInView]:
+    """What to report for `sources`, which are new to the violation."""
+    view = found.view
+    bad_include = found.violation.include
+    assert bad_include is not None
+    violations = []
+    # A file can become a source with no new include, by a move or a change of config.
+    if on_old_route := sources & old_route:
+        violations.append(_at_bad_include(found, bad_include, on_old_route))
+    new_route = walks.reach(view.targets, sources - old_route, found.violation.route - old_route)
+    for joining in view.includes_of(old_route, new_route):
+        violations.append(_at_joining_include(found, bad_include, joining, sources, new_route))
+    return [ViolationInView(view, violation) for violation in violations]
+
+
+def _at_bad_include(found: ViolationInView, bad_include: Include, sources: AbstractSet[int]) -> Violation:
+    violation = found.violation
+    chain = found.view.shortest_chain(sources, violation.file, violation.route)
+    message = f"{violation.message}: this {bad_include.word} is now reached from {plural(len(sources), 'new file')}"
+    return violation._replace(message=message, sources=sources, chain=[*chain, bad_include])
+
+
+def _at_joining_include(
+    found: ViolationInView,
+    bad_include: Include,
+    joining: Include,
+    sources: AbstractSet[int],
+    new_route: AbstractSet[int],
+) -> Violation:
+    view = found.view
+    violation = found.violation
+    reaching = walks.reach(view.includers, [joining.source], new_route)
+    chain_before = view.shortest_chain(sources, joining.source, new_route)
+    chain_after = view.shortest_chain({joining.target}, violation.file, view.reach([joining.target]) & violation.route)
+    place = view.paths[violation.file]
+    if bad_include.line:
+        place += f":{bad_include.line}"
+    return Violation(
+        file=joining.source,
+        message=f"{violation.message}: this is a new route to the {bad_include.word} at {place}",
+        include=joining,
+        sources=reaching & sources,
+        chain=[*chain_before, joining, *chain_after, bad_include],
+    )

@@ -1,0 +1,180 @@
+"""The past, as a run on an older graph of the same project shows it."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Set as AbstractSet
+from typing import Any
+
+from incguard.checks import rule_type
+from incguard.engine.check_run import CheckRun, dead_configuration
+from incguard.engine.runner import RuleResult
+from incguard.fs.revision import Renames
+from incguard.graph.model import IncludeGraph
+from incguard.graph.release import present_paths
+from incguard.past.back_edges import order_of
+from incguard.past.before import Before
+from incguard.past.entries import BaselineEntry, as_named_in, entries_of
+from incguard.policy.pattern_index import Matches, PatternIndex
+from incguard.policy.patterns import Pattern
+from incguard.policy.rules import Rule
+from incguard.policy.selection import Matcher
+from incguard.policy.selectors import Selector
+
+
+def before_of(then: CheckRun, now: CheckRun, renames: Mapping[str, str]) -> Before:
+    present_path = present_paths(now.graph)
+    as_named = as_named_in(now.graph)
+
+    def rename(path: str) -> str:
+        return renames.get(path) or present_path(path, "")
+
+    entries: list[BaselineEntry] = []
+    orders = {}
+    unknowns = {}
+    for old, new in zip(then.rule_results, now.rule_results):
+        # Whoever clears a doubt is not to blame for the findings that it held back.
+        withheld = [found for of_cause in old.withheld.values() for found in of_cause]
+        renamed = entries_of(old.rule, [*old.violations, *withheld])
+        orders[old.rule.id] = order_of(old.violations, {pair for entry in renamed for pair in entry.debt})
+        if renamed and renames:
+            renamed = [entry.renamed(rename) for entry in renamed]
+            # Their old includes now join other members, which is a new dependency.
+            moved = files_in_another_member(old.rule, then.runner.matcher, now.runner.matcher, renames)
+            moved |= files_in_another_node(old, new, renames)
+            renamed = list(without_files(renamed, moved))
+        entries += map(as_named, renamed)
+        keys = {each.key for doubt in old.doubts for each in doubt.unknowns}
+        unknowns[old.rule.id] = {(cause, rename(path), detail) for cause, path, detail in keys}
+    unused = [finding._replace(path=rename(finding.path)) for finding in dead_configuration(then).findings]
+    return Before(entries, _added_edges(then.graph, now.graph, rename), orders=orders, unknowns=unknowns, unused=unused)
+
+
+def _added_edges(old: IncludeGraph, new: IncludeGraph, rename: Callable[[str], str]) -> set[tuple[int, int]]:
+    """As ids of the new graph."""
+    new_ids = [new.ids.get(rename(path)) for path in old.paths]
+    old_targets = dict(zip(new_ids, old.targets))
+    has_same_ids = new_ids == list(range(len(new.paths)))
+    added = set()
+    for file, targets in enumerate(new.targets):
+        if has_same_ids and targets == old.targets[file]:
+            continue
+        had = map(new_ids.__getitem__, old_targets.get(file, ()))
+        for target in set(targets).difference(had):
+            added.add((file, target))
+    return added
+
+
+# What moved files mean for a comparison with an older graph, which is judged by today's config.
+
+# A member's layer, and its captured values or else its place in the list.
+_MemberKey = tuple[int, object]
+
+
+def index_across(renames: Renames, old: IncludeGraph, old_rules: Iterable[Rule]) -> PatternIndex:
+    """For the old graph. A pattern that was renamed along with its files selects them under their old names."""
+    return _IndexAcrossRenames(old, renames, _pattern_texts(old_rules))
+
+
+class _IndexAcrossRenames(PatternIndex):
+    """A pattern that the old config had is never redirected: what has moved into its reach is new to its rule."""
+
+    def __init__(self, graph: IncludeGraph, renames: Renames, old_patterns: AbstractSet[str]) -> None:
+        super().__init__(graph)
+        self._old_patterns = old_patterns
+        self._after_folder_renames = _index_with_paths(graph, renames.apply_folders)
+        self._after_all_renames = _index_with_paths(graph, renames.apply)
+
+    def matches(self, pattern: Pattern, names: tuple[str, ...]) -> Matches:
+        matches = super().matches(pattern, names)
+        if matches or pattern.is_spelling or pattern.text in self._old_patterns:
+            return matches
+        # Folders come first, so that a file which has joined a renamed folder is not taken for an old part of it.
+        return self._after_folder_renames.matches(pattern, names) or self._after_all_renames.matches(pattern, names)
+
+
+def _index_with_paths(graph: IncludeGraph, rename: Callable[[str], str]) -> PatternIndex:
+    paths = list(map(rename, graph.paths))
+    return PatternIndex(IncludeGraph(paths, graph.kinds, graph.targets, graph.includes_by_file, graph.line_counts))
+
+
+def _pattern_texts(rules: Iterable[Rule]) -> set[str]:
+    selectors: list[Selector] = []
+    for rule in rules:
+        selectors += _selectors_in(list(rule.options.values()))
+        for exemption in rule.exemptions:
+            selectors += [exemption.holders, exemption.targets]
+    return {term.pattern.text for selector in selectors for term in selector.leaves() if term.pattern}
+
+
+def _selectors_in(value: Any) -> Iterator[Selector]:
+    if isinstance(value, Selector):
+        yield value
+    elif isinstance(value, list):
+        for item in value:
+            yield from _selectors_in(item)
+
+
+def files_in_another_member(rule: Rule, before: Matcher, now: Matcher, moves: Mapping[str, str]) -> set[str]:
+    """The new paths of the files that went from one of the rule's members, layers or captured values to another."""
+    files: set[str] = set()
+    for name, option in rule_type(rule.type).options.items():
+        layers = [rule.options[name]]
+        if option.kind == "layers":
+            layers = rule.options[name]
+        files |= _changed_member(_members_by_path(layers, before), _members_by_path(layers, now), moves)
+    return files
+
+
+def files_in_another_node(before: RuleResult, now: RuleResult, moves: Mapping[str, str]) -> set[str]:
+    """The same for the folders or units of a rule about cycles."""
+    return _changed_member(_nodes_by_path(before), _nodes_by_path(now), moves)
+
+
+def _nodes_by_path(result: RuleResult) -> dict[str, _MemberKey]:
+    nodes: dict[str, _MemberKey] = {}
+    for found in result.violations:
+        if found.violation.tangle and found.violation.tangle.grouping:
+            names, node_of_file, _ = found.violation.tangle.grouping.nodes
+            nodes.update({found.view.paths[file]: (0, names[node]) for file, node in node_of_file.items()})
+    return nodes
+
+
+def _members_by_path(layers: Iterable[Any], matcher: Matcher) -> dict[str, _MemberKey]:
+    members: dict[str, _MemberKey] = {}
+    for depth, layer in enumerate(layers):
+        for position, selector in enumerate(_selectors_in(layer)):
+            for part in matcher.select(selector).split():
+                key = (depth, tuple(part.binding.values()) or position)
+                members.update({matcher.graph.paths[file]: key for file in part.files})
+    return members
+
+
+def _changed_member(
+    before: Mapping[str, _MemberKey], now: Mapping[str, _MemberKey], moves: Mapping[str, str]
+) -> set[str]:
+    steps = {new: (before[old], now[new]) for old, new in sorted(moves.items()) if old in before and new in now}
+    # A member that is gone was renamed to the new one that took most of its files.
+    gone = set(before.values()) - set(now.values())
+    added = set(now.values()) - set(before.values())
+    renamed = {}
+    for (old, new), _ in Counter(steps.values()).most_common():
+        if old in gone and new in added:
+            renamed[old] = new
+            gone.remove(old)
+            added.remove(new)
+    return {path for path, (old, new) in steps.items() if renamed.get(old, old) != new}
+
+
+def without_files(entries: Iterable[BaselineEntry], files: AbstractSet[str]) -> Iterator[BaselineEntry]:
+    """The entries, with no tolerance left for includes of, in or from these files."""
+    for entry in entries:
+        is_include = bool(entry.target)
+        if is_include and (entry.path in files or entry.target in files):
+            continue
+        yield entry._replace(
+            sources=entry.sources - files,
+            includes=frozenset(filter(files.isdisjoint, entry.includes)),
+            debt=frozenset(filter(files.isdisjoint, entry.debt)),
+        )

@@ -1,1 +1,0 @@
-"""What CMake's File API says of a configured build."""

@@ -1,1 +1,0 @@
-"""Reads what a build says: compile databases, depfiles and include logs."""

@@ -1,0 +1,1 @@
+"""Compile databases. Their commands are only read, never run."""
