@@ -30,7 +30,7 @@ fuzz-c: $(VENV)/.test
 	PYTHON=$(BIN)/python .ci/fuzz-c $(or $(SECONDS),1800)
 
 fuzz: fuzz-c
-	FUZZ_ROUNDS=$(or $(ROUNDS),5000) $(BIN)/pytest -q -n auto tests/test_fuzzing*.py tests/native tests/readers/compiler/test_search_order.py
+	FUZZ_ROUNDS=$(or $(ROUNDS),5000) $(BIN)/pytest -q -n auto tests/test_fuzzing*.py tests/native tests/readers/database/test_flags_search_order.py
 	PLANTED_PROJECTS=$(or $(PROJECTS),600) $(BIN)/pytest -q -n auto tests/test_planted_violations.py
 	MAPPED_PROJECTS=$(or $(MAPPED),150) $(BIN)/pytest -q -n auto tests/test_random_maps.py
 	HIDDEN_PROJECTS=$(or $(MAPPED),150) HISTORIES=$(or $(MAPPED),150) $(BIN)/pytest -q -n auto -k "nothing_true_is_lost or agree_with_brute_force"

@@ -91,6 +91,6 @@ def value_of(kind, pairs, lines, file):
         reverse = [(target, source) for source, target in pairs]
         return len(reached(reverse, file)) - 1
     # The depth. Files that include each other count as one.
-    tangle = {each for each in below if file in reached(pairs, each)}
-    exits = {target for source, target in pairs if source in tangle} - tangle
+    cycle = {each for each in below if file in reached(pairs, each)}
+    exits = {target for source, target in pairs if source in cycle} - cycle
     return max((1 + value_of(kind, pairs, lines, each) for each in exits), default=0)

@@ -75,15 +75,15 @@ def distances(edges, start):
     return found
 
 
-def tangles(pairs):
+def cycles(pairs):
     """The sets of nodes that reach each other, and each node with an edge to itself."""
     edges = [Edge(source, target, 0) for source, target in pairs]
     reach = {edge.source: distances(edges, edge.source) for edge in edges}
     found = set()
     for node in reach:
-        tangle = frozenset(other for other in reach[node] if node in reach.get(other, ()))
-        if len(tangle) > 1 or (node, node) in pairs:
-            found.add(tangle)
+        cycle = frozenset(other for other in reach[node] if node in reach.get(other, ()))
+        if len(cycle) > 1 or (node, node) in pairs:
+            found.add(cycle)
     return found
 
 

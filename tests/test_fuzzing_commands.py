@@ -88,7 +88,7 @@ def test_the_stream_agrees_with_pythons_parser(box, monkeypatch):
         except ValueError:
             expected = None
         try:
-            streamed = list(entries.stream_items(DiskSnapshot(), "db.json"))
+            streamed = list(database_entries.stream_items(DiskSnapshot(), "db.json"))
         except IncguardError:
             streamed = None
         # The stream has no lone surrogates, and no numbers of more than 64 bits.

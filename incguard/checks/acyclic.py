@@ -10,7 +10,7 @@ from functools import partial
 from incguard.checks.contract import FILES, Options, RuleType, Sight, Violation
 from incguard.checks.members import Member, members_of, overlap_in
 from incguard.errors import plural
-from incguard.graph.cycles import Tangle, files_in_cycles, find_tangles
+from incguard.graph.cycles import Cycle, files_in_cycles, find_cycles
 from incguard.graph.model import Include
 from incguard.graph.names import folder_of, name_of, without_ending
 from incguard.graph.units import unit_names
@@ -51,15 +51,15 @@ def sight(options: Options) -> Sight:
 
 def _check_files(view: View, files: AbstractSet[int], cyclic: AbstractSet[int]) -> Iterator[Violation]:
     node_of = {file: view.paths[file] for file in files & cyclic}
-    for tangle in find_tangles(view, node_of):
-        yield _violation(tangle, "file")
+    for cycle in find_cycles(view, node_of):
+        yield _violation(cycle, "file")
 
 
 def _check_nodes(view: View, files: AbstractSet[int], level: str, entries: Sequence[Selection]) -> Iterator[Violation]:
     members = members_of(entries)
     node_of = _node_names(view, files, level, members)
-    for tangle in find_tangles(view, node_of, partial(_nodes_of_paths, view, level, entries)):
-        yield _violation(tangle, level)
+    for cycle in find_cycles(view, node_of, partial(_nodes_of_paths, view, level, entries)):
+        yield _violation(cycle, level)
 
 
 def _node_names(view: View, files: AbstractSet[int], level: str, members: Sequence[Member]) -> dict[int, str]:
@@ -84,13 +84,13 @@ def _nodes_of_paths(view: View, level: str, entries: Sequence[Selection], paths:
     return {path: units[ids[path]] if path in ids else without_ending(path) for path in paths}
 
 
-def _violation(tangle: Tangle, level: str) -> Violation:
-    verb = " and ".join(sorted({include.word for include in tangle.cycle}))
+def _violation(cycle: Cycle, level: str) -> Violation:
+    verb = " and ".join(sorted({include.word for include in cycle.shortest}))
     message = f"this file {verb}s itself"
-    if len(tangle.members) > 1:
-        message = f"{plural(len(tangle.members), level)} {verb} each other"
-    include = tangle.cycle[0]
-    return Violation(include.source, message, include, chain=tangle.cycle, tangle=tangle)
+    if len(cycle.members) > 1:
+        message = f"{plural(len(cycle.members), level)} {verb} each other"
+    include = cycle.shortest[0]
+    return Violation(include.source, message, include, chain=cycle.shortest, cycle=cycle)
 
 
 def _closes_inline_pair(view: View, include: Include) -> bool:

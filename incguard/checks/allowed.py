@@ -15,14 +15,14 @@ def check(view: View, options: Options) -> Iterator[Violation]:
     view = view.direct
     for origin in options["from"].split():
         permitted: Selection = options["to"].bind(origin.binding)
-        holders = origin.files & view.files
+        includers = origin.files & view.files
         # Most targets can be cleared by id alone, which spares making the details of their includes.
-        suspects = walks.step(view.targets, holders) - origin.files
+        suspects = walks.step(view.targets, includers) - origin.files
         if not permitted.by_spelling:
             suspects -= permitted.files
         if not permitted.names_externals:
             suspects -= view.graph.externals
-        for include in view.includes_of(suspects, holders):
+        for include in view.includes_of(suspects, includers):
             if options["form"] in (None, include.form) and not permitted.hits(include):
                 yield at_include(include, f"{view.paths[include.target]} is not among the {include.word}s allowed here")
 

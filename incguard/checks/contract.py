@@ -7,7 +7,7 @@ from collections.abc import Set as AbstractSet
 from typing import Any, NamedTuple
 
 from incguard.declared.project_files import ProjectFiles
-from incguard.graph.cycles import Tangle
+from incguard.graph.cycles import Cycle
 from incguard.graph.model import Include, Suppression
 from incguard.graph.unknown import Unknown
 from incguard.graph.view import View
@@ -51,7 +51,7 @@ class Violation(NamedTuple):
     subject: str | None = None  # what is wanted, where no include is at fault
     way: Way | None = None
     route: AbstractSet[int] = frozenset()  # every file by which the sources reach the include
-    tangle: Tangle | None = None
+    cycle: Cycle | None = None
     repeats: Include | None = None  # the earlier include, if the fault is that `include` repeats it
     is_only_discouraged: bool = False  # it passes, but is a warning where --since finds it to be new
     block: str | None = None  # those with the same one have one remedy, and are shown together
@@ -62,8 +62,8 @@ class Violation(NamedTuple):
     @property
     def identity(self) -> Identity:
         """Equal for one cause, in whichever context or by whichever member it was found."""
-        if self.tangle:
-            return tuple(self.tangle.members)
+        if self.cycle:
+            return tuple(self.cycle.members)
         if include := self.include:
             return include.source, include.target, include.line
         if self.subject:

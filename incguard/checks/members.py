@@ -142,7 +142,7 @@ class _Search:
         self._banned = banned
         self._wrappers = wrappers
         self._direct = direct
-        self._stones: dict[tuple[int, int], set[int]] = {}  # by the two members
+        self._via: dict[tuple[int, int], set[int]] = {}  # by the two members
 
     def violations(self, index: int, describe: Describe) -> Iterator[Violation]:
         view = self._view
@@ -153,7 +153,7 @@ class _Search:
         for include in view.includes_of(entered, [*sources, *between]) if entered else ():
             goal = lowest_bit(self._owners[include.target] & banned)
             violation = at_include(include, describe(index, goal, include.word))
-            yield violation._replace(way=way, allowed_by_way_of=partial(self._stepping_stones, index, goal))
+            yield violation._replace(way=way, allowed_by_way_of=partial(self._allowed_via, index, goal))
 
     def uses(self) -> list[int]:
         masks = []
@@ -188,13 +188,13 @@ class _Search:
     def _sources(self, index: int) -> AbstractSet[int]:
         return (self._members[index].files & self._view.files) - self._wrappers
 
-    def _stepping_stones(self, start: int, goal: int) -> set[int]:
+    def _allowed_via(self, start: int, goal: int) -> set[int]:
         """The wrappers, and the files of the members by way of which `start` may get to `goal`."""
-        if (start, goal) not in self._stones:
+        if (start, goal) not in self._via:
             onward = walks.reach(self._may_use, [start], avoiding={goal})
             between = walks.reach(walks.reverse(self._may_use, onward), [goal]) - {start, goal}
-            self._stones[start, goal] = set(self._wrappers).union(*(self._members[index].files for index in between))
-        return self._stones[start, goal]
+            self._via[start, goal] = set(self._wrappers).union(*(self._members[index].files for index in between))
+        return self._via[start, goal]
 
     @cached_property
     def _may_use(self) -> list[list[int]]:
@@ -224,9 +224,9 @@ def _spread(masks: dict[int, int], changed: Collection[int], includers: Sequence
         grown = set()
         for file in frontier:
             mask = masks[file]
-            for holder in includers[file]:
-                known = masks.get(holder, 0)
+            for includer in includers[file]:
+                known = masks.get(includer, 0)
                 if mask | known != known:
-                    masks[holder] = mask | known
-                    grown.add(holder)
+                    masks[includer] = mask | known
+                    grown.add(includer)
         frontier = list(grown)

@@ -6,8 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from collections.abc import Set as AbstractSet
 
 from incguard.checks.contract import PREPARED, Options, RuleType, Violation, at_include, bound, files_of, following
-from incguard.declared.iwyu import PrivateHeader, private_headers
-from incguard.declared.project_files import ProjectFiles
+from incguard.declared.project_files import PrivateHeader, ProjectFiles, private_headers
 from incguard.graph import walks
 from incguard.graph.model import Reading
 from incguard.graph.names import ancestors, ends_with_path, folder_of, without_ascent
@@ -71,9 +70,9 @@ def pragma_violations(
     """`insiders` may include them all."""
     paths = view.paths
     marked = {view.graph.ids[path] for path in headers}
-    holders = walks.step(view.includers, marked) - insiders
-    unit_of = unit_names(view.graph, holders | marked)
-    for include in view.includes_of(marked, holders):
+    includers = walks.step(view.includers, marked) - insiders
+    unit_of = unit_names(view.graph, includers | marked)
+    for include in view.includes_of(marked, includers):
         header = headers[paths[include.target]]
         if unit_of[include.source] == unit_of[include.target] or _may_include(paths[include.source], header, headers):
             continue

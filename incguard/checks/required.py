@@ -39,8 +39,8 @@ def _lacking(view: View, files: set[int], wanted: Selection, direct: bool) -> se
     if direct or not lacking:
         return lacking
     region = view.reach(lacking)
-    holders = {include.source for include in wanted.hits_in(view, region)}
-    return lacking - walks.reach(view.includers, holders, region)
+    includers = {include.source for include in wanted.hits_in(view, region)}
+    return lacking - walks.reach(view.includers, includers, region)
 
 
 def _not_first(view: View, files: Iterable[int], wanted: Selection) -> Iterator[Violation]:

@@ -15,8 +15,8 @@ from incguard.engine.check_run import apply_rules, result_of
 from incguard.engine.result import ERROR, Finding
 from incguard.errors import IncguardError, did_you_mean
 from incguard.explain.diagram import around, by_folder, by_group, draw
-from incguard.explain.naming import select_named
 from incguard.explain.uses import Patterns, members_by_folder, members_by_group, uses_table
+from incguard.explain.why import select_named
 from incguard.graph.model import IncludeGraph
 from incguard.graph.view import View, merged_view
 from incguard.policy.options import listed

@@ -10,8 +10,7 @@ from incguard.checks import BUILT_IN, rule_type, rule_type_names
 from incguard.cli.console import emit
 from incguard.errors import IncguardError, did_you_mean
 from incguard.policy.config import open_pack, pack_names
-from incguard.policy.options import RULE_KEYS, Option
-from incguard.policy.schema import config_schema
+from incguard.policy.options import RULE_KEYS, Option, config_schema
 
 EXAMPLES = {
     "incguard rules layers": "explain a rule type, with an example",

@@ -7,8 +7,7 @@ import argparse
 from incguard.cli.arguments import add_inputs, add_shared_options, newest_graph, session_of
 from incguard.cli.console import emit, report_failures, shows_unicode, wants_color
 from incguard.cli.report_context import report_context_for
-from incguard.explain.naming import select_named
-from incguard.explain.why import explain_why
+from incguard.explain.why import explain_why, select_named
 from incguard.policy.selection import Matcher
 from incguard.reports.context import text_without_commands
 from incguard.reports.why import render_json, render_text

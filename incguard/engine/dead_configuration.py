@@ -77,11 +77,11 @@ class DeadConfiguration:
         for exemption in rule.exemptions:
             if exemption in unused:
                 message = (
-                    f"the exception from '{exemption.holders.label}' to '{exemption.targets.label}' hides "
+                    f"the exception from '{exemption.includers.label}' to '{exemption.targets.label}' hides "
                     "nothing. Remove it."
                 )
                 self._warn(
-                    rule, exemption.declared_at, message, (exemption.holders.label, exemption.targets.label, None)
+                    rule, exemption.declared_at, message, (exemption.includers.label, exemption.targets.label, None)
                 )
 
     def check_suppressions(self, results: Sequence[RuleResult], unused: Mapping[str, Container[Waiver]]) -> None:

@@ -101,16 +101,16 @@ class Findings:
             shown_with=violation.block,
             repair=violation.repair,
         )
-        if tangle := violation.tangle:
-            return finding._replace(members=tangle.members, cut=self.steps(tangle.cut))
+        if cycle := violation.cycle:
+            return finding._replace(members=cycle.members, cut=self.steps(cycle.cut))
         return finding
 
     def _preference(self, found: ViolationInView) -> tuple[object, ...]:
         """The gravest comes first, and then the one with the shortest chain."""
         violation = found.violation
         size = violation.value or 0
-        if violation.tangle:
-            size = len(violation.tangle.members)
+        if violation.cycle:
+            size = len(violation.cycle.members)
         is_softened = found.severity is not None
         route = [self._graph.paths[include.source] for include in violation.chain]
         return is_softened, -size, len(route), route, violation.message

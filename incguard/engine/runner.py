@@ -20,8 +20,7 @@ from incguard.policy.pattern_index import PatternIndex
 from incguard.policy.rules import Exemption, Rule
 from incguard.policy.selection import Matcher, Selection, Taking, selections_in
 from incguard.unknowns.doubts import Doubt, Level, doubts_of
-from incguard.unknowns.judging import Context, Judge, Verdict
-from incguard.unknowns.settling import settled_includers, without_settled
+from incguard.unknowns.judging import Context, Judge, Verdict, settled_includers, without_settled
 from incguard.unknowns.trial import Trial
 
 _EXCEPTIONS = "except"  # stands for them among the names of a rule's options
@@ -52,7 +51,7 @@ class RuleResult:
     @property
     def grouping(self) -> Grouping | None:
         """If it found a cycle of units, folders or members."""
-        return next((found.violation.tangle.grouping for found in self.violations[:1] if found.violation.tangle), None)
+        return next((found.violation.cycle.grouping for found in self.violations[:1] if found.violation.cycle), None)
 
     @property
     def is_applied_in_full(self) -> bool:
@@ -147,11 +146,11 @@ class _RuleCheck:
 
     def selections(self) -> Mapping[str, Sequence[Selection]]:
         exemptions = [waiver for waiver in self.waivers if isinstance(waiver, Exemption)]
-        ends = self._matcher.select_in([[each.holders, each.targets] for each in exemptions])
+        ends = self._matcher.select_in([[each.includers, each.targets] for each in exemptions])
         return {name: list(selections_in(value)) for name, value in {**self.options, _EXCEPTIONS: ends}.items()}
 
     def excepted_includers(self, include: Include) -> AbstractSet[int]:
-        return excepted_holders(self.waivers, include, self._matcher)
+        return excepted_includers(self.waivers, include, self._matcher)
 
     def record(self, view: View, verdict: Verdict, variant: str | None) -> None:
         result = self.result
@@ -207,18 +206,18 @@ def hidden_by(waiver: Waiver, view: View, matcher: Matcher, taking: str = Taking
     if isinstance(waiver, Suppression):
         return [include for include in view.includes(waiver.file) if include.line == waiver.include_line]
     hidden: list[Include] = []
-    for holders in matcher.select(waiver.holders, taking).split():
-        hidden += matcher.select(waiver.targets, taking).bind(holders.binding).hits_in(view, holders.files)
+    for includers in matcher.select(waiver.includers, taking).split():
+        hidden += matcher.select(waiver.targets, taking).bind(includers.binding).hits_in(view, includers.files)
     return hidden
 
 
-def excepted_holders(waivers: Iterable[Waiver], include: Include, matcher: Matcher) -> set[int]:
+def excepted_includers(waivers: Iterable[Waiver], include: Include, matcher: Matcher) -> set[int]:
     """The files that an exception allows to include what `include` does."""
-    holders: set[int] = set()
+    includers: set[int] = set()
     for waiver in waivers:
         if isinstance(waiver, Exemption) and matcher.select(waiver.targets).hits(include):
-            holders |= matcher.select(waiver.holders).files
-    return holders
+            includers |= matcher.select(waiver.includers).files
+    return includers
 
 
 # A violation with the view that it was found in, and which violations are one finding.
@@ -241,7 +240,7 @@ def distinct(violations: Iterable[ViolationInView]) -> list[list[ViolationInView
     groups: dict[Identity, list[ViolationInView]] = {}
     for found in violations:
         groups.setdefault(found.identity, []).append(found)
-    _merge_nested_tangles(groups)
+    _merge_nested_cycles(groups)
     return list(groups.values())
 
 
@@ -258,7 +257,7 @@ def chains_from(found: ViolationInView, file: int) -> Iterator[Sequence[Include]
     chain = violation.chain
     for position, include in enumerate(chain):
         if include.source == file and include != violation.include:
-            yield [*chain[position:], *chain[:position]] if violation.tangle else chain[position:]
+            yield [*chain[position:], *chain[:position]] if violation.cycle else chain[position:]
 
 
 def files_by_view(violations: Iterable[ViolationInView]) -> dict[View, list[int]]:
@@ -268,14 +267,14 @@ def files_by_view(violations: Iterable[ViolationInView]) -> dict[View, list[int]
     return files
 
 
-def _merge_nested_tangles(groups: dict[Identity, list[ViolationInView]]) -> None:
-    """A tangle that is part of another context's larger one is that one."""
-    tangles = [members for members, group in groups.items() if group[0].violation.tangle]
-    views = {groups[members][0].view for members in tangles}
+def _merge_nested_cycles(groups: dict[Identity, list[ViolationInView]]) -> None:
+    """A cycle that is part of another context's larger one is that one."""
+    cycles = [members for members, group in groups.items() if group[0].violation.cycle]
+    views = {groups[members][0].view for members in cycles}
     if len(views) < 2:
         return
     larger_with_member: dict[object, list[Identity]] = {}
-    for members in sorted(tangles, key=len, reverse=True):
+    for members in sorted(cycles, key=len, reverse=True):
         larger = larger_with_member.get(members[0], ())
         enclosing = [other for other in larger if set(members) < set(other)]
         if enclosing:

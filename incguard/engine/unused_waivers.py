@@ -38,7 +38,7 @@ class _Substance(NamedTuple):
     message: str = ""
     line: int | None = None
     value: int | None = None
-    tangled_includes: AbstractSet[Include] = frozenset()
+    cyclic_includes: AbstractSet[Include] = frozenset()
 
 
 class _Verdict(NamedTuple):
@@ -125,8 +125,8 @@ class _Involvement:
 
     def _add(self, violation: Violation) -> None:
         self._at_fault.update(filter(None, (violation.include, violation.repeats)))
-        if violation.tangle:
-            self._at_fault.update(violation.tangle.includes)
+        if violation.cycle:
+            self._at_fault.update(violation.cycle.includes)
         if violation.route:
             self._routes[id(violation.route)] = violation.route
 
@@ -186,8 +186,8 @@ def _verdict(result: RuleResult) -> _Verdict:
 def _substance(group: Sequence[ViolationInView]) -> _Substance:
     violations = [found.violation for found in group]
     sources = {file for each in violations for file in each.sources}
-    if tangles := [each.tangle for each in violations if each.tangle]:
-        return _Substance(sources, tangled_includes={include for tangle in tangles for include in tangle.includes})
+    if cycles := [each.cycle for each in violations if each.cycle]:
+        return _Substance(sources, cyclic_includes={include for cycle in cycles for include in cycle.includes})
     if values := [each.value for each in violations if each.value is not None]:
         return _Substance(sources, value=max(values))
     shown = min(violations, key=lambda each: each.message)

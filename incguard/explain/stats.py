@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from incguard.graph.cycles import Tangle, files_in_cycles, find_tangles
+from incguard.graph.cycles import Cycle, files_in_cycles, find_cycles
 from incguard.graph.depth import DeepestChains
 from incguard.graph.endings import is_unit
 from incguard.graph.model import AMBIGUOUS, MISSING, WRONG_CASE
@@ -59,14 +59,14 @@ class Stats(NamedTuple):
     unit_count: int
     include_count: int
     import_count: int  # of those
-    tangle_count: int
+    cycle_count: int
     incomplete_file_count: int
     weighed_in: str
     deepest: list[DeepFile]
     heaviest: list[HeavyFile]
     rebuilds: list[RebuildCause]
     savings: list[CostlyInclude]
-    tangles: list[Tangle]
+    cycles: list[Cycle]
     unresolved: Unresolved
 
 
@@ -76,7 +76,7 @@ def gather_stats(view: View, count: int) -> Stats:
     units = _units(view, files)
     weighed_in, weights = _weights(view)
     savings = Savings(view, units, weights)
-    tangles = _tangles_by_size(view)
+    cycles = _cycles_by_size(view)
     to_modules = view.includes_of(view.graph.externals.union(units), files)
     imports = [include for include in to_modules if include.form == "module"]
     return Stats(
@@ -84,14 +84,14 @@ def gather_stats(view: View, count: int) -> Stats:
         unit_count=len(units),
         include_count=sum(map(len, view.targets)),
         import_count=len(imports),
-        tangle_count=len(tangles),
+        cycle_count=len(cycles),
         incomplete_file_count=len(view.graph.gaps),
         weighed_in=weighed_in,
         deepest=_deepest(view, files, count),
         heaviest=_heaviest(view, files, weighed_in, count),
         rebuilds=_rebuild_causes(view, set(units) - {each.target for each in imports}, savings.unit_counts, count),
         savings=_costliest_includes(view, savings, count),
-        tangles=tangles[:count],
+        cycles=cycles[:count],
         unresolved=_unresolved(view, files),
     )
 
@@ -152,10 +152,10 @@ def _costliest_includes(view: View, savings: Savings, count: int) -> list[Costly
     return costliest
 
 
-def _tangles_by_size(view: View) -> list[Tangle]:
+def _cycles_by_size(view: View) -> list[Cycle]:
     path_of = {file: view.paths[file] for file in files_in_cycles(view)}
-    tangles = find_tangles(view, path_of)
-    return sorted(tangles, key=lambda tangle: (-len(tangle.members), tangle.members))
+    cycles = find_cycles(view, path_of)
+    return sorted(cycles, key=lambda cycle: (-len(cycle.members), cycle.members))
 
 
 def _unresolved(view: View, files: Sequence[int]) -> Unresolved:

@@ -21,7 +21,7 @@ class UsesTable(NamedTuple):
     rows: dict[str, list[str]]  # for every member, sorted
     # Uses of few includes, without which the others form no cycle. Each has its count.
     against_order: dict[tuple[str, str], int]
-    cycles: list[list[str]]  # the members of each tangle
+    cycles: list[list[str]]  # the members of each cycle
 
 
 def uses_table(view: View, entries: Sequence[Selection], options: Mapping[str, Any] | None = None) -> UsesTable:
@@ -39,7 +39,7 @@ def uses_table(view: View, entries: Sequence[Selection], options: Mapping[str, A
     weights = {(user, used): direct[user, used] or 1 for user, row in enumerate(edges) for used in row}
     cut = feedback_edges(len(names), weights, thorough=True)
     against = {(names[user], names[used]): weights[user, used] for user, used in cut}
-    cycles = [sorted(names[index] for index in tangle) for tangle in find_components(edges).tangles.values()]
+    cycles = [sorted(names[index] for index in cycle) for cycle in find_components(edges).cycles.values()]
     rows = {name: [names[index] for index in row] for name, row in zip(names, edges)}
     return UsesTable(rows, against, sorted(cycles))
 

@@ -155,13 +155,13 @@ class GuardMacros:
     def _include_of_copy(self, path: str, spellings: list[str]) -> str | None:
         """`spellings` have the header's name, and may mean one that was not read."""
         for spelling in spellings:
-            holders = self._survey.unread_headers[spelling]
+            includers = self._survey.unread_headers[spelling]
             # A header does not include its own copy, but may well wrap a library's namesake.
-            if path in holders or self._uses.is_other_library(spelling, self._survey.guard(path).macro):
+            if path in includers or self._uses.is_other_library(spelling, self._survey.guard(path).macro):
                 continue
-            for holder in sorted(holders):
-                if self._survey.finds_no_file(holder, spelling):
-                    return f"{spelling}, which {holder} includes, was not found and may be a copy of {path}"
+            for includer in sorted(includers):
+                if self._survey.finds_no_file(includer, spelling):
+                    return f"{spelling}, which {includer} includes, was not found and may be a copy of {path}"
         return None
 
     @cached_property
@@ -169,7 +169,7 @@ class GuardMacros:
         """The files that pull in an unread header. A standard one can test only reserved names, and NDEBUG."""
         unread = self._survey.unread_headers
         return self._survey.with_includers(
-            path for spelling, holders in unread.items() if spelling not in STANDARD_HEADERS for path in holders
+            path for spelling, includers in unread.items() if spelling not in STANDARD_HEADERS for path in includers
         )
 
     @cached_property
@@ -179,8 +179,8 @@ class GuardMacros:
 
     @cached_property
     def _read_with_unread(self) -> set[str]:
-        holders = [path for of_spelling in self._survey.unread_headers.values() for path in of_spelling]
-        return self._survey.read_with(holders)
+        includers = [path for of_spelling in self._survey.unread_headers.values() for path in of_spelling]
+        return self._survey.read_with(includers)
 
 
 def _is_named_after(path: str, macro: str) -> bool:

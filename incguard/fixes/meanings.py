@@ -26,10 +26,9 @@ from incguard.graph.names import (
     without_ascent,
 )
 from incguard.graph.unknown import Cause
-from incguard.link.compilation import Resolvers
 from incguard.link.inference import conventional_roots
 from incguard.link.lookup import HeaderLookup
-from incguard.link.resolver import Resolver
+from incguard.link.resolver import Resolver, Resolvers
 
 
 class NotFound(Unproven):

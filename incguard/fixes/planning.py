@@ -22,7 +22,7 @@ from incguard.fs.editable import EditableFiles
 from incguard.graph.endings import is_unit
 from incguard.graph.model import IncludeGraph, Suppression
 from incguard.graph.unknown import Cause
-from incguard.link.compilation import Resolvers
+from incguard.link.resolver import Resolvers
 
 
 def with_fixes(result: Result, project: ProjectFiles, knows_every_search_path: bool, is_for_editor: bool) -> Result:

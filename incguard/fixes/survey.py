@@ -30,8 +30,8 @@ from incguard.graph.conventions import SYSTEM_FOLDERS, is_system_header
 from incguard.graph.endings import TEMPLATE_ENDINGS, is_source, is_unit, may_be_preprocessed
 from incguard.graph.model import AMBIGUOUS, Include, IncludeGraph
 from incguard.graph.names import folder_of, name_of, normalize_path, without_ascent
-from incguard.link.compilation import Resolvers
-from incguard.link.settings import SearchPath
+from incguard.link.resolver import Resolvers
+from incguard.link.sources import SearchPath
 
 _UNDEFINED = rb"""(?:\#[ \t]*undef[ \t]+|pop_macro[ \t]*\([ \t]*\\?")([\w$]+)"""
 _DEFINITION = rb"\#[ \t]*define[ \t]+(\w+)(.*)"
@@ -224,14 +224,14 @@ class Survey:
         """The spellings that may mean a header which was not read, each with the files that hold it."""
         graph = self._graph
         external = {graph.paths[file][1:-1] for file in graph.externals}
-        holders: dict[str, set[str]] = defaultdict(set)
+        includers: dict[str, set[str]] = defaultdict(set)
         for path, facts in self.facts.items():
             for literal in facts.includes:
                 files = self.files_named(path, literal)
                 is_found_outside = not all(map(self.is_own, files))
                 if not files or (literal[1:-1] in external and not is_found_outside):
-                    holders[literal[1:-1]].add(path)
-        return holders
+                    includers[literal[1:-1]].add(path)
+        return includers
 
     def finds_no_file(self, path: str, spelling: str) -> bool:
         """Whether the file's include is of none of the project's files, and no choice among them either."""
@@ -258,9 +258,9 @@ class Survey:
         """For each file that may share a unit with an include through a macro that no source defines, where that is."""
         lines = {path: line for path, operand, line in self._computed if self._macro_values.get(operand) == []}
         places: dict[str, str] = {}
-        for holder, line in lines.items():
-            for path in self.read_with([holder]):
-                places.setdefault(path, f"{holder}:{line}")
+        for includer, line in lines.items():
+            for path in self.read_with([includer]):
+                places.setdefault(path, f"{includer}:{line}")
         return places
 
     def unseen_includer(self, path: str) -> str | None:

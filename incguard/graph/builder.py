@@ -115,7 +115,7 @@ class GraphBuilder:
             candidates={external: list(files) for external, files in self.candidates.items()},
             depths=dict(self.depths),
             unnamed=dict(self.unnamed),
-            holders_of_reached={include.source for include in every_include if include.evidence == REACHED},
+            includers_of_reached={include.source for include in every_include if include.evidence == REACHED},
             unread=list(self.unread),
             failures=list(self.failures),
         )

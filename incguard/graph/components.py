@@ -20,10 +20,10 @@ Edge = tuple[int, int]  # from a source to a target
 class Components(NamedTuple):
     order: list[int]  # one leader for each component, each after all that it leads to
     leader: list[int]  # of each file's component
-    tangles: dict[int, list[int]]  # the members of each component that has several, by leader
+    cycles: dict[int, list[int]]  # the members of each component that has several, by leader
 
     def members(self, leader: int) -> Sequence[int]:
-        return self.tangles.get(leader, (leader,))
+        return self.cycles.get(leader, (leader,))
 
     def bottom_up(self) -> list[Sequence[int]]:
         """The members of each."""
@@ -49,7 +49,7 @@ class Structure:
 
     @cached_property
     def depths(self) -> list[int]:
-        """Each file's longest chain, in includes. Includes within a tangle count as none."""
+        """Each file's longest chain, in includes. Includes within a cycle count as none."""
         if native.LIBRARY:
             return self._flat.depths()
         return _longest_chains(self._edges, self.components)
@@ -71,15 +71,15 @@ def find_components(edges: Sequence[Sequence[int]], roots: Iterable[int] | None 
 
 def _grouped(leader: list[int], members: list[int]) -> Components:
     order = [file for file in members if leader[file] == file]
-    tangles: dict[int, list[int]] = {}
+    cycles: dict[int, list[int]] = {}
     for file in [file for file in members if leader[file] != file]:
-        tangles.setdefault(leader[file], [leader[file]]).append(file)
-    return Components(order, leader, tangles)
+        cycles.setdefault(leader[file], [leader[file]]).append(file)
+    return Components(order, leader, cycles)
 
 
 def _search(edges: Sequence[Sequence[int]], roots: Iterable[int]) -> Components:
     """Tarjan's algorithm, with an explicit stack."""
-    components = Components(order=[], leader=list(range(len(edges))), tangles={})
+    components = Components(order=[], leader=list(range(len(edges))), cycles={})
     # For an open file, the lowest number of an open file that it is known to reach.
     low_links = [_UNVISITED] * len(edges)
     low_link_of = low_links.__getitem__
@@ -126,7 +126,7 @@ def _search_from(
                 components.leader[member] = file
             components.order.append(file)
             if len(members) > 1:
-                components.tangles[file] = members
+                components.cycles[file] = members
 
 
 def _longest_chains(edges: Sequence[Sequence[int]], components: Components) -> list[int]:

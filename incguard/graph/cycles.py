@@ -1,4 +1,4 @@
-"""Tangles among nodes, where a node is a file or a set of files, and the includes to cut in each."""
+"""Cycles among nodes, where a node is a file or a set of files, and the includes to cut in each."""
 
 from __future__ import annotations
 
@@ -32,8 +32,8 @@ class Grouping(NamedTuple):
     nodes_of: Callable[[Sequence[str]], Mapping[str, str]]
 
 
-class Tangle:
-    """The ends of each edge are indexes into `members`. A tangle of files has no `grouping`."""
+class Cycle:
+    """The ends of each edge are indexes into `members`. A cycle of files has no `grouping`."""
 
     def __init__(self, members: list[str], includes_by_edge: IncludesByEdge, grouping: Grouping | None = None) -> None:
         self.members = members
@@ -43,7 +43,7 @@ class Tangle:
         for includes in includes_by_edge.values():
             self.includes += includes
         self.cut = self.cut_sparing(())
-        self.cycle = self.cycle_through(self.cut or self.includes)
+        self.shortest = self.shortest_through(self.cut or self.includes)
 
     def ends(self) -> Iterator[tuple[Include, str, str]]:
         """Each include, with the two members that it joins."""
@@ -64,18 +64,18 @@ class Tangle:
             cut += self._includes_by_edge[edge]
         return cut
 
-    def without(self, removed: Container[Include]) -> list[Tangle]:
-        """The tangles that are left."""
+    def without(self, removed: Container[Include]) -> list[Cycle]:
+        """The cycles that are left."""
         left = {}
         edges: list[list[int]] = [[] for _ in self.members]
         for (source, target), includes in self._includes_by_edge.items():
             if kept := [include for include in includes if include not in removed]:
                 left[source, target] = kept
                 edges[source].append(target)
-        parts = find_components(edges).tangles.values()
-        return [_tangle_of(members, self.members, left, self.grouping) for members in parts]
+        parts = find_components(edges).cycles.values()
+        return [_cycle_of(members, self.members, left, self.grouping) for members in parts]
 
-    def cycle_through(self, includes: Sequence[Include]) -> list[Include]:
+    def shortest_through(self, includes: Sequence[Include]) -> list[Include]:
         """A short cycle that starts with one of `includes`."""
         wanted = set(includes)
         edges: list[list[int]] = [[] for _ in self.members]
@@ -97,7 +97,7 @@ class Tangle:
 
 def files_in_cycles(view: View) -> set[int]:
     files = {file for file in view.files if file in view.targets[file]}
-    for members in view.components.tangles.values():
+    for members in view.components.cycles.values():
         files.update(members)
     return files
 
@@ -115,38 +115,38 @@ def node_graph(view: View, node_of: Mapping[int, str]) -> NodeGraph:
     return NodeGraph(names, node_of_file, edges)
 
 
-def find_tangles(
+def find_cycles(
     view: View, node_of: Mapping[int, str], nodes_of: Callable[[Sequence[str]], Mapping[str, str]] | None = None
-) -> Iterator[Tangle]:
+) -> Iterator[Cycle]:
     """Without the `nodes_of` of a Grouping each node is a file, and then one that includes itself is a cycle too."""
     nodes = node_graph(view, node_of)
     grouping = Grouping(nodes, nodes_of) if nodes_of else None
     components = find_components([list(targets) for targets in nodes.edges])
     for leader, includes_by_edge in _includes_in_cycles(view, nodes, components, grouping is None).items():
-        yield _tangle_of(components.members(leader), nodes.names, includes_by_edge, grouping)
+        yield _cycle_of(components.members(leader), nodes.names, includes_by_edge, grouping)
 
 
-def _tangle_of(
+def _cycle_of(
     members: Sequence[int], names: Sequence[str], includes_by_edge: IncludesByEdge, grouping: Grouping | None
-) -> Tangle:
+) -> Cycle:
     index_of = {member: index for index, member in enumerate(sorted(members))}
     renumbered = {}
     for source, target in sorted(includes_by_edge):
         if source in index_of and target in index_of:
             renumbered[index_of[source], index_of[target]] = includes_by_edge[source, target]
-    return Tangle([names[member] for member in index_of], renumbered, grouping)
+    return Cycle([names[member] for member in index_of], renumbered, grouping)
 
 
 def _includes_in_cycles(
     view: View, nodes: NodeGraph, components: Components, self_includes: bool
 ) -> dict[int, IncludesByEdge]:
-    """By the leader of their tangle."""
+    """By the leader of their cycle."""
     by_leader: dict[int, IncludesByEdge] = {}
     for file in sorted(nodes.node_of_file, key=view.paths.__getitem__):
         source = nodes.node_of_file[file]
         leader = components.leader[source]
         includes_itself = self_includes and source in nodes.edges[source]
-        if leader not in components.tangles and not includes_itself:
+        if leader not in components.cycles and not includes_itself:
             continue
         for include in view.includes(file):
             target = nodes.node_of_file.get(include.target)
@@ -159,9 +159,9 @@ def _includes_in_cycles(
     return by_leader
 
 
-# Short cycles in a tangle, and a small set of edges that breaks it. Nodes are 0 to n-1.
+# Short ways round a cycle, and a small set of edges that breaks it. Nodes are 0 to n-1.
 
-# Edge visits spent on making a cut minimal. Past it the cut still breaks the tangle, but may hold spare edges.
+# Edge visits spent on making a cut minimal. Past it the cut still breaks the cycle, but may hold spare edges.
 _TRIM_BUDGET = 3_000_000
 _CYCLE_TRIALS = 30
 

@@ -64,7 +64,7 @@ class DeepestChains:
         return chain
 
     def _find_next_includes(self, file: int) -> None:
-        """For the file, or for all of its tangle, which is left by the shortest way."""
+        """For the file, or for all of its cycle, which is left by the shortest way."""
         view = self._view
         members = view.components.members(view.components.leader[file])
         depths = view.depths
@@ -95,7 +95,7 @@ def lowest_over_limit(view: View, files: Iterable[int], value_of: Callable[[int]
     """For each of `files` that is over the limit or pulls one in that is, the last such file on its way down.
 
     The way down always takes the include with the highest value, so for a depth it is the longest chain.
-    The files of a tangle share one answer.
+    The files of a cycle share one answer.
     """
 
     def highest_first(file: int) -> tuple[int, str]:

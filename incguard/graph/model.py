@@ -105,7 +105,7 @@ class Completeness(NamedTuple):
     candidates: Mapping[int, Sequence[int]] = _EMPTY
     depths: Mapping[int, int] = _EMPTY  # a map's number of rows, where its boxes have no names
     unnamed: Mapping[int, Unnamed] = _EMPTY
-    holders_of_reached: AbstractSet[int] = frozenset()
+    includers_of_reached: AbstractSet[int] = frozenset()
     unread: Sequence[str] = ()  # sources that exist, but are excluded or outside the input
     failures: Sequence[str] = ()  # inputs that could not be read
 

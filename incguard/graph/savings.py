@@ -261,7 +261,7 @@ class ReachingUnits:
             if lost:
                 losses[member] = lost
         has_changed = self._give_back(losses, members, source, target)
-        # In a tangle, what one member gets back may reach the others.
+        # In a cycle, what one member gets back may reach the others.
         while has_changed and len(members) > 1:
             has_changed = self._give_back(losses, members, source, target)
 

@@ -46,13 +46,13 @@ class View:
         for file in files:
             yield from self.includes(file)
 
-    def includes_of(self, targets: AbstractSet[int], holders: Iterable[int]) -> Iterator[Include]:
-        """The includes of `targets` that `holders` hold."""
-        for holder in holders:
+    def includes_of(self, targets: AbstractSet[int], includers: Iterable[int]) -> Iterator[Include]:
+        """The includes of `targets` that `includers` hold."""
+        for includer in includers:
             # Include records are made on demand, so ask only for those of the files that matter.
-            if targets.isdisjoint(self.targets[holder]):
+            if targets.isdisjoint(self.targets[includer]):
                 continue
-            for include in self.includes(holder):
+            for include in self.includes(includer):
                 if include.target in targets:
                     yield include
 
@@ -70,14 +70,14 @@ class View:
         return [self.include_between(source, target) for source, target in pairwise(route)]
 
     def without(self, hidden: Iterable[Include]) -> View:
-        hidden_by_holder: dict[int, set[Include]] = {}
+        hidden_by_includer: dict[int, set[Include]] = {}
         for include in hidden:
-            hidden_by_holder.setdefault(include.source, set()).add(include)
-        if not hidden_by_holder:
+            hidden_by_includer.setdefault(include.source, set()).add(include)
+        if not hidden_by_includer:
             return self
         replaced = dict(self._replaced)
         targets = list(self.targets)
-        for file, hidden_here in hidden_by_holder.items():
+        for file, hidden_here in hidden_by_includer.items():
             kept = [include for include in self.includes(file) if include not in hidden_here]
             replaced[file] = kept
             targets[file] = [include.target for include in kept]
@@ -103,11 +103,11 @@ class View:
     @cached_property
     def direct(self) -> View:
         """Without the edges that only say that one file reaches another."""
-        holders = self.graph.completeness.holders_of_reached
-        return self.without(include for include in self.includes_in(holders) if include.evidence == REACHED)
+        includers = self.graph.completeness.includers_of_reached
+        return self.without(include for include in self.includes_in(includers) if include.evidence == REACHED)
 
     @cached_property
-    def _holders(self) -> Sequence[int]:
+    def _includers(self) -> Sequence[int]:
         """The files that may have includes here. Going by these keeps the work on a small view small."""
         if len(self.files) == len(self.graph.own_files):
             return range(len(self.paths))
@@ -116,11 +116,11 @@ class View:
     @cached_property
     def includers(self) -> Sequence[Sequence[int]]:
         """For each file, the files that include it."""
-        return walks.reverse(self.targets, self._holders)
+        return walks.reverse(self.targets, self._includers)
 
     @cached_property
     def structure(self) -> Structure:
-        return Structure(self.targets, self._holders)
+        return Structure(self.targets, self._includers)
 
     @cached_property
     def components(self) -> Components:

@@ -8,7 +8,7 @@ from incguard.engine.runner import RuleResult, Runner, distinct
 from incguard.errors import plural
 from incguard.fs.memory import MemorySnapshot
 from incguard.graph.unknown import Cause
-from incguard.init.product import find_product
+from incguard.init.components import find_product
 from incguard.init.proposals import Layout, Proposal, find_layout, propose_groups, propose_rules
 from incguard.init.survey import Survey, rule_text
 from incguard.policy.config import Config, open_pack

@@ -15,6 +15,7 @@ from incguard.graph.names import ancestors, folder_name, folders_above
 from incguard.init.components import (
     ROOT_FILES,
     ROOT_GROUP,
+    Product,
     Siblings,
     count_uses,
     find_containers,
@@ -24,7 +25,6 @@ from incguard.init.components import (
     parents_of_backends,
     parents_of_prefixed_folders,
 )
-from incguard.init.product import Product
 from incguard.init.survey import Survey
 from incguard.init.unplaced import (
     Group,

@@ -77,7 +77,7 @@ def without_shared_names(group: Group, view: View, part_of: Mapping[str, str], u
     shared = []
     for file in view.graph.name_only:
         if by_prefix.accepts(unnumbered(view.paths[file])):
-            users = {part_of.get(view.paths[holder]) for holder in view.direct.includers[file]}
+            users = {part_of.get(view.paths[includer]) for includer in view.direct.includers[file]}
             strangers = [part for part in users - {group.folder} if part and Use(part, group.folder) not in uses]
             is_only_below = group.folder not in users and any(Use(group.folder, part) in uses for part in strangers)
             if len(strangers) > 1 or is_only_below:
@@ -107,7 +107,7 @@ def component_paths(members: Sequence[Patterns], matcher: Matcher) -> list[set[s
 class Row(NamedTuple):
     """An entry of `settled`, in patterns."""
 
-    holders: list[str]
+    includers: list[str]
     names: list[str]
 
 
@@ -123,15 +123,15 @@ class Parts(NamedTuple):
 def settled_rows(parts: Parts, graphs: Sequence[tuple[IncludeGraph, Mapping[str, str]]]) -> list[Row]:
     """`graphs` has each release, with the part of each of its paths."""
     included: dict[str, set[str]] = {part: set() for _, part_of in graphs for part in part_of.values()}
-    holders_with_no_folder = set()
+    includers_with_no_folder = set()
     included_by_those = set()
     for graph, part_of in graphs:
-        for holder, name in _includes_of_unnamed_files(graph, parts.groups):
-            if graph.ids[holder] in graph.name_only:
-                holders_with_no_folder.add(literal_pattern(unnumbered(holder)))
+        for includer, name in _includes_of_unnamed_files(graph, parts.groups):
+            if graph.ids[includer] in graph.name_only:
+                includers_with_no_folder.add(literal_pattern(unnumbered(includer)))
                 included_by_those.add(name)
-            elif holder in part_of:
-                included[part_of[holder]].add(name)
+            elif includer in part_of:
+                included[part_of[includer]].add(name)
     uses: dict[str, set[str]] = {part: set() for part in included}
     for use in parts.uses:
         uses[use.user].add(use.used)
@@ -144,24 +144,24 @@ def settled_rows(parts: Parts, graphs: Sequence[tuple[IncludeGraph, Mapping[str,
         if _can_trust_names(part, parts, uses):
             names |= _shared_with(part, included, uses, parts.siblings) - guessed
         rows.append(Row(_patterns_of(part, included, parts.groups), sorted(names)))
-    rows.append(Row(sorted(holders_with_no_folder), sorted(included_by_those)))
+    rows.append(Row(sorted(includers_with_no_folder), sorted(included_by_those)))
     return _merged([row for row in rows if row.names])
 
 
 def _merged(rows: Sequence[Row]) -> list[Row]:
-    """A `!` in one row's holders would take out another's."""
+    """A `!` in one row's includers would take out another's."""
     plain: dict[tuple[str, ...], list[str]] = {}
     others = []
     for row in rows:
-        if any(pattern.startswith("!") for pattern in row.holders):
+        if any(pattern.startswith("!") for pattern in row.includers):
             others.append(row)
         else:
-            plain.setdefault(tuple(row.names), []).extend(row.holders)
-    return [*(Row(holders, list(names)) for names, holders in plain.items()), *others]
+            plain.setdefault(tuple(row.names), []).extend(row.includers)
+    return [*(Row(includers, list(names)) for names, includers in plain.items()), *others]
 
 
 def _includes_of_unnamed_files(graph: IncludeGraph, groups: Sequence[Group]) -> Iterator[tuple[str, str]]:
-    """Of the files with no folder that no group names. Each is the holder's path, and a pattern for the file."""
+    """Of the files with no folder that no group names. Each is the includer's path, and a pattern for the file."""
     named = [parse_selector(group.name_patterns, {}) for group in groups]
     names = {file: unnumbered(graph.paths[file]) for file in graph.name_only}
     unnamed = {file for file, name in names.items() if "/" in name or not any(each.accepts(name) for each in named)}

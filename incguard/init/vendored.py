@@ -87,13 +87,13 @@ class _Origins:
 
     def __init__(self, project: Project, paths: Sequence[str]) -> None:
         self._project = project
-        self._holders: dict[str, frozenset[str]] = {}
+        self._includers: dict[str, frozenset[str]] = {}
         self._licences: dict[str, list[str]] = {}  # by folder
         for path in project.tree.files:
             if re.fullmatch(_LICENCE_NAME, name_of(path)):
                 self._licences.setdefault(folder_of(path), []).append(path)
         sample = _sample(paths, _PROJECT_FILES_SAMPLED)
-        counts = Counter(word for path in sample for word in self._holders_of(path))
+        counts = Counter(word for path in sample for word in self._includers_of(path))
         # The words of the name that most files give as their owner's.
         self._own_words = {word for word, count in counts.items() if 3 * count > len(sample)}
 
@@ -103,23 +103,23 @@ class _Origins:
             licences = {_text_of(self._project, path) for path in self._licences.get(folder, ())}
             if not licences and folder.count("/") > _MAX_DEPTH:
                 continue
-            holders = [self._holders_of(path) for path in _sample(paths, _FILES_SAMPLED)]
-            count_of_own = sum(not self._own_words.isdisjoint(words) for words in holders)
-            if 2 * count_of_own > len(holders):
+            includers = [self._includers_of(path) for path in _sample(paths, _FILES_SAMPLED)]
+            count_of_own = sum(not self._own_words.isdisjoint(words) for words in includers)
+            if 2 * count_of_own > len(includers):
                 continue
             if own_licences and licences - own_licences:
                 yield folder, "it has a licence of its own"
-            elif self._own_words and not count_of_own and any(holders):
+            elif self._own_words and not count_of_own and any(includers):
                 yield folder, "its copyright is someone else's"
 
-    def _holders_of(self, path: str) -> frozenset[str]:
+    def _includers_of(self, path: str) -> frozenset[str]:
         """The words of its copyright lines."""
-        if path not in self._holders:
+        if path not in self._includers:
             lines = re.findall(_COPYRIGHT, _text_of(self._project, path)[:_HEAD_CHARACTERS])
             # The text of a licence speaks of "this copyright notice", with no year.
             names = [line for line in lines if not re.match(r"\s*[a-z]{3}", line)]
-            self._holders[path] = frozenset(re.findall(r"[^\W\d_]+", " ".join(names).lower())) - _NO_NAME
-        return self._holders[path]
+            self._includers[path] = frozenset(re.findall(r"[^\W\d_]+", " ".join(names).lower())) - _NO_NAME
+        return self._includers[path]
 
 
 def _was_adopted(folder: str, paths: Sequence[str], graph: IncludeGraph) -> bool:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from incguard.cpp.expression import Macros, names_in
 from incguard.cpp.macros import BuildMacros, ProjectDefinitions, relevant_macros
 from incguard.graph.bitsets import bits_of, mask_of
-from incguard.link.settings import BuildFlags, SearchPath, SourceSettings, Unit
+from incguard.link.sources import BuildFlags, SearchPath, SourceSettings, Unit
 
 
 class Build(NamedTuple):

@@ -18,9 +18,9 @@ from incguard.graph.bitsets import lowest_bit
 from incguard.graph.model import MISSING, Include, Linking
 from incguard.graph.names import folder_of, normalize_path
 from incguard.link.builds import Context, Disagreement, merge_builds, with_imported_builds
-from incguard.link.compilation import Compilation
 from incguard.link.lookup import Resolution
 from incguard.link.questions import Link, Nodes
+from incguard.link.resolver import Compilation
 from incguard.link.walk import Walk
 
 

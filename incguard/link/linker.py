@@ -11,7 +11,6 @@ from incguard.cpp.macros import ProjectDefinitions
 from incguard.cpp.scan import Scan
 from incguard.graph.names import folder_of, normalize_path
 from incguard.link.builds import list_builds
-from incguard.link.compilation import Compilation
 from incguard.link.edges import Linked, edges_of
 from incguard.link.inference import Evidence, InferredRoots, gather_evidence
 from incguard.link.liveness import Liveness
@@ -19,6 +18,7 @@ from incguard.link.lookup import HeaderLookup
 from incguard.link.modules import ModuleFiles, module_files
 from incguard.link.other_folders import FoldersByInclude, beside_links, with_includers
 from incguard.link.questions import Nodes, Questions
+from incguard.link.resolver import Compilation
 from incguard.link.scans import ProjectScans
 from incguard.link.search_groups import SearchGroups
 from incguard.link.sources import Sources

@@ -14,8 +14,7 @@ from incguard.fs.snapshot import is_outside
 from incguard.graph.conventions import SYSTEM_FOLDERS, is_system_header
 from incguard.graph.endings import TEMPLATE_ENDINGS
 from incguard.graph.names import folder_of, is_absolute, name_of, normalize_path
-from incguard.link.settings import SearchPath
-from incguard.link.sources import Sources
+from incguard.link.sources import SearchPath, Sources
 
 
 class Resolution(NamedTuple):

@@ -56,17 +56,17 @@ def with_includers(
 
 
 def _nearest_folders(
-    holder: int, spelling: str, lookup: HeaderLookup, paths: Sequence[str], includers: Sequence[Sequence[int]]
+    includer: int, spelling: str, lookup: HeaderLookup, paths: Sequence[str], includers: Sequence[Sequence[int]]
 ) -> set[str]:
-    """For each chain to `holder`, the nearest folder on it that has the header, or else the holder's own."""
+    """For each chain to `includer`, the nearest folder on it that has the header, or else the includer's own."""
     folders = set()
-    seen = {holder}
-    pending = [holder]
+    seen = {includer}
+    pending = [includer]
     for file in pending:
         if lookup.find(folder_of(paths[file]) + spelling, ignores_case=True):
             folders.add(folder_of(paths[file]))
         elif not includers[file]:
-            folders.add(folder_of(paths[holder]))
+            folders.add(folder_of(paths[includer]))
         else:
             pending += set(includers[file]) - seen
             seen.update(includers[file])

@@ -73,7 +73,7 @@ def _with_other_values(
 ) -> dict[str, Scan]:
     """New scans of the files that define such a macro otherwise, and that share a unit with the include."""
     macros: set[str] = set()
-    holders = set()
+    includers = set()
     ids = linked.nodes.ids
     for path, scan in linked.special_scans.items():
         unexpanded = {each.spelling for each in linked.unexpanded.get(path, ())}
@@ -85,13 +85,13 @@ def _with_other_values(
         )
         if names := {name.partition(".")[0] for name in names - unexpanded} - sources.watched_macros:
             macros |= names
-            holders.add(ids[path])
-    if not holders:
+            includers.add(ids[path])
+    if not includers:
         return {}
     aliases: dict[str, set[str]] = defaultdict(set)
     for definition in (each for scan in scans.special.values() for each in scan.definitions):
         aliases[definition.name].update(filter(str.isidentifier, [definition.body or ""]))
-    in_same_units = walks.reach(linked.targets, walks.reach(walks.reverse(linked.targets), holders))
+    in_same_units = walks.reach(linked.targets, walks.reach(walks.reverse(linked.targets), includers))
     paths = scans.by_path.keys() & map(linked.nodes.paths.__getitem__, in_same_units)
     found = scan_for_macros(sources, sorted(paths), walks.reach(aliases, macros), cache, workers)
     return {path: scan for path, scan in found.items() if _values(scan) - _values(scans.by_path[path])}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -11,11 +11,11 @@ from incguard.graph import conventions
 from incguard.graph.conventions import is_system_header
 from incguard.graph.endings import TEMPLATE_ENDINGS
 from incguard.graph.model import AMBIGUOUS, MISSING, UNREAD_HEADER, WRONG_CASE
-from incguard.graph.names import is_absolute, name_of, normalize_path, without_ascent
-from incguard.link.inference import InferredRoots
+from incguard.graph.names import folder_of, is_absolute, name_of, normalize_path, without_ascent
+from incguard.link.inference import Evidence, InferredRoots
 from incguard.link.lookup import EXTERNAL_HEADER, HeaderLookup, Resolution
 from incguard.link.other_folders import OtherFolders
-from incguard.link.settings import SearchPath
+from incguard.link.sources import SearchPath, Sources
 
 
 class Reached(NamedTuple):
@@ -406,3 +406,36 @@ def _folder_that_gave(includer: str, spelling: str, folders: Sequence[str]) -> s
         if folder + spelling == includer:
             return folder
     return max(above, key=len, default=None)
+
+
+# How the sources of a graph are compiled, for asking later what an include would mean.
+
+
+class Compilation(NamedTuple):
+    sources: Sources
+    evidence: Evidence | None  # for the roots, if any are inferred
+    search_paths: Mapping[SearchPath, int]  # with the builds that have each
+    ids: Mapping[str, int]
+    builds_of: Mapping[int, int]  # by file
+
+
+class Resolvers:
+    def __init__(self, compilation: Compilation) -> None:
+        self.sources = sources = compilation.sources
+        self.lookup = HeaderLookup(sources)
+        self._compilation = compilation
+        self._roots = compilation.evidence and InferredRoots(self.lookup.index, compilation.evidence)
+        self._resolvers = {search: Resolver(self.lookup, search, self._roots) for search in compilation.search_paths}
+
+    def of_file(self, path: str) -> list[Resolver]:
+        """One for each search path with which it is compiled."""
+        compilation = self._compilation
+        own_builds = compilation.builds_of.get(compilation.ids[path], 0)
+        return [self._resolvers[search] for search, builds in compilation.search_paths.items() if builds & own_builds]
+
+    def of_default_build(self) -> Resolver:
+        return Resolver(self.lookup, self.sources.settings.flags[None].search, self._roots)
+
+    def is_on_search_path(self, path: str, name: HeaderName) -> bool:
+        """Whether the file's include is found with no need to infer a root."""
+        return any(resolver.search.find(name, folder_of(path)) for resolver in self.of_file(path))

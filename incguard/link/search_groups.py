@@ -11,7 +11,7 @@ from incguard.graph.names import folder_of, name_of
 from incguard.link.inference import InferredRoots
 from incguard.link.lookup import HeaderLookup
 from incguard.link.resolver import Resolver
-from incguard.link.settings import SearchPath
+from incguard.link.sources import SearchPath
 
 
 class SearchGroup(NamedTuple):

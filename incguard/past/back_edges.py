@@ -1,7 +1,8 @@
-"""The ratchet for tangles of units, folders or members.
+"""The ratchet for cycles of units, folders or members.
 
-Most includes in such a tangle run the way that the project means them to, and more of those are welcome. The debt is
-the few that run against the order. A change passes if the graph without the debt has no cycle.
+Most includes in such a cycle run the way that the project means them to, and more of those are welcome. The back edges
+are the few that run against the order, and a baseline file calls them `debt`. A change passes if the graph without
+them has no cycle.
 """
 
 from __future__ import annotations
@@ -13,7 +14,7 @@ from incguard.checks.contract import Violation
 from incguard.engine.runner import ViolationInView
 from incguard.errors import plural
 from incguard.graph.components import Structure
-from incguard.graph.cycles import Grouping, Tangle
+from incguard.graph.cycles import Cycle, Grouping
 from incguard.graph.model import Include
 
 # An include, by the paths of its two files.
@@ -24,14 +25,14 @@ def pairs_of(includes: Iterable[Include], paths: Sequence[str]) -> frozenset[Pai
     return frozenset((paths[include.source], paths[include.target]) for include in includes)
 
 
-def debt_of(tangle: Tangle, paths: Sequence[str]) -> frozenset[Pair]:
+def back_edges_of(cycle: Cycle, paths: Sequence[str]) -> frozenset[Pair]:
     # Where the input shows only that one file reaches another, the cut leaves some cycles.
-    uncut = [include for rest in tangle.without(set(tangle.cut)) for include in rest.includes]
-    return pairs_of([*tangle.cut, *uncut], paths)
+    uncut = [include for rest in cycle.without(set(cycle.cut)) for include in rest.includes]
+    return pairs_of([*cycle.cut, *uncut], paths)
 
 
-def order_of(violations: Iterable[ViolationInView], debt: AbstractSet[Pair]) -> list[str]:
-    """A rule's nodes, top first, so that all includes but the debt lead down. It is empty if there is no tangle.
+def order_of(violations: Iterable[ViolationInView], back_edges: AbstractSet[Pair]) -> list[str]:
+    """A rule's nodes, top first, so that all includes but the back edges lead down. It is empty if there is no cycle.
 
     A baseline has no older graph. But a new cycle must have an include that leads up, and that one is new.
     """
@@ -39,11 +40,11 @@ def order_of(violations: Iterable[ViolationInView], debt: AbstractSet[Pair]) -> 
     owed: set[tuple[str, str]] = set()
     groupings: dict[int, Grouping] = {}
     for found in violations:
-        tangle = found.violation.tangle
-        if tangle and tangle.grouping:
-            groupings[id(tangle.grouping)] = tangle.grouping
+        cycle = found.violation.cycle
+        if cycle and cycle.grouping:
+            groupings[id(cycle.grouping)] = cycle.grouping
             paths = found.view.paths
-            owed.update((user, used) for each, user, used in tangle.ends() if pairs_of([each], paths) <= debt)
+            owed.update((user, used) for each, user, used in cycle.ends() if pairs_of([each], paths) <= back_edges)
     for names, _, targets in (grouping.nodes for grouping in groupings.values()):
         edges.update((names[source], names[target]) for source, row in enumerate(targets) for target in row)
     return top_first([(source, target) for source, target in edges if source != target], owed)
@@ -61,33 +62,33 @@ def top_first(edges: Sequence[tuple[str, str]], left_out: AbstractSet[tuple[str,
 
 
 def new_cycles(
-    found: ViolationInView, debt: AbstractSet[Pair], is_old: Callable[[Include], bool], ranks: Mapping[str, int]
+    found: ViolationInView, back_edges: AbstractSet[Pair], is_old: Callable[[Include], bool], ranks: Mapping[str, int]
 ) -> Iterator[ViolationInView]:
     """`is_old` is true only of includes that certainly are. `ranks` has each node's place in the recorded order."""
-    whole = found.violation.tangle
+    whole = found.violation.cycle
     assert whole is not None
     paths = found.view.paths
-    owed = {include for include in whole.includes if (paths[include.source], paths[include.target]) in debt}
-    for tangle in whole.without(owed):
-        tangle.cut = _to_blame(tangle, is_old, ranks)
-        cycle = tangle.cycle_through(tangle.cut or tangle.includes)
+    owed = {include for include in whole.includes if (paths[include.source], paths[include.target]) in back_edges}
+    for cycle in whole.without(owed):
+        cycle.cut = _to_blame(cycle, is_old, ranks)
+        chain = cycle.shortest_through(cycle.cut or cycle.includes)
         message = found.violation.message
         if owed:
-            [(user, used)] = [(user, used) for include, user, used in tangle.ends() if include is cycle[0]]
-            steps = plural(len(cycle), "step")
-            message = f"this {cycle[0].word} from {user} to {used} goes the wrong way, and closes a cycle of {steps}"
-        yield ViolationInView(found.view, Violation(cycle[0].source, message, cycle[0], chain=cycle, tangle=tangle))
+            [(user, used)] = [(user, used) for include, user, used in cycle.ends() if include is chain[0]]
+            steps = plural(len(chain), "step")
+            message = f"this {chain[0].word} from {user} to {used} goes the wrong way, and closes a cycle of {steps}"
+        yield ViolationInView(found.view, Violation(chain[0].source, message, chain[0], chain=chain, cycle=cycle))
 
 
-def _to_blame(tangle: Tangle, is_old: Callable[[Include], bool], ranks: Mapping[str, int]) -> list[Include]:
+def _to_blame(cycle: Cycle, is_old: Callable[[Include], bool], ranks: Mapping[str, int]) -> list[Include]:
     """New includes that lead up, if those are enough to break the cycles. After a file has moved they may not be."""
-    old = set(filter(is_old, tangle.includes))
+    old = set(filter(is_old, cycle.includes))
     downward = set()
-    for include, user, used in tangle.ends():
+    for include, user, used in cycle.ends():
         if user in ranks and used in ranks and ranks[user] < ranks[used]:
             downward.add(include)
     for spared in (old | downward, old, downward):
-        cut = tangle.cut_sparing(spared)
-        if spared and not tangle.without(set(cut)):
+        cut = cycle.cut_sparing(spared)
+        if spared and not cycle.without(set(cut)):
             return cut
-    return tangle.cut
+    return cycle.cut

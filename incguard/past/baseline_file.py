@@ -39,12 +39,12 @@ class Section(NamedTuple):
     def with_entries(self, entries: Sequence[BaselineEntry]) -> Section:
         """Keeps only what those have a use for."""
         has_limits = any(entry.value is not None for entry in entries)
-        indebted = {entry.rule for entry in entries if entry.debt}
+        with_back_edges = {entry.rule for entry in entries if entry.back_edges}
         rules = {entry.rule for entry in entries}
         return Section(
             entries,
             includes=self.includes if has_limits else {},
-            orders={rule: order for rule, order in self.orders.items() if rule in indebted},
+            orders={rule: order for rule, order in self.orders.items() if rule in with_back_edges},
             routes={rule: includes for rule, includes in self.routes.items() if rule in rules},
         )
 
@@ -106,19 +106,19 @@ def has_long_route(entry: BaselineEntry) -> bool:
 
 
 class RouteTable:
-    """`sources` and `via` give what each such file includes. `holders` are the files of the entries that use it."""
+    """`sources` and `via` give what each such file includes. `goals` are the files of the entries that use it."""
 
-    def __init__(self, sources: Includes, via: Includes, holders: Collection[str]) -> None:
+    def __init__(self, sources: Includes, via: Includes, goals: Collection[str]) -> None:
         self.sources = sources
         self.via = via
         rows = [*sources.items(), *via.items()]
-        self._numbering = Numbering(sorted({*holders, *sources, *via}.union(*(row for _, row in rows))))
+        self._numbering = Numbering(sorted({*goals, *sources, *via}.union(*(row for _, row in rows))))
         positions = self._numbering.positions
         includers: list[list[int]] = [[] for _ in positions]
         for path, row in rows:
             for target in row:
                 includers[positions[target]].append(positions[path])
-        self._routes = dict(zip(holders, reaching_masks(includers, [positions[path] for path in holders])))
+        self._routes = dict(zip(goals, reaching_masks(includers, [positions[path] for path in goals])))
         self._of_sources = self._numbering.mask_of(sources)
 
     def expand(self, entry: BaselineEntry, corrections: Corrections) -> BaselineEntry:
@@ -266,8 +266,8 @@ def _table(rows: Mapping[str, Includes], rule: str, items: list[dict[str, Any]])
     def interned(includes: Includes) -> Includes:
         return {path: tuple(map(sys.intern, row)) for path, row in includes.items()}
 
-    holders = {item["path"] for item in items if item["rule"] == rule and "routes" in item}
-    return RouteTable(interned(rows.get("sources", {})), interned(rows.get("via", {})), holders)
+    goals = {item["path"] for item in items if item["rule"] == rule and "routes" in item}
+    return RouteTable(interned(rows.get("sources", {})), interned(rows.get("via", {})), goals)
 
 
 def _entry(item: dict[str, Any], tables: Mapping[str, RouteTable]) -> BaselineEntry:
@@ -278,7 +278,7 @@ def _entry(item: dict[str, Any], tables: Mapping[str, RouteTable]) -> BaselineEn
         members=frozenset(item.get("members", ())),
         variants=frozenset(item.get("variants", ())),
         includes=_pairs(item.get("includes", {})),
-        debt=_pairs(item.get("debt", {})),
+        back_edges=_pairs(item.get("debt", {})),
     )
     if "routes" not in item:
         return entry
@@ -338,7 +338,7 @@ def _entry_json(entry: BaselineEntry, table: RouteTable | None) -> dict[str, Any
         "via": sorted(entry.via),
         "members": sorted(entry.members),
         "includes": _by_source(entry.includes),
-        "debt": _by_source(entry.debt),
+        "debt": _by_source(entry.back_edges),
         "variants": sorted(entry.variants),
     }
     return _without_empty(fields)

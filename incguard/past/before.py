@@ -17,7 +17,7 @@ from incguard.engine.runner import RuleResult, ViolationInView, distinct
 from incguard.errors import plural
 from incguard.graph import walks
 from incguard.graph.compact import mapped
-from incguard.graph.cycles import Tangle
+from incguard.graph.cycles import Cycle
 from incguard.graph.model import Include
 from incguard.graph.unknown import Unknown
 from incguard.graph.view import View
@@ -59,8 +59,8 @@ class _Tolerated(NamedTuple):
     """Of one rule, in one variant."""
 
     entries: Mapping[Subject, BaselineEntry]
-    tangled: AbstractSet[Pair]  # all that the entries for tangles hold
-    debt: AbstractSet[Pair]
+    cyclic: AbstractSet[Pair]  # all that the entries for cycles hold
+    back_edges: AbstractSet[Pair]
 
 
 def _tolerated(entries: Sequence[BaselineEntry]) -> _Tolerated:
@@ -69,8 +69,8 @@ def _tolerated(entries: Sequence[BaselineEntry]) -> _Tolerated:
         if not entry.members:
             known = by_subject.get(entry.subject)
             by_subject[entry.subject] = known.widened(entry) if known else entry
-    debt = {pair for entry in entries for pair in entry.debt}
-    return _Tolerated(by_subject, debt.union(*(entry.includes for entry in entries)), debt)
+    back_edges = {pair for entry in entries for pair in entry.back_edges}
+    return _Tolerated(by_subject, back_edges.union(*(entry.includes for entry in entries)), back_edges)
 
 
 class _Ratchet:
@@ -114,10 +114,10 @@ class _Ratchet:
         self, rule: Rule, found: ViolationInView, tolerated: _Tolerated, times_seen: int
     ) -> list[ViolationInView]:
         violation = found.violation
-        if violation.tangle and violation.tangle.grouping:
+        if violation.cycle and violation.cycle.grouping:
             return self._new_against_order(rule.id, found, tolerated)
-        if violation.tangle:
-            return self._new_in_tangle(found, violation.tangle, tolerated.tangled)
+        if violation.cycle:
+            return self._new_in_cycle(found, violation.cycle, tolerated.cyclic)
         entry = tolerated.entries.get(subject_of(rule.id, found))
         if violation.value is not None:
             return _new_in_value(found, violation.value, entry)
@@ -133,27 +133,27 @@ class _Ratchet:
         def is_old(include: Include) -> bool:
             if self._added is not None:
                 return not self._is_added(include)
-            return (paths[include.source], paths[include.target]) in tolerated.tangled
+            return (paths[include.source], paths[include.target]) in tolerated.cyclic
 
-        return list(new_cycles(found, tolerated.debt, is_old, self._ranks.get(rule_id, {})))
+        return list(new_cycles(found, tolerated.back_edges, is_old, self._ranks.get(rule_id, {})))
 
-    def _new_in_tangle(
-        self, found: ViolationInView, tangle: Tangle, old_pairs: AbstractSet[tuple[str, str]]
+    def _new_in_cycle(
+        self, found: ViolationInView, cycle: Cycle, old_pairs: AbstractSet[tuple[str, str]]
     ) -> list[ViolationInView]:
         paths = found.view.paths
-        new = [each for each in tangle.includes if (paths[each.source], paths[each.target]) not in old_pairs]
+        new = [each for each in cycle.includes if (paths[each.source], paths[each.target]) not in old_pairs]
         if not new:
             return []
         added = [include for include in new if self._is_added(include)]
         message = found.violation.message
-        if len(new) < len(tangle.includes):
+        if len(new) < len(cycle.includes):
             message = f"this {new[0].word} makes an old cycle worse: {message}"
         elif not added:
             return [found]
-        tangle = copy(tangle)
-        tangle.cut = added or new
-        cycle = tangle.cycle_through(tangle.cut)
-        violation = Violation(cycle[0].source, message, cycle[0], chain=cycle, tangle=tangle)
+        cycle = copy(cycle)
+        cycle.cut = added or new
+        chain = cycle.shortest_through(cycle.cut)
+        violation = Violation(chain[0].source, message, chain[0], chain=chain, cycle=cycle)
         return [ViolationInView(found.view, violation)]
 
     def _without_entry(self, found: ViolationInView) -> list[ViolationInView]:
@@ -226,8 +226,8 @@ def route_without(added: AbstractSet[tuple[int, int]], found: ViolationInView) -
     route = found.violation.route
     view = found.view
     # Only a file that reaches an added include can have lost its way, and most of a long route does not.
-    holders = [source for source, target in added if source in route and target in route]
-    doubtful = walks.reach(view.includers, holders, route) - {found.violation.file}
+    includers = [source for source, target in added if source in route and target in route]
+    doubtful = walks.reach(view.includers, includers, route) - {found.violation.file}
     old_targets = {file: [each for each in view.targets[file] if (file, each) not in added] for file in doubtful}
     certain = {each for each in walks.step(old_targets, doubtful) - doubtful if each in route}
     old_includers: dict[int, list[int]] = {file: [] for file in doubtful | certain}

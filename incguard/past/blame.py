@@ -120,8 +120,8 @@ class Blame:
         self._measure = measure or _FILES_PULLED_IN
         self._is_measured = measure is not None
         self._pairs = self._relevant(added, files)
-        holders = {source for source, _ in self._pairs}
-        self._before = view.without(each for each in view.includes_in(holders) if (each.source, each.target) in added)
+        includers = {source for source, _ in self._pairs}
+        self._before = view.without(each for each in view.includes_in(includers) if (each.source, each.target) in added)
         self._blamed: dict[int, Pair] = {}
         if self._pairs:
             self._choose(self._raised(files))
@@ -258,10 +258,10 @@ def raising_depths(now: View, before: View, added: Sequence[Pair]) -> list[int]:
             for member in deeper:
                 masks[member] = on_chains
         else:
-            # The files got deeper by joining a tangle.
-            in_tangle = _added_within_component(now, leader, bits)
+            # The files got deeper by joining a cycle.
+            in_cycle = _added_within_component(now, leader, bits)
             for member in deeper:
-                masks[member] = in_tangle & reaching_further[member]
+                masks[member] = in_cycle & reaching_further[member]
     return masks
 
 

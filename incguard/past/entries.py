@@ -11,10 +11,10 @@ from typing import NamedTuple
 from incguard.engine.runner import ViolationInView, distinct
 from incguard.errors import examples
 from incguard.graph.compact import mapped, union
-from incguard.graph.cycles import Tangle
+from incguard.graph.cycles import Cycle
 from incguard.graph.model import IncludeGraph
 from incguard.graph.release import present_paths
-from incguard.past.back_edges import Pair, debt_of, pairs_of
+from incguard.past.back_edges import Pair, back_edges_of, pairs_of
 from incguard.policy.rules import Rule
 
 
@@ -35,9 +35,9 @@ class Key(NamedTuple):
 
 
 class BaselineEntry(NamedTuple):
-    """A bad include has `target`; a max- finding has `value`; a tangle has `members`.
+    """A bad include has `target`; a max- finding has `value`; a cycle has `members`.
 
-    A tangle of files has all its `includes`. Any other has only its `debt`.
+    A cycle of files has all its `includes`. Any other has only its `back_edges`.
     """
 
     rule: str
@@ -49,7 +49,7 @@ class BaselineEntry(NamedTuple):
     via: AbstractSet[str] = frozenset()  # the other files between the sources and the include
     members: frozenset[str] = frozenset()
     includes: frozenset[Pair] = frozenset()
-    debt: frozenset[Pair] = frozenset()
+    back_edges: frozenset[Pair] = frozenset()
     variants: frozenset[str] = frozenset()  # none, if it is for all those of its rule
 
     @property
@@ -64,7 +64,7 @@ class BaselineEntry(NamedTuple):
     def files(self) -> set[str]:
         """Those whose includes make the finding."""
         files = {self.path, *self.sources, *self.via}
-        for pair in self.includes | self.debt:
+        for pair in self.includes | self.back_edges:
             files.update(pair)
         return files - {""}
 
@@ -85,7 +85,7 @@ class BaselineEntry(NamedTuple):
             sources=union(self.sources, other.sources),
             via=union(self.via, other.via),
             includes=self.includes | other.includes,
-            debt=self.debt | other.debt,
+            back_edges=self.back_edges | other.back_edges,
         )
 
     def renamed(self, rename: Callable[[str], str]) -> BaselineEntry:
@@ -95,7 +95,7 @@ class BaselineEntry(NamedTuple):
             sources=mapped(self.sources, rename),
             via=mapped(self.via, rename),
             includes=frozenset((rename(source), rename(target)) for source, target in self.includes),
-            debt=frozenset((rename(source), rename(target)) for source, target in self.debt),
+            back_edges=frozenset((rename(source), rename(target)) for source, target in self.back_edges),
         )
 
 
@@ -133,8 +133,8 @@ def joined_entries(rule_id: str, violations: Iterable[ViolationInView]) -> dict[
     """One for each finding, whatever its variants."""
     entries: dict[Key, BaselineEntry] = {}
     for group in distinct(violations):
-        if tangles := [found.violation.tangle for found in group if found.violation.tangle]:
-            entry = _tangle_entry(rule_id, tangles, group[0].view.paths)
+        if cycles := [found.violation.cycle for found in group if found.violation.cycle]:
+            entry = _cycle_entry(rule_id, cycles, group[0].view.paths)
         else:
             entry = _file_entry(rule_id, group)
         key = entry.key
@@ -144,12 +144,12 @@ def joined_entries(rule_id: str, violations: Iterable[ViolationInView]) -> dict[
     return entries
 
 
-def _tangle_entry(rule_id: str, tangles: Sequence[Tangle], paths: Sequence[str]) -> BaselineEntry:
-    """The first tangle holds the others, which are from other contexts."""
-    entry = BaselineEntry(rule_id, members=frozenset(tangles[0].members))
-    if tangles[0].grouping:
-        return entry._replace(debt=frozenset().union(*(debt_of(tangle, paths) for tangle in tangles)))
-    return entry._replace(includes=frozenset().union(*(pairs_of(tangle.includes, paths) for tangle in tangles)))
+def _cycle_entry(rule_id: str, cycles: Sequence[Cycle], paths: Sequence[str]) -> BaselineEntry:
+    """The first cycle holds the others, which are from other contexts."""
+    entry = BaselineEntry(rule_id, members=frozenset(cycles[0].members))
+    if cycles[0].grouping:
+        return entry._replace(back_edges=frozenset().union(*(back_edges_of(cycle, paths) for cycle in cycles)))
+    return entry._replace(includes=frozenset().union(*(pairs_of(cycle.includes, paths) for cycle in cycles)))
 
 
 def _file_entry(rule_id: str, group: Sequence[ViolationInView]) -> BaselineEntry:

@@ -1,6 +1,6 @@
-"""Converts a baseline of format 1. It has all the includes of each tangle, where format 2 has only the debt.
+"""Converts a baseline of format 1. It has all the includes of each cycle, where format 2 has only the back edges.
 
-Which of them are debt depends on how a rule groups files, so an entry is converted once its rule has found a tangle.
+Which those are depends on how a rule groups files, so an entry is converted once its rule has found a cycle.
 """
 
 from __future__ import annotations
@@ -25,7 +25,7 @@ def converted(baseline: Baseline, results: Sequence[RuleResult]) -> Baseline:
         for entry in section.entries:
             grouping = groupings.get(entry.rule)
             if entry.includes and grouping:
-                entry, order = _with_debt(entry, grouping)
+                entry, order = _with_back_edges(entry, grouping)
                 orders[entry.rule] = list(dict.fromkeys([*orders.get(entry.rule, ()), *order]))
             entries.append(entry)
         return section._replace(entries=entries, orders=orders)
@@ -34,8 +34,8 @@ def converted(baseline: Baseline, results: Sequence[RuleResult]) -> Baseline:
     return baseline._replace(common=convert(baseline.common), sites=sites)
 
 
-def _with_debt(entry: BaselineEntry, grouping: Grouping) -> tuple[BaselineEntry, list[str]]:
-    """With the order of its nodes that the debt goes against."""
+def _with_back_edges(entry: BaselineEntry, grouping: Grouping) -> tuple[BaselineEntry, list[str]]:
+    """With the order of its nodes that the back edges goes against."""
     node_of = grouping.nodes_of(sorted({path for pair in entry.includes for path in pair}))
     numbers = {name: number for number, name in enumerate(sorted(set(node_of.values())))}
     edge_of = {}
@@ -43,6 +43,6 @@ def _with_debt(entry: BaselineEntry, grouping: Grouping) -> tuple[BaselineEntry,
         if source in node_of and target in node_of and node_of[source] != node_of[target]:
             edge_of[source, target] = (numbers[node_of[source]], numbers[node_of[target]])
     against = set(feedback_edges(len(numbers), Counter(edge_of.values()), thorough=True))
-    debt = {pair for pair, edge in edge_of.items() if edge in against}
-    downward = [(node_of[source], node_of[target]) for source, target in edge_of.keys() - debt]
-    return entry._replace(includes=frozenset(), debt=entry.debt | debt), top_first(downward, set())
+    back_edges = {pair for pair, edge in edge_of.items() if edge in against}
+    downward = [(node_of[source], node_of[target]) for source, target in edge_of.keys() - back_edges]
+    return entry._replace(includes=frozenset(), back_edges=entry.back_edges | back_edges), top_first(downward, set())

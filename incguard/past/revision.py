@@ -37,7 +37,7 @@ def before_of(then: CheckRun, now: CheckRun, renames: Mapping[str, str]) -> Befo
         # Whoever clears a doubt is not to blame for the findings that it held back.
         withheld = [found for of_cause in old.withheld.values() for found in of_cause]
         renamed = entries_of(old.rule, [*old.violations, *withheld])
-        orders[old.rule.id] = order_of(old.violations, {pair for entry in renamed for pair in entry.debt})
+        orders[old.rule.id] = order_of(old.violations, {pair for entry in renamed for pair in entry.back_edges})
         if renamed and renames:
             renamed = [entry.renamed(rename) for entry in renamed]
             # Their old includes now join other members, which is a new dependency.
@@ -104,7 +104,7 @@ def _pattern_texts(rules: Iterable[Rule]) -> set[str]:
     for rule in rules:
         selectors += _selectors_in(list(rule.options.values()))
         for exemption in rule.exemptions:
-            selectors += [exemption.holders, exemption.targets]
+            selectors += [exemption.includers, exemption.targets]
     return {term.pattern.text for selector in selectors for term in selector.leaves() if term.pattern}
 
 
@@ -135,8 +135,8 @@ def files_in_another_node(before: RuleResult, now: RuleResult, moves: Mapping[st
 def _nodes_by_path(result: RuleResult) -> dict[str, _MemberKey]:
     nodes: dict[str, _MemberKey] = {}
     for found in result.violations:
-        if found.violation.tangle and found.violation.tangle.grouping:
-            names, node_of_file, _ = found.violation.tangle.grouping.nodes
+        if found.violation.cycle and found.violation.cycle.grouping:
+            names, node_of_file, _ = found.violation.cycle.grouping.nodes
             nodes.update({found.view.paths[file]: (0, names[node]) for file, node in node_of_file.items()})
     return nodes
 
@@ -176,5 +176,5 @@ def without_files(entries: Iterable[BaselineEntry], files: AbstractSet[str]) -> 
         yield entry._replace(
             sources=entry.sources - files,
             includes=frozenset(filter(files.isdisjoint, entry.includes)),
-            debt=frozenset(filter(files.isdisjoint, entry.debt)),
+            back_edges=frozenset(filter(files.isdisjoint, entry.back_edges)),
         )

@@ -33,7 +33,7 @@ class _Found(NamedTuple):
     """All that one rule found today, in some of its variants."""
 
     entries: Mapping[Key, BaselineEntry]
-    members: frozenset[str]  # these two are of its tangles
+    members: frozenset[str]  # these two are of its cycles
     includes: frozenset[Pair]
 
 
@@ -61,12 +61,15 @@ class ReleaseUpdate:
         return self._today(self._as_named(entry)) is not None
 
     def orders(self, entries: Iterable[BaselineEntry]) -> dict[str, list[str]]:
-        """For the rules that have debt among these entries, and tangles today."""
-        debts: dict[str, set[Pair]] = {}
+        """For the rules that have back edges among these entries, and cycles today."""
+        back_edges_by_rule: dict[str, set[Pair]] = {}
         for entry in entries:
-            if entry.debt and entry.rule in self._results:
-                debts.setdefault(entry.rule, set()).update(entry.debt)
-        orders = {rule: order_of(self._results[rule].violations, debt) for rule, debt in debts.items()}
+            if entry.back_edges and entry.rule in self._results:
+                back_edges_by_rule.setdefault(entry.rule, set()).update(entry.back_edges)
+        orders = {
+            rule: order_of(self._results[rule].violations, back_edges)
+            for rule, back_edges in back_edges_by_rule.items()
+        }
         return {rule: order for rule, order in orders.items() if order}
 
     def routes(self) -> dict[str, dict[str, set[str]]]:
@@ -79,7 +82,7 @@ class ReleaseUpdate:
         entry = self._as_named(entry)
         if entry.subject in self._withheld:
             return False
-        if entry.debt and not self._is_whole:
+        if entry.back_edges and not self._is_whole:
             # Whether it is still in a cycle depends on files that the entry does not name.
             return False
         if not self._is_whole:
@@ -108,7 +111,7 @@ class ReleaseUpdate:
         if (renamed := self._as_named(entry)) != entry:
             return entry if self.pruned(renamed) else None
         if entry.members:
-            rest = self._rest_of_tangle(entry)
+            rest = self._rest_of_cycle(entry)
         else:
             rest = _rest_of(entry, self._today(entry))
         rest = rest and rest._replace(variants=self._variants_left(entry))
@@ -150,23 +153,25 @@ class ReleaseUpdate:
         variants = frozenset().union(*(each.variants for each in left))
         return variants if variants and variants != of_rule else entry.variants
 
-    def _rest_of_tangle(self, entry: BaselineEntry) -> BaselineEntry | None:
-        """An old tangle may have split in several, or joined another."""
+    def _rest_of_cycle(self, entry: BaselineEntry) -> BaselineEntry | None:
+        """An old cycle may have split in several, or joined another."""
         now = self._found_for(entry)
         includes = entry.includes & now.includes
-        debt = entry.debt & now.includes
+        back_edges = entry.back_edges & now.includes
         if self._blind_spots.may_hide_cycles:
-            debt = frozenset(filter(self._has_include, entry.debt))
-        if not includes and not debt:
+            back_edges = frozenset(filter(self._has_include, entry.back_edges))
+        if not includes and not back_edges:
             return None
-        if includes == entry.includes and debt == entry.debt:
+        if includes == entry.includes and back_edges == entry.back_edges:
             return entry
-        return entry._replace(members=entry.members & now.members or entry.members, includes=includes, debt=debt)
+        return entry._replace(
+            members=entry.members & now.members or entry.members, includes=includes, back_edges=back_edges
+        )
 
     def _has_hidden_cycles(self, entry: BaselineEntry) -> bool:
-        """Whether some of its debt is in no cycle today, perhaps only because a file could not be read."""
+        """Whether some of its back edges is in no cycle today, perhaps only because a file could not be read."""
         in_cycles = self._found_for(entry).includes
-        return self._blind_spots.may_hide_cycles and any(map(self._has_include, entry.debt - in_cycles))
+        return self._blind_spots.may_hide_cycles and any(map(self._has_include, entry.back_edges - in_cycles))
 
     def _has_include(self, pair: Pair) -> bool:
         source, target = map(self._graph.ids.get, pair)
@@ -233,9 +238,9 @@ def _found(rule_id: str, violations: Sequence[ViolationInView]) -> _Found:
     members: set[str] = set()
     includes: set[Pair] = set()
     for found in violations:
-        if tangle := found.violation.tangle:
-            members.update(tangle.members)
-            includes |= pairs_of(tangle.includes, found.view.paths)
+        if cycle := found.violation.cycle:
+            members.update(cycle.members)
+            includes |= pairs_of(cycle.includes, found.view.paths)
     return _Found(joined_entries(rule_id, violations), frozenset(members), frozenset(includes))
 
 
@@ -345,7 +350,7 @@ def _without_successor(old: Iterable[BaselineEntry], new: Iterable[BaselineEntry
 
 
 def _subjects(entry: BaselineEntry) -> list[Subject]:
-    """A tangle lives on while any of its members is in one."""
+    """A cycle lives on while any of its members is in one."""
     if entry.members:
         return [Subject(entry.rule, member, "") for member in entry.members]
     return [entry.subject]

@@ -25,8 +25,8 @@ _ANY_FILE_OR_EXTERNAL = ["**", "<**>"]
 class Exemption:
     """One entry of a rule's `except`. Two entries are never equal, even if they say the same."""
 
-    def __init__(self, holders: Selector, targets: Selector, declared_at: Declaration) -> None:
-        self.holders = holders
+    def __init__(self, includers: Selector, targets: Selector, declared_at: Declaration) -> None:
+        self.includers = includers
         self.targets = targets
         self.declared_at = declared_at
 
@@ -109,9 +109,9 @@ class RuleBuilder:
             declared_at = entry.declared_at.child(index)
             if "from" not in table and "to" not in table:
                 raise declared_at.error("an 'except' entry needs 'from', 'to' or both.")
-            holders = selector_at(declared_at, table.get("from", _ANY_FILE), self._groups)
+            includers = selector_at(declared_at, table.get("from", _ANY_FILE), self._groups)
             targets = selector_at(declared_at, table.get("to", _ANY_FILE_OR_EXTERNAL), self._groups)
-            exemptions.append(Exemption(holders, targets, declared_at))
+            exemptions.append(Exemption(includers, targets, declared_at))
         return exemptions
 
     def _option_value(self, option: Option, entry: ConfigValue) -> Any:

@@ -255,15 +255,15 @@ class Selection:
                 return not term.negated
         return False
 
-    def hits_in(self, view: View, holders: Iterable[int]) -> Iterator[Include]:
-        """The selected includes that `holders` hold."""
+    def hits_in(self, view: View, includers: Iterable[int]) -> Iterator[Include]:
+        """The selected includes that `includers` hold."""
         if not self.by_spelling:
-            return view.includes_of(self.files, holders)
+            return view.includes_of(self.files, includers)
         possible_targets = set(self.undecided)
         for term in self.selector.leaves():
             if not term.negated:
                 possible_targets |= self._term_files(term)
-        return filter(self.hits, view.includes_of(possible_targets, holders))
+        return filter(self.hits, view.includes_of(possible_targets, includers))
 
     def _term_hits(self, term: Term, include: Include) -> bool:
         if term.group:

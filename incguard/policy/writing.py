@@ -51,9 +51,9 @@ def toml_row(name: str, names: Sequence[str], more_lines: Sequence[str] = ()) ->
     return f"{toml_key(name)} = [\n{body}]"
 
 
-def toml_pair(holders: Sequence[str], targets: Sequence[str]) -> str:
+def toml_pair(includers: Sequence[str], targets: Sequence[str]) -> str:
     """An entry of a list, with its indent and its comma. Only the lists in an inline table may span lines."""
-    entry = f"{{ {toml_row('from', holders)}, {toml_row('to', targets)} }},"
+    entry = f"{{ {toml_row('from', includers)}, {toml_row('to', targets)} }},"
     return "\n".join(f"    {line}" for line in entry.split("\n"))
 
 

@@ -16,7 +16,7 @@ from incguard.fs.text import decode, without_fences
 from incguard.fs.workers import Workers
 from incguard.graph.merging import set_aside
 from incguard.graph.model import IncludeGraph
-from incguard.link.settings import SourceSettings
+from incguard.link.sources import SourceSettings
 
 if TYPE_CHECKING:
     from incguard.readers.doxygen.documents import Parsed

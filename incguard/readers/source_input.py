@@ -12,8 +12,7 @@ from incguard.fs.paths import relative_path
 from incguard.fs.text import parse_json
 from incguard.graph.model import IncludeGraph, Notice, Reading
 from incguard.link.reader import read_sources
-from incguard.link.settings import Unit
-from incguard.link.sources import Sources
+from incguard.link.sources import Sources, Unit
 from incguard.readers.cmake import read_reply
 from incguard.readers.database.entries import stream_items
 from incguard.readers.database.reader import Database, NoUnitsError, read_database

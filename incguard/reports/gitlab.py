@@ -7,8 +7,7 @@ from typing import Any
 
 from incguard.engine.result import ERROR, Finding, Result
 from incguard.reports.context import ReportContext, json_without_commands, printable
-from incguard.reports.fingerprints import fingerprints
-from incguard.reports.wording import label, one_line
+from incguard.reports.wording import fingerprints, label, one_line
 
 
 def render(result: Result, context: ReportContext) -> str:

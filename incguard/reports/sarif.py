@@ -11,8 +11,7 @@ from urllib.parse import quote
 from incguard.engine.result import ERROR, ChainStep, Finding, Result
 from incguard.errors import plural
 from incguard.reports.context import Place, ReportContext, json_without_commands, on_one_line, printable
-from incguard.reports.fingerprints import fingerprints
-from incguard.reports.wording import one_line, step_remark
+from incguard.reports.wording import fingerprints, one_line, step_remark
 from incguard.version import __version__
 
 _MAX_DESCRIPTION = 1024

@@ -34,7 +34,7 @@ def _tables(stats: Stats, arrow: str) -> dict[str, list[_Row]]:
     """By title."""
     weight = stats.weighed_in
     rebuilds = [_Row(header.units, header.path) for header in stats.rebuilds]
-    tangles = [_Row(len(tangle.members), examples(tangle.members, 2)) for tangle in stats.tangles]
+    cycles = [_Row(len(cycle.members), examples(cycle.members, 2)) for cycle in stats.cycles]
     savings = _saving_rows(stats, arrow)
     edges = "includes and imports" if stats.import_count else "includes"
     headers = "Headers and modules" if stats.import_count else "Headers"
@@ -43,7 +43,7 @@ def _tables(stats: Stats, arrow: str) -> dict[str, list[_Row]]:
         f"Heaviest files ({weight}, with all that they pull in)": _heaviest_rows(stats),
         f"{headers} that cause most rebuilds (units)": rebuilds,
         f"{edges.capitalize()} whose removal saves most ({weight} preprocessed, over all units)": savings,
-        f"Largest of {plural(stats.tangle_count, 'group')} of files that include each other (files)": tangles,
+        f"Largest of {plural(stats.cycle_count, 'group')} of files that include each other (files)": cycles,
     }
 
 
@@ -103,7 +103,7 @@ def render_json(stats: Stats) -> str:
         "includes": stats.include_count,
         "imports": stats.import_count,
         "external": stats.unresolved.external,
-        "tangles": stats.tangle_count,
+        "tangles": stats.cycle_count,
         "weight": stats.weighed_in,
     }
     savings = [
@@ -124,7 +124,7 @@ def render_json(stats: Stats) -> str:
             "heaviest": [{"path": row.path, "files": row.files, "lines": row.lines} for row in stats.heaviest],
             "rebuilds": [{"path": row.path, "units": row.units} for row in stats.rebuilds],
             "savings": savings,
-            "tangles": [{"members": tangle.members, "cut": len(tangle.cut)} for tangle in stats.tangles],
+            "tangles": [{"members": cycle.members, "cut": len(cycle.cut)} for cycle in stats.cycles],
             "unresolved": unresolved,
         }
     )

@@ -129,7 +129,7 @@ def block_details(shown: ShownBlock, context: ReportContext, shown_tails: ShownT
     if head.target or not is_limit:
         lines += _include_lines(head, context)
     if len(head.members) > 1:
-        lines += _tangle_lines(head, context)
+        lines += _cycle_lines(head, context)
     elif is_limit:
         lines += _limit_lines(shown.block, context, shown_tails)
     else:
@@ -205,7 +205,7 @@ def _new_part_of_chain(finding: Finding, context: ReportContext, shown_tails: Sh
     return lines
 
 
-def _tangle_lines(finding: Finding, context: ReportContext) -> Iterator[str]:
+def _cycle_lines(finding: Finding, context: ReportContext) -> Iterator[str]:
     if len(finding.members) == 2 and len(finding.chain) == 2:
         yield "  The cycle:"
     else:

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import hashlib
+from collections import Counter
+from collections.abc import Iterator, Sequence
 
 from incguard.engine.result import COVERAGE, ERROR, UNUSED, WARNING, ChainStep, Finding, Result
 from incguard.errors import examples, plural
 from incguard.graph.model import INFERRED, REACHED
 from incguard.reports.context import Place
+
+# What several formats say about one finding, and about a whole result.
 
 # What several formats say about one finding.
 
@@ -234,3 +238,28 @@ def _shared_state(releases: Sequence[Result]) -> str:
     if len(releases) > 1 and releases[0].findings:
         text += " in each"
     return text
+
+
+# The identities by which code hosts follow a finding from one run to the next.
+
+_LENGTH = 32
+
+
+def fingerprints(findings: Sequence[Finding]) -> Iterator[str]:
+    """Unique within a report, and the same when lines move or other releases come and go."""
+    times_seen: Counter[tuple[object, ...]] = Counter()
+    for finding in findings:
+        identity = _identity(finding)
+        times_seen[identity] += 1
+        text = ascii((identity, times_seen[identity]))
+        yield hashlib.sha256(text.encode()).hexdigest()[:_LENGTH]
+
+
+def _identity(finding: Finding) -> tuple[object, ...]:
+    subject = finding.members
+    if not subject:
+        subject = (finding.path, finding.target or "")
+    identity = (finding.rule, finding.type, *subject)
+    if finding.site is None:
+        return identity
+    return finding.site, identity

@@ -12,7 +12,7 @@ from incguard.graph.endings import is_unit
 from incguard.graph.model import EXTERNAL, MISSING, WRONG_CASE, Include, IncludeGraph
 from incguard.graph.names import ends_with_path, folder_of, normalize_path
 from incguard.graph.view import View
-from incguard.link.compilation import Resolvers
+from incguard.link.resolver import Resolvers
 
 
 def hover_text(graph: IncludeGraph, path: str, line: int) -> str | None:

@@ -9,7 +9,7 @@ from incguard.checks import rule_type
 from incguard.cpp.guards import guard_of
 from incguard.cpp.outline import read_outline
 from incguard.cpp.scan import scan
-from incguard.declared.iwyu import read_pragmas
+from incguard.declared.project_files import read_pragmas
 from incguard.engine.result import Result
 from incguard.errors import IncguardError
 from incguard.graph.endings import is_source

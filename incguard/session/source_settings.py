@@ -11,7 +11,7 @@ from incguard.errors import IncguardError, examples
 from incguard.fs.snapshot import Snapshot
 from incguard.fs.text import to_nfc
 from incguard.graph.model import IncludeGraph, Notice, Reading
-from incguard.link.settings import BuildFlags, SearchPath, SourceSettings, parse_macros
+from incguard.link.sources import BuildFlags, SearchPath, SourceSettings, parse_macros
 from incguard.policy.config import Config
 from incguard.policy.options import listed
 from incguard.session.request import Request

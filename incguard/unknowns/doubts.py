@@ -26,8 +26,8 @@ class Unplaced(NamedTuple):
     """A file with no folder, and one that may include it only if it is in some folders."""
 
     file: str
-    holder: str
-    patterns: tuple[str, ...]  # for the holder, and the others to which the same applies
+    includer: str
+    patterns: tuple[str, ...]  # for the includer, and the others to which the same applies
 
 
 class Doubt(NamedTuple):
@@ -220,8 +220,8 @@ def _about_folders(unknowns: Collection[Unknown], unplaced: Collection[Unplaced]
         f"the input gives names without folders for {count} ({examples(paths)}), so {labels} cannot be matched."
     ]
     if unplaced:
-        holder, file = min((each.holder, each.file) for each in unplaced)
-        sentences.append(f"{holder} pulls in {file}.")
+        includer, file = min((each.includer, each.file) for each in unplaced)
+        sentences.append(f"{includer} pulls in {file}.")
     return " ".join([*sentences, _how_to_give_folders(graph)])
 
 

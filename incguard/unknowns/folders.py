@@ -69,14 +69,14 @@ class _Findings:
         goals = first.sight.goals
         if first.type.is_about_absence:
             return
-        for holder in self._unplaced_holders():
-            if holder in first.region:
-                self._add_includes(self._view.includes(holder), goals)
-            elif any(self._is_open(target, goal) for target in self._view.targets[holder] for goal in goals):
-                self._add_files([holder], starts)
+        for includer in self._unplaced_includers():
+            if includer in first.region:
+                self._add_includes(self._view.includes(includer), goals)
+            elif any(self._is_open(target, goal) for target in self._view.targets[includer] for goal in goals):
+                self._add_files([includer], starts)
         if not first.starts and goals == starts:
             # No member is known, so the rule has checked nothing.
-            self._add_files(self._unplaced_holders(), goals)
+            self._add_files(self._unplaced_includers(), goals)
 
     def add_all_unplaced(self) -> None:
         """Which group a file joins can matter in more ways than runs could try."""
@@ -84,7 +84,7 @@ class _Findings:
         view = self._view
         if first.sight.goals:
             self._add_includes(view.includes_in(first.region), first.sight.goals)
-            self._add_files(self._unplaced_holders(), first.sight.goals)
+            self._add_files(self._unplaced_includers(), first.sight.goals)
             return
         for start in first.sight.starts or ():
             for file in view.graph.name_only & (start.by_name | start.undecided):
@@ -115,7 +115,7 @@ class _Findings:
         elif mild:
             yield Doubt(Cause.NO_FOLDER, Level.WARNING_IF_CLEAN, mild)
 
-    def _unplaced_holders(self) -> list[int]:
+    def _unplaced_includers(self) -> list[int]:
         return [file for file in self._view.graph.name_only if self._view.targets[file]]
 
     def _blame(self, violation: Violation, selections: Sequence[Selection]) -> bool:
@@ -169,14 +169,14 @@ class _Findings:
             return True
         return file in selection.by_name and selection is self._first.options.get(self._first.type.subject)
 
-    def _patterns_for(self, holder: int) -> tuple[str, ...]:
-        """For the files that are like `holder`. Never for all, since `settled` speaks for every rule."""
+    def _patterns_for(self, includer: int) -> tuple[str, ...]:
+        """For the files that are like `includer`. Never for all, since `settled` speaks for every rule."""
         for start in self._first.sight.starts or ():
             for part in start.split():
-                if holder in part.files and "**" not in part.written:
+                if includer in part.files and "**" not in part.written:
                     return part.written
-        path = unnumbered(self._view.paths[holder])
-        if holder in self._view.graph.name_only:
+        path = unnumbered(self._view.paths[includer])
+        if includer in self._view.graph.name_only:
             return (literal_pattern(path),)
         return (literal_pattern(folder_of(path)) or exact_pattern(path),)
 
@@ -190,8 +190,8 @@ def _stands(violation: Violation, same: Violation | None, at_fault: AbstractSet[
 
 
 def _includes_at_fault(violation: Violation) -> Collection[Include]:
-    if violation.tangle:
-        return violation.tangle.includes
+    if violation.cycle:
+        return violation.cycle.includes
     return [violation.include] if violation.include else []
 
 

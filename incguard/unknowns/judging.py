@@ -5,21 +5,23 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from collections.abc import Set as AbstractSet
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import combinations
 from typing import NamedTuple, Protocol
 
 from incguard.checks.contract import Identity, Violation
-from incguard.graph.model import Include
-from incguard.graph.unknown import UNRESOLVED, Cause, Unknown
+from incguard.graph.model import Include, IncludeGraph
+from incguard.graph.names import unnumbered
+from incguard.graph.unknown import ABOUT_TARGETS, NOT_IN_GRAPH, OPEN_ENDED, UNRESOLVED, Cause, Unknown
 from incguard.graph.view import ContextViews, View, merged_view
+from incguard.policy.config import Settled
 from incguard.policy.selection import Matcher, Selection, selections_in
+from incguard.policy.selectors import Selector
 from incguard.unknowns.doubts import Doubt, Level, doubts_of
 from incguard.unknowns.folders import Widened, judge_folders
-from incguard.unknowns.guesses import seemingly_own, with_guesses
 from incguard.unknowns.lacks import judge_input, judge_open_ended, judge_routes
 from incguard.unknowns.meanings import judge_meanings
-from incguard.unknowns.possible import Possible, possible_graph
+from incguard.unknowns.possible import Possible, possible_graph, seemingly_own, with_guesses
 from incguard.unknowns.trial import Judgement, Trial
 
 
@@ -88,7 +90,7 @@ class Context:
     @cached_property
     def possible_view(self) -> View:
         possible = self._judge.possible
-        if possible is None or possible.holders.isdisjoint(self.view.files):
+        if possible is None or possible.includers.isdisjoint(self.view.files):
             return self.view
         return possible.view(*self._place)
 
@@ -135,3 +137,45 @@ class Context:
         if judge.possible and self.possible_view is not self.view:
             return judge.possible, self.possible_view
         return None
+
+
+# The config's `settled`: what its user has looked at raises no doubt.
+
+
+def without_settled(graph: IncludeGraph, settled: Settled) -> IncludeGraph:
+    """For the rules only. A baseline must still know what the run did not see."""
+    if settled.files is None:
+        return graph
+    accepts = cache(settled.files.accepts)
+
+    def is_settled(unknown: Unknown) -> bool:
+        if unknown.cause in ABOUT_TARGETS:
+            return accepts(unknown.spelling, spelling=True)
+        return unknown.cause in (*OPEN_ENDED, *NOT_IN_GRAPH) and accepts(unknown.path)
+
+    return graph.with_completeness(unknowns=[each for each in graph.completeness.unknowns if not is_settled(each)])
+
+
+def settled_includers(graph: IncludeGraph, settled: Settled) -> dict[int, set[int]]:
+    """For a file with no folder: those that the config allows to include it, wherever it is."""
+    if not graph.name_only:
+        return {}
+    paths = {file: unnumbered(graph.paths[file]) for file in graph.own_files}
+    pairs = [
+        ({file for file in paths if includers.accepts(paths[file])}, targets) for includers, targets in settled.pairs
+    ]
+    if settled.files:
+        pairs.append((set(graph.own_files), settled.files))
+    by_file: dict[int, set[int]] = {}
+    for includers, targets in pairs:
+        for file in graph.name_only:
+            if _takes(targets, paths[file]):
+                by_file.setdefault(file, set()).update(includers)
+    return by_file
+
+
+def _takes(targets: Selector, name: str) -> bool:
+    """Doxygen tells namesakes apart by a folder or two. Whoever settled a bare Id.h has not looked at neon/Id.h."""
+    if "/" in name:
+        targets = Selector([term for term in targets.terms if term.negated or term.group or "/" in term.text])
+    return targets.accepts(name)

@@ -53,10 +53,10 @@ def judge_open_ended(first: Trial, widest: Trial, own_outside_docs: Collection[U
         only_hiding = (Cause.MACRO, *NOT_IN_GRAPH)
         risky = [each for each in (*seen, *unseen) if each.cause not in only_hiding or _may_mean_one_of(at_fault, each)]
         return Judgement(doubts_of(risky), [each for each in first.violations if graph.paths[each.file] in at_fault])
-    holders = {graph.ids[each.path] for each in seen}
+    includers = {graph.ids[each.path] for each in seen}
     if sight.follows:
-        holders = walks.reach(widest.view.includers, holders)
-    withheld = [each for each in first.violations if each.file in holders or (seen and sight.starts is None)]
+        includers = walks.reach(widest.view.includers, includers)
+    withheld = [each for each in first.violations if each.file in includers or (seen and sight.starts is None)]
     return Judgement(doubts_of([*seen, *unseen]), withheld)
 
 
@@ -182,13 +182,13 @@ def judge_routes(first: Trial, excepted: Callable[[Include], AbstractSet[int]]) 
     """
     view = first.view
     graph = view.graph
-    if not graph.completeness.holders_of_reached:
+    if not graph.completeness.includers_of_reached:
         return Judgement()
     unknowns = []
     withheld = []
     for violation in first.violations:
         include = violation.include
-        if violation.tangle or include is None or include.evidence != REACHED:
+        if violation.cycle or include is None or include.evidence != REACHED:
             continue
         allowed = (violation.allowed_by_way_of() | excepted(include)) - {include.source, include.target}
         with_gaps = allowed & graph.gaps.keys()

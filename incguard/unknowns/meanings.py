@@ -17,7 +17,7 @@ from incguard.unknowns.trial import Judgement, Trial
 
 
 def judge_meanings(first: Trial, second: Trial, possible: Possible) -> Iterator[Judgement]:
-    if possible.holders.isdisjoint(second.region):
+    if possible.includers.isdisjoint(second.region):
         return
     if first.measure:
         yield _judge_values(first, second, possible, first.measure)
@@ -38,7 +38,7 @@ def _judge_uncertain_targets(first: Trial, found: Sequence[Violation], possible:
     unknowns = []
     withheld = []
     for violation in first.violations:
-        unknown = violation.include and not violation.tangle and possible.unknown_at(violation.include)
+        unknown = violation.include and not violation.cycle and possible.unknown_at(violation.include)
         # An unread header only leads to those files, so it is certainly outside the project.
         if not unknown or unknown.cause == Cause.UNREAD_HEADER:
             continue
@@ -58,15 +58,15 @@ def _judge_vanished(first: Trial, second: Trial, possible: Possible) -> Judgemen
 
 def _judge_cycles(certain: Sequence[Violation], found: Sequence[Violation], possible: Possible) -> Judgement:
     """By their edges and not their members, since possible edges join cycles into larger ones."""
-    tangles = [each.tangle for each in certain if each.tangle]
-    tangle_of = {member: number for number, tangle in enumerate(tangles) for member in tangle.members}
+    cycles = [each.cycle for each in certain if each.cycle]
+    cycle_of = {member: number for number, cycle in enumerate(cycles) for member in cycle.members}
     closing = []
     worsening = []
     for violation in found:
-        ends = list(violation.tangle.ends()) if violation.tangle else []
+        ends = list(violation.cycle.ends()) if violation.cycle else []
         joined = {(user, used) for include, user, used in ends if include.evidence != POSSIBLE}
         for include, user, used in ends:
-            is_within_old = user in tangle_of and tangle_of[user] == tangle_of.get(used)
+            is_within_old = user in cycle_of and cycle_of[user] == cycle_of.get(used)
             if is_within_old:
                 worsening.append(include)
             elif (user, used) not in joined:
@@ -87,7 +87,7 @@ def _behind_new_violations(
         include = violation.include
         if violation.way:
             ways[violation.way] = violation.way.between
-        if violation.tangle or (violation.identity, violation.value) in certain:
+        if violation.cycle or (violation.identity, violation.value) in certain:
             continue
         if include and include.evidence == POSSIBLE and (violation.file, include.line) in places:
             continue
@@ -98,9 +98,9 @@ def _behind_new_violations(
     # Each member of a kernel has the same few thousand headers on its way.
     done: set[int] = set()
     for way, between in ways.items():
-        holders = possible.holders & (way.sources | between)
-        on_the_way = list(possible.unknowns_between(way.view, holders - done, between))
-        done |= possible.holders_of_all(on_the_way)
+        includers = possible.includers & (way.sources | between)
+        on_the_way = list(possible.unknowns_between(way.view, includers - done, between))
+        done |= possible.includers_of_all(on_the_way)
         yield from on_the_way
     yield from _around(elsewhere, second, possible)
 
@@ -155,18 +155,16 @@ def _raising(files: Collection[int], view: View, possible: Possible, first: Tria
 def _highest_depths(certain: View, widest: View) -> list[int]:
     """Includes within a cycle count as none. But a cycle that is only possible may be a chain of all its parts."""
     components = widest.components
-    if not components.tangles:
+    if not components.cycles:
         return widest.depths
     certain_leader = [*certain.components.leader, *range(len(certain.paths), len(widest.paths))]
-    lengths = {
-        leader: len({certain_leader[file] for file in files}) - 1 for leader, files in components.tangles.items()
-    }
+    lengths = {leader: len({certain_leader[file] for file in files}) - 1 for leader, files in components.cycles.items()}
     depths = [-1] * len(widest.paths)
     for leader in components.order:
         if leader not in lengths:
             depths[leader] = max(map(depths.__getitem__, widest.targets[leader]), default=-1) + 1
             continue
-        members = components.tangles[leader]
+        members = components.cycles[leader]
         depth = max(map(depths.__getitem__, walks.step(widest.targets, members))) + 1 + lengths[leader]
         for file in members:
             depths[file] = depth
@@ -186,11 +184,11 @@ def _judge_double_counts(first: Trial, possible: Possible, measure: Measure) -> 
         excess = (violation.value or 0) - (violation.limit or 0)
         if excess > unresolved_below[violation.file]:
             continue
-        holders = first.below([violation.file])
-        counted = walks.step(view.targets, holders) | {violation.file}
+        includers = first.below([violation.file])
+        counted = walks.step(view.targets, includers) | {violation.file}
         times_meant = Counter(file for name in counted for file in meanings.get(name, [name]))
         doubles = {name for name in meanings.keys() & counted if any(times_meant[file] > 1 for file in meanings[name])}
-        at_doubles = filter(None, map(possible.unknown_at, view.includes_of(doubles, holders)))
+        at_doubles = filter(None, map(possible.unknown_at, view.includes_of(doubles, includers)))
         unsettled = [each for each in at_doubles if each.cause != Cause.UNREAD_HEADER]
         if excess <= len({each.target for each in unsettled}):
             unknowns += unsettled

@@ -116,16 +116,16 @@ def traced(violations: Sequence[Violation]) -> list[Violation]:
 def _traced_along(way: Way, violations: Sequence[Violation]) -> Iterator[Violation]:
     view = way.view
     region = walks.reach(view.targets, way.sources, within=way.passable)
-    holders = {violation.file for violation in violations}
-    numbering, routes = view.reaching(holders, region)
+    includers = {violation.file for violation in violations}
+    numbering, routes = view.reaching(includers, region)
     of_sources = numbering.mask_of(way.sources)
     traces = {
-        holder: (
+        includer: (
             numbering.subset(route),
             numbering.subset(route & of_sources),
-            view.shortest_chain(way.sources, holder, region),
+            view.shortest_chain(way.sources, includer, region),
         )
-        for holder, route in routes.items()
+        for includer, route in routes.items()
     }
     for violation in violations:
         route, sources, chain = traces[violation.file]

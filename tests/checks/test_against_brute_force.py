@@ -6,7 +6,7 @@ from functools import cache
 from itertools import pairwise, permutations
 
 import pytest
-from random_graphs import Edge, distances, random_project, random_selector, selected, tangles
+from random_graphs import Edge, cycles, distances, random_project, random_selector, selected
 from support import Sandbox, check, rule
 
 ROUNDS = 120
@@ -30,9 +30,9 @@ class Case:
             self.through = self.selector()[:1]
         self.box = Sandbox(box.root / str(seed)).write(self.texts)
 
-    def _add_exception(self, holders, targets):
-        self.exceptions = [{"from": holders, "to": targets}]
-        excepted = self.edges_between(self.of(holders), self.of(targets))
+    def _add_exception(self, includers, targets):
+        self.exceptions = [{"from": includers, "to": targets}]
+        excepted = self.edges_between(self.of(includers), self.of(targets))
         self.edges = [edge for edge in self.edges if edge not in excepted]
 
     def chance(self, probability):
@@ -95,8 +95,8 @@ def add_crossings(expected, case, sources, stops, banned):
     if not case.direct:
         passable = case.edges_between(case.files, case.everything - stops - wrappers)
     for source in sources - wrappers:
-        for holder, distance in distances(passable, source).items():
-            for edge in case.edges_between({holder}, banned - wrappers):
+        for includer, distance in distances(passable, source).items():
+            for edge in case.edges_between({includer}, banned - wrappers):
                 expected.setdefault(edge, {})[source] = distance + 1
 
 
@@ -279,9 +279,9 @@ class Nodes:
 def assert_is_minimal_cut(case, nodes, cut):
     assert cut <= set(case.edges)
     kept = set(case.edges) - cut
-    assert not tangles(nodes.pairs(kept))
+    assert not cycles(nodes.pairs(kept))
     for spared in cut:
-        assert tangles(nodes.pairs(kept | {spared}))
+        assert cycles(nodes.pairs(kept | {spared}))
 
 
 def assert_is_shortest_cycle(case, nodes, cycle):
@@ -305,7 +305,7 @@ def test_acyclic(cases, level, options):
             files = case.selector()
             nodes = Nodes(level, case.of(files))
         findings = case.findings("acyclic", files=files, **options)
-        expected = tangles(nodes.pairs(case.edges))
+        expected = cycles(nodes.pairs(case.edges))
         assert sorted(finding["members"] for finding in findings) == sorted(map(sorted, expected))
         cut = {edge for finding in findings for edge in edges_of(finding["cut"])}
         assert_is_minimal_cut(case, nodes, cut)
@@ -319,14 +319,14 @@ def test_acyclic(cases, level, options):
 
 
 def depths(case):
-    """A tangle counts as one file."""
-    tangle_of = {}
-    for tangle in tangles({(edge.source, edge.target) for edge in case.edges}):
-        tangle_of.update(dict.fromkeys(tangle, tangle))
+    """A cycle counts as one file."""
+    cycle_of = {}
+    for cycle in cycles({(edge.source, edge.target) for edge in case.edges}):
+        cycle_of.update(dict.fromkeys(cycle, cycle))
 
     @cache
     def depth(file):
-        own = tangle_of.get(file, {file})
+        own = cycle_of.get(file, {file})
         exits = case.edges_between(own, case.everything - own)
         return max((1 + depth(edge.target) for edge in exits), default=0)
 

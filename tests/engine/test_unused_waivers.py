@@ -147,11 +147,11 @@ def outcome(project, suppressions, scope):
     entries = {
         entry._replace(via=None) for entry in entries_of(run.rule_results[0].rule, run.rule_results[0].violations)
     }
-    tangles = [found.violation.tangle for found in run.rule_results[0].violations if found.violation.tangle]
-    tangled = {include for tangle in tangles for include in tangle.includes}
+    cycles = [found.violation.cycle for found in run.rule_results[0].violations if found.violation.cycle]
+    cyclic = {include for cycle in cycles for include in cycle.includes}
     warned = {(each.path, each.line) for each in result.findings if each.type == "unused"}
     unused = {each for each in suppressions if (PATHS[each.file], each.line) in warned}
-    return Outcome((doubts, messages, entries, tangled), unused, len(findings), result.suppressed)
+    return Outcome((doubts, messages, entries, cyclic), unused, len(findings), result.suppressed)
 
 
 @pytest.fixture(params=RULES)

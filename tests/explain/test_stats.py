@@ -68,7 +68,7 @@ def test_savings_in_dense_tangles(box):
 
 
 def test_savings_through_a_long_tangle_with_many_units(box):
-    tangle = {
+    cycle = {
         "a.h": includes_text("b.h"),
         "b.h": includes_text("c.h"),
         "c.h": includes_text("d.h"),
@@ -77,7 +77,7 @@ def test_savings_through_a_long_tangle_with_many_units(box):
     }
     units_with_e = {f"u{number}.c": includes_text("a.h", "e.h") for number in range(7)}
     other_units = {f"u{number}.c": includes_text("a.h") for number in range(7, 20)}
-    box.write(tangle | units_with_e | other_units)
+    box.write(cycle | units_with_e | other_units)
     # Thirteen units lose the six lines of b, c, d and e. The seven that include e lose only b.
     assert reported_savings(stats("--top", "1")) == {Edge("a.h", "b.h", 1): 13 * 6 + 7}
 

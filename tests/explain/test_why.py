@@ -56,3 +56,29 @@ def test_the_text_shows_conditions_and_the_cut(box):
 def test_no_cut_is_named_through_an_unknown_chain(box):
     box.write(LEAK | {"a.d": "a.o: cl/a.cpp neon/n.h\n"})
     assert "it is not known which to remove" in run("why", "a.cpp", "n.h", "a.d", expect=0).out
+
+
+def test_an_external_is_named_with_or_without_its_angles(box):
+    box.write(LEAK)
+    assert run("why", "b.cpp", "vector", expect=0).out.startswith("cl/b.cpp pulls in <vector>:")
+    assert run("why", "a.cpp", "<vector>", expect=1).out == "cl/a.cpp does not pull in <vector>.\n"
+
+
+def test_an_ambiguous_name_lists_the_candidates(box):
+    box.write(LEAK | {"other/util.h": ""})
+    assert "common/util.h, other/util.h" in run("why", "a.cpp", "util.h", expect=2).err
+
+
+def test_a_whole_path_is_not_ambiguous(box):
+    box.write(LEAK | {"old/cl/a.cpp": ""})
+    assert run("why", "cl/a.cpp", "util.h", expect=0).out.startswith("cl/a.cpp pulls in common/util.h:")
+
+
+def test_a_misspelled_name_gets_a_suggestion(box):
+    box.write(LEAK | {"other/util.h": ""})
+    assert "Did you mean 'util.h'?" in run("why", "a.cpp", "utli.h", expect=2).err
+
+
+def test_a_whole_path_may_have_backslashes(box):
+    box.write(LEAK | {"old/cl/a.cpp": ""})
+    assert run("why", r".\cl\a.cpp", r"common\util.h") == run("why", "cl/a.cpp", "util.h", expect=0)

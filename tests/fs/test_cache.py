@@ -154,7 +154,7 @@ def test_entries_that_were_committed_are_not_used(box, monkeypatch, variable):
 def test_another_installation_of_the_same_code_finds_the_entries(box, tmp_path):
     box.write(LEAK, NO_NEON)
     # As the fixture `settled` does. Otherwise the files might settle between the two runs.
-    script = "import incguard.cli, incguard.fs.finding as finding; finding.TICK_NS = -(10**9); incguard.cli.run()"
+    script = "import incguard.cli, incguard.fs.listing as listing; listing.TICK_NS = -(10**9); incguard.cli.run()"
     command = [sys.executable, "-c", script, "check"]
     names = []
     for folder in ("first", "second"):

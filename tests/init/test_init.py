@@ -325,13 +325,13 @@ DEVICES = {
 } | {"src/core/Base.h": "#include <map>\n", "src/backends/cpu/CpuId.h": ""}
 
 
-def including(header, *holders, sources=DEVICES):
-    return sources | {holder: sources[holder] + includes(header) for holder in holders}
+def including(header, *includers, sources=DEVICES):
+    return sources | {includer: sources[includer] + includes(header) for includer in includers}
 
 
-@pytest.mark.parametrize("holders", [["src/core/Base.h"], ["src/backends/gpu/GpuA.cpp", "src/backends/npu/NpuA.cpp"]])
-def test_a_shared_header_with_a_parts_prefix_is_not_taken_for_that_parts(box, holders):
-    sources = including("core/CpuInfo.h", *holders) | {"src/core/CpuInfo.h": ""}
+@pytest.mark.parametrize("includers", [["src/core/Base.h"], ["src/backends/gpu/GpuA.cpp", "src/backends/npu/NpuA.cpp"]])
+def test_a_shared_header_with_a_parts_prefix_is_not_taken_for_that_parts(box, includers):
+    sources = including("core/CpuInfo.h", *includers) | {"src/core/CpuInfo.h": ""}
     publish_maps(box, sources)
     config = config_for(box, {})
     assert "!CpuInfo.h" in config["groups"]["cpu"]

@@ -8,7 +8,7 @@ from support import check, graph, includes_of, rule, symlink
 
 import incguard
 from incguard.cpp.directive import parse_header_name
-from incguard.link.compilation import Resolvers
+from incguard.link.resolver import Resolvers
 
 
 def includes_in_a(box, source, others, macros):

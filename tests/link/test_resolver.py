@@ -10,8 +10,7 @@ from incguard.fs.memory import MemorySnapshot
 from incguard.fs.snapshot import Tree
 from incguard.fs.workers import Workers
 from incguard.link.reader import read_sources
-from incguard.link.settings import BuildFlags, SearchPath, SourceSettings
-from incguard.link.sources import Sources
+from incguard.link.sources import BuildFlags, SearchPath, Sources, SourceSettings
 
 # An include in src/, the project's files, and the answer.
 WITH_A_SEARCH_PATH = {

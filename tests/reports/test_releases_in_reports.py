@@ -9,8 +9,7 @@ from support import shared
 
 from incguard.reports import CHECK_FORMATS, render
 from incguard.reports.context import ReportContext
-from incguard.reports.fingerprints import fingerprints
-from incguard.reports.wording import summary
+from incguard.reports.wording import fingerprints, summary
 
 PROBLEM_MATCHER = r"^(.+?):(\d+):(\d+): (?P<severity>error|warning): (?P<message>.*) \[(.+)\]$"
 

@@ -23,8 +23,8 @@ APART = rule("independent", members=["src/cl/", "src/neon/"])
 BY_NAME_TOO = rule("independent", members=[["src/cl/", "Cl*"], ["src/neon/", "Neon*"]])
 
 
-def with_include(header, holder=CL, sources=SOURCES):
-    return sources | {holder: sources[holder] + includes(header)}
+def with_include(header, includer=CL, sources=SOURCES):
+    return sources | {includer: sources[includer] + includes(header)}
 
 
 LEAKING = with_include("neon/NeonId.hpp")

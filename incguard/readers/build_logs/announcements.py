@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from incguard.graph.endings import is_source, is_unit
-from incguard.readers.build_logs.objects import PRECOMPILED_ENDINGS, is_object
+from incguard.readers.build_logs.compilations import PRECOMPILED_ENDINGS, is_object
 from incguard.readers.build_paths import MAX_PATH_LENGTH, joined
 from incguard.readers.database.families import MSVC
 from incguard.readers.database.invocation import Invocation, find_invocation, split_posix, split_windows

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from incguard.errors import IncguardError
 from incguard.graph.endings import is_unit
 from incguard.readers.build_logs.announcements import splitter_for
-from incguard.readers.build_logs.objects import target_folder
+from incguard.readers.build_logs.compilations import target_folder
 from incguard.readers.build_paths import BuildFiles, joined, normalized
 
 # In any other Ninja file, the flags could be anywhere.

@@ -9,8 +9,16 @@ from typing import NamedTuple
 from incguard.errors import IncguardError
 from incguard.graph.endings import is_header, is_source, is_unit
 from incguard.graph.names import folder_of, name_of
-from incguard.readers.build_logs.compilations import Compilation, LoggedFile, Style, refuse_long_path
-from incguard.readers.build_logs.objects import PRECOMPILED_ENDINGS, could_be_made_from, is_cmake_precompiled, is_object
+from incguard.readers.build_logs.compilations import (
+    PRECOMPILED_ENDINGS,
+    Compilation,
+    LoggedFile,
+    Style,
+    could_be_made_from,
+    is_cmake_precompiled,
+    is_object,
+    refuse_long_path,
+)
 from incguard.readers.build_paths import normalized
 
 _SNIFFED_LENGTH = 4000

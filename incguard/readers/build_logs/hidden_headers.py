@@ -15,8 +15,7 @@ from incguard.graph.conventions import SYSTEM_FOLDERS, is_system_header
 from incguard.graph.endings import is_header
 from incguard.graph.model import PROJECT
 from incguard.graph.names import ends_with_path, folder_of, name_of, normalize_path, without_ascent
-from incguard.readers.build_logs.compilations import Style
-from incguard.readers.build_logs.objects import is_cmake_precompiled, target_folder
+from incguard.readers.build_logs.compilations import Style, is_cmake_precompiled, target_folder
 from incguard.readers.build_logs.placing import Locator, Place, Placed, WorkingFolders, short_name
 from incguard.readers.build_paths import BuildFiles, joined, normalized
 from incguard.readers.database.families import GCC, MSVC, Role

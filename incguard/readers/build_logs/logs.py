@@ -15,9 +15,14 @@ from incguard.graph.endings import is_header, is_source, is_unit
 from incguard.graph.model import PROJECT
 from incguard.graph.names import name_of
 from incguard.readers.build_logs.announcements import Announcement, parse_announcement
-from incguard.readers.build_logs.compilations import Compilation, LoggedFile, Style, refuse_long_path
+from incguard.readers.build_logs.compilations import (
+    Compilation,
+    LoggedFile,
+    Style,
+    could_be_made_from,
+    refuse_long_path,
+)
 from incguard.readers.build_logs.hidden_headers import StatedIncludes
-from incguard.readers.build_logs.objects import could_be_made_from
 from incguard.readers.build_logs.placing import Locator, Placed, short_name, unknown_unit
 from incguard.readers.build_paths import has_drive, joined, normalized
 from incguard.readers.database.invocation import MAX_COMMAND_LENGTH

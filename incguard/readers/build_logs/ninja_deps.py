@@ -7,9 +7,14 @@ from collections.abc import Iterator
 
 from incguard.errors import IncguardError
 from incguard.graph.endings import is_source
-from incguard.readers.build_logs.compilations import Compilation, LoggedFile, refuse_long_path
+from incguard.readers.build_logs.compilations import (
+    Compilation,
+    LoggedFile,
+    could_be_made_from,
+    is_object,
+    refuse_long_path,
+)
 from incguard.readers.build_logs.depfiles import FileList, compilation_of, listed_source
-from incguard.readers.build_logs.objects import could_be_made_from, is_object
 
 _HEADING = re.compile(r"(?m)^(?P<target>\S.*): #deps (?P<count>\d{1,9})\d*, deps mtime")
 

@@ -14,8 +14,13 @@ from incguard.graph.endings import is_unit
 from incguard.graph.model import EXTERNAL, NAME_ONLY, PROJECT
 from incguard.graph.names import FileIndex, ancestors, folder_of, is_absolute, name_of, without_ascent, without_ending
 from incguard.readers.build_logs.build_records import BuildRecords, Record
-from incguard.readers.build_logs.compilations import Compilation
-from incguard.readers.build_logs.objects import likeliest_sources, source_names, spells_source, target_folder
+from incguard.readers.build_logs.compilations import (
+    Compilation,
+    likeliest_sources,
+    source_names,
+    spells_source,
+    target_folder,
+)
 from incguard.readers.build_paths import BuildFiles, joined, normalized, with_closing_slash
 
 

@@ -14,10 +14,9 @@ from incguard.graph.names import ends_with_path, name_of, without_ascent, withou
 from incguard.graph.unknown import Cause, Unknown
 from incguard.readers.build_logs import depfiles, logs, ninja_deps
 from incguard.readers.build_logs.build_records import BuildRecords
-from incguard.readers.build_logs.compilations import Compilation, Style
+from incguard.readers.build_logs.compilations import Compilation, Style, source_names
 from incguard.readers.build_logs.hidden_headers import Hidden, HiddenHeaders, StatedIncludes
 from incguard.readers.build_logs.logs import separate_jobs
-from incguard.readers.build_logs.objects import source_names
 from incguard.readers.build_logs.placing import Locator, Place, Placed, Unit, WorkingFolders, place_compilation
 from incguard.readers.build_paths import BuildFiles, joined, normalized
 from incguard.readers.inputs import Input, Kind, ReadContext, apply_filters

@@ -10,13 +10,21 @@ from typing import NamedTuple
 
 from incguard.errors import IncguardError
 from incguard.graph.names import name_of
-from incguard.link.settings import BuildFlags, SearchPath
+from incguard.link.sources import BuildFlags, SearchPath
 from incguard.readers.build_paths import MAX_PATH_LENGTH, BuildFiles, BuildPathMap, has_drive, joined
 from incguard.readers.database.entries import Entry
 from incguard.readers.database.families import MSVC, Family, Role
-from incguard.readers.database.flags import Flags, Option, ResponseFiles, macros_of, parse_flags, searches_includers
+from incguard.readers.database.flags import (
+    Flags,
+    Folders,
+    Option,
+    ResponseFiles,
+    macros_of,
+    parse_flags,
+    search_order,
+    searches_includers,
+)
 from incguard.readers.database.invocation import Invocation, find_invocation, split_posix, split_windows
-from incguard.readers.database.search_order import Folders, search_order
 
 # This much of a command holds the compiler's name.
 _COMMAND_START_LENGTH = 1000

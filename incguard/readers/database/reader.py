@@ -8,7 +8,7 @@ from incguard.errors import IncguardError, examples, plural
 from incguard.fs.snapshot import Snapshot, Tree
 from incguard.graph.endings import is_unit
 from incguard.graph.model import Notice
-from incguard.link.settings import Unit
+from incguard.link.sources import Unit
 from incguard.readers.build_paths import BuildFiles
 from incguard.readers.database.commands import Command, CommandReader
 from incguard.readers.database.entries import Entry, parse_entries

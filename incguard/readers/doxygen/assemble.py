@@ -20,7 +20,7 @@ from incguard.graph.conventions import is_system_header, looks_like_own_header, 
 from incguard.graph.model import EXTERNAL, INFERRED, NAME_ONLY, ONE_CONFIGURATION, IncludeGraph, Notice, Origin
 from incguard.graph.names import ancestors, folder_of, normalize_path, unnumbered, without_ascent
 from incguard.graph.unknown import Cause
-from incguard.link.settings import SourceSettings
+from incguard.link.sources import SourceSettings
 from incguard.readers.doxygen.documents import READINGS
 from incguard.readers.doxygen.drawn import add_drawn_edges
 from incguard.readers.doxygen.facts import Facts, Page

@@ -16,11 +16,9 @@ from incguard.graph.endings import is_source
 from incguard.graph.model import EXTERNAL, PROJECT, Include, IncludeGraph, Notice
 from incguard.graph.names import FileIndex, as_written, folder_of, without_ascent
 from incguard.graph.unknown import GAPS, Cause, Unknown
-from incguard.link.compilation import Resolvers
 from incguard.link.reader import read_sources
-from incguard.link.resolver import Resolver
-from incguard.link.settings import SourceSettings
-from incguard.link.sources import Sources
+from incguard.link.resolver import Resolver, Resolvers
+from incguard.link.sources import Sources, SourceSettings
 from incguard.link.unknowns import ambiguity_notice
 
 

@@ -18,8 +18,7 @@ from incguard.graph.model import EXTERNAL, NAME_ONLY, Include, IncludeGraph, Ori
 from incguard.graph.names import could_mean, folder_of, unnumbered
 from incguard.graph.unknown import Cause
 from incguard.link.reader import read_sources
-from incguard.link.settings import SourceSettings
-from incguard.link.sources import Sources
+from incguard.link.sources import Sources, SourceSettings
 from incguard.readers.doxygen.facts import Page
 from incguard.readers.doxygen.formats import unparsed_ending
 

@@ -68,8 +68,10 @@ def test_formats_1_and_2_give_the_same_reports_after_random_edits(box, monkeypat
 
 def many_sources(box, count):
     """Each source reaches each of as many bad includes."""
-    holders = [f"common/h{number:03}.h" for number in range(count)]
-    box.write({holder: includes("neon/n.h") for holder in holders} | {"common/all.h": includes(*holders)}, NO_NEON)
+    includers = [f"common/h{number:03}.h" for number in range(count)]
+    box.write(
+        {includer: includes("neon/n.h") for includer in includers} | {"common/all.h": includes(*includers)}, NO_NEON
+    )
     box.write({f"cl/s{number:03}.c": includes("common/all.h") for number in range(count)} | {"neon/n.h": ""})
 
 

@@ -99,8 +99,8 @@ def facts(state, name):
     apart = set()
     for own in (a, b, c):
         others = (a | b | c) - own
-        for source, holder, target in crossings(edges, own, others, others):
-            apart.add((name(source), name(holder), name(target), state.folders[source], state.folders[target]))
+        for source, includer, target in crossings(edges, own, others, others):
+            apart.add((name(source), name(includer), name(target), state.folders[source], state.folders[target]))
     variants = set()
     for variant, has_x in VARIANTS.items():
         live = {edge for edge in edges if has_x or not state.includes[edge]}
@@ -123,7 +123,7 @@ def held_back(state):
     return {"required": required, "orphans": set(state.folders) if state.macros else set()}
 
 
-def newly_broken(old, new, debt, follows_moves):
+def newly_broken(old, new, back_edges, follows_moves):
     def name_in(state):
         return (lambda file: file) if follows_moves else state.path
 
@@ -133,15 +133,20 @@ def newly_broken(old, new, debt, follows_moves):
     for rule_id, files in () if follows_moves else held_back(old).items():
         before[rule_id] -= set(map(old.path, files))
     broken = {rule_id for rule_id in now if now[rule_id] - before[rule_id]}
-    not_owed = [edge for edge in new.includes if tuple(map(new.path, edge)) not in debt]
+    not_owed = [edge for edge in new.includes if tuple(map(new.path, edge)) not in back_edges]
     if in_cycles({(new.folders[source], new.folders[target]) for source, target in not_owed}):
         broken.add("folders")
     return broken
 
 
-def recorded_debt(text):
-    debts = [entry.get("debt", {}) for entry in json.loads(text)["entries"]]
-    return {(source, target) for debt in debts for source, targets in debt.items() for target in targets}
+def recorded_back_edges(text):
+    back_edges_by_rule = [entry.get("debt", {}) for entry in json.loads(text)["entries"]]
+    return {
+        (source, target)
+        for back_edges in back_edges_by_rule
+        for source, targets in back_edges.items()
+        for target in targets
+    }
 
 
 def write(box, state):
@@ -160,13 +165,13 @@ def test_since_and_a_baseline_agree_with_brute_force(box, tmp_path, seed):
     for _ in range(8):
         write(box, state)
         for old, commit, baseline in past[-3:]:
-            debt = recorded_debt(baseline.read_text())
+            back_edges = recorded_back_edges(baseline.read_text())
             since = check("--since", commit)
-            assert {each["rule"] for each in since.errors} == newly_broken(old, state, debt, follows_moves=True)
+            assert {each["rule"] for each in since.errors} == newly_broken(old, state, back_edges, follows_moves=True)
             # The rule about cycles looks at every file.
             assert bool(state.macros - old.macros) == ("files" in warned_rules(since))
             against_baseline = {each["rule"] for each in check("--baseline", baseline).errors}
-            assert against_baseline == newly_broken(old, state, debt, follows_moves=False)
+            assert against_baseline == newly_broken(old, state, back_edges, follows_moves=False)
         baseline = tmp_path / f"{len(past)}.json"
         run("baseline", "--output", baseline)
         past.append((state, box.commit(), baseline))

@@ -1,6 +1,10 @@
+import random
+import shlex
+import subprocess
+
 import pytest
 
-from incguard.readers.database.invocation import find_invocation, split_posix
+from incguard.readers.database.invocation import find_invocation, split_posix, split_windows
 
 
 def invocation(command):
@@ -111,3 +115,16 @@ def test_an_unknown_program_keeps_its_arguments():
     found = invocation("echo building && ccrx -Ia -c a.c")
     assert not found.is_known_compiler
     assert found.arguments == ["-Ia", "-c", "a.c"]
+
+
+def random_word(generator):
+    length = generator.randint(0, 6)
+    return "".join(generator.choices("a \\\"'$é", k=length))
+
+
+@pytest.mark.parametrize(("join", "split"), [(shlex.join, split_posix), (subprocess.list2cmdline, split_windows)])
+def test_splitting_undoes_the_standard_librarys_quoting(join, split):
+    generator = random.Random(0)
+    for _ in range(2000):
+        words = [random_word(generator) for _ in range(3)]
+        assert split(join(words)) == words

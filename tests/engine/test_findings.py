@@ -22,11 +22,11 @@ def lowest_by_walking(kind, pairs, lines, file):
         return -value_of(kind, pairs, lines, each), each
 
     while True:
-        tangle = {each for each in reached(pairs, file) if file in reached(pairs, each)}
-        below = {target for source, target in pairs if source in tangle} - tangle
+        cycle = {each for each in reached(pairs, file) if file in reached(pairs, each)}
+        below = {target for source, target in pairs if source in cycle} - cycle
         over = [each for each in below if value_of(kind, pairs, lines, each) > LIMITS[kind]]
         if not over:
-            return min(tangle)
+            return min(cycle)
         file = min(over, key=highest_first)
 
 

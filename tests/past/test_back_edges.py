@@ -1,10 +1,10 @@
-"""The ratchet for tangles of units, folders and members: only includes against the order are debt."""
+"""The ratchet for cycles of units, folders and members: only includes against the order are back edges."""
 
 import json
 import random
 
 import pytest
-from random_graphs import tangles
+from random_graphs import cycles
 from rule_cases import includes
 from support import Sandbox, check, rule, run
 
@@ -21,9 +21,9 @@ TANGLED = {
 
 
 def as_format_1(box, node_of, pairs):
-    """Each tangle with all of its includes, as the first release recorded it."""
+    """Each cycle with all of its includes, as the first release recorded it."""
     entries = []
-    for members in tangles({(node_of(source), node_of(target)) for source, target in pairs}):
+    for members in cycles({(node_of(source), node_of(target)) for source, target in pairs}):
         table = {}
         for source, target in sorted(pairs):
             if {node_of(source), node_of(target)} <= members:
@@ -36,7 +36,7 @@ def top_of(path):
     return path.partition("/")[0]
 
 
-class RandomTangle:
+class RandomCycle:
     """Each node is a folder with one source and its header, so that all levels give the same graph."""
 
     def __init__(self, box, seed):
@@ -61,7 +61,7 @@ class RandomTangle:
             self.box.write({path: includes(*sorted(target for source, target in self.pairs if source == path))})
 
     def has_cycle_without(self, pairs):
-        return bool(tangles({(top_of(source), top_of(target)) for source, target in self.pairs - pairs}))
+        return bool(cycles({(top_of(source), top_of(target)) for source, target in self.pairs - pairs}))
 
 
 @pytest.mark.parametrize("level", LEVELS)
@@ -69,11 +69,11 @@ class RandomTangle:
 def test_a_change_passes_if_the_graph_without_the_debt_has_no_cycle(box, monkeypatch, level, way):
     verdicts = []
     for seed in range(24):
-        project = RandomTangle(Sandbox(box.root / str(seed)), seed)
+        project = RandomCycle(Sandbox(box.root / str(seed)), seed)
         project.box.write(config=SETTINGS + rule("acyclic", **LEVELS[level]))
         monkeypatch.chdir(project.box.root)
-        debt = {(step["from"], step["to"]) for finding in check().findings for step in finding["cut"]}
-        assert not project.has_cycle_without(debt)
+        back_edges = {(step["from"], step["to"]) for finding in check().findings for step in finding["cut"]}
+        assert not project.has_cycle_without(back_edges)
         options = []
         if way == "since":
             project.box.commit()
@@ -84,15 +84,15 @@ def test_a_change_passes_if_the_graph_without_the_debt_has_no_cycle(box, monkeyp
             run("baseline")
         assert check(*options).findings == []
 
-        project.pairs -= set(project.random.sample(sorted(project.pairs - debt), project.random.randrange(2)))
+        project.pairs -= set(project.random.sample(sorted(project.pairs - back_edges), project.random.randrange(2)))
         added = project.add(project.random.randint(1, 2))
         findings = check(*options).rule_findings
         verdicts.append(bool(findings))
-        assert bool(findings) == project.has_cycle_without(debt), seed
+        assert bool(findings) == project.has_cycle_without(back_edges), seed
         blamed = {(step["from"], step["to"]) for finding in findings for step in finding["cut"]}
-        assert not project.has_cycle_without(debt | blamed), seed
-        # With no tangle there is no record, and format 1 has none of the includes outside its tangles.
-        if way == "since" or (way == "format 2" and debt):
+        assert not project.has_cycle_without(back_edges | blamed), seed
+        # With no cycle there is no record, and format 1 has none of the includes outside its cycles.
+        if way == "since" or (way == "format 2" and back_edges):
             assert blamed <= added, seed
             assert {(each["path"], each["target"]) for each in findings} <= blamed
     assert 3 < sum(verdicts) < 21
