@@ -14,6 +14,7 @@ from incguard.errors import IncguardError
 from incguard.fs import files
 from incguard.fs.disk import DiskSnapshot
 from incguard.readers.database import commands
+from incguard.readers.database.entries import stream_items
 
 COMMANDS = [
     "cd . && env CPATH=common ccache g++-12 -Icl -I- -iprefix ./ -iwithprefix neon -Wp,-DNEON,-MD,a.d @f.rsp",
@@ -88,7 +89,7 @@ def test_the_stream_agrees_with_pythons_parser(box, monkeypatch):
         except ValueError:
             expected = None
         try:
-            streamed = list(database_entries.stream_items(DiskSnapshot(), "db.json"))
+            streamed = list(stream_items(DiskSnapshot(), "db.json"))
         except IncguardError:
             streamed = None
         # The stream has no lone surrogates, and no numbers of more than 64 bits.

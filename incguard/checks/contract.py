@@ -100,6 +100,7 @@ class Sight(NamedTuple):
     groups: bool = False  # it joins files into its `goals`, or else by their folders
     spellings: bool = False
     lines: bool = False
+    first_only: bool = False  # it looks only at each file's first include
     enters_submodules: bool = True
     skips: Callable[[str], bool] | None = None  # whether it leaves out one of its `starts`, by path
     ignores: Collection[str] = ()  # the causes that cannot change its verdict

@@ -75,7 +75,7 @@ def _is_spared(view: View, include: Include, banned: Selection) -> bool:
 
 
 def _message(origin: Selection, banned: Selection, verb: str) -> str:
-    if [term.text for term in origin.selector.terms] == ["**"]:
+    if origin.selector.takes_everything:
         return f"no file may {verb} {banned.label}"
     return f"{origin.label} must not {verb} {banned.label}"
 

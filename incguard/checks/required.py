@@ -31,7 +31,9 @@ def check(view: View, options: Options) -> Iterator[Violation]:
 
 def sight(options: Options) -> Sight:
     direct = options["direct"] or options["first"]
-    return following([options["from"]], direct, goals=[options["to"]], spellings=options["first"])
+    return following(
+        [options["from"]], direct, goals=[options["to"]], spellings=options["first"], first_only=options["first"]
+    )
 
 
 def _lacking(view: View, files: set[int], wanted: Selection, direct: bool) -> set[int]:

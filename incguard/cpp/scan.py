@@ -100,6 +100,10 @@ class Scan(NamedTuple):
         return [operand for index, operand in enumerate(self.operands) if index not in self.unusual]
 
     @property
+    def included_macros(self) -> set[str]:
+        return {self.operands[index] for index, (_, form) in self.unusual.items() if form in (MACRO, OVERRIDDEN_MACRO)}
+
+    @property
     def has_include_next(self) -> bool:
         return any(kind == INCLUDE_NEXT for kind, _ in self.unusual.values())
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from collections.abc import Set as AbstractSet
 from itertools import chain
 from typing import Any, NamedTuple
@@ -36,6 +36,7 @@ class Compared(NamedTuple):
     tolerated: int = 0  # findings
     old_unknowns: AbstractSet[Hashable] = frozenset()  # the `key` of each that raised a doubt before
     unknown_past: Sequence[Unknown] = ()
+    withheld: Mapping[str, Sequence[ViolationInView]] | None = None  # the new ones, if there is a past
 
 
 class Coverage(NamedTuple):
@@ -47,6 +48,7 @@ class Coverage(NamedTuple):
 
 def report_doubts(outcomes: Sequence[Compared], runner: Runner, config: Config) -> Coverage:
     grouped: dict[tuple[str, str], dict[RuleResult, list[Doubt]]] = {}
+    withheld = {each.result: each.result.withheld if each.withheld is None else each.withheld for each in outcomes}
     for outcome in outcomes:
         for doubt in [*outcome.result.doubts, *doubts_of(outcome.unknown_past, Level.WARNING_IF_TOLERATED)]:
             form = _form_of(doubt, outcome)
@@ -61,7 +63,14 @@ def report_doubts(outcomes: Sequence[Compared], runner: Runner, config: Config) 
     for (form, cause), by_rule in sorted(grouped.items(), key=lambda item: item[0][1]):
         doubt = _joined(chain.from_iterable(by_rule.values()))
         if form == _WARNING:
-            coverage.findings.append(_warning(doubt, list(by_rule), runner.graph, config.document.name))
+            coverage.findings.append(
+                _warning(
+                    doubt,
+                    {result: withheld[result].get(cause, ()) for result in by_rule},
+                    runner.graph,
+                    config.document.name,
+                )
+            )
         elif form == _FAILURE:
             coverage.failures.append(_failure(doubt, list(by_rule), runner, config))
         else:
@@ -98,12 +107,15 @@ def _joined(doubts: Iterable[Doubt]) -> Doubt:
     return first._replace(unknowns=unknowns, unplaced=set(first.unplaced).union(*(each.unplaced for each in others)))
 
 
-def _warning(doubt: Doubt, results: Sequence[RuleResult], graph: IncludeGraph, config_name: str) -> Finding:
+def _warning(
+    doubt: Doubt, results: Mapping[RuleResult, Sequence[ViolationInView]], graph: IncludeGraph, config_name: str
+) -> Finding:
+    """Each rule is given with the violations that the doubt holds back."""
     sentences = [describe(doubt, graph)]
     if len(results) > 1:
         sentences.append(f"It bears on the rules {_quoted(results)}.")
-    for result in results:
-        held_back = sorted({graph.paths[each.violation.file] for each in result.withheld[doubt.cause]})
+    for result, withheld in results.items():
+        held_back = sorted({graph.paths[each.violation.file] for each in withheld})
         if held_back and rule_type(result.rule.type).is_about_absence:
             sentences.append(f"Until then, '{result.rule.id}' does not report {examples(held_back)}.")
     first = first_of(doubt.unknowns)

@@ -21,7 +21,7 @@ from incguard.policy.rules import Exemption, Rule
 from incguard.policy.selection import Matcher, Selection, Taking, selections_in
 from incguard.unknowns.doubts import Doubt, Level, doubts_of
 from incguard.unknowns.judging import Context, Judge, Verdict, settled_includers, without_settled
-from incguard.unknowns.trial import Trial
+from incguard.unknowns.trial import Trial, Waived
 
 _EXCEPTIONS = "except"  # stands for them among the names of a rule's options
 
@@ -135,6 +135,7 @@ class _RuleCheck:
         self.result = RuleResult(rule)
         self.result.hidden = {waiver: set() for waiver in waivers}
         self._matcher = matcher
+        self._waived = _waived_by(waivers, matcher)
         # A selection keeps what it has worked out, for the next context.
         self._options: dict[tuple[Matcher, str, str], Any] = {}
         self.options = self._options_for(matcher, ())
@@ -142,7 +143,7 @@ class _RuleCheck:
     def trial(self, view: View, matcher: Matcher, widened: Collection[str] = ()) -> Trial:
         taking = Taking.POSSIBLE if _EXCEPTIONS in widened else Taking.CERTAIN
         hidden = [include for waiver in self.waivers for include in hidden_by(waiver, view, matcher, taking)]
-        return Trial(self.type, view.without(hidden), self._options_for(matcher, widened), covered_files(self.waivers))
+        return Trial(self.type, view.without(hidden), self._options_for(matcher, widened), self._waived)
 
     def selections(self) -> Mapping[str, Sequence[Selection]]:
         exemptions = [waiver for waiver in self.waivers if isinstance(waiver, Exemption)]
@@ -198,6 +199,13 @@ def waivers_of(rule: Rule, graph: IncludeGraph) -> list[Waiver]:
 
 def covered_files(waivers: Iterable[Waiver]) -> set[int]:
     return {each.file for each in waivers if isinstance(each, Suppression) and each.is_for_file}
+
+
+def _waived_by(waivers: Collection[Waiver], matcher: Matcher) -> Waived:
+    exemptions = [each for each in waivers if isinstance(each, Exemption) and each.targets.takes_everything]
+    includers = set().union(*(matcher.select(each.includers, Taking.CERTAIN).files for each in exemptions))
+    lines = {(each.file, each.include_line) for each in waivers if isinstance(each, Suppression)}
+    return Waived(covered_files(waivers), includers, lines)
 
 
 def hidden_by(waiver: Waiver, view: View, matcher: Matcher, taking: str = Taking.CERTAIN) -> list[Include]:

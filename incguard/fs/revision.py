@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import product
 from typing import NamedTuple
 
 from incguard.fs import git
@@ -16,6 +17,8 @@ from incguard.fs.listing import NEVER_WALKED, FoundFiles, has_content_of
 from incguard.fs.snapshot import NO_VERSION, Folder, Listing, Parse, Parsed, Snapshot, Tree, path_below
 from incguard.fs.text import to_nfc
 from incguard.fs.workers import Workers
+
+_MAX_COMPARISONS = 2500  # past that, only files of the same name are compared
 
 
 class RevisionSnapshot(CommitSnapshot):
@@ -293,11 +296,10 @@ def find_renames(old: Tree, commit: str, today: Tree, is_source: Callable[[str],
     files = {to_nfc(before): to_nfc(after) for before, after in git.renames(today.root, commit).items()}
     added_sources = set(filter(is_source, added))
     files |= _pairs_by_content(old, gone - files.keys(), today, added_sources - set(files.values()))
-    same_names = _pairs_by_name(gone - files.keys(), added_sources - set(files.values()))
-    files |= {before: after for before, after in same_names.items() if _are_alike(old, before, today, after)}
+    files |= _pairs_by_likeness(old, gone - files.keys(), today, added_sources - set(files.values()))
 
     # A small file whose includes were respelled has too little of its content left, but it has its name.
-    likely = files | same_names
+    likely = files | _pairs_by_name(gone - files.keys(), added_sources - set(files.values()))
     by_folder = Renames(folders=_renamed_folders(likely, old.files, today.files))
 
     # These outrank the others, since content cannot tell which of several equal files went where.
@@ -329,13 +331,29 @@ def _by_content(tree: Tree, paths: Iterable[str]) -> dict[bytes, str]:
     return by_content
 
 
-def _are_alike(old: Tree, before: str, today: Tree, after: str) -> bool:
-    """Whether half of the larger is in both, which is what git asks of a rename."""
+def _pairs_by_likeness(old: Tree, gone: Collection[str], today: Tree, added: Collection[str]) -> dict[str, str]:
+    """Those that have half of the larger in common, which is what git asks of a rename. The likest come first."""
+    pairs = list(_pairs_by_name(gone, added).items())
+    if len(gone) * len(added) <= _MAX_COMPARISONS:
+        pairs = list(product(gone, added))
+    lines_then = {path: _lines_of(old, path) for path in {before for before, _ in pairs}}
+    lines_now = {path: _lines_of(today, path) for path in {after for _, after in pairs}}
+    scored = []
+    for before, after in pairs:
+        larger = max(lines_then[before].total(), lines_now[after].total(), 1)
+        scored.append((-(lines_then[before] & lines_now[after]).total() / larger, before, after))
+    found: dict[str, str] = {}
+    for score, before, after in sorted(scored):
+        if score <= -0.5 and before not in found and after not in found.values():
+            found[before] = after
+    return found
+
+
+def _lines_of(tree: Tree, path: str) -> Counter[bytes]:
     try:
-        lines_then, lines_now = Counter(old.read(before).splitlines()), Counter(today.read(after).splitlines())
+        return Counter(tree.read(path).splitlines())
     except OSError:
-        return False
-    return 2 * (lines_then & lines_now).total() >= max(lines_then.total(), lines_now.total(), 1)
+        return Counter()
 
 
 def _pairs_by_name(gone: Iterable[str], added: Iterable[str]) -> dict[str, str]:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from incguard.cpp.expression import Macros, names_in
 from incguard.cpp.macros import BuildMacros, ProjectDefinitions, relevant_macros
 from incguard.graph.bitsets import bits_of, mask_of
+from incguard.graph.names import folder_of
 from incguard.link.sources import BuildFlags, SearchPath, SourceSettings, Unit
 
 
@@ -50,7 +51,8 @@ def _group_units(units: Sequence[Unit], base: BuildFlags, tested: Collection[str
     for unit in units:
         flags = base.over(unit.flags)
         macros = relevant_macros(flags.macros, tested)
-        key = (flags.search, frozenset(macros.items()))
+        # MSVC searches the unit's own folder too.
+        key = (flags.search, frozenset(macros.items()), flags.search.searches_includers and folder_of(unit.path))
         if key not in groups:
             groups[key] = _Group(BuildFlags(flags.search, macros), {})
         groups[key].add(unit)

@@ -37,14 +37,19 @@ def link(scans: ProjectScans, sources: Sources, others: Mapping[str, Scan]) -> L
     """`others` are the scans of the files that have no source's ending."""
     lookup = HeaderLookup(sources)
     evidence = _evidence_for_roots(scans, sources, lookup)
-    folders: FoldersByInclude = beside_links(lookup, scans.by_path)
+    folders = beside_links(lookup, scans.by_path, sources.units)
     while True:
         # Their includes do not mean what those of their neighbours do, so they cannot be linked with them.
         apart = {path: scans.by_path[path]._replace(is_plain=False) for path, _ in folders}
         linked = _link(scans.replacing(apart, sources), others, lookup, evidence, folders, sources)
         if not any(search.searches_includers for search in sources.searches):
             return linked
-        assumed, folders = folders, with_includers(folders, lookup, scans.by_path, linked.nodes.paths, linked.targets)
+        assumed, folders = (
+            folders,
+            with_includers(
+                folders, lookup, scans.by_path, linked.nodes.paths, linked.targets, linked.linking.compilation.builds_of
+            ),
+        )
         if folders == assumed:
             return linked
 
@@ -85,11 +90,11 @@ def _project_facts(
     tested: set[str] = set()
     if sources.watched_macros:
         tested = {name for scan in read.values() for name in scan.names_tested & sources.watched_macros}
-        # The rules do not see these files, but the compiler does.
-        unread = {**scans.excluded, **lookup.unlisted_headers.scans}
-        for path, scan in unread.items():
-            if of_tested := [each for each in scan.definitions if each.name in tested]:
-                definitions[path] = of_tested
+    # The rules do not see these files, but the compiler does.
+    wanted = tested.union(*(scan.included_macros for scan in read.values()))
+    for path, scan in {**scans.excluded, **lookup.unlisted_headers.scans}.items():
+        if of_wanted := [each for each in scan.definitions if each.name in wanted]:
+            definitions[path] = of_wanted
     return _ProjectFacts(definitions, tested, module_files(sources, read, {**others, **scans.outside}, lookup))
 
 

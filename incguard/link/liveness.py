@@ -107,6 +107,9 @@ def _expand(
     pending = [directive]
     for _ in range(MAX_ALTERNATIVES):
         current = pending.pop()
+        # It is not known which builds read a header that is not the project's, so its value is no edge in any.
+        if any(definer not in scans for definer in macros.definitions_of(current.spelling)):
+            live.unexpanded.append(directive)
         if given := macros.given_header(current.spelling):
             live.headers.append(current.with_header(given))
         elif (definitions := _definitions_for(current, path, scans, macros)) is None:
@@ -130,7 +133,7 @@ def _definitions_for(
     if macros.given.get(directive.spelling) is not None:
         # The build's value is no header, or the project may change it.
         return None
-    by_file = macros.definitions_of(directive.spelling)
+    by_file = {definer: each for definer, each in macros.definitions_of(directive.spelling).items() if definer in scans}
     if directive.form == OVERRIDDEN_MACRO:
         own = {each.body for each in by_file.get(path, ())}
         others = {definer: [each for each in in_file if each.body not in own] for definer, in_file in by_file.items()}
@@ -140,7 +143,7 @@ def _definitions_for(
     # Files that give it different values are for different units, and an edge for each would join those.
     if len({frozenset(each.body for each in in_file) for in_file in by_file.values()}) != 1:
         return None
-    if not any(is_header(definer) or _may_include(scans.get(definer, Scan()), path) for definer in by_file):
+    if not any(is_header(definer) or _may_include(scans[definer], path) for definer in by_file):
         return None
     return [each for in_file in by_file.values() for each in in_file]
 

@@ -122,10 +122,7 @@ class HeaderLookup:
         return normalize_path(f"{folder or '.'}/../{after}")
 
     def _listed(self, path: str) -> Resolution:
-        if self.is_generated_path(path):
-            self.unlisted_headers.note_generated(path)
-            return EXTERNAL_HEADER
-        return Resolution(path)
+        return Resolution(unlisted=path) if self.is_generated_path(path) else Resolution(path)
 
     def _probe(self, path: str) -> Resolution | None:
         tree = self.tree
@@ -142,9 +139,6 @@ class HeaderLookup:
             if os.path.normcase(real) == os.path.normcase(path):
                 return None
             return self._listed(real)
-        if self.is_generated_path(path):
-            self.unlisted_headers.note_generated(path)
-            return EXTERNAL_HEADER
         return Resolution(unlisted=path)
 
 
@@ -193,11 +187,6 @@ class UnlistedHeaders:
         if not project_files:
             self._harmless |= seen
         return tuple(sorted(project_files))
-
-    def note_generated(self, header: str) -> None:
-        """The config says that it is not to be followed. It may still change a macro that a build sets."""
-        if self._watched and header not in self.scans:
-            self.scans[header] = scan(self.content(header), self._watched)
 
     def on_disk(self, spelling: str) -> Iterator[Resolution]:
         """What the spelling leads to from any build's folders, or with none given, from a likely build folder."""

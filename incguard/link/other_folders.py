@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -9,26 +10,43 @@ from incguard.cpp.scan import Scan
 from incguard.graph import walks
 from incguard.graph.names import folder_of
 from incguard.link.lookup import HeaderLookup
+from incguard.link.sources import Unit
 
 
 class OtherFolders(NamedTuple):
+    """Where an include is looked for in place of its file's own folder, which is among them if that counts too."""
+
     of_links: frozenset[str] = frozenset()  # a compiler looks beside a link, and not beside its target
-    # MSVC looks beside each file above the include, nearest first. Its own folder stands for a chain with none.
-    of_includers: frozenset[str] = frozenset()
+    # MSVC looks beside each file above the include, nearest first. Each has the builds in which a chain ends there.
+    of_includers: frozenset[tuple[str, int]] = frozenset()
+
+    def in_build(self, build: int, searches_includers: bool) -> frozenset[str]:
+        of_includers = self.of_includers if searches_includers else ()
+        return self.of_links.union(folder for folder, builds in of_includers if builds >> build & 1)
 
 
 # By the includer's path and the spelling.
 FoldersByInclude = Mapping[tuple[str, str], OtherFolders]
 
 
-def beside_links(lookup: HeaderLookup, scans: Mapping[str, Scan]) -> dict[tuple[str, str], OtherFolders]:
-    found: dict[tuple[str, str], OtherFolders] = {}
+def beside_links(lookup: HeaderLookup, scans: Mapping[str, Scan], units: Sequence[Unit]) -> FoldersByInclude:
+    """A file that has commands is compiled only by the names that those give it."""
+    names: dict[str, set[str]] = defaultdict(set)
     for link, path in lookup.tree.aliases.items():
+        names[path].update((link, path))
+    compiled = [unit for unit in units if unit.path in names]
+    for unit in compiled:
+        names[unit.path] = set()
+    for unit in compiled:
+        names[unit.path].update(unit.links or [unit.path])
+    found = {}
+    for path, known_as in names.items():
+        folders = frozenset(map(folder_of, known_as))
         for spelling in _in_quotes(scans.get(path, Scan())):
-            beside_link = lookup.find(folder_of(link) + spelling)
-            if beside_link and beside_link != lookup.find(folder_of(path) + spelling):
-                known = found.get((path, spelling), OtherFolders())
-                found[path, spelling] = OtherFolders(known.of_links | {folder_of(link)})
+            own = lookup.find(folder_of(path) + spelling)
+            meanings = {lookup.find(folder + spelling) for folder in folders}
+            if meanings - {own, None} or own not in meanings:
+                found[path, spelling] = OtherFolders(folders)
     return found
 
 
@@ -38,6 +56,7 @@ def with_includers(
     scans: Mapping[str, Scan],
     paths: Sequence[str],
     targets: Sequence[Sequence[int]],
+    builds_of: Mapping[int, int],
 ) -> FoldersByInclude:
     """Adds those that these edges show."""
     found = dict(known)
@@ -48,29 +67,30 @@ def with_includers(
             namesakes = lookup.index.with_name_of(spelling.replace("\\", "/"))
             if included.issuperset(namesakes) or lookup.find(folder_of(path) + spelling, ignores_case=True):
                 continue
-            folders = _nearest_folders(file, spelling, lookup, paths, includers)
-            if folders - {folder_of(path)}:
+            ends = _chain_ends(file, spelling, lookup, paths, includers)
+            folders = {(folder, builds_of.get(end, 0)) for end, folder in ends.items()}
+            if set(ends.values()) - {folder_of(path)}:
                 before = found.get((path, spelling), OtherFolders())
                 found[path, spelling] = before._replace(of_includers=before.of_includers | folders)
     return found
 
 
-def _nearest_folders(
-    includer: int, spelling: str, lookup: HeaderLookup, paths: Sequence[str], includers: Sequence[Sequence[int]]
-) -> set[str]:
-    """For each chain to `includer`, the nearest folder on it that has the header, or else the includer's own."""
-    folders = set()
-    seen = {includer}
-    pending = [includer]
+def _chain_ends(
+    start: int, spelling: str, lookup: HeaderLookup, paths: Sequence[str], includers: Sequence[Sequence[int]]
+) -> dict[int, str]:
+    """Up each chain, the first file with the header beside it and its folder, or else the top and `start`'s folder."""
+    ends = {}
+    seen = {start}
+    pending = [start]
     for file in pending:
         if lookup.find(folder_of(paths[file]) + spelling, ignores_case=True):
-            folders.add(folder_of(paths[file]))
+            ends[file] = folder_of(paths[file])
         elif not includers[file]:
-            folders.add(folder_of(paths[includer]))
+            ends[file] = folder_of(paths[start])
         else:
             pending += set(includers[file]) - seen
             seen.update(includers[file])
-    return folders
+    return ends
 
 
 def _in_quotes(scan: Scan) -> Iterator[str]:

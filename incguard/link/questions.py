@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from incguard.cpp.directive import INCLUDE_NEXT, MODULE, QUOTE, Directive, HeaderName, parse_header_name
 from incguard.cpp.scan import Scan
+from incguard.graph.bitsets import bits_of
 from incguard.graph.model import EXTERNAL, PROJECT
 from incguard.graph.names import ancestors, ends_with_path, external_path, folder_of, name_of, normalize_path
 from incguard.link.lookup import HeaderLookup, Resolution
@@ -153,7 +154,11 @@ class Questions:
                 self._answer(number, resolver.resolve_next(name, next_after, reached), builds)
         elif other_folders:
             for builds, resolver in self._searches.with_whole_paths(wanted):
-                self._answer(number, resolver.resolve_beside_others(name, folder, other_folders), builds)
+                alike: dict[frozenset[str], int] = defaultdict(int)
+                for build in bits_of(builds):
+                    alike[other_folders.in_build(build, resolver.search_path.searches_includers)] |= 1 << build
+                for folders, having in alike.items():
+                    self._answer(number, resolver.resolve_beside_others(name, folder, folders), having)
         else:
             for builds, resolver in self._searches.for_name(name, folder, wanted):
                 self._answer(number, resolver.resolve(name, folder), builds)

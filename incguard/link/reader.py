@@ -3,23 +3,20 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 from typing import NamedTuple
 
-from incguard.cpp.directive import MACRO, MODULE, OVERRIDDEN_MACRO
+from incguard.cpp.directive import MODULE
 from incguard.cpp.guards import guard_of
 from incguard.cpp.outline import CODE, Outline, read_outline
 from incguard.cpp.scan import Scan
 from incguard.fs.cache import Cache
 from incguard.fs.snapshot import Tree
 from incguard.fs.workers import Workers
-from incguard.graph import walks
 from incguard.graph.conventions import is_read_once_by_standard
 from incguard.graph.model import (
-    EXTERNAL,
     PROJECT,
     Completeness,
     Include,
@@ -31,33 +28,37 @@ from incguard.graph.model import (
 from incguard.graph.unknown import Cause, Unknown
 from incguard.link.edges import Linked
 from incguard.link.linker import link
-from incguard.link.scans import ProjectScans, scan_for_macros, scan_others, scan_sources
+from incguard.link.macro_values import check_values, with_unproven
+from incguard.link.scans import scan_others, scan_sources
 from incguard.link.sources import Sources
 from incguard.link.unknowns import find_unknowns, source_notices
-
-_THROUGH_MACROS = (MACRO, OVERRIDDEN_MACRO)
 
 
 def read_sources(sources: Sources, cache: Cache, workers: Workers, reading: str = Reading.SOURCES) -> IncludeGraph:
     others = scan_others(sources, cache, workers)
     scans = scan_sources(sources, cache, workers)
     linked = link(scans, sources, others)
-    # Rarely, a file is reached that no include names: by a flag, or through a link or a header in a build folder.
-    # Or a macro that an include goes through has a value that the scans did not keep.
     more: list[str] = []
-    rescanned: dict[str, Scan] = {}
+    corrected: dict[str, Scan] = {}
+    tried: set[tuple[object, ...]] = set()
     while True:
+        # Rarely, a file is reached that no include names: by a flag, or through a link or a header in a build folder.
         unscanned = _unscanned(linked, scans.by_path, sources)
-        with_other_values = _with_other_values(linked, scans, sources, cache, workers)
+        # A correction is made once, or two that undo each other would go on for ever.
+        values = check_values(linked, scans, sources, cache, workers)
+        with_other_values = {
+            path: scan for path, scan in values.corrected.items() if (path, *scan.definitions) not in tried
+        }
+        tried.update((path, *scan.definitions) for path, scan in with_other_values.items())
         if not unscanned and not with_other_values:
             break
         more += unscanned
-        rescanned |= with_other_values
-        scans = scan_sources(sources, cache, workers, more).replacing(rescanned, sources)
+        corrected |= with_other_values
+        scans = scan_sources(sources, cache, workers, more).replacing(corrected, sources)
         linked = link(scans, sources, others)
     # The output must not be written over one of these, though most were not opened.
     sources.tree.snapshot.rely_on(map(sources.tree.full_path, filter(linked.nodes.ids.__contains__, scans.by_path)))
-    return _graph(linked, sources, others, reading)
+    return _graph(linked, sources, find_unknowns(sources, with_unproven(linked, values.unproven), others), reading)
 
 
 def _unscanned(linked: Linked, scans: Mapping[str, Scan], sources: Sources) -> list[str]:
@@ -68,47 +69,8 @@ def _unscanned(linked: Linked, scans: Mapping[str, Scan], sources: Sources) -> l
     return [path for path in reached if path not in scans and not sources.is_excluded(path)]
 
 
-def _with_other_values(
-    linked: Linked, scans: ProjectScans, sources: Sources, cache: Cache, workers: Workers
-) -> dict[str, Scan]:
-    """New scans of the files that define such a macro otherwise, and that share a unit with the include."""
-    macros: set[str] = set()
-    includers = set()
-    ids = linked.nodes.ids
-    for path, scan in linked.special_scans.items():
-        unexpanded = {each.spelling for each in linked.unexpanded.get(path, ())}
-        names = {scan.operands[index] for index, (_, form) in scan.unusual.items() if form in _THROUGH_MACROS}
-        names |= (
-            {each.spelling or "" for each in linked.includes.of(ids[path]) if _is_undeclared(each, linked)}
-            if scan.uses_modules
-            else set()
-        )
-        if names := {name.partition(".")[0] for name in names - unexpanded} - sources.watched_macros:
-            macros |= names
-            includers.add(ids[path])
-    if not includers:
-        return {}
-    aliases: dict[str, set[str]] = defaultdict(set)
-    for definition in (each for scan in scans.special.values() for each in scan.definitions):
-        aliases[definition.name].update(filter(str.isidentifier, [definition.body or ""]))
-    in_same_units = walks.reach(linked.targets, walks.reach(walks.reverse(linked.targets), includers))
-    paths = scans.by_path.keys() & map(linked.nodes.paths.__getitem__, in_same_units)
-    found = scan_for_macros(sources, sorted(paths), walks.reach(aliases, macros), cache, workers)
-    return {path: scan for path, scan in found.items() if _values(scan) - _values(scans.by_path[path])}
-
-
-def _values(scan: Scan) -> set[tuple[str, str]]:
-    return {(each.name, each.body) for each in scan.definitions if each.body is not None}
-
-
-def _is_undeclared(include: Include, linked: Linked) -> bool:
-    is_external = linked.nodes.kinds[include.target] == EXTERNAL
-    return include.form == MODULE and is_external and include.spelling not in ("std", "std.compat")
-
-
-def _graph(linked: Linked, sources: Sources, others: Mapping[str, Scan], reading: str) -> IncludeGraph:
+def _graph(linked: Linked, sources: Sources, unknowns: Sequence[Unknown], reading: str) -> IncludeGraph:
     paths = linked.nodes.paths
-    unknowns = find_unknowns(sources, linked, others)
     completeness = Completeness(
         whole=sources.is_whole,
         has_spellings=True,
@@ -144,6 +106,7 @@ def _suppressions(linked: Linked) -> list[Suppression]:
     for path, scan in linked.special_scans.items():
         file = linked.nodes.ids[path]
         live_lines = {include.line for include in linked.includes.of(file)}
+        live_lines.update(directive.line for directive in linked.unexpanded.get(path, ()))
         for comment in scan.suppressions:
             if comment.include_line is None or comment.include_line in live_lines:
                 suppressions.append(Suppression(file, *comment))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Collection, Container, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -14,7 +14,6 @@ from incguard.graph.model import AMBIGUOUS, MISSING, UNREAD_HEADER, WRONG_CASE
 from incguard.graph.names import folder_of, is_absolute, name_of, normalize_path, without_ascent
 from incguard.link.inference import Evidence, InferredRoots
 from incguard.link.lookup import EXTERNAL_HEADER, HeaderLookup, Resolution
-from incguard.link.other_folders import OtherFolders
 from incguard.link.sources import SearchPath, Sources
 
 
@@ -42,18 +41,16 @@ class Resolver:
 
     def resolve(self, name: HeaderName, folder: str) -> Resolution:
         """For an include in a file in `folder`."""
-        if self.lookup.is_generated_spelling(name.spelling):
-            return EXTERNAL_HEADER
         found = self.search.find(name, folder) or self._from_hint(name, folder)
         if found is None:
             found = self._guess(HeaderName(normalize_path(name.spelling), name.form), folder)
+        if self.lookup.is_generated_spelling(name.spelling):
+            found = Resolution(unlisted=found.path or found.unlisted or self._template_of(name))
         return self._with_files_behind(found, name)
 
-    def resolve_beside_others(self, name: HeaderName, folder: str, others: OtherFolders) -> Resolution:
-        """For an include whose meaning depends on how its file was reached."""
-        of_includers = others.of_includers if self.search_path.searches_includers else None
-        folders = others.of_links.union(of_includers or [folder])
-        meanings = {each: self.resolve(name, each) for each in sorted(folders)}
+    def resolve_beside_others(self, name: HeaderName, folder: str, folders: Collection[str]) -> Resolution:
+        """For an include in `folder` that is looked for in one of `folders`, by how its file was reached."""
+        meanings = {each: self.resolve(name, each) for each in sorted(folders or [folder])}
         paths = sorted({found.path for found in meanings.values() if found.path})
         own = meanings.get(folder)
         if own and own.path:
@@ -194,7 +191,7 @@ class Resolver:
             return None
         for place in (folder, *self.search.folders_for(name.form)):
             if self.lookup.is_generated_path(normalize_path(place + name.spelling)):
-                return EXTERNAL_HEADER
+                return Resolution(unlisted=self._template_of(name))
         return None
 
     def _from_namesakes(self, name: HeaderName) -> Resolution | None:
@@ -250,11 +247,13 @@ class Resolver:
                 return Resolution(None, AMBIGUOUS, linked)
             if hits:
                 return hits[0]
-        for ending in TEMPLATE_ENDINGS:
-            for template in self._namesakes(name.spelling + ending):
-                if self.lookup.unlisted_headers.project_files_behind(template):
-                    return Resolution(unlisted=template)
-        return None
+        template = self._template_of(name)
+        return Resolution(unlisted=template) if template else None
+
+    def _template_of(self, name: HeaderName) -> str | None:
+        """One from which a build may make the header, and which leads to the project's files."""
+        templates = [path for ending in TEMPLATE_ENDINGS for path in self._namesakes(name.spelling + ending)]
+        return next(filter(self.lookup.unlisted_headers.project_files_behind, templates), None)
 
     def _not_found(self, name: HeaderName) -> Resolution:
         if name.form == QUOTE:

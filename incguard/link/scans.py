@@ -68,7 +68,7 @@ class ProjectScans(NamedTuple):
     special: Mapping[str, Scan]  # those of them that are not plain
     plain_starts: Mapping[str, FolderScans]  # by folder
     outside: Mapping[str, Scan]  # of the files that matter only if they declare a module
-    excluded: Mapping[str, Scan]  # of those that an include may name. They may change a macro that a build sets.
+    excluded: Mapping[str, Scan]  # of those that an include may name. They may define a macro that others use.
 
     def replacing(self, scans: Mapping[str, Scan], sources: Sources) -> ProjectScans:
         """None of `scans` is plain."""
@@ -93,7 +93,10 @@ def scan_sources(sources: Sources, cache: Cache, workers: Workers, more: Sequenc
         sources, not_in_folders, chain.from_iterable(each.distinct for each in plain_starts.values())
     )
     excluded: dict[str, Scan] = {}
-    while paths := [path for path in sorted(needed.difference(by_path, excluded)) if _is_needed(path, sources)]:
+    macros_matter = sources.watched_macros or any(each.included_macros for each in special.values())
+    while paths := [
+        each for each in sorted(needed.difference(by_path, excluded)) if macros_matter or not sources.is_excluded(each)
+    ]:
         found = _scan_files(sources, paths, cache, workers)
         for path, each in found.items():
             (excluded if sources.is_excluded(path) else by_path)[path] = each
@@ -102,10 +105,6 @@ def scan_sources(sources: Sources, cache: Cache, workers: Workers, more: Sequenc
 
     outside = _scan_files(sources, unread_declarers(sources) if uses_modules(special) else (), cache, workers)
     return ProjectScans(by_path, special, plain_starts, outside, excluded)
-
-
-def _is_needed(path: str, sources: Sources) -> bool:
-    return bool(sources.watched_macros) or not sources.is_excluded(path)
 
 
 def scan_for_macros(

@@ -47,6 +47,12 @@ class Sources:
 
         all_flags = [*settings.flags.values(), *(unit.flags for unit in self.units)]
         self.watched_macros = frozenset(name for flags in all_flags for name in flags.macros)
+        self._all_flags = all_flags
+
+    @cached_property
+    def defined_macros(self) -> set[str]:
+        """Those to which some build gives a value."""
+        return {name for flags in self._all_flags for name, value in flags.macros.items() if value is not None}
 
     @cached_property
     def starts(self) -> list[str]:
@@ -180,6 +186,7 @@ class Unit(NamedTuple):
     forced: tuple[str, ...] = ()  # the files of -include: a path in the tree, or a header as written
     # Those that are not understood and name a folder or file of the project, each with its flag if that is apart.
     unknown_words: tuple[str, ...] = ()
+    links: tuple[str, ...] = ()  # all the names that commands give it, if one of those is a link
 
 
 class SourceSettings(NamedTuple):

@@ -153,7 +153,9 @@ def ambiguity_notice(names_as_written: Collection[str]) -> Notice:
 
 
 def _ignored_notices(sources: Sources, links: Collection[Link]) -> Iterator[Notice]:
-    on_disk = {link.found.unlisted for link in links if link.found.unlisted}
+    is_generated = sources.settings.is_generated or (lambda _text, _is_spelling: False)
+    unnamed = [link for link in links if link.found.unlisted and not is_generated(link.name.spelling, True)]
+    on_disk = {path for link in unnamed if (path := link.found.unlisted) and not is_generated(path, False)}
     ignored = sorted(path for path in on_disk if path not in sources.tree.files and not is_outside(path))
     if ignored:
         message = f"Git ignores {plural(len(ignored), 'included file')}, which the rules see as outside the project"

@@ -1,4 +1,4 @@
-/* The loops over a whole graph. graph/components.py and graph/components.py do the same in Python.
+/* The loops over a whole graph. graph/components.py does the same in Python.
  *
  * Each exported function checks the graph once, and after that every file number is a valid index. Nothing recurses.
  */

@@ -6,7 +6,7 @@ import json
 import re
 import sys
 from bisect import bisect_left
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from collections.abc import Set as AbstractSet
 from types import MappingProxyType
 from typing import Any, NamedTuple
@@ -59,6 +59,11 @@ class Baseline(NamedTuple):
     # A release with no findings is listed too, since a later one may be compared with it.
     sites: Mapping[str, Section] = _EMPTY
     version: int = FORMAT_VERSION
+
+    def with_sections(self, change: Callable[[Section], Section]) -> Baseline:
+        return self._replace(
+            common=change(self.common), sites={site: change(each) for site, each in self.sites.items()}
+        )
 
     @property
     def entries(self) -> list[BaselineEntry]:

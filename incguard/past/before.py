@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from collections.abc import Set as AbstractSet
 from copy import copy
 from types import MappingProxyType
@@ -38,7 +38,7 @@ class Before(NamedTuple):
     includes: Mapping[str, frozenset[str]] = _EMPTY  # see `includes_under_limits`
     orders: Mapping[str, Sequence[str]] = _EMPTY  # by rule. See `order_of`.
     # A baseline never records warnings.
-    unknowns: Mapping[str, AbstractSet[Hashable]] = _EMPTY  # by rule, the `key` of each that raised a doubt
+    unknowns: Mapping[str, AbstractSet[tuple[str, str, str]]] = _EMPTY  # by rule, the `key` of each that raised a doubt
     unused: Sequence[Finding] = ()
     unread: Sequence[Unknown] = ()  # the files whose old text could not be had, and that count as unchanged
 
@@ -99,9 +99,16 @@ class _Ratchet:
                 baselined += 1
             violations += new
         violations = self._with_blame(rule, violations, own) + self._newly_discouraged(result)
-        return Compared(
-            result, violations, baselined, self._before.unknowns.get(rule.id, frozenset()), self._before.unread
-        )
+        # An old unknown is news again if it holds back a finding that is new.
+        withheld = {cause: self._new_among(rule, found, own) for cause, found in result.withheld.items()}
+        old = {key for key in self._before.unknowns.get(rule.id, ()) if not withheld.get(key[0])}
+        return Compared(result, violations, baselined, old, self._before.unread, withheld)
+
+    def _new_among(
+        self, rule: Rule, violations: Sequence[ViolationInView], entries: Sequence[BaselineEntry]
+    ) -> list[ViolationInView]:
+        tolerated = _tolerated(entries)
+        return [found for found in violations if self._new_part(rule, found, tolerated, times_seen=1)]
 
     def _newly_discouraged(self, result: RuleResult) -> list[ViolationInView]:
         new = []

@@ -30,8 +30,7 @@ def converted(baseline: Baseline, results: Sequence[RuleResult]) -> Baseline:
             entries.append(entry)
         return section._replace(entries=entries, orders=orders)
 
-    sites = {site: convert(section) for site, section in baseline.sites.items()}
-    return baseline._replace(common=convert(baseline.common), sites=sites)
+    return baseline.with_sections(convert)
 
 
 def _with_back_edges(entry: BaselineEntry, grouping: Grouping) -> tuple[BaselineEntry, list[str]]:

@@ -48,7 +48,25 @@ def before_of(then: CheckRun, now: CheckRun, renames: Mapping[str, str]) -> Befo
         keys = {each.key for doubt in old.doubts for each in doubt.unknowns}
         unknowns[old.rule.id] = {(cause, rename(path), detail) for cause, path, detail in keys}
     unused = [finding._replace(path=rename(finding.path)) for finding in dead_configuration(then).findings]
-    return Before(entries, _added_edges(then.graph, now.graph, rename), orders=orders, unknowns=unknowns, unused=unused)
+    added = _added_edges(then.graph, now.graph, rename) | _edges_in_more_variants(then.graph, now.graph, rename)
+    return Before(entries, added, orders=orders, unknowns=unknowns, unused=unused)
+
+
+def _edges_in_more_variants(old: IncludeGraph, new: IncludeGraph, rename: Callable[[str], str]) -> set[tuple[int, int]]:
+    """As when an #ifdef around an include has gone."""
+    if len(set(new.contexts.values())) < 2:
+        return set()
+
+    def variants_by_edge(graph: IncludeGraph, file: int) -> set[tuple[str, str | None]]:
+        contexts = [(each.target, each.contexts or graph.contexts) for each in graph.includes(file)]
+        return {(graph.paths[target], graph.contexts[name]) for target, names in contexts for name in names}
+
+    edges = set()
+    for file in old.linking.uneven_files if old.linking else ():
+        if (source := new.ids.get(rename(old.paths[file]))) is not None:
+            had = {(rename(target), variant) for target, variant in variants_by_edge(old, file)}
+            edges |= {(source, new.ids[target]) for target, _ in variants_by_edge(new, source) - had}
+    return edges
 
 
 def _added_edges(old: IncludeGraph, new: IncludeGraph, rename: Callable[[str], str]) -> set[tuple[int, int]]:

@@ -14,10 +14,11 @@ from incguard.engine.runner import RuleResult, ViolationInView
 from incguard.graph import walks
 from incguard.graph.model import IncludeGraph, Reading
 from incguard.graph.names import name_of
-from incguard.graph.unknown import NOT_IN_GRAPH, OPEN_ENDED, Cause
+from incguard.graph.unknown import ABOUT_TARGETS, NOT_IN_GRAPH, OPEN_ENDED, Cause, Unknown
 from incguard.past.back_edges import Pair, order_of, pairs_of
 from incguard.past.baseline_file import Baseline, Section, includes_on_routes
 from incguard.past.entries import BaselineEntry, Key, Subject, as_named_in, entries_of, joined_entries
+from incguard.unknowns.doubts import Level
 
 
 class Coverage(NamedTuple):
@@ -35,6 +36,17 @@ class _Found(NamedTuple):
     entries: Mapping[Key, BaselineEntry]
     members: frozenset[str]  # these two are of its cycles
     includes: frozenset[Pair]
+
+
+def with_known_variants(baseline: Baseline, results: Sequence[RuleResult]) -> Baseline:
+    """An entry for a variant that its rule no longer has is for all of them, since that may have been renamed."""
+    variants = {result.rule.id: frozenset(result.rule.variants) for result in results}
+
+    def known(entry: BaselineEntry) -> BaselineEntry:
+        is_known = entry.variants <= variants.get(entry.rule, entry.variants)
+        return entry if is_known else entry._replace(variants=frozenset())
+
+    return baseline.with_sections(lambda section: section._replace(entries=list(map(known, section.entries))))
 
 
 class ReleaseUpdate:
@@ -80,7 +92,7 @@ class ReleaseUpdate:
         if entry.rule not in self._decided:
             return False
         entry = self._as_named(entry)
-        if entry.subject in self._withheld:
+        if entry.subject in self._withheld or self._may_still_be_over(entry):
             return False
         if entry.back_edges and not self._is_whole:
             # Whether it is still in a cycle depends on files that the entry does not name.
@@ -97,6 +109,9 @@ class ReleaseUpdate:
         if self._include_is_gone(entry):
             return True
         return all(map(self._is_covered, _files_to_cover(entry))) and not self._is_obscured(entry)
+
+    def is_decided(self, entry: BaselineEntry) -> bool:
+        return self.looked_at(entry) and not self._has_hidden_cycles(entry)
 
     def is_uncovered(self, entry: BaselineEntry) -> bool:
         """Whether the entry is for a file that the project's own docs lack, and that may therefore be deleted."""
@@ -158,7 +173,7 @@ class ReleaseUpdate:
         now = self._found_for(entry)
         includes = entry.includes & now.includes
         back_edges = entry.back_edges & now.includes
-        if self._blind_spots.may_hide_cycles:
+        if self._may_hide_cycles(entry):
             back_edges = frozenset(filter(self._has_include, entry.back_edges))
         if not includes and not back_edges:
             return None
@@ -171,11 +186,34 @@ class ReleaseUpdate:
     def _has_hidden_cycles(self, entry: BaselineEntry) -> bool:
         """Whether some of its back edges is in no cycle today, perhaps only because a file could not be read."""
         in_cycles = self._found_for(entry).includes
-        return self._blind_spots.may_hide_cycles and any(map(self._has_include, entry.back_edges - in_cycles))
+        return self._may_hide_cycles(entry) and any(map(self._has_include, entry.back_edges - in_cycles))
+
+    def _may_hide_cycles(self, entry: BaselineEntry) -> bool:
+        return self._blind_spots.may_hide_cycles or bool(self._doubted(entry))
 
     def _has_include(self, pair: Pair) -> bool:
+        """Or may have."""
         source, target = map(self._graph.ids.get, pair)
-        return source is not None and target in self._graph.targets[source]
+        if source is None:
+            return False
+        targets = self._graph.targets[source]
+        meant = [file for each in targets for file in self._graph.completeness.candidates.get(each, ())]
+        return target in targets or target in meant or source in self._graph.files_with_gap(Cause.MACRO)
+
+    def _doubted(self, entry: BaselineEntry) -> list[Unknown]:
+        """What could give its rule more findings."""
+        doubts = self._results[entry.rule].doubts if entry.rule in self._results else ()
+        return [each for doubt in doubts if doubt.level == Level.WARNING for each in doubt.unknowns]
+
+    def _may_still_be_over(self, entry: BaselineEntry) -> bool:
+        """Whether a file that now seems to be within its limit has an include below it that could take it over."""
+        file = self._graph.ids.get(entry.path)
+        if entry.value is None or file is None or self._today(entry):
+            return False
+        includers = {self._graph.ids[each.path] for each in self._doubted(entry) if each.cause in ABOUT_TARGETS}
+        if self._decided[entry.rule].across_contexts:
+            return bool(includers)
+        return not includers.isdisjoint(walks.reach(self._graph.targets, [file]))
 
     def _is_obscured(self, entry: BaselineEntry) -> bool:
         return self._blind_spots.may_hide(entry, depends_on_all_files=self._decided[entry.rule].across_contexts)

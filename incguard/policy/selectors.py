@@ -60,6 +60,10 @@ class Selector:
         return [term.pattern for term in self.leaves() if term.pattern and not term.negated]
 
     @property
+    def takes_everything(self) -> bool:
+        return any(term.text == "**" for term in self.terms) and not any(term.negated for term in self.terms)
+
+    @property
     def captures(self) -> list[str]:
         names: set[str] = set()
         for pattern in self.patterns():

@@ -18,7 +18,7 @@ from incguard.past.baseline_file import Baseline, Section, parse_baseline
 from incguard.past.blame import includes_under_limits
 from incguard.past.entries import BaselineEntry, Subject, as_named_in
 from incguard.past.format_1 import converted
-from incguard.past.update import Coverage, ReleaseUpdate, is_generated
+from incguard.past.update import Coverage, ReleaseUpdate, is_generated, with_known_variants
 from incguard.policy.config import config_in
 from incguard.readers.release_names import is_versioned, known_as, nearest_release, version_order
 from incguard.session.project import Project
@@ -97,7 +97,7 @@ class BaselineUpdate:
         self._pruned: dict[str | None, list[_Pruned]] = {}  # by site
 
     def add(self, release: Release, rule_results: Sequence[RuleResult]) -> None:
-        self.old = converted(self.old, rule_results)
+        self.old = with_known_variants(converted(self.old, rule_results), rule_results)
         update = ReleaseUpdate(rule_results, release.graph, coverage_of(self._project, release.graph, self._path))
         includes: Mapping[str, frozenset[str]] = {}
         if self._is_recording:
@@ -185,7 +185,7 @@ class BaselineUpdate:
         for site in self._all_sites():
             releases = self._releases_of(site)
             for entry in [each for each in self._section(site).entries if each.key in left]:
-                if not any(seen.update.has(entry) or seen.update.looked_at(entry) for seen in releases):
+                if not any(seen.update.has(entry) or seen.update.is_decided(entry) for seen in releases):
                     count += 1
         return count
 

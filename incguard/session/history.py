@@ -16,9 +16,11 @@ from incguard.fs.revision import Renames, RevisionSnapshot
 from incguard.fs.snapshot import Tree
 from incguard.fs.workers import Workers
 from incguard.graph.builder import GraphBuilder
+from incguard.graph.endings import may_be_preprocessed
 from incguard.graph.model import Notice
 from incguard.graph.release import Release, described_files
 from incguard.graph.unknown import Cause, Unknown
+from incguard.link.sources import SourceSettings
 from incguard.past.before import Before
 from incguard.past.revision import before_of, index_across
 from incguard.policy.config import Config
@@ -125,7 +127,7 @@ class Revision:
         context = project.context._replace(list_tree=lambda: self._tree, may_be_empty=True)
         if self._has_sources:
             settings = source_settings(project.request, project.config, self._snapshot, project.root, self.config)
-            context = context._replace(settings=settings)
+            context = context._replace(settings=self._with_old_names(settings))
         inputs = self._source_inputs()
         folders = [release.folder for release in today if release.folder]
         has_generated_inputs = bool(folders) or len(inputs) < len(project.inputs.inputs)
@@ -136,6 +138,17 @@ class Revision:
             context = context._replace(snapshot=committed, workers=Workers())
             inputs += self._generated_inputs(context, folders)
         return project.read(Found(inputs, []), context)
+
+    def _with_old_names(self, settings: SourceSettings) -> SourceSettings:
+        """A file that was excluded then, and still is under its new name, is excluded."""
+        is_excluded = settings.is_excluded
+        then = self.config.exclude if self.config else None
+        if not self.renames.files or not is_excluded or not then:
+            return settings
+        rename = self.renames.apply
+        return settings._replace(
+            is_excluded=lambda path: is_excluded(path) or (then.accepts(path) and is_excluded(rename(path)))
+        )
 
     def files(self, today: ProjectFiles) -> ProjectFiles:
         return today._replace(list_tree=lambda: self._tree)
@@ -179,7 +192,9 @@ class Revision:
 
     @cached_property
     def _snapshot(self) -> RevisionSnapshot:
-        return RevisionSnapshot(self._project.tree, self._top, self._commit, self._is_source)
+        return RevisionSnapshot(
+            self._project.tree, self._top, self._commit, lambda path: self._is_source(path) or may_be_preprocessed(path)
+        )
 
     @cached_property
     def _tree(self) -> Tree:

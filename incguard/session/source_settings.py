@@ -18,18 +18,19 @@ from incguard.session.request import Request
 
 
 def source_settings(
-    request: Request, config: Config, snapshot: Snapshot, root: str, of_build: Config | None = None
+    request: Request, config: Config, snapshot: Snapshot, root: str, then: Config | None = None
 ) -> SourceSettings:
     """The command line outranks a variant, which outranks the rest of the config.
 
-    `of_build` is another config to take the search path and the variants' flags from, as an old revision needs.
+    `then` is the config of an old revision. Its search path comes first, and its variants stand for today's. What only
+    today's path finds was unknown then, and whoever says what it means has not added it.
     """
-    of_build = of_build or config
-    variants = {**config.variants, **of_build.variants}
+    variants = {**config.variants, **(then.variants if then else {})}
     given_folders = [os.path.abspath(folder) for folder in request.include_dirs]
     given = BuildFlags(_search_path(given_folders, snapshot, root), parse_macros(request.defines, request.undefines))
-    configured_search = _search_path(of_build.setting("include-dirs") or (), snapshot, root)
-    configured = BuildFlags(configured_search._replace(ignores_case=of_build.setting("ignore-case")))
+    entries = [entry for each in (then, config) if each for entry in each.setting("include-dirs") or ()]
+    configured_search = _search_path(entries, snapshot, root)
+    configured = BuildFlags(configured_search._replace(ignores_case=config.setting("ignore-case")))
 
     def flags_of(variant: str | None) -> BuildFlags:
         table = variants[variant] if variant else {}

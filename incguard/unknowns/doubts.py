@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from incguard.errors import examples, plural
+from incguard.graph.endings import TEMPLATE_ENDINGS
 from incguard.graph.model import IncludeGraph
 from incguard.graph.names import ends_with_path, name_of, without_ending
 from incguard.graph.unknown import UNRESOLVED, Cause, Unknown
@@ -55,8 +56,8 @@ _MAY_MEAN = "and the verdict may change if it means {example}."
 _MESSAGES = {
     Cause.MALFORMED: "includes may be missed in {files}. Mend the source, or exclude it.",
     Cause.MACRO: (
-        "an include through a macro was not followed in {files}. Give the macro with -D, or check depfiles. "
-        + _SETTLE_FILE
+        "an include through a macro was not followed in {files}. Give the macro with -D or -U, or if it takes "
+        "arguments, check depfiles alone. " + _SETTLE_FILE
     ),
     Cause.ABSENT: (
         "an include may lead to files that could not be read, in {files}. To leave those unchecked, add them to "
@@ -197,17 +198,23 @@ def _with_detail(unknown: Unknown) -> str:
 
 def _endings(paths: Sequence[str]) -> str:
     """All of them, the commonest first."""
-    counts = Counter(path.removeprefix(without_ending(path)) or name_of(path) for path in paths)
+    counts = Counter(map(_ending_to_read, paths))
     return ", ".join(f'"{ending}"' for ending, _ in counts.most_common())
+
+
+def _ending_to_read(path: str) -> str:
+    """A template needs both of its endings, or Makefile.in would be read too."""
+    made = without_ending(path) if path.endswith(TEMPLATE_ENDINGS) else path
+    return path.removeprefix(without_ending(made)) if "." in name_of(made) else name_of(path)
 
 
 def _how_to_reach(spelling: str, path: str) -> str:
     if not ends_with_path(path, spelling):
-        return "check a compile database"
+        return "write its path in full, or check a compile database"
     folder = path.removesuffix(spelling).rstrip("/") or "."
     return (
-        f'check a compile database, or give the search path with "{folder}" first in `include-dirs`. List all of it, '
-        "since nothing is then inferred (`incguard init --output -` shows what is)"
+        f'write more of its path, check a compile database, or give the search path with "{folder}" first in '
+        "`include-dirs`. List all of it, since nothing is then inferred (`incguard init --output -` shows what is)"
     )
 
 

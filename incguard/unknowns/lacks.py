@@ -32,6 +32,9 @@ def judge_open_ended(first: Trial, widest: Trial, own_outside_docs: Collection[U
     graph = first.view.graph
     sight = first.sight
     in_files = graph.unknowns(*(cause for cause in OPEN_ENDED if cause not in sight.ignores))
+    in_files = [each for each in in_files if each.cause != Cause.MACRO or not first.is_waived(each)]
+    if sight.first_only:
+        in_files = [each for each in in_files if not _follows_an_include(each, first.view)]
     if sight.follows:
         in_files += [each._replace(may_mean=None) for each in own_outside_docs]
     # A unit with no name could be any of those that the rule starts from.
@@ -57,11 +60,19 @@ def judge_open_ended(first: Trial, widest: Trial, own_outside_docs: Collection[U
     if sight.follows:
         includers = walks.reach(widest.view.includers, includers)
     withheld = [each for each in first.violations if each.file in includers or (seen and sight.starts is None)]
+    if sight.starts is not None and not sight.first_only:
+        below = widest.below({each.file for each in withheld})
+        seen = [each for each in seen if each.cause != Cause.MACRO or graph.ids[each.path] in below]
     return Judgement(doubts_of([*seen, *unseen]), withheld)
 
 
 def _may_mean_one_of(paths: AbstractSet[str], unknown: Unknown) -> bool:
     return bool(paths) and (unknown.may_mean is None or not paths.isdisjoint(unknown.may_mean))
+
+
+def _follows_an_include(unknown: Unknown, view: View) -> bool:
+    lines = [include.line for include in view.includes(view.graph.ids[unknown.path]) if include.line]
+    return bool(unknown.line and lines and min(lines) < unknown.line)
 
 
 def _at_absent_goals(first: Trial) -> list[Violation]:
@@ -92,6 +103,8 @@ def judge_input(first: Trial) -> Iterator[Judgement]:
     yield _judge_spellings(first)
     yield _judge_includes_shown(first)
     yield _judge_imports(first)
+    if first.sight.needs == Needs.NOTHING:
+        yield _judge_stand_ins(first)
     if first.sight.lines:
         yield _judge_lengths(first)
 
@@ -117,6 +130,16 @@ def _judge_spellings(first: Trial) -> Judgement:
     maybe_selected = set().union(*(selection.maybe_by_spelling for selection in by_spelling))
     withheld = [each for each in first.violations if each.include and each.include.target in maybe_selected]
     return Judgement(doubts_of([Unknown(Cause.NO_SPELLINGS)], Level.FATAL_IF_CLEAN), withheld)
+
+
+def _judge_stand_ins(first: Trial) -> Judgement:
+    """For a rule that reads the text. A file such as a Git LFS pointer has none of its own, and so no length."""
+    graph = first.view.graph
+    malformed = {graph.ids[each.path]: each for each in graph.unknowns(Cause.MALFORMED)}
+    files = {file for file in malformed.keys() & first.starts if graph.line_counts[file] is None}
+    return Judgement(
+        doubts_of(map(malformed.__getitem__, files)), [each for each in first.violations if each.file in files]
+    )
 
 
 def _judge_imports(first: Trial) -> Judgement:

@@ -14,17 +14,22 @@ from incguard.graph.view import View
 from incguard.unknowns.doubts import Doubt
 
 
+class Waived(NamedTuple):
+    """What a rule's exceptions and suppressions cover, besides the includes that they hide."""
+
+    files: AbstractSet[int]  # the violations about these files themselves
+    includers: AbstractSet[int]  # whatever these include
+    lines: AbstractSet[tuple[int, int | None]]  # whatever is included there
+
+
 class Trial:
-    """`view` lacks the includes that the rule's exceptions and suppressions hide.
+    """`view` lacks the includes that the rule's exceptions and suppressions hide."""
 
-    A suppression for a whole file covers the violations about the file itself.
-    """
-
-    def __init__(self, rule_type: RuleType, view: View, options: Options, covered_files: AbstractSet[int]) -> None:
+    def __init__(self, rule_type: RuleType, view: View, options: Options, waived: Waived) -> None:
         self.type = rule_type
         self.view = view
         self.options = options
-        self._covered_files = covered_files
+        self._waived = waived
 
     @cached_property
     def violations(self) -> list[Violation]:
@@ -42,7 +47,7 @@ class Trial:
     def judged_files(self) -> AbstractSet[int]:
         """For a limit."""
         files: AbstractSet[int] = self.options["files"].files
-        return files - self._covered_files - self.view.graph.files_with_gap(Cause.EXCLUDED)
+        return files - self._waived.files - self.view.graph.files_with_gap(Cause.EXCLUDED)
 
     @property
     def unknowns(self) -> list[Unknown]:
@@ -84,8 +89,12 @@ class Trial:
             return self.view.files
         return self.view.reach(files) if self.sight.follows else set(files)
 
+    def is_waived(self, unknown: Unknown) -> bool:
+        file = self.view.graph.ids[unknown.path]
+        return file in self._waived.includers or (file, unknown.line) in self._waived.lines
+
     def _is_covered(self, violation: Violation) -> bool:
-        return violation.file in self._covered_files and violation.include is None
+        return violation.file in self._waived.files and violation.include is None
 
     @property
     def _wrappers(self) -> AbstractSet[int]:

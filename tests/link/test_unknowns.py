@@ -144,6 +144,8 @@ class TestIgnoredFolders:
         [doubt] = doubts(*arguments)
         assert "leads to secret/s.h" in doubt
         box.write(config='generated = ["build/"]\n' + BAN)
+        assert doubts(*arguments) == [doubt]
+        box.write(config='settled = ["<lib/g.h>"]\n' + BAN)
         assert_clean(*arguments)
 
     def test_a_new_file_that_a_generated_header_includes_is_noticed(self, box, settled):
@@ -465,7 +467,8 @@ def test_some_compilers_look_beside_the_files_above(box, compiler):
     assert includes_of("util/u.h", write_database(box, f"{compiler} -Icommon app/a.c")) == [("app/c.h", 1)]
     box.write({"other/b.c": files["app/a.c"]}, rule("forbidden", from_="util/", to="app/"))
     database = write_database(box, f"{compiler} -Icommon app/a.c", f"{compiler} -Icommon other/b.c")
-    assert "if it means app/c.h" in doubts(database)[0]
+    assert sorted(includes_of("util/u.h", database)) == [("app/c.h", 1), ("common/c.h", 1)]
+    assert check(database).places == [("util/u.h", 1)]
 
 
 def test_a_flag_for_one_target_does_not_hold_for_all(box):
@@ -477,3 +480,48 @@ def test_a_flag_for_one_target_does_not_hold_for_all(box):
 def test_include_next_goes_on_from_the_folder_that_a_longer_spelling_found(box):
     box.write({"app/a.c": "#include <wrap/w.h>\n", "wrap/w.h": "#include_next <w.h>\n", "secret/w.h": ""}, BAN)
     assert check("-I.", "-Isecret", "-Iwrap").places == [("wrap/w.h", 1)]
+
+
+@pytest.mark.parametrize("pattern", ["<gen.h>", "app/gen.h"])
+@pytest.mark.parametrize("name", ["app/gen.h", "app/gen.h.in"])
+def test_a_chain_through_a_header_that_is_listed_as_generated_is_a_doubt(box, pattern, name):
+    config = f'generated = ["{pattern}"]\n' + rule("forbidden", from_="*.c", to="secret/")
+    box.write({"app/a.c": '#include "gen.h"\n', name: INCLUDE, "secret/s.h": ""}, config)
+    assert "leads to secret/s.h" in doubts()[0]
+
+
+def test_a_definition_in_no_unit_of_the_include_may_not_be_its_value(box):
+    box.write({"app/a.c": "#include HOOK\n", "examples/c.h": "#define HOOK <stddef.h>\n", "secret/s.h": ""}, BAN)
+    assert [each["type"] for each in check().findings] == ["coverage"]
+    box.write({"app/a.c": "#ifdef HOOK\n#include HOOK\n#endif\n", "examples/c.h": '#define HOOK "secret/s.h"\n'})
+    assert [each["type"] for each in check().findings] == ["coverage"]
+    assert_clean("-UHOOK")
+
+
+def test_an_ignored_header_may_give_a_macro_its_value(box):
+    text = '#include "../build/c.h"\n#ifndef H\n#define H <stddef.h>\n#endif\n#include H\n'
+    box.write({"app/a.c": text, "build/c.h": '#define H "secret/s.h"\n', "secret/s.h": "", ".gitignore": "build/"}, BAN)
+    box.commit()
+    assert "app/a.c (H)" in doubts()[0]
+
+
+def test_each_unit_of_msvc_has_its_own_precompiled_header(box):
+    units = {f"{folder}/a.c": '#include "../shared/u.h"\n' for folder in ("app", "secret")}
+    box.write(units | {"shared/u.h": '#include "stdafx.h"\n', "app/stdafx.h": "", "secret/stdafx.h": ""}, BAN)
+    database = write_database(box, *(f"cl /c {unit}" for unit in units))
+    assert_clean(database)
+    assert {target for target, _ in includes_of("shared/u.h", database)} == {"app/stdafx.h", "secret/stdafx.h"}
+
+
+def test_a_linked_source_is_compiled_only_by_the_name_in_its_command(box):
+    box.write({"common/a.c": '#include "port.h"\n', "common/port.h": "", "app/port.h": ""})
+    link(box, "app/a.c", "common/a.c")
+    for folder in ("app", "common"):
+        saved = graph(write_database(box, f"cc -c {folder}/a.c"))
+        assert [each["to"] for each in saved["includes"]] == [f"{folder}/port.h"]
+        assert not any("unknowns" in each for each in saved["files"])
+
+
+def test_the_ending_to_read_a_template_by_takes_no_makefile(box):
+    box.write({"app/a.c": "", "app/x.h.in": INCLUDE, "secret/s.h": ""}, BAN)
+    assert 'endings = [".h.in"]' in doubts()[0]

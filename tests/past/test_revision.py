@@ -227,3 +227,45 @@ def test_only_a_new_unknown_is_a_warning(box):
     assert check("--since", "HEAD").findings == []
     box.append("cl/a.c", "#include C\n")
     assert [(each["path"], each["line"]) for each in check("--since", "HEAD").findings] == [("cl/a.c", 2)]
+
+
+def test_to_say_what_an_ambiguous_include_means_adds_no_include(box):
+    ban = rule("forbidden", from_="cl/", to="neon/")
+    box.write({"cl/a.c": '#include "s.h"\n', "base/s.h": "", "neon/s.h": ""}, ban).commit()
+    box.write(config='include-dirs = ["neon"]\n' + ban)
+    assert check().places == [("cl/a.c", 1)]
+    assert check("--since", "HEAD").findings == []
+
+
+def test_a_file_that_was_renamed_and_edited_without_telling_git_is_still_old(box):
+    text = '#include "neon/n.h"\nint a;\nint b;\n'
+    box.write({"cl/a.c": text, "neon/n.h": ""}, rule("forbidden", from_="cl/", to="neon/")).commit()
+    (box.root / "cl/a.c").unlink()
+    box.write({"cl/b.c": text + "int c;\n"})
+    assert check("--since", "HEAD").findings == []
+
+
+def test_an_excluded_folder_that_was_renamed_was_excluded_then_too(box):
+    limit = rule("max-includes", files="a.c", limit=1)
+    box.write({"a.c": "#include <t.h>\n", "third/t.h": "#include <map>\n#include <set>\n"})
+    box.write(config='exclude = "third/"\ninclude-dirs = ["third"]\n' + limit).commit()
+    box.git("mv", "third", "ext")
+    box.write({"a.c": "#include <t.h>\n#include <list>\n"}, 'exclude = "ext/"\ninclude-dirs = ["ext"]\n' + limit)
+    assert check("--since", "HEAD").places == [("a.c", 2)]
+
+
+def test_an_old_unknown_that_holds_back_a_new_finding_is_a_warning(box):
+    box.write({"a.c": "#include PICK(x)\n", "old.h": ""}, rule("orphans")).commit()
+    assert check("--since", "HEAD").findings == []
+    box.write({"new.h": ""})
+    assert check("--since", "HEAD").messages("coverage")[0].endswith("does not report new.h.")
+
+
+def test_the_blame_is_at_the_include_that_came_into_a_variant(box):
+    config = '[variants.off]\nundefine = ["X"]\n' + rule("forbidden", from_="cl/", to="neon/", variants="off")
+    line = '#include "u/u.h"\n'
+    box.write(
+        {"cl/a.c": f"#ifdef X\n{line}#endif\n", "u/u.h": '#include "neon/n.h"\n', "neon/n.h": ""}, config
+    ).commit()
+    box.write({"cl/a.c": line})
+    assert check("--since", "HEAD").places == [("cl/a.c", 1)]

@@ -205,3 +205,24 @@ def test_an_entry_is_kept_if_its_search_path_is_not_understood(box):
 
 def test_a_pack_that_is_tried_does_not_call_the_projects_rules_gone(recorded):
     assert check("--config", "recommended").messages("unused") == []
+
+
+@pytest.mark.parametrize("config", [rule("acyclic", level="folder"), rule("max-includes", files="a/a.h", limit=1)])
+def test_an_entry_is_kept_if_an_ambiguous_include_may_only_hide_it(box, config):
+    box.write({"a/a.h": '#include "b.h"\n', "a/c.h": "", "b/b.h": '#include "../a/c.h"\n'}, config)
+    run("baseline")
+    box.write({"stub/b.h": ""})
+    assert_all_is_kept(box)
+
+
+def test_the_entries_of_a_variant_outlast_its_name(box):
+    def config(name):
+        variants = f'[variants.{name}]\ndefine = ["X"]\n[variants.off]\nundefine = ["X"]\n'
+        return variants + NO_NEON + f'variants = ["{name}", "off"]\n'
+
+    box.write({"cl/a.c": '#ifdef X\n#include "neon/n.h"\n#endif\n', "neon/n.h": ""}, config("on"))
+    run("baseline")
+    box.write(config=config("debug"))
+    check("--strict", expect=0)
+    run("baseline", "--prune")
+    assert [entry["variants"] for entry in entries(box)] == [["debug"]]

@@ -242,7 +242,8 @@ def test_a_finding_that_an_unknown_may_make_false_is_named_and_stays_in_the_base
     box.write({"a.c": "", "lost.h": ""}, rule("orphans"))
     run("baseline")
     box.write({"a.c": "#include PICK(x)\n"})
-    [finding] = check().findings
+    assert check().messages("unused") == []
+    [finding] = check("--no-baseline").findings
     assert finding["message"].endswith("Until then, 'r' does not report lost.h.")
     box.write(config='settled = ["a.c"]\n' + rule("orphans"))
     assert check("--no-baseline").places == [("lost.h", None)]
@@ -259,3 +260,33 @@ def test_what_could_only_raise_a_value_is_a_doubt_once_that_is_tolerated(box):
 def test_a_limit_on_direct_includes_needs_no_meanings(box):
     box.write(AMBIGUOUS, rule("max-includes", limit=1, direct=True))
     assert check().findings == []
+
+
+@pytest.mark.parametrize(
+    ("comment", "more"),
+    [(" // incguard: ignore[r] it is ours", ""), ("", 'except = [{ from = "a/a.c" }]\n')],
+    ids=["suppression", "exception"],
+)
+def test_a_waiver_covers_an_include_through_a_macro(box, comment, more):
+    box.write({"a/a.c": f"#include PICK(x){comment}\n", "n/n.h": ""}, A_TO_N + more)
+    assert check().findings == []
+
+
+@pytest.mark.parametrize(
+    ("text", "first", "types"),
+    [
+        ('#include "o.h"\n#include "p.h"\n#include X\n', True, ["required"]),
+        ('#include "p.h"\n#include X\n', True, []),
+        ('#include X\n#include "p.h"\n', True, ["coverage"]),
+        ('#include X\n#include "p.h"\n', False, []),
+        ('#include "o.h"\n#include X\n', False, ["coverage"]),
+    ],
+)
+def test_a_macro_matters_to_required_only_where_it_could_change_the_verdict(box, text, first, types):
+    box.write({"a.c": text, "o.h": "", "p.h": ""}, rule("required", from_="a.c", to="p.h", first=first))
+    assert [finding["type"] for finding in check().findings] == types
+
+
+def test_a_git_lfs_pointer_is_no_header_without_a_guard(box):
+    box.write({"a.h": "version https://git-lfs.github.com/spec/v1\nsize 9\n"}, rule("guards"))
+    assert [finding["type"] for finding in check().findings] == ["coverage"]

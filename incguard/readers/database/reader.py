@@ -1,5 +1,6 @@
 """compile_commands.json. Its commands are only read, never run."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -8,6 +9,7 @@ from incguard.errors import IncguardError, examples, plural
 from incguard.fs.snapshot import Snapshot, Tree
 from incguard.graph.endings import is_unit
 from incguard.graph.model import Notice
+from incguard.graph.names import folder_of, name_of, normalize_path
 from incguard.link.sources import Unit
 from incguard.readers.build_paths import BuildFiles
 from incguard.readers.database.commands import Command, CommandReader
@@ -36,6 +38,7 @@ def read_database(read_items: Callable[[], Iterable[Any]], name: str, tree: Tree
     generated = GeneratedFiles(build_files)
     forced_headers = ForcedHeaders(build_files, generated)
     compiled: dict[tuple[str, int], Command] = {}  # by the source's path and the command's identity
+    names: dict[str, set[str]] = defaultdict(set)  # by the source's path, where the project has links
     skipped = set()
     for entry in parse_entries(read_items(), name):
         paths = _compiled_files(entry, build_files, generated)
@@ -51,6 +54,11 @@ def read_database(read_items: Callable[[], Iterable[Any]], name: str, tree: Tree
         forced_headers.add(command, entry.file)
         for path in paths:
             compiled[path, id(command)] = command
+            if tree.aliases:
+                name_in_tree = normalize_path(
+                    f"{build_files.relative(folder_of(entry.file)) or '.'}/{name_of(entry.file)}"
+                )
+                names[path].add(name_in_tree if tree.aliases.get(name_in_tree) == path else path)
     if not compiled:
         example = examples(sorted(skipped), 1)[:200]
         raise NoUnitsError(
@@ -66,7 +74,12 @@ def read_database(read_items: Callable[[], Iterable[Any]], name: str, tree: Tree
                     yield Unit(path, reader.read(entry).flags)
 
     notices = _notices(name, build_files.foreign_root, sorted(skipped))
-    return Database(_units(compiled, forced_headers), notices, read_other_units)
+    links = {path: tuple(sorted(known_as)) for path, known_as in names.items() if known_as != {path}}
+    units = [
+        unit._replace(links=links[unit.path]) if unit.path in links else unit
+        for unit in _units(compiled, forced_headers)
+    ]
+    return Database(units, notices, read_other_units)
 
 
 def _compiled_files(entry: Entry, build_files: BuildFiles, generated: GeneratedFiles) -> list[str]:

@@ -52,7 +52,7 @@ def assemble(
     builder.whole = facts.whole
     builder.readings = sorted(facts.readings)
     builder.failures = list(facts.failures)
-    macros = _add_source_lines(builder, sources.tree, facts, spelled) if sources else Predefined()
+    macros = _add_source_lines(builder, sources.tree, facts, spelled, settings) if sources else Predefined()
     if sources and builder.has_spellings:
         _follow_into_sources(builder, sources.tree, settings, workers, cache)
     builder.notices += docs_notices(builder, facts, pages, sources, macros)
@@ -72,12 +72,14 @@ def _add_spelled(
     return spelled
 
 
-def _add_source_lines(builder: GraphBuilder, tree: Tree, facts: Facts, spelled: Container[int]) -> Predefined:
+def _add_source_lines(
+    builder: GraphBuilder, tree: Tree, facts: Facts, spelled: Container[int], settings: SourceSettings
+) -> Predefined:
     builder.docs_met_sources = True
     # A tag file leaves includes out, so one that it lacks does not make it stale.
     if facts.documented_only:
         spelled = ()
-    return add_source_lines(builder, tree, spelled, is_site=facts.whole)
+    return add_source_lines(builder, tree, spelled, facts.whole, settings)
 
 
 def _follow_into_sources(

@@ -46,7 +46,7 @@ def _includes_that_may_leave(builder: GraphBuilder, tree: Tree, settings: Source
     has_search_path = any(each.search.folders for each in settings.flags.values())
     leaving = set()
     for file, includes in enumerate(builder.includes):
-        if builder.kinds[file] != PROJECT or _is_set_aside(builder.paths[file], settings):
+        if builder.kinds[file] != PROJECT or settings.is_set_aside(builder.paths[file]):
             continue
         for include in includes:
             if include.spelling is None:
@@ -59,12 +59,6 @@ def _includes_that_may_leave(builder: GraphBuilder, tree: Tree, settings: Source
             if may_be_mapped or undocumented.roots(without_ascent(include.spelling)):
                 leaving.add(include)
     return leaving
-
-
-def _is_set_aside(path: str, settings: SourceSettings) -> bool:
-    if settings.is_excluded and settings.is_excluded(path):
-        return True
-    return bool(settings.is_generated and settings.is_generated(path, False))
 
 
 def _unread(builder: GraphBuilder, tree: Tree, settings: SourceSettings) -> list[str]:
@@ -87,6 +81,7 @@ class _Follower:
             includes: list[Include] = []
             for include in self._builder.includes[file]:
                 if include in leaving:
+                    self._forget_guess(include)
                     includes += self._resolved(include)
                 else:
                     includes.append(include)
@@ -104,9 +99,36 @@ class _Follower:
             return [self._resolved_alone(include)]
         docs_have_a_file = self._builder.kinds[include.target] != EXTERNAL
         sources_have_a_file = any(self._source_graph.kinds[each.target] != EXTERNAL for each in in_sources)
+        self._carry_guesses(include, None if sources_have_a_file else self._builder.paths[include.target])
         if docs_have_a_file and not sources_have_a_file:
             return [include]
         return [self._copied(each, include.source)._replace(origin=include.origin) for each in in_sources]
+
+    def _forget_guess(self, include: Include) -> None:
+        """One that was made among the documented files alone."""
+        unknowns = self._builder.unknowns.get(include.source, [])
+        unknowns[:] = [each for each in unknowns if (each.cause, each.line) != (Cause.GUESSED, include.line)]
+
+    def _carry_guesses(self, include: Include, by_docs: str | None) -> None:
+        """Doxygen's choice among namesakes is a guess too. `by_docs` is that, where the sources make none."""
+        path = self._builder.paths[include.source]
+        for unknown in self._open_includes.get((path, include.line), ()):
+            if unknown.cause != Cause.GUESSED:
+                if by_docs not in (unknown.may_mean or ()):
+                    continue
+                rivals = tuple(each for each in unknown.may_mean or () if each != by_docs)
+                unknown = unknown._replace(cause=Cause.GUESSED, may_mean=rivals, target=by_docs or "")
+            for meant in unknown.may_mean or ():
+                self._id_in_docs(meant)
+            if unknown.may_mean:
+                self._builder.unknowns.setdefault(include.source, []).append(unknown)
+
+    @cached_property
+    def _open_includes(self) -> dict[tuple[str, int | None], list[Unknown]]:
+        by_place: dict[tuple[str, int | None], list[Unknown]] = defaultdict(list)
+        for unknown in self._source_graph.unknowns(Cause.AMBIGUOUS, Cause.GUESSED):
+            by_place[unknown.path, unknown.line].append(unknown)
+        return by_place
 
     def _same_in_sources(self, include: Include) -> list[Include]:
         file = self._source_graph.ids.get(self._builder.paths[include.source])

@@ -17,10 +17,14 @@ from incguard.graph.builder import GraphBuilder
 from incguard.graph.conventions import is_system_header
 from incguard.graph.endings import sources_among
 from incguard.graph.model import EXTERNAL, PROJECT, REACHED, Include, Notice, Suppression
-from incguard.graph.names import could_mean, folder_of, name_of, normalize_path, unnumbered
+from incguard.graph.names import FileIndex, could_mean, folder_of, name_of, normalize_path, unnumbered, without_ascent
+from incguard.graph.unknown import Cause, Unknown
+from incguard.link.sources import SourceSettings
 
 
-def add_source_lines(builder: GraphBuilder, tree: Tree, spelled: Container[int], is_site: bool) -> Predefined:
+def add_source_lines(
+    builder: GraphBuilder, tree: Tree, spelled: Container[int], is_site: bool, settings: SourceSettings
+) -> Predefined:
     """`spelled` are the files whose includes the docs spell out, and do not merely draw.
 
     Returns the macros that would make Doxygen show more includes of the project's files. A site is told to make
@@ -30,6 +34,7 @@ def add_source_lines(builder: GraphBuilder, tree: Tree, spelled: Container[int],
     unshown: list[Directive] = []
     conditional: list[Directive] = []
     own_files = [file for file, kind in enumerate(builder.kinds) if kind == PROJECT]
+    index = FileIndex(tree.files)
     for file in own_files:
         path = builder.paths[file]
         data = _read_if_present(tree, path)
@@ -42,6 +47,8 @@ def add_source_lines(builder: GraphBuilder, tree: Tree, spelled: Container[int],
         builder.includes[file] = [matcher.located(include) for include in builder.includes[file]]
         if not matcher.source_agrees():
             stale.append(path)
+        if file not in spelled and not builder.has_spellings:
+            _note_undrawn_headers(builder, file, source, index, settings)
         unshown += matcher.unshown()
         conditional += [each for each in source.directives if each.condition]
         builder.line_counts[file] = source.line_count
@@ -59,6 +66,22 @@ def add_source_lines(builder: GraphBuilder, tree: Tree, spelled: Container[int],
         return [describe(each.condition) or "" for each in directives if name_of(each.spelling) in names]
 
     return macros_for(conditions_of(unshown), conditions_of(conditional))
+
+
+def _note_undrawn_headers(
+    builder: GraphBuilder, file: int, source: Scan, index: FileIndex, settings: SourceSettings
+) -> None:
+    """In a map, a header outside Doxygen's INPUT is a box with no name, and what it includes is not drawn."""
+    unknowns = builder.unknowns.setdefault(file, [])
+    if any(each.cause in (Cause.MENTIONED, Cause.TRUNCATED) for each in unknowns):
+        return
+    for directive in source.directives:
+        if directive.condition or not directive.names_header or is_system_header(directive.spelling):
+            continue
+        meant = index.ending_with(without_ascent(directive.spelling))
+        if meant and not any(path in builder.ids or settings.is_set_aside(path) for path in meant):
+            detail = f"{directive.name.as_written()} is in no map"
+            unknowns.insert(0, Unknown(Cause.UNDOCUMENTED, builder.paths[file], directive.line, detail))
 
 
 def _includes_of_files_with_no_graph(builder: GraphBuilder, tree: Tree, documented: list[int]) -> list[Directive]:
