@@ -33,7 +33,7 @@ fuzz: fuzz-c
 	FUZZ_ROUNDS=$(or $(ROUNDS),5000) $(BIN)/pytest -q -n auto tests/test_fuzzing*.py tests/native tests/readers/database/test_flags_search_order.py
 	PLANTED_PROJECTS=$(or $(PROJECTS),600) $(BIN)/pytest -q -n auto tests/test_planted_violations.py
 	MAPPED_PROJECTS=$(or $(MAPPED),150) $(BIN)/pytest -q -n auto tests/test_random_maps.py
-	HIDDEN_PROJECTS=$(or $(MAPPED),150) HISTORIES=$(or $(MAPPED),150) $(BIN)/pytest -q -n auto -k "nothing_true_is_lost or agree_with_brute_force"
+	HIDDEN_PROJECTS=$(or $(MAPPED),150) HISTORIES=$(or $(MAPPED),150) $(BIN)/pytest -q -n auto -k "nothing_true_is_lost or agree_with_brute_force or never_passed_in_silence"
 	FIXED_PROGRAMS=$(or $(PROJECTS),600) $(BIN)/pytest -q -n auto tests/fixes/test_against_the_compiler.py
 
 # The install builds the C part.

@@ -102,7 +102,7 @@ def check(view: View, options: Options) -> Iterator[Violation | Unknown]:
         source, target = members_by_message[item.message]
         user, used = links.pair(source, target)
         if links.is_certain(source, target):
-            yield item._replace(block=f"{user} -> {used}")
+            yield item._replace(shown_with=f"{user} -> {used}")
         elif item.include:
             message = f"CMake's --graphviz output does not show whether {user} links {used}. CMake 4.2 or later does."
             yield Unknown(Cause.UNKNOWN_LINK, view.paths[item.file], item.include.line, message)

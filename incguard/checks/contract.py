@@ -14,8 +14,6 @@ from incguard.graph.view import View
 from incguard.policy.options import Option
 from incguard.policy.selection import Binding, Selection
 
-# What a rule type is, and what its check yields.
-
 Options = Mapping[str, Any]
 Identity = tuple[object, ...]
 PREPARED = "(prepared)"
@@ -54,7 +52,7 @@ class Violation(NamedTuple):
     cycle: Cycle | None = None
     repeats: Include | None = None  # the earlier include, if the fault is that `include` repeats it
     is_only_discouraged: bool = False  # it passes, but is a warning where --since finds it to be new
-    block: str | None = None  # those with the same one have one remedy, and are shown together
+    shown_with: str | None = None  # those with the same one have one remedy, and are shown together
     repair: Repair | None = None
     # Gives the files by way of which the sources may reach the include's target. Few runs need them.
     allowed_by_way_of: Callable[[], AbstractSet[int]] = frozenset
@@ -89,17 +87,19 @@ class Needs:
 
 
 class Sight(NamedTuple):
-    """What a rule looks at. The default is all of the graph, so a narrower one only spares the user warnings."""
+    """What a rule looks at. The default is the includes of all files, and of all that those pull in."""
 
     starts: Sequence[Selection] | None = None  # the files that it judges. None for all.
+    # A rule must set those of the next five that hold for it, or an input that lacks them would pass.
     needs: str = Needs.CHAINS
-    follows: bool = True  # the includes of what they pull in count too
     inward: bool = False  # it judges them by what includes them
-    goals: Sequence[Selection] = ()  # it asks whether an included file is in one of these
-    through: Selection | None = None  # it follows no chain into these
     groups: bool = False  # it joins files into its `goals`, or else by their folders
     spellings: bool = False
     lines: bool = False
+    # These only spare the user warnings, as `starts` does.
+    follows: bool = True  # the includes of what they pull in count too
+    goals: Sequence[Selection] = ()  # it asks whether an included file is in one of these
+    through: Selection | None = None  # it follows no chain into these
     first_only: bool = False  # it looks only at each file's first include
     enters_submodules: bool = True
     skips: Callable[[str], bool] | None = None  # whether it leaves out one of its `starts`, by path

@@ -15,10 +15,6 @@ from incguard.fs.snapshot import Parse, Snapshot, Tree
 from incguard.fs.text import source_in_utf_8
 from incguard.fs.workers import Workers
 
-# What a rule type is given to read the project's own declarations from, and its headers' guards.
-
-# What a rule type is given to read the project's own declarations from.
-
 
 class ProjectFiles(NamedTuple):
     list_tree: Callable[[], Tree]

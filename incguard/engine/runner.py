@@ -1,4 +1,7 @@
-"""Applies each rule to each build context of a graph, and gathers what it finds there."""
+"""Applies each rule to each build context of a graph, with its waivers, and gathers what it finds there.
+
+The same violation may be found in several contexts. `distinct` says which of them are one finding.
+"""
 
 from __future__ import annotations
 
@@ -14,13 +17,13 @@ from incguard.graph import walks
 from incguard.graph.cycles import Grouping
 from incguard.graph.model import Include, IncludeGraph, Suppression
 from incguard.graph.unknown import Cause, Unknown
-from incguard.graph.view import View
+from incguard.graph.view import ContextChoice, View
 from incguard.policy.config import Settled
 from incguard.policy.pattern_index import PatternIndex
 from incguard.policy.rules import Exemption, Rule
 from incguard.policy.selection import Matcher, Selection, Taking, selections_in
 from incguard.unknowns.doubts import Doubt, Level, doubts_of
-from incguard.unknowns.judging import Context, Judge, Verdict, settled_includers, without_settled
+from incguard.unknowns.judging import ContextJudge, Judge, Verdict, settled_includers, without_settled
 from incguard.unknowns.trial import Trial, Waived
 
 _EXCEPTIONS = "except"  # stands for them among the names of a rule's options
@@ -84,6 +87,7 @@ class Runner:
 
     def run(self, rules: Sequence[Rule]) -> list[RuleResult]:
         checks = [_RuleCheck(rule, waivers_of(rule, self.graph), self.matcher) for rule in rules]
+        # A run with none gives the count of what is suppressed, and shows which waivers hide nothing.
         without_waivers = {check: _RuleCheck(check.rule, (), self.matcher) for check in checks if check.waivers}
         for check, bare in without_waivers.items():
             check.result.without_waivers = bare.result
@@ -107,11 +111,12 @@ class Runner:
             across_contexts = [check for check in of_variant if self.graph.contexts and check.type.across_contexts]
             per_context = [check for check in of_variant if check not in across_contexts]
             for name in self.judge.views.names(variant) if per_context else ():
-                self._apply_in(Context(self.judge, name, variant), per_context, variant)
+                self._apply_in(ContextJudge(self.judge, ContextChoice(name)), per_context, variant)
             if across_contexts:
-                self._apply_in(Context(self.judge, None, variant, is_merged=True), across_contexts, variant)
+                merged = ContextChoice(variant, is_merged=True)
+                self._apply_in(ContextJudge(self.judge, merged), across_contexts, variant)
 
-    def _apply_in(self, context: Context, checks: Iterable[_RuleCheck], variant: str | None) -> None:
+    def _apply_in(self, context: ContextJudge, checks: Iterable[_RuleCheck], variant: str | None) -> None:
         for check in checks:
             check.record(context.view, context.verdict(check), self._variant or variant)
 
@@ -126,7 +131,7 @@ class Runner:
 
 
 class _RuleCheck:
-    """A rule with some of its waivers. It is the `Check` that a `Context` judges."""
+    """A rule with some of its waivers. It is the `Check` that a `ContextJudge` judges."""
 
     def __init__(self, rule: Rule, waivers: Collection[Waiver], matcher: Matcher) -> None:
         self.rule = rule

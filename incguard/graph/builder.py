@@ -126,7 +126,7 @@ class GraphBuilder:
         for include in includes:
             path = paths[include.source]
             may_mean = candidates.get(include.target, ())
-            cause = cause_of(include.problem, include.form, path, may_mean)
+            cause = cause_of_unresolved(include.problem, include.form, path, may_mean)
             if cause := Cause.OUTSIDE_DOCS if include.outside_docs else cause:
                 written = as_written(include.spelling or "", include.form)
                 yield Unknown(cause, path, include.line, written, may_mean, paths[include.target])
@@ -153,7 +153,9 @@ class GraphBuilder:
             self.includes[file] = direct[file] + [first_claims[target] for target in kept_targets]
 
 
-def cause_of(problem: str | None, form: str | None, includer: str, candidates: tuple[str, ...]) -> str | None:
+def cause_of_unresolved(
+    problem: str | None, form: str | None, includer: str, candidates: tuple[str, ...]
+) -> str | None:
     """Of the unknown that an unresolved include is. None if it can mean no file of the project."""
     if not problem or not candidates:
         return None

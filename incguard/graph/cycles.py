@@ -33,7 +33,10 @@ class Grouping(NamedTuple):
 
 
 class Cycle:
-    """The ends of each edge are indexes into `members`. A cycle of files has no `grouping`."""
+    """Members that all reach each other, by one loop of includes or many: a strongly connected component.
+
+    The ends of each edge are indexes into `members`. A cycle of files has no `grouping`.
+    """
 
     def __init__(self, members: list[str], includes_by_edge: IncludesByEdge, grouping: Grouping | None = None) -> None:
         self.members = members
@@ -76,7 +79,7 @@ class Cycle:
         return [_cycle_of(members, self.members, left, self.grouping) for members in parts]
 
     def shortest_through(self, includes: Sequence[Include]) -> list[Include]:
-        """A short cycle that starts with one of `includes`."""
+        """A short loop that starts with one of `includes`."""
         wanted = set(includes)
         edges: list[list[int]] = [[] for _ in self.members]
         wanted_edges = []
@@ -84,7 +87,7 @@ class Cycle:
             edges[source].append(target)
             if not wanted.isdisjoint(edge_includes):
                 wanted_edges.append((source, target))
-        nodes = short_cycle(edges, wanted_edges)
+        nodes = _short_loop(edges, wanted_edges)
         return [self._include_to_show(edge, wanted) for edge in pairwise(nodes)]
 
     def _include_to_show(self, edge: Edge, wanted: set[Include]) -> Include:
@@ -175,7 +178,7 @@ def feedback_edges(
     """
     ranks = _greedy_ranks(count, weights)
     if thorough:
-        ranks = sifted(ranks, weights)
+        ranks = _sifted(ranks, weights)
     if fixed:
         ranks = _with_fixed_edges_forward(ranks, fixed)
     kept: list[list[int]] = [[] for _ in range(count)]
@@ -267,7 +270,7 @@ def _with_fixed_edges_forward(ranks: Mapping[int, int], fixed: Collection[Edge])
     return {node: new_ranks[components.leader[rank]] for node, rank in ranks.items()}
 
 
-def short_cycle(edges: Sequence[Sequence[int]], through: Sequence[Edge]) -> list[int]:
+def _short_loop(edges: Sequence[Sequence[int]], through: Sequence[Edge]) -> list[int]:
     """The shortest cycle that starts with one of the first few edges of `through`. Its first node is also its last."""
     backward = reverse(edges)
     best: list[int] = []
@@ -292,7 +295,7 @@ def short_cycle(edges: Sequence[Sequence[int]], through: Sequence[Edge]) -> list
 _MAX_PASSES = 20
 
 
-def sifted(ranks: Mapping[int, int], weights: Mapping[tuple[int, int], int]) -> dict[int, int]:
+def _sifted(ranks: Mapping[int, int], weights: Mapping[tuple[int, int], int]) -> dict[int, int]:
     """Edges should lead from lower ranks to higher."""
     # What it saves to put a node before one of its neighbours, and not after.
     gains: dict[int, Counter[int]] = {node: Counter() for node in ranks}

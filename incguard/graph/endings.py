@@ -13,10 +13,15 @@ _COMPILED_ENDINGS = (".c", ".cpp", ".cc", ".cxx", ".c++", ".cp", ".m", ".mm", ".
 UNIT_ENDINGS = (*_COMPILED_ENDINGS, *_MODULE_ENDINGS, *ASSEMBLY_ENDINGS)
 _LEXER_ENDINGS = (".l", ".ll", ".lpp", ".lxx", ".l++", ".lex", ".flex", ".re", ".re2c", ".rl", ".gperf")
 GRAMMAR_ENDINGS = (*_LEXER_ENDINGS, ".y", ".yy", ".ypp", ".yxx", ".y++", ".yacc", ".yp", ".bison", ".lemon")
+BISON_ENDINGS = (".y", ".yy", ".ypp", ".yxx")
 # The others are used for other things too, as .ll is by LLVM.
-_PLAIN_GRAMMARS = (".l", ".lpp", ".lxx", ".y", ".yy", ".ypp", ".yxx")
+_PLAIN_GRAMMARS = (".l", ".lpp", ".lxx", *BISON_ENDINGS)
 # The build makes config.h from config.h.in.
 TEMPLATE_ENDINGS = (".cmake.in", ".in", ".cmake")
+# Also from config_h.in, config.h.meson, config.hin or config.in.h.
+_HEADER_TEMPLATE = re.compile(
+    r"(?P<stem>.+?)([._](?P<before>h|hh|hpp|hxx)([._](cmake|in|meson|tmpl|template)|in)+|\.in\.(?P<after>h|hpp))"
+)
 
 _WITHOUT_MODULES = frozenset((".c", ".m", ".cl", *ASSEMBLY_ENDINGS, *GRAMMAR_ENDINGS))
 _HEADERS = frozenset(HEADER_ENDINGS)
@@ -82,6 +87,14 @@ def is_source(path: str) -> bool:
 
 def sources_among(paths: Iterable[str]) -> list[str]:
     return [path for path in paths if path.endswith(_COMMONEST) or is_source(path)]
+
+
+def header_made_from(path: str) -> str | None:
+    """The name of the header that a build is likely to make of this file, if it is a template."""
+    if path.endswith(_COMMONEST) and ".in." not in path:
+        return None
+    match = _HEADER_TEMPLATE.fullmatch(path.rpartition("/")[2])
+    return match and f"{match['stem']}.{match['before'] or match['after']}"
 
 
 def may_run_in_build(path: str) -> bool:

@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import TypeVar
 
 from incguard.graph import walks
-from incguard.graph.builder import GraphBuilder
-from incguard.graph.model import NAME_ONLY, STATED, Include, IncludeGraph
+from incguard.graph.builder import GraphBuilder, unexplained
+from incguard.graph.model import NAME_ONLY, PROJECT, REACHED, STATED, Include, IncludeGraph
 from incguard.graph.names import FileIndex, could_mean, unnumbered
 from incguard.graph.unknown import GAPS, NOT_IN_GRAPH, Cause, Unknown, first_gap, gap_rank
 
@@ -35,6 +35,8 @@ class _Merger:
             self._builder.file(path)
         # The files of which some input names every include.
         self._fully_named: set[int] = set()
+        # Those that a compiler saw reach a project file, perhaps through a header that no other input can follow.
+        self._seen_by_compiler: set[tuple[int, int]] = set()
 
     def add(self, graph: IncludeGraph) -> None:
         builder = self._builder
@@ -51,21 +53,36 @@ class _Merger:
                 builder.line_counts[new_id] = graph.line_count(file)
             includes = list(map(self._resolve_in_other_docs, renumbered_includes(graph, file, new_ids)))
             builder.includes[new_id] = _join_includes(builder.includes[new_id], includes)
+            if not graph.provenance.documents:
+                reached = [each.target for each in includes if each.evidence == REACHED]
+                self._seen_by_compiler.update((new_id, each) for each in reached if builder.kinds[each] == PROJECT)
         copy_facts(graph, builder, new_ids)
         builder.whole |= graph.whole
         builder.has_spellings |= graph.completeness.has_spellings
 
     def finish(self) -> IncludeGraph:
         builder = self._builder
-        for file, unknowns in builder.unknowns.items():
-            if not first_gap(unknowns):
-                # One input knows all of the file's includes, so what others inferred adds nothing.
-                builder.includes[file] = [include for include in builder.includes[file] if include.evidence == STATED]
+        self._drop_what_was_inferred()
         # A map's box count and depth stand in for headers that it cannot name, so an input that names them outranks it.
         for file in self._fully_named:
             builder.depths.pop(file, None)
             builder.unnamed.pop(file, None)
         return builder.finish()
+
+    def _drop_what_was_inferred(self) -> None:
+        """Where one input knows all of a file's includes. What a compiler saw stays, unless those lead to it."""
+        builder = self._builder
+        known = {file for file, unknowns in builder.unknowns.items() if not first_gap(unknowns)}
+        claims: dict[int, set[int]] = {}
+        for file, target in self._seen_by_compiler:
+            if file in known:
+                claims.setdefault(file, set()).add(target)
+        stated = [[each.target for each in includes if each.evidence == STATED] for includes in builder.includes]
+        needed = unexplained(stated, claims, builder.paths)
+        for file in known:
+            includes = builder.includes[file]
+            reached = [each for each in includes if each.evidence == REACHED and each.target in needed.get(file, ())]
+            builder.includes[file] = [each for each in includes if each.evidence == STATED] + reached
 
     def _id_for(self, graph: IncludeGraph, file: int) -> int:
         """A name-only file joins the one file whose full path ends in its name, unless its own graph has that too."""

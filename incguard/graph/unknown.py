@@ -10,7 +10,7 @@ class Cause:
     """Those that a saved graph holds keep their names there."""
 
     # A file may have any include besides those in the graph.
-    UNREADABLE = "unreadable"
+    UNREADABLE = "unreadable"  # it fails the run, so no rule need judge it
     MALFORMED = "malformed"
     ABSENT = "absent"  # an include may lead into a part of the project that is not on the disk
     COMMAND = "command"  # its compile command has a word that is not understood, and that names a place in the project
@@ -100,7 +100,7 @@ class Unknown(NamedTuple):
     cause: str
     path: str = ""  # none, if it is about the whole input
     line: int | None = None
-    detail: str = ""  # the include as written, or what went wrong
+    detail: str = ""  # for the message of its cause: the include as written, a pattern's label, or what went wrong
     may_mean: tuple[str, ...] | None = None  # None for anything
     target: str = ""  # for an include, what the graph has in their place
 

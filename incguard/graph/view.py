@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from collections.abc import Set as AbstractSet
 from functools import cached_property
 from itertools import pairwise
+from typing import NamedTuple
 
 from incguard.graph import walks
 from incguard.graph.compact import Numbering, reaching_masks
@@ -218,6 +219,11 @@ class View:
 # The views of a graph that has several build contexts.
 
 
+class ContextChoice(NamedTuple):
+    name: str | None  # of a context, or with `is_merged`, of the variant whose contexts are taken together
+    is_merged: bool = False
+
+
 class ContextViews:
     """Makes each as it is needed, since a build can have hundreds."""
 
@@ -227,6 +233,9 @@ class ContextViews:
     def names(self, variant: str | None) -> Sequence[str | None]:
         """None stands for the only context."""
         return _contexts_of(self._graph, variant) if self._graph.contexts else [None]
+
+    def at(self, choice: ContextChoice) -> View:
+        return merged_view(self._graph, choice.name) if choice.is_merged else self.of(choice.name)
 
     def of(self, context: str | None) -> View:
         graph = self._graph

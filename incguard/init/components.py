@@ -17,8 +17,6 @@ from incguard.policy.selectors import parse_selector
 from incguard.policy.suggestions import names_like
 from incguard.policy.writing import any_of, exact_pattern, literal_pattern
 
-# The parts of a product: its components, the folders that stand side by side, and how often each uses another.
-
 # The level of folders at which a project's components are, as the `members` of a rule.
 
 ROOT_GROUP = "top-level"

@@ -61,8 +61,9 @@ class Linked(NamedTuple):
 def edges_of(walk: Walk, scans: Mapping[str, Scan], tree: Tree, compilation: Compilation) -> Linked:
     paths = walk.nodes.paths
     ignored = _ignored_misses(walk, tree)
-    links, rows = _even_rows(walk)
-    uneven = {
+    # Most files have the same includes in every build that reaches them, and keep their rows. The others get records.
+    links, rows = _uniform_rows(walk)
+    per_build = {
         file: _builds_by_include(walk, file, scans, ignored) for file in sorted(walk.builds_of.keys() - rows.keys())
     }
 
@@ -72,19 +73,19 @@ def edges_of(walk: Walk, scans: Mapping[str, Scan], tree: Tree, compilation: Com
     for file, row in rows.items():
         if not has_no_link(row):
             targets[file] = list(map(target_of_link.get, row, row))
-    for file, builds_by_include in uneven.items():
+    for file, builds_by_include in per_build.items():
         targets[file] = [include.target for include in builds_by_include]
 
-    disagreements = _disagreements(walk, uneven)
+    disagreements = _disagreements(walk, per_build)
     contexts = _contexts(walk, set().union(*disagreements.values()))
     names_of = cache(partial(_names_unless_all, contexts, {}))
     file_contexts = {}
     variants = {}
-    records = {file: list(builds_by_include) for file, builds_by_include in uneven.items()}
+    records = {file: list(builds_by_include) for file, builds_by_include in per_build.items()}
     if len(contexts) > 1:
         variants = {context.name: context.variant for context in contexts}
         file_contexts = {file: names for file, builds in walk.builds_of.items() if (names := names_of(builds))}
-        for file, builds_by_include in uneven.items():
+        for file, builds_by_include in per_build.items():
             records[file] = [each._replace(contexts=names_of(builds)) for each, builds in builds_by_include.items()]
 
     questions = walk.questions
@@ -111,10 +112,11 @@ def _ignored_misses(walk: Walk, tree: Tree) -> set[str]:
     return tree.ignored(paths)
 
 
-def _even_rows(walk: Walk) -> tuple[dict[int, Link], dict[int, Sequence[int]]]:
+def _uniform_rows(walk: Walk) -> tuple[dict[int, Link], dict[int, Sequence[int]]]:
     """Links by number, and the rows of the files whose includes are the same in all the builds that reach them.
 
-    Nearly every question has one link, which takes its number. Then the file's row will do as it is.
+    In a row, a number from 0 up is a file's id, and a negative one is a question. Nearly every question has one link,
+    which takes its number. Then the file's row will do as it is.
     """
     answers = walk.questions.all_answers()
     links = {question: next(iter(found)) for question, found in answers.items() if len(found) == 1}
@@ -131,15 +133,16 @@ def _even_rows(walk: Walk) -> tuple[dict[int, Link], dict[int, Sequence[int]]]:
             return None
         if not first.found.problem:
             return first.target
-        number = -len(answers) - len(links) - 1
+        number = -len(answers) - len(links) - 1  # below every question and link so far
         links[number] = first
         return number
 
     for file in [file for file, row in rows.items() if not split.isdisjoint(row)] if split else ():
         builds = walk.builds_of[file]
         numbers = [only_link(number, builds) if number in split else number for number in rows.pop(file)]
-        if None not in numbers:
-            rows[file] = [number for number in numbers if number is not None]
+        uniform = [number for number in numbers if number is not None]
+        if len(uniform) == len(numbers):
+            rows[file] = uniform
     return links, rows
 
 
@@ -253,10 +256,10 @@ def _is_open(link: Link, candidates: Container[int]) -> bool:
     return bool(link.found.rivals or (link.found.problem and link.target in candidates))
 
 
-def _disagreements(walk: Walk, uneven: Mapping[int, Mapping[Include, int]]) -> dict[int, set[Disagreement]]:
+def _disagreements(walk: Walk, per_build: Mapping[int, Mapping[Include, int]]) -> dict[int, set[Disagreement]]:
     """By the file that they are about."""
     by_file = {}
-    for file, builds_by_include in uneven.items():
+    for file, builds_by_include in per_build.items():
         reaching = walk.builds_of[file]
         if partial_builds := set(builds_by_include.values()) - {reaching}:
             by_file[file] = {Disagreement(builds, reaching & ~builds) for builds in partial_builds}

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from incguard.cpp.directive import QUOTE, HeaderName
 from incguard.cpp.scan import Scan, scan
 from incguard.fs.snapshot import is_outside
 from incguard.graph.conventions import SYSTEM_FOLDERS, is_system_header
-from incguard.graph.endings import TEMPLATE_ENDINGS
-from incguard.graph.names import folder_of, is_absolute, name_of, normalize_path
+from incguard.graph.endings import BISON_ENDINGS, TEMPLATE_ENDINGS, header_made_from
+from incguard.graph.names import folder_of, is_absolute, name_of, normalize_path, without_ending
 from incguard.link.sources import SearchPath, Sources
 
 
@@ -31,6 +32,10 @@ class Resolution(NamedTuple):
 
 
 EXTERNAL_HEADER = Resolution()
+
+_BISON_HEADERS = (".h", ".hh", ".hpp", ".tab.h", ".tab.hh", ".tab.hpp")
+# These alone go into the header that Bison writes.
+_BISON_HEADER_BLOCK = re.compile(rb"%code\s+(?:requires|provides)\s*\{(.*?)^[ \t]*(?=%)", re.DOTALL | re.MULTILINE)
 
 
 class HeaderLookup:
@@ -66,6 +71,19 @@ class HeaderLookup:
             for path in paths
             if path.endswith(ending)
         }
+
+    @cached_property
+    def makers_by_name(self) -> dict[str, list[str]]:
+        """The templates and grammars from which a build may make a header of each name, in whatever folder."""
+        makers: dict[str, list[str]] = defaultdict(list)
+        for path in self.tree.files:
+            if made := header_made_from(path):
+                for name in {made, made.removeprefix("cmake_")}:
+                    makers[name].append(path)
+            elif path.endswith(BISON_ENDINGS):
+                for ending in _BISON_HEADERS:
+                    makers[name_of(without_ending(path)) + ending].append(path)
+        return makers
 
     def may_be_beside(self, spelling: str, folder: str, ignores_case: bool) -> bool:
         """Whether an include in quotes may mean something in its own folder, be it a file that is yet to be made."""
@@ -145,9 +163,6 @@ class HeaderLookup:
 # Headers that are on the disk but are not the project's: generated, ignored by git, or outside the root.
 # They are external, and yet one may include the project's files, or be a copy of one. A chain would then go unseen.
 
-if TYPE_CHECKING:
-    pass
-
 _MAX_GUESSED_FOLDERS = 200
 
 
@@ -203,6 +218,8 @@ class UnlistedHeaders:
     def _read(self, header: str) -> _Step:
         step = _Step(set(), set())
         data = self.content(header)
+        if header.endswith(BISON_ENDINGS):
+            data = b"\n".join(_BISON_HEADER_BLOCK.findall(data))
         if not data:
             return step
         step.project_files.update(self._originals(header, data))

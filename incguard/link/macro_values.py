@@ -2,6 +2,9 @@
 
 A scan keeps only the definitions that look like headers, and linking takes those of the whole project. Once there are
 edges, it is known which files share a unit with each such include, and those alone are scanned for all its values.
+
+Say that impl.h has `#include IMPL`, and a.c includes config.h before it. A value in config.h counts, however it looks.
+One in other.h, which no such unit reads, is unproven.
 """
 
 from __future__ import annotations
@@ -39,22 +42,25 @@ def check_values(linked: Linked, scans: ProjectScans, sources: Sources, cache: C
     paths = linked.nodes.paths
     backward = walks.reverse(linked.targets)
     in_view: dict[str, set[str]] = {}  # by macro, the files whose definitions its includes may see
-    in_units = set()  # a library's users may include its settings before a header that none of its own units does
+    # The macros whose includes some unit reaches. For the others, a library's users may supply any file's value.
+    reached_by_units = set()
     for macro, files in includers.items():
         above = walks.reach(backward, files)
         in_view[macro] = {paths[file] for file in walks.reach(linked.targets, above)}
         if any(is_unit(paths[file]) for file in above):
-            in_units.add(macro)
+            reached_by_units.add(macro)
 
     to_scan = sorted(scans.by_path.keys() & set().union(*in_view.values()))
     found = scan_for_macros(sources, to_scan, walks.reach(_aliases(scans.special), includers), cache, workers)
     corrected = {path: scan for path, scan in found.items() if _values(scan) - _values(scans.by_path[path])}
     hooks = {
-        macro for macro in in_units if all(_is_hook(macro, scans.by_path[paths[file]]) for file in includers[macro])
+        macro
+        for macro in reached_by_units
+        if all(_is_hook(macro, scans.by_path[paths[file]]) for file in includers[macro])
     }
     unproven = set()
     for path, scan in scans.special.items():
-        unseen = {name for name, _ in _values(scan) if name in in_units and path not in in_view[name]}
+        unseen = {name for name, _ in _values(scan) if name in reached_by_units and path not in in_view[name]}
         unproven |= unseen
         if unseen & hooks:
             kept = [each for each in scan.definitions if each.name not in unseen & hooks]

@@ -45,7 +45,8 @@ class Resolver:
         if found is None:
             found = self._guess(HeaderName(normalize_path(name.spelling), name.form), folder)
         if self.lookup.is_generated_spelling(name.spelling):
-            found = Resolution(unlisted=found.path or found.unlisted or self._template_of(name))
+            on_disk = found.path or found.unlisted
+            found = Resolution(unlisted=on_disk) if on_disk else self._from_templates(name) or EXTERNAL_HEADER
         return self._with_files_behind(found, name)
 
     def resolve_beside_others(self, name: HeaderName, folder: str, folders: Collection[str]) -> Resolution:
@@ -102,7 +103,7 @@ class Resolver:
         return self.lookup.is_exact(self.search_path)
 
     def _with_files_behind(self, found: Resolution, name: HeaderName) -> Resolution:
-        if found.unlisted is None or is_system_header(name.spelling):
+        if found.unlisted is None or found.problem or is_system_header(name.spelling):
             return found
         behind = self.lookup.unlisted_headers.project_files_behind(found.unlisted)
         if not behind:
@@ -118,7 +119,7 @@ class Resolver:
     def _guess(self, name: HeaderName, folder: str) -> Resolution:
         """For an include that the search did not find."""
         found = (
-            self._from_template(name, folder)
+            self._from_template_beside(name, folder)
             or self._from_beside_in_other_case(name, folder)
             or self._from_system(name)
             or self._from_inferred_root(name, folder)
@@ -136,7 +137,7 @@ class Resolver:
             return self._with_absent_part(found, name, folder)
         return found
 
-    def _from_template(self, name: HeaderName, folder: str) -> Resolution | None:
+    def _from_template_beside(self, name: HeaderName, folder: str) -> Resolution | None:
         if name.form == QUOTE and (template := self.lookup.templates.get(folder + name.spelling)):
             return Resolution(unlisted=template)
         return None
@@ -191,7 +192,7 @@ class Resolver:
             return None
         for place in (folder, *self.search.folders_for(name.form)):
             if self.lookup.is_generated_path(normalize_path(place + name.spelling)):
-                return Resolution(unlisted=self._template_of(name))
+                return self._from_templates(name) or EXTERNAL_HEADER
         return None
 
     def _from_namesakes(self, name: HeaderName) -> Resolution | None:
@@ -247,13 +248,25 @@ class Resolver:
                 return Resolution(None, AMBIGUOUS, linked)
             if hits:
                 return hits[0]
-        template = self._template_of(name)
-        return Resolution(unlisted=template) if template else None
+        return self._from_templates(name)
 
-    def _template_of(self, name: HeaderName) -> str | None:
-        """One from which a build may make the header, and which leads to the project's files."""
+    def _from_templates(self, name: HeaderName) -> Resolution | None:
+        """Those from which a build may make the header, if they lead to the project's files."""
+        lookup = self.lookup
         templates = [path for ending in TEMPLATE_ENDINGS for path in self._namesakes(name.spelling + ending)]
-        return next(filter(self.lookup.unlisted_headers.project_files_behind, templates), None)
+        if not templates and name_of(name.spelling) in lookup.makers_by_name and self._may_be_own(name):
+            templates = sorted(lookup.makers_by_name[name_of(name.spelling)])
+        behind = {path: files for path in templates if (files := lookup.unlisted_headers.project_files_behind(path))}
+        if not behind:
+            return None
+        return Resolution(None, UNREAD_HEADER, tuple(sorted(set().union(*behind.values()))), unlisted=min(behind))
+
+    def _may_be_own(self, name: HeaderName) -> bool:
+        """<ssl/config.h> is a library's, unless the config or a folder of that name says otherwise."""
+        top, slash, _ = name.spelling.partition("/")
+        if name.form == QUOTE or not slash or self.lookup.is_generated_spelling(name.spelling):
+            return True
+        return any(f"/{top}/" in f"/{path}" for path in self.lookup.tree.files)
 
     def _not_found(self, name: HeaderName) -> Resolution:
         if name.form == QUOTE:

@@ -15,8 +15,6 @@ from incguard.fs.snapshot import Tree
 from incguard.graph.endings import is_source, may_be_preprocessed, sources_among
 from incguard.graph.names import FileIndex
 
-# Which of a tree's files one run reads as sources.
-
 
 class _ByEnding(NamedTuple):
     sources: list[str]  # sorted

@@ -10,7 +10,7 @@ from incguard.cpp.directive import MODULE, Directive
 from incguard.cpp.scan import Scan
 from incguard.errors import examples, plural
 from incguard.fs.snapshot import is_outside
-from incguard.graph.builder import cause_of
+from incguard.graph.builder import cause_of_unresolved
 from incguard.graph.endings import ASSEMBLY_ENDINGS, ending_of
 from incguard.graph.model import EXTERNAL, Notice
 from incguard.graph.names import as_written, normalize_path
@@ -18,8 +18,6 @@ from incguard.graph.unknown import Cause, Unknown, gap_rank
 from incguard.link.edges import Linked
 from incguard.link.questions import Link
 from incguard.link.sources import Sources
-
-# What linking could not account for: includes that were not followed for certain, and files that were not read.
 
 
 def find_unknowns(sources: Sources, linked: Linked, others: Mapping[str, Scan]) -> list[Unknown]:
@@ -105,7 +103,7 @@ def _open_includes(linked: Linked) -> Iterator[Unknown]:
         for path, line in places:
             if link.found.rivals:
                 yield Unknown(Cause.GUESSED, path, line, written, may_mean, target)
-            elif cause := cause_of(link.found.problem, link.name.form, path, may_mean):
+            elif cause := cause_of_unresolved(link.found.problem, link.name.form, path, may_mean):
                 yield Unknown(cause, path, line, written, may_mean, target)
 
 

@@ -21,8 +21,18 @@ from incguard.graph.model import Include
 Pair = tuple[str, str]
 
 
+def pair_of(include: Include, paths: Sequence[str]) -> Pair:
+    return paths[include.source], paths[include.target]
+
+
 def pairs_of(includes: Iterable[Include], paths: Sequence[str]) -> frozenset[Pair]:
-    return frozenset((paths[include.source], paths[include.target]) for include in includes)
+    return frozenset(pair_of(include, paths) for include in includes)
+
+
+def at_cut(cycle: Cycle, message: str) -> Violation:
+    """At the first include of the shortest loop through the cycle's `cut`."""
+    chain = cycle.shortest_through(cycle.cut or cycle.includes)
+    return Violation(chain[0].source, message, chain[0], chain=chain, cycle=cycle)
 
 
 def back_edges_of(cycle: Cycle, paths: Sequence[str]) -> frozenset[Pair]:
@@ -37,17 +47,17 @@ def order_of(violations: Iterable[ViolationInView], back_edges: AbstractSet[Pair
     A baseline has no older graph. But a new cycle must have an include that leads up, and that one is new.
     """
     edges: set[tuple[str, str]] = set()
-    owed: set[tuple[str, str]] = set()
+    upward: set[tuple[str, str]] = set()
     groupings: dict[int, Grouping] = {}
     for found in violations:
         cycle = found.violation.cycle
         if cycle and cycle.grouping:
             groupings[id(cycle.grouping)] = cycle.grouping
             paths = found.view.paths
-            owed.update((user, used) for each, user, used in cycle.ends() if pairs_of([each], paths) <= back_edges)
+            upward.update((user, used) for each, user, used in cycle.ends() if pair_of(each, paths) in back_edges)
     for names, _, targets in (grouping.nodes for grouping in groupings.values()):
         edges.update((names[source], names[target]) for source, row in enumerate(targets) for target in row)
-    return top_first([(source, target) for source, target in edges if source != target], owed)
+    return top_first([(source, target) for source, target in edges if source != target], upward)
 
 
 def top_first(edges: Sequence[tuple[str, str]], left_out: AbstractSet[tuple[str, str]]) -> list[str]:
@@ -68,16 +78,17 @@ def new_cycles(
     whole = found.violation.cycle
     assert whole is not None
     paths = found.view.paths
-    owed = {include for include in whole.includes if (paths[include.source], paths[include.target]) in back_edges}
-    for cycle in whole.without(owed):
+    upward = {include for include in whole.includes if pair_of(include, paths) in back_edges}
+    for cycle in whole.without(upward):
         cycle.cut = _to_blame(cycle, is_old, ranks)
-        chain = cycle.shortest_through(cycle.cut or cycle.includes)
-        message = found.violation.message
-        if owed:
-            [(user, used)] = [(user, used) for include, user, used in cycle.ends() if include is chain[0]]
-            steps = plural(len(chain), "step")
-            message = f"this {chain[0].word} from {user} to {used} goes the wrong way, and closes a cycle of {steps}"
-        yield ViolationInView(found.view, Violation(chain[0].source, message, chain[0], chain=chain, cycle=cycle))
+        violation = at_cut(cycle, found.violation.message)
+        if upward:
+            first = violation.chain[0]
+            [(user, used)] = [(user, used) for include, user, used in cycle.ends() if include is first]
+            steps = plural(len(violation.chain), "step")
+            message = f"this {first.word} from {user} to {used} goes the wrong way, and closes a cycle of {steps}"
+            violation = violation._replace(message=message)
+        yield ViolationInView(found.view, violation)
 
 
 def _to_blame(cycle: Cycle, is_old: Callable[[Include], bool], ranks: Mapping[str, int]) -> list[Include]:

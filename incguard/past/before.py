@@ -1,4 +1,4 @@
-"""Keeps what is new against a baseline, and points at what made it so."""
+"""Keeps what is new against a baseline or a revision, and points at what made it so."""
 
 from __future__ import annotations
 
@@ -21,10 +21,12 @@ from incguard.graph.cycles import Cycle
 from incguard.graph.model import Include
 from incguard.graph.unknown import Unknown
 from incguard.graph.view import View
-from incguard.past.back_edges import Pair, new_cycles
+from incguard.past.back_edges import Pair, at_cut, new_cycles, pair_of
 from incguard.past.blame import blame_added_includes, blame_includes_since_table
 from incguard.past.entries import BaselineEntry, Subject, subject_of
+from incguard.past.old_unknowns import Change, OldDoubts
 from incguard.policy.rules import Rule
+from incguard.unknowns.judging import Judge
 
 _EMPTY: Mapping[str, Any] = MappingProxyType({})
 
@@ -36,15 +38,17 @@ class Before(NamedTuple):
     # The next three decide the blame. A revision knows the first, and a baseline records the second.
     added: AbstractSet[tuple[int, int]] | None = None  # the edges that are new, in today's ids
     includes: Mapping[str, frozenset[str]] = _EMPTY  # see `includes_under_limits`
-    orders: Mapping[str, Sequence[str]] = _EMPTY  # by rule. See `order_of`.
+    orders: Mapping[str, Sequence[str]] = _EMPTY  # by rule. See `order_of`. A renamed folder has no rank in it.
     # A baseline never records warnings.
-    unknowns: Mapping[str, AbstractSet[tuple[str, str, str]]] = _EMPTY  # by rule, the `key` of each that raised a doubt
+    doubts: Mapping[str, OldDoubts] = _EMPTY  # by rule
     unused: Sequence[Finding] = ()
     unread: Sequence[Unknown] = ()  # the files whose old text could not be had, and that count as unchanged
 
 
 def only_new(run: CheckRun, before: Before) -> Result:
-    ratchet = _Ratchet(before, soften_new_sources=run.scope.config.setting("new-sources") == "warning")
+    ratchet = _Ratchet(
+        before, run.runner.judge, soften_new_sources=run.scope.config.setting("new-sources") == "warning"
+    )
     result = result_of(run, list(map(ratchet.compare, run.rule_results)))
     unused = Counter((each.rule, each.path, each.about) for each in before.unused)
     findings = []
@@ -74,7 +78,8 @@ def _tolerated(entries: Sequence[BaselineEntry]) -> _Tolerated:
 
 
 class _Ratchet:
-    def __init__(self, before: Before, soften_new_sources: bool) -> None:
+    def __init__(self, before: Before, judge: Judge, soften_new_sources: bool) -> None:
+        self._judge = judge
         self._before = before
         self._soften_new_sources = soften_new_sources
         self._added = before.added
@@ -99,10 +104,16 @@ class _Ratchet:
                 baselined += 1
             violations += new
         violations = self._with_blame(rule, violations, own) + self._newly_discouraged(result)
-        # An old unknown is news again if it holds back a finding that is new.
         withheld = {cause: self._new_among(rule, found, own) for cause, found in result.withheld.items()}
-        old = {key for key in self._before.unknowns.get(rule.id, ()) if not withheld.get(key[0])}
+        old = self._old_unknowns(result, withheld)
         return Compared(result, violations, baselined, old, self._before.unread, withheld)
+
+    def _old_unknowns(self, result: RuleResult, withheld: Mapping[str, Sequence[ViolationInView]]) -> set[Unknown]:
+        old = self._before.doubts.get(result.rule.id)
+        if not old or not old.unknowns:
+            return set()
+        held_back = {cause: [each.violation.file for each in found] for cause, found in withheld.items()}
+        return Change(self._judge, self._added or set()).tolerated(result.doubts, old, held_back)
 
     def _new_among(
         self, rule: Rule, violations: Sequence[ViolationInView], entries: Sequence[BaselineEntry]
@@ -140,7 +151,7 @@ class _Ratchet:
         def is_old(include: Include) -> bool:
             if self._added is not None:
                 return not self._is_added(include)
-            return (paths[include.source], paths[include.target]) in tolerated.cyclic
+            return pair_of(include, paths) in tolerated.cyclic
 
         return list(new_cycles(found, tolerated.back_edges, is_old, self._ranks.get(rule_id, {})))
 
@@ -148,7 +159,7 @@ class _Ratchet:
         self, found: ViolationInView, cycle: Cycle, old_pairs: AbstractSet[tuple[str, str]]
     ) -> list[ViolationInView]:
         paths = found.view.paths
-        new = [each for each in cycle.includes if (paths[each.source], paths[each.target]) not in old_pairs]
+        new = [each for each in cycle.includes if pair_of(each, paths) not in old_pairs]
         if not new:
             return []
         added = [include for include in new if self._is_added(include)]
@@ -159,27 +170,25 @@ class _Ratchet:
             return [found]
         cycle = copy(cycle)
         cycle.cut = added or new
-        chain = cycle.shortest_through(cycle.cut)
-        violation = Violation(chain[0].source, message, chain[0], chain=chain, cycle=cycle)
-        return [ViolationInView(found.view, violation)]
+        return [ViolationInView(found.view, at_cut(cycle, message))]
 
     def _without_entry(self, found: ViolationInView) -> list[ViolationInView]:
         """If the bad include itself is old, the fault is with whatever now leads to it."""
         violation = found.violation
         if self._added is None or not violation.route or not violation.include or self._is_added(violation.include):
             return [found]
-        return new_routes(found, set(violation.sources), route_without(self._added, found))
+        return _new_routes(found, set(violation.sources), _route_without(self._added, found))
 
     def _new_sources(self, found: ViolationInView, entry: BaselineEntry) -> list[ViolationInView]:
         violation = found.violation
-        sources = set(unrecorded(violation.sources, entry.sources, found.view))
+        sources = set(_unrecorded(violation.sources, entry.sources, found.view))
         if not sources or not violation.route or not violation.include:
             return []
         if self._added is None:
-            old_route = route_in_baseline(entry, found)
+            old_route = _route_in_baseline(entry, found)
         else:
-            old_route = route_without(self._added, found)
-        violations = new_routes(found, sources, old_route)
+            old_route = _route_without(self._added, found)
+        violations = _new_routes(found, sources, old_route)
         if self._soften_new_sources:
             return [each._replace(severity=WARNING) for each in violations]
         return violations
@@ -217,18 +226,18 @@ def _line_of_include(group: Sequence[ViolationInView]) -> int:
 # When more files reach an old bad include: the includes by which they join its old route.
 
 
-def route_in_baseline(entry: BaselineEntry, found: ViolationInView) -> AbstractSet[int]:
+def _route_in_baseline(entry: BaselineEntry, found: ViolationInView) -> AbstractSet[int]:
     """The files of the violation's route that were on it when the entry was recorded."""
     route = found.violation.route
-    new = unrecorded(unrecorded(route, entry.sources, found.view), entry.via, found.view)
+    new = _unrecorded(_unrecorded(route, entry.sources, found.view), entry.via, found.view)
     return route - (new - {found.violation.file})
 
 
-def unrecorded(files: Iterable[int], recorded: AbstractSet[str], view: View) -> AbstractSet[int]:
+def _unrecorded(files: Iterable[int], recorded: AbstractSet[str], view: View) -> AbstractSet[int]:
     return mapped(mapped(files, view.paths.__getitem__) - recorded, view.graph.ids.__getitem__)
 
 
-def route_without(added: AbstractSet[tuple[int, int]], found: ViolationInView) -> AbstractSet[int]:
+def _route_without(added: AbstractSet[tuple[int, int]], found: ViolationInView) -> AbstractSet[int]:
     """The files of the violation's route that reach it without any of the added includes."""
     route = found.violation.route
     view = found.view
@@ -244,7 +253,9 @@ def route_without(added: AbstractSet[tuple[int, int]], found: ViolationInView) -
     return route - (doubtful - walks.reach(old_includers, certain))
 
 
-def new_routes(found: ViolationInView, sources: AbstractSet[int], old_route: AbstractSet[int]) -> list[ViolationInView]:
+def _new_routes(
+    found: ViolationInView, sources: AbstractSet[int], old_route: AbstractSet[int]
+) -> list[ViolationInView]:
     """What to report for `sources`, which are new to the violation."""
     view = found.view
     bad_include = found.violation.include

@@ -34,7 +34,7 @@ def converted(baseline: Baseline, results: Sequence[RuleResult]) -> Baseline:
 
 
 def _with_back_edges(entry: BaselineEntry, grouping: Grouping) -> tuple[BaselineEntry, list[str]]:
-    """With the order of its nodes that the back edges goes against."""
+    """With the order of its nodes that the back edges go against."""
     node_of = grouping.nodes_of(sorted({path for pair in entry.includes for path in pair}))
     numbers = {name: number for number, name in enumerate(sorted(set(node_of.values())))}
     edge_of = {}

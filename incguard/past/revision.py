@@ -5,17 +5,20 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from collections.abc import Set as AbstractSet
+from functools import cache
 from typing import Any
 
 from incguard.checks import rule_type
 from incguard.engine.check_run import CheckRun, dead_configuration
 from incguard.engine.runner import RuleResult
 from incguard.fs.revision import Renames
+from incguard.graph import walks
 from incguard.graph.model import IncludeGraph
 from incguard.graph.release import present_paths
 from incguard.past.back_edges import order_of
 from incguard.past.before import Before
 from incguard.past.entries import BaselineEntry, as_named_in, entries_of
+from incguard.past.old_unknowns import old_doubts_of
 from incguard.policy.pattern_index import Matches, PatternIndex
 from incguard.policy.patterns import Pattern
 from incguard.policy.rules import Rule
@@ -27,29 +30,49 @@ def before_of(then: CheckRun, now: CheckRun, renames: Mapping[str, str]) -> Befo
     present_path = present_paths(now.graph)
     as_named = as_named_in(now.graph)
 
+    @cache
     def rename(path: str) -> str:
         return renames.get(path) or present_path(path, "")
 
     entries: list[BaselineEntry] = []
     orders = {}
-    unknowns = {}
+    doubts = {}
     for old, new in zip(then.rule_results, now.rule_results):
         # Whoever clears a doubt is not to blame for the findings that it held back.
         withheld = [found for of_cause in old.withheld.values() for found in of_cause]
-        renamed = entries_of(old.rule, [*old.violations, *withheld])
-        orders[old.rule.id] = order_of(old.violations, {pair for entry in renamed for pair in entry.back_edges})
-        if renamed and renames:
-            renamed = [entry.renamed(rename) for entry in renamed]
+        if withheld and rule_type(old.rule.type).is_about_absence:
+            deprived = _deprived(then.graph, now.graph, rename)
+            withheld = [found for found in withheld if found.violation.file not in deprived]
+        of_rule = entries_of(old.rule, [*old.violations, *withheld])
+        orders[old.rule.id] = order_of(old.violations, {pair for entry in of_rule for pair in entry.back_edges})
+        if of_rule and renames:
             # Their old includes now join other members, which is a new dependency.
-            moved = files_in_another_member(old.rule, then.runner.matcher, now.runner.matcher, renames)
-            moved |= files_in_another_node(old, new, renames)
-            renamed = list(without_files(renamed, moved))
-        entries += map(as_named, renamed)
-        keys = {each.key for doubt in old.doubts for each in doubt.unknowns}
-        unknowns[old.rule.id] = {(cause, rename(path), detail) for cause, path, detail in keys}
+            moved = _files_in_another_member(old.rule, then.runner.matcher, now.runner.matcher, renames)
+            moved |= _files_in_another_node(old, new, renames)
+            of_rule = list(_without_files([entry.renamed(rename) for entry in of_rule], moved))
+        entries += map(as_named, of_rule)
+        doubts[old.rule.id] = old_doubts_of(old.doubts, then.graph.paths, rename)
     unused = [finding._replace(path=rename(finding.path)) for finding in dead_configuration(then).findings]
     added = _added_edges(then.graph, now.graph, rename) | _edges_in_more_variants(then.graph, now.graph, rename)
-    return Before(entries, added, orders=orders, unknowns=unknowns, unused=unused)
+    return Before(entries, added, orders=orders, doubts=doubts, unused=unused)
+
+
+def _deprived(old: IncludeGraph, new: IncludeGraph, rename: Callable[[str], str]) -> set[int]:
+    """The old files above or below an include that has gone. It may have been what a rule asks of them."""
+    candidates = old.completeness.candidates
+    edges = [candidates.get(file, targets) for file, targets in enumerate(old.targets)]
+    new_ids = [new.ids.get(rename(path)) for path in old.paths]
+    includers = set()
+    targets = set()
+    for file in old.own_files:
+        today = new_ids[file]
+        kept = set() if today is None else set(new.targets[today])
+        for target in old.targets[file]:
+            meanings = [target, *candidates.get(target, ())]
+            if kept.isdisjoint(map(new_ids.__getitem__, meanings)):
+                includers.add(file)
+                targets.add(target)
+    return walks.reach(edges, targets) | walks.reach(walks.reverse(edges), includers)
 
 
 def _edges_in_more_variants(old: IncludeGraph, new: IncludeGraph, rename: Callable[[str], str]) -> set[tuple[int, int]]:
@@ -134,7 +157,7 @@ def _selectors_in(value: Any) -> Iterator[Selector]:
             yield from _selectors_in(item)
 
 
-def files_in_another_member(rule: Rule, before: Matcher, now: Matcher, moves: Mapping[str, str]) -> set[str]:
+def _files_in_another_member(rule: Rule, before: Matcher, now: Matcher, moves: Mapping[str, str]) -> set[str]:
     """The new paths of the files that went from one of the rule's members, layers or captured values to another."""
     files: set[str] = set()
     for name, option in rule_type(rule.type).options.items():
@@ -145,7 +168,7 @@ def files_in_another_member(rule: Rule, before: Matcher, now: Matcher, moves: Ma
     return files
 
 
-def files_in_another_node(before: RuleResult, now: RuleResult, moves: Mapping[str, str]) -> set[str]:
+def _files_in_another_node(before: RuleResult, now: RuleResult, moves: Mapping[str, str]) -> set[str]:
     """The same for the folders or units of a rule about cycles."""
     return _changed_member(_nodes_by_path(before), _nodes_by_path(now), moves)
 
@@ -185,7 +208,7 @@ def _changed_member(
     return {path for path, (old, new) in steps.items() if renamed.get(old, old) != new}
 
 
-def without_files(entries: Iterable[BaselineEntry], files: AbstractSet[str]) -> Iterator[BaselineEntry]:
+def _without_files(entries: Iterable[BaselineEntry], files: AbstractSet[str]) -> Iterator[BaselineEntry]:
     """The entries, with no tolerance left for includes of, in or from these files."""
     for entry in entries:
         is_include = bool(entry.target)

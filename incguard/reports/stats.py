@@ -103,7 +103,7 @@ def render_json(stats: Stats) -> str:
         "includes": stats.include_count,
         "imports": stats.import_count,
         "external": stats.unresolved.external,
-        "tangles": stats.cycle_count,
+        "tangles": stats.cycle_count,  # the JSON's word for cycles
         "weight": stats.weighed_in,
     }
     savings = [

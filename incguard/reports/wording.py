@@ -11,8 +11,6 @@ from incguard.errors import examples, plural
 from incguard.graph.model import INFERRED, REACHED
 from incguard.reports.context import Place
 
-# What several formats say about one finding, and about a whole result.
-
 # What several formats say about one finding.
 
 EVIDENCE_REMARKS = {

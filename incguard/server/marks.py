@@ -18,8 +18,6 @@ from incguard.reports.wording import headline, label, step_remark
 from incguard.server.open_project import OpenProject
 from incguard.session.project import Project
 
-# What to show in each file, for a project's result.
-
 _PLACED_ERROR = r"(?s)(?P<path>.+?)(?::(?P<line>\d+))?: (?P<message>.*)"
 _MAX_RELATED = 100
 

@@ -13,7 +13,7 @@ from incguard.declared.project_files import read_pragmas
 from incguard.engine.result import Result
 from incguard.errors import IncguardError
 from incguard.graph.endings import is_source
-from incguard.link.reader import header_from
+from incguard.link.repeats import header_from
 from incguard.readers.cmake import REPLY_FOLDER
 from incguard.readers.inputs import Kind
 from incguard.server.watching import DiskState, WatchedDisk, git_files, times_of

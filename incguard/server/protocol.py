@@ -107,7 +107,7 @@ def _saved_text(path: str) -> str:
         return ""
 
 
-# Speaks the protocol. All work on projects is done in one other thread, so that messages are always read.
+# The server itself.
 
 _POLL_SECONDS = 1
 _Answer = TypeVar("_Answer")

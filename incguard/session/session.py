@@ -53,10 +53,6 @@ class Session:
         for cache in self._caches.values():
             cache.is_written = False
 
-    def close_buffer(self, path: str) -> None:
-        self._buffers.pop(os.path.abspath(path), None)
-        self._project = None
-
     @property
     def project(self) -> Project:
         if self._project is None:

@@ -22,13 +22,13 @@ def source_settings(
 ) -> SourceSettings:
     """The command line outranks a variant, which outranks the rest of the config.
 
-    `then` is the config of an old revision. Its search path comes first, and its variants stand for today's. What only
-    today's path finds was unknown then, and whoever says what it means has not added it.
+    `then` is the config of an old revision. Its search path and its variants stand for today's. If it gave no search
+    path then today's serves, since whoever first writes one down has not changed the build.
     """
     variants = {**config.variants, **(then.variants if then else {})}
     given_folders = [os.path.abspath(folder) for folder in request.include_dirs]
     given = BuildFlags(_search_path(given_folders, snapshot, root), parse_macros(request.defines, request.undefines))
-    entries = [entry for each in (then, config) if each for entry in each.setting("include-dirs") or ()]
+    entries = (then and then.setting("include-dirs")) or config.setting("include-dirs") or ()
     configured_search = _search_path(entries, snapshot, root)
     configured = BuildFlags(configured_search._replace(ignores_case=config.setting("ignore-case")))
 

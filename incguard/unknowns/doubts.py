@@ -16,7 +16,7 @@ from incguard.graph.unknown import UNRESOLVED, Cause, Unknown
 class Level:
     WARNING = "warning"
     FATAL = "fatal"
-    # These two are moot once the rule has found something.
+    # These two are moot once the rule has found something. `engine.coverage` has the whole table.
     FATAL_IF_CLEAN = "fatal-if-clean"
     WARNING_IF_CLEAN = "warning-if-clean"
     # It could only make a finding worse, which matters where that finding is tolerated.
@@ -31,6 +31,13 @@ class Unplaced(NamedTuple):
     patterns: tuple[str, ...]  # for the includer, and the others to which the same applies
 
 
+class Stake(NamedTuple):
+    """One more include, on a way from `starts` to `ends` or to an unknown, may make a finding that nobody can see."""
+
+    starts: Collection[int] | None  # None for every file
+    ends: Collection[int] | None = ()
+
+
 class Doubt(NamedTuple):
     """The `may_mean` of each unknown has only the files that would make a difference."""
 
@@ -38,13 +45,14 @@ class Doubt(NamedTuple):
     level: str
     unknowns: Collection[Unknown]
     unplaced: Collection[Unplaced] = ()
+    stake: Stake | None = None
 
 
-def doubts_of(unknowns: Iterable[Unknown], level: str = Level.WARNING) -> list[Doubt]:
+def doubts_of(unknowns: Iterable[Unknown], level: str = Level.WARNING, stake: Stake | None = None) -> list[Doubt]:
     by_cause: dict[str, list[Unknown]] = {}
     for unknown in unknowns:
         by_cause.setdefault(unknown.cause, []).append(unknown)
-    return [Doubt(cause, level, of_cause) for cause, of_cause in by_cause.items()]
+    return [Doubt(cause, level, of_cause, stake=stake) for cause, of_cause in by_cause.items()]
 
 
 _USE_SOURCES = "Check the sources, or a full Doxygen site made with SOURCE_BROWSER = YES."
@@ -103,7 +111,7 @@ _MESSAGES = {
     ),
     Cause.UNREAD_HEADER: (
         "{detail} is not among the project's files, and the verdict may change since it leads to {example}. Check "
-        "depfiles or an include log, or if you have looked, " + _SETTLE_NAME + "."
+        "depfiles or an include log alone, or if you have looked, " + _SETTLE_NAME + "."
     ),
     Cause.GUESSED: (
         "{detail} was taken for {target}, " + _MAY_MEAN + " If so, {how_to_reach}. If not, " + _SETTLE_NAME + "."

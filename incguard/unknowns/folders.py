@@ -16,7 +16,9 @@ from incguard.policy.writing import exact_pattern, literal_pattern
 from incguard.unknowns.doubts import Doubt, Level, Unplaced
 from incguard.unknowns.trial import Judgement, Trial
 
-_BY_FOLDER = 'level = "folder"'
+# What cannot place a file: a selection, or with None, a rule that joins files by their folders.
+_Placer = Selection | None
+_BY_FOLDER: _Placer = None
 
 
 class Widened(NamedTuple):
@@ -28,7 +30,7 @@ class Widened(NamedTuple):
 
 def judge_folders(first: Trial, others: Iterable[Widened], settled: Mapping[int, AbstractSet[int]]) -> Judgement:
     """`settled` is from `settled_includers`."""
-    found = _Findings(first)
+    found = _UnplacedFiles(first)
     for other in others:
         found.compare(other)
     found.add_includes_between_unplaced()
@@ -37,15 +39,15 @@ def judge_folders(first: Trial, others: Iterable[Widened], settled: Mapping[int,
     return Judgement(list(found.doubts(settled)), found.withheld)
 
 
-class _Findings:
+class _UnplacedFiles:
     """Each file and include is kept with the selections that cannot place it."""
 
     def __init__(self, first: Trial) -> None:
         self._first = first
         self._view = first.view
         self._certain = {violation.identity for violation in first.violations}
-        self._includes: dict[Include, set[Selection | None]] = {}  # of a file that the rule may ban or ask for
-        self._files: dict[int, set[Selection | None]] = {}  # to which the rule may apply, or which it may spare
+        self._includes: dict[Include, set[_Placer]] = {}  # of a file that the rule may ban or ask for
+        self._files: dict[int, set[_Placer]] = {}  # to which the rule may apply, or which it may spare
         self.withheld: list[Violation] = []
 
     def compare(self, other: Widened) -> None:
@@ -72,7 +74,7 @@ class _Findings:
         for includer in self._unplaced_includers():
             if includer in first.region:
                 self._add_includes(self._view.includes(includer), goals)
-            elif any(self._is_open(target, goal) for target in self._view.targets[includer] for goal in goals):
+            elif any(self._may_take(target, goal) for target in self._view.targets[includer] for goal in goals):
                 self._add_files([includer], starts)
         if not first.starts and goals == starts:
             # No member is known, so the rule has checked nothing.
@@ -89,9 +91,9 @@ class _Findings:
         for start in first.sight.starts or ():
             for file in view.graph.name_only & (start.by_name | start.undecided):
                 for include in view.includes_of({file}, view.includers[file]):
-                    self._includes.setdefault(include, set()).add(None)
+                    self._includes.setdefault(include, set()).add(_BY_FOLDER)
                 if view.targets[file]:
-                    self._files.setdefault(file, set()).add(None)
+                    self._files.setdefault(file, set()).add(_BY_FOLDER)
 
     def doubts(self, settled: Mapping[int, AbstractSet[int]]) -> Iterator[Doubt]:
         paths = self._view.paths
@@ -107,7 +109,7 @@ class _Findings:
         mild = []
         for file, selections in self._files.items():
             if any(self._leaves_rule_undecided(file, selection) for selection in selections):
-                unknowns += _unknowns(paths[file], selections) if file not in said or None in selections else []
+                unknowns += _unknowns(paths[file], selections) if file not in said or _BY_FOLDER in selections else []
             elif file not in said:
                 mild += _unknowns(paths[file], selections)
         if unknowns:
@@ -119,19 +121,23 @@ class _Findings:
         return [file for file in self._view.graph.name_only if self._view.targets[file]]
 
     def _blame(self, violation: Violation, selections: Sequence[Selection]) -> bool:
-        """Returns whether a file with no folder has a part in it."""
+        """Records the files with no folder that have a part in it, the most direct first. Returns whether any has."""
         first = self._first
         includes = [*violation.evidence, *_includes_at_fault(violation)]
         if first.type.is_about_absence and violation.identity in self._certain:
             includes = list(self._view.includes_in(first.below([violation.file])))
         looked_at = [each for each in includes if each.source in first.region]
         files = {violation.file, *violation.sources, *(each.source for each in includes)}
-        return (
-            (bool(first.sight.goals) and self._add_includes(looked_at, selections))
-            or self._add_files(files, selections)
-            or self._add_files({each.target for each in includes}, selections)
-            or (not first.sight.goals and self._add_files(self._around(files), selections))
-        )
+        # An included file may be one that the rule bans or asks for.
+        if first.sight.goals and self._add_includes(looked_at, selections):
+            return True
+        # An includer may be one that the rule starts from, or spares.
+        if self._add_files(files, selections):
+            return True
+        if self._add_files({each.target for each in includes}, selections):
+            return True
+        # A rule with no goals, such as a limit or a plug-in, may have counted any file above or below.
+        return not first.sight.goals and self._add_files(self._around(files), selections)
 
     def _around(self, files: AbstractSet[int]) -> set[int]:
         return self._view.reach(files) | walks.reach(self._view.includers, files)
@@ -139,20 +145,24 @@ class _Findings:
     def _add_includes(self, includes: Iterable[Include], selections: Sequence[Selection]) -> bool:
         """Those of a file that one of the selections cannot place. Returns whether there is any."""
         unplaced = [include for include in includes if include.target in self._view.graph.name_only]
-        pairs = [(include, each) for include in unplaced for each in selections if self._is_open(include.target, each)]
+        pairs = [(include, each) for include in unplaced for each in selections if self._may_take(include.target, each)]
         for include, selection in pairs:
             self._includes.setdefault(include, set()).add(selection)
         return bool(pairs)
 
     def _add_files(self, files: Iterable[int], selections: Sequence[Selection]) -> bool:
         unplaced = self._view.graph.name_only.intersection(files)
-        pairs = [(file, each) for file in unplaced for each in selections if self._is_open(file, each)]
+        pairs = [(file, each) for file in unplaced for each in selections if self._may_take(file, each)]
         for file, selection in pairs:
             self._files.setdefault(file, set()).add(selection)
         return bool(pairs)
 
-    def _is_open(self, file: int, selection: Selection) -> bool:
-        """A file whose name puts it in one member is in no other. Nor is it on both sides of a ban, if no other is."""
+    def _may_take(self, file: int, selection: Selection) -> bool:
+        """Whether the selection may take the file.
+
+        With members ["neon/", "Neon*"] and "cl/", NeonLayer.h is in the first by its name, and so is not in cl/. The
+        same holds for the two sides of a ban, unless some file is known to be on both.
+        """
         if file not in selection.undecided:
             return False
         sight = self._first.sight
@@ -163,7 +173,7 @@ class _Findings:
         starts = [each for each in sight.starts or () if file in each.files and each.files.isdisjoint(selection.files)]
         return not any(pattern.tells_names for start in starts for pattern in start.selector.patterns())
 
-    def _leaves_rule_undecided(self, file: int, selection: Selection | None) -> bool:
+    def _leaves_rule_undecided(self, file: int, selection: _Placer) -> bool:
         """If the rule checked nothing, or if the file would be in it but for a folder that is taken out."""
         if selection is None or not selection.files:
             return True
@@ -195,5 +205,5 @@ def _includes_at_fault(violation: Violation) -> Collection[Include]:
     return [violation.include] if violation.include else []
 
 
-def _unknowns(path: str, selections: Iterable[Selection | None]) -> list[Unknown]:
-    return [Unknown(Cause.NO_FOLDER, path, detail=each.label if each else _BY_FOLDER) for each in selections]
+def _unknowns(path: str, selections: Iterable[_Placer]) -> list[Unknown]:
+    return [Unknown(Cause.NO_FOLDER, path, detail=each.label if each else 'level = "folder"') for each in selections]

@@ -13,7 +13,7 @@ from incguard.checks.contract import Identity, Violation
 from incguard.graph.model import Include, IncludeGraph
 from incguard.graph.names import unnumbered
 from incguard.graph.unknown import ABOUT_TARGETS, NOT_IN_GRAPH, OPEN_ENDED, UNRESOLVED, Cause, Unknown
-from incguard.graph.view import ContextViews, View, merged_view
+from incguard.graph.view import ContextChoice, ContextViews, View
 from incguard.policy.config import Settled
 from incguard.policy.selection import Matcher, Selection, selections_in
 from incguard.policy.selectors import Selector
@@ -66,74 +66,77 @@ class Judge:
         return seemingly_own(self.matcher.graph)
 
 
-class Context:
-    """One build context, or with `is_merged` all those of a variant. The rules share what is worked out from it."""
+class ContextJudge:
+    """For one choice of build contexts. The rules share what is worked out from it."""
 
-    def __init__(self, judge: Judge, name: str | None, variant: str | None, is_merged: bool = False) -> None:
+    def __init__(self, judge: Judge, choice: ContextChoice) -> None:
         self._judge = judge
         self._matcher = judge.matcher
-        self._place = (name, variant, is_merged)
-        self.view = merged_view(judge.matcher.graph, variant) if is_merged else judge.views.of(name)
+        self._choice = choice
+        self.view = judge.views.at(choice)
 
     def verdict(self, check: Check) -> Verdict:
-        first = check.trial(self.view, self._matcher)
-        judgements = list(self._judgements(check, first))
+        certain = check.trial(self.view, self._matcher)
+        judgements = list(self._judgements(check, certain))
         causes: dict[Identity, set[str]] = defaultdict(set)
         for judgement in judgements:
             for violation in judgement.withheld:
                 causes[violation.identity].update(doubt.cause for doubt in judgement.doubts)
-        standing = [each for each in first.violations if not causes or each.identity not in causes]
-        withheld = [(each, causes[each.identity]) for each in first.violations if causes and each.identity in causes]
+        standing = [each for each in certain.violations if not causes or each.identity not in causes]
+        withheld = [(each, causes[each.identity]) for each in certain.violations if causes and each.identity in causes]
         doubts = [doubt for each in judgements for doubt in each.doubts]
-        return Verdict(first.view, standing, withheld, doubts, first.spared_files)
+        return Verdict(certain.view, standing, withheld, doubts, certain.spared_files)
 
     @cached_property
     def possible_view(self) -> View:
         possible = self._judge.possible
         if possible is None or possible.includers.isdisjoint(self.view.files):
             return self.view
-        return possible.view(*self._place)
+        return possible.view(self._choice)
 
-    def _judgements(self, check: Check, first: Trial) -> Iterator[Judgement]:
+    def _judgements(self, check: Check, certain: Trial) -> Iterator[Judgement]:
+        """A run can be widened in two ways: by the edges that are possible, and by the files that have no folder."""
         matcher = self._matcher
         selections = check.selections()
         undecided = [name for name, each in selections.items() if any(selection.undecided for selection in each)]
-        outside_docs = [] if Cause.OUTSIDE_DOCS in first.sight.ignores else matcher.graph.unknowns(Cause.OUTSIDE_DOCS)
+        outside_docs = [] if Cause.OUTSIDE_DOCS in certain.sight.ignores else matcher.graph.unknowns(Cause.OUTSIDE_DOCS)
 
-        widest = first
-        if second_graph := self._second_graph(first, outside_docs):
+        with_edges = certain
+        if second_graph := self._second_graph(certain, outside_docs):
             possible, view = second_graph
-            widest = check.trial(view, possible.matcher)
-            yield from judge_meanings(first, widest, possible)
+            with_edges = check.trial(view, possible.matcher)
+            yield from judge_meanings(certain, with_edges, possible)
             if undecided:
-                widened = check.trial(self.view, matcher, undecided)
-                both = check.trial(view, possible.matcher, undecided)
-                yield from (Judgement(each.doubts) for each in judge_meanings(widened, both, possible))
+                with_files = check.trial(self.view, matcher, undecided)
+                with_both = check.trial(view, possible.matcher, undecided)
+                # What these two would withhold is of a widened run, and is not reported anyway.
+                yield from (Judgement(each.doubts) for each in judge_meanings(with_files, with_both, possible))
         if matcher.graph.name_only:
-            others = [
+            # One option's files may hide another's, so each set of them is a run: 2ⁿ - 1, of a few options.
+            widened = [
                 Widened(check.trial(self.view, matcher, names), [each for name in names for each in selections[name]])
                 for count in range(1, len(undecided) + 1)
                 for names in combinations(undecided, count)
             ]
-            yield judge_folders(first, others, self._judge.settled)
+            yield judge_folders(certain, widened, self._judge.settled)
 
         own = [each for each in outside_docs if (each.path, each.target) in self._judge.own_outside_docs]
-        yield judge_open_ended(first, widest, own)
-        yield from judge_input(first)
-        yield judge_routes(first, check.excepted_includers)
-        for unknown in first.unknowns:
+        yield judge_open_ended(certain, with_edges, own)
+        yield from judge_input(certain)
+        yield judge_routes(certain, check.excepted_includers)
+        for unknown in certain.unknowns:
             yield Judgement(doubts_of([unknown], Level.FATAL if unknown.cause == Cause.NO_SOURCE else Level.WARNING))
 
-    def _second_graph(self, first: Trial, outside_docs: Sequence[Unknown]) -> tuple[Possible, View] | None:
+    def _second_graph(self, certain: Trial, outside_docs: Sequence[Unknown]) -> tuple[Possible, View] | None:
         judge = self._judge
-        if Cause.AMBIGUOUS in first.sight.ignores:
+        if Cause.AMBIGUOUS in certain.sight.ignores:
             return None
         if outside_docs:
             # The guesses depend on the rule's patterns, so each rule has a graph of its own.
-            selections = selections_in(dict(first.options))
+            selections = selections_in(dict(certain.options))
             if guessed := list(with_guesses(outside_docs, judge.own_outside_docs, selections, self._matcher)):
                 own = possible_graph(self._matcher, [*judge.with_meanings, *guessed])
-                return own, own.view(*self._place)
+                return own, own.view(self._choice)
         if judge.possible and self.possible_view is not self.view:
             return judge.possible, self.possible_view
         return None

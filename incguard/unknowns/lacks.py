@@ -13,7 +13,7 @@ from incguard.graph.model import REACHED, Include
 from incguard.graph.unknown import NOT_IN_GRAPH, OPEN_ENDED, Cause, Unknown
 from incguard.graph.view import View
 from incguard.policy.selection import Selection, selections_in
-from incguard.unknowns.doubts import Level, doubts_of
+from incguard.unknowns.doubts import Level, Stake, doubts_of
 from incguard.unknowns.trial import Judgement, Trial
 
 # For each need, the gaps that keep a file from meeting it.
@@ -29,41 +29,70 @@ _LIKELY_NAMES = ("_.h", "_.hpp", "_.c", "_.cc", "_.cpp")
 
 def judge_open_ended(first: Trial, widest: Trial, own_outside_docs: Collection[Unknown]) -> Judgement:
     """`widest` has all the includes that are possible."""
+    in_region = _in_region(first, widest, own_outside_docs)
+    outside_graph = _outside_graph(first)
+    if not first.type.is_about_absence:
+        stake = Stake(first.starts) if first.sight.follows and not first.sight.inward else None
+        return Judgement(doubts_of([*in_region, *outside_graph], stake=stake), _at_absent_goals(first))
+    if first.sight.inward:
+        return _judge_missing_includers(first, [*in_region, *outside_graph])
+    return _judge_missing_includes(first, widest, in_region, outside_graph)
+
+
+def _in_region(first: Trial, widest: Trial, own_outside_docs: Collection[Unknown]) -> list[Unknown]:
+    """Those in the files whose includes the rule looks at."""
     graph = first.view.graph
     sight = first.sight
-    in_files = graph.unknowns(*(cause for cause in OPEN_ENDED if cause not in sight.ignores))
-    in_files = [each for each in in_files if each.cause != Cause.MACRO or not first.is_waived(each)]
+    unknowns = graph.unknowns(*(cause for cause in OPEN_ENDED if cause not in sight.ignores))
+    unknowns = [each for each in unknowns if each.cause != Cause.MACRO or not first.is_waived(each)]
     if sight.first_only:
-        in_files = [each for each in in_files if not _follows_an_include(each, first.view)]
+        unknowns = [each for each in unknowns if not _follows_an_include(each, first.view)]
     if sight.follows:
-        in_files += [each._replace(may_mean=None) for each in own_outside_docs]
+        unknowns += [each._replace(may_mean=None) for each in own_outside_docs]
     # A unit with no name could be any of those that the rule starts from.
-    seen = [each for each in in_files if each.cause == Cause.UNKNOWN_UNIT or graph.ids[each.path] in widest.region]
-    # No include that was followed leads to one of these, so it matters only to a rule that would start from it.
-    unseen = graph.unknowns(*(cause for cause in NOT_IN_GRAPH if cause not in sight.ignores))
-    if not sight.enters_submodules:
-        unseen = [each for each in unseen if not each.path.endswith("/")]
-    if sight.starts is not None and not sight.inward:
-        unseen = _selected(unseen, sight.starts)
-    if not first.type.is_about_absence:
-        return Judgement(doubts_of([*seen, *unseen]), _at_absent_goals(first))
+    return [each for each in unknowns if each.cause == Cause.UNKNOWN_UNIT or graph.ids[each.path] in widest.region]
 
-    if sight.inward:
-        at_fault = {graph.paths[violation.file] for violation in first.violations}
-        if all(each.may_mean is not None for each in (*seen, *unseen)):
-            at_fault &= {path for each in unseen for path in each.may_mean or ()}
-        # These only hide includes, and more includes cannot make a finding.
-        only_hiding = (Cause.MACRO, *NOT_IN_GRAPH)
-        risky = [each for each in (*seen, *unseen) if each.cause not in only_hiding or _may_mean_one_of(at_fault, each)]
-        return Judgement(doubts_of(risky), [each for each in first.violations if graph.paths[each.file] in at_fault])
-    includers = {graph.ids[each.path] for each in seen}
+
+def _outside_graph(first: Trial) -> list[Unknown]:
+    """No include that was followed leads to one of these, so it matters only to a rule that would start from it."""
+    sight = first.sight
+    unknowns = first.view.graph.unknowns(*(cause for cause in NOT_IN_GRAPH if cause not in sight.ignores))
+    if not sight.enters_submodules:
+        unknowns = [each for each in unknowns if not each.path.endswith("/")]
+    if sight.starts is None or sight.inward:
+        return unknowns
+    return _selected(unknowns, sight.starts)
+
+
+def _judge_missing_includers(first: Trial, unknowns: Sequence[Unknown]) -> Judgement:
+    """As for `orphans`: any unknown may be the include that a file lacks."""
+    paths = first.view.paths
+    at_fault = {paths[violation.file] for violation in first.violations}
+    if all(each.may_mean is not None for each in unknowns):
+        at_fault &= {path for each in unknowns for path in each.may_mean or ()}
+    # These only hide includes, and more includes cannot make a finding.
+    only_hiding = (Cause.MACRO, *NOT_IN_GRAPH)
+    risky = [each for each in unknowns if each.cause not in only_hiding or _may_mean_one_of(at_fault, each)]
+    return Judgement(doubts_of(risky), [each for each in first.violations if paths[each.file] in at_fault])
+
+
+def _judge_missing_includes(
+    first: Trial, widest: Trial, in_region: Sequence[Unknown], outside_graph: Sequence[Unknown]
+) -> Judgement:
+    """As for `required`: an unknown may give the files above it what they lack."""
+    ids = first.view.graph.ids
+    sight = first.sight
+    above = {ids[each.path] for each in in_region}
     if sight.follows:
-        includers = walks.reach(widest.view.includers, includers)
-    withheld = [each for each in first.violations if each.file in includers or (seen and sight.starts is None)]
+        above = walks.reach(widest.view.includers, above)
+    # A rule that does not say where it starts may look for the include in any file.
+    may_be_anywhere = bool(in_region) and sight.starts is None
+    withheld = [each for each in first.violations if may_be_anywhere or each.file in above]
+    risky = in_region
     if sight.starts is not None and not sight.first_only:
         below = widest.below({each.file for each in withheld})
-        seen = [each for each in seen if each.cause != Cause.MACRO or graph.ids[each.path] in below]
-    return Judgement(doubts_of([*seen, *unseen]), withheld)
+        risky = [each for each in in_region if each.cause != Cause.MACRO or ids[each.path] in below]
+    return Judgement(doubts_of([*risky, *outside_graph]), withheld)
 
 
 def _may_mean_one_of(paths: AbstractSet[str], unknown: Unknown) -> bool:

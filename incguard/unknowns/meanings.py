@@ -11,7 +11,7 @@ from incguard.graph import walks
 from incguard.graph.model import POSSIBLE
 from incguard.graph.unknown import Cause, Unknown
 from incguard.graph.view import View
-from incguard.unknowns.doubts import Level, doubts_of
+from incguard.unknowns.doubts import Level, Stake, doubts_of
 from incguard.unknowns.possible import Possible
 from incguard.unknowns.trial import Judgement, Trial
 
@@ -28,7 +28,11 @@ def judge_meanings(first: Trial, second: Trial, possible: Possible) -> Iterator[
     yield _judge_uncertain_targets(first, found, possible)
     yield _judge_vanished(first, second, possible)
     yield _judge_cycles(first.violations, found, possible)
-    yield Judgement(doubts_of(_behind_new_violations(first, second, found, possible)))
+    stake = Stake(first.starts, {each.include.target for each in found if each.way and each.include})
+    behind = list(_behind_new_violations(first, second, found, possible))
+    yield Judgement(doubts_of(behind, stake=stake if first.sight.follows else None))
+    joining = _joining_routes(second, found, possible, possible.includers_with_only(behind))
+    yield Judgement(doubts_of(joining, Level.WARNING_IF_TOLERATED, stake))
 
 
 def _judge_uncertain_targets(first: Trial, found: Sequence[Violation], possible: Possible) -> Judgement:
@@ -62,17 +66,20 @@ def _judge_cycles(certain: Sequence[Violation], found: Sequence[Violation], poss
     cycle_of = {member: number for number, cycle in enumerate(cycles) for member in cycle.members}
     closing = []
     worsening = []
+    in_cycles: set[int] = set()
     for violation in found:
         ends = list(violation.cycle.ends()) if violation.cycle else []
         joined = {(user, used) for include, user, used in ends if include.evidence != POSSIBLE}
         for include, user, used in ends:
+            in_cycles.update((include.source, include.target))
             is_within_old = user in cycle_of and cycle_of[user] == cycle_of.get(used)
             if is_within_old:
                 worsening.append(include)
             elif (user, used) not in joined:
                 closing.append(include)
-    doubts = doubts_of(possible.unknowns_behind(closing))
-    return Judgement(doubts + doubts_of(possible.unknowns_behind(worsening), Level.WARNING_IF_TOLERATED))
+    stake = Stake(in_cycles, in_cycles)
+    doubts = doubts_of(possible.unknowns_behind(closing), Level.WARNING, stake)
+    return Judgement(doubts + doubts_of(possible.unknowns_behind(worsening), Level.WARNING_IF_TOLERATED, stake))
 
 
 def _behind_new_violations(
@@ -95,14 +102,25 @@ def _behind_new_violations(
         yield from behind
         if not behind and not violation.way:
             elsewhere.add(violation.file)
-    # Each member of a kernel has the same few thousand headers on its way.
+    # Ways overlap, in Linux by thousands of headers. So an includer is skipped once all its unknowns are yielded.
     done: set[int] = set()
     for way, between in ways.items():
         includers = possible.includers & (way.sources | between)
         on_the_way = list(possible.unknowns_between(way.view, includers - done, between))
-        done |= possible.includers_of_all(on_the_way)
+        done |= possible.includers_with_only(on_the_way)
         yield from on_the_way
     yield from _around(elsewhere, second, possible)
+
+
+def _joining_routes(
+    second: Trial, found: Sequence[Violation], possible: Possible, reported: AbstractSet[int]
+) -> Iterable[Unknown]:
+    """Those that may give a violation one more source, by way of one that it has."""
+    at_fault = {violation.file for violation in found if violation.way}
+    if not at_fault:
+        return ()
+    leading = walks.reach(second.view.includers, at_fault, second.region)
+    return possible.unknowns_between(second.view, leading - reported, leading)
 
 
 def _around(files: AbstractSet[int], second: Trial, possible: Possible) -> list[Unknown]:
@@ -137,7 +155,8 @@ def _judge_values(first: Trial, second: Trial, possible: Possible, measure: Meas
         (Level.WARNING, [file for file in over if certain(file) <= limit]),
         (Level.WARNING_IF_TOLERATED, [file for file in over if limit < certain(file) < highest(file)]),
     ):
-        doubts += doubts_of(_raising(files, view, possible, first), level) if files else []
+        raising = _raising(files, view, possible, first) if files else ()
+        doubts += doubts_of(raising, level, Stake(None, files) if measure.inward else Stake(files, None))
     return Judgement(doubts)
 
 
@@ -176,7 +195,10 @@ def _judge_double_counts(first: Trial, possible: Possible, measure: Measure) -> 
     view = first.view
     if measure.inward or measure.is_depth or first.sight.lines or not first.violations:
         return Judgement()
-    meanings = view.graph.completeness.candidates
+    graph = view.graph
+    # An unread header is a file of its own, which only leads to its candidates.
+    names = {each.target for each in graph.unknowns(Cause.AMBIGUOUS, Cause.WRONG_CASE, Cause.SEVERAL_DECLARE)}
+    meanings = {graph.ids[name]: graph.completeness.candidates[graph.ids[name]] for name in names}
     unresolved_below = view.structure.closure_sizes([file in meanings for file in range(len(view.paths))])
     unknowns = []
     withheld = []

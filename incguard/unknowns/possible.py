@@ -12,7 +12,7 @@ from incguard.graph.conventions import looks_like_own_header, uses_only_quotes
 from incguard.graph.model import POSSIBLE, PROJECT, Include, IncludeGraph
 from incguard.graph.names import ancestors, folder_of, normalize_path, without_ascent, without_ending
 from incguard.graph.unknown import Cause, Unknown
-from incguard.graph.view import ContextViews, View, merged_view
+from incguard.graph.view import ContextChoice, ContextViews, View
 from incguard.policy.patterns import Pattern
 from incguard.policy.selection import Matcher, Selection
 
@@ -47,9 +47,9 @@ class Possible:
         self._by_includer = by_includer
         self._views = ContextViews(matcher.graph)
 
-    def view(self, context: str | None, variant: str | None, is_merged: bool) -> View:
+    def view(self, place: ContextChoice) -> View:
         graph = self.matcher.graph
-        view = merged_view(graph, variant) if is_merged else self._views.of(context)
+        view = self._views.at(place)
         if len(view.files) == len(graph.own_files):
             return view
         # An include may mean a file that no command of this context reaches.
@@ -72,7 +72,7 @@ class Possible:
                     if unknown.line == include.line and include.target in may_mean:
                         yield unknown._replace(may_mean=(paths[include.target],))
 
-    def includers_of_all(self, unknowns: Iterable[Unknown]) -> set[int]:
+    def includers_with_only(self, unknowns: Iterable[Unknown]) -> set[int]:
         """The files that have no unknown but these."""
         ids = self.matcher.graph.ids
         counts = Counter(ids[each.path] for each in unknowns)

@@ -93,3 +93,10 @@ def test_the_input_that_knows_more_wins_in_either_order(box, inputs):
     assert column(merged["files"], "depth") == [2, None, None]
     assert ends_of(merged["includes"]) == [("a.c", "c.h"), ("a.c", "c.h"), ("a.c", "b.h")]
     assert column(merged["includes"], "line") == [2, 7, None]
+
+
+@pytest.mark.parametrize("header", ["", '#include "neon/n.h"\n'])
+def test_what_a_compiler_saw_behind_a_generated_header_is_kept_once(box, header):
+    files = {"cl/a.c": '#include "gen.h"\n#include "u.h"\n', "cl/u.h": header, "neon/n.h": ""}
+    box.write(files | {"a.d": "a.o: cl/a.c /build/gen.h cl/u.h neon/n.h\n"}, NO_NEON)
+    assert [each["path"] for each in check(".", "a.d").errors] == ["cl/u.h" if header else "cl/a.c"]

@@ -525,3 +525,35 @@ def test_a_linked_source_is_compiled_only_by_the_name_in_its_command(box):
 def test_the_ending_to_read_a_template_by_takes_no_makefile(box):
     box.write({"app/a.c": "", "app/x.h.in": INCLUDE, "secret/s.h": ""}, BAN)
     assert 'endings = [".h.in"]' in doubts()[0]
+
+
+@pytest.mark.parametrize(
+    ("written", "template", "is_meant"),
+    [
+        ('"proj/config.h"', "cmake/config.h.in", True),
+        ("<app/config.h>", "cmake/config.h.in", True),
+        ("<ssl/config.h>", "cmake/config.h.in", False),
+        ('"config.h"', "cmake_config.h.in", True),
+        ('"config.h"', "config.h.meson", True),
+        ('"config.h"', "config_h.in", True),
+        ('"config.h"', "config.hin", True),
+        ("<config.h>", "config.in.h", True),
+        ('"config.h"', "other_config.h.in", False),
+    ],
+)
+def test_a_template_may_make_a_header_of_its_name_anywhere(box, written, template, is_meant):
+    box.write({"app/a.c": f"#include {written}\n", template: "#include <secret/s.h>\n", "secret/s.h": ""}, BAN)
+    assert any("leads to secret/s.h" in doubt for doubt in doubts()) == is_meant
+
+
+def test_each_template_of_a_name_counts(box):
+    files = {"a/config.h.in": "#include <plain.h>\n", "b/config.h.in": "#include <secret/s.h>\n"}
+    box.write(files | {"app/a.c": '#include "config.h"\n', "plain.h": "", "secret/s.h": ""}, BAN)
+    assert "leads to secret/s.h" in doubts()[0]
+
+
+@pytest.mark.parametrize(("block", "is_in_header"), [("%code requires {\n{}}\n", True), ("%{\n{}%}\n", False)])
+def test_the_header_of_a_grammar_has_the_includes_that_it_requires(box, block, is_in_header):
+    grammar = block.replace("{}", "#include <secret/s.h>\n") + "%%\na: ;\n"
+    box.write({"app/a.c": '#include "parse.tab.h"\n', "parse.y": grammar, "secret/s.h": ""}, BAN)
+    assert bool(doubts()) == is_in_header

@@ -237,6 +237,14 @@ def test_to_say_what_an_ambiguous_include_means_adds_no_include(box):
     assert check("--since", "HEAD").findings == []
 
 
+def test_a_folder_that_joins_the_search_path_can_hide_a_system_header(box):
+    ban = rule("forbidden", from_="cl/", to="neon/")
+    files = {"cl/a.c": "#include <time.h>\n", "compat/time.h": "#include <neon/n.h>\n", "neon/n.h": ""}
+    box.write(files, 'include-dirs = ["."]\n' + ban).commit()
+    box.write(config='include-dirs = [".", "compat"]\n' + ban)
+    assert check("--since", "HEAD").places == [("cl/a.c", 1)]
+
+
 def test_a_file_that_was_renamed_and_edited_without_telling_git_is_still_old(box):
     text = '#include "neon/n.h"\nint a;\nint b;\n'
     box.write({"cl/a.c": text, "neon/n.h": ""}, rule("forbidden", from_="cl/", to="neon/")).commit()

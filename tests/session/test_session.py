@@ -62,7 +62,7 @@ def change_a_buffer(project, session, buffers):
     if len(buffers) > 2 or (buffers and project.random.random() < 0.4):
         path = project.random.choice(sorted(buffers))
         del buffers[path]
-        session.close_buffer(path)
+        session.set_buffers({os.path.abspath(each): text for each, text in buffers.items()})
         return "close a buffer"
     # Links come and go at these two names, and one file must not have two buffers.
     path = project.any_path().resolve()
@@ -120,7 +120,7 @@ def test_a_buffer_changes_the_verdict_and_not_the_disk(box):
     session.set_buffer("common/util.h", b"")
     assert session.check(CheckOptions()).exit_code == 0
     assert box.read("common/util.h") == LEAK["common/util.h"]
-    session.close_buffer("common/util.h")
+    session.set_buffers({})
     assert session.check(CheckOptions()).exit_code == 1
 
 

@@ -117,7 +117,7 @@ def _record_gaps(
 def _record_drawn_gap(builder: GraphBuilder, file: int, drawn_gap: str | None, is_whole_site: bool) -> None:
     """For a file whose includes only pictures can show. `drawn_gap` is what those leave unknown."""
     is_never_shown = is_whole_site and drawn_gap == Cause.MENTIONED
-    is_drawn_as_a_leaf = drawn_gap is None and not builder.includes[file]
+    is_drawn_as_a_leaf = drawn_gap in (None, Cause.MENTIONED) and not builder.includes[file]
     ending = unparsed_ending(unnumbered(builder.paths[file]))
     if ending and (is_never_shown or is_drawn_as_a_leaf):
         builder.set_gap(file, Cause.UNDOCUMENTED, f"Doxygen does not parse {ending} files")

@@ -13,7 +13,7 @@ from incguard.fs.workers import Workers
 from incguard.graph.builder import GraphBuilder
 from incguard.graph.conventions import is_system_header
 from incguard.graph.endings import is_source
-from incguard.graph.model import EXTERNAL, PROJECT, Include, IncludeGraph, Notice
+from incguard.graph.model import EXTERNAL, PROJECT, UNREAD_HEADER, Include, IncludeGraph, Notice
 from incguard.graph.names import FileIndex, as_written, folder_of, without_ascent
 from incguard.graph.unknown import GAPS, Cause, Unknown
 from incguard.link.reader import read_sources
@@ -42,7 +42,6 @@ def follow_into_sources(
 def _includes_that_may_leave(builder: GraphBuilder, tree: Tree, settings: SourceSettings) -> set[Include]:
     """Also those that the docs did resolve, since Doxygen links a name to a namesake if it lacks the right file."""
     undocumented = FileIndex(path for path in (*tree.files, *tree.aliases) if path not in builder.ids)
-    has_prefixes = any(each.search.prefixes for each in settings.flags.values())
     has_search_path = any(each.search.folders for each in settings.flags.values())
     leaving = set()
     for file, includes in enumerate(builder.includes):
@@ -54,9 +53,9 @@ def _includes_that_may_leave(builder: GraphBuilder, tree: Tree, settings: Source
             # Only a search path can make <time.h> mean a file of the project.
             if include.form == ANGLE and is_system_header(include.spelling) and not has_search_path:
                 continue
-            # A prefix gives a file a spelling that its path does not end in.
-            may_be_mapped = has_prefixes and builder.kinds[include.target] == EXTERNAL
-            if may_be_mapped or undocumented.roots(without_ascent(include.spelling)):
+            # It may be generated, be in a submodule that is absent, or have a prefix that its path lacks.
+            is_unknown_to_docs = builder.kinds[include.target] == EXTERNAL and not is_system_header(include.spelling)
+            if is_unknown_to_docs or undocumented.roots(without_ascent(include.spelling)):
                 leaving.add(include)
     return leaving
 
@@ -102,6 +101,7 @@ class _Follower:
         self._carry_guesses(include, None if sources_have_a_file else self._builder.paths[include.target])
         if docs_have_a_file and not sources_have_a_file:
             return [include]
+        self._carry_absence(include)
         return [self._copied(each, include.source)._replace(origin=include.origin) for each in in_sources]
 
     def _forget_guess(self, include: Include) -> None:
@@ -122,6 +122,11 @@ class _Follower:
                 self._id_in_docs(meant)
             if unknown.may_mean:
                 self._builder.unknowns.setdefault(include.source, []).append(unknown)
+
+    def _carry_absence(self, include: Include) -> None:
+        of_file = self._unknowns.get(self._builder.paths[include.source], ())
+        absent = [each for each in of_file if (each.cause, each.line) == (Cause.ABSENT, include.line)]
+        self._builder.unknowns.setdefault(include.source, []).extend(absent)
 
     @cached_property
     def _open_includes(self) -> dict[tuple[str, int | None], list[Unknown]]:
@@ -228,7 +233,8 @@ class _Follower:
             unresolved += [each for each in includes if each.problem and each.target in builder.candidates]
         builder.candidates = {include.target: builder.candidates[include.target] for include in unresolved}
         notices: list[Notice] = [notice for notice in builder.notices if notice.code != "ambiguous"]
-        if unresolved:
-            names = {as_written(each.spelling or "", each.form) for each in unresolved}
+        if names := {
+            as_written(each.spelling or "", each.form) for each in unresolved if each.problem != UNREAD_HEADER
+        }:
             notices.append(ambiguity_notice(names))
         builder.notices = notices

@@ -8,7 +8,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from incguard.cpp.conditions import describe
-from incguard.cpp.directive import ANGLE, INCLUDE, QUOTE, Directive
+from incguard.cpp.directive import ANGLE, INCLUDE, MACRO, QUOTE, Directive
 from incguard.cpp.expression import evaluate, names_in
 from incguard.cpp.scan import Scan, scan
 from incguard.errors import examples, plural
@@ -49,6 +49,8 @@ def add_source_lines(
             stale.append(path)
         if file not in spelled and not builder.has_spellings:
             _note_undrawn_headers(builder, file, source, index, settings)
+        _note_unfollowed_macros(builder, file, source)
+        _clear_gap_of_leaf(builder, file, source)
         unshown += matcher.unshown()
         conditional += [each for each in source.directives if each.condition]
         builder.line_counts[file] = source.line_count
@@ -82,6 +84,25 @@ def _note_undrawn_headers(
         if meant and not any(path in builder.ids or settings.is_set_aside(path) for path in meant):
             detail = f"{directive.name.as_written()} is in no map"
             unknowns.insert(0, Unknown(Cause.UNDOCUMENTED, builder.paths[file], directive.line, detail))
+
+
+def _note_unfollowed_macros(builder: GraphBuilder, file: int, source: Scan) -> None:
+    """Doxygen leaves out an include through a macro, unless it is set to expand them."""
+    unknowns = builder.unknowns.setdefault(file, [])
+    shown_lines = {each.line for each in builder.includes[file]} | {each.line for each in unknowns}
+    # A direct include that no directive accounts for is what Doxygen made of a macro.
+    if any(each.line is None and each.evidence != REACHED for each in builder.includes[file]):
+        return
+    for directive in source.directives:
+        if directive.form == MACRO and not directive.condition and directive.line not in shown_lines:
+            detail = f"{directive.spelling} is a macro"
+            unknowns.insert(0, Unknown(Cause.UNDOCUMENTED, builder.paths[file], directive.line, detail))
+
+
+def _clear_gap_of_leaf(builder: GraphBuilder, file: int, source: Scan) -> None:
+    """A table that Doxygen does not parse is no gap, if its source has no includes to miss."""
+    if not source.directives and not source.fault:
+        builder.unknowns[file] = [each for each in builder.unknowns[file] if each.cause != Cause.UNDOCUMENTED]
 
 
 def _includes_of_files_with_no_graph(builder: GraphBuilder, tree: Tree, documented: list[int]) -> list[Directive]:

@@ -170,3 +170,48 @@ def test_source_root_is_not_advised_when_the_sources_are_there(box):
     assert "More than one file" in result.notices["name-only"]
     assert "cannot be decided" in result.err
     assert "--source-root" not in result.out + result.err
+
+
+def doubts_at(*arguments):
+    return [(each["type"], each["path"], each["line"]) for each in check(*arguments).findings]
+
+
+@pytest.mark.parametrize("kind", FORMATS)
+def test_a_chain_through_a_template_is_a_doubt_with_the_sources_at_hand(box, document, kind):
+    files = {"src/cl/a.cpp": '#include "gen.h"\n', "src/gen.h.in": '#include "neon/n.h"\n', "src/neon/n.h": "int n;\n"}
+    box.write(files, NO_NEON)
+    assert doubts_at(document(INPUT="src", **FORMATS[kind])) == [("coverage", "src/cl/a.cpp", 1)]
+
+
+def test_an_include_into_an_absent_submodule_is_a_doubt_with_the_sources_at_hand(box, document):
+    box.write({"src/cl/a.cpp": '#include "sub/w.h"\n', "src/neon/n.h": "int n;\n"}, NO_NEON).commit()
+    box.git("update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},sub")
+    (box.root / "sub").mkdir()
+    assert doubts_at(document(INPUT="src", SOURCE_BROWSER="YES")) == [("coverage", "src/cl/a.cpp", 1)]
+
+
+def maps_of(docs, folder):
+    folder.mkdir()
+    for path in docs.glob("html/*incl.map"):
+        shutil.copy(path, folder)
+    return folder
+
+
+@pytest.mark.parametrize(("text", "mapping", "kinds"), [
+    ('#include "neon/n.h"\n', "", ["coverage"]),
+    ('#include "neon/n.h"\n', "cuh=C++", ["forbidden"]),
+    ("int w;\n", "", []),
+])  # fmt: skip
+def test_a_map_does_not_vouch_for_a_file_that_doxygen_did_not_parse(box, document, tmp_path, text, mapping, kinds):
+    box.write({"src/cl/a.cpp": '#include "util/w.cuh"\n', "src/util/w.cuh": text, "src/neon/n.h": "int n;\n"}, NO_NEON)
+    docs = document(INPUT="src", HAVE_DOT="YES", FILE_PATTERNS="*.cpp *.h *.cuh", EXTENSION_MAPPING=mapping)
+    assert [each[0] for each in doubts_at(maps_of(docs, tmp_path / "maps"), "--source-root", ".")] == kinds
+
+
+def test_a_macro_that_the_docs_leave_out_is_a_doubt_until_they_have_source_pages(box, document, tmp_path):
+    files = {"src/cl/a.cpp": '#include "cfg.h"\n#include H\n', "src/cfg.h": '#define H "neon/n.h"\n'}
+    box.write(files | {"src/neon/n.h": "int n;\n"}, NO_NEON)
+    docs = document(INPUT="src", HAVE_DOT="YES")
+    for given in (docs, maps_of(docs, tmp_path / "maps")):
+        assert doubts_at(given, "--source-root", ".") == [("coverage", "src/cl/a.cpp", 2)]
+    assert doubts_at(document(INPUT="src", SOURCE_BROWSER="YES")) == [("forbidden", "src/cl/a.cpp", 2)]

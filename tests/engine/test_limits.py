@@ -5,7 +5,7 @@ import random
 import pytest
 from limit_support import chain_of, graph_of, judge, random_pairs, reached, value_of
 
-from incguard.engine import findings as findings_module
+from incguard.engine import limits
 from incguard.engine.check_run import result_of
 
 pytestmark = pytest.mark.usefixtures("box")
@@ -93,7 +93,7 @@ def test_no_removal_helps_more_than_the_one_named(kind):
 
 
 def test_a_search_that_is_cut_short_does_not_claim_to_be_the_best(monkeypatch):
-    monkeypatch.setattr(findings_module, "_MAX_SUM_TRIALS", 1)
+    monkeypatch.setattr(limits, "_MAX_SUM_TRIALS", 1)
     findings = limit_findings(graph_of(chain_of(*"abcdef")), "max-includes", limit=2)
     assert findings[0].block.removal is not None
     assert not findings[0].block.is_best_removal
@@ -117,8 +117,8 @@ def test_a_very_long_chain_has_one_cause_and_one_block():
 
 
 def test_a_removal_chosen_on_a_sample_is_still_measured_for_every_file(monkeypatch):
-    monkeypatch.setattr(findings_module, "_MAX_FILES", 2)
-    monkeypatch.setattr(findings_module, "_SAMPLE", 1)
+    monkeypatch.setattr(limits, "_MAX_FILES", 2)
+    monkeypatch.setattr(limits, "_SAMPLE", 1)
     pairs = chain_of(*"abcdefgh")
     findings = limit_findings(graph_of(pairs), "max-depth", limit=2)
     block = findings[0].block
