@@ -121,5 +121,7 @@ def may_be_preprocessed(path: str) -> bool:
         ending = ending_of(path.removesuffix(".in"))
     if ending in _NEVER_PREPROCESSED:
         return False
-    name = path.rpartition("/")[2]
+    folder, _, name = path.rpartition("/")
+    if folder.endswith("debian/patches"):
+        return False
     return name not in ("BUILD", "WORKSPACE") and not _OTHER_NAME.fullmatch(name.lower())

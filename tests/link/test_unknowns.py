@@ -557,3 +557,8 @@ def test_the_header_of_a_grammar_has_the_includes_that_it_requires(box, block, i
     grammar = block.replace("{}", "#include <secret/s.h>\n") + "%%\na: ;\n"
     box.write({"app/a.c": '#include "parse.tab.h"\n', "parse.y": grammar, "secret/s.h": ""}, BAN)
     assert bool(doubts()) == is_in_header
+
+
+def test_a_debian_patch_only_quotes_its_includes(box):
+    box.write({"app/a.c": "", "app/debian/patches/fix-build": f"@@ -1 +1 @@\n {INCLUDE}", "secret/s.h": ""}, BAN)
+    assert_clean()
