@@ -6,10 +6,10 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import TypeVar
 
 from incguard.graph import walks
-from incguard.graph.builder import GraphBuilder, unexplained
-from incguard.graph.model import NAME_ONLY, PROJECT, REACHED, STATED, Include, IncludeGraph
+from incguard.graph.builder import GraphBuilder
+from incguard.graph.model import NAME_ONLY, PROJECT, STATED, Include, IncludeGraph
 from incguard.graph.names import FileIndex, could_mean, unnumbered
-from incguard.graph.unknown import GAPS, NOT_IN_GRAPH, Cause, Unknown, first_gap, gap_rank
+from incguard.graph.unknown import KEPT_BY_FILE, NOT_IN_GRAPH, OPEN_ENDED, Cause, Unknown, first_gap, gap_rank
 
 # Joining the graphs of several inputs into one.
 
@@ -35,8 +35,8 @@ class _Merger:
             self._builder.file(path)
         # The files of which some input names every include.
         self._fully_named: set[int] = set()
-        # Those that a compiler saw reach a project file, perhaps through a header that no other input can follow.
-        self._seen_by_compiler: set[tuple[int, int]] = set()
+        # By file, the project files that a compiler saw it reach.
+        self._seen_by_compiler: dict[int, set[int]] = {}
 
     def add(self, graph: IncludeGraph) -> None:
         builder = self._builder
@@ -53,9 +53,10 @@ class _Merger:
                 builder.line_counts[new_id] = graph.line_count(file)
             includes = list(map(self._resolve_in_other_docs, renumbered_includes(graph, file, new_ids)))
             builder.includes[new_id] = _join_includes(builder.includes[new_id], includes)
-            if not graph.provenance.documents:
-                reached = [each.target for each in includes if each.evidence == REACHED]
-                self._seen_by_compiler.update((new_id, each) for each in reached if builder.kinds[each] == PROJECT)
+            reached = [each.target for each in includes if each.evidence != STATED]
+            if reached and not graph.provenance.documents:
+                in_project = [each for each in reached if builder.kinds[each] == PROJECT]
+                self._seen_by_compiler.setdefault(new_id, set()).update(in_project)
         copy_facts(graph, builder, new_ids)
         builder.whole |= graph.whole
         builder.has_spellings |= graph.completeness.has_spellings
@@ -63,6 +64,7 @@ class _Merger:
     def finish(self) -> IncludeGraph:
         builder = self._builder
         self._drop_what_was_inferred()
+        self._note_unexplained()
         # A map's box count and depth stand in for headers that it cannot name, so an input that names them outranks it.
         for file in self._fully_named:
             builder.depths.pop(file, None)
@@ -70,19 +72,34 @@ class _Merger:
         return builder.finish()
 
     def _drop_what_was_inferred(self) -> None:
-        """Where one input knows all of a file's includes. What a compiler saw stays, unless those lead to it."""
+        """Where one input knows all of a file's includes, what others inferred adds nothing."""
         builder = self._builder
-        known = {file for file, unknowns in builder.unknowns.items() if not first_gap(unknowns)}
-        claims: dict[int, set[int]] = {}
-        for file, target in self._seen_by_compiler:
-            if file in known:
-                claims.setdefault(file, set()).add(target)
-        stated = [[each.target for each in includes if each.evidence == STATED] for includes in builder.includes]
-        needed = unexplained(stated, claims, builder.paths)
-        for file in known:
-            includes = builder.includes[file]
-            reached = [each for each in includes if each.evidence == REACHED and each.target in needed.get(file, ())]
-            builder.includes[file] = [each for each in includes if each.evidence == STATED] + reached
+        for file, unknowns in builder.unknowns.items():
+            if not first_gap(unknowns):
+                builder.includes[file] = [include for include in builder.includes[file] if include.evidence == STATED]
+
+    def _note_unexplained(self) -> None:
+        """What a compiler saw and no include leads to. It is no edge, since the output may be old and has no chain."""
+        builder = self._builder
+        edges = [
+            builder.candidates.get(file) or [each.target for each in includes]
+            for file, includes in enumerate(builder.includes)
+        ]
+        incomplete = set()
+        for file, unknowns in builder.unknowns.items():
+            edges[file] = [*edges[file], *(builder.ids[path] for each in unknowns for path in each.may_mean or ())]
+            if any(each.cause in (*OPEN_ENDED, Cause.EXCLUDED) for each in unknowns):
+                incomplete.add(file)
+        for file, seen in self._seen_by_compiler.items():
+            explained = walks.reach(edges, [file])
+            # A file that may include anything explains it, and has its own warning.
+            if explained.isdisjoint(incomplete) and (rest := seen - explained):
+                path = builder.paths[file]
+                may_mean = tuple(sorted(builder.paths[each] for each in rest))
+                builder.unknowns[file] = [
+                    *builder.unknowns[file],
+                    Unknown(Cause.UNEXPLAINED, path, None, "", may_mean, path),
+                ]
 
     def _id_for(self, graph: IncludeGraph, file: int) -> int:
         """A name-only file joins the one file whose full path ends in its name, unless its own graph has that too."""
@@ -177,7 +194,7 @@ def unknowns_by_file(graph: IncludeGraph, builder: GraphBuilder, new_ids: NewIds
 
     by_file: dict[int, list[Unknown]] = {}
     for each in graph.completeness.unknowns:
-        if each.cause not in (*GAPS, Cause.GUESSED) or graph.ids[each.path] not in new_ids:
+        if each.cause not in KEPT_BY_FILE or graph.ids[each.path] not in new_ids:
             continue
         copy = each._replace(path=renamed(each.path))
         if each.may_mean:
@@ -242,7 +259,7 @@ def restrict(graph: IncludeGraph, roots: Collection[int], included: Collection[i
     # An include leads on to every file that it may mean.
     candidates = graph.completeness.candidates
     edges = [list(candidates.get(file, targets)) for file, targets in enumerate(graph.targets)]
-    for guess in graph.unknowns(Cause.GUESSED):
+    for guess in graph.unknowns(Cause.GUESSED, Cause.UNEXPLAINED):
         edges[graph.ids[guess.path]] += map(graph.ids.__getitem__, guess.may_mean or ())
 
     builder = GraphBuilder()

@@ -37,6 +37,7 @@ class Cause:
     SEVERAL_DECLARE = "several-declare"  # a module
     UNREAD_HEADER = "unread-header"  # it is a header outside the project that includes those files, or copies one
     GUESSED = "guessed"  # the graph has the likeliest
+    UNEXPLAINED = "unexplained"  # a compiler saw the file reach those, by no include that a fuller input has
     OUTSIDE_DOCS = "outside-docs"  # the docs lack its header, so only its spelling hints at where that is
 
     # The input lacks something that only some rules need.
@@ -91,6 +92,8 @@ OPEN_ENDED = (
 )
 NOT_IN_GRAPH = (Cause.ENDING, Cause.UNSEEN)
 UNRESOLVED = (Cause.AMBIGUOUS, Cause.WRONG_CASE, Cause.SEVERAL_DECLARE, Cause.UNREAD_HEADER)
+# A file keeps these. An unresolved include is an unknown by its own fields.
+KEPT_BY_FILE = (*GAPS, Cause.GUESSED, Cause.UNEXPLAINED)
 ABOUT_TARGETS = (*UNRESOLVED, Cause.GUESSED, Cause.OUTSIDE_DOCS)
 
 
@@ -102,7 +105,7 @@ class Unknown(NamedTuple):
     line: int | None = None
     detail: str = ""  # for the message of its cause: the include as written, a pattern's label, or what went wrong
     may_mean: tuple[str, ...] | None = None  # None for anything
-    target: str = ""  # for an include, what the graph has in their place
+    target: str = ""  # for an include, what the graph has in their place. With no include, the file itself.
 
     @property
     def key(self) -> tuple[str, str, str]:

@@ -13,7 +13,7 @@ from incguard.fs.text import parse_json
 from incguard.graph import model
 from incguard.graph.builder import GraphBuilder
 from incguard.graph.model import Include, IncludeGraph, Notice, Origin, Suppression, Unnamed
-from incguard.graph.unknown import GAPS, Cause, Unknown
+from incguard.graph.unknown import GAPS, KEPT_BY_FILE, Cause, Unknown
 from incguard.readers.inputs import Input, Kind, ReadContext, apply_filters
 from incguard.shapes import TEXT, TEXTS, Key, Schema, ShapeError, Validator, list_of, table_of
 
@@ -35,9 +35,7 @@ _NUMBER: Schema = {"type": "integer", "minimum": 0, "maximum": (1 << 40) - 1}  #
 _ORIGIN = _record({"path": TEXT}, {"line": _NUMBER})
 _CAUSE = _one_of(*GAPS, Cause.ENDING)
 _GAP = _record({"cause": _CAUSE}, {"detail": TEXT, "line": _NUMBER, "also": _CAUSE})
-_UNKNOWN = _record(
-    {"cause": _one_of(*GAPS, Cause.GUESSED)}, {"line": _NUMBER, "detail": TEXT, "may-mean": TEXTS, "to": TEXT}
-)
+_UNKNOWN = _record({"cause": _one_of(*KEPT_BY_FILE)}, {"line": _NUMBER, "detail": TEXT, "may-mean": TEXTS, "to": TEXT})
 _FILE = _record(
     {"path": TEXT},
     {
@@ -166,7 +164,7 @@ def _unknown(path: str, record: Record) -> Unknown:
 
 def _add_unknown(builder: GraphBuilder, path: str, record: Record, key: Key) -> None:
     unknown = _unknown(path, record)
-    if unknown.cause == Cause.GUESSED:
+    if unknown.cause in (Cause.GUESSED, Cause.UNEXPLAINED):
         unknown = unknown._replace(may_mean=tuple(record.get("may-mean") or ()), target=record.get("to") or "")
         for named in (unknown.target, *(unknown.may_mean or ())):
             _file_at(builder, named, key)

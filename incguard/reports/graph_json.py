@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from incguard.graph.model import FORMAT_VERSION, REACHED, UNNAMED, Include, IncludeGraph, Origin, Suppression
-from incguard.graph.unknown import GAPS, NOT_IN_GRAPH, Cause, Unknown
+from incguard.graph.unknown import KEPT_BY_FILE, NOT_IN_GRAPH, Cause, Unknown
 from incguard.reports.context import json_text
 
 
@@ -17,7 +17,7 @@ def render_graph(graph: IncludeGraph) -> str:
     # An include's own fields show the others.
     unknowns: dict[str, list[Unknown]] = defaultdict(list)
     for unknown in graph.completeness.unknowns:
-        if unknown.cause in (*GAPS, Cause.GUESSED):
+        if unknown.cause in KEPT_BY_FILE:
             unknowns[unknown.path].append(unknown)
     files = [_file(graph, file, unknowns[paths[file]]) for file in order]
     includes = []

@@ -116,6 +116,10 @@ _MESSAGES = {
     Cause.GUESSED: (
         "{detail} was taken for {target}, " + _MAY_MEAN + " If so, {how_to_reach}. If not, " + _SETTLE_NAME + "."
     ),
+    Cause.UNEXPLAINED: (
+        "the compiler's output has {path} pull in {example}, and the sources do not show how{more}. If that output "
+        "is old, build again. If not, check it alone. " + _SETTLE_FILE
+    ),
     Cause.OUTSIDE_DOCS: (
         "{path} includes {detail}, which is not in the docs and may {be}{more}. Pass --source-root, or add its folder "
         "to INPUT in the Doxyfile. If it is a library's or the build's, add \"<{spelling}>\" to "

@@ -55,7 +55,7 @@ class Judge:
 
     @cached_property
     def with_meanings(self) -> list[Unknown]:
-        return self.matcher.graph.unknowns(*UNRESOLVED, Cause.GUESSED)
+        return self.matcher.graph.unknowns(*UNRESOLVED, Cause.GUESSED, Cause.UNEXPLAINED)
 
     @cached_property
     def possible(self) -> Possible | None:
@@ -154,7 +154,7 @@ def without_settled(graph: IncludeGraph, settled: Settled) -> IncludeGraph:
     def is_settled(unknown: Unknown) -> bool:
         if unknown.cause in ABOUT_TARGETS:
             return accepts(unknown.spelling, spelling=True)
-        return unknown.cause in (*OPEN_ENDED, *NOT_IN_GRAPH) and accepts(unknown.path)
+        return unknown.cause in (*OPEN_ENDED, *NOT_IN_GRAPH, Cause.UNEXPLAINED) and accepts(unknown.path)
 
     return graph.with_completeness(unknowns=[each for each in graph.completeness.unknowns if not is_settled(each)])
 

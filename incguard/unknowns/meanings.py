@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from collections.abc import Set as AbstractSet
 
 from incguard.checks.contract import Measure, Violation
@@ -148,7 +148,12 @@ def _judge_values(first: Trial, second: Trial, possible: Possible, measure: Meas
     view = second.view
     limit = first.options["limit"]
     certain = measure.values(first.view)
-    highest = _highest_depths(first.view, view).__getitem__ if measure.is_depth else measure.values(view)
+    highest: Callable[[int], int]
+    unread = first.view.graph.unknowns(Cause.UNREAD_HEADER)
+    if measure.is_depth:
+        highest = _highest_depths(first.view, _through_headers(view, unread)).__getitem__
+    else:
+        highest = measure.values(view)
     over = [file for file in first.judged_files if highest(file) > limit]
     doubts = []
     for level, files in (
@@ -166,9 +171,25 @@ def _raising(files: Collection[int], view: View, possible: Possible, first: Tria
         above = set(files) if first.measure.direct else walks.reach(view.includers, files)
         return possible.unknowns_between(view, view.files, above)
     below = view.reach(files)
-    # The include is counted already, so a file that includes nothing adds only its lines.
+    # An unresolved include is counted already, so a meaning that includes nothing adds only its lines.
     adding = below if first.sight.lines else {file for file in below if view.targets[file]}
-    return possible.unknowns_between(view, below, adding)
+    # What lies behind an unread header is counted besides it.
+    graph = first.view.graph
+    hiding = below & graph.files_with_gap(Cause.UNREAD_HEADER, Cause.UNEXPLAINED)
+    behind = possible.unknowns_between(view, hiding, below)
+    besides = [each for each in behind if each.cause in (Cause.UNREAD_HEADER, Cause.UNEXPLAINED)]
+    return [*possible.unknowns_between(view, below, adding), *besides]
+
+
+def _through_headers(view: View, unread: Sequence[Unknown]) -> View:
+    """For depths, where an unread header is one more step on the way to the files behind it."""
+    if not unread:
+        return view
+    ids = view.graph.ids
+    targets = list(view.targets)
+    for each in unread:
+        targets[ids[each.target]] = [ids[path] for path in each.may_mean or ()]
+    return View(view.graph, view.files, targets=targets)
 
 
 def _highest_depths(certain: View, widest: View) -> list[int]:

@@ -32,7 +32,8 @@ class _PossibleIncludes(NamedTuple):
     def of(self, file: int) -> Sequence[Include]:
         includes = list(self.certain.includes(file))
         for unknown, target, may_mean in self.by_includer.get(file, ()):
-            written = next(each for each in includes if each.target == target and each.line == unknown.line)
+            at_line = (each for each in includes if each.target == target and each.line == unknown.line)
+            written = next(at_line, Include(file, target))
             possible = written._replace(evidence=POSSIBLE, problem=None, outside_docs=False)
             includes += [possible._replace(target=meant) for meant in may_mean]
         return includes

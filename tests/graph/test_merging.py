@@ -95,8 +95,24 @@ def test_the_input_that_knows_more_wins_in_either_order(box, inputs):
     assert column(merged["includes"], "line") == [2, 7, None]
 
 
-@pytest.mark.parametrize("header", ["", '#include "neon/n.h"\n'])
-def test_what_a_compiler_saw_behind_a_generated_header_is_kept_once(box, header):
-    files = {"cl/a.c": '#include "gen.h"\n#include "u.h"\n', "cl/u.h": header, "neon/n.h": ""}
-    box.write(files | {"a.d": "a.o: cl/a.c /build/gen.h cl/u.h neon/n.h\n"}, NO_NEON)
-    assert [each["path"] for each in check(".", "a.d").errors] == ["cl/u.h" if header else "cl/a.c"]
+BEHIND = {"cl/a.c": '#include "u.h"\n', "cl/u.h": '#include "gen.h"\n', "neon/n.h": ""}
+DEPFILE = {"a.d": "a.o: cl/a.c cl/u.h /build/gen.h neon/n.h\n"}
+
+
+def test_what_only_a_compiler_saw_is_a_warning_and_not_an_edge(box):
+    box.write(BEHIND | DEPFILE, NO_NEON)
+    run("graph", ".", "a.d", "--output", "saved.json")
+    for inputs in ([".", "a.d"], ["saved.json"]):
+        [finding] = check(*inputs).findings
+        assert (finding["type"], finding["path"]) == ("coverage", "cl/a.c")
+        assert "has cl/a.c pull in neon/n.h" in finding["message"]
+    assert len(check("a.d").errors) == 1
+    box.write(config='settled = ["cl/a.c"]\n' + NO_NEON)
+    assert check(".", "a.d").findings == []
+
+
+@pytest.mark.parametrize("include", ['"neon/n.h"', '"n.h"', "PICK(n)"])
+def test_what_the_sources_may_lead_to_by_an_approved_way_is_no_news(box, include):
+    wrapped = rule("forbidden", from_="cl/a.c", to="neon/", through="cl/u.h")
+    box.write(BEHIND | DEPFILE | {"cl/u.h": f"#include {include}\n", "other/n.h": ""}, wrapped)
+    assert check(".", "a.d").findings == []

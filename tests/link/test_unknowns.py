@@ -562,3 +562,11 @@ def test_the_header_of_a_grammar_has_the_includes_that_it_requires(box, block, i
 def test_a_debian_patch_only_quotes_its_includes(box):
     box.write({"app/a.c": "", "app/debian/patches/fix-build": f"@@ -1 +1 @@\n {INCLUDE}", "secret/s.h": ""}, BAN)
     assert_clean()
+
+
+@pytest.mark.parametrize("kind", ["max-depth", "max-includes"])
+@pytest.mark.parametrize("limit", [2, 3])
+def test_a_generated_header_counts_besides_what_it_leads_to(box, kind, limit):
+    files = {"a.c": '#include "p.h"\n', "p.h": '#include "gen.h"\n', "gen.h.in": '#include "q.h"\n', "q.h": ""}
+    box.write(files, rule(kind, files="a.c", limit=limit))
+    assert len(doubts()) == (limit == 2)

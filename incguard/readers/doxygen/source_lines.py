@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Container, Iterable, Sequence
+from collections.abc import Collection, Container, Iterable, Mapping, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ from incguard.errors import examples, plural
 from incguard.fs.snapshot import Tree
 from incguard.graph.builder import GraphBuilder
 from incguard.graph.conventions import is_system_header
-from incguard.graph.endings import sources_among
+from incguard.graph.endings import header_made_from, sources_among
 from incguard.graph.model import EXTERNAL, PROJECT, REACHED, Include, Notice, Suppression
 from incguard.graph.names import FileIndex, could_mean, folder_of, name_of, normalize_path, unnumbered, without_ascent
 from incguard.graph.unknown import Cause, Unknown
@@ -35,6 +35,7 @@ def add_source_lines(
     conditional: list[Directive] = []
     own_files = [file for file, kind in enumerate(builder.kinds) if kind == PROJECT]
     index = FileIndex(tree.files)
+    templates = {} if builder.has_spellings else _templates_with_includes(tree, index)
     for file in own_files:
         path = builder.paths[file]
         data = _read_if_present(tree, path)
@@ -48,7 +49,7 @@ def add_source_lines(
         if not matcher.source_agrees():
             stale.append(path)
         if file not in spelled and not builder.has_spellings:
-            _note_undrawn_headers(builder, file, source, index, settings)
+            _note_undrawn_headers(builder, file, source, index, templates, settings)
         _note_unfollowed_macros(builder, file, source)
         _clear_gap_of_leaf(builder, file, source)
         unshown += matcher.unshown()
@@ -70,8 +71,24 @@ def add_source_lines(
     return macros_for(conditions_of(unshown), conditions_of(conditional))
 
 
+def _templates_with_includes(tree: Tree, index: FileIndex) -> dict[str, list[str]]:
+    """Those that may include a file of the project, by the name of the header that a build makes of them."""
+    templates: dict[str, list[str]] = {}
+    for path in tree.files:
+        if made := header_made_from(path):
+            spellings = [each.spelling for each in scan(_read_if_present(tree, path) or b"").directives]
+            if any(index.ending_with(without_ascent(each)) for each in spellings if not is_system_header(each)):
+                templates.setdefault(made, []).append(path)
+    return templates
+
+
 def _note_undrawn_headers(
-    builder: GraphBuilder, file: int, source: Scan, index: FileIndex, settings: SourceSettings
+    builder: GraphBuilder,
+    file: int,
+    source: Scan,
+    index: FileIndex,
+    templates: Mapping[str, list[str]],
+    settings: SourceSettings,
 ) -> None:
     """In a map, a header outside Doxygen's INPUT is a box with no name, and what it includes is not drawn."""
     unknowns = builder.unknowns.setdefault(file, [])
@@ -80,7 +97,7 @@ def _note_undrawn_headers(
     for directive in source.directives:
         if directive.condition or not directive.names_header or is_system_header(directive.spelling):
             continue
-        meant = index.ending_with(without_ascent(directive.spelling))
+        meant = index.ending_with(without_ascent(directive.spelling)) or templates.get(name_of(directive.spelling))
         if meant and not any(path in builder.ids or settings.is_set_aside(path) for path in meant):
             detail = f"{directive.name.as_written()} is in no map"
             unknowns.insert(0, Unknown(Cause.UNDOCUMENTED, builder.paths[file], directive.line, detail))
@@ -93,9 +110,11 @@ def _note_unfollowed_macros(builder: GraphBuilder, file: int, source: Scan) -> N
     # A direct include that no directive accounts for is what Doxygen made of a macro.
     if any(each.line is None and each.evidence != REACHED for each in builder.includes[file]):
         return
+    own_values = {each.body for each in source.definitions}
     for directive in source.directives:
-        if directive.form == MACRO and not directive.condition and directive.line not in shown_lines:
-            detail = f"{directive.spelling} is a macro"
+        is_through_macro = directive.form == MACRO or directive.name.as_written() in own_values
+        if is_through_macro and not directive.condition and directive.line not in shown_lines:
+            detail = f"{directive.spelling}, through a macro"
             unknowns.insert(0, Unknown(Cause.UNDOCUMENTED, builder.paths[file], directive.line, detail))
 
 

@@ -215,3 +215,11 @@ def test_a_macro_that_the_docs_leave_out_is_a_doubt_until_they_have_source_pages
     for given in (docs, maps_of(docs, tmp_path / "maps")):
         assert doubts_at(given, "--source-root", ".") == [("coverage", "src/cl/a.cpp", 2)]
     assert doubts_at(document(INPUT="src", SOURCE_BROWSER="YES")) == [("forbidden", "src/cl/a.cpp", 2)]
+
+
+@pytest.mark.parametrize("text", ['#define H "neon/n.h"\n#include H\n', '\n#include "gen.h"\n'])
+def test_the_sources_show_what_a_map_leaves_out(box, document, tmp_path, text):
+    files = {"src/cl/a.cpp": "#include <vector>\n" + text, "src/gen.h.in": '#include "neon/n.h"\n'}
+    box.write(files | {"src/neon/n.h": "#include <map>\n"}, NO_NEON)
+    maps = maps_of(document(INPUT="src", HAVE_DOT="YES"), tmp_path / "maps")
+    assert doubts_at(maps, "--source-root", ".") == [("coverage", "src/cl/a.cpp", 3)]
