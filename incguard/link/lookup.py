@@ -12,6 +12,7 @@ from typing import NamedTuple
 from incguard.cpp.directive import QUOTE, HeaderName
 from incguard.cpp.scan import Scan, scan
 from incguard.fs.snapshot import is_outside
+from incguard.fs.text import source_in_utf_8
 from incguard.graph.conventions import SYSTEM_FOLDERS, is_system_header
 from incguard.graph.endings import BISON_ENDINGS, TEMPLATE_ENDINGS, header_made_from
 from incguard.graph.names import folder_of, is_absolute, name_of, normalize_path, without_ending
@@ -35,7 +36,7 @@ EXTERNAL_HEADER = Resolution()
 
 _BISON_HEADERS = (".h", ".hh", ".hpp", ".tab.h", ".tab.hh", ".tab.hpp")
 # These alone go into the header that Bison writes.
-_BISON_HEADER_BLOCK = re.compile(rb"%code\s+(?:requires|provides)\s*\{(.*?)^[ \t]*(?=%)", re.DOTALL | re.MULTILINE)
+_BISON_HEADER_BLOCK = re.compile(rb"%code\s+(?:requires|provides)\s*\{(.*?)[\r\n][ \t]*(?=%)", re.DOTALL)
 
 
 class HeaderLookup:
@@ -219,7 +220,7 @@ class UnlistedHeaders:
         step = _Step(set(), set())
         data = self.content(header)
         if header.endswith(BISON_ENDINGS):
-            data = b"\n".join(_BISON_HEADER_BLOCK.findall(data))
+            data = b"\n".join(_BISON_HEADER_BLOCK.findall(source_in_utf_8(data)))
         if not data:
             return step
         step.project_files.update(self._originals(header, data))

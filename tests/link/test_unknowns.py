@@ -553,8 +553,10 @@ def test_each_template_of_a_name_counts(box):
 
 
 @pytest.mark.parametrize(("block", "is_in_header"), [("%code requires {\n{}}\n", True), ("%{\n{}%}\n", False)])
-def test_the_header_of_a_grammar_has_the_includes_that_it_requires(box, block, is_in_header):
-    grammar = block.replace("{}", "#include <secret/s.h>\n") + "%%\na: ;\n"
+@pytest.mark.parametrize(("line_end", "encoding"), [("\n", "utf-8"), ("\r", "utf-8"), ("\r\n", "utf-16")])
+def test_the_header_of_a_grammar_has_the_includes_that_it_requires(box, block, is_in_header, line_end, encoding):
+    text = block.replace("{}", "#include <secret/s.h>\n") + "%%\na: ;\n"
+    grammar = text.replace("\n", line_end).encode(encoding)
     box.write({"app/a.c": '#include "parse.tab.h"\n', "parse.y": grammar, "secret/s.h": ""}, BAN)
     assert bool(doubts()) == is_in_header
 
