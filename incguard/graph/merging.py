@@ -7,8 +7,8 @@ from typing import TypeVar
 
 from incguard.graph import walks
 from incguard.graph.builder import GraphBuilder
-from incguard.graph.model import NAME_ONLY, PROJECT, STATED, Include, IncludeGraph
-from incguard.graph.names import FileIndex, could_mean, unnumbered
+from incguard.graph.model import NAME_ONLY, PROJECT, STATED, Include, IncludeGraph, ListedIncludes, Reading
+from incguard.graph.names import FileIndex, could_mean, name_of, unnumbered
 from incguard.graph.unknown import KEPT_BY_FILE, NOT_IN_GRAPH, OPEN_ENDED, Cause, Unknown, first_gap, gap_rank
 
 # Joining the graphs of several inputs into one.
@@ -22,8 +22,24 @@ def merge(graphs: Sequence[IncludeGraph]) -> IncludeGraph:
         full_paths.update(graph.paths[file] for file in graph.own_files - graph.name_only)
     merger = _Merger(sorted(full_paths))
     for graph in graphs:
-        merger.add(graph)
+        merger.add(_without_log_contexts(graph))
     return merger.finish()
+
+
+def _without_log_contexts(graph: IncludeGraph) -> IncludeGraph:
+    """A log's contexts hold only the files that its build read, and would cut another input's chains short."""
+    if not graph.contexts or Reading.LOG not in graph.provenance.readings or graph.completeness.has_spellings:
+        return graph
+    rows = [[each._replace(contexts=None) for each in graph.includes(file)] for file in range(len(graph.paths))]
+    return IncludeGraph(
+        graph.paths,
+        graph.kinds,
+        graph.targets,
+        ListedIncludes(rows),
+        graph.line_counts,
+        graph.completeness,
+        graph.provenance,
+    )
 
 
 class _Merger:
@@ -35,13 +51,14 @@ class _Merger:
             self._builder.file(path)
         # The files of which some input names every include.
         self._fully_named: set[int] = set()
-        # By file, the project files that a compiler saw it reach.
+        # By file, those that a compiler saw it include or reach.
         self._seen_by_compiler: dict[int, set[int]] = {}
 
     def add(self, graph: IncludeGraph) -> None:
         builder = self._builder
         new_ids = {file: self._id_for(graph, file) for file in range(len(graph.paths))}
         unknowns = unknowns_by_file(graph, builder, new_ids)
+        is_from_compiler = not {Reading.LOG, Reading.DEPFILES}.isdisjoint(graph.provenance.readings)
         for file, new_id in new_ids.items():
             # The input that knows most about a file speaks for it.
             own = unknowns.get(new_id, [])
@@ -53,10 +70,9 @@ class _Merger:
                 builder.line_counts[new_id] = graph.line_count(file)
             includes = list(map(self._resolve_in_other_docs, renumbered_includes(graph, file, new_ids)))
             builder.includes[new_id] = _join_includes(builder.includes[new_id], includes)
-            reached = [each.target for each in includes if each.evidence != STATED]
-            if reached and not graph.provenance.documents:
-                in_project = [each for each in reached if builder.kinds[each] == PROJECT]
-                self._seen_by_compiler.setdefault(new_id, set()).update(in_project)
+            if is_from_compiler and includes:
+                seen = self._seen_by_compiler.setdefault(new_id, set())
+                seen.update(each.target for each in includes if each.spelling is None)
         copy_facts(graph, builder, new_ids)
         builder.whole |= graph.whole
         builder.has_spellings |= graph.completeness.has_spellings
@@ -72,11 +88,26 @@ class _Merger:
         return builder.finish()
 
     def _drop_what_was_inferred(self) -> None:
-        """Where one input knows all of a file's includes, what others inferred adds nothing."""
+        """Where one input knows all of a file's includes, others can only say which file one of those means."""
         builder = self._builder
         for file, unknowns in builder.unknowns.items():
-            if not first_gap(unknowns):
-                builder.includes[file] = [include for include in builder.includes[file] if include.evidence == STATED]
+            if first_gap(unknowns):
+                continue
+            stated = [include for include in builder.includes[file] if include.evidence == STATED]
+            if file in self._fully_named and file in self._seen_by_compiler:
+                stated = self._with_logged_meanings(stated)
+            builder.includes[file] = stated
+
+    def _with_logged_meanings(self, includes: Sequence[Include]) -> list[Include]:
+        """One file's. Of those that only a log has, one stays if it alone has the name that some include asks for."""
+        builder = self._builder
+        written = [each for each in includes if each.spelling is not None or each.line is not None]
+        names = {name_of((each.spelling or "").replace("\\", "/")).lower() for each in written}
+        logged: dict[str, list[Include]] = {}
+        for include in includes:
+            if include not in written and builder.kinds[include.target] == PROJECT:
+                logged.setdefault(name_of(builder.paths[include.target]).lower(), []).append(include)
+        return written + [alike[0] for name, alike in logged.items() if name in names and len(alike) == 1]
 
     def _note_unexplained(self) -> None:
         """What a compiler saw and no include leads to. It is no edge, since the output may be old and has no chain."""
@@ -86,14 +117,18 @@ class _Merger:
             for file, includes in enumerate(builder.includes)
         ]
         incomplete = set()
+        excluded = set()
         for file, unknowns in builder.unknowns.items():
             edges[file] = [*edges[file], *(builder.ids[path] for each in unknowns for path in each.may_mean or ())]
-            if any(each.cause in (*OPEN_ENDED, Cause.EXCLUDED) for each in unknowns):
+            if any(each.cause in OPEN_ENDED for each in unknowns):
                 incomplete.add(file)
+            if any(each.cause == Cause.EXCLUDED for each in unknowns):
+                excluded.add(file)
         for file, seen in self._seen_by_compiler.items():
             explained = walks.reach(edges, [file])
+            rest = [each for each in seen - explained - excluded if builder.kinds[each] == PROJECT]
             # A file that may include anything explains it, and has its own warning.
-            if explained.isdisjoint(incomplete) and (rest := seen - explained):
+            if rest and explained.isdisjoint(incomplete):
                 path = builder.paths[file]
                 may_mean = tuple(sorted(builder.paths[each] for each in rest))
                 builder.unknowns[file] = [

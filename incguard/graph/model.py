@@ -111,12 +111,14 @@ class Completeness(NamedTuple):
 
 
 class Reading:
-    """Those of `Provenance.readings` for which the sources themselves were read."""
+    """Some values of `Provenance.readings`. For `ALL` of the first three, the sources themselves were read."""
 
     SOURCES = "sources"
     DATABASE = "compile database"
     CMAKE_REPLY = "CMake's reply"
     ALL = frozenset({SOURCES, DATABASE, CMAKE_REPLY})
+    LOG = "include log"
+    DEPFILES = "depfiles"
 
 
 class Provenance(NamedTuple):

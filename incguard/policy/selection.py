@@ -187,15 +187,15 @@ class Selection:
 
     @cached_property
     def maybe_by_spelling(self) -> AbstractSet[int]:
-        """The other files of the project that it would select, if an include spelled them by an end of their path."""
+        """The other files that it would select, if an include spelled them by an end of their path."""
         graph = self._matcher.graph
         patterns = [pattern for pattern in self.selector.patterns() if pattern.is_spelling]
         if not patterns or graph.completeness.has_spellings:
             return _NOTHING
         matches = self._matcher.index.match_spelling
         files = set()
-        for file in graph.own_files - self.files:
-            steps = graph.paths[file].split("/")
+        for file in (graph.own_files | graph.externals) - self.files:
+            steps = graph.paths[file].strip("<>").split("/")
             spellings = ["/".join(steps[start:]) for start in range(len(steps))]
             if any(matches(pattern, spelling) is not None for pattern in patterns for spelling in spellings):
                 files.add(file)

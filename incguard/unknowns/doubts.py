@@ -254,4 +254,7 @@ def _how_to_give_folders(graph: IncludeGraph) -> str:
         )
     if graph.provenance.documents:
         return "To give the folders, add each file's included-by graph (*__dep__incl.map), or pass --source-root."
-    return "Pass --source-root with the folder that holds their sources."
+    return (
+        "Pass --source-root with the folder that holds their sources. If the build makes them, or they are gone, add "
+        "their names to `settled`."
+    )

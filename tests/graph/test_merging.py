@@ -116,3 +116,31 @@ def test_what_the_sources_may_lead_to_by_an_approved_way_is_no_news(box, include
     wrapped = rule("forbidden", from_="cl/a.c", to="neon/", through="cl/u.h")
     box.write(BEHIND | DEPFILE | {"cl/u.h": f"#include {include}\n", "other/n.h": ""}, wrapped)
     assert check(".", "a.d").findings == []
+
+
+def logged(*headers):
+    return {"log.txt": "gcc -H -c cl/a.c\n" + "".join(f"{line}\n" for line in headers)}
+
+
+def test_a_log_does_not_count_a_header_of_the_sources_again(box):
+    box.write({"cl/a.c": "#include <glib.h>\n"} | logged(". /opt/glib/glib.h"), rule("max-includes", limit=1))
+    assert check(".", "log.txt").findings == []
+
+
+def test_an_old_log_keeps_no_mended_error_alive(box):
+    box.write({"cl/a.c": "", "neon/n.h": ""} | logged(". neon/n.h"), NO_NEON)
+    assert [each["type"] for each in check(".", "log.txt").findings] == ["coverage"]
+
+
+def test_a_log_says_what_an_ambiguous_include_means(box):
+    box.write({"cl/a.c": '#include "n.h"\n', "neon/n.h": "", "other/n.h": ""} | logged(". neon/n.h"), NO_NEON)
+    assert [each["target"] for each in check(".", "log.txt").errors] == ["neon/n.h"]
+
+
+def test_an_excluded_header_explains_only_other_excluded_ones(box):
+    files = {"cl/a.c": '#include "../third/t.h"\n', "third/t.h": '#include "u.h"\n', "third/u.h": "", "neon/n.h": ""}
+    config = 'exclude = "third/"\n' + rule("forbidden", from_="cl/", to=["neon/", "third/u.h"])
+    box.write(files | {"a.d": "a.o: cl/a.c third/t.h third/u.h\n"}, config)
+    assert check(".", "a.d").findings == []
+    box.write({"a.d": "a.o: cl/a.c third/t.h third/u.h neon/n.h\n"})
+    assert "has cl/a.c pull in neon/n.h" in check(".", "a.d").messages("coverage")[0]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from incguard.errors import IncguardError, examples
 from incguard.graph.builder import GraphBuilder
-from incguard.graph.model import EXTERNAL, PROJECT, REACHED, STATED, Include, IncludeGraph, Notice, Origin
+from incguard.graph.model import EXTERNAL, PROJECT, REACHED, STATED, Include, IncludeGraph, Notice, Origin, Reading
 from incguard.graph.names import ends_with_path, name_of, without_ascent, without_ending
 from incguard.graph.unknown import Cause, Unknown
 from incguard.readers.build_logs import depfiles, logs, ninja_deps
@@ -95,8 +95,8 @@ class _Proof(NamedTuple):
     header_gap: str
 
 
-_LOG = _Proof("include log", STATED, unit_gap=Cause.INFERRED, header_gap=Cause.REPEATS_HIDDEN)
-_DEPFILE = _Proof("depfiles", REACHED, unit_gap=Cause.REACH_ONLY, header_gap=Cause.MENTIONED)
+_LOG = _Proof(Reading.LOG, STATED, unit_gap=Cause.INFERRED, header_gap=Cause.REPEATS_HIDDEN)
+_DEPFILE = _Proof(Reading.DEPFILES, REACHED, unit_gap=Cause.REACH_ONLY, header_gap=Cause.MENTIONED)
 
 
 def assemble(compilations: Sequence[Placed], hidden_headers: HiddenHeaders) -> IncludeGraph:
@@ -106,6 +106,7 @@ def assemble(compilations: Sequence[Placed], hidden_headers: HiddenHeaders) -> I
         assembler.add(placed, hidden_headers.of(placed))
     for unit, unknown in assembler.left_out.items():
         builder.unknowns[unit].insert(0, unknown)
+    _keep_search_paths_apart(builder, assembler.jobs)
     builder.readings = sorted({_proof_of(placed.compilation).reading for placed in compilations})
     without_unit = sorted({placed.compilation.document for placed in compilations if placed.unit.why_unknown})
     if without_unit:
@@ -120,10 +121,20 @@ def _proof_of(compilation: Compilation) -> _Proof:
     return _DEPFILE
 
 
+# By a header and the name of a file that it includes, the files of that name.
+_Choices = dict[tuple[int, str], set[int]]
+
+
+class _Job(NamedTuple):
+    unit: int
+    edges: set[tuple[int, int]]
+
+
 class _Assembler:
     def __init__(self, builder: GraphBuilder) -> None:
         self._builder = builder
         self._added: set[tuple[int, int, str]] = set()
+        self.jobs: list[_Job] = []
         self._named_units: dict[Place, int] = {}
         # A unit that is compiled twice is in doubt if either output leaves something out.
         self.left_out: dict[int, Unknown] = {}
@@ -132,6 +143,7 @@ class _Assembler:
         compilation = placed.compilation
         proof = _proof_of(compilation)
         unit = self._unit(placed.unit)
+        self.jobs.append(_Job(unit, set()))
         origin = Origin(compilation.document, compilation.line)
         self._builder.set_gap(unit, proof.unit_gap)
         path = self._builder.paths[unit]
@@ -183,10 +195,52 @@ class _Assembler:
         return next(file for file in reversed(open_files) if self._is_in_project(file))
 
     def _add_once(self, source: int, target: int, evidence: str, document: str, line: int) -> None:
+        self.jobs[-1].edges.add((source, target))
         edge = (source, target, evidence)
         if edge not in self._added:
             self._added.add(edge)
             self._builder.add(Include(source, target, evidence=evidence, origin=Origin(document, line)))
+
+
+def _keep_search_paths_apart(builder: GraphBuilder, jobs: Sequence[_Job]) -> None:
+    """A header's "impl.h" may be another file for each target. Jobs that differ so get a context each."""
+    groups: list[tuple[_Choices, list[_Job]]] = []
+    by_job = [_choices_of(job, builder) for job in jobs]
+    # A header may include both a/types.h and b/types.h, and a log hides the one that was read before.
+    both = {name for choices in by_job for name, files in choices.items() if len(files) > 1}
+    for job, all_choices in zip(jobs, by_job):
+        choices = {name: files for name, files in all_choices.items() if name not in both}
+        for agreed, members in groups:
+            if all(agreed.get(name, files) == files for name, files in choices.items()):
+                agreed.update(choices)
+                members.append(job)
+                break
+        else:
+            groups.append((choices, [job]))
+    if len(groups) < 2:
+        return
+    contexts_of_edge: dict[tuple[int, int], set[str]] = defaultdict(set)
+    for number, (_, members) in enumerate(groups, 1):
+        name = f"log {number} ({min(builder.paths[job.unit] for job in members)})"
+        builder.contexts[name] = None
+        edges = set().union(*(job.edges for job in members))
+        for edge in edges:
+            contexts_of_edge[edge].add(name)
+        for file in {job.unit for job in members}.union(*edges):
+            if builder.kinds[file] != EXTERNAL:
+                builder.file_contexts[file] = builder.file_contexts.get(file, frozenset()) | {name}
+    for includes in builder.includes:
+        includes[:] = [
+            each._replace(contexts=frozenset(contexts_of_edge[each.source, each.target])) for each in includes
+        ]
+
+
+def _choices_of(job: _Job, builder: GraphBuilder) -> _Choices:
+    choices: _Choices = {}
+    for source, target in job.edges:
+        if source != job.unit and builder.kinds[target] == PROJECT:
+            choices.setdefault((source, name_of(builder.paths[target])), set()).add(target)
+    return choices
 
 
 # Objects that a build made with no depfile, as rules for assembly often do. What their units read is not known.

@@ -1,7 +1,7 @@
 """Build logs with the output of -H or /showIncludes."""
 
 import pytest
-from support import LEAK, NO_NEON, check, edges, graph, run
+from support import LEAK, NO_NEON, check, edges, graph, rule, run
 
 
 @pytest.fixture
@@ -88,3 +88,32 @@ def test_a_damaged_log_is_no_pass(box, text, cause):
     box.write(LEAK | {"out.txt": text})
     result = run("check", "out.txt", expect=2)
     assert cause in result.err
+
+
+def test_a_header_that_means_another_file_for_each_target_joins_no_chains(box):
+    files = {"cl/a.c": '#include "b.h"\n', "neon/n.c": '#include "b.h"\n', "b.h": '#include "impl.h"\n'}
+    jobs = [
+        f"gcc -H -I. -I{part} -c {unit}\n. b.h\n.. {part}/impl.h\n"
+        for part, unit in (("cl", "cl/a.c"), ("neon", "neon/n.c"))
+    ]
+    files |= {"cl/impl.h": "", "neon/impl.h": "", "log.txt": "".join(jobs)}
+    box.write(files, rule("forbidden", from_="cl/", to="neon/"))
+    assert check("log.txt").findings == []
+    assert check(".", "log.txt").errors == []
+    box.write(config=rule("forbidden", from_="neon/n.c", to="neon/impl.h"))
+    assert len(check("log.txt").errors) == 1
+
+
+def test_the_warning_about_a_generated_unit_names_a_remedy_that_clears_it(box):
+    ban = rule("forbidden", from_="cl/", to="neon/")
+    log = "gcc -H -c /build/parse.c\n. neon/n.h\ngcc -H -c cl/a.c\n. /usr/include/stdio.h\n"
+    box.write({"cl/a.c": "", "neon/n.h": "", "log.txt": log}, ban)
+    assert "add their names to `settled`" in check("log.txt").messages("coverage")[0]
+    box.write(config='settled = ["parse.c"]\n' + ban)
+    assert check("log.txt").findings == []
+
+
+def test_a_library_that_may_have_an_allowed_spelling_is_no_error(box):
+    files = {"a.c": "#include <glib.h>\n", "log.txt": "gcc -H -c a.c\n. /opt/glib-2.0/glib.h\n"}
+    box.write(files, rule("allowed", from_="a.c", to="<glib.h>"))
+    assert check("log.txt", expect=2).errors == []
