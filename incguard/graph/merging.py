@@ -7,7 +7,17 @@ from typing import TypeVar
 
 from incguard.graph import walks
 from incguard.graph.builder import GraphBuilder
-from incguard.graph.model import NAME_ONLY, PROJECT, STATED, Include, IncludeGraph, ListedIncludes, Reading
+from incguard.graph.model import (
+    EXTERNAL,
+    NAME_ONLY,
+    PROJECT,
+    REACHED,
+    STATED,
+    Include,
+    IncludeGraph,
+    ListedIncludes,
+    Reading,
+)
 from incguard.graph.names import FileIndex, could_mean, name_of, unnumbered
 from incguard.graph.unknown import KEPT_BY_FILE, NOT_IN_GRAPH, OPEN_ENDED, Cause, Unknown, first_gap, gap_rank
 
@@ -30,7 +40,13 @@ def _without_log_contexts(graph: IncludeGraph) -> IncludeGraph:
     """A log's contexts hold only the files that its build read, and would cut another input's chains short."""
     if not graph.contexts or Reading.LOG not in graph.provenance.readings or graph.completeness.has_spellings:
         return graph
-    rows = [[each._replace(contexts=None) for each in graph.includes(file)] for file in range(len(graph.paths))]
+
+    def for_all(include: Include) -> Include:
+        """What only some of the jobs that read a file have is not what its include means in all."""
+        is_in_all = include.contexts == graph.file_contexts.get(include.source)
+        return include._replace(contexts=None, evidence=include.evidence if is_in_all else REACHED)
+
+    rows = [list(map(for_all, graph.includes(file))) for file in range(len(graph.paths))]
     return IncludeGraph(
         graph.paths,
         graph.kinds,
@@ -99,15 +115,13 @@ class _Merger:
             builder.includes[file] = stated
 
     def _with_logged_meanings(self, includes: Sequence[Include]) -> list[Include]:
-        """One file's. Of those that only a log has, one stays if it alone has the name that some include asks for."""
+        """One file's. One that only a log has stays if it has the name of an include that was not resolved."""
         builder = self._builder
         written = [each for each in includes if each.spelling is not None or each.line is not None]
-        names = {name_of((each.spelling or "").replace("\\", "/")).lower() for each in written}
-        logged: dict[str, list[Include]] = {}
-        for include in includes:
-            if include not in written and builder.kinds[include.target] == PROJECT:
-                logged.setdefault(name_of(builder.paths[include.target]).lower(), []).append(include)
-        return written + [alike[0] for name, alike in logged.items() if name in names and len(alike) == 1]
+        unresolved = [builder.paths[each.target][1:-1] for each in written if builder.kinds[each.target] == EXTERNAL]
+        names = {name_of(spelling).lower() for spelling in unresolved}
+        logged = [each for each in includes if each not in written and builder.kinds[each.target] == PROJECT]
+        return written + [each for each in logged if name_of(builder.paths[each.target]).lower() in names]
 
     def _note_unexplained(self) -> None:
         """What a compiler saw and no include leads to. It is no edge, since the output may be old and has no chain."""

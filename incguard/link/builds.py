@@ -49,7 +49,7 @@ def _group_units(units: Sequence[Unit], base: BuildFlags, tested: Collection[str
     """Commands that agree on their search paths and on the macros that the project tests are one build."""
     groups: dict[object, _Group] = {}
     for unit in units:
-        flags = base.over(unit.flags)
+        flags = base.for_command(unit.flags)
         macros = relevant_macros(flags.macros, tested)
         # MSVC searches the unit's own folder too.
         key = (flags.search, frozenset(macros.items()), flags.search.searches_includers and folder_of(unit.path))

@@ -12,7 +12,7 @@ from incguard.graph.conventions import is_system_header
 from incguard.graph.endings import TEMPLATE_ENDINGS
 from incguard.graph.model import AMBIGUOUS, MISSING, UNREAD_HEADER, WRONG_CASE
 from incguard.graph.names import folder_of, is_absolute, name_of, normalize_path, without_ascent
-from incguard.link.inference import Evidence, InferredRoots
+from incguard.link.inference import Evidence, InferredRoots, is_include_folder
 from incguard.link.lookup import EXTERNAL_HEADER, HeaderLookup, Resolution
 from incguard.link.sources import SearchPath, Sources
 
@@ -94,6 +94,8 @@ class Resolver:
             return _EveryFolder()
         if self._roots is None:
             return None
+        if spelling in self.lookup.makers_by_name:
+            return _EveryFolder()
         if self.search_path.ignores_case and not self.lookup.index.roots(spelling):
             return _EveryFolder()
         return self._roots.deciding_folders(name)
@@ -173,6 +175,8 @@ class Resolver:
             found = self.lookup.at(root + name.spelling) or EXTERNAL_HEADER
             rivals = self._project_files([each + name.spelling for each in self._roots.rivals(name, folder, root)])
             rivals = tuple(path for path in rivals if found.path and path != found.path)
+            if found.path and self._may_be_made(name, folder, root):
+                return Resolution(None, AMBIGUOUS, (found.path, *rivals))
             return Resolution(found.path, rivals=rivals, inferred_root=root)
         is_only_wrapper = self._roots.is_wrapped(name) and len(self.lookup.index.roots(name.spelling)) == 1
         if is_only_wrapper:
@@ -183,6 +187,12 @@ class Resolver:
                 if climbed and climbed.path:
                     return climbed
         return None
+
+    def _may_be_made(self, name: HeaderName, folder: str, root: str) -> bool:
+        """Whether the root's file may be one platform's copy of what the others make, as win32/config.h is."""
+        if folder.startswith(root) or is_include_folder(root):
+            return False
+        return any(folder_of(maker) != root for maker in self.lookup.makers_by_name.get(name.spelling, ()))
 
     def _from_outside_project(self, name: HeaderName, folder: str) -> Resolution | None:
         """A system header in quotes, or one that the build has yet to generate."""

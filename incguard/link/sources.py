@@ -171,6 +171,13 @@ class SearchPath(NamedTuple):
 class BuildFlags(NamedTuple):
     search: SearchPath = SearchPath()
     macros: Macros = MappingProxyType({})
+    general_folders: tuple[str, ...] = ()  # those of `search` that the config gives for every build
+
+    def for_command(self, command: BuildFlags) -> BuildFlags:
+        """A command knows its own build better than the config does, so its folders come before the general ones."""
+        chosen = tuple(folder for folder in self.search.folders if folder not in self.general_folders)
+        flags = BuildFlags(self.search._replace(folders=chosen), self.macros).over(command)
+        return flags.over(BuildFlags(SearchPath(self.general_folders)))
 
     def over(self, base: BuildFlags) -> BuildFlags:
         return BuildFlags(self.search.then(base.search), {**base.macros, **self.macros})

@@ -36,7 +36,9 @@ def source_settings(
         table = variants[variant] if variant else {}
         search = _search_path(table.get("include-dirs", ()), snapshot, root)
         macros = parse_macros(table.get("define", ()), table.get("undefine", ()))
-        return given.over(BuildFlags(search, macros).over(configured))
+        chosen = given.over(BuildFlags(search, macros))
+        general = tuple(folder for folder in configured.search.folders if folder not in chosen.search.folders)
+        return chosen.over(configured)._replace(general_folders=general)
 
     flags: dict[str | None, BuildFlags] = {None: flags_of(request.variant)}
     if not request.variant:

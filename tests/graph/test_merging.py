@@ -144,3 +144,8 @@ def test_an_excluded_header_explains_only_other_excluded_ones(box):
     assert check(".", "a.d").findings == []
     box.write({"a.d": "a.o: cl/a.c third/t.h third/u.h neon/n.h\n"})
     assert "has cl/a.c pull in neon/n.h" in check(".", "a.d").messages("coverage")[0]
+
+
+def test_a_log_does_not_add_a_namesake_to_an_include_that_is_resolved(box):
+    box.write({"cl/a.c": '#include "n.h"\n', "cl/n.h": "", "neon/n.h": ""} | logged(". neon/n.h"), NO_NEON)
+    assert [each["type"] for each in check(".", "log.txt").findings] == ["coverage"]

@@ -45,7 +45,7 @@ def random_build(box, seed):
 
 def edges_alone(sources, scans, unit):
     """By resolving each include afresh, with the command's whole search path and all its macros."""
-    flags = sources.settings.flags[None].over(unit.flags)
+    flags = sources.settings.flags[None].for_command(unit.flags)
     macros = BuildMacros(flags.macros, {path: each.definitions for path, each in scans.items()})
     resolver = Resolver(HeaderLookup(sources), flags.search, None)
 
@@ -192,3 +192,11 @@ def test_a_cycle_of_folders_is_found_across_targets_with_different_flags(box):
     compile_with(box, ("net/n.c", "-Idb"), ("db/d.c", "-Inet"))
     [finding] = check("compile_commands.json").findings
     assert finding["members"] == ["db/", "net/"]
+
+
+def test_a_command_outranks_the_configs_search_path_but_not_the_command_line(box):
+    box.write({"a.c": '#include "hal.h"\n', "board/hal.h": "", "mocks/hal.h": ""})
+    box.write(config='include-dirs = ["board"]\n' + rule("forbidden", from_="a.c", to="mocks/"))
+    write_commands(box, [{"directory": str(box.root), "file": "a.c", "arguments": ["cc", "-Imocks", "-c", "a.c"]}])
+    assert check(DATABASE).places == [("a.c", 1)]
+    assert check(DATABASE, "-I", "board").places == []

@@ -572,3 +572,10 @@ def test_a_generated_header_counts_besides_what_it_leads_to(box, kind, limit):
     files = {"a.c": '#include "p.h"\n', "p.h": '#include "gen.h"\n', "gen.h.in": '#include "q.h"\n', "q.h": ""}
     box.write(files, rule(kind, files="a.c", limit=limit))
     assert len(doubts()) == (limit == 2)
+
+
+@pytest.mark.parametrize("template", ["config.h.in", "cmake/config.h.cmake"])
+def test_one_platforms_copy_of_a_generated_header_is_only_a_candidate(box, template):
+    box.write({"app/a.c": '#include "config.h"\n', "secret/config.h": "", template: ""}, BAN)
+    assert check().errors == []
+    assert "if it means secret/config.h" in doubts()[0]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from incguard.errors import IncguardError, examples
@@ -121,7 +121,7 @@ def _proof_of(compilation: Compilation) -> _Proof:
     return _DEPFILE
 
 
-# By a header and the name of a file that it includes, the files of that name.
+# By a header and the name of a file that it includes, the files of that name which a job read.
 _Choices = dict[tuple[int, str], set[int]]
 
 
@@ -205,14 +205,16 @@ class _Assembler:
 def _keep_search_paths_apart(builder: GraphBuilder, jobs: Sequence[_Job]) -> None:
     """A header's "impl.h" may be another file for each target. Jobs that differ so get a context each."""
     groups: list[tuple[_Choices, list[_Job]]] = []
-    by_job = [_choices_of(job, builder) for job in jobs]
-    # A header may include both a/types.h and b/types.h, and a log hides the one that was read before.
-    both = {name for choices in by_job for name, files in choices.items() if len(files) > 1}
-    for job, all_choices in zip(jobs, by_job):
-        choices = {name: files for name, files in all_choices.items() if name not in both}
+    asked: dict[int, set[str]] = defaultdict(set)
+    for job in jobs:
+        for source, target in job.edges:
+            if source != job.unit and builder.kinds[target] == PROJECT:
+                asked[source].add(name_of(builder.paths[target]))
+    for job in jobs:
+        choices = _choices_of(job, asked, builder.paths)
         for agreed, members in groups:
-            if all(agreed.get(name, files) == files for name, files in choices.items()):
-                agreed.update(choices)
+            if all(agreed.get(name, files) & files for name, files in choices.items()):
+                agreed.update({name: agreed.get(name, files) & files for name, files in choices.items()})
                 members.append(job)
                 break
         else:
@@ -235,12 +237,13 @@ def _keep_search_paths_apart(builder: GraphBuilder, jobs: Sequence[_Job]) -> Non
         ]
 
 
-def _choices_of(job: _Job, builder: GraphBuilder) -> _Choices:
-    choices: _Choices = {}
-    for source, target in job.edges:
-        if source != job.unit and builder.kinds[target] == PROJECT:
-            choices.setdefault((source, name_of(builder.paths[target])), set()).add(target)
-    return choices
+def _choices_of(job: _Job, asked: Mapping[int, Collection[str]], paths: Sequence[str]) -> _Choices:
+    """By all that the job read, since a log hides the include of a file that was read before."""
+    files = {target for _, target in job.edges}
+    by_name: dict[str, set[int]] = {}
+    for file in files:
+        by_name.setdefault(name_of(paths[file].strip("<>")), set()).add(file)
+    return {(header, name): by_name[name] for header in files for name in asked.get(header, ()) if name in by_name}
 
 
 # Objects that a build made with no depfile, as rules for assembly often do. What their units read is not known.

@@ -117,3 +117,12 @@ def test_a_library_that_may_have_an_allowed_spelling_is_no_error(box):
     files = {"a.c": "#include <glib.h>\n", "log.txt": "gcc -H -c a.c\n. /opt/glib-2.0/glib.h\n"}
     box.write(files, rule("allowed", from_="a.c", to="<glib.h>"))
     assert check("log.txt", expect=2).errors == []
+
+
+@pytest.mark.parametrize("own", ["cl/impl.h", "/usr/include/impl.h"])
+def test_targets_differ_in_a_header_though_a_guard_hides_its_include(box, own):
+    files = {"cl/a.c": '#include "impl.h"\n#include "b.h"\n', "t.c": '#include "b.h"\n', "b.h": '#include "impl.h"\n'}
+    log = f"gcc -H -c cl/a.c\n. {own}\n. b.h\ngcc -H -c t.c\n. b.h\n.. neon/impl.h\n"
+    box.write(files | {"cl/impl.h": "", "neon/impl.h": "", "log.txt": log})
+    box.write(config=rule("forbidden", from_="cl/a.c", to="neon/"))
+    assert check("log.txt").errors == []
