@@ -11,8 +11,8 @@ from incguard.graph import conventions
 from incguard.graph.conventions import is_system_header
 from incguard.graph.endings import TEMPLATE_ENDINGS
 from incguard.graph.model import AMBIGUOUS, MISSING, UNREAD_HEADER, WRONG_CASE
-from incguard.graph.names import folder_of, is_absolute, name_of, normalize_path, without_ascent
-from incguard.link.inference import Evidence, InferredRoots, is_include_folder
+from incguard.graph.names import ancestors, folder_of, is_absolute, name_of, normalize_path, without_ascent
+from incguard.link.inference import Evidence, InferredRoots, is_include_folder, parent_of
 from incguard.link.lookup import EXTERNAL_HEADER, HeaderLookup, Resolution
 from incguard.link.sources import SearchPath, Sources
 
@@ -43,7 +43,8 @@ class Resolver:
         """For an include in a file in `folder`."""
         found = self.search.find(name, folder) or self._from_hint(name, folder)
         if found is None:
-            found = self._guess(HeaderName(normalize_path(name.spelling), name.form), folder)
+            plain = HeaderName(normalize_path(name.spelling), name.form)
+            found = self._with_templates(self._guess(plain, folder), plain, folder)
         if self.lookup.is_generated_spelling(name.spelling):
             on_disk = found.path or found.unlisted
             found = Resolution(unlisted=on_disk) if on_disk else self._from_templates(name) or EXTERNAL_HEADER
@@ -92,10 +93,10 @@ class Resolver:
         spelling = name.spelling
         if self.lookup.hints or spelling != normalize_path(spelling) or spelling.startswith("../"):
             return _EveryFolder()
-        if self._roots is None:
-            return None
         if spelling in self.lookup.makers_by_name:
             return _EveryFolder()
+        if self._roots is None:
+            return None
         if self.search_path.ignores_case and not self.lookup.index.roots(spelling):
             return _EveryFolder()
         return self._roots.deciding_folders(name)
@@ -139,6 +140,25 @@ class Resolver:
             return self._with_absent_part(found, name, folder)
         return found
 
+    def _with_templates(self, found: Resolution, name: HeaderName, folder: str) -> Resolution:
+        """A guess may be one platform's copy of a header that the others make, as win32/config.h is."""
+        makers = self.lookup.makers_by_name.get(name.spelling, ())
+        if not makers or found.unlisted or not (found.path or found.candidates):
+            return found
+        near = [path for path in makers if _is_at_hand(folder_of(path), folder)]
+        if found.path:
+            root = found.path.removesuffix(name.spelling)
+            if folder.startswith(root) or (is_include_folder(root) and _is_at_hand(root, folder)):
+                return found
+            as_near = _depth_shared(root, folder)
+            near = [path for path in near if folder_of(path) != root and _depth_shared(path, folder) >= as_near]
+        if not near:
+            return found
+        meanings = (found.path, *found.rivals) if found.path else found.candidates
+        if made := self._behind_templates(near):
+            return made._replace(candidates=tuple(sorted({*made.candidates, *meanings})))
+        return Resolution(None, AMBIGUOUS, meanings) if found.path else found
+
     def _from_template_beside(self, name: HeaderName, folder: str) -> Resolution | None:
         if name.form == QUOTE and (template := self.lookup.templates.get(folder + name.spelling)):
             return Resolution(unlisted=template)
@@ -175,8 +195,6 @@ class Resolver:
             found = self.lookup.at(root + name.spelling) or EXTERNAL_HEADER
             rivals = self._project_files([each + name.spelling for each in self._roots.rivals(name, folder, root)])
             rivals = tuple(path for path in rivals if found.path and path != found.path)
-            if found.path and self._may_be_made(name, folder, root):
-                return Resolution(None, AMBIGUOUS, (found.path, *rivals))
             return Resolution(found.path, rivals=rivals, inferred_root=root)
         is_only_wrapper = self._roots.is_wrapped(name) and len(self.lookup.index.roots(name.spelling)) == 1
         if is_only_wrapper:
@@ -187,12 +205,6 @@ class Resolver:
                 if climbed and climbed.path:
                     return climbed
         return None
-
-    def _may_be_made(self, name: HeaderName, folder: str, root: str) -> bool:
-        """Whether the root's file may be one platform's copy of what the others make, as win32/config.h is."""
-        if folder.startswith(root) or is_include_folder(root):
-            return False
-        return any(folder_of(maker) != root for maker in self.lookup.makers_by_name.get(name.spelling, ()))
 
     def _from_outside_project(self, name: HeaderName, folder: str) -> Resolution | None:
         """A system header in quotes, or one that the build has yet to generate."""
@@ -266,7 +278,11 @@ class Resolver:
         templates = [path for ending in TEMPLATE_ENDINGS for path in self._namesakes(name.spelling + ending)]
         if not templates and name_of(name.spelling) in lookup.makers_by_name and self._may_be_own(name):
             templates = sorted(lookup.makers_by_name[name_of(name.spelling)])
-        behind = {path: files for path in templates if (files := lookup.unlisted_headers.project_files_behind(path))}
+        return self._behind_templates(templates)
+
+    def _behind_templates(self, templates: Sequence[str]) -> Resolution | None:
+        headers = self.lookup.unlisted_headers
+        behind = {path: files for path in templates if (files := headers.project_files_behind(path))}
         if not behind:
             return None
         return Resolution(None, UNREAD_HEADER, tuple(sorted(set().union(*behind.values()))), unlisted=min(behind))
@@ -306,6 +322,15 @@ class Resolver:
     def _project_files(self, paths: list[str]) -> tuple[str, ...]:
         hits = map(self.lookup.at, paths)
         return tuple(sorted({hit.path for hit in hits if hit and hit.path}))
+
+
+def _is_at_hand(place: str, folder: str) -> bool:
+    """Whether that folder is above this one, or is directly in one that is, as cmake/ is for src/app/."""
+    return folder.startswith(parent_of(place))
+
+
+def _depth_shared(path: str, folder: str) -> int:
+    return sum(map(path.startswith, ancestors(folder)))
 
 
 def _unresolved(problem: str, candidates: tuple[str, ...]) -> Resolution | None:

@@ -579,3 +579,18 @@ def test_one_platforms_copy_of_a_generated_header_is_only_a_candidate(box, templ
     box.write({"app/a.c": '#include "config.h"\n', "secret/config.h": "", template: ""}, BAN)
     assert check().errors == []
     assert "if it means secret/config.h" in doubts()[0]
+
+
+@pytest.mark.parametrize("search_path", ["", 'include-dirs = ["."]\n'])
+@pytest.mark.parametrize("namesake", ["win32/config.h", "third/foo/src/config.h"])
+def test_a_namesake_does_not_hide_the_chain_through_a_template(box, search_path, namesake):
+    files = {"app/a.c": '#include "config.h"\n', "config.h.in": "#include <secret/s.h>\n", "secret/s.h": ""}
+    box.write(files | {namesake: ""}, search_path + BAN)
+    assert "leads to secret/s.h" in doubts()[0]
+
+
+@pytest.mark.parametrize("template", ["third/foo/version.h.in", "cmake/version.h.in"])
+def test_a_template_that_is_further_away_is_no_rival(box, template):
+    files = {"src/app/a.c": '#include "version.h"\n', "src/core/version.h": "", template: ""}
+    box.write(files, rule("unresolved"))
+    assert_clean()
