@@ -9,12 +9,14 @@ from typing import NamedTuple
 from incguard.cpp.directive import QUOTE, HeaderName, parse_header_name
 from incguard.graph import conventions
 from incguard.graph.conventions import is_system_header
-from incguard.graph.endings import TEMPLATE_ENDINGS
+from incguard.graph.endings import BISON_ENDINGS, TEMPLATE_ENDINGS
 from incguard.graph.model import AMBIGUOUS, MISSING, UNREAD_HEADER, WRONG_CASE
-from incguard.graph.names import ancestors, folder_of, is_absolute, name_of, normalize_path, without_ascent
+from incguard.graph.names import folder_of, is_absolute, name_of, normalize_path, without_ascent
 from incguard.link.inference import Evidence, InferredRoots, is_include_folder, parent_of
 from incguard.link.lookup import EXTERNAL_HEADER, HeaderLookup, Resolution
 from incguard.link.sources import SearchPath, Sources
+
+_BUILD_FILES = ("cmake/", "CMake/")
 
 
 class Reached(NamedTuple):
@@ -93,7 +95,7 @@ class Resolver:
         spelling = name.spelling
         if self.lookup.hints or spelling != normalize_path(spelling) or spelling.startswith("../"):
             return _EveryFolder()
-        if spelling in self.lookup.makers_by_name:
+        if name_of(spelling) in self.lookup.makers_by_name:
             return _EveryFolder()
         if self._roots is None:
             return None
@@ -142,22 +144,21 @@ class Resolver:
 
     def _with_templates(self, found: Resolution, name: HeaderName, folder: str) -> Resolution:
         """A guess may be one platform's copy of a header that the others make, as win32/config.h is."""
-        makers = self.lookup.makers_by_name.get(name.spelling, ())
-        if not makers or found.unlisted or not (found.path or found.candidates):
-            return found
-        near = [path for path in makers if _is_at_hand(folder_of(path), folder)]
-        if found.path:
-            root = found.path.removesuffix(name.spelling)
-            if folder.startswith(root) or (is_include_folder(root) and _is_at_hand(root, folder)):
-                return found
-            as_near = _depth_shared(root, folder)
-            near = [path for path in near if folder_of(path) != root and _depth_shared(path, folder) >= as_near]
-        if not near:
-            return found
+        makers = self.lookup.makers_by_name.get(name_of(name.spelling), ())
         meanings = (found.path, *found.rivals) if found.path else found.candidates
-        if made := self._behind_templates(near):
+        if not makers or not meanings or found.unlisted:
+            return found
+        # One beside the guess makes that very file.
+        others = [path for path in makers if not found.path or folder_of(path) != folder_of(found.path)]
+        near = [path for path in others if _is_at_hand(_root_of_maker(path, name), folder)]
+        made = self._behind_templates(near)
+        is_outranked = found.path and _template_outranks(found.path, near, name, folder)
+        if found.path and not is_outranked:
+            behind = [path for path in made.candidates if path != found.path] if made else []
+            return found._replace(rivals=tuple(sorted({*found.rivals, *behind})))
+        if made:
             return made._replace(candidates=tuple(sorted({*made.candidates, *meanings})))
-        return Resolution(None, AMBIGUOUS, meanings) if found.path else found
+        return Resolution(None, AMBIGUOUS, meanings) if is_outranked else found
 
     def _from_template_beside(self, name: HeaderName, folder: str) -> Resolution | None:
         if name.form == QUOTE and (template := self.lookup.templates.get(folder + name.spelling)):
@@ -324,13 +325,26 @@ class Resolver:
         return tuple(sorted({hit.path for hit in hits if hit and hit.path}))
 
 
-def _is_at_hand(place: str, folder: str) -> bool:
-    """Whether that folder is above this one, or is directly in one that is, as cmake/ is for src/app/."""
-    return folder.startswith(parent_of(place))
+def _root_of_maker(path: str, name: HeaderName) -> str:
+    """For <foo/config.h>, that of include/foo/config.h.in is include/."""
+    return folder_of(path).removesuffix(folder_of(name.spelling))
 
 
-def _depth_shared(path: str, folder: str) -> int:
-    return sum(map(path.startswith, ancestors(folder)))
+def _is_at_hand(root: str, folder: str) -> bool:
+    """Whether it is above the folder, or directly in one that is, or among the build's own files."""
+    return folder.startswith(parent_of(root)) or root.startswith(_BUILD_FILES)
+
+
+def _template_outranks(guess: str, makers: Sequence[str], name: HeaderName, folder: str) -> bool:
+    """Whether a template lies where a project keeps its own, and the guess does not. A grammar proves too little."""
+
+    def is_usual(root: str) -> bool:
+        return folder.startswith(root) or (is_include_folder(root) and _is_at_hand(root, folder))
+
+    roots = [_root_of_maker(path, name) for path in makers if not path.endswith(BISON_ENDINGS)]
+    if is_usual(guess.removesuffix(name.spelling)):
+        return False
+    return any(is_usual(root) or root.startswith(_BUILD_FILES) for root in roots)
 
 
 def _unresolved(problem: str, candidates: tuple[str, ...]) -> Resolution | None:

@@ -110,7 +110,7 @@ _MESSAGES = {
         "if you have looked, " + _SETTLE_NAME + "."
     ),
     Cause.UNREAD_HEADER: (
-        "{detail} is not among the project's files, and the verdict may change since it leads to {example}. Check "
+        "{detail} is not among the project's files, and the verdict may change since it {leads_to} {example}. Check "
         "depfiles or an include log alone, or if you have looked, " + _SETTLE_NAME + "."
     ),
     Cause.GUESSED: (
@@ -185,6 +185,7 @@ def _fields_of_first(first: Unknown) -> dict[str, str]:
         "spelling": first.spelling,
         "example": example,
         "be": f"be {example}" if example else "pull in anything",
+        "leads_to": "may be" if name_of(example) == name_of(first.spelling) else "leads to",
         "how_to_reach": _how_to_reach(first.spelling, example),
     }
 

@@ -589,8 +589,31 @@ def test_a_namesake_does_not_hide_the_chain_through_a_template(box, search_path,
     assert "leads to secret/s.h" in doubts()[0]
 
 
-@pytest.mark.parametrize("template", ["third/foo/version.h.in", "cmake/version.h.in"])
+@pytest.mark.parametrize("template", ["third/foo/version.h.in", "docs/version.h.in", "src/version.y"])
 def test_a_template_that_is_further_away_is_no_rival(box, template):
     files = {"src/app/a.c": '#include "version.h"\n', "src/core/version.h": "", template: ""}
     box.write(files, rule("unresolved"))
     assert_clean()
+
+
+@pytest.mark.parametrize(
+    ("written", "template", "namesake"),
+    [
+        ('"config.h"', "config.h.in", "app/win32/config.h"),
+        ('"config.h"', "cmake/templates/config.h.in", "win32/config.h"),
+        ("<foo/config.h>", "include/foo/config.h.in", "win32/foo/config.h"),
+    ],
+)
+def test_a_template_in_its_usual_place_outranks_a_platforms_copy(box, written, template, namesake):
+    box.write({"app/a.c": f"#include {written}\n", template: "#include <secret/s.h>\n", "secret/s.h": "", namesake: ""})
+    box.write(config=BAN + rule("forbidden", "copy", from_="app/a.c", to=namesake))
+    assert check().errors == []
+    assert check().findings[0]["rules"] == ["r", "copy"]
+
+
+def test_a_grammar_leaves_a_written_header_of_its_name_the_likeliest(box):
+    files = {"app/a.c": '#include "parser.h"\n', "src/parser.y": "%%\n", "src/include/parser.h": "", "secret/s.h": ""}
+    box.write(files, BAN + rule("forbidden", "header", from_="app/", to="src/include/") + rule("unresolved", "u"))
+    assert [(each["rule"], each["type"]) for each in check().findings] == [("header", "forbidden")]
+    box.write({"src/parser.y": "%code requires {\n#include <secret/s.h>\n}\n%%\n"})
+    assert [each["rules"] for each in check().findings] == [["r", "header"]]
