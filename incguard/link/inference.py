@@ -248,10 +248,14 @@ def _proven_roots(roots_by_name: RootsByName, wrapped: Wrapped) -> set[str]:
     return proven
 
 
+# These are there to stand in for the system's headers, so no other include need prove them.
+_STAND_IN_FOLDERS = frozenset({"compat", "compatibility", "gnulib", "missing", "port", "portability"})
+
+
 def _shadowing_roots(roots_by_spelling: dict[str, list[str]], searched: set[str], holds: Holds) -> dict[str, list[str]]:
     shadowing: dict[str, list[str]] = {}
     for spelling, roots in roots_by_spelling.items():
-        for root in sorted(searched.intersection(roots)):
+        for root in sorted(root for root in roots if root in searched or folder_name(root) in _STAND_IN_FOLDERS):
             # If it were found first, a util/string.h that includes <string.h> would never get the real one.
             if not holds(root + spelling, HeaderName(spelling, ANGLE)):
                 shadowing.setdefault(spelling, []).append(root)

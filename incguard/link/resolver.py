@@ -9,14 +9,12 @@ from typing import NamedTuple
 from incguard.cpp.directive import QUOTE, HeaderName, parse_header_name
 from incguard.graph import conventions
 from incguard.graph.conventions import is_system_header
-from incguard.graph.endings import BISON_ENDINGS, TEMPLATE_ENDINGS
 from incguard.graph.model import AMBIGUOUS, MISSING, UNREAD_HEADER, WRONG_CASE
 from incguard.graph.names import folder_of, is_absolute, name_of, normalize_path, without_ascent
-from incguard.link.inference import Evidence, InferredRoots, is_include_folder, parent_of
+from incguard.link.inference import Evidence, InferredRoots
 from incguard.link.lookup import EXTERNAL_HEADER, HeaderLookup, Resolution
 from incguard.link.sources import SearchPath, Sources
-
-_BUILD_FILES = ("cmake/", "CMake/")
+from incguard.link.templates import against_templates, from_templates
 
 
 class Reached(NamedTuple):
@@ -46,10 +44,11 @@ class Resolver:
         found = self.search.find(name, folder) or self._from_hint(name, folder)
         if found is None:
             plain = HeaderName(normalize_path(name.spelling), name.form)
-            found = self._with_templates(self._guess(plain, folder), plain, folder)
+            searched = self._roots.evidence.proven if self._roots else ()
+            found = against_templates(self.lookup, self._guess(plain, folder), plain, folder, searched)
         if self.lookup.is_generated_spelling(name.spelling):
             on_disk = found.path or found.unlisted
-            found = Resolution(unlisted=on_disk) if on_disk else self._from_templates(name) or EXTERNAL_HEADER
+            found = Resolution(unlisted=on_disk) if on_disk else from_templates(self.lookup, name) or EXTERNAL_HEADER
         return self._with_files_behind(found, name)
 
     def resolve_beside_others(self, name: HeaderName, folder: str, folders: Collection[str]) -> Resolution:
@@ -142,24 +141,6 @@ class Resolver:
             return self._with_absent_part(found, name, folder)
         return found
 
-    def _with_templates(self, found: Resolution, name: HeaderName, folder: str) -> Resolution:
-        """A guess may be one platform's copy of a header that the others make, as win32/config.h is."""
-        makers = self.lookup.makers_by_name.get(name_of(name.spelling), ())
-        meanings = (found.path, *found.rivals) if found.path else found.candidates
-        if not makers or not meanings or found.unlisted:
-            return found
-        # One beside the guess makes that very file.
-        others = [path for path in makers if not found.path or folder_of(path) != folder_of(found.path)]
-        near = [path for path in others if _is_at_hand(_root_of_maker(path, name), folder)]
-        made = self._behind_templates(near)
-        is_outranked = found.path and _template_outranks(found.path, near, name, folder)
-        if found.path and not is_outranked:
-            behind = [path for path in made.candidates if path != found.path] if made else []
-            return found._replace(rivals=tuple(sorted({*found.rivals, *behind})))
-        if made:
-            return made._replace(candidates=tuple(sorted({*made.candidates, *meanings})))
-        return Resolution(None, AMBIGUOUS, meanings) if is_outranked else found
-
     def _from_template_beside(self, name: HeaderName, folder: str) -> Resolution | None:
         if name.form == QUOTE and (template := self.lookup.templates.get(folder + name.spelling)):
             return Resolution(unlisted=template)
@@ -215,7 +196,7 @@ class Resolver:
             return None
         for place in (folder, *self.search.folders_for(name.form)):
             if self.lookup.is_generated_path(normalize_path(place + name.spelling)):
-                return self._from_templates(name) or EXTERNAL_HEADER
+                return from_templates(self.lookup, name) or EXTERNAL_HEADER
         return None
 
     def _from_namesakes(self, name: HeaderName) -> Resolution | None:
@@ -271,29 +252,7 @@ class Resolver:
                 return Resolution(None, AMBIGUOUS, linked)
             if hits:
                 return hits[0]
-        return self._from_templates(name)
-
-    def _from_templates(self, name: HeaderName) -> Resolution | None:
-        """Those from which a build may make the header, if they lead to the project's files."""
-        lookup = self.lookup
-        templates = [path for ending in TEMPLATE_ENDINGS for path in self._namesakes(name.spelling + ending)]
-        if not templates and name_of(name.spelling) in lookup.makers_by_name and self._may_be_own(name):
-            templates = sorted(lookup.makers_by_name[name_of(name.spelling)])
-        return self._behind_templates(templates)
-
-    def _behind_templates(self, templates: Sequence[str]) -> Resolution | None:
-        headers = self.lookup.unlisted_headers
-        behind = {path: files for path in templates if (files := headers.project_files_behind(path))}
-        if not behind:
-            return None
-        return Resolution(None, UNREAD_HEADER, tuple(sorted(set().union(*behind.values()))), unlisted=min(behind))
-
-    def _may_be_own(self, name: HeaderName) -> bool:
-        """<ssl/config.h> is a library's, unless the config or a folder of that name says otherwise."""
-        top, slash, _ = name.spelling.partition("/")
-        if name.form == QUOTE or not slash or self.lookup.is_generated_spelling(name.spelling):
-            return True
-        return any(f"/{top}/" in f"/{path}" for path in self.lookup.tree.files)
+        return from_templates(self.lookup, name)
 
     def _not_found(self, name: HeaderName) -> Resolution:
         if name.form == QUOTE:
@@ -323,28 +282,6 @@ class Resolver:
     def _project_files(self, paths: list[str]) -> tuple[str, ...]:
         hits = map(self.lookup.at, paths)
         return tuple(sorted({hit.path for hit in hits if hit and hit.path}))
-
-
-def _root_of_maker(path: str, name: HeaderName) -> str:
-    """For <foo/config.h>, that of include/foo/config.h.in is include/."""
-    return folder_of(path).removesuffix(folder_of(name.spelling))
-
-
-def _is_at_hand(root: str, folder: str) -> bool:
-    """Whether it is above the folder, or directly in one that is, or among the build's own files."""
-    return folder.startswith(parent_of(root)) or root.startswith(_BUILD_FILES)
-
-
-def _template_outranks(guess: str, makers: Sequence[str], name: HeaderName, folder: str) -> bool:
-    """Whether a template lies where a project keeps its own, and the guess does not. A grammar proves too little."""
-
-    def is_usual(root: str) -> bool:
-        return folder.startswith(root) or (is_include_folder(root) and _is_at_hand(root, folder))
-
-    roots = [_root_of_maker(path, name) for path in makers if not path.endswith(BISON_ENDINGS)]
-    if is_usual(guess.removesuffix(name.spelling)):
-        return False
-    return any(is_usual(root) or root.startswith(_BUILD_FILES) for root in roots)
 
 
 def _unresolved(problem: str, candidates: tuple[str, ...]) -> Resolution | None:

@@ -601,6 +601,7 @@ def test_a_template_that_is_further_away_is_no_rival(box, template):
     [
         ('"config.h"', "config.h.in", "app/win32/config.h"),
         ('"config.h"', "cmake/templates/config.h.in", "win32/config.h"),
+        ('"config.h"', "builds/cmake/config.h.in", "win32/config.h"),
         ("<foo/config.h>", "include/foo/config.h.in", "win32/foo/config.h"),
     ],
 )
@@ -617,3 +618,17 @@ def test_a_grammar_leaves_a_written_header_of_its_name_the_likeliest(box):
     assert [(each["rule"], each["type"]) for each in check().findings] == [("header", "forbidden")]
     box.write({"src/parser.y": "%code requires {\n#include <secret/s.h>\n}\n%%\n"})
     assert [each["rules"] for each in check().findings] == [["r", "header"]]
+
+
+def test_a_template_in_a_folder_that_other_includes_need_is_a_rival(box):
+    files = {"app/a.c": '#include "config.h"\n#include "common.h"\n', "src/common.h": "", "src/config.h.cmake": ""}
+    box.write(files | {"src/gsm/config.h": ""}, rule("forbidden", from_="app/", to="src/gsm/"))
+    assert check().errors == []
+    assert "if it means src/gsm/config.h" in doubts()[0]
+
+
+@pytest.mark.parametrize(("folder", "warnings"), [("compat", 1), ("util", 0)])
+def test_a_folder_of_stand_ins_may_hide_a_system_header(box, folder, warnings):
+    box.write({"app/a.c": "#include <sys/queue.h>\n", f"{folder}/sys/queue.h": ""})
+    box.write(config=rule("forbidden", from_="app/", to=f"{folder}/"))
+    assert len(doubts()) == warnings

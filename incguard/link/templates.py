@@ -1,0 +1,101 @@
+"""The headers that a build has yet to make, from a template such as config.h.in or from a grammar.
+
+Such a header is no file of the project. But it may include some, and a checked-in namesake may not be what is meant.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Container, Sequence
+
+from incguard.cpp.directive import QUOTE, HeaderName
+from incguard.graph.endings import BISON_ENDINGS, TEMPLATE_ENDINGS
+from incguard.graph.model import AMBIGUOUS, UNREAD_HEADER
+from incguard.graph.names import ancestors, folder_of, name_of
+from incguard.link.inference import is_include_folder, parent_of
+from incguard.link.lookup import HeaderLookup, Resolution
+
+_BUILD_FILES = re.compile(r"(?<![^/])(builds?/)?cmake/", re.IGNORECASE)
+
+
+def from_templates(lookup: HeaderLookup, name: HeaderName) -> Resolution | None:
+    """For a name that is no file's. None unless some template of it leads to the project's files."""
+    templates = [path for ending in TEMPLATE_ENDINGS for path in lookup.index.ending_with(name.spelling + ending)]
+    makers = lookup.makers_by_name.get(name_of(name.spelling))
+    if not templates and makers and _may_be_own(lookup, name):
+        templates = makers
+    return _behind(lookup, templates)
+
+
+def against_templates(
+    lookup: HeaderLookup, found: Resolution, name: HeaderName, folder: str, searched: Container[str]
+) -> Resolution:
+    """A guess may be one platform's copy of a header that the others make, as win32/config.h is.
+
+    `searched` are the roots that other includes need.
+    """
+    makers = lookup.makers_by_name.get(name_of(name.spelling), ())
+    meanings = (found.path, *found.rivals) if found.path else found.candidates
+    if not makers or not meanings or found.unlisted:
+        return found
+    # One beside the guess makes that very file.
+    others = [path for path in makers if not found.path or folder_of(path) != folder_of(found.path)]
+    roots = {path: _root_of_maker(path, name) for path in others}
+    near = [path for path in others if roots[path] in searched or _is_at_hand(roots[path], folder)]
+    made = _behind(lookup, near)
+    if found.path:
+        # A grammar proves too little, since its header may have another name.
+        template_roots = [roots[path] for path in near if not path.endswith(BISON_ENDINGS)]
+        guessed_root = found.path.removesuffix(name.spelling)
+        if not any(_outranks(root, guessed_root, folder, searched) for root in template_roots):
+            rivals = {*found.rivals, *(made.candidates if made else ())} - {found.path}
+            return found._replace(rivals=tuple(sorted(rivals)))
+        found = Resolution(None, AMBIGUOUS, meanings)
+    return made._replace(candidates=tuple(sorted({*made.candidates, *meanings}))) if made else found
+
+
+def _behind(lookup: HeaderLookup, templates: Sequence[str]) -> Resolution | None:
+    behind = {path: files for path in templates if (files := lookup.unlisted_headers.project_files_behind(path))}
+    if not behind:
+        return None
+    return Resolution(None, UNREAD_HEADER, tuple(sorted(set().union(*behind.values()))), unlisted=min(behind))
+
+
+def _may_be_own(lookup: HeaderLookup, name: HeaderName) -> bool:
+    """<ssl/config.h> is a library's, unless the config or a folder of that name says otherwise."""
+    top, slash, _ = name.spelling.partition("/")
+    if name.form == QUOTE or not slash or lookup.is_generated_spelling(name.spelling):
+        return True
+    return any(f"/{top}/" in f"/{path}" for path in lookup.tree.files)
+
+
+def _root_of_maker(path: str, name: HeaderName) -> str:
+    """For <foo/config.h>, that of include/foo/config.h.in is include/."""
+    return folder_of(path).removesuffix(folder_of(name.spelling))
+
+
+def _is_at_hand(root: str, folder: str) -> bool:
+    """Whether it is above the folder, or directly in one that is, or among the build's own files."""
+    return folder.startswith(parent_of(root)) or _has_build_files(root, folder)
+
+
+def _has_build_files(root: str, folder: str) -> bool:
+    """As cmake/ and build/cmake/ have, for all that lies beside them."""
+    match = _BUILD_FILES.search(root)
+    return match is not None and folder.startswith(root[: match.start()])
+
+
+def _outranks(template_root: str, guessed_root: str, folder: str, searched: Container[str]) -> bool:
+    """Whether the template lies where an include in `folder` is likely to lead, and the guess does not."""
+
+    def is_usual(root: str) -> bool:
+        return folder.startswith(root) or (is_include_folder(root) and folder.startswith(parent_of(root)))
+
+    def nearness(root: str) -> int:
+        return sum(map(root.startswith, ancestors(folder)))
+
+    if is_usual(guessed_root):
+        return False
+    if is_usual(template_root) or _has_build_files(template_root, folder):
+        return True
+    return template_root in searched and nearness(template_root) >= nearness(guessed_root)
