@@ -69,6 +69,10 @@ class _Merger:
         self._fully_named: set[int] = set()
         # By file, those that a compiler saw it include or reach.
         self._seen_by_compiler: dict[int, set[int]] = {}
+        # By file, those that its command forces in. Like a log's includes, they have no line and no spelling.
+        self._forced: dict[int, set[int]] = {}
+        # By file, that a log leaves out its precompiled or forced header.
+        self._hidden_headers: dict[int, Unknown] = {}
 
     def add(self, graph: IncludeGraph) -> None:
         builder = self._builder
@@ -80,11 +84,13 @@ class _Merger:
             own = unknowns.get(new_id, [])
             if new_id not in builder.unknowns or _rank(own) < _rank(builder.unknowns[new_id]):
                 builder.unknowns[new_id] = own
-            if _names_every_include(graph, file):
-                self._fully_named.add(new_id)
+            self._hidden_headers.update((new_id, each) for each in own if each.cause == Cause.HIDDEN_HEADERS)
             if not builder.line_counts.get(new_id):
                 builder.line_counts[new_id] = graph.line_count(file)
             includes = list(map(self._resolve_in_other_docs, renumbered_includes(graph, file, new_ids)))
+            if _names_every_include(graph, file):
+                self._fully_named.add(new_id)
+                self._forced.setdefault(new_id, set()).update(each.target for each in includes if each.line is None)
             builder.includes[new_id] = _join_includes(builder.includes[new_id], includes)
             if is_from_compiler and includes:
                 seen = self._seen_by_compiler.setdefault(new_id, set())
@@ -97,6 +103,7 @@ class _Merger:
         builder = self._builder
         self._drop_what_was_inferred()
         self._note_unexplained()
+        self._keep_hidden_headers()
         # A map's box count and depth stand in for headers that it cannot name, so an input that names them outranks it.
         for file in self._fully_named:
             builder.depths.pop(file, None)
@@ -111,13 +118,13 @@ class _Merger:
                 continue
             stated = [include for include in builder.includes[file] if include.evidence == STATED]
             if file in self._fully_named and file in self._seen_by_compiler:
-                stated = self._with_logged_meanings(stated)
+                stated = self._with_logged_meanings(stated, self._forced[file])
             builder.includes[file] = stated
 
-    def _with_logged_meanings(self, includes: Sequence[Include]) -> list[Include]:
+    def _with_logged_meanings(self, includes: Sequence[Include], forced: Collection[int]) -> list[Include]:
         """One file's. One that only a log has stays if it has the name of an include that was not resolved."""
         builder = self._builder
-        written = [each for each in includes if each.spelling is not None or each.line is not None]
+        written = [each for each in includes if each.spelling or each.line or each.target in forced]
         unresolved = [builder.paths[each.target][1:-1] for each in written if builder.kinds[each.target] == EXTERNAL]
         names = {name_of(spelling).lower() for spelling in unresolved}
         logged = [each for each in includes if each not in written and builder.kinds[each.target] == PROJECT]
@@ -133,7 +140,7 @@ class _Merger:
         incomplete = set()
         excluded = set()
         for file, unknowns in builder.unknowns.items():
-            edges[file] = [*edges[file], *(builder.ids[path] for each in unknowns for path in each.may_mean or ())]
+            edges[file] = [*edges[file], *(builder.ids[path] for each in unknowns for path in each.files_meant)]
             if any(each.cause in OPEN_ENDED for each in unknowns):
                 incomplete.add(file)
             if any(each.cause == Cause.EXCLUDED for each in unknowns):
@@ -149,6 +156,14 @@ class _Merger:
                     *builder.unknowns[file],
                     Unknown(Cause.UNEXPLAINED, path, None, "", may_mean, path),
                 ]
+
+    def _keep_hidden_headers(self) -> None:
+        """The sources know all of a unit's text, but only its command names a precompiled or forced header."""
+        builder = self._builder
+        if Reading.DATABASE in builder.readings or Reading.CMAKE_REPLY in builder.readings:
+            return
+        for file in self._fully_named & self._hidden_headers.keys():
+            builder.unknowns[file] = [self._hidden_headers[file], *builder.unknowns[file]]
 
     def _id_for(self, graph: IncludeGraph, file: int) -> int:
         """A name-only file joins the one file whose full path ends in its name, unless its own graph has that too."""
@@ -180,7 +195,7 @@ class _Merger:
 
 def _rank(unknowns: Sequence[Unknown]) -> tuple[int, int]:
     gap = first_gap(unknowns)
-    return gap_rank(gap.cause if gap else None), len(unknowns)
+    return gap_rank(gap.cause if gap else None), sum(each.cause != Cause.LEADS_OUT for each in unknowns)
 
 
 def _names_every_include(graph: IncludeGraph, file: int) -> bool:
@@ -246,8 +261,8 @@ def unknowns_by_file(graph: IncludeGraph, builder: GraphBuilder, new_ids: NewIds
         if each.cause not in KEPT_BY_FILE or graph.ids[each.path] not in new_ids:
             continue
         copy = each._replace(path=renamed(each.path))
-        if each.may_mean:
-            copy = copy._replace(may_mean=tuple(map(renamed, each.may_mean)), target=renamed(each.target))
+        if each.files_meant:
+            copy = copy._replace(may_mean=tuple(map(renamed, each.files_meant)), target=renamed(each.target))
         by_file.setdefault(new_ids[graph.ids[each.path]], []).append(copy)
     return by_file
 

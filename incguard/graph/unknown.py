@@ -36,6 +36,7 @@ class Cause:
     WRONG_CASE = "case"
     SEVERAL_DECLARE = "several-declare"  # a module
     UNREAD_HEADER = "unread-header"  # it is a header outside the project that includes those files, or copies one
+    LEADS_OUT = "leads-out"  # it is a header that the build makes, and that includes those external ones
     GUESSED = "guessed"  # the graph has the likeliest
     UNEXPLAINED = "unexplained"  # a compiler saw the file reach those, by no include that a fuller input has
     OUTSIDE_DOCS = "outside-docs"  # the docs lack its header, so only its spelling hints at where that is
@@ -93,8 +94,8 @@ OPEN_ENDED = (
 NOT_IN_GRAPH = (Cause.ENDING, Cause.UNSEEN)
 UNRESOLVED = (Cause.AMBIGUOUS, Cause.WRONG_CASE, Cause.SEVERAL_DECLARE, Cause.UNREAD_HEADER)
 # A file keeps these. An unresolved include is an unknown by its own fields.
-KEPT_BY_FILE = (*GAPS, Cause.GUESSED, Cause.UNEXPLAINED)
-ABOUT_TARGETS = (*UNRESOLVED, Cause.GUESSED, Cause.OUTSIDE_DOCS)
+KEPT_BY_FILE = (*GAPS, Cause.LEADS_OUT, Cause.GUESSED, Cause.UNEXPLAINED)
+ABOUT_TARGETS = (*UNRESOLVED, Cause.LEADS_OUT, Cause.GUESSED, Cause.OUTSIDE_DOCS)
 
 
 class Unknown(NamedTuple):
@@ -112,6 +113,11 @@ class Unknown(NamedTuple):
         """The same for as long as it is there, though lines move and other unknowns come and go."""
         is_about_others_too = self.cause in (Cause.NO_ROUTE, Cause.STALE_BUILD, Cause.OWNERLESS)
         return self.cause, self.path, self.target if is_about_others_too else self.detail
+
+    @property
+    def files_meant(self) -> tuple[str, ...]:
+        """Of `may_mean`, those that must be in the graph. An external header is there only if some file includes it."""
+        return () if self.cause == Cause.LEADS_OUT else self.may_mean or ()
 
     @property
     def spelling(self) -> str:

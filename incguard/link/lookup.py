@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from incguard.cpp.directive import QUOTE, HeaderName
+from incguard.cpp.directive import MACRO, QUOTE, HeaderName
 from incguard.cpp.scan import Scan, scan
 from incguard.fs.snapshot import is_outside
 from incguard.fs.text import source_in_utf_8
@@ -29,6 +29,8 @@ class Resolution(NamedTuple):
     inferred_root: str | None = None  # if no search path led to it
     has_project_namesake: bool = False  # it was taken for the system's all the same
     unlisted: str | None = None  # the file that it is, or is made from, if that is on the disk but not the project's
+    externals: tuple[str, ...] = ()  # the external headers that it includes, if the build makes it
+    unexpanded: str = ""  # an include in it that is not known until the build makes it
     absent: str | None = None  # the part of the project that it may be in, and that is not on the disk
 
 
@@ -85,6 +87,21 @@ class HeaderLookup:
                 for ending in _BISON_HEADERS:
                     makers[name_of(without_ending(path)) + ending].append(path)
         return makers
+
+    def makers_of(self, name: HeaderName) -> Sequence[str]:
+        """Those whose paths fit the whole spelling, or else those that fit its last part."""
+        templates = [path for ending in TEMPLATE_ENDINGS for path in self.index.ending_with(name.spelling + ending)]
+        makers = self.makers_by_name.get(name_of(name.spelling))
+        if not templates and makers and self._may_be_own(name):
+            return makers
+        return templates
+
+    def _may_be_own(self, name: HeaderName) -> bool:
+        """<ssl/config.h> is a library's, unless the config or a folder of that name says otherwise."""
+        top, slash, _ = name.spelling.partition("/")
+        if name.form == QUOTE or not slash or self.is_generated_spelling(name.spelling):
+            return True
+        return any(f"/{top}/" in f"/{path}" for path in self.tree.files)
 
     def may_be_beside(self, spelling: str, folder: str, ignores_case: bool) -> bool:
         """Whether an include in quotes may mean something in its own folder, be it a file that is yet to be made."""
@@ -165,6 +182,7 @@ class HeaderLookup:
 # They are external, and yet one may include the project's files, or be a copy of one. A chain would then go unseen.
 
 _MAX_GUESSED_FOLDERS = 200
+_PLACEHOLDER = re.compile(r"@\w+@|\$\{")
 
 
 class _Step(NamedTuple):
@@ -172,6 +190,8 @@ class _Step(NamedTuple):
 
     project_files: set[str]
     unlisted: set[str]
+    externals: set[str]  # by their spellings. Those that are `unlisted` are among them.
+    unexpanded: list[str]  # macros, and what a template leaves to the build to fill in
 
 
 class UnlistedHeaders:
@@ -204,6 +224,21 @@ class UnlistedHeaders:
             self._harmless |= seen
         return tuple(sorted(project_files))
 
+    def beyond_project(self, headers: Iterable[str]) -> tuple[set[str], list[str]]:
+        """The `externals` and the `unexpanded` of these, and of the headers below the root that they include."""
+        externals: set[str] = set()
+        unexpanded = []
+        pending = sorted(headers)
+        seen = set(pending)
+        for header in pending:
+            step = self._step(header)
+            externals |= step.externals
+            unexpanded += [f"{operand} in {header}" for operand in step.unexpanded]
+            new = sorted(each for each in step.unlisted - seen if not is_outside(each))
+            seen.update(new)
+            pending += new
+        return externals, unexpanded
+
     def on_disk(self, spelling: str) -> Iterator[Resolution]:
         """What the spelling leads to from any build's folders, or with none given, from a likely build folder."""
         for folder in self._folders_by_entry.get(spelling.partition("/")[0], ()):
@@ -217,7 +252,7 @@ class UnlistedHeaders:
         return self._steps[header]
 
     def _read(self, header: str) -> _Step:
-        step = _Step(set(), set())
+        step = _Step(set(), set(), set(), [])
         data = self.content(header)
         if header.endswith(BISON_ENDINGS):
             data = b"\n".join(_BISON_HEADER_BLOCK.findall(source_in_utf_8(data)))
@@ -226,13 +261,14 @@ class UnlistedHeaders:
         step.project_files.update(self._originals(header, data))
         self.scans[header] = scan(data, self._watched)
         for directive in self.scans[header].directives:
-            if not directive.names_header:
-                continue
-            for found in self._meanings(directive.name, folder_of(header)):
-                if found.path:
-                    step.project_files.add(found.path)
-                if found.unlisted:
-                    step.unlisted.add(found.unlisted)
+            if directive.form == MACRO or _PLACEHOLDER.search(directive.spelling):
+                step.unexpanded.append(directive.spelling)
+            elif directive.names_header:
+                meanings = list(self._meanings(directive.name, folder_of(header)))
+                step.project_files.update(found.path for found in meanings if found.path)
+                step.unlisted.update(found.unlisted for found in meanings if found.unlisted)
+                if not any(found.path for found in meanings):
+                    step.externals.add(directive.spelling)
         return step
 
     def content(self, path: str) -> bytes:
@@ -261,7 +297,10 @@ class UnlistedHeaders:
                 return
         if is_system_header(spelling):
             return
-        yield from self.on_disk(spelling)
+        on_disk = list(self.on_disk(spelling))
+        yield from on_disk
+        if not on_disk:
+            yield from (Resolution(unlisted=maker) for maker in self._lookup.makers_of(name))
         if self._is_inferred:
             for root in self._lookup.index.roots(spelling):
                 found = self._lookup.at(root + spelling)

@@ -14,7 +14,7 @@ from incguard.graph.names import folder_of, is_absolute, name_of, normalize_path
 from incguard.link.inference import Evidence, InferredRoots
 from incguard.link.lookup import EXTERNAL_HEADER, HeaderLookup, Resolution
 from incguard.link.sources import SearchPath, Sources
-from incguard.link.templates import against_templates, from_templates
+from incguard.link.templates import against_templates, from_templates, with_externals
 
 
 class Reached(NamedTuple):
@@ -49,7 +49,7 @@ class Resolver:
         if self.lookup.is_generated_spelling(name.spelling):
             on_disk = found.path or found.unlisted
             found = Resolution(unlisted=on_disk) if on_disk else from_templates(self.lookup, name) or EXTERNAL_HEADER
-        return self._with_files_behind(found, name)
+        return with_externals(self.lookup, self._with_files_behind(found, name), name)
 
     def resolve_beside_others(self, name: HeaderName, folder: str, folders: Collection[str]) -> Resolution:
         """For an include in `folder` that is looked for in one of `folders`, by how its file was reached."""
@@ -243,8 +243,6 @@ class Resolver:
 
     def _from_build_folders(self, name: HeaderName) -> Resolution | None:
         """What a build has made, or will make, of the project's files."""
-        if self._is_exact:
-            return None
         if self._roots:
             hits = list(self.lookup.unlisted_headers.on_disk(name.spelling))
             linked = self._project_files([hit.path for hit in hits if hit.path])

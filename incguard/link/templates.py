@@ -8,10 +8,12 @@ from __future__ import annotations
 import re
 from collections.abc import Container, Sequence
 
-from incguard.cpp.directive import QUOTE, HeaderName
-from incguard.graph.endings import BISON_ENDINGS, TEMPLATE_ENDINGS
+from incguard.cpp.directive import HeaderName
+from incguard.fs.snapshot import is_outside
+from incguard.graph.conventions import is_system_header
+from incguard.graph.endings import BISON_ENDINGS
 from incguard.graph.model import AMBIGUOUS, UNREAD_HEADER
-from incguard.graph.names import ancestors, folder_of, name_of
+from incguard.graph.names import ancestors, external_path, folder_of, name_of
 from incguard.link.inference import is_include_folder, parent_of
 from incguard.link.lookup import HeaderLookup, Resolution
 
@@ -20,11 +22,25 @@ _BUILD_FILES = re.compile(r"(?<![^/])(builds?/)?cmake/", re.IGNORECASE)
 
 def from_templates(lookup: HeaderLookup, name: HeaderName) -> Resolution | None:
     """For a name that is no file's. None unless some template of it leads to the project's files."""
-    templates = [path for ending in TEMPLATE_ENDINGS for path in lookup.index.ending_with(name.spelling + ending)]
-    makers = lookup.makers_by_name.get(name_of(name.spelling))
-    if not templates and makers and _may_be_own(lookup, name):
-        templates = makers
-    return _behind(lookup, templates)
+    return _behind(lookup, lookup.makers_of(name))
+
+
+def with_externals(lookup: HeaderLookup, found: Resolution, name: HeaderName) -> Resolution:
+    """A library's header ends a chain, but one that the project's build makes does not. Rules on <x.h> need these."""
+    if found.path or is_system_header(name.spelling):
+        return found
+    makers = lookup.makers_of(name) if name_of(name.spelling) in lookup.makers_by_name else ()
+    is_own = found.unlisted and (makers or not is_outside(found.unlisted))
+    headers = [found.unlisted] if found.unlisted and is_own else []
+    if not headers and not makers:
+        return found
+    externals, _ = lookup.unlisted_headers.beyond_project([*headers, *makers])
+    # Once the header is built, nothing is left to fill in.
+    is_built = headers and found.unlisted not in makers
+    _, unexpanded = lookup.unlisted_headers.beyond_project(headers if is_built else makers)
+    return found._replace(
+        externals=tuple(sorted(map(external_path, externals))), unexpanded=min(unexpanded, default="")
+    )
 
 
 def against_templates(
@@ -44,8 +60,8 @@ def against_templates(
     near = [path for path in others if roots[path] in searched or _is_at_hand(roots[path], folder)]
     made = _behind(lookup, near)
     if found.path:
-        # A grammar proves too little, since its header may have another name.
-        template_roots = [roots[path] for path in near if not path.endswith(BISON_ENDINGS)]
+        # A grammar elsewhere proves too little, since its header may have another name.
+        template_roots = [roots[path] for path in near if roots[path] == folder or not path.endswith(BISON_ENDINGS)]
         guessed_root = found.path.removesuffix(name.spelling)
         if not any(_outranks(root, guessed_root, folder, searched) for root in template_roots):
             rivals = {*found.rivals, *(made.candidates if made else ())} - {found.path}
@@ -59,14 +75,6 @@ def _behind(lookup: HeaderLookup, templates: Sequence[str]) -> Resolution | None
     if not behind:
         return None
     return Resolution(None, UNREAD_HEADER, tuple(sorted(set().union(*behind.values()))), unlisted=min(behind))
-
-
-def _may_be_own(lookup: HeaderLookup, name: HeaderName) -> bool:
-    """<ssl/config.h> is a library's, unless the config or a folder of that name says otherwise."""
-    top, slash, _ = name.spelling.partition("/")
-    if name.form == QUOTE or not slash or lookup.is_generated_spelling(name.spelling):
-        return True
-    return any(f"/{top}/" in f"/{path}" for path in lookup.tree.files)
 
 
 def _root_of_maker(path: str, name: HeaderName) -> str:

@@ -12,7 +12,7 @@ from incguard.errors import examples, plural
 from incguard.fs.snapshot import is_outside
 from incguard.graph.builder import cause_of_unresolved
 from incguard.graph.endings import ASSEMBLY_ENDINGS, ending_of
-from incguard.graph.model import EXTERNAL, Notice
+from incguard.graph.model import EXTERNAL, Include, Notice
 from incguard.graph.names import as_written, normalize_path
 from incguard.graph.unknown import Cause, Unknown, gap_rank
 from incguard.link.edges import Linked
@@ -27,11 +27,12 @@ def find_unknowns(sources: Sources, linked: Linked, others: Mapping[str, Scan]) 
         *_includes_of_absent_files(sources, linked),
         *(Unknown(Cause.COMMAND, unit.path, detail=word) for unit in sources.units for word in unit.unknown_words[:1]),
         *_unexpanded_macros(linked),
+        *_unexpanded_in_made_headers(linked),
         *(Unknown(Cause.EXCLUDED, path) for path in _excluded_files(sources, linked)),
     ]
     gaps = sorted(set(gaps), key=lambda gap: (gap.path, gap_rank(gap.cause), gap.detail, gap.line))
     unseen = [each for each in _unseen(sources, others) if each.path not in linked.nodes.ids]
-    return [*gaps, *unseen, *_open_includes(linked)]
+    return [*gaps, *unseen, *_open_includes(linked), *_externals_of_made_headers(linked)]
 
 
 def _faults(linked: Linked) -> Iterator[Unknown]:
@@ -45,16 +46,39 @@ def _faults(linked: Linked) -> Iterator[Unknown]:
             yield Unknown(Cause.MALFORMED, path, scan.fault.line, scan.fault.message)
 
 
+def _includes_of(linked: Linked, targets: Collection[int]) -> Iterator[Include]:
+    has_none = set(targets).isdisjoint
+    for file, row in enumerate(linked.targets if targets else ()):
+        if not has_none(row):
+            yield from (include for include in linked.includes.of(file) if include.target in targets)
+
+
 def _includes_of_absent_files(sources: Sources, linked: Linked) -> Iterator[Unknown]:
     absent = {link.target: link.found.absent for link in linked.links if link.found.absent}
     paths = linked.nodes.paths
-    for file, targets in enumerate(linked.targets if absent else ()):
-        if absent.keys().isdisjoint(targets):
-            continue
-        for include in linked.includes.of(file):
-            if place := absent.get(include.target):
-                detail = f"{paths[include.target]} may be in {place}: {sources.tree.absent[place]}"
-                yield Unknown(Cause.ABSENT, paths[file], include.line, detail)
+    for include in _includes_of(linked, absent):
+        place = absent[include.target]
+        detail = f"{paths[include.target]} may be in {place}: {sources.tree.absent[place]}"
+        yield Unknown(Cause.ABSENT, paths[include.source], include.line, detail)
+
+
+def _unexpanded_in_made_headers(linked: Linked) -> Iterator[Unknown]:
+    unexpanded = {link.target: link.found.unexpanded for link in linked.links if link.found.unexpanded}
+    for include in _includes_of(linked, unexpanded):
+        yield Unknown(Cause.MACRO, linked.nodes.paths[include.source], include.line, unexpanded[include.target])
+
+
+def _externals_of_made_headers(linked: Linked) -> Iterator[Unknown]:
+    externals: dict[int, tuple[str, ...]] = {}
+    for _, found, target in linked.links:
+        if found.externals:
+            externals[target] = tuple(sorted({*externals.get(target, ()), *found.externals}))
+    paths = linked.nodes.paths
+    for each in _includes_of(linked, externals):
+        written = as_written(each.spelling or paths[each.target][1:-1], each.form)
+        yield Unknown(
+            Cause.LEADS_OUT, paths[each.source], each.line, written, externals[each.target], paths[each.target]
+        )
 
 
 def _unexpanded_macros(linked: Linked) -> Iterator[Unknown]:

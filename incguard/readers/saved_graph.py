@@ -164,9 +164,9 @@ def _unknown(path: str, record: Record) -> Unknown:
 
 def _add_unknown(builder: GraphBuilder, path: str, record: Record, key: Key) -> None:
     unknown = _unknown(path, record)
-    if unknown.cause in (Cause.GUESSED, Cause.UNEXPLAINED):
+    if unknown.cause in (Cause.LEADS_OUT, Cause.GUESSED, Cause.UNEXPLAINED):
         unknown = unknown._replace(may_mean=tuple(record.get("may-mean") or ()), target=record.get("to") or "")
-        for named in (unknown.target, *(unknown.may_mean or ())):
+        for named in (unknown.target, *unknown.files_meant):
             _file_at(builder, named, key)
     builder.unknowns[_file_at(builder, path, key)].append(unknown)
 

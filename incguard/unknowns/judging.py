@@ -58,6 +58,11 @@ class Judge:
         return self.matcher.graph.unknowns(*UNRESOLVED, Cause.GUESSED, Cause.UNEXPLAINED)
 
     @cached_property
+    def leading_out(self) -> list[Unknown]:
+        """To a rule, these are unread headers like any other."""
+        return [each._replace(cause=Cause.UNREAD_HEADER) for each in self.matcher.graph.unknowns(Cause.LEADS_OUT)]
+
+    @cached_property
     def possible(self) -> Possible | None:
         return possible_graph(self.matcher, self.with_meanings) if self.with_meanings else None
 
@@ -131,12 +136,16 @@ class ContextJudge:
         judge = self._judge
         if Cause.AMBIGUOUS in certain.sight.ignores:
             return None
-        if outside_docs:
-            # The guesses depend on the rule's patterns, so each rule has a graph of its own.
-            selections = selections_in(dict(certain.options))
-            if guessed := list(with_guesses(outside_docs, judge.own_outside_docs, selections, self._matcher)):
-                own = possible_graph(self._matcher, [*judge.with_meanings, *guessed])
-                return own, own.view(self._choice)
+        # These depend on the rule's patterns, so such a rule has a graph of its own.
+        selections = list(selections_in(dict(certain.options)))
+        more = (
+            list(with_guesses(outside_docs, judge.own_outside_docs, selections, self._matcher)) if outside_docs else []
+        )
+        if certain.sight.follows and not certain.measure and any(each.names_externals for each in selections):
+            more += judge.leading_out
+        if more:
+            own = possible_graph(self._matcher, [*judge.with_meanings, *more])
+            return own, own.view(self._choice)
         if judge.possible and self.possible_view is not self.view:
             return judge.possible, self.possible_view
         return None

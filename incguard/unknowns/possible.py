@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from incguard.graph import walks
 from incguard.graph.conventions import looks_like_own_header, uses_only_quotes
-from incguard.graph.model import POSSIBLE, PROJECT, Include, IncludeGraph
+from incguard.graph.model import EXTERNAL, POSSIBLE, PROJECT, Include, IncludeGraph
 from incguard.graph.names import ancestors, folder_of, normalize_path, without_ascent, without_ending
 from incguard.graph.unknown import Cause, Unknown
 from incguard.graph.view import ContextChoice, ContextViews, View
@@ -35,7 +35,10 @@ class _PossibleIncludes(NamedTuple):
             at_line = (each for each in includes if each.target == target and each.line == unknown.line)
             written = next(at_line, Include(file, target))
             possible = written._replace(evidence=POSSIBLE, problem=None, outside_docs=False)
-            includes += [possible._replace(target=meant) for meant in may_mean]
+            for meant, path in zip(may_mean, unknown.may_mean or (), strict=True):
+                # An external header behind another is known by its own spelling.
+                spelling = path[1:-1] if path.startswith("<") else possible.spelling
+                includes.append(possible._replace(target=meant, spelling=spelling))
         return includes
 
 
@@ -118,7 +121,7 @@ def possible_graph(matcher: Matcher, unknowns: Sequence[Unknown]) -> Possible:
         linking = linking._replace(spellings=[*linking.spellings, *spellings])
     graph = IncludeGraph(
         paths=[*certain.paths, *guessed],
-        kinds=[*certain.kinds, *[PROJECT] * len(guessed)],
+        kinds=[*certain.kinds, *(EXTERNAL if path.startswith("<") else PROJECT for path in guessed)],
         targets=targets,
         includes_by_file=_PossibleIncludes(certain, by_includer),
         line_counts=[*certain.line_counts, *[None] * len(guessed)],

@@ -101,7 +101,7 @@ class _Follower:
         self._carry_guesses(include, None if sources_have_a_file else self._builder.paths[include.target])
         if docs_have_a_file and not sources_have_a_file:
             return [include]
-        self._carry_absence(include)
+        self._carry_unknowns(include)
         return [self._copied(each, include.source)._replace(origin=include.origin) for each in in_sources]
 
     def _forget_guess(self, include: Include) -> None:
@@ -123,10 +123,12 @@ class _Follower:
             if unknown.may_mean:
                 self._builder.unknowns.setdefault(include.source, []).append(unknown)
 
-    def _carry_absence(self, include: Include) -> None:
+    def _carry_unknowns(self, include: Include) -> None:
+        """Those about a header that is absent, or that the build makes."""
         of_file = self._unknowns.get(self._builder.paths[include.source], ())
-        absent = [each for each in of_file if (each.cause, each.line) == (Cause.ABSENT, include.line)]
-        self._builder.unknowns.setdefault(include.source, []).extend(absent)
+        causes = (Cause.ABSENT, Cause.MACRO, Cause.LEADS_OUT)
+        at_line = [each for each in of_file if each.cause in causes and each.line == include.line]
+        self._builder.unknowns.setdefault(include.source, []).extend(at_line)
 
     @cached_property
     def _open_includes(self) -> dict[tuple[str, int | None], list[Unknown]]:
@@ -157,7 +159,7 @@ class _Follower:
     def _unknowns(self) -> dict[str, list[Unknown]]:
         """Those of the sources that their includes do not carry, by path."""
         by_path: dict[str, list[Unknown]] = defaultdict(list)
-        for unknown in self._source_graph.unknowns(*GAPS, Cause.GUESSED):
+        for unknown in self._source_graph.unknowns(*GAPS, Cause.LEADS_OUT, Cause.GUESSED):
             by_path[unknown.path].append(unknown)
         return by_path
 
@@ -212,7 +214,7 @@ class _Follower:
         builder.line_counts[file] = source_graph.line_count(original)
         builder.unknowns[file] = self._unknowns[path]
         for unknown in self._unknowns[path]:
-            for meant in unknown.may_mean or ():
+            for meant in unknown.files_meant:
                 self._id_in_docs(meant)
         gap = source_graph.gaps.get(original)
         if gap and gap.cause == Cause.UNREADABLE:
