@@ -109,10 +109,12 @@ class Resolver:
     def _with_files_behind(self, found: Resolution, name: HeaderName) -> Resolution:
         if found.unlisted is None or found.problem or is_system_header(name.spelling):
             return found
-        behind = self.lookup.unlisted_headers.project_files_behind(found.unlisted)
+        # A built header may be older than its template.
+        headers = {found.unlisted, *self.lookup.makers_of(name)}
+        behind = set().union(*map(self.lookup.unlisted_headers.project_files_behind, headers))
         if not behind:
             return found
-        return found._replace(problem=UNREAD_HEADER, candidates=behind)
+        return found._replace(problem=UNREAD_HEADER, candidates=tuple(sorted(behind)))
 
     def _from_hint(self, name: HeaderName, folder: str) -> Resolution | None:
         hinted = self.lookup.hints.get((folder, name))

@@ -110,8 +110,8 @@ _MESSAGES = {
         "if you have looked, " + _SETTLE_NAME + "."
     ),
     Cause.UNREAD_HEADER: (
-        "{detail} is not among the project's files, and the verdict may change since it {leads_to} {example}. Check "
-        "depfiles or an include log alone, or if you have looked, " + _SETTLE_NAME + "."
+        "{detail} is not among the project's files, and the verdict may change since it {leads_to} {example}. "
+        "{how_to_know}, or if you have looked, " + _SETTLE_NAME + "."
     ),
     Cause.GUESSED: (
         "{detail} was taken for {target}, " + _MAY_MEAN + " If so, {how_to_reach}. If not, " + _SETTLE_NAME + "."
@@ -186,6 +186,8 @@ def _fields_of_first(first: Unknown) -> dict[str, str]:
         "example": example,
         "be": f"be {example}" if example else "pull in anything",
         "leads_to": "may be" if name_of(example) == name_of(first.spelling) else "leads to",
+        # Compiler output has no spellings, so it cannot clear a rule on an external header.
+        "how_to_know": "Take that include out" if example.startswith("<") else "Check depfiles or an include log alone",
         "how_to_reach": _how_to_reach(first.spelling, example),
     }
 

@@ -152,7 +152,7 @@ def test_an_include_that_the_build_fills_in_may_be_anything_until_it_has(box, op
 
 def test_an_external_header_behind_a_template_is_a_doubt_until_it_is_settled(box):
     box.write(WITH_THREADS, NO_THREADS)
-    assert "leads to <pthread.h>" in doubts()[0]
+    assert "leads to <pthread.h>. Take that include out" in doubts()[0]
     run("graph", "--format", "json", "--output", "saved.json")
     assert doubts("saved.json") == doubts()
     box.write(config='settled = ["<config.h>"]\n' + NO_THREADS)
@@ -182,3 +182,10 @@ def test_a_required_header_may_come_through_a_template(box):
 def test_an_external_header_behind_a_template_is_nothing_to_a_rule_that_does_not_look_there(box, config):
     box.write(WITH_THREADS, config)
     assert_clean()
+
+
+def test_a_built_header_does_not_hide_an_edit_to_its_template(box):
+    files = {"app/a.c": '#include "config.h"\n', "config.h.in": "#include <secret/s.h>\n", "secret/s.h": ""}
+    box.write(files | {"build/config.h": "#define OLD\n"}, BAN)
+    assert "leads to secret/s.h" in doubts(configure(box))[0]
+    assert "leads to secret/s.h" in doubts()[0]

@@ -106,7 +106,7 @@ def assemble(compilations: Sequence[Placed], hidden_headers: HiddenHeaders) -> I
         assembler.add(placed, hidden_headers.of(placed))
     for unit, unknown in assembler.left_out.items():
         builder.unknowns[unit].insert(0, unknown)
-    _keep_search_paths_apart(builder, assembler.jobs)
+    _keep_differing_jobs_apart(builder, assembler.jobs)
     builder.readings = sorted({_proof_of(placed.compilation).reading for placed in compilations})
     without_unit = sorted({placed.compilation.document for placed in compilations if placed.unit.why_unknown})
     if without_unit:
@@ -123,6 +123,7 @@ def _proof_of(compilation: Compilation) -> _Proof:
 
 # By a header and the name of a file that it includes, the files of that name which a job read.
 _Choices = dict[tuple[int, str], set[int]]
+_NO_FILE = -1
 
 
 class _Job(NamedTuple):
@@ -202,8 +203,8 @@ class _Assembler:
             self._builder.add(Include(source, target, evidence=evidence, origin=Origin(document, line)))
 
 
-def _keep_search_paths_apart(builder: GraphBuilder, jobs: Sequence[_Job]) -> None:
-    """A header's "impl.h" may be another file for each target. Jobs that differ so get a context each."""
+def _keep_differing_jobs_apart(builder: GraphBuilder, jobs: Sequence[_Job]) -> None:
+    """A header's "impl.h" may be another file for each target, or behind an #if. Jobs that differ get contexts."""
     groups: list[tuple[_Choices, list[_Job]]] = []
     asked: dict[int, set[str]] = defaultdict(set)
     for job in jobs:
@@ -243,7 +244,7 @@ def _choices_of(job: _Job, asked: Mapping[int, Collection[str]], paths: Sequence
     by_name: dict[str, set[int]] = {}
     for file in files:
         by_name.setdefault(name_of(paths[file].strip("<>")), set()).add(file)
-    return {(header, name): by_name[name] for header in files for name in asked.get(header, ()) if name in by_name}
+    return {(header, name): by_name.get(name, {_NO_FILE}) for header in files for name in asked.get(header, ())}
 
 
 # Objects that a build made with no depfile, as rules for assembly often do. What their units read is not known.

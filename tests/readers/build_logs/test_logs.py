@@ -126,3 +126,11 @@ def test_targets_differ_in_a_header_though_a_guard_hides_its_include(box, own):
     box.write(files | {"cl/impl.h": "", "neon/impl.h": "", "log.txt": log})
     box.write(config=rule("forbidden", from_="cl/a.c", to="neon/"))
     assert check("log.txt").errors == []
+
+
+def test_a_header_that_includes_more_for_one_unit_does_not_for_another(box):
+    log = "gcc -H -c cl/a.c\n. b.h\ngcc -H -DNEON -c t.c\n. b.h\n.. neon/n.h\n"
+    header = '#ifdef NEON\n#include "neon/n.h"\n#endif\n'
+    box.write({"cl/a.c": '#include "b.h"\n', "t.c": '#include "b.h"\n', "b.h": header, "neon/n.h": "", "log.txt": log})
+    box.write(config=rule("forbidden", from_=["cl/a.c", "t.c"], to="neon/"))
+    assert [each["sources"] for each in check("log.txt").findings] == [["t.c"]]
