@@ -43,10 +43,16 @@ def check(view: View, options: Options) -> Iterator[Violation]:
 
 def sight(options: Options) -> Sight:
     members = options["members"] or ()
-    # Nothing includes a file that was skipped for its ending, so it is in no cycle of files.
-    ignores = [Cause.ENDING] if options["level"] == "file" and not members else []
-    groups = bool(members) or options["level"] == "folder"
-    return Sight(members or [options["files"]], follows=False, goals=members, groups=groups, ignores=ignores)
+    is_of_files = options["level"] == "file" and not members
+    return Sight(
+        members or [options["files"]],
+        groups=bool(members) or options["level"] == "folder",
+        spans_units=not is_of_files,
+        follows=False,
+        goals=members,
+        # Nothing includes a file that was skipped for its ending, so it is in no cycle of files.
+        ignores=[Cause.ENDING] if is_of_files else [],
+    )
 
 
 def _check_files(view: View, files: AbstractSet[int], cyclic: AbstractSet[int]) -> Iterator[Violation]:

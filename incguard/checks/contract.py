@@ -90,12 +90,13 @@ class Sight(NamedTuple):
     """What a rule looks at. The default is the includes of all files, and of all that those pull in."""
 
     starts: Sequence[Selection] | None = None  # the files that it judges. None for all.
-    # A rule must set those of the next five that hold for it, or an input that lacks them would pass.
+    # A rule must set those of the next six that hold for it, or an input that lacks them would pass.
     needs: str = Needs.CHAINS
     inward: bool = False  # it judges them by what includes them
     groups: bool = False  # it joins files into its `goals`, or else by their folders
     spellings: bool = False
     lines: bool = False
+    spans_units: bool = False  # it joins what different units include, so it needs all build contexts together
     # These only spare the user warnings, as `starts` does.
     follows: bool = True  # the includes of what they pull in count too
     goals: Sequence[Selection] = ()  # it asks whether an included file is in one of these

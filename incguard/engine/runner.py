@@ -108,7 +108,7 @@ class Runner:
             for variant in () if check.result.refusal else self._variants_at_hand(check.result):
                 checks_by_variant.setdefault(variant, []).append(check)
         for variant, of_variant in checks_by_variant.items():
-            across_contexts = [check for check in of_variant if self.graph.contexts and check.type.across_contexts]
+            across_contexts = [check for check in of_variant if self.graph.contexts and check.needs_all_contexts]
             per_context = [check for check in of_variant if check not in across_contexts]
             for name in self.judge.views.names(variant) if per_context else ():
                 self._apply_in(ContextJudge(self.judge, ContextChoice(name)), per_context, variant)
@@ -144,6 +144,10 @@ class _RuleCheck:
         # A selection keeps what it has worked out, for the next context.
         self._options: dict[tuple[Matcher, str, str], Any] = {}
         self.options = self._options_for(matcher, ())
+
+    @property
+    def needs_all_contexts(self) -> bool:
+        return self.type.across_contexts or self.type.sight(self.options).spans_units
 
     def trial(self, view: View, matcher: Matcher, widened: Collection[str] = ()) -> Trial:
         taking = Taking.POSSIBLE if _EXCEPTIONS in widened else Taking.CERTAIN

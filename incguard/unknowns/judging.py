@@ -9,8 +9,8 @@ from functools import cache, cached_property
 from itertools import combinations
 from typing import NamedTuple, Protocol
 
-from incguard.checks.contract import Identity, Violation
-from incguard.graph.model import Include, IncludeGraph
+from incguard.checks.contract import Identity, Needs, Violation
+from incguard.graph.model import POSSIBLE, Include, IncludeGraph, Reading
 from incguard.graph.names import unnumbered
 from incguard.graph.unknown import ABOUT_TARGETS, NOT_IN_GRAPH, OPEN_ENDED, UNRESOLVED, Cause, Unknown
 from incguard.graph.view import ContextChoice, ContextViews, View
@@ -129,8 +129,28 @@ class ContextJudge:
         yield judge_open_ended(certain, with_edges, own)
         yield from judge_input(certain)
         yield judge_routes(certain, check.excepted_includers)
+        yield self._judge_hidden_repeats(check, certain)
         for unknown in certain.unknowns:
             yield Judgement(doubts_of([unknown], Level.FATAL if unknown.cause == Cause.NO_SOURCE else Level.WARNING))
+
+    def _judge_hidden_repeats(self, check: Check, certain: Trial) -> Judgement:
+        """A log shows only the first way to a header. If the rule allows that one, it may hide a direct include."""
+        view = self.view
+        is_by_reach = certain.sight.needs == Needs.REACH and not certain.measure and not certain.type.is_about_absence
+        if Reading.LOG not in view.graph.provenance.readings or not is_by_reach:
+            return Judgement()
+        reported = view.reach(each.include.target for each in certain.violations if each.include)
+        shortcuts = []
+        for unit in view.graph.files_with_gap(Cause.INFERRED) & certain.starts:
+            indirect = view.reach([unit]) - reported - {unit, *view.targets[unit]}
+            may_mean = tuple(map(view.paths.__getitem__, indirect))
+            shortcuts.append(Unknown(Cause.NO_DIRECT, view.paths[unit], may_mean=may_mean, target=view.paths[unit]))
+        if not shortcuts:
+            return Judgement()
+        possible = possible_graph(self._matcher, shortcuts)
+        found = check.trial(possible.view(self._choice), possible.matcher).untraced
+        paths = {view.paths[each.file] for each in found if each.include and each.include.evidence == POSSIBLE}
+        return Judgement(doubts_of([Unknown(Cause.NO_DIRECT, path) for path in sorted(paths)], Level.WARNING_IF_CLEAN))
 
     def _second_graph(self, certain: Trial, outside_docs: Sequence[Unknown]) -> tuple[Possible, View] | None:
         judge = self._judge

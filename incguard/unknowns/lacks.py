@@ -200,13 +200,20 @@ def _judge_includes_shown(first: Trial) -> Judgement:
     if needs == Needs.REACH:
         # What a known start reaches has been checked as part of it, unless it is something that each must have.
         if not withheld:
-            unshown -= view.reach(starts - unshown)
+            unshown = _not_reached_from_own_part(first, unshown)
         level = Level.FATAL_IF_CLEAN if unshown == starts else Level.WARNING_IF_CLEAN
         return Judgement(doubts_of(_about(view, Cause.NO_REACH, unshown), level), withheld)
     shows_no_direct_include = starts <= only_reach and not any(view.direct.targets[file] for file in starts)
     if starts and shows_no_direct_include and needs != Needs.NOTHING:
         return Judgement(doubts_of([Unknown(Cause.ONLY_REACH)], Level.FATAL), withheld)
     return Judgement(doubts_of(_about(view, Cause.NO_DIRECT, unshown)), withheld)
+
+
+def _not_reached_from_own_part(first: Trial, unshown: set[int]) -> set[int]:
+    """A unit of one layer or member may reach what a header of another may not."""
+    known = first.starts - unshown
+    parts = [part.files for start in first.sight.starts or () for part in start.split()] or [first.starts]
+    return {file for part in parts if part & unshown for file in (part & unshown) - first.view.reach(part & known)}
 
 
 def _measured_by_maps(first: Trial) -> set[int]:

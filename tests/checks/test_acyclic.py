@@ -4,6 +4,7 @@ import random
 from graphlib import TopologicalSorter
 
 import pytest
+from link_support import database
 from rule_cases import case, includes, save_chain, save_numbered
 from support import check, rule, run
 
@@ -136,3 +137,11 @@ def test_a_small_cut_undoes_a_tangle_of_5000_files(box):
     for source, target in {(f"f{source}.h", f"f{target}.h") for source, target in pairs} - cut:
         sorter.add(source, target)
     assert len(list(sorter.static_order())) == count
+
+
+@pytest.mark.parametrize("options", [{"level": "folder"}, {"level": "unit"}, {"members": ["a/", "b/"]}])
+def test_a_cycle_above_files_may_span_two_build_contexts(box, options):
+    files = {"a/x.c": '#include "u.h"\n#include "b/y.h"\n', "b/y.c": '#include "u.h"\n#include "a/x.h"\n'}
+    files |= {"u.h": '#ifndef A\n#include "v.h"\n#endif\n', "v.h": "", "a/x.h": "", "b/y.h": ""}
+    box.write(files, rule("acyclic", **options))
+    assert len(check(database(box, {"a/x.c": "-I. -DA", "b/y.c": "-I. -UA"})).errors) == 1

@@ -134,3 +134,21 @@ def test_a_header_that_includes_more_for_one_unit_does_not_for_another(box):
     box.write({"cl/a.c": '#include "b.h"\n', "t.c": '#include "b.h"\n', "b.h": header, "neon/n.h": "", "log.txt": log})
     box.write(config=rule("forbidden", from_=["cl/a.c", "t.c"], to="neon/"))
     assert [each["sources"] for each in check("log.txt").findings] == [["t.c"]]
+
+
+def test_an_allowed_route_may_hide_a_direct_include(box):
+    files = {"cl/a.c": '#include "wrap.h"\n#include "neon/n.h"\n', "wrap.h": '#include "neon/n.h"\n', "neon/n.h": ""}
+    box.write(files | {"log.txt": "gcc -H -I. -c cl/a.c\n. wrap.h\n.. neon/n.h\n"})
+    box.write(config=rule("forbidden", from_="cl/", to="neon/", through="wrap.h"))
+    assert "every direct include of cl/a.c" in check("log.txt").messages("coverage")[0]
+    assert check(".", "log.txt").places == [("cl/a.c", 2)]
+    box.write(config=rule("forbidden", from_="cl/", to="other.h"))
+    box.write({"other.h": ""})
+    assert check("log.txt").findings == []
+
+
+def test_a_header_is_not_vouched_for_by_a_unit_of_a_higher_layer(box):
+    files = {"svc/s.c": "", "svc/s.h": "", "base/u.h": '#include "svc/s.h"\n', "base/b.c": "", "base/b.h": ""}
+    log = "gcc -H -c svc/s.c\n. svc/s.h\n. base/u.h\ngcc -H -c base/b.c\n. base/b.h\n"
+    box.write(files | {"log.txt": log}, rule("layers", layers=["svc/", "base/"]))
+    assert "what base/u.h pulls in" in check("log.txt").messages("coverage")[0]
