@@ -41,7 +41,8 @@ def list_builds(settings: SourceSettings, units: Sequence[Unit], tested: Collect
     for variant, base in settings.flags.items():
         for group in _group_units(units, base, tested):
             builds.append(Build(variant, group.flags, list(group.units.values())))
-        builds.append(Build(variant, base.over(of_other_files)))
+        pooled = of_other_files.search._replace(given=base.search.folders if of_other_files.search.unordered else ())
+        builds.append(Build(variant, base.over(of_other_files._replace(search=pooled))))
     return builds
 
 

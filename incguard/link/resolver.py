@@ -363,6 +363,8 @@ class Search:
         paths = {hit.path for hit in (first, *hits)}
         if len(paths) == 1:
             return first
+        if chosen := next(self._hits(name.spelling, self._search_path.given), None):
+            return chosen
         return Resolution(None, AMBIGUOUS, tuple(sorted(path for path in paths if path)))
 
     def _may_be_hidden_by_system(self, name: HeaderName) -> bool:

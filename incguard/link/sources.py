@@ -145,6 +145,7 @@ class SearchPath(NamedTuple):
     prefixes: tuple[tuple[str, str], ...] = ()  # a spelling's first folders, and the folder that they stand for
     inferred: bool = True
     unordered: bool = False  # several builds' folders, pooled: two hits are an ambiguity
+    given: tuple[str, ...] = ()  # of such `folders`, those that the user gave, whose order settles it
     exact: bool = False  # it is a compiler's own
     frameworks: tuple[str, ...] = ()  # the folders of -F
     ignores_case: bool = False
@@ -159,6 +160,7 @@ class SearchPath(NamedTuple):
             prefixes=self.prefixes + later.prefixes,
             inferred=self.inferred and later.inferred,
             unordered=self.unordered or later.unordered,
+            given=self.given + later.given,
             exact=self.exact or later.exact,
             frameworks=self.frameworks + later.frameworks,
             ignores_case=self.ignores_case or later.ignores_case,

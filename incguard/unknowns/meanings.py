@@ -229,11 +229,14 @@ def _judge_double_counts(first: Trial, possible: Possible, measure: Measure) -> 
             continue
         includers = first.below([violation.file])
         counted = walks.step(view.targets, includers) | {violation.file}
-        times_meant = Counter(file for name in counted for file in meanings.get(name, [name]))
-        doubles = {name for name in meanings.keys() & counted if any(times_meant[file] > 1 for file in meanings[name])}
-        at_doubles = filter(None, map(possible.unknown_at, view.includes_of(doubles, includers)))
-        unsettled = [each for each in at_doubles if each.cause != Cause.UNREAD_HEADER]
-        if excess <= len({each.target for each in unsettled}):
+        # A name that is open in another build context may be certain in this one.
+        at_names = filter(None, map(possible.unknown_at, view.includes_of(meanings.keys(), includers)))
+        still_open = [each for each in at_names if each.cause != Cause.UNREAD_HEADER]
+        meant = {name: meanings[name] for name in {graph.ids[each.target] for each in still_open}}
+        times_meant = Counter(file for name in counted for file in meant.get(name, [name]))
+        doubles = {name for name, files in meant.items() if any(times_meant[file] > 1 for file in files)}
+        unsettled = [each for each in still_open if graph.ids[each.target] in doubles]
+        if excess <= len(doubles):
             unknowns += unsettled
             withheld.append(violation)
     return Judgement(doubts_of(unknowns), withheld)

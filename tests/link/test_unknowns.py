@@ -537,3 +537,13 @@ def test_a_folder_of_stand_ins_may_hide_a_system_header(box, folder, warnings):
     box.write({"app/a.c": "#include <sys/queue.h>\n", f"{folder}/sys/queue.h": ""})
     box.write(config=rule("forbidden", from_="app/", to=f"{folder}/"))
     assert len(doubts()) == warnings
+
+
+def test_the_search_path_of_the_config_settles_a_name_in_a_file_that_no_command_compiles(box):
+    files = {"app/win.c": '#include "common.h"\n', "secret/common.h": "", "ok/common.h": "", "a.c": "", "b.c": ""}
+    box.write(files, BAN)
+    database = write_database(box, "cc -Isecret -c a.c", "cc -Iok -c b.c")
+    assert "if it means secret/common.h" in doubts(database)[0]
+    box.write(config='include-dirs = ["secret", "ok"]\n' + BAN)
+    assert (check(database).places, doubts(database)) == ([("app/win.c", 1)], [])
+    assert_clean(database, "-Iok")
