@@ -107,6 +107,7 @@ class Unknown(NamedTuple):
     detail: str = ""  # for the message of its cause: the include as written, a pattern's label, or what went wrong
     may_mean: tuple[str, ...] | None = None  # None for anything
     target: str = ""  # for an include, what the graph has in their place. With no include, the file itself.
+    contexts: frozenset[str] | None = None  # those in which a target is a guess, if other build contexts are sure of it
 
     @property
     def key(self) -> tuple[str, str, str]:

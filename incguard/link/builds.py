@@ -41,8 +41,7 @@ def list_builds(settings: SourceSettings, units: Sequence[Unit], tested: Collect
     for variant, base in settings.flags.items():
         for group in _group_units(units, base, tested):
             builds.append(Build(variant, group.flags, list(group.units.values())))
-        pooled = of_other_files.search._replace(given=base.search.folders if of_other_files.search.unordered else ())
-        builds.append(Build(variant, base.over(of_other_files._replace(search=pooled))))
+        builds.append(Build(variant, base.over(of_other_files)))
     return builds
 
 
@@ -71,6 +70,7 @@ def _pooled_flags(units: Sequence[Unit]) -> BuildFlags:
     pooled = SearchPath(
         folders=tuple(folders),
         quote_folders=tuple(quote_folders),
+        borrowed=(*quote_folders, *folders),
         unordered=len(searches) > 1,
         frameworks=tuple(frameworks),
         ignores_case=all(search.ignores_case for search in searches),

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Container, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Mapping, Sequence
 from collections.abc import Set as AbstractSet
 from functools import cache, partial, reduce
 from itertools import repeat
@@ -46,6 +46,10 @@ class SourceIncludes(NamedTuple):
         return includes
 
 
+# An include's path and line, and the build contexts in which it has some link. None stands for all.
+Place = tuple[str, int, frozenset[str] | None]
+
+
 class Linked(NamedTuple):
     nodes: Nodes
     targets: list[Sequence[int]]
@@ -53,7 +57,7 @@ class Linked(NamedTuple):
     links: Collection[Link]  # those in use
     special_scans: Mapping[str, Scan]  # of the graph's files, those that are not plain
     unexpanded: Mapping[str, Sequence[Directive]]
-    open_includes: Mapping[Link, Collection[tuple[str, int]]]  # the paths and lines of those that may mean other files
+    open_includes: Mapping[Link, Collection[Place]]  # of those that may mean other files
     contexts: Mapping[str, str | None]
     linking: Linking
 
@@ -97,7 +101,7 @@ def edges_of(walk: Walk, scans: Mapping[str, Scan], tree: Tree, compilation: Com
         links=[*questions.links, *questions.forced_links],
         special_scans={paths[file]: scans[paths[file]] for file in sorted(walk.branchings)},
         unexpanded=_unexpanded(walk),
-        open_includes=_open_includes(walk, scans, ignored),
+        open_includes=_open_includes(walk, scans, ignored, names_of),
         contexts=variants,
         linking=Linking(spellings, disagreements.keys(), compilation),
     )
@@ -218,14 +222,14 @@ def _is_optional(directive: Directive) -> bool:
 
 
 def _open_includes(
-    walk: Walk, scans: Mapping[str, Scan], ignored: AbstractSet[str]
-) -> dict[Link, list[tuple[str, int]]]:
+    walk: Walk, scans: Mapping[str, Scan], ignored: AbstractSet[str], names_of: Callable[[int], frozenset[str] | None]
+) -> dict[Link, list[Place]]:
     candidates = walk.nodes.candidates
     open_links = {}
     for question, answers in walk.questions.all_answers().items():
         if links := [each for each in answers.items() if _is_open(each[0], candidates)]:
             open_links[question] = links
-    places: dict[Link, list[tuple[str, int]]] = {link: [] for links in open_links.values() for link, _ in links}
+    places: dict[Link, list[Place]] = {link: [] for links in open_links.values() for link, _ in links}
     # A link is slow to hash, and a kernel has tens of thousands of these includes.
     lists = {number: [(*each, places[each[0]]) for each in links] for number, links in open_links.items()}
 
@@ -236,7 +240,7 @@ def _open_includes(
             if is_optional and link.found.problem == MISSING:
                 continue
             if having & builds and not _is_made_beside(path, link, ignored):
-                found.append((path, line))
+                found.append((path, line, names_of(having & builds)))
 
     has_none = set(open_links).isdisjoint
     for file, row in walk.rows.items():

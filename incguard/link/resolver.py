@@ -358,14 +358,19 @@ class Search:
         first = next(hits, None)
         if first and first.path and self._may_be_hidden_by_system(name):
             return Resolution(None, AMBIGUOUS, (first.path,))
-        if first is None or not self._search_path.unordered:
+        if first is None or not self._search_path.borrowed:
             return first
-        paths = {hit.path for hit in (first, *hits)}
-        if len(paths) == 1:
-            return first
-        if chosen := next(self._hits(name.spelling, self._search_path.given), None):
-            return chosen
-        return Resolution(None, AMBIGUOUS, tuple(sorted(path for path in paths if path)))
+        given = [folder for folder in self.folders_for(name.form) if folder not in self._search_path.borrowed]
+        return next(self._hits(name.spelling, given), None) or self._borrowed(name, [first, *hits])
+
+    def _borrowed(self, name: HeaderName, hits: Sequence[Resolution]) -> Resolution:
+        """For a file that no command compiles. It may be another platform's, whose build has other folders."""
+        first = hits[0]
+        namesakes = map(self._lookup.at, self._lookup.index.ending_with(normalize_path(name.spelling)))
+        paths = {hit.path for hit in (*hits, *namesakes) if hit and hit.path}
+        if self._search_path.unordered and len({hit.path for hit in hits}) > 1:
+            return Resolution(None, AMBIGUOUS, tuple(sorted(paths)))
+        return first._replace(rivals=tuple(sorted(paths - {first.path}))) if first.path else first
 
     def _may_be_hidden_by_system(self, name: HeaderName) -> bool:
         """A late folder's header stands in for the system's only where that is missing, which is not known."""

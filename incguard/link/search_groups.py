@@ -108,7 +108,7 @@ def _with_only(folders: Container[str], search: SearchPath) -> SearchPath:
         folders=tuple(filter(is_kept, search.folders)),
         quote_folders=tuple(filter(is_kept, search.quote_folders)),
         late_folders=tuple(filter(is_kept, search.late_folders)),
-        given=tuple(filter(is_kept, search.given)),
+        borrowed=tuple(filter(is_kept, search.borrowed)),
     )
 
 

@@ -144,8 +144,8 @@ class SearchPath(NamedTuple):
     quote_folders: tuple[str, ...] = ()
     prefixes: tuple[tuple[str, str], ...] = ()  # a spelling's first folders, and the folder that they stand for
     inferred: bool = True
-    unordered: bool = False  # several builds' folders, pooled: two hits are an ambiguity
-    given: tuple[str, ...] = ()  # of such `folders`, those that the user gave, whose order settles it
+    borrowed: tuple[str, ...] = ()  # those of the folders that come from other files' commands, and are only likely
+    unordered: bool = False  # they come from several, so two hits in them are an ambiguity
     exact: bool = False  # it is a compiler's own
     frameworks: tuple[str, ...] = ()  # the folders of -F
     ignores_case: bool = False
@@ -160,7 +160,7 @@ class SearchPath(NamedTuple):
             prefixes=self.prefixes + later.prefixes,
             inferred=self.inferred and later.inferred,
             unordered=self.unordered or later.unordered,
-            given=self.given + later.given,
+            borrowed=self.borrowed + tuple(each for each in later.borrowed if each not in self.folders),
             exact=self.exact or later.exact,
             frameworks=self.frameworks + later.frameworks,
             ignores_case=self.ignores_case or later.ignores_case,

@@ -124,9 +124,9 @@ def _open_includes(linked: Linked) -> Iterator[Unknown]:
         written = as_written(*link.name)
         target = paths[link.target]
         may_mean = link.found.rivals or candidates[link.target]
-        for path, line in places:
+        for path, line, contexts in places:
             if link.found.rivals:
-                yield Unknown(Cause.GUESSED, path, line, written, may_mean, target)
+                yield Unknown(Cause.GUESSED, path, line, written, may_mean, target, contexts)
             elif cause := cause_of_unresolved(link.found.problem, link.name.form, path, may_mean):
                 yield Unknown(cause, path, line, written, may_mean, target)
 

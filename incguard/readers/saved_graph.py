@@ -35,7 +35,10 @@ _NUMBER: Schema = {"type": "integer", "minimum": 0, "maximum": (1 << 40) - 1}  #
 _ORIGIN = _record({"path": TEXT}, {"line": _NUMBER})
 _CAUSE = _one_of(*GAPS, Cause.ENDING)
 _GAP = _record({"cause": _CAUSE}, {"detail": TEXT, "line": _NUMBER, "also": _CAUSE})
-_UNKNOWN = _record({"cause": _one_of(*KEPT_BY_FILE)}, {"line": _NUMBER, "detail": TEXT, "may-mean": TEXTS, "to": TEXT})
+_UNKNOWN = _record(
+    {"cause": _one_of(*KEPT_BY_FILE)},
+    {"line": _NUMBER, "detail": TEXT, "may-mean": TEXTS, "to": TEXT, "contexts": TEXTS},
+)
 _FILE = _record(
     {"path": TEXT},
     {
@@ -166,6 +169,7 @@ def _add_unknown(builder: GraphBuilder, path: str, record: Record, key: Key) -> 
     unknown = _unknown(path, record)
     if unknown.cause in (Cause.LEADS_OUT, Cause.GUESSED, Cause.UNEXPLAINED):
         unknown = unknown._replace(may_mean=tuple(record.get("may-mean") or ()), target=record.get("to") or "")
+        unknown = unknown._replace(contexts=frozenset(record.get("contexts") or ()) or None)
         for named in (unknown.target, *unknown.files_meant):
             _file_at(builder, named, key)
     builder.unknowns[_file_at(builder, path, key)].append(unknown)

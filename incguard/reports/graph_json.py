@@ -83,7 +83,8 @@ def _gap(gap: Unknown) -> dict[str, Any]:
 def _unknown(unknown: Unknown) -> dict[str, Any]:
     if unknown.may_mean is None:
         return _gap(unknown)
-    return {**_gap(unknown), "to": unknown.target, "may-mean": unknown.may_mean}
+    contexts = {"contexts": sorted(unknown.contexts)} if unknown.contexts else {}
+    return {**_gap(unknown), "to": unknown.target, "may-mean": unknown.may_mean, **contexts}
 
 
 def _unseen(unknown: Unknown) -> dict[str, Any]:

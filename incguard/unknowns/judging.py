@@ -78,6 +78,8 @@ class ContextJudge:
         self._judge = judge
         self._matcher = judge.matcher
         self._choice = choice
+        names = judge.views.names(choice.name) if choice.is_merged else [choice.name]
+        self._contexts = [name for name in names if name]
         self.view = judge.views.at(choice)
 
     def verdict(self, check: Check) -> Verdict:
@@ -110,12 +112,13 @@ class ContextJudge:
         if second_graph := self._second_graph(certain, outside_docs):
             possible, view = second_graph
             with_edges = check.trial(view, possible.matcher)
-            yield from judge_meanings(certain, with_edges, possible)
+            yield from judge_meanings(certain, with_edges, possible, self._contexts)
             if undecided:
                 with_files = check.trial(self.view, matcher, undecided)
                 with_both = check.trial(view, possible.matcher, undecided)
                 # What these two would withhold is of a widened run, and is not reported anyway.
-                yield from (Judgement(each.doubts) for each in judge_meanings(with_files, with_both, possible))
+                judgements = judge_meanings(with_files, with_both, possible, self._contexts)
+                yield from (Judgement(each.doubts) for each in judgements)
         if matcher.graph.name_only:
             # One option's files may hide another's, so each set of them is a run: 2ⁿ - 1, of a few options.
             widened = [

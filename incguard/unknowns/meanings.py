@@ -16,7 +16,8 @@ from incguard.unknowns.possible import Possible
 from incguard.unknowns.trial import Judgement, Trial
 
 
-def judge_meanings(first: Trial, second: Trial, possible: Possible) -> Iterator[Judgement]:
+def judge_meanings(first: Trial, second: Trial, possible: Possible, contexts: Collection[str]) -> Iterator[Judgement]:
+    """`contexts` are the build contexts of the two runs, if the graph has any."""
     if possible.includers.isdisjoint(second.region):
         return
     if first.measure:
@@ -25,7 +26,7 @@ def judge_meanings(first: Trial, second: Trial, possible: Possible) -> Iterator[
         return
     # A file that is only guessed to exist breaks no rule by itself.
     found = [each for each in second.untraced if each.file < len(first.view.paths)]
-    yield _judge_uncertain_targets(first, found, possible)
+    yield _judge_uncertain_targets(first, found, possible, contexts)
     yield _judge_vanished(first, second, possible)
     yield _judge_cycles(first.violations, found, possible)
     stake = Stake(first.starts, {each.include.target for each in found if each.way and each.include})
@@ -35,7 +36,9 @@ def judge_meanings(first: Trial, second: Trial, possible: Possible) -> Iterator[
     yield Judgement(doubts_of(joining, Level.WARNING_IF_TOLERATED, stake))
 
 
-def _judge_uncertain_targets(first: Trial, found: Sequence[Violation], possible: Possible) -> Judgement:
+def _judge_uncertain_targets(
+    first: Trial, found: Sequence[Violation], possible: Possible, contexts: Collection[str]
+) -> Judgement:
     """A violation at an include whose meaning is unknown stands only if it is one whatever that means."""
     paths = possible.matcher.graph.paths
     at_fault = {(each.file, each.include.line, paths[each.include.target]) for each in found if each.include}
@@ -45,6 +48,8 @@ def _judge_uncertain_targets(first: Trial, found: Sequence[Violation], possible:
         unknown = violation.include and not violation.cycle and possible.unknown_at(violation.include)
         # An unread header only leads to those files, so it is certainly outside the project.
         if not unknown or unknown.cause == Cause.UNREAD_HEADER:
+            continue
+        if unknown.contexts and contexts and unknown.contexts.isdisjoint(contexts):
             continue
         if passing := [path for path in unknown.may_mean or () if (violation.file, unknown.line, path) not in at_fault]:
             unknowns.append(unknown._replace(may_mean=tuple(passing)))

@@ -35,6 +35,7 @@ class _PossibleIncludes(NamedTuple):
             at_line = (each for each in includes if each.target == target and each.line == unknown.line)
             written = next(at_line, Include(file, target))
             possible = written._replace(evidence=POSSIBLE, problem=None, outside_docs=False)
+            possible = possible._replace(contexts=unknown.contexts or written.contexts)
             for meant, path in zip(may_mean, unknown.may_mean or (), strict=True):
                 # An external header behind another is known by its own spelling.
                 spelling = path[1:-1] if path.startswith("<") else possible.spelling
@@ -118,7 +119,8 @@ def possible_graph(matcher: Matcher, unknowns: Sequence[Unknown]) -> Possible:
     if linking:
         names = {(each.detail, each.may_mean): each for each in unknowns}.values()
         spellings = [(each.spelling, ids[path]) for each in names for path in each.may_mean or ()]
-        linking = linking._replace(spellings=[*linking.spellings, *spellings])
+        uneven = {*linking.uneven_files, *(ids[each.path] for each in unknowns if each.contexts)}
+        linking = linking._replace(spellings=[*linking.spellings, *spellings], uneven_files=uneven)
     graph = IncludeGraph(
         paths=[*certain.paths, *guessed],
         kinds=[*certain.kinds, *(EXTERNAL if path.startswith("<") else PROJECT for path in guessed)],

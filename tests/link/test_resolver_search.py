@@ -46,7 +46,8 @@ def test_by_a_prefix(box, literal, folders, expected):
 POOLED = {
     "one hit": ("<sub/y.h>", Meaning("two/sub/y.h")),
     "two ways to one file": ("<../x.h>", Meaning("x.h")),
-    "two hits": ("<x.h>", Meaning(None, "ambiguous", ("one/x.h", "two/x.h"))),
+    # Its own build may search a folder that no command has.
+    "two hits": ("<x.h>", Meaning(None, "ambiguous", ("one/x.h", "src/x.h", "three/x.h", "two/x.h", "x.h"))),
 }
 
 

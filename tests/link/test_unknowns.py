@@ -547,3 +547,23 @@ def test_the_search_path_of_the_config_settles_a_name_in_a_file_that_no_command_
     box.write(config='include-dirs = ["secret", "ok"]\n' + BAN)
     assert (check(database).places, doubts(database)) == ([("app/win.c", 1)], [])
     assert_clean(database, "-Iok")
+
+
+def test_a_file_that_no_command_compiles_may_mean_its_own_platforms_header(box):
+    files = {"app/win.c": '#include "port.h"\n', "app/include/port.h": "", "linux/port.h": "", "secret/s.h": ""}
+    box.write(files | {"a.c": '#include "port.h"\n'}, rule("forbidden", from_="app/", to="linux/"))
+    database = write_database(box, "cc -Ilinux -c a.c")
+    assert check(database).errors == []
+    assert "if it means app/include/port.h" in doubts(database)[0]
+    assert_clean(database, "-Iapp/include")
+    box.write({"app/include/port.h": '#include "../../secret/s.h"\n'}, rule("forbidden", from_="*.c", to="secret/"))
+    assert [(each["type"], each["path"]) for each in check(database).findings] == [("coverage", "app/win.c")]
+
+
+def test_a_guess_for_files_with_no_command_holds_back_no_finding_of_a_command(box):
+    files = {"app/a.c": '#include "../os.h"\n', "win.c": '#include "os.h"\n', "os.h": '#include "port.h"\n'}
+    box.write(files | {"secret/port.h": "", "win/port.h": ""}, BAN + rule("forbidden", "w", from_="app/", to="win/"))
+    database = write_database(box, "cc -Isecret -c app/a.c")
+    run("graph", database, "--format", "json", "--output", "saved.json")
+    for name in (database, "saved.json"):
+        assert (check(name).places, doubts(name)) == ([("os.h", 1)], [])
