@@ -3,7 +3,7 @@
 import json
 from typing import NamedTuple
 
-from support import graph
+from support import check, graph
 
 
 class Meaning(NamedTuple):
@@ -38,6 +38,14 @@ def meaning_of(box, literal, files, *arguments, includer="src/main.c"):
     box.write(dict.fromkeys(files, "") | {includer: f"#include {literal}\n"})
     [meaning] = meanings_in(includer, *arguments)
     return meaning
+
+
+def doubts(*arguments):
+    return check(*arguments).messages("coverage")
+
+
+def assert_clean(*arguments):
+    assert check("--strict", *arguments, expect=0).findings == []
 
 
 def database(box, commands):

@@ -65,12 +65,11 @@ class _Merger:
         self._index = FileIndex(full_paths)
         for path in full_paths:
             self._builder.file(path)
-        # The files of which some input names every include.
-        self._fully_named: set[int] = set()
+        # The files of which some input names every include, each with the headers that its command forces in.
+        # Like a log's includes, those have no line and no spelling.
+        self._fully_named: dict[int, set[int]] = {}
         # By file, those that a compiler saw it include or reach.
         self._seen_by_compiler: dict[int, set[int]] = {}
-        # By file, those that its command forces in. Like a log's includes, they have no line and no spelling.
-        self._forced: dict[int, set[int]] = {}
         # By file, that a log leaves out its precompiled or forced header.
         self._hidden_headers: dict[int, Unknown] = {}
 
@@ -89,8 +88,8 @@ class _Merger:
                 builder.line_counts[new_id] = graph.line_count(file)
             includes = list(map(self._resolve_in_other_docs, renumbered_includes(graph, file, new_ids)))
             if _names_every_include(graph, file):
-                self._fully_named.add(new_id)
-                self._forced.setdefault(new_id, set()).update(each.target for each in includes if each.line is None)
+                forced = self._fully_named.setdefault(new_id, set())
+                forced.update(each.target for each in includes if each.line is None)
             builder.includes[new_id] = _join_includes(builder.includes[new_id], includes)
             if is_from_compiler and includes:
                 seen = self._seen_by_compiler.setdefault(new_id, set())
@@ -118,7 +117,7 @@ class _Merger:
                 continue
             stated = [include for include in builder.includes[file] if include.evidence == STATED]
             if file in self._fully_named and file in self._seen_by_compiler:
-                stated = self._with_logged_meanings(stated, self._forced[file])
+                stated = self._with_logged_meanings(stated, forced=self._fully_named[file])
             builder.includes[file] = stated
 
     def _with_logged_meanings(self, includes: Sequence[Include], forced: Collection[int]) -> list[Include]:
@@ -162,7 +161,7 @@ class _Merger:
         builder = self._builder
         if Reading.DATABASE in builder.readings or Reading.CMAKE_REPLY in builder.readings:
             return
-        for file in self._fully_named & self._hidden_headers.keys():
+        for file in self._fully_named.keys() & self._hidden_headers.keys():
             builder.unknowns[file] = [self._hidden_headers[file], *builder.unknowns[file]]
 
     def _id_for(self, graph: IncludeGraph, file: int) -> int:

@@ -147,6 +147,10 @@ class HeaderLookup:
             self._unlisted[path] = self._probe(path)
         return self._unlisted[path]
 
+    def project_files(self, paths: Iterable[str]) -> tuple[str, ...]:
+        """Those of the project that lie at the paths."""
+        return tuple(sorted({hit.path for hit in map(self.at, paths) if hit and hit.path}))
+
     def _past_links(self, place: str) -> str | None:
         """A `..` after a link leads up from where the link ends."""
         before, _, after = place.rpartition("/../")
@@ -224,20 +228,22 @@ class UnlistedHeaders:
             self._harmless |= seen
         return tuple(sorted(project_files))
 
-    def beyond_project(self, headers: Iterable[str]) -> tuple[set[str], list[str]]:
-        """The `externals` and the `unexpanded` of these, and of the headers below the root that they include."""
-        externals: set[str] = set()
-        unexpanded = []
-        pending = sorted(headers)
-        seen = set(pending)
-        for header in pending:
-            step = self._step(header)
-            externals |= step.externals
-            unexpanded += [f"{operand} in {header}" for operand in step.unexpanded]
-            new = sorted(each for each in step.unlisted - seen if not is_outside(each))
-            seen.update(new)
+    def externals_behind(self, headers: Iterable[str]) -> set[str]:
+        return {spelling for header in self._with_inner(headers) for spelling in self._step(header).externals}
+
+    def unexpanded_behind(self, headers: Iterable[str]) -> list[str]:
+        inner = self._with_inner(headers)
+        return [f"{operand} in {header}" for header in inner for operand in self._step(header).unexpanded]
+
+    def _with_inner(self, headers: Iterable[str]) -> set[str]:
+        """These, and the unlisted headers below the root that they lead to."""
+        reached = set(headers)
+        pending = list(reached)
+        while pending:
+            new = {each for each in self._step(pending.pop()).unlisted - reached if not is_outside(each)}
+            reached |= new
             pending += new
-        return externals, unexpanded
+        return reached
 
     def on_disk(self, spelling: str) -> Iterator[Resolution]:
         """What the spelling leads to from any build's folders, or with none given, from a likely build folder."""

@@ -168,7 +168,7 @@ class Resolver:
         if self._roots is None or name.spelling not in self._roots.evidence.shadowing:
             return None
         roots = self._roots.evidence.shadowing[name.spelling]
-        candidates = self._project_files([root + name.spelling for root in roots])
+        candidates = self.lookup.project_files([root + name.spelling for root in roots])
         return _unresolved(AMBIGUOUS, candidates)
 
     def _from_inferred_root(self, name: HeaderName, folder: str) -> Resolution | None:
@@ -177,7 +177,9 @@ class Resolver:
         root = self._roots.choose(name, folder)
         if root is not None:
             found = self.lookup.at(root + name.spelling) or EXTERNAL_HEADER
-            rivals = self._project_files([each + name.spelling for each in self._roots.rivals(name, folder, root)])
+            rivals = self.lookup.project_files(
+                [each + name.spelling for each in self._roots.rivals(name, folder, root)]
+            )
             rivals = tuple(path for path in rivals if found.path and path != found.path)
             return Resolution(found.path, rivals=rivals, inferred_root=root)
         is_only_wrapper = self._roots.is_wrapped(name) and len(self.lookup.index.roots(name.spelling)) == 1
@@ -223,7 +225,7 @@ class Resolver:
             folders.append(f"/{framework}/")
         name = name_of(spelling)
         roots = self.lookup.index.roots(name)
-        return self._project_files([root + name for root in roots if any(each in f"/{root}" for each in folders)])
+        return self.lookup.project_files([root + name for root in roots if any(each in f"/{root}" for each in folders)])
 
     def _from_other_case(self, name: HeaderName, folder: str) -> Resolution | None:
         tail = without_ascent(name.spelling)
@@ -234,20 +236,20 @@ class Resolver:
             searched = {each.lower() for each in self.search.folders_for(name.form)}
             paths = [path for path in paths if path[: -len(tail)].lower() in searched]
         if not self.search_path.ignores_case:
-            return _unresolved(WRONG_CASE, self._project_files(paths))
+            return _unresolved(WRONG_CASE, self.lookup.project_files(paths))
         spellings = {name.spelling.removesuffix(tail) + path[-len(tail) :] for path in paths}
         if len(spellings) == 1:
             as_stored = HeaderName(spellings.pop(), name.form)
             found = self._from_inferred_root(as_stored, folder)
             if found:
                 return found
-        return _unresolved(AMBIGUOUS, self._project_files(paths))
+        return _unresolved(AMBIGUOUS, self.lookup.project_files(paths))
 
     def _from_build_folders(self, name: HeaderName) -> Resolution | None:
         """What a build has made, or will make, of the project's files."""
         if self._roots:
             hits = list(self.lookup.unlisted_headers.on_disk(name.spelling))
-            linked = self._project_files([hit.path for hit in hits if hit.path])
+            linked = self.lookup.project_files([hit.path for hit in hits if hit.path])
             if linked:
                 return Resolution(None, AMBIGUOUS, linked)
             if hits:
@@ -276,12 +278,8 @@ class Resolver:
     def _namesakes(self, spelling: str) -> tuple[str, ...]:
         """The project's files whose paths end in the spelling."""
         if spelling not in self._namesakes_by_spelling:
-            self._namesakes_by_spelling[spelling] = self._project_files(self.lookup.index.ending_with(spelling))
+            self._namesakes_by_spelling[spelling] = self.lookup.project_files(self.lookup.index.ending_with(spelling))
         return self._namesakes_by_spelling[spelling]
-
-    def _project_files(self, paths: list[str]) -> tuple[str, ...]:
-        hits = map(self.lookup.at, paths)
-        return tuple(sorted({hit.path for hit in hits if hit and hit.path}))
 
 
 def _unresolved(problem: str, candidates: tuple[str, ...]) -> Resolution | None:
@@ -308,6 +306,7 @@ class Search:
         self._is_empty = not (
             search_path.folders or search_path.quote_folders or search_path.prefixes or search_path.frameworks
         )
+        self._borrowed = frozenset(search_path.borrowed)
         self._found_on_path: dict[HeaderName, Resolution | None] = {}
 
     def find(self, name: HeaderName, folder: str) -> Resolution | None:
@@ -358,16 +357,16 @@ class Search:
         first = next(hits, None)
         if first and first.path and self._may_be_hidden_by_system(name):
             return Resolution(None, AMBIGUOUS, (first.path,))
-        if first is None or not self._search_path.borrowed:
+        if first is None or not self._borrowed:
             return first
-        given = [folder for folder in self.folders_for(name.form) if folder not in self._search_path.borrowed]
-        return next(self._hits(name.spelling, given), None) or self._borrowed(name, [first, *hits])
+        given = [folder for folder in self.folders_for(name.form) if folder not in self._borrowed]
+        return next(self._hits(name.spelling, given), None) or self._from_borrowed(name, [first, *hits])
 
-    def _borrowed(self, name: HeaderName, hits: Sequence[Resolution]) -> Resolution:
+    def _from_borrowed(self, name: HeaderName, hits: Sequence[Resolution]) -> Resolution:
         """For a file that no command compiles. It may be another platform's, whose build has other folders."""
         first = hits[0]
-        namesakes = map(self._lookup.at, self._lookup.index.ending_with(normalize_path(name.spelling)))
-        paths = {hit.path for hit in (*hits, *namesakes) if hit and hit.path}
+        namesakes = self._lookup.project_files(self._lookup.index.ending_with(normalize_path(name.spelling)))
+        paths = {*namesakes, *(hit.path for hit in hits if hit.path)}
         if self._search_path.unordered and len({hit.path for hit in hits}) > 1:
             return Resolution(None, AMBIGUOUS, tuple(sorted(paths)))
         return first._replace(rivals=tuple(sorted(paths - {first.path}))) if first.path else first

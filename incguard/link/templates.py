@@ -30,17 +30,14 @@ def with_externals(lookup: HeaderLookup, found: Resolution, name: HeaderName) ->
     if found.path or is_system_header(name.spelling):
         return found
     makers = lookup.makers_of(name) if name_of(name.spelling) in lookup.makers_by_name else ()
-    is_own = found.unlisted and (makers or not is_outside(found.unlisted))
-    headers = [found.unlisted] if found.unlisted and is_own else []
-    if not headers and not makers:
+    on_disk = [found.unlisted] if found.unlisted and (makers or not is_outside(found.unlisted)) else []
+    if not on_disk and not makers:
         return found
-    externals, _ = lookup.unlisted_headers.beyond_project([*headers, *makers])
+    externals = map(external_path, lookup.unlisted_headers.externals_behind([*on_disk, *makers]))
     # Once the header is built, nothing is left to fill in.
-    is_built = headers and found.unlisted not in makers
-    _, unexpanded = lookup.unlisted_headers.beyond_project(headers if is_built else makers)
-    return found._replace(
-        externals=tuple(sorted(map(external_path, externals))), unexpanded=min(unexpanded, default="")
-    )
+    is_built = on_disk and found.unlisted not in makers
+    unexpanded = lookup.unlisted_headers.unexpanded_behind(on_disk if is_built else makers)
+    return found._replace(externals=tuple(sorted(externals)), unexpanded=min(unexpanded, default=""))
 
 
 def against_templates(

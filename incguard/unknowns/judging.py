@@ -67,6 +67,11 @@ class Judge:
         return possible_graph(self.matcher, self.with_meanings) if self.with_meanings else None
 
     @cached_property
+    def possible_with_externals(self) -> Possible:
+        """For the rules that follow chains to external headers."""
+        return possible_graph(self.matcher, [*self.with_meanings, *self.leading_out])
+
+    @cached_property
     def own_outside_docs(self) -> set[tuple[str, str]]:
         return seemingly_own(self.matcher.graph)
 
@@ -159,16 +164,17 @@ class ContextJudge:
         judge = self._judge
         if Cause.AMBIGUOUS in certain.sight.ignores:
             return None
-        # These depend on the rule's patterns, so such a rule has a graph of its own.
         selections = list(selections_in(dict(certain.options)))
-        more = (
-            list(with_guesses(outside_docs, judge.own_outside_docs, selections, self._matcher)) if outside_docs else []
-        )
-        if certain.sight.follows and not certain.measure and any(each.names_externals for each in selections):
-            more += judge.leading_out
-        if more:
-            own = possible_graph(self._matcher, [*judge.with_meanings, *more])
-            return own, own.view(self._choice)
+        names_externals = any(each.names_externals for each in selections)
+        leading_out = judge.leading_out if names_externals and certain.sight.follows and not certain.measure else []
+        if outside_docs:
+            # The guesses depend on the rule's patterns, so each rule has a graph of its own.
+            guessed = list(with_guesses(outside_docs, judge.own_outside_docs, selections, self._matcher))
+            if guessed:
+                own = possible_graph(self._matcher, [*judge.with_meanings, *guessed, *leading_out])
+                return own, own.view(self._choice)
+        if leading_out:
+            return judge.possible_with_externals, judge.possible_with_externals.view(self._choice)
         if judge.possible and self.possible_view is not self.view:
             return judge.possible, self.possible_view
         return None

@@ -213,7 +213,11 @@ def _not_reached_from_own_part(first: Trial, unshown: set[int]) -> set[int]:
     """A unit of one layer or member may reach what a header of another may not."""
     known = first.starts - unshown
     parts = [part.files for start in first.sight.starts or () for part in start.split()] or [first.starts]
-    return {file for part in parts if part & unshown for file in (part & unshown) - first.view.reach(part & known)}
+    not_reached: set[int] = set()
+    for part in parts:
+        if in_part := unshown & part:
+            not_reached |= in_part - first.view.reach(part & known)
+    return not_reached
 
 
 def _measured_by_maps(first: Trial) -> set[int]:

@@ -154,8 +154,8 @@ def _judge_values(first: Trial, second: Trial, possible: Possible, measure: Meas
     limit = first.options["limit"]
     certain = measure.values(first.view)
     highest: Callable[[int], int]
-    unread = first.view.graph.unknowns(Cause.UNREAD_HEADER)
     if measure.is_depth:
+        unread = first.view.graph.unknowns(Cause.UNREAD_HEADER)
         highest = _highest_depths(first.view, _through_headers(view, unread)).__getitem__
     else:
         highest = measure.values(view)

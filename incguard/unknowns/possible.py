@@ -34,8 +34,8 @@ class _PossibleIncludes(NamedTuple):
         for unknown, target, may_mean in self.by_includer.get(file, ()):
             at_line = (each for each in includes if each.target == target and each.line == unknown.line)
             written = next(at_line, Include(file, target))
-            possible = written._replace(evidence=POSSIBLE, problem=None, outside_docs=False)
-            possible = possible._replace(contexts=unknown.contexts or written.contexts)
+            contexts = unknown.contexts or written.contexts
+            possible = written._replace(evidence=POSSIBLE, problem=None, outside_docs=False, contexts=contexts)
             for meant, path in zip(may_mean, unknown.may_mean or (), strict=True):
                 # An external header behind another is known by its own spelling.
                 spelling = path[1:-1] if path.startswith("<") else possible.spelling

@@ -1,8 +1,7 @@
 """A chain through a header that the build makes, from a template or a grammar, is never passed in silence."""
 
-import json
-
 import pytest
+from link_support import assert_clean, database, doubts
 from support import check, rule, run
 
 BAN = rule("forbidden", from_="app/", to="secret/")
@@ -10,20 +9,11 @@ NO_THREADS = rule("forbidden", from_="app/", to="<pthread.h>")
 WITH_THREADS = {"app/a.c": '#include "config.h"\n', "cmake/config.h.in": "#include <pthread.h>\n"}
 
 
-def doubts(*arguments):
-    return check(*arguments).messages("coverage")
-
-
-def assert_clean(*arguments):
-    assert check("--strict", *arguments, expect=0).findings == []
-
-
 def configure(box):
     """Gives a compile database that searches build/, which git ignores."""
-    entry = {"directory": str(box.root), "file": "app/a.c", "command": "cc -I. -Ibuild -c app/a.c"}
-    box.write({".gitignore": "build/\n", "build/compile_commands.json": json.dumps([entry])})
+    box.write({".gitignore": "build/\n", "build/CMakeCache.txt": ""})
     box.git("init", "-q")
-    return "build/compile_commands.json"
+    return database(box, {"app/a.c": "-I. -Ibuild"})
 
 
 @pytest.mark.parametrize(
@@ -144,10 +134,10 @@ def test_one_template_may_include_the_header_of_another(box):
 def test_an_include_that_the_build_fills_in_may_be_anything_until_it_has(box, operand):
     files = {"app/a.c": '#include "config.h"\n', "config.h.in": f"#include {operand}\n", "secret/s.h": ""}
     box.write(files, BAN)
-    database = configure(box)
-    assert " in config.h.in)" in doubts(database)[0]
+    commands = configure(box)
+    assert " in config.h.in)" in doubts(commands)[0]
     box.write({"build/config.h": "#include <stdio.h>\n"})
-    assert_clean(database)
+    assert_clean(commands)
 
 
 def test_an_external_header_behind_a_template_is_a_doubt_until_it_is_settled(box):

@@ -4,18 +4,11 @@ import json
 import os
 
 import pytest
+from link_support import assert_clean, doubts
 from support import check, edges, graph, includes_of, rule, run, symlink
 
 BAN = rule("forbidden", from_="app/", to="secret/")
 SEARCHED = 'include-dirs = ["app"]\n'
-
-
-def doubts(*arguments):
-    return check(*arguments).messages("coverage")
-
-
-def assert_clean(*arguments):
-    assert check("--strict", *arguments, expect=0).findings == []
 
 
 def write_database(box, *commands):

@@ -205,25 +205,11 @@ class _Assembler:
 
 def _keep_differing_jobs_apart(builder: GraphBuilder, jobs: Sequence[_Job]) -> None:
     """A header's "impl.h" may be another file for each target, or behind an #if. Jobs that differ get contexts."""
-    groups: list[tuple[_Choices, list[_Job]]] = []
-    asked: dict[int, set[str]] = defaultdict(set)
-    for job in jobs:
-        for source, target in job.edges:
-            if source != job.unit and builder.kinds[target] == PROJECT:
-                asked[source].add(name_of(builder.paths[target]))
-    for job in jobs:
-        choices = _choices_of(job, asked, builder.paths)
-        for agreed, members in groups:
-            if all(agreed.get(name, files) & files for name, files in choices.items()):
-                agreed.update({name: agreed.get(name, files) & files for name, files in choices.items()})
-                members.append(job)
-                break
-        else:
-            groups.append((choices, [job]))
+    groups = _jobs_that_agree(builder, jobs)
     if len(groups) < 2:
         return
     contexts_of_edge: dict[tuple[int, int], set[str]] = defaultdict(set)
-    for number, (_, members) in enumerate(groups, 1):
+    for number, members in enumerate(groups, 1):
         name = f"log {number} ({min(builder.paths[job.unit] for job in members)})"
         builder.contexts[name] = None
         edges = set().union(*(job.edges for job in members))
@@ -236,6 +222,25 @@ def _keep_differing_jobs_apart(builder: GraphBuilder, jobs: Sequence[_Job]) -> N
         includes[:] = [
             each._replace(contexts=frozenset(contexts_of_edge[each.source, each.target])) for each in includes
         ]
+
+
+def _jobs_that_agree(builder: GraphBuilder, jobs: Sequence[_Job]) -> list[list[_Job]]:
+    asked: dict[int, set[str]] = defaultdict(set)  # by header, the names of the project's files that it includes
+    for job in jobs:
+        for source, target in job.edges:
+            if source != job.unit and builder.kinds[target] == PROJECT:
+                asked[source].add(name_of(builder.paths[target]))
+    groups: list[tuple[_Choices, list[_Job]]] = []
+    for job in jobs:
+        choices = _choices_of(job, asked, builder.paths)
+        for agreed, members in groups:
+            if all(agreed.get(name, files) & files for name, files in choices.items()):
+                agreed.update({name: agreed.get(name, files) & files for name, files in choices.items()})
+                members.append(job)
+                break
+        else:
+            groups.append((choices, [job]))
+    return [members for _, members in groups]
 
 
 def _choices_of(job: _Job, asked: Mapping[int, Collection[str]], paths: Sequence[str]) -> _Choices:

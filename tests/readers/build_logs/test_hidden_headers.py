@@ -1,8 +1,7 @@
 """Precompiled and forced headers, as real compilers and build tools hide them."""
 
-import json
-
 import pytest
+from link_support import database
 from support import check, need, rule
 
 NO_SECRET = rule("forbidden", from_="app/", to="secret/")
@@ -191,7 +190,5 @@ def test_msvc_hides_a_precompiled_header(box, log):
 def test_only_a_compile_database_shows_the_header_that_a_log_hides(box, compile_with):
     compile_with("gcc", "-include", "lib/p.h")
     assert "p.h is precompiled or forced" in check(".", "log").messages("coverage")[0]
-    entry = {"directory": str(box.root), "file": "app/a.c", "command": "gcc -include lib/p.h -c app/a.c"}
-    box.write({"compile_commands.json": json.dumps([entry])})
-    result = check("compile_commands.json", "log")
+    result = check(database(box, {"app/a.c": "-include lib/p.h"}), "log")
     assert (result.places, result.messages("coverage")) == ([("lib/p.h", 3)], [])
