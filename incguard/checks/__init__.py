@@ -31,6 +31,8 @@ BUILT_IN = (
     "orphans",
     "guards",
     "cmake-targets",
+    "bazel-targets",
+    "ros-packages",
     "deps-files",
 )
 

@@ -161,10 +161,10 @@ class RuleType(NamedTuple):
     review: Callable[[View, Options], Iterable[ConfigFault]] | None = None
     # Reads what the project declares, once. `check` and `review` find the result among the options, as PREPARED.
     prepare: Callable[[ProjectFiles, View, Options], Any] | None = None
-    # Gives the folder of the build whose search paths and macros the sources are to be read with.
-    find_build: Callable[[ProjectFiles, Options], str] | None = None
-    # Gives the files of each of the project's targets, from what was prepared.
-    targets: Callable[[Any], Mapping[str, AbstractSet[int]]] | None = None
+    # Gives the build whose search paths and macros the sources are to be read with, if there is one.
+    build_input: Callable[[ProjectFiles, Options], Any] | None = None
+    # Gives the files of each of the project's targets, from what was prepared and the graph's `ids`.
+    targets: Callable[[Any, Mapping[str, int]], Mapping[str, AbstractSet[int]]] | None = None
 
 
 def at_include(include: Include, message: str) -> Violation:

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from collections.abc import Set as AbstractSet
 
 from incguard.checks.contract import PREPARED, Options, RuleType, Violation, at_include, bound, files_of, following
-from incguard.declared.project_files import PrivateHeader, ProjectFiles, private_headers
+from incguard.declared.pragmas import Pragmas, PrivateHeader, read_project_pragmas
+from incguard.declared.project_files import ProjectFiles
 from incguard.graph import walks
 from incguard.graph.model import Reading
-from incguard.graph.names import ancestors, ends_with_path, folder_of, without_ascent
+from incguard.graph.names import ends_with_path, without_ascent
 from incguard.graph.units import unit_names
 from incguard.graph.unknown import Cause, Unknown
 from incguard.graph.view import View
@@ -20,7 +21,7 @@ from incguard.policy.selection import Selection, selections_in
 def prepare(project: ProjectFiles, view: View, options: Options) -> object:
     if not options["iwyu"]:
         return None
-    return private_headers(project, [view.paths[file] for file in view.files])
+    return read_project_pragmas(project, view)
 
 
 def check(view: View, options: Options) -> Iterator[Violation | Unknown]:
@@ -28,7 +29,7 @@ def check(view: View, options: Options) -> Iterator[Violation | Unknown]:
     for part in options["files"].split() if options["files"] else ():
         yield from _check_part(view, part, bound(options["visible-to"], part.binding))
     if options["iwyu"]:
-        if Reading.ALL.isdisjoint(view.graph.provenance.readings) and not options[PREPARED]:
+        if Reading.ALL.isdisjoint(view.graph.provenance.readings) and not options[PREPARED].private:
             yield Unknown(Cause.NO_PRAGMAS)
         insiders = files_of(options["files"]) | files_of(options["visible-to"])
         yield from pragma_violations(view, options[PREPARED], insiders)
@@ -64,17 +65,18 @@ RULE = RuleType(
 # Includes of the headers that an IWYU pragma makes private.
 
 
-def pragma_violations(
-    view: View, headers: Mapping[str, PrivateHeader], insiders: AbstractSet[int]
-) -> Iterator[Violation]:
+def pragma_violations(view: View, pragmas: Pragmas, insiders: AbstractSet[int]) -> Iterator[Violation]:
     """`insiders` may include them all."""
+    headers = pragmas.private
     paths = view.paths
     marked = {view.graph.ids[path] for path in headers}
     includers = walks.step(view.includers, marked) - insiders
     unit_of = unit_names(view.graph, includers | marked)
     for include in view.includes_of(marked, includers):
         header = headers[paths[include.target]]
-        if unit_of[include.source] == unit_of[include.target] or _may_include(paths[include.source], header, headers):
+        if unit_of[include.source] == unit_of[include.target] or _may_include(paths[include.source], header, pragmas):
+            continue
+        if pragmas.exports(paths[include.source], include.line):
             continue
         message = f"{paths[include.target]} is private, by its IWYU pragma"
         if header.public_headers:
@@ -82,12 +84,11 @@ def pragma_violations(
         yield at_include(include, message)
 
 
-def _may_include(path: str, header: PrivateHeader, headers: Mapping[str, PrivateHeader]) -> bool:
+def _may_include(path: str, header: PrivateHeader, pragmas: Pragmas) -> bool:
+    headers = pragmas.private
     if any(ends_with_path(path, without_ascent(public)) for public in header.public_headers):
         return True
     # The private parts of one public header belong together.
     if path in headers and headers[path].public_headers == header.public_headers:
         return True
-    # A friend is written as its include would be, from whichever root.
-    spellings = [path.removeprefix(folder) for folder in ancestors(folder_of(path))]
-    return any(friend.fullmatch(spelling) for friend in header.friends for spelling in spellings)
+    return any(friend.search(name) for friend in header.friends for name in pragmas.names_of(path))

@@ -191,5 +191,5 @@ def groups_to_collapse(project: Project, graph: IncludeGraph) -> dict[str, Abstr
 def targets_to_collapse(project: Project, graph: IncludeGraph) -> Mapping[str, AbstractSet[int]]:
     targets = target_files(project, graph)
     if not targets:
-        raise IncguardError("--collapse targets needs a cmake-targets rule. Add --config cmake.")
+        raise IncguardError("--collapse targets needs a rule that reads the build. Add --config cmake, bazel or ros.")
     return targets

@@ -49,7 +49,7 @@ def target_files(project: Project, graph: IncludeGraph) -> Mapping[str, Abstract
     """Empty unless a rule reads the build's targets."""
     for rule in project.scope().rules():
         if targets_of := rule_type(rule.type).targets:
-            return targets_of(prepared(rule, Matcher(graph), project.files).options[PREPARED])
+            return targets_of(prepared(rule, Matcher(graph), project.files).options[PREPARED], graph.ids)
     return {}
 
 

@@ -79,6 +79,12 @@ class Outline(NamedTuple):
     def between(self, first_line: int, last_line: int) -> list[Statement]:
         return self.statements[self.index_at(first_line) + 1 : max(self.index_at(last_line), 0)]
 
+    def is_dead(self, line: int) -> bool:
+        """Whether it is under `#if 0`, or after the first branch of an `#if 1`."""
+        around = [index for index, each in enumerate(self.branches) if each.line < line < each.endif_line]
+        branches = self.branches_around(Statement(CODE, "", line, max(around, default=WHOLE_FILE)))
+        return any(each.own_test in _NEVER or each.test == Clause("1", is_negated=True) for each in branches)
+
     def tests_but(self, if_line: int) -> list[Clause]:
         """Of every #if and #elif but one."""
         return [each.own_test for each in self.branches if each.own_test and each.line != if_line]

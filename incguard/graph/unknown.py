@@ -61,6 +61,7 @@ class Cause:
     STALE_BUILD = "stale"
     OWNERLESS = "ownerless"
     UNKNOWN_LINK = "links"
+    UNEXPANDED = "unexpanded"  # a source that a part of a BUILD file which is not known may compile
 
 
 # The causes that leave a file of the graph incomplete. Of two inputs, the one with the earlier cause knows more.
@@ -95,6 +96,7 @@ NOT_IN_GRAPH = (Cause.ENDING, Cause.UNSEEN)
 UNRESOLVED = (Cause.AMBIGUOUS, Cause.WRONG_CASE, Cause.SEVERAL_DECLARE, Cause.UNREAD_HEADER)
 # A file keeps these. An unresolved include is an unknown by its own fields.
 KEPT_BY_FILE = (*GAPS, Cause.LEADS_OUT, Cause.GUESSED, Cause.UNEXPLAINED)
+OF_THE_BUILD = (Cause.STALE_BUILD, Cause.OWNERLESS, Cause.UNKNOWN_LINK, Cause.UNEXPANDED)
 ABOUT_TARGETS = (*UNRESOLVED, Cause.LEADS_OUT, Cause.GUESSED, Cause.OUTSIDE_DOCS)
 
 
@@ -112,7 +114,7 @@ class Unknown(NamedTuple):
     @property
     def key(self) -> tuple[str, str, str]:
         """The same for as long as it is there, though lines move and other unknowns come and go."""
-        is_about_others_too = self.cause in (Cause.NO_ROUTE, Cause.STALE_BUILD, Cause.OWNERLESS)
+        is_about_others_too = self.cause in (Cause.NO_ROUTE, *OF_THE_BUILD)
         return self.cause, self.path, self.target if is_about_others_too else self.detail
 
     @property

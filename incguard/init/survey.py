@@ -25,13 +25,13 @@ from incguard.graph.unknown import Cause
 from incguard.graph.view import View
 from incguard.init.vendored import find_vendored
 from incguard.policy.config import CONFIG_NAMES
-from incguard.policy.writing import exact_pattern, inline_toml, literal_pattern, toml_row
-from incguard.readers.cmake import build_folders, configuring_commands
+from incguard.policy.writing import inline_toml, literal_pattern, toml_row
+from incguard.readers.cmake.folders import build_folders, configuring_commands
 from incguard.readers.doxygen.documents import READINGS
 from incguard.readers.doxygen.formats import Format, home_of, site_index
 from incguard.readers.doxygen.source_lines import Predefined, macros_for
 from incguard.readers.inputs import Kind
-from incguard.session.combining import has_include_rules, is_built_by_cmake
+from incguard.session.combining import has_include_rules, has_ros_packages, is_built_by_bazel, is_built_by_cmake
 from incguard.session.project import Project
 
 _BUILD_FOLDER = re.compile(r"(build|out|cmake-build|_build|docs?|doxygen|html|xml|api)([-_.].*)?", re.I)
@@ -248,7 +248,7 @@ def _roots(graph: IncludeGraph, own: Iterable[str]) -> list[str]:
     return [root.rstrip("/") or "." for root, count in uses.most_common() if count]
 
 
-# The rules for what a project's DEPS files or CMake targets already say.
+# The rules for what a project's DEPS files, build files or manifests already say.
 
 
 class Declared(NamedTuple):
@@ -271,6 +271,10 @@ def declared_rules(project: Project, with_config: Callable[[str], Project]) -> I
             commands = configuring_commands(project.root, f"{project.root}/build")
             tried = tried._replace(advice="\n".join(["First run:", *(f"  {command}" for command in commands)]))
         yield tried
+    if is_built_by_bazel(project.tree):
+        yield _tried(with_config, "bazel-targets", "Each Bazel target may include only the headers of its direct deps.")
+    if has_ros_packages(project.tree):
+        yield _tried(with_config, "ros-packages", "Each ROS package may include only those that it depends on.")
 
 
 def rule_text(rule_type: str) -> str:
@@ -285,8 +289,6 @@ def _tried(with_config: Callable[[str], Project], rule_type: str, comment: str) 
         return Declared(rule_type, comment, None, advice=str(error))
     advice = ""
     if any(doubt.cause == Cause.OWNERLESS for doubt in result.doubts):
-        ownership = result.rule.options[PREPARED].ownership
-        owners = ownership.suggested_owners(ownership.ownerless_headers())
-        rows = [toml_row(name, list(map(exact_pattern, paths))) for name, paths in owners.items()]
+        rows = [toml_row(*row) for row in result.rule.options[PREPARED].build.guessed_owners.items()]
         advice = "\n".join(["No target lists these headers. This is a guess at their owners:", "[rule.owners]", *rows])
     return Declared(rule_type, comment, len(distinct(result.violations)), advice)

@@ -16,6 +16,7 @@ from incguard.fs.text import source_in_utf_8
 from incguard.graph.conventions import SYSTEM_FOLDERS, is_system_header
 from incguard.graph.endings import BISON_ENDINGS, TEMPLATE_ENDINGS, header_made_from
 from incguard.graph.names import folder_of, is_absolute, name_of, normalize_path, without_ending
+from incguard.link.declared_search import DeclaredMeanings
 from incguard.link.sources import SearchPath, Sources
 
 
@@ -49,6 +50,7 @@ class HeaderLookup:
         self.tree = tree = sources.tree
         self.index = sources.index
         self.hints = settings.hints
+        self.declared = settings.declared and DeclaredMeanings(settings.declared, sources.index)
         self.forced_headers = {header for unit in sources.units for header in unit.forced}
         self.absent = [path for path in sorted(tree.absent) if not settings.is_set_aside(path)]
         self.has_generated = settings.is_generated is not None

@@ -41,7 +41,7 @@ class Resolver:
 
     def resolve(self, name: HeaderName, folder: str) -> Resolution:
         """For an include in a file in `folder`."""
-        found = self.search.find(name, folder) or self._from_hint(name, folder)
+        found = self.search.find(name, folder) or self._from_hint(name, folder) or self._from_build_files(name, folder)
         if found is None:
             plain = HeaderName(normalize_path(name.spelling), name.form)
             searched = self._roots.evidence.proven if self._roots else ()
@@ -92,7 +92,9 @@ class Resolver:
         For one in quotes, that holds among the folders where `HeaderLookup.may_be_beside` is false.
         """
         spelling = name.spelling
-        if self.lookup.hints or spelling != normalize_path(spelling) or spelling.startswith("../"):
+        if self.lookup.hints or self.lookup.declared:
+            return _EveryFolder()
+        if spelling != normalize_path(spelling) or spelling.startswith("../"):
             return _EveryFolder()
         if name_of(spelling) in self.lookup.makers_by_name:
             return _EveryFolder()
@@ -121,6 +123,16 @@ class Resolver:
         if not hinted:
             return None
         return self.lookup.at(hinted) or EXTERNAL_HEADER
+
+    def _from_build_files(self, name: HeaderName, folder: str) -> Resolution | None:
+        if not self.lookup.declared or self._is_exact:
+            return None
+        paths = self.lookup.declared.of(HeaderName(normalize_path(name.spelling), name.form), folder)
+        if paths is None:
+            return None
+        if len(paths) == 1:
+            return self.lookup.at(paths[0]) or from_templates(self.lookup, name) or EXTERNAL_HEADER
+        return _unresolved(AMBIGUOUS, self.lookup.project_files(paths)) or EXTERNAL_HEADER
 
     def _guess(self, name: HeaderName, folder: str) -> Resolution:
         """For an include that the search did not find."""

@@ -14,6 +14,7 @@ from incguard.cpp.expression import SOME_VALUE, Macros
 from incguard.fs.snapshot import Tree
 from incguard.graph.endings import is_source, may_be_preprocessed, sources_among
 from incguard.graph.names import FileIndex
+from incguard.link.declared_search import DeclaredSearch
 
 
 class _ByEnding(NamedTuple):
@@ -204,6 +205,7 @@ class SourceSettings(NamedTuple):
     is_generated: Callable[[str, bool], bool] | None = None
     # What Doxygen took a spelling in a folder to mean. It outranks inference, but not a search path.
     hints: Mapping[tuple[str, HeaderName], str] = {}
+    declared: DeclaredSearch | None = None  # it too outranks inference, but not a search path
     endings: tuple[str, ...] = ()  # of more files to read, in lower case
     harmless_flags: tuple[str, ...] = ()  # how they start
     # Whether to work out `Include.follows_code`, for which the files that repeat an include are read again.

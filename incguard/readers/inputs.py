@@ -30,6 +30,7 @@ class Kind:
     SOURCES = "sources"
     DATABASE = "database"
     CMAKE_BUILD = "cmake-build"  # a folder with a reply, which a rule brings in
+    BAZEL_QUERY = "bazel-query"  # a rule brings it in too
     DEPFILE = "depfile"
     NINJA = "ninja"
     LOG = "log"

@@ -11,9 +11,13 @@ from incguard.errors import IncguardError
 from incguard.fs.paths import relative_path
 from incguard.fs.text import parse_json
 from incguard.graph.model import IncludeGraph, Notice, Reading
+from incguard.link.declared_search import DeclaredSearch
 from incguard.link.reader import read_sources
 from incguard.link.sources import Sources, Unit
-from incguard.readers.cmake import read_reply
+from incguard.readers.bazel.build_files import read_build_files, workspace_markers
+from incguard.readers.bazel.query import read_query
+from incguard.readers.bazel.search import declared_search
+from incguard.readers.cmake.reply import read_reply
 from incguard.readers.database.entries import stream_items
 from incguard.readers.database.reader import Database, NoUnitsError, read_database
 from incguard.readers.inputs import Input, Kind, ReadContext
@@ -38,6 +42,9 @@ def read(inputs: Sequence[Input], context: ReadContext) -> list[IncludeGraph]:
     databases = [*named, *filter(None, of_builds)]
     notices: list[Notice] = [notice for database in named for notice in database.notices]
     names = [each.path for each in inputs if each.kind == Kind.SOURCES]
+    declared, of_bazel = _search_of_bazel([each.path for each in inputs if each.kind == Kind.BAZEL_QUERY], context)
+    notices += of_bazel
+    context = context._replace(settings=context.settings._replace(declared=declared))
     sources = _open_sources(names, databases, context)
     reading = Reading.SOURCES
     if sources.units:
@@ -60,7 +67,8 @@ def _read_database(database: Input, context: ReadContext) -> Database:
 
 def _database_of_build(build: str, context: ReadContext) -> Database | None:
     reply = read_reply(context.build_files, build, context.root)
-    commands = [command for target in reply.targets for command in target.commands]
+    targets = [target for each in reply.configurations.values() for target in each.values()]
+    commands = [command for target in targets for command in target.commands]
     if not commands:
         return None
     try:
@@ -68,6 +76,21 @@ def _database_of_build(build: str, context: ReadContext) -> Database | None:
     except NoUnitsError:
         # A library of headers may compile nothing of its own.
         return None
+
+
+def _search_of_bazel(queries: Sequence[str], context: ReadContext) -> tuple[DeclaredSearch | None, list[Notice]]:
+    """A fault in a BUILD file stops only a rule that is about those. The others can do without its prefixes."""
+    tree = context.list_tree()
+    if queries:
+        return declared_search(read_query(context.build_files, queries[0], tree), tree), []
+    if all(map(context.settings.is_set_aside, workspace_markers(tree))):
+        return None, []
+    try:
+        workspaces = read_build_files(tree)
+    except IncguardError as error:
+        return None, [Notice("build-file", f"The search paths of Bazel's targets are not known. {error}")]
+    errors = [f"The search paths of some of Bazel's targets are not known. {error}" for error in workspaces.errors[:1]]
+    return declared_search(workspaces, tree), [Notice("build-file", error) for error in errors]
 
 
 def _open_sources(names: Sequence[str], databases: Sequence[Database], context: ReadContext) -> Sources:

@@ -26,7 +26,9 @@ class Reader(NamedTuple):
 
 DOXYGEN = Reader((Kind.SITE, Kind.DOCUMENTS), doxygen_formats.kind_of, doxygen.read)
 SAVED_GRAPHS = Reader((Kind.GRAPH,), saved_graph.kind_of, saved_graph.read)
-SOURCES = Reader((Kind.SOURCES, Kind.DATABASE, Kind.CMAKE_BUILD), source_input.kind_of, source_input.read)
+SOURCES = Reader(
+    (Kind.SOURCES, Kind.DATABASE, Kind.CMAKE_BUILD, Kind.BAZEL_QUERY), source_input.kind_of, source_input.read
+)
 BUILD_OUTPUT = Reader((Kind.DEPFILE, Kind.NINJA, Kind.LOG, Kind.OBJECT), compiler.kind_of, compiler.read)
 
 # A file goes to the first reader that knows it. Logs are last, since nearly any text can be in one.

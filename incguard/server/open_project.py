@@ -9,12 +9,12 @@ from incguard.checks import rule_type
 from incguard.cpp.guards import guard_of
 from incguard.cpp.outline import read_outline
 from incguard.cpp.scan import scan
-from incguard.declared.project_files import read_pragmas
+from incguard.declared.pragmas import read_pragmas
 from incguard.engine.result import Result
 from incguard.errors import IncguardError
 from incguard.graph.endings import is_source
 from incguard.link.repeats import header_from
-from incguard.readers.cmake import REPLY_FOLDER
+from incguard.readers.cmake.folders import REPLY_FOLDER
 from incguard.readers.inputs import Kind
 from incguard.server.watching import DiskState, WatchedDisk, git_files, times_of
 from incguard.session.project import Project

@@ -8,12 +8,14 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
 from incguard.declared.deps import NAME as DEPS_NAME
+from incguard.declared.ros import manifest_paths
 from incguard.engine.result import UNUSED, Finding, Result
 from incguard.errors import examples
 from incguard.fs.paths import command_line
 from incguard.fs.snapshot import Tree
 from incguard.graph.model import IncludeGraph, Notice, Reading
 from incguard.graph.names import name_of
+from incguard.readers.bazel.build_files import is_build_file, workspace_markers
 from incguard.session.project import Project
 
 Item = TypeVar("Item", bound=Hashable)
@@ -125,6 +127,10 @@ def fitting_packs(project: Project, graph: IncludeGraph) -> Iterator[tuple[str, 
             yield "chromium", "the rules of the DEPS files"
         if is_built_by_cmake(project.tree):
             yield "cmake", "that each target of a configured build includes only what it links"
+        if is_built_by_bazel(project.tree):
+            yield "bazel", "that each target includes only its direct deps"
+        if has_ros_packages(project.tree):
+            yield "ros", "that each package includes only what its package.xml depends on"
     if any(path.startswith("include/") for path in paths) and any(path.startswith(_PRIVATE_FOLDERS) for path in paths):
         yield "public-headers", "that include/ pulls in nothing private"
 
@@ -141,3 +147,12 @@ def has_include_rules(tree: Tree) -> bool:
 
 def is_built_by_cmake(tree: Tree) -> bool:
     return "CMakeLists.txt" in tree.files
+
+
+def is_built_by_bazel(tree: Tree) -> bool:
+    """A workspace further down is more often a library that was copied in."""
+    return any("/" not in path for path in workspace_markers(tree)) and any(map(is_build_file, tree.files))
+
+
+def has_ros_packages(tree: Tree) -> bool:
+    return any(re.search(rb"<package(\s+format|\s*>)", tree.read(path)) for path in manifest_paths(tree))

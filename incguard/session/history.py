@@ -151,7 +151,7 @@ class Revision:
         )
 
     def files(self, today: ProjectFiles) -> ProjectFiles:
-        return today._replace(list_tree=lambda: self._tree)
+        return today._replace(list_tree=lambda: self._tree, is_of_revision=True)
 
     @cached_property
     def renames(self) -> Renames:

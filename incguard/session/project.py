@@ -130,16 +130,16 @@ class Project:
         found = find_inputs(self.input_names(self.context), self.context)
         self.snapshot.rely_on(found.paths())
         if found.inputs and all(each.kind == Kind.SOURCES for each in found.inputs):
-            found.inputs.extend(Input(Kind.CMAKE_BUILD, build) for build in self._builds_of_rules())
+            found.inputs.extend(self._builds_of_rules())
         return found
 
-    def _builds_of_rules(self) -> list[str]:
+    def _builds_of_rules(self) -> list[Input]:
         builds = []
         for rule in self.config.rules:
-            find_build = rule_type(rule.type).find_build
-            if find_build and rule.severity != "off":
-                builds.append(find_build(self.files, rule.options))
-        return list(dict.fromkeys(builds))
+            build_input = rule_type(rule.type).build_input
+            if build_input and rule.severity != "off":
+                builds.append(build_input(self.files, rule.options))
+        return list(dict.fromkeys(filter(None, builds)))
 
     @cached_property
     def reads_own_inputs(self) -> bool:

@@ -147,7 +147,8 @@ _MESSAGES = {
     # The reader of the build words these, since the remedy depends on the build.
     Cause.STALE_BUILD: "{detail}",
     Cause.OWNERLESS: "{detail}",
-    Cause.UNKNOWN_LINK: "{detail}",
+    Cause.UNKNOWN_LINK: "{detail}{more}",
+    Cause.UNEXPANDED: "{paths} may be compiled, and cannot be checked: {detail}",
 }
 
 

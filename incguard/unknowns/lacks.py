@@ -59,6 +59,8 @@ def _outside_graph(first: Trial) -> list[Unknown]:
     unknowns = first.view.graph.unknowns(*(cause for cause in NOT_IN_GRAPH if cause not in sight.ignores))
     if not sight.enters_submodules:
         unknowns = [each for each in unknowns if not each.path.endswith("/")]
+    if skips := sight.skips:
+        unknowns = [each for each in unknowns if not skips(each.path)]
     if sight.starts is None or sight.inward:
         return unknowns
     return _selected(unknowns, sight.starts)

@@ -1,0 +1,1 @@
+"""Bazel's targets, in the model of `declared.targets`."""

@@ -1,0 +1,151 @@
+"""For each gap, the label to add and the command that adds it, or else why Bazel would refuse that."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+
+from incguard.declared.targets import Fault, Gap, Key, cycles_among
+from incguard.fs.paths import command_line
+from incguard.readers.bazel.query import COMMAND
+from incguard.readers.bazel.rules import CC_KINDS, UNKNOWN, Label, Rule, Workspaces
+
+
+class BazelAdvisor:
+    """`why_unknown` is by a target's key, or by those of a user and an owner."""
+
+    def __init__(self, workspaces: Workspaces, why_unknown: Mapping[Key, str], has_query: bool) -> None:
+        self._workspaces = workspaces
+        self._rules = {str(label): rule for label, rule in workspaces.rules.items()}
+        self._why_unknown = why_unknown
+        self._has_query = has_query
+
+    def advise(self, gaps: Collection[Gap]) -> dict[Gap, str]:
+        if not gaps:
+            return {}
+        owners = {gap: min(gap.owners, key=lambda owner: self._cost(gap.user, owner)) for gap in gaps}
+        edges = {
+            key: set(map(str, self._workspaces.labels(rule, "deps", "implementation_deps")))
+            for key, rule in self._rules.items()
+        }
+        # The commands must be accepted together too.
+        for gap, owner in owners.items():
+            edges[gap.user].update([owner] if gap.fault == Fault.UNDECLARED else [])
+        cycles = cycles_among(edges)
+        return {gap: self._message(gap, owner, owner in cycles[gap.user]) for gap, owner in owners.items()}
+
+    def doubt(self, gap: Gap) -> str:
+        keys = [*(f"{gap.user} {owner}" for owner in gap.owners), gap.user, *gap.owners]
+        key = next((each for each in keys if each in self._why_unknown), "")
+        return f"{gap.user} may lack a dependency for {gap.header}: {self.explain(key)}"
+
+    def explain(self, key: Key) -> str:
+        remedy = f"For the exact answer, run `{COMMAND} > targets.json`, and set the rule's `query` to that file."
+        if self._has_query:
+            remedy = "If the query covers all packages, look yourself, and add an exception."
+        return f"{self._why_unknown.get(key, 'a macro may have made more targets')}. {remedy}"
+
+    def _message(self, gap: Gap, owner: Key, closes_cycle: bool) -> str:
+        user = self._rules[gap.user]
+        if owner not in self._rules:
+            return (
+                f"{gap.user} {gap.verb}s a file that no target lists: add it to the srcs of {gap.user} at "
+                f"{_place(user)}, or to the hdrs of a dependency"
+            )
+        used = self._rules[owner]
+        if gap.fault == Fault.PRIVATE:
+            return (
+                f"{gap.user} {gap.verb}s a file that is private to {owner}: do without it, or move it from srcs to "
+                f"{'the hdrs of a library' if _is_program(used) else 'hdrs'} at {_place(used)}, and depend on that"
+            )
+        label = self._spelled(used.label, user.label)
+        if gap.fault == Fault.NOT_PASSED_ON:
+            return (
+                f"{gap.user} has {owner} only in implementation_deps, but other targets {gap.verb} this header: move "
+                f'"{label}" to deps at {_place(user)}{_buildozer(f"move implementation_deps deps {label}", user)}'
+            )
+        problem = f"{gap.user} {gap.verb}s a header of {owner}, which is not in its deps"
+        if closes_cycle:
+            return (
+                f"{problem}. Adding it would close a cycle, since {owner} needs {gap.user} too: remove the {gap.verb}, "
+                "move the header into a library that both depend on, or add the pair to `allow`"
+            )
+        if _is_test_only(used) and not _is_test_only(user) and user.kind in CC_KINDS:
+            return f"{problem}, and is testonly: remove the {gap.verb}, or make {gap.user} testonly and add it"
+        message = f'{problem}: add "{label}" to deps at {_place(user)}{_buildozer(f"add deps {label}", user)}'
+        if not self._is_visible(used, user.label):
+            # An attribute of its own replaces the package's default.
+            viewers = [each for each in used.strings("visibility") if each != "//visibility:private"]
+            viewers.append(self._spelled(user.label._replace(name="__pkg__"), used.label))
+            command = _buildozer(f"set visibility {' '.join(viewers)}", used)
+            message += f', and add "{viewers[-1]}" to its visibility at {_place(used)}{command}'
+        return message
+
+    def _cost(self, user: Key, owner: Key) -> tuple[bool, bool, bool, int, Key]:
+        """Of several targets that have the header, the one that is easiest to depend on."""
+        if owner not in self._rules:
+            return True, True, True, 0, owner
+        used = self._rules[owner]
+        is_hidden = not self._is_visible(used, self._rules[user].label)
+        return not used.is_cc, _is_test_only(used), is_hidden, len(used.strings("hdrs", "srcs")), owner
+
+    def _spelled(self, label: Label, within: Label) -> str:
+        names = [name for name, folder in self._workspaces.names.items() if folder == label.workspace]
+        repository = "" if label.workspace == within.workspace else f"@{min(names, default='')}"
+        return f"{repository}//{label.package}:{label.name}"
+
+    def _is_visible(self, used: Rule, user: Label) -> bool:
+        """A macro that was not expanded has a default of its own, which is most likely public."""
+        if used.label.folder == user.folder or used.has(UNKNOWN, "visibility"):
+            return True
+        if used.kind not in CC_KINDS and not used.strings("visibility"):
+            return True
+        viewers = self._workspaces.labels(used, "visibility")
+        for viewer in viewers:
+            if viewer.package == "visibility" and viewer.name in ("public", "private"):
+                specifications = [viewer.name]
+            elif viewer.name in ("__pkg__", "__subpackages__"):
+                specifications = [f"//{viewer.package}{'/...' if viewer.name != '__pkg__' else ''}"]
+            elif group := self._workspaces.rules.get(viewer):
+                specifications = group.strings("packages")
+                viewers += [each for each in self._workspaces.labels(group, "includes") if each not in viewers]
+            else:
+                specifications = []
+            if _takes(specifications, user, viewer.workspace):
+                return True
+        return False
+
+
+def _takes(specifications: Collection[str], user: Label, workspace: str) -> bool:
+    """They are as in a package_group."""
+
+    def matches(text: str) -> bool:
+        folder = text.partition("//")[2]
+        if folder.endswith("..."):
+            return f"{user.package}/".startswith(folder.removesuffix("...").lstrip("/"))
+        return text != "private" and folder == user.package
+
+    if "public" in specifications:
+        return True
+    is_excluded = any(matches(text) for text in specifications if text.startswith("-"))
+    return workspace == user.workspace and not is_excluded and any(map(matches, specifications))
+
+
+def _is_program(rule: Rule) -> bool:
+    return rule.kind.endswith(("_binary", "_test"))
+
+
+def _is_test_only(rule: Rule) -> bool:
+    return rule.kind.endswith("_test") or rule.strings("testonly") == ["1"]
+
+
+def _place(rule: Rule) -> str:
+    return f"{rule.path}:{rule.line}"
+
+
+def _buildozer(edit: str, rule: Rule) -> str:
+    """It edits the call in the BUILD file, which it finds by name."""
+    if rule.name_in_file is None:
+        return ""
+    command = command_line("buildozer", edit, f"//{rule.label.package}:{rule.name_in_file}")
+    where = f" in {rule.label.workspace}" if rule.label.workspace else ""
+    return f" (`{command}`{where})"

@@ -1,0 +1,290 @@
+"""From Bazel's rules to the model of targets, as `layering_check` sees them."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cached_property
+
+from incguard.declared.bazel.advice import BazelAdvisor
+from incguard.declared.project_files import ProjectFiles
+from incguard.declared.targets import Build, Configuration, Key, Owners, Target, certain_macros
+from incguard.errors import IncguardError, examples
+from incguard.fs.paths import relative_path
+from incguard.fs.snapshot import Tree
+from incguard.graph.endings import is_source, is_unit
+from incguard.graph.names import ancestors, folder_of, normalize_path
+from incguard.graph.unknown import Cause, Unknown
+from incguard.graph.view import View
+from incguard.link.sources import parse_macros
+from incguard.readers.bazel.build_files import build_files, read_build_files
+from incguard.readers.bazel.query import COMMAND, read_query
+from incguard.readers.bazel.rules import CC_KINDS, UNKNOWN, Label, Origin, Rule, Workspaces
+from incguard.readers.inputs import Input, Kind
+
+_FILES = ("srcs", "hdrs", "textual_hdrs", "non_arc_srcs")
+_DEPS = ("deps", "implementation_deps")
+# These may hold labels, and give no headers.
+_HARMLESS = {"name", "data", "visibility", "tags", "args", "env", "copts", "linkopts", "target_compatible_with"}
+_CHECKOUT_NANOSECONDS = 500_000_000  # a checkout writes a query and its BUILD files in any order
+
+
+def query_input(project: ProjectFiles, query: str | None) -> Input | None:
+    if query is None:
+        return None
+    return Input(Kind.BAZEL_QUERY, os.path.normpath(os.path.join(project.list_tree().root, query.replace("\\", "/"))))
+
+
+def full_label(text: str) -> str:
+    """As a target is named in findings. `//log` is `//log:log`."""
+    package = text.partition("//")[2] if "//" in text else text
+    text = text if "//" in text else f"//{text}"
+    return text.lstrip("@") if ":" in package else f"{text.lstrip('@')}:{package.rpartition('/')[2]}"
+
+
+def read_build(project: ProjectFiles, view: View, query: str | None) -> Build:
+    """Raises IncguardError."""
+    tree = project.list_tree()
+    stale: list[Unknown] = []
+    if given := query_input(project, query):
+        workspaces = read_query(project.build_files, given.path, tree)
+        if project.is_of_revision:
+            workspaces = _with_removed_deps(workspaces, tree, Tree(project.build_files, tree.root))
+        else:
+            stale = _staleness(given.path, workspaces, tree)
+    else:
+        workspaces = _evaluated(tree, may_be_empty=project.is_of_revision)
+    reader = _Reader(workspaces, tree, view)
+    configuration = Configuration("", reader.targets(), reader.generated_headers())
+    advisor = BazelAdvisor(workspaces, reader.why_unknown, has_query=bool(query))
+    return Build([configuration], advisor, [*stale, *reader.unchecked_sources(advisor)])
+
+
+def _evaluated(tree: Tree, may_be_empty: bool) -> Workspaces:
+    if not build_files(tree) and not may_be_empty:
+        raise IncguardError(f"{relative_path(tree.root)}: there is no BUILD file here, so no Bazel target to check.")
+    workspaces = read_build_files(tree)
+    if workspaces.errors:
+        raise IncguardError(
+            f"{workspaces.errors[0]}. If Bazel does not read this file, add its folder to .bazelignore."
+        )
+    return workspaces
+
+
+class _Reader:
+    def __init__(self, workspaces: Workspaces, tree: Tree, view: View) -> None:
+        self._workspaces = workspaces
+        self._tree = tree
+        self._view = view
+        self.why_unknown: dict[Key, str] = {}  # for each target that has something which could not be told
+        self._of_cc = {path for rule in workspaces.cc_rules for path in self._all_files(rule)}
+        self._guessed = {label: rule for label, rule in workspaces.rules.items() if self._may_be_cc(rule)}
+        self._rules = {rule.label: rule for rule in workspaces.cc_rules} | self._guessed
+        self._by_folder: dict[str, list[Rule]] = defaultdict(list)
+        for rule in self._rules.values():
+            self._by_folder[rule.label.folder].append(rule)
+
+    def targets(self) -> dict[Key, Target]:
+        targets = {str(label): self._target(rule) for label, rule in self._rules.items()}
+        given = {str(label): self._macros(rule) for label, rule in self._rules.items()}
+        macros = certain_macros(given, {key: target.sources for key, target in targets.items()})
+        # These reach every dependent, so a target may have one that it does not list.
+        inherited = {name.partition("=")[0] for rule in self._rules.values() for name in rule.strings("defines")}
+        for key, target in targets.items():
+            own = {name: value for name, value in macros[key].items() if value or name not in inherited}
+            targets[key] = target._replace(macros=own)
+        return targets | self._unlisted
+
+    def generated_headers(self) -> dict[tuple[str, str], Owners]:
+        by_spelling: dict[str, set[Key]] = defaultdict(set)
+        for rule in self._workspaces.cc_rules:
+            paths = [path for path in self._workspaces.files(rule, *_FILES) if path not in self._view.graph.ids]
+            for path in filter(is_source, paths):
+                by_spelling[path.removeprefix(rule.label.workspace)].add(str(rule.label))
+        view = self._view
+        includes = view.includes_of(view.graph.externals, view.files) if by_spelling else ()
+        return {
+            (view.paths[each.source], each.spelling): tuple(sorted(by_spelling[each.spelling]))
+            for each in includes
+            # A bare name may be any library's.
+            if each.spelling in by_spelling and "/" in each.spelling
+        }
+
+    def unchecked_sources(self, advisor: BazelAdvisor) -> Iterator[Unknown]:
+        """Those that may be a target's, in a package that is not known in full."""
+        for key, target in self._unlisted.items():
+            for path in filter(is_unit, target.files) if target.is_guessed else ():
+                yield Unknown(Cause.UNEXPANDED, path, detail=advisor.explain(key))
+
+    def _may_be_cc(self, rule: Rule) -> bool:
+        """A rule or a macro of which we know only the attributes."""
+        if rule.is_cc or rule.origin == Origin.NATIVE or rule.kind in ("alias", "filegroup", "genrule"):
+            return False
+        paths = self._all_files(rule)
+        passes_on = not rule.strings(*_FILES) and any(
+            each in self._cc_labels for each in self._workspaces.labels(rule, "deps")
+        )
+        return passes_on or bool(self._files(rule, "hdrs")) or any(map(is_source, paths - self._of_cc))
+
+    @cached_property
+    def _cc_labels(self) -> set[Label]:
+        return {rule.label for rule in self._workspaces.cc_rules}
+
+    def _target(self, rule: Rule) -> Target:
+        key = str(rule.label)
+        elsewhere = self._all_files(rule) - self._files(rule, *_FILES)
+        own = self._files(rule, "srcs", "non_arc_srcs") | set(filter(is_unit, elsewhere))
+        headers = self._files(rule, "hdrs") | elsewhere - own
+        textual = self._files(rule, "textual_hdrs") - headers - own
+        deps = self._workspaces.labels(rule, "deps")
+        used = [*deps, *self._workspaces.labels(rule, "implementation_deps")]
+        is_guessed = rule.label in self._guessed
+        if is_guessed:
+            own -= self._of_cc
+            self.why_unknown[key] = f"{rule.kind} at {rule.path}:{rule.line} {self._why_unexpanded(rule)}"
+        elif rule.has(UNKNOWN, *_DEPS):
+            self.why_unknown[key] = f"its deps at {rule.path}:{rule.line} have a value from another repository"
+        features = rule.strings("features")
+        is_off = "-layering_check" in features or (
+            "-layering_check" in rule.strings("package_features") and "layering_check" not in features
+        )
+        return Target(
+            name=key,
+            sources=set(filter(is_unit, own)),
+            files=own | headers | textual,
+            private=frozenset() if is_guessed else own - headers - self._files(rule, "textual_hdrs"),
+            textual=textual,
+            uses=set(map(str, used)),
+            headers_use=set(map(str, deps)),
+            is_checked=not is_off,
+            may_use=self._may_use(rule, used),
+            may_use_anything=rule.has(UNKNOWN, *_DEPS),
+            is_guessed=is_guessed,
+        )
+
+    def _why_unexpanded(self, rule: Rule) -> str:
+        if problem := self._problems.get((rule.path, rule.line)):
+            return f"could not be expanded ({problem})"
+        return "comes from another repository" if rule.origin == Origin.FOREIGN else "is no cc_ rule of Bazel's"
+
+    @cached_property
+    def _problems(self) -> dict[tuple[str, int], str]:
+        return {(each.path, each.line): each.problem for each in self._workspaces.unread}
+
+    def _may_use(self, rule: Rule, used: Iterable[Label]) -> set[Key]:
+        """What a macro may make of its other attributes, and what the dependencies that we do not know may give."""
+        reasons = {key: f"{label} may stand for it" for label in used for key in self._behind(label)}
+        for name in _other_attributes(rule):
+            labels = self._workspaces.labels(rule, name)
+            for label in labels if any(text.startswith(("//", ":", "@")) for text in rule.strings(name)) else ():
+                reason = f"{rule.kind} at {rule.path}:{rule.line} has it in `{name}`"
+                reasons.update(dict.fromkeys([str(label), *self._behind(label)], reason))
+        self.why_unknown.update({f"{rule.label} {key}": reason for key, reason in reasons.items()})
+        return set(reasons)
+
+    def _behind(self, label: Label) -> list[Key]:
+        """The targets whose headers a dependency may give, besides those that it is known to have."""
+        if label.is_foreign:
+            return []
+        rule = self._workspaces.rules.get(label)
+        if rule is None:
+            # A macro may have made it, most likely of a call whose name it starts with.
+            macros = [each for each in self._by_folder.get(label.folder, ()) if each.kind not in CC_KINDS]
+            likely = [each for each in macros if label.name.startswith(each.label.name)]
+            is_proto = re.search(r"proto|grpc", label.name) is not None
+            return [*(str(each.label) for each in likely or ([] if is_proto else macros)), f"unlisted {label.folder}"]
+        if label in self._guessed:
+            inner = [
+                each for name in rule.attributes.keys() - _HARMLESS for each in self._workspaces.labels(rule, name)
+            ]
+            return [*map(str, inner), f"unlisted {label.folder}"]
+        if rule.has(UNKNOWN, "hdrs", "textual_hdrs"):
+            return [*(str(each.label) for each in self._by_folder[label.folder]), f"unlisted {label.folder}"]
+        return []
+
+    def _macros(self, rule: Rule) -> dict[str, str | None]:
+        """None for one that only some branch of a select() sets."""
+
+        def given(strings_of: Callable[[str], list[str]]) -> dict[str, str | None]:
+            in_flags = re.findall(r"(?<!\S)[-/]D(\S+)", " ".join(strings_of("copts")))
+            return parse_macros([*strings_of("defines"), *strings_of("local_defines"), *in_flags])
+
+        return dict.fromkeys(given(rule.strings)) | given(rule.unconditional)
+
+    @cached_property
+    def _unlisted(self) -> dict[Key, Target]:
+        """For each package, a target with no name that has the files which no real one lists."""
+        open_ended = {
+            folder_of(each.path): f"{each.path}:{each.line} could not be evaluated ({each.problem})"
+            for each in reversed(self._workspaces.unread)
+            if not self._has_stand_in(each.path, each.line)
+        }
+        for rule in self._rules.values():
+            if rule.has(UNKNOWN, *_FILES):
+                open_ended[rule.label.folder] = f"{rule.path}:{rule.line} lists files that are not known"
+        packages = build_files(self._tree)
+        for folder in set(self._workspaces.names.values()) - {""} - packages.keys():
+            open_ended[folder] = f"{folder} is a repository whose BUILD file is elsewhere"
+        listed = self._of_cc.union(*map(self._all_files, self._guessed.values()))
+        by_package: dict[str, set[str]] = defaultdict(set)
+        for path in {self._view.paths[file] for file in self._view.files} - listed:
+            package = next((each for each in ancestors(folder_of(path)) if each in packages or each in open_ended), "")
+            by_package[package].add(path)
+        self.why_unknown.update({f"unlisted {folder}": reason for folder, reason in open_ended.items()})
+        return {
+            f"unlisted {folder}": Target("", files=paths, is_checked=False, is_guessed=folder in open_ended)
+            for folder, paths in by_package.items()
+        }
+
+    def _has_stand_in(self, path: str, line: int) -> bool:
+        """Whether the call that failed there was recorded as it is written, with no sources that are not known."""
+        return (path, line) in self._recorded
+
+    @cached_property
+    def _recorded(self) -> set[tuple[str, int]]:
+        rules = [rule for rule in self._workspaces.rules.values() if rule.origin == Origin.OWN]
+        return {(rule.path, rule.line) for rule in rules if rule.strings(*_FILES) and not rule.has(UNKNOWN, *_FILES)}
+
+    def _all_files(self, rule: Rule) -> set[str]:
+        return self._files(rule, *_FILES) | set(filter(is_source, self._files(rule, *_other_attributes(rule))))
+
+    def _files(self, rule: Rule, *attributes: str) -> set[str]:
+        return set(filter(None, map(self._tree.real, map(normalize_path, self._workspaces.files(rule, *attributes)))))
+
+
+def _other_attributes(rule: Rule) -> list[str]:
+    """Those of which only the macro knows what it makes."""
+    if rule.kind in CC_KINDS:
+        return []
+    return sorted(rule.attributes.keys() - _HARMLESS - {*_DEPS, *_FILES})
+
+
+# A query is made by hand, so it can be out of date, and a revision has only today's.
+
+
+def _staleness(query: str, workspaces: Workspaces, tree: Tree) -> list[Unknown]:
+    made_at = (tree.snapshot.modified_at(query) or 0) + _CHECKOUT_NANOSECONDS
+    listed = {path for rule in workspaces.rules.values() for path in workspaces.files(rule, *_FILES)}
+    # A glob may take a new source.
+    telling = [path for path in tree.files if path.endswith(".bzl") or (is_unit(path) and path not in listed)]
+    telling += build_files(tree).values()
+    newer = sorted(path for path in telling if (tree.snapshot.modified_at(tree.full_path(path)) or 0) > made_at)
+    name = relative_path(query)
+    message = f"{name} is stale: it was made before {examples(newer)} changed. Run `{COMMAND} > {name}`."
+    return [Unknown(Cause.STALE_BUILD, path, detail=message) for path in newer[:1]]
+
+
+def _with_removed_deps(queried: Workspaces, then: Tree, today: Tree) -> Workspaces:
+    """What the BUILD files alone show that the change took away."""
+    old, new = read_build_files(then).rules, read_build_files(today).rules
+    rules = []
+    for label, rule in queried.rules.items():
+        written = label if label in old else label._replace(name=rule.name_in_file or "")
+        removed: Mapping[str, list[str]] = {}
+        if written in old and written in new:
+            removed = {name: sorted({*old[written].strings(name)} - {*new[written].strings(name)}) for name in _DEPS}
+        restored = {name: [*rule.attributes.get(name, ()), *labels] for name, labels in removed.items()}
+        rules.append(rule._replace(attributes={**rule.attributes, **restored}))
+    return Workspaces(rules, queried.names, queried.unread)

@@ -1,0 +1,1 @@
+"""CMake's targets, in the model of `declared.targets`."""

@@ -1,0 +1,173 @@
+"""For each gap, a line that CMake accepts, or else why there is none."""
+
+from __future__ import annotations
+
+import os
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
+
+from incguard.declared.cmake.links import INTERFACE_LIBRARY, Links
+from incguard.declared.cmake.written import INTERFACE, PRIVATE, PUBLIC, Written
+from incguard.declared.targets import Fault, Gap, Key, Place, cycles_among
+from incguard.fs.paths import relative_path
+from incguard.fs.snapshot import path_below
+from incguard.readers.cmake.reply import Call
+
+_CANNOT_BE_LINKED = {"EXECUTABLE": "a program", "MODULE_LIBRARY": "a module"}
+_MAY_BE_IN_A_CYCLE = ("STATIC_LIBRARY", INTERFACE_LIBRARY)
+
+
+class Folder(NamedTuple):
+    """A search folder that stands as a target."""
+
+    path: str
+    providers: list[Key]  # the targets that pass it on, if any does
+
+
+class CMakeAdvisor:
+    """`links` are by configuration."""
+
+    def __init__(
+        self, links: Mapping[str, Mapping[Key, Links]], folders: Mapping[Key, Folder], written: Written, root: str
+    ) -> None:
+        self._configurations = list(links)
+        self._links = {key: each for of_one in reversed(list(links.values())) for key, each in of_one.items()}
+        self._folders = folders
+        self._written = written
+        self._root = root
+        self._edges: dict[Key, set[Key]] = defaultdict(set)
+        for of_one in links.values():
+            for key, each in of_one.items():
+                self._edges[key] |= each.compile | each.interface | each.possible | each.ordered_after
+        self.why_unknown = "CMake's --graphviz output does not show whether {} links {}. CMake 4.2 or later does."
+
+    def advise(self, gaps: Collection[Gap]) -> dict[Gap, str]:
+        owners = {gap: min(gap.owners, key=self._cost_of_linking) for gap in gaps}
+        by_pair: dict[tuple[Key, Key], list[Gap]] = defaultdict(list)
+        edges = {key: set(used) for key, used in self._edges.items()}
+        for gap, owner in owners.items():
+            if gap.fault != Fault.PRIVATE and self._type(owner) not in _CANNOT_BE_LINKED:
+                by_pair[gap.user, owner].append(gap)
+                edges[gap.user].update(self._to_link(owner))
+        # The lines must be accepted together too.
+        cycles = cycles_among(edges)
+        return {
+            gap: self._message(gap, owner, by_pair.get((gap.user, owner), ()), cycles[gap.user])
+            for gap, owner in owners.items()
+        }
+
+    def doubt(self, gap: Gap) -> str:
+        user, used = self._name(gap.user), self._name(gap.owners[0])
+        if gap.is_unsure:
+            return (
+                f"{user} cannot find {gap.header}, which is under an #if and may be a header of {used}. If it is, link "
+                "that. If not, add an exception."
+            )
+        return self.why_unknown.format(user, used)
+
+    def place_to_link(self, user: Key, used: Key) -> Place | None:
+        """That of the link, or else of another, or else of the target. Old policies refuse one in another folder."""
+        links = self._links[user]
+        folder = os.path.dirname(links.declared_at.file) if links.declared_at else ""
+        near = [call for call in links.calls.values() if os.path.dirname(call.file) == folder]
+        call = links.calls.get(used) or min(near, default=links.declared_at)
+        return Place(relative_path(call.file, self._root), call.line) if call else None
+
+    def _message(self, gap: Gap, owner: Key, of_pair: Collection[Gap], cycle: Collection[Key]) -> str:
+        user, used = self._name(gap.user), self._name(owner)
+        thing = "module" if gap.verb == "import" else "header"
+        if gap.fault == Fault.PRIVATE:
+            return f"{user} {gap.verb}s a {thing} in a PRIVATE file set of {used}: make it PUBLIC, or do without it"
+        place = self.place_to_link(gap.user, owner)
+        at_place = f" at {place}" if place else ""
+        if kind := _CANNOT_BE_LINKED.get(self._type(owner)):
+            return (
+                f"{user} {gap.verb}s a {thing} of {used}, which is {kind} and cannot be linked: move it into a library "
+                f"that both link, or list it among the sources of {user}{at_place}"
+            )
+        problem = self._problem(gap, owner, of_pair, thing)
+        keyword = self._keyword(gap.user, owner, of_pair)
+        linked = self._to_link(owner)
+        if not linked:
+            folder = self._shown_folder(self._folders[owner].path)
+            return f"{problem}: add target_include_directories({user} {keyword} {folder}){at_place}"
+        closes_cycle = any(key in cycle for key in linked) and gap.fault == Fault.UNDECLARED
+        if closes_cycle and not self._is_accepted(cycle):
+            return (
+                f"{problem}. A link would close a cycle, which CMake refuses, since {used} needs {user} too: remove "
+                f"the {gap.verb}, move the {thing} into a library that both link, or add the pair to `allow`"
+            )
+        is_plain = keyword != INTERFACE and self._written.has_plain_links(user)
+        words = " ".join([user, *([] if is_plain else [keyword]), *map(self._name, linked)])
+        message = (
+            f"{problem}: {'add' if gap.fault == Fault.UNDECLARED else 'write'} target_link_libraries({words}){at_place}"
+        )
+        if not all(self._is_in_scope(key, gap.user) for key in linked):
+            message += f", once find_package has made {used} known in that folder"
+        if closes_cycle:
+            message += f", which closes a cycle, or better remove the {gap.verb}, since {used} depends on {user}"
+        return message
+
+    def _problem(self, gap: Gap, owner: Key, of_pair: Collection[Gap], thing: str) -> str:
+        user, used = self._name(gap.user), self._name(owner)
+        lacking = {each.configuration for each in of_pair}
+        when = "" if len(lacking) == len(self._configurations) else f" in {', '.join(sorted(lacking))}"
+        if gap.fault == Fault.NOT_PASSED_ON:
+            verb = "links" if self._to_link(owner) else "searches"
+            return f"{user} {verb} {used} only privately{when}, but other targets {gap.verb} this {thing}"
+        if not self._to_link(owner):
+            return f"{user} {gap.verb}s a {thing} in {used}, which it does not search{when}"
+        return f"{user} {gap.verb}s a {thing} of {used}, which it does not link{when}"
+
+    def _keyword(self, user: Key, owner: Key, of_pair: Collection[Gap]) -> str:
+        """All the includes between two targets are given one remedy."""
+        if self._type(user) == INTERFACE_LIBRARY:
+            return INTERFACE
+        if any(gap.is_exported for gap in of_pair) or owner in self._links[user].interface:
+            return PUBLIC
+        return PRIVATE
+
+    def _is_accepted(self, cycle: Collection[Key]) -> bool:
+        members = [self._links[key] for key in cycle]
+        return all(each.type in _MAY_BE_IN_A_CYCLE and each.ordered_after.isdisjoint(cycle) for each in members)
+
+    def _is_in_scope(self, used: Key, user: Key) -> bool:
+        """An imported target is known in the folder that made it, and below. So it is, where a target links it."""
+        if not self._links[used].is_imported:
+            return True
+        knowing = [each.declared_at for key, each in self._links.items() if key == used or used in self._edges[key]]
+        own = self._links[user].declared_at
+        return own is None or any(call and _is_above(call, own) for call in knowing)
+
+    def _to_link(self, owner: Key) -> list[Key]:
+        return self._folders[owner].providers if owner in self._folders else [owner]
+
+    def _cost_of_linking(self, owner: Key) -> tuple[bool, bool, Key]:
+        return self._type(owner) in _CANNOT_BE_LINKED, not self._to_link(owner), owner
+
+    def _type(self, key: Key) -> str:
+        return self._links[key].type if key in self._links else ""
+
+    def _name(self, key: Key) -> str:
+        return (
+            name_of_folder(self._folders[key], self._links, self._root)
+            if key in self._folders
+            else self._links[key].name
+        )
+
+    def _shown_folder(self, folder: str) -> str:
+        inside = path_below(folder, self._root)
+        text = folder.replace(os.sep, "/") if inside is None else f"${{CMAKE_SOURCE_DIR}}/{inside}".rstrip("/")
+        return f'"{text}"' if " " in text else text
+
+
+def name_of_folder(folder: Folder, links: Mapping[Key, Links], root: str) -> str:
+    if folder.providers:
+        return " or ".join(links[key].name for key in folder.providers)
+    inside = path_below(folder.path, root)
+    return f"{folder.path if inside is None else inside or '.'}/"
+
+
+def _is_above(call: Call, other: Call) -> bool:
+    return path_below(other.file, os.path.dirname(call.file)) is not None

@@ -1,0 +1,268 @@
+"""From CMake's reply to the model of targets."""
+
+from __future__ import annotations
+
+import os
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Set as AbstractSet
+from functools import cache
+from typing import NamedTuple
+
+from incguard.cpp.expression import Macros
+from incguard.declared.cmake.advice import CMakeAdvisor, Folder, name_of_folder
+from incguard.declared.cmake.freshness import staleness
+from incguard.declared.cmake.links import INTERFACE_LIBRARY, Links, among, read_links
+from incguard.declared.cmake.owners import Consumers, Listed, Unfound, find_owners, folder_key, guess_owners
+from incguard.declared.cmake.written import ORDER, Written, read_commands
+from incguard.declared.project_files import ProjectFiles
+from incguard.declared.targets import Build, Configuration, Key, Owners, Target, certain_macros
+from incguard.errors import plural
+from incguard.fs.snapshot import Tree, path_below
+from incguard.graph import walks
+from incguard.graph.endings import is_source, is_unit
+from incguard.graph.names import name_of
+from incguard.graph.unknown import Cause, Unknown
+from incguard.graph.view import View
+from incguard.policy.writing import inline_toml
+from incguard.readers.cmake import folders
+from incguard.readers.cmake.graphviz import read_link_graph
+from incguard.readers.cmake.reply import Reply, ReplyTarget, read_reply
+from incguard.readers.inputs import Input, Kind
+
+_MAX_GUESS_WIDTH = 160  # in a warning
+
+
+def build_input(project: ProjectFiles, configured: str | None) -> Input:
+    return Input(Kind.CMAKE_BUILD, folders.find_build(project.build_files, project.list_tree().root, configured))
+
+
+def read_build(
+    project: ProjectFiles, view: View, build_folder: str | None, configured: Mapping[str, AbstractSet[int]]
+) -> Build:
+    """`configured` has the files that the config gives to some targets. Raises IncguardError."""
+    tree = project.list_tree()
+    reply = read_reply(project.build_files, build_input(project, build_folder).path, tree.root)
+    graph = None if reply.has_links else read_link_graph(project.build_files, reply)
+    cmake_files = [path for path in reply.cmake_files if _is_projects(path, reply, tree)]
+    written = Written(read_commands(project.build_files, cmake_files), reply)
+    # A custom target lists files only to show them in an IDE.
+    built = {
+        name: {key: each for key, each in targets.items() if each.type != "UTILITY"}
+        for name, targets in reply.configurations.items()
+    }
+    links = {name: read_links(targets, graph, written, len(built) > 1) for name, targets in built.items()}
+
+    stale: list[Unknown] = []
+    moved: set[str] = set()
+    if project.is_of_revision:
+        then = Written(read_commands(tree.snapshot, cmake_files), reply, written)
+        _restore_removed_links(links.values(), then, written)
+        moved = _files_moved(then, written)
+    else:
+        stale = staleness(reply, graph.path if graph else None, written, tree, cmake_files)
+    for of_one in links.values() if stale else ():
+        for link in among(of_one, written.links):
+            if link.keyword != ORDER:
+                of_one[link.user].possible.add(link.used)
+
+    reader = _Reader(view, tree, _configured_owners(view, configured), moved)
+    macros = _certain_macros(built)
+    configurations = [reader.configuration(name, built[name], links[name], macros[name]) for name in built]
+    advisor = CMakeAdvisor(links, reader.folders, written, tree.root)
+    if stale:
+        advisor.why_unknown = "the CMake files may link {} with {}, and the stale build does not. Configure it again."
+    elif graph is None:
+        advisor.why_unknown = "a generator expression decides for each consumer whether {} gets {}. Link it directly."
+    headers = _ownerless_headers(view, reader.owners, reply, tree)
+    all_links = {key: each for of_one in links.values() for key, each in of_one.items()}
+    guess = guess_owners(view, headers, reader.owners, all_links) if headers else {}
+    return Build(configurations, advisor, [*stale, *_ownerless_unknowns(view, headers, guess)], guess)
+
+
+def _is_projects(path: str, reply: Reply, tree: Tree) -> bool:
+    is_generated = reply.build != reply.source and path_below(path, reply.build) is not None
+    return bool(path_below(path, tree.root)) and not is_generated
+
+
+def _configured_owners(view: View, configured: Mapping[str, AbstractSet[int]]) -> dict[str, list[Key]]:
+    owners = defaultdict(list)
+    for name, files in configured.items():
+        for file in files & view.files:
+            owners[view.paths[file]].append(name)
+    return dict(owners)
+
+
+def _certain_macros(built: Mapping[str, Mapping[Key, ReplyTarget]]) -> dict[str, dict[Key, Macros]]:
+    """By configuration. Each compiles a source anew, as another target would."""
+    targets = {f"{name} {key}": each for name, of_one in built.items() for key, each in of_one.items()}
+    sources = {key: [command["file"] for command in each.commands] for key, each in targets.items()}
+    macros = certain_macros({key: each.macros for key, each in targets.items()}, sources)
+    return {name: {key: macros[f"{name} {key}"] for key in of_one} for name, of_one in built.items()}
+
+
+class _Named(NamedTuple):
+    owners: dict[tuple[str, str], Owners]
+    unsure: set[tuple[str, str]]
+
+
+class _Reader:
+    """It gathers the `owners` and the `folders` of all the configurations."""
+
+    def __init__(self, view: View, tree: Tree, configured: Mapping[str, list[Key]], moved: AbstractSet[str]) -> None:
+        self._view = view
+        self._tree = tree
+        self._configured = configured
+        self._moved = moved
+        self._own_path: Callable[[str], str | None] = cache(self._find_own_path)
+        self.owners: dict[str, Owners] = {}
+        self.folders: dict[Key, Folder] = {}
+
+    def configuration(
+        self, name: str, built: Mapping[Key, ReplyTarget], links: Mapping[Key, Links], macros: Mapping[Key, Macros]
+    ) -> Configuration:
+        configured = {path: keys for path, keys in self._configured.items() if links.keys() >= set(keys)}
+        listed = {key: self._listed(each) for key, each in built.items()}
+        consumers = Consumers(links, [key for key, each in built.items() if each.commands])
+        owners = find_owners(self._view, listed, consumers, configured)
+        self.owners |= owners
+        files: dict[Key, set[str]] = defaultdict(set)
+        for path, keys in owners.items():
+            for key in keys:
+                files[key].add(path)
+        unfound = Unfound(self._view, self._tree, listed, consumers)
+        named = self._named(unfound, built, links, owners)
+        holders = {key: unfound.holders[folder.path] for key, folder in self.folders.items()}
+        header_macros = _header_macros(built, macros, consumers)
+
+        targets = {}
+        for key, each in links.items():
+            own = listed.get(key, Listed(set(), set(), set(), set(), {}))
+            searched = {folder for folder, mask in holders.items() if mask & consumers.bits.get(key, 0)}
+            passed_on = {folder for folder, mask in holders.items() if not consumers.of[key] & ~mask}
+            given = {path for path in files[key] & configured.keys() if is_unit(path)}
+            is_interface = each.type == INTERFACE_LIBRARY
+            targets[key] = Target(
+                name=each.name,
+                sources={path for path in own.compiled if key in configured.get(path, [key])} | given,
+                files=files[key],
+                private=own.private - configured.keys(),
+                uses=each.interface | passed_on if is_interface else each.compile | searched,
+                headers_use=each.interface | passed_on,
+                passes_on=each.interface,
+                macros=macros.get(key, {}),
+                header_macros=header_macros.get(key, {}),
+                may_use=each.possible,
+                may_use_anything=not each.are_known,
+                may_pass_on=True,
+            )
+        for key, folder in self.folders.items():
+            targets[key] = Target(name_of_folder(folder, links, self._tree.root))
+        return Configuration(name, targets, named.owners, named.unsure)
+
+    def _listed(self, target: ReplyTarget) -> Listed:
+        return Listed(
+            own=self._own_paths(target.listed - target.inherited),
+            inherited=self._own_paths(target.inherited),
+            compiled=self._own_paths(command["file"] for command in target.commands),
+            private=self._own_paths(target.private),
+            search=target.search,
+        )
+
+    def _named(
+        self,
+        unfound: Unfound,
+        built: Mapping[Key, ReplyTarget],
+        links: Mapping[Key, Links],
+        owners: Mapping[str, Owners],
+    ) -> _Named:
+        named = _Named({}, set())
+        generated = {os.path.basename(path) for each in built.values() for path in each.generated}
+        for path, spelling, is_conditional, with_header in unfound.includes(generated):
+            keys: set[Key] = set()
+            for folder in with_header:
+                header = self._own_path(os.path.normpath(os.path.join(folder, spelling)))
+                keys.update(owners.get(header or "") or [folder_key(folder)])
+                if folder_key(folder) in keys and folder_key(folder) not in self.folders:
+                    self.folders[folder_key(folder)] = Folder(folder, unfound.providers(folder, spelling, links))
+            named.owners[path, spelling] = tuple(sorted(keys))
+            if is_conditional:
+                named.unsure.add((path, spelling))
+        return named
+
+    def _own_paths(self, full_paths: Iterable[str]) -> set[str]:
+        return {path for path in map(self._own_path, full_paths) if path and name_of(path) not in self._moved}
+
+    def _find_own_path(self, full_path: str) -> str | None:
+        # A listed file has no link on its way, so the disk need not be asked.
+        tree = self._tree
+        return tree.real(path_below(full_path, tree.root) or "") or tree.real(tree.relative(full_path) or "")
+
+
+def _header_macros(
+    built: Mapping[Key, ReplyTarget], macros: Mapping[Key, Macros], consumers: Consumers
+) -> dict[Key, Macros]:
+    """Those of each target's macros on which all of its consumers agree."""
+    having: dict[str, int] = defaultdict(int)
+    with_value: dict[tuple[str, str | None], int] = defaultdict(int)
+    for key, bit in consumers.bits.items():
+        for name, value in built[key].macros.items():
+            having[name] |= bit
+            with_value[name, value] |= bit
+    agreed: dict[Key, Macros] = {}
+    for key, own in macros.items():
+        if mask := consumers.of[key]:
+            defined = {name: value for name, value in own.items() if value and not mask & ~with_value[name, value]}
+            agreed[key] = {name: None for name in own if not mask & having[name]} | defined
+    return agreed
+
+
+# A revision has only today's build, since CMake is never run. What the change did to it is read off the CMake files.
+
+
+def _restore_removed_links(links: Iterable[Mapping[Key, Links]], then: Written, today: Written) -> None:
+    kept = {link._replace(is_sure=False) for link in today.links}
+    removed = [link for link in then.links if link.keyword != ORDER and link._replace(is_sure=False) not in kept]
+    for of_one in links:
+        for link in among(of_one, removed):
+            of_one[link.user].add(link.used, link.keyword)
+
+
+def _files_moved(then: Written, today: Written) -> set[str]:
+    """The names of the sources that a target has gained, and of the headers that went from one to another."""
+
+    def mentions(written: Written) -> set[tuple[str, str, str]]:
+        commands = [each for each in written.commands if each.arguments]
+        return {(each.file, each.arguments[0], word) for each in commands for word in each.arguments if is_source(word)}
+
+    before, now = mentions(then), mentions(today)
+    gained = {name_of(word) for _, _, word in now - before}
+    lost = {name_of(word) for _, _, word in before - now}
+    return {name for name in gained if is_unit(name) or name in lost}
+
+
+# Headers that no target owns.
+
+
+def _ownerless_headers(view: View, owners: Collection[str], reply: Reply, tree: Tree) -> list[int]:
+    """Those that some target pulls in, by path. What the build generates is left out."""
+    owned = {view.graph.ids[path] for path in owners if path in view.graph.ids}
+    shared = set(view.files) - owned
+    reached = walks.reach(view.targets, walks.step(view.targets, owned) & shared, shared)
+    if path_below(reply.source, reply.build) is None and (folder := path_below(reply.build, tree.root)):
+        reached = {file for file in reached if not view.paths[file].startswith(f"{folder}/")}
+    return sorted(reached, key=view.paths.__getitem__)
+
+
+def _ownerless_unknowns(view: View, headers: Collection[int], guess: Mapping[str, list[str]]) -> Iterator[Unknown]:
+    shown: dict[str, list[str]] = {}
+    for name, patterns in sorted(guess.items(), key=lambda row: len(str(row))):
+        if not shown or len(inline_toml({**shown, name: patterns})) <= _MAX_GUESS_WIDTH:
+            shown[name] = patterns
+    message = (
+        f"no target owns {plural(len(headers), 'included header')}, so any target may include them. List them in "
+        f"CMake, or start from owners = {inline_toml(dict(sorted(shown.items())))}."
+    )
+    if len(shown) < len(guess):
+        message += " `incguard init --output -` prints the full table."
+    return (Unknown(Cause.OWNERLESS, view.paths[header], detail=message) for header in headers)

@@ -1,0 +1,87 @@
+"""Whether CMake's output still describes the project."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Collection, Iterator
+from fnmatch import fnmatch
+
+from incguard.declared.cmake.written import Written
+from incguard.errors import examples
+from incguard.fs.snapshot import Snapshot, Tree, path_below
+from incguard.graph.endings import is_unit
+from incguard.graph.unknown import Cause, Unknown
+from incguard.readers.cmake.folders import configuring_command
+from incguard.readers.cmake.language import Command
+from incguard.readers.cmake.reply import Reply
+
+# Every run writes the first of these, even one that fails. One that succeeds writes the second before the graph.
+_WRITTEN_BY_ANY_RUN = "CMakeFiles/cmake.check_cache"
+_WRITTEN_BEFORE_GRAPH = "CMakeFiles/TargetDirectories.txt"
+_GLOB_OPTIONS = {"CONFIGURE_DEPENDS", "FOLLOW_SYMLINKS", "LIST_DIRECTORIES", "RELATIVE"}
+
+
+def staleness(
+    reply: Reply, graph: str | None, written: Written, tree: Tree, cmake_files: Collection[str]
+) -> list[Unknown]:
+    """`graph` is the output of --graphviz, if that is needed. `cmake_files` are the project's own, by full path."""
+    snapshot = tree.snapshot
+    replied_at = snapshot.modified_at(reply.index_file) or 0
+    made_at = min(replied_at, _time(snapshot, graph)) if graph else replied_at
+    changed = [path for path in sorted(cmake_files) if (snapshot.modified_at(path) or made_at + 1) > made_at]
+    place = os.path.join(reply.source, "CMakeLists.txt")
+    if reply.has_failed_since or _time(snapshot, reply.build, _WRITTEN_BY_ANY_RUN) > replied_at:
+        problem = "CMake's last run failed, and the reply is of an earlier one"
+    elif changed:
+        place = changed[0]
+        problem = f"it was configured before {_listed(changed, tree)} changed"
+    elif graph and _time(snapshot, graph) < _time(snapshot, reply.build, _WRITTEN_BEFORE_GRAPH):
+        problem = "CMake has run again without --graphviz"
+    elif globbed := sorted(_globbed_since(reply, written, tree, made_at)):
+        place = globbed[0]
+        problem = f"it was configured before {_listed(globbed, tree)} came or went, which changes a glob"
+    else:
+        return []
+    message = f"the CMake build is stale: {problem}. Run `{configuring_command(reply.source, reply.build, graph)}`."
+    return [Unknown(Cause.STALE_BUILD, path_below(place, tree.root) or "", detail=message)]
+
+
+def _time(snapshot: Snapshot, *parts: str) -> int:
+    return snapshot.modified_at(os.path.join(*parts)) or 0
+
+
+def _listed(paths: Collection[str], tree: Tree) -> str:
+    return examples(path_below(path, tree.root) or path for path in paths)
+
+
+def _globbed_since(reply: Reply, written: Written, tree: Tree, made_at: int) -> Iterator[str]:
+    """The sources that a glob may take and that are new or gone. A file that was moved keeps its time, but goes."""
+    patterns = {pattern for command in written.commands for pattern in _glob_patterns(command)}
+    if not patterns:
+        return
+    targets = [target for each in reply.configurations.values() for target in each.values()]
+    listed = {path for target in targets for path in target.listed - target.generated if is_unit(path)}
+    present = {os.path.normpath(tree.full_path(path)) for path in (*tree.files, *tree.aliases) if is_unit(path)}
+    for path in listed ^ present:
+        changed_at = tree.snapshot.modified_at(path)
+        is_news = changed_at is None if path in listed else (changed_at or 0) > made_at
+        if is_news and any(fnmatch(path, pattern) for pattern in patterns):
+            yield path
+
+
+def _glob_patterns(command: Command) -> list[str]:
+    """As full paths. They take too much rather than too little: a variable is anything, and so is a `*`."""
+    words = command.arguments
+    if command.name == "aux_source_directory":
+        patterns = [f"{folder}/*" for folder in words[:1]]
+    elif command.name == "file" and words[:1] in (("GLOB",), ("GLOB_RECURSE",)):
+        patterns = [word for word in words[2:] if word not in _GLOB_OPTIONS]
+    else:
+        return []
+    here = re.sub(r"[\[*?]", r"[\g<0>]", os.path.dirname(command.file))
+    patterns = [re.sub(r"\$\{CMAKE_CURRENT_(SOURCE|LIST)_DIR\}", ".", pattern) for pattern in patterns]
+    return [
+        os.path.normpath(re.sub(r"\$\{\w+\}", "*", pattern if pattern[0] == "$" else os.path.join(here, pattern)))
+        for pattern in patterns
+    ]

@@ -1,0 +1,235 @@
+"""Which of CMake's targets owns each file, and each header that only a search folder gives."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Set as AbstractSet
+from functools import cached_property
+from typing import NamedTuple
+
+from incguard.declared.cmake.links import INTERFACE_LIBRARY, Links
+from incguard.declared.targets import Key, Owners, bits_by_key, closures
+from incguard.fs.snapshot import Tree
+from incguard.graph.bitsets import fold_masks
+from incguard.graph.components import find_components
+from incguard.graph.conventions import SYSTEM_FOLDERS, is_system_header
+from incguard.graph.endings import ending_of, is_header, is_unit
+from incguard.graph.names import ancestors, folder_of, name_of, without_ending
+from incguard.graph.units import unit_names
+from incguard.graph.view import View
+from incguard.policy.writing import any_of, literal_pattern
+
+
+class Listed(NamedTuple):
+    """What the reply has for one target. Files go by their paths from the root."""
+
+    own: set[str]
+    inherited: set[str]
+    compiled: set[str]
+    private: set[str]
+    search: Mapping[str, bool]  # full paths, and whether a link brought each
+
+
+class Consumers:
+    """The targets that compile something, as masks."""
+
+    def __init__(self, links: Mapping[Key, Links], compiling: Iterable[Key]) -> None:
+        self._links = links
+        self.bits = bits_by_key(compiling)
+        direct: dict[Key, int] = defaultdict(int)
+        passers: dict[Key, list[Key]] = {key: [] for key in links}
+        for key, each in links.items():
+            for used in each.compile:
+                direct[used] |= self.bits.get(key, 0)
+            for used in each.interface & passers.keys():
+                passers[used].append(key)
+        self.of = closures(direct, passers)  # for each target, those that get what it passes on
+
+    def mask_of(self, keys: Iterable[Key]) -> int:
+        return sum(self.bits.get(key, 0) for key in set(keys))
+
+    def providers(self, holders: int, heirs: int) -> list[Key]:
+        """The targets that may have passed something on. `holders` have it, and `heirs` got it by a link."""
+        fitting = {key: mask & heirs for key, mask in self.of.items() if mask & heirs and not mask & ~holders}
+        most = max(map(int.bit_count, fitting.values()), default=0)
+        best = {key for key, mask in fitting.items() if mask.bit_count() == most}
+        # It comes from the end of a chain of links, unless a target on the way has it as its own.
+        having = [key for key in best if self.bits.get(key, 0) & holders & ~heirs]
+        # A target that is built with its own links would have the thing itself, had it come from further on.
+        return sorted(having or [key for key in best if not self.bits.get(key, 0) & heirs])
+
+
+def find_owners(
+    view: View, listed: Mapping[Key, Listed], consumers: Consumers, configured: Mapping[str, Collection[Key]]
+) -> dict[str, Owners]:
+    """By path: the targets that list it, or else those of the source of its name. The config overrides both."""
+    owners: dict[str, set[Key]] = defaultdict(set)
+    heirs: dict[str, list[Key]] = defaultdict(list)
+    for key, each in listed.items():
+        for path in each.own:
+            owners[path].add(key)
+        for path in each.inherited:
+            heirs[path].append(key)
+    # Before CMake 4.3, the sources that a target only passes on are listed under its consumers alone.
+    for path in heirs.keys() - owners.keys():
+        mask = consumers.mask_of(heirs[path])
+        owners[path] = set(consumers.providers(mask, mask) or heirs[path])
+    owners.update({path: set(keys) for path, keys in configured.items()})
+
+    paths = view.paths
+    unit_of = {paths[file]: unit for file, unit in unit_names(view.graph, view.files).items()}
+    sources: dict[str, list[str]] = defaultdict(list)
+    for path in filter(is_unit, owners.keys() & unit_of.keys()):
+        sources[unit_of[path]].append(path)
+    for header in filter(is_header, unit_of.keys() - configured.keys()):
+        of_name = sources.get(unit_of[header], [])
+        if header in owners:
+            of_name = [source for source in of_name if folder_of(source) == folder_of(header)]
+        for source in of_name:
+            owners[header] |= owners[source]
+    return {path: tuple(sorted(keys)) for path, keys in owners.items()}
+
+
+# Headers that a source cannot find, though another target's search path has them.
+
+
+class Unfound:
+    """A folder that holds such a header stands in the model as a target, with the key of `folder_key`."""
+
+    def __init__(self, view: View, tree: Tree, listed: Mapping[Key, Listed], consumers: Consumers) -> None:
+        self._view = view
+        self._tree = tree
+        self._listed = listed
+        self._consumers = consumers
+        self._folders_with: dict[str, list[str]] = {}
+        self.holders: dict[str, int] = defaultdict(int)  # by folder
+        self.heirs: dict[str, int] = defaultdict(int)
+        for key, each in listed.items():
+            for folder, is_inherited in each.search.items():
+                self.holders[folder] |= consumers.bits.get(key, 0)
+                self.heirs[folder] |= consumers.bits.get(key, 0) if is_inherited else 0
+
+    def includes(self, generated_names: AbstractSet[str]) -> Iterator[tuple[str, str, bool, list[str]]]:
+        """Each with its file, its spelling, whether it is under an #if, and the folders that have its header."""
+        view = self._view
+        for include in view.includes_of(view.graph.externals, view.files) if self.holders else ():
+            spelling = include.spelling
+            if not spelling or not include.line or name_of(spelling) in generated_names:
+                continue
+            folders = self._find(spelling)
+            finders = 0
+            for folder in folders:
+                finders |= self.holders[folder]
+            if folders and self._compilers[include.source] & ~finders:
+                path = view.paths[include.source]
+                is_beside = self._tree.snapshot.is_file(os.path.join(self._tree.root, folder_of(path), spelling))
+                if not (is_beside and include.form == "quote"):
+                    yield path, spelling, include.condition is not None, folders
+
+    def providers(self, folder: str, spelling: str, links: Mapping[Key, Links]) -> list[Key]:
+        """Where the same targets link several libraries, only their names can tell which one has the folder."""
+        fitting = self._consumers.providers(self.holders[folder], self.heirs[folder])
+        last = [key for key in fitting if links[key].interface.isdisjoint(fitting)] or fitting
+        words = set(re.findall(r"[a-z]{2,}", f"{name_of(folder_of(folder)[:-1])}/{name_of(folder)}/{spelling}".lower()))
+        alike = [key for key in last if words & set(re.findall(r"[a-z]{2,}", links[key].name.lower()))]
+        # `m` and `pthread` are drawn too, and are no targets.
+        return alike or [key for key in last if "::" in key or links[key].type != "UNKNOWN_LIBRARY"] or last
+
+    def _find(self, spelling: str) -> list[str]:
+        if spelling not in self._folders_with:
+            near = () if is_system_header(spelling) else self._folders_by_entry.get(spelling.partition("/")[0], ())
+            is_file = self._tree.snapshot.is_file
+            self._folders_with[spelling] = [folder for folder in near if is_file(os.path.join(folder, spelling))]
+        return self._folders_with[spelling]
+
+    @cached_property
+    def _folders_by_entry(self) -> dict[str, list[str]]:
+        """Every compiler searches the system's folders, whether or not it is told to."""
+        by_entry = defaultdict(list)
+        for folder in sorted(self.holders):
+            if f"{folder}/" not in SYSTEM_FOLDERS and self._tree.snapshot.is_folder(folder):
+                subfolders, files = self._tree.snapshot.list_folder(folder)
+                for name in (*subfolders, *files):
+                    by_entry[name].append(folder)
+        return by_entry
+
+    @cached_property
+    def _compilers(self) -> list[int]:
+        """For each file, the targets whose sources reach it."""
+        view = self._view
+        masks = [0] * len(view.paths)
+        for key, each in self._listed.items():
+            for path in each.compiled & view.graph.ids.keys():
+                masks[view.graph.ids[path]] |= self._consumers.bits[key]
+        fold_masks(masks, view.includers, find_components(view.includers).bottom_up())
+        return masks
+
+
+def folder_key(folder: str) -> Key:
+    return f"folder {folder}"
+
+
+# A guess at the `owners` of the headers that have none. It is for a person to start from, and never for a verdict.
+
+
+def guess_owners(
+    view: View, headers: Collection[int], owners: Mapping[str, Owners], links: Mapping[Key, Links]
+) -> dict[str, list[str]]:
+    """Patterns, by target. None takes a file that has an owner, or a header that goes to another target."""
+    paths = view.paths
+    with_files = {key for keys in owners.values() for key in keys}
+    # A library of headers that lists none is often named after its one header, or after its folder.
+    empty = [key for key in links.keys() - with_files if links[key].type == INTERFACE_LIBRARY]
+    empty = [key for key in empty if not links[key].is_imported]
+    in_folder: dict[str, Counter[Key]] = defaultdict(Counter)
+    for path, keys in owners.items():
+        in_folder[folder_of(path)].update(keys)
+    includers: dict[str, Counter[Key]] = defaultdict(Counter)
+    for header in headers:
+        for includer in view.includers[header]:
+            includers[folder_of(paths[header])].update(owners.get(paths[includer], ()))
+
+    guessed = {}
+    for path in map(paths.__getitem__, headers):
+        folder = folder_of(path)
+        words = [without_ending(name_of(path))]
+        if not in_folder[folder]:
+            words += reversed(folder.split("/")[:-1])
+        namesakes = (Counter(key for key in empty if key == word or key.endswith(f"_{word}")) for word in words)
+        nearest = next(filter(None, map(in_folder.get, ancestors(folder)[:-1])), Counter())
+        candidates = [*namesakes, in_folder[folder], includers[folder] & nearest, includers[folder], nearest]
+        if likely := next(filter(None, candidates), None):
+            guessed[path] = links[min(likely, key=lambda key: (-likely[key], len(key), key))].name
+    known = {path: links[keys[0]].name if len(keys) == 1 else "" for path, keys in owners.items()}
+    return _as_patterns(guessed, known)
+
+
+def _as_patterns(guessed: Mapping[str, str], known: Mapping[str, str]) -> dict[str, list[str]]:
+    """The highest folder that is all one target's, or else the headers of a folder, or else their names."""
+    below: dict[str, set[str]] = defaultdict(set)
+    by_ending: dict[tuple[str, str], set[str]] = defaultdict(set)
+    for path, name in {**known, **guessed}.items():
+        by_ending[folder_of(path), ending_of(name_of(path))].add(name)
+        for folder in ancestors(folder_of(path))[:-1]:
+            below[folder].add(name)
+    patterns: dict[str, set[str]] = defaultdict(set)
+    names: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for path, name in sorted(guessed.items()):
+        folder = folder_of(path)
+        whole = [each for each in ancestors(folder)[:-1] if below[each] == {name}]
+        if whole:
+            patterns[name].add(_anchored(whole[-1]))
+        elif "." in name_of(path) and by_ending[folder, ending_of(path)] == {name}:
+            patterns[name].add(f"{_anchored(folder)}*{path.removeprefix(without_ending(path))}")
+        else:
+            names[name, folder].append(literal_pattern(name_of(path)).replace(",", "[,]"))
+    for (name, folder), of_folder in names.items():
+        patterns[name].add(_anchored(folder) + any_of(of_folder))
+    return {name: sorted(patterns[name]) for name in sorted(patterns)}
+
+
+def _anchored(folder: str) -> str:
+    return literal_pattern(folder) if folder else "/"

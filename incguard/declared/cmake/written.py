@@ -1,0 +1,219 @@
+"""The links that a project's CMake files spell out.
+
+CMake's own output decides what is linked. The text says where that output may mislead, how a target's links are
+written, and what a change took away.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from functools import cached_property
+from itertools import product
+from typing import NamedTuple
+
+from incguard.fs.snapshot import Snapshot
+from incguard.fs.text import decode
+from incguard.readers.cmake.language import Command, parse_commands
+from incguard.readers.cmake.reply import Call, Reply
+
+PUBLIC = "PUBLIC"
+PRIVATE = "PRIVATE"
+INTERFACE = "INTERFACE"
+ORDER = "order"  # no link, though --graphviz draws it as one
+
+_KEYWORDS = {
+    PUBLIC: PUBLIC,
+    PRIVATE: PRIVATE,
+    INTERFACE: INTERFACE,
+    "LINK_PUBLIC": PUBLIC,
+    "LINK_PRIVATE": PRIVATE,
+    "LINK_INTERFACE_LIBRARIES": INTERFACE,
+}
+_VARIABLE = re.compile(r"\$\{(\w+)\}")
+_NAME = re.compile(r"[\w.+-]+(?:::[\w.+-]+)*")
+_MAX_VALUES = 500  # of one word
+
+
+class WrittenLink(NamedTuple):
+    user: str
+    used: str
+    keyword: str
+    expression: str  # the generator expression that it is in, if that could switch it off
+    conditions: tuple[str, ...]  # with the values of their variables
+    is_sure: bool  # the command can only be about these two
+
+
+def read_commands(snapshot: Snapshot, files: Iterable[str]) -> list[Command]:
+    commands: list[Command] = []
+    for file in sorted(files):
+        try:
+            commands += parse_commands(decode(snapshot.read(file)), file)
+        except OSError:
+            # The build is then called stale, or the file is newer than the revision.
+            continue
+    return commands
+
+
+class Written:
+    """`today` is for an old revision's commands, whose lines the reply does not know."""
+
+    def __init__(self, commands: list[Command], reply: Reply, today: Written | None = None) -> None:
+        self.commands = commands
+        self._today = today or self
+        self._by_name: dict[str, list[Command]] = defaultdict(list)
+        for command in commands:
+            if command.arguments:
+                self._by_name[command.name].append(command)
+        self._targets = {each.name: each for targets in reply.configurations.values() for each in targets.values()}
+
+    def named(self, *names: str) -> list[Command]:
+        return [command for name in names for command in self._by_name.get(name, ())]
+
+    @cached_property
+    def libraries(self) -> dict[str, list[Command]]:
+        """The add_library commands for each name."""
+        libraries = defaultdict(list)
+        for command in self.named("add_library"):
+            for name in self.values(command.arguments[0]):
+                libraries[name].append(command)
+        return dict(libraries)
+
+    @cached_property
+    def links(self) -> set[WrittenLink]:
+        helpers = {command.arguments[0].lower() for command in self.named("function", "macro")}
+        commands = self.named("target_link_libraries", "add_dependencies", "link_libraries", *sorted(helpers))
+        commands += [each for each in self.commands if any("$<TARGET_OBJECTS:" in word for word in each.arguments)]
+        return {link for command in commands for link in self._links_of(command)}
+
+    def has_plain_links(self, target: str) -> bool:
+        """CMake refuses a target that is linked both with keywords and without."""
+        commands = self._link_commands.get(target, [])
+        calls = self._targets[target].calls if target in self._targets else ()
+        certain = [each for each in commands if each.arguments[0] == target or Call(each.file, each.line) in calls]
+        for command in certain or commands:
+            first_words = self.values(command.arguments[1])
+            return first_words.isdisjoint(_KEYWORDS) and not re.search(r"(?i)scope|visib|keyword", command.arguments[1])
+        return False
+
+    def values(self, word: str) -> set[str]:
+        """All that it may expand to, by any set() in any file. What is not known stays as it is."""
+        done: set[str] = set()
+        seen = {word}
+        pending = [word]
+        while pending and len(seen) < _MAX_VALUES:
+            current = pending.pop()
+            variable = next((each for each in _VARIABLE.finditer(current) if each[1] in self._variables), None)
+            if variable is None:
+                done.update(current.split(";"))
+                continue
+            expanded = {current.replace(variable[0], value) for value in self._variables[variable[1]]}
+            pending += sorted(expanded - seen)
+            seen |= expanded
+        return done
+
+    def users(self, command: Command) -> set[str]:
+        """The targets that a command may be about."""
+        first = command.arguments[0]
+        if command.name == "link_libraries":
+            folder = os.path.join(os.path.dirname(command.file), "")
+            return {name for name, each in self._targets.items() if os.path.join(each.folder, "").startswith(folder)}
+        if first in self._names:
+            return {first}
+        call = self._today._calls.get((command.file, command.name, command.arguments[:2]))
+        if call in self._targets_by_call and not _VARIABLE.search(first):
+            return self._targets_by_call[call]
+        named = self.values(first) & self._names
+        of_file = self._targets_by_file.get(command.file, set())
+        return named & of_file or named or of_file
+
+    def _links_of(self, command: Command) -> Iterator[WrittenLink]:
+        users = self.users(command)
+        conditions = tuple(" ".join([word, *self._settings.get(word.strip("${}"), ())]) for word in command.conditions)
+        keyword = ORDER if command.name == "add_dependencies" else PUBLIC
+        has_sure_user = command.name == "target_link_libraries" and len(users) == 1
+        has_sure_user = has_sure_user and users <= self.values(command.arguments[0])
+        only_lists_sources = command.name in ("add_library", "add_executable", "target_sources")
+        for word in command.arguments[command.name != "link_libraries" :]:
+            if keyword != ORDER:
+                keyword = _KEYWORDS.get(word, keyword)
+            for value in self.values(word):
+                is_no_link = re.search(r"\$<(LINK_ONLY|TARGET_OBJECTS):", value)
+                if only_lists_sources and not is_no_link:
+                    continue
+                kind = ORDER if is_no_link else keyword
+                expression = value if re.search(r"\$<(?!BUILD_(LOCAL_)?INTERFACE:)", value) else ""
+                for user, used in product(users, self._targets_in(value)):
+                    if user != used:
+                        yield WrittenLink(user, used, kind, expression, conditions, has_sure_user and value == word)
+
+    def _targets_in(self, value: str) -> set[str]:
+        found = set()
+        for name in _NAME.findall(value):
+            # A helper function often makes the alias ns::name for ns_name, or for name.
+            guesses = [self._aliases.get(name, name), name.replace("::", "_"), name.rpartition("::")[2]]
+            found.update([each for each in guesses if each in self._names][:1])
+        return found
+
+    @cached_property
+    def _names(self) -> set[str]:
+        return self._targets.keys() | self.libraries.keys() - self._aliases.keys()
+
+    @cached_property
+    def _aliases(self) -> dict[str, str]:
+        aliases = [each.arguments for each in self.named("add_library") if each.arguments[1:2] == ("ALIAS",)]
+        return {words[0]: words[-1] for words in aliases if "$" not in words[-1]}
+
+    @cached_property
+    def _variables(self) -> Mapping[str, Collection[str]]:
+        values: dict[str, set[str]] = defaultdict(set)
+        for command in self.named("set", "list", "project"):
+            name, *words = command.arguments
+            if command.name == "project":
+                values["PROJECT_NAME"].add(name)
+            elif command.name == "set":
+                values[name].update(word for word in words if f"${{{name}}}" not in word)
+            elif name in ("APPEND", "PREPEND") and words:
+                values[words[0]].update(words[1:])
+        return dict(values)
+
+    @cached_property
+    def _settings(self) -> dict[str, list[str]]:
+        """What each variable of a condition is set to, or has as its default."""
+        settings: dict[str, list[str]] = defaultdict(list)
+        for command in self.named("set"):
+            settings[command.arguments[0]] += command.arguments[1:2]
+        for command in self.named("option"):
+            settings[command.arguments[0]] += command.arguments[2:]
+        return dict(settings)
+
+    @cached_property
+    def _link_commands(self) -> dict[str, list[Command]]:
+        commands = defaultdict(list)
+        for command in self.named("target_link_libraries"):
+            for user in self.users(command) if len(command.arguments) > 1 else ():
+                commands[user].append(command)
+        return dict(commands)
+
+    @cached_property
+    def _calls(self) -> dict[tuple[str, str, tuple[str, ...]], Call]:
+        """By how each command starts, which an edit further on leaves the same."""
+        return {(each.file, each.name, each.arguments[:2]): Call(each.file, each.line) for each in self.commands}
+
+    @cached_property
+    def _targets_by_call(self) -> dict[Call | None, set[str]]:
+        by_call: dict[Call | None, set[str]] = defaultdict(set)
+        for name, target in self._targets.items():
+            for call in target.calls:
+                by_call[call].add(name)
+        return dict(by_call)
+
+    @cached_property
+    def _targets_by_file(self) -> dict[str, set[str]]:
+        by_file: dict[str, set[str]] = defaultdict(set)
+        for call, names in self._targets_by_call.items():
+            if call:
+                by_file[call.file] |= names
+        return dict(by_file)

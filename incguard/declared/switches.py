@@ -1,0 +1,59 @@
+"""The includes that one target's macros switch off, though the graph has them for another target."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from functools import partial
+from typing import Any, NamedTuple
+
+from incguard.cpp.conditions import Condition, condition_of, plain_condition
+from incguard.cpp.expression import Macros, names_in
+from incguard.cpp.macros import BuildMacros, Definition, ProjectDefinitions
+from incguard.cpp.scan import scan
+from incguard.declared.project_files import ProjectFiles
+from incguard.declared.targets import Target
+from incguard.graph.view import View
+
+Line = tuple[int, int | None]  # a file, and a line in it
+
+
+class Switches(NamedTuple):
+    names: frozenset[str]  # the macros that some target sets, and that some include depends on
+    conditions: Mapping[Line, Condition]  # of the includes that depend on them
+    definitions: ProjectDefinitions  # of those macros
+
+    def setting(self, macros: Macros) -> frozenset[tuple[str, str | None]]:
+        """All of a target's macros that matter here. Most targets have the same."""
+        return frozenset((name, macros[name]) for name in self.names & macros.keys())
+
+    def lines_off(self, macros: Macros) -> set[Line]:
+        build = BuildMacros(macros, self.definitions)
+        return {line for line, condition in self.conditions.items() if not build.is_possible(condition)}
+
+
+def read_switches(project: ProjectFiles, view: View, targets: Iterable[Target]) -> Switches:
+    set_by_targets = {name for target in targets for name in (*target.macros, *target.header_macros)}
+    includes = view.includes_in(view.files) if set_by_targets else ()
+    tested = {name for include in includes if include.condition for name in names_in(include.condition)}
+    names = frozenset(set_by_targets & tested)
+    paths = [view.paths[file] for file in view.files] if names else []
+    conditions: dict[Line, Condition] = {}
+    definitions = {}
+    for path, fields in project.parse_each(("switches", *sorted(names)), partial(_fields, names), paths).items():
+        of_includes, of_macros = fields or ((), ())
+        conditions.update({(view.graph.ids[path], line): condition_of(plain) for line, plain in of_includes})
+        if of_macros:
+            definitions[path] = [Definition(name, body, condition_of(plain)) for name, body, plain in of_macros]
+    return Switches(names, conditions, definitions)
+
+
+def _fields(names: frozenset[str], data: bytes) -> tuple[Any, ...]:
+    """In built-in types, for the cache. An include through a macro has a condition for each value, so is left out."""
+    scanned = scan(data, names)
+    of_includes = [
+        (each.line, plain_condition(each.condition))
+        for each in scanned.directives
+        if any(names & names_in(clause.expression) for clause in each.condition) and scanned.lines.count(each.line) == 1
+    ]
+    of_macros = [(each.name, each.body, plain_condition(each.condition)) for each in scanned.definitions]
+    return of_includes, of_macros

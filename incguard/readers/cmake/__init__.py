@@ -1,0 +1,1 @@
+"""What CMake says of its targets, and what the CMake files say."""
