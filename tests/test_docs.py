@@ -19,7 +19,8 @@ from incguard.policy.options import SETTINGS
 
 PAGES = {"README.md": REPOSITORY / "README.md"} | {path.name: path for path in sorted(REPOSITORY.glob("docs/*.md"))}
 # The others need more than includes.
-SELF_CONTAINED = [kind for kind in BUILT_IN if kind not in ("guards", "cmake-targets", "deps-files")]
+NEEDING_MORE = ("guards", "cmake-targets", "bazel-targets", "ros-packages", "deps-files")
+SELF_CONTAINED = [kind for kind in BUILT_IN if kind not in NEEDING_MORE]
 
 
 def text_of(page):
@@ -120,7 +121,8 @@ def test_rule_examples(box, kind, verdict, exit_code):
 @pytest.mark.parametrize("kind", BUILT_IN)
 def test_the_example_that_the_rules_command_prints(box, kind):
     config = run("rules", kind).out.partition("Example:")[2]
-    box.write(LEAK | {"DEPS": "", "CMakeLists.txt": START}, config + "allow-empty = true\n")
+    declarations = {"DEPS": "", "CMakeLists.txt": START, "BUILD": "", "package.xml": "<package><name>p</name></package>"}
+    box.write(LEAK | declarations, config + "allow-empty = true\n")
     if kind == "cmake-targets":
         configure(box)
     assert check("cl", "common", "neon", ".").json["failures"] == []

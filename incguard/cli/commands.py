@@ -144,7 +144,7 @@ EXIT_CODES = "Exit codes: 0 the rules hold, 1 there are findings, 2 the check co
 FIRST_EXAMPLES = {
     "incguard init": "write rules that hold in this project today",
     "incguard check": "apply them",
-    "incguard check --config cmake": "no rules to write: hold each target to what it links",
+    "incguard check --config cmake": "no rules to write: enforce the build's links. Or bazel, or ros",
     "incguard check --help": "show a command's options and examples",
 }
 _KINDS_OF_INPUT = {

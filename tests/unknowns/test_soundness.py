@@ -49,10 +49,12 @@ RULES = {
     "guards": rule("guards", files="b/"),
     "deps-files": rule("deps-files", files="a/"),
     "cmake-targets": rule("cmake-targets"),
+    "bazel-targets": rule("bazel-targets"),
+    "ros-packages": rule("ros-packages"),
     **{name: rule(name, from_="a/", to="b/") for name in custom_rules.NAMES},
 }
 # These judge how an include is written, so to respell one is no way to hide it from them.
-BY_SPELLING = ("unresolved", "deps-files")
+BY_SPELLING = ("unresolved", "deps-files", "ros-packages")
 
 
 def test_every_rule_type_is_tried():
@@ -165,9 +167,10 @@ def test_nothing_true_is_lost_and_nothing_false_is_an_error(box, monkeypatch, se
     has_cycles = seed % 2
     project = Project(generator, has_cycles)
     box.write(project.texts() | {"DEPS": 'include_rules = ["+a", "+s"]\n'})
-    left_out = {"cmake-targets"}
+    left_out = {"cmake-targets", "bazel-targets", "ros-packages"}
     if seed % 4 == 0 and hide in (hide_names, hide_in_macros, hide_files):
         configure_targets(box, project)
+        declare_packages(box)
         left_out = set()
     if hide is hide_names:
         left_out.update(BY_SPELLING)
@@ -196,3 +199,11 @@ def configure_targets(box, project):
     lines.append("target_link_libraries(a PUBLIC s)")
     box.write({f"{folder}/unit.c": "" for folder in FOLDERS} | {"CMakeLists.txt": "\n".join(lines) + "\n"})
     configure(box)
+
+
+def declare_packages(box):
+    for folder in FOLDERS:
+        deps = ["//s"] if folder == "a" else []
+        build = f'cc_library(name = "{folder}", hdrs = glob(["*.h"]), deps = {deps})\n'
+        manifest = f"<package><name>{folder}</name>{'<depend>s</depend>' if deps else ''}</package>"
+        box.write({f"{folder}/BUILD": build, f"{folder}/package.xml": manifest})

@@ -137,7 +137,8 @@ class _Reader:
         elsewhere = self._all_files(rule) - self._files(rule, *_FILES)
         own = self._files(rule, "srcs", "non_arc_srcs") | set(filter(is_unit, elsewhere))
         headers = self._files(rule, "hdrs") | elsewhere - own
-        textual = self._files(rule, "textual_hdrs") - headers - own
+        # One that nothing includes is not judged, so it does not matter if its ending kept it from being read.
+        textual = (self._files(rule, "textual_hdrs") & self._view.graph.ids.keys()) - headers - own
         deps = self._workspaces.labels(rule, "deps")
         used = [*deps, *self._workspaces.labels(rule, "implementation_deps")]
         is_guessed = rule.label in self._guessed

@@ -66,7 +66,7 @@ def read_build(
             if link.keyword != ORDER:
                 of_one[link.user].possible.add(link.used)
 
-    reader = _Reader(view, tree, _configured_owners(view, configured), moved)
+    reader = _Reader(view, tree, written, _configured_owners(view, configured), moved)
     macros = _certain_macros(built)
     configurations = [reader.configuration(name, built[name], links[name], macros[name]) for name in built]
     advisor = CMakeAdvisor(links, reader.folders, written, tree.root)
@@ -109,9 +109,12 @@ class _Named(NamedTuple):
 class _Reader:
     """It gathers the `owners` and the `folders` of all the configurations."""
 
-    def __init__(self, view: View, tree: Tree, configured: Mapping[str, list[Key]], moved: AbstractSet[str]) -> None:
+    def __init__(
+        self, view: View, tree: Tree, written: Written, configured: Mapping[str, list[Key]], moved: AbstractSet[str]
+    ) -> None:
         self._view = view
         self._tree = tree
+        self._written = written
         self._configured = configured
         self._moved = moved
         self._own_path: Callable[[str], str | None] = cache(self._find_own_path)
@@ -124,7 +127,7 @@ class _Reader:
         configured = {path: keys for path, keys in self._configured.items() if links.keys() >= set(keys)}
         listed = {key: self._listed(each) for key, each in built.items()}
         consumers = Consumers(links, [key for key, each in built.items() if each.commands])
-        owners = find_owners(self._view, listed, consumers, configured)
+        owners = find_owners(self._view, listed, consumers, self._written, configured)
         self.owners |= owners
         files: dict[Key, set[str]] = defaultdict(set)
         for path, keys in owners.items():

@@ -11,6 +11,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from incguard.declared.cmake.links import INTERFACE_LIBRARY, Links
+from incguard.declared.cmake.written import Written
 from incguard.declared.targets import Key, Owners, bits_by_key, closures
 from incguard.fs.snapshot import Tree
 from incguard.graph.bitsets import fold_masks
@@ -37,33 +38,44 @@ class Consumers:
     """The targets that compile something, as masks."""
 
     def __init__(self, links: Mapping[Key, Links], compiling: Iterable[Key]) -> None:
-        self._links = links
         self.bits = bits_by_key(compiling)
-        direct: dict[Key, int] = defaultdict(int)
-        passers: dict[Key, list[Key]] = {key: [] for key in links}
-        for key, each in links.items():
-            for used in each.compile:
-                direct[used] |= self.bits.get(key, 0)
-            for used in each.interface & passers.keys():
-                passers[used].append(key)
-        self.of = closures(direct, passers)  # for each target, those that get what it passes on
+        # For each target, those that get what it passes on: certainly, and perhaps.
+        self.of = self._find({key: (each.compile, each.interface) for key, each in links.items()})
+        self._possible = self._find(
+            {key: (each.compile | each.possible, each.interface | each.possible) for key, each in links.items()}
+        )
 
     def mask_of(self, keys: Iterable[Key]) -> int:
         return sum(self.bits.get(key, 0) for key in set(keys))
 
     def providers(self, holders: int, heirs: int) -> list[Key]:
         """The targets that may have passed something on. `holders` have it, and `heirs` got it by a link."""
-        fitting = {key: mask & heirs for key, mask in self.of.items() if mask & heirs and not mask & ~holders}
+        fitting = {key: mask & heirs for key, mask in self._possible.items() if not self.of[key] & ~holders}
         most = max(map(int.bit_count, fitting.values()), default=0)
-        best = {key for key, mask in fitting.items() if mask.bit_count() == most}
+        best = {key for key, mask in fitting.items() if mask and mask.bit_count() == most}
         # It comes from the end of a chain of links, unless a target on the way has it as its own.
         having = [key for key in best if self.bits.get(key, 0) & holders & ~heirs]
         # A target that is built with its own links would have the thing itself, had it come from further on.
         return sorted(having or [key for key in best if not self.bits.get(key, 0) & heirs])
 
+    def _find(self, links: Mapping[Key, tuple[set[Key], set[Key]]]) -> dict[Key, int]:
+        """`links` has those that each target is compiled with, and those that it passes on."""
+        direct: dict[Key, int] = defaultdict(int)
+        passers: dict[Key, list[Key]] = {key: [] for key in links}
+        for key, (compiled_with, passed_on) in links.items():
+            for used in compiled_with:
+                direct[used] |= self.bits.get(key, 0)
+            for used in passed_on & passers.keys():
+                passers[used].append(key)
+        return closures(direct, passers)
+
 
 def find_owners(
-    view: View, listed: Mapping[Key, Listed], consumers: Consumers, configured: Mapping[str, Collection[Key]]
+    view: View,
+    listed: Mapping[Key, Listed],
+    consumers: Consumers,
+    written: Written,
+    configured: Mapping[str, Collection[Key]],
 ) -> dict[str, Owners]:
     """By path: the targets that list it, or else those of the source of its name. The config overrides both."""
     owners: dict[str, set[Key]] = defaultdict(set)
@@ -76,7 +88,8 @@ def find_owners(
     # Before CMake 4.3, the sources that a target only passes on are listed under its consumers alone.
     for path in heirs.keys() - owners.keys():
         mask = consumers.mask_of(heirs[path])
-        owners[path] = set(consumers.providers(mask, mask) or heirs[path])
+        providers = set(consumers.providers(mask, mask))
+        owners[path] = providers & written.listing(name_of(path)) or providers or set(heirs[path])
     owners.update({path: set(keys) for path, keys in configured.items()})
 
     paths = view.paths

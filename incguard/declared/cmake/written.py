@@ -98,6 +98,10 @@ class Written:
             return first_words.isdisjoint(_KEYWORDS) and not re.search(r"(?i)scope|visib|keyword", command.arguments[1])
         return False
 
+    def listing(self, name: str) -> set[str]:
+        """The targets to which a target_sources gives a file of this name."""
+        return self._targets_by_source.get(name, set())
+
     def values(self, word: str) -> set[str]:
         """All that it may expand to, by any set() in any file. What is not known stays as it is."""
         done: set[str] = set()
@@ -196,6 +200,14 @@ class Written:
             for user in self.users(command) if len(command.arguments) > 1 else ():
                 commands[user].append(command)
         return dict(commands)
+
+    @cached_property
+    def _targets_by_source(self) -> dict[str, set[str]]:
+        by_name: dict[str, set[str]] = defaultdict(set)
+        for command in self.named("target_sources"):
+            for value in set().union(*map(self.values, command.arguments[1:])):
+                by_name[value.rstrip(">").rpartition("/")[2]] |= self.users(command)
+        return dict(by_name)
 
     @cached_property
     def _calls(self) -> dict[tuple[str, str, tuple[str, ...]], Call]:
