@@ -218,7 +218,7 @@ def test_the_cmake_example(box):
         run_cmake(box, "old", *shlex.split(command, comments=True)[1:])
     assert blocks(text_of("declared.md"), "text")[0] in run(*checking.split()[1:], expect=1).out
     box.write(config=blocks(text_of("declared.md"), "toml")[0])
-    assert check(expect=1).places == [("src/main.cpp", 1)]
+    assert check().findings == []
 
 
 def anchors_in(path):

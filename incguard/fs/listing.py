@@ -92,7 +92,7 @@ def _follow_links(
             links[to_nfc(link)] = targets[0]
             continue
         is_above_root = path_below(root, real) is not None
-        if is_above_root:
+        if is_above_root or _is_bazels_output(link, real):
             continue
         # A link that leads nowhere is adopted too, since an unsaved buffer may be there.
         adopted[real] = link
@@ -101,6 +101,11 @@ def _follow_links(
         elif snapshot.is_folder(real):
             found.add(walk(f"{link}/"))
     return links, adopted
+
+
+def _is_bazels_output(link: str, real: str) -> bool:
+    """Bazel leaves links to its output, and to a tree that has the whole workspace again, with other repositories."""
+    return link.rpartition("/")[2].startswith("bazel-") and "execroot" in real.split(os.sep)
 
 
 def _compose_accents(versions: dict[str, Version]) -> dict[str, str]:
