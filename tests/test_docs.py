@@ -121,7 +121,12 @@ def test_rule_examples(box, kind, verdict, exit_code):
 @pytest.mark.parametrize("kind", BUILT_IN)
 def test_the_example_that_the_rules_command_prints(box, kind):
     config = run("rules", kind).out.partition("Example:")[2]
-    declarations = {"DEPS": "", "CMakeLists.txt": START, "BUILD": "", "package.xml": "<package><name>p</name></package>"}
+    declarations = {
+        "DEPS": "",
+        "CMakeLists.txt": START,
+        "BUILD": "",
+        "package.xml": "<package><name>p</name></package>",
+    }
     box.write(LEAK | declarations, config + "allow-empty = true\n")
     if kind == "cmake-targets":
         configure(box)

@@ -155,3 +155,26 @@ def test_damaged_cmake_output(box, age):
         path.write_text(damaged(generator, original), "utf-8")
         assert_answers("check")
         path.write_text(original, "utf-8")
+
+
+BUILD = (
+    'load(":a.bzl", "f")\npackage(features = [])\nf(name = "a", srcs = glob(["cl/*"]), deps = select({":x": [":b"]}))\n'
+)
+BZL = "def f(name, **k):\n    native.cc_library(name = name, include_prefix = 'p', **k)\n    native.alias(name = 'b', actual = name)\n"
+QUERY = {"name": "//:a", "ruleClass": "cc_library", "attribute": [{"name": "srcs", "stringListValue": ["//:cl/a.cpp"]}]}
+DECLARATIONS = {
+    "BUILD": (BUILD, rule("bazel-targets")),
+    "a.bzl": (BZL, rule("bazel-targets")),
+    "q.json": (json.dumps({"type": "RULE", "rule": QUERY}), rule("bazel-targets", query="q.json")),
+    "package.xml": ('<package format="2"><name>a</name><depend>neon</depend></package>', rule("ros-packages")),
+}
+
+
+@pytest.mark.parametrize("name", DECLARATIONS)
+def test_damaged_declarations(box, name):
+    generator = random.Random(name)
+    text, config = DECLARATIONS[name]
+    box.write(LEAK | {"BUILD": BUILD, "a.bzl": BZL}, config)
+    for _ in range(ROUNDS // 3):
+        box.write({name: damaged(generator, text)})
+        assert_answers("check")

@@ -2,7 +2,7 @@
 
 import pytest
 from rule_cases import case, includes
-from support import check, rule
+from support import check, rule, run
 
 DETAIL = rule("private", files="{lib}/detail/", visible_to="{lib}/")
 
@@ -91,3 +91,62 @@ def test_a_new_pragma_is_seen_through_the_cache_and_by_since(box, settled):
 def test_a_pragma_that_was_pasted_with_no_break_spaces(box):
     box.write({"a.h": "//\xa0IWYU\xa0pragma:\xa0private\n", "b.c": includes("a.h")}, IWYU)
     assert check().places == [("b.c", 1)]
+
+
+PRIVATE = "// IWYU pragma: private\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "places"),
+    [
+        ('#include "a.h"  // IWYU pragma: export\n#include "a.h"\n', [2]),
+        ('#include "a.h"  /* IWYU pragma: export */\n', []),
+        ('// IWYU pragma: begin_exports\n#include "a.h"\n// IWYU pragma: end_exports\n#include "a.h"\n', [4]),
+        ('#include "a.h"  //IWYU pragma: export\n', [1]),
+    ],
+)
+def test_a_header_may_include_what_it_exports(box, text, places):
+    box.write({"a.h": PRIVATE, "b.h": text}, IWYU)
+    assert [line for _, line in check().places] == places
+
+
+@pytest.mark.parametrize(
+    ("text", "is_private"),
+    [
+        (f"#ifdef A\n{PRIVATE}#endif\n", True),
+        (f"#if 0\n#else\n{PRIVATE}#endif\n", True),
+        (f"#if 0\n#ifdef A\n{PRIVATE}#endif\n#endif\n", False),
+        (f"#if 1\n#else\n{PRIVATE}#endif\n", False),
+        ("//IWYU pragma: private\n", False),
+        ("/// IWYU pragma: private\n", False),
+        ('// IWYU pragma: private,include "b.h"\n', False),
+        (f"// IWYU pragma: begin_exports\n{PRIVATE}// IWYU pragma: end_exports\n", False),
+    ],
+)
+def test_only_pragmas_in_force_count(box, text, is_private):
+    box.write({"a.h": text, "c.c": includes("a.h")}, IWYU)
+    assert bool(check().places) == is_private
+
+
+@pytest.mark.parametrize(
+    ("regex", "path", "is_friend"),
+    [
+        ('"tests/[[:alnum:]_]+.c"', "tests/a_1.c", True),
+        ('"tests/[^[:digit:]]+"', "tests/a_1.c", False),
+        (r'"tests/\d.c"', "tests/d.c", True),
+        ('"tests/[]a-c]*.c"', "tests/b.c", True),
+        ("tests/a.c|other/.*", "other/b.c", True),
+        ('"tests/.*"', "app/tests/a.c", False),
+        ('"tests/.*"', "src/tests/a.c", True),
+        ('"src/tests/.*"', "src/tests/a.c", False),
+    ],
+)
+def test_a_friend_is_a_posix_regex_from_the_nearest_search_folder(box, regex, path, is_friend):
+    files = {"src/p.h": f"{PRIVATE}// IWYU pragma: friend {regex}\n", path: includes("p.h")}
+    box.write(files, 'include-dirs = [".", "src"]\n' + IWYU)
+    assert bool(check().places) != is_friend
+
+
+def test_a_friend_that_is_no_regex(box):
+    box.write({"a.h": f'{PRIVATE}// IWYU pragma: friend "[[:word:]]"\n'}, IWYU)
+    assert "a.h:2: the friend of this pragma is not a valid regex" in run("check", expect=2).err

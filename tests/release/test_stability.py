@@ -54,7 +54,9 @@ RULE_OPTIONS = {
     "spelling": "files to form relative duplicates",
     "orphans": "files",
     "guards": "files style name relative-to",
-    "cmake-targets": "build owners unused",
+    "cmake-targets": "build owners unused allow",
+    "bazel-targets": "query allow",
+    "ros-packages": "allow",
     "deps-files": "files",
 }
 
@@ -113,7 +115,7 @@ def test_hook_names():
 
 
 def test_pack_names():
-    assert not missing("recommended strict armnn public-headers cmake chromium", run("rules").out.split())
+    assert not missing("recommended strict armnn public-headers cmake bazel ros chromium", run("rules").out.split())
 
 
 @pytest.fixture

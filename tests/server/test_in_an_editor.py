@@ -211,3 +211,22 @@ async def test_the_diagnostics_are_what_check_finds_once_the_buffers_are_saved(b
             expected = [((each["line"] or 1) - 1, each["message"]) for each in findings if each["path"] == path]
             shown = [(each.range.start.line, each.message) for each in editor.shown(path) if not each.data]
             assert [(line, message.partition(" (reached")[0]) for line, message in shown] == expected
+
+
+@pytest.mark.parametrize(
+    ("kind", "path", "text", "dependency"),
+    [
+        (
+            "bazel-targets",
+            "BUILD",
+            'cc_library(name = "{}", srcs = glob(["*.cpp"]), hdrs = glob(["*.h"]),{})',
+            'deps = ["//neon"]',
+        ),
+        ("ros-packages", "package.xml", "<package><name>{}</name>{}</package>", "<depend>neon</depend>"),
+    ],
+)
+async def test_declaring_the_dependency_clears_the_finding(box, editor, kind, path, text, dependency):
+    box.write({f"{name}/{path}": text.format(name, "") for name in ("cl", "neon")}, rule(kind))
+    assert lines(await editor.type("cl/a.cpp", BAD)) == [0]
+    box.write({f"cl/{path}": text.format("cl", dependency)})
+    await editor.until(lambda: not editor.shown("cl/a.cpp"))

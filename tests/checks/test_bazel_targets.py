@@ -1,0 +1,362 @@
+"""bazel-targets, and what BUILD files give the other rules. test_against_bazel.py has Bazel itself as the judge."""
+
+import json
+import os
+import re
+import sys
+
+import pytest
+from rule_cases import includes
+from support import Sandbox, check, edges, rule, run, symlink
+
+from incguard.readers.bazel import build_files
+
+RULE = rule("bazel-targets")
+PUBLIC = 'package(default_visibility = ["//visibility:public"])\n'
+FILES = {
+    "MODULE.bazel": 'module(name = "acme")\n',
+    "log/BUILD": PUBLIC + 'cc_library(name = "log", srcs = ["log.cc", "own.h"], hdrs = ["log.h"])\n',
+    "log/log.cc": includes("log/log.h", "log/own.h"),
+    "log/log.h": "",
+    "log/own.h": "",
+    "net/BUILD": PUBLIC + 'cc_library(name = "net", hdrs = ["net.h"], deps = ["//log"])\n',
+    "net/net.h": includes("log/log.h"),
+    "app/main.cc": includes("log/log.h"),
+}
+MAIN = [("app/main.cc", 1)]
+FOREIGN = 'load("@other//:defs.bzl", "other_cc_binary", "extension", "more_deps", "FLAG", "VERSION")\n'
+
+
+def app(deps='["//net"]', kind="cc_binary", more=""):
+    return f'{kind}(name = "main", srcs = ["main.cc"], deps = {deps}{more})\n'
+
+
+def project(box, build=None, changes=()):
+    return box.write(FILES | {"app/BUILD": build or app()} | dict(changes), RULE)
+
+
+def verdict():
+    return [(finding["path"], finding["severity"]) for finding in check().findings]
+
+
+def test_a_finding_names_the_label_the_line_and_the_command(box):
+    project(box, "\n\n" + app())
+    assert check("--config", "bazel").messages("bazel-targets") == [
+        '//app:main includes a header of //log:log, which is not in its deps: add "//log:log" to deps at app/BUILD:3 '
+        + ("(`buildozer 'add deps //log:log' //app:main`)".replace("'", '"' if os.name == "nt" else "'"))
+    ]
+
+
+MACROS = {
+    "BUILD": "",
+    "lists.bzl": 'LOG = ["//log"]\nNAMES = struct(log = Label("//log"))\n',
+    "macros.bzl": '''
+load(":lists.bzl", "LOG")
+load("@rules_cc//cc:defs.bzl", _binary = "cc_binary")
+
+def program(name, deps = [], **kwargs):
+    """For a cc_binary or _binary."""
+    _declare(name, deps + LOG, **kwargs)
+
+def _declare(name, deps, **kwargs):
+    _binary(name = "%s_%s" % (name, native.package_name()), deps = deps, **kwargs)
+
+def _implementation(name, visibility, srcs, deps):
+    native.cc_binary(name = name, srcs = srcs, deps = deps + LOG)
+
+symbolic = macro(implementation = _implementation, attrs = {"srcs": attr.label_list(), "deps": attr.label_list()})
+''',
+}
+
+
+@pytest.mark.parametrize(
+    "build",
+    [
+        app('["//log"]'),
+        app('["@acme//log:log"]'),
+        app('["@//log"]'),
+        app('select({":a": ["//net"], ":b": ["//log"], "//conditions:default": []}) + []'),
+        'load("@bazel_skylib//lib:selects.bzl", "selects")\n' + app('selects.with_or({(":a", ":b"): ["//log"]})'),
+        'alias(name = "l", actual = select({":a": "//net", ":b": "//log"}))\n' + app('[":l"]'),
+        '[cc_test(name = each[:-3], srcs = [each], deps = ["//log"]) for each in glob(["*.cc"])]',
+        'load("//:lists.bzl", "NAMES")\n' + app("[NAMES.log]"),
+        'load("//:macros.bzl", "program")\n' + app(kind="program"),
+        'load("@acme//:macros.bzl", "symbolic")\n' + app(kind="symbolic"),
+        'cc_binary(\r\n\tname = "main",\r\n\tsrcs = ["main.cc"],  # (\r\n\tdeps = ["//log"],\r\n)',
+        FOREIGN + app('["//log"]', "other_cc_binary"),
+        'sh_test(name = "t", data = ["main.cc"])\nfail("x")\n' + app('["//log"]'),
+    ],
+)
+def test_ways_to_declare_a_dependency(box, build):
+    project(box, build, MACROS)
+    assert verdict() == []
+    box.append("app/main.cc", includes("log/own.h"))
+    assert check().places == [("app/main.cc", 2)]
+
+
+def test_a_private_file_and_one_that_no_target_lists(box):
+    project(box, app('["//log"]'), {"app/main.cc": includes("log/own.h", "log/stray.h"), "log/stray.h": ""})
+    private, unlisted = check().messages("bazel-targets")
+    assert "private to //log:log" in private
+    assert "a file that no target lists" in unlisted
+
+
+def test_a_glob_stops_at_a_package(box):
+    build = 'cc_library(name = "all", hdrs = glob(["**/*.h"]))\n' + app('[":all"]')
+    files = {"app/main.cc": includes("app/a/a.h", "app/b/b.h"), "app/a/a.h": "", "app/b/b.h": "", "app/b/BUILD": ""}
+    project(box, build, files)
+    assert check().places == [("app/main.cc", 2)]
+
+
+def test_a_header_that_others_include_cannot_use_implementation_deps(box):
+    project(box, changes={"net/BUILD": FILES["net/BUILD"].replace("deps", "implementation_deps"), "app/main.cc": ""})
+    assert verdict() == []
+    box.write({"app/main.cc": includes("net/net.h")})
+    assert check().places == [("net/net.h", 1)]
+    assert "move implementation_deps deps //log:log" in check().out
+
+
+@pytest.mark.parametrize(
+    ("build", "places"),
+    [
+        (app(more=', features = ["-layering_check"]'), []),
+        ('package(features = ["-layering_check"])\n' + app(), []),
+        ('package(features = ["-layering_check"])\n' + app(more=', features = ["layering_check"]'), MAIN),
+    ],
+)
+def test_opting_out(box, build, places):
+    project(box, build)
+    assert check().places == places
+
+
+@pytest.mark.parametrize(
+    ("copts", "places"),
+    [('["-DBARE"] + select({":a": ["-O2"]})', []), ('select({":a": ["-DBARE"]})', [("app/main.cc", 2)])],
+)
+def test_a_shared_source_is_judged_with_each_targets_macros(box, copts, places):
+    build = app('["//log"]') + f'cc_binary(name = "bare", srcs = ["main.cc"], copts = {copts})\n'
+    project(box, build, {"app/main.cc": '#ifndef BARE\n#include "log/log.h"\n#endif\n'})
+    assert check().places == places
+
+
+def test_a_generated_header_has_an_owner(box):
+    build = 'genrule(name = "g", outs = ["made.h"])\ncc_library(name = "made", hdrs = [":g"])\n'
+    project(box, changes={"log/BUILD": FILES["log/BUILD"] + build, "app/main.cc": includes("log/made.h")})
+    assert '"//log:made"' in check().messages("bazel-targets")[0]
+
+
+def test_another_repositorys_wrapper_of_a_cc_rule_is_judged(box):
+    project(box, FOREIGN + app(kind="other_cc_binary", more=', repository = "@other"'))
+    assert verdict() == [("app/main.cc", "error")]
+
+
+@pytest.mark.parametrize(
+    "build",
+    [
+        app(kind="other_cc_binary", more=', extra_deps = ["//log"]'),
+        app(kind="extension"),
+        'extension("main", ["main.cc"])',
+        app('more_deps(["//net"])'),
+        app('["//log"] if FLAG else []'),
+        app(more=', copts = ["-DV=" + VERSION]'),
+        app('["//log:made_by_a_macro"]'),
+        'load("//:own.bzl", "wrapper")\n' + app(kind="wrapper"),
+        'load("//:own.bzl", "own_rule")\n' + app(kind="own_rule"),
+        'load("//:own.bzl", "all_programs")\nall_programs()',
+        'load("//:missing.bzl", "cc_binary")\n' + app(),
+    ],
+)
+def test_what_cannot_be_expanded_is_a_warning(box, build):
+    own = FOREIGN + (
+        "def _helper(name):\n    if FLAG:\n        pass\n"
+        "def wrapper(name, **kwargs):\n    _helper(name)\n"
+        "def all_programs():\n    _helper('')\n"
+        "own_rule = rule(implementation = _helper)\n"
+    )
+    log = FOREIGN + FILES["log/BUILD"].replace("cc_library", "other_cc_binary")
+    project(box, FOREIGN + build, {"own.bzl": own, "BUILD": "", "log/BUILD": log})
+    assert verdict() == [("app/main.cc", "warning")]
+    assert "set the rule's `query`" in check().out
+
+
+def test_advice_where_bazel_would_refuse_the_dependency(box):
+    project(box, changes={"log/log.cc": includes("net/net.h"), "app/main.cc": ""})
+    assert "would close a cycle" in check().out
+    assert "buildozer" not in check().out
+    project(box, changes={"log/BUILD": FILES["log/BUILD"].replace("hdrs", "testonly = True, hdrs")})
+    assert "is testonly" in check().out
+
+
+@pytest.mark.parametrize(
+    ("visibility", "is_visible"),
+    [("//net:__pkg__", False), ("//app:__pkg__", True), ("//:__subpackages__", True), (":a", True), (":b", False)],
+)
+def test_advice_opens_the_visibility(box, visibility, is_visible):
+    groups = 'package_group(name = "a", packages = ["//app/..."])\npackage_group(name = "b", packages = ["//ap/..."])\n'
+    project(box, changes={"log/BUILD": FILES["log/BUILD"].replace("//visibility:public", visibility) + groups})
+    assert (f"set visibility {visibility} //app:__pkg__" in check().out) != is_visible
+
+
+def test_a_workspace_within_the_project(box):
+    module = 'bazel_dep(name = "z", repo_name = "zz")\nlocal_path_override(module_name = "z", path = "ext/z")\n'
+    inner = PUBLIC + 'cc_library(name = "z", hdrs = ["z.h"], deps = ["//in"])\n'
+    files = {"ext/z/MODULE.bazel": "", "ext/z/BUILD": inner, "ext/z/z.h": includes("in/in.h"), "ext/z/in/in.h": ""}
+    files |= {"ext/z/in/BUILD": 'cc_library(name = "in", hdrs = ["in.h"])', "app/main.cc": includes("z.h")}
+    project(box, changes=files | {"MODULE.bazel": module})
+    assert check().places == MAIN
+    assert '"@zz//:z"' in check().messages("bazel-targets")[0]
+    box.write({"app/BUILD": app('["@zz//:z"]')})
+    assert verdict() == []
+
+
+@pytest.mark.parametrize(
+    ("attribute", "spelling"),
+    [
+        ('include_prefix = "acme/storage"', "acme/storage/api/table.h"),
+        ('strip_include_prefix = "api", include_prefix = "acme"', "acme/table.h"),
+        ('strip_include_prefix = "/db"', "<api/table.h>"),
+        ('includes = ["api"]', "<table.h>"),
+    ],
+)
+def test_every_rule_gets_the_search_path(box, attribute, spelling):
+    libraries = {f"{name}/BUILD": f'cc_library(name = "{name}", hdrs = ["api/table.h"], ' for name in ("db", "twin")}
+    box.write({path: text + attribute.replace("/db", f"/{path[:-6]}") + ")" for path, text in libraries.items()})
+    box.write({"WORKSPACE": "", "db/api/table.h": "", "twin/api/table.h": "", "app/BUILD": app('["//db"]')})
+    box.write({"app/main.cc": includes(spelling)}, rule("forbidden", from_="app/", to="db/"))
+    assert verdict() == [("app/main.cc", "error")]
+
+
+def test_a_compile_database_whose_virtual_folder_is_not_built(box):
+    command = {"directory": str(box.root), "file": "app/main.cc", "arguments": ["cc", "-Ibazel-out/_virtual_includes"]}
+    box.write({"compile_commands.json": json.dumps([command])})
+    files = {"log/BUILD": FILES["log/BUILD"].replace("hdrs", 'include_prefix = "x", hdrs')}
+    project(box, changes=files | {"app/main.cc": includes("x/log.h")})
+    assert ("app/main.cc", "log/log.h") in edges("compile_commands.json")
+
+
+def test_a_header_of_another_repository_is_not_taken_for_a_namesake(box):
+    files = {"app/main.cc": includes("lite/error.h"), "util/lite/error.h": ""}
+    project(box, app('["@runtime//lite:core"]'), files)
+    assert verdict() == []
+
+
+def test_bazels_links_to_its_output_are_no_part_of_the_project(box, tmp_path):
+    project(box)
+    Sandbox(tmp_path / "execroot/main").write({"external/x/BUILD": "(", "external/x/a.cc": ""})
+    symlink(tmp_path / "execroot/main", box.root / "bazel-project")
+    assert check().places == MAIN
+
+
+@pytest.mark.parametrize("path", ["app/BUILD", "own.bzl"])
+def test_a_syntax_error(box, path):
+    project(box, 'load("//:own.bzl", "X")\n' + app(), {"own.bzl": "X = 1\n"})
+    box.write({path: 'X = 1\nY = ["a" "b"]\n'})
+    assert f"{path}:2: unexpected string" in run("check", expect=2).err
+    assert f"{path}:2" in check("--config", "recommended", expect=0).notices["build-file"]
+    box.write({".bazelignore": "app/\n"})
+    check(expect=0)
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        ("for a in range(1 << 30):\n        for b in range(1 << 30):\n            pass", "2 seconds"),
+        (
+            "a = [0]\n    b = [0]\n    for _ in range(80):\n        a, b = [a, a], [b, b]\n    return a == b",
+            "2 seconds",
+        ),
+        pytest.param("text = 'x'\n    for _ in range(60):\n        text += text", "100 MB", id="memory"),
+    ][: 3 if sys.platform == "linux" else 2],
+)
+def test_a_file_past_the_limits(box, monkeypatch, body, cause):
+    monkeypatch.setattr(build_files, "MAX_SECONDS", 2)
+    monkeypatch.setattr(build_files, "MAX_MEGABYTES", 100)
+    project(box, 'load("//:own.bzl", "f")\n\nf()\n', {"own.bzl": f"def f():\n    {body}\n"})
+    assert f"app/BUILD:3: evaluating this takes more than {cause}" in run("check", expect=2).err
+
+
+def test_no_build_file(box):
+    box.write({"a.c": ""}, RULE)
+    assert "there is no BUILD file" in run("check", expect=2).err
+
+
+def queried(name, **lists):
+    attributes = [{"name": key, "type": "LABEL_LIST", "stringListValue": value} for key, value in lists.items()]
+    fields = {"name": name, "ruleClass": "cc_library", "location": "/w/BUILD:7:1", "attribute": attributes}
+    return json.dumps({"type": "RULE", "rule": fields}) + "\n"
+
+
+def write_query(box, deps):
+    log = queried("//log:log", srcs=["//log:log.cc", "//log:own.h"], hdrs=["//log:log.h"])
+    text = log + queried("//app:main", srcs=["//app:main.cc"], deps=deps)
+    box.write({"q.json": text}, rule("bazel-targets", query="q.json"))
+
+
+def test_a_query_answers_for_a_macro(box):
+    write_query(project(box, FOREIGN + app(kind="extension")), ["//log:log"])
+    assert verdict() == []
+    write_query(box, [])
+    assert "at app/BUILD:7" in check().messages("bazel-targets")[0]
+
+
+def test_a_query_that_is_stale_cut_off_or_missing(box):
+    write_query(project(box), ["//log:log"])
+    os.utime("q.json", (1, 1))
+    assert "q.json is stale" in check("--strict", expect=1).out
+    box.write({"q.json": box.read("q.json")[:-9]})
+    assert "q.json:2: it is cut off" in run("check", expect=2).err
+    os.remove("q.json")
+    assert "bazel query" in run("check", expect=2).err
+
+
+@pytest.mark.parametrize("has_query", [False, True])
+def test_since_reports_a_dependency_that_was_removed(box, has_query):
+    project(box, app('["//log"]')).commit()
+    box.write({"app/BUILD": app()})
+    if has_query:
+        write_query(box, [])
+    assert check("--since", "HEAD").places == MAIN
+    box.commit()
+    check("--since", "HEAD", expect=0)
+
+
+@pytest.mark.parametrize("label", ["//log", "//log:log", "log"])
+def test_allow(box, label):
+    project(box).write(config=rule("bazel-targets", allow={"//app:main": [label]}))
+    assert verdict() == []
+    box.write({"app/main.cc": ""})
+    assert len(check().messages("unused")) == 1
+
+
+def test_exceptions_suppressions_and_the_baseline(box):
+    project(box).write(config=rule("bazel-targets", except_=[{"from": "app/"}]))
+    check("--strict", expect=0)
+    project(box, changes={"app/main.cc": '#include "log/log.h" // incguard: ignore[r] for now\n'})
+    check("--strict", expect=0)
+    project(box)
+    run("baseline")
+    check("--strict", expect=0)
+    box.append("app/main.cc", includes("log/own.h"))
+    assert check().places == [("app/main.cc", 2)]
+
+
+@pytest.mark.parametrize("name", ["text", "concise", "sarif", "github", "gitlab", "junit", "markdown", "html"])
+def test_every_format(box, name):
+    project(box)
+    assert "which is not in its deps" in run("check", "--format", name, expect=1).out
+
+
+def test_targets_as_components(box):
+    project(box)
+    uses = run("graph", "--collapse", "targets", "--format", "json").json["uses"]
+    assert uses == {"//app:main": ["//log:log"], "//log:log": [], "//net:net": ["//log:log"]}
+    box.write(config=run("graph", "--collapse", "targets", "--format", "toml").out)
+    check("--strict", expect=0)
+
+
+def test_init_and_a_first_check_propose_it(box):
+    box.write(FILES | {"app/BUILD": app('["//log"]')})
+    assert "--config bazel" in run("check").out
+    run("init")
+    assert re.search(r'(?m)^type = "bazel-targets"', box.read("incguard.toml"))
+    check("--strict", expect=0)

@@ -1,0 +1,338 @@
+"""cmake-targets on what CMake's output hides or misstates, and its advice where CMake is particular."""
+
+import os
+import re
+import subprocess
+import time
+
+import pytest
+from cmake_support import START, WITH_BOTH_CMAKES, cmake_program, configure, run_cmake
+from rule_cases import includes
+from support import Sandbox, check, rule, run
+
+RULE = rule("cmake-targets")
+TARGETS = START.replace("3.20", "3.24") + (
+    "include_directories(.)\n"
+    "add_library(log ${KIND} log/log.c log/log.h)\n"
+    "add_library(net ${KIND} net/net.c net/net.h)\n"
+    "add_executable(app app/main.c)\n"
+)
+FILES = {"log/log.c": "", "log/log.h": "", "net/net.c": "", "net/net.h": "", "app/main.c": includes("log/log.h")}
+MAIN = [("app/main.c", 1)]
+MULTI_CONFIG = ("-G", "Ninja Multi-Config")
+
+
+def project(box, age, lines, changes=(), options=()):
+    box.write(FILES | {"CMakeLists.txt": f"{TARGETS}{lines}\n"} | dict(changes), RULE)
+    configure(box, age, *options)
+    return box
+
+
+def follow_advice(box, age):
+    lines = {line for each in check().messages("cmake-targets") for line in re.findall(r"target_\w+\(.*?\)", each)}
+    box.append("CMakeLists.txt", "\n".join(sorted(lines)) + "\n")
+    configure(box, age)
+    return lines
+
+
+@WITH_BOTH_CMAKES
+def test_a_target_that_gets_a_header_from_a_link_does_not_own_it(box, age):
+    lines = "target_sources(log PUBLIC log/log.h)\ntarget_link_libraries(net PRIVATE log)\n"
+    project(box, age, lines + "target_link_libraries(app PRIVATE net)")
+    assert check().places == MAIN
+
+
+@WITH_BOTH_CMAKES
+def test_an_interface_library_owns_the_headers_that_it_passes_on(box, age):
+    lines = "add_library(h INTERFACE)\ntarget_sources(h INTERFACE h.h)\ntarget_link_libraries(net PRIVATE log h)"
+    project(box, age, lines, {"h.h": "", "app/main.c": includes("h.h")})
+    assert follow_advice(box, age) == {"target_link_libraries(app PRIVATE h)"}
+    check("--strict", expect=0)
+
+
+def test_a_private_file_set(box):
+    lines = "target_sources(log PRIVATE FILE_SET HEADERS FILES own.h)\ntarget_link_libraries(app PRIVATE log)"
+    project(box, "new", lines, {"own.h": "", "app/main.c": includes("own.h"), "log/log.c": includes("own.h")})
+    assert check().places == MAIN
+    assert "PRIVATE file set of log" in check().out
+
+
+@WITH_BOTH_CMAKES
+def test_each_target_that_compiles_a_source_needs_the_link(box, age):
+    lines = "add_executable(test app/main.c)\nadd_executable(tool app/main.c)\ntarget_link_libraries(test PRIVATE log)"
+    project(box, age, lines)
+    assert follow_advice(box, age) == {f"target_link_libraries({name} PRIVATE log)" for name in ("app", "tool")}
+    check("--strict", expect=0)
+
+
+@pytest.mark.parametrize(("test", "places"), [("#ifdef", []), ("#ifndef", [("app/main.c", 2)])])
+def test_a_shared_source_is_judged_with_each_targets_macros(box, test, places):
+    lines = "add_executable(test app/main.c)\ntarget_link_libraries(test PRIVATE log)\n"
+    source = f'{test} TESTING\n#include "log/log.h"\n#endif\n'
+    project(box, "new", lines + "target_compile_definitions(test PRIVATE TESTING)", {"app/main.c": source})
+    assert check().places == places
+
+
+def test_a_macro_that_a_header_may_define_switches_nothing_off(box):
+    lines = "add_executable(test app/main.c)\ntarget_link_libraries(test PRIVATE log)\n"
+    files = {"app/main.c": '#include "main.h"\n#ifdef T\n#include "log/log.h"\n#endif\n', "app/main.h": "#define T\n"}
+    project(box, "new", lines + "target_compile_definitions(test PRIVATE T)", files)
+    assert check().places == [("app/main.c", 3)]
+
+
+def test_a_shared_source_finds_each_targets_own_namesake(box):
+    lines = "".join(
+        f"target_sources({name} PRIVATE shared.c {name}/config.h)\ntarget_include_directories({name} PRIVATE {name})\n"
+        for name in ("log", "net")
+    )
+    files = {"shared.c": includes("config.h"), "log/config.h": "", "net/config.h": "", "app/main.c": ""}
+    project(box, "new", lines, files)
+    check("--strict", expect=0)
+
+
+def test_a_header_may_use_a_private_link_under_a_private_macro(box):
+    lines = "target_link_libraries(net PRIVATE log)\ntarget_link_libraries(app PRIVATE net)\n"
+    files = {"app/main.c": includes("net/net.h"), "net/net.h": '#ifdef IN_NET\n#include "log/log.h"\n#endif\n'}
+    project(box, "new", lines + "target_compile_definitions(net PRIVATE IN_NET)", files)
+    check("--strict", expect=0)
+    project(box, "new", lines + "target_compile_definitions(net PUBLIC IN_NET)", files)
+    assert check().places == [("net/net.h", 2)]
+
+
+@WITH_BOTH_CMAKES
+def test_each_configuration_needs_the_link(box, age):
+    project(box, age, "target_link_libraries(app PRIVATE $<$<CONFIG:Debug>:log>)", options=MULTI_CONFIG)
+    [finding] = check("--strict", expect=1).findings
+    assert finding["path"] == "app/main.c"
+    assert age == "old" or "does not link in RelWithDebInfo, Release" in finding["message"]
+
+
+def test_an_include_and_a_link_that_are_both_for_one_configuration(box):
+    source = '#ifndef NDEBUG\n#include "log/log.h"\n#endif\n'
+    lines = "target_link_libraries(app PRIVATE $<$<CONFIG:Debug>:log>)"
+    project(box, "new", lines, {"app/main.c": source}, MULTI_CONFIG)
+    check("--strict", expect=0)
+
+
+@pytest.fixture
+def imported(tmp_path):
+    Sandbox(tmp_path / "sdk").write({"zz.h": ""})
+    return f"add_library(ext::zz INTERFACE IMPORTED)\ntarget_include_directories(ext::zz INTERFACE {tmp_path}/sdk)\n"
+
+
+@WITH_BOTH_CMAKES
+def test_a_header_that_leaks_an_imported_library(box, age, imported):
+    lines = "target_link_libraries(log PRIVATE ext::zz m)\ntarget_link_libraries(app PRIVATE log)"
+    project(box, age, imported + lines, {"log/log.h": includes("<zz.h>")})
+    assert check().places == [("log/log.h", 1)]
+    assert follow_advice(box, age) == {"target_link_libraries(log PUBLIC ext::zz)"}
+    check("--strict", expect=0)
+
+
+def test_a_header_that_leaks_a_private_search_folder(box, tmp_path, imported):
+    lines = f"target_include_directories(log PRIVATE {tmp_path}/sdk)\ntarget_link_libraries(app PRIVATE log)"
+    project(box, "new", lines, {"log/log.h": includes("<zz.h>")})
+    assert follow_advice(box, "new") == {f"target_include_directories(log PUBLIC {tmp_path}/sdk)"}
+    check("--strict", expect=0)
+
+
+@pytest.mark.parametrize("spelling", ["<log.h>", "log.h"])
+def test_a_header_that_only_the_missing_link_would_find(box, spelling):
+    project(box, "new", "target_include_directories(log PUBLIC log)", {"app/main.c": includes(spelling)})
+    assert [finding["severity"] for finding in check().findings] == ["error"]
+    assert follow_advice(box, "new") == {"target_link_libraries(app PRIVATE log)"}
+
+
+def test_under_an_if_such_a_header_may_be_another(box):
+    project(box, "new", "target_include_directories(log PUBLIC log)", {"app/main.c": "#if A\n#include <log.h>\n#endif"})
+    assert "may be a header of log" in check(expect=0).messages("coverage")[0]
+
+
+@WITH_BOTH_CMAKES
+def test_imported_targets_of_one_name(box, age):
+    lines = "add_subdirectory(a)\nadd_library(dep INTERFACE IMPORTED)\ntarget_link_libraries(app PRIVATE dep)"
+    inner = "add_library(dep INTERFACE IMPORTED)\ntarget_link_libraries(dep INTERFACE log)\n"
+    project(box, age, lines, {"a/CMakeLists.txt": inner})
+    assert [finding["path"] for finding in check("--strict", expect=1).findings] == ["app/main.c"]
+
+
+@WITH_BOTH_CMAKES
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "target_link_libraries(app PRIVATE $<LINK_ONLY:log>)",
+        "target_sources(app PRIVATE $<TARGET_OBJECTS:log>)",
+        "add_library(h INTERFACE)\nadd_dependencies(h log)\ntarget_link_libraries(app PRIVATE h)",
+        "add_library(h INTERFACE)\ntarget_link_libraries(h INTERFACE log)\nadd_dependencies(app h)",
+        "target_link_libraries(net PRIVATE log)\nadd_dependencies(net log)\ntarget_link_libraries(app PRIVATE net)",
+    ],
+)
+def test_what_graphviz_draws_as_a_link_and_is_none(box, age, lines):
+    project(box, age, lines, options=["-DKIND=OBJECT"])
+    assert [finding["path"] for finding in check("--strict", expect=1).findings] == ["app/main.c"]
+
+
+@pytest.mark.parametrize("keyword", ["", "PRIVATE", "PUBLIC"])
+def test_a_link_beside_add_dependencies_is_real(box, keyword):
+    project(box, "old", f"add_dependencies(app log)\ntarget_link_libraries(app {keyword} log)")
+    check("--strict", expect=0)
+
+
+def test_an_interface_library_that_graphviz_hides_is_a_doubt(box):
+    lines = "add_library(h INTERFACE)\ntarget_link_libraries(h INTERFACE log)\ntarget_link_libraries(app PRIVATE h)"
+    project(box, "old", lines, {"CMakeGraphVizOptions.cmake": "set(GRAPHVIZ_INTERFACE_LIBS FALSE)"})
+    assert check(expect=0).messages("coverage")
+
+
+@WITH_BOTH_CMAKES
+def test_a_link_that_depends_on_the_consumer_is_a_doubt(box, age):
+    lines = "target_link_libraries(net INTERFACE $<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:log>)\n"
+    project(box, age, lines + "target_link_libraries(app PRIVATE net)")
+    assert check(expect=0).messages("coverage")
+
+
+def test_a_path_that_starts_like_a_flag_of_msvc(box):
+    options = '"SHELL:-idirafter /Developer/Headers" "SHELL:-include ${CMAKE_SOURCE_DIR}/log/log.h"'
+    project(box, "new", f"target_compile_options(app PRIVATE {options})", {"app/main.c": ""})
+    assert [finding["target"] for finding in check().rule_findings] == ["log/log.h"]
+
+
+def test_a_listed_file_that_was_not_read_is_a_doubt(box):
+    files = {"net/scan.rl": includes("log/log.h"), "other.rl": includes("log/log.h"), "app/main.c": ""}
+    project(box, "new", "target_sources(net PRIVATE net/scan.rl)", files)
+    assert [finding["path"] for finding in check("--strict", expect=1).findings] == ["net/scan.rl"]
+    assert "other.rl" not in check().messages("coverage")[0]
+
+
+@WITH_BOTH_CMAKES
+@pytest.mark.parametrize("first", ["app net", "app m", "${NAME} m"])
+def test_the_advice_has_the_form_of_the_other_links(box, age, first):
+    project(box, age, f"set(NAME app)\ntarget_link_libraries({first})")
+    assert follow_advice(box, age) == {"target_link_libraries(app log)"}
+    check("--strict", expect=0)
+
+
+@WITH_BOTH_CMAKES
+@pytest.mark.parametrize(("kind", "count"), [("OBJECT", 0), ("SHARED", 0), ("STATIC", 2)])
+def test_links_that_together_would_close_a_cycle(box, age, kind, count):
+    files = {"log/log.c": includes("net/net.h"), "net/net.c": includes("log/log.h"), "app/main.c": ""}
+    project(box, age, "", files, [f"-DKIND={kind}"])
+    assert ["a cycle" in message for message in check().messages("cmake-targets")] == [True, True]
+    assert len(follow_advice(box, age)) == count
+
+
+def test_a_program_cannot_be_linked(box):
+    project(box, "new", "", {"app/main.h": "", "app/main.c": "", "log/log.c": includes("app/main.h")})
+    assert "is a program and cannot be linked" in check().messages("cmake-targets")[0]
+    assert not follow_advice(box, "new")
+
+
+LINKED = "if(WITH_LOG)\ntarget_link_libraries(app PRIVATE log)\nelseif(FAIL)\nmessage(FATAL_ERROR no)\nendif()"
+
+
+def staleness():
+    [message] = check("--strict", expect=1).messages("coverage")
+    return message
+
+
+def next_tick():
+    """File times have the steps of the kernel's clock."""
+    time.sleep(0.02)
+
+
+@WITH_BOTH_CMAKES
+def test_a_run_that_failed(box, age):
+    project(box, age, LINKED, options=["-DWITH_LOG=ON"])
+    next_tick()
+    assert subprocess.run([cmake_program(age), "-DWITH_LOG=OFF", "-DFAIL=ON", "build"], capture_output=True).returncode
+    assert "last run failed" in staleness()
+
+
+def test_a_graph_of_an_earlier_run(box):
+    project(box, "old", LINKED, options=["-DWITH_LOG=ON"])
+    next_tick()
+    run_cmake(box, "old", "-DWITH_LOG=OFF", "build")
+    assert "without --graphviz" in staleness()
+    run_cmake(box, "old", *re.search("`cmake (.*)`", staleness())[1].split())
+    assert check().places == MAIN
+
+
+@WITH_BOTH_CMAKES
+@pytest.mark.parametrize("glob", ["file(GLOB MORE CONFIGURE_DEPENDS app/*.c)", "aux_source_directory(app MORE)"])
+def test_a_glob_that_takes_a_new_source(box, age, glob):
+    project(box, age, f"{glob}\ntarget_sources(app PRIVATE ${{MORE}})", {"app/main.c": "", "app/old.c": ""})
+    next_tick()
+    box.write({"elsewhere/new.c": ""})
+    check("--strict", expect=0)
+    box.write({"app/new.c": includes("log/log.h")})
+    assert "app/new.c came or went" in staleness()
+    os.remove("app/new.c")
+    os.rename("app/old.c", "app/renamed.c")
+    assert "app/old.c came or went" in staleness()
+
+
+def test_a_link_that_was_added_since_the_configure_is_no_error(box):
+    project(box, "new", "")
+    next_tick()
+    box.append("CMakeLists.txt", "target_link_libraries(app PRIVATE log)\n")
+    assert "stale" in check(expect=0).out
+
+
+HELPER = "function(uses name)\ntarget_link_libraries(${name} PRIVATE ${ARGN})\nendfunction()\n"
+OPTIONAL = 'option(LOG "" {})\nif(LOG)\ntarget_link_libraries(app PRIVATE log)\nendif()'
+THROUGH_NET = "target_link_libraries(net {} log)\ntarget_link_libraries(app PRIVATE net)"
+
+
+@WITH_BOTH_CMAKES
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("target_link_libraries(app PRIVATE log)", ""),
+        ("add_library(p::l ALIAS log)\ntarget_link_libraries(app PRIVATE m p::l)", ""),
+        ("set(L m log)\ntarget_link_libraries(app ${L})", "set(L m)\ntarget_link_libraries(app ${L})"),
+        (HELPER + "uses(app m log)", HELPER + "uses(app m)"),
+        (OPTIONAL.format("ON"), OPTIONAL.format("OFF")),
+        (THROUGH_NET.format("PUBLIC"), THROUGH_NET.format("PRIVATE")),
+    ],
+)
+def test_since_reports_a_link_that_was_removed_and_no_old_finding(box, age, before, after):
+    old_finding = {"log/log.c": includes("net/net.h")}
+    box.write(FILES | old_finding | {"CMakeLists.txt": f"{TARGETS}{before}\n"}, RULE).commit()
+    project(box, age, after, old_finding)
+    assert check("--since", "HEAD").places == MAIN
+
+
+def test_since_reports_a_source_that_went_to_another_target(box):
+    files = {"app/main.c": "", "extra.c": includes("log/log.h")}
+    project(box, "new", "target_sources(log PRIVATE extra.c)", files).commit()
+    project(box, "new", "target_sources(app PRIVATE extra.c)", files)
+    assert check("--since", "HEAD").places == [("extra.c", 1)]
+
+
+def test_since_warns_of_a_build_that_the_change_made_stale(box):
+    project(box, "new", "target_link_libraries(app PRIVATE log)").commit()
+    next_tick()
+    box.write({"CMakeLists.txt": TARGETS})
+    assert "stale" in check("--since", "HEAD", "--strict", expect=1).out
+
+
+def test_allow_accepts_a_pair_and_no_other(box):
+    project(box, "new", "").write(config=rule("cmake-targets", allow={"app": ["log"]}))
+    box.write({"app/main.c": includes("log/log.h", "log/log.h")})
+    check("--strict", expect=0)
+    box.write({"app/main.c": includes("net/net.h")})
+    assert check().places == MAIN
+    assert check().messages("unused") == ["`allow` lets app use log, and nothing needs that."]
+
+
+def test_a_guess_at_owners_is_a_few_patterns(box):
+    headers = [f"{folder}/h{number}.h" for folder in ("log", "log/detail", "include/net", ".") for number in range(30)]
+    headers = [os.path.normpath(path).replace(os.sep, "/") for path in headers]
+    files = dict.fromkeys(headers, "") | {"log/log.c": includes(*headers[:60]), "net/net.c": includes(*headers[60:])}
+    project(box, "new", "", files | {"app/main.c": ""})
+    [warning] = check().messages("coverage")
+    assert 'owners = { log = ["log/"], net = ["/*.h", "include/"] }' in warning
+    box.write(config=RULE + re.search(r"owners = \{.*\}", warning)[0])
+    check("--strict", expect=0)
+    os.remove("incguard.toml")
+    assert '# log = ["log/"]' in run("init", "--output", "-").out
