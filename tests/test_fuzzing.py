@@ -160,7 +160,10 @@ def test_damaged_cmake_output(box, age):
 BUILD = (
     'load(":a.bzl", "f")\npackage(features = [])\nf(name = "a", srcs = glob(["cl/*"]), deps = select({":x": [":b"]}))\n'
 )
-BZL = "def f(name, **k):\n    native.cc_library(name = name, include_prefix = 'p', **k)\n    native.alias(name = 'b', actual = name)\n"
+BZL = """def f(name, **k):
+    native.cc_library(name = name, include_prefix = "p", **k)
+    native.alias(name = "b", actual = name)
+"""
 QUERY = {"name": "//:a", "ruleClass": "cc_library", "attribute": [{"name": "srcs", "stringListValue": ["//:cl/a.cpp"]}]}
 DECLARATIONS = {
     "BUILD": (BUILD, rule("bazel-targets")),

@@ -108,7 +108,7 @@ def unused_allowances(view: View, options: Options) -> Iterator[ConfigFault]:
     names = {target.name for target in _all_targets(prepared.build)}
     for pair, (user, used) in prepared.allowances:
         if pair not in needed:
-            hint = "".join(did_you_mean(name, names, cutoff=0.7) for name in pair if name not in names)
+            hint = "".join(did_you_mean(name, names, cutoff=0.6) for name in pair if name not in names)
             yield ConfigFault(("allow", user), used, f"`allow` lets {user} use {used}, and nothing needs that.{hint}")
 
 
@@ -203,6 +203,7 @@ class Uses:
         entered = set() if self.configuration.goes_by_names else {use.include.target for use in uses}
         for key, target in self.targets.items():
             exported = self._ids(target.files - target.textual - target.private) & entered
+            exported |= self._ids(target.public)
             self._walk(key, Role.EXPORTED, exported, target.header_macros, uses)
         return uses
 

@@ -18,6 +18,7 @@ class ProjectFiles(NamedTuple):
     workers: Workers
     cache: Cache
     is_of_revision: bool = False
+    other_tree: Callable[[], Tree] | None = None  # with --since: today's for the revision, and the revision's for today
 
     def parse_each(self, key: Key, parse: Parse, paths: Iterable[str]) -> dict[str, Any]:
         """Cached by content, under `key`. A file that is not listed is left out, and an unreadable one gives ()."""

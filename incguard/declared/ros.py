@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
+from functools import cache, partial
 from typing import NamedTuple
 
 from incguard.declared.project_files import ProjectFiles
@@ -13,6 +16,7 @@ from incguard.fs.files import cause_of
 from incguard.fs.paths import relative_path
 from incguard.fs.snapshot import Tree
 from incguard.fs.text import decode
+from incguard.graph.model import Include
 from incguard.graph.names import ancestors, folder_of, name_of
 from incguard.graph.view import View
 
@@ -40,51 +44,118 @@ class Manifest(NamedTuple):
 
 
 def manifest_paths(tree: Tree) -> list[str]:
-    """Without the packages that the build tools skip."""
-    paths = [path for path in tree.files if path.endswith(_MANIFEST) and name_of(path) == _MANIFEST]
-    markers = [path for path in tree.files if path.endswith(_IGNORE_MARKERS)] if paths else []
-    ignored = tuple(filter(None, map(folder_of, markers)))
-    return sorted(path for path in paths if not path.startswith(ignored))
+    return sorted(path for path in tree.files if path.endswith(_MANIFEST) and name_of(path) == _MANIFEST)
 
 
 def read_build(project: ProjectFiles, view: View) -> Build:
     """Raises IncguardError."""
     tree = project.list_tree()
-    manifests = {folder_of(path): each for path in manifest_paths(tree) if (each := _read_manifest(tree, path))}
+    manifests = _read_manifests(tree)
     if not manifests and not project.is_of_revision:
         raise IncguardError(f"{relative_path(tree.root)}: there is no package.xml here, so no ROS package to check.")
-    packages = {name for each in manifests.values() for name in (each.name, *each.tags)}
+    names = _names_in(manifests.values())
+    if project.other_tree:
+        # Or to remove the last dependency on a package would pass, and to add the first would blame others.
+        with suppress(IncguardError):
+            names |= _names_in(_read_manifests(project.other_tree()).values())
 
+    packages = _Packages(view, tree, manifests, names)
     by_part: dict[tuple[str, str], set[str]] = defaultdict(set)
     named = {}
-    for file in view.files:
-        path = view.paths[file]
-        folder = next((each for each in ancestors(folder_of(path)) if each in manifests), None)
-        if folder is None:
-            continue
+    for path, folder in packages.folders.items():
         by_part[folder, _part_of(path.removeprefix(folder), manifests[folder].name)].add(path)
-        for spelling in filter(None, (include.spelling for include in view.includes(file))):
-            first, slash, _ = spelling.replace("\\", "/").partition("/")
-            if slash and first in packages and first != manifests[folder].name:
-                named[path, spelling] = (first,)
+        for include in view.includes(view.graph.ids[path]):
+            owners = packages.owners_of(include)
+            if owners and manifests[folder].name not in owners:
+                named[path, include.spelling or ""] = tuple(sorted(owners))
 
-    targets = {name: Target(name) for name in packages}
+    targets = {name: Target(name) for name in names}
     parts = {}
     for (folder, part), paths in by_part.items():
         manifest = manifests[folder]
         files = set().union(*(by_part.get((folder, each), ()) for each in _TAGS))
-        used = {name for name, tags in manifest.tags.items() if tags & _TAGS[part]}
+        keys = {key for key, tags in manifest.tags.items() if tags & _TAGS[part]}
+        used = keys | (set().union(*map(_libraries_of, keys)) - packages.own_names)
         targets[f"{manifest.path} {part}"] = Target(manifest.name, sources=paths, files=files, uses=used)
         parts[f"{manifest.path} {part}"] = (manifest, part)
-    return Build([Configuration("", targets, named, goes_by_names=True)], _Advisor(parts, list(manifests.values())))
+    advisor = _Advisor(
+        parts, list(manifests.values()), {path: manifests[each].name for path, each in packages.folders.items()}
+    )
+    return Build([Configuration("", targets, named, goes_by_names=True)], advisor)
+
+
+class _Packages:
+    """Which package each file is in, and each include is of."""
+
+    def __init__(self, view: View, tree: Tree, manifests: Mapping[str, Manifest], names: Collection[str]) -> None:
+        self._view = view
+        self._manifests = manifests
+        self._names = names
+        self.own_names = {each.name for each in manifests.values()}
+        self.folders: dict[str, str] = {}  # of each file's package
+        self._exporters: dict[str, set[str]] = defaultdict(set)  # by a folder in include/
+        is_ignored = cache(partial(_is_ignored, tree))
+        for path in map(view.paths.__getitem__, view.files):
+            above = ancestors(folder_of(path))
+            folder = next((each for each in above if each in manifests), None)
+            if folder is not None and not any(map(is_ignored, above[:-1])):
+                self.folders[path] = folder
+                if exported := re.search(r"(?:^|/)include/([^/]+)/", path.removeprefix(folder)):
+                    self._exporters[exported[1]].add(manifests[folder].name)
+
+    def owners_of(self, include: Include) -> set[str]:
+        """That of its first folder. But packages may share a folder, as those of MoveIt do, or name theirs freely."""
+        spelling = (include.spelling or "").replace("\\", "/")
+        first, slash, _ = spelling.partition("/")
+        if not slash:
+            return set()
+        owners = {first} if first in self._names else set()
+        path = self._view.paths[include.target]
+        if path not in self.folders:
+            return owners and owners | self._exporters.get(first, set())
+        if first == ".." or path.endswith(f"/include/{spelling}"):
+            owners.add(self._manifests[self.folders[path]].name)
+        return owners
+
+
+def _names_in(manifests: Iterable[Manifest]) -> set[str]:
+    return {name for each in manifests for name in (each.name, *each.tags)}
+
+
+def _libraries_of(key: str) -> set[str]:
+    """The folders of a library whose key is libboost-dev, yaml_cpp_vendor or ament_cmake_gmock."""
+    match = re.fullmatch(r"lib(\w+)(?:-.*)?|(\w+)_vendor|ament_cmake_(?:google_)?(\w+)", key)
+    names = {name for name in match.groups() if name} if match else set()
+    names |= {key.removeprefix("lib").removesuffix("-dev"), *(name.replace("_", "-") for name in names)}
+    return names | ({"gtest"} if "gmock" in names else set())
 
 
 def _part_of(path: str, package: str) -> str:
     """`path` is from the package's folder."""
-    folders = path.split("/")[:-1]
-    if folders[:1] == ["include"]:
-        return _HEADERS
-    return _TESTS if _TEST_FOLDERS.intersection(folders) or package.endswith("_tests") else _SOURCES
+    for folder in path.split("/")[:-1]:
+        if folder in _TEST_FOLDERS:
+            return _TESTS
+        if folder == "include" and not path.startswith("src/"):
+            return _HEADERS
+    return _TESTS if package.endswith("_tests") else _SOURCES
+
+
+def _is_ignored(tree: Tree, folder: str) -> bool:
+    """By the build tools. Git may ignore the marker."""
+    return any(tree.snapshot.is_file(tree.full_path(folder + marker)) for marker in _IGNORE_MARKERS)
+
+
+def _read_manifests(tree: Tree) -> dict[str, Manifest]:
+    """By their folders."""
+    manifests: dict[str, Manifest] = {}
+    for path in sorted(manifest_paths(tree), key=len):
+        above = ancestors(folder_of(path))
+        package = next((each for each in above if each in manifests), None)
+        is_test_data = package is not None and _TEST_FOLDERS.intersection(path.removeprefix(package).split("/"))
+        if not is_test_data and not any(_is_ignored(tree, each) for each in above[:-1]):
+            manifest = _read_manifest(tree, path)
+            manifests.update({folder_of(path): manifest} if manifest else {})
+    return manifests
 
 
 def _read_manifest(tree: Tree, path: str) -> Manifest | None:
@@ -120,8 +191,12 @@ def _read_manifest(tree: Tree, path: str) -> Manifest | None:
 
 
 class _Advisor:
-    def __init__(self, parts: Mapping[Key, tuple[Manifest, str]], manifests: Collection[Manifest]) -> None:
+    def __init__(
+        self, parts: Mapping[Key, tuple[Manifest, str]], manifests: Collection[Manifest], packages: Mapping[str, str]
+    ) -> None:
+        """`packages` has the name of each file's."""
         self._parts = parts
+        self._packages = packages
         self._manifests = manifests
 
     def advise(self, gaps: Collection[Gap]) -> dict[Gap, str]:
@@ -130,13 +205,13 @@ class _Advisor:
         edges = {each.name: {name for name, tags in each.tags.items() if tags & ordering} for each in self._manifests}
         for gap in gaps:
             manifest, part = self._parts[gap.user]
-            lacking[manifest.path, gap.owners[0]].add(part)
-            edges[manifest.name].add(gap.owners[0])
+            lacking[manifest.path, self._owner(gap)].add(part)
+            edges[manifest.name].add(self._owner(gap))
         cycles = cycles_among(edges)
         messages = {}
         for gap in gaps:
             manifest, _ = self._parts[gap.user]
-            [used] = gap.owners
+            used = self._owner(gap)
             problem = f"{manifest.name} includes a header of {used}, {_what_is_declared(manifest, used)}"
             if used in cycles[manifest.name] and used not in manifest.tags:
                 messages[gap] = (
@@ -146,6 +221,11 @@ class _Advisor:
             else:
                 messages[gap] = f"{problem}: {_remedy(manifest, used, lacking[manifest.path, used])}"
         return messages
+
+    def _owner(self, gap: Gap) -> str:
+        """The package that has the file, or else that of the first folder."""
+        likely = [self._packages.get(gap.header), gap.header.partition("/")[0]]
+        return next((name for name in likely if name in gap.owners), None) or gap.owners[0]
 
     def doubt(self, gap: Gap) -> str:
         raise AssertionError("a manifest leaves nothing open")

@@ -32,6 +32,7 @@ class Target(NamedTuple):
     sources: AbstractSet[str] = _NONE  # it compiles these
     files: AbstractSet[str] = _NONE  # it owns these
     private: AbstractSet[str] = _NONE  # those of its files that no other target may include
+    public: AbstractSet[str] = _NONE  # those of its files that are for other targets, whether or not any includes them
     textual: AbstractSet[str] = _NONE  # those of its files that are judged only as part of its others
     # Its direct dependencies.
     uses: AbstractSet[Key] = _NONE  # where it compiles a file itself

@@ -43,7 +43,8 @@ def check_releases(
 def _check_release(
     project: Project, release: Release, options: CheckOptions, newest: str | None, past: Earlier | _Baselined | None
 ) -> Result:
-    run = apply_rules(release.graph, _scope(project, release, options, newest))
+    scope = _scope(project, release, options, newest)
+    run = apply_rules(release.graph, past.scope_for_today(scope) if isinstance(past, Earlier) else scope)
     before, notices = past.before(release, run) if past else (None, ())
     result = only_new(run, before) if before else result_of(run)
     return _for_release(result._replace(notices=[*result.notices, *notices]), release, newest)

@@ -60,6 +60,11 @@ class Earlier:
             return before, notices
         return before._replace(unread=self._revision.unread()), [*notices, *self._revision.notices()]
 
+    def scope_for_today(self, scope: Scope) -> Scope:
+        if self._revision is None or scope.files is None:
+            return scope
+        return scope._replace(files=scope.files._replace(other_tree=self._revision.files(scope.files).list_tree))
+
     def with_remarks(self, result: Result) -> Result:
         """A revision cannot be brought up to date, so it has none."""
         return result
@@ -151,7 +156,7 @@ class Revision:
         )
 
     def files(self, today: ProjectFiles) -> ProjectFiles:
-        return today._replace(list_tree=lambda: self._tree, is_of_revision=True)
+        return today._replace(list_tree=lambda: self._tree, is_of_revision=True, other_tree=today.list_tree)
 
     @cached_property
     def renames(self) -> Renames:

@@ -23,6 +23,7 @@ FILES = {
     "net/net.h": includes("log/log.h"),
     "app/main.cc": includes("log/log.h"),
 }
+QUOTE = '"' if os.name == "nt" else "'"
 MAIN = [("app/main.cc", 1)]
 FOREIGN = 'load("@other//:defs.bzl", "other_cc_binary", "extension", "more_deps", "FLAG", "VERSION")\n'
 
@@ -43,7 +44,7 @@ def test_a_finding_names_the_label_the_line_and_the_command(box):
     project(box, "\n\n" + app())
     assert check("--config", "bazel").messages("bazel-targets") == [
         '//app:main includes a header of //log:log, which is not in its deps: add "//log:log" to deps at app/BUILD:3 '
-        + ("(`buildozer 'add deps //log:log' //app:main`)".replace("'", '"' if os.name == "nt" else "'"))
+        + ("(`buildozer 'add deps //log:log' //app:main`)".replace("'", QUOTE))
     ]
 
 
@@ -159,7 +160,7 @@ def test_another_repositorys_wrapper_of_a_cc_rule_is_judged(box):
         app('more_deps(["//net"])'),
         app('["//log"] if FLAG else []'),
         app(more=', copts = ["-DV=" + VERSION]'),
-        app('["//log:made_by_a_macro"]'),
+        app('["//log:log_with_more"]'),
         'load("//:own.bzl", "wrapper")\n' + app(kind="wrapper"),
         'load("//:own.bzl", "own_rule")\n' + app(kind="own_rule"),
         'load("//:own.bzl", "all_programs")\nall_programs()',
@@ -194,7 +195,7 @@ def test_advice_where_bazel_would_refuse_the_dependency(box):
 def test_advice_opens_the_visibility(box, visibility, is_visible):
     groups = 'package_group(name = "a", packages = ["//app/..."])\npackage_group(name = "b", packages = ["//ap/..."])\n'
     project(box, changes={"log/BUILD": FILES["log/BUILD"].replace("//visibility:public", visibility) + groups})
-    assert (f"set visibility {visibility} //app:__pkg__" in check().out) != is_visible
+    assert (f"add visibility {visibility} //app:__pkg__" in check().out) != is_visible
 
 
 def test_a_workspace_within_the_project(box):
@@ -286,8 +287,8 @@ def queried(name, **lists):
     return json.dumps({"type": "RULE", "rule": fields}) + "\n"
 
 
-def write_query(box, deps):
-    log = queried("//log:log", srcs=["//log:log.cc", "//log:own.h"], hdrs=["//log:log.h"])
+def write_query(box, deps, log=None):
+    log = log or queried("//log:log", srcs=["//log:log.cc", "//log:own.h"], hdrs=["//log:log.h"])
     text = log + queried("//app:main", srcs=["//app:main.cc"], deps=deps)
     box.write({"q.json": text}, rule("bazel-targets", query="q.json"))
 
@@ -360,3 +361,58 @@ def test_init_and_a_first_check_propose_it(box):
     run("init")
     assert re.search(r'(?m)^type = "bazel-targets"', box.read("incguard.toml"))
     check("--strict", expect=0)
+
+
+@pytest.mark.parametrize(
+    ("attribute", "spelling"), [('includes = ["in"]', "config.h"), ('include_prefix = "x"', "x/in/config.h")]
+)
+def test_a_generated_header_by_another_spelling(box, attribute, spelling):
+    made = 'genrule(name = "g", outs = ["in/config.h"])\n'
+    log = made + f'cc_library(name = "log", hdrs = [":g", "log.h"], {attribute})'
+    project(box, changes={"log/BUILD": log, "app/main.cc": includes(spelling), "log/cmake/config.h": ""})
+    assert "a header of //log:log" in check().messages("bazel-targets")[0]
+    box.write({"app/BUILD": app('["//log"]')})
+    assert verdict() == []
+
+
+def test_a_copy_that_bazel_would_not_find_is_no_unlisted_file(box):
+    project(box, changes={"app/main.cc": includes("proto/any.pb.h"), "copies/proto/any.pb.h": ""})
+    assert verdict() == []
+
+
+def test_what_clang_does_not_parse_alone_is_not_judged_alone(box):
+    build = 'cc_library(name = "a", hdrs = ["a.inc"], srcs = ["a.S"])\n' + app('[":a", "//log"]')
+    files = {"app/a.inc": includes("log/log.h"), "app/a.S": includes("log/log.h"), "app/main.cc": includes("a.inc")}
+    project(box, build, files)
+    assert verdict() == []
+
+
+@pytest.mark.parametrize(
+    ("parameters", "deps", "has_command"), [("deps = []", "deps", True), ("deps = []", "[]", False), ("", "[]", False)]
+)
+def test_a_command_is_given_for_a_macro_only_if_it_works(box, parameters, deps, has_command):
+    macro = f'def m(name, {parameters}):\n    native.cc_test(name = name + "_test", srcs = ["main.cc"], deps = {deps})'
+    project(box, 'load("//:m.bzl", "m")\nm(name = "main")', {"m.bzl": macro})
+    assert ("//app:main`" in check().messages("bazel-targets")[0]) == has_command
+
+
+def test_advice_names_a_visible_alias_and_the_library_with_the_source(box):
+    log = FILES["log/BUILD"].removeprefix(PUBLIC) + (
+        'cc_library(name = "all", hdrs = ["log.h"], visibility = ["//visibility:public"])\n'
+        'alias(name = "door", actual = ":log", visibility = ["//visibility:public"])'
+    )
+    project(box, changes={"log/BUILD": log})
+    assert check().messages("bazel-targets")[0].endswith("add deps //log:door' //app:main`)".replace("'", QUOTE))
+
+
+def test_since_with_a_query_reports_a_header_that_became_private(box):
+    project(box, app('["//log"]')).commit()
+    box.write({"log/BUILD": 'cc_library(name = "log", srcs = ["log.cc", "own.h", "log.h"])'})
+    write_query(box, ["//log:log"], queried("//log:log", srcs=["//log:log.cc", "//log:own.h", "//log:log.h"]))
+    assert check("--since", "HEAD").places == MAIN
+
+
+def test_a_root_below_the_top_of_the_workspace(box, monkeypatch):
+    project(box).write({"app/incguard.toml": RULE})
+    monkeypatch.chdir("app")
+    assert "Pass --source-root .." in run("check", expect=2).err

@@ -231,7 +231,7 @@ LINKED = "if(WITH_LOG)\ntarget_link_libraries(app PRIVATE log)\nelseif(FAIL)\nme
 
 
 def staleness():
-    [message] = check("--strict", expect=1).messages("coverage")
+    [message] = [each for each in check("--strict", expect=1).messages("coverage") if "build is stale" in each]
     return message
 
 
@@ -336,3 +336,67 @@ def test_a_guess_at_owners_is_a_few_patterns(box):
     check("--strict", expect=0)
     os.remove("incguard.toml")
     assert '# log = ["log/"]' in run("init", "--output", "-").out
+
+
+def test_the_guess_gives_a_librarys_header_to_it_and_its_twin_and_not_to_a_test(box):
+    lines = "add_library(log_shared SHARED log/log.c log/log.h)\ntarget_link_libraries(app PRIVATE log)\n"
+    tests = {f"app/t{number}.c": includes("include/api.h") for number in range(3)}
+    files = {"include/api.h": "", "log/log.c": includes("include/api.h"), **tests}
+    project(box, "new", lines + f"target_sources(app PRIVATE {' '.join(tests)})", files)
+    assert 'owners = { log = ["include/"], log_shared = ["include/"] }' in check().messages("coverage")[0]
+
+
+@WITH_BOTH_CMAKES
+@pytest.mark.parametrize("listed", ["msg.h", "msg.c"])
+def test_a_generated_header_has_an_owner(box, age, listed):
+    lines = (
+        "add_custom_command(OUTPUT msg.h msg.c COMMAND make-them)\ninclude_directories(${CMAKE_BINARY_DIR})\n"
+        f"target_sources(log PRIVATE ${{CMAKE_BINARY_DIR}}/{listed})\n"
+        "target_link_libraries(net PRIVATE log)\ntarget_link_libraries(app PRIVATE net)"
+    )
+    project(box, age, lines, {"net/net.h": includes("msg.h"), "app/main.c": includes("net/net.h")})
+    assert follow_advice(box, age) == {"target_link_libraries(net PUBLIC log)"}
+    check("--strict", expect=0)
+
+
+@WITH_BOTH_CMAKES
+def test_the_library_that_has_the_objects_is_told_to_pass_their_headers_on(box, age):
+    lines = "add_library(whole SHARED $<TARGET_OBJECTS:log>)\ntarget_link_libraries(app PRIVATE whole)"
+    project(box, age, lines, options=["-DKIND=OBJECT"])
+    assert follow_advice(box, age) == ({"target_link_libraries(whole INTERFACE log)"} if age == "new" else set())
+    check("--strict", expect=0 if age == "new" else 1)
+
+
+def test_a_programs_header_is_not_said_to_leak(box):
+    files = {"app/main.h": includes("log/log.h"), "net/net.c": includes("app/main.h")}
+    project(box, "new", "target_link_libraries(app PRIVATE log)", files)
+    assert check().places == [("net/net.c", 1)]
+
+
+@WITH_BOTH_CMAKES
+def test_the_advice_for_a_library_that_is_exported(box, age):
+    lines = "install(TARGETS net EXPORT p)\ninstall(EXPORT p DESTINATION lib)"
+    project(box, age, lines, {"net/net.c": includes("log/log.h"), "app/main.c": ""})
+    assert follow_advice(box, age) == {"target_link_libraries(net PRIVATE $<BUILD_INTERFACE:log>)"}
+    check("--strict", expect=0)
+
+
+def test_a_precompiled_header_that_is_reused(box):
+    lines = "target_sources(net PRIVATE pch.h)\ntarget_precompile_headers(net PRIVATE pch.h)\n"
+    lines += "target_precompile_headers(app REUSE_FROM net)\n"
+    lines += "target_link_libraries(net PRIVATE log)\ntarget_link_libraries(app PRIVATE log)"
+    project(box, "new", lines, {"pch.h": includes("log/log.h")})
+    check("--strict", expect=0)
+
+
+def test_a_header_in_a_public_file_set_is_for_others_though_none_includes_it(box):
+    lines = "target_sources(net PUBLIC FILE_SET HEADERS FILES api.h)\ntarget_link_libraries(net PRIVATE log)"
+    project(box, "new", lines, {"api.h": includes("log/log.h"), "app/main.c": ""})
+    assert check().places == [("api.h", 1)]
+
+
+def test_an_edit_to_a_source_that_a_glob_leaves_out_is_not_stale(box):
+    project(box, "new", "file(GLOB ALL app/*.c)", {"app/windows.c": "", "app/main.c": ""})
+    next_tick()
+    box.append("app/windows.c", "\n")
+    check("--strict", expect=0)

@@ -153,3 +153,45 @@ def test_init_and_a_first_check_propose_it(box):
     assert "--config ros" in run("check").out
     run("init")
     assert re.search(r'(?m)^type = "ros-packages"', box.read("incguard.toml"))
+
+
+@pytest.mark.parametrize("spelling", ["<big/plan.h>", "<other/plan.h>", "../../core/include/other/plan.h"])
+def test_a_header_is_of_the_package_that_has_it_whatever_its_folder(box, spelling):
+    files = {
+        "big/package.xml": manifest("big"),
+        "core/package.xml": manifest("core"),
+        "app/src/a.cpp": includes(spelling),
+    }
+    files |= {"core/include/big/plan.h": includes("<big/version.h>"), "core/include/other/plan.h": ""}
+    project(box).write(files)
+    assert ["<depend>core</depend>" in message for message in check().messages("ros-packages")] == [True]
+    project(box, ["<depend>core</depend>"]).write(files)
+    assert check().findings == []
+
+
+@pytest.mark.parametrize(
+    ("folder", "key"),
+    [("boost", "libboost-system-dev"), ("yaml-cpp", "yaml_cpp_vendor"), ("gtest", "ament_cmake_gmock")],
+)
+def test_a_library_has_several_keys(box, folder, key):
+    files = {
+        "log/package.xml": manifest("log", [f"<depend>{folder}</depend>"]),
+        "app/src/a.cpp": includes(f"<{folder}/a.h>"),
+    }
+    project(box).write(files)
+    assert check().places == [("app/src/a.cpp", 1)]
+    project(box, [f"<depend>{key}</depend>"]).write(files)
+    assert check().findings == []
+
+
+def test_since_knows_the_packages_of_both_revisions(box):
+    source = {"app/src/a.cpp": includes("<tf2/a.h>", "<laser/a.h>")}
+    project(box, ["<depend>laser</depend>"]).write(source).commit()
+    project(box).write(source | {"log/package.xml": manifest("log", ["<depend>tf2</depend>"])})
+    assert check("--since", "HEAD").places == [("app/src/a.cpp", 2)]
+
+
+def test_the_headers_of_a_module_and_a_manifest_among_test_data(box):
+    project(box, ["<build_depend>log</build_depend>"], users=["app/module/include/app/a.h", "app/src/include/a.h"])
+    box.write({"app/test/data/package.xml": "<"})
+    assert check().places == [("app/module/include/app/a.h", 1)]

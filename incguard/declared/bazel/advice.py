@@ -2,12 +2,18 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Collection, Mapping
+from functools import cached_property
 
 from incguard.declared.targets import Fault, Gap, Key, cycles_among
 from incguard.fs.paths import command_line
+from incguard.graph.names import without_ending
 from incguard.readers.bazel.query import COMMAND
 from incguard.readers.bazel.rules import CC_KINDS, UNKNOWN, Label, Rule, Workspaces
+
+_PRIVATE = "//visibility:private"
+_IN_MACRO = ", by way of the macro that is called there"
 
 
 class BazelAdvisor:
@@ -22,7 +28,7 @@ class BazelAdvisor:
     def advise(self, gaps: Collection[Gap]) -> dict[Gap, str]:
         if not gaps:
             return {}
-        owners = {gap: min(gap.owners, key=lambda owner: self._cost(gap.user, owner)) for gap in gaps}
+        owners = {gap: min(gap.owners, key=lambda owner: self._cost(gap, owner)) for gap in gaps}
         edges = {
             key: set(map(str, self._workspaces.labels(rule, "deps", "implementation_deps")))
             for key, rule in self._rules.items()
@@ -59,9 +65,10 @@ class BazelAdvisor:
             )
         label = self._spelled(used.label, user.label)
         if gap.fault == Fault.NOT_PASSED_ON:
+            moving = _buildozer(user, f"move implementation_deps deps {label}") if user.takes_deps else _IN_MACRO
             return (
                 f"{gap.user} has {owner} only in implementation_deps, but other targets {gap.verb} this header: move "
-                f'"{label}" to deps at {_place(user)}{_buildozer(f"move implementation_deps deps {label}", user)}'
+                f'"{label}" to deps at {_place(user)}{moving}'
             )
         problem = f"{gap.user} {gap.verb}s a header of {owner}, which is not in its deps"
         if closes_cycle:
@@ -71,26 +78,45 @@ class BazelAdvisor:
             )
         if _is_test_only(used) and not _is_test_only(user) and user.kind in CC_KINDS:
             return f"{problem}, and is testonly: remove the {gap.verb}, or make {gap.user} testonly and add it"
-        message = f'{problem}: add "{label}" to deps at {_place(user)}{_buildozer(f"add deps {label}", user)}'
         if not self._is_visible(used, user.label):
-            # An attribute of its own replaces the package's default.
-            viewers = [each for each in used.strings("visibility") if each != "//visibility:private"]
-            viewers.append(self._spelled(user.label._replace(name="__pkg__"), used.label))
-            command = _buildozer(f"set visibility {' '.join(viewers)}", used)
-            message += f', and add "{viewers[-1]}" to its visibility at {_place(used)}{command}'
+            used = next((each for each in self._aliases[used.label] if self._is_visible(each, user.label)), used)
+            label = self._spelled(used.label, user.label)
+        message = f'{problem}: add "{label}" to deps at {_place(user)}'
+        message += _buildozer(user, f"add deps {label}") if user.takes_deps else _IN_MACRO
+        if not self._is_visible(used, user.label):
+            message += f", and {self._opening(used, user.label)}"
         return message
 
-    def _cost(self, user: Key, owner: Key) -> tuple[bool, bool, bool, int, Key]:
-        """Of several targets that have the header, the one that is easiest to depend on."""
+    def _opening(self, used: Rule, user: Label) -> str:
+        """An attribute of its own replaces the package's default, so that is added too."""
+        viewers = [each for each in used.strings("visibility") if each != _PRIVATE]
+        viewers.append(self._spelled(user._replace(name="__pkg__"), used.label))
+        edits = [f"remove visibility {_PRIVATE}"] if _PRIVATE in used.strings("visibility") else []
+        command = "" if used.is_of_macro else _buildozer(used, *edits, f"add visibility {' '.join(viewers)}")
+        return f'add "{viewers[-1]}" to its visibility at {_place(used)}{command}'
+
+    @cached_property
+    def _aliases(self) -> Mapping[Label, list[Rule]]:
+        aliases = defaultdict(list)
+        for rule in self._rules.values():
+            for label in self._workspaces.labels(rule, "actual") if rule.kind == "alias" else ():
+                aliases[label].append(rule)
+        return aliases
+
+    def _cost(self, gap: Gap, owner: Key) -> tuple[bool, bool, bool, bool, int, Key]:
+        """Of several targets that have the header, the one that implements it, or that is easiest to depend on."""
         if owner not in self._rules:
-            return True, True, True, 0, owner
+            return True, True, True, True, 0, owner
         used = self._rules[owner]
-        is_hidden = not self._is_visible(used, self._rules[user].label)
-        return not used.is_cc, _is_test_only(used), is_hidden, len(used.strings("hdrs", "srcs")), owner
+        sources = self._workspaces.files(used, "srcs")
+        lacks_source = without_ending(gap.header) not in map(without_ending, sources)
+        is_hidden = not self._is_visible(used, self._rules[gap.user].label)
+        size = len(self._workspaces.files(used, "hdrs", "srcs"))
+        return not used.is_cc, _is_test_only(used), lacks_source, is_hidden, size, owner
 
     def _spelled(self, label: Label, within: Label) -> str:
         names = [name for name, folder in self._workspaces.names.items() if folder == label.workspace]
-        repository = "" if label.workspace == within.workspace else f"@{min(names, default='')}"
+        repository = "" if label.workspace == within.workspace else f"@{names[-1] if names else ''}"
         return f"{repository}//{label.package}:{label.name}"
 
     def _is_visible(self, used: Rule, user: Label) -> bool:
@@ -142,10 +168,10 @@ def _place(rule: Rule) -> str:
     return f"{rule.path}:{rule.line}"
 
 
-def _buildozer(edit: str, rule: Rule) -> str:
+def _buildozer(rule: Rule, *edits: str) -> str:
     """It edits the call in the BUILD file, which it finds by name."""
     if rule.name_in_file is None:
         return ""
-    command = command_line("buildozer", edit, f"//{rule.label.package}:{rule.name_in_file}")
+    command = command_line("buildozer", *edits, f"//{rule.label.package}:{rule.name_in_file}")
     where = f" in {rule.label.workspace}" if rule.label.workspace else ""
     return f" (`{command}`{where})"

@@ -10,16 +10,16 @@ from functools import cached_property
 
 from incguard.declared.bazel.advice import BazelAdvisor
 from incguard.declared.project_files import ProjectFiles
-from incguard.declared.targets import Build, Configuration, Key, Owners, Target, certain_macros
+from incguard.declared.targets import Build, Configuration, Key, Owners, Target, bits_by_key, certain_macros, closures
 from incguard.errors import IncguardError, examples
 from incguard.fs.paths import relative_path
 from incguard.fs.snapshot import Tree
-from incguard.graph.endings import is_source, is_unit
+from incguard.graph.endings import ASSEMBLY_ENDINGS, is_source, is_unit
 from incguard.graph.names import ancestors, folder_of, normalize_path
 from incguard.graph.unknown import Cause, Unknown
 from incguard.graph.view import View
 from incguard.link.sources import parse_macros
-from incguard.readers.bazel.build_files import build_files, read_build_files
+from incguard.readers.bazel.build_files import build_files, enclosing_workspace, read_build_files
 from incguard.readers.bazel.query import COMMAND, read_query
 from incguard.readers.bazel.rules import CC_KINDS, UNKNOWN, Label, Origin, Rule, Workspaces
 from incguard.readers.inputs import Input, Kind
@@ -28,6 +28,8 @@ _FILES = ("srcs", "hdrs", "textual_hdrs", "non_arc_srcs")
 _DEPS = ("deps", "implementation_deps")
 # These may hold labels, and give no headers.
 _HARMLESS = {"name", "data", "visibility", "tags", "args", "env", "copts", "linkopts", "target_compatible_with"}
+_NOT_PARSED = (".inc", *ASSEMBLY_ENDINGS)
+_OUT_OF_REACH = "out of reach"  # the key of the files that only a guess at the search path leads to
 _CHECKOUT_NANOSECONDS = 500_000_000  # a checkout writes a query and its BUILD files in any order
 
 
@@ -50,19 +52,23 @@ def read_build(project: ProjectFiles, view: View, query: str | None) -> Build:
     stale: list[Unknown] = []
     if given := query_input(project, query):
         workspaces = read_query(project.build_files, given.path, tree)
-        if project.is_of_revision:
-            workspaces = _with_removed_deps(workspaces, tree, Tree(project.build_files, tree.root))
+        if project.is_of_revision and project.other_tree:
+            workspaces = _before_change(workspaces, read_build_files(tree), read_build_files(project.other_tree()))
         else:
             stale = _staleness(given.path, workspaces, tree)
     else:
         workspaces = _evaluated(tree, may_be_empty=project.is_of_revision)
     reader = _Reader(workspaces, tree, view)
-    configuration = Configuration("", reader.targets(), reader.generated_headers())
+    targets = reader.targets()
+    configuration = Configuration("", targets, reader.generated_headers(targets))
     advisor = BazelAdvisor(workspaces, reader.why_unknown, has_query=bool(query))
     return Build([configuration], advisor, [*stale, *reader.unchecked_sources(advisor)])
 
 
 def _evaluated(tree: Tree, may_be_empty: bool) -> Workspaces:
+    if marker := enclosing_workspace(tree):
+        top = relative_path(os.path.dirname(marker))
+        raise IncguardError(f"{relative_path(marker)}: the workspace starts above the root. Pass --source-root {top}")
     if not build_files(tree) and not may_be_empty:
         raise IncguardError(f"{relative_path(tree.root)}: there is no BUILD file here, so no Bazel target to check.")
     workspaces = read_build_files(tree)
@@ -97,20 +103,30 @@ class _Reader:
             targets[key] = target._replace(macros=own)
         return targets | self._unlisted
 
-    def generated_headers(self) -> dict[tuple[str, str], Owners]:
+    def generated_headers(self, targets: Mapping[Key, Target]) -> dict[tuple[str, str], Owners]:
+        view = self._view
         by_spelling: dict[str, set[Key]] = defaultdict(set)
         for rule in self._workspaces.cc_rules:
-            paths = [path for path in self._workspaces.files(rule, *_FILES) if path not in self._view.graph.ids]
-            for path in filter(is_source, paths):
-                by_spelling[path.removeprefix(rule.label.workspace)].add(str(rule.label))
-        view = self._view
-        includes = view.includes_of(view.graph.externals, view.files) if by_spelling else ()
-        return {
-            (view.paths[each.source], each.spelling): tuple(sorted(by_spelling[each.spelling]))
-            for each in includes
-            # A bare name may be any library's.
-            if each.spelling in by_spelling and "/" in each.spelling
-        }
+            paths = [path for path in self._workspaces.files(rule, *_FILES) if self._tree.real(path) is None]
+            for header in self._workspaces.spellings(rule, filter(is_source, paths)):
+                by_spelling[header.spelling].add(str(rule.label))
+        if not by_spelling:
+            return {}
+        bits = bits_by_key(targets)
+        below = closures(bits, {key: target.uses for key, target in targets.items()})
+        reached: dict[str, int] = defaultdict(int)
+        for key, target in targets.items():
+            for path in target.files:
+                reached[path] |= below[key]
+        named = {}
+        for include in view.includes_of(view.graph.externals, view.files):
+            path, spelling = view.paths[include.source], include.spelling or ""
+            owners = by_spelling.get(spelling, set())
+            near = [owner for owner in owners if reached[path] & bits[owner]]
+            # A bare name that no dependency leads to may be any library's.
+            if near or (owners and "/" in spelling):
+                named[path, spelling] = tuple(sorted(near or owners))
+        return named
 
     def unchecked_sources(self, advisor: BazelAdvisor) -> Iterator[Unknown]:
         """Those that may be a target's, in a package that is not known in full."""
@@ -137,8 +153,11 @@ class _Reader:
         elsewhere = self._all_files(rule) - self._files(rule, *_FILES)
         own = self._files(rule, "srcs", "non_arc_srcs") | set(filter(is_unit, elsewhere))
         headers = self._files(rule, "hdrs") | elsewhere - own
-        # One that nothing includes is not judged, so it does not matter if its ending kept it from being read.
-        textual = (self._files(rule, "textual_hdrs") & self._view.graph.ids.keys()) - headers - own
+        exported = headers | self._files(rule, "textual_hdrs")
+        # Clang sees these only as part of the target's other files.
+        textual = (exported - headers - own) | {path for path in own | headers if path.lower().endswith(_NOT_PARSED)}
+        # So one that nothing includes is not judged, and it does not matter if its ending kept it from being read.
+        unread = textual - self._view.graph.ids.keys()
         deps = self._workspaces.labels(rule, "deps")
         used = [*deps, *self._workspaces.labels(rule, "implementation_deps")]
         is_guessed = rule.label in self._guessed
@@ -147,18 +166,17 @@ class _Reader:
             self.why_unknown[key] = f"{rule.kind} at {rule.path}:{rule.line} {self._why_unexpanded(rule)}"
         elif rule.has(UNKNOWN, *_DEPS):
             self.why_unknown[key] = f"its deps at {rule.path}:{rule.line} have a value from another repository"
-        features = rule.strings("features")
-        is_off = "-layering_check" in features or (
-            "-layering_check" in rule.strings("package_features") and "layering_check" not in features
+        is_off = "-layering_check" in rule.unconditional("features") or (
+            "-layering_check" in rule.strings("package_features") and "layering_check" not in rule.strings("features")
         )
         return Target(
             name=key,
-            sources=set(filter(is_unit, own)),
-            files=own | headers | textual,
-            private=frozenset() if is_guessed else own - headers - self._files(rule, "textual_hdrs"),
+            sources=set(filter(is_unit, own - textual)),
+            files=(own | exported) - unread,
+            private=frozenset() if is_guessed else own - exported,
             textual=textual,
-            uses=set(map(str, used)),
-            headers_use=set(map(str, deps)),
+            uses={*map(str, used), _OUT_OF_REACH},
+            headers_use={*map(str, deps), _OUT_OF_REACH},
             is_checked=not is_off,
             may_use=self._may_use(rule, used),
             may_use_anything=rule.has(UNKNOWN, *_DEPS),
@@ -195,14 +213,14 @@ class _Reader:
             macros = [each for each in self._by_folder.get(label.folder, ()) if each.kind not in CC_KINDS]
             likely = [each for each in macros if label.name.startswith(each.label.name)]
             is_proto = re.search(r"proto|grpc", label.name) is not None
-            return [*(str(each.label) for each in likely or ([] if is_proto else macros)), f"unlisted {label.folder}"]
+            return [*(str(each.label) for each in likely or ([] if is_proto else macros)), _unlisted_in(label.folder)]
         if label in self._guessed:
             inner = [
                 each for name in rule.attributes.keys() - _HARMLESS for each in self._workspaces.labels(rule, name)
             ]
-            return [*map(str, inner), f"unlisted {label.folder}"]
+            return [*map(str, inner), _unlisted_in(label.folder)]
         if rule.has(UNKNOWN, "hdrs", "textual_hdrs"):
-            return [*(str(each.label) for each in self._by_folder[label.folder]), f"unlisted {label.folder}"]
+            return [*(str(each.label) for each in self._by_folder[label.folder]), _unlisted_in(label.folder)]
         return []
 
     def _macros(self, rule: Rule) -> dict[str, str | None]:
@@ -217,42 +235,65 @@ class _Reader:
     @cached_property
     def _unlisted(self) -> dict[Key, Target]:
         """For each package, a target with no name that has the files which no real one lists."""
-        open_ended = {
-            folder_of(each.path): f"{each.path}:{each.line} could not be evaluated ({each.problem})"
-            for each in reversed(self._workspaces.unread)
-            if not self._has_stand_in(each.path, each.line)
-        }
+        packages = build_files(self._tree)
+        open_ended = self._open_ended(packages.keys())
+        self.why_unknown.update({_unlisted_in(folder): reason for folder, reason in open_ended.items()})
+        listed = self._of_cc.union(*map(self._all_files, self._guessed.values()))
+        unlisted = {self._view.paths[file] for file in self._view.files} - listed
+        out_of_reach = self._out_of_reach(unlisted)
+        by_package: dict[str, set[str]] = defaultdict(set)
+        for path in unlisted:
+            package = next((each for each in ancestors(folder_of(path)) if each in packages or each in open_ended), "")
+            if package in open_ended or path not in out_of_reach:
+                by_package[package].add(path)
+                out_of_reach.discard(path)
+        targets = {_OUT_OF_REACH: Target("", files=out_of_reach, is_checked=False)}
+        for folder, paths in by_package.items():
+            targets[_unlisted_in(folder)] = Target("", files=paths, is_checked=False, is_guessed=folder in open_ended)
+        return targets
+
+    def _open_ended(self, packages: Iterable[str]) -> dict[str, str]:
+        """The folders that may have more targets or files than we know of, each with the reason."""
+        workspaces = self._workspaces
+        own = [rule for rule in workspaces.rules.values() if rule.origin == Origin.OWN]
+        recorded = {(rule.path, rule.line) for rule in own if rule.strings(*_FILES) and not rule.has(UNKNOWN, *_FILES)}
+        reasons = {}
+        for path, line, problem in reversed(workspaces.unread):
+            if (path, line) not in recorded:
+                reasons[folder_of(path)] = f"{path}:{line} could not be evaluated ({problem})"
         for rule in self._rules.values():
             if rule.has(UNKNOWN, *_FILES):
-                open_ended[rule.label.folder] = f"{rule.path}:{rule.line} lists files that are not known"
-        packages = build_files(self._tree)
-        for folder in set(self._workspaces.names.values()) - {""} - packages.keys():
-            open_ended[folder] = f"{folder} is a repository whose BUILD file is elsewhere"
-        listed = self._of_cc.union(*map(self._all_files, self._guessed.values()))
-        by_package: dict[str, set[str]] = defaultdict(set)
-        for path in {self._view.paths[file] for file in self._view.files} - listed:
-            package = next((each for each in ancestors(folder_of(path)) if each in packages or each in open_ended), "")
-            by_package[package].add(path)
-        self.why_unknown.update({f"unlisted {folder}": reason for folder, reason in open_ended.items()})
-        return {
-            f"unlisted {folder}": Target("", files=paths, is_checked=False, is_guessed=folder in open_ended)
-            for folder, paths in by_package.items()
-        }
+                reasons[rule.label.folder] = f"{rule.path}:{rule.line} lists files that are not known"
+        for folder in set(workspaces.names.values()).difference([""], packages):
+            reasons[folder] = f"{folder} is a repository whose BUILD file is elsewhere"
+        return reasons
 
-    def _has_stand_in(self, path: str, line: int) -> bool:
-        """Whether the call that failed there was recorded as it is written, with no sources that are not known."""
-        return (path, line) in self._recorded
-
-    @cached_property
-    def _recorded(self) -> set[tuple[str, int]]:
-        rules = [rule for rule in self._workspaces.rules.values() if rule.origin == Origin.OWN]
-        return {(rule.path, rule.line) for rule in rules if rule.strings(*_FILES) and not rule.has(UNKNOWN, *_FILES)}
+    def _out_of_reach(self, paths: Iterable[str]) -> set[str]:
+        """Those that no include finds from its own folder or one that Bazel searches, as a generated header's copy."""
+        view = self._view
+        searched: set[str] = set()
+        for rule in self._rules.values():
+            searched.update([rule.label.workspace], self._workspaces.search_folders(rule))
+            searched.update(self._workspaces.own_search_folders(rule))
+        unfound = set(paths)
+        for include in view.includes_of({view.graph.ids[path] for path in unfound}, view.files):
+            path, spelling = view.paths[include.target], include.spelling or ""
+            if (
+                path.removesuffix(spelling) in searched
+                or normalize_path(folder_of(view.paths[include.source]) + spelling) == path
+            ):
+                unfound.discard(path)
+        return unfound
 
     def _all_files(self, rule: Rule) -> set[str]:
         return self._files(rule, *_FILES) | set(filter(is_source, self._files(rule, *_other_attributes(rule))))
 
     def _files(self, rule: Rule, *attributes: str) -> set[str]:
         return set(filter(None, map(self._tree.real, map(normalize_path, self._workspaces.files(rule, *attributes)))))
+
+
+def _unlisted_in(folder: str) -> Key:
+    return f"unlisted {folder}"
 
 
 def _other_attributes(rule: Rule) -> list[str]:
@@ -277,15 +318,24 @@ def _staleness(query: str, workspaces: Workspaces, tree: Tree) -> list[Unknown]:
     return [Unknown(Cause.STALE_BUILD, path, detail=message) for path in newer[:1]]
 
 
-def _with_removed_deps(queried: Workspaces, then: Tree, today: Tree) -> Workspaces:
-    """What the BUILD files alone show that the change took away."""
-    old, new = read_build_files(then).rules, read_build_files(today).rules
-    rules = []
+def _before_change(queried: Workspaces, old: Workspaces, new: Workspaces) -> Workspaces:
+    """Takes back what the BUILD files alone show of the change."""
+    rules = [rule for label, rule in old.rules.items() if label not in new.rules]
     for label, rule in queried.rules.items():
-        written = label if label in old else label._replace(name=rule.name_in_file or "")
-        removed: Mapping[str, list[str]] = {}
-        if written in old and written in new:
-            removed = {name: sorted({*old[written].strings(name)} - {*new[written].strings(name)}) for name in _DEPS}
-        restored = {name: [*rule.attributes.get(name, ()), *labels] for name, labels in removed.items()}
-        rules.append(rule._replace(attributes={**rule.attributes, **restored}))
+        written = label if label in new.rules else label._replace(name=rule.name_in_file or "")
+        if written not in new.rules:
+            rules.append(rule)
+        elif written in old.rules:
+            attributes = dict(rule.attributes)
+            for name in (*_DEPS, *_FILES, "actual"):
+                then, now = (_labels_in(each, each.rules[written], name) for each in (old, new))
+                attributes[name] = sorted((_labels_in(queried, rule, name) - (now - then)) | (then - now))
+            rules.append(rule._replace(attributes=attributes))
     return Workspaces(rules, queried.names, queried.unread)
+
+
+def _labels_in(workspaces: Workspaces, rule: Rule, attribute: str) -> set[str]:
+    """As a query spells them. Those of other repositories do not matter."""
+    labels = [workspaces.label(text, rule.label) for text in rule.strings(attribute)]
+    names = {folder: name for name, folder in workspaces.names.items() if folder}
+    return {f"@{names.get(each.workspace, '')}//{each.package}:{each.name}" for each in labels if not each.is_foreign}

@@ -7,14 +7,13 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
-from incguard.declared.cmake.links import INTERFACE_LIBRARY, Links
+from incguard.declared.cmake.links import CANNOT_BE_LINKED, INTERFACE_LIBRARY, Links
 from incguard.declared.cmake.written import INTERFACE, PRIVATE, PUBLIC, Written
 from incguard.declared.targets import Fault, Gap, Key, Place, cycles_among
 from incguard.fs.paths import relative_path
 from incguard.fs.snapshot import path_below
 from incguard.readers.cmake.reply import Call
 
-_CANNOT_BE_LINKED = {"EXECUTABLE": "a program", "MODULE_LIBRARY": "a module"}
 _MAY_BE_IN_A_CYCLE = ("STATIC_LIBRARY", INTERFACE_LIBRARY)
 
 
@@ -47,7 +46,7 @@ class CMakeAdvisor:
         by_pair: dict[tuple[Key, Key], list[Gap]] = defaultdict(list)
         edges = {key: set(used) for key, used in self._edges.items()}
         for gap, owner in owners.items():
-            if gap.fault != Fault.PRIVATE and self._type(owner) not in _CANNOT_BE_LINKED:
+            if gap.fault != Fault.PRIVATE and self._type(owner) not in CANNOT_BE_LINKED:
                 by_pair[gap.user, owner].append(gap)
                 edges[gap.user].update(self._to_link(owner))
         # The lines must be accepted together too.
@@ -81,7 +80,7 @@ class CMakeAdvisor:
             return f"{user} {gap.verb}s a {thing} in a PRIVATE file set of {used}: make it PUBLIC, or do without it"
         place = self.place_to_link(gap.user, owner)
         at_place = f" at {place}" if place else ""
-        if kind := _CANNOT_BE_LINKED.get(self._type(owner)):
+        if kind := CANNOT_BE_LINKED.get(self._type(owner)):
             return (
                 f"{user} {gap.verb}s a {thing} of {used}, which is {kind} and cannot be linked: move it into a library "
                 f"that both link, or list it among the sources of {user}{at_place}"
@@ -92,14 +91,19 @@ class CMakeAdvisor:
         if not linked:
             folder = self._shown_folder(self._folders[owner].path)
             return f"{problem}: add target_include_directories({user} {keyword} {folder}){at_place}"
+        if whole := self._library_made_of(owner, gap.user, keyword):
+            words = self._arguments(whole, INTERFACE, linked)
+            return (
+                f"{problem}. It has those objects from {self._name(whole)}, which can pass the headers on too: add "
+                f"target_link_libraries({words}) at {self.place_to_link(whole, owner)}"
+            )
         closes_cycle = any(key in cycle for key in linked) and gap.fault == Fault.UNDECLARED
         if closes_cycle and not self._is_accepted(cycle):
             return (
                 f"{problem}. A link would close a cycle, which CMake refuses, since {used} needs {user} too: remove "
                 f"the {gap.verb}, move the {thing} into a library that both link, or add the pair to `allow`"
             )
-        is_plain = keyword != INTERFACE and self._written.has_plain_links(user)
-        words = " ".join([user, *([] if is_plain else [keyword]), *map(self._name, linked)])
+        words = self._arguments(gap.user, keyword, linked)
         message = (
             f"{problem}: {'add' if gap.fault == Fault.UNDECLARED else 'write'} target_link_libraries({words}){at_place}"
         )
@@ -108,6 +112,28 @@ class CMakeAdvisor:
         if closes_cycle:
             message += f", which closes a cycle, or better remove the {gap.verb}, since {used} depends on {user}"
         return message
+
+    def _arguments(self, user: Key, keyword: str, linked: Collection[Key]) -> str:
+        """An exported target may name only others that are exported or imported, unless that is for the build alone."""
+        name = self._name(user)
+        is_plain = self._type(user) != INTERFACE_LIBRARY and self._written.has_plain_links(name)
+        words = [name] if is_plain else [name, keyword]
+        is_in_interface = is_plain or keyword != PRIVATE or self._type(user) not in ("SHARED_LIBRARY", "EXECUTABLE")
+        exported = self._written.exported
+        for key in linked:
+            is_refused = (
+                is_in_interface and name in exported and key not in exported and not self._links[key].is_imported
+            )
+            words.append(f"$<BUILD_INTERFACE:{self._name(key)}>" if is_refused else self._name(key))
+        return " ".join(words)
+
+    def _library_made_of(self, objects: Key, user: Key, keyword: str) -> Key | None:
+        """One that the user links. To link the OBJECT library as well would give it each symbol twice."""
+        links = self._links[user]
+        seen = links.compile if keyword == PRIVATE else links.interface
+        if keyword == PUBLIC:
+            seen = links.compile & links.interface
+        return min((key for key in seen if key in self._links and objects in self._links[key].objects), default=None)
 
     def _problem(self, gap: Gap, owner: Key, of_pair: Collection[Gap], thing: str) -> str:
         user, used = self._name(gap.user), self._name(owner)
@@ -144,7 +170,7 @@ class CMakeAdvisor:
         return self._folders[owner].providers if owner in self._folders else [owner]
 
     def _cost_of_linking(self, owner: Key) -> tuple[bool, bool, Key]:
-        return self._type(owner) in _CANNOT_BE_LINKED, not self._to_link(owner), owner
+        return self._type(owner) in CANNOT_BE_LINKED, not self._to_link(owner), owner
 
     def _type(self, key: Key) -> str:
         return self._links[key].type if key in self._links else ""

@@ -12,16 +12,17 @@ from typing import NamedTuple
 from incguard.cpp.expression import Macros
 from incguard.declared.cmake.advice import CMakeAdvisor, Folder, name_of_folder
 from incguard.declared.cmake.freshness import staleness
-from incguard.declared.cmake.links import INTERFACE_LIBRARY, Links, among, read_links
-from incguard.declared.cmake.owners import Consumers, Listed, Unfound, find_owners, folder_key, guess_owners
+from incguard.declared.cmake.guess import guess_owners
+from incguard.declared.cmake.links import CANNOT_BE_LINKED, INTERFACE_LIBRARY, Links, among, read_links
+from incguard.declared.cmake.owners import Consumers, Listed, Unfound, find_owners, folder_key
 from incguard.declared.cmake.written import ORDER, Written, read_commands
 from incguard.declared.project_files import ProjectFiles
 from incguard.declared.targets import Build, Configuration, Key, Owners, Target, certain_macros
 from incguard.errors import plural
 from incguard.fs.snapshot import Tree, path_below
 from incguard.graph import walks
-from incguard.graph.endings import is_source, is_unit
-from incguard.graph.names import name_of
+from incguard.graph.endings import is_header, is_source, is_unit
+from incguard.graph.names import name_of, without_ending
 from incguard.graph.unknown import Cause, Unknown
 from incguard.graph.view import View
 from incguard.policy.writing import inline_toml
@@ -76,7 +77,7 @@ def read_build(
         advisor.why_unknown = "a generator expression decides for each consumer whether {} gets {}. Link it directly."
     headers = _ownerless_headers(view, reader.owners, reply, tree)
     all_links = {key: each for of_one in links.values() for key, each in of_one.items()}
-    guess = guess_owners(view, headers, reader.owners, all_links) if headers else {}
+    guess = guess_owners(view, headers, reader.owners, all_links, reader.search_folders) if headers else {}
     return Build(configurations, advisor, [*stale, *_ownerless_unknowns(view, headers, guess)], guess)
 
 
@@ -107,7 +108,7 @@ class _Named(NamedTuple):
 
 
 class _Reader:
-    """It gathers the `owners` and the `folders` of all the configurations."""
+    """Its public fields are gathered from all the configurations."""
 
     def __init__(
         self, view: View, tree: Tree, written: Written, configured: Mapping[str, list[Key]], moved: AbstractSet[str]
@@ -120,15 +121,19 @@ class _Reader:
         self._own_path: Callable[[str], str | None] = cache(self._find_own_path)
         self.owners: dict[str, Owners] = {}
         self.folders: dict[Key, Folder] = {}
+        self.search_folders: dict[Key, set[str]] = {}  # those in the project that each target names itself
 
     def configuration(
         self, name: str, built: Mapping[Key, ReplyTarget], links: Mapping[Key, Links], macros: Mapping[Key, Macros]
     ) -> Configuration:
         configured = {path: keys for path, keys in self._configured.items() if links.keys() >= set(keys)}
-        listed = {key: self._listed(each) for key, each in built.items()}
+        listed = {key: self._listed(each, built) for key, each in built.items()}
         consumers = Consumers(links, [key for key, each in built.items() if each.commands])
         owners = find_owners(self._view, listed, consumers, self._written, configured)
         self.owners |= owners
+        for key, target in built.items():
+            inside = [path_below(folder, self._tree.root) for folder, by_link in target.search.items() if not by_link]
+            self.search_folders[key] = {f"{folder}/" for folder in inside if folder}
         files: dict[Key, set[str]] = defaultdict(set)
         for path, keys in owners.items():
             for key in keys:
@@ -140,18 +145,20 @@ class _Reader:
 
         targets = {}
         for key, each in links.items():
-            own = listed.get(key, Listed(set(), set(), set(), set(), {}))
+            own = listed.get(key, Listed(set(), set(), set(), set(), set(), {}))
             searched = {folder for folder, mask in holders.items() if mask & consumers.bits.get(key, 0)}
             passed_on = {folder for folder, mask in holders.items() if not consumers.of[key] & ~mask}
             given = {path for path in files[key] & configured.keys() if is_unit(path)}
-            is_interface = each.type == INTERFACE_LIBRARY
+            uses = each.interface | passed_on if each.type == INTERFACE_LIBRARY else each.compile | searched
             targets[key] = Target(
                 name=each.name,
                 sources={path for path in own.compiled if key in configured.get(path, [key])} | given,
                 files=files[key],
                 private=own.private - configured.keys(),
-                uses=each.interface | passed_on if is_interface else each.compile | searched,
-                headers_use=each.interface | passed_on,
+                public=own.public & files[key],
+                uses=uses,
+                # A program passes nothing on, so whoever includes its header is at fault for that alone.
+                headers_use=uses if each.type in CANNOT_BE_LINKED else each.interface | passed_on,
                 passes_on=each.interface,
                 macros=macros.get(key, {}),
                 header_macros=header_macros.get(key, {}),
@@ -163,12 +170,15 @@ class _Reader:
             targets[key] = Target(name_of_folder(folder, links, self._tree.root))
         return Configuration(name, targets, named.owners, named.unsure)
 
-    def _listed(self, target: ReplyTarget) -> Listed:
+    def _listed(self, target: ReplyTarget, built: Mapping[Key, ReplyTarget]) -> Listed:
+        donors = self._written.donors.get(target.name, set()) & built.keys()
+        reused = set().union(*(built[donor].precompiled for donor in donors))
         return Listed(
-            own=self._own_paths(target.listed - target.inherited),
+            own=self._own_paths((target.listed - target.inherited) | reused),
             inherited=self._own_paths(target.inherited),
             compiled=self._own_paths(command["file"] for command in target.commands),
             private=self._own_paths(target.private),
+            public=self._own_paths(target.exported),
             search=target.search,
         )
 
@@ -180,18 +190,29 @@ class _Reader:
         owners: Mapping[str, Owners],
     ) -> _Named:
         named = _Named({}, set())
-        generated = {os.path.basename(path) for each in built.values() for path in each.generated}
-        for path, spelling, is_conditional, with_header in unfound.includes(generated):
+        made = self._made_headers(built)
+        for path, spelling, is_unsure, with_header in unfound.includes(made.keys()):
             keys: set[Key] = set()
             for folder in with_header:
-                header = self._own_path(os.path.normpath(os.path.join(folder, spelling)))
-                keys.update(owners.get(header or "") or [folder_key(folder)])
+                header = os.path.normpath(os.path.join(folder, spelling))
+                keys.update(made.get(header) or owners.get(self._own_path(header) or "") or [folder_key(folder)])
                 if folder_key(folder) in keys and folder_key(folder) not in self.folders:
                     self.folders[folder_key(folder)] = Folder(folder, unfound.providers(folder, spelling, links))
             named.owners[path, spelling] = tuple(sorted(keys))
-            if is_conditional:
+            if is_unsure:
                 named.unsure.add((path, spelling))
         return named
+
+    def _made_headers(self, built: Mapping[Key, ReplyTarget]) -> dict[str, set[Key]]:
+        """By full path, the owners of those that are listed and are not the project's. Some are yet to be made."""
+        owners: dict[str, set[Key]] = defaultdict(set)
+        for key, target in built.items():
+            for path in target.listed - target.inherited:
+                if is_header(path) and self._own_path(path) not in self._view.graph.ids:
+                    owners[path].add(key)
+                elif is_unit(path) and path in target.generated:
+                    owners[f"{without_ending(path)}.h"].add(key)
+        return dict(owners)
 
     def _own_paths(self, full_paths: Iterable[str]) -> set[str]:
         return {path for path in map(self._own_path, full_paths) if path and name_of(path) not in self._moved}

@@ -65,7 +65,9 @@ def _globbed_since(reply: Reply, written: Written, tree: Tree, made_at: int) -> 
     present = {os.path.normpath(tree.full_path(path)) for path in (*tree.files, *tree.aliases) if is_unit(path)}
     for path in listed ^ present:
         changed_at = tree.snapshot.modified_at(path)
-        is_news = changed_at is None if path in listed else (changed_at or 0) > made_at
+        # An edit changes the file's time, and only a new file its folder's too.
+        came_at = min(changed_at or 0, _time(tree.snapshot, os.path.dirname(path)))
+        is_news = changed_at is None if path in listed else came_at > made_at
         if is_news and any(fnmatch(path, pattern) for pattern in patterns):
             yield path
 
@@ -76,7 +78,7 @@ def _glob_patterns(command: Command) -> list[str]:
     if command.name == "aux_source_directory":
         patterns = [f"{folder}/*" for folder in words[:1]]
     elif command.name == "file" and words[:1] in (("GLOB",), ("GLOB_RECURSE",)):
-        patterns = [word for word in words[2:] if word not in _GLOB_OPTIONS]
+        patterns = [word for word in words[2:] if word and word not in _GLOB_OPTIONS]
     else:
         return []
     here = re.sub(r"[\[*?]", r"[\g<0>]", os.path.dirname(command.file))

@@ -4,24 +4,24 @@ from __future__ import annotations
 
 import os
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from collections.abc import Set as AbstractSet
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import or_
 from typing import NamedTuple
 
-from incguard.declared.cmake.links import INTERFACE_LIBRARY, Links
+from incguard.declared.cmake.links import Links
 from incguard.declared.cmake.written import Written
 from incguard.declared.targets import Key, Owners, bits_by_key, closures
 from incguard.fs.snapshot import Tree
 from incguard.graph.bitsets import fold_masks
 from incguard.graph.components import find_components
 from incguard.graph.conventions import SYSTEM_FOLDERS, is_system_header
-from incguard.graph.endings import ending_of, is_header, is_unit
-from incguard.graph.names import ancestors, folder_of, name_of, without_ending
+from incguard.graph.endings import is_header, is_unit
+from incguard.graph.names import folder_of, name_of
 from incguard.graph.units import unit_names
 from incguard.graph.view import View
-from incguard.policy.writing import any_of, literal_pattern
 
 
 class Listed(NamedTuple):
@@ -31,6 +31,7 @@ class Listed(NamedTuple):
     inherited: set[str]
     compiled: set[str]
     private: set[str]
+    public: set[str]
     search: Mapping[str, bool]  # full paths, and whether a link brought each
 
 
@@ -125,22 +126,32 @@ class Unfound:
                 self.holders[folder] |= consumers.bits.get(key, 0)
                 self.heirs[folder] |= consumers.bits.get(key, 0) if is_inherited else 0
 
-    def includes(self, generated_names: AbstractSet[str]) -> Iterator[tuple[str, str, bool, list[str]]]:
-        """Each with its file, its spelling, whether it is under an #if, and the folders that have its header."""
+    def includes(self, made: AbstractSet[str]) -> Iterator[tuple[str, str, bool, list[str]]]:
+        """Each with its file, its spelling, whether it may mean another header, and the folders that have this one.
+
+        Those of the headers that are `made`, by full path, are given even where they are found.
+        """
         view = self._view
+        made_by_name = defaultdict(list)
+        for header in sorted(made):
+            made_by_name[os.path.basename(header)].append(header)
         for include in view.includes_of(view.graph.externals, view.files) if self.holders else ():
             spelling = include.spelling
-            if not spelling or not include.line or name_of(spelling) in generated_names:
+            if not spelling or not include.line:
                 continue
-            folders = self._find(spelling)
-            finders = 0
-            for folder in folders:
-                finders |= self.holders[folder]
-            if folders and self._compilers[include.source] & ~finders:
-                path = view.paths[include.source]
-                is_beside = self._tree.snapshot.is_file(os.path.join(self._tree.root, folder_of(path), spelling))
-                if not (is_beside and include.form == "quote"):
-                    yield path, spelling, include.condition is not None, folders
+            tail = os.sep + os.path.normpath(spelling)
+            roots = [each.removesuffix(tail) for each in made_by_name.get(name_of(spelling), ())]
+            with_made = [root for root in roots if root in self.holders]
+            folders = sorted({*self._find(spelling), *with_made})
+            finders = reduce(or_, map(self.holders.__getitem__, folders), 0)
+            is_unfound = bool(folders and self._compilers[include.source] & ~finders)
+            path = view.paths[include.source]
+            if (with_made or is_unfound) and not (include.form == "quote" and self._is_beside(path, spelling, made)):
+                yield path, spelling, is_unfound and include.condition is not None, folders
+
+    def _is_beside(self, path: str, spelling: str, made: AbstractSet[str]) -> bool:
+        header = os.path.normpath(os.path.join(self._tree.root, folder_of(path), spelling))
+        return header in made or self._tree.snapshot.is_file(header)
 
     def providers(self, folder: str, spelling: str, links: Mapping[Key, Links]) -> list[Key]:
         """Where the same targets link several libraries, only their names can tell which one has the folder."""
@@ -183,66 +194,3 @@ class Unfound:
 
 def folder_key(folder: str) -> Key:
     return f"folder {folder}"
-
-
-# A guess at the `owners` of the headers that have none. It is for a person to start from, and never for a verdict.
-
-
-def guess_owners(
-    view: View, headers: Collection[int], owners: Mapping[str, Owners], links: Mapping[Key, Links]
-) -> dict[str, list[str]]:
-    """Patterns, by target. None takes a file that has an owner, or a header that goes to another target."""
-    paths = view.paths
-    with_files = {key for keys in owners.values() for key in keys}
-    # A library of headers that lists none is often named after its one header, or after its folder.
-    empty = [key for key in links.keys() - with_files if links[key].type == INTERFACE_LIBRARY]
-    empty = [key for key in empty if not links[key].is_imported]
-    in_folder: dict[str, Counter[Key]] = defaultdict(Counter)
-    for path, keys in owners.items():
-        in_folder[folder_of(path)].update(keys)
-    includers: dict[str, Counter[Key]] = defaultdict(Counter)
-    for header in headers:
-        for includer in view.includers[header]:
-            includers[folder_of(paths[header])].update(owners.get(paths[includer], ()))
-
-    guessed = {}
-    for path in map(paths.__getitem__, headers):
-        folder = folder_of(path)
-        words = [without_ending(name_of(path))]
-        if not in_folder[folder]:
-            words += reversed(folder.split("/")[:-1])
-        namesakes = (Counter(key for key in empty if key == word or key.endswith(f"_{word}")) for word in words)
-        nearest = next(filter(None, map(in_folder.get, ancestors(folder)[:-1])), Counter())
-        candidates = [*namesakes, in_folder[folder], includers[folder] & nearest, includers[folder], nearest]
-        if likely := next(filter(None, candidates), None):
-            guessed[path] = links[min(likely, key=lambda key: (-likely[key], len(key), key))].name
-    known = {path: links[keys[0]].name if len(keys) == 1 else "" for path, keys in owners.items()}
-    return _as_patterns(guessed, known)
-
-
-def _as_patterns(guessed: Mapping[str, str], known: Mapping[str, str]) -> dict[str, list[str]]:
-    """The highest folder that is all one target's, or else the headers of a folder, or else their names."""
-    below: dict[str, set[str]] = defaultdict(set)
-    by_ending: dict[tuple[str, str], set[str]] = defaultdict(set)
-    for path, name in {**known, **guessed}.items():
-        by_ending[folder_of(path), ending_of(name_of(path))].add(name)
-        for folder in ancestors(folder_of(path))[:-1]:
-            below[folder].add(name)
-    patterns: dict[str, set[str]] = defaultdict(set)
-    names: dict[tuple[str, str], list[str]] = defaultdict(list)
-    for path, name in sorted(guessed.items()):
-        folder = folder_of(path)
-        whole = [each for each in ancestors(folder)[:-1] if below[each] == {name}]
-        if whole:
-            patterns[name].add(_anchored(whole[-1]))
-        elif "." in name_of(path) and by_ending[folder, ending_of(path)] == {name}:
-            patterns[name].add(f"{_anchored(folder)}*{path.removeprefix(without_ending(path))}")
-        else:
-            names[name, folder].append(literal_pattern(name_of(path)).replace(",", "[,]"))
-    for (name, folder), of_folder in names.items():
-        patterns[name].add(_anchored(folder) + any_of(of_folder))
-    return {name: sorted(patterns[name]) for name in sorted(patterns)}
-
-
-def _anchored(folder: str) -> str:
-    return literal_pattern(folder) if folder else "/"

@@ -11,7 +11,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cached_property
-from itertools import product
+from itertools import product, takewhile
 from typing import NamedTuple
 
 from incguard.fs.snapshot import Snapshot
@@ -97,6 +97,26 @@ class Written:
             first_words = self.values(command.arguments[1])
             return first_words.isdisjoint(_KEYWORDS) and not re.search(r"(?i)scope|visib|keyword", command.arguments[1])
         return False
+
+    @cached_property
+    def exported(self) -> set[str]:
+        """The targets that may be in an export set."""
+        commands = [each for each in self.named("install", "export") if "TARGETS" in each.arguments]
+        names = set()
+        for command in [each for each in commands if each.name == "export" or "EXPORT" in each.arguments]:
+            listed = takewhile(lambda word: word not in ("EXPORT", "FILE", "NAMESPACE"), command.arguments[1:])
+            for value in set().union(*map(self.values, listed)):
+                names |= self._targets_by_file.get(command.file, set()) if "${" in value else self._targets_in(value)
+        return names
+
+    @cached_property
+    def donors(self) -> dict[str, set[str]]:
+        """For a target that reuses a precompiled header, those that it may have that from."""
+        donors: dict[str, set[str]] = defaultdict(set)
+        for command in self.named("target_precompile_headers"):
+            for user in self.users(command) if "REUSE_FROM" in command.arguments else ():
+                donors[user] |= self.values(command.arguments[-1])
+        return dict(donors)
 
     def listing(self, name: str) -> set[str]:
         """The targets to which a target_sources gives a file of this name."""

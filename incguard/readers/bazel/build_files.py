@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from importlib.util import find_spec
 from typing import Any
@@ -51,9 +51,11 @@ def build_files(tree: Tree) -> dict[str, str]:
 def workspace_names(tree: Tree) -> dict[str, str]:
     """The folder of each workspace in the project, by each name that it has as a repository."""
     names = {}
-    for marker in reversed(workspace_markers(tree)):
+    # The name that the outer workspace uses comes last.
+    for marker in sorted(workspace_markers(tree), key=lambda path: -path.count("/")):
         text = re.sub(r"(?m)^\s*#.*", "", _text(tree, marker))
-        for call, arguments in re.findall(r"(\w+)\s*\(([^()]*)", text):
+        calls = re.findall(r"(\w+)\s*\(([^()]*)", text)
+        for call, arguments in sorted(calls, key=lambda each: each[0] == "bazel_dep"):
             values = dict(re.findall(r"""(\w+)\s*=\s*["']([^"']*)""", arguments))
             own_names = [values[key] for key in ("name", "repo_name", "module_name") if key in values]
             if call in ("module", "workspace"):
@@ -90,9 +92,20 @@ def read_build_files(tree: Tree) -> Workspaces:
     if not ended.succeeded:
         raise _past_limit(events, ended.errors)
     errors = [f"{event[1]}:{event[2]}: {event[3]}" for event in events if event[0] == "syntax"]
-    items = list(_rules_in(events, packages))
-    rules = [each for each in items if isinstance(each, Rule)]
-    return Workspaces(rules, names, [each for each in items if isinstance(each, Unread)], errors)
+    rules, unread = _rules_in(events, packages)
+    return Workspaces(rules, names, unread, errors)
+
+
+def enclosing_workspace(tree: Tree) -> str | None:
+    """The marker of one that the root is only a part of."""
+    if any(marker in tree.files for marker in _MARKERS):
+        return None
+    folder = tree.root
+    while folder != os.path.dirname(folder) and tree.snapshot.repository_top(folder) != folder:
+        folder = os.path.dirname(folder)
+        if found := [path for name in _MARKERS if tree.snapshot.is_file(path := os.path.join(folder, name))]:
+            return found[0]
+    return None
 
 
 def _text(tree: Tree, path: str) -> str:
@@ -120,7 +133,7 @@ def _packages(tree: Tree, by_folder: Mapping[str, str], workspaces: set[str]) ->
 
 def _past_limit(events: Sequence[list[Any]], errors: str) -> IncguardError:
     places = [f"{event[1]}:{event[2]}" for event in events if event[0] == "at"]
-    if not places or ("Traceback" in errors and "MemoryError" not in errors):
+    if not places or ("Traceback" in errors and "memory" not in errors.lower()):
         return IncguardError(
             f"{''.join(places[-1:]) or 'the BUILD files'}: cannot be evaluated: {errors.strip()[-300:]}"
         )
@@ -128,31 +141,44 @@ def _past_limit(events: Sequence[list[Any]], errors: str) -> IncguardError:
     return IncguardError(f"{places[-1]}: evaluating this takes more than {limit}. Mend it, or give the rule a `query`.")
 
 
-def _rules_in(events: Iterable[list[Any]], packages: Mapping[str, Mapping[str, Any]]) -> Iterator[Rule | Unread]:
+def _rules_in(
+    events: Iterable[list[Any]], packages: Mapping[str, Mapping[str, Any]]
+) -> tuple[list[Rule], list[Unread]]:
+    rules: list[Rule] = []
+    unread = []
     package: Mapping[str, Any] = {}
     defaults: dict[str, list[str]] = {}
     path, line, name_in_file = "", 0, None
+    first = 0  # of the rules that the statement has made
     for event, *fields in events:
         if event == "package":
             package = packages[fields[0]]
             defaults = {}
         elif event == "at":
             path, line, name_in_file = fields
+            first = len(rules)
         elif event == "failed":
-            yield Unread(path, line, fields[0])
+            unread.append(Unread(path, line, fields[0]))
+        elif event == "macro":
+            rules[first:] = [
+                each._replace(is_of_macro=True, takes_deps=each.label.name in fields[0]) for each in rules[first:]
+            ]
+        elif event == "call" and fields[0] == "package":
+            defaults = fields[2]
         elif event == "call" and path == package["path"]:
             kind, origin, attributes = fields
-            if kind == "package":
-                defaults = attributes
-                continue
-            # A call with no name is no rule, and yet a macro may make one of the sources that it is given.
-            has_sources = origin != Origin.NATIVE and any(
-                is_source(text) for row in attributes.values() for text in row
-            )
-            [name, *_] = attributes.get("name") or [f"({kind} at line {line})" if has_sources else ""]
-            if name:
+            if name := _name_of_rule(kind, origin, attributes, line):
                 label = Label(package["workspace"], package["name"], name)
-                yield Rule(label, kind, origin, _with_defaults(attributes, defaults), path, line, name_in_file)
+                rules.append(Rule(label, kind, origin, _with_defaults(attributes, defaults), path, line, name_in_file))
+    return rules, unread
+
+
+def _name_of_rule(kind: str, origin: str, attributes: Mapping[str, list[str]], line: int) -> str | None:
+    """A call with no name is no rule, and yet a macro may make one of the sources that it is given."""
+    if attributes.get("name"):
+        return attributes["name"][0]
+    has_sources = origin != Origin.NATIVE and any(is_source(text) for row in attributes.values() for text in row)
+    return f"({kind} at line {line})" if has_sources else None
 
 
 def _with_defaults(attributes: dict[str, list[str]], defaults: Mapping[str, list[str]]) -> dict[str, list[str]]:

@@ -11,6 +11,7 @@ from __future__ import annotations
 
 import faulthandler
 import json
+import os
 import re
 import sys
 from collections.abc import Iterator
@@ -23,6 +24,7 @@ import starlark
 UNKNOWN = "<unknown>"
 SELECTED = "<selected>"
 OR = "<or>"
+_PROBE = "//incguard:probe"
 
 _PRELUDE = f'''
 def _strings(value):
@@ -61,6 +63,10 @@ def _macro(implementation, attrs = {{}}, **_):
         implementation(**dict({{name: [] for name in attrs}} | {{"visibility": None}}, **kwargs))
     return call
 
+def _depset(direct = None, transitive = None, **_):
+    items = [each for inner in transitive or [] for each in inner.to_list()] + list(direct or [])
+    return struct(to_list = lambda: list({{each: None for each in items}}))
+
 _KNOWN = {{
     "select": _select,
     "selects.with_or": _select,
@@ -70,8 +76,8 @@ _KNOWN = {{
     "repository_name": lambda: "@",
     "repo_name": lambda: "",
     "existing_rule": lambda name: None,
-    "existing_rules": lambda: {{}},
-    "depset": lambda direct = [], **_: struct(to_list = lambda: list({{each: None for each in direct}})),
+    "existing_rules": lambda: fail("it asks for existing_rules()"),
+    "depset": _depset,
     "rule": lambda *_, **__: recorder("a rule of this repository", "own"),
     "macro": _macro,
 }}
@@ -126,6 +132,12 @@ class Statement(NamedTuple):
     tested: set[str]  # those of them on which a branch depends
     commas: list[int]  # where the arguments of its outermost call end
 
+    @property
+    def function(self) -> str:
+        """That which it calls, if it is a call."""
+        call = re.match(r"([\w.]+)\s*\(", self.text)
+        return call[1] if call else ""
+
     def arguments(self) -> dict[str, str]:
         """The text of each keyword argument, if it is a call."""
         starts = [self.text.find("("), *self.commas]
@@ -136,6 +148,8 @@ class Statement(NamedTuple):
 
 def main() -> None:
     job: Job = json.load(sys.stdin.buffer)
+    # Making a backtrace with no memory left can hang.
+    os.environ["RUST_BACKTRACE"] = "0"
     if sys.platform != "win32":
         import resource
 
@@ -160,8 +174,9 @@ class Evaluator:
         self._job = job
         self._package = Package(path="", workspace="", name="", files=[])
         self._modules: dict[str, starlark.FrozenModule | None] = {}
+        self._probed: list[str] | None = None  # during a probe, the targets that it has reached
         prelude = starlark.Module()
-        prelude.add_callable("_record", lambda *fields: report("call", *fields))
+        prelude.add_callable("_record", self._record)
         prelude.add_callable("_glob", lambda include, exclude: glob(self._package["files"], include, exclude))
         prelude.add_callable("_package_name", lambda: self._package["name"])
         _run(prelude, _PRELUDE)
@@ -191,10 +206,11 @@ class Evaluator:
         _run(module, _stand_ins(statements, kinds, foreign, package), prelude)
 
         from_elsewhere = {name for name, (_, label) in kinds.items() if label in foreign}
+        macros = {name for name, (_, label) in kinds.items() if loaded[label] and path == self._package["path"]}
         loader = starlark.FileLoader(lambda label: loaded[label] or starlark.Module().freeze())
         for statement in statements:
             name = re.fullmatch(r"""\s*(["'])([^"']+)\1\s*""", statement.arguments().get("name", ""))
-            report("at", path, statement.line, name and name[2])
+            report("at", path, statement.line, name[2] if name and statement.function else None)
             # A stand-in is always true, so a test of one may take a branch that Bazel does not.
             if untestable := sorted(statement.tested & from_elsewhere):
                 problem: str | None = f"it tests {untestable[0]}, which comes from another repository"
@@ -202,8 +218,25 @@ class Evaluator:
                 problem = _attempt(module, statement.text, loader)
             if problem and path == self._package["path"] and not statement.text.startswith("load"):
                 report("failed", problem)
-                _record_as_written(module, statement)
+                _record_as_written(module, statement, untestable)
+            elif name and statement.function in macros:
+                self._probe(module, statement)
         return module
+
+    def _record(self, kind: str, origin: str, attributes: dict[str, list[str]]) -> None:
+        if self._probed is None:
+            report("call", kind, origin, attributes)
+        elif _PROBE in attributes.get("deps", ()):
+            self._probed += attributes.get("name", [])
+
+    def _probe(self, module: starlark.Module, call: Statement) -> None:
+        """Calls a macro again with one more dependency, to see which of its targets an edit of the call would reach."""
+        arguments = call.arguments()
+        arguments["deps"] = f'["{_PROBE}"] + (({arguments.get("deps", "[]")}\n) or [])'
+        self._probed = []
+        _attempt(module, _call_text(call.function, arguments))
+        report("macro", self._probed)
+        self._probed = None
 
     def _load(self, label: str, path: str, workspace: str) -> starlark.FrozenModule | None:
         """None for a file of another repository, for one that is missing, and in a cycle."""
@@ -252,16 +285,19 @@ def _message(error: Exception) -> str:
     return re.sub(r"^error: (Parse error: |fail: )?", "", line).partition(", expected one of")[0][:200]
 
 
-def _record_as_written(module: starlark.Module, statement: Statement) -> None:
+def _record_as_written(module: starlark.Module, statement: Statement, untestable: list[str]) -> None:
     """For a call that failed: with those of its arguments that can be evaluated."""
-    call = re.match(r"([\w.]+)\s*\(", statement.text)
-    if call is None:
-        return
-    arguments = []
-    for name, text in statement.arguments().items():
-        is_known = _attempt(module, f"({text}\n)") is None
-        arguments.append(f"{name} = {text}\n" if is_known else f'{name} = ["{UNKNOWN}"]')
-    _attempt(module, f'incguard_recorder("{call[1]}", "own")({",".join(arguments)})')
+    arguments = statement.arguments() if statement.function else {}
+    for name, text in arguments.items():
+        if any(each in text for each in untestable) or _attempt(module, f"({text}\n)"):
+            arguments[name] = f'["{UNKNOWN}"]'
+    _attempt(module, _call_text(f'incguard_recorder("{statement.function}", "own")', arguments))
+
+
+def _call_text(function: str, arguments: dict[str, str]) -> str:
+    """An argument may end in a comment."""
+    pairs = "".join(f"{name} = {text}\n," for name, text in arguments.items())
+    return f"{function}({pairs})"
 
 
 def split_statements(text: str) -> Iterator[Statement]:

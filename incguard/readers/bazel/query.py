@@ -97,4 +97,5 @@ def _rules(entries: list[_Entry], by_folder: Mapping[str, str], workspaces: Work
         [name_in_file, *_] = attributes.get("generator_name") or [label.name]
         if label.folder in packages:
             attributes["package_features"] = packages[label.folder].attributes["features"]
-        yield Rule(label, kind, origin, attributes, path, line, name_in_file)
+        is_of_macro = bool(attributes.get("generator_name"))
+        yield Rule(label, kind, origin, attributes, path, line, name_in_file, is_of_macro, name_in_file == label.name)

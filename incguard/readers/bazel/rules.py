@@ -15,6 +15,7 @@ SELECTED = "<selected>"  # before and after those of all the branches of a selec
 OR = "<or>"  # between the branches of a select() of strings
 
 CC_KINDS = ("cc_library", "cc_binary", "cc_test", "cc_import", "objc_library")
+_OUTPUTS = ("outs", "out", "output", "outputs")
 
 
 class Origin:
@@ -50,6 +51,8 @@ class Rule(NamedTuple):
     path: str  # of its BUILD file
     line: int
     name_in_file: str | None  # that of the call which made it, if it is written out there
+    is_of_macro: bool = False
+    takes_deps: bool = True  # a label that is added to the call's `deps` goes to its own
 
     def strings(self, *names: str) -> list[str]:
         """Those that are known."""
@@ -118,8 +121,8 @@ class Workspaces:
         """By their paths from the root. A generated one has the path that it would have in the sources."""
         paths = []
         for label in self._expanded(self.labels(rule, *attributes), {"alias": "actual", "filegroup": "srcs"}):
-            if label in self.rules and label.name not in self.rules[label].strings("outs", "out"):
-                paths += [label.folder + name for name in self.rules[label].strings("outs", "out")]
+            if label in self.rules and label.name not in self.rules[label].strings(*_OUTPUTS):
+                paths += [label.folder + name for name in self.rules[label].strings(*_OUTPUTS)]
             elif not label.is_foreign:
                 paths.append(label.folder + label.name)
         return paths
@@ -135,6 +138,13 @@ class Workspaces:
             for prefix in prefixes or [""]:
                 below = [path for path in paths if path.startswith(stripped)]
                 yield from (Header(normalize_path(f"./{prefix}/{path[len(stripped) :]}"), path) for path in below)
+
+    def spellings(self, rule: Rule, paths: Iterable[str]) -> list[Header]:
+        """Of some of its files: from the top of the workspace, from its `includes`, and by its prefixes."""
+        folders = [rule.label.workspace, *self.search_folders(rule)]
+        headers = [Header(path.removeprefix(each), path) for path in paths for each in folders if path.startswith(each)]
+        known = {header.path for header in headers}
+        return headers + [header for header in self.prefixed_headers(rule) if header.path in known]
 
     def search_folders(self, rule: Rule) -> list[str]:
         """Those of `includes`, which its dependents search too."""

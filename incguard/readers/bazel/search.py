@@ -7,7 +7,7 @@ from collections import defaultdict
 from incguard.fs.snapshot import Tree
 from incguard.graph.names import folder_of
 from incguard.link.declared_search import DeclaredSearch
-from incguard.readers.bazel.rules import CC_KINDS, Header, Workspaces
+from incguard.readers.bazel.rules import CC_KINDS, Workspaces
 
 
 def declared_search(workspaces: Workspaces, tree: Tree) -> DeclaredSearch:
@@ -39,9 +39,6 @@ def declared_search(workspaces: Workspaces, tree: Tree) -> DeclaredSearch:
         for folder in workspaces.own_search_folders(rule):
             own_folders[folder] |= bit
         generated = [path for path in paths if tree.real(path) is None]
-        headers = [
-            Header(path.removeprefix(each), path) for path in generated for each in searched if path.startswith(each)
-        ]
-        for header in [*workspaces.prefixed_headers(rule), *headers]:
+        for header in [*workspaces.prefixed_headers(rule), *workspaces.spellings(rule, generated)]:
             prefixed[header.spelling][header.path] |= bit
     return DeclaredSearch(dependencies, targets_in, roots, folders, own_folders, prefixed, foreign)

@@ -46,14 +46,14 @@ def _calls(text: str) -> Iterator[tuple[str, tuple[str, ...], int]]:
     line = 1
     counted_to = 0
     for token in _TOKEN.finditer(text):
-        word = token["word"] or token["quoted"] or token["long"]
+        word = token["word"] or token["long"] or token["quoted"]
         if token["bracket"] == "(":
             depth += 1
         elif token["bracket"] and depth:
             depth -= 1
             if not depth:
                 yield name, tuple(arguments), line
-        elif word and depth:
+        elif word is not None and depth:
             arguments.append(word)
         elif word:
             name = word.lower()

@@ -22,6 +22,7 @@ from incguard.readers.database.invocation import split_posix, split_windows
 _FIRST_MINOR_WITH_LINKS = 9
 _LINKING_COMMANDS = ("target_link_libraries", "link_libraries")
 _ENTERING_COMMANDS = ("include", "add_subdirectory", "find_package")
+_OBJECT = r"([^/\\]+)\.dir[/\\].*\.(o|obj)$"
 # Whole words, since a path such as /Data/include starts in the same way.
 _MSVC_FLAG = r"(?<!\S)(?<!-include )/(D[A-Z_]\w*(=\S*)?|EH\w+|W\d|M[DT]d?|O[d12]|Z[i7]|FI\S+\.\w+)(?!\S)"
 
@@ -48,7 +49,10 @@ class ReplyTarget(NamedTuple):
     listed: set[str]  # its sources and headers
     inherited: set[str]  # those of them that a link brought
     private: set[str]  # those in a PRIVATE file set
+    exported: set[str]  # those in a PUBLIC or INTERFACE one
     generated: set[str]
+    precompiled: set[str]
+    objects: set[str]  # the OBJECT libraries whose objects it lists
     search: dict[str, bool]  # its search folders, and whether a link brought each
     macros: Mapping[str, str | None]  # None if its sources differ
     commands: list[dict[str, Any]]  # as a compile database would have them
@@ -181,7 +185,10 @@ class _Reader:
             listed=sources.keys() | passed_on,
             inherited={path for path, each in sources.items() if is_inherited(each)} - passed_on,
             private={path for path, each in sources.items() if each.get("fileSetIndex") in private_sets} - passed_on,
+            exported={self._path(each["path"]) for each in data.get("interfaceSources", ()) if "fileSetIndex" in each},
             generated={path for path, each in sources.items() if each.get("isGenerated")},
+            precompiled={each["header"] for group in groups for each in group.get("precompileHeaders", ())},
+            objects={match[1] for path in sources if (match := re.search(_OBJECT, path))},
             search={os.path.normpath(folder["path"]): is_inherited(folder) for folder in folders},
             macros=_macros(groups),
             commands=list(self._commands(data)),
