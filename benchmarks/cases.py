@@ -154,6 +154,11 @@ def targets(folders: Folders) -> Iterator[Case]:
     few = cold(["--config", "cmake"], growth.cmake_project(folders.work, 200))
     yield Case("2,000 CMake targets", many, few, target=12)
 
+    for name, pack, project in (("Bazel", "bazel", growth.bazel_project), ("ROS", "ros", growth.ros_project)):
+        many = cold(["--config", pack], project(folders.work, 2000))
+        few = cold(["--config", pack], project(folders.work, 200))
+        yield Case(f"2,000 {name} packages", many, few, target=12)
+
 
 def fixes(folders: Folders) -> Iterator[Case]:
     many = cold([], growth.climbing_tree(folders.work, 10_000))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import random
 import subprocess
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 COMMANDS = 5000
@@ -143,3 +143,40 @@ def cmake_project(work: Path, targets: int) -> Path:
     command = ["cmake", "-G", "Ninja", "-B", "build", "--graphviz=build/targets.dot"]
     subprocess.run(command, cwd=root, check=True, capture_output=True)
     return root
+
+
+def bazel_project(work: Path, packages: int) -> Path:
+    """Each package calls a macro that makes a library with a prefix, a search folder and a glob."""
+    root = work / f"bazel-{packages}"
+    for folder, used in _packages(root, packages):
+        deps = [f"//{name}" for name in used]
+        (folder / "BUILD").write_text(
+            f'load("//:defs.bzl", "library")\nlibrary(name = "{folder.name}", deps = {deps})\n'
+        )
+    attributes = 'srcs = native.glob(["*.cc"]), hdrs = native.glob(["**/*.h"]), includes = ["include"]'
+    macro = f'def library(**given):\n    native.cc_library({attributes}, include_prefix = "acme", **given)\n'
+    (root / "defs.bzl").write_text(macro)
+    (root / "BUILD").touch()
+    (root / "MODULE.bazel").touch()
+    return root
+
+
+def ros_project(work: Path, packages: int) -> Path:
+    root = work / f"ros-{packages}"
+    for folder, used in _packages(root, packages):
+        depends = "".join(f"<depend>{name}</depend>" for name in used)
+        (folder / "package.xml").write_text(f'<package format="3"><name>{folder.name}</name>{depends}</package>')
+    return root
+
+
+def _packages(root: Path, count: int) -> Iterator[tuple[Path, list[str]]]:
+    """Writes a source and a header for each, which include three earlier ones. It gives the folder, and their names."""
+    generator = random.Random(0)
+    for number in range(count):
+        name = f"p{number}"
+        used = [f"p{each}" for each in generator.sample(range(number), min(number, 3))]
+        includes = [f'#include "{each}/api.h"\n' for each in (name, *used)]
+        (root / name / "include" / name).mkdir(parents=True, exist_ok=True)
+        (root / name / "include" / name / "api.h").write_text("".join(includes[1:2]))
+        (root / name / "api.cc").write_text("".join(includes))
+        yield root / name, used

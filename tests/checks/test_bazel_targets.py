@@ -416,3 +416,16 @@ def test_a_root_below_the_top_of_the_workspace(box, monkeypatch):
     project(box).write({"app/incguard.toml": RULE})
     monkeypatch.chdir("app")
     assert "Pass --source-root .." in run("check", expect=2).err
+
+
+def test_a_header_that_a_proto_rule_makes_too_is_not_judged(box):
+    rules = 'proto_library(name = "p", srcs = ["m.proto"])\ncc_library(name = "copy", hdrs = ["m.pb.h"])\n'
+    rules += 'load("@pkg//:a.bzl", "pkg_files")\npkg_files(name = "dist", srcs = glob(["*"]))'
+    files = {
+        "pb/BUILD": rules,
+        "pb/m.pb.h": "",
+        "pb/old.cc": includes("log/log.h"),
+        "app/main.cc": includes("pb/m.pb.h"),
+    }
+    project(box, app('["//pb:p_cc_proto"]'), files)
+    assert verdict() == []

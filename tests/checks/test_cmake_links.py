@@ -400,3 +400,10 @@ def test_an_edit_to_a_source_that_a_glob_leaves_out_is_not_stale(box):
     next_tick()
     box.append("app/windows.c", "\n")
     check("--strict", expect=0)
+
+
+@WITH_BOTH_CMAKES
+def test_the_guess_follows_a_helper_that_keeps_the_headers_from_cmake(box, age):
+    helper = "function(headers _ name)\nadd_library(${name} INTERFACE)\nendfunction()\nheaders(NAME one HDRS log/a.h)\n"
+    project(box, age, helper + "target_link_libraries(app one)", {"log/a.h": "", "app/main.c": includes("log/a.h")})
+    assert 'owners = { one = ["log/a.h"] }' in check().messages("coverage")[0]

@@ -15,7 +15,7 @@ from incguard.errors import IncguardError, examples
 from incguard.fs.paths import relative_path
 from incguard.fs.snapshot import Tree
 from incguard.graph.endings import ASSEMBLY_ENDINGS, is_source, is_unit
-from incguard.graph.names import ancestors, folder_of, normalize_path
+from incguard.graph.names import ancestors, folder_of, name_of, normalize_path
 from incguard.graph.unknown import Cause, Unknown
 from incguard.graph.view import View
 from incguard.link.sources import parse_macros
@@ -28,8 +28,9 @@ _FILES = ("srcs", "hdrs", "textual_hdrs", "non_arc_srcs")
 _DEPS = ("deps", "implementation_deps")
 # These may hold labels, and give no headers.
 _HARMLESS = {"name", "data", "visibility", "tags", "args", "env", "copts", "linkopts", "target_compatible_with"}
+_COMPILING_NOTHING = r"(pkg|py|java|sh|bzl|copy|write|diff)_|expand_template|alias|filegroup|genrule"
 _NOT_PARSED = (".inc", *ASSEMBLY_ENDINGS)
-_OUT_OF_REACH = "out of reach"  # the key of the files that only a guess at the search path leads to
+_OUT_OF_REACH = "out of reach"  # the key of the files that an include most likely does not mean
 _CHECKOUT_NANOSECONDS = 500_000_000  # a checkout writes a query and its BUILD files in any order
 
 
@@ -108,7 +109,8 @@ class _Reader:
         by_spelling: dict[str, set[Key]] = defaultdict(set)
         for rule in self._workspaces.cc_rules:
             paths = [path for path in self._workspaces.files(rule, *_FILES) if self._tree.real(path) is None]
-            for header in self._workspaces.spellings(rule, filter(is_source, paths)):
+            paths = [path for path in paths if is_source(path) and not self._is_of_proto(path)]
+            for header in self._workspaces.spellings(rule, paths):
                 by_spelling[header.spelling].add(str(rule.label))
         if not by_spelling:
             return {}
@@ -136,7 +138,7 @@ class _Reader:
 
     def _may_be_cc(self, rule: Rule) -> bool:
         """A rule or a macro of which we know only the attributes."""
-        if rule.is_cc or rule.origin == Origin.NATIVE or rule.kind in ("alias", "filegroup", "genrule"):
+        if rule.is_cc or rule.origin == Origin.NATIVE or re.match(_COMPILING_NOTHING, rule.kind):
             return False
         paths = self._all_files(rule)
         passes_on = not rule.strings(*_FILES) and any(
@@ -247,10 +249,21 @@ class _Reader:
             if package in open_ended or path not in out_of_reach:
                 by_package[package].add(path)
                 out_of_reach.discard(path)
-        targets = {_OUT_OF_REACH: Target("", files=out_of_reach, is_checked=False)}
+        of_protos = set(filter(self._is_of_proto, self._of_cc))
+        targets = {_OUT_OF_REACH: Target("", files=out_of_reach | of_protos, is_checked=False)}
         for folder, paths in by_package.items():
             targets[_unlisted_in(folder)] = Target("", files=paths, is_checked=False, is_guessed=folder in open_ended)
         return targets
+
+    def _is_of_proto(self, path: str) -> bool:
+        """Then any rule for protocol buffers may make a header of that name too."""
+        stem, is_made, _ = name_of(path).replace(".upb", ".pb").partition(".pb")
+        return bool(is_made) and f"{stem}.proto" in self._protos
+
+    @cached_property
+    def _protos(self) -> set[str]:
+        rules = [rule for rule in self._workspaces.rules.values() if "proto" in rule.kind]
+        return {name_of(path) for rule in rules for path in self._workspaces.files(rule, "srcs")}
 
     def _open_ended(self, packages: Iterable[str]) -> dict[str, str]:
         """The folders that may have more targets or files than we know of, each with the reason."""

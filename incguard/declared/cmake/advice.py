@@ -12,6 +12,7 @@ from incguard.declared.cmake.written import INTERFACE, PRIVATE, PUBLIC, Written
 from incguard.declared.targets import Fault, Gap, Key, Place, cycles_among
 from incguard.fs.paths import relative_path
 from incguard.fs.snapshot import path_below
+from incguard.graph import walks
 from incguard.readers.cmake.reply import Call
 
 _MAY_BE_IN_A_CYCLE = ("STATIC_LIBRARY", INTERFACE_LIBRARY)
@@ -91,7 +92,7 @@ class CMakeAdvisor:
         if not linked:
             folder = self._shown_folder(self._folders[owner].path)
             return f"{problem}: add target_include_directories({user} {keyword} {folder}){at_place}"
-        if whole := self._library_made_of(owner, gap.user, keyword):
+        if self._type(owner) == "OBJECT_LIBRARY" and (whole := self._library_made_of(owner, gap.user, keyword)):
             words = self._arguments(whole, INTERFACE, linked)
             return (
                 f"{problem}. It has those objects from {self._name(whole)}, which can pass the headers on too: add "
@@ -130,10 +131,10 @@ class CMakeAdvisor:
     def _library_made_of(self, objects: Key, user: Key, keyword: str) -> Key | None:
         """One that the user links. To link the OBJECT library as well would give it each symbol twice."""
         links = self._links[user]
-        seen = links.compile if keyword == PRIVATE else links.interface
-        if keyword == PUBLIC:
-            seen = links.compile & links.interface
-        return min((key for key in seen if key in self._links and objects in self._links[key].objects), default=None)
+        direct = {PRIVATE: links.compile, INTERFACE: links.interface, PUBLIC: links.compile & links.interface}[keyword]
+        passed_on = {key: each.interface & self._links.keys() for key, each in self._links.items()}
+        seen = walks.reach(passed_on, direct & passed_on.keys())
+        return min((key for key in seen if objects in self._links[key].objects), default=None)
 
     def _problem(self, gap: Gap, owner: Key, of_pair: Collection[Gap], thing: str) -> str:
         user, used = self._name(gap.user), self._name(owner)

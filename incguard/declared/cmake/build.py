@@ -77,7 +77,7 @@ def read_build(
         advisor.why_unknown = "a generator expression decides for each consumer whether {} gets {}. Link it directly."
     headers = _ownerless_headers(view, reader.owners, reply, tree)
     all_links = {key: each for of_one in links.values() for key, each in of_one.items()}
-    guess = guess_owners(view, headers, reader.owners, all_links, reader.search_folders) if headers else {}
+    guess = guess_owners(view, headers, reader.owners, all_links, reader.search_folders, written) if headers else {}
     return Build(configurations, advisor, [*stale, *_ownerless_unknowns(view, headers, guess)], guess)
 
 
@@ -280,13 +280,15 @@ def _ownerless_headers(view: View, owners: Collection[str], reply: Reply, tree: 
 
 def _ownerless_unknowns(view: View, headers: Collection[int], guess: Mapping[str, list[str]]) -> Iterator[Unknown]:
     shown: dict[str, list[str]] = {}
-    for name, patterns in sorted(guess.items(), key=lambda row: len(str(row))):
-        if not shown or len(inline_toml({**shown, name: patterns})) <= _MAX_GUESS_WIDTH:
+    for name, patterns in guess.items():
+        if len(inline_toml({**shown, name: patterns})) <= _MAX_GUESS_WIDTH:
             shown[name] = patterns
     message = (
-        f"no target owns {plural(len(headers), 'included header')}, so any target may include them. List them in "
-        f"CMake, or start from owners = {inline_toml(dict(sorted(shown.items())))}."
+        f"no target owns {plural(len(headers), 'included header')}, so any target may include them. List them in CMake"
+    )
+    message += (
+        f", or start from owners = {inline_toml(dict(sorted(shown.items())))}." if shown else ", or set `owners`."
     )
     if len(shown) < len(guess):
-        message += " `incguard init --output -` prints the full table."
+        message += " `incguard init --output -` prints a guess at the whole table."
     return (Unknown(Cause.OWNERLESS, view.paths[header], detail=message) for header in headers)

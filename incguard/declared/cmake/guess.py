@@ -7,6 +7,7 @@ from collections.abc import Collection, Mapping
 from collections.abc import Set as AbstractSet
 
 from incguard.declared.cmake.links import CANNOT_BE_LINKED, INTERFACE_LIBRARY, Links
+from incguard.declared.cmake.written import Written
 from incguard.declared.targets import Key, Owners, bits_by_key, closures
 from incguard.graph import walks
 from incguard.graph.endings import ending_of
@@ -21,13 +22,20 @@ def guess_owners(
     owners: Mapping[str, Owners],
     links: Mapping[Key, Links],
     search_folders: Mapping[Key, AbstractSet[str]],
+    written: Written,
 ) -> dict[str, list[str]]:
-    """Patterns, by target. None takes a file that has another owner, or a header that goes to another target."""
+    """Patterns by target, the one with most headers first. None takes a file that has, or gets, another owner."""
     guesser = _Guesser(view, set(headers), owners, links, search_folders)
     by_folder: dict[str, list[int]] = defaultdict(list)
+    guessed: dict[str, Owners] = {}
     for header in headers:
-        by_folder[folder_of(view.paths[header])].append(header)
-    guessed = {}
+        path = view.paths[header]
+        # A helper function may be told of a header, and not hand it on to CMake.
+        told = written.listing(name_of(path)) & links.keys()
+        if len(told) == 1:
+            guessed[path] = tuple(told)
+        else:
+            by_folder[folder_of(path)].append(header)
     for folder, of_folder in by_folder.items():
         groups = [[header] for header in of_folder] if guesser.is_mixed(folder) else [of_folder]
         for group in groups:
@@ -134,7 +142,8 @@ def _as_patterns(guessed: Mapping[str, Owners], known: Mapping[str, Owners]) -> 
                 names[key, folder].append(literal_pattern(name_of(path)).replace(",", "[,]"))
     for (key, folder), of_folder in names.items():
         patterns[key].add(_anchored(folder) + any_of(of_folder))
-    return {key: sorted(patterns[key]) for key in sorted(patterns)}
+    counts = Counter(key for keys in guessed.values() for key in keys)
+    return {key: sorted(patterns[key]) for key in sorted(patterns, key=lambda key: (-counts[key], key))}
 
 
 def _anchored(folder: str) -> str:

@@ -83,8 +83,7 @@ class Written:
 
     @cached_property
     def links(self) -> set[WrittenLink]:
-        helpers = {command.arguments[0].lower() for command in self.named("function", "macro")}
-        commands = self.named("target_link_libraries", "add_dependencies", "link_libraries", *sorted(helpers))
+        commands = self.named("target_link_libraries", "add_dependencies", "link_libraries", *self._helpers)
         commands += [each for each in self.commands if any("$<TARGET_OBJECTS:" in word for word in each.arguments)]
         return {link for command in commands for link in self._links_of(command)}
 
@@ -119,7 +118,7 @@ class Written:
         return dict(donors)
 
     def listing(self, name: str) -> set[str]:
-        """The targets to which a target_sources gives a file of this name."""
+        """The targets to which a target_sources or a helper function is given a file of this name."""
         return self._targets_by_source.get(name, set())
 
     def values(self, word: str) -> set[str]:
@@ -149,6 +148,9 @@ class Written:
         call = self._today._calls.get((command.file, command.name, command.arguments[:2]))
         if call in self._targets_by_call and not _VARIABLE.search(first):
             return self._targets_by_call[call]
+        if command.name in self._helpers and not _VARIABLE.search(first):
+            # Before CMake 4.2 the reply lacks an INTERFACE library, but the call most likely starts with its name.
+            return {word for word in command.arguments[:2] if not word.isupper()}
         named = self.values(first) & self._names
         of_file = self._targets_by_file.get(command.file, set())
         return named & of_file or named or of_file
@@ -180,6 +182,10 @@ class Written:
             guesses = [self._aliases.get(name, name), name.replace("::", "_"), name.rpartition("::")[2]]
             found.update([each for each in guesses if each in self._names][:1])
         return found
+
+    @cached_property
+    def _helpers(self) -> list[str]:
+        return sorted({command.arguments[0].lower() for command in self.named("function", "macro")})
 
     @cached_property
     def _names(self) -> set[str]:
@@ -224,9 +230,10 @@ class Written:
     @cached_property
     def _targets_by_source(self) -> dict[str, set[str]]:
         by_name: dict[str, set[str]] = defaultdict(set)
-        for command in self.named("target_sources"):
+        for command in self.named("target_sources", *self._helpers):
+            users = self.users(command)
             for value in set().union(*map(self.values, command.arguments[1:])):
-                by_name[value.rstrip(">").rpartition("/")[2]] |= self.users(command)
+                by_name[value.rstrip(">").rpartition("/")[2]] |= users
         return dict(by_name)
 
     @cached_property
