@@ -17,12 +17,18 @@ from incguard.fs.paths import relative_path
 from incguard.fs.snapshot import Tree
 from incguard.fs.text import decode
 from incguard.graph.model import Include
-from incguard.graph.names import ancestors, folder_of, name_of
+from incguard.graph.names import ancestors, folder_name, folder_of, name_of
 from incguard.graph.view import View
 
 _MANIFEST = "package.xml"
 _IGNORE_MARKERS = ("COLCON_IGNORE", "CATKIN_IGNORE", "AMENT_IGNORE")
 _TEST_FOLDERS = {"test", "tests", "benchmark", "benchmarks"}
+# The headers in each of these folders are not those of the package of that name, but of those that match.
+_SHARED_FOLDERS = {
+    "ros": r"roscpp.*|rostime|rosconsole|roslib|cpp_common",
+    "moveit": r"moveit_(?!msgs|resources|common).*",
+    "gazebo": r"gazebo_(dev|ros)",
+}
 
 # The parts of a package, each with the tags that let it include another.
 _SOURCES = "sources"
@@ -75,7 +81,7 @@ def read_build(project: ProjectFiles, view: View) -> Build:
         manifest = manifests[folder]
         files = set().union(*(by_part.get((folder, each), ()) for each in _TAGS))
         keys = {key for key, tags in manifest.tags.items() if tags & _TAGS[part]}
-        used = keys | (set().union(*map(_libraries_of, keys)) - packages.own_names)
+        used = keys | (set().union(*map(_libraries_of, keys)) - packages.with_files)
         targets[f"{manifest.path} {part}"] = Target(manifest.name, sources=paths, files=files, uses=used)
         parts[f"{manifest.path} {part}"] = (manifest, part)
     advisor = _Advisor(
@@ -91,7 +97,6 @@ class _Packages:
         self._view = view
         self._manifests = manifests
         self._names = names
-        self.own_names = {each.name for each in manifests.values()}
         self.folders: dict[str, str] = {}  # of each file's package
         self._exporters: dict[str, set[str]] = defaultdict(set)  # by a folder in include/
         is_ignored = cache(partial(_is_ignored, tree))
@@ -102,19 +107,18 @@ class _Packages:
                 self.folders[path] = folder
                 if exported := re.search(r"(?:^|/)include/([^/]+)/", path.removeprefix(folder)):
                     self._exporters[exported[1]].add(manifests[folder].name)
+        self.with_files = {manifests[folder].name for folder in self.folders.values()}
 
     def owners_of(self, include: Include) -> set[str]:
         """That of its first folder. But packages may share a folder, as those of MoveIt do, or name theirs freely."""
         spelling = (include.spelling or "").replace("\\", "/")
         first, slash, _ = spelling.partition("/")
-        if not slash:
-            return set()
-        owners = {first} if first in self._names else set()
+        owners = {first} if slash and first in self._names else set()
         path = self._view.paths[include.target]
         if path not in self.folders:
             return owners and owners | self._exporters.get(first, set())
         if first == ".." or path.endswith(f"/include/{spelling}"):
-            owners.add(self._manifests[self.folders[path]].name)
+            return {self._manifests[self.folders[path]].name, *owners.difference(_SHARED_FOLDERS)}
         return owners
 
 
@@ -127,6 +131,7 @@ def _libraries_of(key: str) -> set[str]:
     match = re.fullmatch(r"lib(\w+)(?:-.*)?|(\w+)_vendor|ament_cmake_(?:google_)?(\w+)", key)
     names = {name for name in match.groups() if name} if match else set()
     names |= {key.removeprefix("lib").removesuffix("-dev"), *(name.replace("_", "-") for name in names)}
+    names |= {folder for folder, regex in _SHARED_FOLDERS.items() if re.fullmatch(regex, key)}
     return names | ({"gtest"} if "gmock" in names else set())
 
 
@@ -137,12 +142,13 @@ def _part_of(path: str, package: str) -> str:
             return _TESTS
         if folder == "include" and not path.startswith("src/"):
             return _HEADERS
-    return _TESTS if package.endswith("_tests") else _SOURCES
+    return _TESTS if package.endswith("_tests") or package.startswith("test_") else _SOURCES
 
 
 def _is_ignored(tree: Tree, folder: str) -> bool:
     """By the build tools. Git may ignore the marker."""
-    return any(tree.snapshot.is_file(tree.full_path(folder + marker)) for marker in _IGNORE_MARKERS)
+    is_hidden = folder_name(folder).startswith(".")
+    return is_hidden or any(tree.snapshot.is_file(tree.full_path(folder + marker)) for marker in _IGNORE_MARKERS)
 
 
 def _read_manifests(tree: Tree) -> dict[str, Manifest]:
@@ -150,11 +156,17 @@ def _read_manifests(tree: Tree) -> dict[str, Manifest]:
     manifests: dict[str, Manifest] = {}
     for path in sorted(manifest_paths(tree), key=len):
         above = ancestors(folder_of(path))
-        package = next((each for each in above if each in manifests), None)
-        is_test_data = package is not None and _TEST_FOLDERS.intersection(path.removeprefix(package).split("/"))
-        if not is_test_data and not any(_is_ignored(tree, each) for each in above[:-1]):
+        if any(_is_ignored(tree, each) for each in above[:-1]):
+            continue
+        try:
             manifest = _read_manifest(tree, path)
-            manifests.update({folder_of(path): manifest} if manifest else {})
+        except IncguardError:
+            # The build tools never look inside a package, so this is a template or a test's data.
+            if manifests.keys().isdisjoint(above):
+                raise
+            continue
+        if manifest:
+            manifests[folder_of(path)] = manifest
     return manifests
 
 
@@ -223,9 +235,11 @@ class _Advisor:
         return messages
 
     def _owner(self, gap: Gap) -> str:
-        """The package that has the file, or else that of the first folder."""
+        """The package that has the file, or else that of the first folder, by the key that the manifest has for it."""
         likely = [self._packages.get(gap.header), gap.header.partition("/")[0]]
-        return next((name for name in likely if name in gap.owners), None) or gap.owners[0]
+        owner = next((name for name in likely if name in gap.owners), None) or gap.owners[0]
+        keys = self._parts[gap.user][0].tags
+        return owner if owner in keys else next((key for key in keys if owner in _libraries_of(key)), owner)
 
     def doubt(self, gap: Gap) -> str:
         raise AssertionError("a manifest leaves nothing open")

@@ -155,14 +155,18 @@ def test_init_and_a_first_check_propose_it(box):
     assert re.search(r'(?m)^type = "ros-packages"', box.read("incguard.toml"))
 
 
-@pytest.mark.parametrize("spelling", ["<big/plan.h>", "<other/plan.h>", "../../core/include/other/plan.h"])
+@pytest.mark.parametrize("spelling", ["<big/plan.h>", "<other/plan.h>", "<flat.h>", "../../core/include/other/plan.h"])
 def test_a_header_is_of_the_package_that_has_it_whatever_its_folder(box, spelling):
     files = {
         "big/package.xml": manifest("big"),
         "core/package.xml": manifest("core"),
         "app/src/a.cpp": includes(spelling),
     }
-    files |= {"core/include/big/plan.h": includes("<big/version.h>"), "core/include/other/plan.h": ""}
+    files |= {
+        "core/include/big/plan.h": includes("<big/version.h>"),
+        "core/include/other/plan.h": "",
+        "core/include/flat.h": "",
+    }
     project(box).write(files)
     assert ["<depend>core</depend>" in message for message in check().messages("ros-packages")] == [True]
     project(box, ["<depend>core</depend>"]).write(files)
@@ -171,7 +175,13 @@ def test_a_header_is_of_the_package_that_has_it_whatever_its_folder(box, spellin
 
 @pytest.mark.parametrize(
     ("folder", "key"),
-    [("boost", "libboost-system-dev"), ("yaml-cpp", "yaml_cpp_vendor"), ("gtest", "ament_cmake_gmock")],
+    [
+        ("boost", "libboost-system-dev"),
+        ("yaml-cpp", "yaml_cpp_vendor"),
+        ("gtest", "ament_cmake_gmock"),
+        ("ros", "rostime"),
+        ("moveit", "moveit_core"),
+    ],
 )
 def test_a_library_has_several_keys(box, folder, key):
     files = {
@@ -191,7 +201,19 @@ def test_since_knows_the_packages_of_both_revisions(box):
     assert check("--since", "HEAD").places == [("app/src/a.cpp", 2)]
 
 
-def test_the_headers_of_a_module_and_a_manifest_among_test_data(box):
+def test_the_headers_of_a_module_and_a_template_of_a_manifest(box):
     project(box, ["<build_depend>log</build_depend>"], users=["app/module/include/app/a.h", "app/src/include/a.h"])
-    box.write({"app/test/data/package.xml": "<"})
+    box.write({"app/templates/package.xml": "<"})
     assert check().places == [("app/module/include/app/a.h", 1)]
+
+
+def test_the_advice_keeps_to_the_key_that_the_manifest_has(box):
+    project(box, ["<build_depend>liblog-dev</build_depend>"], users=["app/include/app/a.h"])
+    (box.root / "log/include/log/log.h").unlink()
+    assert "add <build_export_depend>liblog-dev<" in check().messages("ros-packages")[0]
+
+
+@pytest.mark.parametrize("name", ["test_app", "app_tests"])
+def test_a_package_of_tests(box, name):
+    project(box).write({"app/package.xml": manifest(name, ["<test_depend>log</test_depend>"])})
+    assert check().findings == []
