@@ -31,11 +31,14 @@ class Switches(NamedTuple):
         return {line for line, condition in self.conditions.items() if not build.is_possible(condition)}
 
 
+def macros_tested(view: View) -> set[str]:
+    conditions = {include.condition for include in view.includes_in(view.files)}
+    return set().union(*map(names_in, filter(None, conditions)))
+
+
 def read_switches(project: ProjectFiles, view: View, targets: Iterable[Target]) -> Switches:
     set_by_targets = {name for target in targets for name in (*target.macros, *target.header_macros)}
-    includes = view.includes_in(view.files) if set_by_targets else ()
-    tested = {name for include in includes if include.condition for name in names_in(include.condition)}
-    names = frozenset(set_by_targets & tested)
+    names = frozenset(set_by_targets and set_by_targets & macros_tested(view))
     paths = [view.paths[file] for file in view.files] if names else []
     conditions: dict[Line, Condition] = {}
     definitions = {}

@@ -113,22 +113,3 @@ def cycles_among(edges: Mapping[Key, Iterable[Key]]) -> dict[Key, frozenset[Key]
     for key, reach in closures(bits_by_key(edges), edges).items():
         by_reach.setdefault(reach, []).append(key)
     return {key: members for members in map(frozenset, by_reach.values()) for key in members}
-
-
-def certain_macros(
-    macros: Mapping[Key, Mapping[str, str | None]], sources: Mapping[Key, Iterable[str]]
-) -> dict[Key, dict[str, str | None]]:
-    """Each target's, with those undefined that only other compilers of its sources set.
-
-    In `macros`, None is for one that may be set or not.
-    """
-    by_source: dict[str, set[str]] = {}
-    for key, paths in sources.items():
-        for path in paths if macros[key] else ():
-            by_source.setdefault(path, set()).update(macros[key])
-    certain = {}
-    for key, paths in sources.items():
-        lacked = set().union(*(by_source.get(path, ()) for path in paths)).difference(macros[key])
-        defined = {name: value for name, value in macros[key].items() if value is not None}
-        certain[key] = dict.fromkeys(lacked) | defined
-    return certain

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -45,25 +44,26 @@ class DeclaredMeanings:
         for root in roots if users else ():
             if mask := search.folders.get(root, 0) | search.own_folders.get(root, 0) & users:
                 providers[root + name.spelling] = providers.get(root + name.spelling, 0) | mask
-        if own := [path for path, mask in providers.items() if mask & users]:
-            return own
         is_foreign = search.foreign.get(name.spelling.partition("/")[0].partition(".")[0], 0) & users
         is_system = is_system_header(name.spelling)
         if len(providers) > 1 or is_foreign or is_system:
-            reached = [path for path, mask in providers.items() if mask & self._reached[folder]]
-            if reached or is_foreign:
-                return reached
-        # A header that no dependency gives is still the one that was meant, unless the system has it.
-        return list(providers) if providers and not is_system else None
+            found = [self._found_by(target, providers) for target in bits_of(users)]
+            # Which of the folder's targets has the include is not known here.
+            if is_system and not (found and all(found)):
+                return None
+            if any(found) or is_foreign:
+                return sorted(set().union(*found))
+        # A header that no dependency gives is still the one that was meant.
+        return list(providers) or None
+
+    def _found_by(self, target: int, providers: Mapping[str, int]) -> list[str]:
+        own = [path for path, mask in providers.items() if mask >> target & 1]
+        return own or [path for path, mask in providers.items() if mask & self._below[target]]
 
     @cached_property
-    def _reached(self) -> Mapping[str, int]:
-        """By folder: its targets, and all that they depend on."""
+    def _below(self) -> list[int]:
+        """For each target: itself, and all that it depends on."""
         edges = self._search.dependencies
         masks = [1 << target for target in range(len(edges))]
         fold_masks(masks, edges, find_components(edges).bottom_up())
-        reached: dict[str, int] = defaultdict(int)
-        for folder, users in self._search.targets_in.items():
-            for target in bits_of(users):
-                reached[folder] |= masks[target]
-        return reached
+        return masks

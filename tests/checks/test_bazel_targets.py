@@ -76,6 +76,7 @@ symbolic = macro(implementation = _implementation, attrs = {"srcs": attr.label_l
         app('["//log"]'),
         app('["@acme//log:log"]'),
         app('["@//log"]'),
+        'label_flag(name = "l", build_setting_default = "//log")\n' + app('[":l"]'),
         app('select({":a": ["//net"], ":b": ["//log"], "//conditions:default": []}) + []'),
         'load("@bazel_skylib//lib:selects.bzl", "selects")\n' + app('selects.with_or({(":a", ":b"): ["//log"]})'),
         'alias(name = "l", actual = select({":a": "//net", ":b": "//log"}))\n' + app('[":l"]'),
@@ -163,6 +164,7 @@ def test_another_repositorys_wrapper_of_a_cc_rule_is_judged(box):
         app('["//log:log_with_more"]'),
         'load("//:own.bzl", "wrapper")\n' + app(kind="wrapper"),
         'load("//:own.bzl", "own_rule")\n' + app(kind="own_rule"),
+        'load("//:own.bzl", "own_rule")\nown_rule(name = "l", inner = "//log")\n' + app('[":l"]'),
         'load("//:own.bzl", "all_programs")\nall_programs()',
         'load("//:missing.bzl", "cc_binary")\n' + app(),
     ],
@@ -429,3 +431,29 @@ def test_a_header_that_a_proto_rule_makes_too_is_not_judged(box):
     }
     project(box, app('["//pb:p_cc_proto"]'), files)
     assert verdict() == []
+
+
+def test_a_shim_hides_a_system_header_only_from_its_dependents(box):
+    shim = 'cc_library(name = "shim", hdrs = ["win/unistd.h"], includes = ["win"])\n'
+    project(box, shim + app(), {"app/win/unistd.h": "", "app/main.cc": includes("<unistd.h>")})
+    assert check().errors == []
+    box.write({"app/BUILD": shim + app('[":shim"]')})
+    assert ("app/main.cc", "app/win/unistd.h") in edges()
+
+
+def test_advice_names_the_alias_that_chooses_a_platform(box):
+    log = FILES["log/BUILD"] + 'cc_library(name = "win", hdrs = ["log.h"])\n'
+    project(box, changes={"log/BUILD": log + 'alias(name = "any", actual = select({":w": ":win", ":x": ":log"}))'})
+    assert 'add "//log:any"' in check().messages("bazel-targets")[0]
+
+
+def test_a_workspace_that_is_ignored(box):
+    files = {"demo/MODULE.bazel": 'module(name = "demo")', "demo/BUILD": "", "demo/a.cc": "", ".bazelignore": "demo"}
+    project(box, app('["//log"]'), files)
+    assert verdict() == []
+
+
+def test_targets_whose_names_are_not_known(box):
+    build = 'load("@lib//:a.bzl", "stem")\n[cc_test(name = stem(each)[0], srcs = [each]) for each in glob(["*.cc"])]'
+    project(box, build, {"app/other.cc": ""})
+    assert check().places == MAIN

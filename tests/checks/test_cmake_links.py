@@ -279,6 +279,8 @@ def test_a_link_that_was_added_since_the_configure_is_no_error(box):
 
 
 HELPER = "function(uses name)\ntarget_link_libraries(${name} PRIVATE ${ARGN})\nendfunction()\n"
+ONE_LINK = "function(use_log name)\ntarget_link_libraries(${name} PRIVATE log)\nendfunction()\nuse_log(net)\n"
+EACH = "foreach(name {})\ntarget_link_libraries(${{name}} PRIVATE log)\nendforeach()"
 OPTIONAL = 'option(LOG "" {})\nif(LOG)\ntarget_link_libraries(app PRIVATE log)\nendif()'
 THROUGH_NET = "target_link_libraries(net {} log)\ntarget_link_libraries(app PRIVATE net)"
 
@@ -291,6 +293,14 @@ THROUGH_NET = "target_link_libraries(net {} log)\ntarget_link_libraries(app PRIV
         ("add_library(p::l ALIAS log)\ntarget_link_libraries(app PRIVATE m p::l)", ""),
         ("set(L m log)\ntarget_link_libraries(app ${L})", "set(L m)\ntarget_link_libraries(app ${L})"),
         (HELPER + "uses(app m log)", HELPER + "uses(app m)"),
+        (ONE_LINK + "use_log(app)", ONE_LINK),
+        (EACH.format("app net"), EACH.format("net")),
+        ("add_library(i INTERFACE)\ntarget_link_libraries(i INTERFACE log)\ntarget_link_libraries(app i)", ""),
+        (
+            "set(L m log)\ntarget_link_libraries(app ${L})",
+            "set(L m log)\nlist(REMOVE_ITEM L log)\ntarget_link_libraries(app ${L})",
+        ),
+        ("set(V PUBLIC)\n" + THROUGH_NET.format("${V}"), "set(V PRIVATE)\n" + THROUGH_NET.format("${V}")),
         (OPTIONAL.format("ON"), OPTIONAL.format("OFF")),
         (THROUGH_NET.format("PUBLIC"), THROUGH_NET.format("PRIVATE")),
     ],
@@ -407,3 +417,58 @@ def test_the_guess_follows_a_helper_that_keeps_the_headers_from_cmake(box, age):
     helper = "function(headers _ name)\nadd_library(${name} INTERFACE)\nendfunction()\nheaders(NAME one HDRS log/a.h)\n"
     project(box, age, helper + "target_link_libraries(app one)", {"log/a.h": "", "app/main.c": includes("log/a.h")})
     assert 'owners = { one = ["log/a.h"] }' in check().messages("coverage")[0]
+
+
+def test_since_does_not_blame_a_source_that_is_only_listed_in_another_way(box):
+    project(box, "new", "").commit()
+    box.write(
+        {
+            "CMakeLists.txt": TARGETS.replace(
+                "add_executable(app app/main.c)", "set(S app/main.c)\nadd_executable(app ${S})"
+            )
+        }
+    )
+    configure(box)
+    check("--since", "HEAD", "--strict", expect=0)
+
+
+@pytest.mark.parametrize(
+    ("switch", "test"),
+    [("#cmakedefine01 WITH_LOG", "#if"), ("#cmakedefine WITH_LOG", "#ifdef"), ("", "#ifdef")],
+)
+@pytest.mark.parametrize(("value", "count"), [("OFF", 0), ("ON", 1)])
+def test_an_include_for_an_option_counts_only_if_that_is_on(box, switch, test, value, count):
+    lines = "configure_file(options.h.in options.h)\ninclude_directories(${CMAKE_BINARY_DIR})\n"
+    if not switch:
+        lines += "if(WITH_LOG)\ntarget_compile_definitions(app PRIVATE WITH_LOG)\nendif()"
+    source = f'#include "options.h"\n{test} WITH_LOG\n#include "log/log.h"\n#endif\n'
+    files = {"options.h.in": f"#ifndef G\n#define G\n{switch}\n#endif\n", "app/main.c": source}
+    project(box, "new", lines, files, [f"-DWITH_LOG={value}"])
+    assert len(check().errors) == count
+    box.commit()
+    assert len(check().errors) == count
+
+
+@WITH_BOTH_CMAKES
+def test_an_imported_library_whose_headers_are_in_the_project(box, age):
+    lines = "add_library(z::z INTERFACE IMPORTED)\ntarget_include_directories(z::z INTERFACE ${CMAKE_SOURCE_DIR}/sdk)\n"
+    lines += "target_link_libraries(z::z INTERFACE zz)\n"
+    lines += "target_link_libraries(log PRIVATE z::z)\ntarget_link_libraries(app PRIVATE log)"
+    project(box, age, lines, {"sdk/zz.h": "", "log/log.h": includes("zz.h"), "log/log.c": includes("log.h")})
+    assert follow_advice(box, age) == {"target_link_libraries(log PUBLIC z::z)"}
+    check("--strict", expect=0)
+
+
+def test_a_source_that_is_made_from_a_template(box):
+    lines = "configure_file(made.c.in made.c)\ntarget_sources(net PRIVATE ${CMAKE_BINARY_DIR}/made.c)"
+    project(box, "new", lines, {"made.c.in": includes("log/log.h"), "app/main.c": ""}).commit()
+    assert "made.c.in" in check(expect=0).messages("coverage")[0]
+    box.write(config='endings = [".c.in"]\n' + RULE)
+    assert check().places == [("made.c.in", 1)]
+
+
+def test_the_advice_is_plain_after_a_helpers_link_that_the_old_reply_lacks(box):
+    helper = "function(uses name library)\ntarget_link_libraries(${name} ${library})\nendfunction()"
+    box.write({"build/.cmake/api/v1/query/cmakeFiles-v1": ""})
+    project(box, "old", "include(uses.cmake)\nadd_library(i INTERFACE)\nuses(app i)", {"uses.cmake": helper})
+    assert follow_advice(box, "old") == {"target_link_libraries(app log)"}

@@ -10,7 +10,7 @@ from incguard.declared.targets import Fault, Gap, Key, cycles_among
 from incguard.fs.paths import command_line
 from incguard.graph.names import without_ending
 from incguard.readers.bazel.query import COMMAND
-from incguard.readers.bazel.rules import CC_KINDS, UNKNOWN, Label, Rule, Workspaces
+from incguard.readers.bazel.rules import ALIASES, CC_KINDS, UNKNOWN, Label, Rule, Workspaces
 
 _PRIVATE = "//visibility:private"
 _IN_MACRO = ", by way of the macro that is called there"
@@ -78,14 +78,19 @@ class BazelAdvisor:
             )
         if _is_test_only(used) and not _is_test_only(user) and user.kind in CC_KINDS:
             return f"{problem}, and is testonly: remove the {gap.verb}, or make {gap.user} testonly and add it"
-        if not self._is_visible(used, user.label):
-            used = next((each for each in self._aliases[used.label] if self._is_visible(each, user.label)), used)
-            label = self._spelled(used.label, user.label)
+        used = self._way_to(used, user.label)
+        label = self._spelled(used.label, user.label)
         message = f'{problem}: add "{label}" to deps at {_place(user)}'
         message += _buildozer(user, f"add deps {label}") if user.takes_deps else _IN_MACRO
         if not self._is_visible(used, user.label):
             message += f", and {self._opening(used, user.label)}"
         return message
+
+    def _way_to(self, used: Rule, user: Label) -> Rule:
+        """An alias, if it chooses among targets, as for each platform, or if only it is visible."""
+        aliases = [each for each in self._aliases[used.label] if self._is_visible(each, user)]
+        choosing = [each for each in aliases if each.kind != "alias" or len(each.strings("actual")) > 1]
+        return next(iter(choosing if self._is_visible(used, user) else choosing or aliases), used)
 
     def _opening(self, used: Rule, user: Label) -> str:
         """An attribute of its own replaces the package's default, so that is added too."""
@@ -99,7 +104,7 @@ class BazelAdvisor:
     def _aliases(self) -> Mapping[Label, list[Rule]]:
         aliases = defaultdict(list)
         for rule in self._rules.values():
-            for label in self._workspaces.labels(rule, "actual") if rule.kind == "alias" else ():
+            for label in self._workspaces.labels(rule, ALIASES[rule.kind]) if rule.kind in ALIASES else ():
                 aliases[label].append(rule)
         return aliases
 

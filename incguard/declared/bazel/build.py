@@ -10,7 +10,7 @@ from functools import cached_property
 
 from incguard.declared.bazel.advice import BazelAdvisor
 from incguard.declared.project_files import ProjectFiles
-from incguard.declared.targets import Build, Configuration, Key, Owners, Target, bits_by_key, certain_macros, closures
+from incguard.declared.targets import Build, Configuration, Key, Owners, Target, bits_by_key, closures
 from incguard.errors import IncguardError, examples
 from incguard.fs.paths import relative_path
 from incguard.fs.snapshot import Tree
@@ -19,7 +19,7 @@ from incguard.graph.names import ancestors, folder_of, name_of, normalize_path
 from incguard.graph.unknown import Cause, Unknown
 from incguard.graph.view import View
 from incguard.link.sources import parse_macros
-from incguard.readers.bazel.build_files import build_files, enclosing_workspace, read_build_files
+from incguard.readers.bazel.build_files import build_files, enclosing_workspace, is_build_file, read_build_files
 from incguard.readers.bazel.query import COMMAND, read_query
 from incguard.readers.bazel.rules import CC_KINDS, UNKNOWN, Label, Origin, Rule, Workspaces
 from incguard.readers.inputs import Input, Kind
@@ -28,7 +28,7 @@ _FILES = ("srcs", "hdrs", "textual_hdrs", "non_arc_srcs")
 _DEPS = ("deps", "implementation_deps")
 # These may hold labels, and give no headers.
 _HARMLESS = {"name", "data", "visibility", "tags", "args", "env", "copts", "linkopts", "target_compatible_with"}
-_COMPILING_NOTHING = r"(pkg|py|java|sh|bzl|copy|write|diff)_|expand_template|alias|filegroup|genrule"
+_COMPILING_NOTHING = r"(pkg|py|java|sh|bzl|copy|write|diff)_|expand_template|alias|label_|filegroup|genrule"
 _NOT_PARSED = (".inc", *ASSEMBLY_ENDINGS)
 _OUT_OF_REACH = "out of reach"  # the key of the files that an include most likely does not mean
 _CHECKOUT_NANOSECONDS = 500_000_000  # a checkout writes a query and its BUILD files in any order
@@ -96,12 +96,17 @@ class _Reader:
     def targets(self) -> dict[Key, Target]:
         targets = {str(label): self._target(rule) for label, rule in self._rules.items()}
         given = {str(label): self._macros(rule) for label, rule in self._rules.items()}
-        macros = certain_macros(given, {key: target.sources for key, target in targets.items()})
+        by_source: dict[str, set[str]] = defaultdict(set)
+        for key, target in targets.items():
+            for path in target.sources:
+                by_source[path].update(given[key])
         # These reach every dependent, so a target may have one that it does not list.
         inherited = {name.partition("=")[0] for rule in self._rules.values() for name in rule.strings("defines")}
         for key, target in targets.items():
-            own = {name: value for name, value in macros[key].items() if value or name not in inherited}
-            targets[key] = target._replace(macros=own)
+            # .bazelrc may set any macro. But one that only another compiler of its sources sets is meant to be off.
+            lacked = set().union(*map(by_source.__getitem__, target.sources)) - given[key].keys() - inherited
+            defined = {name: value for name, value in given[key].items() if value is not None}
+            targets[key] = target._replace(macros=dict.fromkeys(lacked) | defined)
         return targets | self._unlisted
 
     def generated_headers(self, targets: Mapping[Key, Target]) -> dict[tuple[str, str], Owners]:
@@ -212,27 +217,32 @@ class _Reader:
         rule = self._workspaces.rules.get(label)
         if rule is None:
             # A macro may have made it, most likely of a call whose name it starts with.
-            macros = [each for each in self._by_folder.get(label.folder, ()) if each.kind not in CC_KINDS]
+            macros = [
+                each
+                for each in self._by_folder.get(label.folder, ())
+                if each.kind not in CC_KINDS or each.label.name[0] == "("
+            ]
             likely = [each for each in macros if label.name.startswith(each.label.name)]
             is_proto = re.search(r"proto|grpc", label.name) is not None
             return [*(str(each.label) for each in likely or ([] if is_proto else macros)), _unlisted_in(label.folder)]
-        if label in self._guessed:
+        if not rule.is_cc and rule.origin != Origin.NATIVE:
             inner = [
                 each for name in rule.attributes.keys() - _HARMLESS for each in self._workspaces.labels(rule, name)
             ]
-            return [*map(str, inner), _unlisted_in(label.folder)]
+            return [*map(str, inner), *([_unlisted_in(label.folder)] if label in self._guessed else [])]
         if rule.has(UNKNOWN, "hdrs", "textual_hdrs"):
             return [*(str(each.label) for each in self._by_folder[label.folder]), _unlisted_in(label.folder)]
         return []
 
     def _macros(self, rule: Rule) -> dict[str, str | None]:
-        """None for one that only some branch of a select() sets."""
+        """None for one that may be set or not, as by one branch of a select()."""
 
         def given(strings_of: Callable[[str], list[str]]) -> dict[str, str | None]:
             in_flags = re.findall(r"(?<!\S)[-/]D(\S+)", " ".join(strings_of("copts")))
             return parse_macros([*strings_of("defines"), *strings_of("local_defines"), *in_flags])
 
-        return dict.fromkeys(given(rule.strings)) | given(rule.unconditional)
+        undefined = re.findall(r"(?<!\S)[-/]U(\w+)", " ".join(rule.strings("copts")))
+        return dict.fromkeys(given(rule.strings)) | given(rule.unconditional) | dict.fromkeys(undefined)
 
     @cached_property
     def _unlisted(self) -> dict[Key, Target]:
@@ -277,7 +287,9 @@ class _Reader:
         for rule in self._rules.values():
             if rule.has(UNKNOWN, *_FILES):
                 reasons[rule.label.folder] = f"{rule.path}:{rule.line} lists files that are not known"
-        for folder in set(workspaces.names.values()).difference([""], packages):
+        for folder in set(workspaces.names.values()).difference(
+            [""], packages, map(folder_of, filter(is_build_file, self._tree.files))
+        ):
             reasons[folder] = f"{folder} is a repository whose BUILD file is elsewhere"
         return reasons
 

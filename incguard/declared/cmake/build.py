@@ -6,7 +6,7 @@ import os
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from collections.abc import Set as AbstractSet
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from incguard.cpp.expression import Macros
@@ -14,14 +14,17 @@ from incguard.declared.cmake.advice import CMakeAdvisor, Folder, name_of_folder
 from incguard.declared.cmake.freshness import staleness
 from incguard.declared.cmake.guess import guess_owners
 from incguard.declared.cmake.links import CANNOT_BE_LINKED, INTERFACE_LIBRARY, Links, among, read_links
+from incguard.declared.cmake.macros import header_macros, own_macros, switches_of
 from incguard.declared.cmake.owners import Consumers, Listed, Unfound, find_owners, folder_key
+from incguard.declared.cmake.revision import files_gained, restore_removed_links
 from incguard.declared.cmake.written import ORDER, Written, read_commands
 from incguard.declared.project_files import ProjectFiles
-from incguard.declared.targets import Build, Configuration, Key, Owners, Target, certain_macros
+from incguard.declared.switches import macros_tested
+from incguard.declared.targets import Build, Configuration, Key, Owners, Target
 from incguard.errors import plural
 from incguard.fs.snapshot import Tree, path_below
 from incguard.graph import walks
-from incguard.graph.endings import is_header, is_source, is_unit
+from incguard.graph.endings import TEMPLATE_ENDINGS, is_header, is_unit
 from incguard.graph.names import name_of, without_ending
 from incguard.graph.unknown import Cause, Unknown
 from incguard.graph.view import View
@@ -55,11 +58,11 @@ def read_build(
     links = {name: read_links(targets, graph, written, len(built) > 1) for name, targets in built.items()}
 
     stale: list[Unknown] = []
-    moved: set[str] = set()
+    moved: set[tuple[Key, str]] = set()
     if project.is_of_revision:
         then = Written(read_commands(tree.snapshot, cmake_files), reply, written)
-        _restore_removed_links(links.values(), then, written)
-        moved = _files_moved(then, written)
+        restore_removed_links(links.values(), then, written)
+        moved = files_gained(then, written)
     else:
         stale = staleness(reply, graph.path if graph else None, written, tree, cmake_files)
     for of_one in links.values() if stale else ():
@@ -67,9 +70,8 @@ def read_build(
             if link.keyword != ORDER:
                 of_one[link.user].possible.add(link.used)
 
-    reader = _Reader(view, tree, written, _configured_owners(view, configured), moved)
-    macros = _certain_macros(built)
-    configurations = [reader.configuration(name, built[name], links[name], macros[name]) for name in built]
+    reader = _Reader(view, tree, reply, written, _configured_owners(view, configured), moved)
+    configurations = [reader.configuration(name, built[name], links[name]) for name in built]
     advisor = CMakeAdvisor(links, reader.folders, written, tree.root)
     if stale:
         advisor.why_unknown = "the CMake files may link {} with {}, and the stale build does not. Configure it again."
@@ -94,14 +96,6 @@ def _configured_owners(view: View, configured: Mapping[str, AbstractSet[int]]) -
     return dict(owners)
 
 
-def _certain_macros(built: Mapping[str, Mapping[Key, ReplyTarget]]) -> dict[str, dict[Key, Macros]]:
-    """By configuration. Each compiles a source anew, as another target would."""
-    targets = {f"{name} {key}": each for name, of_one in built.items() for key, each in of_one.items()}
-    sources = {key: [command["file"] for command in each.commands] for key, each in targets.items()}
-    macros = certain_macros({key: each.macros for key, each in targets.items()}, sources)
-    return {name: {key: macros[f"{name} {key}"] for key in of_one} for name, of_one in built.items()}
-
-
 class _Named(NamedTuple):
     owners: dict[tuple[str, str], Owners]
     unsure: set[tuple[str, str]]
@@ -111,10 +105,17 @@ class _Reader:
     """Its public fields are gathered from all the configurations."""
 
     def __init__(
-        self, view: View, tree: Tree, written: Written, configured: Mapping[str, list[Key]], moved: AbstractSet[str]
+        self,
+        view: View,
+        tree: Tree,
+        reply: Reply,
+        written: Written,
+        configured: Mapping[str, list[Key]],
+        moved: AbstractSet[tuple[Key, str]],
     ) -> None:
         self._view = view
         self._tree = tree
+        self._reply = reply
         self._written = written
         self._configured = configured
         self._moved = moved
@@ -123,13 +124,13 @@ class _Reader:
         self.folders: dict[Key, Folder] = {}
         self.search_folders: dict[Key, set[str]] = {}  # those in the project that each target names itself
 
-    def configuration(
-        self, name: str, built: Mapping[Key, ReplyTarget], links: Mapping[Key, Links], macros: Mapping[Key, Macros]
-    ) -> Configuration:
+    def configuration(self, name: str, built: Mapping[Key, ReplyTarget], links: Mapping[Key, Links]) -> Configuration:
         configured = {path: keys for path, keys in self._configured.items() if links.keys() >= set(keys)}
         listed = {key: self._listed(each, built) for key, each in built.items()}
         consumers = Consumers(links, [key for key, each in built.items() if each.commands])
         owners = find_owners(self._view, listed, consumers, self._written, configured)
+        unfound = Unfound(self._view, self._tree, listed, consumers)
+        owners |= unfound.vendored(links, owners.keys())
         self.owners |= owners
         for key, target in built.items():
             inside = [path_below(folder, self._tree.root) for folder, by_link in target.search.items() if not by_link]
@@ -138,10 +139,11 @@ class _Reader:
         for path, keys in owners.items():
             for key in keys:
                 files[key].add(path)
-        unfound = Unfound(self._view, self._tree, listed, consumers)
         named = self._named(unfound, built, links, owners)
         holders = {key: unfound.holders[folder.path] for key, folder in self.folders.items()}
-        header_macros = _header_macros(built, macros, consumers)
+        switches = self._switches(unfound)
+        macros = {key: own_macros(each, switches, self._tested) for key, each in built.items()}
+        of_headers = header_macros(macros, consumers)
 
         targets = {}
         for key, each in links.items():
@@ -161,7 +163,7 @@ class _Reader:
                 headers_use=uses if each.type in CANNOT_BE_LINKED else each.interface | passed_on,
                 passes_on=each.interface,
                 macros=macros.get(key, {}),
-                header_macros=header_macros.get(key, {}),
+                header_macros=of_headers.get(key, {}),
                 may_use=each.possible,
                 may_use_anything=not each.are_known,
                 may_pass_on=True,
@@ -170,17 +172,48 @@ class _Reader:
             targets[key] = Target(name_of_folder(folder, links, self._tree.root))
         return Configuration(name, targets, named.owners, named.unsure)
 
+    def _switches(self, unfound: Unfound) -> Macros:
+        built = [target for targets in self._reply.configurations.values() for target in targets.values()]
+        is_apart = path_below(self._reply.source, self._reply.build) is None
+        headers = unfound.headers_in(self._reply.build) if self._tested and is_apart else ()
+        switches = switches_of(self._written.macros, built, map(self._tree.snapshot.read, headers))
+        return {name: switches[name] for name in self._tested & switches.keys()}
+
+    @cached_property
+    def _tested(self) -> set[str]:
+        """A build may have a macro for each of thousands of targets, and few that an include depends on."""
+        return macros_tested(self._view)
+
     def _listed(self, target: ReplyTarget, built: Mapping[Key, ReplyTarget]) -> Listed:
         donors = self._written.donors.get(target.name, set()) & built.keys()
-        reused = set().union(*(built[donor].precompiled for donor in donors))
+        reused = set().union(*(built[donor].precompiled & built[donor].listed for donor in donors))
+        templates = {path for each in target.listed for path in self._templates.get(os.path.basename(each), ())}
+        gained = {name for key, name in self._moved if key == target.name}
+
+        def before_change(paths: set[str]) -> set[str]:
+            return {path for path in paths if name_of(path) not in gained}
+
         return Listed(
-            own=self._own_paths((target.listed - target.inherited) | reused),
+            own=before_change(self._own_paths((target.listed - target.inherited) | reused)) | templates,
             inherited=self._own_paths(target.inherited),
-            compiled=self._own_paths(command["file"] for command in target.commands),
+            compiled=before_change(self._own_paths(command["file"] for command in target.commands)) | templates,
             private=self._own_paths(target.private),
             public=self._own_paths(target.exported),
             search=target.search,
         )
+
+    @cached_property
+    def _templates(self) -> dict[str, list[str]]:
+        """By the name of the source that the build makes of each."""
+        templates = defaultdict(list)
+        for path in self._tree.files:
+            if (
+                path.endswith(TEMPLATE_ENDINGS)
+                and is_unit(made := without_ending(path))
+                and made not in self._tree.files
+            ):
+                templates[name_of(made)].append(path)
+        return dict(templates)
 
     def _named(
         self,
@@ -215,54 +248,12 @@ class _Reader:
         return dict(owners)
 
     def _own_paths(self, full_paths: Iterable[str]) -> set[str]:
-        return {path for path in map(self._own_path, full_paths) if path and name_of(path) not in self._moved}
+        return set(filter(None, map(self._own_path, full_paths)))
 
     def _find_own_path(self, full_path: str) -> str | None:
         # A listed file has no link on its way, so the disk need not be asked.
         tree = self._tree
         return tree.real(path_below(full_path, tree.root) or "") or tree.real(tree.relative(full_path) or "")
-
-
-def _header_macros(
-    built: Mapping[Key, ReplyTarget], macros: Mapping[Key, Macros], consumers: Consumers
-) -> dict[Key, Macros]:
-    """Those of each target's macros on which all of its consumers agree."""
-    having: dict[str, int] = defaultdict(int)
-    with_value: dict[tuple[str, str | None], int] = defaultdict(int)
-    for key, bit in consumers.bits.items():
-        for name, value in built[key].macros.items():
-            having[name] |= bit
-            with_value[name, value] |= bit
-    agreed: dict[Key, Macros] = {}
-    for key, own in macros.items():
-        if mask := consumers.of[key]:
-            defined = {name: value for name, value in own.items() if value and not mask & ~with_value[name, value]}
-            agreed[key] = {name: None for name in own if not mask & having[name]} | defined
-    return agreed
-
-
-# A revision has only today's build, since CMake is never run. What the change did to it is read off the CMake files.
-
-
-def _restore_removed_links(links: Iterable[Mapping[Key, Links]], then: Written, today: Written) -> None:
-    kept = {link._replace(is_sure=False) for link in today.links}
-    removed = [link for link in then.links if link.keyword != ORDER and link._replace(is_sure=False) not in kept]
-    for of_one in links:
-        for link in among(of_one, removed):
-            of_one[link.user].add(link.used, link.keyword)
-
-
-def _files_moved(then: Written, today: Written) -> set[str]:
-    """The names of the sources that a target has gained, and of the headers that went from one to another."""
-
-    def mentions(written: Written) -> set[tuple[str, str, str]]:
-        commands = [each for each in written.commands if each.arguments]
-        return {(each.file, each.arguments[0], word) for each in commands for word in each.arguments if is_source(word)}
-
-    before, now = mentions(then), mentions(today)
-    gained = {name_of(word) for _, _, word in now - before}
-    lost = {name_of(word) for _, _, word in before - now}
-    return {name for name in gained if is_unit(name) or name in lost}
 
 
 # Headers that no target owns.

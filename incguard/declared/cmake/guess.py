@@ -31,7 +31,7 @@ def guess_owners(
     for header in headers:
         path = view.paths[header]
         # A helper function may be told of a header, and not hand it on to CMake.
-        told = written.listing(name_of(path)) & links.keys()
+        told = written.listing.get(name_of(path), set()) & links.keys()
         if len(told) == 1:
             guessed[path] = tuple(told)
         else:

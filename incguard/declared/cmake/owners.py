@@ -14,7 +14,7 @@ from typing import NamedTuple
 from incguard.declared.cmake.links import Links
 from incguard.declared.cmake.written import Written
 from incguard.declared.targets import Key, Owners, bits_by_key, closures
-from incguard.fs.snapshot import Tree
+from incguard.fs.snapshot import Tree, path_below
 from incguard.graph.bitsets import fold_masks
 from incguard.graph.components import find_components
 from incguard.graph.conventions import SYSTEM_FOLDERS, is_system_header
@@ -90,7 +90,7 @@ def find_owners(
     for path in heirs.keys() - owners.keys():
         mask = consumers.mask_of(heirs[path])
         providers = set(consumers.providers(mask, mask))
-        owners[path] = providers & written.listing(name_of(path)) or providers or set(heirs[path])
+        owners[path] = providers & written.listing.get(name_of(path), set()) or providers or set(heirs[path])
     owners.update({path: set(keys) for path, keys in configured.items()})
 
     paths = view.paths
@@ -156,11 +156,30 @@ class Unfound:
     def providers(self, folder: str, spelling: str, links: Mapping[Key, Links]) -> list[Key]:
         """Where the same targets link several libraries, only their names can tell which one has the folder."""
         fitting = self._consumers.providers(self.holders[folder], self.heirs[folder])
+        # `m` and /usr/lib/libz.so are drawn too, and are no targets.
+        fitting = [key for key in fitting if "::" in key or links[key].type != "UNKNOWN_LIBRARY"] or fitting
         last = [key for key in fitting if links[key].interface.isdisjoint(fitting)] or fitting
-        words = set(re.findall(r"[a-z]{2,}", f"{name_of(folder_of(folder)[:-1])}/{name_of(folder)}/{spelling}".lower()))
-        alike = [key for key in last if words & set(re.findall(r"[a-z]{2,}", links[key].name.lower()))]
-        # `m` and `pthread` are drawn too, and are no targets.
-        return alike or [key for key in last if "::" in key or links[key].type != "UNKNOWN_LIBRARY"] or last
+        words = _words_in(f"{name_of(folder_of(folder)[:-1])}/{name_of(folder)}/{spelling}")
+        return [key for key in last if words & _words_in(links[key].name)] or last
+
+    def vendored(self, links: Mapping[Key, Links], owned: Collection[str]) -> dict[str, Owners]:
+        """The owners of the project's files in a folder that only an imported library has searched."""
+        owners = {}
+        for folder, holders in self.holders.items():
+            inside = holders == self.heirs[folder] and path_below(folder, self._tree.root)
+            providers = self.providers(folder, "", links) if inside else []
+            if providers and all(links[key].is_imported for key in providers):
+                paths = [path for path in self._view.paths if path.startswith(f"{inside}/")]
+                owners.update({} if any(path in owned for path in paths) else dict.fromkeys(paths, tuple(providers)))
+        return owners
+
+    def headers_in(self, build: str) -> set[str]:
+        """Those that the project includes and that are there, by full path. Git may ignore them or not."""
+        view = self._view
+        spellings = {each.spelling for each in view.includes_of(view.graph.externals, view.files)}
+        headers = [os.path.join(folder, each) for each in filter(None, spellings) for folder in self._find(each)]
+        headers += [self._tree.full_path(view.paths[file]) for file in view.files if view.includers[file]]
+        return {header for header in headers if path_below(header, build)}
 
     def _find(self, spelling: str) -> list[str]:
         if spelling not in self._folders_with:
@@ -190,6 +209,10 @@ class Unfound:
                 masks[view.graph.ids[path]] |= self._consumers.bits[key]
         fold_masks(masks, view.includers, find_components(view.includers).bottom_up())
         return masks
+
+
+def _words_in(text: str) -> set[str]:
+    return set(re.findall(r"[a-z]{2,}", text.lower()))
 
 
 def folder_key(folder: str) -> Key:

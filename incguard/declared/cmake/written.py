@@ -9,14 +9,14 @@ from __future__ import annotations
 import os
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import product, takewhile
 from typing import NamedTuple
 
 from incguard.fs.snapshot import Snapshot
 from incguard.fs.text import decode
-from incguard.readers.cmake.language import Command, parse_commands
+from incguard.readers.cmake.language import VARIABLE, Command, Variables, parse_commands
 from incguard.readers.cmake.reply import Call, Reply
 
 PUBLIC = "PUBLIC"
@@ -32,9 +32,8 @@ _KEYWORDS = {
     "LINK_PRIVATE": PRIVATE,
     "LINK_INTERFACE_LIBRARIES": INTERFACE,
 }
-_VARIABLE = re.compile(r"\$\{(\w+)\}")
 _NAME = re.compile(r"[\w.+-]+(?:::[\w.+-]+)*")
-_MAX_VALUES = 500  # of one word
+_DEFINING_COMMANDS = ("target_compile_definitions", "add_compile_definitions", "add_definitions")
 
 
 class WrittenLink(NamedTuple):
@@ -63,6 +62,7 @@ class Written:
     def __init__(self, commands: list[Command], reply: Reply, today: Written | None = None) -> None:
         self.commands = commands
         self._today = today or self
+        self._variables = Variables(commands)
         self._by_name: dict[str, list[Command]] = defaultdict(list)
         for command in commands:
             if command.arguments:
@@ -77,7 +77,7 @@ class Written:
         """The add_library commands for each name."""
         libraries = defaultdict(list)
         for command in self.named("add_library"):
-            for name in self.values(command.arguments[0]):
+            for name in self._values(command, command.arguments[:1]):
                 libraries[name].append(command)
         return dict(libraries)
 
@@ -93,7 +93,7 @@ class Written:
         calls = self._targets[target].calls if target in self._targets else ()
         certain = [each for each in commands if each.arguments[0] == target or Call(each.file, each.line) in calls]
         for command in certain or commands:
-            first_words = self.values(command.arguments[1])
+            first_words = self._values(command, command.arguments[1:2])
             return first_words.isdisjoint(_KEYWORDS) and not re.search(r"(?i)scope|visib|keyword", command.arguments[1])
         return False
 
@@ -104,7 +104,7 @@ class Written:
         names = set()
         for command in [each for each in commands if each.name == "export" or "EXPORT" in each.arguments]:
             listed = takewhile(lambda word: word not in ("EXPORT", "FILE", "NAMESPACE"), command.arguments[1:])
-            for value in set().union(*map(self.values, listed)):
+            for value in self._values(command, listed):
                 names |= self._targets_by_file.get(command.file, set()) if "${" in value else self._targets_in(value)
         return names
 
@@ -114,28 +114,27 @@ class Written:
         donors: dict[str, set[str]] = defaultdict(set)
         for command in self.named("target_precompile_headers"):
             for user in self.users(command) if "REUSE_FROM" in command.arguments else ():
-                donors[user] |= self.values(command.arguments[-1])
+                donors[user] |= self._values(command, command.arguments[-1:])
         return dict(donors)
 
-    def listing(self, name: str) -> set[str]:
-        """The targets to which a target_sources or a helper function is given a file of this name."""
-        return self._targets_by_source.get(name, set())
+    @cached_property
+    def listing(self) -> dict[str, set[str]]:
+        """For the name of a file, the targets that it is given to, by a helper function too."""
+        by_name: dict[str, set[str]] = defaultdict(set)
+        for command in self.named("add_library", "add_executable", "target_sources", *self._helpers):
+            users = self.users(command)
+            for value in self._values(command, command.arguments[1:]):
+                by_name[value.rstrip(">").rpartition("/")[2]] |= users
+        return dict(by_name)
 
-    def values(self, word: str) -> set[str]:
-        """All that it may expand to, by any set() in any file. What is not known stays as it is."""
-        done: set[str] = set()
-        seen = {word}
-        pending = [word]
-        while pending and len(seen) < _MAX_VALUES:
-            current = pending.pop()
-            variable = next((each for each in _VARIABLE.finditer(current) if each[1] in self._variables), None)
-            if variable is None:
-                done.update(current.split(";"))
-                continue
-            expanded = {current.replace(variable[0], value) for value in self._variables[variable[1]]}
-            pending += sorted(expanded - seen)
-            seen |= expanded
-        return done
+    @cached_property
+    def macros(self) -> set[str]:
+        """Those that some branch gives to some target."""
+        values = [value for each in self.named(*_DEFINING_COMMANDS) for value in self._values(each, each.arguments)]
+        return {match[1] for value in values if (match := re.fullmatch(r"(?:\$<.*:)?(?:[-/]D)?(\w+)(=.*|>*)", value))}
+
+    def _values(self, command: Command, words: Iterable[str]) -> set[str]:
+        return set().union(*(self._variables.expand(word, command.file) for word in words))
 
     def users(self, command: Command) -> set[str]:
         """The targets that a command may be about."""
@@ -146,26 +145,36 @@ class Written:
         if first in self._names:
             return {first}
         call = self._today._calls.get((command.file, command.name, command.arguments[:2]))
-        if call in self._targets_by_call and not _VARIABLE.search(first):
+        if call in self._targets_by_call and not VARIABLE.search(first):
             return self._targets_by_call[call]
-        if command.name in self._helpers and not _VARIABLE.search(first):
+        if command.name in self._helpers and not VARIABLE.search(first):
             # Before CMake 4.2 the reply lacks an INTERFACE library, but the call most likely starts with its name.
             return {word for word in command.arguments[:2] if not word.isupper()}
-        named = self.values(first) & self._names
+        if first[2:-1] in command.helper[1:] and (given := self._arguments_for(command, first[2:-1])) is not None:
+            return given
+        named = self._values(command, [first]) & self._names
         of_file = self._targets_by_file.get(command.file, set())
         return named & of_file or named or of_file
+
+    def _arguments_for(self, command: Command, parameter: str) -> set[str] | None:
+        """The targets that the calls of the command's helper give for it. None if some call's is not known."""
+        position = command.helper.index(parameter) - 1
+        calls = self.named(command.helper[0].lower())
+        values = set().union(*(self._values(call, call.arguments[position : position + 1]) for call in calls))
+        return None if any(map(VARIABLE.search, values)) else values
 
     def _links_of(self, command: Command) -> Iterator[WrittenLink]:
         users = self.users(command)
         conditions = tuple(" ".join([word, *self._settings.get(word.strip("${}"), ())]) for word in command.conditions)
         keyword = ORDER if command.name == "add_dependencies" else PUBLIC
         has_sure_user = command.name == "target_link_libraries" and len(users) == 1
-        has_sure_user = has_sure_user and users <= self.values(command.arguments[0])
+        has_sure_user = has_sure_user and users <= self._values(command, command.arguments[:1])
         only_lists_sources = command.name in ("add_library", "add_executable", "target_sources")
         for word in command.arguments[command.name != "link_libraries" :]:
+            values = self._values(command, [word])
             if keyword != ORDER:
-                keyword = _KEYWORDS.get(word, keyword)
-            for value in self.values(word):
+                keyword = max((_KEYWORDS[each] for each in values & _KEYWORDS.keys()), default=keyword)
+            for value in values:
                 is_no_link = re.search(r"\$<(LINK_ONLY|TARGET_OBJECTS):", value)
                 if only_lists_sources and not is_no_link:
                     continue
@@ -197,19 +206,6 @@ class Written:
         return {words[0]: words[-1] for words in aliases if "$" not in words[-1]}
 
     @cached_property
-    def _variables(self) -> Mapping[str, Collection[str]]:
-        values: dict[str, set[str]] = defaultdict(set)
-        for command in self.named("set", "list", "project"):
-            name, *words = command.arguments
-            if command.name == "project":
-                values["PROJECT_NAME"].add(name)
-            elif command.name == "set":
-                values[name].update(word for word in words if f"${{{name}}}" not in word)
-            elif name in ("APPEND", "PREPEND") and words:
-                values[words[0]].update(words[1:])
-        return dict(values)
-
-    @cached_property
     def _settings(self) -> dict[str, list[str]]:
         """What each variable of a condition is set to, or has as its default."""
         settings: dict[str, list[str]] = defaultdict(list)
@@ -226,15 +222,6 @@ class Written:
             for user in self.users(command) if len(command.arguments) > 1 else ():
                 commands[user].append(command)
         return dict(commands)
-
-    @cached_property
-    def _targets_by_source(self) -> dict[str, set[str]]:
-        by_name: dict[str, set[str]] = defaultdict(set)
-        for command in self.named("target_sources", *self._helpers):
-            users = self.users(command)
-            for value in set().union(*map(self.values, command.arguments[1:])):
-                by_name[value.rstrip(">").rpartition("/")[2]] |= users
-        return dict(by_name)
 
     @cached_property
     def _calls(self) -> dict[tuple[str, str, tuple[str, ...]], Call]:

@@ -17,7 +17,7 @@ from incguard.fs.snapshot import Tree
 from incguard.fs.text import decode, to_nfc
 from incguard.graph.endings import is_source
 from incguard.graph.names import ancestors, folder_of, name_of, normalize_path
-from incguard.readers.bazel.rules import Label, Origin, Rule, Unread, Workspaces
+from incguard.readers.bazel.rules import UNKNOWN, Label, Origin, Rule, Unread, Workspaces
 
 MAX_SECONDS = 10  # for one BUILD file, with all that it loads
 MAX_MEGABYTES = 1024
@@ -167,18 +167,19 @@ def _rules_in(
             defaults = fields[2]
         elif event == "call" and path == package["path"]:
             kind, origin, attributes = fields
-            if name := _name_of_rule(kind, origin, attributes, line):
+            if name := _name_of_rule(kind, origin, attributes, f"{len(rules) - first + 1} at line {line}"):
                 label = Label(package["workspace"], package["name"], name)
                 rules.append(Rule(label, kind, origin, _with_defaults(attributes, defaults), path, line, name_in_file))
     return rules, unread
 
 
-def _name_of_rule(kind: str, origin: str, attributes: Mapping[str, list[str]], line: int) -> str | None:
+def _name_of_rule(kind: str, origin: str, attributes: Mapping[str, list[str]], place: str) -> str | None:
     """A call with no name is no rule, and yet a macro may make one of the sources that it is given."""
-    if attributes.get("name"):
-        return attributes["name"][0]
+    [name, *_] = attributes.get("name") or [""]
+    if name and UNKNOWN not in name:
+        return name
     has_sources = origin != Origin.NATIVE and any(is_source(text) for row in attributes.values() for text in row)
-    return f"({kind} at line {line})" if has_sources else None
+    return f"({kind} {place})" if name or has_sources else None
 
 
 def _with_defaults(attributes: dict[str, list[str]], defaults: Mapping[str, list[str]]) -> dict[str, list[str]]:

@@ -75,7 +75,7 @@ _KNOWN = {{
     "package_relative_label": lambda label: label,
     "repository_name": lambda: "@",
     "repo_name": lambda: "",
-    "existing_rule": lambda name: None,
+    "existing_rule": lambda name: {{"name": name}} if _exists(name) else None,
     "existing_rules": lambda: fail("it asks for existing_rules()"),
     "depset": _depset,
     "rule": lambda *_, **__: recorder("a rule of this repository", "own"),
@@ -173,17 +173,20 @@ class Evaluator:
     def __init__(self, job: Job) -> None:
         self._job = job
         self._package = Package(path="", workspace="", name="", files=[])
+        self._names: set[str] = set()  # of its targets so far
         self._modules: dict[str, starlark.FrozenModule | None] = {}
         self._probed: list[str] | None = None  # during a probe, the targets that it has reached
         prelude = starlark.Module()
         prelude.add_callable("_record", self._record)
         prelude.add_callable("_glob", lambda include, exclude: glob(self._package["files"], include, exclude))
         prelude.add_callable("_package_name", lambda: self._package["name"])
+        prelude.add_callable("_exists", lambda name: name in self._names and self._probed is None)
         _run(prelude, _PRELUDE)
         self._prelude = prelude.freeze()
 
     def evaluate_package(self, package: Package) -> None:
         self._package = package
+        self._names = set()
         report("package", package["path"])
         self._evaluate(package["path"], package["workspace"])
 
@@ -226,6 +229,7 @@ class Evaluator:
     def _record(self, kind: str, origin: str, attributes: dict[str, list[str]]) -> None:
         if self._probed is None:
             report("call", kind, origin, attributes)
+            self._names.update(attributes.get("name", ()))
         elif _PROBE in attributes.get("deps", ()):
             self._probed += attributes.get("name", [])
 

@@ -15,6 +15,8 @@ SELECTED = "<selected>"  # before and after those of all the branches of a selec
 OR = "<or>"  # between the branches of a select() of strings
 
 CC_KINDS = ("cc_library", "cc_binary", "cc_test", "cc_import", "objc_library")
+# The kinds of rule that stand for other labels, each with the attribute that has those.
+ALIASES = {"alias": "actual", "label_flag": "build_setting_default", "label_setting": "build_setting_default"}
 _OUTPUTS = ("outs", "out", "output", "outputs")
 
 
@@ -112,15 +114,12 @@ class Workspaces:
 
     def labels(self, rule: Rule, *attributes: str) -> list[Label]:
         """An alias is replaced by all that it may stand for."""
-        return self.past_aliases(self.label(text, rule.label) for text in rule.strings(*attributes))
-
-    def past_aliases(self, labels: Iterable[Label]) -> list[Label]:
-        return list(self._expanded(labels, {"alias": "actual"}))
+        return list(self._expanded((self.label(text, rule.label) for text in rule.strings(*attributes)), ALIASES))
 
     def files(self, rule: Rule, *attributes: str) -> list[str]:
         """By their paths from the root. A generated one has the path that it would have in the sources."""
         paths = []
-        for label in self._expanded(self.labels(rule, *attributes), {"alias": "actual", "filegroup": "srcs"}):
+        for label in self._expanded(self.labels(rule, *attributes), {**ALIASES, "filegroup": "srcs"}):
             if label in self.rules and label.name not in self.rules[label].strings(*_OUTPUTS):
                 paths += [label.folder + name for name in self.rules[label].strings(*_OUTPUTS)]
             elif not label.is_foreign:
@@ -160,7 +159,7 @@ class Workspaces:
         return [rule for rule in self.rules.values() if rule.is_cc]
 
     def _expanded(self, labels: Iterable[Label], attributes: Mapping[str, str]) -> Iterator[Label]:
-        """`attributes` has, for each kind of rule that stands for other labels, the one that lists them."""
+        """`attributes` is like `ALIASES`."""
         pending = list(dict.fromkeys(labels))
         seen = set(pending)
         for label in pending:
