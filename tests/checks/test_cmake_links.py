@@ -472,3 +472,10 @@ def test_the_advice_is_plain_after_a_helpers_link_that_the_old_reply_lacks(box):
     box.write({"build/.cmake/api/v1/query/cmakeFiles-v1": ""})
     project(box, "old", "include(uses.cmake)\nadd_library(i INTERFACE)\nuses(app i)", {"uses.cmake": helper})
     assert follow_advice(box, "old") == {"target_link_libraries(app log)"}
+
+
+def test_since_reports_a_link_in_a_file_that_was_deleted(box):
+    project(box, "new", "include(links.cmake)", {"links.cmake": "target_link_libraries(app log)"}).commit()
+    os.remove("links.cmake")
+    project(box, "new", "")
+    assert check("--since", "HEAD").places == MAIN

@@ -10,7 +10,7 @@ from incguard.declared.targets import Fault, Gap, Key, cycles_among
 from incguard.fs.paths import command_line
 from incguard.graph.names import without_ending
 from incguard.readers.bazel.query import COMMAND
-from incguard.readers.bazel.rules import ALIASES, CC_KINDS, UNKNOWN, Label, Rule, Workspaces
+from incguard.readers.bazel.rules import ALIASES, CC_KINDS, DEPS, UNKNOWN, Label, Rule, Workspaces
 
 _PRIVATE = "//visibility:private"
 _IN_MACRO = ", by way of the macro that is called there"
@@ -29,10 +29,7 @@ class BazelAdvisor:
         if not gaps:
             return {}
         owners = {gap: min(gap.owners, key=lambda owner: self._cost(gap, owner)) for gap in gaps}
-        edges = {
-            key: set(map(str, self._workspaces.labels(rule, "deps", "implementation_deps")))
-            for key, rule in self._rules.items()
-        }
+        edges = {key: set(map(str, self._workspaces.labels(rule, *DEPS))) for key, rule in self._rules.items()}
         # The commands must be accepted together too.
         for gap, owner in owners.items():
             edges[gap.user].update([owner] if gap.fault == Fault.UNDECLARED else [])

@@ -60,7 +60,7 @@ def read_build(
     stale: list[Unknown] = []
     moved: set[tuple[Key, str]] = set()
     if project.is_of_revision:
-        then = Written(read_commands(tree.snapshot, cmake_files), reply, written)
+        then = Written(read_commands(tree.snapshot, [*cmake_files, *_deleted_cmake_files(project)]), reply, written)
         restore_removed_links(links.values(), then, written)
         moved = files_gained(then, written)
     else:
@@ -86,6 +86,14 @@ def read_build(
 def _is_projects(path: str, reply: Reply, tree: Tree) -> bool:
     is_generated = reply.build != reply.source and path_below(path, reply.build) is not None
     return bool(path_below(path, tree.root)) and not is_generated
+
+
+def _deleted_cmake_files(project: ProjectFiles) -> list[str]:
+    tree = project.list_tree()
+    paths = [
+        os.path.normpath(tree.full_path(path)) for path in tree.files if path.endswith(("CMakeLists.txt", ".cmake"))
+    ]
+    return [path for path in paths if not project.build_files.is_file(path)]
 
 
 def _configured_owners(view: View, configured: Mapping[str, AbstractSet[int]]) -> dict[str, list[Key]]:
@@ -176,7 +184,7 @@ class _Reader:
         built = [target for targets in self._reply.configurations.values() for target in targets.values()]
         is_apart = path_below(self._reply.source, self._reply.build) is None
         headers = unfound.headers_in(self._reply.build) if self._tested and is_apart else ()
-        switches = switches_of(self._written.macros, built, map(self._tree.snapshot.read, headers))
+        switches = switches_of(self._written.macros, built, map(self._tree.snapshot.read_text, headers))
         return {name: switches[name] for name in self._tested & switches.keys()}
 
     @cached_property

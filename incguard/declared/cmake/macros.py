@@ -10,19 +10,18 @@ from incguard.cpp.expression import SOME_VALUE, Macros
 from incguard.cpp.outline import read_outline
 from incguard.declared.cmake.owners import Consumers
 from incguard.declared.targets import Key
-from incguard.fs.text import decode
 from incguard.readers.cmake.reply import ReplyTarget
 
 
-def switches_of(written: Iterable[str], built: Iterable[ReplyTarget], made_headers: Iterable[bytes]) -> Macros:
+def switches_of(written: Iterable[str], built: Iterable[ReplyTarget], made_headers: Iterable[str]) -> Macros:
     """For a target that does not set them itself.
 
     A macro is undefined if the CMake files or the build give it only to others. A header that CMake has written, as
     with #cmakedefine, is taken to hold for all.
     """
     values: dict[str, set[str | None]] = defaultdict(set)
-    for data in made_headers:
-        for name, value in _switches_in(data):
+    for text in made_headers:
+        for name, value in _switches_in(text):
             values[name].add(value)
     given = set(written).union(*(target.macros for target in built))
     made = {
@@ -48,11 +47,11 @@ def header_macros(macros: Mapping[Key, Macros], consumers: Consumers) -> dict[Ke
     }
 
 
-def _switches_in(data: bytes) -> Iterator[tuple[str, str | None]]:
+def _switches_in(text: str) -> Iterator[tuple[str, str | None]]:
     """Each macro with its value, which is not known if it is under an #if other than the guard."""
-    for name in re.findall(r"/\* #undef (\w+) \*/", decode(data)):
+    for name in re.findall(r"/\* #undef (\w+) \*/", text):
         yield name, None
-    outline = read_outline(data)
+    outline = read_outline(text.encode(errors="replace"))
     for statement in outline.statements:
         if statement.keyword in ("define", "undef"):
             is_plain = statement.keyword == "define" and statement.branch == outline.statements[0].branch

@@ -7,6 +7,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from collections.abc import Set as AbstractSet
+from contextlib import suppress
 from functools import cached_property, reduce
 from operator import or_
 from typing import NamedTuple
@@ -193,8 +194,11 @@ class Unfound:
         """Every compiler searches the system's folders, whether or not it is told to."""
         by_entry = defaultdict(list)
         for folder in sorted(self.holders):
-            if f"{folder}/" not in SYSTEM_FOLDERS and self._tree.snapshot.is_folder(folder):
-                subfolders, files = self._tree.snapshot.list_folder(folder)
+            # The compiler skips a folder that it cannot read too.
+            with suppress(OSError, ValueError):
+                subfolders, files = (
+                    ([], []) if f"{folder}/" in SYSTEM_FOLDERS else self._tree.snapshot.list_folder(folder)
+                )
                 for name in (*subfolders, *files):
                     by_entry[name].append(folder)
         return by_entry

@@ -15,6 +15,8 @@ SELECTED = "<selected>"  # before and after those of all the branches of a selec
 OR = "<or>"  # between the branches of a select() of strings
 
 CC_KINDS = ("cc_library", "cc_binary", "cc_test", "cc_import", "objc_library")
+FILES = ("srcs", "hdrs", "textual_hdrs", "non_arc_srcs")
+DEPS = ("deps", "implementation_deps")
 # The kinds of rule that stand for other labels, each with the attribute that has those.
 ALIASES = {"alias": "actual", "label_flag": "build_setting_default", "label_setting": "build_setting_default"}
 _OUTPUTS = ("outs", "out", "output", "outputs")
@@ -39,6 +41,11 @@ class Label(NamedTuple):
     @property
     def folder(self) -> str:
         return f"{self.workspace}{self.package}/" if self.package else self.workspace
+
+    @property
+    def is_known(self) -> bool:
+        """A rule whose name is not has a description in brackets."""
+        return not self.name.startswith("(")
 
     @property
     def is_foreign(self) -> bool:

@@ -7,7 +7,7 @@ from collections import defaultdict
 from incguard.fs.snapshot import Tree
 from incguard.graph.names import folder_of
 from incguard.link.declared_search import DeclaredSearch
-from incguard.readers.bazel.rules import CC_KINDS, Workspaces
+from incguard.readers.bazel.rules import CC_KINDS, DEPS, FILES, Workspaces
 
 
 def declared_search(workspaces: Workspaces, tree: Tree) -> DeclaredSearch:
@@ -22,13 +22,13 @@ def declared_search(workspaces: Workspaces, tree: Tree) -> DeclaredSearch:
     foreign: dict[str, int] = defaultdict(int)
     for number, rule in enumerate(rules):
         bit = 1 << number
-        used = workspaces.labels(rule, "deps", "implementation_deps")
+        used = workspaces.labels(rule, *DEPS)
         dependencies.append([numbers[label] for label in used if label in numbers])
         # A macro may add search folders, and then only inference finds the project's header of that name.
         for label in used if rule.kind in CC_KINDS else ():
             for word in (label.workspace[1:], label.package.partition("/")[0]) if label.is_foreign else ():
                 foreign[word] |= bit
-        paths = workspaces.files(rule, "srcs", "hdrs", "textual_hdrs")
+        paths = workspaces.files(rule, *FILES)
         for folder in set(map(folder_of, paths)):
             targets_in[folder] |= bit
             roots[folder] = rule.label.workspace
