@@ -130,6 +130,7 @@ def _libraries_of(key: str) -> set[str]:
     """The folders of a library whose key is libboost-dev, yaml_cpp_vendor or ament_cmake_gmock."""
     match = re.fullmatch(r"lib(\w+)(?:-.*)?|(\w+)_vendor|ament_cmake_(?:google_)?(\w+)", key)
     names = {name for name in match.groups() if name} if match else set()
+    names |= {key.split("_")[-2]} if key.endswith("_vendor") else set()
     names |= {key.removeprefix("lib").removesuffix("-dev"), *(name.replace("_", "-") for name in names)}
     names |= {folder for folder, regex in _SHARED_FOLDERS.items() if re.fullmatch(regex, key)}
     return names | ({"gtest"} if "gmock" in names else set())
@@ -137,12 +138,14 @@ def _libraries_of(key: str) -> set[str]:
 
 def _part_of(path: str, package: str) -> str:
     """`path` is from the package's folder."""
+    if package.endswith("_tests") or package.startswith("test_"):
+        return _TESTS
     for folder in path.split("/")[:-1]:
         if folder in _TEST_FOLDERS:
             return _TESTS
         if folder == "include" and not path.startswith("src/"):
             return _HEADERS
-    return _TESTS if package.endswith("_tests") or package.startswith("test_") else _SOURCES
+    return _SOURCES
 
 
 def _is_ignored(tree: Tree, folder: str) -> bool:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
+from collections.abc import Set as AbstractSet
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -21,6 +22,7 @@ class Switches(NamedTuple):
     names: frozenset[str]  # the macros that some target sets, and that some include depends on
     conditions: Mapping[Line, Condition]  # of the includes that depend on them
     definitions: ProjectDefinitions  # of those macros
+    always_off: AbstractSet[Line]
 
     def setting(self, macros: Macros) -> frozenset[tuple[str, str | None]]:
         """All of a target's macros that matter here. Most targets have the same."""
@@ -28,7 +30,9 @@ class Switches(NamedTuple):
 
     def lines_off(self, macros: Macros) -> set[Line]:
         build = BuildMacros(macros, self.definitions)
-        return {line for line, condition in self.conditions.items() if not build.is_possible(condition)}
+        return {
+            line for line, each in self.conditions.items() if line in self.always_off or not build.is_possible(each)
+        }
 
 
 def macros_tested(view: View) -> set[str]:
@@ -36,10 +40,12 @@ def macros_tested(view: View) -> set[str]:
     return set().union(*map(names_in, filter(None, conditions)))
 
 
-def read_switches(project: ProjectFiles, view: View, targets: Iterable[Target]) -> Switches:
-    set_by_targets = {name for target in targets for name in (*target.macros, *target.header_macros)}
+def read_switches(project: ProjectFiles, view: View, targets: Sequence[Target], changed: AbstractSet[str]) -> Switches:
+    set_by_targets = {name for target in targets for name in (*target.macros, *target.header_macros)} | changed
     names = frozenset(set_by_targets and set_by_targets & macros_tested(view))
-    paths = [view.paths[file] for file in view.files] if names else []
+    # A file that the build never reads defines nothing.
+    listed = {path for target in targets for path in (*target.sources, *target.files)} if names else set()
+    paths = [view.paths[file] for file in view.reach(view.graph.ids[path] for path in listed & view.graph.ids.keys())]
     conditions: dict[Line, Condition] = {}
     definitions = {}
     for path, fields in project.parse_each(("switches", *sorted(names)), partial(_fields, names), paths).items():
@@ -47,7 +53,10 @@ def read_switches(project: ProjectFiles, view: View, targets: Iterable[Target]) 
         conditions.update({(view.graph.ids[path], line): condition_of(plain) for line, plain in of_includes})
         if of_macros:
             definitions[path] = [Definition(name, body, condition_of(plain)) for name, body, plain in of_macros]
-    return Switches(names, conditions, definitions)
+    always_off = {
+        line for line, each in conditions.items() if any(changed & names_in(part.expression) for part in each)
+    }
+    return Switches(names, conditions, definitions, always_off)
 
 
 def _fields(names: frozenset[str], data: bytes) -> tuple[Any, ...]:

@@ -31,7 +31,7 @@ class DeclaredMeanings:
         self._index = index
 
     def of(self, name: HeaderName, folder: str) -> list[str] | None:
-        """The paths that an include in `folder` may mean: none if it is another repository's, and None if not known.
+        """The paths that an include in `folder` may mean: none if it is outside the project, and None if not known.
 
         One that the build generates does not exist yet.
         """
@@ -50,7 +50,7 @@ class DeclaredMeanings:
             found = [self._found_by(target, providers) for target in bits_of(users)]
             # Which of the folder's targets has the include is not known here.
             if is_system and not (found and all(found)):
-                return None
+                return [] if providers and users and not any(found) else None
             if any(found) or is_foreign:
                 return sorted(set().union(*found))
         # A header that no dependency gives is still the one that was meant.

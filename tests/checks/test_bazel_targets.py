@@ -164,7 +164,7 @@ def test_another_repositorys_wrapper_of_a_cc_rule_is_judged(box):
         app('["//log:log_with_more"]'),
         'load("//:own.bzl", "wrapper")\n' + app(kind="wrapper"),
         'load("//:own.bzl", "own_rule")\n' + app(kind="own_rule"),
-        'load("//:own.bzl", "own_rule")\nown_rule(name = "l", inner = "//log")\n' + app('[":l"]'),
+        'load("//:own.bzl", "own_rule")\nown_rule(name = "l", deps = ["//log", "//net"])\n' + app('[":l"]'),
         'load("//:own.bzl", "all_programs")\nall_programs()',
         'load("//:missing.bzl", "cc_binary")\n' + app(),
     ],
@@ -379,6 +379,7 @@ def test_a_generated_header_by_another_spelling(box, attribute, spelling):
 
 def test_a_copy_that_bazel_would_not_find_is_no_unlisted_file(box):
     project(box, changes={"app/main.cc": includes("proto/any.pb.h"), "copies/proto/any.pb.h": ""})
+    box.write({"copies/proto/unbuilt.cc": includes("any.pb.h")})
     assert verdict() == []
 
 
@@ -437,6 +438,8 @@ def test_a_shim_hides_a_system_header_only_from_its_dependents(box):
     shim = 'cc_library(name = "shim", hdrs = ["win/unistd.h"], includes = ["win"])\n'
     project(box, shim + app(), {"app/win/unistd.h": "", "app/main.cc": includes("<unistd.h>")})
     assert check().errors == []
+    box.write({"app/BUILD": app(), "shim/BUILD": shim, "shim/win/unistd.h": ""})
+    assert verdict() == []
     box.write({"app/BUILD": shim + app('[":shim"]')})
     assert ("app/main.cc", "app/win/unistd.h") in edges()
 
@@ -457,3 +460,18 @@ def test_targets_whose_names_are_not_known(box):
     build = 'load("@lib//:a.bzl", "stem")\n[cc_test(name = stem(each)[0], srcs = [each]) for each in glob(["*.cc"])]'
     project(box, build, {"app/other.cc": ""})
     assert check().places == MAIN
+
+
+def test_a_rule_that_forwards_a_private_library(box):
+    own = "def _forward(ctx):\n    return [ctx.attr.inner[CcInfo]]\nforward = rule(implementation = _forward)\n"
+    log = 'load("//:own.bzl", "forward")\n' + FILES["log/BUILD"].removeprefix(PUBLIC)
+    log += 'forward(name = "api", inner = ":log", visibility = ["//visibility:public"])'
+    project(box, changes={"own.bzl": own, "log/BUILD": log})
+    assert 'add "//log:api"' in check().messages("bazel-targets")[0]
+    box.write({"app/BUILD": app('["//log:api"]')})
+    assert verdict() == []
+
+
+def test_advice_passes_over_anothers_flag(box):
+    project(box, changes={"other/BUILD": 'label_flag(name = "backend", build_setting_default = "//log")'})
+    assert 'add "//log:log"' in check().messages("bazel-targets")[0]

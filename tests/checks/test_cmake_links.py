@@ -479,3 +479,48 @@ def test_since_reports_a_link_in_a_file_that_was_deleted(box):
     os.remove("links.cmake")
     project(box, "new", "")
     assert check("--since", "HEAD").places == MAIN
+
+
+def under(test):
+    return f'{test}\n#include "log/log.h"\n#endif\n'
+
+
+OPTIONS_HEADER = "configure_file(options.h.in options.h)\ninclude_directories(${CMAKE_BINARY_DIR})\n"
+
+
+def test_a_generated_header_holds_only_for_the_targets_that_include_it(box):
+    files = {"options.h.in": "#cmakedefine ON\n", "app/main.c": under("#ifndef ON")}
+    files["net/net.c"] = includes("options.h") + under("#ifndef ON")
+    project(box, "new", OPTIONS_HEADER, files, ["-DON=1"]).commit()
+    assert check().places == [("app/main.c", 2)]
+
+
+def test_an_option_stays_off_past_an_undef_and_another_builds_header(box):
+    files = {"options.h.in": "#undef LOG\n#cmakedefine LOG\n", "gyp/platform.h": "#define LOG\n"}
+    project(box, "new", OPTIONS_HEADER, files | {"app/main.c": includes("options.h") + under("#ifdef LOG")}).commit()
+    assert check().errors == []
+
+
+@pytest.mark.parametrize(
+    ("lines", "test", "count"),
+    [
+        ("add_compile_definitions(NDEBUG)\ntarget_compile_options(app PRIVATE -UNDEBUG)", "#ifndef NDEBUG", 1),
+        ("if(MSVC)\nadd_definitions(-D__SSE2__)\nendif()", "#ifdef __SSE2__", 1),
+        ('if(LOG)\nset(CMAKE_C_FLAGS "${CMAKE_C_FLAGS} -DLOG")\nendif()', "#ifdef LOG", 0),
+        ("if(LOG)\nset_property(TARGET app PROPERTY COMPILE_DEFINITIONS LOG)\nendif()", "#ifdef LOG", 0),
+    ],
+)
+def test_other_ways_to_set_a_macro(box, lines, test, count):
+    project(box, "new", lines, {"app/main.c": under(test)})
+    assert len(check().errors) == count
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [("target_compile_definitions(app PRIVATE QUIET)", ""), ('option(QUIET "" ON)', 'option(QUIET "" OFF)')],
+)
+def test_since_reports_an_include_that_a_macro_switched_on(box, before, after):
+    files = {"options.h.in": "#cmakedefine QUIET\n", "app/main.c": includes("options.h") + under("#ifndef QUIET")}
+    box.write(FILES | files | {"CMakeLists.txt": f"{TARGETS}{before}\n{OPTIONS_HEADER}"}, RULE).commit()
+    project(box, "new", f"{after}\n{OPTIONS_HEADER}", files)
+    assert check("--since", "HEAD").places == [("app/main.c", 3)]

@@ -180,6 +180,7 @@ def test_a_header_is_of_the_package_that_has_it_whatever_its_folder(box, spellin
         ("yaml-cpp", "yaml_cpp_vendor"),
         ("gtest", "ament_cmake_gmock"),
         ("ros", "rostime"),
+        ("assimp", "rviz_assimp_vendor"),
         ("moveit", "moveit_core"),
     ],
 )
@@ -215,5 +216,5 @@ def test_the_advice_keeps_to_the_key_that_the_manifest_has(box):
 
 @pytest.mark.parametrize("name", ["test_app", "app_tests"])
 def test_a_package_of_tests(box, name):
-    project(box).write({"app/package.xml": manifest(name, ["<test_depend>log</test_depend>"])})
+    project(box, users=USERS).write({"app/package.xml": manifest(name, ["<test_depend>log</test_depend>"])})
     assert check().findings == []

@@ -10,7 +10,7 @@ from incguard.declared.targets import Fault, Gap, Key, cycles_among
 from incguard.fs.paths import command_line
 from incguard.graph.names import without_ending
 from incguard.readers.bazel.query import COMMAND
-from incguard.readers.bazel.rules import ALIASES, CC_KINDS, DEPS, UNKNOWN, Label, Rule, Workspaces
+from incguard.readers.bazel.rules import CC_KINDS, DEPS, UNKNOWN, Label, Origin, Rule, Workspaces
 
 _PRIVATE = "//visibility:private"
 _IN_MACRO = ", by way of the macro that is called there"
@@ -86,7 +86,7 @@ class BazelAdvisor:
     def _way_to(self, used: Rule, user: Label) -> Rule:
         """An alias, if it chooses among targets, as for each platform, or if only it is visible."""
         aliases = [each for each in self._aliases[used.label] if self._is_visible(each, user)]
-        choosing = [each for each in aliases if each.kind != "alias" or len(each.strings("actual")) > 1]
+        choosing = [each for each in aliases if each.kind == "alias" and len(self._workspaces.aliases[each.label]) > 1]
         return next(iter(choosing if self._is_visible(used, user) else choosing or aliases), used)
 
     def _opening(self, used: Rule, user: Label) -> str:
@@ -100,9 +100,9 @@ class BazelAdvisor:
     @cached_property
     def _aliases(self) -> Mapping[Label, list[Rule]]:
         aliases = defaultdict(list)
-        for rule in self._rules.values():
-            for label in self._workspaces.labels(rule, ALIASES[rule.kind]) if rule.kind in ALIASES else ():
-                aliases[label].append(rule)
+        for alias in self._workspaces.aliases:
+            for label in self._workspaces.past_aliases(alias):
+                aliases[label].append(self._workspaces.rules[alias])
         return aliases
 
     def _cost(self, gap: Gap, owner: Key) -> tuple[bool, bool, bool, bool, int, Key]:
@@ -125,7 +125,8 @@ class BazelAdvisor:
         """A macro that was not expanded has a default of its own, which is most likely public."""
         if used.label.folder == user.folder or used.has(UNKNOWN, "visibility"):
             return True
-        if used.kind not in CC_KINDS and not used.strings("visibility"):
+        is_of_macro = used.origin in (Origin.FOREIGN, Origin.UNEXPANDED) and used.kind not in CC_KINDS
+        if is_of_macro and not used.strings("visibility"):
             return True
         viewers = self._workspaces.labels(used, "visibility")
         for viewer in viewers:

@@ -23,7 +23,7 @@ def unlisted_in(folder: str) -> Key:
 
 def open_ended_folders(workspaces: Workspaces, rules: Iterable[Rule], tree: Tree) -> dict[str, str]:
     """Those that may have more targets or files than `rules` show, each with the reason."""
-    own = [rule for rule in workspaces.rules.values() if rule.origin == Origin.OWN]
+    own = [rule for rule in workspaces.rules.values() if rule.origin == Origin.UNEXPANDED]
     recorded = {(rule.path, rule.line) for rule in own if rule.strings(*FILES) and not rule.has(UNKNOWN, *FILES)}
     reasons = {}
     for path, line, problem in reversed(workspaces.unread):
@@ -49,7 +49,7 @@ def unlisted_targets(
     """For each package, a target with no name that has the files which no real one lists."""
     packages = {*build_files(tree), *open_ended}
     unlisted = {view.paths[file] for file in view.files} - listed
-    in_reach = _in_reach(unlisted, _searched_folders(workspaces, rules), view)
+    in_reach = _in_reach(unlisted, listed, _searched_folders(workspaces, rules), view)
     protos = _proto_names(workspaces)
     out_of_reach = {path for path in listed if _is_made_from(protos, path)}
     by_package: dict[str, set[str]] = defaultdict(set)
@@ -72,10 +72,11 @@ def _searched_folders(workspaces: Workspaces, rules: Iterable[Rule]) -> set[str]
     return folders
 
 
-def _in_reach(paths: Iterable[str], searched: Collection[str], view: View) -> set[str]:
+def _in_reach(paths: Iterable[str], listed: AbstractSet[str], searched: Collection[str], view: View) -> set[str]:
     """Those that Bazel's compiler finds for some include. Inference finds more, such as a generated header's copy."""
+    ids = view.graph.ids
     found = set()
-    for include in view.includes_of({view.graph.ids[path] for path in paths}, view.files):
+    for include in view.includes_of({ids[path] for path in paths}, [ids[path] for path in listed & ids.keys()]):
         path, spelling = view.paths[include.target], include.spelling or ""
         beside = normalize_path(folder_of(view.paths[include.source]) + spelling)
         if path == beside or path.removesuffix(spelling) in searched:

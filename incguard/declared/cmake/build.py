@@ -14,9 +14,9 @@ from incguard.declared.cmake.advice import CMakeAdvisor, Folder, name_of_folder
 from incguard.declared.cmake.freshness import staleness
 from incguard.declared.cmake.guess import guess_owners
 from incguard.declared.cmake.links import CANNOT_BE_LINKED, INTERFACE_LIBRARY, Links, among, read_links
-from incguard.declared.cmake.macros import header_macros, own_macros, switches_of
+from incguard.declared.cmake.macros import header_macros, macros_in, switches_among, target_macros
 from incguard.declared.cmake.owners import Consumers, Listed, Unfound, find_owners, folder_key
-from incguard.declared.cmake.revision import files_gained, restore_removed_links
+from incguard.declared.cmake.revision import files_gained, macros_changed, restore_removed_links
 from incguard.declared.cmake.written import ORDER, Written, read_commands
 from incguard.declared.project_files import ProjectFiles
 from incguard.declared.switches import macros_tested
@@ -59,10 +59,12 @@ def read_build(
 
     stale: list[Unknown] = []
     moved: set[tuple[Key, str]] = set()
+    changed_macros: set[str] = set()
     if project.is_of_revision:
         then = Written(read_commands(tree.snapshot, [*cmake_files, *_deleted_cmake_files(project)]), reply, written)
         restore_removed_links(links.values(), then, written)
         moved = files_gained(then, written)
+        changed_macros = macros_changed(then, written)
     else:
         stale = staleness(reply, graph.path if graph else None, written, tree, cmake_files)
     for of_one in links.values() if stale else ():
@@ -80,7 +82,7 @@ def read_build(
     headers = _ownerless_headers(view, reader.owners, reply, tree)
     all_links = {key: each for of_one in links.values() for key, each in of_one.items()}
     guess = guess_owners(view, headers, reader.owners, all_links, reader.search_folders, written) if headers else {}
-    return Build(configurations, advisor, [*stale, *_ownerless_unknowns(view, headers, guess)], guess)
+    return Build(configurations, advisor, [*stale, *_ownerless_unknowns(view, headers, guess)], guess, changed_macros)
 
 
 def _is_projects(path: str, reply: Reply, tree: Tree) -> bool:
@@ -149,8 +151,7 @@ class _Reader:
                 files[key].add(path)
         named = self._named(unfound, built, links, owners)
         holders = {key: unfound.holders[folder.path] for key, folder in self.folders.items()}
-        switches = self._switches(unfound)
-        macros = {key: own_macros(each, switches, self._tested) for key, each in built.items()}
+        macros = self._macros(built, unfound, consumers)
         of_headers = header_macros(macros, consumers)
 
         targets = {}
@@ -180,17 +181,19 @@ class _Reader:
             targets[key] = Target(name_of_folder(folder, links, self._tree.root))
         return Configuration(name, targets, named.owners, named.unsure)
 
-    def _switches(self, unfound: Unfound) -> Macros:
-        built = [target for targets in self._reply.configurations.values() for target in targets.values()]
+    def _macros(self, built: Mapping[Key, ReplyTarget], unfound: Unfound, consumers: Consumers) -> dict[Key, Macros]:
+        # A build may have a macro for each of thousands of targets, and few that an include depends on.
+        tested = macros_tested(self._view)
+        everywhere = [target.macros for targets in self._reply.configurations.values() for target in targets.values()]
+        switches = switches_among(self._written.macros.union(*everywhere))
         is_apart = path_below(self._reply.source, self._reply.build) is None
-        headers = unfound.headers_in(self._reply.build) if self._tested and is_apart else ()
-        switches = switches_of(self._written.macros, built, map(self._tree.snapshot.read_text, headers))
-        return {name: switches[name] for name in self._tested & switches.keys()}
-
-    @cached_property
-    def _tested(self) -> set[str]:
-        """A build may have a macro for each of thousands of targets, and few that an include depends on."""
-        return macros_tested(self._view)
+        users = unfound.headers_in(self._reply.build) if tested and is_apart else {}
+        of_header = {header: macros_in(self._tree.snapshot.read_text(header)) for header in users}
+        macros = {}
+        for key, target in built.items():
+            headers = [of_header[header] for header, mask in users.items() if mask & consumers.bits.get(key, 0)]
+            macros[key] = target_macros(target.macros, switches, headers, tested)
+        return macros
 
     def _listed(self, target: ReplyTarget, built: Mapping[Key, ReplyTarget]) -> Listed:
         donors = self._written.donors.get(target.name, set()) & built.keys()

@@ -4,35 +4,33 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Container, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Set as AbstractSet
 
 from incguard.cpp.expression import SOME_VALUE, Macros
 from incguard.cpp.outline import read_outline
 from incguard.declared.cmake.owners import Consumers
 from incguard.declared.targets import Key
-from incguard.readers.cmake.reply import ReplyTarget
+
+_CERTAIN_VALUES = {None, "", "0", "1"}
 
 
-def switches_of(written: Iterable[str], built: Iterable[ReplyTarget], made_headers: Iterable[str]) -> Macros:
-    """For a target that does not set them itself.
+def target_macros(
+    given: Macros, switches: AbstractSet[str], headers: Sequence[Macros], tested: AbstractSet[str]
+) -> Macros:
+    """Those that are `tested`. `given` are the target's own, with None for what is not certain.
 
-    A macro is undefined if the CMake files or the build give it only to others. A header that CMake has written, as
-    with #cmakedefine, is taken to hold for all.
+    `switches` are those that the build may give a target, so one that this target lacks is undefined.
+    `headers` has those of each header that CMake has written and that the target includes.
     """
     values: dict[str, set[str | None]] = defaultdict(set)
-    for text in made_headers:
-        for name, value in _switches_in(text):
-            values[name].add(value)
-    given = set(written).union(*(target.macros for target in built))
-    made = {
-        name: min(each, key=str) for name, each in values.items() if len(each) == 1 and each <= {None, "", "0", "1"}
-    }
-    return dict.fromkeys(given - values.keys()) | made
-
-
-def own_macros(target: ReplyTarget, switches: Macros, tested: Container[str]) -> Macros:
-    defined = {name: value for name, value in target.macros.items() if value is not None and name in tested}
-    return {name: value for name, value in switches.items() if name not in target.macros} | defined
+    for header in headers:
+        for name in tested & header.keys():
+            values[name].add(header[name])
+    macros: dict[str, str | None] = dict.fromkeys((tested & switches) - values.keys())
+    macros |= {name: each.pop() for name, each in values.items() if len(each) == 1 and each <= _CERTAIN_VALUES}
+    macros |= {name: given[name] for name in tested & given.keys()}
+    return {name: value for name, value in macros.items() if value is not None or name not in given}
 
 
 def header_macros(macros: Mapping[Key, Macros], consumers: Consumers) -> dict[Key, Macros]:
@@ -47,12 +45,20 @@ def header_macros(macros: Mapping[Key, Macros], consumers: Consumers) -> dict[Ke
     }
 
 
-def _switches_in(text: str) -> Iterator[tuple[str, str | None]]:
-    """Each macro with its value, which is not known if it is under an #if other than the guard."""
-    for name in re.findall(r"/\* #undef (\w+) \*/", text):
-        yield name, None
-    outline = read_outline(text.encode(errors="replace"))
-    for statement in outline.statements:
-        if statement.keyword in ("define", "undef"):
-            is_plain = statement.keyword == "define" and statement.branch == outline.statements[0].branch
-            yield statement.macro, statement.text.removeprefix(statement.macro).strip() if is_plain else SOME_VALUE
+def switches_among(names: Iterable[str]) -> set[str]:
+    """The compiler may define one that starts with two underscores, though the build does not."""
+    return {name for name in names if not name.startswith("__")}
+
+
+def macros_in(text: str) -> Macros:
+    """Of a header that #cmakedefine has filled in. A value under an #if other than the guard is not known."""
+    macros: dict[str, str | None] = dict.fromkeys(re.findall(r"/\* #undef (\w+) \*/", text))
+    statements = read_outline(text.encode(errors="replace")).statements
+    for statement in [each for each in statements if each.keyword in ("define", "undef")]:
+        if statement.branch != statements[0].branch:
+            macros[statement.macro] = SOME_VALUE
+        elif statement.keyword == "undef":
+            macros[statement.macro] = None
+        else:
+            macros[statement.macro] = statement.text.removeprefix(statement.macro).strip()
+    return macros

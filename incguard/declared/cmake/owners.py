@@ -174,13 +174,19 @@ class Unfound:
                 owners.update({} if any(path in owned for path in paths) else dict.fromkeys(paths, tuple(providers)))
         return owners
 
-    def headers_in(self, build: str) -> set[str]:
-        """Those that the project includes and that are there, by full path. Git may ignore them or not."""
+    def headers_in(self, build: str) -> dict[str, int]:
+        """Those that are there, by full path, each with the targets that include it. Git may ignore them or not."""
         view = self._view
-        spellings = {each.spelling for each in view.includes_of(view.graph.externals, view.files)}
-        headers = [os.path.join(folder, each) for each in filter(None, spellings) for folder in self._find(each)]
-        headers += [self._tree.full_path(view.paths[file]) for file in view.files if view.includers[file]]
-        return {header for header in headers if path_below(header, build)}
+        users: dict[str, int] = defaultdict(int)
+        for include in view.includes_of(view.graph.externals, view.files):
+            for folder in self._find(include.spelling) if include.spelling else ():
+                header = os.path.join(folder, include.spelling or "")
+                users[header] |= self._compilers[include.source] & self.holders[folder]
+        for file in view.files:
+            users[self._tree.full_path(view.paths[file])] |= self._compilers[file]
+        return {
+            header: mask for header, mask in users.items() if mask and is_header(header) and path_below(header, build)
+        }
 
     def _find(self, spelling: str) -> list[str]:
         if spelling not in self._folders_with:

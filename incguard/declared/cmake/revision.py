@@ -29,3 +29,10 @@ def files_gained(then: Written, today: Written) -> set[tuple[Key, str]]:
         if is_unit(name) or (is_source(name) and before - targets):
             gained.update((target, name) for target in targets - before)
     return gained
+
+
+def macros_changed(then: Written, today: Written) -> set[str]:
+    """With the variables, since #cmakedefine makes a macro of one."""
+    variables = then.settings.keys() | today.settings.keys()
+    changed = {name for name in variables if then.settings.get(name) != today.settings.get(name)}
+    return changed | {definition[0] for definition in then.definitions ^ today.definitions}

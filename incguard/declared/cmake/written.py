@@ -128,10 +128,25 @@ class Written:
         return dict(by_name)
 
     @cached_property
+    def definitions(self) -> set[tuple[str, ...]]:
+        """Each macro that some branch gives to some target, followed by all that decides whether and how it does."""
+        definitions = set()
+        for command in [each for each in self.commands if each.arguments]:
+            names = re.findall(r"(?<![^\s:])[-/]D(\w+)", " ".join(command.arguments))
+            if command.name in _DEFINING_COMMANDS or "COMPILE_DEFINITIONS" in command.arguments:
+                values = self._values(command, command.arguments)
+                names += [match[1] for each in values if (match := re.fullmatch(r"(?:\$<.*:)?(\w+)(=.*|>*)", each))]
+            for name in names:
+                words = [word for word in command.arguments if name in word or word in _KEYWORDS]
+                definitions.add((name, command.arguments[0], *words, *self._conditions(command)))
+        return definitions
+
+    @property
     def macros(self) -> set[str]:
-        """Those that some branch gives to some target."""
-        values = [value for each in self.named(*_DEFINING_COMMANDS) for value in self._values(each, each.arguments)]
-        return {match[1] for value in values if (match := re.fullmatch(r"(?:\$<.*:)?(?:[-/]D)?(\w+)(=.*|>*)", value))}
+        return {each[0] for each in self.definitions}
+
+    def _conditions(self, command: Command) -> tuple[str, ...]:
+        return tuple(" ".join([word, *self.settings.get(word.strip("${}"), ())]) for word in command.conditions)
 
     def _values(self, command: Command, words: Iterable[str]) -> set[str]:
         return set().union(*(self._variables.expand(word, command.file) for word in words))
@@ -165,7 +180,7 @@ class Written:
 
     def _links_of(self, command: Command) -> Iterator[WrittenLink]:
         users = self.users(command)
-        conditions = tuple(" ".join([word, *self._settings.get(word.strip("${}"), ())]) for word in command.conditions)
+        conditions = self._conditions(command)
         keyword = ORDER if command.name == "add_dependencies" else PUBLIC
         has_sure_user = command.name == "target_link_libraries" and len(users) == 1
         has_sure_user = has_sure_user and users <= self._values(command, command.arguments[:1])
@@ -206,8 +221,8 @@ class Written:
         return {words[0]: words[-1] for words in aliases if "$" not in words[-1]}
 
     @cached_property
-    def _settings(self) -> dict[str, list[str]]:
-        """What each variable of a condition is set to, or has as its default."""
+    def settings(self) -> dict[str, list[str]]:
+        """What each variable is set to, or has as its default."""
         settings: dict[str, list[str]] = defaultdict(list)
         for command in self.named("set"):
             settings[command.arguments[0]] += command.arguments[1:2]

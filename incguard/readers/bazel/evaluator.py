@@ -78,12 +78,12 @@ _KNOWN = {{
     "existing_rule": lambda name: {{"name": name}} if _exists(name) else None,
     "existing_rules": lambda: fail("it asks for existing_rules()"),
     "depset": _depset,
-    "rule": lambda *_, **__: recorder("a rule of this repository", "own"),
+    "rule": lambda *_, **__: recorder("a rule of this repository", "rule"),
     "macro": _macro,
 }}
 
 def stand_in(kind, origin):
-    if origin == "own":
+    if origin == "unexpanded":
         return lambda *_, **__: fail(kind + " could not be loaded")
     kind = kind.removeprefix("native.")
     return _KNOWN.get(kind) or recorder(kind, origin)
@@ -295,7 +295,7 @@ def _record_as_written(module: starlark.Module, statement: Statement, untestable
     for name, text in arguments.items():
         if any(each in text for each in untestable) or _attempt(module, f"({text}\n)"):
             arguments[name] = f'["{UNKNOWN}"]'
-    _attempt(module, _call_text(f'incguard_recorder("{statement.function}", "own")', arguments))
+    _attempt(module, _call_text(f'incguard_recorder("{statement.function}", "unexpanded")', arguments))
 
 
 def _call_text(function: str, arguments: dict[str, str]) -> str:
@@ -352,7 +352,7 @@ def _stand_ins(statements: list[Statement], kinds: dict[str, tuple[str, str]], f
     ]
     for name in sorted(uses.keys() - _NOT_TO_BE_BOUND):
         kind, label = kinds.get(name, (name, None))
-        origin = "foreign" if label in foreign else "own" if label or name in defined else "native"
+        origin = "foreign" if label in foreign else "unexpanded" if label or name in defined else "native"
         is_function = name in called or "cc_" in kind
         lines.append(f"{name} = {value(kind, {} if name in called else uses[name], origin, is_function)}")
     return "\n".join([*lines, "None"])

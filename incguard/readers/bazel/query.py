@@ -93,7 +93,7 @@ def _rules(entries: list[_Entry], by_folder: Mapping[str, str], workspaces: Work
         if label.is_foreign or kind == "package":
             continue
         path = by_folder.get(label.folder, f"{label.folder}BUILD")
-        origin = Origin.NATIVE if kind in (*CC_KINDS, "alias", "filegroup", "genrule") else Origin.OWN
+        origin = Origin.NATIVE if kind in (*CC_KINDS, "alias", "filegroup", "genrule") else Origin.RULE
         [name_in_file, *_] = attributes.get("generator_name") or [label.name]
         if label.folder in packages:
             attributes["package_features"] = packages[label.folder].attributes["features"]

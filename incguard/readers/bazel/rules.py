@@ -18,7 +18,7 @@ CC_KINDS = ("cc_library", "cc_binary", "cc_test", "cc_import", "objc_library")
 FILES = ("srcs", "hdrs", "textual_hdrs", "non_arc_srcs")
 DEPS = ("deps", "implementation_deps")
 # The kinds of rule that stand for other labels, each with the attribute that has those.
-ALIASES = {"alias": "actual", "label_flag": "build_setting_default", "label_setting": "build_setting_default"}
+_ALIASES = {"alias": "actual", "label_flag": "build_setting_default", "label_setting": "build_setting_default"}
 _OUTPUTS = ("outs", "out", "output", "outputs")
 
 
@@ -27,7 +27,8 @@ class Origin:
 
     NATIVE = "native"
     FOREIGN = "foreign"  # another repository has it
-    OWN = "own"  # a rule that this repository defines, or a macro that could not be expanded
+    RULE = "rule"  # it is written in Starlark, and only Bazel can tell what it does
+    UNEXPANDED = "unexpanded"  # a macro of this repository
 
 
 class Label(NamedTuple):
@@ -81,7 +82,7 @@ class Rule(NamedTuple):
         """Another repository knows none of our targets, so its wrapper of a cc_ rule can add none of them."""
         if self.origin == Origin.FOREIGN and re.search(r"(^|[_.])cc_(?!.*(proto|grpc|embed|toolchain))", self.kind):
             return "name" in self.attributes
-        return self.origin != Origin.OWN and self.kind in CC_KINDS
+        return self.origin in (Origin.NATIVE, Origin.FOREIGN) and self.kind in CC_KINDS
 
 
 class Unread(NamedTuple):
@@ -121,12 +122,15 @@ class Workspaces:
 
     def labels(self, rule: Rule, *attributes: str) -> list[Label]:
         """An alias is replaced by all that it may stand for."""
-        return list(self._expanded((self.label(text, rule.label) for text in rule.strings(*attributes)), ALIASES))
+        return list(_expanded(self._written(rule, *attributes), self.aliases))
+
+    def past_aliases(self, label: Label) -> list[Label]:
+        return list(_expanded([label], self.aliases))
 
     def files(self, rule: Rule, *attributes: str) -> list[str]:
         """By their paths from the root. A generated one has the path that it would have in the sources."""
         paths = []
-        for label in self._expanded(self.labels(rule, *attributes), {**ALIASES, "filegroup": "srcs"}):
+        for label in _expanded(self._written(rule, *attributes), self._groups):
             if label in self.rules and label.name not in self.rules[label].strings(*_OUTPUTS):
                 paths += [label.folder + name for name in self.rules[label].strings(*_OUTPUTS)]
             elif not label.is_foreign:
@@ -165,18 +169,40 @@ class Workspaces:
     def cc_rules(self) -> list[Rule]:
         return [rule for rule in self.rules.values() if rule.is_cc]
 
-    def _expanded(self, labels: Iterable[Label], attributes: Mapping[str, str]) -> Iterator[Label]:
-        """`attributes` is like `ALIASES`."""
-        pending = list(dict.fromkeys(labels))
-        seen = set(pending)
-        for label in pending:
-            rule = self.rules.get(label)
-            if rule is None or rule.kind not in attributes:
-                yield label
-                continue
-            inner = [self.label(text, label) for text in rule.strings(attributes[rule.kind])]
-            pending += [each for each in dict.fromkeys(inner) if each not in seen]
-            seen.update(inner)
+    @cached_property
+    def aliases(self) -> dict[Label, list[Label]]:
+        """Each with what it may stand for. A rule that is given libraries and no file can only forward those."""
+        libraries = {rule.label for rule in self.cc_rules if rule.kind not in ("cc_binary", "cc_test")}
+        aliases = {}
+        for label, rule in self.rules.items():
+            if rule.kind in _ALIASES:
+                aliases[label] = self._written(rule, _ALIASES[rule.kind])
+            elif rule.origin == Origin.RULE and not rule.strings(*FILES, *_OUTPUTS):
+                given = sorted(libraries.intersection(self._written(rule, *rule.attributes.keys() - {"name"})))
+                # Among several, those in `deps` may be only what the others need.
+                if len(given) == 1 or (given and libraries.isdisjoint(self._written(rule, "deps"))):
+                    aliases[label] = given
+        return aliases
+
+    @cached_property
+    def _groups(self) -> dict[Label, list[Label]]:
+        groups = {label: self._written(rule, "srcs") for label, rule in self.rules.items() if rule.kind == "filegroup"}
+        return self.aliases | groups
+
+    def _written(self, rule: Rule, *attributes: str) -> list[Label]:
+        return [self.label(text, rule.label) for text in rule.strings(*attributes)]
+
+
+def _expanded(labels: Iterable[Label], inner: Mapping[Label, list[Label]]) -> Iterator[Label]:
+    """Each key of `inner` is replaced by its labels."""
+    pending = list(dict.fromkeys(labels))
+    seen = set(pending)
+    for label in pending:
+        if label in inner:
+            pending += [each for each in dict.fromkeys(inner[label]) if each not in seen]
+            seen.update(inner[label])
+        else:
+            yield label
 
 
 def _folder(base: str, relative: str) -> str:

@@ -54,7 +54,7 @@ class ReplyTarget(NamedTuple):
     precompiled: set[str]
     objects: set[str]  # the OBJECT libraries whose objects it lists
     search: dict[str, bool]  # its search folders, and whether a link brought each
-    macros: Mapping[str, str | None]  # None if its sources differ
+    macros: Mapping[str, str | None]  # None if its sources differ, or a flag undefines it
     commands: list[dict[str, Any]]  # as a compile database would have them
     compile_links: dict[str, Call | None]  # PRIVATE and PUBLIC
     interface_links: dict[str, Call | None]  # PUBLIC and INTERFACE
@@ -245,7 +245,8 @@ def _macros(groups: Any) -> dict[str, str | None]:
     for group in groups:
         fragments = " ".join(each["fragment"] for each in group.get("compileCommandFragments", ()))
         in_flags = re.findall(r"(?<!\S)[-/]D(\w+(?:=\S*)?)(?!\S)", fragments)
-        of_groups.append(parse_macros([*in_flags, *(each["define"] for each in group.get("defines", ()))]))
+        defines = [*in_flags, *(each["define"] for each in group.get("defines", ()))]
+        of_groups.append(parse_macros(defines, re.findall(r"(?<!\S)[-/]U(\w+)(?!\S)", fragments)))
     values = {name: {macros.get(name) for macros in of_groups} for macros in of_groups for name in macros}
     return {name: each.pop() if len(each) == 1 else None for name, each in values.items()}
 
@@ -254,11 +255,10 @@ def _arguments(group: Any) -> list[str]:
     """The reply does not name the compiler. Only MSVC's flags start with a slash and a capital."""
     fragments = " ".join(each["fragment"] for each in group.get("compileCommandFragments", ()))
     is_msvc = re.search(_MSVC_FLAG, fragments) is not None
-    if is_msvc:
-        arguments = ["cl", *split_windows(fragments)]
-    else:
-        arguments = ["cc" if group["language"] == "C" else "c++", *split_posix(fragments)]
+    arguments = ["cl" if is_msvc else "cc" if group["language"] == "C" else "c++"]
     arguments += [f"-D{each['define']}" for each in group.get("defines", ())]
     for each in group.get("includes", ()):
         arguments += ["-isystem" if each.get("isSystem") and not is_msvc else "-I", each["path"]]
-    return arguments + [f"-F{each['path']}" for each in group.get("frameworks", ())]
+    arguments += [f"-F{each['path']}" for each in group.get("frameworks", ())]
+    # In CMake's order, so that a -U among the flags undoes a definition.
+    return arguments + (split_windows(fragments) if is_msvc else split_posix(fragments))
