@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from collections.abc import Set as AbstractSet
 from functools import cached_property, partial
 from typing import Any, NamedTuple
@@ -176,11 +176,15 @@ class Role:
 
 class Use(NamedTuple):
     include: Include
-    user: Key
+    users: Owners  # any one of them may be allowed it
     role: str
     owners: Owners
     starts: AbstractSet[int]  # of the walk that found it
     reached: AbstractSet[int]  # by that walk: the user's files, and those with no owner
+
+    @property
+    def user(self) -> Key:
+        return self.users[0]
 
 
 class Uses:
@@ -197,15 +201,33 @@ class Uses:
         uses: list[Use] = []
         compiled: set[int] = set()
         for key, target in self.targets.items():
-            compiled |= self._walk(key, Role.COMPILED, self._ids(target.sources), target.macros, uses)
+            compiled |= self._walk((key,), Role.COMPILED, self._ids(target.sources), target.macros, uses)
         for key, target in self.targets.items():
-            self._walk(key, Role.LISTED, self._ids(target.files - target.textual) - compiled, target.macros, uses)
-        entered = set() if self.configuration.goes_by_names else {use.include.target for use in uses}
-        for key, target in self.targets.items():
-            exported = self._ids(target.files - target.textual - target.private) & entered
-            exported |= self._ids(target.public)
-            self._walk(key, Role.EXPORTED, exported, target.header_macros, uses)
+            self._walk((key,), Role.LISTED, self._ids(target.files - target.textual) - compiled, target.macros, uses)
+        exported = {} if self.configuration.goes_by_names else self._exported(uses)
+        for givers, files in exported.items():
+            self._walk(givers, Role.EXPORTED, files, self.targets[givers[0]].header_macros, uses)
         return uses
+
+    def _exported(self, uses: Iterable[Use]) -> dict[Owners, set[int]]:
+        """The files that other targets include, by those of their owners that such a target has them from."""
+        exported: dict[Owners, set[int]] = defaultdict(set)
+        for key, target in self.targets.items():
+            exported[key,] |= self._ids(target.public)
+        for use in [each for each in uses if each.include.target in self.owners]:
+            path = self.view.paths[use.include.target]
+            owners = [key for key in self.exporters(use) if path not in self.targets[key].textual]
+            seen = self.visibility.seen_by(use.user, use.role)
+            givers = [key for key in owners if self.visibility.mask_of([key]) & seen] or owners
+            # A target that lists the headers of one that it depends on has what they need from that one.
+            behind = [key for key in owners if any(key in self.targets[giver].headers_use for giver in givers)]
+            if givers:
+                exported[tuple(dict.fromkeys([*givers, *behind]))].add(use.include.target)
+        return exported
+
+    def exporters(self, use: Use) -> Owners:
+        path = self.view.paths[use.include.target]
+        return tuple(owner for owner in use.owners if path not in self.targets[owner].private)
 
     @cached_property
     def owners(self) -> dict[int, Owners]:
@@ -230,9 +252,10 @@ class Uses:
             return self.configuration.named.get((self.view.paths[include.source], include.spelling or ""), ())
         return owners
 
-    def _walk(self, user: Key, role: str, starts: set[int], macros: Macros, uses: list[Use]) -> set[int]:
-        """By way of the user's files and of those with no owner. It adds the includes that leave them to `uses`."""
+    def _walk(self, users: Owners, role: str, starts: set[int], macros: Macros, uses: list[Use]) -> set[int]:
+        """By way of the first user's files, and of those with no owner. The includes that leave go to `uses`."""
         view = self.view
+        user = users[0]
         reached = set(starts)
         pending = sorted(starts)
         lines_off = self._switched_off(macros) if starts else ()
@@ -242,7 +265,7 @@ class Uses:
                     continue
                 owners = self.owners_of(include, user)
                 if owners and user not in owners:
-                    uses.append(Use(include, user, role, owners, starts, reached))
+                    uses.append(Use(include, users, role, owners, starts, reached))
                 elif include.target not in reached and include.target in self._passable:
                     reached.add(include.target)
                     pending.append(include.target)
@@ -311,7 +334,7 @@ def _gaps_in(uses: Uses) -> Iterator[_Found]:
         include = use.include
         if not targets[use.user].is_checked or _is_allowed(use, uses, uses.visibility) or _has_stand_in(use, uses):
             continue
-        exporters = _exporters(use, uses)
+        exporters = uses.exporters(use)
         fault = Fault.UNDECLARED if exporters else Fault.PRIVATE
         if use.role == Role.EXPORTED and _is_allowed(use._replace(role=Role.COMPILED), uses, uses.visibility):
             fault = Fault.NOT_PASSED_ON
@@ -331,19 +354,14 @@ def _gaps_in(uses: Uses) -> Iterator[_Found]:
         yield _Found(use, gap, not is_uncertain, pairs, uses)
 
 
-def _exporters(use: Use, uses: Uses) -> Owners:
-    path = uses.view.paths[use.include.target]
-    return tuple(owner for owner in use.owners if path not in uses.targets[owner].private)
-
-
 def _is_allowed(use: Use, uses: Uses, visibility: Visibility) -> bool:
-    """Each target that compiles a file must be allowed. For a file that is only listed or exported, any owner may."""
-    judges: Collection[Key] = [use.user]
-    if use.role != Role.COMPILED:
+    judges = use.users
+    if use.role == Role.LISTED:
+        # No build shows whose business it is, so any owner will do.
         judges = uses.owners.get(use.include.source, judges)
     if not set(judges).isdisjoint(use.owners):
         return True
-    wanted = visibility.mask_of(_exporters(use, uses))
+    wanted = visibility.mask_of(uses.exporters(use))
     return any(visibility.seen_by(judge, use.role) & wanted for judge in judges)
 
 

@@ -33,7 +33,7 @@ _MODULES = ["std", "std.compat"]
 
 # Common platform headers, of which projects keep stand-ins.
 _PLATFORM = """alloca byteswap conio direct elf err execinfo features getopt ifaddrs intrin io link malloc memory paths
-process sysexits windows winsock winsock2 ws2tcpip"""
+process syscall sysexits windows winsock winsock2 ws2tcpip"""
 
 
 def _with_h_ending(names: str) -> list[str]:

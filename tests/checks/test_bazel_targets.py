@@ -160,7 +160,6 @@ def test_another_repositorys_wrapper_of_a_cc_rule_is_judged(box):
         'extension("main", ["main.cc"])',
         app('more_deps(["//net"])'),
         app('["//log"] if FLAG else []'),
-        app(more=', copts = ["-DV=" + VERSION]'),
         app('["//log:log_with_more"]'),
         'load("//:own.bzl", "wrapper")\n' + app(kind="wrapper"),
         'load("//:own.bzl", "own_rule")\n' + app(kind="own_rule"),
@@ -451,7 +450,7 @@ def test_advice_names_the_alias_that_chooses_a_platform(box):
 
 
 def test_a_workspace_that_is_ignored(box):
-    files = {"demo/MODULE.bazel": 'module(name = "demo")', "demo/BUILD": "", "demo/a.cc": "", ".bazelignore": "demo"}
+    files = {"demo/MODULE.bazel": 'module(name = "demo")', "demo/in/BUILD": "", "demo/a.cc": "", ".bazelignore": "demo"}
     project(box, app('["//log"]'), files)
     assert verdict() == []
 
@@ -475,3 +474,19 @@ def test_a_rule_that_forwards_a_private_library(box):
 def test_advice_passes_over_anothers_flag(box):
     project(box, changes={"other/BUILD": 'label_flag(name = "backend", build_setting_default = "//log")'})
     assert 'add "//log:log"' in check().messages("bazel-targets")[0]
+
+
+@pytest.mark.parametrize("value", ["VERSION", '(module_version() or "dev")'])
+def test_a_rule_is_judged_though_an_attribute_that_does_not_matter_is_unknown(box, value):
+    project(box, FOREIGN + app(more=f', defines = ["V=" + {value}]'))
+    assert verdict() == [("app/main.cc", "error")]
+
+
+def test_of_the_targets_that_list_a_header_the_one_that_gives_it_needs_its_dependencies(box):
+    net = FILES["net/BUILD"] + 'cc_library(name = "bare", hdrs = ["net.h"])'
+    project(box, changes={"net/BUILD": net, "app/main.cc": includes("net/net.h")})
+    assert verdict() == []
+    box.write({"app/BUILD": app('["//net:bare"]')})
+    assert check().messages("bazel-targets")[0].startswith("//net:bare includes")
+    box.write({"net/BUILD": net.replace('name = "bare",', 'name = "bare", deps = [":net"],')})
+    assert verdict() == []

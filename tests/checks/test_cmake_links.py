@@ -281,6 +281,7 @@ def test_a_link_that_was_added_since_the_configure_is_no_error(box):
 HELPER = "function(uses name)\ntarget_link_libraries(${name} PRIVATE ${ARGN})\nendfunction()\n"
 ONE_LINK = "function(use_log name)\ntarget_link_libraries(${name} PRIVATE log)\nendfunction()\nuse_log(net)\n"
 EACH = "foreach(name {})\ntarget_link_libraries(${{name}} PRIVATE log)\nendforeach()"
+ALIAS = "set(N log)\nadd_library(p::l ALIAS ${N})\n"
 OPTIONAL = 'option(LOG "" {})\nif(LOG)\ntarget_link_libraries(app PRIVATE log)\nendif()'
 THROUGH_NET = "target_link_libraries(net {} log)\ntarget_link_libraries(app PRIVATE net)"
 
@@ -301,6 +302,7 @@ THROUGH_NET = "target_link_libraries(net {} log)\ntarget_link_libraries(app PRIV
             "set(L m log)\nlist(REMOVE_ITEM L log)\ntarget_link_libraries(app ${L})",
         ),
         ("set(V PUBLIC)\n" + THROUGH_NET.format("${V}"), "set(V PRIVATE)\n" + THROUGH_NET.format("${V}")),
+        (ALIAS + "target_link_libraries(app p::l)", ALIAS),
         (OPTIONAL.format("ON"), OPTIONAL.format("OFF")),
         (THROUGH_NET.format("PUBLIC"), THROUGH_NET.format("PRIVATE")),
     ],
@@ -524,3 +526,33 @@ def test_since_reports_an_include_that_a_macro_switched_on(box, before, after):
     box.write(FILES | files | {"CMakeLists.txt": f"{TARGETS}{before}\n{OPTIONS_HEADER}"}, RULE).commit()
     project(box, "new", f"{after}\n{OPTIONS_HEADER}", files)
     assert check("--since", "HEAD").places == [("app/main.c", 3)]
+
+
+def test_a_test_that_compiles_a_librarys_source_does_not_excuse_its_header(box):
+    lines = THROUGH_NET.format("PRIVATE") + "\nadd_executable(a_test net/net.c)\ntarget_link_libraries(a_test log)"
+    project(box, "new", lines, {"net/net.h": includes("log/log.h"), "app/main.c": includes("net/net.h")})
+    assert follow_advice(box, "new") == {"target_link_libraries(net PUBLIC log)"}
+
+
+@WITH_BOTH_CMAKES
+@pytest.mark.parametrize("spelling", ["q/q.h", "<q/q.h>"])
+def test_a_library_of_headers_that_nothing_links(box, age, spelling):
+    lines = "add_library(q INTERFACE)\n"
+    lines += "target_include_directories(q INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/dep/include>)"
+    project(box, age, lines, {"dep/include/q/q.h": "", "app/main.c": includes(spelling)})
+    assert follow_advice(box, age) == {"target_link_libraries(app PRIVATE q)"}
+    assert check().errors == []
+
+
+def test_the_advice_for_a_library_that_is_exported_from_the_build(box):
+    lines, files = "export(TARGETS net FILE net.cmake)", {"net/net.c": includes("log/log.h"), "app/main.c": ""}
+    project(box, "old", lines, files)
+    assert "and add log to the export set of net" in check().messages("cmake-targets")[0]
+    project(box, "new", lines, files)
+    assert follow_advice(box, "new") == {"target_link_libraries(net PRIVATE $<BUILD_LOCAL_INTERFACE:log>)"}
+
+
+def test_a_lexer_is_judged_for_the_target_that_compiles_its_output(box):
+    lines = "add_custom_command(OUTPUT scan.c COMMAND flex)\ntarget_sources(net PRIVATE ${CMAKE_BINARY_DIR}/scan.c)"
+    project(box, "new", lines, {"net/scan.l": '%{\n#include "log/log.h"\n%}\n%%\n', "app/main.c": ""})
+    assert check().places == [("net/scan.l", 2)]

@@ -9,7 +9,7 @@ from collections.abc import Set as AbstractSet
 from incguard.declared.targets import Key, Owners, Target, bits_by_key, closures
 from incguard.fs.snapshot import Tree
 from incguard.graph.endings import is_source
-from incguard.graph.names import ancestors, folder_of, name_of, normalize_path
+from incguard.graph.names import ancestors, folder_of, folders_above, name_of, normalize_path
 from incguard.graph.view import View
 from incguard.readers.bazel.build_files import build_files, is_build_file
 from incguard.readers.bazel.rules import FILES, UNKNOWN, Origin, Rule, Workspaces
@@ -32,7 +32,7 @@ def open_ended_folders(workspaces: Workspaces, rules: Iterable[Rule], tree: Tree
     for rule in rules:
         if rule.has(UNKNOWN, *FILES):
             reasons[rule.label.folder] = f"{rule.path}:{rule.line} lists files that are not known"
-    with_build_file = set(map(folder_of, filter(is_build_file, tree.files)))
+    with_build_file = folders_above(filter(is_build_file, tree.files))
     for folder in set(workspaces.names.values()) - with_build_file - {""}:
         reasons[folder] = f"{folder} is a repository whose BUILD file is elsewhere"
     return reasons

@@ -29,13 +29,22 @@ class CMakeAdvisor:
     """`links` are by configuration."""
 
     def __init__(
-        self, links: Mapping[str, Mapping[Key, Links]], folders: Mapping[Key, Folder], written: Written, root: str
+        self,
+        links: Mapping[str, Mapping[Key, Links]],
+        folders: Mapping[Key, Folder],
+        written: Written,
+        root: str,
+        has_local_interface: bool,
     ) -> None:
         self._configurations = list(links)
         self._links = {key: each for of_one in reversed(list(links.values())) for key, each in of_one.items()}
         self._folders = folders
         self._written = written
         self._root = root
+        # export() writes out even what is for the build alone.
+        self._wrapper: str | None = "BUILD_INTERFACE"
+        if written.named("export"):
+            self._wrapper = "BUILD_LOCAL_INTERFACE" if has_local_interface else None
         self._edges: dict[Key, set[Key]] = defaultdict(set)
         for of_one in links.values():
             for key, each in of_one.items():
@@ -97,7 +106,7 @@ class CMakeAdvisor:
             return (
                 f"{problem}. It has those objects from {self._name(whole)}, which can pass the headers on too: add "
                 f"target_link_libraries({words}) at {self.place_to_link(whole, owner)}"
-            )
+            ) + self._export_note(whole, INTERFACE, linked)
         closes_cycle = any(key in cycle for key in linked) and gap.fault == Fault.UNDECLARED
         if closes_cycle and not self._is_accepted(cycle):
             return (
@@ -108,6 +117,7 @@ class CMakeAdvisor:
         message = (
             f"{problem}: {'add' if gap.fault == Fault.UNDECLARED else 'write'} target_link_libraries({words}){at_place}"
         )
+        message += self._export_note(gap.user, keyword, linked)
         if not all(self._is_in_scope(key, gap.user) for key in linked):
             message += f", once find_package has made {used} known in that folder"
         if closes_cycle:
@@ -115,18 +125,24 @@ class CMakeAdvisor:
         return message
 
     def _arguments(self, user: Key, keyword: str, linked: Collection[Key]) -> str:
-        """An exported target may name only others that are exported or imported, unless that is for the build alone."""
         name = self._name(user)
         is_plain = self._type(user) != INTERFACE_LIBRARY and self._written.has_plain_links(name)
         words = [name] if is_plain else [name, keyword]
-        is_in_interface = is_plain or keyword != PRIVATE or self._type(user) not in ("SHARED_LIBRARY", "EXECUTABLE")
-        exported = self._written.exported
-        for key in linked:
-            is_refused = (
-                is_in_interface and name in exported and key not in exported and not self._links[key].is_imported
-            )
-            words.append(f"$<BUILD_INTERFACE:{self._name(key)}>" if is_refused else self._name(key))
+        unexported = self._unexported(user, keyword, linked) if self._wrapper else ()
+        words += [f"$<{self._wrapper}:{self._name(key)}>" if key in unexported else self._name(key) for key in linked]
         return " ".join(words)
+
+    def _unexported(self, user: Key, keyword: str, linked: Collection[Key]) -> list[Key]:
+        """An exported target may name only others that are exported or imported, unless that is for the build alone."""
+        exported = self._written.exported
+        is_hidden = keyword == PRIVATE and self._type(user) in ("SHARED_LIBRARY", "EXECUTABLE")
+        if self._name(user) not in exported or (is_hidden and not self._written.has_plain_links(self._name(user))):
+            return []
+        return [key for key in linked if key not in exported and not self._links[key].is_imported]
+
+    def _export_note(self, user: Key, keyword: str, linked: Collection[Key]) -> str:
+        unexported = [] if self._wrapper else self._unexported(user, keyword, linked)
+        return "".join(f", and add {self._name(key)} to the export set of {self._name(user)}" for key in unexported)
 
     def _library_made_of(self, objects: Key, user: Key, keyword: str) -> Key | None:
         """One that the user links. To link the OBJECT library as well would give it each symbol twice."""

@@ -24,7 +24,7 @@ from incguard.declared.targets import Build, Configuration, Key, Owners, Target
 from incguard.errors import plural
 from incguard.fs.snapshot import Tree, path_below
 from incguard.graph import walks
-from incguard.graph.endings import TEMPLATE_ENDINGS, is_header, is_unit
+from incguard.graph.endings import GRAMMAR_ENDINGS, TEMPLATE_ENDINGS, is_header, is_unit
 from incguard.graph.names import name_of, without_ending
 from incguard.graph.unknown import Cause, Unknown
 from incguard.graph.view import View
@@ -34,6 +34,7 @@ from incguard.readers.cmake.graphviz import read_link_graph
 from incguard.readers.cmake.reply import Reply, ReplyTarget, read_reply
 from incguard.readers.inputs import Input, Kind
 
+_ENDINGS_FROM_GRAMMARS = (".c", ".cc", ".cpp", ".tab.c", ".tab.cc", ".tab.cpp", ".yy.c", ".yy.cc", ".yy.cpp")
 _MAX_GUESS_WIDTH = 160  # in a warning
 
 
@@ -74,7 +75,7 @@ def read_build(
 
     reader = _Reader(view, tree, reply, written, _configured_owners(view, configured), moved)
     configurations = [reader.configuration(name, built[name], links[name]) for name in built]
-    advisor = CMakeAdvisor(links, reader.folders, written, tree.root)
+    advisor = CMakeAdvisor(links, reader.folders, written, tree.root, reply.has_local_interface)
     if stale:
         advisor.why_unknown = "the CMake files may link {} with {}, and the stale build does not. Configure it again."
     elif graph is None:
@@ -139,7 +140,7 @@ class _Reader:
         listed = {key: self._listed(each, built) for key, each in built.items()}
         consumers = Consumers(links, [key for key, each in built.items() if each.commands])
         owners = find_owners(self._view, listed, consumers, self._written, configured)
-        unfound = Unfound(self._view, self._tree, listed, consumers)
+        unfound = Unfound(self._view, self._tree, listed, consumers, self._unlinked_folders(links, consumers))
         owners |= unfound.vendored(links, owners.keys())
         self.owners |= owners
         for key, target in built.items():
@@ -181,6 +182,11 @@ class _Reader:
             targets[key] = Target(name_of_folder(folder, links, self._tree.root))
         return Configuration(name, targets, named.owners, named.unsure)
 
+    def _unlinked_folders(self, links: Mapping[Key, Links], consumers: Consumers) -> dict[str, list[Key]]:
+        unlinked = {key for key, each in links.items() if each.type == INTERFACE_LIBRARY and not consumers.of[key]}
+        passed = self._written.passed_folders if unlinked else {}
+        return {folder: sorted(keys & unlinked) for folder, keys in passed.items() if keys & unlinked}
+
     def _macros(self, built: Mapping[Key, ReplyTarget], unfound: Unfound, consumers: Consumers) -> dict[Key, Macros]:
         # A build may have a macro for each of thousands of targets, and few that an include depends on.
         tested = macros_tested(self._view)
@@ -198,7 +204,7 @@ class _Reader:
     def _listed(self, target: ReplyTarget, built: Mapping[Key, ReplyTarget]) -> Listed:
         donors = self._written.donors.get(target.name, set()) & built.keys()
         reused = set().union(*(built[donor].precompiled & built[donor].listed for donor in donors))
-        templates = {path for each in target.listed for path in self._templates.get(os.path.basename(each), ())}
+        templates = self._templates_of(target)
         gained = {name for key, name in self._moved if key == target.name}
 
         def before_change(paths: set[str]) -> set[str]:
@@ -213,17 +219,27 @@ class _Reader:
             search=target.search,
         )
 
+    def _templates_of(self, target: ReplyTarget) -> set[str]:
+        """Those from which the build makes its sources. Of several with one name, those in its own folder."""
+        templates: set[str] = set()
+        for source in [each for each in target.listed if self._own_path(each) is None or each in target.generated]:
+            paths = self._templates.get(os.path.basename(source), [])
+            templates.update(
+                each for each in paths if len(paths) == 1 or path_below(self._tree.full_path(each), target.folder)
+            )
+        return templates
+
     @cached_property
     def _templates(self) -> dict[str, list[str]]:
         """By the name of the source that the build makes of each."""
         templates = defaultdict(list)
         for path in self._tree.files:
-            if (
-                path.endswith(TEMPLATE_ENDINGS)
-                and is_unit(made := without_ending(path))
-                and made not in self._tree.files
-            ):
+            made = without_ending(path)
+            if path.endswith(TEMPLATE_ENDINGS) and is_unit(made) and made not in self._tree.files:
                 templates[name_of(made)].append(path)
+            elif path.endswith(GRAMMAR_ENDINGS):
+                for ending in _ENDINGS_FROM_GRAMMARS:
+                    templates[name_of(made) + ending].append(path)
         return dict(templates)
 
     def _named(

@@ -114,7 +114,15 @@ def find_owners(
 class Unfound:
     """A folder that holds such a header stands in the model as a target, with the key of `folder_key`."""
 
-    def __init__(self, view: View, tree: Tree, listed: Mapping[Key, Listed], consumers: Consumers) -> None:
+    def __init__(
+        self,
+        view: View,
+        tree: Tree,
+        listed: Mapping[Key, Listed],
+        consumers: Consumers,
+        unlinked: Mapping[str, list[Key]],
+    ) -> None:
+        """`unlinked` has the folders that some library of headers would pass on, if anything linked it."""
         self._view = view
         self._tree = tree
         self._listed = listed
@@ -126,6 +134,8 @@ class Unfound:
             for folder, is_inherited in each.search.items():
                 self.holders[folder] |= consumers.bits.get(key, 0)
                 self.heirs[folder] |= consumers.bits.get(key, 0) if is_inherited else 0
+        self._unlinked = {folder: keys for folder, keys in unlinked.items() if folder not in self.holders}
+        self.holders.update(dict.fromkeys(self._unlinked, 0))
 
     def includes(self, made: AbstractSet[str]) -> Iterator[tuple[str, str, bool, list[str]]]:
         """Each with its file, its spelling, whether it may mean another header, and the folders that have this one.
@@ -156,6 +166,8 @@ class Unfound:
 
     def providers(self, folder: str, spelling: str, links: Mapping[Key, Links]) -> list[Key]:
         """Where the same targets link several libraries, only their names can tell which one has the folder."""
+        if folder in self._unlinked:
+            return self._unlinked[folder][:1]
         fitting = self._consumers.providers(self.holders[folder], self.heirs[folder])
         # `m` and /usr/lib/libz.so are drawn too, and are no targets.
         fitting = [key for key in fitting if "::" in key or links[key].type != "UNKNOWN_LIBRARY"] or fitting
@@ -164,12 +176,12 @@ class Unfound:
         return [key for key in last if words & _words_in(links[key].name)] or last
 
     def vendored(self, links: Mapping[Key, Links], owned: Collection[str]) -> dict[str, Owners]:
-        """The owners of the project's files in a folder that only an imported library has searched."""
+        """The owners of the project's files in a folder that only an imported or an unlinked library has searched."""
         owners = {}
         for folder, holders in self.holders.items():
             inside = holders == self.heirs[folder] and path_below(folder, self._tree.root)
             providers = self.providers(folder, "", links) if inside else []
-            if providers and all(links[key].is_imported for key in providers):
+            if providers and (folder in self._unlinked or all(links[key].is_imported for key in providers)):
                 paths = [path for path in self._view.paths if path.startswith(f"{inside}/")]
                 owners.update({} if any(path in owned for path in paths) else dict.fromkeys(paths, tuple(providers)))
         return owners

@@ -62,6 +62,7 @@ class Written:
     def __init__(self, commands: list[Command], reply: Reply, today: Written | None = None) -> None:
         self.commands = commands
         self._today = today or self
+        self._source = reply.source
         self._variables = Variables(commands)
         self._by_name: dict[str, list[Command]] = defaultdict(list)
         for command in commands:
@@ -107,6 +108,20 @@ class Written:
             for value in self._values(command, listed):
                 names |= self._targets_by_file.get(command.file, set()) if "${" in value else self._targets_in(value)
         return names
+
+    @cached_property
+    def passed_folders(self) -> dict[str, set[str]]:
+        """For a search folder, by full path, the targets that pass it on."""
+        passers: dict[str, set[str]] = defaultdict(set)
+        for command in self.named("target_include_directories"):
+            here = os.path.dirname(command.file)
+            for value in self._values(command, command.arguments[1:]) if PRIVATE not in command.arguments else ():
+                folder = re.sub(r"^\$<BUILD_INTERFACE:(.*)>$", r"\1", value)
+                folder = re.sub(r"^\$\{(CMAKE_CURRENT_(SOURCE|LIST)|PROJECT_SOURCE)_DIR\}", ".", folder)
+                folder = folder.replace("${CMAKE_SOURCE_DIR}", self._source)
+                if "$" not in folder and folder not in (*_KEYWORDS, "SYSTEM", "BEFORE", "AFTER"):
+                    passers[os.path.normpath(os.path.join(here, folder))] |= self.users(command)
+        return dict(passers)
 
     @cached_property
     def donors(self) -> dict[str, set[str]]:
@@ -217,8 +232,12 @@ class Written:
 
     @cached_property
     def _aliases(self) -> dict[str, str]:
-        aliases = [each.arguments for each in self.named("add_library") if each.arguments[1:2] == ("ALIAS",)]
-        return {words[0]: words[-1] for words in aliases if "$" not in words[-1]}
+        aliases = {}
+        for command in [each for each in self.named("add_library") if each.arguments[1:2] == ("ALIAS",)]:
+            names, targets = self._values(command, command.arguments[:1]), self._values(command, command.arguments[2:])
+            if len(targets) == 1 and not VARIABLE.search(min(targets)):
+                aliases.update(dict.fromkeys(names, min(targets)))
+        return aliases
 
     @cached_property
     def settings(self) -> dict[str, list[str]]:

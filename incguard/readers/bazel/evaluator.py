@@ -75,6 +75,8 @@ _KNOWN = {{
     "package_relative_label": lambda label: label,
     "repository_name": lambda: "@",
     "repo_name": lambda: "",
+    "module_name": lambda: "",
+    "module_version": lambda: "",
     "existing_rule": lambda name: {{"name": name}} if _exists(name) else None,
     "existing_rules": lambda: fail("it asks for existing_rules()"),
     "depset": _depset,
@@ -209,7 +211,7 @@ class Evaluator:
         _run(module, _stand_ins(statements, kinds, foreign, package), prelude)
 
         from_elsewhere = {name for name, (_, label) in kinds.items() if label in foreign}
-        macros = {name for name, (_, label) in kinds.items() if loaded[label] and path == self._package["path"]}
+        own = kinds.keys() - from_elsewhere if path == self._package["path"] else set()
         loader = starlark.FileLoader(lambda label: loaded[label] or starlark.Module().freeze())
         for statement in statements:
             name = re.fullmatch(r"""\s*(["'])([^"']+)\1\s*""", statement.arguments().get("name", ""))
@@ -220,9 +222,8 @@ class Evaluator:
             else:
                 problem = _attempt(module, statement.text, loader)
             if problem and path == self._package["path"] and not statement.text.startswith("load"):
-                report("failed", problem)
-                _record_as_written(module, statement, untestable)
-            elif name and statement.function in macros:
+                _salvage(module, statement, problem, untestable, is_macro=statement.function.partition(".")[0] in own)
+            elif name and statement.function in own:
                 self._probe(module, statement)
         return module
 
@@ -289,13 +290,17 @@ def _message(error: Exception) -> str:
     return re.sub(r"^error: (Parse error: |fail: )?", "", line).partition(", expected one of")[0][:200]
 
 
-def _record_as_written(module: starlark.Module, statement: Statement, untestable: list[str]) -> None:
-    """For a call that failed: with those of its arguments that can be evaluated."""
-    arguments = statement.arguments() if statement.function else {}
+def _salvage(module: starlark.Module, call: Statement, problem: str, untestable: list[str], is_macro: bool) -> None:
+    """Records a call that failed, with those of its arguments that can be evaluated."""
+    arguments = call.arguments() if call.function else {}
     for name, text in arguments.items():
         if any(each in text for each in untestable) or _attempt(module, f"({text}\n)"):
             arguments[name] = f'["{UNKNOWN}"]'
-    _attempt(module, _call_text(f'incguard_recorder("{statement.function}", "unexpanded")', arguments))
+    # A rule is the same rule though one of its attributes is not known. What a macro would make of that is not.
+    is_whole = "name" in arguments and not re.search(r"[,(]\s*\*", call.text)
+    if is_macro or not is_whole or _attempt(module, _call_text(call.function, arguments)):
+        report("failed", problem)
+        _attempt(module, _call_text(f'incguard_recorder("{call.function}", "unexpanded")', arguments))
 
 
 def _call_text(function: str, arguments: dict[str, str]) -> str:

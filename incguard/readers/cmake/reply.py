@@ -67,10 +67,19 @@ class Reply(NamedTuple):
     index_file: str
     source: str
     build: str
-    has_links: bool
+    minor_version: int  # of the codemodel
     has_failed_since: bool
     configurations: dict[str, dict[str, ReplyTarget]]  # by name, and then by key
     cmake_files: set[str]  # that it was made from
+
+    @property
+    def has_links(self) -> bool:
+        return self.minor_version >= _FIRST_MINOR_WITH_LINKS
+
+    @property
+    def has_local_interface(self) -> bool:
+        """Whether its CMake knows $<BUILD_LOCAL_INTERFACE>, as from 3.26."""
+        return self.minor_version >= 5
 
 
 @lru_cache(maxsize=1)
@@ -100,7 +109,8 @@ class _Reader:
             raise self.error(f"{self.current_name}: CMake was not asked for the codemodel")
         model = self._load(objects["codemodel"])
         self._source = self._own_source(model["paths"]["source"])
-        has_links = model["version"]["minor"] >= _FIRST_MINOR_WITH_LINKS
+        minor = model["version"]["minor"]
+        has_links = minor >= _FIRST_MINOR_WITH_LINKS
         configurations = {}
         for configuration in model["configurations"]:
             entries = [*configuration["targets"], *configuration.get("abstractTargets", ())]
@@ -116,7 +126,7 @@ class _Reader:
             inputs = self._load(objects["cmakeFiles"])["inputs"]
             self._cmake_files.update(self._path(each["path"]) for each in inputs if not each.get("isGenerated"))
         index = os.path.join(self._folder, index_name)
-        return Reply(index, self._source, self._build, has_links, has_failed_since, configurations, self._cmake_files)
+        return Reply(index, self._source, self._build, minor, has_failed_since, configurations, self._cmake_files)
 
     def error(self, problem: str) -> IncguardError:
         # CMake does not write a file of the reply again while there is one of its name.
