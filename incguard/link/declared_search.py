@@ -23,6 +23,7 @@ class DeclaredSearch(NamedTuple):
     own_folders: Mapping[str, int]  # those that only such a target itself searches
     prefixed: Mapping[str, Mapping[str, int]]  # for a spelling: the paths that it stands for, with their targets
     foreign: Mapping[str, int]  # by the first word of a spelling: the targets that use another repository of that name
+    test_only: int
 
 
 class DeclaredMeanings:
@@ -45,7 +46,9 @@ class DeclaredMeanings:
             if mask := search.folders.get(root, 0) | search.own_folders.get(root, 0) & users:
                 providers[root + name.spelling] = providers.get(root + name.spelling, 0) | mask
         is_foreign = search.foreign.get(name.spelling.partition("/")[0].partition(".")[0], 0) & users
-        is_system = is_system_header(name.spelling)
+        # Tests fake the headers of a system or a library under their real names.
+        is_faked = name.form != QUOTE and users & ~search.test_only and _all_within(providers, search.test_only)
+        is_system = is_faked or is_system_header(name.spelling)
         if len(providers) > 1 or is_foreign or is_system:
             found = [self._found_by(target, providers) for target in bits_of(users)]
             # Which of the folder's targets has the include is not known here.
@@ -67,3 +70,7 @@ class DeclaredMeanings:
         masks = [1 << target for target in range(len(edges))]
         fold_masks(masks, edges, find_components(edges).bottom_up())
         return masks
+
+
+def _all_within(providers: Mapping[str, int], targets: int) -> bool:
+    return bool(providers) and not any(mask & ~targets for mask in providers.values())

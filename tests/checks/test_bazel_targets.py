@@ -490,3 +490,49 @@ def test_of_the_targets_that_list_a_header_the_one_that_gives_it_needs_its_depen
     assert check().messages("bazel-targets")[0].startswith("//net:bare includes")
     box.write({"net/BUILD": net.replace('name = "bare",', 'name = "bare", deps = [":net"],')})
     assert verdict() == []
+
+
+@pytest.mark.parametrize(
+    "label, spelling",
+    [("@com_google_googletest//:gtest_main", "gmock/gmock.h"), ("@nlohmann_json//:json", "nlohmann/json.h")],
+)
+def test_another_repositorys_header_is_not_taken_for_a_vendored_copy(box, label, spelling):
+    outside = f'local_repository(name = "{label[1:].partition("/")[0]}", path = "/opt/library")'
+    copy = f'cc_library(name = "copy", hdrs = ["{spelling}"], includes = ["."])'
+    files = {"WORKSPACE": outside, "copy/BUILD": copy, f"copy/{spelling}": "", "app/main.cc": includes(f"<{spelling}>")}
+    project(box, app(f'["{label}"]'), files)
+    assert verdict() == []
+    box.write({"app/BUILD": app()})
+    assert check().places == MAIN
+
+
+def test_a_systems_header_is_not_taken_for_the_fake_that_tests_have(box):
+    fake = 'cc_library(name = "fake", hdrs = ["zlib.h"], includes = ["."], testonly = True)'
+    project(box, changes={"fake/BUILD": fake, "fake/zlib.h": "", "app/main.cc": includes("<zlib.h>")})
+    assert verdict() == []
+    box.write({"app/BUILD": app(kind="cc_test")})
+    assert check().places == MAIN
+
+
+@pytest.mark.parametrize(
+    "of_impl, of_api", [("", 'deps = [":impl"]'), ('deps = ["//app:main"], visibility = ["//app:__pkg__"]', "")]
+)
+def test_advice_passes_over_an_owner_that_is_hidden_or_closes_a_cycle(box, of_impl, of_api):
+    log = f'cc_library(name = "impl", srcs = ["log.cc"], hdrs = ["log.h", "own.h"], {of_impl})\n'
+    log += f'cc_library(name = "api", hdrs = ["log.h"], visibility = ["//visibility:public"], {of_api})\n'
+    project(box, app("[]", kind="cc_library"), {"log/BUILD": log, "net/BUILD": ""})
+    assert 'add "//log:api" to deps' in check().messages("bazel-targets")[0]
+
+
+def test_a_generated_table(box):
+    tables = 'genrule(name = "make", outs = ["ops.def"])\ncc_library(name = "ops", textual_hdrs = ["ops.def"])'
+    project(box, changes={"ops/BUILD": tables, "app/main.cc": includes("ops/ops.def")})
+    assert check().places == MAIN
+
+
+def test_defines_reach_only_the_targets_that_depend_on_them(box):
+    verbose = 'cc_library(name = "verbose", srcs = ["main.cc"], defines = ["LOG"], deps = ["//log"])\n'
+    project(box, verbose + app(), {"app/main.cc": '#ifdef LOG\n#include "log/log.h"\n#endif\n'})
+    assert verdict() == []
+    box.write({"app/BUILD": verbose + app('[":verbose"]')})
+    assert check().places == [("app/main.cc", 2)]

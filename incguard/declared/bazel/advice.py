@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping
 from functools import cached_property
 
-from incguard.declared.targets import Fault, Gap, Key, cycles_among
+from incguard.declared.targets import Fault, Gap, Key, bits_by_key, closures, cycles_among
 from incguard.fs.paths import command_line
 from incguard.graph.names import without_ending
 from incguard.readers.bazel.query import COMMAND
@@ -28,8 +28,8 @@ class BazelAdvisor:
     def advise(self, gaps: Collection[Gap]) -> dict[Gap, str]:
         if not gaps:
             return {}
-        owners = {gap: min(gap.owners, key=lambda owner: self._cost(gap, owner)) for gap in gaps}
-        edges = {key: set(map(str, self._workspaces.labels(rule, *DEPS))) for key, rule in self._rules.items()}
+        owners = {gap: self._best_owner(gap) for gap in gaps}
+        edges = {key: set(used) for key, used in self._edges.items()}
         # The commands must be accepted together too.
         for gap, owner in owners.items():
             edges[gap.user].update([owner] if gap.fault == Fault.UNDECLARED else [])
@@ -73,7 +73,7 @@ class BazelAdvisor:
                 f"{problem}. Adding it would close a cycle, since {owner} needs {gap.user} too: remove the {gap.verb}, "
                 "move the header into a library that both depend on, or add the pair to `allow`"
             )
-        if _is_test_only(used) and not _is_test_only(user) and user.kind in CC_KINDS:
+        if used.is_test_only and not user.is_test_only and user.kind in CC_KINDS:
             return f"{problem}, and is testonly: remove the {gap.verb}, or make {gap.user} testonly and add it"
         used = self._way_to(used, user.label)
         label = self._spelled(used.label, user.label)
@@ -105,16 +105,39 @@ class BazelAdvisor:
                 aliases[label].append(self._workspaces.rules[alias])
         return aliases
 
-    def _cost(self, gap: Gap, owner: Key) -> tuple[bool, bool, bool, bool, int, Key]:
-        """Of several targets that have the header, the one that implements it, or that is easiest to depend on."""
-        if owner not in self._rules:
-            return True, True, True, True, 0, owner
-        used = self._rules[owner]
-        sources = self._workspaces.files(used, "srcs")
-        lacks_source = without_ending(gap.header) not in map(without_ending, sources)
-        is_hidden = not self._is_visible(used, self._rules[gap.user].label)
-        size = len(self._workspaces.files(used, "hdrs", "srcs"))
-        return not used.is_cc, _is_test_only(used), lacks_source, is_hidden, size, owner
+    def _best_owner(self, gap: Gap) -> Key:
+        """Of several targets that have the header, one that brings its source, and that is easy to depend on."""
+        rules = {key: self._rules[key] for key in gap.owners if key in self._rules}
+        if len(rules) < 2:
+            return next(iter(rules or gap.owners))
+        stems = {key: map(without_ending, self._workspaces.files(rule, "srcs")) for key, rule in rules.items()}
+        implementing = [key for key in rules if without_ending(gap.header) in stems[key]]
+
+        def cost(key: Key) -> tuple[bool, bool, bool, bool, bool, int, Key]:
+            used = rules[key]
+            closes_cycle = self._needs(key, gap.user)
+            lacks_source = not any(self._needs(key, each) for each in implementing)
+            is_hidden = not self._is_visible(used, self._rules[gap.user].label)
+            size = len(self._workspaces.files(used, "hdrs"))
+            return not used.is_cc, closes_cycle, used.is_test_only, lacks_source, is_hidden, size, key
+
+        return min(rules, key=cost)
+
+    def _needs(self, user: Key, used: Key) -> bool:
+        """By any number of steps, or none."""
+        return bool(self._below[user] & self._bits[used])
+
+    @cached_property
+    def _edges(self) -> dict[Key, set[Key]]:
+        return {key: set(map(str, self._workspaces.labels(rule, *DEPS))) for key, rule in self._rules.items()}
+
+    @cached_property
+    def _bits(self) -> dict[Key, int]:
+        return bits_by_key(self._rules)
+
+    @cached_property
+    def _below(self) -> dict[Key, int]:
+        return closures(self._bits, self._edges)
 
     def _spelled(self, label: Label, within: Label) -> str:
         names = [name for name, folder in self._workspaces.names.items() if folder == label.workspace]
@@ -161,10 +184,6 @@ def _takes(specifications: Collection[str], user: Label, workspace: str) -> bool
 
 def _is_program(rule: Rule) -> bool:
     return rule.kind.endswith(("_binary", "_test"))
-
-
-def _is_test_only(rule: Rule) -> bool:
-    return rule.kind.endswith("_test") or rule.strings("testonly") == ["1"]
 
 
 def _place(rule: Rule) -> str:

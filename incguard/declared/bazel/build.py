@@ -18,7 +18,7 @@ from incguard.declared.bazel.unlisted import (
     unlisted_targets,
 )
 from incguard.declared.project_files import ProjectFiles
-from incguard.declared.targets import Build, Configuration, Key, Target
+from incguard.declared.targets import Build, Configuration, Key, Target, bits_by_key, closures
 from incguard.errors import IncguardError
 from incguard.fs.paths import relative_path
 from incguard.fs.snapshot import Tree
@@ -117,10 +117,14 @@ class _Reader:
             for path in target.sources:
                 by_source[path].update(given[key])
         # These reach every dependent, so a target may have one that it does not list.
-        inherited = {name.partition("=")[0] for rule in self.rules.values() for name in rule.strings("defines")}
+        passed = {str(label): parse_macros(rule.strings("defines")) for label, rule in self.rules.items()}
+        bits = bits_by_key(set().union(*passed.values()))
+        own = {key: sum(map(bits.__getitem__, macros)) for key, macros in passed.items()}
+        inherited = closures(own, {key: {*target.uses, *target.may_use} for key, target in targets.items()})
         for key, target in targets.items():
             # .bazelrc may set any macro. But one that only another compiler of its sources sets is meant to be off.
-            lacked = set().union(*map(by_source.__getitem__, target.sources)) - given[key].keys() - inherited
+            of_others = set().union(*map(by_source.__getitem__, target.sources)) - given[key].keys()
+            lacked = [name for name in of_others if not bits.get(name, 0) & inherited[key]]
             defined = {name: value for name, value in given[key].items() if value is not None}
             targets[key] = target._replace(macros=dict.fromkeys(lacked) | defined)
         return targets

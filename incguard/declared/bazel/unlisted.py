@@ -8,7 +8,6 @@ from collections.abc import Set as AbstractSet
 
 from incguard.declared.targets import Key, Owners, Target, bits_by_key, closures
 from incguard.fs.snapshot import Tree
-from incguard.graph.endings import is_source
 from incguard.graph.names import ancestors, folder_of, folders_above, name_of, normalize_path
 from incguard.graph.view import View
 from incguard.readers.bazel.build_files import build_files, is_build_file
@@ -91,7 +90,7 @@ def generated_headers(
     protos = _proto_names(workspaces)
     by_spelling: dict[str, set[Key]] = defaultdict(set)
     for rule in workspaces.cc_rules:
-        paths = [path for path in workspaces.files(rule, *FILES) if tree.real(path) is None and is_source(path)]
+        paths = [path for path in workspaces.files(rule, *FILES) if tree.real(path) is None]
         for header in workspaces.spellings(rule, [path for path in paths if not _is_made_from(protos, path)]):
             by_spelling[header.spelling].add(str(rule.label))
     if not by_spelling:

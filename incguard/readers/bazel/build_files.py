@@ -16,7 +16,7 @@ from incguard.fs.files import cause_of
 from incguard.fs.snapshot import Tree
 from incguard.fs.text import decode, to_nfc
 from incguard.graph.endings import is_source
-from incguard.graph.names import ancestors, folder_of, name_of, normalize_path
+from incguard.graph.names import ancestors, folder_of, is_absolute, name_of, normalize_path
 from incguard.readers.bazel.rules import UNKNOWN, Label, Origin, Rule, Unread, Workspaces
 
 MAX_SECONDS = 10  # for one BUILD file, with all that it loads
@@ -60,7 +60,7 @@ def workspace_names(tree: Tree) -> dict[str, str]:
             own_names = [values[key] for key in ("name", "repo_name", "module_name") if key in values]
             if call in ("module", "workspace"):
                 names.update(dict.fromkeys(own_names, folder_of(marker)))
-            elif "local_" in call and "path" in values:
+            elif "local_" in call and "path" in values and not is_absolute(values["path"]):
                 names.update(dict.fromkeys(own_names, f"{normalize_path(folder_of(marker) + values['path'])}/"))
             elif call == "bazel_dep" and values.get("name") in names:
                 names.update(dict.fromkeys(own_names, names[values["name"]]))

@@ -78,6 +78,10 @@ class Rule(NamedTuple):
         return any(mark in text for name in names for text in self.attributes.get(name, ()))
 
     @property
+    def is_test_only(self) -> bool:
+        return self.kind.endswith("_test") or self.strings("testonly") == ["1"]
+
+    @property
     def is_cc(self) -> bool:
         """Another repository knows none of our targets, so its wrapper of a cc_ rule can add none of them."""
         if self.origin == Origin.FOREIGN and re.search(r"(^|[_.])cc_(?!.*(proto|grpc|embed|toolchain))", self.kind):
