@@ -92,7 +92,7 @@ class ReleaseUpdate:
         if entry.rule not in self._decided:
             return False
         entry = self._as_named(entry)
-        if entry.subject in self._withheld or self._may_still_be_over(entry):
+        if entry.subject in self._withheld or self._may_still_be_over(entry) or self._is_build_in_doubt(entry):
             return False
         if entry.back_edges and not self._is_whole:
             # Whether it is still in a cycle depends on files that the entry does not name.
@@ -214,6 +214,24 @@ class ReleaseUpdate:
         if self._decided[entry.rule].across_contexts:
             return bool(includers)
         return not includers.isdisjoint(walks.reach(self._graph.targets, [file]))
+
+    def _is_build_in_doubt(self, entry: BaselineEntry) -> bool:
+        """Whether what the build declares for the entry's include is not known."""
+        in_doubt = self._in_doubt_by_build.get(entry.rule, set())
+        return not in_doubt.isdisjoint([None, entry.path]) and not self._include_is_gone(entry)
+
+    @cached_property
+    def _in_doubt_by_build(self) -> dict[str, set[str | None]]:
+        """By rule, the files. None stands for all."""
+        return {
+            rule: {
+                None if doubt.cause == Cause.STALE_BUILD else unknown.path
+                for doubt in result.doubts
+                if doubt.cause in (Cause.STALE_BUILD, Cause.UNKNOWN_LINK, Cause.UNEXPANDED)
+                for unknown in doubt.unknowns
+            }
+            for rule, result in self._results.items()
+        }
 
     def _is_obscured(self, entry: BaselineEntry) -> bool:
         return self._blind_spots.may_hide(entry, depends_on_all_files=self._decided[entry.rule].across_contexts)

@@ -556,3 +556,58 @@ def test_a_lexer_is_judged_for_the_target_that_compiles_its_output(box):
     lines = "add_custom_command(OUTPUT scan.c COMMAND flex)\ntarget_sources(net PRIVATE ${CMAKE_BINARY_DIR}/scan.c)"
     project(box, "new", lines, {"net/scan.l": '%{\n#include "log/log.h"\n%}\n%%\n', "app/main.c": ""})
     assert check().places == [("net/scan.l", 2)]
+
+
+HEADER_ONLY = (
+    "add_library({0} INTERFACE)\ntarget_include_directories({0} INTERFACE {1})\ntarget_link_libraries(app {0})"
+)
+
+
+@WITH_BOTH_CMAKES
+@pytest.mark.parametrize(("name", "folder", "places"), [("api", "log", []), ("log_options", ".", MAIN)])
+def test_an_interface_library_shares_the_headers_in_one_librarys_folder(box, age, name, folder, places):
+    project(box, age, HEADER_ONLY.format(name, folder))
+    assert check().places == places
+
+
+@WITH_BOTH_CMAKES
+@pytest.mark.parametrize("home", ["vendor", "build/_deps"])
+def test_the_header_only_form_of_a_library(box, age, home):
+    lines = "add_library(f f.c include/f.h)\nadd_library(other f.c include/other.h)\n"
+    lines += "add_library(f-header-only INTERFACE)\ntarget_include_directories(f-header-only INTERFACE include)\n"
+    files = {f"{home}/{path}": "" for path in ("f.c", "include/f.h", "include/other.h")}
+    files |= {f"{home}/CMakeLists.txt": lines, ".gitignore": "build/\n", "app/main.c": includes("f.h", "other.h")}
+    project(box, age, f"add_subdirectory({home} fetched)\ntarget_link_libraries(app f-header-only)", files).commit()
+    assert check().places == [("app/main.c", 2)]
+
+
+@WITH_BOTH_CMAKES
+def test_a_tool_does_not_own_the_header_of_the_library_of_its_name(box, age):
+    lines = "add_library(q INTERFACE)\ntarget_include_directories(q INTERFACE include)\nadd_executable(tool src/q.c)\n"
+    lines += "target_link_libraries(tool q)\ntarget_link_libraries(app q)"
+    project(box, age, lines, {"include/q.h": "", "src/q.c": includes("q.h"), "app/main.c": includes("q.h")})
+    assert 'owners = { q = ["include/"] }' in check(expect=0).findings[0]["message"]
+
+
+def test_a_program_that_lists_all_headers_does_not_take_them_from_their_libraries(box):
+    lines = "add_library(q src/q.c)\ntarget_sources(app PRIVATE include/q.h)\ntarget_link_libraries(app log q)"
+    project(box, "new", lines, {"include/q.h": "", "src/q.c": includes("include/q.h")})
+    check("--strict", expect=0)
+
+
+def test_a_stale_build_keeps_the_errors_that_no_edit_has_mended(box):
+    project(box, "new", THROUGH_NET.format("PRIVATE"))
+    next_tick()
+    box.append("CMakeLists.txt", "# a comment\n")
+    assert check().errors[0]["path"] == "app/main.c"
+
+
+def test_a_stale_build_fixes_no_entry_of_the_baseline(box):
+    project(box, "new", "")
+    run("baseline", expect=0)
+    next_tick()
+    box.append("CMakeLists.txt", "if(WINDOWS_PHONE)\ntarget_link_libraries(app PRIVATE log)\nendif()\n")
+    assert "is fixed" not in check(expect=0).out
+    run("baseline", "--prune", expect=0)
+    configure(box, "new")
+    check(expect=0)

@@ -186,8 +186,9 @@ class CMakeAdvisor:
     def _to_link(self, owner: Key) -> list[Key]:
         return self._folders[owner].providers if owner in self._folders else [owner]
 
-    def _cost_of_linking(self, owner: Key) -> tuple[bool, bool, Key]:
-        return self._type(owner) in CANNOT_BE_LINKED, not self._to_link(owner), owner
+    def _cost_of_linking(self, owner: Key) -> tuple[bool, bool, bool, Key]:
+        kind = self._type(owner)
+        return kind in CANNOT_BE_LINKED, not self._to_link(owner), kind == INTERFACE_LIBRARY, owner
 
     def _type(self, key: Key) -> str:
         return self._links[key].type if key in self._links else ""

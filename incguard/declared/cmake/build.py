@@ -15,7 +15,14 @@ from incguard.declared.cmake.freshness import staleness
 from incguard.declared.cmake.guess import guess_owners
 from incguard.declared.cmake.links import CANNOT_BE_LINKED, INTERFACE_LIBRARY, Links, among, read_links
 from incguard.declared.cmake.macros import header_macros, macros_in, switches_among, target_macros
-from incguard.declared.cmake.owners import Consumers, Listed, Unfound, find_owners, folder_key
+from incguard.declared.cmake.owners import (
+    Consumers,
+    Listed,
+    Unfound,
+    find_owners,
+    folder_key,
+    shared_with_header_libraries,
+)
 from incguard.declared.cmake.revision import files_gained, macros_changed, restore_removed_links
 from incguard.declared.cmake.written import ORDER, Written, read_commands
 from incguard.declared.project_files import ProjectFiles
@@ -70,7 +77,7 @@ def read_build(
         stale = staleness(reply, graph.path if graph else None, written, tree, cmake_files)
     for of_one in links.values() if stale else ():
         for link in among(of_one, written.links):
-            if link.keyword != ORDER:
+            if link.keyword != ORDER and not of_one[link.user].has(link.used, link.keyword):
                 of_one[link.user].possible.add(link.used)
 
     reader = _Reader(view, tree, reply, written, _configured_owners(view, configured), moved)
@@ -140,12 +147,13 @@ class _Reader:
         listed = {key: self._listed(each, built) for key, each in built.items()}
         consumers = Consumers(links, [key for key, each in built.items() if each.commands])
         owners = find_owners(self._view, listed, consumers, self._written, configured)
-        unfound = Unfound(self._view, self._tree, listed, consumers, self._unlinked_folders(links, consumers))
+        passed = self._folders_of_header_libraries(links)
+        owners |= shared_with_header_libraries(owners, passed, self._tree.root, configured.keys())
+        unlinked = {folder: [key for key in keys if not consumers.of[key]] for folder, keys in passed.items()}
+        unfound = Unfound(self._view, self._tree, listed, consumers, unlinked)
         owners |= unfound.vendored(links, owners.keys())
         self.owners |= owners
-        for key, target in built.items():
-            inside = [path_below(folder, self._tree.root) for folder, by_link in target.search.items() if not by_link]
-            self.search_folders[key] = {f"{folder}/" for folder in inside if folder}
+        self._note_search_folders(built, passed)
         files: dict[Key, set[str]] = defaultdict(set)
         for path, keys in owners.items():
             for key in keys:
@@ -157,7 +165,7 @@ class _Reader:
 
         targets = {}
         for key, each in links.items():
-            own = listed.get(key, Listed(set(), set(), set(), set(), set(), {}))
+            own = listed.get(key, Listed(set(), set(), set(), set(), set(), {}, False, ()))
             searched = {folder for folder, mask in holders.items() if mask & consumers.bits.get(key, 0)}
             passed_on = {folder for folder, mask in holders.items() if not consumers.of[key] & ~mask}
             given = {path for path in files[key] & configured.keys() if is_unit(path)}
@@ -182,10 +190,19 @@ class _Reader:
             targets[key] = Target(name_of_folder(folder, links, self._tree.root))
         return Configuration(name, targets, named.owners, named.unsure)
 
-    def _unlinked_folders(self, links: Mapping[Key, Links], consumers: Consumers) -> dict[str, list[Key]]:
-        unlinked = {key for key, each in links.items() if each.type == INTERFACE_LIBRARY and not consumers.of[key]}
-        passed = self._written.passed_folders if unlinked else {}
-        return {folder: sorted(keys & unlinked) for folder, keys in passed.items() if keys & unlinked}
+    def _note_search_folders(self, built: Mapping[Key, ReplyTarget], passed: Mapping[str, list[Key]]) -> None:
+        for key, target in built.items():
+            own_folders = [folder for folder, by_link in target.search.items() if not by_link]
+            self.search_folders[key] = self._inside(own_folders)
+        for folder, keys in passed.items():
+            for key in keys:
+                self.search_folders.setdefault(key, set()).update(self._inside([folder]))
+
+    def _folders_of_header_libraries(self, links: Mapping[Key, Links]) -> dict[str, list[Key]]:
+        """By full path, each with the INTERFACE libraries that pass it on."""
+        libraries = {key for key, each in links.items() if each.type == INTERFACE_LIBRARY}
+        passed = self._written.passed_folders if libraries else {}
+        return {folder: sorted(keys & libraries) for folder, keys in passed.items() if keys & libraries}
 
     def _macros(self, built: Mapping[Key, ReplyTarget], unfound: Unfound, consumers: Consumers) -> dict[Key, Macros]:
         # A build may have a macro for each of thousands of targets, and few that an include depends on.
@@ -217,6 +234,8 @@ class _Reader:
             private=self._own_paths(target.private),
             public=self._own_paths(target.exported),
             search=target.search,
+            is_program=target.type in CANNOT_BE_LINKED,
+            linked_folders=tuple(self._inside(folder for folder, by_link in target.search.items() if by_link)),
         )
 
     def _templates_of(self, target: ReplyTarget) -> set[str]:
@@ -256,6 +275,7 @@ class _Reader:
             for folder in with_header:
                 header = os.path.normpath(os.path.join(folder, spelling))
                 keys.update(made.get(header) or owners.get(self._own_path(header) or "") or [folder_key(folder)])
+                keys.update(unfound.header_only_forms(made.get(header, ()), folder, links))
                 if folder_key(folder) in keys and folder_key(folder) not in self.folders:
                     self.folders[folder_key(folder)] = Folder(folder, unfound.providers(folder, spelling, links))
             named.owners[path, spelling] = tuple(sorted(keys))
@@ -273,6 +293,10 @@ class _Reader:
                 elif is_unit(path) and path in target.generated:
                     owners[f"{without_ending(path)}.h"].add(key)
         return dict(owners)
+
+    def _inside(self, folders: Iterable[str]) -> set[str]:
+        """Those that are below the root, by their paths from there."""
+        return {f"{inside}/" for folder in folders if (inside := path_below(folder, self._tree.root))}
 
     def _own_paths(self, full_paths: Iterable[str]) -> set[str]:
         return set(filter(None, map(self._own_path, full_paths)))

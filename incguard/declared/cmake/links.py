@@ -38,6 +38,9 @@ class Links:
         if keyword != PRIVATE:
             self.interface.add(used)
 
+    def has(self, used: Key, keyword: str) -> bool:
+        return (keyword == INTERFACE or used in self.compile) and (keyword == PRIVATE or used in self.interface)
+
     def doubt(self, used: Key) -> None:
         self.compile.discard(used)
         self.interface.discard(used)

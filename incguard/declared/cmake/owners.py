@@ -9,10 +9,11 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from collections.abc import Set as AbstractSet
 from contextlib import suppress
 from functools import cached_property, reduce
+from itertools import product
 from operator import or_
 from typing import NamedTuple
 
-from incguard.declared.cmake.links import Links
+from incguard.declared.cmake.links import INTERFACE_LIBRARY, Links
 from incguard.declared.cmake.written import Written
 from incguard.declared.targets import Key, Owners, bits_by_key, closures
 from incguard.fs.snapshot import Tree, path_below
@@ -20,7 +21,7 @@ from incguard.graph.bitsets import fold_masks
 from incguard.graph.components import find_components
 from incguard.graph.conventions import SYSTEM_FOLDERS, is_system_header
 from incguard.graph.endings import is_header, is_unit
-from incguard.graph.names import folder_of, name_of
+from incguard.graph.names import ancestors, folder_of, name_of
 from incguard.graph.units import unit_names
 from incguard.graph.view import View
 
@@ -34,6 +35,8 @@ class Listed(NamedTuple):
     private: set[str]
     public: set[str]
     search: Mapping[str, bool]  # full paths, and whether a link brought each
+    is_program: bool
+    linked_folders: tuple[str, ...]  # those of them in the project that a link brought
 
 
 class Consumers:
@@ -99,13 +102,45 @@ def find_owners(
     sources: dict[str, list[str]] = defaultdict(list)
     for path in filter(is_unit, owners.keys() & unit_of.keys()):
         sources[unit_of[path]].append(path)
+    programs = {key for key, each in listed.items() if each.is_program}
     for header in filter(is_header, unit_of.keys() - configured.keys()):
-        of_name = sources.get(unit_of[header], [])
-        if header in owners:
-            of_name = [source for source in of_name if folder_of(source) == folder_of(header)]
-        for source in of_name:
-            owners[header] |= owners[source]
-    return {path: tuple(sorted(keys)) for path, keys in owners.items()}
+        # A program may list all headers, for an IDE to show.
+        is_listed = not programs.issuperset(owners.get(header, ()))
+        for source in sources.get(unit_of[header], []):
+            if folder_of(source) == folder_of(header):
+                owners[header] |= owners[source]
+            elif not is_listed:
+                # A tool often has the name of the library whose header it gets.
+                tools = {key for key in owners[source] & programs if header.startswith(listed[key].linked_folders)}
+                owners[header] |= owners[source] - tools
+    return {path: tuple(sorted(keys)) for path, keys in owners.items() if keys}
+
+
+def shared_with_header_libraries(
+    owners: Mapping[str, Owners], folders: Mapping[str, list[Key]], root: str, configured: Collection[str]
+) -> dict[str, Owners]:
+    """An INTERFACE library that passes on another's folder is its header-only form, or its API.
+
+    That holds if it is named after the other, or if the folder has no third one's headers. One that passes on the
+    folder of many targets owns nothing, or any include would pass.
+    """
+    below: dict[str, list[str]] = defaultdict(list)
+    for path in filter(is_header, owners.keys() - configured) if folders else ():
+        for folder in ancestors(folder_of(path)):
+            below[folder].append(path)
+    shared: dict[str, Owners] = {}
+    for folder, libraries in folders.items():
+        inside = path_below(folder, root)
+        headers = below.get(f"{inside}/", []) if inside else []
+        has_one_owner = bool(headers and set.intersection(*(set(owners[path]) for path in headers)))
+        for path, library in product(headers, libraries):
+            if has_one_owner or _is_named_after(library, owners[path]):
+                shared[path] = tuple(sorted({*shared.get(path, owners[path]), library}))
+    return shared
+
+
+def _is_named_after(library: Key, others: Iterable[Key]) -> bool:
+    return library.startswith(tuple(key + mark for key in others for mark in "-_."))
 
 
 # Headers that a source cannot find, though another target's search path has them.
@@ -134,7 +169,7 @@ class Unfound:
             for folder, is_inherited in each.search.items():
                 self.holders[folder] |= consumers.bits.get(key, 0)
                 self.heirs[folder] |= consumers.bits.get(key, 0) if is_inherited else 0
-        self._unlinked = {folder: keys for folder, keys in unlinked.items() if folder not in self.holders}
+        self._unlinked = {folder: keys for folder, keys in unlinked.items() if keys and folder not in self.holders}
         self.holders.update(dict.fromkeys(self._unlinked, 0))
 
     def includes(self, made: AbstractSet[str]) -> Iterator[tuple[str, str, bool, list[str]]]:
@@ -174,6 +209,12 @@ class Unfound:
         last = [key for key in fitting if links[key].interface.isdisjoint(fitting)] or fitting
         words = _words_in(f"{name_of(folder_of(folder)[:-1])}/{name_of(folder)}/{spelling}")
         return [key for key in last if words & _words_in(links[key].name)] or last
+
+    def header_only_forms(self, owners: Collection[Key], folder: str, links: Mapping[Key, Links]) -> list[Key]:
+        """Of a fetched library, whose CMake files are not read. All that link such a form get the folder by a link."""
+        named = [key for key in links if _is_named_after(key, owners)] if owners else []
+        masks = {key: self._consumers.of[key] for key in named if links[key].type == INTERFACE_LIBRARY}
+        return [key for key, mask in masks.items() if mask and not mask & ~self.heirs[folder]]
 
     def vendored(self, links: Mapping[Key, Links], owned: Collection[str]) -> dict[str, Owners]:
         """The owners of the project's files in a folder that only an imported or an unlinked library has searched."""
