@@ -611,3 +611,10 @@ def test_a_stale_build_fixes_no_entry_of_the_baseline(box):
     run("baseline", "--prune", expect=0)
     configure(box, "new")
     check(expect=0)
+
+
+def test_advice_does_not_rely_on_a_link_of_another_configuration(box):
+    lines = "add_library(o OBJECT o.c o.h)\ntarget_sources(net PRIVATE $<TARGET_OBJECTS:o>)\n"
+    lines += "target_link_libraries(app PRIVATE $<$<CONFIG:Debug>:net>)"
+    project(box, "new", lines, {"o.c": "", "o.h": "", "app/main.c": includes("o.h")}, MULTI_CONFIG)
+    assert follow_advice(box, "new") == {"target_link_libraries(app PRIVATE o)"}

@@ -36,7 +36,7 @@ class CMakeAdvisor:
         root: str,
         has_local_interface: bool,
     ) -> None:
-        self._configurations = list(links)
+        self._configurations = links
         self._links = {key: each for of_one in reversed(list(links.values())) for key, each in of_one.items()}
         self._folders = folders
         self._written = written
@@ -101,7 +101,7 @@ class CMakeAdvisor:
         if not linked:
             folder = self._shown_folder(self._folders[owner].path)
             return f"{problem}: add target_include_directories({user} {keyword} {folder}){at_place}"
-        if self._type(owner) == "OBJECT_LIBRARY" and (whole := self._library_made_of(owner, gap.user, keyword)):
+        if self._type(owner) == "OBJECT_LIBRARY" and (whole := self._library_made_of(owner, of_pair, keyword)):
             words = self._arguments(whole, INTERFACE, linked)
             return (
                 f"{problem}. It has those objects from {self._name(whole)}, which can pass the headers on too: add "
@@ -144,13 +144,16 @@ class CMakeAdvisor:
         unexported = [] if self._wrapper else self._unexported(user, keyword, linked)
         return "".join(f", and add {self._name(key)} to the export set of {self._name(user)}" for key in unexported)
 
-    def _library_made_of(self, objects: Key, user: Key, keyword: str) -> Key | None:
-        """One that the user links. To link the OBJECT library as well would give it each symbol twice."""
-        links = self._links[user]
-        direct = {PRIVATE: links.compile, INTERFACE: links.interface, PUBLIC: links.compile & links.interface}[keyword]
-        passed_on = {key: each.interface & self._links.keys() for key, each in self._links.items()}
-        seen = walks.reach(passed_on, direct & passed_on.keys())
-        return min((key for key in seen if objects in self._links[key].objects), default=None)
+    def _library_made_of(self, objects: Key, gaps: Collection[Gap], keyword: str) -> Key | None:
+        """One that the user links in each gap. To link the OBJECT library as well would give it each symbol twice."""
+        wholes = set(self._links)
+        for configuration, user in {(gap.configuration, gap.user) for gap in gaps}:
+            links = self._configurations[configuration]
+            own = links[user]
+            direct = {PRIVATE: own.compile, INTERFACE: own.interface, PUBLIC: own.compile & own.interface}[keyword]
+            passed_on = {key: each.interface & links.keys() for key, each in links.items()}
+            wholes &= {key for key in walks.reach(passed_on, direct & links.keys()) if objects in links[key].objects}
+        return min(wholes, default=None)
 
     def _problem(self, gap: Gap, owner: Key, of_pair: Collection[Gap], thing: str) -> str:
         user, used = self._name(gap.user), self._name(owner)
