@@ -246,6 +246,8 @@ class Uses:
         return {file for file, owners in self.owners.items() if self.visibility.mask_of(owners) & seen}
 
     def owners_of(self, include: Include, user: Key) -> Owners:
+        if self.view.paths[include.target] in self.targets[user].borrowed:
+            return ()
         owners = self.owners.get(include.target, ())
         is_external = include.target in self.view.graph.externals
         if is_external or (self.configuration.goes_by_names and user not in owners):

@@ -618,3 +618,21 @@ def test_advice_does_not_rely_on_a_link_of_another_configuration(box):
     lines += "target_link_libraries(app PRIVATE $<$<CONFIG:Debug>:net>)"
     project(box, "new", lines, {"o.c": "", "o.h": "", "app/main.c": includes("o.h")}, MULTI_CONFIG)
     assert follow_advice(box, "new") == {"target_link_libraries(app PRIVATE o)"}
+
+
+@pytest.mark.parametrize(("links", "places"), [("q log", []), ("q", [("q/src/inner.h", 1)])])
+def test_a_test_of_a_librarys_internals_needs_their_links_itself(box, links, places):
+    lines = "add_library(q q/src/inner.c)\ntarget_include_directories(q PUBLIC q/include PRIVATE q/src)\n"
+    lines += "target_link_libraries(q PRIVATE log)\ntarget_include_directories(app PRIVATE q/src)\n"
+    files = {"q/src/inner.c": includes("inner.h"), "q/src/inner.h": includes("log/log.h"), "q/include/q.h": ""}
+    project(box, "new", f"{lines}target_link_libraries(app {links})", files | {"app/main.c": includes("inner.h")})
+    assert check().places == places
+    assert follow_advice(box, "new") <= {"target_link_libraries(app log)"}
+
+
+@pytest.mark.parametrize(("source", "is_fake"), [("fakes/log.c", True), ("log_mock.c", True), ("mock_net.c", False)])
+def test_a_fake_stands_in_for_the_library_of_its_header(box, source, is_fake):
+    lines = f"add_library(double {source})\ntarget_link_libraries(app double)"
+    project(box, "new", lines, {source: includes("log/log.h"), "net/net.c": includes("log/log.h")})
+    assert len(check().places) == (1 if is_fake else 3)
+    assert "target_link_libraries(net PRIVATE log)" in follow_advice(box, "new")

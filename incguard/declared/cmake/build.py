@@ -19,6 +19,7 @@ from incguard.declared.cmake.owners import (
     Consumers,
     Listed,
     Unfound,
+    borrowed_headers,
     find_owners,
     folder_key,
     shared_with_header_libraries,
@@ -153,11 +154,12 @@ class _Reader:
         unfound = Unfound(self._view, self._tree, listed, consumers, unlinked)
         owners |= unfound.vendored(links, owners.keys())
         self.owners |= owners
-        self._note_search_folders(built, passed)
+        self._note_search_folders(listed, passed)
         files: dict[Key, set[str]] = defaultdict(set)
         for path, keys in owners.items():
             for key in keys:
                 files[key].add(path)
+        borrowed = borrowed_headers(self._view, listed, consumers, owners)
         named = self._named(unfound, built, links, owners)
         holders = {key: unfound.holders[folder.path] for key, folder in self.folders.items()}
         macros = self._macros(built, unfound, consumers)
@@ -165,7 +167,7 @@ class _Reader:
 
         targets = {}
         for key, each in links.items():
-            own = listed.get(key, Listed(set(), set(), set(), set(), set(), {}, False, ()))
+            own = listed.get(key, Listed(set(), set(), set(), set(), set(), {}, False, (), ()))
             searched = {folder for folder, mask in holders.items() if mask & consumers.bits.get(key, 0)}
             passed_on = {folder for folder, mask in holders.items() if not consumers.of[key] & ~mask}
             given = {path for path in files[key] & configured.keys() if is_unit(path)}
@@ -176,6 +178,7 @@ class _Reader:
                 files=files[key],
                 private=own.private - configured.keys(),
                 public=own.public & files[key],
+                borrowed=borrowed.get(key, set()),
                 uses=uses,
                 # A program passes nothing on, so whoever includes its header is at fault for that alone.
                 headers_use=uses if each.type in CANNOT_BE_LINKED else each.interface | passed_on,
@@ -190,10 +193,8 @@ class _Reader:
             targets[key] = Target(name_of_folder(folder, links, self._tree.root))
         return Configuration(name, targets, named.owners, named.unsure)
 
-    def _note_search_folders(self, built: Mapping[Key, ReplyTarget], passed: Mapping[str, list[Key]]) -> None:
-        for key, target in built.items():
-            own_folders = [folder for folder, by_link in target.search.items() if not by_link]
-            self.search_folders[key] = self._inside(own_folders)
+    def _note_search_folders(self, listed: Mapping[Key, Listed], passed: Mapping[str, list[Key]]) -> None:
+        self.search_folders.update({key: set(each.own_folders) for key, each in listed.items()})
         for folder, keys in passed.items():
             for key in keys:
                 self.search_folders.setdefault(key, set()).update(self._inside([folder]))
@@ -235,6 +236,7 @@ class _Reader:
             public=self._own_paths(target.exported),
             search=target.search,
             is_program=target.type in CANNOT_BE_LINKED,
+            own_folders=tuple(self._inside(folder for folder, by_link in target.search.items() if not by_link)),
             linked_folders=tuple(self._inside(folder for folder, by_link in target.search.items() if by_link)),
         )
 

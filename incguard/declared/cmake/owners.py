@@ -21,9 +21,11 @@ from incguard.graph.bitsets import fold_masks
 from incguard.graph.components import find_components
 from incguard.graph.conventions import SYSTEM_FOLDERS, is_system_header
 from incguard.graph.endings import is_header, is_unit
-from incguard.graph.names import ancestors, folder_of, name_of
+from incguard.graph.names import ancestors, folder_of, name_of, without_ending
 from incguard.graph.units import unit_names
 from incguard.graph.view import View
+
+_FAKE = re.compile(r"(?i)[-_]?(fake|mock|stub)s?[-_]?")
 
 
 class Listed(NamedTuple):
@@ -36,7 +38,9 @@ class Listed(NamedTuple):
     public: set[str]
     search: Mapping[str, bool]  # full paths, and whether a link brought each
     is_program: bool
-    linked_folders: tuple[str, ...]  # those of them in the project that a link brought
+    # Those of its search folders that are in the project.
+    own_folders: tuple[str, ...]
+    linked_folders: tuple[str, ...]
 
 
 class Consumers:
@@ -137,6 +141,40 @@ def shared_with_header_libraries(
             if has_one_owner or _is_named_after(library, owners[path]):
                 shared[path] = tuple(sorted({*shared.get(path, owners[path]), library}))
     return shared
+
+
+def borrowed_headers(
+    view: View, listed: Mapping[Key, Listed], consumers: Consumers, owners: Mapping[str, Owners]
+) -> dict[Key, set[str]]:
+    """For tests: the headers that they fake, and the internal ones of a library that they test."""
+    borrowed: dict[Key, set[str]] = defaultdict(set)
+    headers: dict[Key, list[str]] = defaultdict(list)
+    for path in filter(is_header, owners):
+        for key in owners[path]:
+            headers[key].append(path)
+    searchers: dict[str, list[Key]] = defaultdict(list)
+    for key, each in listed.items():
+        for folder in each.own_folders if not each.is_program else ():
+            searchers[folder].append(key)
+    for key, each in listed.items():
+        if faked := {header for source in each.compiled for header in _faked_by(source, view)}:
+            for user in [key, *(user for user, bit in consumers.bits.items() if bit & consumers.of[key])]:
+                borrowed[user] |= faked
+        # The library passes on one folder, and the program reaches into another.
+        for library in {key for folder in each.linked_folders if each.is_program for key in searchers[folder]}:
+            inner = [path for path in headers[library] if not path.startswith(each.linked_folders)]
+            if consumers.of[library] & consumers.bits.get(key, 0):
+                borrowed[key].update(path for path in inner if path.startswith(each.own_folders))
+    return borrowed
+
+
+def _faked_by(source: str, view: View) -> list[str]:
+    """As fakes/gpio.c or gpio_mock.c fakes the gpio.h that it includes."""
+    if not _FAKE.search(source) or source not in view.graph.ids:
+        return []
+    stem = _FAKE.sub("", without_ending(name_of(source)))
+    included = [view.paths[file] for file in view.targets[view.graph.ids[source]]]
+    return [path for path in included if without_ending(name_of(path)) == stem]
 
 
 def _is_named_after(library: Key, others: Iterable[Key]) -> bool:
