@@ -536,3 +536,32 @@ def test_defines_reach_only_the_targets_that_depend_on_them(box):
     assert verdict() == []
     box.write({"app/BUILD": verbose + app('[":verbose"]')})
     assert check().places == [("app/main.cc", 2)]
+
+
+def test_a_query_covers_a_package_with_no_rules(box):
+    project(box, changes={"BUILD": "", "stray.h": "", "app/main.cc": includes("stray.h")})
+    write_query(box, [])
+    assert verdict() == [("app/main.cc", "warning")]
+    box.append("q.json", "\n" + json.dumps({"type": "SOURCE_FILE", "sourceFile": {"name": "//:BUILD"}}))
+    assert verdict() == [("app/main.cc", "error")]
+
+
+def test_advice_for_a_library_of_one_platform(box):
+    log = FILES["log/BUILD"].replace("hdrs", 'target_compatible_with = ["@platforms//os:windows"], hdrs')
+    project(box, changes={"log/BUILD": log})
+    assert check().messages("bazel-targets")[0].endswith("in a select() for its target_compatible_with")
+
+
+def test_a_prefix_that_skylib_joins(box):
+    log = FILES["log/BUILD"].replace("hdrs", 'include_prefix = paths.join("acme", package_name()), hdrs')
+    log = 'load("@bazel_skylib//lib:paths.bzl", "paths")\n' + log
+    project(box, changes={"log/BUILD": log, "app/main.cc": includes("acme/log/log.h")})
+    assert check().places == MAIN
+
+
+def test_a_nested_module_that_has_the_outer_one_by_another_name(box):
+    module = 'bazel_dep(name = "acme", repo_name = "outer")\nlocal_path_override(module_name = "acme", path = "..")'
+    project(box, app('["@outer//log"]'), {"app/MODULE.bazel": module})
+    assert verdict() == []
+    box.write({"app/BUILD": app('["@outer//net"]')})
+    assert check().places == MAIN

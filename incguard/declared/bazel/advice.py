@@ -13,6 +13,7 @@ from incguard.readers.bazel.query import COMMAND
 from incguard.readers.bazel.rules import CC_KINDS, DEPS, UNKNOWN, Label, Origin, Rule, Workspaces
 
 _PRIVATE = "//visibility:private"
+_PLATFORMS = "target_compatible_with"
 _IN_MACRO = ", by way of the macro that is called there"
 
 
@@ -78,7 +79,11 @@ class BazelAdvisor:
         used = self._way_to(used, user.label)
         label = self._spelled(used.label, user.label)
         message = f'{problem}: add "{label}" to deps at {_place(user)}'
-        message += _buildozer(user, f"add deps {label}") if user.takes_deps else _IN_MACRO
+        if set(used.unconditional(_PLATFORMS)) - set(user.strings(_PLATFORMS)):
+            # Otherwise Bazel would skip the user on every other platform.
+            message += f", in a select() for its {_PLATFORMS}"
+        else:
+            message += _buildozer(user, f"add deps {label}") if user.takes_deps else _IN_MACRO
         if not self._is_visible(used, user.label):
             message += f", and {self._opening(used, user.label)}"
         return message

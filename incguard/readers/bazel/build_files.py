@@ -61,10 +61,11 @@ def workspace_names(tree: Tree) -> dict[str, str]:
             if call in ("module", "workspace"):
                 names.update(dict.fromkeys(own_names, folder_of(marker)))
             elif "local_" in call and "path" in values and not is_absolute(values["path"]):
-                names.update(dict.fromkeys(own_names, f"{normalize_path(folder_of(marker) + values['path'])}/"))
+                folder = normalize_path(f"./{folder_of(marker)}{values['path']}")
+                names.update(dict.fromkeys(own_names, f"{folder}/"))
             elif call == "bazel_dep" and values.get("name") in names:
                 names.update(dict.fromkeys(own_names, names[values["name"]]))
-    return {name: "" if folder in ("./", "/") else folder for name, folder in names.items() if ".." not in folder}
+    return {name: "" if folder == "./" else folder for name, folder in names.items() if ".." not in folder}
 
 
 @lru_cache(maxsize=2)

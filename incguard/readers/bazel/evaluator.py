@@ -79,6 +79,7 @@ _KNOWN = {{
     "module_version": lambda: "",
     "existing_rule": lambda name: {{"name": name}} if _exists(name) else None,
     "existing_rules": lambda: fail("it asks for existing_rules()"),
+    "paths.join": lambda *parts: "/".join([each for each in parts if each]),
     "depset": _depset,
     "rule": lambda *_, **__: recorder("a rule of this repository", "rule"),
     "macro": _macro,

@@ -12,7 +12,7 @@ from incguard.fs.files import cause_of
 from incguard.fs.paths import relative_path
 from incguard.fs.snapshot import Snapshot, Tree
 from incguard.fs.text import decode, parse_json, to_nfc
-from incguard.readers.bazel.build_files import build_files, workspace_names
+from incguard.readers.bazel.build_files import build_files, is_build_file, workspace_names
 from incguard.readers.bazel.rules import CC_KINDS, SELECTED, Label, Origin, Rule, Unread, Workspaces
 
 COMMAND = "bazel query '//...:*' --output=streamed_jsonproto"
@@ -37,13 +37,13 @@ def read_query(snapshot: Snapshot, path: str, tree: Tree) -> Workspaces:
 
     by_folder = build_files(tree)
     names = workspace_names(tree)
-    rules = list(_rules(list(filter(None, entries)), by_folder, Workspaces((), names, ())))
+    known = list(filter(None, entries))
+    labels = [Workspaces((), names, ()).label(entry.name, Label("", "", "")) for entry in known]
+    rules = list(_rules(known, labels, by_folder))
     if not rules:
         raise IncguardError(f"{name}: it has no rule of this project. {remedy}")
-    covered = {rule.path for rule in rules}
-    unread = [
-        Unread(each, 1, f"{name} has nothing of this package") for each in by_folder.values() if each not in covered
-    ]
+    left_out = sorted(by_folder.keys() - {label.folder for label in labels})
+    unread = [Unread(by_folder[folder], 1, f"{name} has nothing of this package") for folder in left_out]
     return Workspaces(rules, names, unread)
 
 
@@ -59,8 +59,8 @@ def _entry(data: Any) -> _Entry | None:
         group = data["packageGroup"]
         attributes = {"packages": group.get("containedPackage", []), "includes": group.get("includedPackageGroup", [])}
         return _Entry(group["name"], "package_group", 1, attributes)
-    if data["type"] == "SOURCE_FILE" and "feature" in data["sourceFile"]:
-        return _Entry(data["sourceFile"]["name"], "package", 1, {"features": data["sourceFile"]["feature"]})
+    if data["type"] == "SOURCE_FILE" and is_build_file(data["sourceFile"]["name"].rpartition(":")[2]):
+        return _Entry(data["sourceFile"]["name"], "package", 1, {"features": data["sourceFile"].get("feature", [])})
     if data["type"] != "RULE":
         return None
     rule = data["rule"]
@@ -86,8 +86,7 @@ def _strings(attribute: Any) -> list[str]:
     return [to_nfc(text) for text in texts if text]
 
 
-def _rules(entries: list[_Entry], by_folder: Mapping[str, str], workspaces: Workspaces) -> Iterator[Rule]:
-    labels = [workspaces.label(entry.name, Label("", "", "")) for entry in entries]
+def _rules(entries: list[_Entry], labels: list[Label], by_folder: Mapping[str, str]) -> Iterator[Rule]:
     packages = {label.folder: entry for label, entry in zip(labels, entries) if entry.kind == "package"}
     for label, (_, kind, line, attributes) in zip(labels, entries):
         if label.is_foreign or kind == "package":
