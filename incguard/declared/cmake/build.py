@@ -18,13 +18,12 @@ from incguard.declared.cmake.macros import header_macros, macros_in, switches_am
 from incguard.declared.cmake.owners import (
     Consumers,
     Listed,
-    Unfound,
     borrowed_headers,
     find_owners,
-    folder_key,
     shared_with_header_libraries,
 )
 from incguard.declared.cmake.revision import files_gained, macros_changed, restore_removed_links
+from incguard.declared.cmake.unfound import Unfound, folder_key
 from incguard.declared.cmake.written import ORDER, Written, read_commands
 from incguard.declared.project_files import ProjectFiles
 from incguard.declared.switches import macros_tested
@@ -147,19 +146,21 @@ class _Reader:
         configured = {path: keys for path, keys in self._configured.items() if links.keys() >= set(keys)}
         listed = {key: self._listed(each, built) for key, each in built.items()}
         consumers = Consumers(links, [key for key, each in built.items() if each.commands])
-        owners = find_owners(self._view, listed, consumers, self._written, configured)
         passed = self._folders_of_header_libraries(links)
-        owners |= shared_with_header_libraries(owners, passed, self._tree.root, configured.keys())
         unlinked = {folder: [key for key in keys if not consumers.of[key]] for folder, keys in passed.items()}
         unfound = Unfound(self._view, self._tree, listed, consumers, unlinked)
+        self._note_search_folders(listed, passed)
+
+        owners = find_owners(self._view, listed, consumers, self._written, configured)
+        owners |= shared_with_header_libraries(owners, passed, self._tree.root, configured.keys())
         owners |= unfound.vendored(links, owners.keys())
         self.owners |= owners
-        self._note_search_folders(listed, passed)
         files: dict[Key, set[str]] = defaultdict(set)
         for path, keys in owners.items():
             for key in keys:
                 files[key].add(path)
         borrowed = borrowed_headers(self._view, listed, consumers, owners)
+
         named = self._named(unfound, built, links, owners)
         holders = {key: unfound.holders[folder.path] for key, folder in self.folders.items()}
         macros = self._macros(built, unfound, consumers)
@@ -167,7 +168,7 @@ class _Reader:
 
         targets = {}
         for key, each in links.items():
-            own = listed.get(key, Listed(set(), set(), set(), set(), set(), {}, False, (), ()))
+            own = listed.get(key, Listed())
             searched = {folder for folder, mask in holders.items() if mask & consumers.bits.get(key, 0)}
             passed_on = {folder for folder, mask in holders.items() if not consumers.of[key] & ~mask}
             given = {path for path in files[key] & configured.keys() if is_unit(path)}
