@@ -214,7 +214,8 @@ class Uses:
         exported: dict[Owners, set[int]] = defaultdict(set)
         for key, target in self.targets.items():
             exported[key,] |= self._ids(target.public)
-        for use in [each for each in uses if each.include.target in self.owners]:
+        offered = self.owners.keys() - self._internal
+        for use in [each for each in uses if each.include.target in offered]:
             path = self.view.paths[use.include.target]
             owners = [key for key in self.exporters(use) if path not in self.targets[key].textual]
             seen = self.visibility.seen_by(use.user, use.role)
@@ -246,7 +247,7 @@ class Uses:
         return {file for file, owners in self.owners.items() if self.visibility.mask_of(owners) & seen}
 
     def owners_of(self, include: Include, user: Key) -> Owners:
-        if self.view.paths[include.target] in self.targets[user].borrowed:
+        if self.view.paths[include.target] in self.targets[user].faked:
             return ()
         owners = self.owners.get(include.target, ())
         is_external = include.target in self.view.graph.externals
@@ -266,12 +267,18 @@ class Uses:
                 if (include.source, include.line) in lines_off:
                     continue
                 owners = self.owners_of(include, user)
-                if owners and user not in owners:
+                is_anothers = bool(owners) and user not in owners
+                if is_anothers:
                     uses.append(Use(include, users, role, owners, starts, reached))
-                elif include.target not in reached and include.target in self._passable:
+                goes_on = not is_anothers or include.target in self._internal
+                if goes_on and include.target not in reached and include.target in self._passable:
                     reached.add(include.target)
                     pending.append(include.target)
         return reached
+
+    @cached_property
+    def _internal(self) -> set[int]:
+        return self._ids(path for target in self.targets.values() for path in target.internal)
 
     @cached_property
     def _passable(self) -> AbstractSet[int]:

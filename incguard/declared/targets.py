@@ -34,7 +34,8 @@ class Target(NamedTuple):
     private: AbstractSet[str] = _NONE  # those of its files that no other target may include
     public: AbstractSet[str] = _NONE  # those of its files that are for other targets, whether or not any includes them
     textual: AbstractSet[str] = _NONE  # those of its files that are judged only as part of its others
-    borrowed: AbstractSet[str] = _NONE  # these are another's, and it compiles them as if they had no owner
+    internal: AbstractSet[str] = _NONE  # those of its files for whose includes each target that reaches in answers
+    faked: AbstractSet[str] = _NONE  # these are another's, and it has its own implementation of them
     # Its direct dependencies.
     uses: AbstractSet[Key] = _NONE  # where it compiles a file itself
     headers_use: AbstractSet[Key] = _NONE  # where another target includes one of its files

@@ -585,8 +585,16 @@ def test_the_header_only_form_of_a_library(box, age, home):
 def test_a_tool_does_not_own_the_header_of_the_library_of_its_name(box, age):
     lines = "add_library(q INTERFACE)\ntarget_include_directories(q INTERFACE include)\nadd_executable(tool src/q.c)\n"
     lines += "target_link_libraries(tool q)\ntarget_link_libraries(app q)"
-    project(box, age, lines, {"include/q.h": "", "src/q.c": includes("q.h"), "app/main.c": includes("q.h")})
+    files = {"include/q.h": "", "src/q.c": includes("q.h") + "int main(void) {}\n", "app/main.c": includes("q.h")}
+    project(box, age, lines, files)
     assert 'owners = { q = ["include/"] }' in check(expect=0).findings[0]["message"]
+
+
+def test_a_program_owns_the_header_of_a_source_with_no_main(box):
+    lines = "target_include_directories(log PUBLIC include)\ntarget_sources(app PRIVATE src/cli.c)\n"
+    files = {"include/cli.h": "", "src/cli.c": includes("cli.h"), "log/log.c": includes("cli.h")}
+    project(box, "new", lines + "target_link_libraries(app log)", files)
+    assert check().places == [("log/log.c", 1)]
 
 
 def test_a_program_that_lists_all_headers_does_not_take_them_from_their_libraries(box):
@@ -620,12 +628,13 @@ def test_advice_does_not_rely_on_a_link_of_another_configuration(box):
     assert follow_advice(box, "new") == {"target_link_libraries(app PRIVATE o)"}
 
 
+@pytest.mark.parametrize("spelling", ["inner.h", "../q/src/inner.h"])
 @pytest.mark.parametrize(("links", "places"), [("q log", []), ("q", [("q/src/inner.h", 1)])])
-def test_a_test_of_a_librarys_internals_needs_their_links_itself(box, links, places):
+def test_a_test_of_a_librarys_internals_needs_their_links_itself(box, links, places, spelling):
     lines = "add_library(q q/src/inner.c)\ntarget_include_directories(q PUBLIC q/include PRIVATE q/src)\n"
     lines += "target_link_libraries(q PRIVATE log)\ntarget_include_directories(app PRIVATE q/src)\n"
     files = {"q/src/inner.c": includes("inner.h"), "q/src/inner.h": includes("log/log.h"), "q/include/q.h": ""}
-    project(box, "new", f"{lines}target_link_libraries(app {links})", files | {"app/main.c": includes("inner.h")})
+    project(box, "new", f"{lines}target_link_libraries(app {links})", files | {"app/main.c": includes(spelling)})
     assert check().places == places
     assert follow_advice(box, "new") <= {"target_link_libraries(app log)"}
 
@@ -636,3 +645,9 @@ def test_a_fake_stands_in_for_the_library_of_its_header(box, source, is_fake):
     project(box, "new", lines, {source: includes("log/log.h"), "net/net.c": includes("log/log.h")})
     assert len(check().places) == (1 if is_fake else 3)
     assert "target_link_libraries(net PRIVATE log)" in follow_advice(box, "new")
+
+
+def test_a_mock_with_a_header_of_its_own(box):
+    files = {"mock_log.c": includes("mock_log.h"), "mock_log.h": includes("log/log.h")}
+    project(box, "new", "target_sources(app PRIVATE mock_log.c)", files)
+    check("--strict", expect=0)

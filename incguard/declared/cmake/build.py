@@ -18,8 +18,9 @@ from incguard.declared.cmake.macros import header_macros, macros_in, switches_am
 from incguard.declared.cmake.owners import (
     Consumers,
     Listed,
-    borrowed_headers,
+    faked_headers,
     find_owners,
+    internal_headers,
     shared_with_header_libraries,
 )
 from incguard.declared.cmake.revision import files_gained, macros_changed, restore_removed_links
@@ -151,7 +152,7 @@ class _Reader:
         unfound = Unfound(self._view, self._tree, listed, consumers, unlinked)
         self._note_search_folders(listed, passed)
 
-        owners = find_owners(self._view, listed, consumers, self._written, configured)
+        owners = find_owners(self._view, self._tree, listed, consumers, self._written, configured)
         owners |= shared_with_header_libraries(owners, passed, self._tree.root, configured.keys())
         owners |= unfound.vendored(links, owners.keys())
         self.owners |= owners
@@ -159,7 +160,8 @@ class _Reader:
         for path, keys in owners.items():
             for key in keys:
                 files[key].add(path)
-        borrowed = borrowed_headers(self._view, listed, consumers, owners)
+        internal = internal_headers(listed, consumers, owners)
+        faked = faked_headers(self._view, listed, consumers)
 
         named = self._named(unfound, built, links, owners)
         holders = {key: unfound.holders[folder.path] for key, folder in self.folders.items()}
@@ -179,7 +181,8 @@ class _Reader:
                 files=files[key],
                 private=own.private - configured.keys(),
                 public=own.public & files[key],
-                borrowed=borrowed.get(key, set()),
+                internal=files[key] & internal,
+                faked=faked.get(key, set()),
                 uses=uses,
                 # A program passes nothing on, so whoever includes its header is at fault for that alone.
                 headers_use=uses if each.type in CANNOT_BE_LINKED else each.interface | passed_on,
@@ -237,8 +240,8 @@ class _Reader:
             public=self._own_paths(target.exported),
             search=target.search,
             is_program=target.type in CANNOT_BE_LINKED,
-            own_folders=tuple(self._inside(folder for folder, by_link in target.search.items() if not by_link)),
-            linked_folders=tuple(self._inside(folder for folder, by_link in target.search.items() if by_link)),
+            own_folders=self._inside(folder for folder, by_link in target.search.items() if not by_link),
+            linked_folders=self._inside(folder for folder, by_link in target.search.items() if by_link),
         )
 
     def _templates_of(self, target: ReplyTarget) -> set[str]:

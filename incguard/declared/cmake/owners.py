@@ -13,13 +13,15 @@ from typing import NamedTuple
 from incguard.declared.cmake.links import Links
 from incguard.declared.cmake.written import Written
 from incguard.declared.targets import Key, Owners, bits_by_key, closures
-from incguard.fs.snapshot import path_below
+from incguard.fs.snapshot import Tree, path_below
+from incguard.graph import walks
 from incguard.graph.endings import is_header, is_unit
 from incguard.graph.names import ancestors, folder_of, name_of, without_ending
 from incguard.graph.units import unit_names
 from incguard.graph.view import View
 
 _HEADER_FORM = re.compile(r"(?i)[-_.]?(headers?([-_]?only)?|hdrs?|api|interface|includes?)$")
+_MAIN = re.compile(r"\bmain\s*\(")
 _FAKE = re.compile(r"(?i)[-_]?(fake|mock|stub)s?[-_]?")
 
 
@@ -34,8 +36,8 @@ class Listed(NamedTuple):
     search: Mapping[str, bool] = MappingProxyType({})  # full paths, and whether a link brought each
     is_program: bool = False
     # Those of its search folders that are in the project.
-    own_folders: tuple[str, ...] = ()
-    linked_folders: tuple[str, ...] = ()
+    own_folders: AbstractSet[str] = frozenset()
+    linked_folders: AbstractSet[str] = frozenset()
 
 
 class Consumers:
@@ -76,6 +78,7 @@ class Consumers:
 
 def find_owners(
     view: View,
+    tree: Tree,
     listed: Mapping[Key, Listed],
     consumers: Consumers,
     written: Written,
@@ -109,9 +112,9 @@ def find_owners(
             if folder_of(source) == folder_of(header):
                 owners[header] |= owners[source]
             elif not is_listed:
-                # A tool often has the name of the library whose header it gets.
-                tools = {key for key in owners[source] & programs if header.startswith(listed[key].linked_folders)}
-                owners[header] |= owners[source] - tools
+                # A tool often has the name of the library whose header it includes.
+                is_tool = owners[source] <= programs and _MAIN.search(tree.snapshot.read_text(tree.full_path(source)))
+                owners[header] |= set() if is_tool else owners[source]
     return {path: tuple(sorted(keys)) for path, keys in owners.items() if keys}
 
 
@@ -138,37 +141,43 @@ def shared_with_header_libraries(
     return shared
 
 
-def borrowed_headers(
-    view: View, listed: Mapping[Key, Listed], consumers: Consumers, owners: Mapping[str, Owners]
-) -> dict[Key, set[str]]:
-    """For tests: the headers that they fake, and the internal ones of a library that they test."""
-    borrowed: dict[Key, set[str]] = defaultdict(set)
-    headers: dict[Key, list[str]] = defaultdict(list)
-    for path in filter(is_header, owners):
-        for key in owners[path]:
-            headers[key] += [] if key in listed and path in listed[key].private else [path]
-    searchers: dict[str, list[Key]] = defaultdict(list)
+def internal_headers(listed: Mapping[Key, Listed], consumers: Consumers, owners: Mapping[str, Owners]) -> set[str]:
+    """Those of a library that passes on some folder, and none that has them. Its tests may reach in all the same."""
+    heirs: dict[str, int] = defaultdict(int)
     for key, each in listed.items():
-        for folder in each.own_folders if not each.is_program else ():
-            searchers[folder].append(key)
+        for folder in each.linked_folders:
+            heirs[folder] |= consumers.bits.get(key, 0)
+    passed_on = {
+        key: tuple(folder for folder in each.own_folders if not consumers.of[key] & ~heirs[folder])
+        for key, each in listed.items()
+        if consumers.of[key]
+    }
+    public = set().union(*(each.public | each.inherited for each in listed.values()))
+    return {
+        path
+        for path in filter(is_header, owners.keys() - public)
+        for key in owners[path]
+        if passed_on.get(key) and not path.startswith(passed_on[key])
+    }
+
+
+def faked_headers(view: View, listed: Mapping[Key, Listed], consumers: Consumers) -> dict[Key, set[str]]:
+    """By the targets that compile a fake, or link one."""
+    faked: dict[Key, set[str]] = defaultdict(set)
     for key, each in listed.items():
-        if faked := {header for source in each.compiled for header in _faked_by(source, view)}:
+        if headers := {header for source in each.compiled for header in _faked_by(source, view)}:
             for user in [key, *(user for user, bit in consumers.bits.items() if bit & consumers.of[key])]:
-                borrowed[user] |= faked
-        # The library passes on one folder, and the program reaches into another.
-        for library in {key for folder in each.linked_folders if each.is_program for key in searchers[folder]}:
-            inner = [path for path in headers[library] if not path.startswith(each.linked_folders)]
-            if consumers.of[library] & consumers.bits.get(key, 0):
-                borrowed[key].update(path for path in inner if path.startswith(each.own_folders))
-    return borrowed
+                faked[user] |= headers
+    return faked
 
 
 def _faked_by(source: str, view: View) -> list[str]:
-    """As fakes/gpio.c or gpio_mock.c fakes the gpio.h that it includes."""
+    """As fakes/gpio.c or gpio_mock.c fakes the gpio.h that it includes, perhaps by way of its own header."""
     if not _FAKE.search(source) or source not in view.graph.ids:
         return []
     stem = _FAKE.sub("", without_ending(name_of(source)))
-    included = [view.paths[file] for file in view.targets[view.graph.ids[source]]]
+    direct = view.targets[view.graph.ids[source]]
+    included = [view.paths[file] for file in (*direct, *walks.step(view.targets, direct))]
     return [path for path in included if without_ending(name_of(path)) == stem]
 
 
