@@ -651,3 +651,11 @@ def test_a_mock_with_a_header_of_its_own(box):
     files = {"mock_log.c": includes("mock_log.h"), "mock_log.h": includes("log/log.h")}
     project(box, "new", "target_sources(app PRIVATE mock_log.c)", files)
     check("--strict", expect=0)
+
+
+@WITH_BOTH_CMAKES
+def test_a_source_of_a_unity_build_is_judged_with_its_targets_macros(box, age):
+    lines = "set_target_properties(app PROPERTIES UNITY_BUILD ON)\ntarget_compile_definitions(app PRIVATE QUIET)\n"
+    lines += "add_executable(tool app/main.c)\ntarget_link_libraries(tool log net)"
+    project(box, age, lines, {"app/main.c": '#include "net/net.h"\n#ifndef QUIET\n#include "log/log.h"\n#endif\n'})
+    assert check().places == MAIN

@@ -14,6 +14,7 @@ from incguard.fs.files import cause_of
 from incguard.fs.paths import command_line, relative_path
 from incguard.fs.snapshot import Snapshot, path_below
 from incguard.fs.text import parse_json
+from incguard.graph.endings import is_unit
 from incguard.link.sources import parse_macros
 from incguard.readers.cmake.folders import REPLY_FOLDER, configuring_commands
 from incguard.readers.database.invocation import split_posix, split_windows
@@ -239,8 +240,12 @@ class _Reader:
         folder = os.path.join(self._build, data["paths"]["build"])
         for group in data.get("compileGroups", ()):
             arguments = _arguments(group)
-            for index in group["sourceIndexes"]:
-                file = self._path(data["sources"][index]["path"])
+            paths = [data["sources"][index]["path"] for index in group["sourceIndexes"]]
+            if any("/Unity/unity_" in path for path in paths):
+                # Those that a unity source includes have no group of their own.
+                loose = [each["path"] for each in data["sources"] if "compileGroupIndex" not in each]
+                paths += [path for path in loose if is_unit(path) and path.endswith(".c") == (group["language"] == "C")]
+            for file in map(self._path, paths):
                 yield {"directory": folder, "file": file, "arguments": [*arguments, "-c", file]}
 
 
