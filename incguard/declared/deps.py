@@ -12,9 +12,8 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from incguard.errors import IncguardError
-from incguard.fs.files import cause_of
 from incguard.fs.snapshot import Tree
-from incguard.fs.text import decode, to_nfc
+from incguard.fs.text import to_nfc
 from incguard.graph.names import ancestors, folder_of, name_of
 
 # One of Chromium's DEPS files. It is Python, and is parsed but never run.
@@ -282,10 +281,7 @@ class DepsTree:
         return None
 
     def _read(self, path: str) -> DepsFile:
-        try:
-            return parse_deps(decode(self._tree.read(path)), path)
-        except OSError as error:
-            raise IncguardError(f"{path}: cannot be read: {cause_of(error)}") from None
+        return parse_deps(self._tree.read_text(path), path)
 
 
 @lru_cache(maxsize=10_000)

@@ -12,10 +12,8 @@ from typing import NamedTuple
 from incguard.declared.project_files import ProjectFiles
 from incguard.declared.targets import Build, Configuration, Gap, Key, Target, cycles_among
 from incguard.errors import IncguardError
-from incguard.fs.files import cause_of
 from incguard.fs.paths import relative_path
 from incguard.fs.snapshot import Tree
-from incguard.fs.text import decode
 from incguard.graph.model import Include
 from incguard.graph.names import ancestors, folder_name, folder_of, name_of
 from incguard.graph.view import View
@@ -178,12 +176,10 @@ def _read_manifest(tree: Tree, path: str) -> Manifest | None:
     # It is slow to import.
     from lxml import etree
 
+    text = tree.read_text(path).lstrip("\ufeff")
+    parser = etree.XMLParser(encoding="utf-8", resolve_entities=False, remove_comments=True, remove_pis=True)
     try:
-        text = decode(tree.read(path)).lstrip("\ufeff")
-        parser = etree.XMLParser(encoding="utf-8", resolve_entities=False, remove_comments=True, remove_pis=True)
         root = etree.fromstring(text.encode(), parser)
-    except OSError as error:
-        raise IncguardError(f"{path}: cannot be read: {cause_of(error)}") from None
     except etree.XMLSyntaxError as error:
         raise IncguardError(f"{path}:{error.lineno}: it is not well-formed XML: {error.msg}") from None
     if root.tag != "package":

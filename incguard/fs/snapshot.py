@@ -291,6 +291,13 @@ class Tree:
         """Raises OSError."""
         return self.snapshot.read(self.full_path(path))
 
+    def read_text(self, path: str) -> str:
+        """For a build file or a manifest. Raises IncguardError."""
+        try:
+            return decode(self.read(path))
+        except OSError as error:
+            raise IncguardError(f"{path}: cannot be read: {cause_of(error)}") from None
+
     def ignored(self, paths: Iterable[str]) -> set[str]:
         if not self.uses_git:
             return set()

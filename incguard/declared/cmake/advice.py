@@ -13,7 +13,7 @@ from incguard.declared.targets import Fault, Gap, Key, Place, cycles_among
 from incguard.fs.paths import relative_path
 from incguard.fs.snapshot import path_below
 from incguard.graph import walks
-from incguard.readers.cmake.reply import Call
+from incguard.readers.cmake.reply import Call, Reply
 
 _MAY_BE_IN_A_CYCLE = ("STATIC_LIBRARY", INTERFACE_LIBRARY)
 
@@ -34,7 +34,8 @@ class CMakeAdvisor:
         folders: Mapping[Key, Folder],
         written: Written,
         root: str,
-        has_local_interface: bool,
+        reply: Reply,
+        is_stale: bool,
     ) -> None:
         self._configurations = links
         self._links = {key: each for of_one in reversed(list(links.values())) for key, each in of_one.items()}
@@ -44,12 +45,12 @@ class CMakeAdvisor:
         # export() writes out even what is for the build alone.
         self._wrapper: str | None = "BUILD_INTERFACE"
         if written.named("export"):
-            self._wrapper = "BUILD_LOCAL_INTERFACE" if has_local_interface else None
+            self._wrapper = "BUILD_LOCAL_INTERFACE" if reply.has_local_interface else None
         self._edges: dict[Key, set[Key]] = defaultdict(set)
         for of_one in links.values():
             for key, each in of_one.items():
                 self._edges[key] |= each.compile | each.interface | each.possible | each.ordered_after
-        self.why_unknown = "CMake's --graphviz output does not show whether {} links {}. CMake 4.2 or later does."
+        self._why_unknown = _why_a_link_is_unknown(reply, is_stale)
 
     def advise(self, gaps: Collection[Gap]) -> dict[Gap, str]:
         owners = {gap: min(gap.owners, key=self._cost_of_linking) for gap in gaps}
@@ -73,7 +74,7 @@ class CMakeAdvisor:
                 f"{user} cannot find {gap.header}, which is under an #if and may be a header of {used}. If it is, link "
                 "that. If not, add an exception."
             )
-        return self.why_unknown.format(user, used)
+        return self._why_unknown.format(user, used)
 
     def place_to_link(self, user: Key, used: Key) -> Place | None:
         """That of the link, or else of another, or else of the target. Old policies refuse one in another folder."""
@@ -207,6 +208,15 @@ class CMakeAdvisor:
         inside = path_below(folder, self._root)
         text = folder.replace(os.sep, "/") if inside is None else f"${{CMAKE_SOURCE_DIR}}/{inside}".rstrip("/")
         return f'"{text}"' if " " in text else text
+
+
+def _why_a_link_is_unknown(reply: Reply, is_stale: bool) -> str:
+    """With places for the two targets' names."""
+    if is_stale:
+        return "the CMake files may link {} with {}, and the stale build does not. Configure it again."
+    if reply.has_links:
+        return "a generator expression decides for each consumer whether {} gets {}. Link it directly."
+    return "CMake's --graphviz output does not show whether {} links {}. CMake 4.2 or later does."
 
 
 def name_of_folder(folder: Folder, links: Mapping[Key, Links], root: str) -> str:

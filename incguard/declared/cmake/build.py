@@ -83,11 +83,7 @@ def read_build(
 
     reader = _Reader(view, tree, reply, written, _configured_owners(view, configured), moved)
     configurations = [reader.configuration(name, built[name], links[name]) for name in built]
-    advisor = CMakeAdvisor(links, reader.folders, written, tree.root, reply.has_local_interface)
-    if stale:
-        advisor.why_unknown = "the CMake files may link {} with {}, and the stale build does not. Configure it again."
-    elif graph is None:
-        advisor.why_unknown = "a generator expression decides for each consumer whether {} gets {}. Link it directly."
+    advisor = CMakeAdvisor(links, reader.folders, written, tree.root, reply, is_stale=bool(stale))
     headers = _ownerless_headers(view, reader.owners, reply, tree)
     all_links = {key: each for of_one in links.values() for key, each in of_one.items()}
     guess = guess_owners(view, headers, reader.owners, all_links, reader.search_folders, written) if headers else {}
@@ -160,7 +156,8 @@ class _Reader:
         for path, keys in owners.items():
             for key in keys:
                 files[key].add(path)
-        internal = internal_headers(listed, consumers, owners)
+        heirs = {inside: mask for folder, mask in unfound.heirs.items() for inside in self._inside([folder])}
+        internal = internal_headers(listed, consumers, heirs, owners)
         faked = faked_headers(self._view, listed, consumers)
 
         named = self._named(unfound, built, links, owners)
@@ -210,18 +207,24 @@ class _Reader:
         return {folder: sorted(keys & libraries) for folder, keys in passed.items() if keys & libraries}
 
     def _macros(self, built: Mapping[Key, ReplyTarget], unfound: Unfound, consumers: Consumers) -> dict[Key, Macros]:
-        # A build may have a macro for each of thousands of targets, and few that an include depends on.
-        tested = macros_tested(self._view)
-        everywhere = [target.macros for targets in self._reply.configurations.values() for target in targets.values()]
-        switches = switches_among(self._written.macros.union(*everywhere))
         is_apart = path_below(self._reply.source, self._reply.build) is None
-        users = unfound.headers_in(self._reply.build) if tested and is_apart else {}
+        users = unfound.headers_in(self._reply.build) if self._tested and is_apart else {}
         of_header = {header: macros_in(self._tree.snapshot.read_text(header)) for header in users}
         macros = {}
         for key, target in built.items():
             headers = [of_header[header] for header, mask in users.items() if mask & consumers.bits.get(key, 0)]
-            macros[key] = target_macros(target.macros, switches, headers, tested)
+            macros[key] = target_macros(target.macros, self._switches, headers, self._tested)
         return macros
+
+    @cached_property
+    def _tested(self) -> set[str]:
+        """A build may have a macro for each of thousands of targets, and few that an include depends on."""
+        return macros_tested(self._view)
+
+    @cached_property
+    def _switches(self) -> set[str]:
+        everywhere = [target.macros for targets in self._reply.configurations.values() for target in targets.values()]
+        return switches_among(self._written.macros.union(*everywhere))
 
     def _listed(self, target: ReplyTarget, built: Mapping[Key, ReplyTarget]) -> Listed:
         donors = self._written.donors.get(target.name, set()) & built.keys()
@@ -241,7 +244,6 @@ class _Reader:
             search=target.search,
             is_program=target.type in CANNOT_BE_LINKED,
             own_folders=self._inside(folder for folder, by_link in target.search.items() if not by_link),
-            linked_folders=self._inside(folder for folder, by_link in target.search.items() if by_link),
         )
 
     def _templates_of(self, target: ReplyTarget) -> set[str]:

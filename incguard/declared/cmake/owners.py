@@ -35,9 +35,7 @@ class Listed(NamedTuple):
     public: AbstractSet[str] = frozenset()
     search: Mapping[str, bool] = MappingProxyType({})  # full paths, and whether a link brought each
     is_program: bool = False
-    # Those of its search folders that are in the project.
-    own_folders: AbstractSet[str] = frozenset()
-    linked_folders: AbstractSet[str] = frozenset()
+    own_folders: AbstractSet[str] = frozenset()  # the search folders in the project that no link brought
 
 
 class Consumers:
@@ -113,7 +111,7 @@ def find_owners(
                 owners[header] |= owners[source]
             elif not is_listed:
                 # A tool often has the name of the library whose header it includes.
-                is_tool = owners[source] <= programs and _MAIN.search(tree.snapshot.read_text(tree.full_path(source)))
+                is_tool = owners[source] <= programs and _MAIN.search(tree.read_text(source))
                 owners[header] |= set() if is_tool else owners[source]
     return {path: tuple(sorted(keys)) for path, keys in owners.items() if keys}
 
@@ -141,12 +139,13 @@ def shared_with_header_libraries(
     return shared
 
 
-def internal_headers(listed: Mapping[Key, Listed], consumers: Consumers, owners: Mapping[str, Owners]) -> set[str]:
-    """Those of a library that passes on some folder, and none that has them. Its tests may reach in all the same."""
-    heirs: dict[str, int] = defaultdict(int)
-    for key, each in listed.items():
-        for folder in each.linked_folders:
-            heirs[folder] |= consumers.bits.get(key, 0)
+def internal_headers(
+    listed: Mapping[Key, Listed], consumers: Consumers, heirs: Mapping[str, int], owners: Mapping[str, Owners]
+) -> set[str]:
+    """Those of a library that passes on some folder, and none that has them. Its tests may reach in all the same.
+
+    `heirs` has, for each search folder in the project, the targets that get it by a link.
+    """
     passed_on = {
         key: tuple(folder for folder in each.own_folders if not consumers.of[key] & ~heirs[folder])
         for key, each in listed.items()

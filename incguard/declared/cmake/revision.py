@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from incguard.declared.cmake.links import INTERFACE_LIBRARY, Links
+from incguard.declared.cmake.links import INTERFACE_LIBRARY, Links, among
 from incguard.declared.cmake.written import ORDER, Written
 from incguard.declared.targets import Key
 from incguard.graph.endings import is_source, is_unit
@@ -16,9 +16,8 @@ def restore_removed_links(links: Iterable[dict[Key, Links]], then: Written, toda
     for of_one in links:
         for name in then.libraries.keys() - today.libraries.keys() - of_one.keys():
             of_one[name] = Links(name, INTERFACE_LIBRARY, is_imported=False)
-        for link in removed:
-            if link.user in of_one and link.used in of_one:
-                of_one[link.user].add(link.used, link.keyword)
+        for link in among(of_one, removed):
+            of_one[link.user].add(link.used, link.keyword)
 
 
 def files_gained(then: Written, today: Written) -> set[tuple[Key, str]]:

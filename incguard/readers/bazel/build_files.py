@@ -12,9 +12,8 @@ from typing import Any
 
 from incguard.errors import IncguardError
 from incguard.fs.child import run_script
-from incguard.fs.files import cause_of
 from incguard.fs.snapshot import Tree
-from incguard.fs.text import decode, to_nfc
+from incguard.fs.text import to_nfc
 from incguard.graph.endings import is_source
 from incguard.graph.names import ancestors, folder_of, is_absolute, name_of, normalize_path
 from incguard.readers.bazel.rules import UNKNOWN, Label, Origin, Rule, Unread, Workspaces
@@ -111,10 +110,7 @@ def enclosing_workspace(tree: Tree) -> str | None:
 
 def _text(tree: Tree, path: str) -> str:
     """The library takes no tab even where Bazel does."""
-    try:
-        return to_nfc(re.sub(r"\r\n?", "\n", decode(tree.read(path)))).replace("\t", " ")
-    except OSError as error:
-        raise IncguardError(f"{path}: cannot be read: {cause_of(error)}") from None
+    return to_nfc(re.sub(r"\r\n?", "\n", tree.read_text(path))).replace("\t", " ")
 
 
 def _packages(tree: Tree, by_folder: Mapping[str, str], workspaces: set[str]) -> dict[str, dict[str, Any]]:

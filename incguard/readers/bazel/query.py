@@ -38,7 +38,8 @@ def read_query(snapshot: Snapshot, path: str, tree: Tree) -> Workspaces:
     by_folder = build_files(tree)
     names = workspace_names(tree)
     known = list(filter(None, entries))
-    labels = [Workspaces((), names, ()).label(entry.name, Label("", "", "")) for entry in known]
+    without_rules = Workspaces((), names, ())
+    labels = [without_rules.label(entry.name, Label("", "", "")) for entry in known]
     rules = list(_rules(known, labels, by_folder))
     if not rules:
         raise IncguardError(f"{name}: it has no rule of this project. {remedy}")

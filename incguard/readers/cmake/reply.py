@@ -255,10 +255,14 @@ def _command_of(backtraces: Any, number: int | None) -> str | None:
     return str(backtraces["commands"][backtraces["nodes"][number]["command"]]).lower()
 
 
+def _flags(group: Any) -> str:
+    return " ".join(each["fragment"] for each in group.get("compileCommandFragments", ()))
+
+
 def _macros(groups: Any) -> dict[str, str | None]:
     of_groups = []
     for group in groups:
-        fragments = " ".join(each["fragment"] for each in group.get("compileCommandFragments", ()))
+        fragments = _flags(group)
         in_flags = re.findall(r"(?<!\S)[-/]D(\w+(?:=\S*)?)(?!\S)", fragments)
         defines = [*in_flags, *(each["define"] for each in group.get("defines", ()))]
         of_groups.append(parse_macros(defines, re.findall(r"(?<!\S)[-/]U(\w+)(?!\S)", fragments)))
@@ -268,7 +272,7 @@ def _macros(groups: Any) -> dict[str, str | None]:
 
 def _arguments(group: Any) -> list[str]:
     """The reply does not name the compiler. Only MSVC's flags start with a slash and a capital."""
-    fragments = " ".join(each["fragment"] for each in group.get("compileCommandFragments", ()))
+    fragments = _flags(group)
     is_msvc = re.search(_MSVC_FLAG, fragments) is not None
     arguments = ["cl" if is_msvc else "cc" if group["language"] == "C" else "c++"]
     arguments += [f"-D{each['define']}" for each in group.get("defines", ())]
