@@ -45,6 +45,12 @@ def add_inputs(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_compiler(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--compiler", metavar="PROGRAM|none", help="whose system headers to count (default: $CXX, or else c++)"
+    )
+
+
 def add_shared_options(parser: argparse.ArgumentParser, formats: Sequence[str], idle: Sequence[str] = ()) -> None:
     """The first of `formats` is the default.
 

@@ -29,6 +29,7 @@ COMMANDS = {
     "stats": _Command("[OPTIONS] [INPUT...]", "show the deepest, heaviest and costliest includes"),
     "why": _Command("[OPTIONS] FROM TO [INPUT...]", "show why one file pulls in another, and what to cut"),
     "diff": _Command("[OPTIONS] OLD NEW", "compare two inputs or two git revisions"),
+    "affected": _Command("[OPTIONS] [INPUT...]", "list the units that a change rebuilds"),
     "init": _Command("[OPTIONS]", "write a first incguard.toml for this project"),
     "rules": _Command("[--schema] [TYPE|PACK]", "list the rule types and packs, or explain one"),
     "server": _Command("[OPTIONS]", "run the language server, for an editor"),

@@ -16,7 +16,7 @@ EXAMPLES = {
 }
 _SHELLS = ("bash", "zsh", "tcsh")
 # By the name that an argument has in --help.
-_TAKES_A_PATH = ("INPUT", "FILE", "FILE|PACK", "REV|INPUT", "FROM", "TO", "OLD", "NEW", "PATTERN")
+_TAKES_A_PATH = ("INPUT", "FILE", "FILE|PACK", "PROGRAM|none", "REV|INPUT", "FROM", "TO", "OLD", "NEW", "PATTERN")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -3,49 +3,88 @@
 from __future__ import annotations
 
 import argparse
+import re
 
-from incguard.cli.arguments import add_shared_options, session_of
-from incguard.cli.console import emit, report_failures, shows_unicode, wants_color
+from incguard.cli.arguments import add_compiler, add_shared_options, session_of
+from incguard.cli.console import emit, print_note, report_failures, shows_unicode, wants_color
+from incguard.cost.compiler import Compiler
+from incguard.cost.costs import measure
 from incguard.errors import IncguardError
 from incguard.explain.changes import compare
+from incguard.explain.growth import measure_growth
 from incguard.fs.paths import expand_to_one
 from incguard.graph.model import IncludeGraph
 from incguard.graph.view import merged_view
+from incguard.readers.inputs import Kind
 from incguard.reports.changes import render_json, render_markdown, render_text
 from incguard.reports.context import ReportContext, text_without_commands
+from incguard.reports.growth import verdict_line
 from incguard.session.history import Revision, read_input
 from incguard.session.project import Project, only_graph
 
 EXAMPLES = {
     "incguard diff HEAD .": "show what your uncommitted changes do to the graph",
     "incguard diff main HEAD --format markdown": "describe a branch, for a pull request",
+    "incguard diff HEAD . --max-growth 5": "fail if the units would read over 5% more bytes",
 }
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("old", type=expand_to_one, metavar="OLD", help="an input, or a git revision")
     parser.add_argument("new", type=expand_to_one, metavar="NEW", help="the same; . is the work tree")
+    parser.add_argument(
+        "--max-growth", type=_percentage, metavar="PERCENT", help="exit 1 if the compile size grows by more"
+    )
+    add_compiler(parser)
     add_shared_options(parser, ["text", "json", "markdown"], idle=["--baseline"])
 
 
+def _percentage(text: str) -> float:
+    if not re.fullmatch(r"(\d+\.?\d*|\.\d+) ?%?", text.strip(), re.ASCII):
+        raise argparse.ArgumentTypeError(f"'{text}' is not a percentage, such as 5 or 0.5")
+    return float(text.strip().rstrip("%"))
+
+
 def run(options: argparse.Namespace) -> int:
-    project = session_of(options).project
+    project = _with_build(session_of(options).project, options.old, options.new)
     old = _read_graph(project, options.old)
     new = _read_graph(project, options.new)
     old_view = merged_view(old, old.own_variant(options.variant))
     new_view = merged_view(new, new.own_variant(options.variant))
     changes = compare(old_view, new_view)
+    growth = None
+    if old.linking and new.linking:
+        compiler = Compiler(options.compiler)
+        growth = measure_growth(
+            measure(old_view, compiler), measure(new_view, compiler), new.own_variant(options.variant)
+        )
+    elif options.max_growth is not None:
+        raise IncguardError("--max-growth needs the sources on both sides, as in `incguard diff main .`")
 
     if options.format == "json":
-        text = render_json(changes)
+        text = render_json(changes, growth)
     elif options.format == "markdown":
-        text = render_markdown(changes)
+        text = render_markdown(changes, growth, options.max_growth)
     else:
         color = wants_color(options.color, options.output)
         context = ReportContext(color, shows_unicode(options.output))
-        text = text_without_commands(render_text(changes, context))
+        text = text_without_commands(render_text(changes, growth, options.max_growth, context))
     emit(text, options.output)
-    return report_failures([*old.completeness.failures, *new.completeness.failures])
+
+    has_grown = growth is not None and options.max_growth is not None and growth.exceeds(options.max_growth)
+    if growth and has_grown and (options.format == "json" or options.output not in (None, "-")):
+        print_note(verdict_line(growth, options.max_growth))
+    return report_failures([*old.completeness.failures, *new.completeness.failures]) or int(has_grown)
+
+
+def _with_build(project: Project, *names: str) -> Project:
+    """A revision that is compared with a compile database is read with it, or the two would differ for that alone."""
+    inputs = [name for name in names if name != "-" and project.snapshot.exists(name)]
+    if len(inputs) != 1 or project.snapshot.real_path(inputs[0]) == project.root:
+        return project
+    with_input = project.for_request(project.request._replace(inputs=inputs))
+    is_build = all(each.kind in (Kind.DATABASE, Kind.CMAKE_BUILD) for each in with_input.inputs.inputs)
+    return with_input if is_build else project
 
 
 def _read_graph(project: Project, name: str) -> IncludeGraph:

@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping
 from collections.abc import Set as AbstractSet
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
+from typing import TYPE_CHECKING
 
 from incguard.checks import rule_type
 from incguard.checks.contract import PREPARED
@@ -13,15 +14,25 @@ from incguard.engine.check_run import prepared
 from incguard.fs.snapshot import Snapshot
 from incguard.fs.text import decode_source
 from incguard.graph.model import IncludeGraph
+from incguard.graph.view import merged_view
+from incguard.names.use import FEW_FILES
 from incguard.policy.selection import Matcher
 from incguard.policy.selectors import parse_selector
 from incguard.reports.context import ReportContext
 from incguard.session.project import Project
 
+if TYPE_CHECKING:
+    from incguard.cost.costs import Costs
+    from incguard.session.uses import Uses
+
 _FILES_KEPT_OPEN = 256
 
 
-def report_context_for(project: Project, graph: IncludeGraph, color: bool, unicode: bool) -> ReportContext:
+def report_context_for(
+    project: Project, graph: IncludeGraph, color: bool, unicode: bool, compiler: str | None = "none"
+) -> ReportContext:
+    """`compiler` is the value of --compiler."""
+    uses = cache(partial(_uses, project, graph))
     snapshot = project.snapshot
     files = _SourceFiles(project, graph)
     working_folder = snapshot.real_path(os.getcwd())
@@ -36,7 +47,28 @@ def report_context_for(project: Project, graph: IncludeGraph, color: bool, unico
         document_in_repository=lambda document: snapshot.relative(document, repository) or document,
         groups=partial(group_files, project),
         targets=partial(target_files, project),
+        use_of=lambda step: uses().brief(step),
+        costs=partial(costs_of, project, compiler),
     )
+
+
+# Most checks find no error and write no page, and are spared the imports of these two.
+
+
+def _uses(project: Project, graph: IncludeGraph) -> Uses:
+    from incguard.session.uses import Uses
+
+    return Uses(project, graph, FEW_FILES)
+
+
+def costs_of(project: Project, compiler: str | None, graph: IncludeGraph) -> Costs | None:
+    """None unless the graph was read from the sources."""
+    from incguard.cost.compiler import Compiler
+    from incguard.cost.costs import measure
+
+    if graph.linking is None:
+        return None
+    return measure(merged_view(graph, graph.own_variant(project.request.variant)), Compiler(compiler))
 
 
 def group_files(project: Project, graph: IncludeGraph) -> dict[str, AbstractSet[int]]:

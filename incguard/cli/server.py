@@ -7,7 +7,8 @@ import os
 import sys
 from importlib.util import find_spec
 
-from incguard.cli.arguments import add_shared_options, request_of
+from incguard.cli.arguments import add_compiler, add_shared_options, request_of
+from incguard.cost.compiler import Compiler
 from incguard.errors import IncguardError
 from incguard.fs.files import take_standard_streams
 from incguard.policy.config import pack_names
@@ -21,6 +22,7 @@ EXAMPLES = {
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     # Some clients pass it to every server.
     parser.add_argument("--stdio", action="store_true", help=argparse.SUPPRESS)
+    add_compiler(parser)
     add_shared_options(parser, ["text"], idle=["--format", "--output", "--color"])
 
 
@@ -35,7 +37,7 @@ def run(options: argparse.Namespace) -> int:
     request = request_of(options)._replace(outputs=())
     if request.config and request.config not in pack_names():
         request = request._replace(config=os.path.abspath(request.config))
-    server = Server(request, CheckOptions(baseline=options.baseline))
+    server = Server(request, CheckOptions(baseline=options.baseline), Compiler(options.compiler))
     try:
         server.connection.start_io(*take_standard_streams())
     finally:

@@ -8,9 +8,11 @@ from incguard.cli.arguments import add_inputs, add_shared_options, newest_graph,
 from incguard.cli.console import emit, report_failures, shows_unicode, wants_color
 from incguard.cli.report_context import report_context_for
 from incguard.explain.why import explain_why, select_named
+from incguard.names.use import MANY_FILES
 from incguard.policy.selection import Matcher
 from incguard.reports.context import text_without_commands
 from incguard.reports.why import render_json, render_text
+from incguard.session.uses import Uses
 
 EXAMPLES = {
     "incguard why src/gpu/ src/cpu/": "show how one folder comes to include another",
@@ -32,13 +34,14 @@ def run(options: argparse.Namespace) -> int:
     origin = select_named(options.origin, matcher, project.config)
     goal = select_named(options.goal, matcher, project.config)
     why = explain_why(graph, origin, goal, graph.own_variant(options.variant))
+    uses = Uses(project, graph, MANY_FILES)
 
     if options.format == "json":
-        text = render_json(why, graph)
+        text = render_json(why, graph, uses.of)
     else:
         color = wants_color(options.color, options.output)
         context = report_context_for(project, graph, color, shows_unicode(options.output))
-        text = text_without_commands(render_text(why, graph, context))
+        text = text_without_commands(render_text(why, graph, context._replace(use_of=uses.brief)))
     emit(text, options.output)
 
     if graph.completeness.failures:

@@ -5,17 +5,12 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from incguard.explain.ranking import LINES, Bytes, CostlyInclude, Ranking
 from incguard.graph.cycles import Cycle, files_in_cycles, find_cycles
 from incguard.graph.depth import DeepestChains
 from incguard.graph.endings import is_unit
 from incguard.graph.model import AMBIGUOUS, MISSING, WRONG_CASE
-from incguard.graph.names import unnumbered
-from incguard.graph.savings import Savings
 from incguard.graph.view import View
-
-# What a file's weight is measured in.
-LINES = "lines"
-FILES = "files"  # where the input has no line counts
 
 
 class DeepFile(NamedTuple):
@@ -28,19 +23,12 @@ class HeavyFile(NamedTuple):
     path: str
     files: int  # that it pulls in
     lines: int | None  # with those of all that it pulls in
+    bytes: int | None  # the same, and with the headers outside the project
 
 
 class RebuildCause(NamedTuple):
     path: str
     units: int  # that pull it in
-
-
-class CostlyInclude(NamedTuple):
-    source: str
-    target: str
-    line: int | None
-    saved: int  # the weight that its removal would save, over all units
-    units: int  # that would be lighter
 
 
 class Unresolved(NamedTuple):
@@ -66,16 +54,17 @@ class Stats(NamedTuple):
     heaviest: list[HeavyFile]
     rebuilds: list[RebuildCause]
     savings: list[CostlyInclude]
+    free_wins: list[CostlyInclude]
+    bytes: Bytes
     cycles: list[Cycle]
     unresolved: Unresolved
 
 
-def gather_stats(view: View, count: int) -> Stats:
+def gather_stats(ranking: Ranking, count: int) -> Stats:
     """`count` is the length of each list."""
+    view = ranking.view
     files = sorted(view.files, key=view.paths.__getitem__)
-    units = _units(view, files)
-    weighed_in, weights = _weights(view)
-    savings = Savings(view, units, weights)
+    units = ranking.units
     cycles = _cycles_by_size(view)
     to_modules = view.includes_of(view.graph.externals.union(units), files)
     imports = [include for include in to_modules if include.form == "module"]
@@ -86,30 +75,16 @@ def gather_stats(view: View, count: int) -> Stats:
         import_count=len(imports),
         cycle_count=len(cycles),
         incomplete_file_count=len(view.graph.gaps),
-        weighed_in=weighed_in,
+        weighed_in=ranking.weighed_in,
         deepest=_deepest(view, files, count),
-        heaviest=_heaviest(view, files, weighed_in, count),
-        rebuilds=_rebuild_causes(view, set(units) - {each.target for each in imports}, savings.unit_counts, count),
-        savings=_costliest_includes(view, savings, count),
+        heaviest=_heaviest(ranking, files, count),
+        rebuilds=_rebuild_causes(view, set(units) - {each.target for each in imports}, ranking.unit_counts, count),
+        savings=ranking.costliest(count),
+        free_wins=ranking.free_wins(count),
+        bytes=ranking.bytes,
         cycles=cycles[:count],
         unresolved=_unresolved(view, files),
     )
-
-
-def _units(view: View, files: Sequence[int]) -> list[int]:
-    units = [file for file in files if is_unit(unnumbered(view.paths[file]))]
-    if units:
-        return units
-    # In a header-only library, the headers that nothing includes stand for the users' sources.
-    return [file for file in files if not view.includers[file]]
-
-
-def _weights(view: View) -> tuple[str, list[int]]:
-    """The unit of weight, and each file's weight."""
-    line_counts = [view.graph.line_count(file) or 0 for file in range(len(view.paths))]
-    if any(line_counts):
-        return LINES, line_counts
-    return FILES, [1] * len(view.paths)
 
 
 def _largest(files: Sequence[int], value_of: Callable[[int], int], count: int) -> list[int]:
@@ -127,13 +102,25 @@ def _deepest(view: View, files: Sequence[int], count: int) -> list[DeepFile]:
     return deepest
 
 
-def _heaviest(view: View, files: Sequence[int], weighed_in: str, count: int) -> list[HeavyFile]:
-    if weighed_in == FILES:
-        heaviest = _largest(files, view.pulled_in_count, count)
-        return [HeavyFile(view.paths[file], view.pulled_in_count(file), lines=None) for file in heaviest]
-    lines = view.closure_lines
-    heaviest = _largest(files, lines.__getitem__, count)
-    return [HeavyFile(view.paths[file], view.pulled_in_count(file), lines[file]) for file in heaviest]
+def _heaviest(ranking: Ranking, files: Sequence[int], count: int) -> list[HeavyFile]:
+    view, costs = ranking.view, ranking.costs
+
+    def lines_of(file: int) -> int | None:
+        return view.closure_lines[file] if ranking.weighed_in == LINES else None
+
+    def bytes_of(file: int) -> int | None:
+        return costs.by_path[view.paths[file]].bytes if costs else None
+
+    def weight_of(file: int) -> int:
+        return next(each for each in (bytes_of(file), lines_of(file), view.pulled_in_count(file)) if each is not None)
+
+    if costs:
+        # A source that has no compile command costs nothing.
+        files = [file for file in files if costs.by_path[view.paths[file]].units or not is_unit(view.paths[file])]
+    heaviest = _largest(files, weight_of, count)
+    return [
+        HeavyFile(view.paths[file], view.pulled_in_count(file), lines_of(file), bytes_of(file)) for file in heaviest
+    ]
 
 
 def _rebuild_causes(view: View, ends: set[int], unit_counts: Sequence[int], count: int) -> list[RebuildCause]:
@@ -141,15 +128,6 @@ def _rebuild_causes(view: View, ends: set[int], unit_counts: Sequence[int], coun
     headers = sorted(view.files - ends, key=view.paths.__getitem__)
     most_included = _largest(headers, unit_counts.__getitem__, count)
     return [RebuildCause(view.paths[file], unit_counts[file]) for file in most_included]
-
-
-def _costliest_includes(view: View, savings: Savings, count: int) -> list[CostlyInclude]:
-    costliest = []
-    for saving in savings.best(count):
-        source = view.paths[saving.include.source]
-        target = view.paths[saving.include.target]
-        costliest.append(CostlyInclude(source, target, saving.include.line, saving.weight, saving.units))
-    return costliest
 
 
 def _cycles_by_size(view: View) -> list[Cycle]:

@@ -10,7 +10,8 @@ from subprocess import Popen
 from typing import NamedTuple
 
 from incguard.errors import IncguardError
-from incguard.fs.files import cause_of, not_found, read_regular_file
+from incguard.fs.child import find_program
+from incguard.fs.files import cause_of, read_regular_file
 from incguard.fs.text import decode_name, to_nfc
 
 # A hook inherits these. They would send git to the hook's repository, or change how it reads a pathspec.
@@ -101,14 +102,8 @@ def run(folder: str, *arguments: str, stdin: bytes = b"", may_find_nothing: bool
 
 
 def _git_program() -> str:
-    """Raises FileNotFoundError. Given a bare name, Windows would first run a git.exe in the working folder."""
-    if os.name != "nt":
-        return "git"
-    for entry in os.get_exec_path():
-        program = os.path.join(entry.strip('"'), "git.exe")
-        if os.path.isabs(program) and os.path.isfile(program):
-            return program
-    raise not_found()
+    """Raises FileNotFoundError."""
+    return find_program("git") if os.name == "nt" else "git"
 
 
 def _failure(folder: str, status: int, errors: str) -> GitError:

@@ -49,6 +49,11 @@ _NEVER_PREPROCESSED = frozenset(
 _WITHOUT_MACROS = frozenset(f".{ending}" for group in (_PROSE, _DATA, _BINARIES) for ending in group.split())
 _RUN_BY_BUILDS = frozenset(f".{ending}" for group in (_SCRIPTS, _BUILD_FILES) for ending in group.split())
 _BUILD_FILE_NAMES = ("cmakelists.txt", "meson.build", "makefile", "gnumakefile", "kbuild", "scons", "wscript", "jam")
+_SETS_FLAGS = re.compile(
+    r"CMakeLists\.txt|CMake(User)?Presets\.json|meson\.(build|options)|meson_options\.txt|(GNUm|[mM])akefile([._].*)?"
+    r"|Kbuild|Kconfig|SCons.*|wscript|Jam.*|BUILD|WORKSPACE|\.bazelrc|configure(\.ac)?|compile_commands\.json"
+    r"|.*\.(bazel|bzl|cmake|gni?|gypi?|mak|mk|ninja|pr[io]|props|targets|vcx?proj|pbxproj|xcconfig)"
+)
 _OTHER_NAME = re.compile(
     r"\..*|(readme|makefile|kconfig|kbuild)([._-].*)?|(license|changelog|changes|news|install|todo|configure)([._-]?\d.*)?"
 )
@@ -65,6 +70,11 @@ def is_header(path: str) -> bool:
 
 def is_unit(path: str) -> bool:
     return ending_of(path) in _UNITS
+
+
+def is_c(path: str) -> bool:
+    """Whether a compiler takes it for C, or for assembly, and not for C++."""
+    return not may_use_modules(path) and is_unit(path)
 
 
 def is_module_interface(path: str) -> bool:
@@ -100,6 +110,11 @@ def header_made_from(path: str) -> str | None:
 def may_run_in_build(path: str) -> bool:
     name = path.rpartition("/")[2]
     return ending_of(path) in _RUN_BY_BUILDS or name == "BUILD" or name.lower().startswith(_BUILD_FILE_NAMES)
+
+
+def sets_flags(path: str) -> bool:
+    """Whether it is a file of a build system, and so may change how any unit is compiled."""
+    return _SETS_FLAGS.fullmatch(path.rpartition("/")[2]) is not None and not header_made_from(path)
 
 
 def may_name_macros(path: str) -> bool:

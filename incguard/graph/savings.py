@@ -4,15 +4,19 @@ from __future__ import annotations
 
 import heapq
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
 from incguard.graph.bitsets import bits_of, fold_masks, mask_of
+from incguard.graph.components import Edge
 from incguard.graph.merging import renumbered_facts
 from incguard.graph.model import REACHED, Completeness, Include, IncludeGraph
 from incguard.graph.view import View
+
+# The edges of one include. It has several where its file has a copy for each build, and no unit reaches two of those.
+Removal = Sequence[Edge]
 
 
 class Saving(NamedTuple):
@@ -41,8 +45,7 @@ class _Candidate(NamedTuple):
     tie_breaker: int
     source_path: str
     target_path: str
-    source: int
-    target: int
+    edges: Removal
     stage: int = _BOUND
     units: int = 0
 
@@ -59,19 +62,20 @@ class Savings:
         self._reaching_units = ReachingUnits(view, units)
         self.unit_counts = self._reaching_units.counts
 
-    def best(self, count: int) -> list[Saving]:
-        """Exact, by branch and bound: an include is worked out only while its upper bound could still place."""
-        queue = self._candidates()
-        best: list[Saving] = []
-        while queue and len(best) < count:
-            saving = self._advance(queue)
-            if saving:
-                best.append(saving)
-        return best
+    def ranked(self, removals: Iterable[Removal] | None = None) -> Iterator[Saving]:
+        """Exact, by branch and bound: an include is worked out only when its upper bound is the highest left."""
+        queue = self._candidates(removals)
+        while queue:
+            if saving := self._advance(queue):
+                yield saving
+
+    def of(self, removal: Removal) -> tuple[int, int]:
+        """The weight that it saves, and the number of units that it makes lighter."""
+        return self._exact_weight(removal), self._count_losing_target(removal)
 
     def best_within(self, max_trials: int) -> Choice:
         """The best include or, once the trials are used up, the best of those that look most promising."""
-        queue = self._candidates()
+        queue = self._candidates(None)
         trials = 0
         while queue:
             saving = self._advance(queue)
@@ -87,18 +91,16 @@ class Savings:
         view = self._view
         return view.structure.closure_sizes(self._weights)
 
-    def _candidates(self) -> list[_Candidate]:
-        """As a heap."""
+    def _candidates(self, removals: Iterable[Removal] | None) -> list[_Candidate]:
+        """As a heap. Each edge is one, unless `removals` are given."""
         paths = self._view.paths
+        if removals is None:
+            removals = [(edge,) for edge in single_edges(self._view.targets)]
         queue = []
-        for source, targets in enumerate(self._view.targets):
-            for target, times in Counter(targets).items():
-                # Where a file includes another twice, removing one of the two saves nothing.
-                if times > 1:
-                    continue
-                bound = self._upper_bound(self.unit_counts[source], target)
-                if bound:
-                    queue.append(_Candidate(-bound, 0, paths[source], paths[target], source, target))
+        for edges in removals:
+            if bound := sum(self._upper_bound(self.unit_counts[source], target) for source, target in edges):
+                source, target = edges[0]
+                queue.append(_Candidate(-bound, 0, paths[source], paths[target], edges))
         heapq.heapify(queue)
         return queue
 
@@ -110,7 +112,7 @@ class Savings:
             if refined.negated_weight:
                 heapq.heappush(queue, refined)
             return None
-        include = self._view.include_between(candidate.source, candidate.target)
+        include = self._view.include_between(*candidate.edges[0])
         if include.evidence == REACHED:
             return None
         return Saving(include, -candidate.negated_weight, candidate.units)
@@ -118,19 +120,24 @@ class Savings:
     def _refine(self, candidate: _Candidate) -> _Candidate:
         if candidate.stage == _BOUND:
             stage = _TIGHTER_BOUND
-            units = self._reaching_units.count_losing_target(candidate.source, candidate.target)
-            weight = self._upper_bound(units, candidate.target)
+            units = self._count_losing_target(candidate.edges)
+            weight = max(self._upper_bound(units, target) for _, target in candidate.edges)
         else:
             stage = _EXACT
             units = candidate.units
-            losses = self._reaching_units.losses_without(candidate.source, candidate.target)
-            weight = self._weight_of(losses)
+            weight = self._exact_weight(candidate.edges)
         # Among equals the least known goes first, so that ties are settled by name in the end. With caps, many
         # includes save exactly their sum and any of them will do, so the best known goes first.
         tie_breaker = stage
         if self._caps:
             tie_breaker = -stage
         return candidate._replace(negated_weight=-weight, tie_breaker=tie_breaker, stage=stage, units=units)
+
+    def _count_losing_target(self, removal: Removal) -> int:
+        return sum(self._reaching_units.count_losing_target(*edge) for edge in removal)
+
+    def _exact_weight(self, removal: Removal) -> int:
+        return sum(self._weight_of(self._reaching_units.losses_without(*edge)) for edge in removal)
 
     def _upper_bound(self, unit_count: int, target: int) -> int:
         weight = unit_count * self._closure_weights[target]
@@ -153,6 +160,14 @@ class Savings:
             for unit in bits_of(units):
                 saved_by_unit[unit] += weight
         return sum(map(min, saved_by_unit, self._caps))
+
+
+def single_edges(targets: Sequence[Sequence[int]]) -> Iterator[Edge]:
+    """Where a file includes another twice, removing one of the two saves nothing."""
+    for source, row in enumerate(targets):
+        for target, times in Counter(row).items():
+            if times == 1:
+                yield source, target
 
 
 def _finalists(queue: Sequence[_Candidate]) -> list[_Candidate]:

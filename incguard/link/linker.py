@@ -78,7 +78,7 @@ def _link(
             break
 
     search_paths = {group.resolver.search_path: group.builds for group in searches.whole}
-    compilation = Compilation(sources, evidence, search_paths, walk.nodes.ids, walk.builds_of)
+    compilation = Compilation(sources, evidence, search_paths, walk.nodes.ids, walk.builds_of, scans.by_path)
     return edges_of(walk, scans.by_path, sources.tree, compilation)
 
 

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from incguard.cpp.directive import QUOTE, HeaderName, parse_header_name
+from incguard.cpp.scan import Scan
 from incguard.graph import conventions
 from incguard.graph.conventions import is_system_header
 from incguard.graph.model import AMBIGUOUS, MISSING, UNREAD_HEADER, WRONG_CASE
@@ -433,6 +434,7 @@ class Compilation(NamedTuple):
     search_paths: Mapping[SearchPath, int]  # with the builds that have each
     ids: Mapping[str, int]
     builds_of: Mapping[int, int]  # by file
+    scans: Mapping[str, Scan]
 
 
 class Resolvers:

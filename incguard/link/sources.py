@@ -186,6 +186,13 @@ class BuildFlags(NamedTuple):
         return BuildFlags(self.search.then(base.search), {**base.macros, **self.macros})
 
 
+class Dialect(NamedTuple):
+    """It changes no edge of the graph, only what the system's headers cost."""
+
+    is_c: bool = False
+    standard: str = ""  # as after -std=
+
+
 class Unit(NamedTuple):
     """One compile command."""
 
@@ -195,6 +202,7 @@ class Unit(NamedTuple):
     # Those that are not understood and name a folder or file of the project, each with its flag if that is apart.
     unknown_words: tuple[str, ...] = ()
     links: tuple[str, ...] = ()  # all the names that commands give it, if one of those is a link
+    dialect: Dialect = Dialect()
 
 
 class SourceSettings(NamedTuple):

@@ -5,8 +5,10 @@ from typing import Any, NamedTuple, TypeVar
 
 from incguard.errors import plural
 from incguard.explain.changes import ChangedInclude, ChangedValue, Changes, FolderDependency
+from incguard.explain.growth import Growth
 from incguard.reports.context import Place, ReportContext, json_text, printable
-from incguard.reports.markdown import code
+from incguard.reports.growth import growth_json, markdown_lines, method_text, text_paragraphs
+from incguard.reports.markdown import code, escaped
 
 _SHOWN_ROWS = 20
 
@@ -43,20 +45,25 @@ class _Notation(NamedTuple):
         return f"{value.new - value.old:+,} {self.path(value.path)} ({value.old:,} {self.arrow} {value.new:,})"
 
 
-def render_text(changes: Changes, context: ReportContext) -> str:
-    paragraphs = []
-    for section in _sections(changes, _Notation(printable, context.arrow)):
+def render_text(changes: Changes, growth: Growth | None, max_growth: float | None, context: ReportContext) -> str:
+    paragraphs = text_paragraphs(growth, max_growth, context) if growth else []
+    sections = _sections(changes, _Notation(printable, context.arrow))
+    for section in sections:
         lines = [context.paint(section.title, "bold")]
         lines += [f"  {row}" for row in section.rows]
         paragraphs.append("\n".join(lines))
-    if not paragraphs:
+    if not sections:
         paragraphs.append(_no_change(changes))
     paragraphs += _caveats(changes)
+    if growth:
+        paragraphs.append(method_text(growth))
     return "\n\n".join(paragraphs) + "\n"
 
 
-def render_markdown(changes: Changes) -> str:
+def render_markdown(changes: Changes, growth: Growth | None, max_growth: float | None) -> str:
     lines = ["## Changes to the include graph"]
+    if growth:
+        lines += markdown_lines(growth, max_growth)
     sections = _sections(changes, _Notation(code, "→"))
     for section in sections:
         lines += ["", f"### {section.title}", ""]
@@ -65,6 +72,8 @@ def render_markdown(changes: Changes) -> str:
         lines += ["", _no_change(changes)]
     for caveat in _caveats(changes):
         lines += ["", caveat]
+    if growth:
+        lines += ["", escaped(method_text(growth))]
     return "\n".join(lines) + "\n"
 
 
@@ -114,12 +123,13 @@ def _rows(changes: Sequence[Change], describe: Callable[[Change], str]) -> list[
     return rows
 
 
-def render_json(changes: Changes) -> str:
+def render_json(changes: Changes, growth: Growth | None) -> str:
     added = changes.added
     removed = changes.removed
     return json_text(
         {
             "version": 1,
+            "cost": growth and growth_json(growth),
             "files-added": added.files,
             "files-removed": removed.files,
             "includes-added": list(map(_include_json, added.includes)),

@@ -6,10 +6,14 @@ import json
 import re
 from collections.abc import Callable, Mapping
 from collections.abc import Set as AbstractSet
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from incguard.engine.result import ChainStep, Finding
 from incguard.graph.model import IncludeGraph
+from incguard.names.use import Use
+
+if TYPE_CHECKING:
+    from incguard.cost.costs import Costs
 
 # What a report may know of where it will be read, and of the files on disk.
 
@@ -58,6 +62,8 @@ class ReportContext(NamedTuple):
     bytes_before: int = 0  # in the step summary that the report is added to
     groups: Callable[[IncludeGraph], Mapping[str, AbstractSet[int]]] = lambda _graph: {}
     targets: Callable[[IncludeGraph], Mapping[str, AbstractSet[int]]] = lambda _graph: {}  # those of the build
+    use_of: Callable[[ChainStep], Use] = lambda _step: Use()
+    costs: Callable[[IncludeGraph], Costs | None] = lambda _graph: None
 
     def paint(self, text: str, style: str) -> str:
         if not self.color or not text:

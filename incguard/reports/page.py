@@ -9,10 +9,13 @@ from importlib import resources
 from itertools import chain
 from typing import Any, Generic, TypeVar
 
+from incguard.cost.compiler import NO_COMPILER
+from incguard.cost.costs import Costs
 from incguard.engine.result import ChainStep, Finding, Result
 from incguard.errors import plural
 from incguard.graph.model import EXTERNAL, INFERRED, NAME_ONLY, PROJECT, REACHED, STATED, Include, IncludeGraph
 from incguard.graph.unknown import GAPS, NOT_IN_GRAPH, Cause
+from incguard.reports.advice import counted_with
 from incguard.reports.blocks import Block, Section, limit_sentences, sections
 from incguard.reports.context import Place, ReportContext, json_without_commands, on_one_line, printable
 from incguard.reports.wording import (
@@ -113,6 +116,7 @@ def release_data(release: Result, config_findings: Sequence[Finding], context: R
         "suppressed": release.suppressed,
         "sections": [section_data(section, tables, context) for section in all_sections],
         **_graph_data(graph, tables),
+        "costs": _costs_data(context.costs(graph), sorted(graph.paths)),
         "groups": _parts(context.groups(graph), graph, tables),
         "buildTargets": _parts(context.targets(graph), graph, tables),
         # Last, because the fields above add to the tables.
@@ -140,6 +144,15 @@ def _graph_data(graph: IncludeGraph, tables: Tables) -> dict[str, Any]:
         "imports": [edge for edge, include in enumerate(includes) if include.word == "import"],
         "problems": [(edge, problem) for edge, problem in enumerate(map(_problem, includes)) if problem],
     }
+
+
+def _costs_data(costs: Costs | None, paths: Sequence[str]) -> dict[str, Any] | None:
+    if costs is None:
+        return None
+    method = counted_with(costs.compiler.name, costs.caveats)
+    if costs.compiler.command == NO_COMPILER:
+        method.append("`incguard stats --format html` writes this page with them.")
+    return {"files": [costs.by_path.get(path, 0) for path in paths], "method": printable(" ".join(method))}
 
 
 def _problem(include: Include) -> str | None:

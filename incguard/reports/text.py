@@ -9,6 +9,7 @@ from itertools import groupby
 from incguard.engine.result import ERROR, ChainStep, Finding, Result
 from incguard.errors import examples, plural
 from incguard.graph.model import REACHED, Notice
+from incguard.reports.advice import advice_sentence
 from incguard.reports.blocks import Block, ShownBlock, ShownSection, finding_count, shown_sections
 from incguard.reports.context import Place, ReportContext, printable, text_without_commands
 from incguard.reports.wording import (
@@ -134,7 +135,17 @@ def block_details(shown: ShownBlock, context: ReportContext, shown_tails: ShownT
         lines += _limit_lines(shown.block, context, shown_tails)
     else:
         lines += _route_lines(head, context)
-    return lines + [f"  {printable(sentence)}" for sentence in shown.sentences]
+    sentences = [*shown.sentences, _advice(head, context)]
+    return lines + [f"  {printable(sentence)}" for sentence in sentences if sentence]
+
+
+def _advice(finding: Finding, context: ReportContext) -> str:
+    """On the include that an error asks to remove. One that is only misspelled is to stay."""
+    if finding.severity != ERROR or finding.repair:
+        return ""
+    is_limit = finding.block is not None and not finding.block.is_added_include
+    step = finding.block.removal if finding.block and is_limit else _step_at_fault(finding)
+    return advice_sentence(context.use_of(step)) if step else ""
 
 
 def _step_at_fault(finding: Finding) -> ChainStep | None:

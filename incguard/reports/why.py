@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
-from incguard.engine.result import step_of
+from incguard.engine.result import ChainStep, step_of
 from incguard.errors import plural
 from incguard.explain.why import Why
 from incguard.graph.model import Include, IncludeGraph
 from incguard.graph.unknown import Cause
+from incguard.names.use import Use
+from incguard.reports.advice import advice_sentence, use_json
 from incguard.reports.context import Place, ReportContext, json_text, printable
 from incguard.reports.result_json import step_json
 from incguard.reports.text import chain_lines
@@ -59,15 +61,18 @@ def _cut_lines(cut: Sequence[Include] | None, graph: IncludeGraph, context: Repo
         place = Place(graph.paths[include.source], include.line)
         target = printable(graph.paths[include.target])
         lines.append(f"    {place} {context.arrow} {target}")
+        if advice := advice_sentence(context.use_of(step_of(graph, include))):
+            lines.append(f"      {printable(advice)}")
     if len(cut) > _SHOWN_CUT:
         lines.append(f"    ... and {len(cut) - _SHOWN_CUT:,} more, in --format json")
     return lines
 
 
-def render_json(why: Why, graph: IncludeGraph) -> str:
+def render_json(why: Why, graph: IncludeGraph, use_of: Callable[[ChainStep], Use]) -> str:
     cut = None
     if why.cut is not None:
-        cut = _steps_json(why.cut, graph)
+        steps = [step_of(graph, include) for include in why.cut]
+        cut = [step_json(step) | use_json(use_of(step)) for step in steps]
     return json_text(
         {
             "version": 1,

@@ -5,7 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from incguard.cost.compiler import Compiler
+from incguard.cost.costs import Costs, compiled_units
+from incguard.cost.reading import read_file
 from incguard.cpp.directive import HeaderName
+from incguard.engine.result import step_of
 from incguard.errors import examples, plural
 from incguard.graph import walks
 from incguard.graph.endings import is_unit
@@ -13,19 +17,28 @@ from incguard.graph.model import EXTERNAL, MISSING, WRONG_CASE, Include, Include
 from incguard.graph.names import ends_with_path, folder_of, normalize_path
 from incguard.graph.view import View
 from incguard.link.resolver import Resolvers
+from incguard.names.use import FEW_FILES
+from incguard.reports.advice import advice_sentence, counted_with, size
+from incguard.reports.markdown import escaped
+from incguard.session.project import Project
+from incguard.session.uses import Uses
 
 
-def hover_text(graph: IncludeGraph, path: str, line: int) -> str | None:
+def hover_text(project: Project, graph: IncludeGraph, path: str, line: int, compiler: Compiler) -> str | None:
     """Markdown. None if the line has no include that a build may compile."""
     if path not in graph.ids:
         return None
     view = View(graph)
     includes = [include for include in view.includes(graph.ids[path]) if include.line == line]
-    sections = ["\n\n".join(_paragraphs(view, include)) for include in includes]
+    uses = Uses(project, graph, FEW_FILES)
+    sections = []
+    for include in includes:
+        advice = advice_sentence(uses.brief(step_of(graph, include)), _code)
+        sections.append("\n\n".join(filter(None, [*_paragraphs(view, include, compiler), advice])))
     return "\n\n---\n\n".join(dict.fromkeys(sections)) or None
 
 
-def _paragraphs(view: View, include: Include) -> Iterator[str]:
+def _paragraphs(view: View, include: Include, compiler: Compiler) -> Iterator[str]:
     graph = view.graph
     is_external = graph.kinds[include.target] == EXTERNAL
     reason = _why_external(graph, include) if is_external else _why_found(graph, include)
@@ -36,6 +49,8 @@ def _paragraphs(view: View, include: Include) -> Iterator[str]:
         yield f"In {examples(map(_code, sorted(include.contexts)))}."
     if not is_external:
         yield _cost(view, include)
+    if graph.linking and include.form != "module":
+        yield _bytes(view, include, compiler)
     units = [file for file in walks.reach(view.includers, view.includers[include.target]) if is_unit(view.paths[file])]
     yield f"It is compiled into {plural(len(units), 'unit')}."
 
@@ -76,6 +91,18 @@ def _cost(view: View, include: Include) -> str:
     if not only_here:
         brought = "All that it brings in comes by other ways too."
     return f"{brought} Its depth is {below.depths[include.target] + 1:,}."
+
+
+def _bytes(view: View, include: Include, compiler: Compiler) -> str:
+    """Of this file alone, since the cost to all units would take a pass over the project after every edit."""
+    units = compiled_units(view)
+    above = walks.reach(view.includers, [include.source])
+    unit = (
+        include.source if include.source in units else next((each for each in units if each in above), include.source)
+    )
+    costs = Costs(view, read_file(view.graph, view.paths[include.source], view.paths[unit], compiler), compiler)
+    share = f"It adds {size(costs.of_include(include).bytes)} to this file's {size(costs.total)}."
+    return " ".join([share, *map(escaped, counted_with(compiler.name, costs.caveats))])
 
 
 def _code(text: str) -> str:

@@ -17,6 +17,7 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 from pygls.uris import from_fs_path, to_fs_path
 
+from incguard.cost.compiler import Compiler
 from incguard.engine.result import ERROR, Edit
 from incguard.fs.disk import DiskSnapshot
 from incguard.fs.text import decode_source
@@ -114,12 +115,12 @@ _Answer = TypeVar("_Answer")
 
 
 class Server:
-    def __init__(self, request: Request, options: CheckOptions) -> None:
+    def __init__(self, request: Request, options: CheckOptions, compiler: Compiler) -> None:
         self.connection = LanguageServer("incguard", __version__, types.TextDocumentSyncKind.Full)
         self._publisher = Publisher(self.connection)
         self._progress = LoadProgress(self.connection)
         workers = request.workers._replace(progress=self._progress.report)
-        self._workspace = Workspace(request._replace(workers=workers), options)
+        self._workspace = Workspace(request._replace(workers=workers), options, compiler)
         self._worker = ThreadPoolExecutor(1)
         self._documents: dict[str, Document] = {}
         self._needs_check = asyncio.Event()

@@ -7,6 +7,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from incguard.cost.compiler import Compiler
 from incguard.engine.result import Result
 from incguard.errors import IncguardError
 from incguard.fs.disk import DiskSnapshot
@@ -34,11 +35,12 @@ class _Checked(NamedTuple):
 class Workspace:
     """Only `changed_projects` may be called from a second thread."""
 
-    def __init__(self, request: Request, options: CheckOptions) -> None:
+    def __init__(self, request: Request, options: CheckOptions, compiler: Compiler) -> None:
         self.folders: Sequence[str] = ()  # in these, a file with no config gets the pack `recommended`
         self.has_new_results = False  # in the last `check`
         self._request = request
         self._options = options
+        self._compiler = compiler
         self._projects: dict[_Home, OpenProject] = {}
         self._homes: dict[str, _Home | None] = {}  # by folder
         self._buffers: Mapping[str, bytes] = {}
@@ -78,8 +80,9 @@ class Workspace:
         return self._marks
 
     def hover_text(self, path: str, line: int) -> str | None:
-        checked = self._checked(path)
-        return checked and hover_text(checked.result.graph, checked.path, line)
+        # The advice depends on every name in the buffers, and a check only on their directives.
+        checked = self._checked(path, exactly=True)
+        return checked and hover_text(checked.project, checked.result.graph, checked.path, line, self._compiler)
 
     def actions(self, path: str, lines: range) -> list[Action]:
         checked = self._checked(path)

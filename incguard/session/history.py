@@ -129,7 +129,7 @@ class Revision:
     def read(self, today: Sequence[Release] = ()) -> list[Release]:
         """For a release of `today` that was not there, its neighbours are read too."""
         project = self._project
-        context = project.context._replace(list_tree=lambda: self._tree, may_be_empty=True)
+        context = project.context._replace(list_tree=lambda: self.tree, may_be_empty=True)
         if self._has_sources:
             settings = source_settings(project.request, project.config, self._snapshot, project.root, self.config)
             context = context._replace(settings=self._with_old_names(settings))
@@ -156,7 +156,7 @@ class Revision:
         )
 
     def files(self, today: ProjectFiles) -> ProjectFiles:
-        return today._replace(list_tree=lambda: self._tree, is_of_revision=True, other_tree=today.list_tree)
+        return today._replace(list_tree=lambda: self.tree, is_of_revision=True, other_tree=today.list_tree)
 
     @cached_property
     def renames(self) -> Renames:
@@ -202,7 +202,7 @@ class Revision:
         )
 
     @cached_property
-    def _tree(self) -> Tree:
+    def tree(self) -> Tree:
         return Tree(self._snapshot, self._project.root)
 
     def _source_inputs(self) -> list[Input]:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from incguard.errors import IncguardError
 from incguard.graph.names import name_of
-from incguard.link.sources import BuildFlags, SearchPath
+from incguard.link.sources import BuildFlags, Dialect, SearchPath
 from incguard.readers.build_paths import MAX_PATH_LENGTH, BuildFiles, BuildPathMap, has_drive, joined
 from incguard.readers.database.entries import Entry
 from incguard.readers.database.families import MSVC, Family, Role
@@ -23,13 +23,22 @@ from incguard.readers.database.flags import (
     parse_flags,
     search_order,
     searches_includers,
+    standard_of,
 )
 from incguard.readers.database.invocation import Invocation, find_invocation, split_posix, split_windows
 
 # This much of a command holds the compiler's name.
 _COMMAND_START_LENGTH = 1000
 _HEADER_ROLES = (Role.FORCED_HEADER, Role.FORCED_PRECOMPILED, Role.PRECOMPILED_FILE, Role.HEADER_TO_PRECOMPILE)
-_NOT_SEARCH_ROLES = (*_HEADER_ROLES, Role.DEFINE, Role.UNDEFINE, Role.FOR_ONE_TARGET, Role.OUTPUT, Role.LANGUAGE)
+_NOT_SEARCH_ROLES = (
+    *_HEADER_ROLES,
+    Role.DEFINE,
+    Role.UNDEFINE,
+    Role.FOR_ONE_TARGET,
+    Role.OUTPUT,
+    Role.LANGUAGE,
+    Role.STANDARD,
+)
 PRECOMPILED_ENDINGS = (".gch", ".pch")
 
 
@@ -44,6 +53,7 @@ class Command(NamedTuple):
     search_folders: tuple[str, ...]  # absolute, as the build had them
     header_options: tuple[Option, ...]  # those about forced and precompiled headers
     unknown_words: tuple[UnknownWord, ...]
+    dialect: Dialect
 
 
 class _Key(NamedTuple):
@@ -103,13 +113,15 @@ class CommandReader:
             if option.role == Role.WORKING_FOLDER:
                 folder = joined(invocation.folder, option.value)
         search_options = tuple(option for option in flags.options if option.role not in _NOT_SEARCH_ROLES)
-        search = self._search(search_options, invocation.family, _is_c(entry, invocation, flags), folder)
+        dialect = Dialect(_is_c(entry, invocation, flags), standard_of(flags.options))
+        search = self._search(search_options, invocation.family, dialect.is_c, folder)
         return Command(
             folder,
             BuildFlags(search.path, macros_of(flags.options, invocation.family)),
             search.folders,
             tuple(filter(_is_about_header, flags.options)),
             tuple(unknown_words(flags, folder, self._build_files)),
+            dialect,
         )
 
     def _find_search(self, options: tuple[Option, ...], family: Family, is_c: bool, folder: str) -> Search:

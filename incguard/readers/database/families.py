@@ -43,6 +43,7 @@ class Role:
     HEADER_TO_PRECOMPILE = "header to precompile"
     OUTPUT = "output"
     LANGUAGE = "language"
+    STANDARD = "language standard"
     DEFINE = "define"
     UNDEFINE = "undefine"
 
@@ -140,7 +141,8 @@ _SHARED_BY_CLANG_CL = {
     **flags(Role.TARGET, Form.EQUALS_OR_NEXT, "-target --target"),
     **flags(Role.NOT_FOLLOWED, Form.JOINED_OR_NEXT, "-ivfsoverlay -vfsoverlay --vfsoverlay"),
     **flags(Role.IGNORED, Form.JOINED_NAME, "-f -no-"),
-    **flags(Role.IGNORED, Form.JOINED, "-W -m -O -g -std= --std= --driver-mode= -Rpass"),
+    **flags(Role.STANDARD, Form.JOINED, "-std= --std="),
+    **flags(Role.IGNORED, Form.JOINED, "-W -m -O -g --driver-mode= -Rpass"),
     **flags(
         Role.IGNORED,
         Form.EQUALS_OR_NEXT,
@@ -265,7 +267,8 @@ _MSVC = _SHARED_BY_CLANG_CL | _with_slash_or_dash(
         # The header of /Yu is included by the source, or else by /FI.
         **flags(Role.IGNORED, Form.JOINED, "Yu Yl Fo Fd Fe Fa FA Fi Fm FR Fr pathmap: analyze d1 d2"),
         **flags(Role.IGNORED, Form.JOINED_NAME, "EH G M O Q RTC W Z wd we wo w1 w2 w3 w4 vm external: permissive"),
-        **flags(Role.IGNORED, Form.JOINED, "std: arch: fp: guard: diagnostics: source-charset: execution-charset:"),
+        **flags(Role.STANDARD, Form.JOINED, "std:"),
+        **flags(Role.IGNORED, Form.JOINED, "arch: fp: guard: diagnostics: source-charset: execution-charset:"),
         **flags(Role.IGNORED, Form.JOINED, "showIncludes experimental: openmp favor: volatile: errorReport: fsanitize"),
         **flags(Role.IGNORED, Form.NONE, "c nologo bigobj utf-8 sdl TC TP FS FC JMC Brepro interface"),
         **flags(

@@ -71,6 +71,10 @@ def macros_of(options: Sequence[Option], family: Family) -> dict[str, str | None
     return {name: value for name, value in macros.items() if name not in varying} if varying else macros
 
 
+def standard_of(options: Sequence[Option]) -> str:
+    return _last(options, Role.STANDARD)
+
+
 def searches_includers(options: Sequence[Option], family: Family) -> bool:
     """Whether an include in quotes is looked for beside all the files above it."""
     for_windows = any(each.role == Role.TARGET and each.value.endswith(("-msvc", "-windows")) for each in options)
@@ -82,7 +86,7 @@ def _for_some_targets(options: Iterable[Option]) -> Iterator[Option]:
     for option in options:
         if option.role in (Role.DEFINE, Role.UNDEFINE):
             yield option._replace(role=Role.FOR_ONE_TARGET, value=re.split("[=(]", option.value)[0])
-        else:
+        elif option.role != Role.STANDARD:
             yield option._replace(role=Role.NOT_FOLLOWED)
 
 

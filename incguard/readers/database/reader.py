@@ -98,7 +98,8 @@ def _units(compiled: dict[tuple[str, int], Command], forced_headers: ForcedHeade
     for (path, _), command in compiled.items():
         forced = forced_headers.of(command)
         unknown = [word.written for word in command.unknown_words if word.only_file != path]
-        units.append(Unit(path, command.flags, forced.headers, tuple(dict.fromkeys([*unknown, *forced.not_followed]))))
+        unknown_words = tuple(dict.fromkeys([*unknown, *forced.not_followed]))
+        units.append(Unit(path, command.flags, forced.headers, unknown_words, dialect=command.dialect))
     return units
 
 

@@ -44,10 +44,27 @@ function drawChosenFile() {
   return [
     heading,
     release.kinds[file] === NAME_ONLY && muted("The input does not give this file's folder."),
+    drawCost(file),
     drawFileFindings(file),
     drawIncludes(file),
     drawIncluders(file, includers),
   ];
+}
+
+function drawCost(file) {
+  const cost = release.costs?.files[file];
+  if (!cost) return null;
+  const [own, withAll, units] = cost;
+  const sizes = `${byteSize(own)}, and ${byteSize(withAll)} with all that it pulls in.`;
+  return [
+    make("p", { id: "file-cost" }, `${sizes} It is compiled into ${plural(units, "unit")}.`),
+    muted(release.costs.method),
+  ];
+}
+
+function byteSize(count) {
+  const [scale, unit] = [[1e9, "GB"], [1e6, "MB"], [1e3, "kB"]].find(([each]) => count >= each * 0.99995) ?? [];
+  return scale ? `${(count / scale).toFixed(1)} ${unit}` : `${count} B`;
 }
 
 function drawExternal(file, includers) {

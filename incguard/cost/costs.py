@@ -1,0 +1,169 @@
+"""The bytes that files and includes cost, over all units."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from incguard.cost.compiler import Compiler
+from incguard.cost.reading import Reads, read_units
+from incguard.errors import examples, plural
+from incguard.fs.snapshot import Tree
+from incguard.graph import walks
+from incguard.graph.bitsets import fold_masks
+from incguard.graph.components import Edge, find_components
+from incguard.graph.endings import is_unit
+from incguard.graph.model import PROJECT, Include, IncludeGraph
+from incguard.graph.names import unnumbered
+from incguard.graph.savings import Removal, Savings, single_edges
+from incguard.graph.view import View
+
+
+class IncludeCost(NamedTuple):
+    include: Include  # of the project's graph
+    bytes: int
+    units: int  # that it makes heavier
+
+
+class FileCost(NamedTuple):
+    size: int
+    bytes: int  # with all that it pulls in. Where builds differ, the most.
+    units: int  # that read it
+
+
+def units_of(view: View) -> list[int]:
+    """By their endings, sorted."""
+    files = sorted(view.files, key=view.paths.__getitem__)
+    if units := [file for file in files if is_unit(unnumbered(view.paths[file]))]:
+        return units
+    # In a header-only library, the headers that nothing includes stand for the users' sources.
+    return [file for file in files if not view.includers[file]]
+
+
+def compiled_units(view: View) -> list[int]:
+    """Those that have a compile command, if any has."""
+    graph = view.graph
+    if graph.linking and (commands := graph.linking.compilation.sources.units):
+        return [graph.ids[path] for path in sorted({unit.path for unit in commands})]
+    return units_of(view)
+
+
+def measure(view: View, compiler: Compiler) -> Costs:
+    """The graph was read from the sources."""
+    assert view.graph.linking
+    is_excluded = view.graph.linking.compilation.sources.is_excluded
+    units = [view.paths[file] for file in compiled_units(view) if not is_excluded(view.paths[file])]
+    reads = read_units(view.graph, units, [view.paths[file] for file in view.files], compiler)
+    return Costs(view, reads, compiler)
+
+
+class Costs:
+    def __init__(self, view: View, reads: Reads, compiler: Compiler) -> None:
+        self.view = view
+        self.reads = reads
+        self.compiler = compiler
+        count = len(reads.paths)
+        self._nodes = View(IncludeGraph(reads.paths, [PROJECT] * count, reads.targets, reads, [None] * count))
+
+    @property
+    def tree(self) -> Tree:
+        assert self.view.graph.linking
+        tree: Tree = self.view.graph.linking.compilation.sources.tree
+        return tree
+
+    @property
+    def caveats(self) -> list[str]:
+        """Sentences on what is not counted."""
+        if not self.compiler.name or not self.reads.not_found:
+            return self.compiler.caveats
+        headers = sorted(self.reads.not_found)
+        not_found = f"Left out, since not found: {plural(len(headers), 'header')}, such as {examples(headers)}."
+        return [*self.compiler.caveats, not_found]
+
+    @cached_property
+    def bytes_by_unit(self) -> dict[str, int]:
+        return {self.reads.paths[unit]: self._closure_bytes[unit] for unit in self.reads.units}
+
+    @property
+    def total(self) -> int:
+        return sum(self.bytes_by_unit.values())
+
+    @cached_property
+    def by_path(self) -> dict[str, FileCost]:
+        costs: dict[str, FileCost] = {}
+        for path, size, closure, units in zip(
+            self.reads.paths, self.reads.sizes, self._closure_bytes, self._savings.unit_counts
+        ):
+            other = costs.get(path, FileCost(size, 0, 0))
+            costs[path] = FileCost(size, self.bytes_by_unit.get(path, max(closure, other.bytes)), units + other.units)
+        return costs
+
+    def ranked(self, is_wanted: Callable[[Include], bool] = lambda _: True) -> Iterator[IncludeCost]:
+        """The project's includes whose removal saves something, costliest first."""
+        wanted = [edges for include, edges in self._removals.items() if is_wanted(include)]
+        for saving in self._savings.ranked(wanted):
+            include = self.include_at(saving.include.source, saving.include.line)
+            assert include
+            yield IncludeCost(include, saving.weight, saving.units)
+
+    def of_include(self, include: Include) -> IncludeCost:
+        return IncludeCost(include, *self._savings.of(self._removals.get(include, ())))
+
+    def added_by(self, file: int) -> tuple[int, int]:
+        """The bytes that units read only because of this file of the graph, its own too, and the units that read it."""
+        path = self.view.paths[file]
+        nodes = {node for node, each in enumerate(self.reads.paths) if each == path}
+        nodes.update(target for _, target in self._edges_into(file))
+        with_it = self.units_reaching(self.reads.targets)
+        without = self.units_reaching([[] if node in nodes else row for node, row in enumerate(self.reads.targets)])
+        added = 0
+        for node in self._nodes.reach(nodes):
+            kept = 0 if node in nodes else without[node]
+            added += self.reads.sizes[node] * (with_it[node] & ~kept).bit_count()
+        reading = 0
+        for node in nodes:
+            reading |= with_it[node]
+        return added, reading.bit_count()
+
+    def _edges_into(self, file: int) -> Iterator[Edge]:
+        for source, targets in enumerate(self.reads.targets):
+            for target, line in zip(targets, self.reads.lines[source]):
+                include = self.include_at(source, line)
+                if include and include.target == file:
+                    yield source, target
+
+    def units_reaching(self, targets: Sequence[Sequence[int]], units: Iterable[int] | None = None) -> list[int]:
+        """For each node, a mask of the units that reach it by these edges."""
+        masks = [0] * len(targets)
+        for bit, unit in enumerate(self.reads.units if units is None else units):
+            masks[unit] = 1 << bit
+        fold_masks(masks, walks.reverse(targets), reversed(find_components(targets).bottom_up()))
+        return masks
+
+    def include_at(self, node: int, line: int | None) -> Include | None:
+        """The include of the project's graph that a node has on this line."""
+        return self._includes_by_place.get((self.reads.paths[node], line))
+
+    @cached_property
+    def _includes_by_place(self) -> dict[tuple[str, int | None], Include]:
+        includes = [include for include in self.view.includes_in(self.view.files) if include.line]
+        return {(self.view.paths[include.source], include.line): include for include in reversed(includes)}
+
+    @cached_property
+    def _removals(self) -> dict[Include, Removal]:
+        removals: dict[Include, list[Edge]] = defaultdict(list)
+        for source, target in single_edges(self.reads.targets):
+            line = self.reads.lines[source][self.reads.targets[source].index(target)]
+            if include := self.include_at(source, line):
+                removals[include].append((source, target))
+        return dict(removals)
+
+    @cached_property
+    def _closure_bytes(self) -> list[int]:
+        return self._nodes.structure.closure_sizes(self.reads.sizes) if self.reads.sizes else []
+
+    @cached_property
+    def _savings(self) -> Savings:
+        return Savings(self._nodes, self.reads.units, self.reads.sizes)

@@ -1,0 +1,145 @@
+"""The units that a change compiles again. Where the graph leaves that open, a unit is taken and not left out."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from incguard.cost.costs import compiled_units
+from incguard.fs.listing import has_content_of
+from incguard.fs.snapshot import NO_VERSION, Tree, is_outside
+from incguard.graph import walks
+from incguard.graph.conventions import is_system_header
+from incguard.graph.endings import header_made_from, is_header, is_unit, may_be_preprocessed, sets_flags
+from incguard.graph.model import IncludeGraph
+from incguard.graph.names import could_mean, name_of, unnumbered
+from incguard.graph.unknown import OPEN_ENDED, Cause
+from incguard.graph.view import View, context_views, merged_view
+
+
+class Affected(NamedTuple):
+    """All are sorted paths."""
+
+    units: list[str]
+    possible: list[str]  # those of them that a build may not compile again after all
+    build_files: list[str]  # the changed files that may change any unit's flags
+    unread: list[str]  # those that no unit is known to read
+
+    def with_all_units(self, graph: IncludeGraph, variant: str | None) -> Affected:
+        units = [graph.paths[unit] for unit in compiled_units(merged_view(graph, variant))]
+        return self._replace(units=units, possible=sorted(set(units).difference(self.units).union(self.possible)))
+
+
+def changed_files(old: Tree, new: Tree) -> set[str]:
+    """Those that were edited, added or removed, and the links that lead elsewhere."""
+    changed = {path for path in old.files.keys() & new.files.keys() if _differs(old, new, path)}
+    changed.update(old.files.keys() ^ new.files.keys())
+    changed.update(link for link, _ in old.aliases.items() ^ new.aliases.items())
+    return changed
+
+
+def _differs(old: Tree, new: Tree, path: str) -> bool:
+    then, now = old.files[path], new.files[path]
+    if then != NO_VERSION and (then == now or (isinstance(then, str) and has_content_of(now, then))):
+        return False
+    try:
+        return old.read(path) != new.read(path)
+    except OSError:
+        return True
+
+
+def find_affected(graph: IncludeGraph, changed: Collection[str], variant: str | None) -> Affected:
+    """A path is from the root, or absolute if it is outside."""
+    merged = merged_view(graph, variant)
+    units = set(compiled_units(merged))
+    edited = {graph.ids[path] for path in changed if path in graph.ids}
+    certain: set[int] = set()
+    reached: set[int] = set()
+    for view in context_views(graph, variant):
+        above = walks.reach(view.includers, edited & view.files)
+        conditional = [include for include in view.includes_of(above, above) if include.condition]
+        reached |= above
+        certain |= walks.reach(view.without(conditional).includers, edited & view.files)
+
+    namers = {path: set(_files_that_may_name(merged, path)) for path in changed}
+    suspects = set().union(*namers.values())
+    # Nobody includes a source through a macro.
+    if any(may_be_preprocessed(path) and not is_unit(path) for path in changed):
+        suspects |= graph.files_with_gap(*OPEN_ENDED, Cause.UNREADABLE)
+    reached |= _possibly_above(merged, edited, suspects)
+
+    build_files = set(filter(sets_flags, changed))
+    read = {path for path in changed if namers[path] or _is_read(merged, path, units)}
+    return Affected(
+        units=sorted(graph.paths[unit] for unit in reached & units),
+        possible=sorted(graph.paths[unit] for unit in (reached - certain) & units),
+        build_files=sorted(build_files),
+        unread=sorted(set(changed) - read - build_files),
+    )
+
+
+def _is_read(view: View, path: str, units: Collection[int]) -> bool:
+    file = view.graph.ids.get(path)
+    if file is None:
+        return False
+    candidates = view.graph.completeness.candidates.values()
+    return file in units or bool(view.includers[file]) or any(file in each for each in candidates)
+
+
+def _possibly_above(view: View, edited: set[int], suspects: set[int]) -> set[int]:
+    """The files that reach a suspect, or that reach an edited file by way of an include that is not resolved."""
+    ids = view.graph.ids
+    may_include = defaultdict(list)
+    for unknown in view.graph.completeness.unknowns:
+        for path in unknown.files_meant if unknown.path in ids else ():
+            may_include[ids.get(path)].append(ids[unknown.path])
+    includers = [[*row, *may_include.get(file, ())] for file, row in enumerate(view.includers)]
+    doubting = [file for meant in walks.reach(includers, edited) for file in may_include.get(meant, ())]
+    return walks.reach(includers, [*doubting, *suspects])
+
+
+def _files_that_may_name(view: View, path: str) -> Iterator[int]:
+    """For a file that includes do not lead to: one that is gone, ignored or outside, or that a header is made from."""
+    graph = view.graph
+    is_in_graph = path in graph.ids
+    if is_in_graph and (is_header(path) or is_unit(path)) and graph.is_of_one_build and not graph.name_only:
+        return
+    elsewhere = graph.externals | graph.name_only
+    targets = {file for file in elsewhere if _may_be_from(_spelling(graph, file), path)}
+    if is_outside(path) and may_be_preprocessed(path) and not is_unit(path):
+        # Any other header out there may include it.
+        targets = set(graph.externals)
+    yield from walks.step(view.includers, targets)
+    for unknown in graph.unknowns(Cause.LEADS_OUT):
+        if any(_may_be_from(external[1:-1], path) for external in unknown.may_mean or ()):
+            yield graph.ids[unknown.path]
+    if is_in_graph or not may_be_preprocessed(path):
+        return
+    # It may have hidden a namesake, which the include now finds.
+    namesakes = {file for file in view.files if name_of(graph.paths[file]) == name_of(path)}
+    for include in view.includes_of(namesakes, walks.step(view.includers, namesakes)):
+        if include.spelling is None or could_mean(include.spelling, path):
+            yield include.source
+    if path in graph.completeness.unread:
+        yield from graph.files_with_gap(Cause.EXCLUDED)
+
+
+def _spelling(graph: IncludeGraph, file: int) -> str:
+    path = graph.paths[file]
+    return path[1:-1] if file in graph.externals else unnumbered(path)
+
+
+def _may_be_from(spelling: str, path: str) -> bool:
+    """Whether it is the file, or is named as what a build makes of it: a.pb.h of a.proto, or ui_a.h of a.ui."""
+    if is_header(path) and not header_made_from(path):
+        return could_mean(spelling, path)
+    if could_mean(spelling, path) or name_of(spelling) == header_made_from(path):
+        return True
+    if is_unit(path):
+        # Qt makes a.moc of a.cpp, and only that includes it.
+        return False
+    stem = re.escape(name_of(path).partition(".")[0])
+    is_named_after = bool(stem) and re.fullmatch(rf"(\w+_)?{stem}([._-].*)", name_of(spelling)) is not None
+    return is_named_after and not is_system_header(spelling)

@@ -1,0 +1,112 @@
+"""How a change moves the compile size, and which includes and files do that."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from incguard.cost.costs import Costs
+from incguard.explain.affected import changed_files, find_affected
+from incguard.graph import walks
+
+
+class IncludeChange(NamedTuple):
+    """`bytes` is what it would do alone, so two that bring in the same header both have that header's."""
+
+    source: str
+    target: str
+    line: int | None
+    bytes: int  # below 0 for one that was removed
+    units: int
+
+
+class FileChange(NamedTuple):
+    path: str
+    bytes: int  # over all units
+    what: str  # one of the three below
+
+
+NEW_UNIT = "new unit"
+REMOVED_UNIT = "removed unit"
+EDITED = "edited"
+
+
+class Growth(NamedTuple):
+    before: int
+    after: int
+    unit_count: int
+    rebuilt_count: int
+    build_files: Sequence[str]  # that have changed, and may rebuild more
+    includes: Sequence[IncludeChange]  # these two are largest first
+    files: Sequence[FileChange]
+    compiler: str | None
+    caveats: Sequence[str]
+
+    def exceeds(self, percent: float) -> bool:
+        return (self.after - self.before) * 100 > self.before * percent
+
+
+def measure_growth(old: Costs, new: Costs, variant: str | None) -> Growth:
+    affected = find_affected(new.view.graph, changed_files(old.tree, new.tree), variant)
+    removed = [each._replace(bytes=-each.bytes) for each in _added_includes(old, new)]
+    includes = [*_added_includes(new, old), *removed]
+    return Growth(
+        before=old.total,
+        after=new.total,
+        unit_count=len(new.bytes_by_unit),
+        rebuilt_count=len(new.bytes_by_unit.keys() & affected.units),
+        build_files=affected.build_files,
+        includes=sorted(includes, key=lambda each: (-abs(each.bytes), each.source, each.line or 0)),
+        files=sorted(_changed_files(old, new), key=lambda each: (-abs(each.bytes), each.path)),
+        compiler=new.compiler.name,
+        caveats=new.caveats,
+    )
+
+
+def _added_includes(side: Costs, other: Costs) -> Iterator[IncludeChange]:
+    """Those that only `side` has, with what they add to the units that both have."""
+    reads = side.reads
+    known = {
+        (path, other.reads.paths[target]) for path, row in zip(other.reads.paths, other.reads.targets) for target in row
+    }
+    old_targets = [
+        [target for target in row if (path, reads.paths[target]) in known]
+        for path, row in zip(reads.paths, reads.targets)
+    ]
+    units = [unit for unit in reads.units if reads.paths[unit] in other.bytes_by_unit]
+    reaching = side.units_reaching(reads.targets, units)
+    read_before = _read_before(side, other, units)
+
+    changes: dict[tuple[str, str, int | None], tuple[int, int]] = {}
+    for source, row in enumerate(reads.targets):
+        for target in set(row).difference(old_targets[source]):
+            line = reads.lines[source][row.index(target)]
+            include = side.include_at(source, line)
+            gaining = {node: reaching[source] & ~read_before[node] for node in walks.reach(reads.targets, [target])}
+            added = sum(reads.sizes[node] * mask.bit_count() for node, mask in gaining.items())
+            if added and (include or reads.paths[source] in side.tree.files):
+                key = reads.paths[source], side.view.paths[include.target] if include else reads.paths[target], line
+                so_far = changes.get(key, (0, 0))
+                changes[key] = so_far[0] + added, so_far[1] + gaining[target].bit_count()
+    return (IncludeChange(*key, *value) for key, value in changes.items())
+
+
+def _read_before(side: Costs, other: Costs, units: Sequence[int]) -> list[int]:
+    """For each node of `side`, a mask of those of its `units` that read that file in `other`."""
+    unit_by_path = {other.reads.paths[unit]: unit for unit in other.reads.units}
+    masks = other.units_reaching(other.reads.targets, [unit_by_path[side.reads.paths[unit]] for unit in units])
+    by_path: dict[str, int] = {}
+    for path, mask in zip(other.reads.paths, masks):
+        by_path[path] = by_path.get(path, 0) | mask
+    return [by_path.get(path, 0) for path in side.reads.paths]
+
+
+def _changed_files(old: Costs, new: Costs) -> Iterator[FileChange]:
+    for path in new.bytes_by_unit.keys() - old.bytes_by_unit.keys():
+        yield FileChange(path, new.bytes_by_unit[path], NEW_UNIT)
+    for path in old.bytes_by_unit.keys() - new.bytes_by_unit.keys():
+        yield FileChange(path, -old.bytes_by_unit[path], REMOVED_UNIT)
+    for path in old.by_path.keys() & new.by_path.keys():
+        then, now = old.by_path[path], new.by_path[path]
+        if grown := (now.size - then.size) * min(then.units, now.units):
+            yield FileChange(path, grown, EDITED)

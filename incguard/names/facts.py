@@ -1,0 +1,49 @@
+"""What is known of the names in one file. It depends only on the content, so it is cached."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from collections.abc import Set as AbstractSet
+from typing import Any, NamedTuple
+
+_NONE: AbstractSet[str] = frozenset()
+
+
+class Facts(NamedTuple):
+    """The defaults are those of a file that could not be read."""
+
+    parses: bool = False
+
+    # What it gives to others.
+    names: AbstractSet[str] = _NONE  # declared outside classes and functions, and its macros
+    macros: AbstractSet[str] = _NONE
+    types: AbstractSet[str] = _NONE  # that it defines
+    forward: AbstractSet[str] = _NONE  # the types that it only declares
+    classes: AbstractSet[str] = _NONE  # of `types`, those that `class a;` can stand in for
+    derived: AbstractSet[str] = _NONE  # classes that have a base
+    members: AbstractSet[str] = _NONE
+    unsure: AbstractSet[str] = _NONE  # it may declare these too
+    namespaces: AbstractSet[str] = _NONE
+    # A file may need it and name nothing of it: for an operator, a specialisation, a registration, a pragma, a macro
+    # that other headers test, or what a macro declares.
+    has_effects: bool = True
+    is_read_once: bool = False
+
+    # What it takes from others.
+    mentions: AbstractSet[str] = _NONE  # `std::a` for the standard library's
+    shadowed: AbstractSet[str] = _NONE  # also mentioned, but it has a variable or a member of that name
+    members_used: AbstractSet[str] = _NONE  # after `.` or `->`
+    only_pointed_to: AbstractSet[str] = _NONE
+    handed_on: AbstractSet[str] = _NONE  # the types whose pointers its functions pass or assign
+    uses_std: bool = False  # `using namespace std`
+    shifts: bool = False  # it has `<<` or `>>`, which may be a stream's
+    fixed_lines: Sequence[int] = ()  # of the includes that are not there for a name
+
+
+def packed(facts: Facts) -> tuple[Any, ...]:
+    """A set is one string, which is many times quicker to load."""
+    return tuple(" ".join(sorted(field)) if isinstance(field, AbstractSet) else field for field in facts)
+
+
+def unpacked(fields: tuple[Any, ...]) -> Facts:
+    return Facts(*(frozenset(field.split()) if isinstance(field, str) else field for field in fields))  # type: ignore[arg-type]

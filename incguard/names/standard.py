@@ -1,0 +1,56 @@
+"""The names of the standard library, by header. They are the same on every machine, unlike its files."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping
+from functools import cache
+from importlib import resources
+from typing import NamedTuple
+
+# The language needs these for `new`, `typeid`, braces, `<=>` and `co_await`, and nothing names them then.
+NEEDED_UNSEEN = frozenset(["<new>", "<typeinfo>", "<initializer_list>", "<compare>", "<coroutine>"])
+STREAMS = frozenset(["<iostream>", "<istream>", "<ostream>", "<sstream>", "<fstream>"])
+# No library has a C++ header that does without these.
+IN_EVERY_CPP_HEADER = frozenset(
+    ["NULL", "size_t", "std::size_t", "std::ptrdiff_t", "std::nullptr_t", "std::move", "std::forward", "std::swap"]
+)
+
+
+class StandardLibrary(NamedTuple):
+    names: Mapping[str, frozenset[str]]  # by header, as an external's path. As in `Facts.mentions`.
+    headers: Mapping[str, frozenset[str]]  # by name
+
+
+@cache
+def standard_library() -> StandardLibrary:
+    text = (resources.files(__package__) / "standard.txt").read_text("utf-8")
+    names: dict[str, set[str]] = {}
+    for spellings, listed in re.findall(r"(?m)^(<.*)\n((?:  .*\n)+)", text):
+        words = listed.split()
+        own = {word if word.startswith(("<", "std::")) else f"std::{word}" for word in words}
+        if ".h>" in spellings:
+            own = own.union(words) if " " in spellings else set(words)
+        names.update(dict.fromkeys(spellings.split(), own))
+    with_implied = {
+        header: frozenset(own.union(*(names[each] for each in own & names.keys())) - names.keys())
+        for header, own in names.items()
+    }
+    headers = defaultdict(set)
+    for header, declared in with_implied.items():
+        for name in declared:
+            headers[name].add(header)
+    return StandardLibrary(with_implied, {name: frozenset(each) for name, each in headers.items()})
+
+
+def is_cpp_header(header: str) -> bool:
+    """Other than those of C in C++ form, such as <cstdio>."""
+    names = standard_library().names
+    return header in names and not header.endswith(".h>") and f"<{header[2:-1]}.h>" not in names
+
+
+def is_fully_listed(header: str) -> bool:
+    """Each system adds many names to a header of POSIX, and few to one of C or C++."""
+    names = standard_library().names
+    return header in names and (not header.endswith(".h>") or f"<c{header[1:-3]}>" in names)

@@ -1,0 +1,180 @@
+"""Makes a source fit for a grammar that knows no macros: with no directives, and no macros among its declarations."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from incguard.cpp.lexer import Source
+
+_DIRECTIVE = re.compile(r"\n *# *(\w*) *(.*)")
+_LITERAL = re.compile(r'(?:\b(?:u8|[uUL])?R)?"_*"')
+# It fails on these in some places, and they declare nothing.
+_NOT_IN_GRAMMAR = re.compile(r"=\s*delete(?=\s*;)|\[\[[^\[\]]*\]\]|\b\w[\w:]*::(?=\s*\*)|(?<=\*)\s*const\b")
+
+# By convention, a macro is in capitals or is reserved.
+_MACRO = r"(?:[A-Z][A-Z0-9]*_[A-Z0-9_]*|[A-Z][A-Z0-9]{2,}|__\w+|_[A-Z]\w*)\b"
+_ARGUMENTS = r"\((?:[^()]|\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\))*\)"
+_MACRO_USE = re.compile(rf"(?<![\w.:])(?!NULL\b)(?P<name>{_MACRO})(?P<arguments> *{_ARGUMENTS})?")
+_QUALIFIERS = """case class const constexpr else enum explicit extern friend goto inline mutable namespace new operator
+register return sizeof static struct throw typedef typename union using virtual volatile"""
+_TYPES = "auto bool char double float int long short signed unsigned void"
+_DECLARATION_STARTS = f"""{_TYPES} class constexpr enum explicit extern friend inline namespace private protected public
+static static_assert struct template typedef typename union using virtual"""
+_IS_QUALIFIER = frozenset(_QUALIFIERS.split())
+_IS_KEYWORD = frozenset([*_QUALIFIERS.split(), *_TYPES.split()])
+
+# What may follow a macro.
+_TYPE = r"(?:::)?[A-Za-z_][\w:]*\b(?:\s*<[^;{}]{0,200}>[\w:]*\b|\s*<[^;{}]{0,200}>)?"
+_A_DECLARATION = re.compile(
+    rf"\s*(?:(?:{'|'.join(_DECLARATION_STARTS.split())})\b|~\w+\(\)|\[\["
+    rf"|(?:const\s+)?(?!const\b){_TYPE}(?:[\s*&]|\bconst\b)+(?!const\b)(?!{_MACRO} *[;=])[A-Za-z_])"
+)
+_A_CLASS_NAME = re.compile(rf"(?:\s*{_MACRO}(?: *{_ARGUMENTS})?)*\s+(?!final\b)\w[\w:]*\s*(?:final\b|[:{{<])")
+_A_NAME = re.compile(r"\s*(?!const\b)[A-Za-z_]")
+_A_POINTER_NAME = re.compile(r"\s*\*\s*\w+\s*\)\s*\(")
+_THE_END = re.compile(rf"\s*(?:[;{{=,):]|->|(?:override|const|final)\b|{_MACRO})")
+_SOME_FUNCTION = "int _()"
+
+# These declare nothing.
+_ALWAYS_HIDDEN = re.compile(r"__(attribute|declspec|pragma|extension|restrict|asm|cdecl|stdcall)\w*|_Pragma|_Noreturn")
+_ONLY_ANNOTATES = re.compile(r"DEPRECAT|WARN|DIAG|PRAGMA|ATTR|ASSERT|NAMESPACE|ALIGN|PRINTF|NONNULL|SUPPRESS|LINT")
+
+
+class Directive(NamedTuple):
+    keyword: str
+    text: str
+    start: int
+    end: int
+
+
+class Unmasked(NamedTuple):
+    """Positions are the same in both texts, and in the `Source`."""
+
+    code: str  # with no comments, directives or contents of literals
+    plain: str  # also without the macros and branches that would not parse
+    directives: list[Directive]
+    expansions: list[int]  # the positions of the hidden macros that may declare something
+
+
+def unmask(source: Source) -> Unmasked:
+    text = source.blanked.decode("latin-1")
+    directives = [Directive(match[1], match[2].strip(), *match.span()) for match in _DIRECTIVE.finditer(text)]
+    code = _blanked(text, [(each.start + 1, each.end) for each in directives])
+    code = _LITERAL.sub(lambda literal: '""'.ljust(len(literal[0])), code)
+    unparsed = [match.span() for match in _NOT_IN_GRAMMAR.finditer(code)]
+    plain, expansions = _without_macros(_blanked(code, [*unparsed, *_spare_branches(code, directives)]))
+    return Unmasked(code, plain, directives, expansions)
+
+
+def _blanked(text: str, spans: Sequence[tuple[int, int]]) -> str:
+    pieces = []
+    position = 0
+    for start, end in sorted(spans):
+        start = max(start, position)
+        if end > start:
+            pieces += [text[position:start], " " * (end - start)]
+            position = end
+    return "".join([*pieces, text[position:]])
+
+
+def _spare_branches(code: str, directives: Sequence[Directive]) -> list[tuple[int, int]]:
+    """Those of `#if 0`, and all but the first where each holds only a part of a declaration or a statement."""
+    spare = []
+    groups: list[list[Directive]] = []
+    for directive in directives:
+        if directive.keyword.startswith("if"):
+            groups.append([directive])
+        elif groups and directive.keyword.startswith("el"):
+            groups[-1].append(directive)
+        elif groups and directive.keyword == "endif":
+            group = [*groups.pop(), directive]
+            branches = [(first.end, second.start) for first, second in pairwise(group)]
+            if group[0].text == "0":
+                spare.append(branches.pop(0))
+            if len(branches) > 1 and not all(_is_whole(code[start:end]) for start, end in branches):
+                spare += branches[1:]
+    return spare
+
+
+def _is_whole(code: str) -> bool:
+    is_balanced = code.count("{") == code.count("}") and code.count("(") == code.count(")")
+    return is_balanced and code.rstrip()[-1:] in ";},"
+
+
+def _without_macros(code: str) -> tuple[str, list[int]]:
+    pieces = []
+    expansions = []
+    before = ";"  # the end of what has been kept
+    position = 0
+    while use := _MACRO_USE.search(code, position):
+        between = code[position : use.start()]
+        before = (before + between).rstrip()[-80:] + " "
+        stand_in = _stand_in(use, before, code)
+        if stand_in is None:
+            kept, position = use["name"], use.end("name")
+        else:
+            kept, position = stand_in.ljust(len(use[0])), use.end()
+            if _may_declare(use, before, code):
+                expansions.append(use.start())
+        pieces += [between, kept]
+        before += kept
+    return "".join([*pieces, code[position:]]), expansions
+
+
+def _last_tokens(before: str) -> tuple[str, str]:
+    *_, earlier, last = ["", *re.findall(r"\w+|::|\S", before)]
+    return earlier, last
+
+
+def _stand_in(use: re.Match[str], before: str, code: str) -> str | None:
+    """What the grammar gets in the macro's place. None if it can take the macro for a name."""
+    earlier, last = _last_tokens(before)
+    end = use.end()
+    if _ALWAYS_HIDDEN.fullmatch(use["name"]):
+        return ""
+    if last in ("class", "struct", "union", "enum"):
+        is_declared_forward = last == "class" and re.match(r"\s+\w+\s*;", code[end : end + 100])
+        return "" if is_declared_forward or _A_CLASS_NAME.match(code, end) else None
+    if _A_DECLARATION.match(code, end):
+        return "inline" if "INLINE" in use["name"].upper() and "NO" not in use["name"] else ""
+    is_after_type = last in "*&" or (last.isidentifier() and last not in _IS_QUALIFIER)
+    if (is_after_type and _A_NAME.match(code, end)) or (last == "(" and _A_POINTER_NAME.match(code, end)):
+        return ""
+    if _ends_declarator(earlier, last) and _THE_END.match(code, end):
+        return ""
+    return _stand_in_at_start(use, last, code)
+
+
+def _ends_declarator(earlier: str, last: str) -> bool:
+    if last in (")", "]", "override", "noexcept", "final") or (earlier, last) == (")", "const"):
+        return True
+    is_after_type = earlier in ("*", "&", ">") or (earlier.isidentifier() and earlier not in _IS_QUALIFIER)
+    return is_after_type and last.isidentifier() and last not in _IS_KEYWORD
+
+
+def _stand_in_at_start(use: re.Match[str], last: str, code: str) -> str | None:
+    """For one that may be a whole declaration, or its type."""
+    following = code[use.end() : use.end() + 200]
+    if use["arguments"] and re.match(r" *[A-Za-z_]", following):
+        return "int"
+    if last not in ";{}:" and not (last == "," and use["arguments"]):
+        return None
+    if use["arguments"] and re.match(r"\s*\{", following) and len(use[0]) >= len(_SOME_FUNCTION):
+        return _SOME_FUNCTION
+    is_alone_on_line = re.match(r" *(\n|$)", following) and not re.match(r"\s*[-+*/|&=,.<>?:({]", following)
+    if use["arguments"] and (is_alone_on_line or re.match(r"\s*;", following)):
+        return ""
+    is_enumerator = last == "{" and re.match(r"\s*\}", following)
+    is_type = re.match(r"\s*[*&]*\s*[\w:]+\s*[(;=]", following) and not re.match(rf"\s*{_MACRO}", following)
+    return "" if is_alone_on_line and not is_enumerator and not is_type else None
+
+
+def _may_declare(use: re.Match[str], before: str, code: str) -> bool:
+    if not use["arguments"] or before.rstrip()[-1:] not in ";{},":
+        return False
+    if _ALWAYS_HIDDEN.fullmatch(use["name"]) or _ONLY_ANNOTATES.search(use["name"].upper()):
+        return False
+    return re.match(r" *(;|\n|$)", code[use.end() : use.end() + 200]) is not None
