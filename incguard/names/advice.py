@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from collections.abc import Set as AbstractSet
 
 from incguard.declared.project_files import ProjectFiles
@@ -13,7 +13,8 @@ from incguard.graph.components import find_components
 from incguard.graph.model import Include
 from incguard.graph.names import name_of, without_ending
 from incguard.graph.view import View
-from incguard.names.index import NameIndex, Offer, may_be_standard, may_use, mentioned
+from incguard.names.index import NameIndex
+from incguard.names.needs import Needs, may_use, mentioned
 from incguard.names.use import FORWARD_DECLARE, NEEDED, UNUSED, Use
 
 
@@ -23,6 +24,7 @@ class Advisor:
     def __init__(self, view: View, files: ProjectFiles, max_files: int) -> None:
         self._view = view
         self._index = NameIndex(view, files, max_files)
+        self._needs = Needs(view, self._index)
         self._certain = _CertainTargets(view)
 
     def load(self, includes: Iterable[Include]) -> None:
@@ -65,36 +67,39 @@ class Advisor:
         """`declared` are the classes that are to be declared in its place."""
         if self._is_there_for_more_than_names(include):
             return False
-        view, index = self._view, self._index
-        includer = index.facts(include.source)
-        others = [each for each in view.includes(include.source) if each.line != include.line]
-        kept = walks.reach(view.targets, [each.target for each in others], avoiding={include.source})
+        view, index, needs = self._view, self._index, self._needs
+        file = include.source
+        others = [each for each in view.includes(file) if each.line != include.line]
+        kept = walks.reach(view.targets, [each.target for each in others], avoiding={file})
         # Even if another include brings the header in, this one is then rightly there.
-        offer = index.offer(frozenset([include.target]))
-        if may_use(includer, offer) or self._may_get_unnamed(include.source, offer, kept - {include.target}):
+        header = index.offer(frozenset([include.target]))
+        if may_use(index.facts(file), header) or needs.uses_unnamed(file, include.target, kept - {include.target}):
             return False
 
         alongside = [each.target for each in others if each.condition in (None, include.condition)]
-        certain = walks.reach(self._certain, alongside, avoiding={include.source})
-        lost = self._lost(include, certain | {include.source})
-        if any(index.facts(file).has_effects for file in lost - view.graph.externals):
-            return False
+        lost = self._lost(include, walks.reach(self._certain, alongside, avoiding={file}) | {file})
+        if not lost:
+            return True
         kept -= lost
-        offer = index.offer(lost)
-        if may_use(includer, offer) or self._may_get_unnamed(include.source, offer, kept):
+        for each in lost - view.graph.externals:
+            if index.facts(each).has_effects or needs.misses_definition(file, each, kept):
+                return False
+        # Nobody counts on getting the standard library by way of a header that only some builds include.
+        is_by_the_way = include.condition and include.target not in view.graph.externals
+        offer = index.offer(index.without_standard_headers(lost) if is_by_the_way else lost)
+        if needs.misses(file, offer, kept, declared) or needs.misses_using(file, offer, kept):
             return False
-        if self._misses_name(include.source, offer, kept, declared):
-            return False
-        return not any(self._misses_trusted_name(file, offer, kept) for file in kept)
+        beside = kept - view.reach([include.target])
+        return not any(needs.misses_trusted_name(each, offer, kept) for each in beside)
 
     def _is_there_for_more_than_names(self, include: Include) -> bool:
         paths = self._view.paths
         includer, header = self._index.facts(include.source), self._index.facts(include.target)
-        is_umbrella = not header.names or not (includer.mentions - includer.macros)
-        stems = {without_ending(name_of(paths[file])) for file in (include.source, include.target)}
-        is_own_header = len(stems) == 1
+        is_umbrella = not header.names or not (includer.mentions - includer.macros or includer.names - includer.macros)
+        is_own_header = len({without_ending(name_of(paths[file])) for file in (include.source, include.target)}) == 1
         is_fixed = include.line in includer.fixed_lines or include.source in self._index.partly_read
-        return is_umbrella or is_own_header or is_fixed or header.has_effects or not header.is_read_once
+        gives_more = header.has_effects or header.has_nameless or bool(header.pasted) or not header.is_read_once
+        return is_umbrella or is_own_header or is_fixed or gives_more
 
     def _lost(self, include: Include, certain: AbstractSet[int]) -> frozenset[int]:
         """What a file may no longer get, if it is still sure of `certain`."""
@@ -102,63 +107,40 @@ class Advisor:
             return frozenset()
         return frozenset(walks.reach(self._view.targets, [include.target], avoiding=certain))
 
-    def _may_get_unnamed(self, file: int, offer: Offer, kept: Iterable[int]) -> bool:
-        """Whether another header may hand it a type of these that it needs whole, as in `shop()->open()`."""
-        user = self._index.facts(file)
-        uses_member = not user.members_used.isdisjoint(offer.members)
-        for other in map(self._index.facts, kept):
-            named = other.mentions & offer.types
-            if named and (uses_member or named & other.forward - other.only_pointed_to):
-                return True
-            if offer.has_standard_header and _has_from_std(other.uses_std, other.names, user.mentions, offer.names):
-                return True
-        return False
-
-    def _misses_name(
-        self, file: int, lost: Offer, kept: Iterable[int], declared: AbstractSet[str] = frozenset()
-    ) -> bool:
-        """Whether it mentions a name that it may get only from the files that it loses."""
-        user = self._index.facts(file)
-        names = mentioned(user, lost) - declared
-        # For the others, another declaration will not do: it may be an overload, or only `class a;`.
-        replaceable = (lost.forward - lost.types) | (lost.types & user.only_pointed_to)
-        if any(name not in replaceable and not may_be_standard(name) for name in names):
-            return True
-        names |= user.mentions & lost.namespaces
-        if lost.has_library:
-            names.update(name for name in user.mentions if not name.startswith("_"))
-        elif lost.has_standard_header:
-            names.update(filter(may_be_standard, user.mentions))
-        return bool(self._index.undeclared(self._index.undeclared(names - declared, [file]), kept))
-
-    def _misses_trusted_name(self, file: int, lost: Offer, kept: Iterable[int]) -> bool:
-        """The same for a header that does not include all that it needs."""
-        if self._index.facts(file).mentions.isdisjoint(lost.names):
-            return False
-        return bool(self._index.undeclared(self._index.taken_on_trust(file) & lost.names, kept))
-
     def _relying(self, include: Include) -> list[str] | None:
-        view, index = self._view, self._index
+        view = self._view
         above = walks.reach(view.includers, [include.source]) - {include.source}
         around = view.reach(above)
-        if not index.load(around):
+        if not self._index.load(around):
             return None
+        # These are read along with the files above, and may count on what those bring in.
+        beside = around - above - view.reach([include.source])
         relying = set()
         for lost, files in self._losses(include, above, around).items():
-            offer = index.offer(lost)
-            handing_out = {
-                file for file in around - lost if not index.facts(file).only_pointed_to.isdisjoint(offer.types)
-            }
-            handed = walks.reach(view.includers, handing_out)
-            for file in files:
-                user = index.facts(file)
-                uses_member = file in handed and not user.members_used.isdisjoint(offer.members)
-                if uses_member or self._misses_name(file, offer, self._kept(file, lost)):
-                    relying.add(file)
-            for file in view.reach(files) - lost - above - {include.source}:
-                if self._misses_trusted_name(file, offer, ()):
-                    relying.add(file)
+            offer = self._index.offer(lost)
+            relying.update(self._users_of_members(files, lost, around))
+            relying.update(file for file in files if self._needs.misses(file, offer, self._kept(file, lost)))
+            relying.update([file for file in beside - relying if self._is_let_down(file, files, lost)])
         return sorted(view.paths[file] for file in relying)
+
+    def _is_let_down(self, header: int, files: Sequence[int], lost: frozenset[int]) -> bool:
+        """Whether it counts on one of `files` to bring in what that would lose."""
+        offer = self._index.offer(lost)
+        if not self._needs.misses_trusted_name(header, offer, ()):
+            return False
+        includers = walks.reach(self._view.includers, [header]).intersection(files)
+        return any(self._needs.misses_trusted_name(header, offer, self._kept(file, lost)) for file in includers)
+
+    def _users_of_members(self, files: Sequence[int], lost: AbstractSet[int], around: set[int]) -> Iterator[int]:
+        """Those that may be handed a pointer to a lost type by a header that only declares it, and look inside."""
+        facts = self._index.facts
+        types = {name for each in lost - self._view.graph.externals for name in facts(each).types}
+        handing = [each for each in around - lost if not facts(each).only_pointed_to.isdisjoint(types)]
+        pointed_to = {name for each in handing for name in facts(each).only_pointed_to & types}
+        members = {name for each in lost if facts(each).types & pointed_to for name in facts(each).members}
+        for file in walks.reach(self._view.includers, handing).intersection(files):
+            if not facts(file).members_used.isdisjoint(members):
+                yield file
 
     def _kept(self, file: int, lost: AbstractSet[int]) -> Iterable[int]:
         """The nearest first, and only as many as are taken."""
@@ -193,13 +175,6 @@ class Advisor:
 def _is_written(include: Include) -> bool:
     """As opposed to a flag's, and to an import."""
     return include.line is not None and include.form != "module"
-
-
-def _has_from_std(
-    uses_std: bool, names: AbstractSet[str], mentions: AbstractSet[str], of_std: AbstractSet[str]
-) -> bool:
-    """Whether a header's `using` lets the file mention one of these with no `std::`."""
-    return any(f"std::{name}" in of_std for name in (mentions if uses_std else mentions & names))
 
 
 class _CertainTargets:

@@ -22,11 +22,15 @@ class Facts(NamedTuple):
     classes: AbstractSet[str] = _NONE  # of `types`, those that `class a;` can stand in for
     derived: AbstractSet[str] = _NONE  # classes that have a base
     members: AbstractSet[str] = _NONE
-    unsure: AbstractSet[str] = _NONE  # it may declare these too
+    # A file that mentions one may need it: it may be declared here, or an operator or a specialisation is about it.
+    unsure: AbstractSet[str] = _NONE
     namespaces: AbstractSet[str] = _NONE
-    # A file may need it and name nothing of it: for an operator, a specialisation, a registration, a pragma, a macro
-    # that other headers test, or what a macro declares.
-    has_effects: bool = True
+    usings: AbstractSet[str] = _NONE  # the last name of each `using namespace`
+    has_stream_operator: bool = False
+    hidden: AbstractSet[str] = _NONE  # all that it may declare, if it does not parse or a macro declares for it
+    pasted: AbstractSet[str] = _NONE  # the words of such macros' uses, which may be parts of names
+    has_nameless: bool = True  # another operator, a specialisation, or the definition of another header's member
+    has_effects: bool = True  # just by being there: a registration, a pragma, or a macro for other headers to test
     is_read_once: bool = False
 
     # What it takes from others.
@@ -35,8 +39,7 @@ class Facts(NamedTuple):
     members_used: AbstractSet[str] = _NONE  # after `.` or `->`
     only_pointed_to: AbstractSet[str] = _NONE
     handed_on: AbstractSet[str] = _NONE  # the types whose pointers its functions pass or assign
-    uses_std: bool = False  # `using namespace std`
-    shifts: bool = False  # it has `<<` or `>>`, which may be a stream's
+    shifts: bool = False  # it may use a stream's `<<` or `>>`, itself or through a macro
     fixed_lines: Sequence[int] = ()  # of the includes that are not there for a name
 
 

@@ -1,4 +1,4 @@
-"""The names of a graph's files, parsed as they are needed, and what one file takes from another."""
+"""The names of a graph's files, parsed as they are needed."""
 
 from __future__ import annotations
 
@@ -8,11 +8,13 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from incguard.declared.project_files import ProjectFiles
+from incguard.graph import walks
 from incguard.graph.unknown import Cause
 from incguard.graph.view import View
 from incguard.names.facts import Facts, unpacked
 from incguard.names.standard import (
     IN_EVERY_CPP_HEADER,
+    MEMBERS,
     NEEDED_UNSEEN,
     STREAMS,
     is_cpp_header,
@@ -28,12 +30,14 @@ class Offer(NamedTuple):
     macros: AbstractSet[str]
     types: AbstractSet[str]
     forward: AbstractSet[str]
-    members: AbstractSet[str]
     unsure: AbstractSet[str]
     namespaces: AbstractSet[str]
-    has_streams: bool
+    hidden: AbstractSet[str]
+    pasted: AbstractSet[str]
+    usings: AbstractSet[str]
+    has_stream_operator: bool
     has_standard_header: bool  # which brings in other standard headers, and not the same ones everywhere
-    has_library: bool  # a file that may bring in any name
+    libraries: AbstractSet[str]  # the paths of the files that may bring in any name
 
 
 class NameIndex:
@@ -45,6 +49,7 @@ class NameIndex:
         self.partly_read = view.graph.files_with_gap(Cause.UNREADABLE, Cause.MALFORMED, Cause.MACRO, Cause.EXCLUDED)
         self.facts = cache(self._facts)
         self.offer = cache(self._offer)
+        self.library_headers = cache(self._library_headers)
         self.taken_on_trust = cache(self._taken_on_trust)
 
     def load(self, files: AbstractSet[int]) -> bool:
@@ -61,7 +66,16 @@ class NameIndex:
     def _facts(self, file: int) -> Facts:
         path = self._view.paths[file]
         if names := standard_library().names.get(path):
-            return Facts(parses=True, names=names, has_effects=path in NEEDED_UNSEEN, is_read_once=True)
+            return Facts(
+                parses=True,
+                names=names,
+                types=names,
+                members=frozenset(MEMBERS.get(path, "").split()),
+                has_stream_operator=path in STREAMS,
+                has_nameless=path in NEEDED_UNSEEN,
+                has_effects=False,
+                is_read_once=True,
+            )
         return unpacked(self._packed.get(path, ()))
 
     def _offer(self, files: frozenset[int]) -> Offer:
@@ -74,13 +88,24 @@ class NameIndex:
             macros=_union(each.macros for each in facts),
             types=_union(each.types for each in facts),
             forward=_union(each.forward for each in facts),
-            members=_union(each.members for each in facts),
             unsure=_union(each.unsure for each in facts),
             namespaces=_union(each.namespaces for each in facts),
-            has_streams=not STREAMS.isdisjoint(externals),
+            hidden=_union(each.hidden for each in facts),
+            pasted=_union(each.pasted for each in facts),
+            usings=_union(each.usings for each in facts),
+            has_stream_operator=any(each.has_stream_operator for each in facts),
             has_standard_header=bool(standard),
-            has_library=bool(externals - standard) or not files.isdisjoint(self.partly_read),
+            libraries=(externals - standard).union(graph.paths[file] for file in files & self.partly_read),
         )
+
+    def without_standard_headers(self, files: Iterable[int]) -> frozenset[int]:
+        return frozenset(file for file in files if not is_fully_listed(self._view.paths[file]))
+
+    def _library_headers(self, file: int, library: str) -> AbstractSet[str]:
+        """Those that it, or a header that it includes, names. `library` is how their paths start."""
+        view = self._view
+        near = walks.step(view.targets, [file, *view.targets[file]]) & view.graph.externals
+        return {view.paths[each] for each in near if view.paths[each].startswith(f"{library}/")}
 
     def undeclared(self, names: AbstractSet[str], files: Iterable[int]) -> set[str]:
         """Those of `names` that none of the files is known to declare."""
@@ -104,25 +129,3 @@ class NameIndex:
 
 def _union(sets: Iterable[AbstractSet[str]]) -> AbstractSet[str]:
     return frozenset().union(*sets)
-
-
-def may_be_standard(name: str) -> bool:
-    headers = standard_library().headers
-    # Windows has _strdup and strcpy_s.
-    bare = name.removeprefix("_").removesuffix("_s")
-    return name.startswith("std::") or bare in headers or name in headers or f"std::{name}" in headers
-
-
-def mentioned(user: Facts, offer: Offer) -> set[str]:
-    """A macro may stand for a member, too."""
-    names = {*(user.mentions & offer.names), *(user.members_used & offer.macros)}
-    if user.uses_std and offer.has_standard_header:
-        names.update(offer.names & {f"std::{name}" for name in user.mentions - user.names})
-    return names
-
-
-def may_use(user: Facts, offer: Offer) -> bool:
-    """By a name that may be its own, or that may not be offered, or by an operator of the streams."""
-    if user.shifts and offer.has_streams:
-        return True
-    return not (user.shadowed.isdisjoint(offer.names) and user.mentions.isdisjoint(offer.unsure))

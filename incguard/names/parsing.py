@@ -20,7 +20,6 @@ from incguard.names.unmasking import Directive, Unmasked, unmask
 _MAX_BYTES = 1 << 20
 
 _CLASSES = ("class_specifier", "struct_specifier", "union_specifier")
-_NAMES = ("identifier", "type_identifier", "field_identifier", "primitive_type")
 _POINTERS = ("pointer_declarator", "abstract_pointer_declarator")
 _REFERENCES = ("reference_declarator", "abstract_reference_declarator")
 # Where a pointer is only handed on or compared.
@@ -49,6 +48,9 @@ _MENTION = re.compile(
 _MACRO_DEFINITION = re.compile(r"(?s)(?P<name>\w+)(?:\((?P<parameters>[^)]*)\))?\s*(?P<body>.*)")
 # A macro with such a name and the value 1 is likely to be for a library's headers to test.
 _SWITCH = re.compile(r"(^|_)(USE|ENABLE|DISABLE|NO|STATIC|IMPLEMENTATION)(_|$)|NOMINMAX|UNICODE|LEAN_AND_MEAN")
+_MAY_SHIFT = re.compile(
+    r"<<|\s>>\s+[\w*]|\w>>\w|(CHECK|EXPECT|ASSERT|REQUIRE)_(EQ|NE|[LG][TE])|lexical_cast|stream_iterator"
+)
 _LASTING_PRAGMA = re.compile(r"\b(pack|comment|warning|diagnostic|weak|visibility|poison|detect_mismatch)\b")
 
 _INNER_NAMES = """
@@ -66,6 +68,8 @@ _INNER_NAMES = """
 (optional_type_parameter_declaration name: (type_identifier) @declarator)
 (variadic_type_parameter_declaration (type_identifier) @declarator)
 (statement_identifier) @declarator
+(type_identifier) @type
+(call_expression function: (identifier) @called)
 """
 
 
@@ -82,8 +86,9 @@ def read_facts(data: bytes) -> tuple[Any, ...]:
     declarations.read_file(root)
     macros = _Macros(unmasked.directives)
     mentions, members_used = _mentions("\n".join([unmasked.code, *macros.texts]))
-    inner = _inner_names(root) | declarations.members
+    inner = _shadowing(root, unmasked.code, declarations)
     parses = source.fault is None and _parses(root)
+    expanded = _declaring_macros(root, unmasked)
     pointers = _Pointers(root, unmasked.code, macros.texts)
     return packed(
         Facts(
@@ -95,17 +100,23 @@ def read_facts(data: bytes) -> tuple[Any, ...]:
             classes=declarations.classes,
             derived=declarations.derived,
             members=declarations.members,
-            unsure=declarations.nested if parses else mentions,
+            unsure=declarations.nested | declarations.subjects,
+            hidden=set() if parses and not expanded else mentions,
+            pasted={word for each in expanded for word in re.findall(r"[A-Za-z_]\w*", each)} - _KEYWORDS,
             namespaces=declarations.namespaces,
-            mentions=mentions - (inner - declarations.names) - declarations.namespaces - macros.guard,
-            shadowed=mentions & (inner - declarations.names),
+            mentions=mentions - inner - declarations.namespaces - macros.guard,
+            shadowed=mentions & inner,
             members_used=members_used,
             only_pointed_to=pointers.only_pointed_to,
             handed_on=pointers.handed_on,
-            has_effects=declarations.has_effects or macros.has_effects or _declares_by_macro(root, unmasked),
+            has_effects=(parses and declarations.has_effects)
+            or macros.has_effects
+            or any("REGIST" in each for each in expanded),
             is_read_once=macros.is_read_once,
-            uses_std=declarations.uses_std,
-            shifts="<<" in unmasked.code or ">>" in unmasked.code,
+            usings=declarations.usings,
+            has_stream_operator=declarations.has_stream_operator,
+            has_nameless=bool(declarations.foreign),
+            shifts=_MAY_SHIFT.search("\n".join([unmasked.code, *macros.texts])) is not None,
             fixed_lines=_fixed_lines(root, source, unmasked.directives),
         )
     )
@@ -138,17 +149,23 @@ def _above(node: Node | None) -> Iterator[Node]:
 
 
 def _parses(root: Node) -> bool:
-    """In a function's body, a macro may be what the grammar does not take, and no declaration is lost there."""
-    for node in _below(root, lambda each: each.has_error and not _has_macro_in_body(each)):
-        if node.is_error or node.is_missing:
-            return False
-    return True
+    return not any(node.is_error or node.is_missing for node in _below(root, _has_error_that_matters))
 
 
-def _has_macro_in_body(node: Node) -> bool:
-    if node.type != "compound_statement" or node.children[-1].is_missing:
-        return False
-    return re.search(r"[A-Z]{2}|\w *\(|\)  ", _text(node)) is not None
+def _has_error_that_matters(node: Node) -> bool:
+    """The grammar lacks some forms of parameters, and knows no macros. No declaration is lost within those brackets."""
+    if not node.has_error or not node.children or node.children[-1].is_missing:
+        return node.has_error
+    if node.type == "compound_statement":
+        return re.search(r"[A-Z]{2}|[(]", _text(node)) is None
+    return node.type not in (
+        "parameter_list",
+        "template_parameter_list",
+        "template_argument_list",
+        "argument_list",
+        "decltype",
+        "noexcept",
+    )
 
 
 def _mentions(code: str) -> tuple[set[str], set[str]]:
@@ -166,18 +183,28 @@ def _declared(declarator: Node) -> Node:
     return declarator
 
 
-def _inner_names(root: Node) -> set[str]:
-    """Those of parameters, local variables and the like."""
+def _shadowing(root: Node, code: str, declarations: _Declarations) -> set[str]:
+    """The names of its parameters, variables and members, unless it plainly means something else by one too."""
     _, query = _grammar()
-    return {_text(_declared(node)) for node in QueryCursor(query).captures(root).get("declarator", ())}
+    captures = QueryCursor(query).captures(root)
+    declared = list(map(_declared, captures.get("declarator", ())))
+    variables = {_text(node) for node in declared if node.type != "type_identifier"}
+    own_types = {_text(node) for node in declared if node.type == "type_identifier"} | declarations.member_types
+    # As in `struct timer *timer`, in `time(NULL)` beside a variable `time`, and in `::close(file)`.
+    others = set(map(_text, captures.get("type", ()))) - own_types
+    others |= variables.intersection(map(_text, captures.get("called", ()))) - declarations.members
+    others.update(re.findall(r"(?<![\w>])::(\w+)", code))
+    return (variables | own_types | declarations.members) - others - declarations.names
 
 
-def _declares_by_macro(root: Node, unmasked: Unmasked) -> bool:
-    for position in unmasked.expansions:
+def _declaring_macros(root: Node, unmasked: Unmasked) -> list[str]:
+    """Those that stand where the file's own declarations do."""
+    names = []
+    for name, position in unmasked.expansions:
         around = {node.type for node in _above(root.descendant_for_byte_range(position, position))}
         if around.isdisjoint(("compound_statement", "field_declaration_list", "initializer_list")):
-            return True
-    return False
+            names.append(name)
+    return names
 
 
 def _fixed_lines(root: Node, source: Source, directives: Sequence[Directive]) -> list[int]:
@@ -215,8 +242,13 @@ class _Macros:
         self.names = bodies.keys() - self.guard
         self.is_read_once = bool(self.guard) or "once" in pragmas
         leaves_pragma = any(map(_LASTING_PRAGMA.search, pragmas)) and not any("pop" in each for each in pragmas)
-        has_switch = any(_is_switch(name, bodies[name]) for name in self.names - undefined)
+        for_itself = {word for each in directives if _is_positive_test(each) for word in re.findall(r"\w+", each.text)}
+        has_switch = any(_is_switch(name, bodies[name]) for name in self.names - undefined - for_itself)
         self.has_effects = leaves_pragma or has_switch or not undefined <= self.names
+
+
+def _is_positive_test(directive: Directive) -> bool:
+    return directive.keyword in ("if", "ifdef", "elif") and "!" not in directive.text
 
 
 def _guard(directives: Sequence[Directive]) -> set[str]:
@@ -251,17 +283,25 @@ class _Declarations:
         self.classes: set[str] = set()
         self.derived: set[str] = set()
         self.members: set[str] = set()
+        self.member_types: set[str] = set()
         self.nested: set[str] = set()  # within a struct, where C takes them for the file's
         self.namespaces: set[str] = set()
-        self.uses_std = False
+        self.usings: set[str] = set()
+        self.has_stream_operator = False
+        self.has_effects = False
         self._not_classes: set[str] = set()
-        self._acts_by_itself = False
         self._nameless: list[Node] = []  # operators, specialisations, and members that are defined apart
 
     @property
-    def has_effects(self) -> bool:
-        """Whether a file may need it and name nothing of it. What is about its own types is needed only with those."""
-        return self._acts_by_itself or any(self.types.isdisjoint(_words(each)) for each in self._nameless)
+    def foreign(self) -> list[Node]:
+        """The nameless ones about other headers' names. The rest are needed only along with a name of its own."""
+        return [
+            each for each in self._nameless if self.types.isdisjoint(_words(each)) and _subject(each) not in self.names
+        ]
+
+    @property
+    def subjects(self) -> set[str]:
+        return {name for each in self.foreign for name in (_subject(each), _last_type(each)) if name}
 
     def read_file(self, root: Node) -> None:
         pending = list(root.named_children)
@@ -291,15 +331,14 @@ class _Declarations:
         elif node.type == "template_instantiation":
             self._nameless.append(node)
         elif node.type == "expression_statement" and node.named_children:
-            self._acts_by_itself = True
+            self.has_effects = True
 
     def _read_using(self, node: Node) -> None:
         words = re.findall(r"\w+", _text(node))
         if words[1:2] != ["namespace"]:
             self.names.add(words[-1])
             return
-        self._acts_by_itself = True
-        self.uses_std = self.uses_std or words[2:3] == ["std"]
+        self.usings.add(words[-1])
 
     def _read_declaration(self, node: Node, is_template: bool) -> None:
         kind = node.child_by_field_name("type")
@@ -311,19 +350,21 @@ class _Declarations:
             if node.type == "type_definition" and kind and kind.child_by_field_name("body"):
                 self.types.add(_text(_declared(declarator)))
         if not is_template and node.type != "type_definition":
-            self._acts_by_itself = self._acts_by_itself or _makes_code(node, declarators)
+            self.has_effects = self.has_effects or _makes_code(node, declarators)
 
     def _add(self, name: Node | None, declaration: Node) -> None:
-        if name and name.type in _NAMES:
+        if name and _text(name).isidentifier():
             self.names.add(_text(name))
             self._not_classes.add(_text(name))
-        if not name or name.type not in _NAMES or _text(name) in _CALLED_UNSEEN:
+        if name and re.fullmatch(r"([\w:]+::)?operator\s*(<<|>>)", _text(name)):
+            self.has_stream_operator = True
+        elif not name or not _text(name).isidentifier() or _text(name) in _CALLED_UNSEEN:
             self._nameless.append(declaration.child_by_field_name("declarator") or declaration)
 
     def _read_type(self, node: Node, is_template: bool, is_alone: bool) -> None:
         """`is_alone` tells `struct a;` from the use in `struct a *f();`."""
         name, body = node.child_by_field_name("name"), node.child_by_field_name("body")
-        if name and name.type not in _NAMES:
+        if name and not _text(name).isidentifier():
             self._nameless.append(name)
         elif name and (body or is_alone):
             self.names.add(_text(name))
@@ -343,7 +384,9 @@ class _Declarations:
             if node.type == "field_identifier":
                 self.members.add(_text(node))
             elif node.type in ("type_definition", "function_definition", "declaration"):
-                self.members.update(_text(_declared(each)) for each in node.children_by_field_name("declarator"))
+                names = {_text(_declared(each)) for each in node.children_by_field_name("declarator")}
+                self.members |= names
+                self.member_types |= names if node.type == "type_definition" else set()
             elif node.type == "alias_declaration" or (node.type in _CLASSES and node.child_by_field_name("body")):
                 self._add_nested(node, may_be_c and node.type != "alias_declaration")
             elif node.type == "enumerator" or (node.type == "enum_specifier" and node.child_by_field_name("body")):
@@ -352,12 +395,31 @@ class _Declarations:
     def _add_nested(self, node: Node, may_be_c: bool) -> None:
         if name := node.child_by_field_name("name"):
             self.members.add(_text(name))
+            self.member_types.add(_text(name))
             if may_be_c:
                 self.nested.add(_text(name))
 
 
 def _words(node: Node) -> list[str]:
     return re.findall(r"\w+", _text(node))
+
+
+def _subject(nameless: Node) -> str:
+    """The template that it specialises, or the member that it defines. Empty for an operator."""
+    name = _text(_declared(nameless))
+    if "operator" in name or nameless.type == "template_instantiation":
+        return ""
+    return "".join(re.findall(r"\w+", re.sub(r"(?s)<.*>", "", name))[-1:])
+
+
+def _last_type(nameless: Node) -> str:
+    """That of `hash<A>` or `operator==(B, A)`, which is the likeliest to be what it is there for."""
+    if _declared(nameless).type == "qualified_identifier" and not re.search(r"operator|>$", _text(_declared(nameless))):
+        return ""
+    types = [
+        node for node in _below(nameless) if node.type in ("type_identifier", "primitive_type", "namespace_identifier")
+    ]
+    return next((_text(node) for node in types if _text(node) not in _KEYWORDS), "")
 
 
 def _enumerators(body: Node) -> list[str]:

@@ -12,9 +12,32 @@ from typing import NamedTuple
 # The language needs these for `new`, `typeid`, braces, `<=>` and `co_await`, and nothing names them then.
 NEEDED_UNSEEN = frozenset(["<new>", "<typeinfo>", "<initializer_list>", "<compare>", "<coroutine>"])
 STREAMS = frozenset(["<iostream>", "<istream>", "<ostream>", "<sstream>", "<fstream>"])
+# The commonest members, by which a file may use one of these types without naming it.
+MEMBERS = {
+    "<array>": "at fill",
+    "<atomic>": "load store exchange fetch_add fetch_sub compare_exchange_strong compare_exchange_weak",
+    "<chrono>": "count time_since_epoch",
+    "<condition_variable>": "wait wait_for wait_until notify_one notify_all",
+    "<deque>": "push_back push_front pop_back pop_front",
+    "<list>": "push_back push_front pop_back pop_front splice",
+    "<map>": "find insert emplace erase count lower_bound",
+    "<memory>": "get reset release",
+    "<mutex>": "lock unlock try_lock",
+    "<optional>": "has_value value value_or",
+    "<queue>": "push pop",
+    "<set>": "find insert emplace erase count lower_bound",
+    "<sstream>": "str",
+    "<string>": "c_str substr append length",
+    "<thread>": "join joinable detach",
+    "<unordered_map>": "find insert emplace erase count",
+    "<unordered_set>": "find insert emplace erase count",
+    "<utility>": "first second",
+    "<vector>": "push_back emplace_back pop_back resize reserve",
+}
 # No library has a C++ header that does without these.
 IN_EVERY_CPP_HEADER = frozenset(
-    ["NULL", "size_t", "std::size_t", "std::ptrdiff_t", "std::nullptr_t", "std::move", "std::forward", "std::swap"]
+    """NULL size_t std::forward std::initializer_list std::make_pair std::move std::nullptr_t std::pair std::ptrdiff_t
+    std::size_t std::swap""".split()  # noqa: SIM905
 )
 
 

@@ -36,6 +36,9 @@ _A_CLASS_NAME = re.compile(rf"(?:\s*{_MACRO}(?: *{_ARGUMENTS})?)*\s+(?!final\b)\
 _A_NAME = re.compile(r"\s*(?!const\b)[A-Za-z_]")
 _A_POINTER_NAME = re.compile(r"\s*\*\s*\w+\s*\)\s*\(")
 _THE_END = re.compile(rf"\s*(?:[;{{=,):]|->|(?:override|const|final)\b|{_MACRO})")
+# As in `struct A FINAL : B` and `using A DEPRECATED = B`, by the keyword.
+_AFTER_NAME = {"class": re.compile(r"\s*[:{]"), "struct": re.compile(r"\s*[:{]"), "using": re.compile(r"\s*=")}
+_ENUM_START = re.compile(r"\benum\b[^;{}()]*\{\s*$")
 _SOME_FUNCTION = "int _()"
 
 # These declare nothing.
@@ -56,7 +59,7 @@ class Unmasked(NamedTuple):
     code: str  # with no comments, directives or contents of literals
     plain: str  # also without the macros and branches that would not parse
     directives: list[Directive]
-    expansions: list[int]  # the positions of the hidden macros that may declare something
+    expansions: list[tuple[str, int]]  # the hidden macros that may declare something, with their positions
 
 
 def unmask(source: Source) -> Unmasked:
@@ -104,23 +107,23 @@ def _is_whole(code: str) -> bool:
     return is_balanced and code.rstrip()[-1:] in ";},"
 
 
-def _without_macros(code: str) -> tuple[str, list[int]]:
+def _without_macros(code: str) -> tuple[str, list[tuple[str, int]]]:
     pieces = []
     expansions = []
     before = ";"  # the end of what has been kept
     position = 0
     while use := _MACRO_USE.search(code, position):
         between = code[position : use.start()]
-        before = (before + between).rstrip()[-80:] + " "
+        before = " ".join([before, *between.rstrip()[-200:].split()])[-80:]
         stand_in = _stand_in(use, before, code)
         if stand_in is None:
             kept, position = use["name"], use.end("name")
         else:
             kept, position = stand_in.ljust(len(use[0])), use.end()
             if _may_declare(use, before, code):
-                expansions.append(use.start())
+                expansions.append((use[0], use.start()))
         pieces += [between, kept]
-        before += kept
+        before = f"{before} {kept}".rstrip()
     return "".join([*pieces, code[position:]]), expansions
 
 
@@ -138,14 +141,19 @@ def _stand_in(use: re.Match[str], before: str, code: str) -> str | None:
     if last in ("class", "struct", "union", "enum"):
         is_declared_forward = last == "class" and re.match(r"\s+\w+\s*;", code[end : end + 100])
         return "" if is_declared_forward or _A_CLASS_NAME.match(code, end) else None
+    if earlier in _AFTER_NAME and last.isidentifier() and _AFTER_NAME[earlier].match(code, end):
+        return ""
+    if last == "explicit" and _A_NAME.match(code, end):
+        return ""
     if _A_DECLARATION.match(code, end):
         return "inline" if "INLINE" in use["name"].upper() and "NO" not in use["name"] else ""
     is_after_type = last in "*&" or (last.isidentifier() and last not in _IS_QUALIFIER)
     if (is_after_type and _A_NAME.match(code, end)) or (last == "(" and _A_POINTER_NAME.match(code, end)):
         return ""
-    if _ends_declarator(earlier, last) and _THE_END.match(code, end):
+    is_after_enumerator = earlier in ",{" and last.isidentifier() and last not in _IS_KEYWORD and use["arguments"]
+    if (is_after_enumerator or _ends_declarator(earlier, last)) and _THE_END.match(code, end):
         return ""
-    return _stand_in_at_start(use, last, code)
+    return _stand_in_at_start(use, before, code)
 
 
 def _ends_declarator(earlier: str, last: str) -> bool:
@@ -155,25 +163,28 @@ def _ends_declarator(earlier: str, last: str) -> bool:
     return is_after_type and last.isidentifier() and last not in _IS_KEYWORD
 
 
-def _stand_in_at_start(use: re.Match[str], last: str, code: str) -> str | None:
+def _stand_in_at_start(use: re.Match[str], before: str, code: str) -> str | None:
     """For one that may be a whole declaration, or its type."""
+    _, last = _last_tokens(before)
     following = code[use.end() : use.end() + 200]
     if use["arguments"] and re.match(r" *[A-Za-z_]", following):
         return "int"
-    if last not in ";{}:" and not (last == "," and use["arguments"]):
+    if last == "," or _ENUM_START.search(before):
+        # It is an enumerator, unless the next one follows with no comma.
+        return "" if re.match(r"\s*\w", following) or (use["arguments"] and re.match(r"\s*\}", following)) else None
+    if last not in ";{}:":
         return None
     if use["arguments"] and re.match(r"\s*\{", following) and len(use[0]) >= len(_SOME_FUNCTION):
         return _SOME_FUNCTION
     is_alone_on_line = re.match(r" *(\n|$)", following) and not re.match(r"\s*[-+*/|&=,.<>?:({]", following)
-    if use["arguments"] and (is_alone_on_line or re.match(r"\s*;", following)):
-        return ""
-    is_enumerator = last == "{" and re.match(r"\s*\}", following)
+    if use["arguments"]:
+        return "" if is_alone_on_line or re.match(r"\s*;", following) else None
     is_type = re.match(r"\s*[*&]*\s*[\w:]+\s*[(;=]", following) and not re.match(rf"\s*{_MACRO}", following)
-    return "" if is_alone_on_line and not is_enumerator and not is_type else None
+    return "" if is_alone_on_line and not is_type else None
 
 
 def _may_declare(use: re.Match[str], before: str, code: str) -> bool:
-    if not use["arguments"] or before.rstrip()[-1:] not in ";{},":
+    if before.rstrip()[-1:] not in ";{}," or not (use["arguments"] or _ENUM_START.search(before)):
         return False
     if _ALWAYS_HIDDEN.fullmatch(use["name"]) or _ONLY_ANNOTATES.search(use["name"].upper()):
         return False

@@ -1,0 +1,134 @@
+"""The ways in which a file may need the files that it would lose. Each errs towards yes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from collections.abc import Set as AbstractSet
+from functools import cache
+
+from incguard.graph.conventions import is_system_header
+from incguard.graph.endings import is_unit
+from incguard.graph.names import name_of, without_ending
+from incguard.graph.view import View
+from incguard.names.facts import Facts
+from incguard.names.index import NameIndex, Offer
+from incguard.names.standard import standard_library
+
+# A shorter word is a part of too many names.
+_MIN_PASTED_LENGTH = 3
+
+
+@cache
+def may_be_standard(name: str) -> bool:
+    headers = standard_library().headers
+    # Windows has _strdup and strcpy_s.
+    bare = name.removeprefix("_").removesuffix("_s")
+    return name.startswith("std::") or bare in headers or name in headers or f"std::{name}" in headers
+
+
+def mentioned(user: Facts, offer: Offer) -> set[str]:
+    """A macro may stand for a member, too."""
+    names = {*(user.mentions & offer.names), *(user.members_used & offer.macros)}
+    if "std" in user.usings and offer.has_standard_header:
+        names.update(offer.names & {f"std::{name}" for name in user.mentions - user.names})
+    return names
+
+
+def may_use(user: Facts, offer: Offer) -> bool:
+    """By a name that may be its own, or that may not be offered, or by an operator of the streams."""
+    if user.shifts and offer.has_stream_operator:
+        return True
+    is_unsure = not (user.mentions.isdisjoint(offer.unsure) and user.members_used.isdisjoint(offer.unsure))
+    return is_unsure or not all(map(may_be_standard, user.shadowed & offer.names))
+
+
+class Needs:
+    """`kept` are the files that it may still pull in."""
+
+    def __init__(self, view: View, index: NameIndex) -> None:
+        self._view = view
+        self._index = index
+
+    def misses(self, file: int, lost: Offer, kept: Iterable[int], declared: AbstractSet[str] = frozenset()) -> bool:
+        """Whether it mentions a name that it may get only from those. It is to declare `declared` itself."""
+        user = self._index.facts(file)
+        names = mentioned(user, lost) - declared
+        # For the others, another declaration will not do: it may be an overload, or only `class a;`.
+        replaceable = (lost.forward - lost.types) | (lost.types & user.only_pointed_to)
+        if may_use(user, lost) or any(name not in replaceable and not may_be_standard(name) for name in names):
+            return True
+        names |= user.mentions & lost.namespaces
+        # What no header is known to declare may come from those that are not known in full.
+        trusted = self._index.taken_on_trust(file) if lost.hidden or lost.libraries or lost.has_standard_header else ()
+        names.update(name for name in trusted if self._may_come_from(lost, name, file))
+        if lost.has_standard_header:
+            names.update(filter(may_be_standard, user.mentions))
+        return bool(self._index.undeclared(self._index.undeclared(names - declared, [file]), kept))
+
+    def _may_come_from(self, lost: Offer, name: str, file: int) -> bool:
+        if name in lost.hidden or any(word in name for word in lost.pasted if len(word) >= _MIN_PASTED_LENGTH):
+            return True
+        return not name.startswith("_") and any(self._may_declare(header, name, file) for header in lost.libraries)
+
+    def _may_declare(self, header: str, name: str, file: int) -> bool:
+        """A file that includes some of a library itself is taken to have what it needs, unless it names this header."""
+        library, slash, rest = header.partition("/")
+        if not header.startswith("<") or not slash or is_system_header(header[1:-1]):
+            return True
+        if not self._index.library_headers(file, library) - {header}:
+            return True
+        stem = without_ending(name_of(rest[:-1]))
+        return stem.lower().replace("_", "") in name.lower().replace("_", "")
+
+    def misses_trusted_name(self, file: int, lost: Offer, kept: Iterable[int]) -> bool:
+        """For a header that does not include all that it needs."""
+        if self._index.facts(file).mentions.isdisjoint(lost.names):
+            return False
+        return bool(self._index.undeclared(self._index.taken_on_trust(file) & lost.names, kept))
+
+    def misses_using(self, file: int, lost: Offer, kept: AbstractSet[int]) -> bool:
+        """Whether it may count on a `using namespace` that it loses."""
+        user = self._index.facts(file)
+        others = list(map(self._index.facts, kept))
+        for namespace in lost.usings - user.usings - user.namespaces:
+            if any(namespace in other.usings for other in others):
+                continue
+            inside = [other for other in others if namespace in other.namespaces]
+            if any(not user.mentions.isdisjoint(other.names) for other in inside):
+                return True
+            is_of_library = not inside and namespace not in lost.namespaces
+            if is_of_library and self._index.undeclared(user.mentions, [file, *(kept - self._view.graph.externals)]):
+                return True
+        return False
+
+    def uses_unnamed(self, file: int, header: int, kept: Iterable[int]) -> bool:
+        """Whether another header hands it a type of this one, as in `shop()->open()`, or a name by `using`."""
+        user, used = self._index.facts(file), self._index.facts(header)
+        others = list(map(self._index.facts, kept))
+        if header in self._view.graph.externals and any(_has_from_std(user, other, used) for other in others):
+            return True
+        if user.members_used.isdisjoint(used.members):
+            return False
+        return any((other.mentions & used.types) - other.types for other in others)
+
+    def misses_definition(self, file: int, header: int, kept: Iterable[int]) -> bool:
+        """Whether it needs the whole of a type that its other headers only declare."""
+        user, lost = self._index.facts(file), self._index.facts(header)
+        others = list(map(self._index.facts, kept))
+        declared = {name for other in others for name in other.forward & lost.types}
+        declared.difference_update(*(other.types for other in others if declared))
+        if not declared:
+            return False
+        if not user.members_used.isdisjoint(lost.members):
+            return True
+        # A constructor or a destructor needs the whole of what a `unique_ptr` member points to.
+        holders = [other for other in others if (declared & other.mentions) - other.only_pointed_to]
+        has_code = bool(user.members_used) or is_unit(self._view.paths[file])
+        return has_code and any(not user.mentions.isdisjoint(holder.types) for holder in holders)
+
+
+def _has_from_std(user: Facts, other: Facts, header: Facts) -> bool:
+    """Whether the other file's `using` lets it mention one of the header's names with no `std::`."""
+    if "std" in other.usings:
+        return any(f"std::{name}" in header.names for name in user.mentions)
+    return any(f"std::{name}" in header.names & other.mentions for name in user.mentions & other.names)
