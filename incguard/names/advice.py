@@ -79,14 +79,18 @@ class Advisor:
         alongside = [each.target for each in others if each.condition in (None, include.condition)]
         lost = self._lost(include, walks.reach(self._certain, alongside, avoiding={file}) | {file})
         if not lost:
-            return True
+            # It may have to come before the includes that follow it.
+            earlier = [each.target for each in others if not each.condition and (each.line or 0) < (include.line or 0)]
+            return include.target in walks.reach(self._certain, earlier) or not needs.acts_on_others(
+                include.target, kept
+            )
         kept -= lost
         for each in lost - view.graph.externals:
-            if index.facts(each).has_effects or needs.misses_definition(file, each, kept):
+            if needs.acts_on_others(each, kept) or needs.misses_definition(file, each, kept):
                 return False
         # Nobody counts on getting the standard library by way of a header that only some builds include.
         is_by_the_way = include.condition and include.target not in view.graph.externals
-        offer = index.offer(index.without_standard_headers(lost) if is_by_the_way else lost)
+        offer = index.offer(index.without_cpp_headers(lost) if is_by_the_way else lost)
         if needs.misses(file, offer, kept, declared) or needs.misses_using(file, offer, kept):
             return False
         beside = kept - view.reach([include.target])
@@ -98,7 +102,7 @@ class Advisor:
         is_umbrella = not header.names or not (includer.mentions - includer.macros or includer.names - includer.macros)
         is_own_header = len({without_ending(name_of(paths[file])) for file in (include.source, include.target)}) == 1
         is_fixed = include.line in includer.fixed_lines or include.source in self._index.partly_read
-        gives_more = header.has_effects or header.has_nameless or bool(header.pasted) or not header.is_read_once
+        gives_more = header.has_nameless or bool(header.pasted) or not header.is_read_once
         return is_umbrella or is_own_header or is_fixed or gives_more
 
     def _lost(self, include: Include, certain: AbstractSet[int]) -> frozenset[int]:
@@ -115,7 +119,7 @@ class Advisor:
             return None
         # These are read along with the files above, and may count on what those bring in.
         beside = around - above - view.reach([include.source])
-        relying = set()
+        relying: set[int] = set()
         for lost, files in self._losses(include, above, around).items():
             offer = self._index.offer(lost)
             relying.update(self._users_of_members(files, lost, around))

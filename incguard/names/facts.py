@@ -30,7 +30,8 @@ class Facts(NamedTuple):
     hidden: AbstractSet[str] = _NONE  # all that it may declare, if it does not parse or a macro declares for it
     pasted: AbstractSet[str] = _NONE  # the words of such macros' uses, which may be parts of names
     has_nameless: bool = True  # another operator, a specialisation, or the definition of another header's member
-    has_effects: bool = True  # just by being there: a registration, a pragma, or a macro for other headers to test
+    has_effects: bool = True  # just by being there: a registration, a pragma, or a macro for the system's headers
+    switches: AbstractSet[str] = _NONE  # the macros that may be there for a library's headers to test
     is_read_once: bool = False
 
     # What it takes from others.

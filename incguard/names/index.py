@@ -15,10 +15,9 @@ from incguard.names.facts import Facts, unpacked
 from incguard.names.standard import (
     IN_EVERY_CPP_HEADER,
     MEMBERS,
-    NEEDED_UNSEEN,
     STREAMS,
     is_cpp_header,
-    is_fully_listed,
+    is_of_posix,
     standard_library,
 )
 
@@ -37,6 +36,8 @@ class Offer(NamedTuple):
     usings: AbstractSet[str]
     has_stream_operator: bool
     has_standard_header: bool  # which brings in other standard headers, and not the same ones everywhere
+    has_cpp_header: bool
+    of_posix: AbstractSet[str]  # those headers
     libraries: AbstractSet[str]  # the paths of the files that may bring in any name
 
 
@@ -72,7 +73,7 @@ class NameIndex:
                 types=names,
                 members=frozenset(MEMBERS.get(path, "").split()),
                 has_stream_operator=path in STREAMS,
-                has_nameless=path in NEEDED_UNSEEN,
+                has_nameless=False,
                 has_effects=False,
                 is_read_once=True,
             )
@@ -82,7 +83,7 @@ class NameIndex:
         graph = self._view.graph
         facts = list(map(self.facts, files))
         externals = {graph.paths[file] for file in files & graph.externals}
-        standard = set(filter(is_fully_listed, externals))
+        standard = externals & standard_library().names.keys()
         return Offer(
             names=_union(each.names for each in facts),
             macros=_union(each.macros for each in facts),
@@ -95,11 +96,13 @@ class NameIndex:
             usings=_union(each.usings for each in facts),
             has_stream_operator=any(each.has_stream_operator for each in facts),
             has_standard_header=bool(standard),
+            has_cpp_header=any(map(is_cpp_header, standard)),
+            of_posix=set(filter(is_of_posix, standard)),
             libraries=(externals - standard).union(graph.paths[file] for file in files & self.partly_read),
         )
 
-    def without_standard_headers(self, files: Iterable[int]) -> frozenset[int]:
-        return frozenset(file for file in files if not is_fully_listed(self._view.paths[file]))
+    def without_cpp_headers(self, files: Iterable[int]) -> frozenset[int]:
+        return frozenset(file for file in files if not is_cpp_header(self._view.paths[file]))
 
     def _library_headers(self, file: int, library: str) -> AbstractSet[str]:
         """Those that it, or a header that it includes, names. `library` is how their paths start."""

@@ -12,7 +12,7 @@ from incguard.graph.names import name_of, without_ending
 from incguard.graph.view import View
 from incguard.names.facts import Facts
 from incguard.names.index import NameIndex, Offer
-from incguard.names.standard import standard_library
+from incguard.names.standard import may_be_added_to, may_be_of_c, standard_library
 
 # A shorter word is a part of too many names.
 _MIN_PASTED_LENGTH = 3
@@ -53,20 +53,27 @@ class Needs:
         """Whether it mentions a name that it may get only from those. It is to declare `declared` itself."""
         user = self._index.facts(file)
         names = mentioned(user, lost) - declared
-        # For the others, another declaration will not do: it may be an overload, or only `class a;`.
-        replaceable = (lost.forward - lost.types) | (lost.types & user.only_pointed_to)
+        # A function or a variable may be another of the same name, so that no other declaration will do.
+        replaceable = lost.forward | lost.types | lost.macros
         if may_use(user, lost) or any(name not in replaceable and not may_be_standard(name) for name in names):
             return True
+        if whole := {name for name in (names & lost.types) - user.only_pointed_to if not may_be_standard(name)}:
+            kept = list(kept)
+            if whole.difference(user.types, *(self._index.facts(other).types for other in kept)):
+                return True
         names |= user.mentions & lost.namespaces
         # What no header is known to declare may come from those that are not known in full.
         trusted = self._index.taken_on_trust(file) if lost.hidden or lost.libraries or lost.has_standard_header else ()
         names.update(name for name in trusted if self._may_come_from(lost, name, file))
         if lost.has_standard_header:
-            names.update(filter(may_be_standard, user.mentions))
+            standard = filter(may_be_standard, user.mentions)
+            names.update(name for name in standard if lost.has_cpp_header or may_be_of_c(name))
         return bool(self._index.undeclared(self._index.undeclared(names - declared, [file]), kept))
 
     def _may_come_from(self, lost: Offer, name: str, file: int) -> bool:
         if name in lost.hidden or any(word in name for word in lost.pasted if len(word) >= _MIN_PASTED_LENGTH):
+            return True
+        if any(may_be_added_to(header, name) for header in lost.of_posix):
             return True
         return not name.startswith("_") and any(self._may_declare(header, name, file) for header in lost.libraries)
 
@@ -100,6 +107,13 @@ class Needs:
             if is_of_library and self._index.undeclared(user.mentions, [file, *(kept - self._view.graph.externals)]):
                 return True
         return False
+
+    def acts_on_others(self, header: int, kept: AbstractSet[int]) -> bool:
+        """Whether it does something just by being there. The project's own headers name the macros that they test."""
+        facts = self._index.facts(header)
+        path = self._view.paths[header].upper()
+        foreign = [name for name in facts.switches if name.strip("_").partition("_")[0] not in path]
+        return facts.has_effects or bool(foreign and self._index.offer(frozenset(kept)).libraries)
 
     def uses_unnamed(self, file: int, header: int, kept: Iterable[int]) -> bool:
         """Whether another header hands it a type of this one, as in `shop()->open()`, or a name by `using`."""

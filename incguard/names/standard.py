@@ -9,8 +9,6 @@ from functools import cache
 from importlib import resources
 from typing import NamedTuple
 
-# The language needs these for `new`, `typeid`, braces, `<=>` and `co_await`, and nothing names them then.
-NEEDED_UNSEEN = frozenset(["<new>", "<typeinfo>", "<initializer_list>", "<compare>", "<coroutine>"])
 STREAMS = frozenset(["<iostream>", "<istream>", "<ostream>", "<sstream>", "<fstream>"])
 # The commonest members, by which a file may use one of these types without naming it.
 MEMBERS = {
@@ -36,8 +34,8 @@ MEMBERS = {
 }
 # No library has a C++ header that does without these.
 IN_EVERY_CPP_HEADER = frozenset(
-    """NULL size_t std::forward std::initializer_list std::make_pair std::move std::nullptr_t std::pair std::ptrdiff_t
-    std::size_t std::swap""".split()  # noqa: SIM905
+    """NULL size_t std::addressof std::declval std::forward std::initializer_list std::make_pair std::move
+    std::nullptr_t std::pair std::ptrdiff_t std::size_t std::swap""".split()  # noqa: SIM905
 )
 
 
@@ -73,7 +71,23 @@ def is_cpp_header(header: str) -> bool:
     return header in names and not header.endswith(".h>") and f"<{header[2:-1]}.h>" not in names
 
 
-def is_fully_listed(header: str) -> bool:
-    """Each system adds many names to a header of POSIX, and few to one of C or C++."""
+def may_be_of_c(name: str) -> bool:
+    """Whether a header of C, in either form, may declare this standard name."""
+    return not name.startswith("std::") or name.removeprefix("std::") in standard_library().headers
+
+
+def is_of_posix(header: str) -> bool:
+    """Each system adds many names to such a header, and few to one of C or C++."""
     names = standard_library().names
-    return header in names and (not header.endswith(".h>") or f"<c{header[1:-3]}>" in names)
+    return header in names and header.endswith(".h>") and f"<c{header[1:-3]}>" not in names
+
+
+@cache
+def may_be_added_to(header: str, name: str) -> bool:
+    """Whether some system's copy of this header of POSIX may declare a name that is not listed, as F_FULLFSYNC."""
+    prefix, underscore, _ = name.lstrip("_").partition("_")
+    if name.islower() and (not underscore or name.endswith(("_t", "_r", "_np"))):
+        return True
+    if name.startswith(("_SC_", "_PC_", "_CS_", "_POSIX_")):
+        return header == "<unistd.h>"
+    return any(each.startswith(f"{prefix}_") for each in standard_library().names[header])

@@ -11,13 +11,17 @@ from incguard.cpp.lexer import Source
 
 _DIRECTIVE = re.compile(r"\n *# *(\w*) *(.*)")
 _LITERAL = re.compile(r'(?:\b(?:u8|[uUL])?R)?"_*"')
-# It fails on these in some places, and they declare nothing.
-_NOT_IN_GRAMMAR = re.compile(r"=\s*delete(?=\s*;)|\[\[[^\[\]]*\]\]|\b\w[\w:]*::(?=\s*\*)|(?<=\*)\s*const\b")
 
 # By convention, a macro is in capitals or is reserved.
 _MACRO = r"(?:[A-Z][A-Z0-9]*_[A-Z0-9_]*|[A-Z][A-Z0-9]{2,}|__\w+|_[A-Z]\w*)\b"
 _ARGUMENTS = r"\((?:[^()]|\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\))*\)"
 _MACRO_USE = re.compile(rf"(?<![\w.:])(?!NULL\b)(?P<name>{_MACRO})(?P<arguments> *{_ARGUMENTS})?")
+# It fails on these in some places, and they declare nothing.
+_NOT_IN_GRAMMAR = re.compile(
+    r"=\s*delete(?=\s*;)|\[\[[^\[\]]*\]\]|\b\w[\w:]*::(?=\s*\*)|(?<=\*)\s*const\b|(?<=->)\*"
+    r"|\b(\w+_(nonnull|nullable|nullability_\w+)|_N(onnull|ullable)|restrict)\b(?!\s*\()"
+    rf"|(?<=\w\*) +(?!{_MACRO}|const\b)\w+(?= +(?!{_MACRO})[A-Za-z_])"  # an annotation between a * and a name
+)
 _QUALIFIERS = """case class const constexpr else enum explicit extern friend goto inline mutable namespace new operator
 register return sizeof static struct throw typedef typename union using virtual volatile"""
 _TYPES = "auto bool char double float int long short signed unsigned void"
