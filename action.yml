@@ -7,6 +7,12 @@ inputs:
   since:
     description: Report only what is new since this branch, tag or commit, or this folder of docs. It is fetched if the clone lacks it.
     default: ""
+  diff:
+    description: Set it to true to show in the job summary how the compile size and the includes differ from `since`, or else from a pull request's base.
+    default: "false"
+  max-growth:
+    description: Show that too, and fail if the compile size grows by more than this many percent.
+    default: ""
   sarif-file:
     description: Also write SARIF to this file.
     default: ""
@@ -31,6 +37,8 @@ runs:
       env:
         ARGS: ${{ inputs.args }}
         SINCE: ${{ inputs.since }}
+        SHOWS_DIFF: ${{ inputs.diff }}
+        MAX_GROWTH: ${{ inputs.max-growth }}
         SARIF_FILE: ${{ inputs.sarif-file }}
         KEEPS_CACHE: ${{ inputs.cache }}
       run: |
@@ -54,19 +62,19 @@ runs:
         }
         # A checkout has one commit and no other branch, or else all branches, but only as origin/NAME.
         find_commit() {
-          local name=${SINCE%%[~^]*} start
-          local steps=${SINCE#"$name"} branch=${name#refs/remotes/}
+          local name=${1%%[~^]*} start
+          local steps=${1#"$name"} branch=${name#refs/remotes/}
           branch=${branch#origin/}
           start=$(commit_of "$name" || commit_of "origin/${branch#refs/heads/}")
-          if [ -z "$start" ] && [ -e "$SINCE" ]; then
+          if [ -z "$start" ] && [ -e "$1" ]; then
             # It is an input, unless a branch has the name of this folder.
-            fetch_commit "refs/heads/$SINCE" 2>/dev/null
+            fetch_commit "refs/heads/$1" 2>/dev/null
             return
           fi
           [ -n "$start" ] || start=$(fetch_commit "$branch")
           if [ -z "$start" ]; then
             # A short hash cannot be asked for.
-            [[ $name =~ ^[0-9a-f]{7,39}$ ]] && is_shallow && git fetch --quiet --unshallow origin && commit_of "$SINCE"
+            [[ $name =~ ^[0-9a-f]{7,39}$ ]] && is_shallow && git fetch --quiet --unshallow origin && commit_of "$1"
             return
           fi
           for more in --deepen=1 --unshallow; do
@@ -75,14 +83,43 @@ runs:
           done
           commit_of "$start$steps"
         }
+        old_side() {
+          local commit
+          commit=$(find_commit "$1") || { printf '%s' "$1"; return; }
+          # This makes a partial clone fetch the old files, which incguard never does.
+          if git config remote.origin.promisor >/dev/null; then git diff --shortstat "$commit" -- >/dev/null; fi
+          echo "$commit"
+        }
+        # It reads the project as `check` does, so it takes the arguments that say how.
+        show_diff() {
+          local new=. shared=(--format markdown "--output=$GITHUB_STEP_SUMMARY")
+          if [ -n "$MAX_GROWTH" ]; then shared+=("--max-growth=$MAX_GROWTH"); fi
+          while [ $# -gt 0 ]; do
+            case $1 in
+              --config | --source-root | --variant | --jobs | -[IDU]) shared+=("$1" "$2"); shift ;;
+              --config=* | --source-root=* | --variant=* | --jobs=* | -[IDU]?* | --no-cache) shared+=("$1") ;;
+              *compile_commands.json) new=$1 ;;
+              *) if [ -f "$1/CMakeCache.txt" ]; then new=$1; fi ;;
+            esac
+            shift
+          done
+          "$bin/incguard" diff "${shared[@]}" -- "$base" "$new"
+        }
+
+        base= status=0
         # The first push of a branch has zeros for the commit before it, and then all is checked.
         if [[ -n $SINCE && ! $SINCE =~ ^0{40,}$ ]]; then
-          if commit=$(find_commit); then
-            SINCE=$commit
-            # This makes a partial clone fetch the old files, which incguard never does.
-            if git config remote.origin.promisor >/dev/null; then git diff --shortstat "$commit" -- >/dev/null; fi
+          base=$(old_side "$SINCE")
+          options+=("--since=$base")
+        fi
+        if [[ $SHOWS_DIFF = true || -n $MAX_GROWTH ]]; then
+          if [[ -z $base && -n $GITHUB_BASE_REF ]]; then base=$(old_side "origin/$GITHUB_BASE_REF"); fi
+          if [ -n "$base" ]; then
+            show_diff "${options[@]}" || status=$?
+          else
+            echo "::warning::incguard did not compare the compile size: this is no pull request, and 'since' names no commit."
           fi
-          options+=("--since=$SINCE")
         fi
         if [ -n "$SARIF_FILE" ]; then options+=("--report=sarif=$SARIF_FILE"); fi
         "$bin/incguard" check --format github "--report=markdown=$GITHUB_STEP_SUMMARY" "${options[@]}"
+        exit $status

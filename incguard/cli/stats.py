@@ -34,7 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--top", type=positive, default=10, metavar="N", help="the length of each list (default: 10)")
     parser.add_argument("--focus", metavar="FILE", help="show what this one file costs")
     add_compiler(parser)
-    add_shared_options(parser, ["text", "json", "html"])
+    add_shared_options(parser, ["text", "json", "html"], idle=["--baseline"])
 
 
 def run(options: argparse.Namespace) -> int:
@@ -75,7 +75,7 @@ def _write_page(session: Session, options: argparse.Namespace) -> int:
     """That of `check`, which may not ask a compiler, and so has only the project's bytes."""
     if options.focus is not None:
         raise IncguardError("the page has every file, so --focus does not go with --format html")
-    result = session.check(CheckOptions(baseline=options.baseline))
+    result = session.check(CheckOptions())
     context = report_context_for(session.project, result.graph, False, True, options.compiler)
     emit(render("html", result, context), options.output)
     return report_failures(result.failures)

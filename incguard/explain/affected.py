@@ -18,6 +18,8 @@ from incguard.graph.names import could_mean, name_of, unnumbered
 from incguard.graph.unknown import OPEN_ENDED, Cause
 from incguard.graph.view import View, context_views, merged_view
 
+_SETTINGS_OF_A_LIBRARY = r"(?i)conf|cfg|opts|options|settings|user|custom"
+
 
 class Affected(NamedTuple):
     """All are sorted paths."""
@@ -66,8 +68,11 @@ def find_affected(graph: IncludeGraph, changed: Collection[str], variant: str | 
     namers = {path: set(_files_that_may_name(merged, path)) for path in changed}
     suspects = set().union(*namers.values())
     # Nobody includes a source through a macro.
-    if any(may_be_preprocessed(path) and not is_unit(path) for path in changed):
-        suspects |= graph.files_with_gap(*OPEN_ENDED, Cause.UNREADABLE)
+    headers = [path for path in changed if may_be_preprocessed(path) and not is_unit(path)]
+    if headers:
+        suspects |= graph.files_with_gap(*set(OPEN_ENDED) - {Cause.ABSENT}, Cause.UNREADABLE)
+    if any(_may_configure_a_library(merged, path) for path in headers):
+        suspects |= graph.files_with_gap(Cause.ABSENT)
     reached |= _possibly_above(merged, edited, suspects)
 
     build_files = set(filter(sets_flags, changed))
@@ -78,6 +83,12 @@ def find_affected(graph: IncludeGraph, changed: Collection[str], variant: str | 
         build_files=sorted(build_files),
         unread=sorted(set(changed) - read - build_files),
     )
+
+
+def _may_configure_a_library(view: View, path: str) -> bool:
+    """Only such a header, as lwipopts.h, is included by a submodule, so only it matters if that is not checked out."""
+    is_included = path in view.graph.ids and view.includers[view.graph.ids[path]]
+    return not is_included or re.search(_SETTINGS_OF_A_LIBRARY, name_of(path)) is not None
 
 
 def _is_read(view: View, path: str, units: Collection[int]) -> bool:

@@ -18,7 +18,7 @@ from incguard.graph.names import ends_with_path, folder_of, normalize_path
 from incguard.graph.view import View
 from incguard.link.resolver import Resolvers
 from incguard.names.use import FEW_FILES
-from incguard.reports.advice import advice_sentence, counted_with, size
+from incguard.reports.advice import advice_sentence, size
 from incguard.reports.markdown import escaped
 from incguard.session.project import Project
 from incguard.session.uses import Uses
@@ -102,7 +102,9 @@ def _bytes(view: View, include: Include, compiler: Compiler) -> str:
     )
     costs = Costs(view, read_file(view.graph, view.paths[include.source], view.paths[unit], compiler), compiler)
     share = f"It adds {size(costs.of_include(include).bytes)} to this file's {size(costs.total)}."
-    return " ".join([share, *map(escaped, counted_with(compiler.name, costs.caveats))])
+    if compiler.name:
+        return f"{share} The system headers are those of {_code(compiler.name)}."
+    return " ".join([share, *map(escaped, compiler.caveats)])
 
 
 def _code(text: str) -> str:

@@ -49,7 +49,9 @@ def test_as_markdown():
 
 
 def test_no_change():
-    assert run("diff", "HEAD", "HEAD").out == "The include graphs are the same.\n"
+    size, rebuilt, _, graphs, *_ = run("diff", "HEAD", "HEAD").out.splitlines()
+    assert size.startswith("The compile size stays at ")
+    assert (rebuilt, graphs) == ("It rebuilds 0 of 2 units.", "The include graphs are the same.")
 
 
 def test_an_unknown_revision():

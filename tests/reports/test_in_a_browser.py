@@ -410,7 +410,7 @@ def test_a_file_links_to_the_findings_that_it_has_a_part_in(show, tab):
 def test_a_file_has_no_part_in_the_findings_of_a_longer_name(box, show, tab, path):
     box.write({path: ""})
     show(at=f"#view=files&file={path}")
-    assert tab.texts("#file-view :is(h2, h3, p)") == [path, "Includes (0)", "Included by (0)"]
+    assert tab.texts("#file-view :is(h2, h3, p):not(#file-cost *)") == [path, "Includes (0)", "Included by (0)"]
 
 
 def test_a_finding_with_no_chain_links_to_its_file(box, show, tab):

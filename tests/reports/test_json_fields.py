@@ -122,18 +122,18 @@ def test_why(project):
     assert fields_of(run("why", "a.cpp", "n.h", "--format", "json").json) == {
         "": "version sources chains cut",
         "chains": STEP_FIELDS,
-        "cut": STEP_FIELDS,
+        "cut": f"{STEP_FIELDS} names advice relying",
     }
 
 
 def test_stats(project):
     assert fields_of(run("stats", "--format", "json").json) == {
-        "": "version summary deepest heaviest rebuilds savings tangles unresolved",
-        "summary": "files units includes imports external tangles weight",
+        "": "version summary deepest heaviest rebuilds savings free-wins tangles unresolved",
+        "summary": "files units includes imports external tangles weight bytes compiler caveats",
         "deepest": "path depth chain",
-        "heaviest": "path files lines",
+        "heaviest": "path files lines bytes",
         "rebuilds": "path units",
-        "savings": "from to line saved units",
+        "savings": "from to line saved units bytes names advice relying",
         "tangles": "members cut",
         "unresolved": "missing ambiguous case incomplete-files",
     }
@@ -144,9 +144,11 @@ def test_diff(project, tmp_path):
     new = Sandbox(tmp_path / "new").write(LEAK | {"y/new.h": '#include "neon/n.h"\n'})
     assert fields_of(run("diff", old.root, new.root, "--format", "json").json) == {
         "": (
-            "version files-added files-removed includes-added includes-removed includes-undecided "
+            "version cost files-added files-removed includes-added includes-removed includes-undecided "
             "folder-dependencies-added folder-dependencies-removed depth weight"
         ),
+        "cost": "bytes-before bytes-after units-rebuilt compiler caveats includes files",
+        "cost.files": "path bytes change",
         "includes-added": "from to line",
         "includes-removed": "from to line",
         "folder-dependencies-added": "from to includes example",

@@ -69,7 +69,9 @@ async def test_the_baseline_counts(box, editor):
 async def test_hover(box, editor):
     box.write({"common/util.h": '#include "one.h"\n#include "two.h"\n', "common/one.h": "", "common/two.h": "1\n2\n"})
     await editor.type("cl/a.cpp", '#include "../common/one.h"\n#if A\n#include "common/util.h"\n#endif\n#include <v>\n')
-    assert (await editor.hover("cl/a.cpp", 2)).split("\n\n") == [
+    paragraphs = (await editor.hover("cl/a.cpp", 2)).split("\n\n")
+    assert paragraphs.pop(3).startswith("It adds 38 B to this file's ")
+    assert paragraphs == [
         "`common/util.h`: found in `./`, which was inferred, since no search path leads to it.",
         "Only when `A`.",
         "Only this include brings in 2 files, of 4 lines. Its depth is 2.",

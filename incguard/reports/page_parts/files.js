@@ -56,10 +56,8 @@ function drawCost(file) {
   if (!cost) return null;
   const [own, withAll, units] = cost;
   const sizes = `${byteSize(own)}, and ${byteSize(withAll)} with all that it pulls in.`;
-  return [
-    make("p", { id: "file-cost" }, `${sizes} It is compiled into ${plural(units, "unit")}.`),
-    muted(release.costs.method),
-  ];
+  const sentence = make("p", {}, `${sizes} It is compiled into ${plural(units, "unit")}.`);
+  return make("div", { id: "file-cost" }, sentence, muted(release.costs.method));
 }
 
 function byteSize(count) {
