@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from collections.abc import Set as AbstractSet
-from functools import cache
 
 from incguard.graph.conventions import is_system_header
 from incguard.graph.endings import is_unit
@@ -12,18 +11,10 @@ from incguard.graph.names import name_of, without_ending
 from incguard.graph.view import View
 from incguard.names.facts import Facts
 from incguard.names.index import NameIndex, Offer
-from incguard.names.standard import may_be_added_to, may_be_of_c, standard_library
+from incguard.names.standard import may_be_added_to, may_be_of_c, may_be_standard
 
 # A shorter word is a part of too many names.
 _MIN_PASTED_LENGTH = 3
-
-
-@cache
-def may_be_standard(name: str) -> bool:
-    headers = standard_library().headers
-    # Windows has _strdup and strcpy_s.
-    bare = name.removeprefix("_").removesuffix("_s")
-    return name.startswith("std::") or bare in headers or name in headers or f"std::{name}" in headers
 
 
 def mentioned(user: Facts, offer: Offer) -> set[str]:

@@ -16,6 +16,7 @@ from incguard.names.declarations import Declarations
 from incguard.names.facts import Facts, packed
 from incguard.names.macros import Macros
 from incguard.names.pointers import Pointers
+from incguard.names.standard import may_be_standard
 from incguard.names.syntax import KEYWORDS, above, below, declared_name, text_of
 from incguard.names.unmasking import Directive, Unmasked, unmask
 
@@ -47,7 +48,7 @@ _PLAINLY_CPP = r"\w::\w|\bnamespace \w+\s*\{|\bpublic:|\btemplate ?<"
 
 _MENTION = re.compile(
     r"(?<![\w$])(?:std\s*::\s*(?:(?:ranges|pmr)::)?(?P<standard>\w+)(?:::\w+)*|(?P<name>[A-Za-z_]\w*))"
-    r"|(?:(?<!\.)\.|->(?! ))\s*(?:template\s+)?(?P<member>[A-Za-z_]\w*)"
+    r"|(?:(?<!\.)\.|->(?! )|(?<=\S)>::)\s*(?:template\s+)?(?P<member>[A-Za-z_]\w*)"
 )
 _MAY_SHIFT = re.compile(
     r"<<|\s>>\s+[\w*]|\w>>\w|(CHECK|EXPECT|ASSERT|REQUIRE)_(EQ|NE|[LG][TE])|lexical_cast|stream_iterator"
@@ -194,7 +195,8 @@ def _shadowing(root: Node, code: str, declarations: Declarations) -> set[str]:
     own_types = {text_of(node) for node in declared if node.type == "type_identifier"} | declarations.member_types
     # As in `struct timer *timer`, in `time(NULL)` beside a variable `time`, and in `::close(file)`.
     others = set(map(text_of, captures.get("type", ()))) - own_types
-    others |= variables.intersection(map(text_of, captures.get("called", ()))) - declarations.members
+    called = variables.intersection(map(text_of, captures.get("called", ())))
+    others.update(filter(may_be_standard, called - declarations.members))
     others.update(re.findall(r"(?<![\w>])::(\w+)", code))
     return (variables | own_types | declarations.members) - others - declarations.names
 

@@ -65,6 +65,14 @@ def standard_library() -> StandardLibrary:
     return StandardLibrary(with_implied, {name: frozenset(each) for name, each in headers.items()})
 
 
+@cache
+def may_be_standard(name: str) -> bool:
+    headers = standard_library().headers
+    # Windows has _strdup and strcpy_s.
+    bare = name.removeprefix("_").removesuffix("_s")
+    return name.startswith("std::") or bare in headers or name in headers or f"std::{name}" in headers
+
+
 def is_cpp_header(header: str) -> bool:
     """Other than those of C in C++ form, such as <cstdio>."""
     names = standard_library().names

@@ -20,6 +20,7 @@ _MACRO_USE = re.compile(rf"(?<![\w.:])(?!NULL\b)(?P<name>{_MACRO})(?P<arguments>
 _NOT_IN_GRAMMAR = re.compile(
     r"=\s*delete(?=\s*;)|\[\[[^\[\]]*\]\]|\b\w[\w:]*::(?=\s*\*)|(?<=\*)\s*const\b|(?<=->)\*"
     r"|\b(\w+_(nonnull|nullable|nullability_\w+)|_N(onnull|ullable)|restrict)\b(?!\s*\()"
+    rf"|\b_*asm_*\s+_*(volatile|goto)_*\s*{_ARGUMENTS}"
     rf"|(?<=\w\*) +(?!{_MACRO}|const\b)\w+(?= +(?!{_MACRO})[A-Za-z_])"  # an annotation between a * and a name
 )
 _QUALIFIERS = """case class const constexpr else enum explicit extern friend goto inline mutable namespace new operator
@@ -155,6 +156,9 @@ def _stand_in(use: re.Match[str], before: str, code: str) -> str | None:
     if (is_after_type and _A_NAME.match(code, end)) or (last == "(" and _A_POINTER_NAME.match(code, end)):
         return ""
     is_after_enumerator = earlier in ",{" and last.isidentifier() and last not in _IS_KEYWORD and use["arguments"]
+    if last == ")" and re.match(r"\s*\)", code[end : end + 100]):
+        # It is what a cast converts.
+        return None
     if (is_after_enumerator or _ends_declarator(earlier, last)) and _THE_END.match(code, end):
         return ""
     return _stand_in_at_start(use, before, code)
@@ -180,6 +184,8 @@ def _stand_in_at_start(use: re.Match[str], before: str, code: str) -> str | None
         return None
     if use["arguments"] and re.match(r"\s*\{", following) and len(use[0]) >= len(_SOME_FUNCTION):
         return _SOME_FUNCTION
+    if re.match(r"\s*\{", following) and re.search("TRY|CATCH", use["name"]):
+        return ""
     is_alone_on_line = re.match(r" *(\n|$)", following) and not re.match(r"\s*[-+*/|&=,.<>?:({]", following)
     if use["arguments"]:
         return "" if is_alone_on_line or re.match(r"\s*;", following) else None
