@@ -112,9 +112,11 @@ class Needs:
         others = list(map(self._index.facts, kept))
         if header in self._view.graph.externals and any(_has_from_std(user, other, used) for other in others):
             return True
-        if user.members_used.isdisjoint(used.members):
-            return False
-        return any((other.mentions & used.types) - other.types for other in others)
+        members = user.members_used & used.members
+        if header not in self._view.graph.externals and not used.namespaces:
+            # In C, many structs have a `size` or an `id`.
+            members = members.difference(user.members, *(other.members for other in others if members))
+        return bool(members) and any((other.mentions & used.types) - other.types for other in others)
 
     def misses_definition(self, file: int, header: int, kept: Iterable[int]) -> bool:
         """Whether it needs the whole of a type that its other headers only declare."""

@@ -23,6 +23,11 @@ _NOT_IN_GRAMMAR = re.compile(
     rf"|\b_*asm_*\s+_*(volatile|goto)_*\s*{_ARGUMENTS}"
     rf"|(?<=\w\*) +(?!{_MACRO}|const\b)\w+(?= +(?!{_MACRO})[A-Za-z_])"  # an annotation between a * and a name
 )
+# As in `vector_of(int) numbers;`, where the macro is not in capitals.
+_MACRO_AS_TYPE = re.compile(
+    r"(?m)^( *(?:typedef |static )?)(?!(?:if|for|while|switch|return|decltype|typeof)\b)([a-z]\w{2,}\([\w *,]*\))"
+    r"(?= +\**(?!const|override|noexcept|final)[a-z_]\w* *[;=,])"
+)
 _QUALIFIERS = """case class const constexpr else enum explicit extern friend goto inline mutable namespace new operator
 register return sizeof static struct throw typedef typename union using virtual volatile"""
 _TYPES = "auto bool char double float int long short signed unsigned void"
@@ -73,7 +78,9 @@ def unmask(source: Source) -> Unmasked:
     code = _blanked(text, [(each.start + 1, each.end) for each in directives])
     code = _LITERAL.sub(lambda literal: '""'.ljust(len(literal[0])), code)
     unparsed = [match.span() for match in _NOT_IN_GRAMMAR.finditer(code)]
-    plain, expansions = _without_macros(_blanked(code, [*unparsed, *_spare_branches(code, directives)]))
+    plain = _blanked(code, [*unparsed, *_spare_branches(code, directives)])
+    plain = _MACRO_AS_TYPE.sub(lambda use: use[1] + "int".ljust(len(use[2])), plain)
+    plain, expansions = _without_macros(plain)
     return Unmasked(code, plain, directives, expansions)
 
 
@@ -143,6 +150,9 @@ def _stand_in(use: re.Match[str], before: str, code: str) -> str | None:
     end = use.end()
     if _ALWAYS_HIDDEN.fullmatch(use["name"]):
         return ""
+    if re.fullmatch(r"\(\w+\)", use["arguments"] or "") and code.startswith("(", end):
+        # As in `typedef int CALLBACK(on_read)(void)`.
+        return use["arguments"][1:-1].rjust(len(use[0]) - 1)
     if last in ("class", "struct", "union", "enum"):
         is_declared_forward = last == "class" and re.match(r"\s+\w+\s*;", code[end : end + 100])
         return "" if is_declared_forward or _A_CLASS_NAME.match(code, end) else None
@@ -151,7 +161,7 @@ def _stand_in(use: re.Match[str], before: str, code: str) -> str | None:
     if last == "explicit" and _A_NAME.match(code, end):
         return ""
     if _A_DECLARATION.match(code, end):
-        return "inline" if "INLINE" in use["name"].upper() and "NO" not in use["name"] else ""
+        return "inline" if _is_inline(use) else ""
     is_after_type = last in "*&" or (last.isidentifier() and last not in _IS_QUALIFIER)
     if (is_after_type and _A_NAME.match(code, end)) or (last == "(" and _A_POINTER_NAME.match(code, end)):
         return ""
@@ -162,6 +172,10 @@ def _stand_in(use: re.Match[str], before: str, code: str) -> str | None:
     if (is_after_enumerator or _ends_declarator(earlier, last)) and _THE_END.match(code, end):
         return ""
     return _stand_in_at_start(use, before, code)
+
+
+def _is_inline(use: re.Match[str]) -> bool:
+    return re.search(r"(?i)(?<!NO)(?<!NO_)INLINE|STATIC", use["name"]) is not None
 
 
 def _ends_declarator(earlier: str, last: str) -> bool:
@@ -176,7 +190,7 @@ def _stand_in_at_start(use: re.Match[str], before: str, code: str) -> str | None
     _, last = _last_tokens(before)
     following = code[use.end() : use.end() + 200]
     if use["arguments"] and re.match(r" *[A-Za-z_]", following):
-        return "int"
+        return "inline _" if _is_inline(use) else "int"
     if last == "," or _ENUM_START.search(before):
         # It is an enumerator, unless the next one follows with no comma.
         return "" if re.match(r"\s*\w", following) or (use["arguments"] and re.match(r"\s*\}", following)) else None
