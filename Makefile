@@ -35,6 +35,7 @@ fuzz: fuzz-c
 	MAPPED_PROJECTS=$(or $(MAPPED),150) $(BIN)/pytest -q -n auto tests/test_random_maps.py
 	HIDDEN_PROJECTS=$(or $(MAPPED),150) HISTORIES=$(or $(MAPPED),150) $(BIN)/pytest -q -n auto -k "nothing_true_is_lost or agree_with_brute_force or never_passed_in_silence"
 	FIXED_PROGRAMS=$(or $(PROJECTS),600) $(BIN)/pytest -q -n auto tests/fixes/test_against_the_compiler.py
+	AFFECTED_SEEDS=$(or $(MAPPED),150) $(BIN)/pytest -q -n auto tests/explain/test_affected.py
 	TARGET_SEEDS=$(or $(MAPPED),150) BAZEL_BATCHES=10 $(BIN)/pytest -q -n auto tests/checks/test_against_cmake.py tests/checks/test_against_bazel.py
 
 # The install builds the C part.

@@ -10,12 +10,12 @@ import tempfile
 from pathlib import Path
 
 import incguard
-from benchmarks import agreement, lexers
+from benchmarks import agreement, bytes_read, lexers
 from benchmarks.cases import CASES, NEED_ARMNN, Case, Folders
 from benchmarks.timing import Cost, Incguard, in_turn
 
 # These compare results, and time nothing.
-COMPARISONS = {"agreement": agreement, "lexers": lexers}
+COMPARISONS = {"agreement": agreement, "bytes": bytes_read, "lexers": lexers}
 YARDSTICK_COLUMNS = ["Case", "incguard", "Yardstick", "Ratio", "Target", "Memory", "Yardstick's memory"]
 SIDE_BY_SIDE_COLUMNS = ["Case", "incguard", "The other", "Ratio", "Memory", "The other's memory"]
 

@@ -46,17 +46,21 @@ def _count_only_in(first: FilesByUnit, second: FilesByUnit) -> int:
 def _listed_by_gcc(root: Path, commands: list[CompileCommand]) -> FilesByUnit:
     listed: FilesByUnit = {}
     with ThreadPoolExecutor(2) as pool:
-        for command, paths in zip(commands, pool.map(_dependencies, commands)):
+        for command, paths in zip(commands, pool.map(dependencies, commands)):
             unit = os.path.relpath(command["file"], root)
             own_files = {os.path.relpath(path, root) for path in paths if path.is_relative_to(root)}
             listed.setdefault(unit, set()).update(own_files)
     return listed
 
 
-def _dependencies(command: CompileCommand) -> list[Path]:
+def without_output(command: CompileCommand) -> list[str]:
     words = shlex.split(command["command"])
     output_flag = words.index("-o")
-    del words[output_flag : output_flag + 2]
+    return words[:output_flag] + words[output_flag + 2 :]
+
+
+def dependencies(command: CompileCommand) -> list[Path]:
+    words = without_output(command)
     folder = Path(command["directory"])
     done = subprocess.run([*words, "-M"], cwd=folder, capture_output=True, text=True, check=True)
     _target, *names = done.stdout.replace("\\\n", " ").split()

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from benchmarks import growth, trees
 from benchmarks.editing import Editor, add_code, adding_one_of
-from benchmarks.runs import Run, after_edit, after_new_file, cold, in_clone, in_pure_python, other_tool
+from benchmarks.runs import Run, after_edit, after_new_file, cold, in_clone, in_pure_python, other_tool, warm
 from benchmarks.timing import Command, Cost, Incguard, measure
 
 _HERE = Path(__file__).resolve().parent
@@ -119,6 +119,16 @@ def long_session(folders: Folders) -> Iterator[Case]:
         return run
 
     yield Case("Arm NN, the server, 1,000 edits", new_server(1000), new_server(20), target=1.2)
+
+
+def stats(folders: Folders) -> Iterator[Case]:
+    root = trees.source_package(folders.work, "armnn")
+    yield Case(
+        "Arm NN, warm, `stats`", warm("stats", _ARMNN_POLICY, root), warm("check", _ARMNN_POLICY, root), target=5
+    )
+    root = trees.linux_checkout(folders.work)
+    check = warm("check", _LINUX_POLICY, root)
+    yield Case("Linux in git, warm, `stats`", warm("stats", _LINUX_POLICY, root), check, target=None)
 
 
 def flag_sets(folders: Folders) -> Iterator[Case]:
@@ -270,6 +280,7 @@ CASES: dict[str, Callable[[Folders], Iterator[Case]]] = {
     "linux-python": linux_without_c,
     "editor": editor,
     "long-session": long_session,
+    "stats": stats,
     "flag-sets": flag_sets,
     "variants": variants,
     "layers": layers,

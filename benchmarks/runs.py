@@ -29,6 +29,16 @@ def cold(arguments: Command, folder: Path) -> Run:
     return run
 
 
+def warm(name: str, arguments: Command, folder: Path) -> Run:
+    """Of the command of that name."""
+
+    def run(incguard: Incguard) -> Cost:
+        incguard.run(name, arguments, folder)
+        return incguard.run(name, arguments, folder)
+
+    return run
+
+
 def after_edit(arguments: Command, folder: Path, file: Path, lines: Sequence[str]) -> Run:
     """With a cache that is up to date but for one line added to `file`. Each round takes the next of `lines`."""
     rounds_done: Counter[Incguard] = Counter()

@@ -27,7 +27,10 @@ class Incguard(NamedTuple):
     is_pure_python: bool = False
 
     def check(self, arguments: Command, folder: Path) -> Cost:
-        command: Command = [self.executable, "check", "--jobs", "2", *arguments]
+        return self.run("check", arguments, folder)
+
+    def run(self, name: str, arguments: Command, folder: Path) -> Cost:
+        command: Command = [self.executable, name, "--jobs", "2", *arguments]
         environment = {**os.environ, "INCGUARD_CACHE_DIR": str(self.cache)}
         if self.is_pure_python:
             environment["INCGUARD_PURE_PYTHON"] = "1"

@@ -47,7 +47,7 @@ def report_context_for(
         document_in_repository=lambda document: snapshot.relative(document, repository) or document,
         groups=partial(group_files, project),
         targets=partial(target_files, project),
-        use_of=lambda step: uses().brief(step),
+        use_of=lambda step: uses().of(step),
         costs=partial(costs_of, project, compiler),
     )
 
@@ -58,7 +58,7 @@ def report_context_for(
 def _uses(project: Project, graph: IncludeGraph) -> Uses:
     from incguard.session.uses import Uses
 
-    return Uses(project, graph, FEW_FILES)
+    return Uses(project, graph, FEW_FILES, is_brief=True)
 
 
 def costs_of(project: Project, compiler: str | None, graph: IncludeGraph) -> Costs | None:

@@ -45,7 +45,8 @@ def run(options: argparse.Namespace) -> int:
     graph = newest_graph(project)
     view = merged_view(graph, graph.own_variant(options.variant))
     focused = None if options.focus is None else _file_named(options.focus, project, graph)
-    ranking = Ranking(view, costs_of(project, options.compiler, graph), Uses(project, graph, MANY_FILES))
+    uses = Uses(project, graph, MANY_FILES, is_brief=options.format == "text")
+    ranking = Ranking(view, costs_of(project, options.compiler, graph), uses)
     focus = None if focused is None else ranking.focus(focused, options.top)
 
     if options.format == "json":

@@ -34,14 +34,14 @@ def run(options: argparse.Namespace) -> int:
     origin = select_named(options.origin, matcher, project.config)
     goal = select_named(options.goal, matcher, project.config)
     why = explain_why(graph, origin, goal, graph.own_variant(options.variant))
-    uses = Uses(project, graph, MANY_FILES)
+    uses = Uses(project, graph, MANY_FILES, is_brief=options.format == "text")
 
     if options.format == "json":
         text = render_json(why, graph, uses.of)
     else:
         color = wants_color(options.color, options.output)
         context = report_context_for(project, graph, color, shows_unicode(options.output))
-        text = text_without_commands(render_text(why, graph, context._replace(use_of=uses.brief)))
+        text = text_without_commands(render_text(why, graph, context._replace(use_of=uses.of)))
     emit(text, options.output)
 
     if graph.completeness.failures:

@@ -126,6 +126,7 @@ class _Reader:
         self._closures: dict[int, int] = {}  # by node, a mask of all that it reads
         self._directives_of_header = cache(self._directives)
         self._file_at = cache(self._find_file)
+        self._real_folder = cache(self._find_real_folder)
 
     def read_root(self, path: str, like: str) -> int:
         """`like` is the unit whose command it has."""
@@ -170,7 +171,7 @@ class _Reader:
             context=context,
         )
 
-    def _real_folder(self, folder: str) -> str:
+    def _find_real_folder(self, folder: str) -> str:
         return self._tree.snapshot.real_path(folder).replace(os.sep, "/") + "/"
 
     def _directives(self, path: str) -> Directives:

@@ -20,12 +20,12 @@ class ProjectFiles(NamedTuple):
     is_of_revision: bool = False
     other_tree: Callable[[], Tree] | None = None  # with --since: today's for the revision, and the revision's for today
 
-    def parse_each(self, key: Key, parse: Parse, paths: Iterable[str]) -> dict[str, Any]:
+    def parse_each(self, key: Key, parse: Parse, paths: Iterable[str], effort: int = 1) -> dict[str, Any]:
         """Cached by content, under `key`. A file that is not listed is left out, and an unreadable one gives ()."""
         tree = self.list_tree()
         listed = [path for path in paths if path in tree.files]
         parse_all = partial(tree.snapshot.parse_files, parse, workers=self.workers)
-        values, errors = self.cache.scans(key, tree, listed, parse_all)
+        values, errors = self.cache.scans(key, tree, listed, parse_all, effort)
         return values | dict.fromkeys(errors, ())
 
 

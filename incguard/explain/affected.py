@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from incguard.cost.costs import compiled_units
+from incguard.cpp.directive import HeaderName
 from incguard.fs.listing import has_content_of
 from incguard.fs.snapshot import NO_VERSION, Tree, is_outside
 from incguard.graph import walks
+from incguard.graph.components import Edge
 from incguard.graph.conventions import is_system_header
 from incguard.graph.endings import header_made_from, is_header, is_unit, may_be_preprocessed, sets_flags
 from incguard.graph.model import IncludeGraph
 from incguard.graph.names import could_mean, name_of, unnumbered
-from incguard.graph.unknown import OPEN_ENDED, Cause
-from incguard.graph.view import View, context_views, merged_view
+from incguard.graph.unknown import OPEN_ENDED, UNRESOLVED, Cause
+from incguard.graph.view import ContextViews, View, merged_view
+from incguard.link.resolver import Resolvers
 
 _SETTINGS_OF_A_LIBRARY = r"(?i)conf|cfg|opts|options|settings|user|custom"
 
@@ -57,23 +59,21 @@ def find_affected(graph: IncludeGraph, changed: Collection[str], variant: str | 
     merged = merged_view(graph, variant)
     units = set(compiled_units(merged))
     edited = {graph.ids[path] for path in changed if path in graph.ids}
+    namers = {path: set(_files_that_may_name(merged, path)) for path in changed}
+    suspects = set().union(*namers.values(), _open_ended(merged, changed))
+    # A file that an include may mean has its own includes in other build contexts too.
+    leading_to_change = walks.reach(_with_possible_includers(merged), edited | suspects)
+
     certain: set[int] = set()
     reached: set[int] = set()
-    for view in context_views(graph, variant):
+    views = ContextViews(graph)
+    for context in views.names(variant):
+        view = views.of(context)
         above = walks.reach(view.includers, edited & view.files)
         conditional = [include for include in view.includes_of(above, above) if include.condition]
-        reached |= above
         certain |= walks.reach(view.without(conditional).includers, edited & view.files)
-
-    namers = {path: set(_files_that_may_name(merged, path)) for path in changed}
-    suspects = set().union(*namers.values())
-    # Nobody includes a source through a macro.
-    headers = [path for path in changed if may_be_preprocessed(path) and not is_unit(path)]
-    if headers:
-        suspects |= graph.files_with_gap(*set(OPEN_ENDED) - {Cause.ABSENT}, Cause.UNREADABLE)
-    if any(_may_configure_a_library(merged, path) for path in headers):
-        suspects |= graph.files_with_gap(Cause.ABSENT)
-    reached |= _possibly_above(merged, edited, suspects)
+        doubting = {file for file, meant in _possible_includes(view, context) if meant in leading_to_change}
+        reached |= walks.reach(view.includers, (edited | suspects | doubting) & view.files)
 
     build_files = set(filter(sets_flags, changed))
     read = {path for path in changed if namers[path] or _is_read(merged, path, units)}
@@ -83,6 +83,15 @@ def find_affected(graph: IncludeGraph, changed: Collection[str], variant: str | 
         build_files=sorted(build_files),
         unread=sorted(set(changed) - read - build_files),
     )
+
+
+def _open_ended(view: View, changed: Collection[str]) -> Iterator[int]:
+    """The files that may include anything, if a header has changed. Nobody includes a source through a macro."""
+    headers = [path for path in changed if may_be_preprocessed(path) and not is_unit(path)]
+    if headers:
+        yield from view.graph.files_with_gap(*set(OPEN_ENDED) - {Cause.ABSENT}, Cause.UNREADABLE)
+    if any(_may_configure_a_library(view, path) for path in headers):
+        yield from view.graph.files_with_gap(Cause.ABSENT)
 
 
 def _may_configure_a_library(view: View, path: str) -> bool:
@@ -99,22 +108,29 @@ def _is_read(view: View, path: str, units: Collection[int]) -> bool:
     return file in units or bool(view.includers[file]) or any(file in each for each in candidates)
 
 
-def _possibly_above(view: View, edited: set[int], suspects: set[int]) -> set[int]:
-    """The files that reach a suspect, or that reach an edited file by way of an include that is not resolved."""
+def _possible_includes(view: View, context: str | None) -> Iterator[Edge]:
+    """From each include that is not resolved in this build context, to the files that it may mean."""
     ids = view.graph.ids
-    may_include = defaultdict(list)
     for unknown in view.graph.completeness.unknowns:
-        for path in unknown.files_meant if unknown.path in ids else ():
-            may_include[ids.get(path)].append(ids[unknown.path])
-    includers = [[*row, *may_include.get(file, ())] for file, row in enumerate(view.includers)]
-    doubting = [file for meant in walks.reach(includers, edited) for file in may_include.get(meant, ())]
-    return walks.reach(includers, [*doubting, *suspects])
+        file = ids.get(unknown.path)
+        if file not in view.files or (context and unknown.contexts and context not in unknown.contexts):
+            continue
+        if unknown.cause not in UNRESOLVED or ids.get(unknown.target) in (None, *view.targets[file]):
+            yield from ((file, ids[path]) for path in unknown.files_meant if path in ids)
+
+
+def _with_possible_includers(view: View) -> list[list[int]]:
+    includers = list(map(list, view.includers))
+    for file, meant in _possible_includes(view, context=None):
+        includers[meant].append(file)
+    return includers
 
 
 def _files_that_may_name(view: View, path: str) -> Iterator[int]:
     """For a file that includes do not lead to: one that is gone, ignored or outside, or that a header is made from."""
     graph = view.graph
     is_in_graph = path in graph.ids
+    yield from _files_that_may_find_it_instead(view, path)
     if is_in_graph and (is_header(path) or is_unit(path)) and graph.is_of_one_build and not graph.name_only:
         return
     elsewhere = graph.externals | graph.name_only
@@ -126,15 +142,24 @@ def _files_that_may_name(view: View, path: str) -> Iterator[int]:
     for unknown in graph.unknowns(Cause.LEADS_OUT):
         if any(_may_be_from(external[1:-1], path) for external in unknown.may_mean or ()):
             yield graph.ids[unknown.path]
-    if is_in_graph or not may_be_preprocessed(path):
-        return
-    # It may have hidden a namesake, which the include now finds.
-    namesakes = {file for file in view.files if name_of(graph.paths[file]) == name_of(path)}
-    for include in view.includes_of(namesakes, walks.step(view.includers, namesakes)):
-        if include.spelling is None or could_mean(include.spelling, path):
-            yield include.source
-    if path in graph.completeness.unread:
+    if not is_in_graph and may_be_preprocessed(path) and path in graph.completeness.unread:
         yield from graph.files_with_gap(Cause.EXCLUDED)
+
+
+def _files_that_may_find_it_instead(view: View, path: str) -> Iterator[int]:
+    """Those that include a namesake, which it has hidden until it was deleted, or which is only the likeliest."""
+    graph = view.graph
+    namesakes = {file for file in view.files if name_of(graph.paths[file]) == name_of(path)} - {graph.ids.get(path)}
+    if not namesakes:
+        return
+    resolvers = Resolvers(graph.linking.compilation) if graph.linking else None
+    for include in view.includes_of(namesakes, walks.step(view.includers, namesakes)):
+        if include.spelling and not could_mean(include.spelling, path):
+            continue
+        name = HeaderName(include.spelling or "", include.form or "")
+        is_inferred = resolvers and not resolvers.is_on_search_path(graph.paths[include.source], name)
+        if is_inferred or path not in graph.ids:
+            yield include.source
 
 
 def _spelling(graph: IncludeGraph, file: int) -> str:

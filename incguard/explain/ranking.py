@@ -20,8 +20,8 @@ FILES = "files"  # where the input has no line counts
 
 _NOT_FROM_SOURCES = "Bytes are counted only from sources or a compile database, so system headers are left out here."
 # To look at every include of a large project would mean to parse all of it.
-_INCLUDES_IN_A_ROUND = 100
-_MAX_ROUNDS = 20
+_INCLUDES_IN_A_ROUND = 25
+_MAX_ROUNDS = 80
 
 
 class CostlyInclude(NamedTuple):
@@ -53,6 +53,8 @@ class Bytes(NamedTuple):
 
 class UseFinder(Protocol):
     def of(self, step: ChainStep) -> Use: ...
+
+    def nameless_pairs(self) -> set[tuple[str, str]] | None: ...
 
     def unused(self, steps: Iterable[ChainStep]) -> list[ChainStep]: ...
 
@@ -87,7 +89,8 @@ class Ranking:
 
     def free_wins(self, count: int) -> list[CostlyInclude]:
         wins: list[CostlyInclude] = []
-        ranked = self._ranked(None)
+        paths, pairs = self.view.paths, self._uses.nameless_pairs()
+        ranked = self._ranked(lambda source, target: pairs is None or (paths[source], paths[target]) in pairs)
         for _ in range(_MAX_ROUNDS):
             by_step = {step_of(self.view.graph, each.include): each for each in islice(ranked, _INCLUDES_IN_A_ROUND)}
             unused = (self._described(by_step[step]) for step in self._uses.unused(by_step))

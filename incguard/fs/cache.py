@@ -63,9 +63,12 @@ class Cache:
         self._project_name = ""
 
     def scans(
-        self, key: Key, tree: Tree, paths: Sequence[str], scan_all: ScanAll
+        self, key: Key, tree: Tree, paths: Sequence[str], scan_all: ScanAll, effort: int = 1
     ) -> tuple[dict[str, Any], dict[str, str]]:
-        """By path: the scan of each file that can be read, and the cause for each that cannot."""
+        """By path: the scan of each file that can be read, and the cause for each that cannot.
+
+        `effort` is how many times longer such a scan takes than one of includes. A slow one is saved sooner.
+        """
         if not paths:
             return {}, {}
         table = self._table(key, tree)
@@ -80,7 +83,7 @@ class Cache:
             elif parsed.matches_version and tree.files[path] != NO_VERSION:
                 table.by_version[tree.files[path]] = parsed.value
                 table.unsaved += 1
-        if table.unsaved > min(MAX_UNSAVED, len(table.by_version) // 2):
+        if table.unsaved > min(MAX_UNSAVED // effort, len(table.by_version) // 2):
             self._save(table, tree)
         return scans, errors
 

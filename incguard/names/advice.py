@@ -31,6 +31,15 @@ class Advisor:
         """Many files at once are parsed sooner than a few at a time."""
         self._index.load(self._view.reach(include.source for include in includes))
 
+    def nameless_pairs(self) -> set[tuple[str, str]] | None:
+        """Includers with those headers of which they mention no name. None if the project is too large to parse."""
+        view, facts = self._view, self._index.facts
+        if not self._index.load(view.files):
+            return None
+        pairs = ((file, header) for file in view.files for header in view.targets[file])
+        nameless = (pair for pair in pairs if facts(pair[0]).mentions.isdisjoint(facts(pair[1]).names))
+        return {(view.paths[file], view.paths[header]) for file, header in nameless if facts(header).names}
+
     def use_of(self, include: Include) -> Use:
         """No removal is advised unless it is known who relies on the include."""
         use = self.own_use(include)
@@ -75,6 +84,8 @@ class Advisor:
         header = index.offer(frozenset([include.target]))
         if may_use(index.facts(file), header) or needs.uses_unnamed(file, include.target, kept - {include.target}):
             return False
+        if needs.pastes_name(file, header, kept):
+            return False
 
         alongside = [each.target for each in others if each.condition in (None, include.condition)]
         lost = self._lost(include, walks.reach(self._certain, alongside, avoiding={file}) | {file})
@@ -92,6 +103,8 @@ class Advisor:
         is_by_the_way = include.condition and include.target not in view.graph.externals
         offer = index.offer(index.without_cpp_headers(lost) if is_by_the_way else lost)
         if needs.misses(file, offer, kept, declared) or needs.misses_using(file, offer, kept):
+            return False
+        if needs.pastes_name(file, offer, kept):
             return False
         beside = kept - view.reach([include.target])
         return not any(needs.misses_trusted_name(each, offer, kept) for each in beside)
@@ -119,10 +132,13 @@ class Advisor:
             return None
         # These are read along with the files above, and may count on what those bring in.
         beside = around - above - view.reach([include.source])
+        all_below = self._index.offer(frozenset(view.reach([include.target])))
+        beside = {file for file in beside if self._needs.misses_trusted_name(file, all_below, ())}
+        pointing = [file for file in around if self._index.facts(file).only_pointed_to & all_below.types]
         relying: set[int] = set()
         for lost, files in self._losses(include, above, around).items():
             offer = self._index.offer(lost)
-            relying.update(self._users_of_members(files, lost, around))
+            relying.update(self._users_of_members(files, lost, pointing))
             relying.update(file for file in files if self._needs.misses(file, offer, self._kept(file, lost)))
             relying.update([file for file in beside - relying if self._is_let_down(file, files, lost)])
         return sorted(view.paths[file] for file in relying)
@@ -135,11 +151,11 @@ class Advisor:
         includers = walks.reach(self._view.includers, [header]).intersection(files)
         return any(self._needs.misses_trusted_name(header, offer, self._kept(file, lost)) for file in includers)
 
-    def _users_of_members(self, files: Sequence[int], lost: AbstractSet[int], around: set[int]) -> Iterator[int]:
+    def _users_of_members(self, files: Sequence[int], lost: AbstractSet[int], pointing: list[int]) -> Iterator[int]:
         """Those that may be handed a pointer to a lost type by a header that only declares it, and look inside."""
         facts = self._index.facts
         types = {name for each in lost - self._view.graph.externals for name in facts(each).types}
-        handing = [each for each in around - lost if not facts(each).only_pointed_to.isdisjoint(types)]
+        handing = [each for each in pointing if each not in lost and not facts(each).only_pointed_to.isdisjoint(types)]
         pointed_to = {name for each in handing for name in facts(each).only_pointed_to & types}
         members = {name for each in lost if facts(each).types & pointed_to for name in facts(each).members}
         for file in walks.reach(self._view.includers, handing).intersection(files):

@@ -38,6 +38,7 @@ class Facts(NamedTuple):
     mentions: AbstractSet[str] = _NONE  # `std::a` for the standard library's
     shadowed: AbstractSet[str] = _NONE  # also mentioned, but it has a variable or a member of that name
     members_used: AbstractSet[str] = _NONE  # after `.` or `->`
+    pastes: AbstractSet[str] = _NONE  # the names that its macros build with `##`, as `get_*`
     only_pointed_to: AbstractSet[str] = _NONE
     handed_on: AbstractSet[str] = _NONE  # the types whose pointers its functions pass or assign
     shifts: bool = False  # it may use a stream's `<<` or `>>`, itself or through a macro

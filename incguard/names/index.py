@@ -49,6 +49,7 @@ class NameIndex:
         self._packed: dict[str, tuple[Any, ...]] = {}
         self.partly_read = view.graph.files_with_gap(Cause.UNREADABLE, Cause.MALFORMED, Cause.MACRO, Cause.EXCLUDED)
         self.facts = cache(self._facts)
+        self._declared = cache(self._all_declared)
         self.offer = cache(self._offer)
         self.library_headers = cache(self._library_headers)
         self.taken_on_trust = cache(self._taken_on_trust)
@@ -61,7 +62,7 @@ class NameIndex:
         if missing := sorted(set(paths).difference(self._packed)):
             from incguard.names.parsing import read_facts  # it loads tree-sitter
 
-            self._packed.update(self._files.parse_each(("names",), read_facts, missing))
+            self._packed.update(self._files.parse_each(("names",), read_facts, missing, effort=50))
         return True
 
     def _facts(self, file: int) -> Facts:
@@ -112,18 +113,16 @@ class NameIndex:
 
     def undeclared(self, names: AbstractSet[str], files: Iterable[int]) -> set[str]:
         """Those of `names` that none of the files is known to declare."""
-        left = set(names)
-        for file in files:
-            if not left:
-                break
-            facts = self.facts(file)
-            path = self._view.paths[file]
-            # It has the streams' names, but not the streams.
-            if path != "<iosfwd>":
-                left = left - facts.names - facts.members - facts.namespaces
-            if is_cpp_header(path):
-                left = {name for name in left - IN_EVERY_CPP_HEADER if f"std::{name}" not in facts.names}
-        return left
+        return set(names).difference(*map(self._declared, files)) if names else set()
+
+    def _all_declared(self, file: int) -> AbstractSet[str]:
+        facts = self.facts(file)
+        path = self._view.paths[file]
+        # It has the streams' names, but not the streams.
+        declared = set() if path == "<iosfwd>" else {*facts.names, *facts.members, *facts.namespaces}
+        if is_cpp_header(path):
+            declared.update(IN_EVERY_CPP_HEADER, (name.removeprefix("std::") for name in facts.names))
+        return declared
 
     def _taken_on_trust(self, file: int) -> AbstractSet[str]:
         """The names that it mentions and that its own includes do not declare, so that its includers may have to."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from incguard.names.unmasking import Directive
 
@@ -21,6 +21,7 @@ _LASTING_PRAGMA = re.compile(r"\b(pack|comment|warning|diagnostic|weak|visibilit
 class Macros:
     def __init__(self, directives: Sequence[Directive]) -> None:
         self.texts: list[str] = []  # the conditions and the bodies, which mention names as code does
+        self.pastes: set[str] = set()
         self.guard = _guard(directives)
         bodies: dict[str, list[str | None]] = defaultdict(list)  # None for one with parameters
         undefined = set()
@@ -29,6 +30,7 @@ class Macros:
             if keyword == "define" and (macro := _MACRO_DEFINITION.match(text)):
                 bodies[macro["name"]].append(macro["body"] if macro["parameters"] is None else None)
                 self.texts.append(_without_parameters(macro["body"], macro["parameters"] or ""))
+                self.pastes.update(_pastes(macro["body"], macro["parameters"] or ""))
             elif keyword == "undef":
                 undefined.add(text)
             elif keyword == "pragma":
@@ -64,6 +66,15 @@ def _guard(directives: Sequence[Directive]) -> set[str]:
 def _without_parameters(body: str, parameters: str) -> str:
     names = set(re.findall(r"\w+", parameters))
     return re.sub(r"\w+", lambda word: "" if word[0] in names else word[0], body) if names else body
+
+
+def _pastes(body: str, parameters: str) -> Iterator[str]:
+    """Those that have a fixed part and one parameter, which becomes `*`."""
+    names = re.findall(r"\w+", parameters)
+    for paste in re.findall(r"\b\w+(?:\s*##\s*\w+)+", body):
+        parts = ["*" if part in names else part for part in re.findall(r"\w+", paste)]
+        if parts.count("*") == 1:
+            yield "".join(parts)
 
 
 def _is_switch(name: str, bodies: Sequence[str | None]) -> bool:

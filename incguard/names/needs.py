@@ -106,6 +106,13 @@ class Needs:
         foreign = [name for name in facts.switches if name.strip("_").partition("_")[0] not in path]
         return facts.has_effects or bool(foreign and self._index.offer(frozenset(kept)).libraries)
 
+    def pastes_name(self, file: int, offer: Offer, kept: Iterable[int]) -> bool:
+        """Whether a macro that it uses may build one of those names, as `DECLARE(Conv)` builds `ConvLayer`."""
+        user = self._index.facts(file)
+        used = [each for each in map(self._index.facts, kept) if each.pastes and each.macros & user.mentions]
+        pastes = {paste for each in [user, *used] for paste in each.pastes}
+        return any(paste.replace("*", word) in offer.names for paste in pastes for word in user.mentions)
+
     def uses_unnamed(self, file: int, header: int, kept: Iterable[int]) -> bool:
         """Whether another header hands it a type of this one, as in `shop()->open()`, or a name by `using`."""
         user, used = self._index.facts(file), self._index.facts(header)
@@ -115,7 +122,7 @@ class Needs:
         members = user.members_used & used.members
         if header not in self._view.graph.externals and not used.namespaces:
             # In C, many structs have a `size` or an `id`.
-            members = members.difference(user.members, *(other.members for other in others if members))
+            members = set(members).difference(user.members, *(other.members for other in others if members))
         return bool(members) and any((other.mentions & used.types) - other.types for other in others)
 
     def misses_definition(self, file: int, header: int, kept: Iterable[int]) -> bool:

@@ -109,6 +109,7 @@ def read_facts(data: bytes) -> tuple[Any, ...]:
             mentions=mentions - inner - declarations.namespaces - macros.guard,
             shadowed=mentions & inner,
             members_used=members_used,
+            pastes=macros.pastes,
             only_pointed_to=pointers.only_pointed_to,
             handed_on=pointers.handed_on,
             has_effects=(parses and declarations.has_effects)

@@ -30,10 +30,10 @@ def hover_text(project: Project, graph: IncludeGraph, path: str, line: int, comp
         return None
     view = View(graph)
     includes = [include for include in view.includes(graph.ids[path]) if include.line == line]
-    uses = Uses(project, graph, FEW_FILES)
+    uses = Uses(project, graph, FEW_FILES, is_brief=True)
     sections = []
     for include in includes:
-        advice = advice_sentence(uses.brief(step_of(graph, include)), _code)
+        advice = advice_sentence(uses.of(step_of(graph, include)), _code)
         sections.append("\n\n".join(filter(None, [*_paragraphs(view, include, compiler), advice])))
     return "\n\n---\n\n".join(dict.fromkeys(sections)) or None
 

@@ -20,19 +20,22 @@ from incguard.session.project import Project
 class Uses:
     """Docs and logs may be older than the sources, and a few files do not show who else relies on an include."""
 
-    def __init__(self, project: Project, graph: IncludeGraph, max_files: int) -> None:
+    def __init__(self, project: Project, graph: IncludeGraph, max_files: int, is_brief: bool) -> None:
+        """If `is_brief`, `relying` is worked out only where the advice is to remove the include."""
         self._project = project
         self._graph = graph
         self._max_files = max_files
+        self._is_brief = is_brief
 
     def of(self, step: ChainStep) -> Use:
         include = self._include(step)
-        return self._advisor.use_of(include) if include else Use()
+        if include is None:
+            return Use()
+        return self._advisor.brief_use_of(include) if self._is_brief else self._advisor.use_of(include)
 
-    def brief(self, step: ChainStep) -> Use:
-        """With `relying` only where the advice is to remove the include."""
-        include = self._include(step)
-        return self._advisor.brief_use_of(include) if include else Use()
+    def nameless_pairs(self) -> set[tuple[str, str]] | None:
+        """The only includes that may be unused, as paths. None if any may be."""
+        return self._advisor.nameless_pairs() if self._view else set()
 
     def unused(self, steps: Iterable[ChainStep]) -> list[ChainStep]:
         """As far as their own files show."""

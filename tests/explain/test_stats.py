@@ -41,13 +41,20 @@ def reported_savings(answer):
 
 def test_savings_and_rebuilds_are_what_recomputing_gives(box):
     for project in random_projects(box, 200):
-        answer = run("stats", "--top", "99", *project.options).json
+        # A saved graph has no bytes, and so is ranked by lines.
+        run("graph", *project.options, "--output", "graph.json")
+        answer = stats("graph.json", "--top", "99")
         units = units_of(project.texts)
         if not units:
             continue
         savings = reported_savings(answer)
         assert savings == recomputed_savings(project.texts, project.edges)
         assert list(savings.values()) == sorted(savings.values(), reverse=True)
+
+        from_sources = run("stats", "--top", "99", "--compiler", "none", *project.options).json
+        assert all(saved == savings.get(edge, 0) for edge, saved in reported_savings(from_sources).items())
+        sizes = [row["bytes"] for row in from_sources["savings"]]
+        assert sizes == sorted(sizes, reverse=True)
         for row in answer["rebuilds"]:
             rebuilt = [unit for unit in units if row["path"] in distances(project.edges, unit)]
             assert row["units"] == len(rebuilt)

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 import yaml
-from support import LEAK, NO_NEON, REPOSITORY, Sandbox, check, need
+from support import LEAK, NO_NEON, REPOSITORY, Sandbox, check, need, rule
 
 BAD = '#include "neon/n.h"\n'
 SHALLOW = ["--depth=1"]
@@ -40,7 +40,7 @@ def check_out(upstream, *fetch_options):
     return clone
 
 
-def run_step(clone, since):
+def run_step(clone, since, **more):
     """The action's script, from where it has installed incguard."""
     action = yaml.safe_load((REPOSITORY / "action.yml").read_text())
     [step] = [each for each in action["runs"]["steps"] if "run" in each]
@@ -51,7 +51,7 @@ def run_step(clone, since):
         "SARIF_FILE": "",
         "GITHUB_STEP_SUMMARY": str(clone.root.parent / "summary"),
     }
-    environment = os.environ | variables | {"bin": os.path.dirname(sys.executable)}
+    environment = os.environ | variables | more | {"bin": os.path.dirname(sys.executable)}
     command = [need("bash"), "-eo", "pipefail", "-c", script]
     return subprocess.run(command, cwd=clone.root, env=environment, capture_output=True, text=True)
 
@@ -113,3 +113,27 @@ def test_without_the_action_the_error_says_what_to_fetch(upstream, monkeypatch, 
 def test_without_the_action_the_error_names_the_remote_branch(upstream, monkeypatch):
     monkeypatch.chdir(check_out(upstream, ALL_BRANCHES).root)
     assert "Did you mean 'origin/release/2'?" in check("--since", "release/2", expect=2).err
+
+
+@pytest.mark.parametrize("base", [{"since": "main"}, {"since": "", "GITHUB_BASE_REF": "main"}])
+@pytest.mark.parametrize(("limit", "code"), [("1", 1), ("1000", 0), ("", 0)])
+def test_the_compile_size_is_shown_and_limited(upstream, base, limit, code):
+    clone = check_out(upstream, *SHALLOW)
+    clone.write({"lax.toml": rule("acyclic")})
+    given = {
+        "ARGS": "--strict --config lax.toml -I .",
+        "CXX": "none",
+        "MAX_GROWTH": limit,
+        "SHOWS_DIFF": str(not limit).lower(),
+    }
+    done = run_step(clone, **base, **given)
+    assert done.returncode == code, done.stderr
+    assert ("cl/fourth.cpp (new unit)" in done.stderr) == bool(code)
+    summary = (clone.root.parent / "summary").read_text()
+    assert "It rebuilds 1 of 4 units." in summary
+    assert "## incguard" in summary
+
+
+def test_it_warns_if_there_is_nothing_to_compare_the_size_with(upstream):
+    done = run_step(check_out(upstream, *SHALLOW), "", MAX_GROWTH="5", GITHUB_BASE_REF="")
+    assert "::warning::incguard did not compare the compile size" in done.stdout

@@ -17,18 +17,20 @@ FLAGS = {
     "check": f"{SHARED} --rule --strict --no-baseline --since --report --with-siblings --fix --diff",
     "baseline": f"{SHARED} --rule --prune --drop-rule",
     "graph": f"{SHARED} --focus --depth --collapse --folder-depth --externals",
-    "stats": f"{SHARED} --top",
+    "stats": f"{SHARED} --top --focus --compiler",
+    "affected": "--config --source-root -I -D -U --variant --format --output --jobs --no-cache --since --changed",
     "why": SHARED,
-    "diff": SHARED,
+    "diff": f"{SHARED} --max-growth --compiler",
     "init": SHARED,
     "rules": "--schema",
-    "server": f"{SHARED} --stdio",
+    "server": f"{SHARED} --stdio --compiler",
     "completion": "",
 }
 CHOICES = {
     ("check", "format"): "text concise json sarif github gitlab junit markdown html",
     ("graph", "format"): "json toml dot mermaid",
-    ("stats", "format"): "text json",
+    ("stats", "format"): "text json html",
+    ("affected", "format"): "text json",
     ("why", "format"): "text json",
     ("diff", "format"): "text json markdown",
     ("completion", "shell"): "bash zsh tcsh",
@@ -97,7 +99,7 @@ def test_rule_options(kind):
 
 def test_the_inputs_of_the_action():
     action = yaml.safe_load((REPOSITORY / "action.yml").read_text())
-    assert not missing("args since sarif-file working-directory cache", action["inputs"])
+    assert not missing("args since sarif-file working-directory cache diff max-growth", action["inputs"])
 
 
 def test_the_extra_for_the_server():

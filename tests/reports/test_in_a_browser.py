@@ -1,8 +1,10 @@
+import re
+
 import pytest
 from browser_support import HEIGHT, ChromiumTab, chromium, firefox_tab
 from limit_support import chain_of
 from release_support import CLEAN, DEEP, LEAKING, release, together, unreadable, with_config_warning
-from support import EXAMPLE, LEAK, NO_NEON, REPOSITORY, need_path, rule, run
+from support import EXAMPLE, LEAK, NO_NEON, REPOSITORY, need, need_path, rule, run
 
 from incguard.reports import render
 from incguard.reports.context import ReportContext
@@ -411,6 +413,19 @@ def test_a_file_has_no_part_in_the_findings_of_a_longer_name(box, show, tab, pat
     box.write({path: ""})
     show(at=f"#view=files&file={path}")
     assert tab.texts("#file-view :is(h2, h3, p):not(#file-cost *)") == [path, "Includes (0)", "Included by (0)"]
+
+
+def test_a_files_page_has_its_bytes(box, show, tab):
+    show(at="#view=files&file=cl/b.h")
+    sizes, method = tab.texts("#file-cost p")
+    assert sizes == "43 B, and 95 B with all that it pulls in. It is compiled into 1 unit."
+    assert method.startswith("Only the project's own files are counted")
+
+    run("stats", "--format", "html", "--output", "stats.html", "--compiler", need("g++"))
+    tab.open((box.root / "stats.html").as_uri() + "#view=files&file=cl/b.h")
+    sizes, method = tab.texts("#file-cost p")
+    assert re.match(r"43 B, and \d{3}\.\d kB with all", sizes)
+    assert "g++ (GCC " in method
 
 
 def test_a_finding_with_no_chain_links_to_its_file(box, show, tab):

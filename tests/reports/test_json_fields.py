@@ -139,6 +139,12 @@ def test_stats(project):
     }
 
 
+def test_affected(project):
+    assert fields_of(run("affected", "--changed", "neon/n.h", "--format", "json").json) == {
+        "": "version units possible build-files unread"
+    }
+
+
 def test_diff(project, tmp_path):
     old = Sandbox(tmp_path / "old").write(LEAK | {"neon/n.h": '#include "x/gone.h"\n', "x/gone.h": ""})
     new = Sandbox(tmp_path / "new").write(LEAK | {"y/new.h": '#include "neon/n.h"\n'})

@@ -2,12 +2,13 @@
 
 import json
 import random
+import re
 
 import pytest
 import pytest_asyncio
 from editor_support import editor_in
 from lsprotocol import types
-from support import NO_NEON, check, rule, run
+from support import NO_NEON, check, need, rule, run
 
 pytestmark = pytest.mark.asyncio
 FILES = {"cl/a.cpp": '#include "common/util.h"\n', "common/util.h": "#pragma once\n", "neon/n.h": "int n;\n"}
@@ -80,6 +81,16 @@ async def test_hover(box, editor):
     assert "from this file's own folder" in await editor.hover("cl/a.cpp", 0)
     assert "not a file of the project" in await editor.hover("cl/a.cpp", 4)
     assert await editor.hover("cl/a.cpp", 1) is None
+
+
+async def test_the_hover_has_the_bytes_and_the_advice_of_the_unsaved_text(box, editor):
+    need("c++")
+    await editor.type("cl/a.cpp", "#include <map>\nint x;\n")
+    hover = await editor.hover("cl/a.cpp", 0)
+    assert re.search(r"It adds [\d.]+ [kM]B to this file's .* The system headers are those of `.*\(", hover)
+    assert hover.endswith("Nothing of this header is used here. No other file relies on this include.")
+    await editor.type("cl/a.cpp", "#include <map>\nstd::map<int, int> x;\n")
+    assert (await editor.hover("cl/a.cpp", 0)).endswith("It is needed for `std::map`.")
 
 
 async def test_a_fix_after_an_edit_that_needed_no_check(box, editor):

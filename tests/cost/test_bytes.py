@@ -1,0 +1,118 @@
+"""Bytes, against the sizes of the files that the compiler lists."""
+
+import json
+import os
+import random
+import subprocess
+
+import pytest
+from support import EXAMPLE, need, run
+
+PADDING = "// " + "x" * 996 + "\n"
+
+
+def stats(*arguments):
+    return run("stats", "--format", "json", "--top", "999", *arguments).json
+
+
+def bytes_by_path(*arguments):
+    return {row["path"]: row["bytes"] for row in stats(*arguments)["heaviest"]}
+
+
+def listed_bytes(unit, *flags, compiler="g++"):
+    rule = subprocess.run([need(compiler), *flags, "-M", unit], capture_output=True, text=True, check=True).stdout
+    return sum(map(os.path.getsize, {os.path.realpath(name) for name in rule.replace("\\\n", " ").split()[1:]}))
+
+
+def database(box, flags_by_unit):
+    entries = [
+        {"directory": str(box.root), "file": unit, "command": f"c++ {flags} -c {unit}"}
+        for unit, flags in flags_by_unit.items()
+    ]
+    box.write({"compile_commands.json": json.dumps(entries)})
+    return "compile_commands.json"
+
+
+@pytest.mark.parametrize("compiler", ["g++", "clang++"])
+@pytest.mark.parametrize("standard", ["c++11", "c++17", "c++20"])
+def test_the_standard_library_of_each_standard(box, compiler, standard):
+    units = {f"{name}.cpp": f"#include <{name}>\n" for name in ("algorithm", "cstdio", "memory", "regex", "thread")}
+    box.write(units)
+    ours = bytes_by_path(database(box, dict.fromkeys(units, f"-std={standard}")), "--compiler", need(compiler))
+    truth = {unit: listed_bytes(unit, f"-std={standard}", compiler=compiler) for unit in units}
+    assert ours == pytest.approx(truth, rel=0.25)
+
+
+def test_a_c_source_reads_the_headers_of_c(box):
+    box.write({"a.c": "#include <math.h>\n#include <stdlib.h>\n", "b.cpp": "#include <math.h>\n#include <stdlib.h>\n"})
+    truth = {"a.c": listed_bytes("a.c", compiler="gcc"), "b.cpp": listed_bytes("b.cpp")}
+    assert bytes_by_path("--compiler", "g++") == pytest.approx(truth, rel=0.25)
+
+
+def test_a_library_outside_the_project_counts(box, tmp_path):
+    box.write({"../lib/big.h": '#include "more.h"\n' + PADDING, "../lib/more.h": PADDING * 3})
+    box.write({"a.cpp": "#include <big.h>\n"})
+    flags = f"-isystem {tmp_path / 'lib'}"
+    answer = stats(database(box, {"a.cpp": flags}), "--compiler", need("g++"))
+    assert answer["summary"]["bytes"] == listed_bytes("a.cpp", *flags.split())
+    assert [(row["to"], row["bytes"]) for row in answer["savings"]] == [("<big.h>", 4018)]
+
+
+def test_each_unit_takes_its_own_branch(box):
+    chooser = '#ifdef BIG\n#include "big.h"\n#else\n#include "small.h"\n#endif\n'
+    box.write({"chooser.h": chooser, "big.h": PADDING * 9, "small.h": PADDING})
+    box.write(dict.fromkeys(["a.cpp", "b.cpp"], '#include "chooser.h"\n'))
+    ours = bytes_by_path(database(box, {"a.cpp": "-DBIG", "b.cpp": ""}), "--compiler", need("g++"))
+    assert ours["a.cpp"] == listed_bytes("a.cpp", "-DBIG")
+    assert ours["b.cpp"] == listed_bytes("b.cpp")
+
+
+def random_texts(generator):
+    headers = [f"h{number}.h" for number in range(6)]
+    texts = {}
+    for path in ["a.cpp", "b.cpp", "c.cpp", *headers]:
+        includes = "".join(f'#include "{header}"\n' for header in generator.sample(headers, 2))
+        texts[path] = f"#pragma once\n{includes}// {path}\n" + PADDING * generator.randint(0, 5)
+    return texts
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_saving_is_what_the_compiler_reads_less_without_the_include(box, seed):
+    texts = random_texts(random.Random(seed))
+    box.write(texts)
+    savings = {(row["from"], row["line"]): row["bytes"] for row in stats("--compiler", "none")["savings"]}
+
+    def total():
+        return sum(listed_bytes(unit, "-w") for unit in ("a.cpp", "b.cpp", "c.cpp"))
+
+    before = total()
+    for path, text in texts.items():
+        for line in (2, 3):
+            lines = text.split("\n")
+            lines[line - 1] = lines[line - 1].replace("#i", "//")
+            box.write({path: "\n".join(lines)})
+            assert savings.get((path, line), 0) == before - total()
+        box.write({path: text})
+
+
+def test_focus(box):
+    box.write({"core.h": '#include "big.h"\n' + PADDING, "big.h": PADDING * 2})
+    box.write({"a.cpp": '#include "core.h"\n', "b.cpp": '#include "core.h"\n#include "big.h"\n', "c.cpp": ""})
+    focus = stats("--focus", "core.h", "--compiler", "none")["focus"]
+    assert (focus["path"], focus["units"], focus["bytes"]) == ("core.h", 2, 2 * 1017 + 2000)
+    assert [(row["to"], row["bytes"]) for row in focus["includes"]] == [("big.h", 2000)]
+    assert [(row["from"], row["bytes"]) for row in focus["includers"]] == [("a.cpp", 3017), ("b.cpp", 1017)]
+    text = run("stats", "--focus", "core.h", "--compiler", "none").out
+    assert text.startswith("core.h is compiled into 2 units.\nIt alone adds 4.0 kB to them")
+
+
+def test_focus_takes_one_file(box):
+    box.write({"a.h": "", "b.h": ""})
+    assert "matches a.h, b.h" in run("stats", "--focus", "*.h", expect=2).err
+
+
+def test_maps_have_no_bytes(box):
+    answer = stats(EXAMPLE / "maps")
+    assert answer["summary"]["bytes"] is None
+    assert "only from sources" in answer["summary"]["caveats"][0]
+    assert {row["bytes"] for row in answer["savings"]} == {None}

@@ -1,0 +1,83 @@
+"""What `diff` says of the compile size."""
+
+import json
+
+import pytest
+from support import EXAMPLE, run
+
+BIG = "// " + "x" * 9996 + "\n"
+ADDED = '#include "big.h"\n'
+
+
+@pytest.fixture(autouse=True)
+def project(box):
+    """The units read 1,000 bytes together."""
+    units = {"a.c": '#include "core.h"\n', "b.c": '#include "core.h"\n', "c.c": "\n" * 764}
+    box.write(units | {"core.h": "\n" * 100, "big.h": BIG}).commit()
+
+
+def diff(*arguments, expect=0):
+    return run("diff", "HEAD", ".", "--compiler", "none", *arguments, expect=expect)
+
+
+def cost():
+    return diff("--format", "json").json["cost"]
+
+
+def test_an_edit_that_changes_no_include(box):
+    box.append("core.h", "int x;\n")
+    answer = cost()
+    assert (answer["bytes-before"], answer["bytes-after"], answer["units-rebuilt"]) == (1000, 1014, 2)
+    assert answer["files"] == [{"path": "core.h", "bytes": 14, "change": "edited"}]
+    assert diff().out.startswith("Compile size: 1.0 kB → 1.0 kB (+14 B, +1.40%).\nIt rebuilds 2 of 3 units.\n")
+
+
+def test_an_include_counts_only_for_the_units_that_lacked_its_header(box):
+    box.append("b.c", ADDED)
+    box.commit()
+    box.append("core.h", ADDED)
+    assert cost()["includes"] == [{"from": "core.h", "to": "big.h", "line": 101, "bytes": 10_000, "units": 1}]
+
+
+def test_a_removed_include_and_a_removed_unit(box):
+    box.write({"a.c": ""})
+    (box.root / "c.c").unlink()
+    answer = cost()
+    assert [(row["from"], row["bytes"]) for row in answer["includes"]] == [("a.c", -100)]
+    assert answer["files"][0] == {"path": "c.c", "bytes": -764, "change": "removed unit"}
+
+
+@pytest.mark.parametrize(("limit", "code"), [("1.3", 1), ("1.4", 0), ("2%", 0), ("0", 1)])
+def test_the_limit(box, limit, code):
+    box.append("core.h", "int x;\n")
+    assert ("--max-growth allows" in diff("--max-growth", limit, expect=code).out) == bool(code)
+
+
+@pytest.mark.parametrize("options", [["--format", "json"], ["--output", "../report"]])
+def test_the_log_names_the_include_if_the_report_goes_elsewhere(box, options):
+    box.append("core.h", ADDED)
+    assert "core.h:101 -> big.h (added, 2 units)" in diff("--max-growth", "5", *options, expect=1).err
+
+
+def test_markdown(box):
+    box.write({"core.h": ADDED})
+    lines = diff("--format", "markdown").out.splitlines()
+    assert lines[2] == "**Compile size: 1.0 kB → 20.8 kB (+19.8 kB, +1983.40%).** It rebuilds 2 of 3 units."
+    assert "- **+20.0 kB** `core.h:1` → `big.h` (added, 2 units)" in lines
+
+
+@pytest.mark.parametrize("limit", ["-1", "nan", "five", ""])
+def test_a_limit_that_is_no_percentage(limit):
+    assert "is not a percentage" in diff(f"--max-growth={limit}", expect=2).err
+
+
+def test_a_limit_cannot_pass_for_lack_of_sources():
+    maps = EXAMPLE / "maps"
+    assert run("diff", maps, maps, "--format", "json").json["cost"] is None
+    assert "needs the sources" in run("diff", maps, maps, "--max-growth", "5", expect=2).err
+
+
+def test_the_revision_is_read_with_the_database_too(box):
+    box.write({"compile_commands.json": json.dumps([{"directory": ".", "file": "a.c", "command": "cc -c a.c"}])})
+    answer = run("diff", "HEAD", "compile_commands.json", "--compiler", "none", "--format", "json").json["cost"]
+    assert answer["bytes-before"] == answer["bytes-after"] == 118
