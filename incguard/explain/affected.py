@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Collection, Iterator
+from functools import cache
 from typing import NamedTuple
 
 from incguard.cost.costs import compiled_units
@@ -14,7 +16,7 @@ from incguard.graph import walks
 from incguard.graph.components import Edge
 from incguard.graph.conventions import is_system_header
 from incguard.graph.endings import header_made_from, is_header, is_unit, may_be_preprocessed, sets_flags
-from incguard.graph.model import IncludeGraph
+from incguard.graph.model import Include, IncludeGraph
 from incguard.graph.names import could_mean, name_of, unnumbered
 from incguard.graph.unknown import OPEN_ENDED, UNRESOLVED, Cause
 from incguard.graph.view import ContextViews, View, merged_view
@@ -59,10 +61,12 @@ def find_affected(graph: IncludeGraph, changed: Collection[str], variant: str | 
     merged = merged_view(graph, variant)
     units = set(compiled_units(merged))
     edited = {graph.ids[path] for path in changed if path in graph.ids}
-    namers = {path: set(_files_that_may_name(merged, path)) for path in changed}
+    possible = _PossibleIncluders(merged)
+    namers = {path: {*_files_that_may_name(merged, path), *possible.of_namesakes(path)} for path in changed}
     suspects = set().union(*namers.values(), _open_ended(merged, changed))
     # A file that an include may mean has its own includes in other build contexts too.
-    leading_to_change = walks.reach(_with_possible_includers(merged), edited | suspects)
+    leading_to_change = walks.reach(possible, edited | suspects)
+    suspects.update(*(possible.of_namesakes(graph.paths[file]) for file in leading_to_change))
 
     certain: set[int] = set()
     reached: set[int] = set()
@@ -112,25 +116,50 @@ def _possible_includes(view: View, context: str | None) -> Iterator[Edge]:
     """From each include that is not resolved in this build context, to the files that it may mean."""
     ids = view.graph.ids
     for unknown in view.graph.completeness.unknowns:
-        file = ids.get(unknown.path)
+        file = ids.get(unknown.path, -1)
         if file not in view.files or (context and unknown.contexts and context not in unknown.contexts):
             continue
         if unknown.cause not in UNRESOLVED or ids.get(unknown.target) in (None, *view.targets[file]):
             yield from ((file, ids[path]) for path in unknown.files_meant if path in ids)
 
 
-def _with_possible_includers(view: View) -> list[list[int]]:
-    includers = list(map(list, view.includers))
-    for file, meant in _possible_includes(view, context=None):
-        includers[meant].append(file)
-    return includers
+class _PossibleIncluders:
+    """Each file's includers, and the files that may mean it though the graph has something else."""
+
+    def __init__(self, view: View) -> None:
+        self._view = view
+        self._doubting = defaultdict(list)
+        for file, meant in _possible_includes(view, context=None):
+            self._doubting[meant].append(file)
+        self._by_name = defaultdict(set)
+        for file in view.files:
+            self._by_name[name_of(view.paths[file])].add(file)
+        self._resolvers = Resolvers(view.graph.linking.compilation) if view.graph.linking else None
+        self.of_namesakes = cache(self._of_namesakes)
+
+    def __getitem__(self, file: int) -> list[int]:
+        return [*self._view.includers[file], *self._doubting[file], *self.of_namesakes(self._view.paths[file])]
+
+    def _of_namesakes(self, path: str) -> list[int]:
+        """The includers of a namesake that it hid until it was deleted, or that is only the likeliest."""
+        view = self._view
+        file = view.graph.ids.get(path)
+        namesakes = self._by_name[name_of(path)] - {file}
+        includes = view.includes_of(namesakes, walks.step(view.includers, namesakes))
+        alike = (each for each in includes if not each.spelling or could_mean(each.spelling, path))
+        return [each.source for each in alike if file is None or self._is_inferred(each)]
+
+    def _is_inferred(self, include: Include) -> bool:
+        name = HeaderName(include.spelling or "", include.form or "")
+        return self._resolvers is not None and not self._resolvers.is_on_search_path(
+            self._view.paths[include.source], name
+        )
 
 
 def _files_that_may_name(view: View, path: str) -> Iterator[int]:
     """For a file that includes do not lead to: one that is gone, ignored or outside, or that a header is made from."""
     graph = view.graph
     is_in_graph = path in graph.ids
-    yield from _files_that_may_find_it_instead(view, path)
     if is_in_graph and (is_header(path) or is_unit(path)) and graph.is_of_one_build and not graph.name_only:
         return
     elsewhere = graph.externals | graph.name_only
@@ -144,22 +173,6 @@ def _files_that_may_name(view: View, path: str) -> Iterator[int]:
             yield graph.ids[unknown.path]
     if not is_in_graph and may_be_preprocessed(path) and path in graph.completeness.unread:
         yield from graph.files_with_gap(Cause.EXCLUDED)
-
-
-def _files_that_may_find_it_instead(view: View, path: str) -> Iterator[int]:
-    """Those that include a namesake, which it has hidden until it was deleted, or which is only the likeliest."""
-    graph = view.graph
-    namesakes = {file for file in view.files if name_of(graph.paths[file]) == name_of(path)} - {graph.ids.get(path)}
-    if not namesakes:
-        return
-    resolvers = Resolvers(graph.linking.compilation) if graph.linking else None
-    for include in view.includes_of(namesakes, walks.step(view.includers, namesakes)):
-        if include.spelling and not could_mean(include.spelling, path):
-            continue
-        name = HeaderName(include.spelling or "", include.form or "")
-        is_inferred = resolvers and not resolvers.is_on_search_path(graph.paths[include.source], name)
-        if is_inferred or path not in graph.ids:
-            yield include.source
 
 
 def _spelling(graph: IncludeGraph, file: int) -> str:
