@@ -10,12 +10,16 @@ from incguard.declared.project_files import ProjectFiles
 from incguard.graph import walks
 from incguard.graph.bitsets import bits_of, fold_masks
 from incguard.graph.components import find_components
+from incguard.graph.endings import is_header
 from incguard.graph.model import Include
-from incguard.graph.names import name_of, without_ending
+from incguard.graph.names import folder_of, name_of, without_ending
 from incguard.graph.view import View
 from incguard.names.index import NameIndex
-from incguard.names.needs import Needs, may_use, mentioned
+from incguard.names.needs import Needs, may_use, mentioned, names_any
 from incguard.names.use import FORWARD_DECLARE, NEEDED, UNUSED, Use
+
+# A header that has so many of the project's, and uses none, is there to pass them on.
+_MIN_GATHERED = 4
 
 
 class Advisor:
@@ -58,7 +62,8 @@ class Advisor:
         if not _is_written(include) or not self._index.load(self._view.reach([include.source])):
             return Use()
         names = mentioned(self._index.facts(include.source), self._index.offer(frozenset([include.target])))
-        return Use(sorted(names), self._advice(include, names))
+        advice = self._advice(include, names)
+        return Use(sorted("operator new" if name == "std::new" else name for name in names), advice)
 
     def _advice(self, include: Include, names: AbstractSet[str]) -> str | None:
         includer, header = self._index.facts(include.source), self._index.facts(include.target)
@@ -66,11 +71,22 @@ class Advisor:
             return None
         if not names:
             return UNUSED if self._can_go(include, names) else None
-        if not names <= header.classes & includer.only_pointed_to or names & header.derived & includer.handed_on:
-            return NEEDED
-        if includer.members_used.isdisjoint(header.members) and self._can_go(include, names):
-            return FORWARD_DECLARE
-        return None
+        looks_inside = not includer.members_used.isdisjoint(header.members)
+        if names <= header.classes & includer.only_pointed_to:
+            may_convert = not names.isdisjoint(header.derived & includer.handed_on)
+            is_enough = not looks_inside and not may_convert and self._can_go(include, names | header.namespaces)
+            return FORWARD_DECLARE if is_enough else None
+        if names <= header.classes & includer.pointed_to and not looks_inside:
+            return None
+        return None if all(self._may_be_another(include, name) for name in names) else NEEDED
+
+    def _may_be_another(self, include: Include, name: str) -> bool:
+        """As `List::remove` is not the `remove` of <stdio.h>, and a header that defines a type beats `class A;`."""
+        includer, header = self._index.facts(include.source), self._index.facts(include.target)
+        if name in header.forward:
+            return any(name in self._index.facts(other).types for other in self._view.targets[include.source])
+        qualifiers = includer.qualifiers.get(name, "").split()
+        return bool(qualifiers) and {"std", *header.namespaces, *header.names}.isdisjoint(qualifiers)
 
     def _can_go(self, include: Include, declared: AbstractSet[str]) -> bool:
         """`declared` are the classes that are to be declared in its place."""
@@ -89,24 +105,26 @@ class Advisor:
 
         alongside = [each.target for each in others if each.condition in (None, include.condition)]
         lost = self._lost(include, walks.reach(self._certain, alongside, avoiding={file}) | {file})
+        beside = kept - view.reach([include.target])
         if not lost:
             # It may have to come before the includes that follow it.
             earlier = [each.target for each in others if not each.condition and (each.line or 0) < (include.line or 0)]
-            return include.target in walks.reach(self._certain, earlier) or not needs.acts_on_others(
-                include.target, kept
-            )
+            if include.target in walks.reach(self._certain, earlier):
+                return True
+            is_counted_on = any(needs.misses_trusted_name(each, header, ()) for each in beside)
+            return not is_counted_on and not needs.acts_on_others(include.target, kept)
         kept -= lost
-        for each in lost - view.graph.externals:
-            if needs.acts_on_others(each, kept) or needs.misses_definition(file, each, kept):
-                return False
+        if any(needs.acts_on_others(each, kept) for each in lost - view.graph.externals):
+            return False
         # Nobody counts on getting the standard library by way of a header that only some builds include.
         is_by_the_way = include.condition and include.target not in view.graph.externals
         offer = index.offer(index.without_cpp_headers(lost) if is_by_the_way else lost)
         if needs.misses(file, offer, kept, declared) or needs.misses_using(file, offer, kept):
             return False
-        if needs.pastes_name(file, offer, kept):
+        if needs.pastes_name(file, offer, kept) or needs.misses_definition(file, offer, kept):
             return False
-        beside = kept - view.reach([include.target])
+        if needs.misses_overload(file, offer, beside):
+            return False
         return not any(needs.misses_trusted_name(each, offer, kept) for each in beside)
 
     def _is_there_for_more_than_names(self, include: Include) -> bool:
@@ -116,7 +134,20 @@ class Advisor:
         is_own_header = len({without_ending(name_of(paths[file])) for file in (include.source, include.target)}) == 1
         is_fixed = include.line in includer.fixed_lines or include.source in self._index.partly_read
         gives_more = header.has_nameless or bool(header.pasted) or not header.is_read_once
+        is_umbrella = is_umbrella or self._gathers_headers(include)
         return is_umbrella or is_own_header or is_fixed or gives_more
+
+    def _gathers_headers(self, include: Include) -> bool:
+        """Whether the includer is an umbrella with some names of its own, as `uv.h` is for `uv/version.h`."""
+        view, facts = self._view, self._index.facts
+        path = view.paths[include.source]
+        if not is_header(path):
+            return False
+        if view.paths[include.target].startswith(f"{folder_of(path)}{without_ending(name_of(path))}/"):
+            return True
+        headers = set(view.targets[include.source]) - view.graph.externals
+        is_any_used = any(facts(include.source).mentions & facts(each).names for each in headers)
+        return include.target in headers and len(headers) >= _MIN_GATHERED and not is_any_used
 
     def _lost(self, include: Include, certain: AbstractSet[int]) -> frozenset[int]:
         """What a file may no longer get, if it is still sure of `certain`."""
@@ -134,11 +165,14 @@ class Advisor:
         beside = around - above - view.reach([include.source])
         all_below = self._index.offer(frozenset(view.reach([include.target])))
         beside = {file for file in beside if self._needs.misses_trusted_name(file, all_below, ())}
-        pointing = [file for file in around if self._index.facts(file).only_pointed_to & all_below.types]
         relying: set[int] = set()
         for lost, files in self._losses(include, above, around).items():
             offer = self._index.offer(lost)
-            relying.update(self._users_of_members(files, lost, pointing))
+            relying.update(self._handed_a_type(files, offer.types, around - lost))
+            if offer.usings:
+                relying.update(
+                    file for file in files if self._needs.misses_using(file, offer, view.reach([file]) - lost)
+                )
             relying.update(file for file in files if self._needs.misses(file, offer, self._kept(file, lost)))
             relying.update([file for file in beside - relying if self._is_let_down(file, files, lost)])
         return sorted(view.paths[file] for file in relying)
@@ -151,16 +185,19 @@ class Advisor:
         includers = walks.reach(self._view.includers, [header]).intersection(files)
         return any(self._needs.misses_trusted_name(header, offer, self._kept(file, lost)) for file in includers)
 
-    def _users_of_members(self, files: Sequence[int], lost: AbstractSet[int], pointing: list[int]) -> Iterator[int]:
-        """Those that may be handed a pointer to a lost type by a header that only declares it, and look inside."""
+    def _handed_a_type(self, files: Sequence[int], types: AbstractSet[str], kept: set[int]) -> Iterator[int]:
+        """Those that may get at one of these types by a name of a header that is left with only its declaration."""
         facts = self._index.facts
-        types = {name for each in lost - self._view.graph.externals for name in facts(each).types}
-        handing = [each for each in pointing if each not in lost and not facts(each).only_pointed_to.isdisjoint(types)]
-        pointed_to = {name for each in handing for name in facts(each).only_pointed_to & types}
-        members = {name for each in lost if facts(each).types & pointed_to for name in facts(each).members}
-        for file in walks.reach(self._view.includers, handing).intersection(files):
-            if not facts(file).members_used.isdisjoint(members):
-                yield file
+        for header, names in self._index.carriers(types, kept).items():
+            users = [file for file in files if file != header and names_any(facts(file), names)]
+            if users and not self._has_its_own(header, types, kept):
+                yield from walks.reach(self._view.includers, [header]).intersection(users)
+
+    def _has_its_own(self, header: int, types: AbstractSet[str], kept: set[int]) -> bool:
+        """Whether the types that it hands out have definitions in what it still includes."""
+        handed_out = self._index.facts(header).carriers.keys() & types
+        still_read = walks.reach(self._view.targets, [header], within=kept)
+        return bool(handed_out) and not handed_out.difference(*(self._index.facts(each).types for each in still_read))
 
     def _kept(self, file: int, lost: AbstractSet[int]) -> Iterable[int]:
         """The nearest first, and only as many as are taken."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from collections.abc import Set as AbstractSet
 from typing import Any, NamedTuple
 
@@ -22,11 +22,15 @@ class Facts(NamedTuple):
     classes: AbstractSet[str] = _NONE  # of `types`, those that `class a;` can stand in for
     derived: AbstractSet[str] = _NONE  # classes that have a base
     members: AbstractSet[str] = _NONE
+    # By another file's type, the names by which code can get at one without naming it. They have spaces between.
+    carriers: Mapping[str, str] = {}
+    defaults: AbstractSet[str] = _NONE  # the macros that it tests, and defines if no earlier file has
     # A file that mentions one may need it: it may be declared here, or an operator or a specialisation is about it.
     unsure: AbstractSet[str] = _NONE
     namespaces: AbstractSet[str] = _NONE
     usings: AbstractSet[str] = _NONE  # the last name of each `using namespace`
     has_stream_operator: bool = False
+    has_templates: bool = False
     hidden: AbstractSet[str] = _NONE  # all that it may declare, if it does not parse or a macro declares for it
     pasted: AbstractSet[str] = _NONE  # the words of such macros' uses, which may be parts of names
     has_nameless: bool = True  # another operator, a specialisation, or the definition of another header's member
@@ -36,11 +40,13 @@ class Facts(NamedTuple):
 
     # What it takes from others.
     mentions: AbstractSet[str] = _NONE  # `std::a` for the standard library's
-    shadowed: AbstractSet[str] = _NONE  # also mentioned, but it has a variable or a member of that name
+    shadowed: AbstractSet[str] = _NONE  # also mentioned, but it has a variable or a member of that name too
     members_used: AbstractSet[str] = _NONE  # after `.` or `->`
     pastes: AbstractSet[str] = _NONE  # the names that its macros build with `##`, as `get_*`
-    only_pointed_to: AbstractSet[str] = _NONE
-    handed_on: AbstractSet[str] = _NONE  # the types whose pointers its functions pass or assign
+    qualifiers: Mapping[str, str] = {}  # of the names that always follow a `::`, with spaces between
+    pointed_to: AbstractSet[str] = _NONE  # the types that it names only by pointer or reference
+    only_pointed_to: AbstractSet[str] = _NONE  # those of them that it never looks inside
+    handed_on: AbstractSet[str] = _NONE  # those whose pointers it may convert to a base class's
     shifts: bool = False  # it may use a stream's `<<` or `>>`, itself or through a macro
     fixed_lines: Sequence[int] = ()  # of the includes that are not there for a name
 

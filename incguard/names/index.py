@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable
 from collections.abc import Set as AbstractSet
 from functools import cache
@@ -15,7 +16,6 @@ from incguard.names.facts import Facts, unpacked
 from incguard.names.standard import (
     IN_EVERY_CPP_HEADER,
     MEMBERS,
-    STREAMS,
     is_cpp_header,
     is_of_posix,
     standard_library,
@@ -47,6 +47,7 @@ class NameIndex:
         self._files = files
         self._max_files = max_files
         self._packed: dict[str, tuple[Any, ...]] = {}
+        self._files_carrying: dict[str, list[int]] = defaultdict(list)  # by type
         self.partly_read = view.graph.files_with_gap(Cause.UNREADABLE, Cause.MALFORMED, Cause.MACRO, Cause.EXCLUDED)
         self.facts = cache(self._facts)
         self._declared = cache(self._all_declared)
@@ -62,7 +63,11 @@ class NameIndex:
         if missing := sorted(set(paths).difference(self._packed)):
             from incguard.names.parsing import read_facts  # it loads tree-sitter
 
+            self._packed.update(dict.fromkeys(missing, ()))
             self._packed.update(self._files.parse_each(("names",), read_facts, missing, effort=50))
+            for file in map(self._view.graph.ids.__getitem__, missing):
+                for name in self.facts(file).carriers:
+                    self._files_carrying[name].append(file)
         return True
 
     def _facts(self, file: int) -> Facts:
@@ -73,7 +78,7 @@ class NameIndex:
                 names=names,
                 types=names,
                 members=frozenset(MEMBERS.get(path, "").split()),
-                has_stream_operator=path in STREAMS,
+                has_stream_operator=path in ("<istream>", "<ostream>"),
                 has_nameless=False,
                 has_effects=False,
                 is_read_once=True,
@@ -111,6 +116,22 @@ class NameIndex:
         near = walks.step(view.targets, [file, *view.targets[file]]) & view.graph.externals
         return {view.paths[each] for each in near if view.paths[each].startswith(f"{library}/")}
 
+    def carriers(self, types: AbstractSet[str], files: set[int]) -> dict[int, set[str]]:
+        """For those of the files that have any: the names by which code can get at one of these types."""
+        by_file: dict[int, set[str]] = defaultdict(set)
+        pending = set(types)
+        seen = set(types)
+        while pending:
+            name = pending.pop()
+            for file in files.intersection(self._files_carrying.get(name, ())):
+                facts = self.facts(file)
+                names = set(facts.carriers[name].split())
+                by_file[file] |= names
+                # One may be another name for the type.
+                pending |= names - facts.types - seen
+                seen |= names
+        return by_file
+
     def undeclared(self, names: AbstractSet[str], files: Iterable[int]) -> set[str]:
         """Those of `names` that none of the files is known to declare."""
         return set(names).difference(*map(self._declared, files)) if names else set()
@@ -119,7 +140,7 @@ class NameIndex:
         facts = self.facts(file)
         path = self._view.paths[file]
         # It has the streams' names, but not the streams.
-        declared = set() if path == "<iosfwd>" else {*facts.names, *facts.members, *facts.namespaces}
+        declared = set() if path == "<iosfwd>" else {*(facts.names - facts.defaults), *facts.members, *facts.namespaces}
         if is_cpp_header(path):
             declared.update(IN_EVERY_CPP_HEADER, (name.removeprefix("std::") for name in facts.names))
         return declared

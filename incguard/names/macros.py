@@ -38,6 +38,8 @@ class Macros:
             elif keyword.startswith(("if", "el")) or text[:1] not in '"<':
                 self.texts.append("" if keyword in ("error", "warning") else re.sub(r"<[\w./]+>", "", text))
         self.names = bodies.keys() - self.guard
+        tests = (each.text for each in directives if each.keyword.startswith(("if", "elif")))
+        self.defaults = self.names.intersection(re.findall(r"(?:^|!\s*defined\W+)(\w+)", "\n".join(tests), re.M))
         self.is_read_once = bool(self.guard) or "once" in pragmas
         leaves_pragma = any(map(_LASTING_PRAGMA.search, pragmas)) and not any("pop" in each for each in pragmas)
         for_itself = {word for each in directives if _is_positive_test(each) for word in re.findall(r"\w+", each.text)}

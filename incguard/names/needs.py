@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from collections.abc import Set as AbstractSet
 
 from incguard.graph.conventions import is_system_header
-from incguard.graph.endings import is_unit
 from incguard.graph.names import name_of, without_ending
 from incguard.graph.view import View
 from incguard.names.facts import Facts
@@ -30,7 +29,12 @@ def may_use(user: Facts, offer: Offer) -> bool:
     if user.shifts and offer.has_stream_operator:
         return True
     is_unsure = not (user.mentions.isdisjoint(offer.unsure) and user.members_used.isdisjoint(offer.unsure))
-    return is_unsure or not all(map(may_be_standard, user.shadowed & offer.names))
+    return is_unsure or not user.shadowed.isdisjoint(offer.names)
+
+
+def names_any(user: Facts, names: AbstractSet[str]) -> bool:
+    """In any way."""
+    return not all(map(names.isdisjoint, (user.mentions, user.shadowed, user.members_used)))
 
 
 class Needs:
@@ -53,6 +57,8 @@ class Needs:
             if whole.difference(user.types, *(self._index.facts(other).types for other in kept)):
                 return True
         names |= user.mentions & lost.namespaces
+        if user.shifts:
+            names |= {"std::ostream", "std::istream"} & lost.names
         # What no header is known to declare may come from those that are not known in full.
         trusted = self._index.taken_on_trust(file) if lost.hidden or lost.libraries or lost.has_standard_header else ()
         names.update(name for name in trusted if self._may_come_from(lost, name, file))
@@ -125,20 +131,17 @@ class Needs:
             members = set(members).difference(user.members, *(other.members for other in others if members))
         return bool(members) and any((other.mentions & used.types) - other.types for other in others)
 
-    def misses_definition(self, file: int, header: int, kept: Iterable[int]) -> bool:
-        """Whether it needs the whole of a type that its other headers only declare."""
-        user, lost = self._index.facts(file), self._index.facts(header)
-        others = list(map(self._index.facts, kept))
-        declared = {name for other in others for name in other.forward & lost.types}
-        declared.difference_update(*(other.types for other in others if declared))
-        if not declared:
-            return False
-        if not user.members_used.isdisjoint(lost.members):
-            return True
-        # A constructor or a destructor needs the whole of what a `unique_ptr` member points to.
-        holders = [other for other in others if (declared & other.mentions) - other.only_pointed_to]
-        has_code = bool(user.members_used) or is_unit(self._view.paths[file])
-        return has_code and any(not user.mentions.isdisjoint(holder.types) for holder in holders)
+    def misses_overload(self, file: int, lost: Offer, beside: Iterable[int]) -> bool:
+        """Whether a template that it uses may call one of those functions, in place of its own of that name."""
+        user = self._index.facts(file)
+        functions = lost.names - lost.types - lost.forward - lost.macros
+        others = (self._index.facts(other) for other in beside if other not in self._view.graph.externals)
+        return any(other.has_templates and other.names & functions and other.names & user.mentions for other in others)
+
+    def misses_definition(self, file: int, lost: Offer, kept: set[int]) -> bool:
+        """Whether it may need the whole of a type that its other headers only declare, as `delete shop()` does."""
+        types = set(lost.types).difference(*(self._index.facts(other).types for other in kept))
+        return any(names_any(self._index.facts(file), names) for names in self._index.carriers(types, kept).values())
 
 
 def _has_from_std(user: Facts, other: Facts, header: Facts) -> bool:

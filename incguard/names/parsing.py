@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Any
 
@@ -15,7 +16,7 @@ from incguard.fs.text import source_in_utf_8
 from incguard.names.declarations import Declarations
 from incguard.names.facts import Facts, packed
 from incguard.names.macros import Macros
-from incguard.names.pointers import Pointers
+from incguard.names.pointers import Pointers, carriers
 from incguard.names.standard import may_be_standard
 from incguard.names.syntax import KEYWORDS, above, below, declared_name, text_of
 from incguard.names.unmasking import Directive, Unmasked, unmask
@@ -39,8 +40,9 @@ _KEYWORDS_ONLY_IN_CPP = frozenset(["bool", "true", "false", "static_assert", "wc
 _BUILT_IN = frozenset(["__cplusplus", "deprecated", "fallthrough", "maybe_unused", "nodiscard"])
 # These need a standard header, though they name nothing in it.
 _NEEDS_STANDARD_NAME = {
-    "std::new": r"\bnew\s*\(|\boperator\s+(new|delete)\b",
-    "std::type_info": r"\btypeid\b",
+    "std::new": r"\bnew\s*\(.*\)\s*[A-Za-z_:]|\boperator\s+(new|delete)\b",
+    "std::initializer_list": r"\bfor\s*\([^;{]*:\s*\{",
+    "std::type_info": r"\btypeid\s*\(",
     "std::strong_ordering": r"<=>",
     "std::coroutine_traits": r"\bco_(await|return|yield)\b",
 }
@@ -50,6 +52,7 @@ _MENTION = re.compile(
     r"(?<![\w$])(?:std\s*::\s*(?:(?:ranges|pmr)::)?(?P<standard>\w+)(?:::\w+)*|(?P<name>[A-Za-z_]\w*))"
     r"|(?:(?<!\.)\.|->(?! )|(?<=\S)>::)\s*(?:template\s+)?(?P<member>[A-Za-z_]\w*)"
 )
+_SHIFTED_NUMBER = r"(?:[=(,]|\breturn) *\d\w* *<<"
 _MAY_SHIFT = re.compile(
     r"<<|\s>>\s+[\w*]|\w>>\w|(CHECK|EXPECT|ASSERT|REQUIRE)_(EQ|NE|[LG][TE])|lexical_cast|stream_iterator"
 )
@@ -71,6 +74,10 @@ _INNER_NAMES = """
 (statement_identifier) @declarator
 (type_identifier) @type
 (call_expression function: (identifier) @called)
+(initializer_list (identifier) @passed)
+(initializer_pair value: (identifier) @passed)
+(assignment_expression right: (identifier) @passed)
+(argument_list (identifier) @passed)
 """
 
 
@@ -80,14 +87,16 @@ def read_facts(data: bytes) -> tuple[Any, ...]:
         return ()
     source = Source(source_in_utf_8(data))
     unmasked = unmask(source)
-    parser, _ = _grammar()
+    parser, query = _grammar()
     root = parser.parse(unmasked.plain.encode("ascii", errors="replace")).root_node
 
     declarations = Declarations()
     declarations.read_file(root)
     macros = Macros(unmasked.directives)
-    mentions, members_used = _mentions("\n".join([unmasked.code, *macros.texts]))
-    inner = _shadowing(root, unmasked.code, declarations)
+    all_code = "\n".join([unmasked.code, *macros.texts])
+    mentions, members_used = _mentions(all_code)
+    captures = QueryCursor(query).captures(root)
+    inner, doubtful = _shadowing(captures, unmasked.code, declarations)
     errors = _Errors(root)
     parses = source.fault is None and not errors.are_grave
     expanded = _declaring_macros(root, unmasked)
@@ -107,7 +116,11 @@ def read_facts(data: bytes) -> tuple[Any, ...]:
             pasted={word for each in expanded for word in re.findall(r"[A-Za-z_]\w*", each)} - KEYWORDS,
             namespaces=declarations.namespaces,
             mentions=mentions - inner - declarations.namespaces - macros.guard,
-            shadowed=mentions & inner,
+            shadowed=mentions & doubtful,
+            qualifiers=_qualifiers(all_code),
+            carriers=carriers(unmasked.code, set(map(text_of, captures.get("type", ()))), declarations),
+            defaults=macros.defaults,
+            pointed_to=pointers.pointed_to,
             members_used=members_used,
             pastes=macros.pastes,
             only_pointed_to=pointers.only_pointed_to,
@@ -118,9 +131,10 @@ def read_facts(data: bytes) -> tuple[Any, ...]:
             is_read_once=macros.is_read_once,
             usings=declarations.usings,
             has_stream_operator=declarations.has_stream_operator,
+            has_templates="template" in unmasked.code,
             has_nameless=bool(declarations.foreign) or "operator" in errors.words,
             switches=macros.switches,
-            shifts=_MAY_SHIFT.search("\n".join([unmasked.code, *macros.texts])) is not None,
+            shifts=_MAY_SHIFT.search(re.sub(_SHIFTED_NUMBER, "", all_code)) is not None,
             fixed_lines=_fixed_lines(root, source, unmasked.directives),
         )
     )
@@ -181,25 +195,39 @@ def _mentions(code: str) -> tuple[set[str], set[str]]:
     names = {f"std::{standard}" if standard else name for standard, name, member in found if not member}
     members = {member for _, _, member in found if member}
     names = {name for name in names - _BUILT_IN if name.strip("_")}
+    names.update(re.findall(r"\bauto \w+\([^;{}]*\)(?: const)? ?->(\w+)", code))
+    names.update(name for name, pattern in _NEEDS_STANDARD_NAME.items() if re.search(pattern, code))
     if not re.search(_PLAINLY_CPP, code):
         return names - (KEYWORDS - _KEYWORDS_ONLY_IN_CPP), members
-    unnamed = {name for name, pattern in _NEEDS_STANDARD_NAME.items() if re.search(pattern, code)}
-    return (names - KEYWORDS) | unnamed, members
+    return names - KEYWORDS, members
 
 
-def _shadowing(root: Node, code: str, declarations: Declarations) -> set[str]:
-    """The names of its parameters, variables and members, unless it plainly means something else by one too."""
-    _, query = _grammar()
-    captures = QueryCursor(query).captures(root)
+def _qualifiers(code: str) -> dict[str, str]:
+    qualifiers = defaultdict(set)
+    for qualifier, name in re.findall(r"\b(\w+)::(?=(\w+))", code):
+        qualifiers[name].add(qualifier)
+    alone = set(re.findall(r"(?<!\w::)\b\w+", code)) if qualifiers else set()
+    return {name: " ".join(sorted(each)) for name, each in qualifiers.items() if name not in alone and each != {"std"}}
+
+
+def _shadowing(captures: Mapping[str, list[Node]], code: str, declarations: Declarations) -> tuple[set[str], set[str]]:
+    """The names of its parameters, variables and members; and those of them that may mean another file's name too.
+
+    A name by which it plainly means something else is in neither.
+    """
     declared = list(map(declared_name, captures.get("declarator", ())))
     variables = {text_of(node) for node in declared if node.type != "type_identifier"}
     own_types = {text_of(node) for node in declared if node.type == "type_identifier"} | declarations.member_types
+    called = set(map(text_of, captures.get("called", ())))
+    passed = set(map(text_of, captures.get("passed", ())))
     # As in `struct timer *timer`, in `time(NULL)` beside a variable `time`, and in `::close(file)`.
     others = set(map(text_of, captures.get("type", ()))) - own_types
-    called = variables.intersection(map(text_of, captures.get("called", ())))
-    others.update(filter(may_be_standard, called - declarations.members))
+    others.update(filter(may_be_standard, (variables & called) - declarations.members))
     others.update(re.findall(r"(?<![\w>])::(\w+)", code))
-    return (variables | own_types | declarations.members) - others - declarations.names
+    inner = (variables | own_types | declarations.members) - others - declarations.names
+    # The standard library has many everyday words, so one is in doubt only as in `free(a)` beside a member `free`.
+    used = called | (passed - variables)
+    return inner, {name for name in inner if name in used or not may_be_standard(name)}
 
 
 def _declaring_macros(root: Node, unmasked: Unmasked) -> list[str]:

@@ -9,7 +9,6 @@ from functools import cache
 from importlib import resources
 from typing import NamedTuple
 
-STREAMS = frozenset(["<iostream>", "<istream>", "<ostream>", "<sstream>", "<fstream>"])
 # The commonest members, by which a file may use one of these types without naming it.
 MEMBERS = {
     "<array>": "at fill",

@@ -212,4 +212,4 @@ def _may_declare(use: re.Match[str], before: str, code: str) -> bool:
         return False
     if _ALWAYS_HIDDEN.fullmatch(use["name"]) or _ONLY_ANNOTATES.search(use["name"].upper()):
         return False
-    return re.match(r" *(;|\n|$)", code[use.end() : use.end() + 200]) is not None
+    return re.match(r" *([;}]|\n|$)", code[use.end() : use.end() + 200]) is not None

@@ -38,7 +38,7 @@ def advice_sentence(use: Use, quoted: Callable[[str], str] = str) -> str:
     else:
         return ""
     if not use.relying:
-        return f"{advice}. No other file relies on this include."
+        return f"{advice}. No other file seems to rely on this include."
     relying = examples(map(quoted, use.relying))
     if len(use.relying) == 1:
         return f"{advice}. {relying} relies on this include, and must first get one of its own."

@@ -88,7 +88,7 @@ async def test_the_hover_has_the_bytes_and_the_advice_of_the_unsaved_text(box, e
     await editor.type("cl/a.cpp", "#include <map>\nint x;\n")
     hover = await editor.hover("cl/a.cpp", 0)
     assert re.search(r"It adds [\d.]+ [kM]B to this file's .* The system headers are those of `.*\(", hover)
-    assert hover.endswith("Nothing of this header is used here. No other file relies on this include.")
+    assert hover.endswith("Nothing of this header is used here. No other file seems to rely on this include.")
     await editor.type("cl/a.cpp", "#include <map>\nstd::map<int, int> x;\n")
     assert (await editor.hover("cl/a.cpp", 0)).endswith("It is needed for `std::map`.")
 
