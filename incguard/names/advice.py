@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from collections.abc import Set as AbstractSet
+from functools import cache, partial
 
 from incguard.declared.project_files import ProjectFiles
 from incguard.graph import walks
@@ -29,7 +31,7 @@ class Advisor:
         self._view = view
         self._index = NameIndex(view, files, max_files)
         self._needs = Needs(view, self._index)
-        self._certain = _CertainTargets(view)
+        self._certain_under = cache(partial(_CertainTargets, view))
 
     def load(self, includes: Iterable[Include]) -> None:
         """Many files at once are parsed sooner than a few at a time."""
@@ -103,13 +105,14 @@ class Advisor:
         if needs.pastes_name(file, header, kept):
             return False
 
-        alongside = [each.target for each in others if each.condition in (None, include.condition)]
-        lost = self._lost(include, walks.reach(self._certain, alongside, avoiding={file}) | {file})
+        certain = self._certain_under(include.condition)
+        alongside = [each.target for each in others if certain.has(each)]
+        lost = self._lost(include, walks.reach(certain, alongside, avoiding={file}) | {file})
         beside = kept - view.reach([include.target])
         if not lost:
             # It may have to come before the includes that follow it.
-            earlier = [each.target for each in others if not each.condition and (each.line or 0) < (include.line or 0)]
-            if include.target in walks.reach(self._certain, earlier):
+            earlier = [each.target for each in others if certain.has(each) and (each.line or 0) < (include.line or 0)]
+            if include.target in walks.reach(certain, earlier):
                 return True
             is_counted_on = any(needs.misses_trusted_name(each, header, ()) for each in beside)
             return not is_counted_on and not needs.acts_on_others(include.target, kept)
@@ -208,12 +211,12 @@ class Advisor:
         """The files above, by what they would lose. Those that would lose nothing are left out."""
         view = self._view
         below = sorted(view.reach([include.target]))
+        certain = self._certain_under(include.condition)
         edges: list[Sequence[int]] = [()] * len(view.paths)
         for file in around:
-            edges[file] = self._certain[file]
-        edges[include.source] = [
-            each.target for each in view.includes(include.source) if not each.condition and each.line != include.line
-        ]
+            edges[file] = certain[file]
+        others = (each for each in view.includes(include.source) if each.line != include.line)
+        edges[include.source] = [each.target for each in others if certain.has(each)]
         masks = [0] * len(view.paths)
         for bit, file in enumerate(below):
             masks[file] = 1 << bit
@@ -235,13 +238,21 @@ def _is_written(include: Include) -> bool:
 
 
 class _CertainTargets:
-    """Each file's includes that are under no #if."""
+    """Each file's includes that are compiled whenever one under `condition` is."""
 
-    def __init__(self, view: View) -> None:
+    def __init__(self, view: View, condition: str | None) -> None:
         self._view = view
+        self._condition = condition
         self._by_file: dict[int, list[int]] = {}
 
     def __getitem__(self, file: int) -> list[int]:
         if file not in self._by_file:
-            self._by_file[file] = [each.target for each in self._view.includes(file) if not each.condition]
+            self._by_file[file] = [each.target for each in self._view.includes(file) if self.has(each)]
         return self._by_file[file]
+
+    def has(self, include: Include) -> bool:
+        if not include.condition or include.condition == self._condition:
+            return True
+        # `#ifdef HAVE_SYS_TIME_H` holds wherever there is a <sys/time.h> to rely on.
+        header = re.sub(r"\W", "_", include.spelling or "").upper()
+        return re.fullmatch(rf"(defined\()?\w*HAVE_{header}\)?", include.condition) is not None
