@@ -125,6 +125,12 @@ class Needs:
         others = list(map(self._index.facts, kept))
         if header in self._view.graph.externals and any(_has_from_std(user, other, used) for other in others):
             return True
+        if (used.has_templates and used.namespaces) or self._view.paths[header] == "<atomic>":
+            # Such types are made by conversions and used by operators, as `span` is.
+            types = {name.removeprefix("std::") for name in used.types | used.forward}
+            carried = ((other, name) for other in others for name in types & other.carriers.keys())
+            if any(names_any(user, set(other.carriers[name].split()) - other.types) for other, name in carried):
+                return True
         members = user.members_used & used.members
         if header not in self._view.graph.externals and not used.namespaces:
             # In C, many structs have a `size` or an `id`.
