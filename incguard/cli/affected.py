@@ -40,6 +40,7 @@ def run(options: argparse.Namespace) -> int:
         revision = Revision(project, options.since)
         changed |= changed_files(revision.tree, project.tree)
         changed.update(unknown.path for unknown in revision.unread())
+        changed.update(revision.changed_outside())
     graph = _read_everything(project)
     variant = graph.own_variant(options.variant)
     affected = find_affected(graph, changed, variant)

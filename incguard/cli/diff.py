@@ -55,9 +55,9 @@ def run(options: argparse.Namespace) -> int:
     growth = None
     if old.linking and new.linking:
         compiler = Compiler(options.compiler)
-        growth = measure_growth(
-            measure(old_view, compiler), measure(new_view, compiler), new.own_variant(options.variant)
-        )
+        before = measure(old_view, compiler, twin=new, is_older=True)
+        after = measure(new_view, compiler, twin=old)
+        growth = measure_growth(before, after, _changed_outside(project, options), new.own_variant(options.variant))
     elif options.max_growth is not None:
         raise IncguardError("--max-growth needs the sources on both sides, as in `incguard diff main .`")
 
@@ -75,6 +75,14 @@ def run(options: argparse.Namespace) -> int:
     if growth and has_grown and (options.format == "json" or options.output not in (None, "-")):
         print_note(verdict_line(growth, options.max_growth))
     return report_failures([*old.completeness.failures, *new.completeness.failures]) or int(has_grown)
+
+
+def _changed_outside(project: Project, options: argparse.Namespace) -> list[str]:
+    """Only between a revision and the work tree."""
+    is_from_revision = options.old != "-" and not project.snapshot.exists(options.old)
+    if not is_from_revision or not project.snapshot.exists(options.new):
+        return []
+    return Revision(project, options.old).changed_outside()
 
 
 def _with_build(project: Project, *names: str) -> Project:

@@ -16,7 +16,7 @@ from incguard.graph.bitsets import fold_masks
 from incguard.graph.components import Edge, find_components
 from incguard.graph.endings import is_unit
 from incguard.graph.model import PROJECT, Include, IncludeGraph
-from incguard.graph.names import unnumbered
+from incguard.graph.names import folder_of, unnumbered
 from incguard.graph.savings import Removal, Savings, single_edges
 from incguard.graph.view import View
 
@@ -50,12 +50,19 @@ def compiled_units(view: View) -> list[int]:
     return units_of(view)
 
 
-def measure(view: View, compiler: Compiler) -> Costs:
-    """The graph was read from the sources."""
+def measure(view: View, compiler: Compiler, twin: IncludeGraph | None = None, is_older: bool = False) -> Costs:
+    """The graph was read from the sources. `twin` is what it is compared with."""
     assert view.graph.linking
     is_excluded = view.graph.linking.compilation.sources.is_excluded
-    units = [view.paths[file] for file in compiled_units(view) if not is_excluded(view.paths[file])]
-    reads = read_units(view.graph, units, [view.paths[file] for file in view.files], compiler)
+    paths = [view.paths[file] for file in compiled_units(view)]
+    units = dict(zip(paths, paths))
+    if twin and is_older:
+        # Today's compile database has no command for a unit that is gone, so it takes a neighbour's.
+        by_folder = {folder_of(path): path for path in paths}
+        gone = {view.paths[file] for file in units_of(view)}.difference(twin.ids, paths)
+        units |= {path: by_folder[folder_of(path)] for path in sorted(gone) if folder_of(path) in by_folder}
+    units = {path: like for path, like in units.items() if not is_excluded(path)}
+    reads = read_units(view.graph, units, [view.paths[file] for file in view.files], compiler, twin)
     return Costs(view, reads, compiler)
 
 

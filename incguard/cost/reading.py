@@ -18,7 +18,7 @@ from incguard.cpp.directive import is_literal
 from incguard.cpp.expression import SOME_VALUE
 from incguard.graph.endings import is_c
 from incguard.graph.model import EXTERNAL, Include, IncludeGraph
-from incguard.graph.names import ancestors, folder_of, is_absolute, normalize_path
+from incguard.graph.names import ancestors, external_path, folder_of, is_absolute, name_of, normalize_path
 from incguard.link.resolver import Compilation
 from incguard.link.sources import BuildFlags, Dialect, Unit
 
@@ -37,23 +37,28 @@ class Reads(NamedTuple):
         return [Include(file, target, line) for target, line in zip(self.targets[file], self.lines[file])]
 
 
-def read_units(graph: IncludeGraph, units: Sequence[str], others: Iterable[str], compiler: Compiler) -> Reads:
-    """`graph` is of sources. Those of `others` that no unit reads get a node too."""
+def read_units(
+    graph: IncludeGraph, units: Mapping[str, str], others: Iterable[str], compiler: Compiler, twin: IncludeGraph | None
+) -> Reads:
+    """`units` has for each the unit whose command it takes. Those of `others` that no unit reads get a node too.
+
+    `graph` is of sources, and `twin` is what it is compared with.
+    """
     assert graph.linking
-    reader = _Reader(graph, graph.linking.compilation, compiler)
-    for path in units:
-        reader.reads.units.append(reader.read_root(path, like=path))
+    reader = _Reader(graph, graph.linking.compilation, compiler, twin)
+    for path, like in units.items():
+        reader.reads.units.append(reader.read_root(path, like))
     not_found = set(reader.reads.not_found)
     unread = set(others).difference(reader.reads.paths)
     for path in sorted(unread):
-        reader.read_root(path, like=units[0] if units else path)
+        reader.read_root(path, like=next(iter(units), path))
     return reader.reads._replace(not_found=not_found)
 
 
 def read_file(graph: IncludeGraph, path: str, unit: str, compiler: Compiler) -> Reads:
     """As if it were the only unit, and had the command of `unit`."""
     assert graph.linking
-    reader = _Reader(graph, graph.linking.compilation, compiler)
+    reader = _Reader(graph, graph.linking.compilation, compiler, twin=None)
     reader.reads.units.append(reader.read_root(path, like=unit))
     return reader.reads
 
@@ -112,9 +117,12 @@ class _Macros(Mapping[str, str | None]):
 
 
 class _Reader:
-    def __init__(self, graph: IncludeGraph, compilation: Compilation, compiler: Compiler) -> None:
+    def __init__(
+        self, graph: IncludeGraph, compilation: Compilation, compiler: Compiler, twin: IncludeGraph | None
+    ) -> None:
         self.reads = Reads([], [], [], [], [], set())
         self._graph = graph
+        self._twin = twin
         self._tree = compilation.sources.tree
         self._flags = compilation.sources.settings.flags[None]
         # A source that has several commands counts once, by its first.
@@ -253,12 +261,25 @@ class _Reader:
                 return _Found(graph.paths[each.target])
         if not include.header:
             return None
-        if found := self._search(include.header, includer, include.is_next):
+        found = self._search(include.header, includer, include.is_next)
+        system = self._macros.build.system
+        if not found or not (found.path in self._tree.files or (system and found.path.startswith(system.folders))):
+            found = self._original(include.header[1:-1]) or found
+        if found:
             return found
         # Namesakes, such as those for each platform, tend to be of a size.
         for each in as_written:
             if each.problem and (candidates := graph.completeness.candidates.get(each.target)):
                 return _Found(min(graph.paths[file] for file in candidates))
+        return None
+
+    def _original(self, spelling: str) -> _Found | None:
+        """Of a header that the build copies. Of two sides, only the one that the copy was made from knows it."""
+        for graph in filter(None, (self._graph, self._twin)):
+            candidates = graph.completeness.candidates.get(graph.ids.get(external_path(spelling), -1), ())
+            alike = [path for file in candidates if name_of(path := graph.paths[file]) == name_of(spelling)]
+            if len(alike) == 1 and alike[0] in self._tree.files:
+                return _Found(alike[0])
         return None
 
     def _search(self, header: str, includer: _Found, is_next: bool) -> _Found | None:

@@ -16,12 +16,13 @@ from incguard.graph import walks
 from incguard.graph.components import Edge
 from incguard.graph.conventions import is_system_header
 from incguard.graph.endings import header_made_from, is_header, is_unit, may_be_preprocessed, sets_flags
-from incguard.graph.model import Include, IncludeGraph
+from incguard.graph.model import AMBIGUOUS, Include, IncludeGraph
 from incguard.graph.names import could_mean, name_of, unnumbered
 from incguard.graph.unknown import OPEN_ENDED, UNRESOLVED, Cause
 from incguard.graph.view import ContextViews, View, merged_view
 from incguard.link.resolver import Resolvers
 
+_PRECOMPILED = r"(?i)pch|stdafx|precomp"
 _SETTINGS_OF_A_LIBRARY = r"(?i)conf|cfg|opts|options|settings|user|custom"
 
 
@@ -43,7 +44,8 @@ def changed_files(old: Tree, new: Tree) -> set[str]:
     changed = {path for path in old.files.keys() & new.files.keys() if _differs(old, new, path)}
     changed.update(old.files.keys() ^ new.files.keys())
     changed.update(link for link, _ in old.aliases.items() ^ new.aliases.items())
-    return changed
+    # What is included through a link is known by the file that the link leads to.
+    return changed | {new.aliases[path] for path in changed if path in new.aliases}
 
 
 def _differs(old: Tree, new: Tree, path: str) -> bool:
@@ -67,6 +69,8 @@ def find_affected(graph: IncludeGraph, changed: Collection[str], variant: str | 
     # A file that an include may mean has its own includes in other build contexts too.
     leading_to_change = walks.reach(possible, edited | suspects)
     suspects.update(*(possible.of_namesakes(graph.paths[file]) for file in leading_to_change))
+    if _has_precompiled_header(merged, leading_to_change):
+        suspects |= units
 
     certain: set[int] = set()
     reached: set[int] = set()
@@ -80,13 +84,22 @@ def find_affected(graph: IncludeGraph, changed: Collection[str], variant: str | 
         reached |= walks.reach(view.includers, (edited | suspects | doubting) & view.files)
 
     build_files = set(filter(sets_flags, changed))
-    read = {path for path in changed if namers[path] or _is_read(merged, path, units)}
+    read = merged.reach([*units, *(meant for _, meant in _possible_includes(merged, context=None))])
+    unread = {path for path in changed if read.isdisjoint({graph.ids.get(path), *namers[path]})}
     return Affected(
         units=sorted(graph.paths[unit] for unit in reached & units),
         possible=sorted(graph.paths[unit] for unit in (reached - certain) & units),
         build_files=sorted(build_files),
-        unread=sorted(set(changed) - read - build_files),
+        unread=sorted(unread - build_files),
     )
+
+
+def _has_precompiled_header(view: View, files: Collection[int]) -> bool:
+    """A build puts one into every unit, and only its commands show that."""
+    if view.graph.linking and view.graph.linking.compilation.sources.units:
+        return False
+    tops = (view.paths[file] for file in files if not view.includers[file])
+    return any(is_header(path) and re.search(_PRECOMPILED, name_of(path)) for path in tops)
 
 
 def _open_ended(view: View, changed: Collection[str]) -> Iterator[int]:
@@ -102,14 +115,6 @@ def _may_configure_a_library(view: View, path: str) -> bool:
     """Only such a header, as lwipopts.h, is included by a submodule, so only it matters if that is not checked out."""
     is_included = path in view.graph.ids and view.includers[view.graph.ids[path]]
     return not is_included or re.search(_SETTINGS_OF_A_LIBRARY, name_of(path)) is not None
-
-
-def _is_read(view: View, path: str, units: Collection[int]) -> bool:
-    file = view.graph.ids.get(path)
-    if file is None:
-        return False
-    candidates = view.graph.completeness.candidates.values()
-    return file in units or bool(view.includers[file]) or any(file in each for each in candidates)
 
 
 def _possible_includes(view: View, context: str | None) -> Iterator[Edge]:
@@ -132,8 +137,8 @@ class _PossibleIncluders:
         for file, meant in _possible_includes(view, context=None):
             self._doubting[meant].append(file)
         self._by_name = defaultdict(set)
-        for file in view.files:
-            self._by_name[name_of(view.paths[file])].add(file)
+        for file in view.files | _library_headers(view.graph):
+            self._by_name[name_of(_spelling(view.graph, file))].add(file)
         self._resolvers = Resolvers(view.graph.linking.compilation) if view.graph.linking else None
         self.of_namesakes = cache(self._of_namesakes)
 
@@ -141,15 +146,18 @@ class _PossibleIncluders:
         return [*self._view.includers[file], *self._doubting[file], *self.of_namesakes(self._view.paths[file])]
 
     def _of_namesakes(self, path: str) -> list[int]:
-        """The includers of a namesake that it hid until it was deleted, or that is only the likeliest."""
+        """The includers of a namesake: one that it hid until it was deleted, the likeliest, or a build's old copy."""
         view = self._view
         file = view.graph.ids.get(path)
         namesakes = self._by_name[name_of(path)] - {file}
         includes = view.includes_of(namesakes, walks.step(view.includers, namesakes))
         alike = (each for each in includes if not each.spelling or could_mean(each.spelling, path))
-        return [each.source for each in alike if file is None or self._is_inferred(each)]
+        return [each.source for each in alike if file is None or self._is_open(each)]
 
-    def _is_inferred(self, include: Include) -> bool:
+    def _is_open(self, include: Include) -> bool:
+        if include.target not in self._view.files:
+            # One that is not resolved has its candidates.
+            return include.problem != AMBIGUOUS
         name = HeaderName(include.spelling or "", include.form or "")
         return self._resolvers is not None and not self._resolvers.is_on_search_path(
             self._view.paths[include.source], name
@@ -166,13 +174,21 @@ def _files_that_may_name(view: View, path: str) -> Iterator[int]:
     targets = {file for file in elsewhere if _may_be_from(_spelling(graph, file), path)}
     if is_outside(path) and may_be_preprocessed(path) and not is_unit(path):
         # Any other header out there may include it.
-        targets = set(graph.externals)
+        targets |= graph.externals if path.startswith("/usr/") else _library_headers(graph)
+    elif header_made_from(path) and not targets:
+        # The build may give the header any name.
+        targets = _library_headers(graph)
     yield from walks.step(view.includers, targets)
     for unknown in graph.unknowns(Cause.LEADS_OUT):
         if any(_may_be_from(external[1:-1], path) for external in unknown.may_mean or ()):
             yield graph.ids[unknown.path]
     if not is_in_graph and may_be_preprocessed(path) and path in graph.completeness.unread:
         yield from graph.files_with_gap(Cause.EXCLUDED)
+
+
+def _library_headers(graph: IncludeGraph) -> set[int]:
+    """The externals that are not the system's."""
+    return {file for file in graph.externals if not is_system_header(_spelling(graph, file))}
 
 
 def _spelling(graph: IncludeGraph, file: int) -> str:

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from incguard.cost.costs import Costs
+from incguard.errors import examples
 from incguard.explain.affected import changed_files, find_affected
 from incguard.graph import walks
+from incguard.graph.endings import header_made_from
+from incguard.graph.names import name_of
 
 
 class IncludeChange(NamedTuple):
@@ -46,8 +49,10 @@ class Growth(NamedTuple):
         return (self.after - self.before) * 100 > self.before * percent
 
 
-def measure_growth(old: Costs, new: Costs, variant: str | None) -> Growth:
-    affected = find_affected(new.view.graph, changed_files(old.tree, new.tree), variant)
+def measure_growth(old: Costs, new: Costs, changed_outside: Sequence[str], variant: str | None) -> Growth:
+    changed = changed_files(old.tree, new.tree)
+    affected = find_affected(new.view.graph, changed.union(changed_outside), variant)
+    unweighed = {*filter(header_made_from, changed), *(new.by_path.keys() & changed_outside)} - set(affected.unread)
     removed = [each._replace(bytes=-each.bytes) for each in _added_includes(old, new)]
     includes = [*_added_includes(new, old), *removed]
     return Growth(
@@ -59,8 +64,15 @@ def measure_growth(old: Costs, new: Costs, variant: str | None) -> Growth:
         includes=sorted(includes, key=lambda each: (-abs(each.bytes), each.source, each.line or 0)),
         files=sorted(_changed_files(old, new), key=lambda each: (-abs(each.bytes), each.path)),
         compiler=new.compiler.name,
-        caveats=new.caveats,
+        caveats=[*new.caveats, *_unweighed_sentence(unweighed)],
     )
+
+
+def _unweighed_sentence(paths: Collection[str]) -> list[str]:
+    if not paths:
+        return []
+    names = examples(sorted(map(name_of, paths)))
+    return [f"The change to {names} is not in the sizes: made and outside headers count as they are today."]
 
 
 def _added_includes(side: Costs, other: Costs) -> Iterator[IncludeChange]:

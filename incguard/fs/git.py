@@ -167,7 +167,7 @@ def has_filter(folder: str, path: str) -> bool:
 
 
 def find_commit(folder: str, revision: str) -> str | None:
-    if revision.startswith("-"):
+    if revision.startswith("-") or _is_range(revision):
         return None
     try:
         reply = run(folder, "rev-parse", "--verify", "--quiet", f"{revision}^{{commit}}", may_find_nothing=True)
@@ -176,7 +176,16 @@ def find_commit(folder: str, revision: str) -> str | None:
     return reply.text() or None
 
 
+def _is_range(revision: str) -> bool:
+    """No branch has two dots in its name, but a message that is searched for may."""
+    return ".." in revision and not revision.startswith(":/") and "^{/" not in revision
+
+
 def require_commit(folder: str, revision: str) -> str:
+    if _is_range(revision) and not revision.startswith("."):
+        start, end = (name or "HEAD" for name in re.split(r"\.{2,}", revision, maxsplit=1))
+        remedy = f"For what a branch has changed, name the one that `git merge-base {start} {end}` prints."
+        raise IncguardError(f"{revision}: this is a range, and one revision is needed. {remedy}")
     commit = find_commit(folder, revision)
     if commit:
         return commit
@@ -223,6 +232,16 @@ def staged_changes(folder: str, commit: str) -> set[str]:
     """The files and submodules that the index has in another state than a commit. It reads no file's content."""
     options = ["-z", "--cached", "--relative", "--name-only", "--ignore-submodules=none"]
     return set(map(to_nfc, run(folder, "diff-index", *options, commit).names()))
+
+
+def changed_outside(top: str, folder: str, commit: str) -> list[str]:
+    """The full paths of the files that may differ from the commit, in the checkout but not in `folder`."""
+    if folder == top:
+        return []
+    elsewhere = ["--", f":(exclude,literal){os.path.relpath(folder, top).replace(os.sep, '/')}"]
+    edited = run(top, "diff-index", "-z", "--name-only", commit, *elsewhere).names()
+    added = run(top, "ls-files", "-z", "--others", "--exclude-standard", *elsewhere).names()
+    return [f"{top}/{path}".replace(os.sep, "/") for path in [*edited, *added]]
 
 
 def with_remedy_for_history(error: GitError, folder: str, commit: str) -> GitError:

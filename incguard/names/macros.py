@@ -59,8 +59,12 @@ def _guard(directives: Sequence[Directive]) -> set[str]:
     """Its macro, if there is one."""
     first, second, *_ = [*(each for each in directives if each.keyword != "pragma"), None, None]
     if first and second and first.keyword.startswith("if") and second.keyword == "define":
-        name = second.text.partition(" ")[0]
-        if name in re.findall(r"\w+", first.text) and directives[-1].keyword in ("endif", "pragma"):
+        name, *value = second.text.split() or [""]
+        if (
+            value in ([], ["1"])
+            and name in re.findall(r"\w+", first.text)
+            and directives[-1].keyword in ("endif", "pragma")
+        ):
             return {name}
     return set()
 

@@ -77,7 +77,7 @@ def _deepest_rows(stats: Stats, arrow: str) -> list[_Row]:
     """Only the very deepest file has its chain spelled out."""
     rows = [_Row(f"{file.depth:,}", file.path) for file in stats.deepest]
     if stats.deepest and len(stats.deepest[0].chain) > 1:
-        steps = [f"{arrow} {name_of(path)}" for path in stats.deepest[0].chain]
+        steps = [f"{arrow} {path if path.startswith('<') else name_of(path)}" for path in stats.deepest[0].chain]
         rows.insert(1, _Row("", " ".join(steps)))
     return rows
 

@@ -180,6 +180,10 @@ class Revision:
         paths = self._snapshot.behind_filters if self._has_sources else ()
         return [Unknown(Cause.OLD_TEXT, path) for path in paths]
 
+    def changed_outside(self) -> list[str]:
+        """The full paths of the repository's other changes, where the project is only a part of it."""
+        return git.changed_outside(self._top, self._project.root, self._commit)
+
     def notices(self) -> Iterator[Notice]:
         if not self._has_sources:
             return

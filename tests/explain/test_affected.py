@@ -8,7 +8,7 @@ import subprocess
 
 import pytest
 from cmake_support import START, configure
-from support import LOCAL_SUBMODULES, Sandbox, need, rule, run
+from support import LOCAL_SUBMODULES, Sandbox, need, rule, run, symlink
 
 SEEDS = int(os.environ.get("AFFECTED_SEEDS", "3"))
 FOLDERS = ["src", "src/deep", "first", "second"]
@@ -170,3 +170,49 @@ def test_the_targets(project):
     configure(project)
     assert affected("--config", "cmake", "--changed", "core.h")["targets"] == ["first"]
     assert "targets" not in affected("--changed", "core.h")
+
+
+def test_a_change_above_the_root(box):
+    box.write({"app/a.c": '#include "../common/c.h"\n', "app/b.c": "#include <stdio.h>\n", "common/c.h": ""}).commit()
+    assert affected("--source-root", "app", "--since", "HEAD")["units"] == []
+    box.append("common/c.h", "// edited\n")
+    assert affected("--source-root", "app", "--since", "HEAD")["units"] == ["a.c"]
+    os.chdir("app")
+    assert run("diff", "HEAD", ".", "--source-root", ".", "--format", "json").json["cost"]["units-rebuilt"] == 1
+
+
+def test_a_header_whose_copy_in_the_build_is_not_up_to_date(project):
+    entries = [{"directory": ".", "file": unit, "command": f"cc -I build -c {unit}"} for unit in ("a.c", "b.c")]
+    project.write({".gitignore": "build/\n", "build/compile_commands.json": json.dumps(entries).replace('"."', '".."')})
+    project.write({"b.h": "#include <api.h>\n", "inc/api.h": "int x;\n", "build/api.h": "int x;\n"}).commit()
+    project.append("inc/api.h", "int y;\n")
+    assert affected("build/compile_commands.json", "--since", "HEAD")["units"] == ["b.c"]
+
+
+def test_a_template_that_is_not_named_after_its_header(project):
+    project.write({"b.h": '#include "settings.h"\n', "a.h": "#include <stdio.h>\n", "cmake/template.h.in": ""})
+    assert affected("--changed", "cmake/template.h.in")["units"] == ["b.c"]
+
+
+def test_a_link_that_leads_elsewhere(project):
+    project.write({"b.h": '#include "board.h"\n', "boards/x.h": "", "boards/y.h": ""})
+    symlink("boards/x.h", "board.h")
+    project.commit()
+    os.remove("board.h")
+    symlink("boards/y.h", "board.h")
+    assert affected("--since", "HEAD")["units"] == ["b.c"]
+
+
+def test_a_precompiled_header_is_in_every_unit(project):
+    project.write({"pch.h": '#include "core.h"\n'})
+    assert affected("--changed", "core.h")["possible"] == ["b.c"]
+
+
+def test_it_says_if_no_unit_reads_a_header(project):
+    project.write({"forced.h": '#include "inner.h"\n', "inner.h": ""})
+    assert "No unit is known to read inner.h" in run("affected", "--changed", "inner.h").err
+
+
+@pytest.mark.parametrize("revisions", ["main...HEAD", "main..HEAD", "main..."])
+def test_a_range_of_revisions(project, revisions):
+    assert "`git merge-base main HEAD`" in run("affected", "--since", revisions, expect=2).err

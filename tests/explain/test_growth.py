@@ -81,3 +81,31 @@ def test_the_revision_is_read_with_the_database_too(box):
     box.write({"compile_commands.json": json.dumps([{"directory": ".", "file": "a.c", "command": "cc -c a.c"}])})
     answer = run("diff", "HEAD", "compile_commands.json", "--compiler", "none", "--format", "json").json["cost"]
     assert answer["bytes-before"] == answer["bytes-after"] == 118
+
+
+def with_build(box, *units):
+    entries = [{"directory": str(box.root), "file": unit, "command": f"cc -I build -c {unit}"} for unit in units]
+    box.write({".gitignore": "build/\n", "build/compile_commands.json": json.dumps(entries)})
+    return ["diff", "HEAD", "build/compile_commands.json", "--compiler", "none", "--format", "json"]
+
+
+def test_a_unit_that_is_gone_from_the_database_counts_before(box):
+    (box.root / "c.c").unlink()
+    answer = run(*with_build(box, "a.c", "b.c")).json["cost"]
+    assert (answer["bytes-before"], answer["bytes-after"]) == (1000, 236)
+
+
+@pytest.mark.parametrize("copy", ["int x;\n", "int x;\nint y;\n"])
+def test_a_header_that_the_build_copies(box, copy):
+    box.write({"a.c": "#include <api.h>\n", "inc/api.h": "int x;\n"})
+    command = with_build(box, "a.c")
+    box.commit()
+    box.write({"inc/api.h": "int x;\nint y;\n", "build/api.h": copy})
+    answer = run(*command).json["cost"]
+    assert (answer["bytes-after"] - answer["bytes-before"], answer["units-rebuilt"]) == (7, 1)
+
+
+def test_it_says_that_a_template_is_not_weighed(box):
+    box.write({"a.c": '#include "config.h"\n', "config.h.in": ""}).commit()
+    box.append("config.h.in", "#include <math.h>\n")
+    assert "The change to config.h.in is not in the sizes" in diff().out

@@ -1,0 +1,286 @@
+"""What an include is used for. The compiler judges each piece of advice that is to be followed."""
+
+import re
+import subprocess
+
+import pytest
+from support import LEAK, NO_NEON, need, run
+
+from incguard.cli import stats
+
+# The include that is asked about ends in `//?`, with what is to stand in its place.
+ASKED = re.compile(r'(#include ["<](.*)[">]) //\?(.*)')
+PART = "struct Part { int weight; int size() const; };"
+LAMP = "struct Device { void on(); };\nstruct Lamp : Device {};"
+USER = '#include "part.h" //?\n'
+FORWARD = '#include "part.h" //? struct Part;\n'
+
+
+def use_in(box, files):
+    box.write({path: f"#pragma once\n{text}\n" if path.endswith(".h") else text for path, text in files.items()})
+    [(path, asked)] = [(path, match) for path, text in files.items() if (match := ASKED.search(text))]
+    target = asked[2] if '"' in asked[1] else f"<{asked[2]}>"
+    cut = run("why", path, target, "--format", "json").json["cut"]
+    [use] = [each for each in cut if each["from"] == path and each["to"] == target]
+    return use
+
+
+def compiles(box):
+    """A `delete` of a type that is only declared is a warning, and wrong."""
+    flags = ["-fsyntax-only", "-Werror", "-Wno-pragma-once-outside-header", "-Wno-unused-value", "-I."]
+    commands = [[need("clang"), *flags, path] for path in box.root.glob("*.[ch]*") if path.suffix != ".h"]
+    return all(subprocess.run(command, capture_output=True).returncode == 0 for command in commands)
+
+
+def compiles_without_it(box, files, relying=()):
+    assert compiles(box)
+    for path, text in files.items():
+        if asked := ASKED.search(text):
+            box.write({path: box.read(path).replace(asked[0], asked[3])})
+            box.write({other: f"{asked[1]}\n{box.read(other)}" for other in relying})
+    return compiles(box)
+
+
+UNUSED = {
+    "nothing of it": {"part.h": PART, "a.cpp": USER + "int x;"},
+    "in a comment and a string": {"part.h": PART, "a.cpp": USER + '// Part\nconst char *x = "Part";'},
+    "a member of the same name": {
+        "part.h": "int size();",
+        "a.cpp": "#include <string>\n" + USER + "int f(std::string a) { return a.size(); }",
+    },
+    "a standard header": {"a.cpp": "#include <map> //?\n#include <vector>\nstd::vector<int> x;"},
+    "a header of C": {"a.c": '#include <string.h> //?\n#include <stdio.h>\nint f(void) { return puts(""); }'},
+    "a variable named like a function of C": {"a.c": "#include <time.h> //?\nint f(int time) { return time; }"},
+    "a shift of a number": {"a.cpp": "#include <iostream> //?\nint f(int n) { return 1 << n; }"},
+    "another stream": {"a.cpp": "#include <fstream> //?\n#include <iostream>\nvoid f() { std::cout << 1; }"},
+    "macros among declarations": {
+        "part.h": "#define API\n#define KEEP(x)\nclass API Part { public: API int size() const KEEP(a); };",
+        "a.cpp": USER + "int x;",
+    },
+    "macros of C for inline functions, callbacks and types": {
+        "api.h": "#define MY_INLINE(t) static inline t\n#define MY_CALLBACK(n) (*n)\n"
+        "#define list_of(t) struct { t *p; }",
+        "part.h": '#include "api.h"\nMY_INLINE(int) one(void) { return 1; }\ntypedef int MY_CALLBACK(on_read)(void);',
+        "a.c": '#include "api.h"\n' + USER + "struct a {\n  list_of(int) all;\n  int MY_CALLBACK(done)(void);\n};",
+    },
+    "a header that another includes wherever it exists": {
+        "other.h": "#ifdef HAVE_STDIO_H\n#include <stdio.h>\n#endif\n#define SAY puts",
+        "a.c": '#include "other.h"\n#include <stdio.h> //?\nint x;',
+    },
+}
+FORWARD_DECLARED = {
+    "parameters": "void f(Part *a, const Part &b);",
+    "a member and its getter": "struct Box { Box(Part *p) : part(p) {} Part *get() { return part; } Part *part; };",
+    "a reference that is kept": "struct Box { Box(Part &p) : part(p) {} Part &get() { return part; } Part &part; };",
+    "a name is used again": "void add(const Part &value);\ninline int twice(int value) { return value * 2; }",
+    "something else is deleted": "struct Box { ~Box() { delete[] text; } char *text; Part *part; };",
+}
+NEEDED = {
+    "a value": (PART, "Part x;", "Part"),
+    "a member through a pointer": (PART, "int f(Part *p) { return p->weight; }", "Part"),
+    "a base class": (PART, "struct Big : Part {};", "Part"),
+    "a macro": ("#define LIMIT 3", "int x = LIMIT;", "LIMIT"),
+    "a macro in a branch that is not taken": ("#define LIMIT 3", "#ifdef RARE\nint x = LIMIT;\n#endif", "LIMIT"),
+    "a condition": ("#define FAST 1", "#if FAST\nint x;\n#endif", "FAST"),
+    "an enumerator": ("enum Colour { red };", "int x = red;", "red"),
+    "in a macro of its own": ("int count();", "#define COUNT count()\nint x;", "count"),
+    "in a namespace": ("namespace net { void start(); }", "void f() { net::start(); }", "start"),
+    "a trailing return type": (PART, "auto make()->Part;", "Part"),
+}
+# No name of the header is mentioned, or it is only pointed to, and yet the file does not compile without it.
+UNTOLD = {
+    "an umbrella": {"part.h": '#include "inner.h"', "inner.h": PART, "a.cpp": USER + "Part x;"},
+    "something behind it": {"part.h": '#include "inner.h"\nint f();', "inner.h": PART, "a.cpp": USER + "Part x;"},
+    "an operator": {
+        "inner.h": PART,
+        "part.h": '#include "inner.h"\nbool operator==(Part, Part);\nint other();',
+        "a.cpp": '#include "inner.h"\n' + USER + "bool f(Part a) { return a == a; }",
+    },
+    "a specialisation": {
+        "inner.h": "template <class T> struct Size;",
+        "part.h": '#include "inner.h"\ntemplate <> struct Size<int> { enum { value }; };\nint other();',
+        "a.cpp": '#include "inner.h"\n' + USER + "int x = Size<int>::value;",
+    },
+    "a pasted name": {"part.h": "#define PORT_BASE 1", "a.c": USER + "#define BASE(p) p##_BASE\nint x = BASE(PORT);"},
+    "a name that a macro declares": {
+        "part.h": "#define ALL(X) X(first)\n#define ITEM(n) op_##n,\nenum op { ALL(ITEM) };",
+        "a.c": USER + "int x = op_first;",
+    },
+    "a field named like the function": {
+        "a.c": "#include <stdlib.h> //?\nstruct a { void (*free)(void *); };\nvoid f(struct a *a) { free(a); }"
+    },
+    "an overridden default": {
+        "part.h": "#define LEVEL 3",
+        "log.h": "#ifndef LEVEL\n#define LEVEL 0\n#endif\ntypedef char is_loud[LEVEL ? 1 : -1];",
+        "a.c": USER + '#include "log.h"\nis_loud x;',
+    },
+    "a header that does not include what it needs": {
+        "part.h": PART,
+        "box.h": "struct Box { Part part; };",
+        "a.cpp": USER + '#include "box.h"\nBox x;',
+    },
+    "a `using namespace`": {
+        "inner.h": "namespace net { int start(); }",
+        "part.h": '#include "inner.h"\nusing namespace net;\nint other();',
+        "a.cpp": '#include "inner.h"\n' + USER + "int x = start();",
+    },
+    "a conversion to the base": {
+        "device.h": "struct Device {};\nstruct Plug { Plug(Device *); };",
+        "part.h": '#include "device.h"\nstruct Part : Device {};',
+        "a.cpp": '#include "device.h"\n' + FORWARD + "struct Box : Plug { Box(Part *p) : Plug(p) {} };",
+    },
+    "a covariant return": {
+        "device.h": "struct Device { virtual Device *copy(); };",
+        "part.h": '#include "device.h"\nstruct Part : Device {};',
+        "a.cpp": '#include "device.h"\n' + FORWARD + "struct Maker : Device { Part *copy() override; };",
+    },
+    "a delete": {"part.h": PART, "a.cpp": FORWARD + "void drop(Part *p) { delete p; }"},
+}
+# What a file may do with a type that it never names. `shop.h` only declares it.
+SHOP = (
+    "struct Lamp;\nusing Light = Lamp *;\nLamp *nearest();\nLamp copy();\nLight light();\nvoid plug(struct Device *);"
+)
+UNNAMED_USES = ["nearest()->on();", "delete nearest();", "sizeof *nearest();", "copy();", "plug(light());"]
+
+
+@pytest.mark.parametrize("files", UNUSED.values(), ids=UNUSED)
+def test_unused(box, files):
+    use = use_in(box, files)
+    assert (use["advice"], use["names"], use["relying"]) == ("unused", [], [])
+    assert compiles_without_it(box, files)
+
+
+@pytest.mark.parametrize("code", FORWARD_DECLARED.values(), ids=FORWARD_DECLARED)
+def test_declare_it_forward(box, code):
+    files = {"part.h": PART, "box.h": FORWARD + code, "a.cpp": '#include "box.h"'}
+    use = use_in(box, files)
+    assert (use["advice"], use["names"], use["relying"]) == ("forward-declare", ["Part"], [])
+    assert compiles_without_it(box, files)
+
+
+def test_a_class_of_another_namespace_is_declared_forward(box):
+    files = {"part.h": f"namespace kit {{ {PART} }}", "a.cpp": USER + "void add(const kit::Part &part);"}
+    assert use_in(box, files)["advice"] == "forward-declare"
+
+
+@pytest.mark.parametrize(("header", "code", "name"), NEEDED.values(), ids=NEEDED)
+def test_needed(box, header, code, name):
+    use = use_in(box, {"part.h": header, "a.cpp": USER + code})
+    assert (use["advice"], use["names"]) == ("needed", [name])
+
+
+@pytest.mark.parametrize("files", UNTOLD.values(), ids=UNTOLD)
+def test_no_advice_where_the_include_is_needed_unseen(box, files):
+    assert use_in(box, files)["advice"] is None
+    assert not compiles_without_it(box, files)
+
+
+@pytest.mark.parametrize("code", UNNAMED_USES)
+def test_a_type_that_another_header_hands_over(box, code):
+    files = {"part.h": LAMP, "shop.h": SHOP, "a.cpp": f'{USER}#include "shop.h"\nvoid f() {{ {code} }}'}
+    assert use_in(box, files)["advice"] is None
+    assert not compiles_without_it(box, files)
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"part.h": PART, "a.cpp": USER + "int f( {"},
+        {"part.h": "struct Part { @ };", "a.cpp": USER + "int x;"},
+        {"part.h": PART, "a.cpp": '#include "part.h" //? // IWYU pragma: keep\nint x;'},
+        {"part.h": PART, "part.cpp": USER + "int x;"},
+        {"part.h": PART, "all.h": USER},
+        {"lib/part.h": PART, "lib.h": '#include "lib/part.h" //?\nint version();'},
+        {"part.h": "int once = enrol();", "a.cpp": USER + "int x;"},
+        {"part.h": "#define _GNU_SOURCE\nint f();", "a.c": USER + "int x;"},
+        {"a.cpp": "#include <library/thing.h> //?\nint x;"},
+        {
+            "a.cpp": '#include <cstdio> //?\n#include "list.h"\nvoid List::remove() {}',
+            "list.h": "struct List { void remove(); };",
+        },
+    ],
+)
+def test_no_advice_without_evidence(box, files):
+    assert use_in(box, files)["advice"] is None
+
+
+RELYING = {
+    "it names the type": {"middle.h": USER + "int f();", "a.cpp": '#include "middle.h"\nPart x;'},
+    "two levels up": {
+        "middle.h": USER + "int f();",
+        "top.h": '#include "middle.h"\nint g();',
+        "a.cpp": '#include "top.h"\nPart x;',
+    },
+    "a standard name": {
+        "middle.h": "#include <map> //?\nint f();",
+        "a.cpp": '#include "middle.h"\nstd::map<int, int> x;',
+    },
+    "it deletes a member": {
+        "middle.h": FORWARD + "struct Box { ~Box(); Part *part; };",
+        "a.cpp": '#include "middle.h"\nBox::~Box() { delete part; }',
+    },
+    "it copies what it is handed": {
+        "middle.h": FORWARD + "Part &best();",
+        "a.cpp": '#include "middle.h"\nauto x = best();',
+    },
+    "a `using namespace`": {
+        "part.h": "#include <string>\nusing namespace std;\nint other();",
+        "middle.h": USER + "int f();",
+        "a.cpp": '#include <string>\n#include "middle.h"\nstring x;',
+    },
+}
+
+
+@pytest.mark.parametrize("files", RELYING.values(), ids=RELYING)
+@pytest.mark.parametrize("is_mended", [False, True])
+def test_the_files_that_rely_on_it(box, files, is_mended):
+    bystander = '#include "middle.h"\nstruct Own { int size(); };\nint size_of(Own own) { return own.size(); }'
+    files = {"part.h": PART, "bystander.cpp": bystander} | files
+    use = use_in(box, files)
+    assert use["advice"] in ("unused", "forward-declare")
+    assert use["relying"] == ["a.cpp"]
+    assert compiles_without_it(box, files, use["relying"] if is_mended else ()) == is_mended
+
+
+def test_a_file_with_its_own_include_does_not_rely_on_it(box):
+    files = {"part.h": PART, "middle.h": USER + "int f();", "a.cpp": '#include "middle.h"\n#include "part.h"\nPart x;'}
+    assert use_in(box, files)["relying"] == []
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "latin-1"])
+def test_a_file_however_it_was_saved(box, encoding):
+    texts = {"part.h": f"#pragma once\r\n// größe\r\n{PART}", "a.cpp": '// é\r\n#include "part.h"\r\nPart *x;\r\n'}
+    box.write({path: text.encode(encoding) for path, text in texts.items()})
+    assert "only points to Part, so declare it forward" in run("why", "a.cpp", "part.h").out
+
+
+def test_check_says_it_under_an_error_and_fixes_nothing_by_it(box):
+    files = {"neon/n.h": f"#pragma once\n{PART}", "common/util.h": '#include "neon/n.h"\nint f();\n'}
+    box.write(LEAK | files | {"cl/a.cpp": '#include "common/util.h"\nPart x;\n'}, NO_NEON).commit()
+    text = run("check", "--fix", expect=1).out
+    assert "  Nothing of this header is used here. cl/a.cpp relies on this include" in text
+    assert box.git("status", "--short") == ""
+
+
+@pytest.fixture
+def three_headers(box):
+    headers = {
+        f"{name}.h": f"#pragma once\nint {name}();\n" + "\n" * size
+        for name, size in [("small", 1), ("big", 99), ("used", 999)]
+    }
+    box.write(headers | {"a.cpp": "".join(f'#include "{path}"\n' for path in headers) + "int x = used();\n"})
+
+
+def test_free_wins_are_the_unused_includes_by_their_bytes(three_headers):
+    wins = run("stats", "--format", "json", "--compiler", "none").json["free-wins"]
+    assert [(each["to"], each["bytes"], each["advice"]) for each in wins] == [
+        ("big.h", 123, "unused"),
+        ("small.h", 27, "unused"),
+    ]
+
+
+def test_there_is_no_advice_where_too_many_files_would_be_parsed(three_headers, monkeypatch):
+    monkeypatch.setattr(stats, "MANY_FILES", 3)
+    answer = run("stats", "--format", "json", "--compiler", "none").json
+    assert answer["free-wins"] == []
+    assert {each["advice"] for each in answer["savings"]} == {None}
