@@ -134,6 +134,27 @@ def test_damaged_doxygen_output(box, kind):
         assert_answers("check", given, "--config", "armnn", *sources)
 
 
+CODE = """#pragma once
+#include <map>
+#include "neon/n.h"
+#define NAME(x) get_##x
+namespace a { template <class T> struct API B final : C<T> { B(D *d) : d_(d) {} D *d() { return d_; } D *d_; }; }
+enum E { ALL(ITEM) };
+typedef int CALL(f)(struct g *);
+using a::B;
+bool operator==(const D &, list_of(int) h);
+"""
+
+
+def test_damaged_code_is_weighed_and_advised_on(box):
+    generator = random.Random(0)
+    box.write(LEAK | {"neon/n.h": "#pragma once\nstruct D { int d; };\n"}).commit()
+    for _ in range(ROUNDS):
+        box.write({"common/util.h": damaged(generator, CODE)})
+        assert_answers("stats", "--compiler", "none", "--format", "json")
+        assert_answers("diff", "HEAD", ".", "--compiler", "none")
+
+
 def test_damaged_deps_file(box):
     generator = random.Random(0)
     box.write(LEAK, rule("deps-files"))
