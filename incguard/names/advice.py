@@ -65,6 +65,9 @@ class Advisor:
             return Use()
         names = mentioned(self._index.facts(include.source), self._index.offer(frozenset([include.target])))
         advice = self._advice(include, names)
+        if advice == NEEDED:
+            certain = {name for name in names if not self._may_be_another(include, name)}
+            advice, names = (NEEDED, certain) if certain else (None, names)
         return Use(sorted("operator new" if name == "std::new" else name for name in names), advice)
 
     def _advice(self, include: Include, names: AbstractSet[str]) -> str | None:
@@ -76,17 +79,19 @@ class Advisor:
         looks_inside = not includer.members_used.isdisjoint(header.members)
         if names <= header.classes & includer.only_pointed_to:
             may_convert = not names.isdisjoint(header.derived & includer.handed_on)
-            is_enough = not looks_inside and not may_convert and self._can_go(include, names | header.namespaces)
-            return FORWARD_DECLARE if is_enough else None
+            if looks_inside or may_convert or header.usings & header.namespaces:
+                return None
+            return FORWARD_DECLARE if self._can_go(include, names | header.namespaces) else None
         if names <= header.classes & includer.pointed_to and not looks_inside:
             return None
-        return None if all(self._may_be_another(include, name) for name in names) else NEEDED
+        return NEEDED
 
     def _may_be_another(self, include: Include, name: str) -> bool:
         """As `List::remove` is not the `remove` of <stdio.h>, and a header that defines a type beats `class A;`."""
         includer, header = self._index.facts(include.source), self._index.facts(include.target)
         if name in header.forward:
-            return any(name in self._index.facts(other).types for other in self._view.targets[include.source])
+            others = walks.reach(self._view.targets, [include.source], avoiding={include.target})
+            return any(name in self._index.facts(other).types for other in others)
         qualifiers = includer.qualifiers.get(name, "").split()
         return bool(qualifiers) and {"std", *header.namespaces, *header.names}.isdisjoint(qualifiers)
 

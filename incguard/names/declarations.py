@@ -38,9 +38,8 @@ class Declarations:
     @property
     def foreign(self) -> list[Node]:
         """The nameless ones about other headers' names. The rest are needed only along with a name of its own."""
-        return [
-            each for each in self._nameless if self.types.isdisjoint(_words(each)) and _subject(each) not in self.names
-        ]
+        own = self.names - _CALLED_UNSEEN
+        return [each for each in self._nameless if self.types.isdisjoint(_words(each)) and _subject(each) not in own]
 
     @property
     def subjects(self) -> set[str]:
@@ -80,6 +79,7 @@ class Declarations:
         words = re.findall(r"\w+", text_of(node))
         if words[1:2] != ["namespace"]:
             self.names.add(words[-1])
+            self._not_classes.add(words[-1])
             return
         self.usings.add(words[-1])
 
@@ -181,7 +181,9 @@ def _makes_code(node: Node, declarators: Sequence[Node]) -> bool:
     for declarator in declarators:
         if declarator.type == "init_declarator":
             value = text_of(declarator.named_children[-1])
-            if "const" not in words or re.search(r"(?i)\w\(|regist", value):
+            # In C, even a constant table is there for the linker.
+            is_table = value.startswith("{") and "static" not in words
+            if "const" not in words or is_table or re.search(r"(?i)\w\(|regist", value):
                 return True
         elif "(" not in text_of(declarator):
             return True

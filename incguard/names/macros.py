@@ -14,8 +14,11 @@ _SWITCH = re.compile(r"(^|_)(USE|ENABLE|DISABLE|NO|STATIC|IMPLEMENTATION)(_|$)")
 _FOR_THE_SYSTEM = (
     r"_\w*_(SOURCE|BITS|WINNT|WARNINGS|DEPRECATE|DEFINES|MACROS)|_(GLIBCXX|LIBCPP|CRT|DARWIN)_\w+|_REENTRANT|__\w+__"
     r"|NDEBUG|NOMINMAX|_?UNICODE|WIN32_LEAN_AND_MEAN|WINVER|FD_SETSIZE"
+    r"|new|private|malloc|calloc|realloc|free"
 )
-_LASTING_PRAGMA = re.compile(r"\b(pack|comment|warning|diagnostic|weak|visibility|poison|detect_mismatch)\b")
+_LASTING_PRAGMA = re.compile(
+    r"\b(pack|comment|config|startup|section|warning|diagnostic|weak|visibility|poison|detect_mismatch)\b"
+)
 
 
 class Macros:

@@ -46,6 +46,11 @@ _NEEDS_STANDARD_NAME = {
     "std::strong_ordering": r"<=>",
     "std::coroutine_traits": r"\bco_(await|return|yield)\b",
 }
+# Registrations, by a macro, a base class, a static member or an attribute.
+_RUNS_AT_THE_START = (
+    r"REGIST[A-Z_]*\(|: *(public )?[\w:]*Regist\w*<|(static inline|inline static) (?!constexpr)[^;(){}]*=[^;]*\("
+    r"|__attribute__ *\(\([^;]*\b(constructor|used|section)\b"
+)
 _PLAINLY_CPP = r"\w::\w|\bnamespace \w+\s*\{|\bpublic:|\btemplate ?<"
 
 _MENTION = re.compile(
@@ -100,6 +105,7 @@ def read_facts(data: bytes) -> tuple[Any, ...]:
     errors = _Errors(root)
     parses = source.fault is None and not errors.are_grave
     expanded = _declaring_macros(root, unmasked)
+    has_effects = macros.has_effects or (parses and declarations.has_effects)
     pointers = Pointers(root, unmasked.code, macros.texts)
     return packed(
         Facts(
@@ -125,9 +131,7 @@ def read_facts(data: bytes) -> tuple[Any, ...]:
             pastes=macros.pastes,
             only_pointed_to=pointers.only_pointed_to,
             handed_on=pointers.handed_on,
-            has_effects=(parses and declarations.has_effects)
-            or macros.has_effects
-            or any("REGIST" in each for each in expanded),
+            has_effects=has_effects or re.search(_RUNS_AT_THE_START, unmasked.code) is not None,
             is_read_once=macros.is_read_once,
             usings=declarations.usings,
             has_stream_operator=declarations.has_stream_operator,

@@ -16,6 +16,7 @@ _POINTERS = ("pointer_declarator", "abstract_pointer_declarator")
 _REFERENCES = ("reference_declarator", "abstract_reference_declarator")
 # Where a pointer is only handed on or compared.
 _HANDS_ON = ("argument_list", "return_statement", "init_declarator", "condition_clause", "unary_expression")
+_CALLS = ("call_expression", "field_expression", "field_initializer", "new_expression")
 _BY_POINTER = r"\b([A-Za-z_]\w*)\s*(?:const\s*)?[*&]|_ptr<(?:const )?(?:\w+::)*(\w+)>"
 
 
@@ -69,9 +70,12 @@ class Pointers:
 
     def _is_never_followed(self, type_name: str, declarator: Node, alike: AbstractSet[str]) -> bool:
         """`alike` are all the pointers and references to the type, and the functions that return one."""
-        if re.search(r"\b(override|final)\b", text_of(declarator)):
+        declaration = declarator.parent or declarator
+        if re.search(r"\b(virtual|override|final)\b", text_of(declaration).partition("{")[0]):
             # It may be covariant.
             self.handed_on.add(type_name)
+        if declarator.type in _REFERENCES and self._may_bind_a_temporary(declaration):
+            return False
         for use in self._nodes(text_of(declared_name(declarator))):
             parent = use.parent
             if parent is None or use.type == "type_identifier" or parent.type == "field_initializer":
@@ -88,6 +92,14 @@ class Pointers:
                 return False
             self.handed_on.add(type_name)
         return True
+
+    def _may_bind_a_temporary(self, parameter: Node) -> bool:
+        """As with a default of `{}`, or a call such as `set("")` in this file."""
+        if parameter.type != "parameter_declaration":
+            return parameter.type == "optional_parameter_declaration"
+        function = next((each for each in above(parameter) if each.type == "function_declarator"), None)
+        uses = self._nodes(text_of(declared_name(function))) if function else ()
+        return any(use.parent and use.parent.type in _CALLS for use in uses)
 
 
 def _pointers_declared_with(mention: Node) -> list[Node] | None:

@@ -20,6 +20,7 @@ _MACRO_USE = re.compile(rf"(?<![\w.:])(?!NULL\b)(?P<name>{_MACRO})(?P<arguments>
 _NOT_IN_GRAMMAR = re.compile(
     r"=\s*delete(?=\s*;)|\[\[[^\[\]]*\]\]|\b\w[\w:]*::(?=\s*\*)|(?<=\*)\s*const\b|(?<=->)\*"
     r"|\b(\w+_(nonnull|nullable|nullability_\w+)|_N(onnull|ullable)|restrict)\b(?!\s*\()"
+    r"|(?<=[a-z] )(slots|Q_SLOTS)(?= *:)|\b(emit|Q_EMIT)(?= \w)"
     rf"|\b_*asm_*\s+_*(volatile|goto)_*\s*{_ARGUMENTS}"
     rf"|(?<=\w\*) +(?!{_MACRO}|const\b)\w+(?= +(?!{_MACRO})[A-Za-z_])"  # an annotation between a * and a name
 )
@@ -79,6 +80,7 @@ def unmask(source: Source) -> Unmasked:
     code = _LITERAL.sub(lambda literal: '""'.ljust(len(literal[0])), code)
     unparsed = [match.span() for match in _NOT_IN_GRAMMAR.finditer(code)]
     plain = _blanked(code, [*unparsed, *_spare_branches(code, directives)])
+    plain = re.sub(r"(?m)^ *(signals|Q_SIGNALS)(?= *:\s)", lambda label: "public".ljust(len(label[0])), plain)
     plain = _MACRO_AS_TYPE.sub(lambda use: use[1] + "int".ljust(len(use[2])), plain)
     plain, expansions = _without_macros(plain)
     return Unmasked(code, plain, directives, expansions)

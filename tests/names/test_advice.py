@@ -85,6 +85,11 @@ NEEDED = {
     "an enumerator": ("enum Colour { red };", "int x = red;", "red"),
     "in a macro of its own": ("int count();", "#define COUNT count()\nint x;", "count"),
     "in a namespace": ("namespace net { void start(); }", "void f() { net::start(); }", "start"),
+    "a class of Qt": (
+        "class Part {\n  Q_OBJECT\npublic slots:\n  void go();\nsignals:\n  void gone();\n};",
+        "Part x;",
+        "Part",
+    ),
     "a trailing return type": (PART, "auto make()->Part;", "Part"),
 }
 # No name of the header is mentioned, or it is only pointed to, and yet the file does not compile without it.
@@ -133,6 +138,13 @@ UNTOLD = {
         "device.h": "struct Device { virtual Device *copy(); };",
         "part.h": '#include "device.h"\nstruct Part : Device {};',
         "a.cpp": '#include "device.h"\n' + FORWARD + "struct Maker : Device { Part *copy() override; };",
+    },
+    "a default argument": {"part.h": PART, "a.cpp": FORWARD + "void add(const Part &part = {});"},
+    "a temporary": {"part.h": PART, "a.cpp": FORWARD + "void add(const Part &part);\nvoid f() { add({1}); }"},
+    "a function that a library finds": {
+        "inner.h": PART + "\ntemplate <class T> int save(T value) { return to_json(value); }",
+        "part.h": '#include "inner.h"\nint to_json(Part);',
+        "a.cpp": '#include "inner.h"\n' + USER + "int x = save(Part());",
     },
     "a delete": {"part.h": PART, "a.cpp": FORWARD + "void drop(Part *p) { delete p; }"},
 }
@@ -192,6 +204,12 @@ def test_a_type_that_another_header_hands_over(box, code):
         {"part.h": PART, "all.h": USER},
         {"lib/part.h": PART, "lib.h": '#include "lib/part.h" //?\nint version();'},
         {"part.h": "int once = enrol();", "a.cpp": USER + "int x;"},
+        {"part.h": "struct Png { static inline bool is_known = enrol(); };", "a.cpp": USER + "int x;"},
+        {"part.h": "__attribute__((constructor)) static void start(void) {}", "a.c": USER + "int x;"},
+        {"part.h": "const char font[] = {1, 2};", "a.c": USER + "int x;"},
+        {"part.h": "#pragma config WDTE = OFF\n#define CLOCK 4", "a.c": USER + "int x;"},
+        {"part.h": "#define new DEBUG_NEW", "a.cpp": USER + "int *x = new int;"},
+        {"part.h": "class Box;\nint f();", "box.h": "class Box {};", "a.cpp": USER + '#include "box.h"\nBox x;'},
         {"part.h": "#define _GNU_SOURCE\nint f();", "a.c": USER + "int x;"},
         {"a.cpp": "#include <library/thing.h> //?\nint x;"},
         {
