@@ -99,7 +99,7 @@ runs:
               --config | --source-root | --variant | --jobs | -[IDU]) shared+=("$1" "$2"); shift ;;
               --config=* | --source-root=* | --variant=* | --jobs=* | -[IDU]?* | --no-cache) shared+=("$1") ;;
               *compile_commands.json) new=$1 ;;
-              *) if [ -f "$1/CMakeCache.txt" ]; then new=$1; fi ;;
+              *) if [[ -f $1/compile_commands.json || -f $1/CMakeCache.txt ]]; then new=$1; fi ;;
             esac
             shift
           done
@@ -116,6 +116,7 @@ runs:
           if [[ -z $base && -n $GITHUB_BASE_REF ]]; then base=$(old_side "origin/$GITHUB_BASE_REF"); fi
           if [ -n "$base" ]; then
             show_diff "${options[@]}" || status=$?
+            if [ $status = 1 ]; then echo "::error::The compile size grows by more than max-growth allows. The job summary says why."; fi
           else
             echo "::warning::incguard did not compare the compile size: this is no pull request, and 'since' names no commit."
           fi

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import os
 import re
 
 from incguard.cli.arguments import add_compiler, add_shared_options, session_of
@@ -46,9 +47,13 @@ def _percentage(text: str) -> float:
 
 
 def run(options: argparse.Namespace) -> int:
-    project = _with_build(session_of(options).project, options.old, options.new)
-    old = _read_graph(project, options.old)
-    new = _read_graph(project, options.new)
+    project = session_of(options).project
+    names = [options.old, options.new]
+    if any(_is_revision(project, name) for name in names):
+        # A revision is of the whole project, in whatever folder this runs.
+        names = [project.root if name in (".", "./") else name for name in names]
+    project = _with_build(project, *names)
+    old, new = (_read_graph(project, name) for name in names)
     old_view = merged_view(old, old.own_variant(options.variant))
     new_view = merged_view(new, new.own_variant(options.variant))
     changes = compare(old_view, new_view)
@@ -77,10 +82,14 @@ def run(options: argparse.Namespace) -> int:
     return report_failures([*old.completeness.failures, *new.completeness.failures]) or int(has_grown)
 
 
+def _is_revision(project: Project, name: str) -> bool:
+    """A name that is both an input and a revision means the input."""
+    return name != "-" and not project.snapshot.exists(name)
+
+
 def _changed_outside(project: Project, options: argparse.Namespace) -> list[str]:
     """Only between a revision and the work tree."""
-    is_from_revision = options.old != "-" and not project.snapshot.exists(options.old)
-    if not is_from_revision or not project.snapshot.exists(options.new):
+    if not _is_revision(project, options.old) or _is_revision(project, options.new):
         return []
     return Revision(project, options.old).changed_outside()
 
@@ -91,17 +100,34 @@ def _with_build(project: Project, *names: str) -> Project:
     if len(inputs) != 1 or project.snapshot.real_path(inputs[0]) == project.root:
         return project
     with_input = project.for_request(project.request._replace(inputs=inputs))
-    is_build = all(each.kind in (Kind.DATABASE, Kind.CMAKE_BUILD) for each in with_input.inputs.inputs)
-    return with_input if is_build else project
+    return with_input if _is_build(with_input) else project
+
+
+def _is_build(project: Project) -> bool:
+    return all(each.kind in (Kind.DATABASE, Kind.CMAKE_BUILD) for each in project.inputs.inputs)
 
 
 def _read_graph(project: Project, name: str) -> IncludeGraph:
-    """A name that is both an input and a revision means the input."""
-    if name != "-" and not project.snapshot.exists(name):
+    if _is_revision(project, name):
         return _read_revision(project, name)
     if project.snapshot.real_path(name) == project.root:
         return only_graph(project.read_releases())
+    if root := _root_in_other_checkout(project, name):
+        elsewhere = project.for_request(project.request._replace(inputs=[name], source_root=root))
+        if _is_build(elsewhere):
+            return only_graph(elsewhere.read_releases())
     return only_graph(read_input(project, name))
+
+
+def _root_in_other_checkout(project: Project, name: str) -> str | None:
+    """A build that lies in another checkout is of that one's sources."""
+    snapshot = project.snapshot
+    own_top = snapshot.repository_top(project.root)
+    top = name != "-" and snapshot.repository_top(snapshot.real_path(name))
+    if not top or top == own_top:
+        return None
+    root = os.path.join(top, snapshot.relative(project.root, own_top or project.root) or "")
+    return root if snapshot.is_folder(root) else top
 
 
 def _read_revision(project: Project, name: str) -> IncludeGraph:

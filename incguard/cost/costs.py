@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from incguard.cost.compiler import Compiler
@@ -50,12 +50,21 @@ def compiled_units(view: View) -> list[int]:
     return units_of(view)
 
 
+def unity_files(graph: IncludeGraph) -> dict[str, str]:
+    """For each source that a unity build joins with others, the file that does so."""
+    assert graph.linking
+    sources = graph.linking.compilation.sources
+    is_file = cache(sources.tree.snapshot.is_file)
+    return {unit.path: unit.unity_file for unit in sources.units if unit.unity_file and is_file(unit.unity_file)}
+
+
 def measure(view: View, compiler: Compiler, twin: IncludeGraph | None = None, is_older: bool = False) -> Costs:
     """The graph was read from the sources. `twin` is what it is compared with."""
     assert view.graph.linking
     is_excluded = view.graph.linking.compilation.sources.is_excluded
     paths = [view.paths[file] for file in compiled_units(view)]
-    units = dict(zip(paths, paths))
+    joined = unity_files(view.graph)
+    units = {joined.get(path, path): path for path in paths}
     if twin and is_older:
         # Today's compile database has no command for a unit that is gone, so it takes a neighbour's.
         by_folder = {folder_of(path): path for path in paths}

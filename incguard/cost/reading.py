@@ -51,7 +51,7 @@ def read_units(
     not_found = set(reader.reads.not_found)
     unread = set(others).difference(reader.reads.paths)
     for path in sorted(unread):
-        reader.read_root(path, like=next(iter(units), path))
+        reader.read_root(path, like=next(iter(units.values()), path))
     return reader.reads._replace(not_found=not_found)
 
 
@@ -232,7 +232,9 @@ class _Reader:
     def _enter(self, includer: int, header: _Found, line: int | None) -> _Following:
         build = self._macros.build
         is_of_system = build.system and header.path.startswith(build.system.folders)
-        key = (header.path, build.dialect if is_of_system else build.key)
+        # Of a project's macros, this one changes most what the C library's headers read.
+        is_gnu = self._macros.get("_GNU_SOURCE") is not None
+        key = (header.path, build.dialect if is_of_system else build.key, is_gnu)
         if key not in self._nodes:
             directives = self._directives_of_header(header.path)
             self._nodes[key] = self._add_node(header.path, directives)

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
-from incguard.cost.costs import Costs
+from incguard.cost.costs import Costs, unity_files
 from incguard.errors import examples
 from incguard.explain.affected import changed_files, find_affected
 from incguard.graph import walks
@@ -28,6 +29,8 @@ class FileChange(NamedTuple):
     bytes: int  # over all units
     what: str  # one of the three below
 
+
+Change = TypeVar("Change", IncludeChange, FileChange)
 
 NEW_UNIT = "new unit"
 REMOVED_UNIT = "removed unit"
@@ -53,19 +56,26 @@ def measure_growth(old: Costs, new: Costs, changed_outside: Sequence[str], varia
     changed = changed_files(old.tree, new.tree)
     affected = find_affected(new.view.graph, changed.union(changed_outside), variant)
     unweighed = {*filter(header_made_from, changed), *(new.by_path.keys() & changed_outside)} - set(affected.unread)
+    joined = unity_files(new.view.graph)
     removed = [each._replace(bytes=-each.bytes) for each in _added_includes(old, new)]
     includes = [*_added_includes(new, old), *removed]
     return Growth(
         before=old.total,
         after=new.total,
         unit_count=len(new.bytes_by_unit),
-        rebuilt_count=len(new.bytes_by_unit.keys() & affected.units),
+        rebuilt_count=len(new.bytes_by_unit.keys() & {joined.get(path, path) for path in affected.units}),
         build_files=affected.build_files,
-        includes=sorted(includes, key=lambda each: (-abs(each.bytes), each.source, each.line or 0)),
-        files=sorted(_changed_files(old, new), key=lambda each: (-abs(each.bytes), each.path)),
+        includes=sorted(_without_moves(includes), key=lambda each: (-abs(each.bytes), each.source, each.line or 0)),
+        files=sorted(_without_moves(list(_changed_files(old, new))), key=lambda each: (-abs(each.bytes), each.path)),
         compiler=new.compiler.name,
         caveats=[*new.caveats, *_unweighed_sentence(unweighed)],
     )
+
+
+def _without_moves(changes: Sequence[Change]) -> list[Change]:
+    """What was renamed takes away exactly what it adds."""
+    counts = Counter(each.bytes for each in changes)
+    return [each for each in changes if counts[each.bytes] != counts[-each.bytes]]
 
 
 def _unweighed_sentence(paths: Collection[str]) -> list[str]:

@@ -203,6 +203,7 @@ class Unit(NamedTuple):
     unknown_words: tuple[str, ...] = ()
     links: tuple[str, ...] = ()  # all the names that commands give it, if one of those is a link
     dialect: Dialect = Dialect()
+    unity_file: str = ""  # the generated source that is compiled in its place, as the database names it
 
 
 class SourceSettings(NamedTuple):

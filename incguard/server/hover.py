@@ -49,7 +49,7 @@ def _paragraphs(view: View, include: Include, compiler: Compiler) -> Iterator[st
         yield f"In {examples(map(_code, sorted(include.contexts)))}."
     if not is_external:
         yield _cost(view, include)
-    if graph.linking and include.form != "module":
+    if graph.linking and include.form != "module" and include.problem != MISSING:
         yield _bytes(view, include, compiler)
     units = [file for file in walks.reach(view.includers, view.includers[include.target]) if is_unit(view.paths[file])]
     yield f"It is compiled into {plural(len(units), 'unit')}."

@@ -49,6 +49,14 @@ def test_a_c_source_reads_the_headers_of_c(box):
     assert bytes_by_path("--compiler", "g++") == pytest.approx(truth, rel=0.25)
 
 
+def test_one_units_gnu_source_is_not_anothers(box):
+    box.write({"gnu.h": "#define _GNU_SOURCE\n", "a.c": '#include "gnu.h"\n#include <signal.h>\n'})
+    box.write({"b.c": "#include <signal.h>\n"})
+    ours = bytes_by_path("--compiler", need("g++"))
+    for unit in ("a.c", "b.c"):
+        assert ours[unit] == pytest.approx(listed_bytes(unit, compiler="gcc"), rel=0.1)
+
+
 def test_a_library_outside_the_project_counts(box, tmp_path):
     box.write({"../lib/big.h": '#include "more.h"\n' + PADDING, "../lib/more.h": PADDING * 3})
     box.write({"a.cpp": "#include <big.h>\n"})

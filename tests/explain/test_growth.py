@@ -1,9 +1,10 @@
 """What `diff` says of the compile size."""
 
 import json
+import os
 
 import pytest
-from support import EXAMPLE, run
+from support import EXAMPLE, Sandbox, run
 
 BIG = "// " + "x" * 9996 + "\n"
 ADDED = '#include "big.h"\n'
@@ -109,3 +110,32 @@ def test_it_says_that_a_template_is_not_weighed(box):
     box.write({"a.c": '#include "config.h"\n', "config.h.in": ""}).commit()
     box.append("config.h.in", "#include <math.h>\n")
     assert "The change to config.h.in is not in the sizes" in diff().out
+
+
+def test_the_work_tree_is_the_same_from_any_folder(box):
+    box.write({"docs/notes.txt": ""}).commit()
+    os.chdir("docs")
+    assert diff().out.startswith("The compile size stays at 1.0 kB.\nIt rebuilds 0 of 3 units.")
+
+
+def test_the_builds_of_two_checkouts(box, tmp_path):
+    box.git("worktree", "add", tmp_path / "old")
+    box.append("core.h", "int x;\n")
+    with_build(Sandbox(tmp_path / "old"), "a.c", "c.c")
+    _, _, *rest = with_build(box, "a.c", "c.c")
+    answer = run("diff", "../old/build/compile_commands.json", *rest).json["cost"]
+    assert (answer["bytes-before"], answer["bytes-after"], answer["units-rebuilt"]) == (882, 889, 1)
+
+
+def test_a_rename_makes_no_difference(box):
+    box.git("mv", "c.c", "d.c")
+    assert cost()["files"] == []
+
+
+def test_a_unity_build_reads_a_header_once(box):
+    unity = f'#include "{box.root.as_posix()}/a.c"\n#include "{box.root.as_posix()}/b.c"\n'
+    box.write({"build/unity.c": unity})
+    box.append("core.h", "int x;\n")
+    answer = run(*with_build(box, "build/unity.c")).json["cost"]
+    assert (answer["bytes-before"], answer["bytes-after"] - len(unity)) == (len(unity) + 136, 143)
+    assert answer["units-rebuilt"] == 1

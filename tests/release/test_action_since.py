@@ -129,6 +129,7 @@ def test_the_compile_size_is_shown_and_limited(upstream, base, limit, code):
     done = run_step(clone, **base, **given)
     assert done.returncode == code, done.stderr
     assert ("cl/fourth.cpp (new unit)" in done.stderr) == bool(code)
+    assert ("::error::The compile size grows" in done.stdout) == bool(code)
     summary = (clone.root.parent / "summary").read_text()
     assert "It rebuilds 1 of 4 units." in summary
     assert "## incguard" in summary

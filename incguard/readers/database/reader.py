@@ -39,6 +39,7 @@ def read_database(read_items: Callable[[], Iterable[Any]], name: str, tree: Tree
     forced_headers = ForcedHeaders(build_files, generated)
     compiled: dict[tuple[str, int], Command] = {}  # by the source's path and the command's identity
     names: dict[str, set[str]] = defaultdict(set)  # by the source's path, where the project has links
+    unity_files = {}  # by the source's path
     skipped = set()
     for entry in parse_entries(read_items(), name):
         paths = _compiled_files(entry, build_files, generated)
@@ -52,6 +53,8 @@ def read_database(read_items: Callable[[], Iterable[Any]], name: str, tree: Tree
         except (IncguardError, ValueError) as error:
             raise IncguardError(f"{name}: the command for {(paths or [entry.file])[0]}: {error}") from None
         forced_headers.add(command, entry.file)
+        if len(paths) > 1:
+            unity_files.update(dict.fromkeys(paths, entry.file))
         for path in paths:
             compiled[path, id(command)] = command
             if tree.aliases:
@@ -76,7 +79,7 @@ def read_database(read_items: Callable[[], Iterable[Any]], name: str, tree: Tree
     notices = _notices(name, build_files.foreign_root, sorted(skipped))
     links = {path: tuple(sorted(known_as)) for path, known_as in names.items() if known_as != {path}}
     units = [
-        unit._replace(links=links[unit.path]) if unit.path in links else unit
+        unit._replace(links=links.get(unit.path, ()), unity_file=unity_files.get(unit.path, ""))
         for unit in _units(compiled, forced_headers)
     ]
     return Database(units, notices, read_other_units)
