@@ -37,6 +37,17 @@ static static_assert struct template typedef typename union using virtual"""
 _IS_QUALIFIER = frozenset(_QUALIFIERS.split())
 _IS_KEYWORD = frozenset([*_QUALIFIERS.split(), *_TYPES.split()])
 
+# Annotations in lower case, as in `static av_cold int f()`, `int av_cold f()` and `int f() av_pure;`.
+_WORD = r"[a-z]+_\w+"
+_KEYWORD_FIRST = rf"(?:{'|'.join(_TYPES.split())}|static|inline|extern|typedef|struct|enum)\b"
+_TYPE_FIRST = rf"(?:const )?(?!const\b|{_MACRO})\w+[ *]+[a-z]\w*\s*[(;=\[]"
+_ANNOTATION = r"[a-z]+_\w*(?:attr|printf|pure|const|unused|noreturn|alloc_size|nonnull|deprecated)\w*(?:\([\d, ]*\))?"
+_EXTRA_WORD = re.compile(
+    rf"(?<![\w.>:])(?!\w+_t\b|thread_local){_WORD}(?=\s+(?:{_WORD}\s+){{0,3}}(?:{_KEYWORD_FIRST}|{_TYPE_FIRST}))"
+    rf"|(?:(?<=\bint )|(?<=\bvoid )|(?<=_t )){_WORD}(?= +[a-z]\w*\()"
+    rf"|(?<=\))(?:\s+{_ANNOTATION})+(?=;)"
+)
+
 # What may follow a macro.
 _TYPE = r"(?:::)?[A-Za-z_][\w:]*\b(?:\s*<[^;{}]{0,200}>[\w:]*\b|\s*<[^;{}]{0,200}>)?"
 _A_DECLARATION = re.compile(
@@ -78,7 +89,7 @@ def unmask(source: Source) -> Unmasked:
     directives = [Directive(match[1], match[2].strip(), *match.span()) for match in _DIRECTIVE.finditer(text)]
     code = _blanked(text, [(each.start + 1, each.end) for each in directives])
     code = _LITERAL.sub(lambda literal: '""'.ljust(len(literal[0])), code)
-    unparsed = [match.span() for match in _NOT_IN_GRAMMAR.finditer(code)]
+    unparsed = [match.span() for pattern in (_NOT_IN_GRAMMAR, _EXTRA_WORD) for match in pattern.finditer(code)]
     plain = _blanked(code, [*unparsed, *_spare_branches(code, directives)])
     plain = re.sub(r"(?m)^ *(signals|Q_SIGNALS)(?= *:\s)", lambda label: "public".ljust(len(label[0])), plain)
     plain = _MACRO_AS_TYPE.sub(lambda use: use[1] + "int".ljust(len(use[2])), plain)

@@ -63,6 +63,11 @@ UNUSED = {
         "part.h": '#include "api.h"\nMY_INLINE(int) one(void) { return 1; }\ntypedef int MY_CALLBACK(on_read)(void);',
         "a.c": '#include "api.h"\n' + USER + "struct a {\n  list_of(int) all;\n  int MY_CALLBACK(done)(void);\n};",
     },
+    "annotations in lower case": {
+        "api.h": "#pragma once\n#define my_cold\n#define my_fast\n#define my_pure",
+        "part.h": '#include "api.h"\nmy_cold my_fast int one(void);\nint my_cold two(void);\nint three(void) my_pure;',
+        "a.c": USER + "int x;",
+    },
     "a header that another includes wherever it exists": {
         "other.h": "#ifdef HAVE_STDIO_H\n#include <stdio.h>\n#endif\n#define SAY puts",
         "a.c": '#include "other.h"\n#include <stdio.h> //?\nint x;',
