@@ -1,0 +1,69 @@
+"""The other files that count on an include."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from collections.abc import Set as AbstractSet
+
+from incguard.graph import walks
+from incguard.graph.model import Include
+from incguard.graph.view import View
+from incguard.names.index import NameIndex
+from incguard.names.losses import Losses
+from incguard.names.needs import Needs, names_any
+
+
+class Relying:
+    def __init__(self, view: View, index: NameIndex) -> None:
+        self._view = view
+        self._index = index
+        self._needs = Needs(view, index)
+
+    def on(self, include: Include, losses: Losses) -> list[str] | None:
+        """Sorted paths. None if there are too many files to parse."""
+        view, needs = self._view, self._needs
+        above = walks.reach(view.includers, [include.source]) - {include.source}
+        around = view.reach(above)
+        if not self._index.load(around):
+            return None
+        # These are read along with the files above, and may count on what those bring in.
+        beside = around - above - view.reach([include.source])
+        all_below = self._index.offer(frozenset(view.reach([include.target])))
+        beside = {file for file in beside if needs.misses_trusted_name(file, all_below, ())}
+
+        relying: set[int] = set()
+        for lost, files in losses.of_files_above(include, above).items():
+            offer = self._index.offer(lost)
+            relying.update(self._handed_a_type(files, offer.types, around - lost))
+            for file in files:
+                misses_using = offer.usings and needs.misses_using(file, offer, set(self._kept(file, lost)))
+                if misses_using or needs.misses(file, offer, self._kept(file, lost)):
+                    relying.add(file)
+            relying.update([file for file in beside - relying if self._is_let_down(file, files, lost)])
+        return sorted(view.paths[file] for file in relying)
+
+    def _is_let_down(self, header: int, files: Sequence[int], lost: frozenset[int]) -> bool:
+        """Whether it counts on one of `files` to bring in what that would lose."""
+        offer = self._index.offer(lost)
+        if not self._needs.misses_trusted_name(header, offer, ()):
+            return False
+        includers = walks.reach(self._view.includers, [header]).intersection(files)
+        return any(self._needs.misses_trusted_name(header, offer, self._kept(file, lost)) for file in includers)
+
+    def _handed_a_type(self, files: Sequence[int], types: AbstractSet[str], kept: set[int]) -> Iterator[int]:
+        """Those that may get at one of these types by a name of a header that is left with only its declaration."""
+        facts = self._index.facts
+        for header, names in self._index.carriers(types, kept).items():
+            users = [file for file in files if file != header and names_any(facts(file), names)]
+            if users and not self._has_its_own(header, types, kept):
+                yield from walks.reach(self._view.includers, [header]).intersection(users)
+
+    def _has_its_own(self, header: int, types: AbstractSet[str], kept: set[int]) -> bool:
+        """Whether the types that it hands out have definitions in what it still includes."""
+        handed_out = self._index.facts(header).carriers.keys() & types
+        still_read = walks.reach(self._view.targets, [header], within=kept)
+        return bool(handed_out) and not handed_out.difference(*(self._index.facts(each).types for each in still_read))
+
+    def _kept(self, file: int, lost: AbstractSet[int]) -> Iterator[int]:
+        """Most files mention nothing that is lost, and for those the walk never starts."""
+        yield from walks.reach(self._view.targets, [file], avoiding=lost)
