@@ -1,4 +1,4 @@
-"""Asks the user's compiler for its own folders and macros. It is given no file, and no flag of the project but -std."""
+"""Asks the user's compiler for its own folders and macros. It gets no file, and no flag that could name one."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import os
 import re
 import shlex
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import NamedTuple
 
 from incguard.cpp.expression import SOME_VALUE
@@ -30,6 +31,12 @@ class System(NamedTuple):
 
     folders: tuple[str, ...]  # in the order of the search, each ending in `/`
     macros: Mapping[str, str]
+    target: str  # as in x86_64-linux-gnu
+
+    def is_for(self, target: str) -> bool:
+        """Whether it has the processor and the kind of system of that target."""
+        kinds = [(each.partition("-")[0], re.findall("linux|mingw|darwin|bsd", each)) for each in (target, self.target)]
+        return not target or kinds[0] == kinds[1]
 
 
 class _RefusalError(Exception):
@@ -44,7 +51,8 @@ class Compiler:
         self.command = choice or os.environ.get("CXX", "").strip() or "c++"
         self.version = ""  # such as GCC 12.2.0
         self.failure = ""  # it follows the command in a sentence
-        self._refused_standards: set[str] = set()
+        self._refused_flags: set[str] = set()
+        self._other_targets: set[str] = set()
         self._systems: dict[Dialect, System] = {}
 
     @property
@@ -64,10 +72,15 @@ class Compiler:
             return [f"{left_out}, since `{self.command}` {self.failure}. Name GCC or Clang with --compiler."]
         if self.failure:
             return [f"For some units, system headers are left out, since `{self.command}` {self.failure}."]
-        if self._refused_standards:
-            standards = examples(f"-std={each}" for each in sorted(self._refused_standards))
-            return [f"It does not take {standards}, so its default standard stands in."]
-        return []
+        caveats = []
+        if self._refused_flags:
+            caveats.append(f"It does not take {examples(sorted(self._refused_flags))}, so its default stands in.")
+        if self._other_targets:
+            caveats.append(
+                f"The build is for {examples(sorted(self._other_targets))}, so all the branches for a platform count. "
+                "For exact sizes, name a GCC or Clang for that with --compiler."
+            )
+        return caveats
 
     def system(self, dialect: Dialect) -> System | None:
         if dialect not in self._systems and self.command != NO_COMPILER and not self.failure:
@@ -83,14 +96,21 @@ class Compiler:
 
     def _ask_with_fallback(self, dialect: Dialect) -> System:
         """The database may be for a newer compiler, or for MSVC."""
-        if re.fullmatch(_STANDARD, dialect.standard):
-            try:
-                return self._ask(dialect.is_c, f"-std={dialect.standard}")
-            except _RefusalError:
-                pass
-        if dialect.standard:
-            self._refused_standards.add(dialect.standard)
-        return self._ask(dialect.is_c)
+        standard = [f"-std={dialect.standard}"] if dialect.standard else []
+        is_valid = not standard or re.fullmatch(_STANDARD, dialect.standard)
+        choices = [[*standard, *dialect.switches], standard] if is_valid else []
+        flags, system = self._first_answer(dialect.is_c, choices)
+        if system.is_for(dialect.target):
+            self._refused_flags.update({*standard, *dialect.switches}.difference(flags))
+        else:
+            self._other_targets.add(dialect.target)
+        return system
+
+    def _first_answer(self, is_c: bool, choices: list[list[str]]) -> tuple[list[str], System]:
+        for flags in filter(None, choices):
+            with suppress(_RefusalError):
+                return flags, self._ask(is_c, *flags)
+        return [], self._ask(is_c)
 
     def _ask(self, is_c: bool, *flags: str) -> System:
         language = "c" if is_c else "c++"
@@ -106,7 +126,8 @@ class Compiler:
         macros = _macros(ended.output)
         self.version = _version(macros)
         folders = [line.strip().replace("\\", "/").rstrip("/") for line in search_list[1].splitlines()]
-        return System(tuple(f"{folder}/" for folder in folders if os.path.isabs(folder)), macros)
+        target = "".join(re.findall(r"(?m)^Target: (\S+)", ended.errors)[:1])
+        return System(tuple(f"{folder}/" for folder in folders if os.path.isabs(folder)), macros, target)
 
 
 def _words_of(command: str) -> list[str]:

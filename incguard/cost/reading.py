@@ -7,6 +7,7 @@ header is preprocessed only for the first unit of each build that reads it, and 
 from __future__ import annotations
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cache
@@ -21,6 +22,8 @@ from incguard.graph.model import EXTERNAL, Include, IncludeGraph
 from incguard.graph.names import ancestors, external_path, folder_of, is_absolute, name_of, normalize_path
 from incguard.link.resolver import Compilation
 from incguard.link.sources import BuildFlags, Dialect, Unit
+
+_OF_A_PLATFORM = r"_(?!_has_|_cpp_|_STDC)"
 
 
 class Reads(NamedTuple):
@@ -71,7 +74,8 @@ class _Build(NamedTuple):
     system: System | None
     quote_folders: tuple[str, ...]  # these two as in a SearchPath
     folders: tuple[str, ...]
-    macros: Mapping[str, str | None]
+    macros: Mapping[str, str | None]  # the command's
+    is_for_other_target: bool  # than the compiler's
     has_command: bool
     context: str | None
 
@@ -99,6 +103,10 @@ class _Macros(Mapping[str, str | None]):
                 return body
         if name in self.build.macros:
             return self.build.macros[name]
+        if self.build.is_for_other_target and self.is_in_project and re.match(_OF_A_PLATFORM, name):
+            raise KeyError(name)
+        if self.build.system and name in self.build.system.macros:
+            return self.build.system.macros[name]
         if self._may_be_given(name):
             raise KeyError(name)
         return None
@@ -110,7 +118,8 @@ class _Macros(Mapping[str, str | None]):
         return not self.build.has_command and self.is_in_project and name not in self.defined_anywhere
 
     def __iter__(self) -> Iterator[str]:
-        return filter(self.__contains__, {*self.definitions, *self.build.macros})
+        of_system = self.build.system.macros if self.build.system else {}
+        return filter(self.__contains__, {*self.definitions, *self.build.macros, *of_system})
 
     def __len__(self) -> int:
         return len(list(self.__iter__()))
@@ -143,8 +152,9 @@ class _Reader:
         self._macros.build = self._build(unit, directives.defined)
         self._macros.read_so_far = 0
         root = self._add_node(path, directives)
+        system = self._macros.build.system
         # GCC reads this one before every unit.
-        implied = ["<stdc-predef.h>"] if "_STDC_PREDEF_H" in self._macros.build.macros else []
+        implied = ["<stdc-predef.h>"] if system and "_STDC_PREDEF_H" in system.macros else []
         pending = [self._follow(root, _Found(path), directives, [*implied, *unit.forced])]
         while pending:
             if header := next(pending[-1], None):
@@ -163,8 +173,7 @@ class _Reader:
         of_system = tuple(map(self._real_folder, system.folders)) if system else ()
         folders = (*(folder for folder in early if folder not in of_system), *of_system, *search.late_folders)
 
-        cplusplus = None if unit.dialect.is_c else SOME_VALUE
-        macros = {"__cplusplus": cplusplus, "true": cplusplus and "1", **(system.macros if system else {})}
+        cplusplus = None if unit.dialect.is_c else (system.macros.get("__cplusplus") if system else None) or SOME_VALUE
         contexts = self._graph.file_contexts.get(self._graph.ids[unit.path], self._graph.contexts)
         context = min((name for name in contexts if self._graph.contexts[name] is None), default=None)
         given = frozenset(item for item in flags.macros.items() if item[0] in self._tested)
@@ -174,7 +183,8 @@ class _Reader:
             system=system and system._replace(folders=of_system),
             quote_folders=search.quote_folders,
             folders=folders,
-            macros={**macros, **flags.macros},
+            macros={"__cplusplus": cplusplus, "true": cplusplus and "1", **flags.macros},
+            is_for_other_target=system is not None and not system.is_for(unit.dialect.target),
             has_command=unit.path in self._commands,
             context=context,
         )

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from functools import cache
 from typing import NamedTuple
 
@@ -15,13 +16,14 @@ from incguard.fs.snapshot import NO_VERSION, Tree, is_outside
 from incguard.graph import walks
 from incguard.graph.components import Edge
 from incguard.graph.conventions import is_system_header
-from incguard.graph.endings import header_made_from, is_header, is_unit, may_be_preprocessed, sets_flags
+from incguard.graph.endings import header_made_from, is_header, is_source, is_unit, may_be_preprocessed, sets_flags
 from incguard.graph.model import AMBIGUOUS, Include, IncludeGraph
 from incguard.graph.names import could_mean, name_of, unnumbered
 from incguard.graph.unknown import OPEN_ENDED, UNRESOLVED, Cause
 from incguard.graph.view import ContextViews, View, merged_view
 from incguard.link.resolver import Resolvers
 
+_FOR_PEOPLE = r"(?i)^(readme|licen[cs]e|copying|change|news|authors|notice)|\.(md|rst|html|png|jpg|svg|\d)$"
 _PRECOMPILED = r"(?i)pch|stdafx|precomp"
 _SETTINGS_OF_A_LIBRARY = r"(?i)conf|cfg|opts|options|settings|user|custom"
 
@@ -86,12 +88,24 @@ def find_affected(graph: IncludeGraph, changed: Collection[str], variant: str | 
     build_files = set(filter(sets_flags, changed))
     read = merged.reach([*units, *(meant for _, meant in _possible_includes(merged, context=None))])
     unread = {path for path in changed if read.isdisjoint({graph.ids.get(path), *namers[path]})}
+    if graph.linking:
+        build_files |= _read_by_the_build(graph.linking.compilation.sources.tree, unread - build_files)
     return Affected(
         units=sorted(graph.paths[unit] for unit in reached & units),
         possible=sorted(graph.paths[unit] for unit in (reached - certain) & units),
         build_files=sorted(build_files),
         unread=sorted(unread - build_files),
     )
+
+
+def _read_by_the_build(tree: Tree, paths: Collection[str]) -> set[str]:
+    """Those that a build file names, as version.txt or a generator and its input."""
+    paths = [path for path in paths if not is_source(path) and not re.search(_FOR_PEOPLE, name_of(path))]
+    named: set[bytes] = set()
+    for build_file in filter(sets_flags, tree.files) if paths else ():
+        with suppress(OSError):
+            named.update(re.findall(rb"[\w.+-]+", tree.read(build_file)))
+    return {path for path in paths if name_of(path).encode(errors="replace") in named}
 
 
 def _has_precompiled_header(view: View, files: Collection[int]) -> bool:

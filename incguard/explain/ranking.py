@@ -74,7 +74,6 @@ class Ranking:
         self.units = units_of(view)
         self.weighed_in, weights = _weights(view)
         self._savings = Savings(view, self.units, weights)
-        self.unit_counts = self._savings.unit_counts
         self._uses = uses
 
     @property

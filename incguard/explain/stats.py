@@ -5,11 +5,13 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from incguard.cost.costs import compiled_units
 from incguard.explain.ranking import LINES, Bytes, CostlyInclude, Ranking
 from incguard.graph.cycles import Cycle, files_in_cycles, find_cycles
 from incguard.graph.depth import DeepestChains
 from incguard.graph.endings import is_unit
 from incguard.graph.model import AMBIGUOUS, MISSING, WRONG_CASE
+from incguard.graph.savings import ReachingUnits
 from incguard.graph.view import View
 
 
@@ -78,7 +80,7 @@ def gather_stats(ranking: Ranking, count: int) -> Stats:
         weighed_in=ranking.weighed_in,
         deepest=_deepest(view, files, count),
         heaviest=_heaviest(ranking, files, count),
-        rebuilds=_rebuild_causes(view, set(units) - {each.target for each in imports}, ranking.unit_counts, count),
+        rebuilds=_rebuild_causes(view, set(units) - {each.target for each in imports}, count),
         savings=ranking.costliest(count),
         free_wins=ranking.free_wins(count),
         bytes=ranking.bytes,
@@ -123,8 +125,9 @@ def _heaviest(ranking: Ranking, files: Sequence[int], count: int) -> list[HeavyF
     ]
 
 
-def _rebuild_causes(view: View, ends: set[int], unit_counts: Sequence[int], count: int) -> list[RebuildCause]:
+def _rebuild_causes(view: View, ends: set[int], count: int) -> list[RebuildCause]:
     """`ends` are the units that nothing imports."""
+    unit_counts = ReachingUnits(view, compiled_units(view)).counts
     headers = sorted(view.files - ends, key=view.paths.__getitem__)
     most_included = _largest(headers, unit_counts.__getitem__, count)
     return [RebuildCause(view.paths[file], unit_counts[file]) for file in most_included]

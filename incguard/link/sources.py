@@ -191,6 +191,8 @@ class Dialect(NamedTuple):
 
     is_c: bool = False
     standard: str = ""  # as after -std=
+    switches: tuple[str, ...] = ()  # the flags that change the compiler's own macros, as -mavx2 does
+    target: str = ""  # as in arm-none-eabi. Empty if the command does not say.
 
 
 class Unit(NamedTuple):

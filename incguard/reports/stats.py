@@ -24,7 +24,9 @@ def render_text(stats: Stats, context: ReportContext) -> str:
     if stats.import_count:
         lines = [f"{files}, {units}, {includes} and {plural(stats.import_count, 'import')}."]
     if stats.bytes.total is not None:
-        lines.append(f"To compile {plural(stats.bytes.unit_count, 'unit')} takes reading {size(stats.bytes.total)}.")
+        lines.append(
+            f"The build compiles {plural(stats.bytes.unit_count, 'unit')}, and reads {size(stats.bytes.total)}."
+        )
     lines += _tables_lines(_tables(stats, context.arrow), context)
     lines += ["", context.paint("Not resolved to a project file", "bold")]
     lines.append(f"  {_unresolved_sentences(stats)}")

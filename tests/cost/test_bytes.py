@@ -75,6 +75,28 @@ def test_each_unit_takes_its_own_branch(box):
     assert ours["b.cpp"] == listed_bytes("b.cpp")
 
 
+@pytest.mark.parametrize(("flag", "macro"), [("-fopenmp", "_OPENMP"), ("-fno-exceptions", "__cpp_exceptions")])
+def test_a_flag_that_changes_the_compilers_macros(box, flag, macro):
+    box.write({"big.h": PADDING} | dict.fromkeys(["a.cpp", "b.cpp"], f'#ifdef {macro}\n#include "big.h"\n#endif\n'))
+    ours = bytes_by_path(database(box, {"a.cpp": flag, "b.cpp": ""}), "--compiler", need("g++"))
+    assert (ours["a.cpp"], ours["b.cpp"]) == (listed_bytes("a.cpp", flag), listed_bytes("b.cpp"))
+
+
+@pytest.mark.parametrize("compiler", ["msp430-none-elf-gcc", "cl.exe", "clang --target=msp430-none-elf"])
+def test_the_branches_for_another_platform_count(box, compiler):
+    entry = {"directory": str(box.root), "file": "a.c", "command": f"{compiler} -c a.c"}
+    text = '#if defined(__MSP430__) || defined(_WIN32)\n#include "big.h"\n#endif\n'
+    box.write({"a.c": text, "big.h": PADDING, "compile_commands.json": json.dumps([entry])})
+    answer = stats("compile_commands.json", "--compiler", need("g++"))
+    assert [(row["to"], row["bytes"]) for row in answer["savings"]] == [("big.h", 1000)]
+    assert "all the branches for a platform count" in answer["summary"]["caveats"][0]
+
+
+def test_a_source_with_no_command_is_not_rebuilt(box):
+    box.write({"core.h": ""} | dict.fromkeys(["a.cpp", "b.cpp"], '#include "core.h"\n'))
+    assert stats(database(box, {"a.cpp": ""}), "--compiler", "none")["rebuilds"] == [{"path": "core.h", "units": 1}]
+
+
 def random_texts(generator):
     headers = [f"h{number}.h" for number in range(6)]
     texts = {}

@@ -216,3 +216,9 @@ def test_it_says_if_no_unit_reads_a_header(project):
 @pytest.mark.parametrize("revisions", ["main...HEAD", "main..HEAD", "main..."])
 def test_a_range_of_revisions(project, revisions):
     assert "`git merge-base main HEAD`" in run("affected", "--since", revisions, expect=2).err
+
+
+@pytest.mark.parametrize(("path", "units"), [("version.txt", ["a.c", "b.c"]), ("notes.txt", []), ("README.md", [])])
+def test_a_file_that_the_build_reads(project, path, units):
+    project.write({"CMakeLists.txt": "file(STRINGS version.txt V)\ninstall(FILES README.md)\n", path: ""})
+    assert affected("--changed", path)["units"] == units

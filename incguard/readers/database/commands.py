@@ -13,7 +13,7 @@ from incguard.graph.names import name_of
 from incguard.link.sources import BuildFlags, Dialect, SearchPath
 from incguard.readers.build_paths import MAX_PATH_LENGTH, BuildFiles, BuildPathMap, has_drive, joined
 from incguard.readers.database.entries import Entry
-from incguard.readers.database.families import MSVC, Family, Role
+from incguard.readers.database.families import ARM, IAR, MSVC, TI, Family, Role
 from incguard.readers.database.flags import (
     Flags,
     Folders,
@@ -30,6 +30,11 @@ from incguard.readers.database.invocation import Invocation, find_invocation, sp
 # This much of a command holds the compiler's name.
 _COMMAND_START_LENGTH = 1000
 _HEADER_ROLES = (Role.FORCED_HEADER, Role.FORCED_PRECOMPILED, Role.PRECOMPILED_FILE, Role.HEADER_TO_PRECOMPILE)
+# These are handed to the user's compiler, so none may name a file.
+_SWITCH = re.compile(
+    r"-m(no-)?(avx|ss+e|fma|bmi|aes|pclmul|popcnt|f16c|sha|crc|altivec|vsx)[\w.]*|-march=[\w.+-]+"
+    r"|-f(no-)?(exceptions|rtti|openmp)"
+)
 _NOT_SEARCH_ROLES = (
     *_HEADER_ROLES,
     Role.DEFINE,
@@ -113,7 +118,7 @@ class CommandReader:
             if option.role == Role.WORKING_FOLDER:
                 folder = joined(invocation.folder, option.value)
         search_options = tuple(option for option in flags.options if option.role not in _NOT_SEARCH_ROLES)
-        dialect = Dialect(_is_c(entry, invocation, flags), standard_of(flags.options))
+        dialect = _dialect(entry, invocation, flags)
         search = self._search(search_options, invocation.family, dialect.is_c, folder)
         return Command(
             folder,
@@ -153,6 +158,16 @@ def _key(entry: Entry) -> _Key:
     return _Key(
         entry.folder, ending, entry.is_split, hashlib.sha256(entry.command.encode(errors="surrogatepass")).digest()
     )
+
+
+def _dialect(entry: Entry, invocation: Invocation, flags: Flags) -> Dialect:
+    switches = tuple(filter(_SWITCH.fullmatch, invocation.arguments))
+    targets = [option.value for option in flags.options if option.role == Role.TARGET]
+    if invocation.family in (MSVC, TI, IAR, ARM):
+        targets.append(invocation.program)
+    elif invocation.program.count("-") > 1:
+        targets.insert(0, invocation.program.rpartition("-")[0])
+    return Dialect(_is_c(entry, invocation, flags), standard_of(flags.options), switches, "".join(targets[-1:]))
 
 
 def _is_c(entry: Entry, invocation: Invocation, flags: Flags) -> bool:
