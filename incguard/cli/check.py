@@ -106,7 +106,7 @@ def _format_and_path(text: str) -> tuple[str, str]:
 
 def _render(name: str, path: str | None, project: Project, result: Result, options: argparse.Namespace) -> str:
     color = path == options.output and wants_color(options.color, path)
-    context = report_context_for(project, result.graph, color, shows_unicode(path))
+    context = report_context_for(project, result.graph, color, shows_unicode(path), findings=result.findings)
     context = context._replace(bytes_before=bytes_in_step_summary(path or "-"), is_after_fixing=options.fix)
     return render(name, _without_notes(result) if options.quiet else result, context)
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from collections.abc import Set as AbstractSet
 from functools import cache, lru_cache, partial
 from typing import TYPE_CHECKING
@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from incguard.checks import rule_type
 from incguard.checks.contract import PREPARED
 from incguard.engine.check_run import prepared
+from incguard.engine.result import ERROR, Finding
 from incguard.fs.snapshot import Snapshot
 from incguard.fs.text import decode_source
 from incguard.graph.model import IncludeGraph
@@ -29,10 +30,15 @@ _FILES_KEPT_OPEN = 256
 
 
 def report_context_for(
-    project: Project, graph: IncludeGraph, color: bool, unicode: bool, compiler: str | None = "none"
+    project: Project,
+    graph: IncludeGraph,
+    color: bool,
+    unicode: bool,
+    compiler: str | None = "none",
+    findings: Sequence[Finding] = (),
 ) -> ReportContext:
     """`compiler` is the value of --compiler."""
-    uses = cache(partial(_uses, project, graph))
+    uses = cache(partial(_uses, project, graph, findings))
     snapshot = project.snapshot
     files = _SourceFiles(project, graph)
     working_folder = snapshot.real_path(os.getcwd())
@@ -55,10 +61,12 @@ def report_context_for(
 # Most checks find no error and write no page, and are spared the imports of these two.
 
 
-def _uses(project: Project, graph: IncludeGraph) -> Uses:
+def _uses(project: Project, graph: IncludeGraph, findings: Sequence[Finding]) -> Uses:
     from incguard.session.uses import Uses
 
-    return Uses(project, graph, FEW_FILES, is_brief=True)
+    errors = (each for each in findings if each.severity == ERROR and not each.repair)
+    cut = [(each.path, each.target) for each in errors if each.target]
+    return Uses(project, graph, FEW_FILES, is_brief=True, cut=cut)
 
 
 def costs_of(project: Project, compiler: str | None, graph: IncludeGraph) -> Costs | None:

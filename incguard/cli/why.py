@@ -34,7 +34,8 @@ def run(options: argparse.Namespace) -> int:
     origin = select_named(options.origin, matcher, project.config)
     goal = select_named(options.goal, matcher, project.config)
     why = explain_why(graph, origin, goal, graph.own_variant(options.variant))
-    uses = Uses(project, graph, MANY_FILES, is_brief=options.format == "text")
+    cut = [(graph.paths[each.source], graph.paths[each.target]) for each in why.cut or ()]
+    uses = Uses(project, graph, MANY_FILES, is_brief=options.format == "text", cut=cut)
 
     if options.format == "json":
         text = render_json(why, graph, uses.of)

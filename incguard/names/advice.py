@@ -23,14 +23,14 @@ _MIN_GATHERED = 4
 
 
 class Advisor:
-    """`view` is of all the project's sources."""
+    """`view` is of all the project's sources. `cut` has the includes that are to go together, as pairs of paths."""
 
-    def __init__(self, view: View, files: ProjectFiles, max_files: int) -> None:
+    def __init__(self, view: View, files: ProjectFiles, max_files: int, cut: AbstractSet[tuple[str, str]]) -> None:
         self._view = view
         self._index = NameIndex(view, files, max_files)
         self._needs = Needs(view, self._index)
         self._relying = Relying(view, self._index)
-        self._losses_under = cache(partial(Losses, view))
+        self._losses_under = cache(partial(Losses, view, cut))
 
     def load(self, includes: Iterable[Include]) -> None:
         """Many files at once are parsed sooner than a few at a time."""
@@ -88,6 +88,10 @@ class Advisor:
     def _may_be_another(self, include: Include, name: str) -> bool:
         """As `List::remove` is not the `remove` of <stdio.h>, and a header that defines a type beats `class A;`."""
         includer, header = self._index.facts(include.source), self._index.facts(include.target)
+        if name in ("NULL", "size_t") and include.target in self._view.graph.externals:
+            # Half of the standard headers have these.
+            others = set(self._view.targets[include.source]) - {include.target}
+            return not self._index.undeclared({name}, others)
         if name in header.forward:
             others = walks.reach(self._view.targets, [include.source], avoiding={include.target})
             return any(name in self._index.facts(other).types for other in others)

@@ -15,10 +15,14 @@ from incguard.graph.view import View
 
 
 class Losses:
-    """For the includes under one `condition`. A file that may be lost in some build counts as lost."""
+    """For the includes under one `condition`. A file that may be lost in some build counts as lost.
 
-    def __init__(self, view: View, condition: str | None) -> None:
+    The includes in `cut`, as pairs of paths, are to be removed too.
+    """
+
+    def __init__(self, view: View, cut: AbstractSet[tuple[str, str]], condition: str | None) -> None:
         self._view = view
+        self._cut = cut
         self._condition = condition
         self._certain_targets: dict[int, list[int]] = {}
 
@@ -69,6 +73,8 @@ class Losses:
         return [each for each in includes if each.line != include.line and self._is_certain(each)]
 
     def _is_certain(self, include: Include) -> bool:
+        if (self._view.paths[include.source], self._view.paths[include.target]) in self._cut:
+            return False
         if not include.condition or include.condition == self._condition:
             return True
         # `#ifdef HAVE_SYS_TIME_H` holds wherever there is a <sys/time.h> to rely on.

@@ -33,8 +33,8 @@ def may_use(user: Facts, offer: Offer) -> bool:
 
 
 def names_any(user: Facts, names: AbstractSet[str]) -> bool:
-    """In any way."""
-    return not all(map(names.isdisjoint, (user.mentions, user.shadowed, user.members_used)))
+    """Other than as a member of its own."""
+    return not all(map(names.isdisjoint, (user.mentions, user.shadowed - user.members, user.members_used)))
 
 
 class Needs:

@@ -20,8 +20,19 @@ from incguard.session.project import Project
 class Uses:
     """Docs and logs may be older than the sources, and a few files do not show who else relies on an include."""
 
-    def __init__(self, project: Project, graph: IncludeGraph, max_files: int, is_brief: bool) -> None:
-        """If `is_brief`, `relying` is worked out only where the advice is to remove the include."""
+    def __init__(
+        self,
+        project: Project,
+        graph: IncludeGraph,
+        max_files: int,
+        is_brief: bool,
+        cut: Iterable[tuple[str, str]] = (),
+    ) -> None:
+        """If `is_brief`, `relying` is worked out only where the advice is to remove the include.
+
+        `cut` has all the includes that the report asks to remove, as pairs of paths.
+        """
+        self._cut = frozenset(cut)
         self._project = project
         self._graph = graph
         self._max_files = max_files
@@ -57,7 +68,7 @@ class Uses:
     @cached_property
     def _advisor(self) -> Advisor:
         assert self._view
-        return Advisor(self._view, self._project.files, self._max_files)
+        return Advisor(self._view, self._project.files, self._max_files, self._cut)
 
     @cached_property
     def _view(self) -> View | None:

@@ -50,6 +50,9 @@ UNUSED = {
     },
     "a standard header": {"a.cpp": "#include <map> //?\n#include <vector>\nstd::vector<int> x;"},
     "a header of C": {"a.c": '#include <string.h> //?\n#include <stdio.h>\nint f(void) { return puts(""); }'},
+    "beside the types of POSIX": {
+        "a.c": "#include <math.h> //?\n#include <pthread.h>\n#include <termios.h>\npthread_t a;\nstruct termios b;"
+    },
     "a variable named like a function of C": {"a.c": "#include <time.h> //?\nint f(int time) { return time; }"},
     "a shift of a number": {"a.cpp": "#include <iostream> //?\nint f(int n) { return 1 << n; }"},
     "another stream": {"a.cpp": "#include <fstream> //?\n#include <iostream>\nvoid f() { std::cout << 1; }"},
@@ -216,6 +219,7 @@ def test_a_type_that_another_header_hands_over(box, code):
         {"part.h": "#define new DEBUG_NEW", "a.cpp": USER + "int *x = new int;"},
         {"part.h": "class Box;\nint f();", "box.h": "class Box {};", "a.cpp": USER + '#include "box.h"\nBox x;'},
         {"part.h": "#define _GNU_SOURCE\nint f();", "a.c": USER + "int x;"},
+        {"a.c": "#include <stdio.h> //?\n#include <stdlib.h>\nvoid *x = NULL;"},
         {"a.cpp": "#include <library/thing.h> //?\nint x;"},
         {
             "a.cpp": '#include <cstdio> //?\n#include "list.h"\nvoid List::remove() {}',
@@ -268,6 +272,14 @@ def test_the_files_that_rely_on_it(box, files, is_mended):
 def test_a_file_with_its_own_include_does_not_rely_on_it(box):
     files = {"part.h": PART, "middle.h": USER + "int f();", "a.cpp": '#include "middle.h"\n#include "part.h"\nPart x;'}
     assert use_in(box, files)["relying"] == []
+
+
+@pytest.mark.parametrize("command", [["check"], ["why", "cl/", "neon/"]])
+def test_a_file_relies_on_includes_that_are_to_go_together(box, command):
+    headers = dict.fromkeys(["cl/a.h", "cl/b.h"], '#include "neon/n.h"\nvoid f(Part &part);\n')
+    user = '#include "cl/a.h"\n#include "cl/b.h"\nPart x;\n'
+    box.write(headers | {"neon/n.h": f"#pragma once\n{PART}", "main.cpp": user}, NO_NEON)
+    assert run(*command).out.count("declare it forward. main.cpp relies on this include") == 2
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "latin-1"])
