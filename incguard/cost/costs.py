@@ -19,6 +19,7 @@ from incguard.graph.model import PROJECT, Include, IncludeGraph
 from incguard.graph.names import folder_of, unnumbered
 from incguard.graph.savings import Removal, Savings, single_edges
 from incguard.graph.view import View
+from incguard.link.sources import Unit
 
 
 class IncludeCost(NamedTuple):
@@ -42,12 +43,14 @@ def units_of(view: View) -> list[int]:
     return [file for file in files if not view.includers[file]]
 
 
+def commands_of(graph: IncludeGraph) -> Sequence[Unit]:
+    return graph.linking.compilation.sources.units if graph.linking else ()
+
+
 def compiled_units(view: View) -> list[int]:
     """Those that have a compile command, if any has."""
-    graph = view.graph
-    if graph.linking and (commands := graph.linking.compilation.sources.units):
-        return [graph.ids[path] for path in sorted({unit.path for unit in commands})]
-    return units_of(view)
+    paths = sorted({unit.path for unit in commands_of(view.graph)})
+    return [view.graph.ids[path] for path in paths] or units_of(view)
 
 
 def unity_files(graph: IncludeGraph) -> dict[str, str]:
@@ -95,7 +98,9 @@ class Costs:
         if not self.compiler.name or not self.reads.not_found:
             return self.compiler.caveats
         headers = sorted(self.reads.not_found)
-        not_found = f"Left out, since not found: {plural(len(headers), 'header')}, such as {examples(headers)}."
+        not_found = (
+            f"Left out, since not on this machine: {plural(len(headers), 'header')}, such as {examples(headers)}."
+        )
         return [*self.compiler.caveats, not_found]
 
     @cached_property

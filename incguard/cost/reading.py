@@ -111,6 +111,11 @@ class _Macros(Mapping[str, str | None]):
             raise KeyError(name)
         return None
 
+    @property
+    def is_gnu(self) -> bool:
+        """Of a project's macros, _GNU_SOURCE changes most what glibc's headers read. The first of them settles it."""
+        return self.get("__USE_GNU" if self.get("__GLIBC__") else "_GNU_SOURCE") is not None
+
     def _may_be_given(self, name: str) -> bool:
         """By a compiler that was not asked, or by a command that is not known."""
         if name.startswith("_") and name not in self.defined_anywhere:
@@ -242,9 +247,9 @@ class _Reader:
     def _enter(self, includer: int, header: _Found, line: int | None) -> _Following:
         build = self._macros.build
         is_of_system = build.system and header.path.startswith(build.system.folders)
-        # Of a project's macros, this one changes most what the C library's headers read.
-        is_gnu = self._macros.get("_GNU_SOURCE") is not None
-        key = (header.path, build.dialect if is_of_system else build.key, is_gnu)
+        keys = [(header.path, build.dialect if is_of_system else build.key, is_gnu) for is_gnu in (False, True)]
+        read = [key for key in keys if key in self._nodes and self._macros.read_so_far >> self._nodes[key] & 1]
+        key = read[0] if read else keys[self._macros.is_gnu]
         if key not in self._nodes:
             directives = self._directives_of_header(header.path)
             self._nodes[key] = self._add_node(header.path, directives)

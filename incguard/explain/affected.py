@@ -9,7 +9,7 @@ from contextlib import suppress
 from functools import cache
 from typing import NamedTuple
 
-from incguard.cost.costs import compiled_units
+from incguard.cost.costs import commands_of, compiled_units
 from incguard.cpp.directive import HeaderName
 from incguard.fs.listing import has_content_of
 from incguard.fs.snapshot import NO_VERSION, Tree, is_outside
@@ -110,7 +110,7 @@ def _read_by_the_build(tree: Tree, paths: Collection[str]) -> set[str]:
 
 def _has_precompiled_header(view: View, files: Collection[int]) -> bool:
     """A build puts one into every unit, and only its commands show that."""
-    if view.graph.linking and view.graph.linking.compilation.sources.units:
+    if commands_of(view.graph):
         return False
     tops = (view.paths[file] for file in files if not view.includers[file])
     return any(is_header(path) and re.search(_PRECOMPILED, name_of(path)) for path in tops)

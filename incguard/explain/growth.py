@@ -6,11 +6,11 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
-from incguard.cost.costs import Costs, unity_files
+from incguard.cost.costs import Costs, commands_of, unity_files
 from incguard.errors import examples
 from incguard.explain.affected import changed_files, find_affected
 from incguard.graph import walks
-from incguard.graph.endings import header_made_from
+from incguard.graph.endings import header_made_from, is_unit
 from incguard.graph.names import name_of
 
 
@@ -68,7 +68,7 @@ def measure_growth(old: Costs, new: Costs, changed_outside: Sequence[str], varia
         includes=sorted(_without_moves(includes), key=lambda each: (-abs(each.bytes), each.source, each.line or 0)),
         files=sorted(_without_moves(list(_changed_files(old, new))), key=lambda each: (-abs(each.bytes), each.path)),
         compiler=new.compiler.name,
-        caveats=[*new.caveats, *_unweighed_sentence(unweighed)],
+        caveats=[*new.caveats, *_unweighed_sentence(unweighed), *_uncompiled_sentence(old, new)],
     )
 
 
@@ -83,6 +83,14 @@ def _unweighed_sentence(paths: Collection[str]) -> list[str]:
         return []
     names = examples(sorted(map(name_of, paths)))
     return [f"The change to {names} is not in the sizes: made and outside headers count as they are today."]
+
+
+def _uncompiled_sentence(old: Costs, new: Costs) -> list[str]:
+    added = [path for path in new.by_path if is_unit(path) and path in new.tree.files and path not in old.tree.files]
+    paths = sorted(path for path in added if not new.by_path[path].units)
+    if not paths or not commands_of(new.view.graph):
+        return []
+    return [f"The build has no command for the new {examples(paths)}. If it should, configure it again."]
 
 
 def _added_includes(side: Costs, other: Costs) -> Iterator[IncludeChange]:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from incguard.cost.costs import compiled_units
+from incguard.cost.costs import commands_of, compiled_units
 from incguard.explain.ranking import LINES, Bytes, CostlyInclude, Ranking
 from incguard.graph.cycles import Cycle, files_in_cycles, find_cycles
 from incguard.graph.depth import DeepestChains
@@ -80,7 +80,7 @@ def gather_stats(ranking: Ranking, count: int) -> Stats:
         weighed_in=ranking.weighed_in,
         deepest=_deepest(view, files, count),
         heaviest=_heaviest(ranking, files, count),
-        rebuilds=_rebuild_causes(view, set(units) - {each.target for each in imports}, count),
+        rebuilds=_rebuild_causes(ranking, {each.target for each in imports}, count),
         savings=ranking.costliest(count),
         free_wins=ranking.free_wins(count),
         bytes=ranking.bytes,
@@ -125,10 +125,14 @@ def _heaviest(ranking: Ranking, files: Sequence[int], count: int) -> list[HeavyF
     ]
 
 
-def _rebuild_causes(view: View, ends: set[int], count: int) -> list[RebuildCause]:
-    """`ends` are the units that nothing imports."""
-    unit_counts = ReachingUnits(view, compiled_units(view)).counts
-    headers = sorted(view.files - ends, key=view.paths.__getitem__)
+def _rebuild_causes(ranking: Ranking, imported: set[int], count: int) -> list[RebuildCause]:
+    view, costs = ranking.view, ranking.costs
+    # With commands it is known which branches are taken. Costs do not follow imports.
+    if costs and commands_of(view.graph) and not imported:
+        unit_counts = [costs.by_path[path].units if path in costs.by_path else 0 for path in view.paths]
+    else:
+        unit_counts = ReachingUnits(view, compiled_units(view)).counts
+    headers = sorted(view.files - (set(ranking.units) - imported), key=view.paths.__getitem__)
     most_included = _largest(headers, unit_counts.__getitem__, count)
     return [RebuildCause(view.paths[file], unit_counts[file]) for file in most_included]
 

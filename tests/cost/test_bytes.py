@@ -51,9 +51,11 @@ def test_a_c_source_reads_the_headers_of_c(box):
 
 def test_one_units_gnu_source_is_not_anothers(box):
     box.write({"gnu.h": "#define _GNU_SOURCE\n", "a.c": '#include "gnu.h"\n#include <signal.h>\n'})
-    box.write({"b.c": "#include <signal.h>\n"})
+    box.write(
+        {"b.c": "#include <signal.h>\n", "late.c": '#include <unistd.h>\n#include "gnu.h"\n#include <signal.h>\n'}
+    )
     ours = bytes_by_path("--compiler", need("g++"))
-    for unit in ("a.c", "b.c"):
+    for unit in ("a.c", "b.c", "late.c"):
         assert ours[unit] == pytest.approx(listed_bytes(unit, compiler="gcc"), rel=0.1)
 
 
@@ -75,7 +77,9 @@ def test_each_unit_takes_its_own_branch(box):
     assert ours["b.cpp"] == listed_bytes("b.cpp")
 
 
-@pytest.mark.parametrize(("flag", "macro"), [("-fopenmp", "_OPENMP"), ("-fno-exceptions", "__cpp_exceptions")])
+@pytest.mark.parametrize(
+    ("flag", "macro"), [("-O2", "__OPTIMIZE__"), ("-fopenmp", "_OPENMP"), ("-fno-exceptions", "__cpp_exceptions")]
+)
 def test_a_flag_that_changes_the_compilers_macros(box, flag, macro):
     box.write({"big.h": PADDING} | dict.fromkeys(["a.cpp", "b.cpp"], f'#ifdef {macro}\n#include "big.h"\n#endif\n'))
     ours = bytes_by_path(database(box, {"a.cpp": flag, "b.cpp": ""}), "--compiler", need("g++"))
@@ -92,8 +96,9 @@ def test_the_branches_for_another_platform_count(box, compiler):
     assert "all the branches for a platform count" in answer["summary"]["caveats"][0]
 
 
-def test_a_source_with_no_command_is_not_rebuilt(box):
-    box.write({"core.h": ""} | dict.fromkeys(["a.cpp", "b.cpp"], '#include "core.h"\n'))
+def test_only_what_the_commands_compile_is_rebuilt(box):
+    box.write({"core.h": '#ifdef OTHER\n#include "other.h"\n#endif\n', "other.h": ""})
+    box.write(dict.fromkeys(["a.cpp", "b.cpp"], '#include "core.h"\n'))
     assert stats(database(box, {"a.cpp": ""}), "--compiler", "none")["rebuilds"] == [{"path": "core.h", "units": 1}]
 
 

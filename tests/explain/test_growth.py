@@ -139,3 +139,8 @@ def test_a_unity_build_reads_a_header_once(box):
     answer = run(*with_build(box, "build/unity.c")).json["cost"]
     assert (answer["bytes-before"], answer["bytes-after"] - len(unity)) == (len(unity) + 136, 143)
     assert answer["units-rebuilt"] == 1
+
+
+def test_it_says_that_a_new_source_has_no_command(box):
+    box.write({"new.c": ADDED})
+    assert "no command for the new new.c" in run(*with_build(box, "a.c")).json["cost"]["caveats"][-1]

@@ -33,7 +33,7 @@ _HEADER_ROLES = (Role.FORCED_HEADER, Role.FORCED_PRECOMPILED, Role.PRECOMPILED_F
 # These are handed to the user's compiler, so none may name a file.
 _SWITCH = re.compile(
     r"-m(no-)?(avx|ss+e|fma|bmi|aes|pclmul|popcnt|f16c|sha|crc|altivec|vsx)[\w.]*|-march=[\w.+-]+"
-    r"|-f(no-)?(exceptions|rtti|openmp)"
+    r"|-f(no-)?(exceptions|rtti|openmp)|-O[0-3sg]?"
 )
 _NOT_SEARCH_ROLES = (
     *_HEADER_ROLES,
