@@ -50,14 +50,19 @@ def test_savings_and_rebuilds_are_what_recomputing_gives(box):
         savings = reported_savings(answer)
         assert savings == recomputed_savings(project.texts, project.edges)
         assert list(savings.values()) == sorted(savings.values(), reverse=True)
-
-        from_sources = run("stats", "--top", "99", "--compiler", "none", *project.options).json
-        assert all(saved == savings.get(edge, 0) for edge, saved in reported_savings(from_sources).items())
-        sizes = [row["bytes"] for row in from_sources["savings"]]
-        assert sizes == sorted(sizes, reverse=True)
         for row in answer["rebuilds"]:
             rebuilt = [unit for unit in units if row["path"] in distances(project.edges, unit)]
             assert row["units"] == len(rebuilt)
+
+
+def test_savings_from_sources_are_ranked_by_bytes_and_keep_their_lines(box):
+    for project in random_projects(box, 30):
+        if units_of(project.texts):
+            answer = run("stats", "--top", "99", "--compiler", "none", *project.options).json
+            savings = recomputed_savings(project.texts, project.edges)
+            assert all(saved == savings.get(edge, 0) for edge, saved in reported_savings(answer).items())
+            sizes = [row["bytes"] for row in answer["savings"]]
+            assert sizes == sorted(sizes, reverse=True)
 
 
 def test_savings_in_dense_tangles(box):

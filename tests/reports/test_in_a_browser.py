@@ -421,8 +421,8 @@ def test_a_files_page_has_its_bytes(box, show, tab):
     assert sizes == "43 B, and 95 B with all that it pulls in. It is compiled into 1 unit."
     assert method.startswith("Only the project's own files are counted")
 
-    run("stats", "--format", "html", "--output", "stats.html", "--compiler", need("g++"))
-    tab.open((box.root / "stats.html").as_uri() + "#view=files&file=cl/b.h")
+    run("stats", "--format", "html", "--output", "stats/report.html", "--compiler", need("g++"))
+    tab.open((box.root / "stats/report.html").as_uri() + "#view=files&file=cl/b.h")
     sizes, method = tab.texts("#file-cost p")
     assert re.match(r"43 B, and \d{3}\.\d kB with all", sizes)
     assert "g++ (GCC " in method
