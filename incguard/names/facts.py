@@ -19,6 +19,7 @@ class Facts(NamedTuple):
     macros: AbstractSet[str] = _NONE
     types: AbstractSet[str] = _NONE  # that it defines
     forward: AbstractSet[str] = _NONE  # the types that it only declares
+    incomplete: AbstractSet[str] = _NONE  # those, the ones that it only points to, and any after `struct`
     classes: AbstractSet[str] = _NONE  # of `types`, those that `class a;` can stand in for
     derived: AbstractSet[str] = _NONE  # classes that have a base
     members: AbstractSet[str] = _NONE

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from collections.abc import Set as AbstractSet
 from functools import cache
+from itertools import islice
 from typing import Any, NamedTuple
 
 from incguard.declared.project_files import ProjectFiles
@@ -134,7 +135,12 @@ class NameIndex:
 
     def undeclared(self, names: AbstractSet[str], files: Iterable[int]) -> set[str]:
         """Those of `names` that none of the files is known to declare."""
-        return set(names).difference(*map(self._declared, files)) if names else set()
+        left = set(names)
+        declared = map(self._declared, files)
+        # A few at a time, so that a lazy walk ends once all are found.
+        while left and (some := list(islice(declared, 16))):
+            left = left.difference(*some)
+        return left
 
     def _all_declared(self, file: int) -> AbstractSet[str]:
         facts = self.facts(file)

@@ -34,7 +34,8 @@ def may_use(user: Facts, offer: Offer) -> bool:
 
 def names_any(user: Facts, names: AbstractSet[str]) -> bool:
     """Other than as a member of its own."""
-    return not all(map(names.isdisjoint, (user.mentions, user.shadowed - user.members, user.members_used)))
+    is_shadowed = not user.members >= (names & user.shadowed)
+    return is_shadowed or not (names.isdisjoint(user.mentions) and names.isdisjoint(user.members_used))
 
 
 class Needs:

@@ -105,6 +105,7 @@ def read_facts(data: bytes) -> tuple[Any, ...]:
     errors = _Errors(root)
     parses = source.fault is None and not errors.are_grave
     expanded = _declaring_macros(root, unmasked)
+    tagged = set(re.findall(r"\b(?:struct|union|class) +(\w+)", unmasked.code))
     has_effects = macros.has_effects or (parses and declarations.has_effects)
     pointers = Pointers(root, unmasked.code, macros.texts)
     return packed(
@@ -114,6 +115,7 @@ def read_facts(data: bytes) -> tuple[Any, ...]:
             macros=macros.names,
             types=declarations.types,
             forward=declarations.forward - declarations.types,
+            incomplete=(tagged | pointers.only_pointed_to) - declarations.types,
             classes=declarations.classes,
             derived=declarations.derived,
             members=declarations.members | errors.member_words,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from collections.abc import Set as AbstractSet
+from itertools import chain
 
 from incguard.graph import walks
 from incguard.graph.model import Include
@@ -30,17 +31,23 @@ class Relying:
         beside = around - above - view.reach([include.source])
         all_below = self._index.offer(frozenset(view.reach([include.target])))
         beside = {file for file in beside if needs.misses_trusted_name(file, all_below, ())}
+        may_be_declared = self._declared_alone(around)
 
         relying: set[int] = set()
         for lost, files in losses.of_files_above(include, above).items():
             offer = self._index.offer(lost)
-            relying.update(self._handed_a_type(files, offer.types, around - lost))
             for file in files:
                 misses_using = offer.usings and needs.misses_using(file, offer, set(self._kept(file, lost)))
                 if misses_using or needs.misses(file, offer, self._kept(file, lost)):
                     relying.add(file)
+            if others := [file for file in files if file not in relying]:
+                relying.update(self._handed_a_type(others, offer.types & may_be_declared, around - lost))
             relying.update([file for file in beside - relying if self._is_let_down(file, files, lost)])
         return sorted(view.paths[file] for file in relying)
+
+    def _declared_alone(self, files: set[int]) -> set[str]:
+        """The types that one of the files names with no need of a definition. Any other has brought its own."""
+        return {name for file in files for name in self._index.facts(file).incomplete}
 
     def _is_let_down(self, header: int, files: Sequence[int], lost: frozenset[int]) -> bool:
         """Whether it counts on one of `files` to bring in what that would lose."""
@@ -53,7 +60,10 @@ class Relying:
     def _handed_a_type(self, files: Sequence[int], types: AbstractSet[str], kept: set[int]) -> Iterator[int]:
         """Those that may get at one of these types by a name of a header that is left with only its declaration."""
         facts = self._index.facts
-        for header, names in self._index.carriers(types, kept).items():
+        carriers = self._index.carriers(types, kept)
+        all_names = set().union(*carriers.values())
+        files = [file for file in files if names_any(facts(file), all_names)]
+        for header, names in carriers.items():
             users = [file for file in files if file != header and names_any(facts(file), names)]
             if users and not self._has_its_own(header, types, kept):
                 yield from walks.reach(self._view.includers, [header]).intersection(users)
@@ -65,5 +75,5 @@ class Relying:
         return bool(handed_out) and not handed_out.difference(*(self._index.facts(each).types for each in still_read))
 
     def _kept(self, file: int, lost: AbstractSet[int]) -> Iterator[int]:
-        """Most files mention nothing that is lost, and for those the walk never starts."""
-        yield from walks.reach(self._view.targets, [file], avoiding=lost)
+        """The nearest first, and only as many as are taken."""
+        return chain.from_iterable(walks.levels(self._view.targets, [file], avoiding=lost))

@@ -43,7 +43,7 @@ def test_savings_and_rebuilds_are_what_recomputing_gives(box):
     for project in random_projects(box, 200):
         # A saved graph has no bytes, and so is ranked by lines.
         run("graph", *project.options, "--output", "graph.json")
-        answer = stats("graph.json", "--top", "99")
+        answer = run("stats", "graph.json", "--top", "99", *project.options).json
         units = units_of(project.texts)
         if not units:
             continue
