@@ -97,7 +97,7 @@ class _Macros(Mapping[str, str | None]):
 
     def __getitem__(self, name: str) -> str | None:
         for node, body in reversed(self.definitions.get(name, ())):
-            if self.read_so_far >> node & 1:
+            if self.has_read(node):
                 if body == UNCERTAIN:
                     raise KeyError(name)
                 return body
@@ -110,6 +110,10 @@ class _Macros(Mapping[str, str | None]):
         if self._may_be_given(name):
             raise KeyError(name)
         return None
+
+    def has_read(self, node: int) -> bool:
+        # A shift of the mask would copy all of it, and the nodes that are asked about most are the first.
+        return bool(self.read_so_far & (1 << node))
 
     @property
     def is_gnu(self) -> bool:
@@ -248,7 +252,7 @@ class _Reader:
         build = self._macros.build
         is_of_system = build.system and header.path.startswith(build.system.folders)
         keys = [(header.path, build.dialect if is_of_system else build.key, is_gnu) for is_gnu in (False, True)]
-        read = [key for key in keys if key in self._nodes and self._macros.read_so_far >> self._nodes[key] & 1]
+        read = [key for key in keys if key in self._nodes and self._macros.has_read(self._nodes[key])]
         key = read[0] if read else keys[self._macros.is_gnu]
         if key not in self._nodes:
             directives = self._directives_of_header(header.path)

@@ -21,7 +21,7 @@ FILES = "files"  # where the input has no line counts
 _NOT_FROM_SOURCES = "Bytes are counted only from sources or a compile database, so system headers are left out here."
 # To look at every include of a large project would mean to parse all of it.
 _INCLUDES_IN_A_ROUND = 25
-_MAX_ROUNDS = 80
+_MAX_ROUNDS = 4
 
 
 class CostlyInclude(NamedTuple):
@@ -90,7 +90,7 @@ class Ranking:
         wins: list[CostlyInclude] = []
         paths, pairs = self.view.paths, self._uses.nameless_pairs()
         ranked = self._ranked(lambda source, target: pairs is None or (paths[source], paths[target]) in pairs)
-        for _ in range(_MAX_ROUNDS):
+        for _ in range(_MAX_ROUNDS if pairs is None else len(pairs)):
             by_step = {step_of(self.view.graph, each.include): each for each in islice(ranked, _INCLUDES_IN_A_ROUND)}
             unused = (self._described(by_step[step]) for step in self._uses.unused(by_step))
             wins += islice((each for each in unused if each.use.advice == UNUSED), count - len(wins))

@@ -316,6 +316,7 @@ def test_free_wins_are_the_unused_includes_by_their_bytes(three_headers):
 
 def test_there_is_no_advice_where_too_many_files_would_be_parsed(three_headers, monkeypatch):
     monkeypatch.setattr(stats, "MANY_FILES", 3)
+    monkeypatch.setattr(stats, "FEW_FILES", 3)
     answer = run("stats", "--format", "json", "--compiler", "none").json
     assert answer["free-wins"] == []
     assert {each["advice"] for each in answer["savings"]} == {None}
