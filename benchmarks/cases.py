@@ -126,9 +126,6 @@ def stats(folders: Folders) -> Iterator[Case]:
     yield Case(
         "Arm NN, warm, `stats`", warm("stats", _ARMNN_POLICY, root), warm("check", _ARMNN_POLICY, root), target=5
     )
-    root = trees.linux_checkout(folders.work)
-    check = warm("check", _LINUX_POLICY, root)
-    yield Case("Linux in git, warm, `stats`", warm("stats", _LINUX_POLICY, root), check, target=None)
 
 
 def flag_sets(folders: Folders) -> Iterator[Case]:
