@@ -34,7 +34,7 @@ def may_use(user: Facts, offer: Offer) -> bool:
 
 def names_any(user: Facts, names: AbstractSet[str]) -> bool:
     """Other than as a member of its own."""
-    is_shadowed = not user.members >= (names & user.shadowed)
+    is_shadowed = bool((names & user.shadowed) - user.members)
     return is_shadowed or not (names.isdisjoint(user.mentions) and names.isdisjoint(user.members_used))
 
 
@@ -126,12 +126,10 @@ class Needs:
         others = list(map(self._index.facts, kept))
         if header in self._view.graph.externals and any(_has_from_std(user, other, used) for other in others):
             return True
-        if (used.has_templates and used.namespaces) or self._view.paths[header] == "<atomic>":
-            # Such types are made by conversions and used by operators, as `span` is.
-            types = {name.removeprefix("std::") for name in used.types | used.forward}
-            carried = ((other, name) for other in others for name in types & other.carriers.keys())
-            if any(names_any(user, set(other.carriers[name].split()) - other.types) for other, name in carried):
-                return True
+        # Such types are made by conversions and used by operators, as `span` is.
+        is_implicit = (used.has_templates and used.namespaces) or self._view.paths[header] == "<atomic>"
+        if is_implicit and _is_handed_a_type(user, others, used):
+            return True
         members = user.members_used & used.members
         if header not in self._view.graph.externals and not used.namespaces:
             # In C, many structs have a `size` or an `id`.
@@ -149,6 +147,16 @@ class Needs:
         """Whether it may need the whole of a type that its other headers only declare, as `delete shop()` does."""
         types = set(lost.types).difference(*(self._index.facts(other).types for other in kept))
         return any(names_any(self._index.facts(file), names) for names in self._index.carriers(types, kept).values())
+
+
+def _is_handed_a_type(user: Facts, others: Iterable[Facts], header: Facts) -> bool:
+    """Whether it names a function or a member of those files that has one of the header's types."""
+    types = {name.removeprefix("std::") for name in header.types | header.forward}
+    for other in others:
+        carriers = {word for name in types & other.carriers.keys() for word in other.carriers[name].split()}
+        if names_any(user, carriers - other.types):
+            return True
+    return False
 
 
 def _has_from_std(user: Facts, other: Facts, header: Facts) -> bool:

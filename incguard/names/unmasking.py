@@ -178,10 +178,10 @@ def _stand_in(use: re.Match[str], before: str, code: str) -> str | None:
     is_after_type = last in "*&" or (last.isidentifier() and last not in _IS_QUALIFIER)
     if (is_after_type and _A_NAME.match(code, end)) or (last == "(" and _A_POINTER_NAME.match(code, end)):
         return ""
-    is_after_enumerator = earlier in ",{" and last.isidentifier() and last not in _IS_KEYWORD and use["arguments"]
     if last == ")" and re.match(r"\s*\)", code[end : end + 100]):
         # It is what a cast converts.
         return None
+    is_after_enumerator = earlier in ",{" and last.isidentifier() and last not in _IS_KEYWORD and use["arguments"]
     if (is_after_enumerator or _ends_declarator(earlier, last)) and _THE_END.match(code, end):
         return ""
     return _stand_in_at_start(use, before, code)
