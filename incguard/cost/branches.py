@@ -29,7 +29,7 @@ _HAS_INCLUDE = re.compile(r"""__has_include(?:_next)?\s*\(\s*("[^"]+"|<[^>]+>)\s
 class Directives(NamedTuple):
     size: int  # of the file, in bytes
     rows: list[tuple[str, str, int]]  # each one's keyword, text and line
-    defined: list[str]  # the macros that it defines, in any branch
+    defined: frozenset[str]  # the macros that it defines, in any branch
 
 
 class LiveInclude(NamedTuple):
@@ -41,9 +41,7 @@ class LiveInclude(NamedTuple):
 
 def read_directives(data: bytes) -> Directives:
     text = source_in_utf_8(data)
-    defined = []
-    if len(data) <= _MAX_BYTES_FOR_MACROS:
-        defined = list(map(bytes.decode, _DEFINED_NAME.findall(text)))
+    defined = defined_names(text)
     kinds, texts, lines = _lex(text, defined)
     rows = []
     for kind, directive, line in zip(kinds, texts, lines):
@@ -53,7 +51,11 @@ def read_directives(data: bytes) -> Directives:
             keyword, _, rest = directive.partition(" ")
             if defined or keyword not in ("define", "undef"):
                 rows.append((keyword, rest, line))
-    return Directives(len(data), rows, defined)
+    return Directives(len(data), rows, frozenset(defined))
+
+
+def defined_names(text: bytes) -> list[str]:
+    return list(map(bytes.decode, _DEFINED_NAME.findall(text))) if len(text) <= _MAX_BYTES_FOR_MACROS else []
 
 
 def _lex(text: bytes, watched: list[str]) -> tuple[str, list[str], list[int]]:

@@ -1,7 +1,7 @@
 """Which files each unit reads: the project's, its libraries' and the system's.
 
 The include graph has every branch that some build may take. This has those that one machine takes. To be quick, a
-header is preprocessed only for the first unit of each build that reads it, and the later ones get the same result.
+header is preprocessed once for all the units that give the same values to the project's macros that it tests.
 """
 
 from __future__ import annotations
@@ -9,14 +9,17 @@ from __future__ import annotations
 import os
 import re
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import cache
 from typing import NamedTuple
 
-from incguard.cost.branches import UNCERTAIN, Directives, LiveInclude, live_includes, read_directives
+from incguard.cost.branches import UNCERTAIN, Directives, LiveInclude, defined_names, live_includes, read_directives
 from incguard.cost.compiler import Compiler, System
+from incguard.cost.switches import Switches, SwitchFields
 from incguard.cpp.directive import is_literal
 from incguard.cpp.expression import SOME_VALUE
+from incguard.fs.text import source_in_utf_8
 from incguard.graph.endings import is_c
 from incguard.graph.model import EXTERNAL, Include, IncludeGraph
 from incguard.graph.names import ancestors, external_path, folder_of, is_absolute, name_of, normalize_path
@@ -66,10 +69,17 @@ def read_file(graph: IncludeGraph, path: str, unit: str, compiler: Compiler) -> 
     return reader.reads
 
 
+def _macros_of(graph: IncludeGraph) -> Iterator[str]:
+    assert graph.linking
+    compilation = graph.linking.compilation
+    for path in compilation.scans:
+        with suppress(OSError):
+            yield from defined_names(source_in_utf_8(compilation.sources.tree.read(path)))
+
+
 class _Build(NamedTuple):
     """How a unit is compiled."""
 
-    key: Hashable  # the same for units that read a header of the project in the same way
     dialect: Dialect
     system: System | None
     quote_folders: tuple[str, ...]  # these two as in a SearchPath
@@ -88,7 +98,8 @@ class _Found(NamedTuple):
 class _Macros(Mapping[str, str | None]):
     """Those in force in the unit that is being read. One that is absent is unknown, as `evaluate` wants it."""
 
-    def __init__(self) -> None:
+    def __init__(self, on_test: Callable[[str], None]) -> None:
+        self._on_test = on_test
         self.build: _Build
         self.read_so_far = 0  # a mask of nodes
         self.is_in_project = True
@@ -96,6 +107,7 @@ class _Macros(Mapping[str, str | None]):
         self.definitions: dict[str, list[tuple[int, str | None]]] = defaultdict(list)  # each with its node
 
     def __getitem__(self, name: str) -> str | None:
+        self._on_test(name)
         for node, body in reversed(self.definitions.get(name, ())):
             if self.has_read(node):
                 if body == UNCERTAIN:
@@ -114,11 +126,6 @@ class _Macros(Mapping[str, str | None]):
     def has_read(self, node: int) -> bool:
         # A shift of the mask would copy all of it, and the nodes that are asked about most are the first.
         return bool(self.read_so_far & (1 << node))
-
-    @property
-    def is_gnu(self) -> bool:
-        """Of a project's macros, _GNU_SOURCE changes most what glibc's headers read. The first of them settles it."""
-        return self.get("__USE_GNU" if self.get("__GLIBC__") else "_GNU_SOURCE") is not None
 
     def _may_be_given(self, name: str) -> bool:
         """By a compiler that was not asked, or by a command that is not known."""
@@ -145,10 +152,19 @@ class _Reader:
         self._flags = compilation.sources.settings.flags[None]
         # A source that has several commands counts once, by its first.
         self._commands = {unit.path: unit for unit in reversed(compilation.sources.units)}
-        self._tested = {name for scan in compilation.scans.values() if scan.conditions for name in scan.names_tested}
+        self._scans = compilation.scans
+        tested = {name for scan in compilation.scans.values() if scan.conditions for name in scan.names_tested}
+        self._fields = SwitchFields(sorted(tested))
         self._compiler = compiler
-        self._macros = _Macros()
-        self._nodes: dict[Hashable, int] = {}
+        self._macros = _Macros(self._note_test)
+        if not self._commands:
+            # Both sides of a comparison must leave the same macros to the build.
+            self._macros.defined_anywhere = {name for each in (graph, twin) if each for name in _macros_of(each)}
+        self._file: tuple[int, Directives]  # the one that is being read, by its node
+        # A header's nodes, each with the values that its first unit had for the macros that it tests.
+        self._nodes: dict[Hashable, dict[int, int]] = defaultdict(dict)
+        self._switches: dict[int, Switches] = {}  # by node, with all that it reads
+        self._unit_switches = Switches()
         self._closures: dict[int, int] = {}  # by node, a mask of all that it reads
         self._directives_of_header = cache(self._directives)
         self._file_at = cache(self._find_file)
@@ -158,8 +174,12 @@ class _Reader:
         """`like` is the unit whose command it has."""
         directives = self._directives(path)
         unit = self._commands.get(like) or Unit(like, BuildFlags(), dialect=Dialect(is_c(like)))
-        self._macros.build = self._build(unit, directives.defined)
+        self._macros.build = self._build(unit)
         self._macros.read_so_far = 0
+        self._unit_switches = Switches()
+        for name, body in self._macros.build.macros.items():
+            self._fields.add(name)
+            self._unit_switches = self._unit_switches.then(self._fields.defining(name, body))
         root = self._add_node(path, directives)
         system = self._macros.build.system
         # GCC reads this one before every unit.
@@ -170,10 +190,10 @@ class _Reader:
                 pending.append(header)
             else:
                 pending.pop()
-        del self._closures[root]
+        del self._closures[root], self._switches[root]
         return root
 
-    def _build(self, unit: Unit, own_macros: Iterable[str]) -> _Build:
+    def _build(self, unit: Unit) -> _Build:
         flags = self._flags.for_command(unit.flags)
         search = flags.search
         system = self._compiler.system(unit.dialect)
@@ -185,9 +205,7 @@ class _Reader:
         cplusplus = None if unit.dialect.is_c else (system.macros.get("__cplusplus") if system else None) or SOME_VALUE
         contexts = self._graph.file_contexts.get(self._graph.ids[unit.path], self._graph.contexts)
         context = min((name for name in contexts if self._graph.contexts[name] is None), default=None)
-        given = frozenset(item for item in flags.macros.items() if item[0] in self._tested)
         return _Build(
-            key=(unit.dialect, context, given, frozenset(self._tested.intersection(own_macros)), unit.forced),
             dialect=unit.dialect,
             system=system and system._replace(folders=of_system),
             quote_folders=search.quote_folders,
@@ -206,7 +224,7 @@ class _Reader:
             directives = read_directives(self._tree.snapshot.read(self._full_path(path)))
         except OSError:
             self.reads.not_found.add(path)
-            return Directives(0, [], [])
+            return Directives(0, [], frozenset())
         self._macros.defined_anywhere.update(directives.defined)
         return directives
 
@@ -220,6 +238,7 @@ class _Reader:
         self.reads.targets.append([])
         self.reads.lines.append([])
         self._closures[node] = 1 << node
+        self._switches[node] = Switches()
         self._macros.read_so_far |= 1 << node
         return node
 
@@ -232,6 +251,8 @@ class _Reader:
 
         def define(name: str, body: str | None) -> None:
             self._macros.definitions[name].append((node, body))
+            if is_in_project and name in self._fields:
+                self._note(node, self._fields.defining(name, body))
 
         def has_include(header: str) -> bool | None:
             if self._search(header, file, is_next=False):
@@ -240,29 +261,57 @@ class _Reader:
 
         linked = self._linked_by_line(file.path)
         is_in_project = not is_absolute(file.path)
-        self._macros.is_in_project = is_in_project
+        self._file, self._macros.is_in_project = (node, directives), is_in_project
         for include in live_includes(directives, self._macros, define, has_include):
             if found := self._resolve(include, file, linked.get(include.line, ())):
                 yield from self._enter(node, found, include.line)
-                self._macros.is_in_project = is_in_project
+                self._file, self._macros.is_in_project = (node, directives), is_in_project
             elif include.is_certain and include.header and is_in_project:
                 self.reads.not_found.add(include.header)
 
     def _enter(self, includer: int, header: _Found, line: int | None) -> _Following:
         build = self._macros.build
         is_of_system = build.system and header.path.startswith(build.system.folders)
-        keys = [(header.path, build.dialect if is_of_system else build.key, is_gnu) for is_gnu in (False, True)]
-        read = [key for key in keys if key in self._nodes and self._macros.has_read(self._nodes[key])]
-        key = read[0] if read else keys[self._macros.is_gnu]
-        if key not in self._nodes:
+        nodes = self._nodes[header.path, build.dialect, None if is_of_system else build.context]
+        node = next(filter(self._macros.has_read, nodes), None)
+        if node is None:
+            values = self._unit_switches.values
+            node = next((each for each in nodes if values & self._switches[each].tested == nodes[each]), None)
+        if node is None:
             directives = self._directives_of_header(header.path)
-            self._nodes[key] = self._add_node(header.path, directives)
-            yield self._follow(self._nodes[key], header, directives)
-        node = self._nodes[key]
+            node = self._add_node(header.path, directives)
+            nodes[node] = 0
+            yield self._follow(node, header, directives)
+            nodes[node] = self._unit_switches.values & self._switches[node].tested
+        self._note(includer, self._switches[node])
         self.reads.targets[includer].append(node)
         self.reads.lines[includer].append(line)
         self._closures[includer] |= self._closures[node]
         self._macros.read_so_far |= self._closures[node]
+
+    def _note(self, node: int, switches: Switches) -> None:
+        self._switches[node] = self._switches[node].then(switches)
+        self._unit_switches = self._unit_switches.then(switches)
+
+    def _note_test(self, name: str) -> None:
+        node, directives = self._file
+        # The scans have shown which of the project's own tests decide an include. Any of a library's may.
+        if name not in self._fields and self.reads.paths[node] not in self._scans:
+            self._fields.add(name)
+            self._note_earlier_definitions(name)
+        if name in self._fields:
+            self._note(node, self._fields.testing(name, name in directives.defined))
+
+    def _note_earlier_definitions(self, name: str) -> None:
+        for definer, body in self._macros.definitions.get(name, ()):
+            if is_absolute(self.reads.paths[definer]):
+                continue
+            defining = self._fields.defining(name, body)
+            for node, closure in self._closures.items():
+                if closure >> definer & 1:
+                    self._switches[node] = self._switches[node].then(defining)
+            if self._macros.has_read(definer):
+                self._unit_switches = self._unit_switches.then(defining)
 
     def _linked_by_line(self, path: str) -> dict[int | None, list[Include]]:
         """The graph's includes of the file, in this unit's build context."""

@@ -130,6 +130,35 @@ def test_a_saving_is_what_the_compiler_reads_less_without_the_include(box, seed)
         box.write({path: text})
 
 
+def switched_texts(generator):
+    """Each macro is defined only before any test of it, as is usual: by a unit, or by its first header."""
+    headers = [f"h{number}.h" for number in range(6)]
+    texts = {f"on{number}.h": f"#pragma once\n#define WITH_{number} {number + 1}\n" for number in range(3)}
+    for number, path in enumerate(headers):
+        lines = ["#pragma once", f"// {path}", PADDING * generator.randint(1, 5)]
+        for header in generator.sample(headers[number + 1 :], min(2, 5 - number)):
+            test = generator.choice(["ifdef WITH_{}", "ifndef WITH_{}", "if WITH_{} > 1", "if 1"])
+            lines += [f"#{test.format(generator.randrange(3))}", f'#include "{header}"', "#endif"]
+        texts[path] = "\n".join(lines) + "\n"
+    for number in range(8):
+        forms = ['#include "on{0}.h"\n', "#define WITH_{0} 1\n", "#ifndef WITH_{0}\n#define WITH_{0} 2\n#endif\n", ""]
+        switches = [generator.choice(forms).format(macro) for macro in range(3)]
+        texts[f"{number}.cpp"] = "".join(
+            [*switches, *(f'#include "{each}"\n' for each in generator.sample(headers, 3))]
+        )
+    return texts
+
+
+@pytest.mark.parametrize("folder", ["", "../library/"])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_header_is_read_with_the_macros_of_each_unit(box, seed, folder):
+    texts = switched_texts(random.Random(seed))
+    box.write({folder + path if path.startswith("h") else path: text for path, text in texts.items()})
+    units = [path for path in texts if path.endswith(".cpp")]
+    ours = bytes_by_path(database(box, dict.fromkeys(units, "-I../library")), "--compiler", need("g++"))
+    assert {unit: ours[unit] for unit in units} == {unit: listed_bytes(unit, "-I../library") for unit in units}
+
+
 def test_focus(box):
     box.write({"core.h": '#include "big.h"\n' + PADDING, "big.h": PADDING * 2})
     box.write({"a.cpp": '#include "core.h"\n', "b.cpp": '#include "core.h"\n#include "big.h"\n', "c.cpp": ""})
