@@ -16,7 +16,7 @@ from incguard.graph.bitsets import fold_masks
 from incguard.graph.components import Edge, find_components
 from incguard.graph.endings import is_unit
 from incguard.graph.model import PROJECT, Include, IncludeGraph
-from incguard.graph.names import folder_of, unnumbered
+from incguard.graph.names import ancestors, folder_of, unnumbered
 from incguard.graph.savings import Removal, Savings, single_edges
 from incguard.graph.view import View
 from incguard.link.sources import Unit
@@ -53,12 +53,18 @@ def compiled_units(view: View) -> list[int]:
     return [view.graph.ids[path] for path in paths] or units_of(view)
 
 
-def unity_files(graph: IncludeGraph) -> dict[str, str]:
-    """For each source that a unity build joins with others, the file that does so."""
+def compiled_as(graph: IncludeGraph, sources: Iterable[str]) -> dict[str, str]:
+    """The files that the compiler is given for these sources, each with one of them. A unity build's is generated."""
     assert graph.linking
-    sources = graph.linking.compilation.sources
-    is_file = cache(sources.tree.snapshot.is_file)
-    return {unit.path: unit.unity_file for unit in sources.units if unit.unity_file and is_file(unit.unity_file)}
+    is_file = cache(graph.linking.compilation.sources.tree.snapshot.is_file)
+    joined = {unit.path: unit for unit in commands_of(graph) if unit.unity_file and is_file(unit.unity_file)}
+    files = {}
+    for path in sources:
+        if path in joined:
+            files[joined[path].unity_file] = path
+        if path not in joined or joined[path].is_alone:
+            files[path] = path
+    return files
 
 
 def measure(view: View, compiler: Compiler, twin: IncludeGraph | None = None, is_older: bool = False) -> Costs:
@@ -66,16 +72,27 @@ def measure(view: View, compiler: Compiler, twin: IncludeGraph | None = None, is
     assert view.graph.linking
     is_excluded = view.graph.linking.compilation.sources.is_excluded
     paths = [view.paths[file] for file in compiled_units(view)]
-    joined = unity_files(view.graph)
-    units = {joined.get(path, path): path for path in paths}
+    units = compiled_as(view.graph, paths)
     if twin and is_older:
-        # Today's compile database has no command for a unit that is gone, so it takes a neighbour's.
-        by_folder = {folder_of(path): path for path in paths}
-        gone = {view.paths[file] for file in units_of(view)}.difference(twin.ids, paths)
-        units |= {path: by_folder[folder_of(path)] for path in sorted(gone) if folder_of(path) in by_folder}
+        units |= _units_that_are_gone(view, paths, twin)
     units = {path: like for path, like in units.items() if not is_excluded(path)}
     reads = read_units(view.graph, units, [view.paths[file] for file in view.files], compiler, twin)
     return Costs(view, reads, compiler)
+
+
+def _units_that_are_gone(view: View, compiled: Sequence[str], today: IncludeGraph) -> dict[str, str]:
+    """Today's database has no command for them. Each takes that of its nearest neighbours, if those have one."""
+    sources = {view.paths[file] for file in units_of(view)}
+    gone = sorted(sources.difference(today.ids, compiled))
+    left = sorted(sources.difference(gone, compiled))
+    like: dict[str, str | None] = {}  # by folder
+    for path in left:
+        like.update(dict.fromkeys(ancestors(folder_of(path))))
+    for path in compiled:
+        like.update(dict.fromkeys(ancestors(folder_of(path)), path))
+    like.update({folder_of(path): path for path in compiled})
+    nearest = {path: next((like[each] for each in ancestors(folder_of(path)) if each in like), None) for path in gone}
+    return {path: neighbour for path, neighbour in nearest.items() if neighbour}
 
 
 class Costs:
@@ -95,13 +112,12 @@ class Costs:
     @property
     def caveats(self) -> list[str]:
         """Sentences on what is not counted."""
-        if not self.compiler.name or not self.reads.not_found:
-            return self.compiler.caveats
-        headers = sorted(self.reads.not_found)
-        not_found = (
-            f"Left out, since not on this machine: {plural(len(headers), 'header')}, such as {examples(headers)}."
-        )
-        return [*self.compiler.caveats, not_found]
+        caveats = list(self.compiler.caveats)
+        if self.compiler.name and (headers := sorted(self.reads.not_found)):
+            count = plural(len(headers), "header")
+            caveats.append(f"Left out, since not on this machine: {count}, such as {examples(headers)}.")
+        notices = self.view.graph.provenance.notices
+        return caveats + [f"{each.message} They are left out." for each in notices if each.code == "units-skipped"]
 
     @cached_property
     def bytes_by_unit(self) -> dict[str, int]:

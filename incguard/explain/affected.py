@@ -16,7 +16,15 @@ from incguard.fs.snapshot import NO_VERSION, Tree, is_outside
 from incguard.graph import walks
 from incguard.graph.components import Edge
 from incguard.graph.conventions import is_system_header
-from incguard.graph.endings import header_made_from, is_header, is_source, is_unit, may_be_preprocessed, sets_flags
+from incguard.graph.endings import (
+    ending_of,
+    header_made_from,
+    is_header,
+    is_source,
+    is_unit,
+    may_be_preprocessed,
+    sets_flags,
+)
 from incguard.graph.model import AMBIGUOUS, Include, IncludeGraph
 from incguard.graph.names import could_mean, name_of, unnumbered
 from incguard.graph.unknown import OPEN_ENDED, UNRESOLVED, Cause
@@ -24,6 +32,7 @@ from incguard.graph.view import ContextViews, View, merged_view
 from incguard.link.resolver import Resolvers
 
 _FOR_PEOPLE = r"(?i)^(readme|licen[cs]e|copying|change|news|authors|notice)|\.(md|rst|html|png|jpg|svg|\d)$"
+_SCHEMAS = (".capnp", ".fbs", ".ice", ".idl", ".mojom", ".proto", ".td", ".thrift", ".xsd")
 _PRECOMPILED = r"(?i)pch|stdafx|precomp"
 _SETTINGS_OF_A_LIBRARY = r"(?i)conf|cfg|opts|options|settings|user|custom"
 
@@ -63,6 +72,8 @@ def _differs(old: Tree, new: Tree, path: str) -> bool:
 def find_affected(graph: IncludeGraph, changed: Collection[str], variant: str | None) -> Affected:
     """A path is from the root, or absolute if it is outside."""
     merged = merged_view(graph, variant)
+    if graph.linking:
+        changed = _with_importers(graph.linking.compilation.sources.tree, changed)
     units = set(compiled_units(merged))
     edited = {graph.ids[path] for path in changed if path in graph.ids}
     possible = _PossibleIncluders(merged)
@@ -96,6 +107,23 @@ def find_affected(graph: IncludeGraph, changed: Collection[str], variant: str | 
         build_files=sorted(build_files),
         unread=sorted(unread - build_files),
     )
+
+
+def _with_importers(tree: Tree, changed: Collection[str]) -> set[str]:
+    """What is made from a schema includes what is made from the schemas that it imports."""
+    endings = set(map(ending_of, changed)).intersection(_SCHEMAS)
+    importers = defaultdict(set)
+    for path in tree.files if endings else ():
+        if ending_of(path) in endings:
+            with suppress(OSError):
+                for name in re.findall(r"[\w.+-]+", tree.read(path).decode(errors="replace")):
+                    importers[name].add(path)
+    found: set[str] = set()
+    new = set(changed)
+    while new:
+        found |= new
+        new = {importer for path in new for importer in importers.get(name_of(path), ())} - found
+    return found
 
 
 def _read_by_the_build(tree: Tree, paths: Collection[str]) -> set[str]:

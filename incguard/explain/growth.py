@@ -6,11 +6,11 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
-from incguard.cost.costs import Costs, commands_of, unity_files
+from incguard.cost.costs import Costs, commands_of, compiled_as
 from incguard.errors import examples
 from incguard.explain.affected import changed_files, find_affected
 from incguard.graph import walks
-from incguard.graph.endings import header_made_from, is_unit
+from incguard.graph.endings import is_source, is_unit
 from incguard.graph.names import name_of
 
 
@@ -55,20 +55,26 @@ class Growth(NamedTuple):
 def measure_growth(old: Costs, new: Costs, changed_outside: Sequence[str], variant: str | None) -> Growth:
     changed = changed_files(old.tree, new.tree)
     affected = find_affected(new.view.graph, changed.union(changed_outside), variant)
-    unweighed = {*filter(header_made_from, changed), *(new.by_path.keys() & changed_outside)} - set(affected.unread)
-    joined = unity_files(new.view.graph)
     removed = [each._replace(bytes=-each.bytes) for each in _added_includes(old, new)]
     includes = [*_added_includes(new, old), *removed]
+    has_own_builds = old.tree.root != new.tree.root and commands_of(old.view.graph)
+    # Such as a build file, a template or a schema.
+    for_the_build = {path for path in changed if not is_source(path)}.difference(old.by_path, new.by_path)
+    unweighed = for_the_build.union(new.by_path.keys() & changed_outside).difference(affected.unread)
     return Growth(
         before=old.total,
         after=new.total,
         unit_count=len(new.bytes_by_unit),
-        rebuilt_count=len(new.bytes_by_unit.keys() & {joined.get(path, path) for path in affected.units}),
+        rebuilt_count=len(new.bytes_by_unit.keys() & compiled_as(new.view.graph, affected.units).keys()),
         build_files=affected.build_files,
         includes=sorted(_without_moves(includes), key=lambda each: (-abs(each.bytes), each.source, each.line or 0)),
         files=sorted(_without_moves(list(_changed_files(old, new))), key=lambda each: (-abs(each.bytes), each.path)),
         compiler=new.compiler.name,
-        caveats=[*new.caveats, *_unweighed_sentence(unweighed), *_uncompiled_sentence(old, new)],
+        caveats=[
+            *new.caveats,
+            *_unweighed_sentence(() if has_own_builds else unweighed),
+            *_uncompiled_sentence(old, new),
+        ],
     )
 
 
@@ -82,7 +88,8 @@ def _unweighed_sentence(paths: Collection[str]) -> list[str]:
     if not paths:
         return []
     names = examples(sorted(map(name_of, paths)))
-    return [f"The change to {names} is not in the sizes: made and outside headers count as they are today."]
+    reason = "flags, generated files and outside headers count as they are today"
+    return [f"The change to {names} is not in the sizes: {reason}."]
 
 
 def _uncompiled_sentence(old: Costs, new: Costs) -> list[str]:

@@ -52,7 +52,7 @@ _BUILD_FILE_NAMES = ("cmakelists.txt", "meson.build", "makefile", "gnumakefile",
 _SETS_FLAGS = re.compile(
     r"CMakeLists\.txt|CMake(User)?Presets\.json|meson\.(build|options)|meson_options\.txt|(GNUm|[mM])akefile([._].*)?"
     r"|Kbuild|Kconfig|SCons.*|wscript|Jam.*|BUILD|WORKSPACE|\.bazelrc|configure(\.ac)?|compile_commands\.json"
-    r"|vcpkg\.json|conanfile\.(txt|py)"
+    r"|vcpkg\.json|conanfile\.(txt|py)|compile_flags\.txt|(premake\d|xmake)\.lua|platformio\.ini|sdkconfig|prj\.conf"
     r"|.*\.(bazel|bzl|cmake|gni?|gypi?|mak|mk|ninja|pr[io]|props|targets|vcx?proj|pbxproj|xcconfig)"
 )
 _OTHER_NAME = re.compile(

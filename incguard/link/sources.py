@@ -206,6 +206,7 @@ class Unit(NamedTuple):
     links: tuple[str, ...] = ()  # all the names that commands give it, if one of those is a link
     dialect: Dialect = Dialect()
     unity_file: str = ""  # the generated source that is compiled in its place, as the database names it
+    is_alone: bool = True  # whether any command compiles it by itself
 
 
 class SourceSettings(NamedTuple):

@@ -135,6 +135,12 @@ def test_what_a_header_is_made_from(project, header, source):
     assert affected("--changed", source)["units"] == ["b.c"]
 
 
+def test_a_schema_that_another_imports(box):
+    box.write({"id.proto": "", "user.proto": 'import "id.proto";', "api.proto": 'import "user.proto";', "b.proto": ""})
+    box.write({"a.cpp": '#include "api.pb.h"\n', "b.cpp": '#include "b.pb.h"\n'})
+    assert run("affected", "--changed", "id.proto").out == "a.cpp\n"
+
+
 def test_a_chain_through_an_excluded_folder(project):
     project.write({"b.h": '#include "vendor/v.h"\n', "vendor/v.h": '#include "../core.h"\n'})
     project.write(config='exclude = ["vendor/"]\n' + rule("acyclic"))

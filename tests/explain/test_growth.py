@@ -96,6 +96,23 @@ def test_a_unit_that_is_gone_from_the_database_counts_before(box):
     assert (answer["bytes-before"], answer["bytes-after"]) == (1000, 236)
 
 
+@pytest.mark.parametrize(("gone", "before"), [("net/tcp.c", 1009), ("tests/old/a_test.c", 1000)])
+def test_a_folder_that_is_gone_counts_unless_the_build_leaves_its_neighbours_out(box, gone, before):
+    box.write(dict.fromkeys([gone, "tests/b_test.c"], "int tcp;\n")).commit()
+    box.git("rm", gone)
+    answer = run(*with_build(box, "a.c", "b.c", "c.c")).json["cost"]
+    assert (answer["bytes-before"], answer["bytes-after"]) == (before, 1000)
+
+
+@pytest.mark.parametrize("unit", ["a.c", "c.c"])
+def test_a_new_header_that_turns_on_an_include_of_another(box, unit):
+    box.write({"log.h": f"#ifdef LOUD\n{ADDED}#endif\n"} | dict.fromkeys(["a.c", "b.c", "c.c"], '#include "log.h"\n'))
+    box.commit()
+    box.write({"loud.h": '#define LOUD\n#include "log.h"\n', unit: '#include "loud.h"\n'})
+    answer = cost()
+    assert answer["bytes-after"] - answer["bytes-before"] == 10_031
+
+
 @pytest.mark.parametrize("copy", ["int x;\n", "int x;\nint y;\n"])
 def test_a_header_that_the_build_copies(box, copy):
     box.write({"a.c": "#include <api.h>\n", "inc/api.h": "int x;\n"})
@@ -106,10 +123,11 @@ def test_a_header_that_the_build_copies(box, copy):
     assert (answer["bytes-after"] - answer["bytes-before"], answer["units-rebuilt"]) == (7, 1)
 
 
-def test_it_says_that_a_template_is_not_weighed(box):
-    box.write({"a.c": '#include "config.h"\n', "config.h.in": ""}).commit()
-    box.append("config.h.in", "#include <math.h>\n")
-    assert "The change to config.h.in is not in the sizes" in diff().out
+@pytest.mark.parametrize("path", ["config.h.in", "api.proto", "CMakeLists.txt"])
+def test_it_says_that_what_the_build_reads_is_not_weighed(box, path):
+    box.write({"a.c": '#include "config.h"\n#include "api.pb.h"\n', path: "", "notes.txt": ""}).commit()
+    box.write(dict.fromkeys([path, "notes.txt"], "changed\n"))
+    assert f"The change to {path} is not in the sizes" in diff().out
 
 
 def test_the_work_tree_is_the_same_from_any_folder(box):
@@ -139,6 +157,18 @@ def test_a_unity_build_reads_a_header_once(box):
     answer = run(*with_build(box, "build/unity.c")).json["cost"]
     assert (answer["bytes-before"], answer["bytes-after"] - len(unity)) == (len(unity) + 136, 143)
     assert answer["units-rebuilt"] == 1
+
+
+def test_a_source_that_one_target_joins_and_another_does_not(box):
+    box.write({"build/unity.c": f'#include "{box.root.as_posix()}/a.c"\n#include "{box.root.as_posix()}/b.c"\n'})
+    box.append("core.h", "int x;\n")
+    answer = run(*with_build(box, "a.c", "b.c", "build/unity.c")).json["cost"]
+    assert (answer["bytes-after"] - answer["bytes-before"], answer["units-rebuilt"]) == (3 * 7, 3)
+
+
+def test_it_says_that_a_generated_source_is_left_out(box):
+    box.write({"build/version.c": ADDED})
+    assert "build/version.c. They are left out" in run(*with_build(box, "a.c", "build/version.c")).out
 
 
 def test_it_says_that_a_new_source_has_no_command(box):

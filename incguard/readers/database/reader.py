@@ -40,6 +40,7 @@ def read_database(read_items: Callable[[], Iterable[Any]], name: str, tree: Tree
     compiled: dict[tuple[str, int], Command] = {}  # by the source's path and the command's identity
     names: dict[str, set[str]] = defaultdict(set)  # by the source's path, where the project has links
     unity_files = {}  # by the source's path
+    compiled_alone = set()
     skipped = set()
     for entry in parse_entries(read_items(), name):
         paths = _compiled_files(entry, build_files, generated)
@@ -55,6 +56,8 @@ def read_database(read_items: Callable[[], Iterable[Any]], name: str, tree: Tree
         forced_headers.add(command, entry.file)
         if len(paths) > 1:
             unity_files.update(dict.fromkeys(paths, entry.file))
+        else:
+            compiled_alone.update(paths)
         for path in paths:
             compiled[path, id(command)] = command
             if tree.aliases:
@@ -79,7 +82,11 @@ def read_database(read_items: Callable[[], Iterable[Any]], name: str, tree: Tree
     notices = _notices(name, build_files.foreign_root, sorted(skipped))
     links = {path: tuple(sorted(known_as)) for path, known_as in names.items() if known_as != {path}}
     units = [
-        unit._replace(links=links.get(unit.path, ()), unity_file=unity_files.get(unit.path, ""))
+        unit._replace(
+            links=links.get(unit.path, ()),
+            unity_file=unity_files.get(unit.path, ""),
+            is_alone=unit.path in compiled_alone,
+        )
         for unit in _units(compiled, forced_headers)
     ]
     return Database(units, notices, read_other_units)
