@@ -117,9 +117,12 @@ class Advisor:
             return False
 
         losses = self._losses_under(include.condition)
+        first_read = losses.first_read_by(include)
+        if any(self._index.facts(each).sets_up for each in first_read):
+            return False
         if lost := losses.of_includer(include):
             return not self._may_miss(include, lost, kept - lost, beside, declared)
-        if losses.comes_earlier(include):
+        if not first_read:
             return True
         # It may have to come before the includes that follow it.
         is_counted_on = any(needs.misses_trusted_name(each, header, ()) for each in beside)

@@ -178,12 +178,14 @@ def _makes_code(node: Node, declarators: Sequence[Node]) -> bool:
         return words.isdisjoint(("inline", "static", "constexpr", "consteval"))
     if "extern" in words or "constexpr" in words:
         return False
+    is_built_in = any(child.type in ("primitive_type", "sized_type_specifier") for child in node.children)
     for declarator in declarators:
         if declarator.type == "init_declarator":
             value = text_of(declarator.named_children[-1])
             # In C, even a constant table is there for the linker.
             is_table = value.startswith("{") and "static" not in words
-            if "const" not in words or is_table or re.search(r"(?i)\w\(|regist", value):
+            is_inert = "const" in words or ("static" in words and is_built_in)
+            if not is_inert or is_table or re.search(r"(?i)\w(?<!sizeof)\(|regist", value):
                 return True
         elif "(" not in text_of(declarator):
             return True

@@ -26,22 +26,25 @@ class Facts(NamedTuple):
     # By another file's type, the names by which code can get at one without naming it. They have spaces between.
     carriers: Mapping[str, str] = {}
     defaults: AbstractSet[str] = _NONE  # the macros that it tests, and defines if no earlier file has
-    # A file that mentions one may need it: it may be declared here, or an operator or a specialisation is about it.
+    # A file that mentions one may need it: it may be declared or undefined here, or an operator is about it.
     unsure: AbstractSet[str] = _NONE
     namespaces: AbstractSet[str] = _NONE
     usings: AbstractSet[str] = _NONE  # the last name of each `using namespace`
     has_stream_operator: bool = False
     has_templates: bool = False
-    hidden: AbstractSet[str] = _NONE  # all that it may declare, if it does not parse or a macro declares for it
+    hidden: AbstractSet[str] = _NONE  # all that it may declare, if it does not parse or its own macros declare
     pasted: AbstractSet[str] = _NONE  # the words of such macros' uses, which may be parts of names
     has_nameless: bool = True  # another operator, a specialisation, or the definition of another header's member
-    has_effects: bool = True  # just by being there: a registration, a pragma, or a macro for the system's headers
+    has_effects: bool = True  # just by being there, as a registration has
+    sets_up: bool = False  # what comes after it, by a pragma or a macro for the system's headers
     switches: AbstractSet[str] = _NONE  # the macros that may be there for a library's headers to test
     is_read_once: bool = False
 
     # What it takes from others.
     mentions: AbstractSet[str] = _NONE  # `std::a` for the standard library's
     shadowed: AbstractSet[str] = _NONE  # also mentioned, but it has a variable or a member of that name too
+    called: AbstractSet[str] = _NONE  # before a `(`, or after `struct`
+    tested: AbstractSet[str] = _NONE  # by an `#if`, so that only a macro will do
     members_used: AbstractSet[str] = _NONE  # after `.` or `->`
     pastes: AbstractSet[str] = _NONE  # the names that its macros build with `##`, as `get_*`
     qualifiers: Mapping[str, str] = {}  # of the names that always follow a `::`, with spaces between

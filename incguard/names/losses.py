@@ -36,10 +36,10 @@ class Losses:
         others = [each.target for each in self._others(include)]
         return self._lost(include, walks.reach(self, others, avoiding={include.source}) | {include.source})
 
-    def comes_earlier(self, include: Include) -> bool:
-        """Whether an earlier include of the file has read the header."""
+    def first_read_by(self, include: Include) -> frozenset[int]:
+        """The files that it brings in, and that no earlier include of the file has."""
         earlier = [each.target for each in self._others(include) if (each.line or 0) < (include.line or 0)]
-        return include.target in walks.reach(self, earlier)
+        return self._lost(include, walks.reach(self, earlier) | {include.source})
 
     def of_files_above(self, include: Include, above: set[int]) -> dict[frozenset[int], list[int]]:
         """Those files, by what they would lose. The ones that would lose nothing are left out."""

@@ -12,7 +12,7 @@ _MACRO_DEFINITION = re.compile(r"(?s)(?P<name>\w+)(?:\((?P<parameters>[^)]*)\))?
 # A macro with such a name and the value 1 is likely to be for a library's headers to test.
 _SWITCH = re.compile(r"(^|_)(USE|ENABLE|DISABLE|NO|STATIC|IMPLEMENTATION)(_|$)")
 _FOR_THE_SYSTEM = (
-    r"_\w*_(SOURCE|BITS|WINNT|WARNINGS|DEPRECATE|DEFINES|MACROS)|_(GLIBCXX|LIBCPP|CRT|DARWIN)_\w+|_REENTRANT|__\w+__"
+    r"_\w*_(SOURCE|BITS|WINNT|WARNINGS|DEPRECATE|DEFINES|MACROS)|_(GLIBCXX|LIBCPP|CRT|DARWIN)_\w+|_REENTRANT|__[A-Z\d_]+__"
     r"|NDEBUG|NOMINMAX|_?UNICODE|WIN32_LEAN_AND_MEAN|WINVER|FD_SETSIZE"
     r"|new|private|malloc|calloc|realloc|free"
 )
@@ -41,17 +41,20 @@ class Macros:
             elif keyword.startswith(("if", "el")) or text[:1] not in '"<':
                 self.texts.append("" if keyword in ("error", "warning") else re.sub(r"<[\w./]+>", "", text))
         self.names = bodies.keys() - self.guard
-        tests = (each.text for each in directives if each.keyword.startswith(("if", "elif")))
-        self.defaults = self.names.intersection(re.findall(r"(?:^|!\s*defined\W+)(\w+)", "\n".join(tests), re.M))
+        tests = "\n".join(each.text for each in directives if each.keyword.startswith(("if", "elif")))
+        self.tested = set(re.findall(r"\w+", tests))
+        self.defaults = self.names.intersection(re.findall(r"(?:^|!\s*defined\W+)(\w+)", tests, re.M))
         self.is_read_once = bool(self.guard) or "once" in pragmas
-        leaves_pragma = any(map(_LASTING_PRAGMA.search, pragmas)) and not any("pop" in each for each in pragmas)
+        is_restored = any("pop" in each or each == "pack()" for each in pragmas)
+        leaves_pragma = any(map(_LASTING_PRAGMA.search, pragmas)) and not is_restored
         for_itself = {word for each in directives if _is_positive_test(each) for word in re.findall(r"\w+", each.text)}
         for_others = self.names - undefined - for_itself
         own_prefixes = {name.strip("_").partition("_")[0] for name in self.guard}
         switches = {name for name in for_others if _is_switch(name, bodies[name])}
         self.switches = {name for name in switches if name.partition("_")[0] not in own_prefixes}
         is_for_system = any(re.fullmatch(_FOR_THE_SYSTEM, name) for name in self.names | undefined)
-        self.has_effects = leaves_pragma or is_for_system or not undefined <= self.names
+        self.sets_up = leaves_pragma or is_for_system
+        self.undefined = undefined - self.names
 
 
 def _is_positive_test(directive: Directive) -> bool:

@@ -60,18 +60,28 @@ class Needs:
         names |= user.mentions & lost.namespaces
         if user.shifts:
             names |= {"std::ostream", "std::istream"} & lost.names
-        # What no header is known to declare may come from those that are not known in full.
-        trusted = self._index.taken_on_trust(file) if lost.hidden or lost.libraries or lost.has_standard_header else ()
-        names.update(name for name in trusted if self._may_come_from(lost, name, file))
+        names |= self._unseen(file, lost)
         if lost.has_standard_header:
-            standard = filter(may_be_standard, user.mentions)
-            names.update(name for name in standard if lost.has_cpp_header or may_be_of_c(name))
+            names.update(filter(may_be_of_c, user.mentions))
+        if lost.has_cpp_header:
+            kept = list(kept)
+            others = map(self._index.facts, [file, *kept])
+            is_std_open = "std" in lost.usings | user.namespaces or any("std" in other.usings for other in others)
+            names.update(name for name in user.mentions if "::" in name or (is_std_open and may_be_standard(name)))
         return bool(self._index.undeclared(self._index.undeclared(names - declared, [file]), kept))
 
+    def _unseen(self, file: int, offer: Offer) -> set[str]:
+        """Its names that no header is known to declare, and that may come from those which are not known in full."""
+        if not (offer.hidden or offer.pasted or offer.libraries or offer.of_posix):
+            return set()
+        return {name for name in self._index.taken_on_trust(file) if self._may_come_from(offer, name, file)}
+
     def _may_come_from(self, lost: Offer, name: str, file: int) -> bool:
-        if name in lost.hidden or any(word in name for word in lost.pasted if len(word) >= _MIN_PASTED_LENGTH):
+        user = self._index.facts(file)
+        is_pasted = any(word in name for word in lost.pasted if len(word) >= _MIN_PASTED_LENGTH)
+        if name not in user.tested and (name in lost.hidden or is_pasted):
             return True
-        if any(may_be_added_to(header, name) for header in lost.of_posix):
+        if any(may_be_added_to(header, name, name in user.called) for header in lost.of_posix):
             return True
         return not name.startswith("_") and any(self._may_declare(header, name, file) for header in lost.libraries)
 
@@ -110,8 +120,9 @@ class Needs:
         """Whether it does something just by being there. The project's own headers name the macros that they test."""
         facts = self._index.facts(header)
         path = self._view.paths[header].upper()
-        foreign = [name for name in facts.switches if name.strip("_").partition("_")[0] not in path]
-        return facts.has_effects or bool(foreign and self._index.offer(frozenset(kept)).libraries)
+        own = {_prefix(name) for name in facts.names - facts.macros if facts.switches}
+        foreign = [prefix for prefix in map(_prefix, facts.switches) if prefix not in path and prefix not in own]
+        return facts.has_effects or facts.sets_up or bool(foreign and self._index.offer(frozenset(kept)).libraries)
 
     def pastes_name(self, file: int, offer: Offer, kept: Iterable[int]) -> bool:
         """Whether a macro that it uses may build one of those names, as `DECLARE(Conv)` builds `ConvLayer`."""
@@ -147,6 +158,10 @@ class Needs:
         """Whether it may need the whole of a type that its other headers only declare, as `delete shop()` does."""
         types = set(lost.types).difference(*(self._index.facts(other).types for other in kept))
         return any(names_any(self._index.facts(file), names) for names in self._index.carriers(types, kept).values())
+
+
+def _prefix(name: str) -> str:
+    return name.strip("_").partition("_")[0].upper()
 
 
 def _is_handed_a_type(user: Facts, others: Iterable[Facts], header: Facts) -> bool:

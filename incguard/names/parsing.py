@@ -30,6 +30,7 @@ _LISTS = (
     "template_parameter_list",
     "template_argument_list",
     "argument_list",
+    "initializer_list",
     "decltype",
     "noexcept",
 )
@@ -106,7 +107,7 @@ def read_facts(data: bytes) -> tuple[Any, ...]:
     parses = source.fault is None and not errors.are_grave
     expanded = _declaring_macros(root, unmasked)
     tagged = set(re.findall(r"\b(?:struct|union|class) +(\w+)", unmasked.code))
-    has_effects = macros.has_effects or (parses and declarations.has_effects)
+    has_effects = parses and declarations.has_effects
     pointers = Pointers(root, unmasked.code, macros.texts)
     return packed(
         Facts(
@@ -119,8 +120,8 @@ def read_facts(data: bytes) -> tuple[Any, ...]:
             classes=declarations.classes,
             derived=declarations.derived,
             members=declarations.members | errors.member_words,
-            unsure=declarations.nested | declarations.subjects | (errors.words - KEYWORDS),
-            hidden=set() if parses and not expanded else mentions,
+            unsure=declarations.nested | declarations.subjects | macros.undefined | (errors.words - KEYWORDS),
+            hidden=_mentions("\n".join(macros.texts if expanded else []))[0] if parses else mentions,
             pasted={word for each in expanded for word in re.findall(r"[A-Za-z_]\w*", each)} - KEYWORDS,
             namespaces=declarations.namespaces,
             mentions=mentions - inner - declarations.namespaces - macros.guard,
@@ -129,11 +130,14 @@ def read_facts(data: bytes) -> tuple[Any, ...]:
             carriers=carriers(unmasked.code, set(map(text_of, captures.get("type", ()))), declarations),
             defaults=macros.defaults,
             pointed_to=pointers.pointed_to,
+            called=mentions & {*re.findall(r"(\w+)\s*\(", all_code), *tagged},
+            tested=mentions & macros.tested,
             members_used=members_used,
             pastes=macros.pastes,
             only_pointed_to=pointers.only_pointed_to,
             handed_on=pointers.handed_on,
             has_effects=has_effects or re.search(_RUNS_AT_THE_START, unmasked.code) is not None,
+            sets_up=macros.sets_up,
             is_read_once=macros.is_read_once,
             usings=declarations.usings,
             has_stream_operator=declarations.has_stream_operator,

@@ -66,10 +66,7 @@ def standard_library() -> StandardLibrary:
 
 @cache
 def may_be_standard(name: str) -> bool:
-    headers = standard_library().headers
-    # Windows has _strdup and strcpy_s.
-    bare = name.removeprefix("_").removesuffix("_s")
-    return name.startswith("std::") or bare in headers or name in headers or f"std::{name}" in headers
+    return name.startswith("std::") or may_be_of_c(name) or f"std::{name}" in standard_library().headers
 
 
 def is_cpp_header(header: str) -> bool:
@@ -79,8 +76,11 @@ def is_cpp_header(header: str) -> bool:
 
 
 def may_be_of_c(name: str) -> bool:
-    """Whether a header of C, in either form, may declare this standard name."""
-    return not name.startswith("std::") or name.removeprefix("std::") in standard_library().headers
+    """Whether a header of C or POSIX, in either form, may declare it."""
+    headers = standard_library().headers
+    name = name.removeprefix("std::")
+    # Windows has _strdup and strcpy_s.
+    return name in headers or name.removeprefix("_").removesuffix("_s") in headers
 
 
 def is_of_posix(header: str) -> bool:
@@ -90,11 +90,13 @@ def is_of_posix(header: str) -> bool:
 
 
 @cache
-def may_be_added_to(header: str, name: str) -> bool:
+def may_be_added_to(header: str, name: str, is_called: bool) -> bool:
     """Whether some system's copy of this header of POSIX may declare a name that is not listed, as F_FULLFSYNC."""
     prefix, underscore, _ = name.lstrip("_").partition("_")
-    if name.islower() and (not underscore or name.endswith(("_t", "_r", "_np"))):
-        return True
     if name.startswith(("_SC_", "_PC_", "_CS_", "_POSIX_")):
         return header == "<unistd.h>"
+    if name.endswith("_t") and header == "<sys/types.h>":
+        return True
+    if is_called and name.islower() and (not underscore or name.endswith("_r")):
+        return True
     return any(each.startswith(f"{prefix}_") for each in standard_library().names[header])

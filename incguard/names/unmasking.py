@@ -46,6 +46,7 @@ _EXTRA_WORD = re.compile(
     rf"(?<![\w.>:])(?!\w+_t\b|thread_local){_WORD}(?=\s+(?:{_WORD}\s+){{0,3}}(?:{_KEYWORD_FIRST}|{_TYPE_FIRST}))"
     rf"|(?:(?<=\bint )|(?<=\bvoid )|(?<=_t )){_WORD}(?= +[a-z]\w*\()"
     rf"|(?<=\))(?:\s+{_ANNOTATION})+(?=;)"
+    rf"|(?<=\n){_WORD}\([\d, ]*\)(?= +{_KEYWORD_FIRST})|(?<=\}} ){_WORD}(?= \w+;)"
 )
 
 # What may follow a macro.
@@ -207,6 +208,8 @@ def _stand_in_at_start(use: re.Match[str], before: str, code: str) -> str | None
     if last == "," or _ENUM_START.search(before):
         # It is an enumerator, unless the next one follows with no comma.
         return "" if re.match(r"\s*\w", following) or (use["arguments"] and re.match(r"\s*\}", following)) else None
+    if last in ("extern", "static") and use["arguments"] and following.startswith(";"):
+        return "int"
     if last not in ";{}:":
         return None
     if use["arguments"] and re.match(r"\s*\{", following) and len(use[0]) >= len(_SOME_FUNCTION):
@@ -221,7 +224,9 @@ def _stand_in_at_start(use: re.Match[str], before: str, code: str) -> str | None
 
 
 def _may_declare(use: re.Match[str], before: str, code: str) -> bool:
-    if before.rstrip()[-1:] not in ";{}," or not (use["arguments"] or _ENUM_START.search(before)):
+    if _last_tokens(before)[1] not in (*";{},", "extern", "static") or not (
+        use["arguments"] or _ENUM_START.search(before)
+    ):
         return False
     if _ALWAYS_HIDDEN.fullmatch(use["name"]) or _ONLY_ANNOTATES.search(use["name"].upper()):
         return False

@@ -71,6 +71,19 @@ UNUSED = {
         "part.h": '#include "api.h"\nmy_cold my_fast int one(void);\nint my_cold two(void);\nint three(void) my_pure;',
         "a.c": USER + "int x;",
     },
+    "a field that a macro declares": {
+        "a.c": "#include <netdb.h> //?\n#define BIT(x) int x : 1\nstruct a {\n  BIT(done);\n};"
+    },
+    "a variable named like a function of C++": {"a.cpp": "#include <map> //?\n#define FIRST(a) (a).min, move\nint x;"},
+    "a header of POSIX": {"a.c": "#include <sys/ioctl.h> //?\n#include <stdio.h>\nFILE *x;"},
+    "a table, a size and a pragma that is undone": {
+        "part.h": "static char hex[] = {1};\nstatic const int bits = sizeof(int);\n#pragma pack(1)\n#pragma pack()",
+        "a.c": USER + "int x;",
+    },
+    "a macro among the items of a list": {
+        "part.h": PART,
+        "a.cpp": USER + '#define ONE "a"\n#define TWO "b"\nconst char *x[] = {ONE TWO ONE, TWO};',
+    },
     "a header that another includes wherever it exists": {
         "other.h": "#ifdef HAVE_STDIO_H\n#include <stdio.h>\n#endif\n#define SAY puts",
         "a.c": '#include "other.h"\n#include <stdio.h> //?\nint x;',
@@ -153,6 +166,12 @@ UNTOLD = {
         "inner.h": PART + "\ntemplate <class T> int save(T value) { return to_json(value); }",
         "part.h": '#include "inner.h"\nint to_json(Part);',
         "a.cpp": '#include "inner.h"\n' + USER + "int x = save(Part());",
+    },
+    "an #undef": {"part.h": "#undef max\nint f();", "a.c": "#define max 1\n" + USER + "int max;"},
+    "a macro for the system that would come too late": {
+        "setup.h": "#define _GNU_SOURCE",
+        "part.h": '#include "setup.h"\nint f();',
+        "a.c": USER + '#include <string.h>\n#include "setup.h"\nvoid *x = memmem;',
     },
     "a delete": {"part.h": PART, "a.cpp": FORWARD + "void drop(Part *p) { delete p; }"},
 }
