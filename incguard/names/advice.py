@@ -154,6 +154,7 @@ class Advisor:
         is_own_header = len({without_ending(name_of(paths[file])) for file in (include.source, include.target)}) == 1
         is_fixed = include.line in includer.fixed_lines or include.source in self._index.partly_read
         gives_more = header.has_nameless or bool(header.pasted) or not header.is_read_once
+        gives_more = gives_more or self._index.declares_unseen(include.target)
         is_umbrella = is_umbrella or self._gathers_headers(include)
         return is_umbrella or is_own_header or is_fixed or gives_more
 

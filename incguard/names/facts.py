@@ -35,8 +35,8 @@ class Facts(NamedTuple):
     hidden: AbstractSet[str] = _NONE  # all that it may declare, if it does not parse or its own macros declare
     pasted: AbstractSet[str] = _NONE  # the words of such macros' uses, which may be parts of names
     has_nameless: bool = True  # another operator, a specialisation, or the definition of another header's member
-    has_effects: bool = True  # just by being there, as a registration has
-    sets_up: bool = False  # what comes after it, by a pragma or a macro for the system's headers
+    has_effects: bool = True  # just by being there, as a registration or a pragma has
+    sets_up: bool = False  # what comes after it, by `#pragma pack` or a macro for the system's headers
     switches: AbstractSet[str] = _NONE  # the macros that may be there for a library's headers to test
     is_read_once: bool = False
 

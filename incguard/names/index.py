@@ -52,6 +52,7 @@ class NameIndex:
         self.partly_read = view.graph.files_with_gap(Cause.UNREADABLE, Cause.MALFORMED, Cause.MACRO, Cause.EXCLUDED)
         self.facts = cache(self._facts)
         self._declared = cache(self._all_declared)
+        self.declares_unseen = cache(self._declares_unseen)
         self.offer = cache(self._offer)
         self.library_headers = cache(self._library_headers)
         self.taken_on_trust = cache(self._taken_on_trust)
@@ -105,8 +106,16 @@ class NameIndex:
             has_standard_header=bool(standard),
             has_cpp_header=any(map(is_cpp_header, standard)),
             of_posix=set(filter(is_of_posix, standard)),
-            libraries=(externals - standard).union(graph.paths[file] for file in files & self.partly_read),
+            libraries=(externals - standard).union(graph.paths[file] for file in files if self.declares_unseen(file)),
         )
+
+    def _declares_unseen(self, file: int) -> bool:
+        """By an include that is not known, or of a template of C, which declares other names for each includer."""
+        included = map(self.facts, set(self._view.targets[file]) - self._view.graph.externals)
+        is_filled_in = any(
+            not each.is_read_once and (each.pasted or each.hidden or each.names - each.macros) for each in included
+        )
+        return is_filled_in or file in self.partly_read
 
     def without_cpp_headers(self, files: Iterable[int]) -> frozenset[int]:
         return frozenset(file for file in files if not is_cpp_header(self._view.paths[file]))

@@ -53,7 +53,8 @@ class Macros:
         switches = {name for name in for_others if _is_switch(name, bodies[name])}
         self.switches = {name for name in switches if name.partition("_")[0] not in own_prefixes}
         is_for_system = any(re.fullmatch(_FOR_THE_SYSTEM, name) for name in self.names | undefined)
-        self.sets_up = leaves_pragma or is_for_system
+        self.has_effects = leaves_pragma
+        self.sets_up = is_for_system or (leaves_pragma and any(each.startswith("pack") for each in pragmas))
         self.undefined = undefined - self.names
 
 

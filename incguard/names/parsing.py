@@ -107,7 +107,7 @@ def read_facts(data: bytes) -> tuple[Any, ...]:
     parses = source.fault is None and not errors.are_grave
     expanded = _declaring_macros(root, unmasked)
     tagged = set(re.findall(r"\b(?:struct|union|class) +(\w+)", unmasked.code))
-    has_effects = parses and declarations.has_effects
+    has_effects = macros.has_effects or (parses and declarations.has_effects)
     pointers = Pointers(root, unmasked.code, macros.texts)
     return packed(
         Facts(

@@ -167,6 +167,11 @@ UNTOLD = {
         "part.h": '#include "inner.h"\nint to_json(Part);',
         "a.cpp": '#include "inner.h"\n' + USER + "int x = save(Part());",
     },
+    "a template of C": {
+        "list.inc": "struct NAME(list) { T first; };",
+        "part.h": '#define T int\n#define NAME(n) int_##n\n#include "list.inc"\n#undef NAME\nint other(void);',
+        "a.c": USER + "struct int_list x;",
+    },
     "an #undef": {"part.h": "#undef max\nint f();", "a.c": "#define max 1\n" + USER + "int max;"},
     "a macro for the system that would come too late": {
         "setup.h": "#define _GNU_SOURCE",
@@ -230,6 +235,12 @@ def test_a_type_that_another_header_hands_over(box, code):
         {"part.h": PART, "part.cpp": USER + "int x;"},
         {"part.h": PART, "all.h": USER},
         {"lib/part.h": PART, "lib.h": '#include "lib/part.h" //?\nint version();'},
+        {
+            "list.inc": "struct NAME(list) { int first; };",
+            "part.h": '#define NAME(n) int_##n\n#include "list.inc"\nint other(void);',
+            "first.h": '#include "part.h"',
+            "a.c": '#include "first.h"\n' + USER + "struct int_list x;",
+        },
         {"part.h": "int once = enrol();", "a.cpp": USER + "int x;"},
         {"part.h": "struct Png { static inline bool is_known = enrol(); };", "a.cpp": USER + "int x;"},
         {"part.h": "__attribute__((constructor)) static void start(void) {}", "a.c": USER + "int x;"},
