@@ -65,10 +65,16 @@ class Needs:
             names.update(filter(may_be_of_c, user.mentions))
         if lost.has_cpp_header:
             kept = list(kept)
-            others = map(self._index.facts, [file, *kept])
-            is_std_open = "std" in lost.usings | user.namespaces or any("std" in other.usings for other in others)
-            names.update(name for name in user.mentions if "::" in name or (is_std_open and may_be_standard(name)))
+            names |= self._of_cpp_library(file, lost, kept)
         return bool(self._index.undeclared(self._index.undeclared(names - declared, [file]), kept))
+
+    def _of_cpp_library(self, file: int, lost: Offer, kept: Iterable[int]) -> set[str]:
+        """A call finds `sort` by its arguments, but another name needs `std::` or a `using`."""
+        user = self._index.facts(file)
+        others = map(self._index.facts, [file, *kept])
+        is_std_open = "std" in lost.usings | user.namespaces or any("std" in other.usings for other in others)
+        standard = filter(may_be_standard, user.mentions)
+        return {name for name in standard if is_std_open or name.startswith("std::") or name in user.called}
 
     def _unseen(self, file: int, offer: Offer) -> set[str]:
         """Its names that no header is known to declare, and that may come from those which are not known in full."""

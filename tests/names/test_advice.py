@@ -172,6 +172,9 @@ UNTOLD = {
         "part.h": '#define T int\n#define NAME(n) int_##n\n#include "list.inc"\n#undef NAME\nint other(void);',
         "a.c": USER + "struct int_list x;",
     },
+    "a function that its arguments find": {
+        "a.cpp": "#include <algorithm> //?\n#include <vector>\nvoid f(std::vector<int> a) { sort(a.begin(), a.end()); }"
+    },
     "an #undef": {"part.h": "#undef max\nint f();", "a.c": "#define max 1\n" + USER + "int max;"},
     "a macro for the system that would come too late": {
         "setup.h": "#define _GNU_SOURCE",
