@@ -144,7 +144,7 @@ class Advisor:
             or needs.pastes_name(file, offer, kept)
             or needs.misses_definition(file, offer, kept)
             or needs.misses_overload(file, offer, beside)
-            or any(needs.misses_trusted_name(each, offer, kept) for each in beside)
+            or any(needs.misses_trusted_name(each, offer, kept) for each in kept - externals)
         )
 
     def _is_there_for_more_than_names(self, include: Include) -> bool:

@@ -25,6 +25,7 @@ class Macros:
     def __init__(self, directives: Sequence[Directive]) -> None:
         self.texts: list[str] = []  # the conditions and the bodies, which mention names as code does
         self.pastes: set[str] = set()
+        self.words: dict[str, set[str]] = defaultdict(set)  # of each macro's bodies
         self.guard = _guard(directives)
         bodies: dict[str, list[str | None]] = defaultdict(list)  # None for one with parameters
         undefined = set()
@@ -33,6 +34,7 @@ class Macros:
             if keyword == "define" and (macro := _MACRO_DEFINITION.match(text)):
                 bodies[macro["name"]].append(macro["body"] if macro["parameters"] is None else None)
                 self.texts.append(_without_parameters(macro["body"], macro["parameters"] or ""))
+                self.words[macro["name"]].update(re.findall(r"\b[A-Za-z_]\w*", self.texts[-1]))
                 self.pastes.update(_pastes(macro["body"], macro["parameters"] or ""))
             elif keyword == "undef":
                 undefined.add(text)

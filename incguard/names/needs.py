@@ -57,6 +57,11 @@ class Needs:
             kept = list(kept)
             if whole.difference(user.types, *(self._index.facts(other).types for other in kept)):
                 return True
+        if calls := _standard_calls(user, lost):
+            kept = list(kept)
+            # The project's `close` may be a member, or a macro for Windows. <cmath> has only some overloads of `abs`.
+            if "abs" in calls or self._index.undeclared(calls, self._view.graph.externals.intersection(kept)):
+                return True
         names |= user.mentions & lost.namespaces
         if user.shifts:
             names |= {"std::ostream", "std::istream"} & lost.names
@@ -163,7 +168,18 @@ class Needs:
     def misses_definition(self, file: int, lost: Offer, kept: set[int]) -> bool:
         """Whether it may need the whole of a type that its other headers only declare, as `delete shop()` does."""
         types = set(lost.types).difference(*(self._index.facts(other).types for other in kept))
+        # Or an operator of a type that they hand it.
+        types |= lost.unsure
         return any(names_any(self._index.facts(file), names) for names in self._index.carriers(types, kept).values())
+
+
+def _standard_calls(user: Facts, offer: Offer) -> set[str]:
+    """The offered functions of the standard library that it may call with no `std::`."""
+    if not offer.has_standard_header:
+        return set()
+    return {
+        name for name in user.called if may_be_standard(name) and not offer.names.isdisjoint((name, f"std::{name}"))
+    }
 
 
 def _prefix(name: str) -> str:

@@ -43,6 +43,8 @@ _BUILT_IN = frozenset(["__cplusplus", "deprecated", "fallthrough", "maybe_unused
 _NEEDS_STANDARD_NAME = {
     "std::new": r"\bnew\s*\(.*\)\s*[A-Za-z_:]|\boperator\s+(new|delete)\b",
     "std::initializer_list": r"\bfor\s*\([^;{]*:\s*\{",
+    "std::chrono": r"(?<![\w.])\d[\d.']*(ns|us|ms|s|min|h)\b",
+    "std::string_view": r'"" *sv\b',
     "std::type_info": r"\btypeid\s*\(",
     "std::strong_ordering": r"<=>",
     "std::coroutine_traits": r"\bco_(await|return|yield)\b",
@@ -108,11 +110,13 @@ def read_facts(data: bytes) -> tuple[Any, ...]:
     expanded = _declaring_macros(root, unmasked)
     tagged = set(re.findall(r"\b(?:struct|union|class) +(\w+)", unmasked.code))
     has_effects = macros.has_effects or (parses and declarations.has_effects)
+    # As in `#define free_all my_free_all`, before `void free_all();`.
+    renamed = {word for name in declarations.names for word in macros.words.get(name, ()) if name in word}
     pointers = Pointers(root, unmasked.code, macros.texts)
     return packed(
         Facts(
             parses=parses,
-            names=declarations.names | macros.names,
+            names=declarations.names | macros.names | renamed,
             macros=macros.names,
             types=declarations.types,
             forward=declarations.forward - declarations.types,
@@ -127,7 +131,7 @@ def read_facts(data: bytes) -> tuple[Any, ...]:
             mentions=mentions - inner - declarations.namespaces - macros.guard,
             shadowed=mentions & doubtful,
             qualifiers=_qualifiers(all_code),
-            carriers=carriers(unmasked.code, set(map(text_of, captures.get("type", ()))), declarations),
+            carriers=carriers(unmasked.code, set(map(text_of, captures.get("type", ()))), declarations, macros.words),
             defaults=macros.defaults,
             pointed_to=pointers.pointed_to,
             called=mentions & {*re.findall(r"(\w+)\s*\(", all_code), *tagged},
@@ -205,7 +209,7 @@ def _mentions(code: str) -> tuple[set[str], set[str]]:
     names = {f"std::{standard}" if standard else name for standard, name, member in found if not member}
     members = {member for _, _, member in found if member}
     names = {name for name in names - _BUILT_IN if name.strip("_")}
-    names.update(re.findall(r"\bauto \w+\([^;{}]*\)(?: const)? ?->(\w+)", code))
+    names.update(re.findall(r"(?:\bauto \w+|\])\([^;{}]*\)(?: const)? ?->(\w+)", code))
     names.update(name for name, pattern in _NEEDS_STANDARD_NAME.items() if re.search(pattern, code))
     if not re.search(_PLAINLY_CPP, code):
         return names - (KEYWORDS - _KEYWORDS_ONLY_IN_CPP), members

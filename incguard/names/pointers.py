@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from collections.abc import Set as AbstractSet
 
 from tree_sitter import Node
@@ -20,19 +20,35 @@ _CALLS = ("call_expression", "field_expression", "field_initializer", "new_expre
 _BY_POINTER = r"\b([A-Za-z_]\w*)\s*(?:const\s*)?[*&]|_ptr<(?:const )?(?:\w+::)*(\w+)>"
 
 
-def carriers(code: str, types: AbstractSet[str], declarations: Declarations) -> dict[str, str]:
-    """As in `Facts`. With `Shop *nearest();`, that is `nearest` for `Shop`."""
+def carriers(
+    code: str, types: AbstractSet[str], declarations: Declarations, macro_words: Mapping[str, AbstractSet[str]]
+) -> dict[str, str]:
+    """As in `Facts`. With `Shop *nearest();`, that is `nearest` for `Shop`. A macro stands for each of its words."""
     foreign = types - declarations.types
     declared = (declarations.names | declarations.members) - declarations.types - declarations.forward
     names: dict[str, set[str]] = defaultdict(set)
     for statement in re.split("[;{}]", code):
         words = set(re.findall(r"\w+", statement))
-        for name in words & foreign if words & declared else ():
+        for name in words & foreign:
             names[name] |= (words & declared) - {name}
-            # A class's constructors and its destructor need the whole of what a `unique_ptr` member points to.
-            if not re.search(rf"\(|\b{name}\s*[*&]|shared_ptr|weak_ptr|\b(using|typedef)\b", statement):
+            if _comes_with_the_class(name, statement, declarations.types, is_named=bool(words & declared)):
                 names[name] |= declarations.types
-    return {name: " ".join(sorted(each)) for name, each in names.items()}
+    for macro, body in macro_words.items():
+        for word in body - KEYWORDS - {macro}:
+            names[word].add(macro)
+    return {name: " ".join(sorted(each)) for name, each in names.items() if each}
+
+
+def _comes_with_the_class(type_name: str, member: str, classes: AbstractSet[str], is_named: bool) -> bool:
+    """Whether a user of the class may need the whole of the type, and yet not name the member."""
+    before, is_function, parameters = member.partition("(")
+    if not is_function:
+        # Its constructors and its destructor need what a `unique_ptr` points to.
+        return is_named and not re.search(rf"\b{type_name}\s*[*&]|shared_ptr|weak_ptr|\b(using|typedef)\b", member)
+    if re.search(r"\boperator\b|\bc?begin\s*$", before):
+        return True
+    is_constructor = not classes.isdisjoint(re.findall(r"\w+", before)[-1:])
+    return is_constructor and re.search(rf"\b{type_name}\s*(const\s*)?&", parameters) is not None
 
 
 class Pointers:

@@ -28,7 +28,7 @@ class Relying:
         if not self._index.load(around):
             return None
         # These are read along with the files above, and may count on what those bring in.
-        beside = around - above - view.reach([include.source])
+        beside = around - above - {include.source}
         all_below = self._index.offer(frozenset(view.reach([include.target])))
         beside = {file for file in beside if needs.misses_trusted_name(file, all_below, ())}
         may_be_declared = self._declared_alone(around)
@@ -42,7 +42,7 @@ class Relying:
                     relying.add(file)
             if others := [file for file in files if file not in relying]:
                 relying.update(self._handed_a_type(others, offer.types & may_be_declared, around - lost))
-            relying.update([file for file in beside - relying if self._is_let_down(file, files, lost)])
+            relying.update([file for file in beside - relying - lost if self._is_let_down(file, files, lost)])
         return sorted(view.paths[file] for file in relying)
 
     def _declared_alone(self, files: set[int]) -> set[str]:

@@ -111,6 +111,8 @@ NEEDED = {
         "Part x;",
         "Part",
     ),
+    "a lambda's return type": (PART, "auto make = [](int a)->Part { return {a}; };", "Part"),
+    "a function that its header renames": ("#define run my_run\nint run();", "int x = my_run();", "my_run"),
     "a trailing return type": (PART, "auto make()->Part;", "Part"),
 }
 # No name of the header is mentioned, or it is only pointed to, and yet the file does not compile without it.
@@ -174,6 +176,18 @@ UNTOLD = {
     },
     "a function that its arguments find": {
         "a.cpp": "#include <algorithm> //?\n#include <vector>\nvoid f(std::vector<int> a) { sort(a.begin(), a.end()); }"
+    },
+    "a macro of a header that both include": {
+        "mem.h": "#define FAIL() raise_error()",
+        "part.h": '#include "mem.h"\nint raise_error();',
+        "a.cpp": USER + '#include "mem.h"\nint x = FAIL();',
+    },
+    "an operator behind it, for a member's type": {
+        "inner.h": PART,
+        "box.h": '#include "inner.h"\nstruct Box { Part left, right; };',
+        "sum.h": '#include "inner.h"\nint operator+(Part, Part);',
+        "part.h": '#include "sum.h"\nint other();',
+        "a.cpp": '#include "box.h"\n' + USER + "int f(Box a) { return a.left + a.right; }",
     },
     "an #undef": {"part.h": "#undef max\nint f();", "a.c": "#define max 1\n" + USER + "int max;"},
     "a macro for the system that would come too late": {
@@ -282,6 +296,39 @@ RELYING = {
     "it copies what it is handed": {
         "middle.h": FORWARD + "Part &best();",
         "a.cpp": '#include "middle.h"\nauto x = best();',
+    },
+    "a standard function named like a field": {
+        "middle.h": "#include <stdlib.h> //?\nstruct Pool { int free; };",
+        "a.cpp": '#include "middle.h"\nvoid drop(void *a) { free(a); }',
+    },
+    "a standard function that Windows has as a macro": {
+        "middle.h": '#include "windows.h"\n#include <strings.h> //?\nint f();',
+        "windows.h": "#ifdef _WIN32\n#define strcasecmp _stricmp\n#endif",
+        "a.cpp": '#include "middle.h"\nint x = strcasecmp("a", "b");',
+    },
+    "an overload of abs": {
+        "middle.h": "#include <math.h> //?\nint f();",
+        "a.cpp": '#include <cstdlib>\n#include "middle.h"\nstatic_assert(sizeof abs(0.5) == sizeof 0.5, "");',
+    },
+    "a literal": {
+        "middle.h": "#include <chrono> //?\nint f();",
+        "a.cpp": '#include <cstddef>\n#include "middle.h"\nusing namespace std;\nauto x = 5ms;',
+    },
+    "an operator hands it over": {
+        "middle.h": FORWARD + "struct Box { Part &operator[](int); };",
+        "a.cpp": '#include "middle.h"\nint f(Box box) { return box[0].weight; }',
+    },
+    "a loop hands it over": {
+        "middle.h": FORWARD + "struct Box { Part *begin(); Part *end(); };",
+        "a.cpp": '#include "middle.h"\nvoid f(Box box) { for (auto &each : box) each.size(); }',
+    },
+    "it makes one for a constructor": {
+        "middle.h": FORWARD + "struct Box { Box(const Part &, int); };",
+        "a.cpp": '#include "middle.h"\nBox x({1}, 2);',
+    },
+    "a macro hands it over": {
+        "middle.h": FORWARD + "Part *best();\n#define BEST best()",
+        "a.cpp": '#include "middle.h"\nint x = BEST->weight;',
     },
     "a `using namespace`": {
         "part.h": "#include <string>\nusing namespace std;\nint other();",
