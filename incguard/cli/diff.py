@@ -9,7 +9,7 @@ import re
 from incguard.cli.arguments import add_compiler, add_shared_options, session_of
 from incguard.cli.console import emit, print_note, report_failures, shows_unicode, wants_color
 from incguard.cost.compiler import Compiler
-from incguard.cost.costs import measure
+from incguard.cost.costs import commands_of, measure
 from incguard.errors import IncguardError
 from incguard.explain.changes import compare
 from incguard.explain.growth import measure_growth
@@ -60,7 +60,7 @@ def run(options: argparse.Namespace) -> int:
     growth = None
     if old.linking and new.linking:
         compiler = Compiler(options.compiler)
-        before = measure(old_view, compiler, twin=new, is_older=True)
+        before = measure(old_view, compiler, twin=new, deleted=_deleted(project, options.old, old, new))
         after = measure(new_view, compiler, twin=old)
         growth = measure_growth(before, after, _changed_outside(project, options), new.own_variant(options.variant))
     elif options.max_growth is not None:
@@ -92,6 +92,12 @@ def _changed_outside(project: Project, options: argparse.Namespace) -> list[str]
     if not _is_revision(project, options.old) or _is_revision(project, options.new):
         return []
     return Revision(project, options.old).changed_outside()
+
+
+def _deleted(project: Project, old_name: str, old: IncludeGraph, new: IncludeGraph) -> set[str]:
+    if not _is_revision(project, old_name) or not commands_of(old):
+        return set()
+    return set(old.ids).difference(new.ids, Revision(project, old_name).renames.files)
 
 
 def _with_build(project: Project, *names: str) -> Project:

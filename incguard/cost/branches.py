@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 from incguard import native
+from incguard.cost.calls import key_of, with_calls_expanded
 from incguard.cpp.conditions import GUARD_NAME
 from incguard.cpp.directive import is_literal
 from incguard.cpp.expression import SOME_VALUE, Macros, evaluate
@@ -94,17 +95,17 @@ def live_includes(
         elif keyword in INCLUDE_KEYWORDS:
             yield LiveInclude(_header_of(text, macros), line, keyword == "include_next", state == YES)
         elif keyword in ("define", "undef"):
-            name, body = _definition(keyword, text)
-            define(name, body if state == YES else UNCERTAIN)
+            for name, body in _definitions(keyword, text).items():
+                define(name, body if state == YES else UNCERTAIN)
 
 
-def _definition(keyword: str, text: str) -> tuple[str, str | None]:
+def _definitions(keyword: str, text: str) -> dict[str, str | None]:
     match = _DEFINITION.match(text)
     assert match
-    name, has_parameters, body = match.groups()
+    name, has_parameters, rest = match.groups()
     if keyword == "undef":
-        return name, None
-    return name, SOME_VALUE if has_parameters else body
+        return {name: None}
+    return {name: SOME_VALUE, key_of(name): rest} if has_parameters else {name: rest}
 
 
 def _value(keyword: str, text: str, macros: Macros, has_include: Callable[[str], bool | None]) -> int:
@@ -127,7 +128,7 @@ def _value_of_expression(text: str, macros: Macros, has_include: Callable[[str],
 
     if "__has_include" in text:
         text = _HAS_INCLUDE.sub(answer, text)
-    value = evaluate(text, macros, lambda header: bool(has_include(header)))
+    value = evaluate(with_calls_expanded(text, macros), macros, lambda header: bool(has_include(header)))
     if value is None:
         return MAYBE
     return YES if value else NO

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cache, cached_property
 from typing import NamedTuple
 
 from incguard.cost.compiler import Compiler
-from incguard.cost.reading import Reads, read_units
+from incguard.cost.reading import Reads, Root, read_units
 from incguard.errors import examples, plural
 from incguard.fs.snapshot import Tree
 from incguard.graph import walks
@@ -53,46 +53,51 @@ def compiled_units(view: View) -> list[int]:
     return [view.graph.ids[path] for path in paths] or units_of(view)
 
 
-def compiled_as(graph: IncludeGraph, sources: Iterable[str]) -> dict[str, str]:
-    """The files that the compiler is given for these sources, each with one of them. A unity build's is generated."""
+def roots_of(graph: IncludeGraph, like: Mapping[str, str]) -> list[Root]:
+    """`like` has for each source the one whose command it takes."""
     assert graph.linking
     is_file = cache(graph.linking.compilation.sources.tree.snapshot.is_file)
-    joined = {unit.path: unit for unit in commands_of(graph) if unit.unity_file and is_file(unit.unity_file)}
-    files = {}
-    for path in sources:
-        if path in joined:
-            files[joined[path].unity_file] = path
-        if path not in joined or joined[path].is_alone:
-            files[path] = path
-    return files
+    in_unity = {unit.path: unit for unit in commands_of(graph) if unit.unity_file and is_file(unit.unity_file)}
+    joined = defaultdict(list)
+    roots = []
+    for path, other in like.items():
+        if other in in_unity:
+            joined[in_unity[other].unity_file].append(path)
+        if other not in in_unity or in_unity[other].is_alone:
+            roots.append(Root(path, other))
+    return roots + [Root(path, like[sources[0]], sources) for path, sources in joined.items()]
 
 
-def measure(view: View, compiler: Compiler, twin: IncludeGraph | None = None, is_older: bool = False) -> Costs:
-    """The graph was read from the sources. `twin` is what it is compared with."""
+def measure(view: View, compiler: Compiler, twin: IncludeGraph | None = None, deleted: Collection[str] = ()) -> Costs:
+    """The graph was read from the sources. `twin` is what it is compared with.
+
+    For a revision, `deleted` has the files that are gone today.
+    """
     assert view.graph.linking
     is_excluded = view.graph.linking.compilation.sources.is_excluded
-    paths = [view.paths[file] for file in compiled_units(view)]
-    units = compiled_as(view.graph, paths)
-    if twin and is_older:
-        units |= _units_that_are_gone(view, paths, twin)
-    units = {path: like for path, like in units.items() if not is_excluded(path)}
-    reads = read_units(view.graph, units, [view.paths[file] for file in view.files], compiler, twin)
+    compiled = [view.paths[file] for file in compiled_units(view)]
+    like = {path: path for path in compiled} | _neighbours(view, compiled, deleted)
+    roots = [root for root in roots_of(view.graph, like) if not is_excluded(root.path)]
+    reads = read_units(view.graph, roots, [view.paths[file] for file in view.files], compiler, twin)
     return Costs(view, reads, compiler)
 
 
-def _units_that_are_gone(view: View, compiled: Sequence[str], today: IncludeGraph) -> dict[str, str]:
-    """Today's database has no command for them. Each takes that of its nearest neighbours, if those have one."""
-    sources = {view.paths[file] for file in units_of(view)}
-    gone = sorted(sources.difference(today.ids, compiled))
-    left = sorted(sources.difference(gone, compiled))
+def _neighbours(view: View, compiled: Sequence[str], deleted: Collection[str]) -> dict[str, str]:
+    """Today's database has no command for a deleted source. It takes its nearest neighbours', if those have one."""
+    if not deleted:
+        return {}
+    without_command = {view.paths[file] for file in units_of(view)}.difference(compiled)
     like: dict[str, str | None] = {}  # by folder
-    for path in left:
+    for path in without_command.difference(deleted):
         like.update(dict.fromkeys(ancestors(folder_of(path))))
     for path in compiled:
         like.update(dict.fromkeys(ancestors(folder_of(path)), path))
     like.update({folder_of(path): path for path in compiled})
-    nearest = {path: next((like[each] for each in ancestors(folder_of(path)) if each in like), None) for path in gone}
-    return {path: neighbour for path, neighbour in nearest.items() if neighbour}
+    neighbours = {}
+    for path in sorted(without_command.intersection(deleted)):
+        if neighbour := next((like[folder] for folder in ancestors(folder_of(path)) if folder in like), None):
+            neighbours[path] = neighbour
+    return neighbours
 
 
 class Costs:

@@ -1,7 +1,7 @@
 """Which files each unit reads: the project's, its libraries' and the system's.
 
 The include graph has every branch that some build may take. This has those that one machine takes. To be quick, a
-header is preprocessed once for all the units that give the same values to the project's macros that it tests.
+header is preprocessed once for all the units that give the same values to the macros that it tests.
 """
 
 from __future__ import annotations
@@ -43,21 +43,28 @@ class Reads(NamedTuple):
         return [Include(file, target, line) for target, line in zip(self.targets[file], self.lines[file])]
 
 
+class Root(NamedTuple):
+    """A file that the compiler is given."""
+
+    path: str
+    like: str  # the unit whose command it takes
+    joined: Sequence[str] = ()  # the sources of a unity build's file, whose own text has only today's names
+
+
 def read_units(
-    graph: IncludeGraph, units: Mapping[str, str], others: Iterable[str], compiler: Compiler, twin: IncludeGraph | None
+    graph: IncludeGraph, units: Sequence[Root], others: Iterable[str], compiler: Compiler, twin: IncludeGraph | None
 ) -> Reads:
-    """`units` has for each the unit whose command it takes. Those of `others` that no unit reads get a node too.
+    """Those of `others` that no unit reads get a node too.
 
     `graph` is of sources, and `twin` is what it is compared with.
     """
     assert graph.linking
     reader = _Reader(graph, graph.linking.compilation, compiler, twin)
-    for path, like in units.items():
-        reader.reads.units.append(reader.read_root(path, like))
+    reader.reads.units.extend(map(reader.read_root, units))
     not_found = set(reader.reads.not_found)
     unread = set(others).difference(reader.reads.paths)
     for path in sorted(unread):
-        reader.read_root(path, like=next(iter(units.values()), path))
+        reader.read_root(Root(path, like=units[0].like if units else path))
     return reader.reads._replace(not_found=not_found)
 
 
@@ -65,7 +72,7 @@ def read_file(graph: IncludeGraph, path: str, unit: str, compiler: Compiler) -> 
     """As if it were the only unit, and had the command of `unit`."""
     assert graph.linking
     reader = _Reader(graph, graph.linking.compilation, compiler, twin=None)
-    reader.reads.units.append(reader.read_root(path, like=unit))
+    reader.reads.units.append(reader.read_root(Root(path, like=unit)))
     return reader.reads
 
 
@@ -153,8 +160,10 @@ class _Reader:
         # A source that has several commands counts once, by its first.
         self._commands = {unit.path: unit for unit in reversed(compilation.sources.units)}
         self._scans = compilation.scans
-        tested = {name for scan in compilation.scans.values() if scan.conditions for name in scan.names_tested}
-        self._fields = SwitchFields(sorted(tested))
+        self._tested = {name for scan in compilation.scans.values() if scan.conditions for name in scan.names_tested}
+        # This changes most what glibc's headers read.
+        self._tested.add("__USE_GNU")
+        self._fields = SwitchFields(sorted(self._tested))
         self._compiler = compiler
         self._macros = _Macros(self._note_test)
         if not self._commands:
@@ -170,9 +179,9 @@ class _Reader:
         self._file_at = cache(self._find_file)
         self._real_folder = cache(self._find_real_folder)
 
-    def read_root(self, path: str, like: str) -> int:
-        """`like` is the unit whose command it has."""
-        directives = self._directives(path)
+    def read_root(self, file: Root) -> int:
+        path, like, joined = file
+        directives = self._directives(path)._replace(rows=[]) if joined else self._directives(path)
         unit = self._commands.get(like) or Unit(like, BuildFlags(), dialect=Dialect(is_c(like)))
         self._macros.build = self._build(unit)
         self._macros.read_so_far = 0
@@ -184,7 +193,7 @@ class _Reader:
         system = self._macros.build.system
         # GCC reads this one before every unit.
         implied = ["<stdc-predef.h>"] if system and "_STDC_PREDEF_H" in system.macros else []
-        pending = [self._follow(root, _Found(path), directives, [*implied, *unit.forced])]
+        pending = [self._follow(root, _Found(path), directives, [*implied, *unit.forced, *joined])]
         while pending:
             if header := next(pending[-1], None):
                 pending.append(header)
@@ -251,7 +260,7 @@ class _Reader:
 
         def define(name: str, body: str | None) -> None:
             self._macros.definitions[name].append((node, body))
-            if is_in_project and name in self._fields:
+            if name in self._fields and self._is_switch(name, node):
                 self._note(node, self._fields.defining(name, body))
 
         def has_include(header: str) -> bool | None:
@@ -275,14 +284,14 @@ class _Reader:
         nodes = self._nodes[header.path, build.dialect, None if is_of_system else build.context]
         node = next(filter(self._macros.has_read, nodes), None)
         if node is None:
-            values = self._unit_switches.values
-            node = next((each for each in nodes if values & self._switches[each].tested == nodes[each]), None)
+            seen_by = self._unit_switches.seen_by
+            node = next((each for each in nodes if seen_by(self._switches[each]) == nodes[each]), None)
         if node is None:
             directives = self._directives_of_header(header.path)
             node = self._add_node(header.path, directives)
             nodes[node] = 0
             yield self._follow(node, header, directives)
-            nodes[node] = self._unit_switches.values & self._switches[node].tested
+            nodes[node] = self._unit_switches.seen_by(self._switches[node])
         self._note(includer, self._switches[node])
         self.reads.targets[includer].append(node)
         self.reads.lines[includer].append(line)
@@ -302,9 +311,14 @@ class _Reader:
         if name in self._fields:
             self._note(node, self._fields.testing(name, name in directives.defined))
 
+    def _is_switch(self, name: str, definer: int) -> bool:
+        """What the system's headers tell each other depends on their order, and changes little."""
+        system = self._macros.build.system
+        return name in self._tested or not (system and self.reads.paths[definer].startswith(system.folders))
+
     def _note_earlier_definitions(self, name: str) -> None:
         for definer, body in self._macros.definitions.get(name, ()):
-            if is_absolute(self.reads.paths[definer]):
+            if not self._is_switch(name, definer):
                 continue
             defining = self._fields.defining(name, body)
             for node, closure in self._closures.items():

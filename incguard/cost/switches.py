@@ -1,4 +1,4 @@
-"""The project's macros on which the reading of a header depends, so that units which agree on them can share it.
+"""The macros on which the reading of a header depends, so that units which agree on them can share it.
 
 Each macro has a few bits of a number, since a unit is compared with a header at every include.
 """
@@ -14,17 +14,21 @@ _FIELD = (1 << _WIDTH) - 1
 
 
 class Switches(NamedTuple):
-    """What a stretch of a unit does with the macros. Only the first thing that it does with each counts."""
+    """What a stretch of a unit does with the macros. The first test or definition of each settles its value."""
 
     tested: int = 0  # whole fields
     settled: int = 0  # those, and the fields of the macros that it defines
-    values: int = 0  # of the latter
+    values: int = 0
 
     def then(self, later: Switches) -> Switches:
-        new = later.settled & ~self.settled
-        if not new:
+        if not later.settled:
             return self
-        return Switches(self.tested | (later.tested & new), self.settled | new, self.values | (later.values & new))
+        values = self.values | (later.values & ~self.settled)
+        return Switches(self.tested | later.tested, self.settled | later.settled, values)
+
+    def seen_by(self, header: Switches) -> int:
+        """The values that the header would test, if it came next."""
+        return (self.values | (header.values & ~self.settled)) & header.tested
 
 
 class SwitchFields:
@@ -32,7 +36,7 @@ class SwitchFields:
 
     def __init__(self, names: Iterable[str]) -> None:
         self._shifts: dict[str, int] = {}
-        self._bodies: dict[str, list[str | None]] = {}
+        self._bodies: dict[str, list[str]] = {}
         for name in names:
             self.add(name)
 
@@ -47,6 +51,9 @@ class SwitchFields:
         return Switches(tested=field, settled=field)
 
     def defining(self, name: str, body: str | None) -> Switches:
+        if body is None:
+            # An #undef mostly makes way for a #define.
+            return Switches()
         bodies = self._bodies.setdefault(name, [])
         if body not in bodies and len(bodies) < _FIELD:
             bodies.append(body)

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
-from incguard.cost.costs import Costs, commands_of, compiled_as
+from incguard.cost.costs import Costs, commands_of, roots_of
 from incguard.errors import examples
 from incguard.explain.affected import changed_files, find_affected
 from incguard.graph import walks
@@ -55,6 +55,7 @@ class Growth(NamedTuple):
 def measure_growth(old: Costs, new: Costs, changed_outside: Sequence[str], variant: str | None) -> Growth:
     changed = changed_files(old.tree, new.tree)
     affected = find_affected(new.view.graph, changed.union(changed_outside), variant)
+    rebuilt = roots_of(new.view.graph, {path: path for path in affected.units})
     removed = [each._replace(bytes=-each.bytes) for each in _added_includes(old, new)]
     includes = [*_added_includes(new, old), *removed]
     has_own_builds = old.tree.root != new.tree.root and commands_of(old.view.graph)
@@ -65,7 +66,7 @@ def measure_growth(old: Costs, new: Costs, changed_outside: Sequence[str], varia
         before=old.total,
         after=new.total,
         unit_count=len(new.bytes_by_unit),
-        rebuilt_count=len(new.bytes_by_unit.keys() & compiled_as(new.view.graph, affected.units).keys()),
+        rebuilt_count=len(new.bytes_by_unit.keys() & {root.path for root in rebuilt}),
         build_files=affected.build_files,
         includes=sorted(_without_moves(includes), key=lambda each: (-abs(each.bytes), each.source, each.line or 0)),
         files=sorted(_without_moves(list(_changed_files(old, new))), key=lambda each: (-abs(each.bytes), each.path)),

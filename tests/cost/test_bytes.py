@@ -51,12 +51,14 @@ def test_a_c_source_reads_the_headers_of_c(box):
 
 def test_one_units_gnu_source_is_not_anothers(box):
     box.write({"gnu.h": "#define _GNU_SOURCE\n", "a.c": '#include "gnu.h"\n#include <signal.h>\n'})
+    box.write({"api.h": '#include "gnu.h"\n#include <stdlib.h>\n', "api.c": '#include "api.h"\n'})
+    box.write({"later.c": '#include <stdio.h>\n#include "api.h"\n'})
     box.write(
         {"b.c": "#include <signal.h>\n", "late.c": '#include <unistd.h>\n#include "gnu.h"\n#include <signal.h>\n'}
     )
     ours = bytes_by_path("--compiler", need("g++"))
-    for unit in ("a.c", "b.c", "late.c"):
-        assert ours[unit] == pytest.approx(listed_bytes(unit, compiler="gcc"), rel=0.1)
+    for unit in ("a.c", "api.c", "b.c", "late.c", "later.c"):
+        assert ours[unit] == pytest.approx(listed_bytes(unit, compiler="gcc"), rel=0.01)
 
 
 def test_a_library_outside_the_project_counts(box, tmp_path):
@@ -149,14 +151,31 @@ def switched_texts(generator):
     return texts
 
 
-@pytest.mark.parametrize("folder", ["", "../library/"])
+@pytest.mark.parametrize("outside", [(), ("h",), ("on",), ("h", "on")])
 @pytest.mark.parametrize("seed", range(3))
-def test_a_header_is_read_with_the_macros_of_each_unit(box, seed, folder):
+def test_a_header_is_read_with_the_macros_of_each_unit(box, seed, outside):
     texts = switched_texts(random.Random(seed))
-    box.write({folder + path if path.startswith("h") else path: text for path, text in texts.items()})
+    box.write({f"../library/{path}" if path.startswith(outside) else path: text for path, text in texts.items()})
     units = [path for path in texts if path.endswith(".cpp")]
     ours = bytes_by_path(database(box, dict.fromkeys(units, "-I../library")), "--compiler", need("g++"))
     assert {unit: ours[unit] for unit in units} == {unit: listed_bytes(unit, "-I../library") for unit in units}
+
+
+@pytest.mark.parametrize(
+    "condition",
+    ["ENABLE(ON)", "ENABLE(OFF)", "!ENABLE(NONE)", "AT_LEAST(1, 9)", "AT_LEAST(2, 4)", "!__GNUC_PREREQ(4, 9)"],
+)
+def test_a_condition_that_calls_a_macro(box, condition):
+    macros = [
+        "ENABLE(x) (defined ENABLE_##x && ENABLE_##x)",
+        "ENABLE_ON 1",
+        "ENABLE_OFF 0",
+        "VERSION(a, b) ((a) * 100 + (b))",
+        "AT_LEAST(a, b) (VERSION(2, 3) >= VERSION(a, b))",
+    ]
+    start = "#include <features.h>\n" + "".join(f"#define {each}\n" for each in macros)
+    box.write({"big.h": PADDING, "a.cpp": f'{start}#if {condition}\n#include "big.h"\n#endif\n'})
+    assert bytes_by_path(database(box, {"a.cpp": ""}), "--compiler", need("g++"))["a.cpp"] == listed_bytes("a.cpp")
 
 
 def test_focus(box):

@@ -159,6 +159,20 @@ def test_a_unity_build_reads_a_header_once(box):
     assert answer["units-rebuilt"] == 1
 
 
+@pytest.mark.parametrize(("change", "members", "saved"), [("mv b.c d.c", "a.c d.c", 0), ("rm b.c", "a.c c.c", 18)])
+def test_a_unity_file_has_todays_names(box, change, members, saved):
+    box.git(*change.split())
+    box.write({"build/unity.c": "".join(f'#include "{box.root.as_posix()}/{each}"\n' for each in members.split())})
+    answer = run(*with_build(box, "build/unity.c")).json["cost"]
+    assert answer["bytes-before"] - answer["bytes-after"] == saved
+
+
+def test_moving_a_source_that_is_not_compiled_saves_nothing(box):
+    box.write({"test/a_test.c": ADDED}).commit()
+    box.git("mv", "test", "tests")
+    assert run(*with_build(box, "a.c", "b.c", "c.c")).json["cost"]["bytes-before"] == 1000
+
+
 def test_a_source_that_one_target_joins_and_another_does_not(box):
     box.write({"build/unity.c": f'#include "{box.root.as_posix()}/a.c"\n#include "{box.root.as_posix()}/b.c"\n'})
     box.append("core.h", "int x;\n")
