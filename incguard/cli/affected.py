@@ -12,7 +12,7 @@ from incguard.cli.report_context import report_context_for, target_files
 from incguard.errors import IncguardError, examples, plural
 from incguard.explain.affected import Affected, changed_files, find_affected
 from incguard.fs.paths import expand_wildcards
-from incguard.graph.endings import may_name_macros
+from incguard.graph.endings import is_source, may_name_macros
 from incguard.graph.model import IncludeGraph
 from incguard.reports.context import json_text, printable, text_without_commands
 from incguard.session.history import Revision
@@ -34,6 +34,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     if options.since is None and not options.changed:
         raise IncguardError("say what has changed, with --since REV or --changed FILE")
+    if options.changed and (source := next(filter(is_source, options.inputs), None)):
+        raise IncguardError(f"{source} is given as an input. If it has changed, write --changed before each file.")
     project = session_of(options).project
     changed = {path for name in expand_wildcards(options.changed) for path in _paths_named(project, name)}
     if options.since is not None:

@@ -94,6 +94,11 @@ def test_it_must_be_told_what_changed(project):
     assert "--since REV or --changed FILE" in run("affected", expect=2).err
 
 
+def test_a_second_changed_file_is_not_taken_for_an_input(box):
+    box.write({"a.h": "", "b.cpp": ""})
+    assert "write --changed before each file" in run("affected", "--changed", "a.h", "b.cpp", expect=2).err
+
+
 def test_it_says_when_it_followed_a_possible_include(project):
     project.write({"b.h": '#ifdef X\n#include "core.h"\n#endif\n'})
     done = run("affected", "--changed", "core.h")
