@@ -76,8 +76,13 @@ def test_an_installed_copy_finds_the_leak_in_the_five_maps(box, release, tmp_pat
 
 
 @pytest.fixture
-def install_hook(box, release, tmp_path, monkeypatch):
-    monkeypatch.setenv("PRE_COMMIT_HOME", str(tmp_path / "pre-commit"))
+def install_hook(box, release, tmp_path, tmp_path_factory, monkeypatch, request):
+    """pre-commit takes seconds to build its environment, so only a test of that build gets a new one."""
+    folder = tmp_path if "has_compiler" in request.fixturenames else tmp_path_factory.getbasetemp()
+    monkeypatch.setenv("PRE_COMMIT_HOME", str(folder / "pre-commit"))
+    if not (folder / "hooks").exists():
+        shutil.copytree(release.root, folder / "hooks")
+    release = Sandbox(folder / "hooks")
 
     def install_hook(hook):
         repository = {"repo": str(release.root), "rev": release.git("rev-parse", "HEAD"), "hooks": [{"id": hook}]}
