@@ -120,7 +120,9 @@ class Costs:
         caveats = list(self.compiler.caveats)
         if self.compiler.name and (headers := sorted(self.reads.not_found)):
             count = plural(len(headers), "header")
-            caveats.append(f"Left out, since not on this machine: {count}, such as {examples(headers)}.")
+            caveats.append(f"Left out, since not found: {count}, such as {examples(headers)}.")
+        if guessed := sorted(self.reads.guessed):
+            caveats.append(f"Several files fit {examples(guessed)}, and one of them is counted. Give the search path.")
         notices = self.view.graph.provenance.notices
         return caveats + [f"{each.message} They are left out." for each in notices if each.code == "units-skipped"]
 
@@ -168,6 +170,11 @@ class Costs:
         for node in nodes:
             reading |= with_it[node]
         return added, reading.bit_count()
+
+    def units_reading(self, paths: Collection[str]) -> set[str]:
+        nodes = [node for node, path in enumerate(self.reads.paths) if path in paths]
+        above = walks.reach(self._nodes.includers, nodes)
+        return {self.reads.paths[unit] for unit in above.intersection(self.reads.units)}
 
     def _edges_into(self, file: int) -> Iterator[Edge]:
         for source, targets in enumerate(self.reads.targets):

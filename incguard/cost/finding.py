@@ -18,6 +18,7 @@ from incguard.graph.names import ancestors, external_path, folder_of, is_absolut
 class Found(NamedTuple):
     path: str
     folder: str = ""  # of the search path, where it was found there
+    is_guess: bool = False
 
 
 class Finder:
@@ -54,7 +55,7 @@ class Finder:
         # Namesakes, such as those for each platform, tend to be of a size.
         for each in as_written:
             if each.problem and (candidates := graph.completeness.candidates.get(each.target)):
-                return Found(min(graph.paths[file] for file in candidates))
+                return Found(min(graph.paths[file] for file in candidates), is_guess=len(candidates) > 1)
         return None
 
     def _original(self, spelling: str) -> Found | None:

@@ -30,7 +30,8 @@ class Reads(NamedTuple):
     targets: list[list[int]]
     lines: list[list[int | None]]  # of those includes
     units: list[int]  # nothing leads to these
-    not_found: set[str]  # as written
+    not_found: set[str]  # these two as written
+    guessed: set[str]
 
     def of(self, file: int) -> list[Include]:
         return [Include(file, target, line) for target, line in zip(self.targets[file], self.lines[file])]
@@ -54,11 +55,11 @@ def read_units(
     assert graph.linking
     reader = _Reader(graph, graph.linking.compilation, compiler, twin)
     reader.reads.units.extend(map(reader.read_root, units))
-    not_found = set(reader.reads.not_found)
+    not_found, guessed = set(reader.reads.not_found), set(reader.reads.guessed)
     unread = set(others).difference(reader.reads.paths)
     for path in sorted(unread):
         reader.read_root(Root(path, like=units[0].like if units else path))
-    return reader.reads._replace(not_found=not_found)
+    return reader.reads._replace(not_found=not_found, guessed=guessed)
 
 
 def read_file(graph: IncludeGraph, path: str, unit: str, compiler: Compiler) -> Reads:
@@ -73,7 +74,7 @@ class _Reader:
     def __init__(
         self, graph: IncludeGraph, compilation: Compilation, compiler: Compiler, twin: IncludeGraph | None
     ) -> None:
-        self.reads = Reads([], [], [], [], [], set())
+        self.reads = Reads([], [], [], [], [], set(), set())
         self._snapshot = compilation.sources.tree.snapshot
         self._builds = Builds(graph, compilation, compiler)
         self._finder = Finder(graph, compilation.sources.tree, twin)
@@ -154,6 +155,8 @@ class _Reader:
         self._file, self._macros.is_in_project = (node, directives), is_in_project
         for include in live_includes(directives, self._macros, define, has_include):
             if found := self._finder.resolve(build, include, file, linked.get(include.line, ())):
+                if found.is_guess:
+                    self.reads.guessed.add(include.header)
                 yield from self._enter(node, found, include.line)
                 self._file, self._macros.is_in_project = (node, directives), is_in_project
             elif include.is_certain and include.header and is_in_project:

@@ -55,18 +55,23 @@ class Growth(NamedTuple):
 def measure_growth(old: Costs, new: Costs, changed_outside: Sequence[str], variant: str | None) -> Growth:
     changed = changed_files(old.tree, new.tree)
     affected = find_affected(new.view.graph, changed.union(changed_outside), variant)
-    rebuilt = roots_of(new.view.graph, {path: path for path in affected.units})
     removed = [each._replace(bytes=-each.bytes) for each in _added_includes(old, new)]
     includes = [*_added_includes(new, old), *removed]
     has_own_builds = old.tree.root != new.tree.root and commands_of(old.view.graph)
     # Such as a build file, a template or a schema.
     for_the_build = {path for path in changed if not is_source(path)}.difference(old.by_path, new.by_path)
     unweighed = for_the_build.union(new.by_path.keys() & changed_outside).difference(affected.unread)
+    # `affected` would rather have too many. Its guesses are needed only where the units were not followed.
+    sources = set(affected.units).difference(affected.possible)
+    if unfollowed := unweighed.union(changed_outside):
+        sources.update(find_affected(new.view.graph, unfollowed, variant).units)
+    rebuilt = {root.path for root in roots_of(new.view.graph, {path: path for path in sources})}
+    rebuilt.update(old.units_reading(changed), new.units_reading(changed))
     return Growth(
         before=old.total,
         after=new.total,
         unit_count=len(new.bytes_by_unit),
-        rebuilt_count=len(new.bytes_by_unit.keys() & {root.path for root in rebuilt}),
+        rebuilt_count=len(rebuilt & new.bytes_by_unit.keys()),
         build_files=affected.build_files,
         includes=sorted(_without_moves(includes), key=lambda each: (-abs(each.bytes), each.source, each.line or 0)),
         files=sorted(_without_moves(list(_changed_files(old, new))), key=lambda each: (-abs(each.bytes), each.path)),

@@ -53,7 +53,7 @@ _SETS_FLAGS = re.compile(
     r"CMakeLists\.txt|CMake(User)?Presets\.json|meson\.(build|options)|meson_options\.txt|(GNUm|[mM])akefile([._].*)?"
     r"|Kbuild|Kconfig|SCons.*|wscript|Jam.*|BUILD|WORKSPACE|\.bazelrc|configure(\.ac)?|compile_commands\.json"
     r"|vcpkg\.json|conanfile\.(txt|py)|compile_flags\.txt|(premake\d|xmake)\.lua|platformio\.ini|sdkconfig|prj\.conf"
-    r"|.*\.(bazel|bzl|cmake|gni?|gypi?|mak|mk|ninja|pr[io]|props|targets|vcx?proj|pbxproj|xcconfig)"
+    r"|.*\.(bazel|bp|bzl|cmake|gni?|gypi?|mak|mk|ninja|pr[io]|props|targets|vcx?proj|pbxproj|xcconfig)"
 )
 _OTHER_NAME = re.compile(
     r"\..*|(readme|makefile|kconfig|kbuild)([._-].*)?|(license|changelog|changes|news|install|todo|configure)([._-]?\d.*)?"

@@ -145,6 +145,18 @@ def test_the_builds_of_two_checkouts(box, tmp_path):
     assert (answer["bytes-before"], answer["bytes-after"], answer["units-rebuilt"]) == (882, 889, 1)
 
 
+@pytest.mark.parametrize("include", ['#ifdef OTHER\n#include "big.h"\n#endif', "#ifdef MINE\n#include MINE\n#endif"])
+def test_a_branch_that_is_not_compiled_rebuilds_nothing(box, include):
+    box.write({"core.h": include, "c.c": ADDED}).commit()
+    box.append("big.h", "int x;\n")
+    assert run(*with_build(box, "a.c", "b.c", "c.c")).json["cost"]["units-rebuilt"] == 1
+
+
+def test_it_says_that_it_chose_between_namesakes(box):
+    box.write({"a.c": '#include "port.h"\n', "x/port.h": "", "y/port.h": BIG})
+    assert 'Several files fit "port.h"' in diff().out
+
+
 def test_a_rename_makes_no_difference(box):
     box.git("mv", "c.c", "d.c")
     assert cost()["files"] == []
