@@ -139,6 +139,7 @@ class Advisor:
         offer = index.offer(index.without_cpp_headers(lost) if is_by_the_way else lost)
         return (
             any(needs.acts_on_others(each, kept) for each in lost - externals)
+            or self._has_an_alternative(include, offer.names)
             or needs.misses(file, offer, kept, declared)
             or needs.misses_using(file, offer, kept)
             or needs.pastes_name(file, offer, kept)
@@ -146,6 +147,15 @@ class Advisor:
             or needs.misses_overload(file, offer, beside)
             or any(needs.misses_trusted_name(each, offer, kept) for each in kept - externals)
         )
+
+    def _has_an_alternative(self, include: Include, lost_names: AbstractSet[str]) -> bool:
+        """Whether another branch gives the same names, so that the includer is there to choose for the files above."""
+        if not include.condition:
+            return False
+        includes = self._view.includes(include.source)
+        others = {each.target for each in includes if each.condition not in (None, include.condition)}
+        givers = {include.source, *(others - self._view.graph.externals)}
+        return any(not lost_names.isdisjoint(self._index.facts(each).names) for each in givers)
 
     def _is_there_for_more_than_names(self, include: Include) -> bool:
         paths = self._view.paths

@@ -87,8 +87,7 @@ class Pointers:
     def _is_never_followed(self, type_name: str, declarator: Node, alike: AbstractSet[str]) -> bool:
         """`alike` are all the pointers and references to the type, and the functions that return one."""
         declaration = declarator.parent or declarator
-        if re.search(r"\b(virtual|override|final)\b", text_of(declaration).partition("{")[0]):
-            # It may be covariant.
+        if _may_be_covariant(declarator):
             self.handed_on.add(type_name)
         if declarator.type in _REFERENCES and self._may_bind_a_temporary(declaration):
             return False
@@ -130,6 +129,14 @@ def _pointers_declared_with(mention: Node) -> list[Node] | None:
     if not declarators or around & {"compound_statement", "type_definition", "alias_declaration"}:
         return None
     return declarators if all(each.type in (*_POINTERS, *_REFERENCES) for each in declarators) else None
+
+
+def _may_be_covariant(declarator: Node) -> bool:
+    """Whether it is what a derived class's function returns. An override needs no keyword."""
+    if not any(each.type == "function_declarator" for each in declarator.children):
+        return False
+    classes = (each for each in above(declarator) if each.type in CLASSES)
+    return any(child.type == "base_class_clause" for each in classes for child in each.children)
 
 
 def _receiver(parent: Node) -> str:

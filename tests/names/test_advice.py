@@ -189,6 +189,22 @@ UNTOLD = {
         "part.h": '#include "sum.h"\nint other();',
         "a.cpp": '#include "box.h"\n' + USER + "int f(Box a) { return a.left + a.right; }",
     },
+    "a covariant return with no keyword": {
+        "device.h": "struct Device { virtual Device *copy(); };",
+        "part.h": '#include "device.h"\nstruct Part : Device {};',
+        "a.cpp": '#include "device.h"\n' + FORWARD + "struct Maker : Device { Part *copy(); };",
+    },
+    "a macro that the other branch defines": {
+        "part.h": "#define TRACE 1",
+        "all.h": f"#ifndef NDEBUG\n{USER}#else\n#define TRACE 0\n#endif\nint f();",
+        "a.cpp": '#include "all.h"\nint x = TRACE;',
+    },
+    "a type that the other branch includes": {
+        "part.h": PART,
+        "win.h": PART,
+        "all.h": f'#ifndef _WIN32\n{USER}#else\n#include "win.h"\n#endif\nint f();',
+        "a.cpp": '#include "all.h"\nPart x;',
+    },
     "an #undef": {"part.h": "#undef max\nint f();", "a.c": "#define max 1\n" + USER + "int max;"},
     "a macro for the system that would come too late": {
         "setup.h": "#define _GNU_SOURCE",
