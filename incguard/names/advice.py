@@ -145,7 +145,7 @@ class Advisor:
             or needs.pastes_name(file, offer, kept)
             or needs.misses_definition(file, offer, kept)
             or needs.misses_overload(file, offer, beside)
-            or any(needs.misses_trusted_name(each, offer, kept) for each in kept - externals)
+            or any(needs.misses_trusted_name(each, offer, kept) for each in kept)
         )
 
     def _has_an_alternative(self, include: Include, lost_names: AbstractSet[str]) -> bool:

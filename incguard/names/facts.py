@@ -25,6 +25,7 @@ class Facts(NamedTuple):
     members: AbstractSet[str] = _NONE
     # By another file's type, the names by which code can get at one without naming it. They have spaces between.
     carriers: Mapping[str, str] = {}
+    filled_in: AbstractSet[str] = _NONE  # in a template of the build, the names for a value such as `@TYPE@`
     defaults: AbstractSet[str] = _NONE  # the macros that it tests, and defines if no earlier file has
     # A file that mentions one may need it: it may be declared or undefined here, or an operator is about it.
     unsure: AbstractSet[str] = _NONE

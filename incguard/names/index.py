@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from collections.abc import Set as AbstractSet
-from functools import cache
+from functools import cache, cached_property
 from itertools import islice
 from typing import Any, NamedTuple
 
 from incguard.declared.project_files import ProjectFiles
 from incguard.graph import walks
+from incguard.graph.endings import header_made_from
+from incguard.graph.names import name_of
 from incguard.graph.unknown import Cause
 from incguard.graph.view import View
 from incguard.names.facts import Facts, unpacked
@@ -85,7 +87,28 @@ class NameIndex:
                 has_effects=False,
                 is_read_once=True,
             )
+        if file in self._view.graph.externals and (template := self._templates.get(name_of(path[1:-1]))):
+            # What it declares depends on the build, but not what it needs.
+            return Facts(mentions=template.mentions)
         return unpacked(self._packed.get(path, ()))
+
+    @cached_property
+    def _templates(self) -> dict[str, Facts]:
+        """By the name of the header that the build makes."""
+        from incguard.names.parsing import read_facts
+
+        made = {path: name for path in self._files.list_tree().files if (name := header_made_from(path))}
+        packed = self._files.parse_each(("names",), read_facts, sorted(made), effort=50)
+        return {made[path]: unpacked(fields) for path, fields in packed.items()}
+
+    @cached_property
+    def filled_in(self) -> AbstractSet[str]:
+        return _union(each.filled_in for each in self._templates.values())
+
+    @cached_property
+    def _behind_generated(self) -> dict[str, Sequence[str]]:
+        """The external headers that each generated one includes."""
+        return {each.target: each.may_mean or () for each in self._view.graph.unknowns(Cause.LEADS_OUT)}
 
     def _offer(self, files: frozenset[int]) -> Offer:
         graph = self._view.graph
@@ -158,7 +181,9 @@ class NameIndex:
         declared = set() if path == "<iosfwd>" else {*(facts.names - facts.defaults), *facts.members, *facts.namespaces}
         if is_cpp_header(path):
             declared.update(IN_EVERY_CPP_HEADER, (name.removeprefix("std::") for name in facts.names))
-        return declared
+        return declared.union(
+            *(standard_library().names.get(each, ()) for each in self._behind_generated.get(path, ()))
+        )
 
     def _taken_on_trust(self, file: int) -> AbstractSet[str]:
         """The names that it mentions and that its own includes do not declare, so that its includers may have to."""

@@ -48,6 +48,9 @@ class Needs:
     def misses(self, file: int, lost: Offer, kept: Iterable[int], declared: AbstractSet[str] = frozenset()) -> bool:
         """Whether it mentions a name that it may get only from those. It is to declare `declared` itself."""
         user = self._index.facts(file)
+        if (user.mentions & self._index.filled_in) - user.tested:
+            # The build may fill in any type.
+            return True
         names = mentioned(user, lost) - declared
         # A function or a variable may be another of the same name, so that no other declaration will do.
         replaceable = lost.forward | lost.types | lost.macros

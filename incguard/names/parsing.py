@@ -55,6 +55,7 @@ _RUNS_AT_THE_START = (
     r"|__attribute__ *\(\([^;]*\b(constructor|used|section)\b"
 )
 _PLAINLY_CPP = r"\w::\w|\bnamespace \w+\s*\{|\bpublic:|\btemplate ?<"
+_FILLED_IN = r"(?:define|typedef\b[^;\n@$]*(?=[@$]))\s*(\w*)\s*(?:@\w+@|\$\{\w+\})[ *]*(\w*)"
 
 _MENTION = re.compile(
     r"(?<![\w$])(?:std\s*::\s*(?:(?:ranges|pmr)::)?(?P<standard>\w+)(?:::\w+)*|(?P<name>[A-Za-z_]\w*))"
@@ -132,6 +133,7 @@ def read_facts(data: bytes) -> tuple[Any, ...]:
             shadowed=mentions & doubtful,
             qualifiers=_qualifiers(all_code),
             carriers=carriers(unmasked.code, set(map(text_of, captures.get("type", ()))), declarations, macros.words),
+            filled_in=set(map("".join, re.findall(_FILLED_IN, source.blanked.decode("latin-1")))),
             defaults=macros.defaults,
             pointed_to=pointers.pointed_to,
             called=mentions & {*re.findall(r"(\w+)\s*\(", all_code), *tagged},

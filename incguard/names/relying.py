@@ -7,7 +7,9 @@ from collections.abc import Set as AbstractSet
 from itertools import chain
 
 from incguard.graph import walks
+from incguard.graph.endings import TEMPLATE_ENDINGS
 from incguard.graph.model import Include
+from incguard.graph.unknown import Cause
 from incguard.graph.view import View
 from incguard.names.index import NameIndex
 from incguard.names.losses import Losses
@@ -34,7 +36,9 @@ class Relying:
         may_be_declared = self._declared_alone(around)
 
         relying: set[int] = set()
+        losing = {include.source} if losses.of_includer(include) else set()
         for lost, files in losses.of_files_above(include, above).items():
+            losing.update(files)
             offer = self._index.offer(lost)
             for file in files:
                 misses_using = offer.usings and needs.misses_using(file, offer, set(self._kept(file, lost)))
@@ -43,7 +47,15 @@ class Relying:
             if others := [file for file in files if file not in relying]:
                 relying.update(self._handed_a_type(others, offer.types & may_be_declared, around - lost))
             relying.update([file for file in beside - relying - lost if self._is_let_down(file, files, lost)])
-        return sorted(view.paths[file] for file in relying)
+        return sorted({*(view.paths[file] for file in relying), *self._unseen_includers(losing)})
+
+    def _unseen_includers(self, files: AbstractSet[int]) -> Iterator[str]:
+        """The templates that include one of the files, and the users of a header outside the project that does."""
+        paths = {self._view.paths[file] for file in files}
+        for unknown in self._view.graph.unknowns(Cause.ENDING, Cause.UNREAD_HEADER):
+            is_compiled = unknown.cause == Cause.UNREAD_HEADER or unknown.path.endswith(TEMPLATE_ENDINGS)
+            if is_compiled and not paths.isdisjoint(unknown.files_meant):
+                yield unknown.path
 
     def _declared_alone(self, files: set[int]) -> set[str]:
         """The types that one of the files names with no need of a definition. Any other has brought its own."""

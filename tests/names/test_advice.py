@@ -365,6 +365,24 @@ def test_the_files_that_rely_on_it(box, files, is_mended):
     assert compiles_without_it(box, files, use["relying"] if is_mended else ()) == is_mended
 
 
+@pytest.mark.parametrize("template", ["#define INDEX @TYPE@", "typedef ${TYPE} INDEX;", "typedef int64_t INDEX;"])
+def test_a_generated_header_may_need_it(box, template):
+    files = {"config.h.in": template, "a.c": '#include <stdint.h> //?\n#include "config.h"\nINDEX x;'}
+    assert use_in(box, files)["advice"] is None
+
+
+def test_what_the_build_generates_may_rely_on_it(box):
+    files = {"part.h": PART, "middle.h": USER + "int f();", "a.cpp": '#include "api.h"\nPart x;'}
+    files |= dict.fromkeys(["api.h.in", "version.c.in"], '#include "middle.h"\n')
+    assert use_in(box, files)["relying"] == ["a.cpp", "api.h.in", "version.c.in"]
+
+
+def test_a_name_that_comes_through_a_generated_header(box):
+    files = {"config.h.in": "#include <stdbool.h>\n", "a.c": '#include "middle.h"\nbool x;'}
+    use = use_in(box, files | {"middle.h": '#include <limits.h> //?\n#include "config.h"\nint f(void);'})
+    assert (use["advice"], use["relying"]) == ("unused", [])
+
+
 def test_a_file_with_its_own_include_does_not_rely_on_it(box):
     files = {"part.h": PART, "middle.h": USER + "int f();", "a.cpp": '#include "middle.h"\n#include "part.h"\nPart x;'}
     assert use_in(box, files)["relying"] == []
