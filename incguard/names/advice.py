@@ -137,6 +137,8 @@ class Advisor:
         # Nobody counts on getting the standard library by way of a header that only some builds include.
         is_by_the_way = include.condition and include.target not in externals
         offer = index.offer(index.without_cpp_headers(lost) if is_by_the_way else lost)
+        # One that an earlier include has read too did without this one.
+        later = beside | (kept & (self._losses_under(include.condition).first_read_by(include) | externals))
         return (
             any(needs.acts_on_others(each, kept) for each in lost - externals)
             or self._has_an_alternative(include, offer.names)
@@ -145,7 +147,8 @@ class Advisor:
             or needs.pastes_name(file, offer, kept)
             or needs.misses_definition(file, offer, kept)
             or needs.misses_overload(file, offer, beside)
-            or any(needs.misses_trusted_name(each, offer, kept) for each in kept)
+            or any(needs.misses_trusted_name(each, offer, kept) for each in later)
+            or needs.misses_through_macro(file, offer, kept)
         )
 
     def _has_an_alternative(self, include: Include, lost_names: AbstractSet[str]) -> bool:

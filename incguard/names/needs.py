@@ -70,7 +70,7 @@ class Needs:
             names |= {"std::ostream", "std::istream"} & lost.names
         names |= self._unseen(file, lost)
         if lost.has_standard_header:
-            names.update(filter(may_be_of_c, user.mentions))
+            names.update(filter(may_be_of_c, user.mentions - user.qualifiers.keys()))
         if lost.has_cpp_header:
             kept = list(kept)
             names |= self._of_cpp_library(file, lost, kept)
@@ -114,6 +114,12 @@ class Needs:
         if self._index.facts(file).mentions.isdisjoint(lost.names):
             return False
         return bool(self._index.undeclared(self._index.taken_on_trust(file) & lost.names, kept))
+
+    def misses_through_macro(self, file: int, lost: Offer, kept: set[int]) -> bool:
+        """Whether it uses another header's macro that stands for one of those names."""
+        carriers = self._index.carriers(self._index.undeclared(lost.names, kept), kept)
+        macros = (names & self._index.facts(header).macros for header, names in carriers.items())
+        return any(names_any(self._index.facts(file), each) for each in macros)
 
     def misses_using(self, file: int, lost: Offer, kept: AbstractSet[int]) -> bool:
         """Whether it may count on a `using namespace` that it loses."""

@@ -33,6 +33,8 @@ class Relying:
         beside = around - above - {include.source}
         all_below = self._index.offer(frozenset(view.reach([include.target])))
         beside = {file for file in beside if needs.misses_trusted_name(file, all_below, ())}
+        below = beside & view.reach([include.source])
+        beside -= below
         may_be_declared = self._declared_alone(around)
 
         relying: set[int] = set()
@@ -46,7 +48,9 @@ class Relying:
                     relying.add(file)
             if others := [file for file in files if file not in relying]:
                 relying.update(self._handed_a_type(others, offer.types & may_be_declared, around - lost))
-            relying.update([file for file in beside - relying - lost if self._is_let_down(file, files, lost)])
+            for header in below - lost:
+                relying.update(self._users_of_its_macros(header, files, lost))
+            relying.update([file for file in beside - relying if self._is_let_down(file, files, lost)])
         return sorted({*(view.paths[file] for file in relying), *self._unseen_includers(losing)})
 
     def _unseen_includers(self, files: AbstractSet[int]) -> Iterator[str]:
@@ -68,6 +72,18 @@ class Relying:
             return False
         includers = walks.reach(self._view.includers, [header]).intersection(files)
         return any(self._needs.misses_trusted_name(header, offer, self._kept(file, lost)) for file in includers)
+
+    def _users_of_its_macros(self, header: int, files: Sequence[int], lost: frozenset[int]) -> Iterator[int]:
+        """Those that would miss a name which one of the header's macros stands for."""
+        index = self._index
+        offer = index.offer(lost)
+        macros = (
+            index.carriers(index.taken_on_trust(header) & offer.names, {header})[header] & index.facts(header).macros
+        )
+        for file in files if macros else ():
+            is_user = names_any(index.facts(file), macros)
+            if is_user and self._needs.misses_trusted_name(header, offer, self._kept(file, lost)):
+                yield file
 
     def _handed_a_type(self, files: Sequence[int], types: AbstractSet[str], kept: set[int]) -> Iterator[int]:
         """Those that may get at one of these types by a name of a header that is left with only its declaration."""

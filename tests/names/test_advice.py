@@ -75,6 +75,14 @@ UNUSED = {
         "a.c": "#include <netdb.h> //?\n#define BIT(x) int x : 1\nstruct a {\n  BIT(done);\n};"
     },
     "a variable named like a function of C++": {"a.cpp": "#include <map> //?\n#define FIRST(a) (a).min, move\nint x;"},
+    "a library's name that is like one of POSIX": {
+        "a.cpp": "#include <time.h> //?\ntemplate <class Kinds> int most() { return Kinds::MAX; }"
+    },
+    "a word in a macro that it does not use": {
+        "kinds.h": "#define KINDS X(Part) X(Lamp)",
+        "part.h": f'#include "kinds.h"\n{PART}',
+        "a.cpp": '#include "kinds.h"\n' + USER + "int x;",
+    },
     "a header of POSIX": {"a.c": "#include <sys/ioctl.h> //?\n#include <stdio.h>\nFILE *x;"},
     "a table, a size and a pragma that is undone": {
         "part.h": "static char hex[] = {1};\nstatic const int bits = sizeof(int);\n#pragma pack(1)\n#pragma pack()",
@@ -205,6 +213,11 @@ UNTOLD = {
         "all.h": f'#ifndef _WIN32\n{USER}#else\n#include "win.h"\n#endif\nint f();',
         "a.cpp": '#include "all.h"\nPart x;',
     },
+    "a macro of a header that comes earlier": {
+        "mem.h": "#define FAIL() raise_error()",
+        "part.h": '#include "mem.h"\nint raise_error();',
+        "a.cpp": '#include "mem.h"\n' + USER + "int x = FAIL();",
+    },
     "an #undef": {"part.h": "#undef max\nint f();", "a.c": "#define max 1\n" + USER + "int max;"},
     "a macro for the system that would come too late": {
         "setup.h": "#define _GNU_SOURCE",
@@ -325,6 +338,12 @@ RELYING = {
     "an overload of abs": {
         "middle.h": "#include <math.h> //?\nint f();",
         "a.cpp": '#include <cstdlib>\n#include "middle.h"\nstatic_assert(sizeof abs(0.5) == sizeof 0.5, "");',
+    },
+    "by another header's macro": {
+        "new.h": "#define NEW_PART Part()",
+        "middle.h": f'#include "new.h"\n{USER}int f();',
+        "part.h": f'#include "new.h"\n{PART}',
+        "a.cpp": '#include "middle.h"\nauto x = NEW_PART;',
     },
     "a literal": {
         "middle.h": "#include <chrono> //?\nint f();",
