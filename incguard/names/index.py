@@ -135,10 +135,10 @@ class NameIndex:
     def _declares_unseen(self, file: int) -> bool:
         """By an include that is not known, or of a template of C, which declares other names for each includer."""
         included = map(self.facts, set(self._view.targets[file]) - self._view.graph.externals)
-        is_filled_in = any(
+        has_template = any(
             not each.is_read_once and (each.pasted or each.hidden or each.names - each.macros) for each in included
         )
-        return is_filled_in or file in self.partly_read
+        return has_template or file in self.partly_read
 
     def without_cpp_headers(self, files: Iterable[int]) -> frozenset[int]:
         return frozenset(file for file in files if not is_cpp_header(self._view.paths[file]))
