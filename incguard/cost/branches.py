@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 from incguard import native
-from incguard.cost.calls import key_of, with_calls_expanded
 from incguard.cpp.conditions import GUARD_NAME
 from incguard.cpp.directive import is_literal
 from incguard.cpp.expression import SOME_VALUE, Macros, evaluate
@@ -22,6 +21,8 @@ UNCERTAIN = "\0\0"
 # A larger file is a table of constants. A kernel's hold millions, and no other file tests them.
 _MAX_BYTES_FOR_MACROS = 1 << 19
 _MAX_MACRO_STEPS = 16
+_MAX_CALL_DEPTH = 4
+_CALL = re.compile(r"(\w+)\s*\(([^()]*)\)")
 _DEFINED_NAME = re.compile(rb"#[ \t]*(?:define|undef)[ \t]+(\w+)")
 _DEFINITION = re.compile(r"(?s)([\w$]*)(\()?\s*(.*)")
 _HAS_INCLUDE = re.compile(r"""__has_include(?:_next)?\s*\(\s*("[^"]+"|<[^>]+>)\s*\)""")
@@ -105,7 +106,7 @@ def _definitions(keyword: str, text: str) -> dict[str, str | None]:
     name, has_parameters, rest = match.groups()
     if keyword == "undef":
         return {name: None}
-    return {name: SOME_VALUE, key_of(name): rest} if has_parameters else {name: rest}
+    return {name: SOME_VALUE, _key_of(name): rest} if has_parameters else {name: rest}
 
 
 def _value(keyword: str, text: str, macros: Macros, has_include: Callable[[str], bool | None]) -> int:
@@ -128,10 +129,35 @@ def _value_of_expression(text: str, macros: Macros, has_include: Callable[[str],
 
     if "__has_include" in text:
         text = _HAS_INCLUDE.sub(answer, text)
-    value = evaluate(with_calls_expanded(text, macros), macros, lambda header: bool(has_include(header)))
+    value = evaluate(_with_calls_expanded(text, macros), macros, lambda header: bool(has_include(header)))
     if value is None:
         return MAYBE
     return YES if value else NO
+
+
+def _key_of(name: str) -> str:
+    """Among the macros, this has the rest of the definition: the parameters, a `)` and the body."""
+    return f"{name}("
+
+
+def _with_calls_expanded(text: str, macros: Mapping[str, str | None], depth: int = 0) -> str:
+    """Such as `ENABLE(VIDEO)`. One that is too hard stays, and so is unknown."""
+
+    def expanded(call: re.Match[str]) -> str:
+        definition = macros.get(_key_of(call[1])) if call[1] != "defined" else None
+        if not definition or not macros.get(call[1]):
+            return call[0]
+        listed, _, body = definition.partition(")")
+        parameters = re.findall(r"\w+", listed)
+        arguments = [each.strip() for each in call[2].split(",") if each.strip()]
+        # Only the outermost call pastes its arguments as they are written.
+        if len(parameters) != len(arguments) or "..." in listed or "#" in (body if depth else body.replace("##", "")):
+            return call[0]
+        given = dict(zip(parameters, arguments))
+        body = re.sub(r"\w+", lambda word: given.get(word[0], word[0]), body)
+        return _with_calls_expanded(re.sub(r"\s*##\s*", "", body), macros, depth + 1)
+
+    return _CALL.sub(expanded, text) if depth < _MAX_CALL_DEPTH else text
 
 
 def _header_of(operand: str, macros: Mapping[str, str | None]) -> str:
