@@ -53,16 +53,22 @@ def run(options: argparse.Namespace) -> int:
         # A revision is of the whole project, in whatever folder this runs.
         names = [project.root if name in (".", "./") else name for name in names]
     project = _with_build(project, *names)
-    old, new = (_read_graph(project, name) for name in names)
+    revisions = {name: _revision(project, name) for name in names if _is_revision(project, name)}
+    old, new = (
+        only_graph(revisions[name].read()) if name in revisions else _read_graph(project, name) for name in names
+    )
+    old_revision, new_revision = map(revisions.get, names)
     old_view = merged_view(old, old.own_variant(options.variant))
     new_view = merged_view(new, new.own_variant(options.variant))
     changes = compare(old_view, new_view)
     growth = None
     if old.linking and new.linking:
         compiler = Compiler(options.compiler)
-        before = measure(old_view, compiler, twin=new, deleted=_deleted(project, options.old, old, new))
+        before = measure(old_view, compiler, twin=new, deleted=_deleted(old_revision, old, new))
         after = measure(new_view, compiler, twin=old)
-        growth = measure_growth(before, after, _changed_outside(project, options), new.own_variant(options.variant))
+        # These are known only between a revision and the work tree.
+        changed_outside = old_revision.changed_outside() if old_revision and not new_revision else []
+        growth = measure_growth(before, after, changed_outside, new.own_variant(options.variant))
     elif options.max_growth is not None:
         raise IncguardError("--max-growth needs the sources on both sides, as in `incguard diff main .`")
 
@@ -87,17 +93,10 @@ def _is_revision(project: Project, name: str) -> bool:
     return name != "-" and not project.snapshot.exists(name)
 
 
-def _changed_outside(project: Project, options: argparse.Namespace) -> list[str]:
-    """Only between a revision and the work tree."""
-    if not _is_revision(project, options.old) or _is_revision(project, options.new):
-        return []
-    return Revision(project, options.old).changed_outside()
-
-
-def _deleted(project: Project, old_name: str, old: IncludeGraph, new: IncludeGraph) -> set[str]:
-    if not _is_revision(project, old_name) or not commands_of(old):
+def _deleted(revision: Revision | None, old: IncludeGraph, new: IncludeGraph) -> set[str]:
+    if revision is None or not commands_of(old):
         return set()
-    return set(old.ids).difference(new.ids, Revision(project, old_name).renames.files)
+    return set(old.ids).difference(new.ids, revision.renames.files)
 
 
 def _with_build(project: Project, *names: str) -> Project:
@@ -114,8 +113,6 @@ def _is_build(project: Project) -> bool:
 
 
 def _read_graph(project: Project, name: str) -> IncludeGraph:
-    if _is_revision(project, name):
-        return _read_revision(project, name)
     if project.snapshot.real_path(name) == project.root:
         return only_graph(project.read_releases())
     if root := _root_in_other_checkout(project, name):
@@ -136,7 +133,7 @@ def _root_in_other_checkout(project: Project, name: str) -> str | None:
     return root if snapshot.is_folder(root) else top
 
 
-def _read_revision(project: Project, name: str) -> IncludeGraph:
+def _revision(project: Project, name: str) -> Revision:
     if not project.snapshot.repository_top(project.root):
         raise IncguardError(f"{name}: no such file or folder, and there is no git repository to look for a revision in")
-    return only_graph(Revision(project, name).read())
+    return Revision(project, name)

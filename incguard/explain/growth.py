@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 
 from incguard.cost.costs import Costs, commands_of, roots_of
 from incguard.errors import examples
-from incguard.explain.affected import changed_files, find_affected
+from incguard.explain.affected import Affected, changed_files, find_affected
 from incguard.graph import walks
 from incguard.graph.endings import is_source, is_unit
 from incguard.graph.names import name_of
@@ -61,11 +61,7 @@ def measure_growth(old: Costs, new: Costs, changed_outside: Sequence[str], varia
     # Such as a build file, a template or a schema.
     for_the_build = {path for path in changed if not is_source(path)}.difference(old.by_path, new.by_path)
     unweighed = for_the_build.union(new.by_path.keys() & changed_outside).difference(affected.unread)
-    # `affected` would rather have too many. Its guesses are needed only where the units were not followed.
-    sources = set(affected.units).difference(affected.possible)
-    if unfollowed := unweighed.union(changed_outside):
-        sources.update(find_affected(new.view.graph, unfollowed, variant).units)
-    rebuilt = {root.path for root in roots_of(new.view.graph, {path: path for path in sources})}
+    rebuilt = _rebuilt_in_graph(new, affected, unweighed.union(changed_outside), variant)
     rebuilt.update(old.units_reading(changed), new.units_reading(changed))
     return Growth(
         before=old.total,
@@ -82,6 +78,14 @@ def measure_growth(old: Costs, new: Costs, changed_outside: Sequence[str], varia
             *_uncompiled_sentence(old, new),
         ],
     )
+
+
+def _rebuilt_in_graph(new: Costs, affected: Affected, unfollowed: Collection[str], variant: str | None) -> set[str]:
+    """`affected` would rather have too many. Its guesses count only where the units were not followed."""
+    sources = set(affected.units).difference(affected.possible)
+    if unfollowed:
+        sources.update(find_affected(new.view.graph, unfollowed, variant).units)
+    return {root.path for root in roots_of(new.view.graph, {path: path for path in sources})}
 
 
 def _without_moves(changes: Sequence[Change]) -> list[Change]:
