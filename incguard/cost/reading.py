@@ -54,6 +54,9 @@ def read_units(
     """
     assert graph.linking
     reader = _Reader(graph, graph.linking.compilation, compiler, twin)
+    if not graph.linking.compilation.sources.units:
+        # Every unit, and both sides of a comparison, must leave the same macros to the build.
+        reader.know_as_defined(name for each in (graph, twin) if each for name in macros_of(each))
     reader.reads.units.extend(map(reader.read_root, units))
     not_found, guessed = set(reader.reads.not_found), set(reader.reads.guessed)
     unread = set(others).difference(reader.reads.paths)
@@ -82,9 +85,6 @@ class _Reader:
         self._tested = {name for scan in compilation.scans.values() if scan.conditions for name in scan.names_tested}
         self._fields = SwitchFields(sorted(self._tested))
         self._macros = Macros(self._note_test)
-        if not compilation.sources.units:
-            # Both sides of a comparison must leave the same macros to the build.
-            self._macros.defined_anywhere = {name for each in (graph, twin) if each for name in macros_of(each)}
         self._file: tuple[int, Directives]  # the one that is being read, by its node
         # A header's nodes, each with the values that its first unit had for the macros that it tests.
         self._nodes: dict[Hashable, dict[int, int]] = defaultdict(dict)
@@ -92,6 +92,9 @@ class _Reader:
         self._unit_switches = Switches()
         self._closures: dict[int, int] = {}  # by node, a mask of all that it reads
         self._directives_of_header = cache(self._directives)
+
+    def know_as_defined(self, macros: Iterable[str]) -> None:
+        self._macros.defined_anywhere.update(macros)
 
     def read_root(self, file: Root) -> int:
         path, like, joined = file
