@@ -121,7 +121,7 @@ class Advisor:
         if any(self._index.facts(each).sets_up for each in first_read):
             return False
         if lost := losses.of_includer(include):
-            return not self._may_miss(include, lost, kept - lost, beside, declared)
+            return not self._may_miss(include, lost, kept - lost, beside, first_read, declared)
         if not first_read:
             return True
         # It may have to come before the includes that follow it.
@@ -129,7 +129,13 @@ class Advisor:
         return not is_counted_on and not needs.acts_on_others(include.target, kept)
 
     def _may_miss(
-        self, include: Include, lost: frozenset[int], kept: set[int], beside: set[int], declared: AbstractSet[str]
+        self,
+        include: Include,
+        lost: frozenset[int],
+        kept: set[int],
+        beside: set[int],
+        first_read: frozenset[int],
+        declared: AbstractSet[str],
     ) -> bool:
         """`beside` are those of the kept files that the header does not pull in."""
         file, index, needs = include.source, self._index, self._needs
@@ -138,7 +144,7 @@ class Advisor:
         is_by_the_way = include.condition and include.target not in externals
         offer = index.offer(index.without_cpp_headers(lost) if is_by_the_way else lost)
         # One that an earlier include has read too did without this one.
-        later = beside | (kept & (self._losses_under(include.condition).first_read_by(include) | externals))
+        later = beside | (kept & (first_read | externals))
         return (
             any(needs.acts_on_others(each, kept) for each in lost - externals)
             or self._has_an_alternative(include, offer.names)

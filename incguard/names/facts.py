@@ -23,7 +23,8 @@ class Facts(NamedTuple):
     classes: AbstractSet[str] = _NONE  # of `types`, those that `class a;` can stand in for
     derived: AbstractSet[str] = _NONE  # classes that have a base
     members: AbstractSet[str] = _NONE
-    # By another file's type, the names by which code can get at one without naming it. They have spaces between.
+    # By another file's type, the names by which code can get at one without naming it; by any word, the macros that
+    # have it. They have spaces between.
     carriers: Mapping[str, str] = {}
     filled_in: AbstractSet[str] = _NONE  # in a template of the build, the names for a value such as `@TYPE@`
     defaults: AbstractSet[str] = _NONE  # the macros that it tests, and defines if no earlier file has
