@@ -44,6 +44,7 @@ def _log_text(result: Result, records: list[dict[str, Any]], left_out: Sequence[
     run = {
         "tool": {"driver": {"name": "incguard", "version": __version__, "rules": _rules(result)}},
         "invocations": [_invocation(result, left_out)],
+        "columnKind": "utf16CodeUnits",
         "results": records,
     }
     log = {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
@@ -129,7 +130,7 @@ def _physical_location(place: Place, source_line: str | None = None) -> dict[str
     line = place.line or 1
     width = 1
     if source_line:
-        width = len(source_line)
+        width = len(source_line.encode("utf-16-le", "surrogatepass")) // 2
     return {
         "artifactLocation": {"uri": quote(place.path, errors="replace")},
         "region": {"startLine": line, "startColumn": 1, "endLine": line, "endColumn": width + 1},

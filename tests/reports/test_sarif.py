@@ -40,3 +40,11 @@ def test_each_finding_is_a_result_at_its_place():
 def test_the_chain_is_a_code_flow():
     steps = results()[2]["codeFlows"][0]["threadFlows"][0]["locations"]
     assert [place_of(step["location"]) for step in steps] == [("cl/a.cpp", 1), ("common/util.h", 3)]
+
+
+def test_columns_are_counted_as_the_run_says(box):
+    box.write({"cl/wide.cpp": '#include "neon/n.h" // é𝄞\n'})
+    [run] = json_report("sarif")["runs"]
+    [result] = [each for each in run["results"] if place_of(each["locations"][0]) == ("cl/wide.cpp", 1)]
+    assert run["columnKind"] == "utf16CodeUnits"
+    assert result["locations"][0]["physicalLocation"]["region"]["endColumn"] == 27
