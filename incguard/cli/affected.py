@@ -6,7 +6,7 @@ import argparse
 import os
 from collections.abc import Iterator
 
-from incguard.cli.arguments import add_inputs, add_shared_options, session_of
+from incguard.cli.arguments import add_inputs, add_output_options, add_project_options, session_of
 from incguard.cli.console import emit, print_note, report_failures
 from incguard.cli.report_context import report_context_for, target_files
 from incguard.errors import IncguardError, examples, plural
@@ -28,7 +28,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_inputs(parser)
     parser.add_argument("--since", metavar="REV", help="take all that differs from this git revision as changed")
     parser.add_argument("--changed", metavar="FILE", action="append", default=[], help="take this file as changed")
-    add_shared_options(parser, ["text", "json"], idle=["--baseline", "--color"])
+    add_project_options(parser)
+    add_output_options(parser, ["text", "json"])
 
 
 def run(options: argparse.Namespace) -> int:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import argparse
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from incguard.cli.console import print_note, show_progress
@@ -51,40 +51,34 @@ def add_compiler(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def add_shared_options(parser: argparse.ArgumentParser, formats: Sequence[str], idle: Sequence[str] = ()) -> None:
-    """The first of `formats` is the default.
-
-    The `idle` options do nothing in this command. Scripts may pass them, so they are accepted, but not listed.
-    """
-    arguments = [*_add_project_options(parser), *_add_output_options(parser, formats)]
-    for argument in arguments:
-        if argument.option_strings[0] in idle:
-            argument.help = argparse.SUPPRESS
-
-
-def _add_project_options(parser: argparse.ArgumentParser) -> list[argparse.Action]:
+def add_project_options(parser: argparse.ArgumentParser, has_baseline: bool = False) -> None:
     add = parser.add_argument_group("reading the project").add_argument
-    return [
-        add("--config", metavar="FILE|PACK", help="the config to use (default: the nearest one)"),
-        add("--source-root", metavar="DIR", help="the project root"),
-        add("-I", dest="include_dirs", metavar="DIR", action="append", default=[], help="search this folder too"),
-        add("-D", dest="defines", metavar="NAME[=VALUE]", action=_Define, default=[], help="take a macro as defined"),
-        add("-U", dest="undefines", metavar="NAME", action="append", default=[], help="take a macro as not defined"),
-        add("--variant", metavar="NAME", help="use one of the config's variants"),
-        add("--baseline", metavar="FILE", help="the baseline file"),
-        add("--jobs", type=positive, metavar="N", help="how many cores read files"),
-        add("--no-cache", action="store_true", help="neither read nor write the cache"),
-    ]
+    add("--config", metavar="FILE|PACK", help="the config to use (default: the nearest one)")
+    add("-D", dest="defines", metavar="NAME[=VALUE]", action=_Define, default=[], help="take a macro as defined")
+    add("-U", dest="undefines", metavar="NAME", action="append", default=[], help="take a macro as not defined")
+    add("--variant", metavar="NAME", help="use one of the config's variants")
+    if has_baseline:
+        add("--baseline", metavar="FILE", help="the baseline file")
+    add_reading_options(add)
 
 
-def _add_output_options(parser: argparse.ArgumentParser, formats: Sequence[str]) -> list[argparse.Action]:
+def add_reading_options(add: Callable[..., object]) -> None:
+    """Those that need no config."""
+    add("--source-root", metavar="DIR", help="the project root")
+    add("-I", dest="include_dirs", metavar="DIR", action="append", default=[], help="search this folder too")
+    add("--jobs", type=positive, metavar="N", help="how many cores read files")
+    add("--no-cache", action="store_true", help="neither read nor write the cache")
+
+
+def add_output_options(parser: argparse.ArgumentParser, formats: Sequence[str] = (), has_color: bool = False) -> None:
+    """The first of `formats` is the default."""
     add = parser.add_argument_group("output").add_argument
-    names = ", ".join([f"{formats[0]} (the default)", *formats[1:]])
-    return [
-        add("--format", choices=formats, default=formats[0], metavar="NAME", help=names),
-        add("--output", metavar="FILE", help="write to this file; - is standard output"),
-        add("--color", choices=COLOR_CHOICES, default="auto", metavar="WHEN", help="auto, always or never"),
-    ]
+    if formats:
+        names = ", ".join([f"{formats[0]} (the default)", *formats[1:]])
+        add("--format", choices=formats, default=formats[0], metavar="NAME", help=names)
+    add("--output", metavar="FILE", help="write to this file; - is standard output")
+    if has_color:
+        add("--color", choices=COLOR_CHOICES, default="auto", metavar="WHEN", help="auto, always or never")
 
 
 def request_of(options: argparse.Namespace) -> Request:
@@ -105,7 +99,7 @@ def request_of(options: argparse.Namespace) -> Request:
 
 
 def _output_files(options: argparse.Namespace) -> list[str]:
-    paths = [options.output, *(path for _, path in getattr(options, "report", ()))]
+    paths = [getattr(options, "output", None), *(path for _, path in getattr(options, "report", ()))]
     return [path for path in paths if path not in (None, "-")]
 
 
@@ -123,5 +117,5 @@ def session_of(options: argparse.Namespace) -> Session:
     session = Session(request_of(options))
     project = session.project
     refuse_sources_as_outputs(project)
-    project.snapshot.rely_on([project.baseline_path(options.baseline)])
+    project.snapshot.rely_on([project.baseline_path(getattr(options, "baseline", None))])
     return session

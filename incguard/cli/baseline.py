@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 from collections.abc import Sequence
 
-from incguard.cli.arguments import add_inputs, add_shared_options, request_of
+from incguard.cli.arguments import add_inputs, add_output_options, add_project_options, request_of
 from incguard.cli.console import emit, print_error, print_note, report_failures
 from incguard.errors import IncguardError, did_you_mean, examples, plural
 from incguard.fs.disk import DiskSnapshot
@@ -42,7 +42,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default=[],
         help="only remove the entries of this rule, which need not be in the config",
     )
-    add_shared_options(parser, ["json"], idle=["--format", "--color"])
+    add_project_options(parser, has_baseline=True)
+    add_output_options(parser)
 
 
 def run(options: argparse.Namespace) -> int:

@@ -8,7 +8,7 @@ import os
 import re
 from collections.abc import Iterator
 
-from incguard.cli.arguments import add_inputs, add_shared_options, session_of
+from incguard.cli.arguments import add_inputs, add_output_options, add_project_options, session_of
 from incguard.cli.console import emit, emit_bytes, print_note, report_failures, shows_unicode, wants_color
 from incguard.cli.report_context import report_context_for
 from incguard.engine.result import Result
@@ -60,7 +60,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     fixing = parser.add_mutually_exclusive_group()
     fixing.add_argument("--fix", action="store_true", help="make the safe edits, and report what is left")
     fixing.add_argument("--diff", action="store_true", help="print those edits as a patch, and write nothing")
-    add_shared_options(parser, list(CHECK_FORMATS))
+    add_project_options(parser, has_baseline=True)
+    add_output_options(parser, list(CHECK_FORMATS), has_color=True)
 
 
 def run(options: argparse.Namespace) -> int:

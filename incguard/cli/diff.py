@@ -6,7 +6,7 @@ import argparse
 import os
 import re
 
-from incguard.cli.arguments import add_compiler, add_shared_options, session_of
+from incguard.cli.arguments import add_compiler, add_output_options, add_project_options, session_of
 from incguard.cli.console import emit, print_note, report_failures, shows_unicode, wants_color
 from incguard.cost.compiler import Compiler
 from incguard.cost.costs import commands_of, measure
@@ -37,7 +37,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--max-growth", type=_percentage, metavar="PERCENT", help="exit 1 if the compile size grows by more"
     )
     add_compiler(parser)
-    add_shared_options(parser, ["text", "json", "markdown"], idle=["--baseline"])
+    add_project_options(parser)
+    add_output_options(parser, ["text", "json", "markdown"], has_color=True)
 
 
 def _percentage(text: str) -> float:

@@ -8,7 +8,14 @@ from collections.abc import Set as AbstractSet
 from typing import Any
 
 from incguard.checks.members import named_members
-from incguard.cli.arguments import add_inputs, add_shared_options, newest_graph, positive, session_of
+from incguard.cli.arguments import (
+    add_inputs,
+    add_output_options,
+    add_project_options,
+    newest_graph,
+    positive,
+    session_of,
+)
 from incguard.cli.console import emit, print_note, report_failures
 from incguard.cli.report_context import group_files, target_files
 from incguard.engine.check_run import apply_rules, result_of
@@ -57,7 +64,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--folder-depth", type=positive, metavar="N", help="collapse to folders at most N levels down")
     parser.add_argument("--externals", action="store_true", help="draw headers from outside the project too")
-    add_shared_options(parser, ["json", "toml", "dot", "mermaid"], idle=["--baseline", "--color"])
+    add_project_options(parser)
+    add_output_options(parser, ["json", "toml", "dot", "mermaid"])
 
 
 def run(options: argparse.Namespace) -> int:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 import os
 
-from incguard.cli.arguments import add_shared_options, request_of
+from incguard.cli.arguments import add_output_options, add_reading_options, request_of
 from incguard.cli.console import emit
 from incguard.errors import IncguardError, plural
 from incguard.fs.disk import DiskSnapshot
@@ -40,9 +40,10 @@ repos:
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_shared_options(
-        parser, ["toml"], idle=["--config", "-D", "-U", "--variant", "--baseline", "--format", "--color"]
-    )
+    add_reading_options(parser.add_argument_group("reading the project").add_argument)
+    add_output_options(parser)
+    # The rules must hold for a plain `check`, which reads every #if branch.
+    parser.set_defaults(config="recommended", defines=[], undefines=[], variant=None)
 
 
 def run(options: argparse.Namespace) -> int:
@@ -58,8 +59,7 @@ def run(options: argparse.Namespace) -> int:
     if is_file and disk.is_taken(path):
         raise _exists_error(path)
 
-    # The rules must hold for a plain `check`, which reads every #if branch.
-    request = request_of(options)._replace(config="recommended", source_root=root, defines=(), undefines=())
+    request = request_of(options)._replace(source_root=root)
     project = Session(request).project
     found = survey(project)
     draft = draft_config(found)

@@ -7,7 +7,7 @@ import os
 import sys
 from importlib.util import find_spec
 
-from incguard.cli.arguments import add_compiler, add_shared_options, request_of
+from incguard.cli.arguments import add_compiler, add_project_options, request_of
 from incguard.cost.compiler import Compiler
 from incguard.errors import IncguardError
 from incguard.fs.files import take_standard_streams
@@ -21,9 +21,9 @@ EXAMPLES = {
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     # Some clients pass it to every server.
-    parser.add_argument("--stdio", action="store_true", help=argparse.SUPPRESS)
+    parser.add_argument("--stdio", action="store_true", help="talk on standard input and output, as it always does")
     add_compiler(parser)
-    add_shared_options(parser, ["text"], idle=["--format", "--output", "--color"])
+    add_project_options(parser, has_baseline=True)
 
 
 def run(options: argparse.Namespace) -> int:
@@ -34,7 +34,7 @@ def run(options: argparse.Namespace) -> int:
         )
     from incguard.server.protocol import Server  # pygls takes longer to import than most checks do to run
 
-    request = request_of(options)._replace(outputs=())
+    request = request_of(options)
     if request.config and request.config not in pack_names():
         request = request._replace(config=os.path.abspath(request.config))
     server = Server(request, CheckOptions(baseline=options.baseline), Compiler(options.compiler))

@@ -4,7 +4,15 @@ from __future__ import annotations
 
 import argparse
 
-from incguard.cli.arguments import add_compiler, add_inputs, add_shared_options, newest_graph, positive, session_of
+from incguard.cli.arguments import (
+    add_compiler,
+    add_inputs,
+    add_output_options,
+    add_project_options,
+    newest_graph,
+    positive,
+    session_of,
+)
 from incguard.cli.console import emit, report_failures, shows_unicode, wants_color
 from incguard.cli.report_context import costs_of, report_context_for
 from incguard.errors import IncguardError, examples
@@ -34,7 +42,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--top", type=positive, default=10, metavar="N", help="the length of each list (default: 10)")
     parser.add_argument("--focus", metavar="FILE", help="show what this one file costs")
     add_compiler(parser)
-    add_shared_options(parser, ["text", "json", "html"], idle=["--baseline"])
+    add_project_options(parser)
+    add_output_options(parser, ["text", "json", "html"], has_color=True)
 
 
 def run(options: argparse.Namespace) -> int:

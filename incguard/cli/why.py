@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import argparse
 
-from incguard.cli.arguments import add_inputs, add_shared_options, newest_graph, session_of
+from incguard.cli.arguments import add_inputs, add_output_options, add_project_options, newest_graph, session_of
 from incguard.cli.console import emit, report_failures, shows_unicode, wants_color
 from incguard.cli.report_context import report_context_for
 from incguard.explain.why import explain_why, select_named
@@ -24,7 +24,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("origin", metavar="FROM", help="a pattern, a group, or a file's name")
     parser.add_argument("goal", metavar="TO", help="the same, for what is pulled in")
     add_inputs(parser)
-    add_shared_options(parser, ["text", "json"], idle=["--baseline"])
+    add_project_options(parser)
+    add_output_options(parser, ["text", "json"], has_color=True)
 
 
 def run(options: argparse.Namespace) -> int:

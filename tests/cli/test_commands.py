@@ -22,6 +22,14 @@ IDLE = [
     ("init", "--baseline", "other.json"),
     ("init", "--format", "toml"),
     ("init", "--color", "always"),
+    ("init", "-D", "A"),
+    ("init", "-U", "A"),
+    ("init", "--variant", "a"),
+    ("affected --changed a.h", "--baseline", "other.json"),
+    ("affected --changed a.h", "--color", "always"),
+    ("server", "--format", "text"),
+    ("server", "--output", "log"),
+    ("server", "--color", "always"),
 ]
 
 
@@ -70,7 +78,8 @@ def test_help_names_the_inputs_and_the_packs(command):
 
 
 @pytest.mark.parametrize(("command", "option", "value"), IDLE)
-def test_an_option_that_does_nothing_is_accepted_but_not_listed(example, command, option, value):
-    words = [*command.split(), "--output", "-"]
-    assert run(*words, option, value) == run(*words)
-    assert not re.search(rf"(?m)^  {option}\b", run(words[0], "--help").out)
+def test_an_option_that_would_do_nothing_is_refused(example, command, option, value):
+    words = command.split()
+    result = run(*words, option, value, expect=2)
+    assert f"incguard {words[0]}: error: unrecognized arguments: {option}" in result.err
+    assert result.out == ""

@@ -250,7 +250,7 @@ def test_a_build_folder_that_git_does_not_ignore_is_no_component(box, folders, b
 def test_the_config_holds_without_the_flags_that_init_had(box):
     box.write({"app/a.c": "#include <id.h>\n#ifdef UI\n#include <ui/a.h>\n#endif\n", "ui/a.h": ""})
     box.write({"base/id.h": "", "other/id.h": ""})
-    run("init", "-I", "base", "-I", ".", "-U", "UI")
+    run("init", "-I", "base", "-I", ".")
     assert check("--strict", expect=0).findings == []
 
 

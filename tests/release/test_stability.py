@@ -12,18 +12,22 @@ import incguard
 from incguard.cli.commands import parser_of_all_commands
 
 STORED = Path(__file__).with_name("version-1")
-SHARED = "--config --source-root -I -D -U --variant --baseline --format --output --jobs --no-cache --color"
+READING = "--source-root -I --jobs --no-cache"
+PROJECT = f"{READING} --config -D -U --variant"
 FLAGS = {
-    "check": f"{SHARED} --rule --strict --no-baseline --since --report --with-siblings --fix --diff",
-    "baseline": f"{SHARED} --rule --prune --drop-rule",
-    "graph": f"{SHARED} --focus --depth --collapse --folder-depth --externals",
-    "stats": f"{SHARED} --top --focus --compiler",
-    "affected": "--config --source-root -I -D -U --variant --format --output --jobs --no-cache --since --changed",
-    "why": SHARED,
-    "diff": f"{SHARED} --max-growth --compiler",
-    "init": SHARED,
+    "check": (
+        f"{PROJECT} --baseline --format --output --color --rule --strict --quiet --no-baseline --since --report "
+        "--with-siblings --fix --diff"
+    ),
+    "baseline": f"{PROJECT} --baseline --output --rule --prune --drop-rule",
+    "graph": f"{PROJECT} --format --output --focus --depth --collapse --folder-depth --externals",
+    "stats": f"{PROJECT} --format --output --color --top --focus --compiler",
+    "affected": f"{PROJECT} --format --output --since --changed",
+    "why": f"{PROJECT} --format --output --color",
+    "diff": f"{PROJECT} --format --output --color --max-growth --compiler",
+    "init": f"{READING} --output",
     "rules": "--schema",
-    "server": f"{SHARED} --stdio --compiler",
+    "server": f"{PROJECT} --baseline --stdio --compiler",
     "completion": "",
 }
 CHOICES = {
@@ -69,7 +73,6 @@ def missing(names, record):
 
 
 def arguments_of(command):
-    """Those that --help does not list too."""
     _, parsers = parser_of_all_commands()
     [parser] = [parser for parser in parsers if parser.prog == f"incguard {command}"]
     return parser._actions
