@@ -267,6 +267,7 @@ class Tree:
         listing = snapshot.list_files(root)
         self.files = listing.versions
         self.aliases = listing.aliases
+        self.adopted = listing.adopted
         self.unreadable = listing.unreadable
         self.absent = listing.absent
         self.has_links = bool(listing.links)

@@ -13,6 +13,7 @@ from incguard.checks import rule_type
 from incguard.engine.result import COVERAGE, ERROR, UNUSED, ChainStep, Edit, Finding, Result
 from incguard.fixes.source_text import SourceText
 from incguard.fs.disk import DiskSnapshot
+from incguard.fs.listing import listed_paths
 from incguard.reports.context import Place
 from incguard.reports.wording import headline, label, step_remark
 from incguard.server.open_project import OpenProject
@@ -55,10 +56,11 @@ def marks_of(opened: OpenProject, open_paths: Collection[str], only_open: bool) 
     # Chains share most of their steps.
     related_to = cache(partial(_related, project))
     own_paths = {path: own_path(project, path) for path in open_paths}
-    wanted = {*open_paths, *own_paths.values()}
+    opened_by_own = {own: path for path, own in own_paths.items()}
     for finding in result.findings:
-        if finding.path not in in_packs and (finding.path in wanted or not only_open):
-            marks[full_path(project, finding.path)].append(_of_finding(finding, related_to))
+        open_path = finding.path if finding.path in open_paths else opened_by_own.get(finding.path)
+        if finding.path not in in_packs and (open_path or not only_open):
+            marks[open_path or full_path(project, finding.path)].append(_of_finding(finding, related_to))
     for path, own in own_paths.items():
         if own:
             marks[path] += _leading_to_findings(own, result, related_to)
@@ -78,9 +80,9 @@ def full_path(project: Project, path: str) -> str:
 
 
 def own_path(project: Project, path: str) -> str | None:
-    """As the graph has it."""
-    relative = project.snapshot.relative(path, project.root)
-    return project.tree.real(relative) if relative else None
+    """A real path, as the graph has it."""
+    names = listed_paths(path, project.root, project.tree.adopted)
+    return project.tree.real(names[0]) if names else None
 
 
 def _of_error(error: str, config: str | None) -> tuple[str, Mark]:

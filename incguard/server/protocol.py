@@ -14,7 +14,10 @@ from itertools import count
 from typing import Any, NamedTuple, TypeVar
 
 from lsprotocol import types
+from pygls.exceptions import JsonRpcInvalidRequest
 from pygls.lsp.server import LanguageServer
+from pygls.protocol import LanguageServerProtocol
+from pygls.protocol.json_rpc import RPCMessage, RPCRequest
 from pygls.uris import from_fs_path, to_fs_path
 
 from incguard.cost.compiler import Compiler
@@ -22,7 +25,7 @@ from incguard.engine.result import ERROR, Edit
 from incguard.fs.disk import DiskSnapshot
 from incguard.fs.text import decode_source
 from incguard.server.marks import Action, Mark, Related
-from incguard.server.workspace import Workspace
+from incguard.server.workspace import Buffer, Workspace
 from incguard.session.request import CheckOptions, Request
 from incguard.version import __version__
 
@@ -31,18 +34,21 @@ from incguard.version import __version__
 
 class Document(NamedTuple):
     uri: str
+    path: str  # the real one
     text: str
     version: int | None = None
 
     @property
-    def content(self) -> bytes:
-        return self.text.encode(errors="replace")
+    def buffer(self) -> Buffer:
+        return Buffer(self.text.encode(errors="replace"), _path_as_named(self.uri))
 
 
-Documents = Mapping[str, Document]  # the open ones, by real path
+# The open ones, by address, with the one that was edited last at the end. Through links, a file may be open twice.
+Documents = Mapping[str, Document]
 
 
 class _Shown(NamedTuple):
+    path: str
     marks: list[Mark]
     document: Document | None  # if it was open
 
@@ -50,54 +56,62 @@ class _Shown(NamedTuple):
 class Publisher:
     def __init__(self, connection: LanguageServer) -> None:
         self._connection = connection
-        self._shown: dict[str, _Shown] = {}
+        self._shown: dict[str, _Shown] = {}  # by address
+        self._logged: list[Mark] = []
 
     def publish(self, marks_by_path: Mapping[str, list[Mark]], documents: Documents) -> None:
         """Every version of an open file gets an answer, since its ranges may have moved."""
         before = self._shown
-        paths = sorted(marks_by_path.keys() | documents.keys(), key=lambda path: path not in documents)
-        self._shown = {path: _Shown(marks_by_path.get(path, []), documents.get(path)) for path in paths}
-        for path, old in before.items():
-            if path in self._shown and old.document is documents.get(path):
-                continue
-            old_uri = _uri_of(path, old.document)
-            if path and (path not in self._shown or old_uri != _uri_of(path, documents.get(path))):
-                self._send(types.PublishDiagnosticsParams(old_uri, []))
-        for path, new in self._shown.items():
-            if new == before.get(path):
-                continue
-            if path:
-                diagnostics = list(map(self.converter(path, documents).diagnostic, new.marks))
+        self._shown = {
+            uri: _Shown(each.path, marks_by_path.get(each.path, []), each) for uri, each in documents.items()
+        }
+        for path in sorted(marks_by_path.keys() - {"", *(each.path for each in documents.values())}):
+            self._shown.setdefault(_uri_of(path, documents), _Shown(path, marks_by_path[path], None))
+        for uri in sorted(before.keys() - self._shown.keys()):
+            self._send(types.PublishDiagnosticsParams(uri, []))
+        for uri, new in self._shown.items():
+            if new != before.get(uri):
+                diagnostics = list(map(self.converter(uri, documents).diagnostic, new.marks))
                 version = new.document.version if new.document else None
-                self._send(types.PublishDiagnosticsParams(_uri_of(path, new.document), diagnostics, version))
-            else:
-                self._log(new.marks)
+                self._send(types.PublishDiagnosticsParams(uri, diagnostics, version))
+        self._log(marks_by_path.get("", []))
 
-    def converter(self, path: str, documents: Documents) -> Converter:
-        text = documents[path].text if path in documents else _saved_text(path)
+    def converter(self, uri: str, documents: Documents) -> Converter:
+        text = documents[uri].text if uri in documents else _saved_text(path_of(uri))
         encoding = self._connection.workspace.position_encoding or "utf-16"
-        return Converter(text, encoding, lambda other: _uri_of(other, documents.get(other)))
+        return Converter(text, encoding, lambda path: _uri_of(path, documents))
 
     def _send(self, parameters: types.PublishDiagnosticsParams) -> None:
         self._connection.text_document_publish_diagnostics(parameters)
 
     def _log(self, marks: list[Mark]) -> None:
         """For errors that are about no file."""
+        if marks == self._logged:
+            return
+        self._logged = marks
         for mark in marks:
             self._connection.window_log_message(types.LogMessageParams(types.MessageType.Error, mark.message))
 
 
-def path_of(uri: str) -> str:
-    """The real one. It is empty for what is no file, such as an untitled buffer."""
-    path = to_fs_path(uri) if uri.startswith("file:") else None
+def _path_as_named(uri: str) -> str:
+    """It is empty for what is no file, such as an untitled buffer."""
+    # pygls would take this host for one on the network.
+    path = to_fs_path(re.sub(r"(?i)^file://localhost/", "file:///", uri))
     if not path or "\0" in path:
         return ""
-    return DiskSnapshot().real_path(path)
+    return os.path.abspath(path)
 
 
-def _uri_of(path: str, document: Document | None) -> str:
-    if document:
-        return document.uri
+def path_of(uri: str) -> str:
+    """The real one, or else empty."""
+    path = _path_as_named(uri)
+    return path and DiskSnapshot().real_path(path)
+
+
+def _uri_of(path: str, documents: Documents) -> str:
+    for document in documents.values():
+        if document.path == path:
+            return document.uri
     return from_fs_path(path) or ""
 
 
@@ -114,9 +128,21 @@ _POLL_SECONDS = 1
 _Answer = TypeVar("_Answer")
 
 
+class _Protocol(LanguageServerProtocol):
+    def handle_message(self, message: RPCMessage) -> None:
+        """pygls drops a request that comes after the shutdown, and the client would wait for ever."""
+        if self._shutdown and isinstance(message, RPCRequest):
+            error = JsonRpcInvalidRequest("The server has been shut down.")
+            self._send_response(message.id, error=error.to_response_error())
+        else:
+            super().handle_message(message)
+
+
 class Server:
     def __init__(self, request: Request, options: CheckOptions, compiler: Compiler) -> None:
-        self.connection = LanguageServer("incguard", __version__, types.TextDocumentSyncKind.Full)
+        self.connection = LanguageServer(
+            "incguard", __version__, types.TextDocumentSyncKind.Full, protocol_cls=_Protocol
+        )
         self._publisher = Publisher(self.connection)
         self._progress = LoadProgress(self.connection)
         workers = request.workers._replace(progress=self._progress.report)
@@ -138,6 +164,7 @@ class Server:
         self._handle(types.TEXT_DOCUMENT_DID_CLOSE, self._close)
         self._handle(types.TEXT_DOCUMENT_DID_SAVE, lambda _: self._needs_look.set())
         self._handle(types.WORKSPACE_DID_CHANGE_WATCHED_FILES, lambda _: self._needs_look.set())
+        self._handle(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS, self._change_folders)
         self._answer(types.TEXT_DOCUMENT_HOVER, self._hover)
         self._answer(types.TEXT_DOCUMENT_CODE_ACTION, self._code_actions, quick_fixes)
 
@@ -158,11 +185,19 @@ class Server:
 
     def _start(self, parameters: types.InitializeParams) -> None:
         uris = [folder.uri for folder in parameters.workspace_folders or ()] or [parameters.root_uri or ""]
-        self._workspace.folders = list(filter(None, map(path_of, uris)))
+        self._workspace.folders = list(filter(None, map(_path_as_named, uris)))
         jobs = [_repeat(self._check), _repeat(self._watch), self._exit_with_client(parameters.process_id)]
         # What has been imported stays for good, so the collector need not go through it after each check.
         gc.freeze()
         self._tasks = list(map(asyncio.create_task, jobs))
+
+    def _change_folders(self, parameters: types.DidChangeWorkspaceFoldersParams) -> None:
+        removed = {_path_as_named(folder.uri) for folder in parameters.event.removed}
+        added = [_path_as_named(folder.uri) for folder in parameters.event.added]
+        kept = [folder for folder in self._workspace.folders if folder not in removed]
+        self._workspace.folders = [*kept, *filter(None, added)]
+        self._worker.submit(self._workspace.refresh, [])
+        self._needs_check.set()
 
     def _shut_down(self, _parameters: None) -> None:
         self._exit_code = 0
@@ -171,31 +206,36 @@ class Server:
         uri = parameters.text_document.uri
         if path := path_of(uri):
             document = self.connection.workspace.get_text_document(uri)
-            self._documents[path] = Document(uri, document.source.removeprefix("\ufeff"), document.version)
+            self._documents.pop(uri, None)
+            self._documents[uri] = Document(uri, path, document.source.removeprefix("\ufeff"), document.version)
             self._needs_check.set()
 
     def _close(self, parameters: types.DidCloseTextDocumentParams) -> None:
-        self._documents.pop(path_of(parameters.text_document.uri), None)
+        self._documents.pop(parameters.text_document.uri, None)
         self._needs_check.set()
         self._needs_look.set()
 
     async def _hover(self, parameters: types.HoverParams) -> types.Hover | None:
         documents = dict(self._documents)
-        path = path_of(parameters.text_document.uri)
+        uri = parameters.text_document.uri
+        path = path_of(uri)
         line = parameters.position.line + 1
         text = await self._in_worker(documents, lambda: self._workspace.hover_text(path, line))
         if text is None:
             return None
         content = types.MarkupContent(types.MarkupKind.Markdown, text)
-        return types.Hover(content, self._publisher.converter(path, documents).range_of_line(line))
+        return types.Hover(content, self._publisher.converter(uri, documents).range_of_line(line))
 
     async def _code_actions(self, parameters: types.CodeActionParams) -> list[types.CodeAction]:
         documents = dict(self._documents)
         uri = parameters.text_document.uri
         path = path_of(uri)
+        if uri in documents:
+            # The edits must fit this text, though the file may be open under another address too.
+            documents[uri] = documents.pop(uri)
         lines = range(parameters.range.start.line + 1, parameters.range.end.line + 2)
         actions = await self._in_worker(documents, lambda: self._workspace.actions(path, lines))
-        converter = self._publisher.converter(path, documents)
+        converter = self._publisher.converter(uri, documents)
         return [converter.code_action(action, uri, parameters.context.diagnostics) for action in actions]
 
     async def _check(self) -> None:
@@ -232,7 +272,7 @@ class Server:
 
     async def _in_worker(self, documents: Documents, work: Callable[[], _Answer]) -> _Answer:
         def with_buffers() -> _Answer:
-            self._workspace.set_buffers({path: document.content for path, document in documents.items()})
+            self._workspace.set_buffers({document.path: document.buffer for document in documents.values()})
             return work()
 
         return await asyncio.wrap_future(self._worker.submit(with_buffers))

@@ -16,11 +16,15 @@ _REST_FOR_WORK = 20
 
 
 class WatchedDisk(DiskSnapshot):
-    """Notes what a check looks for, since a build folder is not in the project's listing."""
+    """Notes what a check looks for and reads, since a build folder is not in the project's listing."""
 
     def __init__(self, jobs: int) -> None:
         super().__init__(may_be_preprocessed, jobs)
         self.times: dict[str, int | None] = {}
+
+    def read(self, path: str) -> bytes:
+        self.times.setdefault(path, self.modified_at(path))
+        return super().read(path)
 
     def is_file(self, path: str) -> bool:
         self.times.setdefault(path, self.modified_at(path))

@@ -21,9 +21,18 @@ from incguard.session.project import Project
 from incguard.session.request import CheckOptions, Request
 
 
+class Buffer(NamedTuple):
+    content: bytes
+    opened_as: str  # a full path, which may go through links
+
+
 class _Home(NamedTuple):
     config: str
     root: str | None  # unless the config says
+
+    @property
+    def folder(self) -> str:
+        return os.path.dirname(self.config) or self.root or ""
 
 
 class _Checked(NamedTuple):
@@ -44,15 +53,17 @@ class Workspace:
         self._projects: dict[_Home, OpenProject] = {}
         self._homes: dict[str, _Home | None] = {}  # by folder
         self._buffers: Mapping[str, bytes] = {}
+        self._opened_as: Mapping[str, str] = {}
         self._marks: dict[str, list[Mark]] = {}
         self._marks_are_for: object = None
 
-    def set_buffers(self, buffers: Mapping[str, bytes]) -> None:
-        self._buffers = buffers
+    def set_buffers(self, buffers: Mapping[str, Buffer]) -> None:
+        self._buffers = {path: buffer.content for path, buffer in buffers.items()}
+        self._opened_as = {path: buffer.opened_as for path, buffer in buffers.items()}
         # One that no open file belongs to is kept, since to load it again takes long.
         projects = {home: each for home, each in self._projects.items() if self._is_still_in_force(home)}
         for path in buffers:
-            home = self._home_of(os.path.dirname(path))
+            home = self._home_of_file(path)
             if home and home not in projects:
                 projects[home] = OpenProject(
                     self._request._replace(config=home.config, source_root=home.root), self._options
@@ -66,7 +77,7 @@ class Workspace:
         """All that is to be shown, by path. If it `has_new_results`, only the open files' marks are up to date."""
         for project in self._projects.values():
             project.update(self._buffers)
-        state = (set(self._buffers), {project: project.checks for project in self._projects.values()})
+        state = (self._opened_as, {project: project.checks for project in self._projects.values()})
         self.has_new_results = state != self._marks_are_for
         if self.has_new_results:
             self._marks_are_for = state
@@ -96,7 +107,7 @@ class Workspace:
         """Those whose files have changed on the disk. None if there are none, and no config has come or gone."""
         states = {project: project.disk_state for project in self._projects.values()}
         changed = [project for project, state in states.items() if state and state.has_changed(is_urgent)]
-        folders = {os.path.dirname(path) for path in self._buffers}
+        folders = {os.path.dirname(path) for paths in self._opened_as.items() for path in paths}
         if changed or any(self._find_home(folder) != self._homes.get(folder) for folder in folders):
             return changed
         return None
@@ -121,19 +132,27 @@ class Workspace:
         for home, project in self._projects.items():
             for path, of_file in marks_of(project, self._buffers, only_open).items():
                 # A config may have its sources, or another config that it extends, outside its own folder.
-                is_anothers = is_source(path) and self._home_of(os.path.dirname(path)) not in (home, None)
+                is_anothers = is_source(path) and self._home_of_file(path) not in (home, None)
                 if of_file and not is_anothers:
                     marks.setdefault(path, []).extend(of_file)
         return marks
 
     def _project_of(self, path: str) -> OpenProject | None:
-        home = self._home_of(os.path.dirname(path))
+        home = self._home_of_file(path)
         return self._projects.get(home) if home else None
 
     def _is_still_in_force(self, home: _Home) -> bool:
         if self._request.config:
             return True
-        return self._home_of(os.path.dirname(home.config) or home.root or "") == home
+        return self._home_of(home.folder) == home
+
+    def _home_of_file(self, path: str) -> _Home | None:
+        """What a link brings into a project from outside is that project's, as it is for `check`."""
+        real_home = self._home_of(os.path.dirname(path))
+        named_home = self._home_of(os.path.dirname(self._opened_as.get(path, path)))
+        if named_home and path_below(path, named_home.folder) is None:
+            return named_home
+        return real_home
 
     def _home_of(self, folder: str) -> _Home | None:
         if folder not in self._homes:
@@ -152,8 +171,10 @@ class Workspace:
             named = re.match(rf".*?(?:{'|'.join(CONFIG_NAMES)})", str(error))
             config = named[0] if named else None
         if config:
-            return _Home(config, self._request.source_root)
+            config_folder, name = os.path.split(config)
+            return _Home(os.path.join(disk.real_path(config_folder), name), self._request.source_root)
         for top in self.folders:
-            if path_below(folder, top) is not None:
-                return _Home("recommended", top)
+            real_top = disk.real_path(top)
+            if path_below(folder, top) is not None or path_below(folder, real_top) is not None:
+                return _Home("recommended", real_top)
         return None

@@ -1,5 +1,6 @@
 """What an editor is shown, and what it is offered."""
 
+import asyncio
 import json
 import random
 import re
@@ -8,7 +9,9 @@ import pytest
 import pytest_asyncio
 from editor_support import editor_in
 from lsprotocol import types
-from support import NO_NEON, check, need, rule, run
+from support import NO_NEON, check, need, rule, run, symlink
+
+from incguard.fs.listing import TICK_NS
 
 pytestmark = pytest.mark.asyncio
 FILES = {"cl/a.cpp": '#include "common/util.h"\n', "common/util.h": "#pragma once\n", "neon/n.h": "int n;\n"}
@@ -166,6 +169,69 @@ async def test_a_header_that_a_build_writes_later(box):
         assert lines(await editor.type("a.c", '#include "made/config.h"\n')) == [0]
         box.write({"build/made/config.h": ""})
         await editor.until(lambda: not editor.shown("a.c"))
+
+
+async def test_a_header_that_a_build_writes_again(box, editor):
+    box.write({".gitignore": "/build/\n", "build/made.h": ""}, 'include-dirs = [".", "build"]\n' + NO_NEON).commit()
+    # The server looks again at any file that was written a moment before it was read.
+    await asyncio.sleep(TICK_NS / 1e9)
+    # Not on the first line, where the hover of `type` would look at the header.
+    assert await editor.type("cl/a.cpp", '\n#include "made.h"\n') == []
+    box.write({"build/made.h": BAD})
+    await editor.until(lambda: [each.code for each in editor.shown("cl/a.cpp")] == ["no-neon/coverage"])
+
+
+@pytest.mark.parametrize(
+    ("link", "target", "opened"),
+    [
+        ("cl/plugins", "../outside", "cl/plugins/p.cpp"),
+        ("cl/p.cpp", "../outside/p.cpp", "cl/p.cpp"),
+        ("alias", "cl", "alias/a.cpp"),
+        ("../alias", ".", "../alias/cl/a.cpp"),
+        ("../a.cpp", "cl/a.cpp", "../a.cpp"),
+    ],
+)
+async def test_a_file_that_is_opened_through_a_link(box, editor, link, target, opened):
+    box.write({"../outside/p.cpp": ""})
+    symlink(box.root / target, link)
+    assert lines(await editor.type(opened, "\n" + BAD)) == [1]
+    assert "neon/n.h" in await editor.hover(opened, 1)
+    assert len(await editor.actions(opened, 1)) == 1
+    assert await editor.type(opened, "") == []
+
+
+async def test_a_file_that_is_open_under_two_names(box, editor):
+    symlink("cl", "alias")
+    await editor.type("cl/a.cpp", BAD)
+    assert lines(await editor.type("alias/a.cpp", BAD)) == lines(editor.shown("cl/a.cpp")) == [0]
+    editor.close("alias/a.cpp")
+    await editor.until(lambda: not editor.shown("alias/a.cpp"))
+    assert lines(editor.shown("cl/a.cpp")) == [0]
+
+
+async def test_a_change_to_a_linked_file_outside_the_project(box, editor):
+    box.write({"../outside/p.h": ""})
+    symlink("../../outside/p.h", "common/p.h")
+    await asyncio.sleep(TICK_NS / 1e9)
+    assert await editor.type("cl/a.cpp", '#include "common/p.h"\n') == []
+    box.write({"../outside/p.h": BAD})
+    await editor.until(lambda: editor.shown("cl/a.cpp"))
+
+
+async def test_a_folder_that_joins_the_workspace_and_leaves_it(box, editor):
+    cycle = '#include "m.h"\n'
+    box.write({"../other/m.h": cycle})
+    folder = types.WorkspaceFolder(editor.uri("../other"), "other")
+
+    def change(added, removed):
+        event = types.WorkspaceFoldersChangeEvent(added, removed)
+        editor.client.workspace_did_change_workspace_folders(types.DidChangeWorkspaceFoldersParams(event))
+
+    assert await editor.type("../other/m.h", cycle) == []
+    change([folder], [])
+    await editor.until(lambda: editor.shown("../other/m.h"))
+    change([], [folder])
+    await editor.until(lambda: not editor.shown("../other/m.h"))
 
 
 async def test_each_file_goes_by_its_nearest_config(box, editor):

@@ -65,7 +65,11 @@ def as_vs_code_writes_it(uri):
     return re.sub("^file:///([A-Z]):", lambda drive: f"file:///{drive[1].lower()}%3A", uri)
 
 
-@pytest.mark.parametrize("respell", [str, as_vs_code_writes_it])
+def with_a_host(uri):
+    return uri.replace("file://", "file://localhost")
+
+
+@pytest.mark.parametrize("respell", [str, as_vs_code_writes_it, with_a_host])
 def test_diagnostics_come_under_the_uri_that_the_editor_gave(box, start, respell):
     box.write({"cl/a b#é.cpp": "", "neon/n.h": ""}, NO_NEON)
     process = start()
@@ -75,6 +79,18 @@ def test_diagnostics_come_under_the_uri_that_the_editor_gave(box, start, respell
     received = read_message(process.stdout)["params"]
     assert received["uri"] == uri
     assert len(received["diagnostics"]) == 1
+
+
+def test_a_request_after_the_shutdown_is_refused(start):
+    process = start()
+    process.stdin.write(message("shutdown", id=2))
+    assert read_message(process.stdout)["id"] == 2
+    place = {"textDocument": {"uri": "file:///a.h"}, "position": {"line": 0, "character": 0}}
+    process.stdin.write(message("textDocument/hover", place, id=3))
+    answer = read_message(process.stdout)
+    assert (answer["id"], answer["error"]["code"]) == (3, -32600)
+    process.stdin.write(message("exit"))
+    assert process.wait(60) == 0
 
 
 def test_it_exits_when_its_input_ends(start):
