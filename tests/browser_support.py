@@ -87,6 +87,9 @@ class Tab:
             self.scroll_to(selector, text)
         self.click_at(*self.on(selector, VISIBLE_POINT, text))
 
+    def double_click(self, selector, text=""):
+        self.click_at(*self.on(selector, VISIBLE_POINT, text), times=2)
+
     def paste(self, selector, text):
         self.on(selector, "(field) => { field.focus(); field.select(); }")
         self.evaluate(f"document.execCommand('insertText', false, {json.dumps(text)})")
@@ -128,8 +131,8 @@ class ChromiumTab(Tab):
     def evaluate(self, expression):
         return self.page.evaluate(expression)
 
-    def click_at(self, x, y):
-        self.page.mouse.click(x, y)
+    def click_at(self, x, y, times=1):
+        self.page.mouse.click(x, y, click_count=times)
 
     def press(self, *keys):
         for key in keys:
@@ -192,9 +195,10 @@ class FirefoxTab(Tab):
         assert answer["type"] == "success", answer["exceptionDetails"]["text"]
         return json.loads(answer["result"]["value"])
 
-    def click_at(self, x, y):
+    def click_at(self, x, y, times=1):
         move = {"type": "pointerMove", "x": x, "y": y}
-        self._perform("pointer", [move, {"type": "pointerDown", "button": 0}, {"type": "pointerUp", "button": 0}])
+        click = [{"type": "pointerDown", "button": 0}, {"type": "pointerUp", "button": 0}]
+        self._perform("pointer", [move, *click * times])
 
     def press(self, *keys):
         codes = [KEY_CODES.get(key, key) for key in keys]

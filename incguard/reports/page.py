@@ -151,7 +151,7 @@ def _costs_data(costs: Costs | None, paths: Sequence[str]) -> dict[str, Any] | N
         return None
     method = counted_with(costs.compiler.name, costs.caveats)
     if costs.compiler.command == NO_COMPILER:
-        method.append("`incguard stats --format html` writes this page with them.")
+        method.append("`incguard stats --format html` writes this page with the system's headers.")
     return {"files": [costs.by_path.get(path, 0) for path in paths], "method": printable(" ".join(method))}
 
 
@@ -216,6 +216,9 @@ def _card(block: Block, tables: Tables, context: ReportContext) -> dict[str, Any
         card["findingsTitle"] = tables.text(_findings_title(block))
     if head.block and head.block.removal:
         card["removals"] = tables.steps([head.block.removal])
+    if head.block:
+        # In a list, since the first file is 0.
+        card["cause"] = [tables.path(head.block.path)]
     if len(head.cut) > 1:
         card["cut"] = tables.steps(head.cut)
         removed = counted_edges([step.word for step in head.cut])
@@ -223,6 +226,7 @@ def _card(block: Block, tables: Tables, context: ReportContext) -> dict[str, Any
     related = head.members or {source for finding in block.findings for source in finding.sources}
     if len(related) > 1:
         card["related"] = tables.path_list(related)
+        card["areSources"] = int(bool(head.chain) and not head.members and head.value is None)
         card["relatedTitle"] = tables.text(_related_title(block, len(related)))
     return {name: value for name, value in card.items() if value}
 

@@ -1,7 +1,9 @@
+import json
 import re
+import shutil
 
 import pytest
-from browser_support import HEIGHT, ChromiumTab, chromium, firefox_tab
+from browser_support import HEIGHT, WIDTH, ChromiumTab, chromium, firefox_tab
 from limit_support import chain_of
 from release_support import CLEAN, DEEP, LEAKING, release, together, unreadable, with_config_warning
 from support import EXAMPLE, LEAK, NO_NEON, REPOSITORY, need, need_path, rule, run
@@ -169,13 +171,22 @@ def test_a_tab_leads_back_to_where_it_was_left(show, tab):
 
 @in_firefox_too
 def test_a_folder_gives_the_findings_that_are_in_it(box, show, tab):
-    box.write({"cl/c.cpp": USES_NEON, "lib/cl/d.h": USES_NEON, "cl/d.cpp": '#include "lib/cl/d.h"\n'}, NO_NEON)
+    files = {"cl/c.cpp": USES_NEON, "lib/cl/d.h": USES_NEON, "cl/d.cpp": '#include "lib/cl/d.h"\n'}
+    box.write(files, NO_NEON + 'severity = "warning"\n')
     show()
     tab.paste("#finding-filter", "cl/")
     assert tab.texts(CARDS) == ["cl/c.cpp:1"]
     assert "only in a chain or a list of files: 2 more" in tab.text("#finding-status")
     tab.click("#finding-status a", "Show those too")
     assert sorted(tab.texts(CARDS)) == ["cl/c.cpp:1", "common/util.h:3", "lib/cl/d.h:1"]
+
+
+def test_a_folders_warnings_do_not_hide_the_errors_that_it_reaches(show, tab):
+    show()
+    tab.paste("#finding-filter", "cl/")
+    assert tab.texts(CARDS) == ["common/util.h:3", "cl/b.cpp:1"]
+    assert tab.is_in_sight(".finding.error .badge", "matches in its chain")
+    assert "Also shown: 1 error" in tab.text("#finding-status")
 
 
 @in_firefox_too
@@ -336,7 +347,7 @@ def test_a_cell_lists_its_includes_and_a_folder_opens(show, tab):
     assert tab.texts("#matrix-cell li") == ["cl/a.cpp:1 → common/util.h", "cl/b.h:2 → common/util.h"]
     tab.click("tbody th a", "cl/")
     assert tab.text("#matrix-trail") == "project/cl/"
-    assert tab.texts("tbody th") == ["a.cpp", "b.cpp", "b.h", "(elsewhere)"]
+    assert tab.texts("tbody th") == ["a.cpp", "b.cpp△ 1", "b.h", "(elsewhere)"]
     # The error is between two other folders.
     assert tab.texts("td.error") == []
     assert tab.texts("td")[-1] == ""
@@ -375,6 +386,92 @@ def test_the_smaller_folders_open(box, show, tab):
     tab.click("tbody th a", "(smaller folders)")
     assert tab.texts("tbody th") == ["d148/", "d149/", "d150/", "d151/", "neon/", "(larger folders)"]
     assert tab.texts("td")[-1] == ""
+
+
+def test_a_few_files_have_rows_beside_their_folders(box, show, tab):
+    box.write({"common/test/t.cpp": ""}, NO_NEON)
+    show(at="#view=matrix&by=folders&folder=common/")
+    assert tab.texts("tbody th") == ["test/", "util.h", "(elsewhere)"]
+    assert tab.texts("#matrix-cell li") == ["util.h → (elsewhere) ✕ 1"]
+
+
+def test_of_many_files_those_to_edit_have_a_row_and_the_others_open(box, show, tab):
+    box.write({f"common/f{number:02}.h": "" for number in range(30)} | {"common/test/t.cpp": ""}, NO_NEON)
+    show(at="#view=matrix&by=folders&folder=common/")
+    assert tab.texts("tbody th") == ["test/", "util.h", "(other files here)", "(elsewhere)"]
+    tab.click("tbody th a", "(other files here)")
+    assert tab.texts("tbody th")[28:] == ["f28.h", "f29.h", "util.h", "(subfolders)", "(elsewhere)"]
+
+
+@in_firefox_too
+def test_a_double_click_opens_one_folder(box, show, tab):
+    box.write({"aa/bb/c.h": "", "aa/bb/dd/e.h": ""})
+    show(at="#view=matrix&by=folders")
+    tab.double_click("tbody th a", "aa/")
+    assert tab.text("#matrix-trail") == "project/aa/"
+
+
+@pytest.mark.parametrize("way", ["the cell", "Close", "Escape"])
+def test_a_chosen_cell_can_be_unchosen(show, tab, way):
+    show(at="#view=matrix")
+    for _ in range(2):
+        tab.click("td.error a")
+        assert tab.text("#matrix-cell h2") == "1 include from common/ to neon/"
+        if way == "Escape":
+            tab.press("Escape")
+        else:
+            tab.click("td.error a" if way == "the cell" else ".close")
+        assert tab.texts("[aria-current], #matrix-cell h2") == []
+
+
+def test_on_a_phone_a_chosen_cell_and_its_list_are_in_sight(box, show, tab, request):
+    request.addfinalizer(lambda: tab.page.set_viewport_size({"width": WIDTH, "height": HEIGHT}))
+    tab.page.set_viewport_size({"width": 375, "height": 667})
+    box.write(many_folders(60), NO_NEON)
+    show(at="#view=matrix")
+    tab.click("a[aria-label='1 include from d000/ to d001/']")
+    for _ in ("clicked", "opened by its address"):
+        assert tab.is_in_sight("#matrix-cell li", "d000/a.h")
+        assert tab.is_in_sight("td [aria-current]")
+        address = tab.address
+        tab.open("about:blank")
+        tab.open(address)
+
+
+def test_a_finding_that_has_no_cell_marks_its_row(box, show, tab):
+    box.write(config=CONFIG + rule("forbidden", "no-vector", from_="cl/", to="<vector>"))
+    show(at="#view=matrix&by=folders")
+    assert tab.texts("tbody th") == ["cl/✕ 1△ 1", "common/", "neon/"]
+    assert tab.texts("#no-cell a") == ["✕ no-vector: 1 error", "△ deep: 1 warning"]
+    tab.click("#no-cell a", "deep")
+    assert tab.texts(CARDS) == ["cl/b.cpp:1"]
+
+
+def show_with_evidence(box, show, evidence):
+    """`LEAK`, as an input that has no lines and states only some of the includes."""
+    graph = run("graph").json
+    for include in graph["includes"]:
+        include |= {"line": None, "evidence": evidence.get(include["from"], "stated")}
+    box.write({"../saved/graph.json": json.dumps(graph)})
+    shutil.rmtree(box.root / "cl")
+    shutil.rmtree(box.root / "common")
+    show("../saved/graph.json")
+
+
+def test_a_link_that_may_be_indirect_is_not_counted_as_an_include(box, show, tab):
+    show_with_evidence(box, show, {"cl/a.cpp": "reached"})
+    tab.click("#tab-matrix")
+    tab.click("td a", "1 (1)")
+    assert tab.text("#matrix-cell h2") == "1 include, and 1 link that may be indirect, from cl/ to common/"
+    assert "may be indirect" in tab.text("#matrix-caveat")
+
+
+def test_the_files_that_reach_a_finding_show_how_that_is_known(box, show, tab):
+    box.write({"cl/c.cpp": '#include "common/util.h"\n', "cl/d.cpp": '#include "cl/c.cpp"\n'})
+    show_with_evidence(box, show, {"cl/a.cpp": "reached", "cl/c.cpp": "inferred"})
+    tab.click("summary", "5 files reach this include")
+    rows = ["cl/a.cpp maybe indirect", "cl/b.cpp", "cl/b.h", "cl/c.cpp inferred", "cl/d.cpp inferred"]
+    assert tab.texts(".finding.error ul li") == rows
 
 
 def test_the_matrix_of_groups(box, show, tab):
@@ -450,6 +547,49 @@ def test_a_pasted_place_finds_its_file(show, tab):
     for text in ("common/util.h:3", "/home/me/project/common/util.h"):
         tab.paste("#file-search", text)
         assert tab.texts("#file-list li") == ["common/util.h"]
+
+
+def test_the_file_that_was_named_is_found_first(show, tab):
+    headers = ["net/xt_MARK.h", "net/xt_mark.h", "arch/pci.h", "drivers/pci.h.in", "include/linux/pci.h"]
+    show(result=release(None, [*(("a.c", header) for header in headers), ("b.c", "include/linux/pci.h")]))
+    tab.click("#tab-files")
+    expected = {
+        "net/xt_mark.h": "net/xt_mark.h",
+        "net/xt_MARK.h": "net/xt_MARK.h",
+        "xt_mark.h": "net/xt_mark.h",
+        "/home/me/project/net/xt_mark.h:3": "net/xt_mark.h",
+        "<linux/pci.h>": "include/linux/pci.h",
+        '#include "pci.h"': "include/linux/pci.h",
+        '  # include "../arch/pci.h"  // why': "arch/pci.h",
+    }
+    opened = {}
+    for text in expected:
+        tab.paste("#file-search", text)
+        tab.press("Enter")
+        opened[text] = tab.text("#file-name")
+    assert opened == expected
+
+
+def test_an_outside_header_is_found_before_longer_names(box, show, tab):
+    box.write({"common/vector_math.h": ""})
+    show(at="#view=files")
+    tab.paste("#file-search", "#include <vector>")
+    assert tab.texts("#file-list li") == ["<vector>", "common/vector_math.h"]
+
+
+def test_the_filter_tells_names_apart_by_their_letter_case(show, tab):
+    show(result=release(None, [("cl/A.h", "neon/n.h"), ("cl/a.h", "neon/n.h")]))
+    for text, cards in [("cl/a.h:1", ["cl/a.h:1"]), ("cl/A.h", ["cl/A.h:1"]), ("CL/A.H", ["cl/A.h:1", "cl/a.h:1"])]:
+        tab.paste("#finding-filter", text)
+        assert tab.texts(CARDS) == cards
+
+
+def test_a_file_counts_the_findings_that_it_causes(show, tab):
+    show(result=release(None, [*CLEAN, *DEEP, ("app/z.c", "top.h")]), at="#view=files&file=top.h")
+    assert tab.texts("#file-view h3")[0] == "Findings (4): 1 in this file, and 3 that it causes"
+    tab.click("#file-view a", "3 warnings")
+    assert tab.text("h2 .badge") == "4 warnings"
+    assert "caused by top.h" in tab.text("#finding-status")
 
 
 # Notes, chains, releases and the keyboard

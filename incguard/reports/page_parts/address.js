@@ -62,6 +62,7 @@ function leave() {
 function resume() {
   const known = visits.get(history.state?.id) ?? history.state?.visit;
   enter(known ?? newVisit());
+  if (!known) return revealChoice();
   focusTargets()[visit.focus]?.focus({ preventScroll: true });
   for (const [id, position] of Object.entries(visit.panes)) document.getElementById(id).scrollTo(...position);
   scrollTo(...visit.scroll);
@@ -76,9 +77,22 @@ function followLink(event) {
   go(link.hash);
 }
 
+// The first click of a double click has drawn something else under the pointer.
+let hasClickedLink = false;
+
+function dropSecondClick(event) {
+  if (event.detail < 2) {
+    hasClickedLink = Boolean(event.target.closest("a"));
+  } else if (hasClickedLink) {
+    event.preventDefault();
+    event.stopPropagation();
+  }
+}
+
 function startHistory() {
   // The browser would restore the position before the page has drawn what was there.
   history.scrollRestoration = "manual";
+  for (const type of ["mousedown", "click"]) document.addEventListener(type, dropSecondClick, { capture: true });
   document.addEventListener("click", followLink);
   addEventListener("popstate", () => {
     leave();

@@ -3,7 +3,7 @@ const FOLDED_FROM = 9;  // steps of a chain, or rows of a list
 const STEPS_BEFORE_FOLD = 3;
 
 // `findings` are those of the card's that were asked for.
-function drawCard({ card, findings }, open) {
+function drawCard({ card, findings, isOnTheWay }, open) {
   const { head, section } = card;
   const share = `${number(findings.length)} of its ${plural(card.findings.length, "finding")}`;
   const title = [
@@ -12,6 +12,7 @@ function drawCard({ card, findings }, open) {
     head.message,
     findings.some((finding) => finding.fixable) && fixBadge(),
     findings.length < card.findings.length && [" ", badge("plain", share)],
+    isOnTheWay && [" ", badge("plain", "matches in its chain or its files")],
   ];
   const className = `card finding ${section.severity}`;
   return folding(card.key, { className, open }, title, () => drawDetails(card, findings));
@@ -53,7 +54,11 @@ function drawCut(card) {
 
 function drawRelated(card) {
   const key = `${card.key} related`;
-  return folding(key, {}, card.relatedTitle, () => fileList(key, filesOfList(card.related)));
+  return folding(key, {}, card.relatedTitle, () => {
+    const evidence = card.areSources ? routeEvidence(card) : new Map();
+    const drawRow = (file) => make("li", {}, fileLink(file), remarks({ evidence: evidence.get(file) }));
+    return paged(key, "ul", filesOfList(card.related), drawRow);
+  });
 }
 
 const isFaultOf = (card, step) => card.faults.some((fault) => isAtFault(step, fault));

@@ -53,6 +53,7 @@ function unpackCard(packed, { texts, steps }) {
     head,
     findings: packed.findings?.map(finding) ?? [head],
     findingsTitle: text(packed.findingsTitle),
+    cause: packed.cause?.[0],
     code: text(packed.code),
     sentences: (packed.sentences ?? []).map(text),
     chain: (packed.chain ?? []).map(step),
@@ -60,6 +61,7 @@ function unpackCard(packed, { texts, steps }) {
     cut: (packed.cut ?? []).map(step),
     cutTitle: text(packed.cutTitle),
     related: packed.related ?? 0,
+    areSources: Boolean(packed.areSources),
     relatedTitle: text(packed.relatedTitle),
     faults: (packed.faults ?? []).map(([source, target, line]) => ({ source, target, line })),
   };
@@ -128,6 +130,25 @@ function cardsAgainst(edge) {
   if (!faults) return [];
   const step = stepOf(edge);
   return faults.filter((fault) => isAtFault(step, fault)).map((fault) => fault.card);
+}
+
+// For each file that pulls in the include at fault, the evidence for its best route there: that of its weakest step.
+function routeEvidence({ chain }) {
+  const last = chain.at(-1);
+  const evidence = new Map([[last.source, last.evidence]]);
+  const edgesTo = release.files.map(() => []);
+  release.targets.forEach((target, edge) => edgesTo[target].push(edge));
+  const pending = [last.source];
+  for (const target of pending) {
+    for (const edge of edgesTo[target]) {
+      const source = release.sources[edge];
+      const ofRoute = Math.max(evidence.get(target), Number(release.evidence[edge]));
+      if (evidence.get(source) <= ofRoute) continue;
+      evidence.set(source, ofRoute);
+      pending.push(source);
+    }
+  }
+  return evidence;
 }
 
 const isImport = (edge) => release.imports.has(edge);

@@ -97,6 +97,14 @@ function fileList(key, files) {
 }
 
 function countedEdges(edges) {
+  const direct = edges.filter((edge) => !isReached(edge));
+  const reachedCount = edges.length - direct.length;
+  if (reachedCount === 0) return countedDirectEdges(direct);
+  const reached = `${plural(reachedCount, "link")} that may be indirect`;
+  return direct.length ? `${countedDirectEdges(direct)}, and ${reached},` : reached;
+}
+
+function countedDirectEdges(edges) {
   const count = edges.length;
   const importCount = edges.filter(isImport).length;
   if (importCount === 0) return plural(count, "include");

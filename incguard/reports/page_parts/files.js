@@ -20,16 +20,35 @@ function showFiles() {
   fill(byId("file-view"), drawChosenFile());
 }
 
-// A file of just that name comes first.
 function searchFiles(query) {
-  const words = wordsOf(query).map((word) => splitPlace(word).path);
-  if (words.length === 0) return ownFiles();
+  const typed = wordsOf(spellingIn(query) ?? query).map((word) => splitPlace(word).path);
+  if (typed.length === 0) return ownFiles();
+  const words = typed.map(simplified);
   const paths = simplePaths();
   let found = release.files.filter((file) => words.every((word) => paths[file].includes(word)));
   // A pasted path may start above the project.
   if (found.length === 0) found = release.files.filter((file) => endsWithPath(words.join(" "), paths[file]));
-  const isNamed = (file) => endsWithPath(paths[file], words.at(-1));
-  return [...found.filter(isNamed), ...found.filter((file) => !isNamed(file))];
+  return bestFirst(found, typed.at(-1));
+}
+
+// Of a pasted `#include "../a.h"`, or of `<a.h>` alone, even while it is being typed.
+function spellingIn(query) {
+  return query.match(/^\s*(?:#\s*\w+\s*)?["<](?:\.\.?[\\/])*([^">]*)/)?.[1];
+}
+
+// The file that was named comes first, in its own letter case. Of its namesakes, the most included is the likeliest.
+function bestFirst(files, name) {
+  const includerCounts = new Int32Array(release.files.length);
+  for (const target of release.targets) includerCounts[target]++;
+  const tests = [
+    (path) => endsWithPath(name, path),
+    (path) => endsWithPath(path, name) || path === `<${name}>`,
+    (path) => endsWithPath(simplified(path), simplified(name)),
+  ];
+  const mostIncludedFirst = (a, b) => includerCounts[b] - includerCounts[a];
+  const named = tests.flatMap((test) => files.filter((file) => test(release.paths[file])).sort(mostIncludedFirst));
+  const own = files.filter((file) => release.kinds[file] !== EXTERNAL);
+  return [...new Set([...named, ...own, ...files])];
 }
 
 function drawChosenFile() {
@@ -79,18 +98,29 @@ function drawExternal(file, includers) {
 
 function drawFileFindings(file) {
   const own = [];
+  const caused = [];
   for (const card of release.cards) {
     const findings = card.findings.filter((finding) => finding.file === file);
     if (findings.length) own.push({ card, findings });
+    const above = card.cause === file ? card.findings.filter((finding) => finding.file !== file) : [];
+    if (above.length) caused.push({ card, findings: above });
   }
   const filter = filterFor({ file });
-  const otherCount = findingCount(search(release.cards, filter).onTheWay);
-  const noun = own.length ? "other finding" : "finding";
+  const onTheWay = search(release.cards, filter).onTheWay.filter(({ card }) => card.cause !== file);
+  const otherCount = findingCount(onTheWay);
+  const noun = own.length || caused.length ? "other finding" : "finding";
   const others = link({ view: "findings", filter, chains: "yes" }, "", plural(otherCount, noun));
+  const rows = [...own.map(drawFileFinding), ...caused.map(drawCaused)];
   return [
-    own.length && [listTitle("Findings", findingCount(own)), paged("findings", "ul", own, drawFileFinding)],
+    rows.length && [findingsTitle(findingCount(own), findingCount(caused)), paged("findings", "ul", rows, (row) => row)],
     otherCount && muted("It has a part in ", others, "."),
   ];
+}
+
+function findingsTitle(ownCount, causedCount) {
+  if (causedCount === 0) return listTitle("Findings", ownCount);
+  const shares = `${number(ownCount)} in this file, and ${number(causedCount)} that it causes`;
+  return make("h3", {}, `Findings (${number(ownCount + causedCount)}): ${shares}`);
 }
 
 function drawFileFinding({ card, findings }) {
@@ -101,6 +131,14 @@ function drawFileFinding({ card, findings }) {
     cardLink(card, finding),
     finding.fixable && fixBadge());
   return make("li", { className: card.section.severity }, findings.map(drawOne));
+}
+
+function drawCaused({ card, findings }) {
+  const { rule, severity } = card.section;
+  const target = { view: "findings", rule, cause: release.paths[card.cause] };
+  return make("li", { className: severity },
+    `It puts ${plural(findings.length, "file")} above it over the limit. `,
+    link(target, `badge ${severity}`, `${SIGNS[severity]} ${plural(findings.length, severity)}: ${rule}`));
 }
 
 const lineNumber = (line) => line && make("code", { className: "muted" }, `${line}: `);

@@ -2,7 +2,8 @@
 // A finding matches by itself through its place, rule, message and the include at fault. A word with `/` or a line in
 // it is a place, and is compared only with the finding's own, so that a folder gives the findings that are in it.
 // A card matches on the way if the words are anywhere on it, as in its chain or its lists of files.
-const simplified = (text) => text.toLowerCase().replaceAll("\\", "/");
+const withSlashes = (text) => text.replaceAll("\\", "/");
+const simplified = (text) => withSlashes(text).toLowerCase();
 const endsWithPath = (path, end) => `/${path}`.endsWith(`/${end}`);
 
 function simplePaths() {
@@ -22,12 +23,12 @@ function filterFor(where) {
 }
 
 function wordsOf(query) {
-  const text = simplified(query).trim();
+  const text = withSlashes(query).trim();
   if (!text) return [];
   // A line of the text report, or of a compiler, stands for the place that it starts with.
   const reportLine = text.match(/^(.+?:\d+):\d+: /);
   if (reportLine) return [reportLine[1]];
-  const { path } = splitPlace(text);
+  const { path } = splitPlace(simplified(text));
   const isPathWithSpaces = path.includes(" ") && simplePaths().some((known) => known.includes(path));
   return isPathWithSpaces ? [text] : text.split(/\s+/);
 }
@@ -49,10 +50,19 @@ function pathTest({ path, line }) {
   return (each) => each === longest;
 }
 
-function termOf(word) {
-  const wanted = splitPlace(word);
+// Two files may differ only in letter case. Then the one that was typed is meant.
+function filesAt(wanted) {
+  const found = simplePaths().map(pathTest({ ...wanted, path: simplified(wanted.path) }));
+  const isAsTyped = (path) => endsWithPath(path, wanted.path) || endsWithPath(wanted.path, path);
+  const asTyped = release.paths.map((path, file) => found[file] && isAsTyped(path));
+  return asTyped.includes(true) ? asTyped : found;
+}
+
+function termOf(typed) {
+  const word = simplified(typed);
+  const wanted = splitPlace(typed);
   const isPlace = word.includes("/") || wanted.line > 0;
-  const files = simplePaths().map(isPlace ? pathTest(wanted) : (path) => path.includes(word));
+  const files = isPlace ? filesAt(wanted) : simplePaths().map((path) => path.includes(word));
   // The text report gives line 1 for a finding that has none.
   const isAt = (file, line) => files[file] && (!wanted.line || wanted.line === (line || 1));
   // Other words may have a `/` too, as a condition may.
@@ -103,7 +113,7 @@ function search(cards, query, isWanted = () => true) {
     if (findings.length) {
       byThemselves.push({ card, findings });
     } else if (wanted.length && terms.every((term) => matchesOnTheWay(card, term))) {
-      onTheWay.push({ card, findings: wanted });
+      onTheWay.push({ card, findings: wanted, isOnTheWay: true });
     }
   }
   return { byThemselves, onTheWay };

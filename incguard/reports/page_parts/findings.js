@@ -1,17 +1,20 @@
-// The list of findings. Its place has `filter`, `rule`, `only`, and `chains` to add the cards that match on the way.
+// The list of findings. Its place has `filter`, `rule`, `only`, the path of a `cause`, and `chains` to add the warnings
+// that match on the way. Such errors are always shown, since a folder that fails the check must not look clean.
 const OPEN_CARDS = { error: 3, warning: 1 };  // of each rule
 
 function showFindings() {
   showFindingControls();
-  const cards = release.cards.filter(({ section }) => {
-    const isOfRule = !place.rule || section.rule === place.rule;
-    return isOfRule && (!place.only || place.only === "fixable" || place.only === section.severity);
+  const cards = release.cards.filter(({ section, cause }) => {
+    if (place.rule && section.rule !== place.rule) return false;
+    if (place.cause && release.paths[cause] !== place.cause) return false;
+    return !place.only || place.only === "fixable" || place.only === section.severity;
   });
   const isWanted = (finding) => place.only !== "fixable" || finding.fixable;
   const { byThemselves, onTheWay } = search(cards, place.filter ?? "", isWanted);
-  const addsChains = place.chains || byThemselves.length === 0;
-  const matches = addsChains ? [...byThemselves, ...onTheWay] : byThemselves;
-  fill(byId("finding-status"), findingStatus(findingCount(byThemselves), findingCount(onTheWay)));
+  const errors = onTheWay.filter(({ card }) => card.section.severity === "error");
+  const addsWarnings = place.chains || byThemselves.length === 0;
+  const matches = [...byThemselves, ...(addsWarnings ? onTheWay : errors)];
+  fill(byId("finding-status"), findingStatus(...[byThemselves, onTheWay, errors].map(findingCount)));
   fill(byId("finding-list"), release.sections.map((section) => drawSection(section, matches)));
   if (release.cards.length === 0) fill(byId("finding-list"), make("p", { className: "card" }, emptySentence()));
 }
@@ -28,18 +31,21 @@ function showFindingControls() {
   byId("finding-controls").hidden = release.cards.length === 0;
 }
 
-function findingStatus(ownCount, wayCount) {
+function findingStatus(ownCount, wayCount, wayErrorCount) {
   if (release.cards.length === 0) return [];
-  if (!place.filter?.trim() && !place.rule && !place.only) return drawOverview();
+  if (!place.filter?.trim() && !place.rule && !place.only && !place.cause) return drawOverview();
   const showAll = link({ view: "findings" }, "", "Show all");
   if (ownCount + wayCount === 0) return ["No finding matches. ", showAll];
   const where = "only in a chain or a list of files";
   if (ownCount === 0) return [`Matched ${where}: ${plural(wayCount, "finding")}. `, showAll];
-  const matched = `Matched: ${number(ownCount)} of ${plural(findingCount(release.cards), "finding")}. `;
-  if (wayCount === 0) return [matched, showAll];
-  const show = link({ ...place, chains: "yes" }, "", "Show those too");
-  const hide = link({ ...place, chains: "" }, "", "Hide those");
-  return [matched, `Matched ${where}: ${number(wayCount)} more. `, place.chains ? hide : show];
+  const cause = place.cause ? `, caused by ${place.cause}` : "";
+  const warningCount = wayCount - wayErrorCount;
+  const toggle = link({ ...place, chains: place.chains ? "" : "yes" }, "", place.chains ? "Hide those" : "Show those too");
+  return [
+    `Matched: ${number(ownCount)} of ${plural(findingCount(release.cards), "finding")}${cause}. `,
+    wayErrorCount && `Also shown: ${plural(wayErrorCount, "error")} that matched ${where}. `,
+    warningCount ? [`Matched ${where}: ${plural(warningCount, "more warning")}. `, toggle] : showAll,
+  ];
 }
 
 // The first rule may fill many screens.
@@ -70,7 +76,7 @@ function emptySentence() {
 }
 
 function startFindings() {
-  byId("finding-filter").oninput = (event) => amend({ filter: event.target.value });
-  byId("rule-filter").onchange = (event) => go(addressOf({ ...place, rule: event.target.value }));
+  byId("finding-filter").oninput = (event) => amend({ filter: event.target.value, cause: "" });
+  byId("rule-filter").onchange = (event) => go(addressOf({ ...place, rule: event.target.value, cause: "" }));
   byId("kind-filter").onchange = (event) => go(addressOf({ ...place, only: event.target.value }));
 }

@@ -1,4 +1,4 @@
-// The dependency matrix. Its place has `by`, `folder` and `skip` for the table, and `from` and `to` for one cell.
+// The dependency matrix. Its place has `by`, `folder`, `files` and `skip` for the table, and `from` and `to` for one cell.
 const MOVES = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
 
 // The table that is drawn. It stays while only the chosen cell changes.
@@ -10,7 +10,7 @@ function showMatrix() {
   setMenu("matrix-mode", matrixModes(), scope.by);
   if (key !== matrix.key) {
     const parts = matrixParts(scope);
-    matrix = { key, scope, parts, cells: matrixCells(parts) };
+    matrix = { key, scope, parts, cells: matrixCells(parts), noCell: findingsWithNoCell(parts) };
     fill(byId("matrix-trail"), drawTrail(scope));
     fill(byId("matrix-table"), drawTable()).scrollTo(0, 0);
     fill(byId("matrix-caveat"), matrixCaveat());
@@ -34,7 +34,7 @@ function firstMode() {
 function matrixScope() {
   const isChosen = matrixModes().some(([mode]) => mode === place.by);
   const skip = Math.max(parseInt(place.skip) || 0, 0);
-  if (isChosen) return { view: "matrix", by: place.by, folder: place.folder ?? "", skip };
+  if (isChosen) return { view: "matrix", by: place.by, folder: place.folder ?? "", files: place.files, skip };
   const by = firstMode();
   return { view: "matrix", by, folder: by === "folders" ? firstFolder() : "", skip: 0 };
 }
@@ -52,7 +52,10 @@ function drawTrail({ by, folder }) {
 
 function matrixCaveat() {
   const edges = [...release.problems.keys()].filter((edge) => release.candidates.has(release.targets[edge]));
-  return edges.length && `Not counted: ${countedEdges(edges)} that could not be resolved to one file.`;
+  return [
+    release.evidence.includes(REACHED) && "In brackets: links that may be indirect, and so are no known includes. ",
+    edges.length && `Not counted: ${countedEdges(edges)} that could not be resolved to one file.`,
+  ];
 }
 
 function drawTable() {
@@ -61,7 +64,7 @@ function drawTable() {
   const name = (part) => make("span", { className: "path" }, part.name);
   const heading = (part) => (part.opens ? link(part.opens, "path", part.name) : name(part));
   const drawRow = (part, row) => make("tr", {},
-    make("th", { scope: "row", title: part.name }, heading(part)),
+    make("th", { scope: "row", title: part.name }, make("div", {}, heading(part), drawRowMarks(row))),
     parts.map((_, column) => drawCell(row, column)));
   const columns = parts.map((part) => make("th", { scope: "col", title: part.name }, name(part)));
   const table = make("table", {},
@@ -69,6 +72,15 @@ function drawTable() {
     make("tbody", {}, parts.map(drawRow)));
   for (const each of table.querySelectorAll("a")) each.tabIndex = -1;
   return table;
+}
+
+function drawRowMarks(row) {
+  return SEVERITIES.map((severity) => {
+    const count = matrix.noCell[row].filter((section) => section.severity === severity).length;
+    const mark = badge(severity, `${SIGNS[severity]} ${number(count)}`);
+    mark.title = `${plural(count, severity)} with no cell`;
+    return count && mark;
+  });
 }
 
 function cellTitle(row, column) {
@@ -84,10 +96,16 @@ function worstSeverity(edges) {
   return SEVERITIES.find((severity) => edges.some((edge) => severityOf(edge) === severity));
 }
 
+function shortCount(edges) {
+  const reachedCount = edges.filter(isReached).length;
+  const directCount = edges.length - reachedCount;
+  return [directCount && number(directCount), reachedCount && `(${number(reachedCount)})`].filter(Boolean).join(" ");
+}
+
 function shareAtFault(edges, severity) {
-  const count = edges.filter((edge) => severityOf(edge) === severity).length;
-  const share = `${SIGNS[severity]} ${number(count)}`;
-  return count === edges.length ? share : `${share} of ${number(edges.length)}`;
+  const atFault = edges.filter((edge) => severityOf(edge) === severity);
+  const share = `${SIGNS[severity]} ${shortCount(atFault)}`;
+  return atFault.length === edges.length ? share : `${share} of ${shortCount(edges)}`;
 }
 
 function drawCell(row, column) {
@@ -96,7 +114,7 @@ function drawCell(row, column) {
   if (row === column) cell.className = "self";
   if (edges.length === 0) return cell;
   const worst = worstSeverity(edges);
-  const cellLink = link(cellPlace(row, column), "", worst ? shareAtFault(edges, worst) : number(edges.length));
+  const cellLink = link(cellPlace(row, column), "", worst ? shareAtFault(edges, worst) : shortCount(edges));
   cellLink.title = cellTitle(row, column) + (worst ? `, with ${worst}s` : "");
   cellLink.setAttribute("aria-label", cellLink.title);
   cell.classList.add(worst ?? "used");
@@ -117,23 +135,49 @@ function drawMarkedCells() {
   });
 }
 
+function drawFindingsWithNoCell() {
+  const sections = matrix.noCell.flat();
+  if (sections.length === 0) return [];
+  const drawRule = (section) => {
+    const { rule, severity } = section;
+    const text = `${SIGNS[severity]} ${rule}: ${plural(sections.filter((each) => each === section).length, severity)}`;
+    return [link({ view: "findings", rule, filter: matrix.scope.folder }, `badge ${severity}`, text), " "];
+  };
+  return make("div", { id: "no-cell" },
+    make("h3", {}, "Findings with no cell"),
+    muted("They are about a whole file, such as its depth, or an outside header. They are marked beside the row's name."),
+    release.sections.filter((section) => sections.includes(section)).map(drawRule));
+}
+
 function showCell() {
   const row = matrix.parts.findIndex((part) => part.name === place.from);
   const column = matrix.parts.findIndex((part) => part.name === place.to);
   const edges = matrix.cells[row]?.[column];
-  byId("matrix-table").querySelector("[aria-current]")?.removeAttribute("aria-current");
+  matrix.unchoose?.();
   if (!edges?.length) {
     const opening = matrix.parts.some((part) => part.opens) ? ", or a row's name to open it" : "";
-    fill(byId("matrix-cell"), muted(`Choose a cell to list what it counts${opening}.`), drawMarkedCells());
+    const help = muted(`Choose a cell to list what it counts${opening}.`);
+    fill(byId("matrix-cell"), help, drawMarkedCells(), drawFindingsWithNoCell());
     return;
   }
-  const cellLink = byId("matrix-table").querySelector("tbody").rows[row].cells[column + 1].firstChild;
+  choose(byId("matrix-table").querySelector("tbody").rows[row].cells[column + 1].firstChild);
+  const worstFirst = [...SEVERITIES, ""].flatMap((severity) => edges.filter((edge) => severityOf(edge) === severity));
+  const close = link(matrix.scope, "close", "Close");
+  fill(byId("matrix-cell"), make("h2", {}, cellTitle(row, column)), edgeList("cell", worstFirst, bothEnds), close);
+  byId("matrix-cell").scrollTo(0, 0);
+}
+
+// The link of the chosen cell leads back to the table alone.
+function choose(cellLink) {
+  const { hash } = cellLink;
+  cellLink.href = addressOf(matrix.scope);
   cellLink.setAttribute("aria-current", "true");
+  matrix.unchoose = () => {
+    cellLink.href = hash;
+    cellLink.removeAttribute("aria-current");
+  };
   setTabStop(cellLink);
   revealInPane(cellLink);
-  const worstFirst = [...SEVERITIES, ""].flatMap((severity) => edges.filter((edge) => severityOf(edge) === severity));
-  fill(byId("matrix-cell"), make("h2", {}, cellTitle(row, column)), edgeList("cell", worstFirst, bothEnds));
-  byId("matrix-cell").scrollTo(0, 0);
 }
 
 // Browsers take a cell that lies under the row and column names for visible.
@@ -179,6 +223,9 @@ function nextRowsFirst(cellLink, down) {
 
 function startMatrix() {
   byId("matrix-mode").onchange = (event) => go(addressOf({ view: "matrix", by: event.target.value }));
+  byId("matrix").onkeydown = (event) => {
+    if (event.key === "Escape" && place.from) go(addressOf(matrix.scope));
+  };
   byId("matrix-table").onkeydown = moveInMatrix;
   byId("matrix-table").addEventListener("focusin", (event) => setTabStop(event.target.closest("a")));
 }

@@ -34,6 +34,12 @@ function arrive(previous) {
     const start = byId(place.view).querySelector(".finding > summary, table a[tabindex='0']");
     (start ?? byId(`tab-${place.view}`)).focus();
   }
+  revealChoice();
+}
+
+// In a narrow window, the list of a cell lies below the matrix.
+function revealChoice() {
+  if (place.view === "matrix" && place.from) byId("matrix-cell").scrollIntoView({ block: "nearest" });
 }
 
 function drawFailures() {
