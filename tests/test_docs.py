@@ -6,18 +6,20 @@ import shlex
 import shutil
 import subprocess
 import sys
+import tarfile
 from itertools import pairwise
 from pathlib import Path
 
 import pytest
 import yaml
 from cmake_support import START, configure, run_cmake
-from support import EXAMPLE, LEAK, REPOSITORY, Sandbox, check, need, rule, run
+from support import EXAMPLE, LEAK, REPOSITORY, Sandbox, check, need, rule, run, shared
 
 from incguard.checks import BUILT_IN, rule_type
 from incguard.policy.options import SETTINGS
 
 PAGES = {"README.md": REPOSITORY / "README.md"} | {path.name: path for path in sorted(REPOSITORY.glob("docs/*.md"))}
+PAGES["CHANGELOG.md"] = REPOSITORY / "CHANGELOG.md"
 # The others need more than includes.
 NEEDING_MORE = ("guards", "cmake-targets", "bazel-targets", "ros-packages", "deps-files")
 SELF_CONTAINED = [kind for kind in BUILT_IN if kind not in NEEDING_MORE]
@@ -38,8 +40,19 @@ def example(box):
     return box
 
 
-def test_the_readmes_report(example):
-    assert blocks(text_of("README.md"), "text")[0] in run("check").out
+def test_the_readmes_report(box):
+    """Of Arm NN's sources, only the two lines that it quotes are needed."""
+    with tarfile.open(shared("armnn-21.08/maps.tar.xz")) as archive:
+        maps = {f"docs/{Path(each.name).name}": archive.extractfile(each).read() for each in archive if each.isfile()}
+    leak = '#if defined(ARMCOMPUTENEON_ENABLED)\n#include "neon/workloads/NeonReduceWorkload.hpp"\n#endif\n'
+    sources = {
+        "src/backends/cl/ClBackend.cpp": "\n" * 18 + "#include <aclCommon/ArmComputeUtils.hpp>\n",
+        "src/backends/aclCommon/ArmComputeUtils.hpp": "\n" * 14 + leak,
+        "src/backends/neon/workloads/NeonReduceWorkload.hpp": "",
+    }
+    box.write(maps | sources)
+    command, finding = blocks(text_of("README.md"), "text")[0].partition("...\n")[0].split("\n", 1)
+    assert finding in run(*command.split()[2:], expect=1).out
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(text_of(page), "console")])

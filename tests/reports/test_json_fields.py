@@ -177,7 +177,7 @@ def test_gitlab():
 def test_sarif():
     assert fields_of(report_with_every_field("sarif")) == {
         "": "$schema version runs",
-        "runs": "tool invocations results",
+        "runs": "tool invocations columnKind results",
         "runs.tool": "driver",
         "runs.tool.driver": "name version rules",
         "runs.tool.driver.rules": "id shortDescription fullDescription help",
