@@ -41,16 +41,16 @@ def example(box):
 
 
 def test_the_readmes_report(box):
-    """Of Arm NN's sources, only the two lines that it quotes are needed."""
+    """Arm NN's sources are empty here, but for the two lines that it quotes."""
     with tarfile.open(shared("armnn-21.08/maps.tar.xz")) as archive:
         maps = {f"docs/{Path(each.name).name}": archive.extractfile(each).read() for each in archive if each.isfile()}
     leak = '#if defined(ARMCOMPUTENEON_ENABLED)\n#include "neon/workloads/NeonReduceWorkload.hpp"\n#endif\n'
     sources = {
         "src/backends/cl/ClBackend.cpp": "\n" * 18 + "#include <aclCommon/ArmComputeUtils.hpp>\n",
         "src/backends/aclCommon/ArmComputeUtils.hpp": "\n" * 14 + leak,
-        "src/backends/neon/workloads/NeonReduceWorkload.hpp": "",
     }
-    box.write(maps | sources)
+    _heading, *pages = shared("armnn-21.08/pages.tsv").read_text().splitlines()
+    box.write(maps | {row.split("\t")[1]: "" for row in pages} | sources)
     command, finding = blocks(text_of("README.md"), "text")[0].partition("...\n")[0].split("\n", 1)
     assert finding in run(*command.split()[2:], expect=1).out
 
