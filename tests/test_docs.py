@@ -137,7 +137,7 @@ def test_the_example_that_the_rules_command_prints(box, kind):
     declarations = {
         "DEPS": "",
         "CMakeLists.txt": START,
-        "BUILD": "",
+        "BUILD.bazel": "",
         "package.xml": "<package><name>p</name></package>",
     }
     box.write(LEAK | declarations, config + "allow-empty = true\n")
