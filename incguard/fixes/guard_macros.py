@@ -285,7 +285,7 @@ class MacroUses:
             with suppress(OSError):
                 for folder, entries in self._tree.snapshot.walk(top):
                     for name in entries.files:
-                        paths[name].append(os.path.join(folder, name))
+                        paths[name].append(os.path.join(folder, name).replace(os.sep, "/"))
         return paths
 
 
