@@ -2,6 +2,7 @@
 
 import json
 from importlib.metadata import metadata
+from inspect import signature
 from pathlib import Path
 
 import pytest
@@ -59,7 +60,7 @@ RULE_OPTIONS = {
     "unresolved": "files",
     "spelling": "files to form relative duplicates",
     "orphans": "files",
-    "guards": "files style name relative-to",
+    "guards": "files style name relative-to reserved endif",
     "cmake-targets": "build owners unused allow",
     "bazel-targets": "query allow",
     "ros-packages": "allow",
@@ -114,9 +115,20 @@ def test_python_names():
     assert not missing(names, incguard.__all__)
 
 
+def test_the_keywords_of_a_rule_type():
+    assert not missing("summary options check example is_about_absence", signature(incguard.RuleType).parameters)
+
+
 def test_hook_names():
     hooks = yaml.safe_load((REPOSITORY / ".pre-commit-hooks.yaml").read_text())
     assert not missing("incguard incguard-docs incguard-fix", [hook["id"] for hook in hooks])
+
+
+@pytest.mark.parametrize(
+    ("pack", "rule_id"), [("cmake", "cmake-targets"), ("bazel", "bazel-targets"), ("ros", "ros-packages")]
+)
+def test_the_ids_that_a_config_repeats_to_set_options(pack, rule_id):
+    assert f'id = "{rule_id}"' in run("rules", pack).out
 
 
 def test_pack_names():
@@ -137,16 +149,18 @@ def test_json_fields_of_check(leak):
     [finding] = report["findings"]
     fields = "rule type severity message path line target sources chain origin value limit members cut reason"
     assert not missing(fields, finding)
-    assert not missing("site cause fixable", finding)
+    assert not missing("site cause fixable not-fixed", finding)
     assert not missing("from to line spelling condition evidence", finding["chain"][0])
 
 
 JSON_FIELDS = {
     "why cl/ neon/": "version sources chains cut",
-    "stats": "version summary deepest heaviest rebuilds savings tangles unresolved",
+    "stats": "version summary deepest heaviest rebuilds savings tangles unresolved free-wins",
+    "affected --changed neon/n.h": "version units possible build-files unread",
     "graph --collapse folders": "version members uses cycles against_order",
     "diff HEAD HEAD": (
-        "files-added files-removed includes-added includes-removed folder-dependencies-added depth weight"
+        "files-added files-removed includes-added includes-removed folder-dependencies-added depth weight "
+        "includes-undecided cost"
     ),
 }
 
@@ -155,6 +169,26 @@ JSON_FIELDS = {
 def test_json_fields_of_the_other_commands(leak, command):
     report = run(*command.split(), "--format=json").json
     assert not missing(JSON_FIELDS[command], report)
+
+
+def test_json_fields_of_cost_and_use(leak):
+    use = "names advice relying"
+    saving = f"from to line bytes units saved {use}"
+    stats = run("stats", "--format=json", "--focus", "util.h", "--compiler", "none").json
+    assert not missing("bytes compiler caveats", stats["summary"])
+    assert not missing("path files lines bytes", stats["heaviest"][0])
+    assert not missing(saving, stats["savings"][0])
+    assert not missing("path units bytes includes includers", stats["focus"])
+    assert not missing(saving, stats["focus"]["includers"][0])
+    assert not missing(use, run("why", "cl/", "neon/", "--format=json").json["cut"][0])
+    cost = run("diff", "HEAD", ".", "--format=json", "--compiler", "none").json["cost"]
+    assert not missing("bytes-before bytes-after units-rebuilt compiler caveats includes files", cost)
+
+
+def test_affected_names_the_declared_targets(box):
+    files = {"a/package.xml": "<package><name>a</name></package>", "a/a.c": ""}
+    box.write(files)
+    assert run("affected", "--config", "ros", "--changed", "a/a.c", "--format=json").json["targets"] == ["a"]
 
 
 @pytest.fixture
