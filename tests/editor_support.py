@@ -48,6 +48,11 @@ class Editor:
         del self.texts[name]
         self.client.text_document_did_close(types.DidCloseTextDocumentParams(self._identifier(name)))
 
+    def change_folders(self, added=(), removed=()):
+        folders = [[types.WorkspaceFolder(self.uri(name), name) for name in names] for names in (added, removed)]
+        event = types.WorkspaceFoldersChangeEvent(*folders)
+        self.client.workspace_did_change_workspace_folders(types.DidChangeWorkspaceFoldersParams(event))
+
     async def hover(self, name, line):
         parameters = types.HoverParams(self._identifier(name), types.Position(line, 3))
         answer = await self.client.text_document_hover_async(parameters)

@@ -196,7 +196,7 @@ class Server:
         added = [_path_as_named(folder.uri) for folder in parameters.event.added]
         kept = [folder for folder in self._workspace.folders if folder not in removed]
         self._workspace.folders = [*kept, *filter(None, added)]
-        self._worker.submit(self._workspace.refresh, [])
+        self._worker.submit(self._workspace.leave, removed)
         self._needs_check.set()
 
     def _shut_down(self, _parameters: None) -> None:

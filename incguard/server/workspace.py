@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from incguard.cost.compiler import Compiler
@@ -117,6 +117,16 @@ class Workspace:
         self._marks_are_for = None
         for project in projects:
             project.refresh()
+
+    def leave(self, folders: Collection[str]) -> None:
+        """For folders that are no longer in the workspace. An open file there loads its project again."""
+        real_folders = list(map(DiskSnapshot().real_path, folders))
+        self._projects = {
+            home: project
+            for home, project in self._projects.items()
+            if all(path_below(home.folder, folder) is None for folder in real_folders)
+        }
+        self.refresh([])
 
     def _checked(self, path: str, exactly: bool = False) -> _Checked | None:
         opened = self._project_of(path)

@@ -289,6 +289,9 @@ def test_an_unresolved_name_and_the_files_that_it_may_mean(box, show, tab):
     assert tab.texts("#file-view li a") == ["a/drv.h", "b/drv.h", "c/c.c:1"]
     tab.click("#tab-matrix")
     assert "1 include that could not be resolved" in tab.text("#matrix-caveat")
+    tab.click("#matrix-trail a", "project/")
+    tab.click("tbody th a", "cl/")
+    assert tab.texts("#matrix-caveat") in ([], [""])
 
 
 def test_includers_are_said_to_be_incomplete_only_if_they_may_be(box, show, tab):
@@ -418,6 +421,7 @@ def test_a_chosen_cell_can_be_unchosen(show, tab, way):
         tab.click("td.error a")
         assert tab.text("#matrix-cell h2") == "1 include from common/ to neon/"
         if way == "Escape":
+            tab.click("#matrix-cell h2")
             tab.press("Escape")
         else:
             tab.click("td.error a" if way == "the cell" else ".close")
@@ -442,9 +446,18 @@ def test_a_finding_that_has_no_cell_marks_its_row(box, show, tab):
     box.write(config=CONFIG + rule("forbidden", "no-vector", from_="cl/", to="<vector>"))
     show(at="#view=matrix&by=folders")
     assert tab.texts("tbody th") == ["cl/✕ 1△ 1", "common/", "neon/"]
-    assert tab.texts("#no-cell a") == ["✕ no-vector: 1 error", "△ deep: 1 warning"]
+    assert tab.texts("#no-cell a") == ["✕ no-vector", "△ deep"]
     tab.click("#no-cell a", "deep")
     assert tab.texts(CARDS) == ["cl/b.cpp:1"]
+
+
+def test_the_matrix_opens_on_all_the_errors_and_marks_those_elsewhere(box, show, tab):
+    files = {"cl/x/a.h": '#include "cl/y/b.h"\n', "cl/y/b.h": ""}
+    box.write(files, rule("forbidden", from_="cl/x/", to="cl/y/") + rule("max-depth", "deep", files="common/", limit=0))
+    show(at="#view=matrix")
+    assert tab.text("#matrix-trail") == "project/"
+    tab.click("tbody th a", "cl/")
+    assert tab.texts("tbody th")[-1] == "(elsewhere)✕ 1"
 
 
 def show_with_evidence(box, show, evidence):
@@ -560,6 +573,9 @@ def test_the_file_that_was_named_is_found_first(show, tab):
         "/home/me/project/net/xt_mark.h:3": "net/xt_mark.h",
         "<linux/pci.h>": "include/linux/pci.h",
         '#include "pci.h"': "include/linux/pci.h",
+        "    7 | #include <arch/pci.h>": "arch/pci.h",
+        "+#include <arch/pci.h>": "arch/pci.h",
+        "../arch/pci.h": "arch/pci.h",
         '  # include "../arch/pci.h"  // why': "arch/pci.h",
     }
     opened = {}
@@ -570,11 +586,13 @@ def test_the_file_that_was_named_is_found_first(show, tab):
     assert opened == expected
 
 
-def test_an_outside_header_is_found_before_longer_names(box, show, tab):
-    box.write({"common/vector_math.h": ""})
+def test_an_outside_header_is_found_before_its_namesakes(box, show, tab):
+    box.write({"common/time.h": "", "cl/t.cpp": "#include <time.h>\n", "cl/u.cpp": '#include "common/time.h"\n' * 2})
     show(at="#view=files")
-    tab.paste("#file-search", "#include <vector>")
-    assert tab.texts("#file-list li") == ["<vector>", "common/vector_math.h"]
+    tab.paste("#file-search", "#include <time.h>")
+    assert tab.texts("#file-list li") == ["<time.h>", "common/time.h"]
+    tab.paste("#file-search", '#include "time.h"')
+    assert tab.texts("#file-list li") == ["common/time.h", "<time.h>"]
 
 
 def test_the_filter_tells_names_apart_by_their_letter_case(show, tab):
@@ -587,7 +605,7 @@ def test_the_filter_tells_names_apart_by_their_letter_case(show, tab):
 def test_a_file_counts_the_findings_that_it_causes(show, tab):
     show(result=release(None, [*CLEAN, *DEEP, ("app/z.c", "top.h")]), at="#view=files&file=top.h")
     assert tab.texts("#file-view h3")[0] == "Findings (4): 1 in this file, and 3 that it causes"
-    tab.click("#file-view a", "3 warnings")
+    tab.click("#file-view a", "4 warnings")
     assert tab.text("h2 .badge") == "4 warnings"
     assert "caused by top.h" in tab.text("#finding-status")
 

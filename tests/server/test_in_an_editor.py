@@ -221,17 +221,20 @@ async def test_a_change_to_a_linked_file_outside_the_project(box, editor):
 async def test_a_folder_that_joins_the_workspace_and_leaves_it(box, editor):
     cycle = '#include "m.h"\n'
     box.write({"../other/m.h": cycle})
-    folder = types.WorkspaceFolder(editor.uri("../other"), "other")
-
-    def change(added, removed):
-        event = types.WorkspaceFoldersChangeEvent(added, removed)
-        editor.client.workspace_did_change_workspace_folders(types.DidChangeWorkspaceFoldersParams(event))
-
     assert await editor.type("../other/m.h", cycle) == []
-    change([folder], [])
+    editor.change_folders(added=["../other"])
     await editor.until(lambda: editor.shown("../other/m.h"))
-    change([], [folder])
+    editor.change_folders(removed=["../other"])
     await editor.until(lambda: not editor.shown("../other/m.h"))
+
+
+async def test_a_folder_that_leaves_the_workspace_takes_its_findings_along(box, editor):
+    box.write({"cl/b.cpp": BAD})
+    await editor.type("cl/a.cpp", "")
+    assert lines(editor.shown("cl/b.cpp")) == [0]
+    editor.close("cl/a.cpp")
+    editor.change_folders(removed=[""])
+    await editor.until(lambda: not editor.shown("cl/b.cpp"))
 
 
 async def test_each_file_goes_by_its_nearest_config(box, editor):

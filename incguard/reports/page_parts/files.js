@@ -7,6 +7,8 @@ const PROBLEM_SENTENCES = {
   "outside-docs": "The docs have no page for this header. The project may still have it.",
   "missing": "This name was not found on the search path.",
 };
+// A line with an include, as an editor, grep or a diff shows it, or only its `<a.h>`. It may be half typed.
+const PASTED_INCLUDE = /(?:^|#\s*\w+)\s*(["<])([^">]*)/;
 
 function showFiles() {
   setField("file-search", place.search);
@@ -21,25 +23,24 @@ function showFiles() {
 }
 
 function searchFiles(query) {
-  const typed = wordsOf(spellingIn(query) ?? query).map((word) => splitPlace(word).path);
+  const [, opening, spelling] = query.match(PASTED_INCLUDE) ?? [];
+  const typed = wordsOf(spelling ?? query).map((word) => splitPlace(word).path.replace(/^(\.\.\/)+/, ""));
   if (typed.length === 0) return ownFiles();
   const words = typed.map(simplified);
   const paths = simplePaths();
   let found = release.files.filter((file) => words.every((word) => paths[file].includes(word)));
   // A pasted path may start above the project.
   if (found.length === 0) found = release.files.filter((file) => endsWithPath(words.join(" "), paths[file]));
-  return bestFirst(found, typed.at(-1));
-}
-
-// Of a pasted `#include "../a.h"`, or of `<a.h>` alone, even while it is being typed.
-function spellingIn(query) {
-  return query.match(/^\s*(?:#\s*\w+\s*)?["<](?:\.\.?[\\/])*([^">]*)/)?.[1];
+  return bestFirst(found, typed.at(-1), opening === "<");
 }
 
 // The file that was named comes first, in its own letter case. Of its namesakes, the most included is the likeliest.
-function bestFirst(files, name) {
+function bestFirst(files, name, isInAngles) {
   const includerCounts = new Int32Array(release.files.length);
   for (const target of release.targets) includerCounts[target]++;
+  const outside = release.paths.indexOf(`<${name}>`);
+  // The check took <time.h> for the system's, whatever time.h the project has.
+  const meant = isInAngles && files.includes(outside) && !release.candidates.has(outside) ? [outside] : [];
   const tests = [
     (path) => endsWithPath(name, path),
     (path) => endsWithPath(path, name) || path === `<${name}>`,
@@ -48,7 +49,7 @@ function bestFirst(files, name) {
   const mostIncludedFirst = (a, b) => includerCounts[b] - includerCounts[a];
   const named = tests.flatMap((test) => files.filter((file) => test(release.paths[file])).sort(mostIncludedFirst));
   const own = files.filter((file) => release.kinds[file] !== EXTERNAL);
-  return [...new Set([...named, ...own, ...files])];
+  return [...new Set([...meant, ...named, ...own, ...files])];
 }
 
 function drawChosenFile() {
@@ -138,7 +139,7 @@ function drawCaused({ card, findings }) {
   const target = { view: "findings", rule, cause: release.paths[card.cause] };
   return make("li", { className: severity },
     `It puts ${plural(findings.length, "file")} above it over the limit. `,
-    link(target, `badge ${severity}`, `${SIGNS[severity]} ${plural(findings.length, severity)}: ${rule}`));
+    link(target, `badge ${severity}`, `${SIGNS[severity]} ${plural(card.findings.length, severity)}: ${rule}`));
 }
 
 const lineNumber = (line) => line && make("code", { className: "muted" }, `${line}: `);

@@ -51,7 +51,12 @@ function drawTrail({ by, folder }) {
 }
 
 function matrixCaveat() {
-  const edges = [...release.problems.keys()].filter((edge) => release.candidates.has(release.targets[edge]));
+  const shown = new Set(matrix.parts.filter((part) => !part.outside).flatMap((part) => part.files));
+  const mayHaveCell = (edge) => {
+    const candidates = release.candidates.get(release.targets[edge]);
+    return candidates && [release.sources[edge], ...candidates].some((file) => shown.has(file));
+  };
+  const edges = [...release.problems.keys()].filter(mayHaveCell);
   return [
     release.evidence.includes(REACHED) && "In brackets: links that may be indirect, and so are no known includes. ",
     edges.length && `Not counted: ${countedEdges(edges)} that could not be resolved to one file.`,
@@ -136,17 +141,16 @@ function drawMarkedCells() {
 }
 
 function drawFindingsWithNoCell() {
-  const sections = matrix.noCell.flat();
-  if (sections.length === 0) return [];
-  const drawRule = (section) => {
-    const { rule, severity } = section;
-    const text = `${SIGNS[severity]} ${rule}: ${plural(sections.filter((each) => each === section).length, severity)}`;
-    return [link({ view: "findings", rule, filter: matrix.scope.folder }, `badge ${severity}`, text), " "];
+  const sections = new Set(matrix.noCell.filter((_, row) => !matrix.parts[row].outside).flat());
+  if (sections.size === 0) return [];
+  const drawRule = ({ rule, severity }) => {
+    const target = { view: "findings", rule, filter: matrix.scope.folder };
+    return [link(target, `badge ${severity}`, `${SIGNS[severity]} ${rule}`), " "];
   };
   return make("div", { id: "no-cell" },
     make("h3", {}, "Findings with no cell"),
     muted("They are about a whole file, such as its depth, or an outside header. They are marked beside the row's name."),
-    release.sections.filter((section) => sections.includes(section)).map(drawRule));
+    release.sections.filter((section) => sections.has(section)).map(drawRule));
 }
 
 function showCell() {
@@ -223,9 +227,9 @@ function nextRowsFirst(cellLink, down) {
 
 function startMatrix() {
   byId("matrix-mode").onchange = (event) => go(addressOf({ view: "matrix", by: event.target.value }));
-  byId("matrix").onkeydown = (event) => {
-    if (event.key === "Escape" && place.from) go(addressOf(matrix.scope));
-  };
+  document.addEventListener("keydown", (event) => {
+    if (event.key === "Escape" && place.view === "matrix" && place.from) go(addressOf(matrix.scope));
+  });
   byId("matrix-table").onkeydown = moveInMatrix;
   byId("matrix-table").addEventListener("focusin", (event) => setTabStop(event.target.closest("a")));
 }

@@ -105,7 +105,7 @@ function findingsWithNoCell(parts) {
     if (card.findings.length === 1 && withCell.size) continue;
     for (const { file } of card.findings) {
       const row = rows[file] ?? -1;
-      if (row >= 0 && !parts[row].outside && !withCell.has(file)) ofRows[row].push(card.section);
+      if (row >= 0 && !withCell.has(file)) ofRows[row].push(card.section);
     }
   }
   return ofRows;
@@ -113,9 +113,10 @@ function findingsWithNoCell(parts) {
 
 // The matrix opens on the folder that holds the errors, or else all of the project.
 function firstFolder() {
-  const errors = release.cards.filter((card) => card.section.severity === "error").flatMap((card) => card.faults);
-  const ends = errors.flatMap((fault) => [fault.source, fault.target]);
-  const atFault = ends.filter((file) => release.kinds[file] !== EXTERNAL);
+  const errors = release.cards.filter((card) => card.section.severity === "error");
+  const ends = errors.flatMap((card) => card.faults).flatMap((fault) => [fault.source, fault.target]);
+  const places = errors.flatMap((card) => card.findings).map((finding) => finding.file);
+  const atFault = [...ends, ...places].filter((file) => isInGraph(file) && release.kinds[file] !== EXTERNAL);
   const paths = (atFault.length ? atFault : ownFiles()).map((file) => release.paths[file]);
   const above = (path) => path.slice(0, path.slice(0, -1).lastIndexOf("/") + 1);
   let folder = above(paths[0] ?? "");
