@@ -659,3 +659,13 @@ def test_a_source_of_a_unity_build_is_judged_with_its_targets_macros(box, age):
     lines += "add_executable(tool app/main.c)\ntarget_link_libraries(tool log net)"
     project(box, age, lines, {"app/main.c": '#include "net/net.h"\n#ifndef QUIET\n#include "log/log.h"\n#endif\n'})
     assert check().places == MAIN
+
+
+@WITH_BOTH_CMAKES
+def test_a_namesake_that_no_target_can_find_does_not_excuse_a_missing_link(box, age):
+    files = {"tls/include/tls/api.h": "", "tls/tls.c": "", "tls_win/include/tls/api.h": ""}
+    lines = "add_library(secure tls/tls.c tls/include/tls/api.h)\ntarget_include_directories(secure PUBLIC tls/include)"
+    project(box, age, lines, files | {"app/main.c": includes("tls/api.h")})
+    assert check(expect=1).places == MAIN
+    assert follow_advice(box, age) == {"target_link_libraries(app PRIVATE secure)"}
+    check("--strict", expect=0)

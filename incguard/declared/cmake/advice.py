@@ -111,8 +111,9 @@ class CMakeAdvisor:
         closes_cycle = any(key in cycle for key in linked) and gap.fault == Fault.UNDECLARED
         if closes_cycle and not self._is_accepted(cycle):
             return (
-                f"{problem}. A link would close a cycle, which CMake refuses, since {used} needs {user} too: remove "
-                f"the {gap.verb}, move the {thing} into a library that both link, or add the pair to `allow`"
+                f"{problem}. A link would close a cycle, which CMake refuses, since {used} needs {user} too, for a "
+                f"link or an include of its own: remove the {gap.verb}, move the {thing} into a library that both "
+                "link, or add the pair to `allow`"
             )
         words = self._arguments(gap.user, keyword, linked)
         message = (
@@ -142,7 +143,9 @@ class CMakeAdvisor:
         return [key for key in linked if key not in exported and not self._links[key].is_imported]
 
     def _export_note(self, user: Key, keyword: str, linked: Collection[Key]) -> str:
-        unexported = [] if self._wrapper else self._unexported(user, keyword, linked)
+        unexported = self._unexported(user, keyword, linked)
+        if self._wrapper:
+            return ", which needs CMake 3.26" if unexported and self._wrapper == "BUILD_LOCAL_INTERFACE" else ""
         return "".join(f", and add {self._name(key)} to the export set of {self._name(user)}" for key in unexported)
 
     def _library_made_of(self, objects: Key, gaps: Collection[Gap], keyword: str) -> Key | None:
