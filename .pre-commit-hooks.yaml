@@ -24,5 +24,6 @@
   entry: incguard check --quiet --with-siblings
   language: python
   verbose: true
-  files: '(\.(map|cmapx|svg|dot|dot\.gz|x?html|xml|tag)|__incl\.[\w.]+)$'
+  # Pasted maps are saved as text. Any other text is passed over.
+  files: '(\.(map|cmapx|svg|dot|dot\.gz|x?html|xml|tag|txt|md)|__incl\.[\w.]+)$'
   require_serial: true

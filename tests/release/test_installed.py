@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -84,8 +85,9 @@ def install_hook(box, release, tmp_path, tmp_path_factory, monkeypatch, request)
         shutil.copytree(release.root, folder / "hooks")
     release = Sandbox(folder / "hooks")
 
-    def install_hook(hook):
-        repository = {"repo": str(release.root), "rev": release.git("rev-parse", "HEAD"), "hooks": [{"id": hook}]}
+    def install_hook(hook, **keys):
+        hooks = [{"id": hook, **keys}]
+        repository = {"repo": str(release.root), "rev": release.git("rev-parse", "HEAD"), "hooks": hooks}
         box.write({".pre-commit-config.yaml": yaml.dump({"repos": [repository]})})
         box.commit()
         call(sys.executable, "-m", "pre_commit", "install")
@@ -128,6 +130,17 @@ def test_the_fixing_hook_mends_a_commit(box, install_hook):
     assert "files were modified by this hook" in commit(expect=1)
     assert "Passed" in commit(expect=0)
     assert box.git("show", "HEAD:b.h") == "#pragma once\n\nint b;"
+
+
+def test_the_readmes_hook_refuses_the_five_pasted_maps(box, install_hook):
+    maps = shared("armnn-five-maps")
+    readme = re.search(r"(?s)```yaml\n(.*?)```", (REPOSITORY / "README.md").read_text("utf-8"))[1]
+    [hook] = yaml.safe_load(readme)["repos"][0]["hooks"]
+    install_hook(hook["id"], args=hook["args"])
+    box.write({"README.md": "# Our docs\n", "CMakeLists.txt": ""})
+    assert "Passed" in commit(expect=0)
+    box.write({f"docs/{path.name}": path.read_bytes() for path in maps.iterdir()})
+    assert "cl must not include neon" in commit(expect=1)
 
 
 def test_the_docs_hook_refuses_a_commit_until_it_is_fixed(box, install_hook, tmp_path):
