@@ -9,7 +9,7 @@ from incguard.cli.arguments import add_inputs, add_output_options, add_project_o
 from incguard.cli.console import emit, print_error, print_note, report_failures
 from incguard.errors import IncguardError, did_you_mean, examples, plural
 from incguard.fs.disk import DiskSnapshot
-from incguard.fs.paths import relative_path
+from incguard.fs.paths import command_line, relative_path
 from incguard.past.baseline_file import FORMAT_VERSION, Baseline, baseline_text
 from incguard.past.update import Dropped, dropped_entries, without_rules
 from incguard.reports.context import json_without_commands, printable, text_without_commands
@@ -73,7 +73,7 @@ def run(options: argparse.Namespace) -> int:
             summary = [_removed_summary(old, new, update.count_lowered(), name)]
         else:
             new = update.recorded()
-            summary = [_recorded_summary(new, name)]
+            summary = [_recorded_summary(new, name, options)]
         summary += _kept_lines(update, new)
         if result.moot_failures:
             rules = examples(f"'{rule_id}'" for rule_id in result.moot_failures)
@@ -135,9 +135,14 @@ def _removed_summary(old: Baseline, new: Baseline, lowered: int, name: str) -> s
     return f"Entries removed: {removed:,}. Lowered: {lowered:,}. Left in {name}: {left:,}."
 
 
-def _recorded_summary(baseline: Baseline, name: str) -> str:
+def _recorded_summary(baseline: Baseline, name: str, options: argparse.Namespace) -> str:
     count = sum(entry.times for entry in baseline.entries)
     findings = plural(count, "finding")
     if baseline.sites:
         findings += " of " + plural(len(baseline.sites), "release")
-    return f"Recorded {findings} in {name}. Commit it, and `incguard check` reports only new ones."
+    words = ["incguard", "check"]
+    if options.config:
+        words += ["--config", options.config]
+    if options.baseline:
+        words += ["--baseline", options.baseline]
+    return f"Recorded {findings} in {name}. Commit it, and `{command_line(*words)}` reports only new ones."

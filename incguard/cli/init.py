@@ -86,6 +86,8 @@ def _summary(path: str, draft: Draft, found: Survey) -> str:
         name, findings = draft.pack
         caveat += f"The pack {name} fits this project, and has {plural(findings, 'finding')}."
         caveat += f" See {'it' if findings == 1 else 'them'} with `incguard check --config {name}`.\n"
+    for rule_type in draft.declared_off:
+        caveat += f"The rule {rule_type} enforces your build files, and is still off. Its comment says what to do.\n"
     if not found.paths:
         caveat += "The docs give no folders, so no rule is about parts. Set FULL_PATH_NAMES and STRIP_FROM_PATH.\n"
     if found.macros_for_maps is not None:

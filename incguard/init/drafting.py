@@ -48,6 +48,7 @@ class Draft(NamedTuple):
     holding: int  # how many rules and packs apply
     suggested: int  # how many are in comments
     pack: Pack | None  # one that is made for this project
+    declared_off: Sequence[str]  # the rules that read the build's files, and are in comments
 
 
 class _Tried(NamedTuple):
@@ -73,7 +74,8 @@ def draft_config(survey: Survey) -> Draft:
     body = "\n\n".join([settings, *map(_block, tried)]) + "\n"
     pack = _tried_pack(survey, body)
     counts = [each.findings for each in tried] + ([pack.findings] if pack else [])
-    return Draft(_extends_text(pack) + body, counts.count(0), len(counts) - counts.count(0), pack)
+    declared_off = [each.type for each in survey.declared if each.findings != 0]
+    return Draft(_extends_text(pack) + body, counts.count(0), len(counts) - counts.count(0), pack, declared_off)
 
 
 def _tried_pack(survey: Survey, body: str) -> Pack | None:

@@ -166,7 +166,7 @@ def _include_depth(survey: Survey) -> Iterator[Proposal]:
     deepest = max(map(DeepestChains(view).depth, [*files, *view.graph.name_only]), default=0)
     if deepest:
         yield Proposal(
-            f"The longest chain has {plural(deepest, 'include')} today.",
+            f"The longest chain has {plural(deepest, 'include')} today. To fail on a deeper one, delete `severity`.",
             "include-depth",
             {"type": "max-depth", "severity": "warning", "limit": max(deepest + _SPARE_DEPTH, _MIN_DEPTH_LIMIT)},
         )

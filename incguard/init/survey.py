@@ -140,7 +140,10 @@ def _needs_ignore_case(graph: IncludeGraph, paths: Iterable[str], tree: Tree) ->
     includes = [include for path in paths for include in graph.includes(graph.ids[path])]
     # A bare <memory.h> is the system's, even beside a Memory.h.
     of_project = [each for each in includes if each.form == "quote" or "/" in (each.spelling or "")]
-    if not any(include.problem == WRONG_CASE for include in of_project):
+    in_other_case = [each for each in of_project if each.problem == WRONG_CASE]
+    # A MySQL/MySQL.h that includes <mysql/mysql.h> wraps the library's, which the other files then mean too.
+    wrapped = {each.target for each in in_other_case if each.source in graph.completeness.candidates[each.target]}
+    if all(each.target in wrapped for each in in_other_case):
         return False
     # A portable project has these under an #if.
     unconditional = {graph.paths[include.target].lower() for include in includes if not include.condition}

@@ -83,3 +83,12 @@ def test_an_option_that_would_do_nothing_is_refused(example, command, option, va
     result = run(*words, option, value, expect=2)
     assert f"incguard {words[0]}: error: unrecognized arguments: {option}" in result.err
     assert result.out == ""
+
+
+def test_a_pack_says_that_it_takes_the_place_of_the_config(example):
+    assert "incguard.toml was not read, since --config names a pack" in run("check", "--config", "strict").out
+    assert "was not read" not in run("check").out
+
+
+def test_baseline_names_the_check_that_reads_it(example):
+    assert "`incguard check --config strict` reports only new ones" in run("baseline", "--config", "strict").out

@@ -257,6 +257,10 @@ def test_the_config_holds_without_the_flags_that_init_had(box):
 WINDOWS_SIGNS = {
     "a project file": ({"app.vcxproj": ""}, True),
     "in angle brackets": ({"app.vcxproj": "", "app/a.h": "#include <Base/A.h>\n"}, True),
+    "a wrapper": (
+        {"app.vcxproj": ""} | dict.fromkeys(["app/a.h", "SQL/SQL.h"], "#include <sql/sql.h>\n"),
+        False,
+    ),
     "windows.h": ({"app/b.h": "#include <Windows.h>\n"}, True),
     "windows.h under an #if": ({"app/b.h": "#ifdef _WIN32\n#include <windows.h>\n#endif\n"}, False),
     "no wrong case": ({"app.vcxproj": "", "app/a.h": ""}, False),
@@ -411,5 +415,12 @@ def test_a_pack_that_fails_today_is_in_a_comment_with_its_count(box):
 def test_the_depth_limit_holds_where_maps_show_more_depth_than_includes(box):
     box.write({path.name: path.read_bytes() for path in shared("armnn-five-maps").iterdir()})
     assert "- id: incguard\n" in run("init").out
-    assert "The longest chain has 12 includes today.\n[[rule]]" in box.read("incguard.toml")
+    comment = "The longest chain has 12 includes today. To fail on a deeper one, delete `severity`."
+    assert f"{comment}\n[[rule]]" in box.read("incguard.toml")
     assert check("--strict", expect=0).findings == []
+
+
+def test_it_says_that_the_rule_for_the_build_files_is_off(box):
+    packages = {f"{name}/package.xml": f"<package><name>{name}</name></package>" for name in "ab"}
+    box.write(packages | {"a/a.c": includes("b/b.h"), "b/include/b/b.h": ""})
+    assert "The rule ros-packages enforces your build files, and is still off." in run("init").out
