@@ -24,6 +24,8 @@ def check(view: View, options: Options) -> Iterator[Violation]:
         if depth > limit:
             chain = LazyChain(partial(chains.chain, violation.file, _steps_to_show(depth, limit)))
             violation = violation._replace(chain=chain)
+        else:
+            violation = violation._replace(chain=chains.chain_to_unnamed(violation.file))
         yield violation
 
 

@@ -107,6 +107,7 @@ def result_of(run: CheckRun, compared: Sequence[Compared] | None = None) -> Resu
         notices=[*run.graph.provenance.notices, *coverage.notices, *dead.notices],
         failures=failures,
         moot_failures=coverage.moot_failures,
+        unplaced=coverage.unplaced,
         graph=run.graph,
         rules=[_summary(each.rule) for each in run.rule_results],
         config=config_name,

@@ -15,7 +15,7 @@ from incguard.errors import examples
 from incguard.graph.model import IncludeGraph, Notice
 from incguard.graph.unknown import Cause, Unknown
 from incguard.policy.config import Config
-from incguard.unknowns.doubts import Doubt, Level, describe, doubts_of, first_of
+from incguard.unknowns.doubts import Doubt, Level, Unplaced, describe, doubts_of, first_of
 
 _FAILURE = "failure"
 _MOOT_FAILURE = "moot failure"
@@ -39,6 +39,7 @@ class Coverage(NamedTuple):
     notices: list[Notice]
     failures: list[str]
     moot_failures: dict[str, str]
+    unplaced: dict[str, set[Unplaced]]
 
 
 def report_doubts(outcomes: Sequence[Compared], runner: Runner, config: Config) -> Coverage:
@@ -52,7 +53,7 @@ def report_doubts(outcomes: Sequence[Compared], runner: Runner, config: Config) 
             if form and doubt.unknowns:
                 grouped.setdefault((form, doubt.cause), {}).setdefault(outcome.result, []).append(doubt)
 
-    coverage = Coverage([], [], [], {})
+    coverage = Coverage([], [], [], {}, {})
     refused = [each.result for each in outcomes if each.result.refusal]
     coverage.failures.extend(f"{_cannot_decide([result])}: {result.refusal}" for result in refused)
     for (form, cause), by_rule in sorted(grouped.items(), key=lambda item: item[0][1]):
@@ -67,12 +68,16 @@ def report_doubts(outcomes: Sequence[Compared], runner: Runner, config: Config) 
                 )
             )
         elif form == _FAILURE:
-            coverage.failures.append(_failure(doubt, list(by_rule), runner, config))
+            failure, unplaced = _failure(doubt, list(by_rule), runner, config)
+            coverage.failures.append(failure)
+            coverage.unplaced[failure] = unplaced
         else:
             message = f"{_quoted(by_rule)} may have more findings: {describe(doubt, runner.graph)}"
             coverage.notices.append(Notice(cause, message))
         for result, doubts in by_rule.items() if form == _MOOT_FAILURE else ():
-            coverage.moot_failures[result.rule.id] = _failure(_joined(doubts), [result], runner, config)
+            failure, unplaced = _failure(_joined(doubts), [result], runner, config)
+            coverage.moot_failures[result.rule.id] = failure
+            coverage.unplaced[failure] = unplaced
     return coverage
 
 
@@ -132,11 +137,12 @@ def _warning(
     return finding._replace(line=first.line, origin=origin, rules=rule_ids)
 
 
-def _failure(doubt: Doubt, results: Sequence[RuleResult], runner: Runner, config: Config) -> str:
-    lines = [f"{_cannot_decide(results)}: {describe(doubt, runner.graph)}"]
-    if doubt.cause == Cause.NO_FOLDER:
-        lines += folder_remedy(results, config, runner)
-    return "\n".join(lines)
+def _failure(doubt: Doubt, results: Sequence[RuleResult], runner: Runner, config: Config) -> tuple[str, set[Unplaced]]:
+    message = f"{_cannot_decide(results)}: {describe(doubt, runner.graph)}"
+    if doubt.cause != Cause.NO_FOLDER:
+        return message, set()
+    lines, unplaced = folder_remedy(results, config, runner)
+    return "\n".join([message, *lines]), unplaced
 
 
 def _cannot_decide(results: Sequence[RuleResult]) -> str:

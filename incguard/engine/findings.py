@@ -98,6 +98,9 @@ class Findings:
             shown_with=violation.shown_with,
             repair=violation.repair,
         )
+        if violation.way and not violation.shown_with:
+            others = {found.violation.message for found in group} - {violation.message}
+            finding = finding._replace(other_messages=sorted(others))
         if cycle := violation.cycle:
             return finding._replace(members=cycle.members, cut=self.steps(cycle.cut))
         return finding

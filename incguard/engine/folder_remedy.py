@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from incguard.checks import rule_type
+from incguard.engine.result import Result
 from incguard.engine.runner import RuleResult, Runner, distinct
 from incguard.errors import plural
 from incguard.graph.names import name_of, shows_folder, unnumbered
@@ -19,8 +20,8 @@ from incguard.policy.writing import inline_toml, literal_pattern, toml_key, toml
 from incguard.unknowns.doubts import Unplaced
 
 
-def folder_remedy(results: Sequence[RuleResult], config: Config, runner: Runner) -> list[str]:
-    """Lines to follow the message. Those that are indented further are TOML."""
+def folder_remedy(results: Sequence[RuleResult], config: Config, runner: Runner) -> tuple[list[str], set[Unplaced]]:
+    """Lines to follow the message, and the files that they leave. Lines that are indented further are TOML."""
     namer = _Namer(config, runner.matcher)
     lines = []
     unplaced: set[Unplaced] = set()
@@ -40,12 +41,19 @@ def folder_remedy(results: Sequence[RuleResult], config: Config, runner: Runner)
         unplaced |= _unplaced(tried)
     if lines:
         lines.append("  A file with no folder and none of these names then counts as being elsewhere.")
-    if unplaced:
-        opening = "Then" if lines else "Or"
-        place = "the list `settled` in the config" if config.setting("settled") else "the top of the config"
-        lines.append(f"  {opening} look where these are. For those that the rule allows, add this to {place}:")
-        lines += _settled_lines(unplaced, config)
-    return lines
+    if lines and unplaced:
+        lines.append("  The names do not decide it all, so you need `settled` too.")
+    return lines, unplaced
+
+
+def with_rows_to_settle(failures: Sequence[str], results: Iterable[Result], config: Config) -> Sequence[str]:
+    """A config has one `settled`, so the rows for all rules and releases are given once, after the last failure."""
+    unplaced = {each for result in results for failure in result.failures for each in result.unplaced.get(failure, ())}
+    if not unplaced:
+        return failures
+    place = "the list `settled` in the config" if config.setting("settled") else "the top of the config"
+    advice = f"  To use `settled`, look where these are. For those that the rule allows, add this to {place}:"
+    return [*failures[:-1], "\n".join([failures[-1], advice, *_settled_lines(unplaced, config)])]
 
 
 def _unplaced(result: RuleResult) -> set[Unplaced]:

@@ -180,6 +180,7 @@ class LimitBlocks:
             origin=view.graph.provenance.origins.get(cause),
             is_best_removal=removal.is_best,
             is_chain_unknown=self._is_chain_unknown(view, cause),
+            ends_unnamed=self._measure.is_depth and bool(DeepestChains(view).chain_to_unnamed(cause)),
         )
         if removal.include:
             block = block._replace(removal=self._to_steps([removal.include])[0])
@@ -193,11 +194,12 @@ class LimitBlocks:
         return self._measure.is_depth and depth_in_map > view.depths[cause]
 
     def _chain(self, view: View, cause: int, limit: int) -> list[ChainStep]:
-        if not self._measure.is_depth or view.depths[cause] <= limit:
+        if not self._measure.is_depth:
             return []
         if view not in self._chains:
             self._chains[view] = DeepestChains(view)
-        return self._to_steps(self._chains[view].chain(cause))
+        chains = self._chains[view]
+        return self._to_steps(chains.chain(cause) if view.depths[cause] > limit else chains.chain_to_unnamed(cause))
 
     def _removal(self, items: Sequence[OverLimit], rank: int) -> Removal:
         allowed = _WORK_FOR_OTHER_BLOCKS

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from types import MappingProxyType
 from typing import NamedTuple
 
 from incguard.checks.contract import Repair
 from incguard.graph.model import Include, IncludeGraph, Notice, Origin
+from incguard.unknowns.doubts import Unplaced
 
 # Severities.
 ERROR = "error"
@@ -49,6 +50,7 @@ class LimitBlock(NamedTuple):
     removal: ChainStep | None = None  # the include whose removal helps
     is_best_removal: bool = False  # no other helps more. With no `removal`, none helps at all.
     is_chain_unknown: bool = False  # a map shows the depth, but not the includes that make it
+    ends_unnamed: bool = False  # the maps show all but its last step
 
     @property
     def key(self) -> tuple[object, ...]:
@@ -95,6 +97,7 @@ class Finding(NamedTuple):
     rules: Sequence[str] = ()  # for a coverage warning, all that it bears on. `rule` is the first.
     # These are for the reports, and are not in the JSON.
     about: tuple[object, ...] = ()  # for an `unused` warning, what tells it from others in its file
+    other_messages: Sequence[str] = ()  # the same include breaks the rule for other members too
     shown_with: str | None = None  # the findings that have the same are one block
     block: LimitBlock | None = None
     value_after_removal: int | None = None  # its value without the block's `removal`
@@ -134,6 +137,8 @@ class Result(NamedTuple):
     chains_from: Callable[[Finding, str], Sequence[Sequence[ChainStep]]] = lambda _finding, _path: ()
     # By rule: why it would be undecided, if it had no finding.
     moot_failures: Mapping[str, str] = MappingProxyType({})
+    # By failure, moot or not: the files with no folder that `settled` would have to list.
+    unplaced: Mapping[str, Collection[Unplaced]] = MappingProxyType({})
 
     @property
     def errors(self) -> int:

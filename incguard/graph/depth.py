@@ -52,7 +52,9 @@ class DeepestChains:
         return max(self._view.depths[file], depth_in_map)
 
     def chain(self, file: int, steps: int = MAX_STEPS) -> list[Include]:
-        chain: list[Include] = []
+        chain = self.chain_to_unnamed(file)[:steps]
+        if chain:
+            return chain
         while len(chain) < steps:
             if file not in self._next_include:
                 self._find_next_includes(file)
@@ -62,6 +64,23 @@ class DeepestChains:
             chain.append(include)
             file = include.target
         return chain
+
+    def chain_to_unnamed(self, file: int) -> list[Include]:
+        """All but the last step of a chain that ends in a map's box with no name. Empty if the maps do not show one."""
+        view = self._view
+        known = view.graph.completeness
+        if known.depths.get(file, 0) <= view.depths[file]:
+            return []
+        chain = []
+        while self.depth(file) > 1:
+            next_ones = [target for target in view.targets[file] if self.depth(target) == self.depth(file) - 1]
+            includes = [view.include_between(file, target) for target in sorted(next_ones, key=view.paths.__getitem__)]
+            include = next((each for each in includes if each.evidence != REACHED), None)
+            if include is None:
+                return []
+            chain.append(include)
+            file = include.target
+        return chain if file in known.unnamed else []
 
     def _find_next_includes(self, file: int) -> None:
         """For the file, or for all of its cycle, which is left by the shortest way."""

@@ -23,7 +23,13 @@ class Block(NamedTuple):
     @property
     def sentences(self) -> list[str]:
         """What every format for people says below the head."""
-        return [*limit_sentences(self), *_others_sentences(self)]
+        return [*self.own_sentences, *_others_sentences(self)]
+
+    @property
+    def own_sentences(self) -> list[str]:
+        """For a format that lists the other findings itself."""
+        others = self.head.other_messages
+        return [*_limit_sentences(self), *([f"Also, {examples(others)}."] if others else [])]
 
 
 class Section(NamedTuple):
@@ -185,7 +191,7 @@ def _moved_to_cause(shared: LimitBlock, finding: Finding) -> Finding:
 # What a block says about a broken limit, in every format for people.
 
 
-def limit_sentences(block: Block) -> list[str]:
+def _limit_sentences(block: Block) -> list[str]:
     shared = block.head.block
     if shared is None:
         return []
@@ -209,6 +215,8 @@ def _extent(block: Block, shared: LimitBlock) -> str:
 
 def _advice(block: Block, shared: LimitBlock) -> str:
     step = shared.removal
+    if shared.ends_unnamed:
+        return "The chain has one more step, to a header that the maps do not name, such as the system's."
     if shared.is_chain_unknown:
         return "The map shows this depth, but not the chain. To see what to remove, check the sources or all the docs."
     if step is None:

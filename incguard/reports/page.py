@@ -16,7 +16,7 @@ from incguard.errors import plural
 from incguard.graph.model import EXTERNAL, INFERRED, NAME_ONLY, PROJECT, REACHED, STATED, Include, IncludeGraph
 from incguard.graph.unknown import GAPS, NOT_IN_GRAPH, Cause
 from incguard.reports.advice import counted_with
-from incguard.reports.blocks import Block, Section, limit_sentences, sections
+from incguard.reports.blocks import Block, Section, sections
 from incguard.reports.context import Place, ReportContext, json_without_commands, on_one_line, printable
 from incguard.reports.wording import (
     counted_edges,
@@ -206,7 +206,7 @@ def _card(block: Block, tables: Tables, context: ReportContext) -> dict[str, Any
     card: dict[str, Any] = {
         "head": _finding(head, headline(head, Place(head.path, head.line)), tables, context),
         "chain": tables.steps(head.chain),
-        "sentences": list(map(tables.text, limit_sentences(block))),
+        "sentences": list(map(tables.text, block.own_sentences)),
         "faults": _faults(block, tables),
     }
     if head.line and not head.chain and context.place(head).is_source:

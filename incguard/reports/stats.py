@@ -80,6 +80,8 @@ def _deepest_rows(stats: Stats, arrow: str) -> list[_Row]:
     rows = [_Row(f"{file.depth:,}", file.path) for file in stats.deepest]
     if stats.deepest and len(stats.deepest[0].chain) > 1:
         steps = [f"{arrow} {path if path.startswith('<') else name_of(path)}" for path in stats.deepest[0].chain]
+        if stats.deepest[0].depth > len(steps):
+            steps.append(f"{arrow} ({stats.deepest[0].depth - len(steps):,} more)")
         rows.insert(1, _Row("", " ".join(steps)))
     return rows
 

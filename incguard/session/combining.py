@@ -9,12 +9,14 @@ from typing import TypeVar
 
 from incguard.declared.deps import NAME as DEPS_NAME
 from incguard.declared.ros import manifest_paths
+from incguard.engine.folder_remedy import with_rows_to_settle
 from incguard.engine.result import UNUSED, Finding, Result
 from incguard.errors import examples
 from incguard.fs.paths import command_line
 from incguard.fs.snapshot import Tree
 from incguard.graph.model import IncludeGraph, Notice, Reading
 from incguard.graph.names import name_of
+from incguard.policy.config import CONFIG_NAMES
 from incguard.readers.bazel.build_files import is_build_file, workspace_markers
 from incguard.session.project import Project
 
@@ -34,9 +36,10 @@ def combine_results(project: Project, results: Sequence[Result], strict: bool) -
         combined = results[0]
     else:
         combined = _side_by_side(project, results)
+    combined = combined._replace(failures=with_rows_to_settle(combined.failures, results, project.config))
     if project.has_no_config:
         return combined._replace(notices=[*combined.notices, *_no_config_notices(project, combined.graph)])
-    return combined
+    return combined._replace(notices=[*combined.notices, *_unread_config_notices(project)])
 
 
 def is_about_config(project: Project, result: Result, finding: Finding) -> bool:
@@ -58,6 +61,14 @@ def _no_config_notices(project: Project, graph: IncludeGraph) -> Iterator[Notice
     for name, subject in fitting_packs(project, graph):
         command = command_line("incguard", "check", "--config", name, *flags, *inputs)
         yield Notice("fitting-pack", f"The pack {name} fits this project. `{command}` checks {subject}.")
+
+
+def _unread_config_notices(project: Project) -> Iterator[Notice]:
+    """A warning says what to put in the config, and with a pack that would have no effect."""
+    pack = project.request.config
+    if project.config.document.is_pack and project.snapshot.is_file(os.path.join(project.root, CONFIG_NAMES[0])):
+        remedy = f'To use both, leave out --config, and have "{pack}" in its `extends`.'
+        yield Notice("config-not-read", f"{CONFIG_NAMES[0]} was not read, since --config names a pack. {remedy}")
 
 
 def _side_by_side(project: Project, results: Sequence[Result]) -> Result:

@@ -1,5 +1,5 @@
 from report_support import report
-from support import LEAK, NO_NEON
+from support import LEAK, NO_NEON, rule, run
 
 from incguard.engine.result import ChainStep
 from incguard.reports.context import ReportContext
@@ -59,3 +59,9 @@ def test_a_cycle_of_folders_starts_afresh_in_each_folder():
 def test_a_remark_is_not_repeated_for_a_step_with_no_line():
     chain = [step("a.c", "b.h", line=None, condition="X"), step("b.h", "c.h", line=None, condition="X")]
     assert chain_lines(chain, ASCII) == ["    a.c  (when X)", "    -> b.h  (likewise)", "    -> c.h"]
+
+
+def test_the_other_members_that_reach_an_include_are_named(box):
+    files = {f"{name}/a.c": '#include "shared.h"\n' for name in "abc"} | {"shared.h": '#include "d/d.h"\n', "d/d.h": ""}
+    box.write(files, rule("independent", members=["a/", "b/", "c/", "d/"]))
+    assert "\n  Also, b/ must not include d/, c/ must not include d/.\n" in run("check", expect=1).out

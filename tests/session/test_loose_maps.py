@@ -415,3 +415,33 @@ def test_with_no_config_check_names_the_packs_that_fit(box, pack):
     assert " ".join(re.findall(r"check --config ([\w-]+)", run("check", expect=0).out)) == pack
     box.write(config='extends = "recommended"\n')
     assert "--config" not in run("check").out
+
+
+def test_one_paste_settles_every_release(box):
+    older = with_include("common/Old.hpp") | {"src/common/Old.hpp": ""}
+    publish_maps(box, "1.0", older)
+    publish_maps(box, "2.0", with_include("common/New.hpp") | {"src/common/New.hpp": ""})
+    box.write(config=rule("allowed", from_="src/cl/", to="src/common/"))
+    failures = check(expect=2).json["failures"]
+    assert [failure.count("settled = [") for failure in failures] == [0, 1]
+    paste(box, check(expect=2).err)
+    check(expect=0)
+
+
+def test_a_finding_is_in_the_map_of_the_file_to_edit(box):
+    sources = with_include("neon/NeonWork.hpp", "src/common/Util.hpp", with_include("common/Util.hpp"))
+    publish_maps(box, "1.0", sources)
+    box.write(config=BY_NAME_TOO)
+    [finding] = check(expect=1).rule_findings
+    assert finding["path"] == "src/common/Util.hpp"
+    assert finding["origin"]["path"].lower().endswith("util_8hpp__incl.map")
+
+
+def test_a_chain_that_ends_in_a_box_with_no_name_is_shown(box):
+    """`A.hpp` is as deep as `Util.hpp` by what has a name, and comes first."""
+    sources = SOURCES | {CL: includes("common/A.hpp", "common/Util.hpp"), "src/common/A.hpp": ""}
+    publish_maps(box, "1.0", sources)
+    box.write(config=rule("max-depth", files="src/cl/", limit=1))
+    [finding] = check(expect=1).rule_findings
+    assert (finding["value"], [step["to"] for step in finding["chain"]]) == (2, ["src/common/Util.hpp"])
+    assert "one more step, to a header that the maps do not name" in run("check", expect=1).out

@@ -88,9 +88,12 @@ class _DrawnEdges:
             if target is None and target_box not in drawing.labels:
                 continue
             known = self._includes.setdefault(source, {})
-            # The first drawing of an edge stands, unless it was only inferred and this one states it.
-            if target in known and (evidence == INFERRED or known[target].evidence == STATED):
-                continue
+            # The first drawing of an edge stands, unless this one is surer, or as sure and the includer's own.
+            if target in known:
+                is_surer = evidence == STATED and known[target].evidence == INFERRED
+                is_own = source_box == ROOT and not drawing.reverse and known[target].evidence == evidence
+                if not is_surer and not is_own:
+                    continue
             include = Include(source, target or 0, evidence=evidence, origin=Origin(drawing.origin.path, line))
             if drawing.labels:
                 include = self._checked_by_label(include, drawing, target_box)
