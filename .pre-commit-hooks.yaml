@@ -25,5 +25,5 @@
   language: python
   verbose: true
   # Pasted maps are saved as text. Any other text is passed over.
-  files: '(\.(map|cmapx|svg|dot|dot\.gz|x?html|xml|tag|txt|md)|__incl\.[\w.]+)$'
+  files: '(\.(map|cmapx|svg|dot|dot\.gz|x?html|xml|tag|txt)|__incl\.[\w.]+)$'
   require_serial: true

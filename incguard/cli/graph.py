@@ -71,8 +71,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     is_diagram = options.format in ("dot", "mermaid")
     is_collapsed = options.collapse or options.folder_depth
-    if not is_diagram and (options.focus or options.depth):
-        raise IncguardError("--focus and --depth need --format dot or mermaid. JSON and TOML are of the whole graph.")
+    if not is_diagram and (options.focus or options.depth or options.externals):
+        raise IncguardError(
+            "--externals, --focus and --depth need --format dot or mermaid. JSON and TOML are of the whole graph."
+        )
     if options.format == "toml" and not is_collapsed:
         raise IncguardError("--format toml writes which component uses which, so it needs --collapse")
     project = session_of(options).project

@@ -92,3 +92,7 @@ def test_a_pack_says_that_it_takes_the_place_of_the_config(example):
 
 def test_baseline_names_the_check_that_reads_it(example):
     assert "`incguard check --config strict` reports only new ones" in run("baseline", "--config", "strict").out
+
+
+def test_an_option_for_drawings_is_refused_with_json(example):
+    assert "need --format dot or mermaid" in run("graph", "--externals", expect=2).err

@@ -137,7 +137,7 @@ def test_the_readmes_hook_refuses_the_five_pasted_maps(box, install_hook):
     readme = re.search(r"(?s)```yaml\n(.*?)```", (REPOSITORY / "README.md").read_text("utf-8"))[1]
     [hook] = yaml.safe_load(readme)["repos"][0]["hooks"]
     install_hook(hook["id"], args=hook["args"])
-    box.write({"README.md": "# Our docs\n", "CMakeLists.txt": ""})
+    box.write({"notes.txt": "Our docs\n", "CMakeLists.txt": ""})
     assert "Passed" in commit(expect=0)
     box.write({f"docs/{path.name}": path.read_bytes() for path in maps.iterdir()})
     assert "cl must not include neon" in commit(expect=1)
