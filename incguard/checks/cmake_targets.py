@@ -48,7 +48,7 @@ def _unused_links(view: View, prepared: Prepared) -> Iterator[ConfigFault]:
     advisor = prepared.build.advisor
     assert isinstance(advisor, CMakeAdvisor)
     for user, used in sorted(is_used):
-        if not is_used[user, used] and (place := advisor.place_to_link(user, used)):
+        if not is_used[user, used] and (place := advisor.place_of_link(user, used)):
             message = f"{user} links {used}, but includes no header of it or of what it passes on."
             yield ConfigFault((user, used), None, message, place=place)
 

@@ -155,11 +155,12 @@ def _violation(view: View, found: Sequence[_Found], advice: Mapping[Gap, str]) -
     violation = at_include(first.use.include, message)._replace(
         shown_with=message, allowed_by_way_of=partial(first.uses.files_seen_by, first.use.user)
     )
-    if first.use.include.source in first.use.starts or first.use.include.source in first.uses.owners:
+    includer = first.use.include.source
+    if includer in first.use.starts or includer in first.uses.owners:
         return violation
-    # The file has no owner, so the chain shows whose business it is.
-    own = {file for file in first.use.reached if file in first.use.starts or file in first.uses.owners}
-    between = first.use.reached - own
+    # The file has no owner, so the chains show whose business it is. A baseline tells a new one by its start.
+    own = {file for each in found for file in each.use.reached if file in each.use.starts or file in each.uses.owners}
+    between = set().union(*(each.use.reached for each in found)) - own
     return violation._replace(way=Way(view, own, between, between))
 
 

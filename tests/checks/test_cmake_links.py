@@ -669,3 +669,23 @@ def test_a_namesake_that_no_target_can_find_does_not_excuse_a_missing_link(box, 
     assert check(expect=1).places == MAIN
     assert follow_advice(box, age) == {"target_link_libraries(app PRIVATE secure)"}
     check("--strict", expect=0)
+
+
+def test_a_baseline_does_not_accept_another_targets_route_through_a_header_with_no_owner(box):
+    project(box, "new", "", {"api.h": includes("log/log.h"), "app/main.c": includes("api.h")})
+    run("baseline")
+    box.write({"net/net.c": includes("api.h")})
+    assert check(expect=1).places == [("net/net.c", 1)]
+
+
+@WITH_BOTH_CMAKES
+def test_the_line_for_a_target_that_a_loop_makes_goes_after_the_loop(box, age):
+    loop = "foreach(name one two)\n  add_executable(${name} ${name}.c)\n  foreach(x 1)\n  endforeach()\nendforeach()"
+    project(box, age, loop, {"app/main.c": "", "one.c": "", "two.c": includes("log/log.h")})
+    [message] = check().messages("cmake-targets")
+    added, line = re.search(r"add (.*\)) at CMakeLists.txt:(\d+)", message).groups()
+    lines = box.read("CMakeLists.txt").splitlines()
+    lines.insert(int(line), added)
+    box.write({"CMakeLists.txt": "\n".join(lines)})
+    configure(box, age)
+    check("--strict", expect=0)

@@ -76,20 +76,31 @@ class CMakeAdvisor:
             )
         return self._why_unknown.format(user, used)
 
-    def place_to_link(self, user: Key, used: Key) -> Place | None:
+    def place_of_link(self, user: Key, used: Key) -> Place | None:
+        call = self._call_near_link(user, used)
+        return call and self._place(call)
+
+    def _place_to_link(self, user: Key, used: Key) -> Place | None:
+        """Of the command after which the new one goes."""
+        call = self._call_near_link(user, used)
+        return call and self._place(self._written.past_loops(call))
+
+    def _call_near_link(self, user: Key, used: Key) -> Call | None:
         """That of the link, or else of another, or else of the target. Old policies refuse one in another folder."""
         links = self._links[user]
         folder = os.path.dirname(links.declared_at.file) if links.declared_at else ""
         near = [call for call in links.calls.values() if os.path.dirname(call.file) == folder]
-        call = links.calls.get(used) or min(near, default=links.declared_at)
-        return Place(relative_path(call.file, self._root), call.line) if call else None
+        return links.calls.get(used) or min(near, default=links.declared_at)
+
+    def _place(self, call: Call) -> Place:
+        return Place(relative_path(call.file, self._root), call.line)
 
     def _message(self, gap: Gap, owner: Key, of_pair: Collection[Gap], cycle: Collection[Key]) -> str:
         user, used = self._name(gap.user), self._name(owner)
         thing = "module" if gap.verb == "import" else "header"
         if gap.fault == Fault.PRIVATE:
             return f"{user} {gap.verb}s a {thing} in a PRIVATE file set of {used}: make it PUBLIC, or do without it"
-        place = self.place_to_link(gap.user, owner)
+        place = self._place_to_link(gap.user, owner)
         at_place = f" at {place}" if place else ""
         if kind := CANNOT_BE_LINKED.get(self._type(owner)):
             return (
@@ -106,7 +117,7 @@ class CMakeAdvisor:
             words = self._arguments(whole, INTERFACE, linked)
             return (
                 f"{problem}. It has those objects from {self._name(whole)}, which can pass the headers on too: add "
-                f"target_link_libraries({words}) at {self.place_to_link(whole, owner)}"
+                f"target_link_libraries({words}) at {self._place_to_link(whole, owner)}"
             ) + self._export_note(whole, INTERFACE, linked)
         closes_cycle = any(key in cycle for key in linked) and gap.fault == Fault.UNDECLARED
         if closes_cycle and not self._is_accepted(cycle):

@@ -337,7 +337,9 @@ def _ownerless_unknowns(view: View, headers: Collection[int], guess: Mapping[str
         f"no target owns {plural(len(headers), 'included header')}, so any target may include them. List them in CMake"
     )
     message += (
-        f", or start from owners = {inline_toml(dict(sorted(shown.items())))}." if shown else ", or set `owners`."
+        f", or check this guess: owners = {inline_toml(dict(sorted(shown.items())))}."
+        if shown
+        else ", or set `owners`."
     )
     if len(shown) < len(guess):
         message += " `incguard init --output -` prints a guess at the whole table."

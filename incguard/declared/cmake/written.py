@@ -88,6 +88,26 @@ class Written:
         commands += [each for each in self.commands if any("$<TARGET_OBJECTS:" in word for word in each.arguments)]
         return {link for command in commands for link in self._links_of(command)}
 
+    def past_loops(self, call: Call) -> Call:
+        """The end of the loop that it is in, if any. A line in the loop would run before later targets exist."""
+        depth = 0
+        for command in self._loop_ends.get(call.file, ()):
+            if depth == 0 and command.line > call.line:
+                break
+            depth += -1 if command.name.startswith("end") else 1
+            if depth == 0 and command.line >= call.line:
+                return Call(call.file, command.line)
+        return call
+
+    @cached_property
+    def _loop_ends(self) -> dict[str, list[Command]]:
+        """Both ends of each, by file."""
+        by_file = defaultdict(list)
+        for command in self.commands:
+            if command.name in ("foreach", "endforeach", "while", "endwhile"):
+                by_file[command.file].append(command)
+        return by_file
+
     def has_plain_links(self, target: str) -> bool:
         """CMake refuses a target that is linked both with keywords and without."""
         commands = self._link_commands.get(target, [])
