@@ -173,10 +173,12 @@ class LimitBlocks:
         limit = worst.violation.limit or 0
         value = self._measure.values(view)(cause)
         removal = self._removal(items, rank)
+        chain = self._chain(view, cause, limit)
         block = LimitBlock(
             path=view.paths[cause],
             message=limit_message(self._measure, value, limit),
-            chain=self._chain(view, cause, limit),
+            chain=chain,
+            has_cycle=len(chain) > value,
             origin=view.graph.provenance.origins.get(cause),
             is_best_removal=removal.is_best,
             is_chain_unknown=self._is_chain_unknown(view, cause),

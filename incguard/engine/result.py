@@ -50,6 +50,7 @@ class LimitBlock(NamedTuple):
     removal: ChainStep | None = None  # the include whose removal helps
     is_best_removal: bool = False  # no other helps more. With no `removal`, none helps at all.
     is_chain_unknown: bool = False  # a map shows the depth, but not the includes that make it
+    has_cycle: bool = False  # some steps of the chain are within one
     ends_unnamed: bool = False  # the maps show all but its last step
 
     @property

@@ -195,7 +195,8 @@ def _limit_sentences(block: Block) -> list[str]:
     shared = block.head.block
     if shared is None:
         return []
-    sentences = [_extent(block, shared), _advice(block, shared)]
+    uncounted = "The steps within a cycle are shown, and not counted." if shared.has_cycle else ""
+    sentences = [uncounted, _extent(block, shared), _advice(block, shared)]
     return [sentence for sentence in sentences if sentence]
 
 

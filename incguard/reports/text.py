@@ -135,7 +135,7 @@ def block_details(shown: ShownBlock, context: ReportContext, shown_tails: ShownT
         lines += _limit_lines(shown.block, context, shown_tails)
     else:
         lines += _route_lines(head, context)
-    sentences = [*shown.sentences, _advice(head, context)]
+    sentences = [_advice(head, context), *shown.sentences]
     return lines + [f"  {printable(sentence)}" for sentence in sentences if sentence]
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 from rule_cases import case, includes, save_chain
-from support import check, rule
+from support import check, rule, run
 
 TWO_DEEP = {"a.c": includes("b.h"), "b.h": includes("c.h"), "c.h": ""}
 
@@ -46,3 +46,9 @@ def test_a_chain_of_50000_files(box):
     [finding] = check(save_chain(box, 50_000)).findings
     assert finding["value"] == 49_999
     assert len(finding["chain"]) == 100
+
+
+def test_a_chain_that_is_longer_than_its_depth_says_why(box):
+    files = {"a.c": '#include "b.h"\n', "b.h": '#include "c.h"\n', "c.h": '#include "b.h"\n#include <map>\n'}
+    box.write(files, rule("max-depth", limit=1))
+    assert "The steps within a cycle are shown, and not counted." in run("check").out

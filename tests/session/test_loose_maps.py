@@ -445,3 +445,14 @@ def test_a_chain_that_ends_in_a_box_with_no_name_is_shown(box):
     [finding] = check(expect=1).rule_findings
     assert (finding["value"], [step["to"] for step in finding["chain"]]) == (2, ["src/common/Util.hpp"])
     assert "one more step, to a header that the maps do not name" in run("check", expect=1).out
+
+
+def test_the_rows_of_a_map_do_not_count_a_cycle_as_depth(box):
+    sources = {
+        "src/a.cpp": includes("b.hpp"),
+        "src/b.hpp": "#pragma once\n" + includes("b_impl.hpp"),
+        "src/b_impl.hpp": "#pragma once\n#include <map>\n" + includes("b.hpp"),
+    }
+    publish_maps(box, "1.0", sources)
+    box.write(config=rule("max-depth", limit=1))
+    assert [(each["path"], each["value"]) for each in check().rule_findings] == [("src/a.cpp", 2)]

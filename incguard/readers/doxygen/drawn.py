@@ -57,6 +57,7 @@ class _DrawnEdges:
         # A map with no arrows still shows what reaches what.
         self._reached: dict[int, set[int]] = {}
         self._reached_in: dict[int, list[_PlacedDrawing]] = {}
+        self._with_depth_by_rows: set[int] = set()
         self.gaps: dict[int, str | None] = {}
 
     def collect(self, drawing: Drawing) -> None:
@@ -179,12 +180,14 @@ class _DrawnEdges:
             self._builder.depths[root] = _stated_depth(drawing)
         elif drawing.depth is not None:
             self._builder.depths[root] = drawing.depth
+            self._with_depth_by_rows.add(root)
 
     def add_to_graph(self) -> None:
         for file in self._shown - self.gaps.keys():
             self.gaps[file] = Cause.MENTIONED
         self._add_includes()
         self._add_unexplained_reach()
+        self._discount_cycles()
         candidates = self._builder.candidates
         self._builder.candidates = {external: files for external, files in candidates.items() if files}
 
@@ -209,6 +212,25 @@ class _DrawnEdges:
             for target in kept_targets:
                 origin = self._origin_of_reach(file, target)
                 self._builder.add(Include(file, target, evidence=REACHED, origin=origin))
+
+    def _discount_cycles(self) -> None:
+        """A map's rows count the steps within a cycle, and a depth does not. So they prove that much less."""
+        depths = self._builder.depths
+        targets = [[include.target for include in includes] for includes in self._builder.includes]
+        components = Structure(targets).components
+        steps_in_cycles = [0] * len(targets)  # the most that a chain from each file can have
+        proven = [0] * len(targets)
+        for members in components.bottom_up() if components.cycles else ():
+            below = {target for member in members for target in targets[member]}.difference(members)
+            steps = max((steps_in_cycles[file] for file in below), default=0) + len(members) - 1
+            by_rows = self._with_depth_by_rows.intersection(members)
+            shown = [depths.get(file, 0) - (steps if file in by_rows else 0) for file in members]
+            depth = max([0, *shown, *(proven[file] + 1 for file in below)])
+            for file in members:
+                steps_in_cycles[file] = steps
+                proven[file] = depth
+            if steps:
+                depths.update(dict.fromkeys(by_rows, depth))
 
     def _origin_of_reach(self, source: int, target: int) -> Origin:
         for placed in self._reached_in[source]:
