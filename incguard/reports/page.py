@@ -214,7 +214,7 @@ def _card(block: Block, tables: Tables, context: ReportContext) -> dict[str, Any
     if len(block.findings) > 1 or block.findings[0] is not head:
         card["findings"] = [_finding(finding, finding.message, tables, context) for finding in block.findings]
         card["findingsTitle"] = tables.text(_findings_title(block))
-    if head.block and head.block.removal:
+    if head.block and head.block.removal and not head.block.is_chain_unknown:
         card["removals"] = tables.steps([head.block.removal])
     if head.block:
         # In a list, since the first file is 0.

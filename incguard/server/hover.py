@@ -13,7 +13,7 @@ from incguard.engine.result import step_of
 from incguard.errors import examples, plural
 from incguard.graph import walks
 from incguard.graph.endings import is_unit
-from incguard.graph.model import EXTERNAL, MISSING, WRONG_CASE, Include, IncludeGraph
+from incguard.graph.model import EXTERNAL, MISSING, UNREAD_HEADER, WRONG_CASE, Include, IncludeGraph
 from incguard.graph.names import ends_with_path, folder_of, normalize_path
 from incguard.graph.view import View
 from incguard.link.resolver import Resolvers
@@ -76,6 +76,8 @@ def _why_external(graph: IncludeGraph, include: Include) -> str:
     names = examples(_code(graph.paths[file]) for file in candidates)
     if include.problem == WRONG_CASE:
         return f"not found, but {names} differs only in letter case"
+    if include.problem == UNREAD_HEADER:
+        return f"generated, or outside the project. It leads to {names}"
     if candidates:
         return f"not resolved. It may mean {names}"
     if include.problem == MISSING:

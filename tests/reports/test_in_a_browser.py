@@ -208,6 +208,7 @@ def test_what_is_pasted_into_the_filter(box, show, tab):
         "when defined(NEON) common/": util,
         "cl/a.cpp:1": util,
         "cl/b.h": util,
+        "/home/me/project/common/": util,
         "nowhere/": [],
     }
     found = {}
@@ -292,6 +293,22 @@ def test_an_unresolved_name_and_the_files_that_it_may_mean(box, show, tab):
     tab.click("#matrix-trail a", "project/")
     tab.click("tbody th a", "cl/")
     assert tab.texts("#matrix-caveat") in ([], [""])
+
+
+def test_a_generated_header_is_not_taken_for_the_file_that_it_includes(box, show, tab):
+    files = {".gitignore": "/build/\n", "build/made.h": USES_NEON, "cl/m.cpp": '#include "made.h"\n'}
+    box.write(files, 'include-dirs = [".", "build"]\n' + NO_NEON).commit()
+    show(at="#view=files&file=<made.h>")
+    assert tab.texts("#file-view h3")[0] == "It leads to (1)"
+    tab.click("#file-view a", "neon/n.h")
+    assert "may mean" not in tab.text("#file-view")
+
+
+def test_a_cell_with_errors_is_listed_for_its_warnings_too(box, show, tab):
+    files = {"common/two.h": '#include "neon/m.h"\n', "neon/m.h": ""}
+    box.write(files, NO_NEON + rule("forbidden", from_="common/", to="neon/m.h", severity="warning"))
+    show(at="#view=matrix")
+    assert tab.texts("#matrix-cell li") == ["common/ → neon/ ✕ 1 of 2", "common/ → neon/ △ 1 of 2"]
 
 
 def test_includers_are_said_to_be_incomplete_only_if_they_may_be(box, show, tab):
@@ -557,7 +574,7 @@ def test_the_list_of_files_stays_put_when_one_is_chosen(box, show, tab):
 
 def test_a_pasted_place_finds_its_file(show, tab):
     show(at="#view=files")
-    for text in ("common/util.h:3", "/home/me/project/common/util.h"):
+    for text in ("common/util.h:3", "/home/me/project/common/util.h", "/home/me/project/common/"):
         tab.paste("#file-search", text)
         assert tab.texts("#file-list li") == ["common/util.h"]
 
@@ -666,6 +683,13 @@ def test_each_release_has_its_own_findings_matrix_and_files(show, tab):
     assert tab.text("#matrix-table") == "There are no files here."
     tab.travel(-2)
     assert tab.value("#release") == "latest/"
+
+
+def test_the_filter_points_to_the_release_that_has_a_match(show, tab):
+    show(result=together(release("1.0", LEAKING), release("2.0", CLEAN + DEEP)))
+    tab.paste("#finding-filter", "top.h")
+    tab.click("#finding-status a", "2.0/ has a match")
+    assert tab.texts(CARDS) == ["top.h:1"]
 
 
 @in_firefox_too

@@ -179,6 +179,7 @@ async def test_a_header_that_a_build_writes_again(box, editor):
     assert await editor.type("cl/a.cpp", '\n#include "made.h"\n') == []
     box.write({"build/made.h": BAD})
     await editor.until(lambda: [each.code for each in editor.shown("cl/a.cpp")] == ["no-neon/coverage"])
+    assert "It leads to `neon/n.h`" in await editor.hover("cl/a.cpp", 1)
 
 
 @pytest.mark.parametrize(

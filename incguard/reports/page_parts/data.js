@@ -151,6 +151,13 @@ function routeEvidence({ chain }) {
   return evidence;
 }
 
+// A generated or outside header is no such edge: it only leads to its candidates.
+function unresolvedEdges() {
+  const withCandidates = [...release.problems.keys()].filter((edge) => release.candidates.has(release.targets[edge]));
+  return withCandidates.filter((edge) => release.problems.get(edge) !== "unread-header");
+}
+
+const candidatesOf = (edge) => release.candidates.get(release.targets[edge]);
 const isImport = (edge) => release.imports.has(edge);
 const isReached = (edge) => Number(release.evidence[edge]) === REACHED;
 const severityOf = (edge) => cardsAgainst(edge)[0]?.section.severity ?? "";

@@ -29,8 +29,10 @@ function searchFiles(query) {
   const words = typed.map(simplified);
   const paths = simplePaths();
   let found = release.files.filter((file) => words.every((word) => paths[file].includes(word)));
-  // A pasted path may start above the project.
-  if (found.length === 0) found = release.files.filter((file) => endsWithPath(words.join(" "), paths[file]));
+  if (found.length === 0) {
+    const isMeant = fromAboveProject(words.join(" "));
+    found = release.files.filter((file) => isMeant(paths[file]));
+  }
   return bestFirst(found, typed.at(-1), opening === "<");
 }
 
@@ -63,7 +65,7 @@ function drawChosenFile() {
   if (release.kinds[file] === EXTERNAL) return [heading, drawExternal(file, includers), drawIncluders(file, includers)];
   return [
     heading,
-    release.kinds[file] === NAME_ONLY && muted("The input does not give this file's folder."),
+    release.kinds[file] === NAME_ONLY && muted("The input gives only the end of this file's path, and not its folder."),
     drawCost(file),
     drawFileFindings(file),
     drawIncludes(file),
@@ -113,7 +115,7 @@ function drawFileFindings(file) {
   const others = link({ view: "findings", filter, chains: "yes" }, "", plural(otherCount, noun));
   const rows = [...own.map(drawFileFinding), ...caused.map(drawCaused)];
   return [
-    rows.length && [findingsTitle(findingCount(own), findingCount(caused)), paged("findings", "ul", rows, (row) => row)],
+    rows.length && [findingsTitle(findingCount(own), findingCount(caused)), make("ul", {}, rows)],
     otherCount && muted("It has a part in ", others, "."),
   ];
 }
@@ -167,7 +169,7 @@ function drawIncludes(file) {
 
 function drawIncluders(file, includers) {
   const titles = { includes: "Included by", imports: "Imported by", reached: "Pulled in, maybe indirectly, by" };
-  const possible = edgesThatMayMean(file);
+  const possible = unresolvedEdges().filter((edge) => candidatesOf(edge).includes(file));
   const unresolved = `${countedEdges(possible)} that could not be resolved`;
   return [
     possible.length && caveat(`The count below may be too low: ${unresolved} may mean this file.`),
@@ -175,10 +177,6 @@ function drawIncluders(file, includers) {
     possible.length && [listTitle("May also be used by", possible.length), edgeList("possible", possible, bothEnds)],
     !release.hasAllIncludes && muted("Not all of the project's includes are known, so other files may use it too."),
   ];
-}
-
-function edgesThatMayMean(file) {
-  return [...release.problems.keys()].filter((edge) => release.candidates.get(release.targets[edge])?.includes(file));
 }
 
 function startFiles() {

@@ -44,10 +44,15 @@ function pathTest({ path, line }) {
   }
   readings.push((each) => each.includes(path));
   const reading = readings.find((test) => known.some(test));
-  if (reading) return reading;
-  // A pasted path may start above the project.
-  const [longest] = known.filter((each) => endsWithPath(path, each)).sort((a, b) => b.length - a.length);
-  return (each) => each === longest;
+  return reading ?? fromAboveProject(path);
+}
+
+// A pasted path may start above the project. Then its longest end that the project has is meant.
+function fromAboveProject(path) {
+  const steps = path.split("/");
+  const ends = steps.map((_, start) => steps.slice(start).join("/")).filter(Boolean);
+  const tests = ends.map((end) => (each) => (end.endsWith("/") ? each.startsWith(end) : each === end));
+  return tests.find((test) => simplePaths().some(test)) ?? (() => false);
 }
 
 // Two files may differ only in letter case. Then the one that was typed is meant.

@@ -32,20 +32,34 @@ function showFindingControls() {
 }
 
 function findingStatus(ownCount, wayCount, wayErrorCount) {
-  if (release.cards.length === 0) return [];
+  if (release.cards.length === 0) return releasesThatMatch();
   if (!place.filter?.trim() && !place.rule && !place.only && !place.cause) return drawOverview();
   const showAll = link({ view: "findings" }, "", "Show all");
-  if (ownCount + wayCount === 0) return ["No finding matches. ", showAll];
+  if (ownCount + wayCount === 0) return ["No finding matches. ", releasesThatMatch(), showAll];
   const where = "only in a chain or a list of files";
   if (ownCount === 0) return [`Matched ${where}: ${plural(wayCount, "finding")}. `, showAll];
   const cause = place.cause ? `, caused by ${place.cause}` : "";
   const warningCount = wayCount - wayErrorCount;
-  const toggle = link({ ...place, chains: place.chains ? "" : "yes" }, "", place.chains ? "Hide those" : "Show those too");
+  const show = link({ ...place, chains: "yes" }, "", "Show those too");
+  const hide = link({ ...place, chains: "" }, "", "Hide those");
   return [
     `Matched: ${number(ownCount)} of ${plural(findingCount(release.cards), "finding")}${cause}. `,
     wayErrorCount && `Also shown: ${plural(wayErrorCount, "error")} that matched ${where}. `,
-    warningCount ? [`Matched ${where}: ${plural(warningCount, "more warning")}. `, toggle] : showAll,
+    warningCount && [`Matched ${where}: ${plural(warningCount, "more warning")}. `, place.chains ? hide : show],
+    !warningCount && showAll,
   ];
+}
+
+// A line that was pasted from a report may be of any release.
+function releasesThatMatch() {
+  if (!place.filter?.trim()) return [];
+  const shown = report.releases.find(({ name }) => name === release.name);
+  const matching = report.releases.filter((other) => {
+    selectRelease(other);
+    return other !== shown && search(release.cards, place.filter).byThemselves.length;
+  });
+  selectRelease(shown);
+  return matching.map(({ name }) => [link({ ...place, release: name }, "", `${name} has a match.`), " "]);
 }
 
 // The first rule may fill many screens.

@@ -1,4 +1,4 @@
-// The dependency matrix. Its place has `by`, `folder`, `files` and `skip` for the table, and `from` and `to` for one cell.
+// The dependency matrix. Its place has `by`, `folder`, `files` and `skip` for the table, and `from` and `to` for a cell.
 const MOVES = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
 
 // The table that is drawn. It stays while only the chosen cell changes.
@@ -52,11 +52,8 @@ function drawTrail({ by, folder }) {
 
 function matrixCaveat() {
   const shown = new Set(matrix.parts.filter((part) => !part.outside).flatMap((part) => part.files));
-  const mayHaveCell = (edge) => {
-    const candidates = release.candidates.get(release.targets[edge]);
-    return candidates && [release.sources[edge], ...candidates].some((file) => shown.has(file));
-  };
-  const edges = [...release.problems.keys()].filter(mayHaveCell);
+  const mayHaveCell = (edge) => [release.sources[edge], ...candidatesOf(edge)].some((file) => shown.has(file));
+  const edges = unresolvedEdges().filter(mayHaveCell);
   return [
     release.evidence.includes(REACHED) && "In brackets: links that may be indirect, and so are no known includes. ",
     edges.length && `Not counted: ${countedEdges(edges)} that could not be resolved to one file.`,
@@ -130,7 +127,7 @@ function drawCell(row, column) {
 function drawMarkedCells() {
   const cells = matrix.cells.flatMap((ofRow, row) => ofRow.map((edges, column) => ({ row, column, edges })));
   return SEVERITIES.map((severity) => {
-    const marked = cells.filter(({ edges }) => worstSeverity(edges) === severity);
+    const marked = cells.filter(({ edges }) => edges.some((edge) => severityOf(edge) === severity));
     const drawRow = ({ row, column, edges }) => {
       const target = cellPlace(row, column);
       const share = shareAtFault(edges, severity);
@@ -149,7 +146,7 @@ function drawFindingsWithNoCell() {
   };
   return make("div", { id: "no-cell" },
     make("h3", {}, "Findings with no cell"),
-    muted("They are about a whole file, such as its depth, or an outside header. They are marked beside the row's name."),
+    muted("They are about a whole file, such as its depth, or an outside header. Their rows are marked."),
     release.sections.filter((section) => sections.has(section)).map(drawRule));
 }
 
