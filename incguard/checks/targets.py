@@ -271,13 +271,18 @@ class Uses:
                     continue
                 owners = self.owners_of(include, user)
                 is_anothers = bool(owners) and user not in owners
-                if is_anothers:
+                if is_anothers and not self._is_within_another(include, user, owners):
                     uses.append(Use(include, users, role, owners, starts, reached))
                 goes_on = not is_anothers or include.target in self._internal
                 if goes_on and include.target not in reached and include.target in self._passable:
                     reached.add(include.target)
                     pending.append(include.target)
         return reached
+
+    def _is_within_another(self, include: Include, user: Key, owners: Owners) -> bool:
+        """From one of a library's internal headers to its others. Only the include that led in is the user's."""
+        of_includer = self.owners.get(include.source, ())
+        return include.source in self._internal and user not in of_includer and not set(owners).isdisjoint(of_includer)
 
     @cached_property
     def _internal(self) -> set[int]:

@@ -689,3 +689,25 @@ def test_the_line_for_a_target_that_a_loop_makes_goes_after_the_loop(box, age):
     box.write({"CMakeLists.txt": "\n".join(lines)})
     configure(box, age)
     check("--strict", expect=0)
+
+
+def test_a_librarys_own_includes_do_not_count_against_a_target_that_reaches_in(box):
+    lines = "target_include_directories(log PUBLIC . build/made)"
+    files = {"log/log.h": includes("log/level.h"), "log/level.h": "", "net/net.c": includes("log/log.h")}
+    links = "target_sources(log PRIVATE log/level.h)\ntarget_link_libraries(app PRIVATE log)"
+    project(box, "new", f"{lines}\n{links}", files)
+    assert check().places == [("net/net.c", 1)]
+
+
+def test_the_line_does_not_go_under_another_links_condition(box):
+    project(box, "new", "if(NOT NEVER)\n  target_link_libraries(app PRIVATE net)\nendif()")
+    line = TARGETS.count("\n")
+    assert f"PRIVATE log) at CMakeLists.txt:{line}" in check().messages("cmake-targets")[0]
+
+
+def test_a_library_that_passes_on_the_root_has_no_internal_headers(box):
+    lines = "target_include_directories(log PUBLIC . build/made)\ntarget_link_libraries(log PRIVATE net)"
+    text = TARGETS.replace("include_directories(.)\n", "") + f"{lines}\ntarget_link_libraries(app PRIVATE log)"
+    project(box, "new", "", {"CMakeLists.txt": text, "log/log.h": includes("net/net.h")})
+    [message] = check().messages("cmake-targets")
+    assert message.startswith("log links net only privately")

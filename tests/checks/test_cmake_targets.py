@@ -81,7 +81,11 @@ def test_the_includes_between_two_targets_are_one_block_with_one_remedy(box):
 
 def test_a_link_that_would_make_a_cycle_is_said_to(box):
     project(box, changes={"log.c": includes("<net.h>")})
-    assert check().messages("cmake-targets")[0].endswith("remove the include, since net depends on log")
+    assert (
+        check()
+        .messages("cmake-targets")[0]
+        .endswith("remove the include, since net depends on log by a link or an include")
+    )
 
 
 @WITH_BOTH_CMAKES

@@ -90,6 +90,9 @@ class CMakeAdvisor:
         links = self._links[user]
         folder = os.path.dirname(links.declared_at.file) if links.declared_at else ""
         near = [call for call in links.calls.values() if os.path.dirname(call.file) == folder]
+        # A line under an if() of its own would not hold on other platforms.
+        conditions = self._written.conditions_at
+        near = [call for call in near if conditions.get(call) == conditions.get(links.declared_at)]
         return links.calls.get(used) or min(near, default=links.declared_at)
 
     def _place(self, call: Call) -> Place:
@@ -135,6 +138,7 @@ class CMakeAdvisor:
             message += f", once find_package has made {used} known in that folder"
         if closes_cycle:
             message += f", which closes a cycle, or better remove the {gap.verb}, since {used} depends on {user}"
+            message += " by a link or an include"
         return message
 
     def _arguments(self, user: Key, keyword: str, linked: Collection[Key]) -> str:

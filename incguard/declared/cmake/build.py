@@ -195,10 +195,11 @@ class _Reader:
         return Configuration(name, targets, named.owners, named.unsure)
 
     def _note_search_folders(self, listed: Mapping[Key, Listed], passed: Mapping[str, list[Key]]) -> None:
-        self.search_folders.update({key: set(each.own_folders) for key, each in listed.items()})
+        # To search the root says nothing of which headers are a target's.
+        self.search_folders.update({key: set(each.own_folders) - {""} for key, each in listed.items()})
         for folder, keys in passed.items():
             for key in keys:
-                self.search_folders.setdefault(key, set()).update(self._inside([folder]))
+                self.search_folders.setdefault(key, set()).update(self._inside([folder]) - {""})
 
     def _folders_of_header_libraries(self, links: Mapping[Key, Links]) -> dict[str, list[Key]]:
         """By full path, each with the INTERFACE libraries that pass it on."""
@@ -303,8 +304,10 @@ class _Reader:
         return dict(owners)
 
     def _inside(self, folders: Iterable[str]) -> set[str]:
-        """Those that are below the root, by their paths from there."""
-        return {f"{inside}/" for folder in folders if (inside := path_below(folder, self._tree.root))}
+        """Those that hold files of the project, by their paths from the root. Empty for one that holds them all."""
+        root = self._tree.root
+        paths = ("" if path_below(root, folder) is not None else path_below(folder, root) for folder in folders)
+        return {path and f"{path}/" for path in paths if path is not None}
 
     def _own_paths(self, full_paths: Iterable[str]) -> set[str]:
         return set(filter(None, map(self._own_path, full_paths)))

@@ -88,6 +88,10 @@ class Written:
         commands += [each for each in self.commands if any("$<TARGET_OBJECTS:" in word for word in each.arguments)]
         return {link for command in commands for link in self._links_of(command)}
 
+    @cached_property
+    def conditions_at(self) -> dict[Call | None, tuple[str, ...]]:
+        return {Call(command.file, command.line): command.conditions for command in self.commands}
+
     def past_loops(self, call: Call) -> Call:
         """The end of the loop that it is in, if any. A line in the loop would run before later targets exist."""
         depth = 0
