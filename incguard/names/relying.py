@@ -33,6 +33,7 @@ class Relying:
         beside = around - above - {include.source}
         all_below = self._index.offer(frozenset(view.reach([include.target])))
         beside = {file for file in beside if needs.misses_trusted_name(file, all_below, ())}
+        beside = {file for file in beside if needs.misses_trusted_name(file, all_below, self._maybe_its_own(file))}
         below = beside & view.reach([include.source])
         beside -= below
         may_be_declared = self._declared_alone(around)
@@ -60,6 +61,12 @@ class Relying:
             is_compiled = unknown.cause == Cause.UNREAD_HEADER or unknown.path.endswith(TEMPLATE_ENDINGS)
             if is_compiled and not paths.isdisjoint(unknown.files_meant):
                 yield unknown.path
+
+    def _maybe_its_own(self, header: int) -> AbstractSet[int]:
+        """What its unresolved includes may bring in. A name from there is not one that it counts on others for."""
+        candidates = self._view.graph.completeness.candidates
+        files = self._view.reach([file for target in self._view.targets[header] for file in candidates.get(target, ())])
+        return files if self._index.load(files) else frozenset()
 
     def _declared_alone(self, files: set[int]) -> set[str]:
         """The types that one of the files names with no need of a definition. Any other has brought its own."""

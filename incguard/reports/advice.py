@@ -41,8 +41,8 @@ def advice_sentence(use: Use, quoted: Callable[[str], str] = str) -> str:
         return f"{advice}. No other file seems to rely on this include."
     relying = examples(map(quoted, use.relying))
     if len(use.relying) == 1:
-        return f"{advice}. {relying} relies on this include, and must first get one of its own."
-    return f"{advice}. {relying} rely on this include, and must first get their own."
+        return f"{advice}. {relying} seems to rely on this include, and must first get one of its own."
+    return f"{advice}. {relying} seem to rely on this include, and must first get their own."
 
 
 def use_json(use: Use) -> dict[str, Any]:

@@ -151,7 +151,7 @@ def _costs_data(costs: Costs | None, paths: Sequence[str]) -> dict[str, Any] | N
         return None
     method = counted_with(costs.compiler.name, costs.caveats)
     if costs.compiler.command == NO_COMPILER:
-        method.append("`incguard stats --format html` writes this page with the system's headers.")
+        method.append("To count the system's headers too, write this page with: incguard stats --format html")
     return {"files": [costs.by_path.get(path, 0) for path in paths], "method": printable(" ".join(method))}
 
 

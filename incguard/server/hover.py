@@ -12,7 +12,6 @@ from incguard.cpp.directive import HeaderName
 from incguard.engine.result import step_of
 from incguard.errors import examples, plural
 from incguard.graph import walks
-from incguard.graph.endings import is_unit
 from incguard.graph.model import EXTERNAL, MISSING, UNREAD_HEADER, WRONG_CASE, Include, IncludeGraph
 from incguard.graph.names import ends_with_path, folder_of, normalize_path
 from incguard.graph.view import View
@@ -51,7 +50,7 @@ def _paragraphs(view: View, include: Include, compiler: Compiler) -> Iterator[st
         yield _cost(view, include)
     if graph.linking and include.form != "module" and include.problem != MISSING:
         yield _bytes(view, include, compiler)
-    units = [file for file in walks.reach(view.includers, view.includers[include.target]) if is_unit(view.paths[file])]
+    units = walks.reach(view.includers, view.includers[include.target]).intersection(compiled_units(view))
     yield f"It is compiled into {plural(len(units), 'unit')}."
 
 

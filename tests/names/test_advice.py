@@ -407,12 +407,18 @@ def test_a_file_with_its_own_include_does_not_rely_on_it(box):
     assert use_in(box, files)["relying"] == []
 
 
+def test_a_header_whose_own_include_is_unresolved_does_not_rely_on_others(box):
+    files = {"part.h": '#include "one/base.h"', "middle.h": USER + "int f();", "one/base.h": PART, "two/base.h": PART}
+    files |= {"view/view.h": "#include <base.h>\nPart held;", "a.cpp": '#include "middle.h"\n#include "view/view.h"'}
+    assert "view/view.h" not in use_in(box, files | {"part.h": '#include "one/base.h"\nint g();'})["relying"]
+
+
 @pytest.mark.parametrize("command", [["check"], ["why", "cl/", "neon/"]])
 def test_a_file_relies_on_includes_that_are_to_go_together(box, command):
     headers = dict.fromkeys(["cl/a.h", "cl/b.h"], '#include "neon/n.h"\nvoid f(Part &part);\n')
     user = '#include "cl/a.h"\n#include "cl/b.h"\nPart x;\n'
     box.write(headers | {"neon/n.h": f"#pragma once\n{PART}", "main.cpp": user}, NO_NEON)
-    assert run(*command).out.count("declare it forward. main.cpp relies on this include") == 2
+    assert run(*command).out.count("declare it forward. main.cpp seems to rely on this include") == 2
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "latin-1"])
@@ -426,7 +432,7 @@ def test_check_says_it_under_an_error_and_fixes_nothing_by_it(box):
     files = {"neon/n.h": f"#pragma once\n{PART}", "common/util.h": '#include "neon/n.h"\nint f();\n'}
     box.write(LEAK | files | {"cl/a.cpp": '#include "common/util.h"\nPart x;\n'}, NO_NEON).commit()
     text = run("check", "--fix", expect=1).out
-    assert "  Nothing of this header is used here. cl/a.cpp relies on this include" in text
+    assert "  Nothing of this header is used here. cl/a.cpp seems to rely on this include" in text
     assert box.git("status", "--short") == ""
 
 

@@ -208,6 +208,8 @@ def test_what_is_pasted_into_the_filter(box, show, tab):
         "when defined(NEON) common/": util,
         "cl/a.cpp:1": util,
         "cl/b.h": util,
+        "    → common/util.h:3": util,
+        "    -> common/util.h:3  (likewise)": util,
         "/home/me/project/common/": util,
         "nowhere/": [],
     }
@@ -217,6 +219,8 @@ def test_what_is_pasted_into_the_filter(box, show, tab):
         found[text] = tab.texts(CARDS)
     assert found == expected
     assert tab.text("#finding-status") == "No finding matches. Show all"
+    tab.paste("#finding-filter", '    3 | #include "neon/n.h"')
+    assert "common/util.h:3" in tab.texts(CARDS)
 
 
 def test_each_line_of_a_report_on_docs_finds_its_finding(box, show, tab):

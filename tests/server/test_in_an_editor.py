@@ -96,6 +96,14 @@ async def test_the_hover_has_the_bytes_and_the_advice_of_the_unsaved_text(box, e
     assert (await editor.hover("cl/a.cpp", 0)).endswith("It is needed for `std::map`.")
 
 
+async def test_the_hover_counts_only_the_units_that_the_database_compiles(box, editor):
+    command = {"directory": str(box.root), "file": "cl/a.cpp", "command": "c++ -I. -c cl/a.cpp"}
+    files = {"cl/windows.cpp": FILES["cl/a.cpp"], "compile_commands.json": json.dumps([command])}
+    box.write(files, 'inputs = ["compile_commands.json"]\n' + NO_NEON)
+    await editor.type("cl/a.cpp", FILES["cl/a.cpp"])
+    assert "It is compiled into 1 unit." in await editor.hover("cl/a.cpp", 0)
+
+
 async def test_a_fix_after_an_edit_that_needed_no_check(box, editor):
     box.write(config=rule("spelling", form="angle"))
     await editor.type("cl/a.cpp", '#include "stdio.h"\r\n')

@@ -23,7 +23,8 @@ function filterFor(where) {
 }
 
 function wordsOf(query) {
-  const text = withSlashes(query).trim();
+  // The text report puts an arrow before a chain's step, and a remark after it. A source line follows its number.
+  const text = withSlashes(query).trim().replace(/^(→|->|\d+ \|) +| {2}\(.*\)$/g, "");
   if (!text) return [];
   // A line of the text report, or of a compiler, stands for the place that it starts with.
   const reportLine = text.match(/^(.+?:\d+):\d+: /);

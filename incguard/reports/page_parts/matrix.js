@@ -1,4 +1,4 @@
-// The dependency matrix. Its place has `by`, `folder`, `files` and `skip` for the table, and `from` and `to` for a cell.
+// The dependency matrix. Its place has `by`, `folder`, `files` and `skip`, and `from` and `to` for one cell.
 const MOVES = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
 
 // The table that is drawn. It stays while only the chosen cell changes.
