@@ -214,6 +214,8 @@ def _card(block: Block, tables: Tables, context: ReportContext) -> dict[str, Any
     if len(block.findings) > 1 or block.findings[0] is not head:
         card["findings"] = [_finding(finding, finding.message, tables, context) for finding in block.findings]
         card["findingsTitle"] = tables.text(_findings_title(block))
+    if head.shown_with and len(block.findings) > 1:
+        card["chains"] = [tables.steps(finding.chain) for finding in block.findings]
     if head.block and head.block.removal and not head.block.is_chain_unknown:
         card["removals"] = tables.steps([head.block.removal])
     if head.block:
@@ -226,7 +228,7 @@ def _card(block: Block, tables: Tables, context: ReportContext) -> dict[str, Any
     related = head.members or {source for finding in block.findings for source in finding.sources}
     if len(related) > 1:
         card["related"] = tables.path_list(related)
-        card["areSources"] = int(bool(head.chain) and not head.members and head.value is None)
+        card["areSources"] = int(bool(head.chain) and len(block.findings) == 1 and not head.members and not head.value)
         card["relatedTitle"] = tables.text(_related_title(block, len(related)))
     return {name: value for name, value in card.items() if value}
 

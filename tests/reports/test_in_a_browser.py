@@ -268,6 +268,18 @@ def test_includes_with_one_cause_are_one_card_and_each_is_marked(show, tab):
     assert tab.texts("#file-view li.error .badge") == ["✕ error: no-neon"] * 2
 
 
+def test_each_include_of_a_card_is_found_by_its_own_header(show, tab):
+    result = release(None, [("cl/a.cpp", "neon/n.h"), ("cl/b.cpp", "neon/m.h")])
+    show(result=result._replace(findings=[finding._replace(shown_with="cl -> neon") for finding in result.findings]))
+    for header, place in [("neon/m.h", "cl/b.cpp:1"), ("neon/n.h", "cl/a.cpp:1")]:
+        tab.paste("#finding-filter", header)
+        assert tab.texts(".chain a") == [place, header]
+        assert tab.text("h2 .badge") == "1 error"
+    tab.open(tab.address.partition("#")[0] + "#view=files&file=neon/m.h")
+    tab.click("#file-view a.badge")
+    assert tab.texts(CARDS) == ["cl/b.cpp:1"]
+
+
 def test_what_fix_can_mend(box, show, tab):
     box.write({"cl/b.h": "#pragma once\n", "neon/n.h": "int n;\n"}, NO_NEON + rule("guards", style="pragma"))
     show()

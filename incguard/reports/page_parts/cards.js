@@ -4,7 +4,7 @@ const STEPS_BEFORE_FOLD = 3;
 
 // `findings` are those of the card's that were asked for.
 function drawCard({ card, findings, isOnTheWay }, open) {
-  const { head, section } = card;
+  const { head, section } = cardAbout(card, findings[0]);
   const share = `${number(findings.length)} of its ${plural(card.findings.length, "finding")}`;
   const title = [
     make("span", { className: "path" }, placeParts(head.file, head.line)),
@@ -19,13 +19,14 @@ function drawCard({ card, findings, isOnTheWay }, open) {
 }
 
 function drawDetails(card, findings) {
+  const first = cardAbout(card, findings[0]);
   return [
     card.sentences.map((sentence) => make("p", { className: "sentence" }, sentence)),
     card.findingsTitle && drawFindings(card, findings),
-    card.chain.length ? drawChain(card) : drawPlace(card),
+    first.chain.length ? drawChain(first) : drawPlace(first),
     card.cutTitle && drawCut(card),
     card.relatedTitle && drawRelated(card),
-    card.head.origin && muted("Shown in ", make("code", {}, placeText(card.head.origin))),
+    first.head.origin && muted("Shown in ", make("code", {}, placeText(first.head.origin))),
   ];
 }
 

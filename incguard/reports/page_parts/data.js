@@ -49,9 +49,12 @@ function unpackCard(packed, { texts, steps }) {
     return { source, target, line, evidence, condition: text(condition), code: text(code) };
   };
   const head = finding(packed.head);
+  const findings = packed.findings?.map(finding) ?? [head];
+  // Includes with one remedy share a card, and each has a chain of its own.
+  packed.chains?.forEach((chain, index) => (findings[index].chain = chain.map(step)));
   return {
     head,
-    findings: packed.findings?.map(finding) ?? [head],
+    findings,
     findingsTitle: text(packed.findingsTitle),
     cause: packed.cause?.[0],
     code: text(packed.code),
@@ -65,6 +68,13 @@ function unpackCard(packed, { texts, steps }) {
     relatedTitle: text(packed.relatedTitle),
     faults: (packed.faults ?? []).map(([source, target, line]) => ({ source, target, line })),
   };
+}
+
+// The card as it would be with only this one of its includes. Any other card stays as it is.
+function cardAbout(card, finding) {
+  if (!finding.chain) return card;
+  finding.card ??= { ...card, head: finding, findings: [finding], chain: finding.chain, text: undefined };
+  return finding.card;
 }
 
 function edgeSources({ counts, targets }) {

@@ -83,11 +83,12 @@ function edgeList(key, edges, drawEnds) {
   return paged(key, "ul", edges, (edge) => {
     const step = stepOf(edge);
     const problem = release.problems.get(edge);
+    const isHere = (finding) => finding.file === step.source && finding.line === step.line;
     return make("li", { className: severityOf(edge) },
       drawEnds(step),
       isImport(edge) && [" ", badge("plain", "import")],
       problem && [" ", badge("unsure", PROBLEM_LABELS[problem])],
-      cardsAgainst(edge).map((card) => [" ", cardLink(card)]),
+      cardsAgainst(edge).map((card) => [" ", cardLink(card, card.findings.find(isHere))]),
       remarks(step));
   });
 }

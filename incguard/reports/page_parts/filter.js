@@ -80,7 +80,8 @@ const stepText = (step) => `${step.code} ${step.condition && `when ${step.condit
 
 function ownText(card, finding) {
   if (finding.text === undefined) {
-    const atFault = card.chain.filter((step) => step.source === finding.file && step.line === finding.line);
+    const { chain } = cardAbout(card, finding);
+    const atFault = chain.filter((step) => step.source === finding.file && step.line === finding.line);
     finding.text = simplified([card.section.rule, finding.message, card.code, ...atFault.map(stepText)].join(" "));
   }
   return finding.text;
@@ -118,9 +119,12 @@ function search(cards, query, isWanted = () => true) {
     const findings = wanted.filter((finding) => terms.every((term) => matchesByItself(card, finding, term)));
     if (findings.length) {
       byThemselves.push({ card, findings });
-    } else if (wanted.length && terms.every((term) => matchesOnTheWay(card, term))) {
-      onTheWay.push({ card, findings: wanted, isOnTheWay: true });
+      continue;
     }
+    const parts = [...new Set(wanted.map((finding) => cardAbout(card, finding)))];
+    const matching = new Set(parts.filter((part) => terms.every((term) => matchesOnTheWay(part, term))));
+    const reached = wanted.filter((finding) => matching.has(cardAbout(card, finding)));
+    if (reached.length) onTheWay.push({ card, findings: reached, isOnTheWay: true });
   }
   return { byThemselves, onTheWay };
 }
