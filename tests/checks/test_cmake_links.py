@@ -711,3 +711,14 @@ def test_a_library_that_passes_on_the_root_has_no_internal_headers(box):
     project(box, "new", "", {"CMakeLists.txt": text, "log/log.h": includes("net/net.h")})
     [message] = check().messages("cmake-targets")
     assert message.startswith("log links net only privately")
+
+
+def test_a_librarys_other_form_shares_its_owners_and_is_still_judged(box):
+    lines = (
+        "add_library(log-so SHARED log/log.c log/log.h)\nadd_library(net-so SHARED net/net.c)\n"
+        "target_link_libraries(net PRIVATE log)\ntarget_link_libraries(app PRIVATE log)"
+    )
+    project(box, "new", lines, {"net/net.c": includes("net/own.h", "log/log.h"), "net/own.h": ""})
+    box.write(config=rule("cmake-targets", owners={"net": "net/", "log": "log/"}))
+    assert follow_advice(box, "new") == {"target_link_libraries(net-so PRIVATE log-so)"}
+    check("--strict", expect=0)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections import defaultdict
 from collections.abc import Collection, Mapping
+from functools import partial
 from typing import NamedTuple
 
 from incguard.declared.cmake.links import CANNOT_BE_LINKED, INTERFACE_LIBRARY, Links
@@ -53,7 +54,7 @@ class CMakeAdvisor:
         self._why_unknown = _why_a_link_is_unknown(reply, is_stale)
 
     def advise(self, gaps: Collection[Gap]) -> dict[Gap, str]:
-        owners = {gap: min(gap.owners, key=self._cost_of_linking) for gap in gaps}
+        owners = {gap: min(gap.owners, key=partial(self._cost_of_linking, gap.user)) for gap in gaps}
         by_pair: dict[tuple[Key, Key], list[Gap]] = defaultdict(list)
         edges = {key: set(used) for key, used in self._edges.items()}
         for gap, owner in owners.items():
@@ -137,8 +138,8 @@ class CMakeAdvisor:
         if not all(self._is_in_scope(key, gap.user) for key in linked):
             message += f", once find_package has made {used} known in that folder"
         if closes_cycle:
-            message += f", which closes a cycle, or better remove the {gap.verb}, since {used} depends on {user}"
-            message += " by a link or an include"
+            message += ", which closes a cycle that only static libraries may have"
+            message += f". Better remove the {gap.verb}, since {used} depends on {user} by a link or an include"
         return message
 
     def _arguments(self, user: Key, keyword: str, linked: Collection[Key]) -> str:
@@ -208,9 +209,11 @@ class CMakeAdvisor:
     def _to_link(self, owner: Key) -> list[Key]:
         return self._folders[owner].providers if owner in self._folders else [owner]
 
-    def _cost_of_linking(self, owner: Key) -> tuple[bool, bool, bool, Key]:
+    def _cost_of_linking(self, user: Key, owner: Key) -> tuple[bool, bool, bool, bool, Key]:
         kind = self._type(owner)
-        return kind in CANNOT_BE_LINKED, not self._to_link(owner), kind == INTERFACE_LIBRARY, owner
+        # A static library is to get the static form of another, and a shared one the shared form.
+        is_other_form = {kind, self._type(user)} == {"STATIC_LIBRARY", "SHARED_LIBRARY"}
+        return kind in CANNOT_BE_LINKED, not self._to_link(owner), kind == INTERFACE_LIBRARY, is_other_form, owner
 
     def _type(self, key: Key) -> str:
         return self._links[key].type if key in self._links else ""

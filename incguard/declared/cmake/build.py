@@ -22,6 +22,7 @@ from incguard.declared.cmake.owners import (
     find_owners,
     internal_headers,
     shared_with_header_libraries,
+    with_twins,
 )
 from incguard.declared.cmake.revision import files_gained, macros_changed, restore_removed_links
 from incguard.declared.cmake.unfound import Unfound, folder_key
@@ -140,8 +141,9 @@ class _Reader:
         self.search_folders: dict[Key, set[str]] = {}  # those in the project that each target names itself
 
     def configuration(self, name: str, built: Mapping[Key, ReplyTarget], links: Mapping[Key, Links]) -> Configuration:
-        configured = {path: keys for path, keys in self._configured.items() if links.keys() >= set(keys)}
         listed = {key: self._listed(each, built) for key, each in built.items()}
+        configured = {path: keys for path, keys in self._configured.items() if links.keys() >= set(keys)}
+        configured = with_twins(configured, listed)
         consumers = Consumers(links, [key for key, each in built.items() if each.commands])
         passed = self._folders_of_header_libraries(links)
         unlinked = {folder: [key for key in keys if not consumers.of[key]] for folder, keys in passed.items()}

@@ -116,6 +116,15 @@ def find_owners(
     return {path: tuple(sorted(keys)) for path, keys in owners.items() if keys}
 
 
+def with_twins(configured: Mapping[str, list[Key]], listed: Mapping[Key, Listed]) -> dict[str, list[Key]]:
+    """A library's static and shared forms compile the same sources. What the config gives to one is the other's too."""
+    twins: dict[Key, list[Key]] = {}
+    for key in {key for keys in configured.values() for key in keys} & listed.keys():
+        sources = listed[key].compiled
+        twins[key] = [other for other, each in listed.items() if sources and sources <= each.compiled]
+    return {path: sorted(set(keys).union(*(twins.get(key, ()) for key in keys))) for path, keys in configured.items()}
+
+
 def shared_with_header_libraries(
     owners: Mapping[str, Owners], folders: Mapping[str, list[Key]], root: str, configured: Collection[str]
 ) -> dict[str, Owners]:
