@@ -214,8 +214,9 @@ def _card(block: Block, tables: Tables, context: ReportContext) -> dict[str, Any
     if len(block.findings) > 1 or block.findings[0] is not head:
         card["findings"] = [_finding(finding, finding.message, tables, context) for finding in block.findings]
         card["findingsTitle"] = tables.text(_findings_title(block))
-    if head.shown_with and len(block.findings) > 1:
-        card["chains"] = [tables.steps(finding.chain) for finding in block.findings]
+    is_of_parts = bool(head.shown_with) and len(block.findings) > 1
+    if is_of_parts:
+        card["parts"] = [_card(Block(finding, [finding]), tables, context) for finding in block.findings]
     if head.block and head.block.removal and not head.block.is_chain_unknown:
         card["removals"] = tables.steps([head.block.removal])
     if head.block:
@@ -226,9 +227,9 @@ def _card(block: Block, tables: Tables, context: ReportContext) -> dict[str, Any
         removed = counted_edges([step.word for step in head.cut])
         card["cutTitle"] = tables.text(f"Removing {removed} breaks these cycles")
     related = head.members or {source for finding in block.findings for source in finding.sources}
-    if len(related) > 1:
+    if len(related) > 1 and not is_of_parts:
         card["related"] = tables.path_list(related)
-        card["areSources"] = int(bool(head.chain) and len(block.findings) == 1 and not head.members and not head.value)
+        card["areSources"] = int(bool(head.chain) and not head.members and head.value is None)
         card["relatedTitle"] = tables.text(_related_title(block, len(related)))
     return {name: value for name, value in card.items() if value}
 
@@ -268,8 +269,6 @@ def _related_title(block: Block, count: int) -> str:
         return f"The {count:,} members of these cycles"
     if head.value is not None:
         return f"It puts {count:,} files over the limit"
-    if len(block.findings) > 1:
-        return f"{count:,} files reach them"
     return f"{count:,} files reach this {word_at_fault(head)}"
 
 

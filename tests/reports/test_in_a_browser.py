@@ -280,6 +280,23 @@ def test_each_include_of_a_card_is_found_by_its_own_header(show, tab):
     assert tab.texts(CARDS) == ["cl/b.cpp:1"]
 
 
+def test_each_include_of_a_card_has_its_own_sources(show, tab):
+    edges = [("cl/a.cpp", "x/a.h"), ("cl/b.cpp", "y/b.h"), ("x/a.h", "neon/n.h"), ("y/b.h", "x/c.h")]
+    result = release(None, [*edges, ("x/c.h", "neon/n.h"), ("cl/d.cpp", "y/b.h")])
+    leaks = [finding._replace(shown_with="cl -> neon") for finding in result.findings if finding.rule == "no-neon"]
+    show(result=result._replace(findings=leaks), at="#view=files&file=cl/d.cpp")
+    tab.click("#file-view a", "1 finding")
+    assert tab.texts(CARDS) == ["x/c.h:1"]
+    assert "2 files reach this include" in tab.text(".finding")
+
+
+def test_a_card_shows_the_errors_that_match_in_their_chain_beside_those_in_the_folder(show, tab):
+    result = release(None, [("cl/a.cpp", "x/a.h"), ("x/a.h", "neon/n.h"), ("cl/b.cpp", "neon/n.h")])
+    show(result=result._replace(findings=[finding._replace(shown_with="cl -> neon") for finding in result.findings]))
+    tab.paste("#finding-filter", "cl/")
+    assert (len(tab.texts(CARDS)), tab.text("h2 .badge")) == (1, "2 errors")
+
+
 def test_what_fix_can_mend(box, show, tab):
     box.write({"cl/b.h": "#pragma once\n", "neon/n.h": "int n;\n"}, NO_NEON + rule("guards", style="pragma"))
     show()

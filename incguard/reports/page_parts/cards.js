@@ -25,7 +25,7 @@ function drawDetails(card, findings) {
     card.findingsTitle && drawFindings(card, findings),
     first.chain.length ? drawChain(first) : drawPlace(first),
     card.cutTitle && drawCut(card),
-    card.relatedTitle && drawRelated(card),
+    first.relatedTitle && drawRelated(first),
     first.head.origin && muted("Shown in ", make("code", {}, placeText(first.head.origin))),
   ];
 }

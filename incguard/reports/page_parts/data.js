@@ -32,7 +32,10 @@ function unpackRelease(packed) {
 function unpackSection(packed, index, tables) {
   const section = { ...packed };
   section.cards = packed.cards.map((card, position) => {
-    return Object.assign(unpackCard(card, tables), { section, key: `${index}.${position}` });
+    const key = `${index}.${position}`;
+    const whole = Object.assign(unpackCard(card, tables), { section, key });
+    card.parts?.forEach((part, row) => (whole.findings[row].card = { ...unpackCard(part, tables), section, key }));
+    return whole;
   });
   return section;
 }
@@ -49,12 +52,9 @@ function unpackCard(packed, { texts, steps }) {
     return { source, target, line, evidence, condition: text(condition), code: text(code) };
   };
   const head = finding(packed.head);
-  const findings = packed.findings?.map(finding) ?? [head];
-  // Includes with one remedy share a card, and each has a chain of its own.
-  packed.chains?.forEach((chain, index) => (findings[index].chain = chain.map(step)));
   return {
     head,
-    findings,
+    findings: packed.findings?.map(finding) ?? [head],
     findingsTitle: text(packed.findingsTitle),
     cause: packed.cause?.[0],
     code: text(packed.code),
@@ -70,12 +70,8 @@ function unpackCard(packed, { texts, steps }) {
   };
 }
 
-// The card as it would be with only this one of its includes. Any other card stays as it is.
-function cardAbout(card, finding) {
-  if (!finding.chain) return card;
-  finding.card ??= { ...card, head: finding, findings: [finding], chain: finding.chain, text: undefined };
-  return finding.card;
-}
+// Includes with one remedy share a card, and each has one of its own too, for its chain and its sources.
+const cardAbout = (card, finding) => finding.card ?? card;
 
 function edgeSources({ counts, targets }) {
   const sources = new Int32Array(targets.length);

@@ -117,12 +117,10 @@ function search(cards, query, isWanted = () => true) {
   for (const card of cards) {
     const wanted = card.findings.filter(isWanted);
     const findings = wanted.filter((finding) => terms.every((term) => matchesByItself(card, finding, term)));
-    if (findings.length) {
-      byThemselves.push({ card, findings });
-      continue;
-    }
-    const parts = [...new Set(wanted.map((finding) => cardAbout(card, finding)))];
-    const matching = new Set(parts.filter((part) => terms.every((term) => matchesOnTheWay(part, term))));
+    if (findings.length) byThemselves.push({ card, findings });
+    const matched = new Set(findings.map((finding) => cardAbout(card, finding)));
+    const others = [...new Set(wanted.map((finding) => cardAbout(card, finding)))].filter((part) => !matched.has(part));
+    const matching = new Set(others.filter((part) => terms.every((term) => matchesOnTheWay(part, term))));
     const reached = wanted.filter((finding) => matching.has(cardAbout(card, finding)));
     if (reached.length) onTheWay.push({ card, findings: reached, isOnTheWay: true });
   }

@@ -13,10 +13,19 @@ function showFindings() {
   const { byThemselves, onTheWay } = search(cards, place.filter ?? "", isWanted);
   const errors = onTheWay.filter(({ card }) => card.section.severity === "error");
   const addsWarnings = place.chains || byThemselves.length === 0;
-  const matches = [...byThemselves, ...(addsWarnings ? onTheWay : errors)];
+  const matches = oneForEachCard([...byThemselves, ...(addsWarnings ? onTheWay : errors)]);
   fill(byId("finding-status"), findingStatus(...[byThemselves, onTheWay, errors].map(findingCount)));
   fill(byId("finding-list"), release.sections.map((section) => drawSection(section, matches)));
   if (release.cards.length === 0) fill(byId("finding-list"), make("p", { className: "card" }, emptySentence()));
+}
+
+function oneForEachCard(matches) {
+  const byCard = new Map();
+  for (const match of matches) {
+    const first = byCard.get(match.card);
+    byCard.set(match.card, first ? { ...first, findings: [...first.findings, ...match.findings] } : match);
+  }
+  return [...byCard.values()];
 }
 
 function showFindingControls() {
