@@ -213,11 +213,11 @@ def test_the_advice_has_the_form_of_the_other_links(box, age, first):
 
 
 @WITH_BOTH_CMAKES
-@pytest.mark.parametrize(("kind", "count"), [("OBJECT", 0), ("SHARED", 0), ("STATIC", 2)])
+@pytest.mark.parametrize(("kind", "count"), [("OBJECT", 1), ("SHARED", 1), ("STATIC", 2)])
 def test_links_that_together_would_close_a_cycle(box, age, kind, count):
     files = {"log/log.c": includes("net/net.h"), "net/net.c": includes("log/log.h"), "app/main.c": ""}
     project(box, age, "", files, [f"-DKIND={kind}"])
-    assert ["a cycle" in message for message in check().messages("cmake-targets")] == [True, True]
+    assert ["a cycle" in message for message in check().messages("cmake-targets")] == [False, True]
     assert len(follow_advice(box, age)) == count
 
 
@@ -722,3 +722,21 @@ def test_a_librarys_other_form_shares_its_owners_and_is_still_judged(box):
     box.write(config=rule("cmake-targets", owners={"net": "net/", "log": "log/"}))
     assert follow_advice(box, "new") == {"target_link_libraries(net-so PRIVATE log-so)"}
     check("--strict", expect=0)
+
+
+def test_of_two_links_that_would_be_a_cycle_the_one_with_more_includes_is_advised(box):
+    files = {"net/net.c": includes("log/log.h"), "net/net.h": includes("log/more.h"), "log/more.h": ""}
+    files |= {"log/log.c": includes("net/net.h"), "app/main.c": ""}
+    project(box, "new", "target_sources(log PRIVATE log/more.h)", files, ["-DKIND=SHARED"])
+    assert follow_advice(box, "new") == {"target_link_libraries(net PUBLIC log)"}
+    [left] = check().messages("cmake-targets")
+    assert left.startswith("log includes a header of net") and "CMake refuses" in left
+
+
+def test_of_a_headers_owners_the_one_that_is_linked_is_named(box):
+    lines = (
+        "add_library(zlog log/log.c log/log.h)\n"
+        "target_link_libraries(net PRIVATE zlog)\ntarget_link_libraries(app PRIVATE net)"
+    )
+    project(box, "new", lines, {"net/net.h": includes("log/log.h"), "app/main.c": includes("net/net.h")})
+    assert follow_advice(box, "new") == {"target_link_libraries(net PUBLIC zlog)"}

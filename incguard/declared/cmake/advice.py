@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import os
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from incguard.declared.cmake.links import CANNOT_BE_LINKED, INTERFACE_LIBRARY, Links
-from incguard.declared.cmake.written import INTERFACE, PRIVATE, PUBLIC, Written
+from incguard.declared.cmake.links import CANNOT_BE_LINKED, INTERFACE_LIBRARY, Links, among
+from incguard.declared.cmake.written import INTERFACE, ORDER, PRIVATE, PUBLIC, Written
 from incguard.declared.targets import Fault, Gap, Key, Place, cycles_among
 from incguard.fs.paths import relative_path
 from incguard.fs.snapshot import path_below
@@ -51,22 +51,43 @@ class CMakeAdvisor:
         for of_one in links.values():
             for key, each in of_one.items():
                 self._edges[key] |= each.compile | each.interface | each.possible | each.ordered_after
+        # A link that passes on no headers, as with $<LINK_ONLY>, closes a cycle all the same.
+        for link in among(self._links, written.links):
+            if link.keyword == ORDER:
+                self._edges[link.user].add(link.used)
         self._why_unknown = _why_a_link_is_unknown(reply, is_stale)
 
     def advise(self, gaps: Collection[Gap]) -> dict[Gap, str]:
         owners = {gap: min(gap.owners, key=partial(self._cost_of_linking, gap.user)) for gap in gaps}
         by_pair: dict[tuple[Key, Key], list[Gap]] = defaultdict(list)
-        edges = {key: set(used) for key, used in self._edges.items()}
         for gap, owner in owners.items():
             if gap.fault != Fault.PRIVATE and self._type(owner) not in CANNOT_BE_LINKED:
                 by_pair[gap.user, owner].append(gap)
-                edges[gap.user].update(self._to_link(owner))
-        # The lines must be accepted together too.
-        cycles = cycles_among(edges)
+        cycles = self._cycles_closed(sorted(by_pair, key=lambda pair: (-len(by_pair[pair]), pair)))
         return {
-            gap: self._message(gap, owner, by_pair.get((gap.user, owner), ()), cycles[gap.user])
+            gap: self._message(gap, owner, by_pair.get((gap.user, owner), ()), cycles.get((gap.user, owner), ()))
             for gap, owner in owners.items()
         }
+
+    def _cycles_closed(self, pairs: Sequence[tuple[Key, Key]]) -> dict[tuple[Key, Key], Collection[Key]]:
+        """The cycle that each link would close, given those before it, since CMake must accept them all together."""
+        with_all = {key: set(used) for key, used in self._edges.items()}
+        for user, owner in pairs:
+            with_all[user].update(self._to_link(owner))
+        possible = cycles_among(with_all)
+        edges = dict(self._edges)
+        closed: dict[tuple[Key, Key], Collection[Key]] = {}
+        for user, owner in pairs:
+            linked = set(self._to_link(owner))
+            if linked.isdisjoint(possible[user]):
+                continue
+            tried = edges | {user: edges[user] | linked}
+            cycle = cycles_among(tried)[user]
+            if not linked.isdisjoint(cycle):
+                closed[user, owner] = cycle
+            if linked.isdisjoint(cycle) or self._is_accepted(cycle):
+                edges = tried
+        return closed
 
     def doubt(self, gap: Gap) -> str:
         user, used = self._name(gap.user), self._name(gap.owners[0])
@@ -123,7 +144,7 @@ class CMakeAdvisor:
                 f"{problem}. It has those objects from {self._name(whole)}, which can pass the headers on too: add "
                 f"target_link_libraries({words}) at {self._place_to_link(whole, owner)}"
             ) + self._export_note(whole, INTERFACE, linked)
-        closes_cycle = any(key in cycle for key in linked) and gap.fault == Fault.UNDECLARED
+        closes_cycle = bool(cycle) and gap.fault == Fault.UNDECLARED
         if closes_cycle and not self._is_accepted(cycle):
             return (
                 f"{problem}. A link would close a cycle, which CMake refuses, since {used} needs {user} too, for a "
@@ -161,7 +182,7 @@ class CMakeAdvisor:
     def _export_note(self, user: Key, keyword: str, linked: Collection[Key]) -> str:
         unexported = self._unexported(user, keyword, linked)
         if self._wrapper:
-            return ", which needs CMake 3.26" if unexported and self._wrapper == "BUILD_LOCAL_INTERFACE" else ""
+            return " (from CMake 3.26)" if unexported and self._wrapper == "BUILD_LOCAL_INTERFACE" else ""
         return "".join(f", and add {self._name(key)} to the export set of {self._name(user)}" for key in unexported)
 
     def _library_made_of(self, objects: Key, gaps: Collection[Gap], keyword: str) -> Key | None:
@@ -209,11 +230,13 @@ class CMakeAdvisor:
     def _to_link(self, owner: Key) -> list[Key]:
         return self._folders[owner].providers if owner in self._folders else [owner]
 
-    def _cost_of_linking(self, user: Key, owner: Key) -> tuple[bool, bool, bool, bool, Key]:
+    def _cost_of_linking(self, user: Key, owner: Key) -> tuple[bool, bool, bool, bool, bool, Key]:
         kind = self._type(owner)
         # A static library is to get the static form of another, and a shared one the shared form.
         is_other_form = {kind, self._type(user)} == {"STATIC_LIBRARY", "SHARED_LIBRARY"}
-        return kind in CANNOT_BE_LINKED, not self._to_link(owner), kind == INTERFACE_LIBRARY, is_other_form, owner
+        is_new = owner not in self._links[user].compile
+        is_folder_alone = not self._to_link(owner)
+        return kind in CANNOT_BE_LINKED, is_folder_alone, is_new, kind == INTERFACE_LIBRARY, is_other_form, owner
 
     def _type(self, key: Key) -> str:
         return self._links[key].type if key in self._links else ""
