@@ -181,6 +181,15 @@ def test_a_folder_gives_the_findings_that_are_in_it(box, show, tab):
     assert sorted(tab.texts(CARDS)) == ["cl/c.cpp:1", "common/util.h:3", "lib/cl/d.h:1"]
 
 
+def test_a_folder_that_is_in_a_cycle_still_gives_its_findings(box, show, tab):
+    files = {"neon/back.cpp": '#include "common/util.h"\n' * 2}
+    box.write(files, NO_NEON + rule("acyclic", level="folder", severity="warning"))
+    show()
+    tab.paste("#finding-filter", "common/")
+    assert tab.texts(".finding.error > summary .path") == ["common/util.h:3"]
+    assert tab.text("#finding-status").startswith("Matched: ")
+
+
 def test_a_folders_warnings_do_not_hide_the_errors_that_it_reaches(show, tab):
     show()
     tab.paste("#finding-filter", "cl/")
@@ -577,12 +586,14 @@ def test_a_file_has_no_part_in_the_findings_of_a_longer_name(box, show, tab, pat
 
 def test_a_files_page_has_its_bytes(box, show, tab):
     show(at="#view=files&file=cl/b.h")
+    tab.click("#file-cost summary")
     sizes, method = tab.texts("#file-cost p")
     assert sizes == "43 B, and 95 B with all that it pulls in. It is compiled into 1 unit."
     assert method.startswith("Only the project's own files are counted")
 
     run("stats", "--format", "html", "--output", "stats/report.html", "--compiler", need("g++"))
     tab.open((box.root / "stats/report.html").as_uri() + "#view=files&file=cl/b.h")
+    tab.click("#file-cost summary")
     sizes, method = tab.texts("#file-cost p")
     assert re.match(r"43 B, and \d{3}\.\d kB with all", sizes)
     assert "g++ (GCC " in method
@@ -739,7 +750,7 @@ def test_everything_works_from_the_keyboard(show, tab):
     assert tab.text("#file-name") == "cl/a.cpp"
     tab.press(*"/util", "Enter")
     assert tab.text("#file-name") == "common/util.h"
-    tab.press("Tab", "Enter")
+    tab.press("Tab", "Tab", "Enter")
     assert len(tab.texts(".chain")) == 1
     tab.press("Enter")
     assert tab.texts(".chain") == []

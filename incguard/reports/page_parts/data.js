@@ -135,7 +135,7 @@ function cardsAgainst(edge) {
   const faults = release.faults.get(release.sources[edge]);
   if (!faults) return [];
   const step = stepOf(edge);
-  return faults.filter((fault) => isAtFault(step, fault)).map((fault) => fault.card);
+  return [...new Set(faults.filter((fault) => isAtFault(step, fault)).map((fault) => fault.card))];
 }
 
 // For each file that pulls in the include at fault, the evidence for its best route there: that of its weakest step.

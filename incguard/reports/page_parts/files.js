@@ -79,7 +79,9 @@ function drawCost(file) {
   const [own, withAll, units] = cost;
   const sizes = `${byteSize(own)}, and ${byteSize(withAll)} with all that it pulls in.`;
   const sentence = make("p", {}, `${sizes} It is compiled into ${plural(units, "unit")}.`);
-  return make("div", { id: "file-cost" }, sentence, muted(release.costs.method));
+  const drawMethod = () => muted(release.costs.method);
+  const method = folding("cost", { className: "muted" }, "How this report counts bytes", drawMethod);
+  return make("div", { id: "file-cost" }, sentence, method);
 }
 
 function byteSize(count) {

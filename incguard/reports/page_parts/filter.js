@@ -37,7 +37,8 @@ function wordsOf(query) {
 // The narrowest reading that any path bears out: `net/` is the folder at the top if there is one, not `drivers/net/`.
 function pathTest({ path, line }) {
   const known = simplePaths();
-  const readings = [(each) => each === path];
+  // A folder is among the paths if it is in a cycle, and still stands for its files.
+  const readings = path.endsWith("/") ? [] : [(each) => each === path];
   if (path.endsWith("/")) {
     readings.push((each) => each.startsWith(path), (each) => each.includes(`/${path}`));
   } else if (line) {
@@ -59,6 +60,7 @@ function fromAboveProject(path) {
 // Two files may differ only in letter case. Then the one that was typed is meant.
 function filesAt(wanted) {
   const found = simplePaths().map(pathTest({ ...wanted, path: simplified(wanted.path) }));
+  if (wanted.path.endsWith("/")) return found;
   const isAsTyped = (path) => endsWithPath(path, wanted.path) || endsWithPath(wanted.path, path);
   const asTyped = release.paths.map((path, file) => found[file] && isAsTyped(path));
   return asTyped.includes(true) ? asTyped : found;
