@@ -218,6 +218,7 @@ def test_what_is_pasted_into_the_filter(box, show, tab):
         "cl/a.cpp:1": util,
         "cl/b.h": util,
         "    → common/util.h:3": util,
+        "    common/util.h:3 → neon/n.h": util,
         "    -> common/util.h:3  (likewise)": util,
         "/home/me/project/common/": util,
         "nowhere/": [],

@@ -23,8 +23,8 @@ function filterFor(where) {
 }
 
 function wordsOf(query) {
-  // The text report puts an arrow before a chain's step, and a remark after it. A source line follows its number.
-  const text = withSlashes(query).trim().replace(/^(→|->|\d+ \|) +| {2}\(.*\)$/g, "");
+  // In the text report, a place may have an arrow before it, and its target or a remark after. Code has its number.
+  const text = withSlashes(query).trim().replace(/^(→|->|\d+ \|) +/, "").replace(/ +(→|->) .*| {2}\(.*\)$/, "");
   if (!text) return [];
   // A line of the text report, or of a compiler, stands for the place that it starts with.
   const reportLine = text.match(/^(.+?:\d+):\d+: /);
@@ -101,7 +101,7 @@ function matchesByItself(card, finding, term) {
 }
 
 function matchesOnTheWay(card, term) {
-  const steps = [...card.chain, ...card.cut];
+  const steps = [...card.chain, ...card.cut, ...card.removals];
   const places = [card.head, ...card.findings].flatMap((finding) => [finding, finding.origin ?? finding]);
   if (places.some(({ file, line }) => term.isAt(file, line))) return true;
   if (steps.some((step) => term.isAt(step.source, step.line))) return true;
