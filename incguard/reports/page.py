@@ -268,7 +268,7 @@ def _related_title(block: Block, count: int) -> str:
     if head.members:
         return f"The {count:,} members of these cycles"
     if head.value is not None:
-        return f"It puts {count:,} files over the limit"
+        return f"It puts {count:,} files over the limit, or further over"
     return f"{count:,} files reach this {word_at_fault(head)}"
 
 

@@ -194,7 +194,8 @@ def _route_lines(finding: Finding, context: ReportContext) -> Iterator[str]:
 def _limit_lines(block: Block, context: ReportContext, shown_tails: ShownTails) -> Iterator[str]:
     head = block.head
     if len(head.sources) > 1:
-        yield f"  It puts {plural(len(head.sources), 'file')} over the limit: {printable(examples(head.sources))}"
+        files = printable(examples(head.sources))
+        yield f"  It puts {plural(len(head.sources), 'file')} over the limit, or further over: {files}"
     is_only_the_added_include = head.block is not None and head.block.is_added_include
     if head.chain and not is_only_the_added_include:
         yield from _new_part_of_chain(head, context, shown_tails)

@@ -107,7 +107,8 @@ def edges_at_fault(finding: Finding) -> list[tuple[str, str]]:
     """The source and target paths of the includes to remove."""
     if finding.cut:
         return [(step.source, step.target) for step in finding.cut]
-    if finding.target and finding.chain:
+    # A limit's finding has a target if it was blamed on the include that was added.
+    if finding.target and (finding.chain or finding.value is not None):
         return [(finding.path, finding.target)]
     return []
 

@@ -547,6 +547,16 @@ def test_the_files_that_reach_a_finding_show_how_that_is_known(box, show, tab):
     assert tab.texts(".finding.error ul li") == rows
 
 
+def test_an_added_include_that_breaks_a_limit_is_marked(box, show, tab):
+    box.write(config=rule("max-includes", files="cl/b.cpp", limit=4)).commit()
+    box.write({"cl/b.h": box.read("cl/b.h") + '#include "new/x.h"\n', "new/x.h": ""})
+    show("--since", "HEAD", at="#view=matrix")
+    assert tab.texts("#matrix-cell li") == ["cl/ → new/ ✕ 1"]
+    tab.click("#tab-findings")
+    tab.paste("#finding-filter", "new/x.h")
+    assert tab.texts(CARDS) == ["cl/b.h:3"]
+
+
 def test_the_matrix_of_groups(box, show, tab):
     box.write(config='[groups]\ngpu = ["cl/"]\n2 = ["neon/"]\n' + NO_NEON)
     show(at="#view=matrix")

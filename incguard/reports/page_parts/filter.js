@@ -101,7 +101,7 @@ function matchesByItself(card, finding, term) {
 }
 
 function matchesOnTheWay(card, term) {
-  const steps = [...card.chain, ...card.cut, ...card.removals];
+  const steps = [...card.chain, ...card.cut, ...card.removals, ...card.faults];
   const places = [card.head, ...card.findings].flatMap((finding) => [finding, finding.origin ?? finding]);
   if (places.some(({ file, line }) => term.isAt(file, line))) return true;
   if (steps.some((step) => term.isAt(step.source, step.line))) return true;
