@@ -557,6 +557,14 @@ def test_an_added_include_that_breaks_a_limit_is_marked(box, show, tab):
     assert tab.texts(CARDS) == ["cl/b.h:3"]
 
 
+def test_a_limits_card_is_found_at_its_cause(box, show, tab):
+    box.write({"cl/c.cpp": '#include "cl/b.h"\n'}, rule("max-depth", files="cl/{b,c}.cpp", limit=1) + NO_NEON)
+    box.write({"cl/b.h": '#include "neon/n.h"\n', "neon/n.h": "#include <map>\n"})
+    show()
+    tab.paste("#finding-filter", "cl/b.h:1")
+    assert tab.text("#finding-status").startswith("Matched: 3 of 4 findings. Show all")
+
+
 def test_the_matrix_of_groups(box, show, tab):
     box.write(config='[groups]\ngpu = ["cl/"]\n2 = ["neon/"]\n' + NO_NEON)
     show(at="#view=matrix")

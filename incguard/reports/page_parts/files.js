@@ -142,7 +142,7 @@ function drawCaused({ card, findings }) {
   const { rule, severity } = card.section;
   const target = { view: "findings", rule, cause: release.paths[card.cause] };
   return make("li", { className: severity },
-    `It puts ${plural(findings.length, "file")} above it over the limit. `,
+    `It puts ${plural(findings.length, "file")} over the limit, or further over. `,
     link(target, `badge ${severity}`, `${SIGNS[severity]} ${plural(card.findings.length, severity)}: ${rule}`));
 }
 

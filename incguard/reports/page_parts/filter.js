@@ -118,7 +118,10 @@ function search(cards, query, isWanted = () => true) {
   const onTheWay = [];
   for (const card of cards) {
     const wanted = card.findings.filter(isWanted);
-    const findings = wanted.filter((finding) => terms.every((term) => matchesByItself(card, finding, term)));
+    const isMatch = (finding) => terms.every((term) => matchesByItself(card, finding, term));
+    let findings = wanted.filter(isMatch);
+    // The cause of a limit's findings, where its card is shown, need not have one itself.
+    if (findings.length === 0 && card.cause !== undefined && isMatch(card.head)) findings = wanted;
     if (findings.length) byThemselves.push({ card, findings });
     const matched = new Set(findings.map((finding) => cardAbout(card, finding)));
     const others = [...new Set(wanted.map((finding) => cardAbout(card, finding)))].filter((part) => !matched.has(part));

@@ -101,8 +101,8 @@ function findingsWithNoCell(parts) {
   for (const card of release.cards) {
     const inCells = card.faults.filter((fault) => release.kinds[fault.target] !== EXTERNAL);
     const withCell = new Set(inCells.map((fault) => fault.source));
-    // The includes to remove from a cycle need not be in the file that its finding is at.
-    if (card.findings.length === 1 && withCell.size) continue;
+    // The include to remove, from a cycle or to keep a limit, need not be in the files that the findings are at.
+    if (withCell.size && (card.findings.length === 1 || card.cause !== undefined)) continue;
     for (const { file } of card.findings) {
       const row = rows[file] ?? -1;
       if (row >= 0 && !withCell.has(file)) ofRows[row].push(card.section);
