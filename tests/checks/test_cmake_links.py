@@ -740,3 +740,22 @@ def test_of_a_headers_owners_the_one_that_is_linked_is_named(box):
     )
     project(box, "new", lines, {"net/net.h": includes("log/log.h"), "app/main.c": includes("net/net.h")})
     assert follow_advice(box, "new") == {"target_link_libraries(net PUBLIC zlog)"}
+
+
+def test_the_advice_for_a_library_that_a_function_exports_holds_in_a_static_build_too(box):
+    helper = "function(ship name)\n  install(TARGETS ${name} EXPORT p)\nendfunction()\n"
+    lines = "add_library(z OBJECT z.c z.h)\ninclude(ship.cmake)\nship(net)\ninstall(EXPORT p DESTINATION lib)"
+    files = {"ship.cmake": helper, "net/net.c": includes("z.h"), "app/main.c": "", "z.c": "", "z.h": ""}
+    project(box, "new", lines, files, ["-DKIND=SHARED"])
+    assert follow_advice(box, "new") == {"target_link_libraries(net PRIVATE $<BUILD_INTERFACE:z>)"}
+    configure(box, "new", "-DKIND=STATIC")
+    check("--strict", expect=0)
+
+
+def test_a_shared_library_that_an_exported_one_needs_must_be_exported_too(box):
+    files = {"net/net.c": includes("log/log.h"), "app/main.c": ""}
+    project(box, "new", "install(TARGETS net EXPORT p)\ninstall(EXPORT p DESTINATION lib)", files, ["-DKIND=SHARED"])
+    assert check().messages("cmake-targets")[0].endswith("and add log to the export set of net")
+    box.append("CMakeLists.txt", "install(TARGETS log EXPORT p)\n")
+    configure(box)
+    assert follow_advice(box, "new") == {"target_link_libraries(net PRIVATE log)"}

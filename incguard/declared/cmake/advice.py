@@ -26,6 +26,11 @@ class Folder(NamedTuple):
     providers: list[Key]  # the targets that pass it on, if any does
 
 
+class _Unexported(NamedTuple):
+    to_wrap: list[Key]  # in an expression that is for the build alone
+    to_export: list[Key]
+
+
 class CMakeAdvisor:
     """`links` are by configuration."""
 
@@ -129,8 +134,8 @@ class CMakeAdvisor:
         at_place = f" at {place}" if place else ""
         if kind := CANNOT_BE_LINKED.get(self._type(owner)):
             return (
-                f"{user} {gap.verb}s a {thing} of {used}, which is {kind} and cannot be linked: move it into a library "
-                f"that both link, or list it among the sources of {user}{at_place}"
+                f"{user} {gap.verb}s a {thing} of {used}, which is {kind} and cannot be linked: remove the {gap.verb}, "
+                f"move the {thing} into a library that both link, or list it among the sources of {user}{at_place}"
             )
         problem = self._problem(gap, owner, of_pair, thing)
         keyword = self._keyword(gap.user, owner, of_pair)
@@ -157,7 +162,7 @@ class CMakeAdvisor:
         )
         message += self._export_note(gap.user, keyword, linked)
         if not all(self._is_in_scope(key, gap.user) for key in linked):
-            message += f", once find_package has made {used} known in that folder"
+            message += f", with find_package first if that folder does not know {used} yet"
         if closes_cycle:
             message += ", which closes a cycle that only static libraries may have"
             message += f". Better remove the {gap.verb}, since {used} depends on {user} by a link or an include"
@@ -167,23 +172,30 @@ class CMakeAdvisor:
         name = self._name(user)
         is_plain = self._type(user) != INTERFACE_LIBRARY and self._written.has_plain_links(name)
         words = [name] if is_plain else [name, keyword]
-        unexported = self._unexported(user, keyword, linked) if self._wrapper else ()
-        words += [f"$<{self._wrapper}:{self._name(key)}>" if key in unexported else self._name(key) for key in linked]
+        wrapped = self._unexported(user, keyword, linked).to_wrap
+        words += [f"$<{self._wrapper}:{self._name(key)}>" if key in wrapped else self._name(key) for key in linked]
         return " ".join(words)
 
-    def _unexported(self, user: Key, keyword: str, linked: Collection[Key]) -> list[Key]:
+    def _unexported(self, user: Key, keyword: str, linked: Collection[Key]) -> _Unexported:
         """An exported target may name only others that are exported or imported, unless that is for the build alone."""
         exported = self._written.exported
-        is_hidden = keyword == PRIVATE and self._type(user) in ("SHARED_LIBRARY", "EXECUTABLE")
-        if self._name(user) not in exported or (is_hidden and not self._written.has_plain_links(self._name(user))):
-            return []
-        return [key for key in linked if key not in exported and not self._links[key].is_imported]
+        is_private = keyword == PRIVATE and not self._written.has_plain_links(self._name(user))
+        if self._name(user) not in exported or (is_private and self._type(user) == "EXECUTABLE"):
+            return _Unexported([], [])
+        keys = [key for key in linked if key not in exported and not self._links[key].is_imported]
+        if not is_private or self._type(user) != "SHARED_LIBRARY":
+            return _Unexported(keys, []) if self._wrapper else _Unexported([], keys)
+        # Its users must find the shared libraries that it needs. It hides the others, until some build makes it static.
+        shared = [key for key in keys if self._type(key) == "SHARED_LIBRARY"]
+        hidden = [key for key in keys if key not in shared]
+        return _Unexported(hidden if self._wrapper == "BUILD_INTERFACE" else [], shared)
 
     def _export_note(self, user: Key, keyword: str, linked: Collection[Key]) -> str:
-        unexported = self._unexported(user, keyword, linked)
-        if self._wrapper:
-            return " (from CMake 3.26)" if unexported and self._wrapper == "BUILD_LOCAL_INTERFACE" else ""
-        return "".join(f", and add {self._name(key)} to the export set of {self._name(user)}" for key in unexported)
+        to_wrap, to_export = self._unexported(user, keyword, linked)
+        note = " (from CMake 3.26)" if to_wrap and self._wrapper == "BUILD_LOCAL_INTERFACE" else ""
+        for key in to_export:
+            note += f", and add {self._name(key)} to the export set of {self._name(user)}"
+        return note
 
     def _library_made_of(self, objects: Key, gaps: Collection[Gap], keyword: str) -> Key | None:
         """One that the user links in each gap. To link the OBJECT library as well would give it each symbol twice."""

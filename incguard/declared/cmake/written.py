@@ -130,6 +130,8 @@ class Written:
         for command in [each for each in commands if each.name == "export" or "EXPORT" in each.arguments]:
             listed = takewhile(lambda word: word not in ("EXPORT", "FILE", "NAMESPACE"), command.arguments[1:])
             for value in self._values(command, listed):
+                if value[2:-1] in command.helper[1:]:
+                    names |= self._arguments_for(command, value[2:-1]) or set()
                 names |= self._targets_by_file.get(command.file, set()) if "${" in value else self._targets_in(value)
         return names
 

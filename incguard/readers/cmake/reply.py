@@ -143,7 +143,7 @@ class _Reader:
             raise self.error(f"{self.current_name}: cannot be read: {cause_of(error)}") from None
         indexes = [name for name in names if name.startswith("index-") and name.endswith(".json")]
         if not indexes:
-            raise self.error(f"{self.current_name}: it has no index, so CMake did not finish")
+            raise self.error(f"{self.current_name}: it has no index, so CMake did not finish. Mend its error first")
         failures = [name.replace("error-", "index-") for name in names if name.startswith("error-")]
         return max(indexes), max(failures, default="") > max(indexes)
 
