@@ -139,7 +139,9 @@ class Source:
         for directive in _DIRECTIVE.finditer(self.blanked):
             keyword = directive["keyword"].decode()
             body = self._blanking.uncommented[directive.start("body") : directive.end()]
-            header = re.match(_HEADER, body) if keyword in INCLUDE_KEYWORDS else None
+            # As it is written, since a comment that spans lines ends a header's name.
+            written = self.text[directive.start("body") : directive.end()]
+            header = re.match(_HEADER, written) if keyword in INCLUDE_KEYWORDS else None
             if header and keyword != "include_next":
                 kinds.append(PLAIN_INCLUDE)
                 texts.append(text_of(header[0]))

@@ -759,3 +759,9 @@ def test_a_shared_library_that_an_exported_one_needs_must_be_exported_too(box):
     box.append("CMakeLists.txt", "install(TARGETS log EXPORT p)\n")
     configure(box)
     assert follow_advice(box, "new") == {"target_link_libraries(net PRIVATE log)"}
+
+
+def test_a_link_of_an_unknown_style_is_refused(box):
+    project(box, "old", "target_link_libraries(app PRIVATE log)")
+    box.write({"build/any.name": box.read("build/any.name").replace("style = dotted ] //", "style = bold ] //")})
+    assert "a link in it is not as CMake writes it" in check(expect=2).err

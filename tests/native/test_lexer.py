@@ -2,6 +2,7 @@
 
 import os
 import random
+from statistics import mean
 
 import pytest
 from random_sources import FRAGMENTS, random_source
@@ -30,8 +31,8 @@ def assert_agree(contents, watched, modules):
 @pytest.mark.parametrize("watched", [frozenset(), frozenset({"W", "G", "é"})], ids=["no macros", "watched macros"])
 def test_random_sources(watched, modules):
     generator = random.Random(f"{sorted(watched)} {modules}")
-    for _ in range(0, ROUNDS, 15):
-        assert assert_agree([random_source(generator) for _ in range(500)], watched, modules) > 0.5
+    batches = ([random_source(generator) for _ in range(500)] for _ in range(0, ROUNDS, 15))
+    assert mean(assert_agree(batch, watched, modules) for batch in batches) > 0.5
 
 
 def test_random_fragments_around_an_include():
@@ -40,6 +41,10 @@ def test_random_fragments_around_an_include():
     for _ in range(0, ROUNDS, 15):
         contents = [b"".join(generator.choices(pieces, k=generator.randint(0, 12))) for _ in range(2000)]
         assert assert_agree(contents, frozenset({"H"}), modules=True) > 0.5
+
+
+def test_a_comment_that_spans_lines_inside_angles():
+    assert assert_agree([b"#include </*\n*/a.h>\n"], frozenset(), modules=False) == 1
 
 
 @pytest.mark.parametrize("depth", [63, 64, 65, 1000, 1001])

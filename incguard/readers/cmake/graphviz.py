@@ -51,7 +51,8 @@ def read_link_graph(snapshot: Snapshot, reply: Reply) -> LinkGraph:
     nodes = re.findall(_NODE, text)
     names = {node: label for node, label, _ in nodes}
     edges = [edge for edge in re.findall(_EDGE, text) if edge[0] in names and edge[1] in names]
-    if len(edges) != len(re.findall(_LINE_WITH_ARROW, after_legend)):
+    has_known_styles = all(style in ("", PUBLIC, PRIVATE, INTERFACE) for _, _, style in edges)
+    if not has_known_styles or len(edges) != len(re.findall(_LINE_WITH_ARROW, after_legend)):
         raise _remake_error(reply, path, "a link in it is not as CMake writes it")
     links = [(names[source], names[target], style or PUBLIC) for source, target, style in edges]
     return LinkGraph(path, {label: _TYPES.get(shape, "") for _, label, shape in nodes}, links)
