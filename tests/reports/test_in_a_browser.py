@@ -190,6 +190,14 @@ def test_a_folder_that_is_in_a_cycle_still_gives_its_findings(box, show, tab):
     assert tab.text("#finding-status").startswith("Matched: ")
 
 
+def test_a_clean_folder_points_to_a_deeper_one_of_its_name(box, show, tab):
+    box.write({"io/a.h": "", "cl/io/a.cpp": USES_NEON}, NO_NEON)
+    show()
+    tab.paste("#finding-filter", "io/")
+    tab.click("#finding-status a", "A deeper folder of that name")
+    assert tab.texts(CARDS) == ["cl/io/a.cpp:1"]
+
+
 def test_a_folders_warnings_do_not_hide_the_errors_that_it_reaches(show, tab):
     show()
     tab.paste("#finding-filter", "cl/")
@@ -221,6 +229,7 @@ def test_what_is_pasted_into_the_filter(box, show, tab):
         "    common/util.h:3 → neon/n.h": util,
         "    -> common/util.h:3  (likewise)": util,
         "/home/me/project/common/": util,
+        "/home/me/project/common": util,
         "nowhere/": [],
     }
     found = {}

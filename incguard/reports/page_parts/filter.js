@@ -53,7 +53,7 @@ function pathTest({ path, line }) {
 function fromAboveProject(path) {
   const steps = path.split("/");
   const ends = steps.map((_, start) => steps.slice(start).join("/")).filter(Boolean);
-  const tests = ends.map((end) => (each) => (end.endsWith("/") ? each.startsWith(end) : each === end));
+  const tests = ends.map((end) => (each) => `${each}/`.startsWith(end.replace(/\/?$/, "/")));
   return tests.find((test) => simplePaths().some(test)) ?? (() => false);
 }
 

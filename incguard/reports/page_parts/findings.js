@@ -44,7 +44,7 @@ function findingStatus(ownCount, wayCount, wayErrorCount) {
   if (release.cards.length === 0) return releasesThatMatch();
   if (!place.filter?.trim() && !place.rule && !place.only && !place.cause) return drawOverview();
   const showAll = link({ view: "findings" }, "", "Show all");
-  if (ownCount + wayCount === 0) return ["No finding matches. ", releasesThatMatch(), showAll];
+  if (ownCount + wayCount === 0) return ["No finding matches. ", namesakesThatMatch(), releasesThatMatch(), showAll];
   const where = "only in a chain or a list of files";
   if (ownCount === 0) return [`Matched ${where}: ${plural(wayCount, "finding")}. `, showAll];
   const cause = place.cause ? `, caused by ${place.cause}` : "";
@@ -57,6 +57,13 @@ function findingStatus(ownCount, wayCount, wayErrorCount) {
     warningCount && [`Matched ${where}: ${plural(warningCount, "more warning")}. `, place.chains ? hide : show],
     !warningCount && showAll,
   ];
+}
+
+// `net/` is the folder at the top if there is one, and `/net/` is any below it.
+function namesakesThatMatch() {
+  const filter = `/${place.filter?.trim() ?? ""}`;
+  const hasMatch = /^\/\S+\/$/.test(filter) && search(release.cards, filter).byThemselves.length;
+  return hasMatch && [link({ ...place, filter }, "", "A deeper folder of that name has findings."), " "];
 }
 
 // A line that was pasted from a report may be of any release.
