@@ -164,12 +164,15 @@ class _Ratchet:
             return []
         added = [include for include in new if self._is_added(include)]
         message = found.violation.message
-        if len(new) < len(cycle.includes):
-            message = f"this {new[0].word} makes an old cycle worse: {message}"
-        elif not added:
+        if len(new) == len(cycle.includes) and not added:
             return [found]
+        if len(new) < len(cycle.includes):
+            # A baseline knows which includes were in the cycle, and not which of the others is the added one.
+            is_sure = bool(added) or len(new) == 1
+            opening = f"this {new[0].word} makes an old cycle worse" if is_sure else "an old cycle has grown"
+            message = f"{opening}: {message}"
         cycle = copy(cycle)
-        cycle.cut = added or new
+        cycle.cut = added or _few_to_remove(cycle, new)
         return [ViolationInView(found.view, at_cut(cycle, message))]
 
     def _without_entry(self, found: ViolationInView) -> list[ViolationInView]:
@@ -205,6 +208,15 @@ class _Ratchet:
 
     def _is_added(self, include: Include) -> bool:
         return self._added is not None and (include.source, include.target) in self._added
+
+
+def _few_to_remove(cycle: Cycle, new: Sequence[Include]) -> list[Include]:
+    """Of the includes that are new to a cycle, enough to leave it as it was: first those in its old files."""
+    old = set(cycle.includes).difference(new)
+    old_files = {include.source for include in old}
+    cut = [include for include in new if include.source in old_files]
+    left = [include for rest in cycle.without(set(cut)) for include in rest.includes if include not in old]
+    return [*cut, *left]
 
 
 def _new_in_value(found: ViolationInView, value: int, entry: BaselineEntry | None) -> list[ViolationInView]:

@@ -264,3 +264,16 @@ def test_a_finding_that_was_fixed_in_one_variant_and_pruned_may_not_come_back(bo
     check("--variant", "on", expect=0)
     check("--variant", "off", expect=1)
     check(expect=1)
+
+
+def test_a_file_cycle_that_has_grown_asks_to_remove_one_include(box):
+    chain = {"app.h": "window.h", "widget.h": "window.h", "table.h": "log.h"}
+    files = {path: f'#include "{target}"\n' for path, target in chain.items()}
+    box.write(files | {"window.h": '#include "widget.h"\n#include "table.h"\n', "log.h": ""}, rule("acyclic"))
+    run("baseline")
+    box.write({"log.h": '#include "app.h"\n'})
+    [finding] = check(expect=1).rule_findings
+    assert finding["message"].startswith("an old cycle has grown")
+    [step] = finding["cut"]
+    box.write({step["from"]: box.read(step["from"]).replace(f'#include "{step["to"]}"', "")})
+    check(expect=0)
