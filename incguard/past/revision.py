@@ -58,21 +58,24 @@ def before_of(then: CheckRun, now: CheckRun, renames: Mapping[str, str]) -> Befo
 
 
 def _deprived(old: IncludeGraph, new: IncludeGraph, rename: Callable[[str], str]) -> set[int]:
-    """The old files above or below an include that has gone. It may have been what a rule asks of them."""
+    """The old files that have lost a way to or from an unresolved name. It may have been what a rule asks of them."""
     candidates = old.completeness.candidates
     edges = [candidates.get(file, targets) for file, targets in enumerate(old.targets)]
+    above = walks.reverse(edges)
+    leading_to_names = walks.reach(above, candidates)
     new_ids = [new.ids.get(rename(path)) for path in old.paths]
     includers = set()
     targets = set()
     for file in old.own_files:
         today = new_ids[file]
         kept = set() if today is None else set(new.targets[today])
-        for target in old.targets[file]:
+        for target in leading_to_names.intersection(old.targets[file]):
             meanings = [target, *candidates.get(target, ())]
             if kept.isdisjoint(map(new_ids.__getitem__, meanings)):
                 includers.add(file)
                 targets.add(target)
-    return walks.reach(edges, targets) | walks.reach(walks.reverse(edges), includers)
+    names = walks.reach(edges, targets).intersection(candidates)
+    return walks.reach(edges, names) | walks.reach(above, includers)
 
 
 def _edges_in_more_variants(old: IncludeGraph, new: IncludeGraph, rename: Callable[[str], str]) -> set[tuple[int, int]]:

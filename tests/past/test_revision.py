@@ -277,3 +277,11 @@ def test_the_blame_is_at_the_include_that_came_into_a_variant(box):
     ).commit()
     box.write({"cl/a.c": line})
     assert check("--since", "HEAD").places == [("cl/a.c", 1)]
+
+
+def test_an_old_orphan_is_not_blamed_on_an_include_that_was_taken_out_of_it(box):
+    files = {"a.c": "#include PICK(x)\n" + '#include "b.h"\n', "old.h": '#include "b.h"\n', "b.h": ""}
+    box.write(files, rule("orphans")).commit()
+    box.write({"a.c": '#include "b.h"\n', "old.h": ""})
+    assert check().places == [("old.h", None)]
+    assert check("--since", "HEAD").places == []
