@@ -85,7 +85,10 @@ def test_workers_give_the_same_graph(large, method):
     done = subprocess.run(
         [sys.executable, "-c", script, "graph", "--jobs", "2", "--no-cache"], capture_output=True, encoding="utf-8"
     )
-    assert (done.returncode, done.stdout, done.stderr) == run("graph", "--jobs", "1", "--no-cache", expect=0)
+    # Where workers take over three seconds to start, the run also says that the C part would be faster.
+    errors = [line for line in done.stderr.splitlines() if "Unset INCGUARD_PURE_PYTHON" not in line]
+    assert (done.returncode, errors) == (0, [])
+    assert done.stdout == run("graph", "--jobs", "1", "--no-cache", expect=0).out
 
 
 def test_runs_at_once_agree(large):
