@@ -252,11 +252,11 @@ class Uses:
             return ()
         owners = self.owners.get(include.target, ())
         is_external = include.target in self.view.graph.externals
-        named = self.configuration.named.get((self.view.paths[include.source], include.spelling or ""), ())
-        if is_external or (self.configuration.goes_by_names and user not in owners):
-            return named
         # Where the build has the header, a namesake that no target can find is no way out.
-        return owners or (named if include.evidence == POSSIBLE else ())
+        is_stray_namesake = not owners and include.evidence == POSSIBLE
+        if is_external or is_stray_namesake or (self.configuration.goes_by_names and user not in owners):
+            return self.configuration.named.get((self.view.paths[include.source], include.spelling or ""), ())
+        return owners
 
     def _walk(self, users: Owners, role: str, starts: set[int], macros: Macros, uses: list[Use]) -> set[int]:
         """By way of the first user's files, and of those with no owner. The includes that leave go to `uses`."""

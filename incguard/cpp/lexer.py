@@ -139,9 +139,10 @@ class Source:
         for directive in _DIRECTIVE.finditer(self.blanked):
             keyword = directive["keyword"].decode()
             body = self._blanking.uncommented[directive.start("body") : directive.end()]
-            # As it is written, since a comment that spans lines ends a header's name.
-            written = self.text[directive.start("body") : directive.end()]
-            header = re.match(_HEADER, written) if keyword in INCLUDE_KEYWORDS else None
+            header = None
+            if keyword in INCLUDE_KEYWORDS:
+                # As it is written, since a comment that spans lines ends a header's name.
+                header = re.match(_HEADER, self.text[directive.start("body") : directive.end()])
             if header and keyword != "include_next":
                 kinds.append(PLAIN_INCLUDE)
                 texts.append(text_of(header[0]))
