@@ -610,6 +610,24 @@ def test_a_stale_build_keeps_the_errors_that_no_edit_has_mended(box):
     assert check().errors[0]["path"] == "app/main.c"
 
 
+@WITH_BOTH_CMAKES
+@pytest.mark.parametrize(
+    "link",
+    [
+        "if(WITH_LOG)\ntarget_link_libraries(app PRIVATE log)\nendif()",
+        "if(WITH_LOG)\nset(MORE log)\nendif()\ntarget_link_libraries(app PRIVATE net ${MORE})",
+        "target_link_libraries(app PRIVATE $<$<PLATFORM_ID:QNX>:log>)",
+    ],
+)
+def test_a_link_that_is_switched_off_excuses_nothing_in_a_stale_build(box, age, link):
+    project(box, age, link)
+    assert check(expect=1).places == MAIN
+    next_tick()
+    os.utime("CMakeLists.txt")
+    assert check(expect=1).errors[0]["path"] == "app/main.c"
+    assert "CMakeLists.txt changed" in staleness()
+
+
 def test_a_stale_build_fixes_no_entry_of_the_baseline(box):
     project(box, "new", "")
     run("baseline", expect=0)

@@ -13,7 +13,13 @@ from incguard.cpp.expression import Macros
 from incguard.declared.cmake.advice import CMakeAdvisor, Folder, name_of_folder
 from incguard.declared.cmake.freshness import staleness
 from incguard.declared.cmake.guess import guess_owners
-from incguard.declared.cmake.links import CANNOT_BE_LINKED, INTERFACE_LIBRARY, Links, among, read_links
+from incguard.declared.cmake.links import (
+    CANNOT_BE_LINKED,
+    INTERFACE_LIBRARY,
+    Links,
+    add_links_written_since,
+    read_links,
+)
 from incguard.declared.cmake.macros import header_macros, macros_in, switches_among, target_macros
 from incguard.declared.cmake.owners import (
     Consumers,
@@ -26,7 +32,7 @@ from incguard.declared.cmake.owners import (
 )
 from incguard.declared.cmake.revision import files_gained, macros_changed, restore_removed_links
 from incguard.declared.cmake.unfound import Unfound, folder_key
-from incguard.declared.cmake.written import ORDER, Written, read_commands
+from incguard.declared.cmake.written import Written, read_commands
 from incguard.declared.project_files import ProjectFiles
 from incguard.declared.switches import macros_tested
 from incguard.declared.targets import Build, Configuration, Key, Owners, Target
@@ -78,9 +84,7 @@ def read_build(
     else:
         stale = staleness(reply, graph.path if graph else None, written, tree, cmake_files)
     for of_one in links.values() if stale else ():
-        for link in among(of_one, written.links):
-            if link.keyword != ORDER and not of_one[link.user].has(link.used, link.keyword):
-                of_one[link.user].possible.add(link.used)
+        add_links_written_since(of_one, written)
 
     reader = _Reader(view, tree, reply, written, _configured_owners(view, configured), moved)
     configurations = [reader.configuration(name, built[name], links[name]) for name in built]

@@ -72,6 +72,14 @@ def read_links(
     return links
 
 
+def add_links_written_since(links: Mapping[Key, Links], written: Written) -> None:
+    """For a stale build. A link that anything can switch off may be an old one that is off, so it excuses nothing."""
+    for link in among(links, written.links):
+        is_always_made = link.is_sure and link.keyword != ORDER and not link.conditions and not link.expression
+        if is_always_made and not links[link.user].has(link.used, link.keyword):
+            links[link.user].possible.add(link.used)
+
+
 def among(links: Mapping[Key, Links], written: Iterable[WrittenLink]) -> list[WrittenLink]:
     return [link for link in written if link.user in links and link.used in links]
 
