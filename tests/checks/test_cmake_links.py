@@ -257,6 +257,17 @@ def test_a_graph_of_an_earlier_run(box):
     assert check().places == MAIN
 
 
+@pytest.mark.parametrize("keyword", ["PRIVATE", "PUBLIC", ""])
+def test_a_link_that_only_the_graph_of_an_earlier_run_has(box, keyword):
+    project(box, "old", f"target_link_libraries(app {keyword} log)")
+    next_tick()
+    box.write({"CMakeLists.txt": TARGETS})
+    next_tick()
+    run_cmake(box, "old", "build")
+    assert check(expect=1).errors[0]["path"] == "app/main.c"
+    assert "without --graphviz" in staleness()
+
+
 @WITH_BOTH_CMAKES
 @pytest.mark.parametrize("glob", ["file(GLOB MORE CONFIGURE_DEPENDS app/*.c)", "aux_source_directory(app MORE)"])
 def test_a_glob_that_takes_a_new_source(box, age, glob):
@@ -356,6 +367,15 @@ def test_the_guess_gives_a_librarys_header_to_it_and_its_twin_and_not_to_a_test(
     files = {"include/api.h": "", "log/log.c": includes("include/api.h"), **tests}
     project(box, "new", lines + f"target_sources(app PRIVATE {' '.join(tests)})", files)
     assert 'owners = { log = ["include/"], log_shared = ["include/"] }' in check().messages("coverage")[0]
+
+
+@pytest.mark.parametrize("part", ["log/impl.c", "log/options.h"])
+def test_the_guess_does_not_give_a_programs_part_to_the_library_beside_it(box, part):
+    lines = "target_sources(app PRIVATE log/tool.c log/tool.h)\ntarget_link_libraries(app PRIVATE log)"
+    project(box, "new", lines, {part: includes("log/tool.h"), "log/tool.c": includes(part), "log/tool.h": ""})
+    [warning] = check().messages("coverage")
+    box.write(config=RULE + re.search(r"owners = \{.*\}", warning)[0])
+    check("--strict", expect=0)
 
 
 @WITH_BOTH_CMAKES
@@ -637,6 +657,23 @@ def test_a_stale_build_fixes_no_entry_of_the_baseline(box):
     run("baseline", "--prune", expect=0)
     configure(box, "new")
     check(expect=0)
+
+
+@pytest.mark.parametrize(
+    ("kind", "use", "line"),
+    [
+        ("OBJECT", "target_sources(app PRIVATE $<TARGET_OBJECTS:o-two>)", "app PRIVATE o-two"),
+        ("OBJECT", "target_sources(log PRIVATE $<TARGET_OBJECTS:o-two>)", "log INTERFACE o-two"),
+        ("STATIC", "target_link_libraries(log PRIVATE o-two)", "app PRIVATE o-two"),
+    ],
+)
+def test_advice_names_the_form_of_a_library_that_the_target_is_built_with(box, kind, use, line):
+    lines = f"add_library(o {kind} o.c o.h)\nadd_library(o-two {kind} o.c o.h)\n{use}\n"
+    files = {"o.c": "int o;\n", "o.h": "", "app/main.c": includes("o.h") + "int main(void) { return 0; }\n"}
+    project(box, "new", lines + "target_link_libraries(app PRIVATE log)", files)
+    assert follow_advice(box, "new") == {f"target_link_libraries({line})"}
+    check("--strict", expect=0)
+    run_cmake(box, "new", "--build", "build")
 
 
 def test_advice_does_not_rely_on_a_link_of_another_configuration(box):

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
-from functools import partial
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import cache, partial
 from typing import NamedTuple
 
 from incguard.declared.cmake.links import CANNOT_BE_LINKED, INTERFACE_LIBRARY, Links, among
@@ -60,10 +60,11 @@ class CMakeAdvisor:
         for link in among(self._links, written.links):
             if link.keyword == ORDER:
                 self._edges[link.user].add(link.used)
+        self._built_with: Callable[[Key], set[Key]] = cache(self._find_built_with)
         self._why_unknown = _why_a_link_is_unknown(reply, is_stale)
 
     def advise(self, gaps: Collection[Gap]) -> dict[Gap, str]:
-        owners = {gap: min(gap.owners, key=partial(self._cost_of_linking, gap.user)) for gap in gaps}
+        owners = {gap: self._best_owner(gap) for gap in gaps}
         by_pair: dict[tuple[Key, Key], list[Gap]] = defaultdict(list)
         for gap, owner in owners.items():
             if gap.fault != Fault.PRIVATE and self._type(owner) not in CANNOT_BE_LINKED:
@@ -95,7 +96,7 @@ class CMakeAdvisor:
         return closed
 
     def doubt(self, gap: Gap) -> str:
-        user, used = self._name(gap.user), self._name(gap.owners[0])
+        user, used = self._name(gap.user), self._name(self._best_owner(gap))
         if gap.is_unsure:
             return (
                 f"{user} cannot find {gap.header}, which is under an #if and may be a header of {used}. If it is, link "
@@ -242,13 +243,25 @@ class CMakeAdvisor:
     def _to_link(self, owner: Key) -> list[Key]:
         return self._folders[owner].providers if owner in self._folders else [owner]
 
-    def _cost_of_linking(self, user: Key, owner: Key) -> tuple[bool, bool, bool, bool, bool, Key]:
+    def _best_owner(self, gap: Gap) -> Key:
+        if len(gap.owners) == 1:
+            return gap.owners[0]
+        return min(gap.owners, key=partial(self._cost_of_linking, gap.user))
+
+    def _cost_of_linking(self, user: Key, owner: Key) -> tuple[bool | Key, ...]:
         kind = self._type(owner)
         # A static library is to get the static form of another, and a shared one the shared form.
         is_other_form = {kind, self._type(user)} == {"STATIC_LIBRARY", "SHARED_LIBRARY"}
         is_new = owner not in self._links[user].compile
         is_folder_alone = not self._to_link(owner)
-        return kind in CANNOT_BE_LINKED, is_folder_alone, is_new, kind == INTERFACE_LIBRARY, is_other_form, owner
+        # A second form of what it is built with already would give it each symbol twice.
+        is_foreign = owner not in self._built_with(user)
+        is_headers_alone = kind == INTERFACE_LIBRARY
+        return kind in CANNOT_BE_LINKED, is_folder_alone, is_new, is_headers_alone, is_foreign, is_other_form, owner
+
+    def _find_built_with(self, user: Key) -> set[Key]:
+        linked = walks.reach(self._edges, [user]) & self._links.keys()
+        return linked.union(*(self._links[key].objects for key in linked))
 
     def _type(self, key: Key) -> str:
         return self._links[key].type if key in self._links else ""
@@ -269,7 +282,7 @@ class CMakeAdvisor:
 def _why_a_link_is_unknown(reply: Reply, is_stale: bool) -> str:
     """With places for the two targets' names."""
     if is_stale:
-        return "the CMake files may link {} with {}, and the stale build does not. Configure it again."
+        return "the stale build does not show whether {} links {}. Configure it again."
     if reply.has_links:
         return "a generator expression decides for each consumer whether {} gets {}. Link it directly."
     return "CMake's --graphviz output does not show whether {} links {}. CMake 4.2 or later does."

@@ -82,7 +82,7 @@ def read_build(
         moved = files_gained(then, written)
         changed_macros = macros_changed(then, written)
     else:
-        stale = staleness(reply, graph.path if graph else None, written, tree, cmake_files)
+        stale = staleness(reply, graph, written, tree, cmake_files)
     for of_one in links.values() if stale else ():
         add_links_written_since(of_one, written)
 

@@ -13,37 +13,37 @@ from incguard.fs.snapshot import Snapshot, Tree, path_below
 from incguard.graph.endings import is_unit
 from incguard.graph.unknown import Cause, Unknown
 from incguard.readers.cmake.folders import configuring_command
+from incguard.readers.cmake.graphviz import LinkGraph
 from incguard.readers.cmake.language import Command
 from incguard.readers.cmake.reply import Reply
 
-# Every run writes the first of these, even one that fails. One that succeeds writes the second before the graph.
-_WRITTEN_BY_ANY_RUN = "CMakeFiles/cmake.check_cache"
-_WRITTEN_BEFORE_GRAPH = "CMakeFiles/TargetDirectories.txt"
+_WRITTEN_BY_ANY_RUN = "CMakeFiles/cmake.check_cache"  # even one that fails
 _GLOB_OPTIONS = {"CONFIGURE_DEPENDS", "FOLLOW_SYMLINKS", "LIST_DIRECTORIES", "RELATIVE"}
 
 
 def staleness(
-    reply: Reply, graph: str | None, written: Written, tree: Tree, cmake_files: Collection[str]
+    reply: Reply, graph: LinkGraph | None, written: Written, tree: Tree, cmake_files: Collection[str]
 ) -> list[Unknown]:
     """`graph` is the output of --graphviz, if that is needed. `cmake_files` are the project's own, by full path."""
     snapshot = tree.snapshot
     replied_at = snapshot.modified_at(reply.index_file) or 0
-    made_at = min(replied_at, _time(snapshot, graph)) if graph else replied_at
+    made_at = min(replied_at, _time(snapshot, graph.path)) if graph else replied_at
     changed = [path for path in sorted(cmake_files) if (snapshot.modified_at(path) or made_at + 1) > made_at]
     place = os.path.join(reply.source, "CMakeLists.txt")
     if reply.has_failed_since or _time(snapshot, reply.build, _WRITTEN_BY_ANY_RUN) > replied_at:
         problem = "CMake's last run failed, and the reply is of an earlier one"
+    elif graph and graph.is_outdated:
+        problem = "CMake has run again without --graphviz"
     elif changed:
         place = changed[0]
         problem = f"it was configured before {_listed(changed, tree)} changed"
-    elif graph and _time(snapshot, graph) < _time(snapshot, reply.build, _WRITTEN_BEFORE_GRAPH):
-        problem = "CMake has run again without --graphviz"
     elif globbed := sorted(_globbed_since(reply, written, tree, made_at)):
         place = globbed[0]
         problem = f"it was configured before {_listed(globbed, tree)} came or went, which changes a glob"
     else:
         return []
-    message = f"the CMake build is stale: {problem}. Run `{configuring_command(reply.source, reply.build, graph)}`."
+    command = configuring_command(reply.source, reply.build, graph.path if graph else None)
+    message = f"the CMake build is stale: {problem}. Run `{command}`."
     return [Unknown(Cause.STALE_BUILD, path_below(place, tree.root) or "", detail=message)]
 
 

@@ -86,6 +86,7 @@ class _Guesser:
         folder = folder_of(view.paths[headers[0]])
         includers = walks.step(view.includers, walks.reach(view.includers, headers, self._headers))
         users = Counter(key for file in includers for key in self._owners.get(view.paths[file], ()))
+        included = {self._owners.get(view.paths[file], ()) for file in walks.step(view.targets, headers)} - {()}
         nearest = next(filter(None, map(self._in_folder.get, ancestors(folder))), Counter())
         neighbours = {key for keys in nearest for key in keys}
         searching = {key for key, folders in self._search_folders.items() if not folders.isdisjoint(ancestors(folder))}
@@ -95,9 +96,11 @@ class _Guesser:
 
         def merit(key: Key) -> tuple[object, ...]:
             seeing = sum(1 for user in users if self._seen[user] & self._mask_of(self._with_twins(key)))
+            sees_included = all(self._seen[key] & self._mask_of(keys) for keys in included)
             is_library = self._links[key].type not in CANNOT_BE_LINKED
             is_neighbour = key in neighbours and bool(self._in_folder[folder])
-            return seeing, key in namesakes, is_neighbour, is_library, key in searching, users[key], -len(key), key
+            nearness = key in namesakes, is_neighbour, is_library, key in searching, users[key]
+            return seeing, sees_included or key in users or key in namesakes, *nearness, -len(key), key
 
         libraries = [key for key in searching | users.keys() if self._links[key].type not in CANNOT_BE_LINKED]
         candidates = {*neighbours, *namesakes, *declared_near, *(libraries or users)} & self._links.keys()

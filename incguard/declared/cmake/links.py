@@ -63,6 +63,8 @@ def read_links(
         _add_undrawn_targets(links, graph, written)
         _add_drawn_links(links, graph, targets)
         _correct_by_text(links, graph, written, is_one_of_many)
+        if graph.is_outdated:
+            _drop_removed_links(links, graph, targets, written)
         _add_unexplained(links, targets)
     for link in among(links, written.links):
         # Each target that takes this link on decides it anew.
@@ -158,6 +160,16 @@ def _add_sure(links: Links, real: Iterable[WrittenLink], orders: Iterable[Writte
     for link in real:
         if link.is_sure and not link.expression and link.conditions in in_force:
             links.add(link.used, link.keyword)
+
+
+def _drop_removed_links(
+    links: dict[Key, Links], graph: graphviz.LinkGraph, built: Mapping[Key, ReplyTarget], written: Written
+) -> None:
+    """Those of an outdated graph that neither the newer reply nor the text has."""
+    pairs = {(link.user, link.used) for link in written.links}
+    for user, used, _ in graph.links:
+        if user in built and (user, used) not in pairs and _is_not_built_with(user, used, built):
+            links[user].possible.discard(used)
 
 
 def _add_unexplained(links: dict[Key, Links], built: Mapping[Key, ReplyTarget]) -> None:

@@ -20,6 +20,7 @@ _NODE = r'(?m)^\s*"([^"\n]+)" \[ label = "(.*?)(?:\\n.*)?", shape = "?(\w+)'
 _EDGE = r'(?m)^\s*"([^"\n]+)" -> "([^"\n]+)"(?: \[ style = (\w+))?'
 _LINE_WITH_ARROW = r'(?m)^.*"\s*->'
 _TYPES = {"pentagon": "INTERFACE_LIBRARY", "septagon": "UNKNOWN_LIBRARY"}  # by shape
+_WRITTEN_BEFORE_GRAPH = "CMakeFiles/TargetDirectories.txt"  # by every run that succeeds
 _OTHER_ENDINGS = (".a", ".so", ".o", ".lib", ".dll", ".exe", ".pdb", ".cmake", ".json", ".ninja", ".h", ".c", ".cpp")
 
 
@@ -27,6 +28,7 @@ class LinkGraph(NamedTuple):
     path: str
     types: dict[str, str]  # of each target. Those that the reply lacks are imported, or are INTERFACE libraries.
     links: list[tuple[str, str, str]]  # from, to, and the style
+    is_outdated: bool  # CMake has run since without --graphviz, as a build does after an edit
 
 
 def read_link_graph(snapshot: Snapshot, reply: Reply) -> LinkGraph:
@@ -55,7 +57,9 @@ def read_link_graph(snapshot: Snapshot, reply: Reply) -> LinkGraph:
     if not has_known_styles or len(edges) != len(re.findall(_LINE_WITH_ARROW, after_legend)):
         raise _remake_error(reply, path, "a link in it is not as CMake writes it")
     links = [(names[source], names[target], style or PUBLIC) for source, target, style in edges]
-    return LinkGraph(path, {label: _TYPES.get(shape, "") for _, label, shape in nodes}, links)
+    types = {label: _TYPES.get(shape, "") for _, label, shape in nodes}
+    last_run_at = snapshot.modified_at(os.path.join(reply.build, _WRITTEN_BEFORE_GRAPH)) or 0
+    return LinkGraph(path, types, links, is_outdated=(snapshot.modified_at(path) or 0) < last_run_at)
 
 
 def _remake_error(reply: Reply, path: str, problem: str) -> IncguardError:
