@@ -378,6 +378,14 @@ def test_the_guess_does_not_give_a_programs_part_to_the_library_beside_it(box, p
     check("--strict", expect=0)
 
 
+def test_the_guess_leaves_out_a_header_that_unrelated_targets_share(box):
+    lines = "add_executable(one one.c)\nadd_executable(two two.c)"
+    users = dict.fromkeys(["one.c", "two.c", "app/main.c", "net/net.c"], includes("common/test.h"))
+    project(box, "new", lines, {**users, "common/test.h": ""})
+    [warning] = check().messages("coverage")
+    assert "guess" not in warning
+
+
 @WITH_BOTH_CMAKES
 @pytest.mark.parametrize("listed", ["msg.h", "msg.c"])
 def test_a_generated_header_has_an_owner(box, age, listed):
@@ -674,6 +682,36 @@ def test_advice_names_the_form_of_a_library_that_the_target_is_built_with(box, k
     assert follow_advice(box, "new") == {f"target_link_libraries({line})"}
     check("--strict", expect=0)
     run_cmake(box, "new", "--build", "build")
+
+
+@WITH_BOTH_CMAKES
+@pytest.mark.parametrize("remedy", ["target_sources(app PRIVATE part.c o.h)", "target_link_libraries(app PRIVATE o)"])
+def test_advice_for_a_target_that_compiles_a_source_of_an_object_library(box, age, remedy):
+    library = "add_library(o OBJECT o.c o.h part.c)\n"
+    files = {"o.c": "", "o.h": "", "part.c": includes("o.h") + "int main(void) { return 0; }\n", "app/main.c": ""}
+    project(box, age, library + "target_sources(app PRIVATE part.c)", files)
+    [message] = check().messages("cmake-targets")
+    assert "list the header among its sources, or take part.c out of them and add target_link_libraries(app" in message
+    project(box, age, library + remedy, files)
+    check("--strict", expect=0)
+    run_cmake(box, age, "--build", "build")
+
+
+def test_a_part_of_a_static_library_is_not_told_to_link_the_shared_form(box):
+    lines = "add_library(o OBJECT o.c)\nadd_library(api SHARED api.c)\nadd_library(api-static STATIC api.c)\n"
+    files = {"o.c": includes("api.h"), "api.c": "", "api.h": "", "app/main.c": ""}
+    project(box, "new", lines + "target_link_libraries(api-static PRIVATE o)", files)
+    [message] = check().messages("cmake-targets")
+    assert "since api-static needs o too" in message
+
+
+@pytest.mark.parametrize(("macro", "places"), [("ALONE", []), ("OTHER", [("log/log.c", 2)])])
+def test_a_source_that_a_test_includes_is_judged_as_the_tests(box, macro, places):
+    lines = f"target_compile_definitions(log PRIVATE ALONE)\ntarget_compile_definitions(app PRIVATE {macro})\n"
+    files = {"log/log.c": '#ifndef ALONE\n#include "net/net.h"\n#endif\n', "app/main.c": includes("log/log.c")}
+    project(box, "new", lines + "target_link_libraries(app PRIVATE log)\ntarget_link_libraries(net PRIVATE log)", files)
+    assert check().places == places
+    assert all(each.startswith("app includes a header of net") for each in check().messages("cmake-targets"))
 
 
 def test_advice_does_not_rely_on_a_link_of_another_configuration(box):

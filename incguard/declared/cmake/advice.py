@@ -8,9 +8,10 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cache, partial
 from typing import NamedTuple
 
-from incguard.declared.cmake.links import CANNOT_BE_LINKED, INTERFACE_LIBRARY, Links, among
+from incguard.declared.cmake.links import CANNOT_BE_LINKED, INTERFACE_LIBRARY, OBJECT_LIBRARY, Links, among
 from incguard.declared.cmake.written import INTERFACE, ORDER, PRIVATE, PUBLIC, Written
 from incguard.declared.targets import Fault, Gap, Key, Place, cycles_among
+from incguard.errors import examples
 from incguard.fs.paths import relative_path
 from incguard.fs.snapshot import path_below
 from incguard.graph import walks
@@ -144,7 +145,7 @@ class CMakeAdvisor:
         if not linked:
             folder = self._shown_folder(self._folders[owner].path)
             return f"{problem}: add target_include_directories({user} {keyword} {folder}){at_place}"
-        if self._type(owner) == "OBJECT_LIBRARY" and (whole := self._library_made_of(owner, of_pair, keyword)):
+        if self._type(owner) == OBJECT_LIBRARY and (whole := self._library_made_of(owner, of_pair, keyword)):
             words = self._arguments(whole, INTERFACE, linked)
             return (
                 f"{problem}. It has those objects from {self._name(whole)}, which can pass the headers on too: add "
@@ -158,9 +159,10 @@ class CMakeAdvisor:
                 "link, or add the pair to `allow`"
             )
         words = self._arguments(gap.user, keyword, linked)
-        message = (
-            f"{problem}: {'add' if gap.fault == Fault.UNDECLARED else 'write'} target_link_libraries({words}){at_place}"
-        )
+        remedy = f"{'add' if gap.fault == Fault.UNDECLARED else 'write'} target_link_libraries({words}){at_place}"
+        if twice := self._compiled_twice(gap.user, owner):
+            remedy = f"list the {thing} among its sources, or take {twice} out of them and {remedy}"
+        message = f"{problem}: {remedy}"
         message += self._export_note(gap.user, keyword, linked)
         if not all(self._is_in_scope(key, gap.user) for key in linked):
             message += f", with find_package first if that folder does not know {used} yet"
@@ -168,6 +170,13 @@ class CMakeAdvisor:
             message += ", which closes a cycle that only static libraries may have"
             message += f". Better remove the {gap.verb}, since {used} depends on {user} by a link or an include"
         return message
+
+    def _compiled_twice(self, user: Key, owner: Key) -> str:
+        """A link brings all the objects of an OBJECT library, needed or not."""
+        if self._type(owner) != OBJECT_LIBRARY:
+            return ""
+        shared = self._links[owner].sources & self._links[user].sources
+        return examples(sorted(relative_path(path, self._root) for path in shared)) if shared else ""
 
     def _arguments(self, user: Key, keyword: str, linked: Collection[Key]) -> str:
         name = self._name(user)
@@ -254,8 +263,8 @@ class CMakeAdvisor:
         is_other_form = {kind, self._type(user)} == {"STATIC_LIBRARY", "SHARED_LIBRARY"}
         is_new = owner not in self._links[user].compile
         is_folder_alone = not self._to_link(owner)
-        # A second form of what it is built with already would give it each symbol twice.
-        is_foreign = owner not in self._built_with(user)
+        # Another form of a library that it ends up beside would give a program each symbol twice.
+        is_foreign = owner not in self._built_with(user) and user not in self._built_with(owner)
         is_headers_alone = kind == INTERFACE_LIBRARY
         return kind in CANNOT_BE_LINKED, is_folder_alone, is_new, is_headers_alone, is_foreign, is_other_form, owner
 

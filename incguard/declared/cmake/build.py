@@ -26,7 +26,7 @@ from incguard.declared.cmake.owners import (
     Listed,
     faked_headers,
     find_owners,
-    internal_headers,
+    internal_files,
     shared_with_header_libraries,
     with_twins,
 )
@@ -163,7 +163,7 @@ class _Reader:
             for key in keys:
                 files[key].add(path)
         heirs = {inside: mask for folder, mask in unfound.heirs.items() for inside in self._inside([folder])}
-        internal = internal_headers(listed, consumers, heirs, owners)
+        internal = internal_files(listed, consumers, heirs, owners)
         faked = faked_headers(self._view, listed, consumers)
 
         named = self._named(unfound, built, links, owners)

@@ -12,6 +12,7 @@ from incguard.readers.cmake import graphviz
 from incguard.readers.cmake.reply import Call, ReplyTarget
 
 INTERFACE_LIBRARY = "INTERFACE_LIBRARY"
+OBJECT_LIBRARY = "OBJECT_LIBRARY"
 CANNOT_BE_LINKED = {"EXECUTABLE": "a program", "MODULE_LIBRARY": "a module"}
 _KEYWORDS = {graphviz.PUBLIC: PUBLIC, graphviz.PRIVATE: PRIVATE, graphviz.INTERFACE: INTERFACE}
 
@@ -30,6 +31,7 @@ class Links:
     are_known: bool = True
     ordered_after: set[Key] = field(default_factory=set)
     objects: set[Key] = field(default_factory=set)  # the OBJECT libraries that it is made of
+    sources: set[str] = field(default_factory=set)  # those that it compiles
     calls: dict[Key, Call] = field(default_factory=dict)
 
     def add(self, used: Key, keyword: str) -> None:
@@ -59,6 +61,7 @@ def read_links(
         links[key].interface.update(each.interface_links)
         links[key].ordered_after.update(each.ordered_after)
         links[key].objects.update(each.objects & targets.keys())
+        links[key].sources.update(command["file"] for command in each.commands)
     if graph:
         _add_undrawn_targets(links, graph, written)
         _add_drawn_links(links, graph, targets)

@@ -148,11 +148,12 @@ def shared_with_header_libraries(
     return shared
 
 
-def internal_headers(
+def internal_files(
     listed: Mapping[Key, Listed], consumers: Consumers, heirs: Mapping[str, int], owners: Mapping[str, Owners]
 ) -> set[str]:
-    """Those of a library that passes on some folder, and none that has them. Its tests may reach in all the same.
+    """Those that a target does not offer to others. Its tests may reach in all the same.
 
+    They are its sources, and if it passes on some folders, the headers that are in none of those.
     `heirs` has, for each search folder in the project, the targets that get it by a link.
     """
     passed_on = {
@@ -161,7 +162,8 @@ def internal_headers(
         if consumers.of[key]
     }
     public = set().union(*(each.public | each.inherited for each in listed.values()))
-    return {
+    sources = set().union(*(each.compiled for each in listed.values())) - public
+    return set(filter(is_unit, sources)) | {
         path
         for path in filter(is_header, owners.keys() - public)
         for key in owners[path]
