@@ -386,6 +386,14 @@ def test_the_guess_leaves_out_a_header_that_unrelated_targets_share(box):
     assert "guess" not in warning
 
 
+def test_the_guess_gives_no_program_a_header_that_another_includes(box):
+    lines = "add_executable(one one.c deps/opt.c)\nadd_executable(two two.c)"
+    users = dict.fromkeys(["one.c", "two.c"], includes("deps/vec.h"))
+    project(box, "new", lines, {**users, "deps/vec.h": "", "deps/opt.c": "", "app/main.c": ""})
+    [warning] = check().messages("coverage")
+    assert "guess" not in warning
+
+
 @WITH_BOTH_CMAKES
 @pytest.mark.parametrize("listed", ["msg.h", "msg.c"])
 def test_a_generated_header_has_an_owner(box, age, listed):
@@ -695,6 +703,31 @@ def test_advice_for_a_target_that_compiles_a_source_of_an_object_library(box, ag
     project(box, age, library + remedy, files)
     check("--strict", expect=0)
     run_cmake(box, age, "--build", "build")
+
+
+OBJECTS = {"o.c": "int o;\n", "o.h": "", "app/main.c": includes("o.h") + "int main(void) { return 0; }\n"}
+
+
+def test_a_link_replaces_the_objects_that_a_target_has_among_its_links(box):
+    lines = "add_library(o OBJECT o.c o.h)\ntarget_link_libraries(app PRIVATE {})"
+    project(box, "new", lines.format("$<TARGET_OBJECTS:o>"), OBJECTS)
+    [message] = check().messages("cmake-targets")
+    assert "take $<TARGET_OBJECTS:o> out of its links and add target_link_libraries(app PRIVATE o)" in message
+    project(box, "new", lines.format("o"), OBJECTS)
+    check("--strict", expect=0)
+    run_cmake(box, "new", "--build", "build")
+
+
+@WITH_BOTH_CMAKES
+def test_a_library_that_passes_on_objects_is_told_to_pass_on_their_headers(box, age):
+    lines = "add_library(o OBJECT o.c o.h)\nadd_library(carrier INTERFACE)\n"
+    lines += "target_link_libraries(carrier INTERFACE $<TARGET_OBJECTS:o>)\ntarget_link_libraries(app PRIVATE carrier)"
+    project(box, age, lines, OBJECTS)
+    check("--strict", expect=1)
+    if age == "new":
+        assert follow_advice(box, age) == {"target_link_libraries(carrier INTERFACE o)"}
+        check("--strict", expect=0)
+        run_cmake(box, age, "--build", "build")
 
 
 def test_a_part_of_a_static_library_is_not_told_to_link_the_shared_form(box):

@@ -162,6 +162,8 @@ class CMakeAdvisor:
         remedy = f"{'add' if gap.fault == Fault.UNDECLARED else 'write'} target_link_libraries({words}){at_place}"
         if twice := self._compiled_twice(gap.user, owner):
             remedy = f"list the {thing} among its sources, or take {twice} out of them and {remedy}"
+        elif owner in self._written.linked_objects.get(user, ()) and self._type(gap.user) != INTERFACE_LIBRARY:
+            remedy = f"take $<TARGET_OBJECTS:{used}> out of its links and {remedy}"
         message = f"{problem}: {remedy}"
         message += self._export_note(gap.user, keyword, linked)
         if not all(self._is_in_scope(key, gap.user) for key in linked):

@@ -97,20 +97,27 @@ class _Guesser:
         def seeing(key: Key) -> int:
             return sum(1 for user in users if self._seen[user] & self._mask_of(self._with_twins(key)))
 
+        def is_plausible(key: Key) -> bool:
+            """It uses the headers, has their name, or links all that they need."""
+            return key in users or key in namesakes or all(self._seen[key] & self._mask_of(keys) for keys in included)
+
         def merit(key: Key) -> tuple[object, ...]:
-            sees_included = all(self._seen[key] & self._mask_of(keys) for keys in included)
             is_library = self._links[key].type not in CANNOT_BE_LINKED
             is_neighbour = key in neighbours and bool(self._in_folder[folder])
             nearness = key in namesakes, is_neighbour, is_library, key in searching, users[key]
-            return seeing(key), sees_included or key in users or key in namesakes, *nearness, -len(key), key
+            return seeing(key), *nearness, -len(key), key
 
         libraries = [key for key in searching | users.keys() if self._links[key].type not in CANNOT_BE_LINKED]
         candidates = {*neighbours, *namesakes, *declared_near, *(libraries or users)} & self._links.keys()
+        candidates = set(filter(is_plausible, candidates))
         if not candidates:
             return ()
         best = max(candidates, key=merit)
-        # Such as a folder that all the tests share, with no library for it.
-        is_nobodys = seeing(best) * 2 < len(users) and not self._in_folder[folder] and best not in namesakes
+        if self._links[best].type in CANNOT_BE_LINKED:
+            is_nobodys = seeing(best) < len(users)
+        else:
+            # Such as a folder that all the tests share, with no library for it.
+            is_nobodys = seeing(best) * 2 < len(users) and not self._in_folder[folder] and best not in namesakes
         return () if is_nobodys else self._with_twins(best)
 
     def _with_twins(self, key: Key) -> Owners:

@@ -69,6 +69,8 @@ def read_links(
         if graph.is_outdated:
             _drop_removed_links(links, graph, targets, written)
         _add_unexplained(links, targets)
+    for key in written.linked_objects.keys() & links.keys():
+        links[key].objects |= written.linked_objects[key] & links.keys()
     for link in among(links, written.links):
         # Each target that takes this link on decides it anew.
         if "$<TARGET_PROPERTY:" in link.expression and link.keyword != PRIVATE:
@@ -146,6 +148,11 @@ def _correct_by_text(
             _add_sure(links[user], real, orders)
         if style and orders:
             links[user].ordered_after.add(used)
+    # Whoever gets an OBJECT library's objects by way of a link is drawn as linking it.
+    handed_on = set().union(*written.linked_objects.values())
+    for (user, used), style in styles.items():
+        if style == graphviz.PUBLIC and used in handed_on and (user, used) not in by_pair:
+            links[user].doubt(used)
     # Imported targets of one name in several folders are drawn as one.
     for name, commands in written.libraries.items():
         if name in links and links[name].is_imported and len({command.file for command in commands}) > 1:

@@ -89,6 +89,16 @@ class Written:
         return {link for command in commands for link in self._links_of(command)}
 
     @cached_property
+    def linked_objects(self) -> dict[str, set[str]]:
+        """For a target, the OBJECT libraries whose objects it has among its links. The reply does not show them."""
+        linked: dict[str, set[str]] = defaultdict(set)
+        for command in self.named("target_link_libraries"):
+            values = [each for each in self._values(command, command.arguments[1:]) if "$<TARGET_OBJECTS:" in each]
+            for user, value in product(self.users(command), values):
+                linked[user] |= self._targets_in(value)
+        return dict(linked)
+
+    @cached_property
     def conditions_at(self) -> dict[Call | None, tuple[str, ...]]:
         return {Call(command.file, command.line): command.conditions for command in self.commands}
 
