@@ -61,7 +61,7 @@ def read_switches(project: ProjectFiles, view: View, targets: Sequence[Target], 
 
 def _fields(names: frozenset[str], data: bytes) -> tuple[Any, ...]:
     """In built-in types, for the cache. An include through a macro has a condition for each value, so is left out."""
-    scanned = scan(data, names)
+    scanned = scan(data, names, modules=True)
     of_includes = [
         (each.line, plain_condition(each.condition))
         for each in scanned.directives

@@ -730,6 +730,58 @@ def test_a_library_that_passes_on_objects_is_told_to_pass_on_their_headers(box, 
         run_cmake(box, age, "--build", "build")
 
 
+@WITH_BOTH_CMAKES
+def test_a_library_of_objects_alone_shares_its_headers_with_them(box, age):
+    lines = "add_library(o OBJECT o.c)\nadd_library(whole STATIC $<TARGET_OBJECTS:o> api.h)"
+    project(box, age, lines, {"o.c": includes("api.h"), "api.h": "", "app/main.c": includes("api.h")})
+    assert check().places == MAIN
+    assert follow_advice(box, age) == {"target_link_libraries(app PRIVATE whole)"}
+    check("--strict", expect=0)
+
+
+@WITH_BOTH_CMAKES
+def test_advice_links_the_library_that_would_pass_on_the_folder(box, age):
+    lines = "add_library(q q.c)\ntarget_include_directories(q PUBLIC include PRIVATE detail)"
+    main = includes("api.h") + "int main(void) { return q(); }\n"
+    files = {"q.c": "int q(void) { return 0; }\n", "include/api.h": "int q(void);\n", "app/main.c": main}
+    project(box, age, lines, files)
+    assert follow_advice(box, age) == {"target_link_libraries(app PRIVATE q)"}
+    check(expect=0)
+    run_cmake(box, age, "--build", "build")
+
+
+@WITH_BOTH_CMAKES
+def test_advice_keeps_to_the_signature_of_the_helper_that_made_the_target(box, age):
+    helper = (
+        "function(part name)\nadd_library(${name} ${name}.c)\ntarget_link_libraries(${name} ${ARGN})\nendfunction()"
+    )
+    project(box, age, f"{helper}\npart(q m)", {"q.c": includes("log/log.h"), "app/main.c": ""})
+    assert follow_advice(box, age) == {"target_link_libraries(q log)"}
+    check("--strict", expect=0)
+
+
+@pytest.mark.parametrize(("test", "user"), [("ifdef", "cxx"), ("ifndef", "app")])
+def test_a_targets_language_decides_a_branch(box, test, user):
+    both = includes("both.h")
+    files = {"both.h": f'#{test} __cplusplus\n#include "log/log.h"\n#endif\n', "app/main.c": both, "cxx.cpp": both}
+    project(box, "new", "enable_language(CXX)\nadd_executable(cxx cxx.cpp)", files)
+    assert follow_advice(box, "new") == {f"target_link_libraries({user} PRIVATE log)"}
+    check(expect=0)
+
+
+def test_a_targets_macro_switches_off_an_import(box):
+    files = {
+        "log/log.cppm": "export module log;\n",
+        "app/main.c": "",
+        "app/use.cpp": "#if MODULES\nimport log;\n#endif\n",
+    }
+    lines = "enable_language(CXX)\ntarget_sources(log PRIVATE log/log.cppm)\ntarget_sources(app PRIVATE app/use.cpp)\n"
+    lines += "add_executable(new app/use.cpp)\ntarget_compile_definitions(new PRIVATE MODULES=1)\n"
+    project(box, "new", lines + "target_compile_definitions(app PRIVATE MODULES=0)", files)
+    [message] = check().messages("cmake-targets")
+    assert message.startswith("new imports a module of log") and "app" not in message
+
+
 def test_a_part_of_a_static_library_is_not_told_to_link_the_shared_form(box):
     lines = "add_library(o OBJECT o.c)\nadd_library(api SHARED api.c)\nadd_library(api-static STATIC api.c)\n"
     files = {"o.c": includes("api.h"), "api.c": "", "api.h": "", "app/main.c": ""}

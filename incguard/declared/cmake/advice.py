@@ -268,7 +268,8 @@ class CMakeAdvisor:
         # Another form of a library that it ends up beside would give a program each symbol twice.
         is_foreign = owner not in self._built_with(user) and user not in self._built_with(owner)
         is_headers_alone = kind == INTERFACE_LIBRARY
-        return kind in CANNOT_BE_LINKED, is_folder_alone, is_new, is_headers_alone, is_foreign, is_other_form, owner
+        misfits = is_headers_alone, is_foreign, kind == OBJECT_LIBRARY, is_other_form
+        return kind in CANNOT_BE_LINKED, is_folder_alone, is_new, *misfits, owner
 
     def _find_built_with(self, user: Key) -> set[Key]:
         linked = walks.reach(self._edges, [user]) & self._links.keys()

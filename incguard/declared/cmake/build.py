@@ -16,11 +16,12 @@ from incguard.declared.cmake.guess import guess_owners
 from incguard.declared.cmake.links import (
     CANNOT_BE_LINKED,
     INTERFACE_LIBRARY,
+    OBJECT_LIBRARY,
     Links,
     add_links_written_since,
     read_links,
 )
-from incguard.declared.cmake.macros import header_macros, macros_in, switches_among, target_macros
+from incguard.declared.cmake.macros import header_macros, language_macros, macros_in, switches_among, target_macros
 from incguard.declared.cmake.owners import (
     Consumers,
     Listed,
@@ -150,7 +151,7 @@ class _Reader:
         configured = with_twins(configured, listed)
         consumers = Consumers(links, [key for key, each in built.items() if each.commands])
         passed = self._folders_of_header_libraries(links)
-        unlinked = {folder: [key for key in keys if not consumers.of[key]] for folder, keys in passed.items()}
+        unlinked = self._folders_of_unlinked(links, listed, consumers)
         unfound = Unfound(self._view, self._tree, listed, consumers, unlinked)
         self._note_search_folders(listed, passed)
 
@@ -213,6 +214,20 @@ class _Reader:
         passed = self._written.passed_folders if libraries else {}
         return {folder: sorted(keys & libraries) for folder, keys in passed.items() if keys & libraries}
 
+    def _folders_of_unlinked(
+        self, links: Mapping[Key, Links], listed: Mapping[Key, Listed], consumers: Consumers
+    ) -> dict[str, list[Key]]:
+        """By full path, each with the libraries that pass it on and that nothing links. The reply cannot show that."""
+        unlinked = {key for key, each in links.items() if each.type not in CANNOT_BE_LINKED and not consumers.of[key]}
+        passed = self._written.passed_folders if unlinked else {}
+
+        def may_have(key: Key, folder: str) -> bool:
+            return key not in listed or not listed[key].compiled or folder in listed[key].search
+
+        return {
+            folder: sorted(key for key in keys & unlinked if may_have(key, folder)) for folder, keys in passed.items()
+        }
+
     def _macros(self, built: Mapping[Key, ReplyTarget], unfound: Unfound, consumers: Consumers) -> dict[Key, Macros]:
         is_apart = path_below(self._reply.source, self._reply.build) is None
         users = unfound.headers_in(self._reply.build) if self._tested and is_apart else {}
@@ -221,6 +236,8 @@ class _Reader:
         for key, target in built.items():
             headers = [of_header[header] for header, mask in users.items() if mask & consumers.bits.get(key, 0)]
             macros[key] = target_macros(target.macros, self._switches, headers, self._tested)
+            if "__cplusplus" in self._tested:
+                macros[key] = {**macros[key], **language_macros(target.languages)}
         return macros
 
     @cached_property
@@ -236,6 +253,10 @@ class _Reader:
     def _listed(self, target: ReplyTarget, built: Mapping[Key, ReplyTarget]) -> Listed:
         donors = self._written.donors.get(target.name, set()) & built.keys()
         reused = set().union(*(built[donor].precompiled & built[donor].listed for donor in donors))
+        # A library that compiles nothing is only the wrapping of its OBJECT libraries.
+        wrappings = built.values() if target.type == OBJECT_LIBRARY else ()
+        wrapped = [each for each in wrappings if target.name in each.objects and not each.languages]
+        shared = {path for each in wrapped for path in each.listed - each.inherited if is_header(path)}
         templates = self._templates_of(target)
         gained = {name for key, name in self._moved if key == target.name}
 
@@ -243,7 +264,7 @@ class _Reader:
             return {path for path in paths if name_of(path) not in gained}
 
         return Listed(
-            own=before_change(self._own_paths((target.listed - target.inherited) | reused)) | templates,
+            own=before_change(self._own_paths((target.listed - target.inherited) | reused | shared)) | templates,
             inherited=self._own_paths(target.inherited),
             compiled=before_change(self._own_paths(command["file"] for command in target.commands)) | templates,
             private=self._own_paths(target.private),

@@ -33,6 +33,12 @@ def target_macros(
     return {name: value for name, value in macros.items() if value is not None or name not in given}
 
 
+def language_macros(languages: AbstractSet[str]) -> Macros:
+    if languages == {"C"}:
+        return {"__cplusplus": None}
+    return {"__cplusplus": SOME_VALUE} if languages == {"CXX"} else {}
+
+
 def header_macros(macros: Mapping[Key, Macros], consumers: Consumers) -> dict[Key, Macros]:
     """For each target, those on which all of its consumers agree."""
     holders: dict[tuple[str, str | None], int] = defaultdict(int)

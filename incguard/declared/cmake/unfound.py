@@ -34,7 +34,7 @@ class Unfound:
         consumers: Consumers,
         unlinked: Mapping[str, list[Key]],
     ) -> None:
-        """`unlinked` has the folders that some library of headers would pass on, if anything linked it."""
+        """`unlinked` has the folders that some library would pass on, if anything linked it."""
         self._view = view
         self._tree = tree
         self._listed = listed
@@ -46,6 +46,7 @@ class Unfound:
             for folder, is_inherited in each.search.items():
                 self.holders[folder] |= consumers.bits.get(key, 0)
                 self.heirs[folder] |= consumers.bits.get(key, 0) if is_inherited else 0
+        self._would_pass_on = unlinked
         self._unlinked = {folder: keys for folder, keys in unlinked.items() if keys and folder not in self.holders}
         self.holders.update(dict.fromkeys(self._unlinked, 0))
 
@@ -85,7 +86,8 @@ class Unfound:
         fitting = [key for key in fitting if "::" in key or links[key].type != "UNKNOWN_LIBRARY"] or fitting
         last = [key for key in fitting if links[key].interface.isdisjoint(fitting)] or fitting
         words = _words_in(f"{name_of(folder_of(folder)[:-1])}/{name_of(folder)}/{spelling}")
-        return [key for key in last if words & _words_in(links[key].name)] or last
+        named = [key for key in last if words & _words_in(links[key].name)]
+        return named or last or self._would_pass_on.get(folder, [])[:1]
 
     def header_only_forms(self, owners: Collection[Key], folder: str, links: Mapping[Key, Links]) -> list[Key]:
         """Of a fetched library, whose CMake files are not read. All that link such a form get the folder by a link."""

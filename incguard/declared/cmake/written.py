@@ -6,12 +6,13 @@ written, and what a change took away.
 
 from __future__ import annotations
 
+import fnmatch
 import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from itertools import product, takewhile
+from itertools import filterfalse, product, takewhile
 from typing import NamedTuple
 
 from incguard.fs.snapshot import Snapshot
@@ -56,6 +57,15 @@ def read_commands(snapshot: Snapshot, files: Iterable[str]) -> list[Command]:
     return commands
 
 
+def _passed_on(words: Iterable[str]) -> Iterator[str]:
+    """Those that do not follow PRIVATE."""
+    keyword = PUBLIC
+    for word in words:
+        keyword = _KEYWORDS.get(word, keyword)
+        if keyword != PRIVATE:
+            yield word
+
+
 class Written:
     """`today` is for an old revision's commands, whose lines the reply does not know."""
 
@@ -78,7 +88,7 @@ class Written:
         """The add_library commands for each name."""
         libraries = defaultdict(list)
         for command in self.named("add_library"):
-            for name in self._values(command, command.arguments[:1]):
+            for name in filterfalse(VARIABLE.search, self._values(command, command.arguments[:1])):
                 libraries[name].append(command)
         return dict(libraries)
 
@@ -151,7 +161,7 @@ class Written:
         passers: dict[str, set[str]] = defaultdict(set)
         for command in self.named("target_include_directories"):
             here = os.path.dirname(command.file)
-            for value in self._values(command, command.arguments[1:]) if PRIVATE not in command.arguments else ():
+            for value in self._values(command, _passed_on(command.arguments[1:])):
                 folder = re.sub(r"^\$<BUILD_INTERFACE:(.*)>$", r"\1", value)
                 folder = re.sub(r"^\$\{(CMAKE_CURRENT_(SOURCE|LIST)|PROJECT_SOURCE)_DIR\}", ".", folder)
                 folder = folder.replace("${CMAKE_SOURCE_DIR}", self._source)
@@ -220,7 +230,8 @@ class Written:
             return given
         named = self._values(command, [first]) & self._names
         of_file = self._targets_by_file.get(command.file, set())
-        return named & of_file or named or of_file
+        fitting = set(fnmatch.filter(of_file, VARIABLE.sub("*", first))) if VARIABLE.search(first) else of_file
+        return named & of_file or named or fitting
 
     def _arguments_for(self, command: Command, parameter: str) -> set[str] | None:
         """The targets that the calls of the command's helper give for it. None if some call's is not known."""

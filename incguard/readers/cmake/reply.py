@@ -56,6 +56,7 @@ class ReplyTarget(NamedTuple):
     objects: set[str]  # the OBJECT libraries whose objects it lists
     search: dict[str, bool]  # its search folders, and whether a link brought each
     macros: Mapping[str, str | None]  # None if its sources differ, or a flag undefines it
+    languages: set[str]  # of its sources, by CMake's names, less those of resources and of plain assembly
     commands: list[dict[str, Any]]  # as a compile database would have them
     compile_links: dict[str, Call | None]  # PRIVATE and PUBLIC
     interface_links: dict[str, Call | None]  # PUBLIC and INTERFACE
@@ -202,6 +203,7 @@ class _Reader:
             objects={match[1] for path in sources if (match := re.search(_OBJECT, path))},
             search={os.path.normpath(folder["path"]): is_inherited(folder) for folder in folders},
             macros=_macros(groups),
+            languages={group["language"] for group in groups} - {"RC", "ASM_MASM", "ASM_NASM"},
             commands=list(self._commands(data)),
             compile_links=links("compileDependencies"),
             interface_links=links("interfaceCompileDependencies"),
