@@ -782,6 +782,14 @@ def test_a_targets_macro_switches_off_an_import(box):
     assert message.startswith("new imports a module of log") and "app" not in message
 
 
+def test_advice_names_each_library_that_would_do_as_well(box):
+    lines = "add_library(q8 q.c q.h)\nadd_library(q16 q.c q.h)\nadd_executable(tool q.c q.h)"
+    project(box, "new", lines, {"q.c": "", "q.h": "", "app/main.c": includes("q.h")})
+    [message] = check().messages("cmake-targets")
+    assert "(app PRIVATE q16)" in message and "another that has this header: q8" in message
+    assert "tool" not in message
+
+
 def test_a_part_of_a_static_library_is_not_told_to_link_the_shared_form(box):
     lines = "add_library(o OBJECT o.c)\nadd_library(api SHARED api.c)\nadd_library(api-static STATIC api.c)\n"
     files = {"o.c": includes("api.h"), "api.c": "", "api.h": "", "app/main.c": ""}

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
-from functools import cache, partial
+from functools import cache
 from typing import NamedTuple
 
 from incguard.declared.cmake.links import CANNOT_BE_LINKED, INTERFACE_LIBRARY, OBJECT_LIBRARY, Links, among
@@ -65,7 +65,7 @@ class CMakeAdvisor:
         self._why_unknown = _why_a_link_is_unknown(reply, is_stale)
 
     def advise(self, gaps: Collection[Gap]) -> dict[Gap, str]:
-        owners = {gap: self._best_owner(gap) for gap in gaps}
+        owners = {gap: self._best_owners(gap)[0] for gap in gaps}
         by_pair: dict[tuple[Key, Key], list[Gap]] = defaultdict(list)
         for gap, owner in owners.items():
             if gap.fault != Fault.PRIVATE and self._type(owner) not in CANNOT_BE_LINKED:
@@ -97,7 +97,7 @@ class CMakeAdvisor:
         return closed
 
     def doubt(self, gap: Gap) -> str:
-        user, used = self._name(gap.user), self._name(self._best_owner(gap))
+        user, used = self._name(gap.user), self._name(self._best_owners(gap)[0])
         if gap.is_unsure:
             return (
                 f"{user} cannot find {gap.header}, which is under an #if and may be a header of {used}. If it is, link "
@@ -171,6 +171,8 @@ class CMakeAdvisor:
         if closes_cycle:
             message += ", which closes a cycle that only static libraries may have"
             message += f". Better remove the {gap.verb}, since {used} depends on {user} by a link or an include"
+        if others := self._best_owners(gap)[1:]:
+            message += f". You may need another that has this {thing}: {examples(map(self._name, others))}"
         return message
 
     def _compiled_twice(self, user: Key, owner: Key) -> str:
@@ -254,12 +256,15 @@ class CMakeAdvisor:
     def _to_link(self, owner: Key) -> list[Key]:
         return self._folders[owner].providers if owner in self._folders else [owner]
 
-    def _best_owner(self, gap: Gap) -> Key:
+    def _best_owners(self, gap: Gap) -> list[Key]:
+        """Sorted. There are several if nothing tells them apart, as with one library's 8-bit and 16-bit forms."""
         if len(gap.owners) == 1:
-            return gap.owners[0]
-        return min(gap.owners, key=partial(self._cost_of_linking, gap.user))
+            return list(gap.owners)
+        costs = {owner: self._cost_of_linking(gap.user, owner) for owner in gap.owners}
+        least = min(costs.values())
+        return sorted(owner for owner, cost in costs.items() if cost == least)
 
-    def _cost_of_linking(self, user: Key, owner: Key) -> tuple[bool | Key, ...]:
+    def _cost_of_linking(self, user: Key, owner: Key) -> tuple[bool, ...]:
         kind = self._type(owner)
         # A static library is to get the static form of another, and a shared one the shared form.
         is_other_form = {kind, self._type(user)} == {"STATIC_LIBRARY", "SHARED_LIBRARY"}
@@ -269,7 +274,7 @@ class CMakeAdvisor:
         is_foreign = owner not in self._built_with(user) and user not in self._built_with(owner)
         is_headers_alone = kind == INTERFACE_LIBRARY
         misfits = is_headers_alone, is_foreign, kind == OBJECT_LIBRARY, is_other_form
-        return kind in CANNOT_BE_LINKED, is_folder_alone, is_new, *misfits, owner
+        return kind in CANNOT_BE_LINKED, is_folder_alone, is_new, *misfits
 
     def _find_built_with(self, user: Key) -> set[Key]:
         linked = walks.reach(self._edges, [user]) & self._links.keys()
