@@ -393,7 +393,12 @@ def _has_stand_in(use: Use, uses: Uses) -> bool:
         if not is_same_line or other.target == include.target or other.target in externals:
             continue
         owners = uses.owners_of(other, use.user)
-        if include.target in externals or not owners:
+        if include.target in externals:
+            # A header with no owner says nothing of whether this target can find it.
+            if owners:
+                return True
+            continue
+        if not owners:
             return True
         if _is_allowed(use._replace(include=other, owners=owners), uses, uses.visibility):
             return True

@@ -790,6 +790,25 @@ def test_advice_names_each_library_that_would_do_as_well(box):
     assert "tool" not in message
 
 
+@WITH_BOTH_CMAKES
+def test_objects_that_a_variable_collects_do_not_depend_on_each_other(box, age):
+    lines = "add_library(o OBJECT o.c o.h)\nadd_library(p OBJECT p.c)\n"
+    lines += "set(PARTS $<TARGET_OBJECTS:o> $<TARGET_OBJECTS:p>)\ntarget_sources(app PRIVATE ${PARTS})"
+    project(box, age, lines, {"o.c": "", "o.h": "", "p.c": includes("o.h"), "app/main.c": ""})
+    assert follow_advice(box, age) == {"target_link_libraries(p PRIVATE o)"}
+    check("--strict", expect=0)
+
+
+@WITH_BOTH_CMAKES
+def test_a_header_that_only_the_librarys_user_can_find(box, age):
+    lines = "add_library(mock all.c)\ntarget_include_directories(mock PUBLIC mock)\n"
+    files = {"all.c": "", "mock/api.h": "", "log/log.h": includes("api.h"), "log/log.c": includes("log.h")}
+    lines += "target_link_libraries(app PRIVATE log mock)\ntarget_link_libraries(net PRIVATE log)"
+    project(box, age, lines, files | {"net/net.c": includes("log/log.h")})
+    assert follow_advice(box, age) == {"target_link_libraries(log PUBLIC mock)"}
+    check(expect=0)
+
+
 def test_a_part_of_a_static_library_is_not_told_to_link_the_shared_form(box):
     lines = "add_library(o OBJECT o.c)\nadd_library(api SHARED api.c)\nadd_library(api-static STATIC api.c)\n"
     files = {"o.c": includes("api.h"), "api.c": "", "api.h": "", "app/main.c": ""}

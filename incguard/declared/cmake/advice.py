@@ -144,7 +144,11 @@ class CMakeAdvisor:
         linked = self._to_link(owner)
         if not linked:
             folder = self._shown_folder(self._folders[owner].path)
-            return f"{problem}: add target_include_directories({user} {keyword} {folder}){at_place}"
+            # CMake does not show who passes on a folder that its consumers name themselves too.
+            return (
+                f"{problem}: link its library if it has one, or else add "
+                f"target_include_directories({user} {keyword} {folder}){at_place}"
+            )
         if self._type(owner) == OBJECT_LIBRARY and (whole := self._library_made_of(owner, of_pair, keyword)):
             words = self._arguments(whole, INTERFACE, linked)
             return (

@@ -34,6 +34,8 @@ _KEYWORDS = {
     "LINK_INTERFACE_LIBRARIES": INTERFACE,
 }
 _NAME = re.compile(r"[\w.+-]+(?:::[\w.+-]+)*")
+_LINKING_COMMANDS = ("target_link_libraries", "add_dependencies", "link_libraries")
+_LISTING_COMMANDS = ("add_library", "add_executable", "target_sources")
 _DEFINING_COMMANDS = ("target_compile_definitions", "add_compile_definitions", "add_definitions")
 
 
@@ -94,8 +96,7 @@ class Written:
 
     @cached_property
     def links(self) -> set[WrittenLink]:
-        commands = self.named("target_link_libraries", "add_dependencies", "link_libraries", *self._helpers)
-        commands += [each for each in self.commands if any("$<TARGET_OBJECTS:" in word for word in each.arguments)]
+        commands = self.named(*_LINKING_COMMANDS, *_LISTING_COMMANDS, *self._helpers)
         return {link for command in commands for link in self._links_of(command)}
 
     @cached_property
@@ -182,7 +183,7 @@ class Written:
     def listing(self) -> dict[str, set[str]]:
         """For the name of a file, the targets that it is given to, by a helper function too."""
         by_name: dict[str, set[str]] = defaultdict(set)
-        for command in self.named("add_library", "add_executable", "target_sources", *self._helpers):
+        for command in self.named(*_LISTING_COMMANDS, *self._helpers):
             users = self.users(command)
             for value in self._values(command, command.arguments[1:]):
                 by_name[value.rstrip(">").rpartition("/")[2]] |= users
@@ -246,7 +247,7 @@ class Written:
         keyword = ORDER if command.name == "add_dependencies" else PUBLIC
         has_sure_user = command.name == "target_link_libraries" and len(users) == 1
         has_sure_user = has_sure_user and users <= self._values(command, command.arguments[:1])
-        only_lists_sources = command.name in ("add_library", "add_executable", "target_sources")
+        only_lists_sources = command.name in _LISTING_COMMANDS
         for word in command.arguments[command.name != "link_libraries" :]:
             values = self._values(command, [word])
             if keyword != ORDER:
