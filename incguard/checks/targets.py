@@ -394,12 +394,10 @@ def _has_stand_in(use: Use, uses: Uses) -> bool:
             continue
         owners = uses.owners_of(other, use.user)
         if include.target in externals:
-            # A header with no owner says nothing of whether this target can find it.
-            if owners:
-                return True
-            continue
-        if not owners:
-            return True
-        if _is_allowed(use._replace(include=other, owners=owners), uses, uses.visibility):
+            # An owned header is judged in its place. One with no owner is not, so the failed search must count.
+            stands_in = bool(owners)
+        else:
+            stands_in = not owners or _is_allowed(use._replace(include=other, owners=owners), uses, uses.visibility)
+        if stands_in:
             return True
     return False

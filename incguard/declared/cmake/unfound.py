@@ -47,6 +47,7 @@ class Unfound:
                 self.holders[folder] |= consumers.bits.get(key, 0)
                 self.heirs[folder] |= consumers.bits.get(key, 0) if is_inherited else 0
         self._would_pass_on = unlinked
+        # Those of them that no target searches.
         self._unlinked = {folder: keys for folder, keys in unlinked.items() if keys and folder not in self.holders}
         self.holders.update(dict.fromkeys(self._unlinked, 0))
 
