@@ -1,8 +1,10 @@
+import math
 import os
 
 import pytest
 from support import IS_WINDOWS, NO_OUTSIDE_DATA, Sandbox
 
+from incguard.cli import console
 from incguard.fs import listing
 
 if IS_WINDOWS:
@@ -21,6 +23,8 @@ def isolated(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("INCGUARD_TRACEBACK", "1")
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
     monkeypatch.delenv("NO_COLOR", raising=False)
+    # A busy machine would add the hint about the C part to what a run prints.
+    monkeypatch.setattr(console, "_SLOW_SECONDS", math.inf)
     for role in ("AUTHOR", "COMMITTER"):
         monkeypatch.setenv(f"GIT_{role}_NAME", "test")
         monkeypatch.setenv(f"GIT_{role}_EMAIL", "test@example.invalid")
