@@ -16,7 +16,7 @@ from incguard.fs.snapshot import Snapshot
 from incguard.fs.text import decode_source
 from incguard.graph.model import IncludeGraph
 from incguard.graph.view import merged_view
-from incguard.names.use import FEW_FILES
+from incguard.names.use import FOR_AN_ASIDE
 from incguard.policy.selection import Matcher
 from incguard.policy.selectors import parse_selector
 from incguard.reports.context import ReportContext
@@ -66,7 +66,7 @@ def _uses(project: Project, graph: IncludeGraph, findings: Sequence[Finding]) ->
 
     errors = (each for each in findings if each.severity == ERROR and not each.repair)
     cut = [(each.path, each.target) for each in errors if each.target]
-    return Uses(project, graph, FEW_FILES, is_brief=True, cut=cut)
+    return Uses(project, graph, FOR_AN_ASIDE, is_brief=True, cut=cut)
 
 
 def costs_of(project: Project, compiler: str | None, graph: IncludeGraph) -> Costs | None:

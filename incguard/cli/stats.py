@@ -21,7 +21,7 @@ from incguard.explain.stats import gather_stats
 from incguard.explain.why import select_named
 from incguard.graph.model import IncludeGraph
 from incguard.graph.view import merged_view
-from incguard.names.use import FEW_FILES, MANY_FILES
+from incguard.names.use import FOR_STATS
 from incguard.policy.selection import Matcher
 from incguard.reports import render
 from incguard.reports.context import text_without_commands
@@ -54,9 +54,7 @@ def run(options: argparse.Namespace) -> int:
     graph = newest_graph(project)
     view = merged_view(graph, graph.own_variant(options.variant))
     focused = None if options.focus is None else _file_named(options.focus, project, graph)
-    # In a project that is too large to parse whole, each of many includes could take minutes.
-    max_files = MANY_FILES if len(view.files) <= MANY_FILES else FEW_FILES
-    uses = Uses(project, graph, max_files, is_brief=options.format == "text")
+    uses = Uses(project, graph, FOR_STATS, is_brief=options.format == "text")
     ranking = Ranking(view, costs_of(project, options.compiler, graph), uses)
     focus = None if focused is None else ranking.focus(focused, options.top)
 

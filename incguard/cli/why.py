@@ -8,7 +8,7 @@ from incguard.cli.arguments import add_inputs, add_output_options, add_project_o
 from incguard.cli.console import emit, report_failures, shows_unicode, wants_color
 from incguard.cli.report_context import report_context_for
 from incguard.explain.why import explain_why, select_named
-from incguard.names.use import MANY_FILES
+from incguard.names.use import FOR_WHY
 from incguard.policy.selection import Matcher
 from incguard.reports.context import text_without_commands
 from incguard.reports.why import render_json, render_text
@@ -36,7 +36,7 @@ def run(options: argparse.Namespace) -> int:
     goal = select_named(options.goal, matcher, project.config)
     why = explain_why(graph, origin, goal, graph.own_variant(options.variant))
     cut = [(graph.paths[each.source], graph.paths[each.target]) for each in why.cut or ()]
-    uses = Uses(project, graph, MANY_FILES, is_brief=options.format == "text", cut=cut)
+    uses = Uses(project, graph, FOR_WHY, is_brief=options.format == "text", cut=cut)
 
     if options.format == "json":
         text = render_json(why, graph, uses.of)

@@ -60,9 +60,9 @@ class Advisor:
 
     def own_use(self, include: Include) -> Use:
         """With no look at the files above."""
-        if not _is_written(include) or not self._index.load(self._view.reach([include.source])):
+        if not _is_written(include):
             return Use()
-        names = mentioned(self._index.facts(include.source), self._index.offer(frozenset([include.target])))
+        names = mentioned(self._index.facts(include.source), self._index.facts(include.target))
         advice = self._advice(include, names)
         if advice == NEEDED:
             certain = {name for name in names if not self._may_be_another(include, name)}
@@ -94,7 +94,7 @@ class Advisor:
             return not self._index.undeclared({name}, others)
         if name in header.forward:
             others = walks.reach(self._view.targets, [include.source], avoiding={include.target})
-            return any(name in self._index.facts(other).types for other in others)
+            return not self._index.load(others) or any(name in self._index.facts(other).types for other in others)
         qualifiers = includer.qualifiers.get(name, "").split()
         return bool(qualifiers) and {"std", *header.namespaces, *header.names}.isdisjoint(qualifiers)
 
@@ -109,11 +109,9 @@ class Advisor:
         beside = kept - view.reach([include.target])
         # Even if another include brings the header in, this one is then rightly there.
         header = self._index.offer(frozenset([include.target]))
-        if may_use(self._index.facts(file), header) or needs.uses_unnamed(
-            file, include.target, kept - {include.target}
-        ):
+        if may_use(self._index.facts(file), header) or not self._index.load(view.reach([file])):
             return False
-        if needs.pastes_name(file, header, kept):
+        if needs.uses_unnamed(file, include.target, kept - {include.target}) or needs.pastes_name(file, header, kept):
             return False
 
         losses = self._losses_under(include.condition)

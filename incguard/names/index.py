@@ -60,7 +60,7 @@ class NameIndex:
         self.taken_on_trust = cache(self._taken_on_trust)
 
     def load(self, files: AbstractSet[int]) -> bool:
-        """False, with nothing done, if they are too many."""
+        """Call it before asking for the facts of many files. False, with nothing done, if they are too many."""
         paths = [self._view.paths[file] for file in files - self._view.graph.externals]
         if len(paths) > self._max_files:
             return False
@@ -90,6 +90,7 @@ class NameIndex:
         if file in self._view.graph.externals and (template := self._templates.get(name_of(path[1:-1]))):
             # What it declares depends on the build, but not what it needs.
             return Facts(mentions=template.mentions)
+        self.load({file})
         return unpacked(self._packed.get(path, ()))
 
     @cached_property

@@ -16,10 +16,10 @@ from incguard.names.standard import may_be_added_to, may_be_of_c, may_be_standar
 _MIN_PASTED_LENGTH = 3
 
 
-def mentioned(user: Facts, offer: Offer) -> set[str]:
+def mentioned(user: Facts, offer: Offer | Facts) -> set[str]:
     """A macro may stand for a member, too."""
     names = {*(user.mentions & offer.names), *(user.members_used & offer.macros)}
-    if "std" in user.usings and offer.has_standard_header:
+    if "std" in user.usings:
         names.update(offer.names & {f"std::{name}" for name in user.mentions - user.names})
     return names
 

@@ -8,9 +8,22 @@ UNUSED = "unused"
 FORWARD_DECLARE = "forward-declare"
 NEEDED = "needed"
 
-# How many files may be parsed for one include: where advice is an aside, and where it was asked for.
-FEW_FILES = 2_000
-MANY_FILES = 15_000
+
+class MaxFiles(NamedTuple):
+    """How many files may be parsed to learn whether one include can go."""
+
+    usual: int
+    in_large_project: int
+
+    def in_project_of(self, files: int) -> int:
+        return self.usual if files <= 15_000 else self.in_large_project
+
+
+FOR_WHY = MaxFiles(15_000, 15_000)
+# In a project that is too large to parse whole, each of many includes could take minutes.
+FOR_STATS = MaxFiles(15_000, 2_000)
+# There most files pull in hundreds, and parsing those would take several times as long as the check.
+FOR_AN_ASIDE = MaxFiles(2_000, 100)
 
 
 class Use(NamedTuple):

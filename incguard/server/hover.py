@@ -16,7 +16,7 @@ from incguard.graph.model import EXTERNAL, MISSING, UNREAD_HEADER, WRONG_CASE, I
 from incguard.graph.names import ends_with_path, folder_of, normalize_path
 from incguard.graph.view import View
 from incguard.link.resolver import Resolvers
-from incguard.names.use import FEW_FILES
+from incguard.names.use import FOR_AN_ASIDE
 from incguard.reports.advice import advice_sentence, size
 from incguard.reports.markdown import escaped
 from incguard.session.project import Project
@@ -29,7 +29,7 @@ def hover_text(project: Project, graph: IncludeGraph, path: str, line: int, comp
         return None
     view = View(graph)
     includes = [include for include in view.includes(graph.ids[path]) if include.line == line]
-    uses = Uses(project, graph, FEW_FILES, is_brief=True)
+    uses = Uses(project, graph, FOR_AN_ASIDE, is_brief=True)
     sections = []
     for include in includes:
         advice = advice_sentence(uses.of(step_of(graph, include)), _code)

@@ -10,7 +10,7 @@ from incguard.errors import IncguardError
 from incguard.graph.model import Include, IncludeGraph
 from incguard.graph.view import View, merged_view
 from incguard.names.advice import Advisor
-from incguard.names.use import UNUSED, Use
+from incguard.names.use import UNUSED, MaxFiles, Use
 from incguard.readers import table
 from incguard.readers.discovery import Found
 from incguard.readers.inputs import Input, Kind
@@ -24,7 +24,7 @@ class Uses:
         self,
         project: Project,
         graph: IncludeGraph,
-        max_files: int,
+        max_files: MaxFiles,
         is_brief: bool,
         cut: Iterable[tuple[str, str]] = (),
     ) -> None:
@@ -68,7 +68,8 @@ class Uses:
     @cached_property
     def _advisor(self) -> Advisor:
         assert self._view
-        return Advisor(self._view, self._project.files, self._max_files, self._cut)
+        max_files = self._max_files.in_project_of(len(self._view.files))
+        return Advisor(self._view, self._project.files, max_files, self._cut)
 
     @cached_property
     def _view(self) -> View | None:

@@ -7,6 +7,8 @@ import pytest
 from support import LEAK, NO_NEON, need, run
 
 from incguard.cli import stats
+from incguard.names import parsing
+from incguard.names.use import FOR_AN_ASIDE, MaxFiles
 
 # The include that is asked about ends in `//?`, with what is to stand in its place.
 ASKED = re.compile(r'(#include ["<](.*)[">]) //\?(.*)')
@@ -453,9 +455,23 @@ def test_free_wins_are_the_unused_includes_by_their_bytes(three_headers):
     ]
 
 
-def test_there_is_no_advice_where_too_many_files_would_be_parsed(three_headers, monkeypatch):
-    monkeypatch.setattr(stats, "MANY_FILES", 3)
-    monkeypatch.setattr(stats, "FEW_FILES", 3)
+def test_no_removal_is_advised_where_too_many_files_would_be_parsed(three_headers, monkeypatch):
+    monkeypatch.setattr(stats, "FOR_STATS", MaxFiles(3, 3))
     answer = run("stats", "--format", "json", "--compiler", "none").json
     assert answer["free-wins"] == []
-    assert {each["advice"] for each in answer["savings"]} == {None}
+    advice = {each["to"]: each["advice"] for each in answer["savings"]}
+    assert advice == {"used.h": "needed", "big.h": None, "small.h": None}
+
+
+def test_check_parses_no_other_header_to_say_that_one_is_needed(box, monkeypatch):
+    parsed = []
+    read_facts = parsing.read_facts
+    monkeypatch.setattr(parsing, "read_facts", lambda data: parsed.append(data) or read_facts(data))
+    user = '#include "common/other.h"\n#include "neon/n.h"\nPart x;\n'
+    box.write({"neon/n.h": f"#pragma once\n{PART}", "common/other.h": "int other();\n", "cl/a.cpp": user}, NO_NEON)
+    assert "It is needed for Part." in run("check", expect=1).out
+    assert len(parsed) == 2
+
+
+def test_an_aside_parses_less_in_a_large_project():
+    assert [FOR_AN_ASIDE.in_project_of(files) for files in (15_000, 15_001)] == [2_000, 100]
