@@ -27,7 +27,8 @@ class Relying:
         view, needs = self._view, self._needs
         above = walks.reach(view.includers, [include.source]) - {include.source}
         around = view.reach(above)
-        if not self._index.load(around | view.reach([include.source])):
+        # Any file above reaches all that the includer does.
+        if not self._index.load(around or view.reach([include.source])):
             return None
         # These are read along with the files above, and may count on what those bring in.
         beside = around - above - {include.source}

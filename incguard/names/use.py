@@ -8,6 +8,9 @@ UNUSED = "unused"
 FORWARD_DECLARE = "forward-declare"
 NEEDED = "needed"
 
+# A project with more files is large: too large to parse whole.
+_MAX_PARSED_WHOLE = 15_000
+
 
 class MaxFiles(NamedTuple):
     """How many files may be parsed to learn whether one include can go."""
@@ -16,13 +19,13 @@ class MaxFiles(NamedTuple):
     in_large_project: int
 
     def in_project_of(self, files: int) -> int:
-        return self.usual if files <= 15_000 else self.in_large_project
+        return self.usual if files <= _MAX_PARSED_WHOLE else self.in_large_project
 
 
-FOR_WHY = MaxFiles(15_000, 15_000)
-# In a project that is too large to parse whole, each of many includes could take minutes.
-FOR_STATS = MaxFiles(15_000, 2_000)
-# There most files pull in hundreds, and parsing those would take several times as long as the check.
+FOR_WHY = MaxFiles(_MAX_PARSED_WHOLE, _MAX_PARSED_WHOLE)
+# In a large project, each of many includes could take minutes.
+FOR_STATS = MaxFiles(_MAX_PARSED_WHOLE, 2_000)
+# For check and the editor. In a large project most files pull in hundreds, which take longer to parse than the check.
 FOR_AN_ASIDE = MaxFiles(2_000, 100)
 
 
