@@ -161,9 +161,10 @@ class NameIndex:
                 facts = self.facts(file)
                 names = set(facts.carriers[name].split())
                 by_file[file] |= names
-                # One may be another name for the type.
-                pending |= names - facts.types - seen
-                seen |= names
+                # One may be another name for the type, even if some other file has a class of that name.
+                unseen = names - facts.types - seen
+                pending |= unseen
+                seen |= unseen
         return by_file
 
     def undeclared(self, names: AbstractSet[str], files: Iterable[int]) -> set[str]:

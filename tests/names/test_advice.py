@@ -386,6 +386,23 @@ def test_the_files_that_rely_on_it(box, files, is_mended):
     assert compiles_without_it(box, files, use["relying"] if is_mended else ()) == is_mended
 
 
+def test_an_alias_hands_it_over_though_a_class_has_its_name(box):
+    """The two are mirrored, so that it does not matter which type is followed first."""
+    files = {
+        "part.h": "struct Row { int id; };\nstruct Table { int id; };",
+        "middle.h": USER + "int f();",
+        "rows.h": "struct Row;\nnamespace rows { using Handle = Row *; struct Ref { Ref(Row &); }; }",
+        "tables.h": "struct Table;\nnamespace tables { using Ref = Table *; struct Handle { Handle(Table &); }; }",
+        "first.h": '#include "rows.h"\n#include "tables.h"\nrows::Handle first();',
+        "last.h": '#include "rows.h"\n#include "tables.h"\ntables::Ref last();',
+        "a.cpp": '#include "middle.h"\n#include "first.h"\nint x = first()->id;',
+        "b.cpp": '#include "middle.h"\n#include "last.h"\nint y = last()->id;',
+    }
+    relying = use_in(box, files)["relying"]
+    assert relying == ["a.cpp", "b.cpp"]
+    assert compiles_without_it(box, files, relying)
+
+
 @pytest.mark.parametrize("template", ["#define INDEX @TYPE@", "typedef ${TYPE} INDEX;", "typedef int64_t INDEX;"])
 def test_a_generated_header_may_need_it(box, template):
     files = {"config.h.in": template, "a.c": '#include <stdint.h> //?\n#include "config.h"\nINDEX x;'}
