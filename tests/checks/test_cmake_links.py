@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import time
 
@@ -134,6 +135,37 @@ def test_a_header_that_leaks_a_private_search_folder(box, tmp_path, imported):
     project(box, "new", lines, {"log/log.h": includes("<zz.h>")})
     assert follow_advice(box, "new") == {f"target_include_directories(log PUBLIC {tmp_path}/sdk)"}
     check("--strict", expect=0)
+
+
+@WITH_BOTH_CMAKES
+@pytest.mark.parametrize(
+    ("keyword", "line"),
+    [
+        ("PUBLIC", "target_link_libraries(app PRIVATE log)"),
+        ("PRIVATE", "target_include_directories(app PRIVATE ${CMAKE_BINARY_DIR}/made)"),
+    ],
+)
+def test_the_advice_for_a_generated_header_holds_in_another_build_folder(box, age, keyword, line):
+    lines = "configure_file(v.h.in made/v.h)\ntarget_include_directories(log %s ${CMAKE_CURRENT_BINARY_DIR}/made)"
+    project(box, age, lines % keyword, {"v.h.in": "", "app/main.c": includes("v.h") + "int main(void) { return 0; }"})
+    assert follow_advice(box, age) == {line}
+    check("--strict", expect=0)
+    shutil.rmtree("build")
+    configure(box, age, build="other")
+    run_cmake(box, age, "--build", "other")
+
+
+@WITH_BOTH_CMAKES
+def test_a_shared_library_needs_a_static_one_to_be_position_independent(box, age):
+    files = {"log/log.c": "int count; int next(void) { return count++; }", "app/main.c": ""}
+    files |= {"so.c": includes("log/log.h") + "int next(void); int f(void) { return next(); }"}
+    project(box, age, "add_library(so SHARED so.c)", files)
+    assert check().messages("cmake-targets")[0].endswith(", and turn on POSITION_INDEPENDENT_CODE for log")
+    box.append("CMakeLists.txt", "set_target_properties(log PROPERTIES POSITION_INDEPENDENT_CODE ON)\n")
+    configure(box, age)
+    assert "POSITION" not in check().out
+    follow_advice(box, age)
+    run_cmake(box, age, "--build", "build", "--target", "so")
 
 
 @pytest.mark.parametrize("spelling", ["<log.h>", "log.h"])
@@ -290,6 +322,11 @@ def test_a_link_that_was_added_since_the_configure_is_no_error(box):
 
 
 HELPER = "function(uses name)\ntarget_link_libraries(${name} PRIVATE ${ARGN})\nendfunction()\n"
+BY_KEYWORD = (
+    'function(uses name)\ncmake_parse_arguments(A "" "" "DEPS;OWN_DEPS" ${{ARGN}})\n'
+    "target_link_libraries(${{name}} {} ${{A_DEPS}} PRIVATE ${{A_OWN_DEPS}})\nendfunction()\n"
+    "uses(net {} log)\ntarget_link_libraries(app PRIVATE net)"
+)
 ONE_LINK = "function(use_log name)\ntarget_link_libraries(${name} PRIVATE log)\nendfunction()\nuse_log(net)\n"
 EACH = "foreach(name {})\ntarget_link_libraries(${{name}} PRIVATE log)\nendforeach()"
 ALIAS = "set(N log)\nadd_library(p::l ALIAS ${N})\n"
@@ -306,6 +343,8 @@ THROUGH_NET = "target_link_libraries(net {} log)\ntarget_link_libraries(app PRIV
         ("set(L m log)\ntarget_link_libraries(app ${L})", "set(L m)\ntarget_link_libraries(app ${L})"),
         (HELPER + "uses(app m log)", HELPER + "uses(app m)"),
         (ONE_LINK + "use_log(app)", ONE_LINK),
+        (BY_KEYWORD.format("PUBLIC", "DEPS"), BY_KEYWORD.format("PUBLIC", "OWN_DEPS")),
+        (BY_KEYWORD.format("PUBLIC", "DEPS"), BY_KEYWORD.format("PRIVATE", "DEPS")),
         (EACH.format("app net"), EACH.format("net")),
         ("add_library(i INTERFACE)\ntarget_link_libraries(i INTERFACE log)\ntarget_link_libraries(app i)", ""),
         (
@@ -323,6 +362,40 @@ def test_since_reports_a_link_that_was_removed_and_no_old_finding(box, age, befo
     box.write(FILES | old_finding | {"CMakeLists.txt": f"{TARGETS}{before}\n"}, RULE).commit()
     project(box, age, after, old_finding)
     assert check("--since", "HEAD").places == MAIN
+
+
+@WITH_BOTH_CMAKES
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("target_link_libraries(app PRIVATE ext::zz)", ""),
+        ("target_include_directories(app PRIVATE ${SDK})", ""),
+        ("include_directories(${SDK})", ""),
+        (HELPER + "uses(app m ext::zz)", HELPER + "uses(app m)"),
+        (
+            THROUGH_NET.replace("log", "ext::zz").format("PUBLIC"),
+            THROUGH_NET.replace("log", "ext::zz").format("PRIVATE"),
+        ),
+    ],
+)
+def test_since_reports_a_header_that_is_no_longer_found(box, tmp_path, age, imported, before, after):
+    kept = imported + "target_link_libraries(log PRIVATE ext::zz)\n"
+    files = {"app/main.c": includes("<zz.h>")}
+    project(box, age, kept + before, files, [f"-DSDK={tmp_path}/sdk"]).commit()
+    check(expect=0)
+    project(box, age, kept + after, files)
+    assert check("--since", "HEAD").places == MAIN
+
+
+@WITH_BOTH_CMAKES
+def test_since_does_not_blame_an_addition_for_what_was_missing_before(box, age, imported):
+    lines = imported + BY_KEYWORD.format("PUBLIC", "OWN_DEPS") + "\ntarget_link_libraries(log PRIVATE ext::zz)"
+    files = {"app/main.c": includes("log/log.h", "<zz.h>"), "net/more.c": ""}
+    project(box, age, lines, files).commit()
+    assert check().places == [*MAIN, ("app/main.c", 2)]
+    added = lines.replace("OWN_DEPS log", "OWN_DEPS m log").replace("app PRIVATE", "app PRIVATE m")
+    project(box, age, added + "\ntarget_sources(net PRIVATE net/more.c)", files)
+    check("--since", "HEAD", "--strict", expect=0)
 
 
 def test_since_reports_a_source_that_went_to_another_target(box):

@@ -49,6 +49,7 @@ class CMakeAdvisor:
         self._folders = folders
         self._written = written
         self._root = root
+        self._reply = reply
         # export() writes out even what is for the build alone.
         self._wrapper: str | None = "BUILD_INTERFACE"
         if written.named("export"):
@@ -170,6 +171,9 @@ class CMakeAdvisor:
             remedy = f"take $<TARGET_OBJECTS:{used}> out of its links and {remedy}"
         message = f"{problem}: {remedy}"
         message += self._export_note(gap.user, keyword, linked)
+        for key in linked:
+            if self._lacks_pic(key, gap.user):
+                message += f", and turn on POSITION_INDEPENDENT_CODE for {self._name(key)}"
         if not all(self._is_in_scope(key, gap.user) for key in linked):
             message += f", with find_package first if that folder does not know {used} yet"
         if closes_cycle:
@@ -249,6 +253,11 @@ class CMakeAdvisor:
         members = [self._links[key] for key in cycle]
         return all(each.type in _MAY_BE_IN_A_CYCLE and each.ordered_after.isdisjoint(cycle) for each in members)
 
+    def _lacks_pic(self, used: Key, user: Key) -> bool:
+        """Its code would become part of a shared library, which the linker then refuses."""
+        is_shared = self._type(user) in ("SHARED_LIBRARY", "MODULE_LIBRARY") and self._links[user].is_pic
+        return is_shared and bool(self._links[used].sources) and not self._links[used].is_pic
+
     def _is_in_scope(self, used: Key, user: Key) -> bool:
         """An imported target is known in the folder that made it, and below. So it is, where a target links it."""
         if not self._links[used].is_imported:
@@ -295,8 +304,13 @@ class CMakeAdvisor:
         )
 
     def _shown_folder(self, folder: str) -> str:
-        inside = path_below(folder, self._root)
-        text = folder.replace(os.sep, "/") if inside is None else f"${{CMAKE_SOURCE_DIR}}/{inside}".rstrip("/")
+        """So that it holds in another checkout, and in another build folder."""
+        source, build = self._reply.source, self._reply.build
+        text = folder.replace(os.sep, "/")
+        if path_below(source, build) is None and (inside := path_below(folder, build)) is not None:
+            text = f"${{CMAKE_BINARY_DIR}}/{inside}".rstrip("/")
+        elif path_below(folder, self._root) is not None:
+            text = f"${{CMAKE_SOURCE_DIR}}/{relative_path(folder, source)}".removesuffix("/.")
         return f'"{text}"' if " " in text else text
 
 

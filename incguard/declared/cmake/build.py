@@ -31,7 +31,7 @@ from incguard.declared.cmake.owners import (
     shared_with_header_libraries,
     with_twins,
 )
-from incguard.declared.cmake.revision import files_gained, macros_changed, restore_removed_links
+from incguard.declared.cmake.revision import files_gained, macros_changed, restore_removed_links, targets_narrowed
 from incguard.declared.cmake.unfound import Unfound, folder_key
 from incguard.declared.cmake.written import Written, read_commands
 from incguard.declared.project_files import ProjectFiles
@@ -76,18 +76,20 @@ def read_build(
 
     stale: list[Unknown] = []
     moved: set[tuple[Key, str]] = set()
+    narrowed: set[Key] = set()
     changed_macros: set[str] = set()
     if project.is_of_revision:
         then = Written(read_commands(tree.snapshot, [*cmake_files, *_deleted_cmake_files(project)]), reply, written)
         restore_removed_links(links.values(), then, written)
         moved = files_gained(then, written)
+        narrowed = targets_narrowed(then, written)
         changed_macros = macros_changed(then, written)
     else:
         stale = staleness(reply, graph, written, tree, cmake_files)
     for of_one in links.values() if stale else ():
         add_links_written_since(of_one, written)
 
-    reader = _Reader(view, tree, reply, written, _configured_owners(view, configured), moved)
+    reader = _Reader(view, tree, reply, written, _configured_owners(view, configured), moved, narrowed)
     configurations = [reader.configuration(name, built[name], links[name]) for name in built]
     advisor = CMakeAdvisor(links, reader.folders, written, tree.root, reply, is_stale=bool(stale))
     headers = _ownerless_headers(view, reader.owners, reply, tree)
@@ -133,6 +135,7 @@ class _Reader:
         written: Written,
         configured: Mapping[str, list[Key]],
         moved: AbstractSet[tuple[Key, str]],
+        narrowed: AbstractSet[Key],
     ) -> None:
         self._view = view
         self._tree = tree
@@ -140,6 +143,7 @@ class _Reader:
         self._written = written
         self._configured = configured
         self._moved = moved
+        self._narrowed = narrowed
         self._own_path: Callable[[str], str | None] = cache(self._find_own_path)
         self.owners: dict[str, Owners] = {}
         self.folders: dict[Key, Folder] = {}
@@ -168,7 +172,9 @@ class _Reader:
         faked = faked_headers(self._view, listed, consumers)
 
         named = self._named(unfound, built, links, owners)
-        holders = {key: unfound.holders[folder.path] for key, folder in self.folders.items()}
+        # A target does not compile without its header, so most likely it had the folder before the change.
+        had_all = consumers.with_consumers(self._narrowed & links.keys())
+        holders = {key: unfound.holders[folder.path] | had_all for key, folder in self.folders.items()}
         macros = self._macros(built, unfound, consumers)
         of_headers = header_macros(macros, consumers)
 

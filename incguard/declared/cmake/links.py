@@ -32,6 +32,7 @@ class Links:
     ordered_after: set[Key] = field(default_factory=set)
     objects: set[Key] = field(default_factory=set)  # the OBJECT libraries that it is made of
     sources: set[str] = field(default_factory=set)  # those that it compiles
+    is_pic: bool = False  # they are compiled with -fPIC
     calls: dict[Key, Call] = field(default_factory=dict)
 
     def add(self, used: Key, keyword: str) -> None:
@@ -62,6 +63,7 @@ def read_links(
         links[key].ordered_after.update(each.ordered_after)
         links[key].objects.update(each.objects & targets.keys())
         links[key].sources.update(command["file"] for command in each.commands)
+        links[key].is_pic = any({"-fPIC", "-fpic"}.intersection(command["arguments"]) for command in each.commands)
     if graph:
         _add_undrawn_targets(links, graph, written)
         _add_drawn_links(links, graph, targets)

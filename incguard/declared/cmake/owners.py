@@ -6,7 +6,9 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from collections.abc import Set as AbstractSet
+from functools import reduce
 from itertools import product
+from operator import or_
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -51,6 +53,9 @@ class Consumers:
 
     def mask_of(self, keys: Iterable[Key]) -> int:
         return sum(self.bits.get(key, 0) for key in set(keys))
+
+    def with_consumers(self, keys: Collection[Key]) -> int:
+        return reduce(or_, map(self.of.__getitem__, keys), self.mask_of(keys))
 
     def providers(self, holders: int, heirs: int) -> list[Key]:
         """The targets that may have passed something on. `holders` have it, and `heirs` got it by a link."""

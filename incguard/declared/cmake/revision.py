@@ -11,13 +11,20 @@ from incguard.graph.endings import is_source, is_unit
 
 
 def restore_removed_links(links: Iterable[dict[Key, Links]], then: Written, today: Written) -> None:
-    kept = {link._replace(is_sure=False) for link in today.links}
+    # Once a helper links its arguments in another way, the same call may mean less.
+    relinked = {each.user for each in then.given - today.given if each.is_relayed}
+    kept = {link._replace(is_sure=False) for link in today.links if not (link.heading and link.user in relinked)}
     removed = [link for link in then.links if link.keyword != ORDER and link._replace(is_sure=False) not in kept]
     for of_one in links:
         for name in then.libraries.keys() - today.libraries.keys() - of_one.keys():
             of_one[name] = Links(name, INTERFACE_LIBRARY, is_imported=False)
         for link in among(of_one, removed):
             of_one[link.user].add(link.used, link.keyword)
+
+
+def targets_narrowed(then: Written, today: Written) -> set[Key]:
+    """Those that may have lost a search folder. The text does not show which, as for an imported library."""
+    return {each.user for each in then.given - today.given}
 
 
 def files_gained(then: Written, today: Written) -> set[tuple[Key, str]]:

@@ -15,8 +15,9 @@ from functools import cached_property
 from itertools import filterfalse, product, takewhile
 from typing import NamedTuple
 
-from incguard.fs.snapshot import Snapshot
+from incguard.fs.snapshot import Snapshot, path_below
 from incguard.fs.text import decode
+from incguard.graph.endings import is_source
 from incguard.readers.cmake.language import VARIABLE, Command, Variables, parse_commands
 from incguard.readers.cmake.reply import Call, Reply
 
@@ -36,6 +37,7 @@ _KEYWORDS = {
 _NAME = re.compile(r"[\w.+-]+(?:::[\w.+-]+)*")
 _LINKING_COMMANDS = ("target_link_libraries", "add_dependencies", "link_libraries")
 _LISTING_COMMANDS = ("add_library", "add_executable", "target_sources")
+_SEARCHING_COMMANDS = ("target_include_directories", "include_directories")
 _DEFINING_COMMANDS = ("target_compile_definitions", "add_compile_definitions", "add_definitions")
 
 
@@ -46,6 +48,17 @@ class WrittenLink(NamedTuple):
     expression: str  # the generator expression that it is in, if that could switch it off
     conditions: tuple[str, ...]  # with the values of their variables
     is_sure: bool  # the command can only be about these two
+    heading: str  # in a helper's call, the helper's name and the keyword that it follows, as in "my_lib PUBLIC_DEPS"
+
+
+class Given(NamedTuple):
+    """One value that a command gives to a target, and that may be a link or a search folder."""
+
+    user: str
+    heading: str
+    value: str
+    conditions: tuple[str, ...]
+    is_relayed: bool  # a helper links it, and has it from its callers
 
 
 def read_commands(snapshot: Snapshot, files: Iterable[str]) -> list[Command]:
@@ -68,6 +81,15 @@ def _passed_on(words: Iterable[str]) -> Iterator[str]:
             yield word
 
 
+def _with_headings(command: Command) -> Iterator[tuple[str, str]]:
+    """Each argument, after the command's name and the keyword that it follows. A helper makes up its own keywords."""
+    heading = command.name
+    for word in command.arguments:
+        yield heading, word
+        if word.isupper() and word.isidentifier():
+            heading = f"{command.name} {word}"
+
+
 class Written:
     """`today` is for an old revision's commands, whose lines the reply does not know."""
 
@@ -75,6 +97,7 @@ class Written:
         self.commands = commands
         self._today = today or self
         self._source = reply.source
+        self._build = reply.build
         self._variables = Variables(commands)
         self._by_name: dict[str, list[Command]] = defaultdict(list)
         for command in commands:
@@ -98,6 +121,19 @@ class Written:
     def links(self) -> set[WrittenLink]:
         commands = self.named(*_LINKING_COMMANDS, *_LISTING_COMMANDS, *self._helpers)
         return {link for command in commands for link in self._links_of(command)}
+
+    @cached_property
+    def given(self) -> set[Given]:
+        given: set[Given] = set()
+        for command in self.named("target_link_libraries", "link_libraries", *_SEARCHING_COMMANDS, *self._helpers):
+            users = self.users(command)
+            conditions = self._conditions(command)
+            may_relay = bool(command.helper) and command.name == "target_link_libraries"
+            for heading, word in _with_headings(command):
+                for user, value in product(users, filterfalse(is_source, self._values(command, [word]))):
+                    is_relayed = may_relay and word != command.arguments[0] and bool(VARIABLE.search(value))
+                    given.add(Given(user, heading, value, conditions, is_relayed))
+        return given
 
     @cached_property
     def linked_objects(self) -> dict[str, set[str]]:
@@ -162,10 +198,13 @@ class Written:
         passers: dict[str, set[str]] = defaultdict(set)
         for command in self.named("target_include_directories"):
             here = os.path.dirname(command.file)
+            built_here = os.path.join(self._build, path_below(here, self._source) or "")
             for value in self._values(command, _passed_on(command.arguments[1:])):
                 folder = re.sub(r"^\$<BUILD_INTERFACE:(.*)>$", r"\1", value)
                 folder = re.sub(r"^\$\{(CMAKE_CURRENT_(SOURCE|LIST)|PROJECT_SOURCE)_DIR\}", ".", folder)
                 folder = folder.replace("${CMAKE_SOURCE_DIR}", self._source)
+                folder = folder.replace("${CMAKE_BINARY_DIR}", self._build)
+                folder = folder.replace("${CMAKE_CURRENT_BINARY_DIR}", built_here)
                 if "$" not in folder and folder not in (*_KEYWORDS, "SYSTEM", "BEFORE", "AFTER"):
                     passers[os.path.normpath(os.path.join(here, folder))] |= self.users(command)
         return dict(passers)
@@ -216,7 +255,7 @@ class Written:
     def users(self, command: Command) -> set[str]:
         """The targets that a command may be about."""
         first = command.arguments[0]
-        if command.name == "link_libraries":
+        if command.name in ("link_libraries", "include_directories"):
             folder = os.path.join(os.path.dirname(command.file), "")
             return {name for name, each in self._targets.items() if os.path.join(each.folder, "").startswith(folder)}
         if first in self._names:
@@ -248,7 +287,8 @@ class Written:
         has_sure_user = command.name == "target_link_libraries" and len(users) == 1
         has_sure_user = has_sure_user and users <= self._values(command, command.arguments[:1])
         only_lists_sources = command.name in _LISTING_COMMANDS
-        for word in command.arguments[command.name != "link_libraries" :]:
+        for heading, word in list(_with_headings(command))[command.name != "link_libraries" :]:
+            of_helper = heading if command.name in self._helpers else ""
             values = self._values(command, [word])
             if keyword != ORDER:
                 keyword = max((_KEYWORDS[each] for each in values & _KEYWORDS.keys()), default=keyword)
@@ -260,7 +300,8 @@ class Written:
                 expression = value if re.search(r"\$<(?!BUILD_(LOCAL_)?INTERFACE:)", value) else ""
                 for user, used in product(users, self._targets_in(value)):
                     if user != used:
-                        yield WrittenLink(user, used, kind, expression, conditions, has_sure_user and value == word)
+                        is_sure = has_sure_user and value == word
+                        yield WrittenLink(user, used, kind, expression, conditions, is_sure, of_helper)
 
     def _targets_in(self, value: str) -> set[str]:
         found = set()
