@@ -327,6 +327,11 @@ BY_KEYWORD = (
     "target_link_libraries(${{name}} {} ${{A_DEPS}} PRIVATE ${{A_OWN_DEPS}})\nendfunction()\n"
     "uses(net {} log)\ntarget_link_libraries(app PRIVATE net)"
 )
+LATE_NAME = (
+    'function(uses)\ncmake_parse_arguments(A "FAST;SMALL" "NAME" "DEPS" ${{ARGN}})\n'
+    "target_link_libraries(${{A_NAME}} PRIVATE ${{A_DEPS}})\nendfunction()\n"
+    "uses(FAST SMALL NAME app DEPS m {})\nuses(FAST SMALL NAME net DEPS m)"
+)
 ONE_LINK = "function(use_log name)\ntarget_link_libraries(${name} PRIVATE log)\nendfunction()\nuse_log(net)\n"
 EACH = "foreach(name {})\ntarget_link_libraries(${{name}} PRIVATE log)\nendforeach()"
 ALIAS = "set(N log)\nadd_library(p::l ALIAS ${N})\n"
@@ -343,6 +348,7 @@ THROUGH_NET = "target_link_libraries(net {} log)\ntarget_link_libraries(app PRIV
         ("set(L m log)\ntarget_link_libraries(app ${L})", "set(L m)\ntarget_link_libraries(app ${L})"),
         (HELPER + "uses(app m log)", HELPER + "uses(app m)"),
         (ONE_LINK + "use_log(app)", ONE_LINK),
+        (LATE_NAME.format("log"), LATE_NAME.format("")),
         (BY_KEYWORD.format("PUBLIC", "DEPS"), BY_KEYWORD.format("PUBLIC", "OWN_DEPS")),
         (BY_KEYWORD.format("PUBLIC", "DEPS"), BY_KEYWORD.format("PRIVATE", "DEPS")),
         (EACH.format("app net"), EACH.format("net")),

@@ -81,12 +81,16 @@ def _passed_on(words: Iterable[str]) -> Iterator[str]:
             yield word
 
 
+def _is_keyword(word: str) -> bool:
+    return word.isupper() and word.isidentifier()
+
+
 def _with_headings(command: Command) -> Iterator[tuple[str, str]]:
     """Each argument, after the command's name and the keyword that it follows. A helper makes up its own keywords."""
     heading = command.name
     for word in command.arguments:
         yield heading, word
-        if word.isupper() and word.isidentifier():
+        if _is_keyword(word):
             heading = f"{command.name} {word}"
 
 
@@ -260,18 +264,24 @@ class Written:
             return {name for name, each in self._targets.items() if os.path.join(each.folder, "").startswith(folder)}
         if first in self._names:
             return {first}
-        call = self._today._calls.get((command.file, command.name, command.arguments[:2]))
+        start = self._start_of(command)
+        call = self._today._calls.get((command.file, command.name, start))
         if call in self._targets_by_call and not VARIABLE.search(first):
             return self._targets_by_call[call]
         if command.name in self._helpers and not VARIABLE.search(first):
             # Before CMake 4.2 the reply lacks an INTERFACE library, but the call most likely starts with its name.
-            return {word for word in command.arguments[:2] if not word.isupper()}
+            return {word for word in start if not _is_keyword(word)}
         if first[2:-1] in command.helper[1:] and (given := self._arguments_for(command, first[2:-1])) is not None:
             return given
         named = self._values(command, [first]) & self._names
         of_file = self._targets_by_file.get(command.file, set())
         fitting = set(fnmatch.filter(of_file, VARIABLE.sub("*", first))) if VARIABLE.search(first) else of_file
         return named & of_file or named or fitting
+
+    def _start_of(self, command: Command) -> tuple[str, ...]:
+        """Its arguments as far as the likely name of its target, and at least two."""
+        keywords = takewhile(lambda word: _is_keyword(word) and word not in self._targets, command.arguments)
+        return command.arguments[: max(2, len(list(keywords)) + 1)]
 
     def _arguments_for(self, command: Command, parameter: str) -> set[str] | None:
         """The targets that the calls of the command's helper give for it. None if some call's is not known."""
@@ -349,7 +359,7 @@ class Written:
     @cached_property
     def _calls(self) -> dict[tuple[str, str, tuple[str, ...]], Call]:
         """By how each command starts, which an edit further on leaves the same."""
-        return {(each.file, each.name, each.arguments[:2]): Call(each.file, each.line) for each in self.commands}
+        return {(each.file, each.name, self._start_of(each)): Call(each.file, each.line) for each in self.commands}
 
     @cached_property
     def _targets_by_call(self) -> dict[Call | None, set[str]]:
