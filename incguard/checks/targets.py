@@ -252,10 +252,11 @@ class Uses:
             return ()
         owners = self.owners.get(include.target, ())
         is_external = include.target in self.view.graph.externals
-        # Where the build has the header, a namesake that no target can find is no way out.
-        is_stray_namesake = not owners and include.evidence == POSSIBLE
-        if is_external or is_stray_namesake or (self.configuration.goes_by_names and user not in owners):
-            return self.configuration.named.get((self.view.paths[include.source], include.spelling or ""), ())
+        is_by_name = is_external or (self.configuration.goes_by_names and user not in owners)
+        if is_by_name or include.evidence == POSSIBLE:
+            named = self.configuration.named.get((self.view.paths[include.source], include.spelling or ""), ())
+            # Where the build has the header, a file that the include does not find is no way out.
+            return named if named or is_by_name else owners
         return owners
 
     def _walk(self, users: Owners, role: str, starts: set[int], macros: Macros, uses: list[Use]) -> set[int]:

@@ -159,9 +159,9 @@ def test_the_advice_for_a_generated_header_holds_in_another_build_folder(box, ag
 def test_a_shared_library_needs_a_static_one_to_be_position_independent(box, age):
     files = {"log/log.c": "int count; int next(void) { return count++; }", "app/main.c": ""}
     files |= {"so.c": includes("log/log.h") + "int next(void); int f(void) { return next(); }"}
-    project(box, age, "add_library(so SHARED so.c)", files)
-    assert check().messages("cmake-targets")[0].endswith(", and turn on POSITION_INDEPENDENT_CODE for log")
-    box.append("CMakeLists.txt", "set_target_properties(log PROPERTIES POSITION_INDEPENDENT_CODE ON)\n")
+    project(box, age, "add_library(so SHARED so.c)\ntarget_link_libraries(log PRIVATE net)", files)
+    assert check().messages("cmake-targets")[0].endswith(", and turn on POSITION_INDEPENDENT_CODE for log, net")
+    box.append("CMakeLists.txt", "set_target_properties(log net PROPERTIES POSITION_INDEPENDENT_CODE ON)\n")
     configure(box, age)
     assert "POSITION" not in check().out
     follow_advice(box, age)
@@ -359,6 +359,10 @@ THROUGH_NET = "target_link_libraries(net {} log)\ntarget_link_libraries(app PRIV
         ),
         ("set(V PUBLIC)\n" + THROUGH_NET.format("${V}"), "set(V PRIVATE)\n" + THROUGH_NET.format("${V}")),
         (ALIAS + "target_link_libraries(app p::l)", ALIAS),
+        (
+            "if(APPLE OR UNIX)\ntarget_link_libraries(app log)\nendif()",
+            "if(APPLE)\ntarget_link_libraries(app log)\nendif()",
+        ),
         (OPTIONAL.format("ON"), OPTIONAL.format("OFF")),
         (THROUGH_NET.format("PUBLIC"), THROUGH_NET.format("PRIVATE")),
     ],
@@ -402,6 +406,87 @@ def test_since_does_not_blame_an_addition_for_what_was_missing_before(box, age, 
     added = lines.replace("OWN_DEPS log", "OWN_DEPS m log").replace("app PRIVATE", "app PRIVATE m")
     project(box, age, added + "\ntarget_sources(net PRIVATE net/more.c)", files)
     check("--since", "HEAD", "--strict", expect=0)
+
+
+def since(box, age, before, after, files=()):
+    box.write({"build/.cmake/api/v1/query/cmakeFiles-v1": ""})
+    project(box, age, before, files).commit()
+    project(box, age, after, files)
+    return check("--since", "HEAD").places
+
+
+def under(condition, lines):
+    return f"if({condition})\n{lines}\nendif()"
+
+
+TOOL = "file(GLOB ALL ${CMAKE_SOURCE_DIR}/tool/*.c)\nadd_executable(tool ${ALL})"
+TOOL_FILES = {"tool/tool.c": includes("log/log.h"), "tool/CMakeLists.txt": TOOL, "tool.cmake": TOOL}
+
+
+@WITH_BOTH_CMAKES
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("# add_subdirectory(tool)", "add_subdirectory(tool)"),
+        ("", "include(${CMAKE_SOURCE_DIR}/tool.cmake)"),
+        (under("WIN32", TOOL), TOOL),
+        (under("WIN32", TOOL), under("WIN32 OR UNIX", TOOL)),
+        (under("WIN32", "add_subdirectory(tool)"), under("NOT WIN32", "add_subdirectory(tool)")),
+        (under("WIN32", "target_sources(net PRIVATE tool/tool.c)"), "target_sources(net PRIVATE tool/tool.c)"),
+        ("set(T OFF)\n" + under("T", "add_subdirectory(tool)"), "set(T ON)\n" + under("T", "add_subdirectory(tool)")),
+    ],
+)
+def test_since_reports_code_that_is_newly_built(box, age, before, after):
+    assert since(box, age, before, after, TOOL_FILES) == [("tool/tool.c", 1)]
+
+
+@WITH_BOTH_CMAKES
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("add_subdirectory(tool)", under("NOT WIN32", "add_subdirectory(${CMAKE_SOURCE_DIR}/tool)")),
+        (under("UNIX", TOOL), under("UNIX AND NOT APPLE", TOOL)),
+        (under("APPLE", "target_link_libraries(app log)"), under("APPLE OR WIN32", "target_link_libraries(app log)")),
+    ],
+)
+def test_since_does_not_blame_a_condition_that_changes_nothing(box, age, before, after):
+    assert since(box, age, before, after, TOOL_FILES) == []
+    assert MAIN[0] in check().places
+
+
+@WITH_BOTH_CMAKES
+def test_since_reports_a_lost_link_by_an_alias_that_a_helper_makes(box, age):
+    alias = "function(al target name)\nadd_library(p::${name} ALIAS ${target})\nendfunction()\nal(log logging)\n"
+    files = {"log/log.c": includes("net/net.h")}
+    assert since(box, age, alias + "target_link_libraries(app PRIVATE p::logging)", alias, files) == MAIN
+
+
+@pytest.mark.parametrize("spelling", ["log/log.h", "log.h"])
+def test_since_reports_a_header_that_went_to_a_private_file_set(box, spelling):
+    lines = "target_sources(log {} FILE_SET HEADERS BASE_DIRS log FILES log/log.h)\ntarget_link_libraries(app log)"
+    files = {"app/main.c": includes(spelling)}
+    assert since(box, "new", lines.format("PUBLIC"), lines.format("PRIVATE"), files) == MAIN
+
+
+def test_since_finds_owners_by_todays_links(box):
+    """Before CMake 4.2, only those who link it show whose header this is."""
+    lines = "add_library(h INTERFACE)\ntarget_sources(h INTERFACE h.h)\ntarget_link_libraries(net PRIVATE h)\n"
+    files = {"h.h": "", "app/main.c": includes("h.h")}
+    lines += "add_library(o OBJECT o.c)\ntarget_link_libraries(o PRIVATE h)\n"
+    lines += "target_sources(app PRIVATE $<TARGET_OBJECTS:o>)\n"
+    assert since(box, "old", lines + "target_link_libraries(log PRIVATE h)", lines, files | {"o.c": ""}) == []
+    assert check().places == MAIN
+
+
+@WITH_BOTH_CMAKES
+def test_a_linked_library_that_keeps_its_folder_to_itself(box, age):
+    lines = "target_include_directories(log {} log)\ntarget_link_libraries(app PRIVATE log)"
+    files = {"app/main.c": includes("log.h") + "int main(void) { return 0; }"}
+    assert since(box, age, lines.format("PUBLIC"), lines.format("PRIVATE"), files) == MAIN
+    assert "link log and make that folder PUBLIC there" in check().out
+    assert follow_advice(box, age) == {"target_include_directories(app PRIVATE ${CMAKE_SOURCE_DIR}/log)"}
+    check("--strict", expect=0)
+    run_cmake(box, age, "--build", "build")
 
 
 def test_since_reports_a_source_that_went_to_another_target(box):

@@ -25,6 +25,7 @@ class Folder(NamedTuple):
 
     path: str
     providers: list[Key]  # the targets that pass it on, if any does
+    keepers: list[Key]  # those that have their headers in it, and do not pass it on
 
 
 class _Unexported(NamedTuple):
@@ -146,10 +147,10 @@ class CMakeAdvisor:
         if not linked:
             folder = self._shown_folder(self._folders[owner].path)
             # CMake does not show who passes on a folder that its consumers name themselves too.
-            return (
-                f"{problem}: link its library if it has one, or else add "
-                f"target_include_directories({user} {keyword} {folder}){at_place}"
-            )
+            first = "link its library if it has one"
+            if keepers := [key for key in self._folders[owner].keepers if key != gap.user]:
+                first = f"link {self._name(keepers[0])} and make that folder PUBLIC there"
+            return f"{problem}: {first}, or else add target_include_directories({user} {keyword} {folder}){at_place}"
         if self._type(owner) == OBJECT_LIBRARY and (whole := self._library_made_of(owner, of_pair, keyword)):
             words = self._arguments(whole, INTERFACE, linked)
             return (
@@ -171,9 +172,8 @@ class CMakeAdvisor:
             remedy = f"take $<TARGET_OBJECTS:{used}> out of its links and {remedy}"
         message = f"{problem}: {remedy}"
         message += self._export_note(gap.user, keyword, linked)
-        for key in linked:
-            if self._lacks_pic(key, gap.user):
-                message += f", and turn on POSITION_INDEPENDENT_CODE for {self._name(key)}"
+        if lacking := self._lacking_pic(gap.user, linked):
+            message += f", and turn on POSITION_INDEPENDENT_CODE for {examples(lacking)}"
         if not all(self._is_in_scope(key, gap.user) for key in linked):
             message += f", with find_package first if that folder does not know {used} yet"
         if closes_cycle:
@@ -253,10 +253,13 @@ class CMakeAdvisor:
         members = [self._links[key] for key in cycle]
         return all(each.type in _MAY_BE_IN_A_CYCLE and each.ordered_after.isdisjoint(cycle) for each in members)
 
-    def _lacks_pic(self, used: Key, user: Key) -> bool:
-        """Its code would become part of a shared library, which the linker then refuses."""
-        is_shared = self._type(user) in ("SHARED_LIBRARY", "MODULE_LIBRARY") and self._links[user].is_pic
-        return is_shared and bool(self._links[used].sources) and not self._links[used].is_pic
+    def _lacking_pic(self, user: Key, linked: Collection[Key]) -> list[str]:
+        """Code that has -fPIC is meant for a shared library. The linker refuses that if what it brings has not."""
+        if not self._links[user].is_pic or self._type(user) == "EXECUTABLE":
+            return []
+        brought = [self._links[key] for key in set().union(*map(self._built_with, linked))]
+        archives = [each for each in brought if each.type in ("STATIC_LIBRARY", OBJECT_LIBRARY)]
+        return sorted(each.name for each in archives if each.sources and not each.is_pic)
 
     def _is_in_scope(self, used: Key, user: Key) -> bool:
         """An imported target is known in the folder that made it, and below. So it is, where a target links it."""

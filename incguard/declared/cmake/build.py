@@ -31,7 +31,7 @@ from incguard.declared.cmake.owners import (
     shared_with_header_libraries,
     with_twins,
 )
-from incguard.declared.cmake.revision import files_gained, macros_changed, restore_removed_links, targets_narrowed
+from incguard.declared.cmake.revision import files_gained, links_before, macros_changed, targets_narrowed
 from incguard.declared.cmake.unfound import Unfound, folder_key
 from incguard.declared.cmake.written import Written, read_commands
 from incguard.declared.project_files import ProjectFiles
@@ -74,14 +74,15 @@ def read_build(
     }
     links = {name: read_links(targets, graph, written, len(built) > 1) for name, targets in built.items()}
 
+    in_force = links
     stale: list[Unknown] = []
     moved: set[tuple[Key, str]] = set()
     narrowed: set[Key] = set()
     changed_macros: set[str] = set()
     if project.is_of_revision:
         then = Written(read_commands(tree.snapshot, [*cmake_files, *_deleted_cmake_files(project)]), reply, written)
-        restore_removed_links(links.values(), then, written)
-        moved = files_gained(then, written)
+        in_force = {name: links_before(of_one, then, written) for name, of_one in links.items()}
+        moved = files_gained(then, written, [each for targets in built.values() for each in targets.values()])
         narrowed = targets_narrowed(then, written)
         changed_macros = macros_changed(then, written)
     else:
@@ -90,8 +91,8 @@ def read_build(
         add_links_written_since(of_one, written)
 
     reader = _Reader(view, tree, reply, written, _configured_owners(view, configured), moved, narrowed)
-    configurations = [reader.configuration(name, built[name], links[name]) for name in built]
-    advisor = CMakeAdvisor(links, reader.folders, written, tree.root, reply, is_stale=bool(stale))
+    configurations = [reader.configuration(name, built[name], links[name], in_force[name]) for name in built]
+    advisor = CMakeAdvisor(in_force, reader.folders, written, tree.root, reply, is_stale=bool(stale))
     headers = _ownerless_headers(view, reader.owners, reply, tree)
     all_links = {key: each for of_one in links.values() for key, each in of_one.items()}
     guess = guess_owners(view, headers, reader.owners, all_links, reader.search_folders, written) if headers else {}
@@ -149,7 +150,10 @@ class _Reader:
         self.folders: dict[Key, Folder] = {}
         self.search_folders: dict[Key, set[str]] = {}  # those in the project that each target names itself
 
-    def configuration(self, name: str, built: Mapping[Key, ReplyTarget], links: Mapping[Key, Links]) -> Configuration:
+    def configuration(
+        self, name: str, built: Mapping[Key, ReplyTarget], links: Mapping[Key, Links], in_force: Mapping[Key, Links]
+    ) -> Configuration:
+        """`in_force` are the links to judge by. Only today's `links` can explain what is in the reply."""
         listed = {key: self._listed(each, built) for key, each in built.items()}
         configured = {path: keys for path, keys in self._configured.items() if links.keys() >= set(keys)}
         configured = with_twins(configured, listed)
@@ -179,10 +183,10 @@ class _Reader:
         of_headers = header_macros(macros, consumers)
 
         targets = {}
-        for key, each in links.items():
+        for key, each in in_force.items():
             own = listed.get(key, Listed())
             searched = {folder for folder, mask in holders.items() if mask & consumers.bits.get(key, 0)}
-            passed_on = {folder for folder, mask in holders.items() if not consumers.of[key] & ~mask}
+            passed_on = {folder for folder, mask in holders.items() if not consumers.of.get(key, 0) & ~mask}
             given = {path for path in files[key] & configured.keys() if is_unit(path)}
             uses = each.interface | passed_on if each.type == INTERFACE_LIBRARY else each.compile | searched
             targets[key] = Target(
@@ -273,7 +277,7 @@ class _Reader:
             own=before_change(self._own_paths((target.listed - target.inherited) | reused | shared)) | templates,
             inherited=self._own_paths(target.inherited),
             compiled=before_change(self._own_paths(command["file"] for command in target.commands)) | templates,
-            private=self._own_paths(target.private),
+            private=before_change(self._own_paths(target.private)),
             public=self._own_paths(target.exported),
             search=target.search,
             is_program=target.type in CANNOT_BE_LINKED,
@@ -316,10 +320,15 @@ class _Reader:
             keys: set[Key] = set()
             for folder in with_header:
                 header = os.path.normpath(os.path.join(folder, spelling))
-                keys.update(made.get(header) or owners.get(self._own_path(header) or "") or [folder_key(folder)])
+                of_header = owners.get(self._own_path(header) or "", ())
+                # A link to a target that keeps its folder to itself does not find the header.
+                keepers = [key for key in of_header if unfound.is_kept_by(key, folder)]
+                keys.update(made.get(header) or set(of_header).difference(keepers) or [folder_key(folder)])
                 keys.update(unfound.header_only_forms(made.get(header, ()), folder, links))
                 if folder_key(folder) in keys and folder_key(folder) not in self.folders:
-                    self.folders[folder_key(folder)] = Folder(folder, unfound.providers(folder, spelling, links))
+                    self.folders[folder_key(folder)] = Folder(
+                        folder, unfound.providers(folder, spelling, links), keepers
+                    )
             named.owners[path, spelling] = tuple(sorted(keys))
             if is_unsure:
                 named.unsure.add((path, spelling))

@@ -1,40 +1,101 @@
-"""A revision has only today's build, since CMake is never run. What a change did to it is read off the CMake files."""
+"""A revision has only today's build, since CMake is never run. What a change did to it is read off the CMake files.
+
+Where the text leaves that in doubt, the revision is given the benefit, so that a finding counts as new.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import os
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
+from itertools import product
 
 from incguard.declared.cmake.links import INTERFACE_LIBRARY, Links, among
-from incguard.declared.cmake.written import ORDER, Written
+from incguard.declared.cmake.written import ORDER, PRIVATE, PUBLIC, Conditions, Written, WrittenLink
 from incguard.declared.targets import Key
+from incguard.fs.snapshot import path_below
 from incguard.graph.endings import is_source, is_unit
+from incguard.readers.cmake.reply import Call, ReplyTarget
 
 
-def restore_removed_links(links: Iterable[dict[Key, Links]], then: Written, today: Written) -> None:
+def links_before(links: Mapping[Key, Links], then: Written, today: Written) -> dict[Key, Links]:
+    """Today's, with those that the change may have taken away."""
+    before = {
+        key: replace(each, compile=set(each.compile), interface=set(each.interface)) for key, each in links.items()
+    }
+    for name in then.libraries.keys() - today.libraries.keys() - before.keys():
+        before[name] = Links(name, INTERFACE_LIBRARY, is_imported=False)
+    for link in among(before, _removed_links(then, today)):
+        before[link.user].add(link.used, link.keyword)
+    for lost in then.given - today.given:
+        for used in before if lost.user in before and then.is_unknown_alias(lost.value) else ():
+            before[lost.user].add(used, PRIVATE if lost.heading.endswith(PRIVATE) else PUBLIC)
+    return before
+
+
+def _removed_links(then: Written, today: Written) -> list[WrittenLink]:
     # Once a helper links its arguments in another way, the same call may mean less.
     relinked = {each.user for each in then.given - today.given if each.is_relayed}
-    kept = {link._replace(is_sure=False) for link in today.links if not (link.heading and link.user in relinked)}
-    removed = [link for link in then.links if link.keyword != ORDER and link._replace(is_sure=False) not in kept]
-    for of_one in links:
-        for name in then.libraries.keys() - today.libraries.keys() - of_one.keys():
-            of_one[name] = Links(name, INTERFACE_LIBRARY, is_imported=False)
-        for link in among(of_one, removed):
-            of_one[link.user].add(link.used, link.keyword)
+    kept: dict[WrittenLink, list[Conditions]] = defaultdict(list)
+    for link in today.links:
+        if not (link.heading and link.user in relinked):
+            kept[link._replace(is_sure=False, conditions=())].append(link.conditions)
+    return [
+        link
+        for link in then.links
+        if link.keyword != ORDER and not _follows([link.conditions], kept[link._replace(is_sure=False, conditions=())])
+    ]
 
 
 def targets_narrowed(then: Written, today: Written) -> set[Key]:
     """Those that may have lost a search folder. The text does not show which, as for an imported library."""
-    return {each.user for each in then.given - today.given}
+    return {each.user for each in then.given - today.given} | {target for target, _ in today.hidden - then.hidden}
 
 
-def files_gained(then: Written, today: Written) -> set[tuple[Key, str]]:
-    """Each target with the name of a source that is new to it, or of a header that it has from another."""
-    gained: set[tuple[Key, str]] = set()
-    for name, targets in today.listing.items():
-        before = then.listing.get(name, set())
-        if is_unit(name) or (is_source(name) and before - targets):
-            gained.update((target, name) for target in targets - before)
+def files_gained(then: Written, today: Written, targets: Collection[ReplyTarget]) -> set[tuple[Key, str]]:
+    """Each target with the name of a source that is new to it, or of a header that it took over or made private."""
+    gained = today.hidden - then.hidden
+    for (target, name), conditions in today.listed.items():
+        was_anothers = is_source(name) and then.listing.get(name, set()) - today.listing[name]
+        if (is_unit(name) or was_anothers) and not _follows(conditions, then.listed.get((target, name), ())):
+            gained.add((target, name))
+    for each in _newly_built(then, today, targets):
+        gained.update((each.name, os.path.basename(path)) for path in each.listed)
     return gained
+
+
+def _newly_built(then: Written, today: Written, targets: Iterable[ReplyTarget]) -> list[ReplyTarget]:
+    """Those whose command was there before, but may not have been run."""
+    files = {file for file, conditions in today.entered.items() if not _follows(conditions, then.entered.get(file, ()))}
+    files &= then.files
+    folders = [os.path.dirname(file) for file in files if os.path.basename(file) == "CMakeLists.txt"]
+    before: dict[tuple[str, str, tuple[str, ...]], list[Conditions]] = defaultdict(list)
+    for command in then.commands:
+        before[command.file, command.name, command.arguments].append(then.conditions_of(command))
+    calls = set()
+    for command in today.commands:
+        conditions = before.get((command.file, command.name, command.arguments))
+        if command.file in files or (conditions and not _follows([today.conditions_of(command)], conditions)):
+            calls.add(Call(command.file, command.line))
+    return [
+        each
+        for each in targets
+        if each.declared_at in calls or any(path_below(each.folder, folder) is not None for folder in folders)
+    ]
+
+
+def _follows(premises: Iterable[Conditions], conclusions: Iterable[Conditions]) -> bool:
+    """Whether one of the second plainly holds wherever one of the first does."""
+    return any(_implies(first, second) for first, second in product(premises, conclusions))
+
+
+def _implies(first: Conditions, second: Conditions) -> bool:
+    """As `A AND B` implies `A`, and that implies `A OR B`."""
+    if first[: len(second)] == second:
+        return not second or {"OR", "else", "elseif"}.isdisjoint(first[len(second) :])
+    added = second[len(first) :]
+    return second[: len(first)] == first and added[0] == "OR" and {"AND", "else", "elseif"}.isdisjoint(added)
 
 
 def macros_changed(then: Written, today: Written) -> set[str]:

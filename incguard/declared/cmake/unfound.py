@@ -90,6 +90,11 @@ class Unfound:
         named = [key for key in last if words & _words_in(links[key].name)]
         return named or last or self._would_pass_on.get(folder, [])[:1]
 
+    def is_kept_by(self, key: Key, folder: str) -> bool:
+        """Whether the target searches the folder, and some target that links it does not."""
+        holders = self.holders[folder]
+        return bool(self._consumers.bits.get(key, 0) & holders and self._consumers.of[key] & ~holders)
+
     def header_only_forms(self, owners: Collection[Key], folder: str, links: Mapping[Key, Links]) -> list[Key]:
         """Of a fetched library, whose CMake files are not read. All that link such a form get the folder by a link."""
         named = [key for key in links if is_header_form_of(key, owners)] if owners else []

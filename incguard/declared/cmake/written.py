@@ -40,13 +40,15 @@ _LISTING_COMMANDS = ("add_library", "add_executable", "target_sources")
 _SEARCHING_COMMANDS = ("target_include_directories", "include_directories")
 _DEFINING_COMMANDS = ("target_compile_definitions", "add_compile_definitions", "add_definitions")
 
+Conditions = tuple[str, ...]  # the words of those that lead to a command, with the values of their variables
+
 
 class WrittenLink(NamedTuple):
     user: str
     used: str
     keyword: str
     expression: str  # the generator expression that it is in, if that could switch it off
-    conditions: tuple[str, ...]  # with the values of their variables
+    conditions: Conditions
     is_sure: bool  # the command can only be about these two
     heading: str  # in a helper's call, the helper's name and the keyword that it follows, as in "my_lib PUBLIC_DEPS"
 
@@ -57,7 +59,7 @@ class Given(NamedTuple):
     user: str
     heading: str
     value: str
-    conditions: tuple[str, ...]
+    conditions: Conditions
     is_relayed: bool  # a helper links it, and has it from its callers
 
 
@@ -131,7 +133,7 @@ class Written:
         given: set[Given] = set()
         for command in self.named("target_link_libraries", "link_libraries", *_SEARCHING_COMMANDS, *self._helpers):
             users = self.users(command)
-            conditions = self._conditions(command)
+            conditions = self.conditions_of(command)
             may_relay = bool(command.helper) and command.name == "target_link_libraries"
             for heading, word in _with_headings(command):
                 for user, value in product(users, filterfalse(is_source, self._values(command, [word]))):
@@ -226,11 +228,62 @@ class Written:
     def listing(self) -> dict[str, set[str]]:
         """For the name of a file, the targets that it is given to, by a helper function too."""
         by_name: dict[str, set[str]] = defaultdict(set)
-        for command in self.named(*_LISTING_COMMANDS, *self._helpers):
-            users = self.users(command)
-            for value in self._values(command, command.arguments[1:]):
-                by_name[value.rstrip(">").rpartition("/")[2]] |= users
+        for user, name in self.listed:
+            by_name[name].add(user)
         return dict(by_name)
+
+    @cached_property
+    def listed(self) -> dict[tuple[str, str], set[Conditions]]:
+        """For a target and the name of a file, the conditions of each command that lists it."""
+        listed: dict[tuple[str, str], set[Conditions]] = defaultdict(set)
+        for command in self.named(*_LISTING_COMMANDS, *self._helpers):
+            conditions = self.conditions_of(command)
+            for pair in product(self.users(command), self._file_names(command, command.arguments[1:])):
+                listed[pair].add(conditions)
+        return dict(listed)
+
+    @cached_property
+    def hidden(self) -> set[tuple[str, str]]:
+        """Each target with the name of a file that it may have in a PRIVATE file set."""
+        hidden: set[tuple[str, str]] = set()
+        for command in [each for each in self.named("target_sources") if "FILE_SET" in each.arguments]:
+            names = self._file_names(command, command.arguments)
+            names -= self._file_names(command, _passed_on(command.arguments))
+            hidden.update(product(self.users(command), names))
+        return hidden
+
+    @cached_property
+    def entered(self) -> dict[str, set[Conditions]]:
+        """For a CMake file, the conditions of each command that has it read."""
+        by_name = defaultdict(list)
+        for file in self.files:
+            by_name[os.path.basename(file)].append(file)
+        entered: dict[str, set[Conditions]] = defaultdict(set)
+        for command in self.named("add_subdirectory", "include"):
+            for value in self._values(command, command.arguments[:1]):
+                path = value.removesuffix(".cmake") + (".cmake" if command.name == "include" else "/CMakeLists.txt")
+                tail = os.path.normpath(re.sub(r"^\$\{\w+\}/", "", path))
+                beside = os.path.normpath(os.path.join(os.path.dirname(command.file), tail))
+                elsewhere = (file for file in by_name[os.path.basename(tail)] if file.endswith(os.sep + tail))
+                for file in [beside] if beside in self.files else elsewhere:
+                    entered[file].add(self.conditions_of(command))
+        return dict(entered)
+
+    @cached_property
+    def files(self) -> set[str]:
+        return {command.file for command in self.commands}
+
+    def is_unknown_alias(self, value: str) -> bool:
+        """Whether it is in a namespace of the project's own, and the text does not show which target it means."""
+        return "::" in value and value.partition("::")[0] in self._namespaces and not self._targets_in(value)
+
+    @cached_property
+    def _namespaces(self) -> set[str]:
+        commands = [each for each in self.named("add_library") if "ALIAS" in each.arguments]
+        return {name.partition("::")[0] for each in commands for name in self._values(each, each.arguments[:1])}
+
+    def _file_names(self, command: Command, words: Iterable[str]) -> set[str]:
+        return {value.rstrip(">").rpartition("/")[2] for value in self._values(command, words)}
 
     @cached_property
     def definitions(self) -> set[tuple[str, ...]]:
@@ -243,14 +296,14 @@ class Written:
                 names += [match[1] for each in values if (match := re.fullmatch(r"(?:\$<.*:)?(\w+)(=.*|>*)", each))]
             for name in names:
                 words = [word for word in command.arguments if name in word or word in _KEYWORDS]
-                definitions.add((name, command.arguments[0], *words, *self._conditions(command)))
+                definitions.add((name, command.arguments[0], *words, *self.conditions_of(command)))
         return definitions
 
     @property
     def macros(self) -> set[str]:
         return {each[0] for each in self.definitions}
 
-    def _conditions(self, command: Command) -> tuple[str, ...]:
+    def conditions_of(self, command: Command) -> Conditions:
         return tuple(" ".join([word, *self.settings.get(word.strip("${}"), ())]) for word in command.conditions)
 
     def _values(self, command: Command, words: Iterable[str]) -> set[str]:
@@ -292,7 +345,7 @@ class Written:
 
     def _links_of(self, command: Command) -> Iterator[WrittenLink]:
         users = self.users(command)
-        conditions = self._conditions(command)
+        conditions = self.conditions_of(command)
         keyword = ORDER if command.name == "add_dependencies" else PUBLIC
         has_sure_user = command.name == "target_link_libraries" and len(users) == 1
         has_sure_user = has_sure_user and users <= self._values(command, command.arguments[:1])
