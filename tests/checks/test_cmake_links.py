@@ -336,6 +336,8 @@ ONE_LINK = "function(use_log name)\ntarget_link_libraries(${name} PRIVATE log)\n
 EACH = "foreach(name {})\ntarget_link_libraries(${{name}} PRIVATE log)\nendforeach()"
 ALIAS = "set(N log)\nadd_library(p::l ALIAS ${N})\n"
 OPTIONAL = 'option(LOG "" {})\nif(LOG)\ntarget_link_libraries(app PRIVATE log)\nendif()'
+LISTED_LINK = "{}\nlist(APPEND L log)\nendif()\nset(ALL m ${{L}})\ntarget_link_libraries(app ${{ALL}})"
+UNLISTED_LINK = "set(L m log)\nif({})\nlist(REMOVE_ITEM L log)\nendif()\ntarget_link_libraries(app ${{L}})"
 THROUGH_NET = "target_link_libraries(net {} log)\ntarget_link_libraries(app PRIVATE net)"
 
 
@@ -364,6 +366,10 @@ THROUGH_NET = "target_link_libraries(net {} log)\ntarget_link_libraries(app PRIV
             "if(APPLE)\ntarget_link_libraries(app log)\nendif()",
         ),
         (OPTIONAL.format("ON"), OPTIONAL.format("OFF")),
+        (LISTED_LINK.format("if(UNIX)"), LISTED_LINK.format("if(APPLE)")),
+        (LISTED_LINK.format('option(O "" ON)\nif(O)'), LISTED_LINK.format('option(O "" OFF)\nif(O)')),
+        (UNLISTED_LINK.format("APPLE"), UNLISTED_LINK.format("UNIX")),
+        ("target_link_libraries(app log)", "if(UNIX)\nreturn()\nendif()\ntarget_link_libraries(app log)"),
         (THROUGH_NET.format("PUBLIC"), THROUGH_NET.format("PRIVATE")),
     ],
 )
@@ -411,6 +417,8 @@ def test_since_does_not_blame_an_addition_for_what_was_missing_before(box, age, 
 def since(box, age, before, after, files=()):
     box.write({"build/.cmake/api/v1/query/cmakeFiles-v1": ""})
     project(box, age, before, files).commit()
+    # An option takes its default only in a new cache.
+    (box.root / "build/CMakeCache.txt").unlink()
     project(box, age, after, files)
     return check("--since", "HEAD").places
 
@@ -421,6 +429,15 @@ def under(condition, lines):
 
 TOOL = "file(GLOB ALL ${CMAKE_SOURCE_DIR}/tool/*.c)\nadd_executable(tool ${ALL})"
 TOOL_FILES = {"tool/tool.c": includes("log/log.h"), "tool/CMakeLists.txt": TOOL, "tool.cmake": TOOL}
+LISTED_SOURCE = "{}\nlist(APPEND S tool/tool.c)\nendif()\ntarget_sources(net PRIVATE ${{S}})"
+UNLISTED_SOURCE = (
+    "set(S tool/tool.c)\nif({})\nlist(REMOVE_ITEM S tool/tool.c)\nendif()\ntarget_sources(net PRIVATE ${{S}})"
+)
+ADD_TOOL = "function(add_tool name)\nadd_executable(my_${name} tool/${name}.c)\nendfunction()\n"
+
+
+def flipped(lines):
+    return lines.replace("@", "OFF"), lines.replace("@", "ON")
 
 
 @WITH_BOTH_CMAKES
@@ -434,6 +451,16 @@ TOOL_FILES = {"tool/tool.c": includes("log/log.h"), "tool/CMakeLists.txt": TOOL,
         (under("WIN32", "add_subdirectory(tool)"), under("NOT WIN32", "add_subdirectory(tool)")),
         (under("WIN32", "target_sources(net PRIVATE tool/tool.c)"), "target_sources(net PRIVATE tool/tool.c)"),
         ("set(T OFF)\n" + under("T", "add_subdirectory(tool)"), "set(T ON)\n" + under("T", "add_subdirectory(tool)")),
+        (LISTED_SOURCE.format("if(APPLE)"), LISTED_SOURCE.format("if(UNIX)")),
+        flipped(LISTED_SOURCE.format('option(T "" @)\nif(T)')),
+        (UNLISTED_SOURCE.format("UNIX"), UNLISTED_SOURCE.format("APPLE")),
+        flipped('option(T "" @)\n' + under("NOT T", "return()") + "\nadd_subdirectory(tool)"),
+        (under("UNIX", "return()") + f"\n{TOOL}", TOOL),
+        flipped('include(CMakeDependentOption)\ncmake_dependent_option(T "" @ UNIX OFF)\n' + under("T", TOOL)),
+        flipped('set(DEFAULT @)\noption(T "" ${DEFAULT})\n' + under("T", TOOL)),
+        flipped('option(FULL "" @)\n' + under("FULL", "set(T ON)") + "\n" + under("T", TOOL)),
+        (ADD_TOOL, ADD_TOOL + "add_tool(tool)"),
+        ("", TOOL),
     ],
 )
 def test_since_reports_code_that_is_newly_built(box, age, before, after):
@@ -447,6 +474,11 @@ def test_since_reports_code_that_is_newly_built(box, age, before, after):
         ("add_subdirectory(tool)", under("NOT WIN32", "add_subdirectory(${CMAKE_SOURCE_DIR}/tool)")),
         (under("UNIX", TOOL), under("UNIX AND NOT APPLE", TOOL)),
         (under("APPLE", "target_link_libraries(app log)"), under("APPLE OR WIN32", "target_link_libraries(app log)")),
+        (LISTED_SOURCE.format("if(UNIX)"), LISTED_SOURCE.format("if(UNIX AND NOT APPLE)")),
+        (TOOL, under("WIN32", "return()") + f"\n{TOOL}"),
+        (f"{TOOL}\n" + under("WIN32", "return()"), TOOL),
+        (ADD_TOOL + "add_tool(tool)", ADD_TOOL + "add_tool(tool FAST)"),
+        (ADD_TOOL + "add_executable(my_tool tool/tool.c)", ADD_TOOL + "add_tool(tool)"),
     ],
 )
 def test_since_does_not_blame_a_condition_that_changes_nothing(box, age, before, after):
@@ -483,7 +515,7 @@ def test_a_linked_library_that_keeps_its_folder_to_itself(box, age):
     lines = "target_include_directories(log {} log)\ntarget_link_libraries(app PRIVATE log)"
     files = {"app/main.c": includes("log.h") + "int main(void) { return 0; }"}
     assert since(box, age, lines.format("PUBLIC"), lines.format("PRIVATE"), files) == MAIN
-    assert "link log and make that folder PUBLIC there" in check().out
+    assert "make that folder PUBLIC in log, or else" in check().out
     assert follow_advice(box, age) == {"target_include_directories(app PRIVATE ${CMAKE_SOURCE_DIR}/log)"}
     check("--strict", expect=0)
     run_cmake(box, age, "--build", "build")

@@ -149,7 +149,9 @@ class CMakeAdvisor:
             # CMake does not show who passes on a folder that its consumers name themselves too.
             first = "link its library if it has one"
             if keepers := [key for key in self._folders[owner].keepers if key != gap.user]:
-                first = f"link {self._name(keepers[0])} and make that folder PUBLIC there"
+                keeper = self._name(keepers[0])
+                first = f"make that folder PUBLIC in {keeper}"
+                first += "" if keepers[0] in self._links[gap.user].compile else f" and link {keeper}"
             return f"{problem}: {first}, or else add target_include_directories({user} {keyword} {folder}){at_place}"
         if self._type(owner) == OBJECT_LIBRARY and (whole := self._library_made_of(owner, of_pair, keyword)):
             words = self._arguments(whole, INTERFACE, linked)

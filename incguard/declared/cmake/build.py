@@ -31,7 +31,7 @@ from incguard.declared.cmake.owners import (
     shared_with_header_libraries,
     with_twins,
 )
-from incguard.declared.cmake.revision import files_gained, links_before, macros_changed, targets_narrowed
+from incguard.declared.cmake.revision import files_gained, links_before, macros_changed, sure_part, targets_narrowed
 from incguard.declared.cmake.unfound import Unfound, folder_key
 from incguard.declared.cmake.written import Written, read_commands
 from incguard.declared.project_files import ProjectFiles
@@ -81,9 +81,11 @@ def read_build(
     changed_macros: set[str] = set()
     if project.is_of_revision:
         then = Written(read_commands(tree.snapshot, [*cmake_files, *_deleted_cmake_files(project)]), reply, written)
-        in_force = {name: links_before(of_one, then, written) for name, of_one in links.items()}
-        moved = files_gained(then, written, [each for targets in built.values() for each in targets.values()])
-        narrowed = targets_narrowed(then, written)
+        sure_today = sure_part(written, then)
+        in_force = {name: links_before(of_one, then, sure_today) for name, of_one in links.items()}
+        narrowed = targets_narrowed(then, sure_today)
+        all_targets = [each for targets in built.values() for each in targets.values()]
+        moved = files_gained(sure_part(then, written), written, all_targets)
         changed_macros = macros_changed(then, written)
     else:
         stale = staleness(reply, graph, written, tree, cmake_files)

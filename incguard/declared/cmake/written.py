@@ -10,8 +10,8 @@ import fnmatch
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, cached_property
 from itertools import filterfalse, product, takewhile
 from typing import NamedTuple
 
@@ -102,14 +102,17 @@ class Written:
     def __init__(self, commands: list[Command], reply: Reply, today: Written | None = None) -> None:
         self.commands = commands
         self._today = today or self
-        self._source = reply.source
-        self._build = reply.build
+        self._reply = reply
         self._variables = Variables(commands)
+        self._spelled_out: Callable[[str], str] = cache(self._spell_out)
         self._by_name: dict[str, list[Command]] = defaultdict(list)
         for command in commands:
             if command.arguments:
                 self._by_name[command.name].append(command)
         self._targets = {each.name: each for targets in reply.configurations.values() for each in targets.values()}
+
+    def with_commands(self, commands: list[Command]) -> Written:
+        return self if commands == self.commands else Written(commands, self._reply, self._today)
 
     def named(self, *names: str) -> list[Command]:
         return [command for name in names for command in self._by_name.get(name, ())]
@@ -204,12 +207,12 @@ class Written:
         passers: dict[str, set[str]] = defaultdict(set)
         for command in self.named("target_include_directories"):
             here = os.path.dirname(command.file)
-            built_here = os.path.join(self._build, path_below(here, self._source) or "")
+            built_here = os.path.join(self._reply.build, path_below(here, self._reply.source) or "")
             for value in self._values(command, _passed_on(command.arguments[1:])):
                 folder = re.sub(r"^\$<BUILD_INTERFACE:(.*)>$", r"\1", value)
                 folder = re.sub(r"^\$\{(CMAKE_CURRENT_(SOURCE|LIST)|PROJECT_SOURCE)_DIR\}", ".", folder)
-                folder = folder.replace("${CMAKE_SOURCE_DIR}", self._source)
-                folder = folder.replace("${CMAKE_BINARY_DIR}", self._build)
+                folder = folder.replace("${CMAKE_SOURCE_DIR}", self._reply.source)
+                folder = folder.replace("${CMAKE_BINARY_DIR}", self._reply.build)
                 folder = folder.replace("${CMAKE_CURRENT_BINARY_DIR}", built_here)
                 if "$" not in folder and folder not in (*_KEYWORDS, "SYSTEM", "BEFORE", "AFTER"):
                     passers[os.path.normpath(os.path.join(here, folder))] |= self.users(command)
@@ -304,7 +307,27 @@ class Written:
         return {each[0] for each in self.definitions}
 
     def conditions_of(self, command: Command) -> Conditions:
-        return tuple(" ".join([word, *self.settings.get(word.strip("${}"), ())]) for word in command.conditions)
+        return tuple(map(self._spelled_out, command.conditions))
+
+    def _spell_out(self, word: str) -> str:
+        """With the settings of its variable, and of those that these depend on."""
+        words = [word]
+        seen = set()
+        for each in words:
+            for name in [name for name in re.findall(r"\w+", each) if name not in seen]:
+                seen.add(name)
+                words += self.settings.get(name, ())
+        return " ".join(words)
+
+    def names_made_by(self, command: Command) -> set[str]:
+        """The values of its first argument that is no keyword. A helper makes its target's name from that."""
+        words = [word for word in command.arguments if word in self._targets or not _is_keyword(word)]
+        return self._values(command, words[:1])
+
+    @cached_property
+    def declared(self) -> set[str]:
+        """The names that some command may give to a target as they are."""
+        return set().union(*map(self.names_made_by, self.named("add_library", "add_executable", *self._helpers)))
 
     def _values(self, command: Command, words: Iterable[str]) -> set[str]:
         return set().union(*(self._variables.expand(word, command.file) for word in words))
@@ -393,12 +416,11 @@ class Written:
 
     @cached_property
     def settings(self) -> dict[str, list[str]]:
-        """What each variable is set to, or has as its default."""
+        """What each variable is set to, or has as its default, and under which conditions."""
         settings: dict[str, list[str]] = defaultdict(list)
-        for command in self.named("set"):
-            settings[command.arguments[0]] += command.arguments[1:2]
-        for command in self.named("option"):
-            settings[command.arguments[0]] += command.arguments[2:]
+        for command in self.named("set", "option", "cmake_dependent_option"):
+            values = command.arguments[1:2] if command.name == "set" else command.arguments[2:]
+            settings[command.arguments[0]] += [*values, *command.conditions]
         return dict(settings)
 
     @cached_property
