@@ -59,7 +59,7 @@ def rule_about_targets(
         build = read(project, view, options)
         written = [(user, used) for user, names in (options["allow"] or {}).items() for used in names]
         allowances = [Allowance((full_name(user), full_name(used)), (user, used)) for user, used in written]
-        return Prepared(build, read_switches(project, view, _all_targets(build), build.changed_macros), allowances)
+        return Prepared(build, read_switches(project, view, _all_targets(build)), allowances)
 
     return RuleType(
         options={**options, "allow": ALLOW},

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from collections.abc import Set as AbstractSet
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -16,13 +15,13 @@ from incguard.declared.targets import Target
 from incguard.graph.view import View
 
 Line = tuple[int, int | None]  # a file, and a line in it
+CHANGED = "<changed>"  # as a macro's value in a revision. An include that depends on it counts as off there.
 
 
 class Switches(NamedTuple):
     names: frozenset[str]  # the macros that some target sets, and that some include depends on
     conditions: Mapping[Line, Condition]  # of the includes that depend on them
     definitions: ProjectDefinitions  # of those macros
-    always_off: AbstractSet[Line]
 
     def setting(self, macros: Macros) -> frozenset[tuple[str, str | None]]:
         """All of a target's macros that matter here. Most targets have the same."""
@@ -30,8 +29,11 @@ class Switches(NamedTuple):
 
     def lines_off(self, macros: Macros) -> set[Line]:
         build = BuildMacros(macros, self.definitions)
+        changed = {name for name, value in macros.items() if value == CHANGED}
         return {
-            line for line, each in self.conditions.items() if line in self.always_off or not build.is_possible(each)
+            line
+            for line, each in self.conditions.items()
+            if any(changed & names_in(part.expression) for part in each) or not build.is_possible(each)
         }
 
 
@@ -40,8 +42,8 @@ def macros_tested(view: View) -> set[str]:
     return set().union(*map(names_in, filter(None, conditions)))
 
 
-def read_switches(project: ProjectFiles, view: View, targets: Sequence[Target], changed: AbstractSet[str]) -> Switches:
-    set_by_targets = {name for target in targets for name in (*target.macros, *target.header_macros)} | changed
+def read_switches(project: ProjectFiles, view: View, targets: Sequence[Target]) -> Switches:
+    set_by_targets = {name for target in targets for name in (*target.macros, *target.header_macros)}
     names = frozenset(set_by_targets and set_by_targets & macros_tested(view))
     # A file that the build never reads defines nothing.
     listed = {path for target in targets for path in (*target.sources, *target.files)} if names else set()
@@ -53,10 +55,7 @@ def read_switches(project: ProjectFiles, view: View, targets: Sequence[Target], 
         conditions.update({(view.graph.ids[path], line): condition_of(plain) for line, plain in of_includes})
         if of_macros:
             definitions[path] = [Definition(name, body, condition_of(plain)) for name, body, plain in of_macros]
-    always_off = {
-        line for line, each in conditions.items() if any(changed & names_in(part.expression) for part in each)
-    }
-    return Switches(names, conditions, definitions, always_off)
+    return Switches(names, conditions, definitions)
 
 
 def _fields(names: frozenset[str], data: bytes) -> tuple[Any, ...]:

@@ -94,7 +94,6 @@ class Build(NamedTuple):
     advisor: Advisor
     unknowns: Sequence[Unknown] = ()
     guessed_owners: Mapping[str, list[str]] = _EMPTY  # patterns for the headers that have none, by target
-    changed_macros: AbstractSet[str] = _NONE  # for a revision. An include that depends on one counts as off.
 
 
 def closures(own: Mapping[Key, int], edges: Mapping[Key, Iterable[Key]]) -> dict[Key, int]:

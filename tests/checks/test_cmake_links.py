@@ -4,36 +4,25 @@ import os
 import re
 import shutil
 import subprocess
-import time
 
 import pytest
-from cmake_support import START, WITH_BOTH_CMAKES, cmake_program, configure, run_cmake
+from cmake_project import (
+    MAIN,
+    OPTIONS_HEADER,
+    RULE,
+    TARGETS,
+    THROUGH_NET,
+    follow_advice,
+    guarded,
+    imported_library,
+    next_tick,
+    project,
+)
+from cmake_support import WITH_BOTH_CMAKES, cmake_program, configure, run_cmake
 from rule_cases import includes
 from support import Sandbox, check, rule, run
 
-RULE = rule("cmake-targets")
-TARGETS = START.replace("3.20", "3.24") + (
-    "include_directories(.)\n"
-    "add_library(log ${KIND} log/log.c log/log.h)\n"
-    "add_library(net ${KIND} net/net.c net/net.h)\n"
-    "add_executable(app app/main.c)\n"
-)
-FILES = {"log/log.c": "", "log/log.h": "", "net/net.c": "", "net/net.h": "", "app/main.c": includes("log/log.h")}
-MAIN = [("app/main.c", 1)]
 MULTI_CONFIG = ("-G", "Ninja Multi-Config")
-
-
-def project(box, age, lines, changes=(), options=()):
-    box.write(FILES | {"CMakeLists.txt": f"{TARGETS}{lines}\n"} | dict(changes), RULE)
-    configure(box, age, *options)
-    return box
-
-
-def follow_advice(box, age):
-    lines = {line for each in check().messages("cmake-targets") for line in re.findall(r"target_\w+\(.*?\)", each)}
-    box.append("CMakeLists.txt", "\n".join(sorted(lines)) + "\n")
-    configure(box, age)
-    return lines
 
 
 @WITH_BOTH_CMAKES
@@ -115,14 +104,9 @@ def test_an_include_and_a_link_that_are_both_for_one_configuration(box):
     check("--strict", expect=0)
 
 
-@pytest.fixture
-def imported(tmp_path):
-    Sandbox(tmp_path / "sdk").write({"zz.h": ""})
-    return f"add_library(ext::zz INTERFACE IMPORTED)\ntarget_include_directories(ext::zz INTERFACE {tmp_path}/sdk)\n"
-
-
 @WITH_BOTH_CMAKES
-def test_a_header_that_leaks_an_imported_library(box, age, imported):
+def test_a_header_that_leaks_an_imported_library(box, age, tmp_path):
+    imported = imported_library(tmp_path)
     lines = "target_link_libraries(log PRIVATE ext::zz m)\ntarget_link_libraries(app PRIVATE log)"
     project(box, age, imported + lines, {"log/log.h": includes("<zz.h>")})
     assert check().places == [("log/log.h", 1)]
@@ -130,7 +114,8 @@ def test_a_header_that_leaks_an_imported_library(box, age, imported):
     check("--strict", expect=0)
 
 
-def test_a_header_that_leaks_a_private_search_folder(box, tmp_path, imported):
+def test_a_header_that_leaks_a_private_search_folder(box, tmp_path):
+    Sandbox(tmp_path / "sdk").write({"zz.h": ""})
     lines = f"target_include_directories(log PRIVATE {tmp_path}/sdk)\ntarget_link_libraries(app PRIVATE log)"
     project(box, "new", lines, {"log/log.h": includes("<zz.h>")})
     assert follow_advice(box, "new") == {f"target_include_directories(log PUBLIC {tmp_path}/sdk)"}
@@ -267,11 +252,6 @@ def staleness():
     return message
 
 
-def next_tick():
-    """File times have the steps of the kernel's clock."""
-    time.sleep(0.02)
-
-
 @WITH_BOTH_CMAKES
 def test_a_run_that_failed(box, age):
     project(box, age, LINKED, options=["-DWITH_LOG=ON"])
@@ -319,220 +299,6 @@ def test_a_link_that_was_added_since_the_configure_is_no_error(box):
     next_tick()
     box.append("CMakeLists.txt", "target_link_libraries(app PRIVATE log)\n")
     assert "stale" in check(expect=0).out
-
-
-HELPER = "function(uses name)\ntarget_link_libraries(${name} PRIVATE ${ARGN})\nendfunction()\n"
-BY_KEYWORD = (
-    'function(uses name)\ncmake_parse_arguments(A "" "" "DEPS;OWN_DEPS" ${{ARGN}})\n'
-    "target_link_libraries(${{name}} {} ${{A_DEPS}} PRIVATE ${{A_OWN_DEPS}})\nendfunction()\n"
-    "uses(net {} log)\ntarget_link_libraries(app PRIVATE net)"
-)
-LATE_NAME = (
-    'function(uses)\ncmake_parse_arguments(A "FAST;SMALL" "NAME" "DEPS" ${{ARGN}})\n'
-    "target_link_libraries(${{A_NAME}} PRIVATE ${{A_DEPS}})\nendfunction()\n"
-    "uses(FAST SMALL NAME app DEPS m {})\nuses(FAST SMALL NAME net DEPS m)"
-)
-ONE_LINK = "function(use_log name)\ntarget_link_libraries(${name} PRIVATE log)\nendfunction()\nuse_log(net)\n"
-EACH = "foreach(name {})\ntarget_link_libraries(${{name}} PRIVATE log)\nendforeach()"
-ALIAS = "set(N log)\nadd_library(p::l ALIAS ${N})\n"
-OPTIONAL = 'option(LOG "" {})\nif(LOG)\ntarget_link_libraries(app PRIVATE log)\nendif()'
-LISTED_LINK = "{}\nlist(APPEND L log)\nendif()\nset(ALL m ${{L}})\ntarget_link_libraries(app ${{ALL}})"
-UNLISTED_LINK = "set(L m log)\nif({})\nlist(REMOVE_ITEM L log)\nendif()\ntarget_link_libraries(app ${{L}})"
-THROUGH_NET = "target_link_libraries(net {} log)\ntarget_link_libraries(app PRIVATE net)"
-
-
-@WITH_BOTH_CMAKES
-@pytest.mark.parametrize(
-    ("before", "after"),
-    [
-        ("target_link_libraries(app PRIVATE log)", ""),
-        ("add_library(p::l ALIAS log)\ntarget_link_libraries(app PRIVATE m p::l)", ""),
-        ("set(L m log)\ntarget_link_libraries(app ${L})", "set(L m)\ntarget_link_libraries(app ${L})"),
-        (HELPER + "uses(app m log)", HELPER + "uses(app m)"),
-        (ONE_LINK + "use_log(app)", ONE_LINK),
-        (LATE_NAME.format("log"), LATE_NAME.format("")),
-        (BY_KEYWORD.format("PUBLIC", "DEPS"), BY_KEYWORD.format("PUBLIC", "OWN_DEPS")),
-        (BY_KEYWORD.format("PUBLIC", "DEPS"), BY_KEYWORD.format("PRIVATE", "DEPS")),
-        (EACH.format("app net"), EACH.format("net")),
-        ("add_library(i INTERFACE)\ntarget_link_libraries(i INTERFACE log)\ntarget_link_libraries(app i)", ""),
-        (
-            "set(L m log)\ntarget_link_libraries(app ${L})",
-            "set(L m log)\nlist(REMOVE_ITEM L log)\ntarget_link_libraries(app ${L})",
-        ),
-        ("set(V PUBLIC)\n" + THROUGH_NET.format("${V}"), "set(V PRIVATE)\n" + THROUGH_NET.format("${V}")),
-        (ALIAS + "target_link_libraries(app p::l)", ALIAS),
-        (
-            "if(APPLE OR UNIX)\ntarget_link_libraries(app log)\nendif()",
-            "if(APPLE)\ntarget_link_libraries(app log)\nendif()",
-        ),
-        (OPTIONAL.format("ON"), OPTIONAL.format("OFF")),
-        (LISTED_LINK.format("if(UNIX)"), LISTED_LINK.format("if(APPLE)")),
-        (LISTED_LINK.format('option(O "" ON)\nif(O)'), LISTED_LINK.format('option(O "" OFF)\nif(O)')),
-        (UNLISTED_LINK.format("APPLE"), UNLISTED_LINK.format("UNIX")),
-        ("target_link_libraries(app log)", "if(UNIX)\nreturn()\nendif()\ntarget_link_libraries(app log)"),
-        (THROUGH_NET.format("PUBLIC"), THROUGH_NET.format("PRIVATE")),
-    ],
-)
-def test_since_reports_a_link_that_was_removed_and_no_old_finding(box, age, before, after):
-    old_finding = {"log/log.c": includes("net/net.h")}
-    box.write(FILES | old_finding | {"CMakeLists.txt": f"{TARGETS}{before}\n"}, RULE).commit()
-    project(box, age, after, old_finding)
-    assert check("--since", "HEAD").places == MAIN
-
-
-@WITH_BOTH_CMAKES
-@pytest.mark.parametrize(
-    ("before", "after"),
-    [
-        ("target_link_libraries(app PRIVATE ext::zz)", ""),
-        ("target_include_directories(app PRIVATE ${SDK})", ""),
-        ("include_directories(${SDK})", ""),
-        (HELPER + "uses(app m ext::zz)", HELPER + "uses(app m)"),
-        (
-            THROUGH_NET.replace("log", "ext::zz").format("PUBLIC"),
-            THROUGH_NET.replace("log", "ext::zz").format("PRIVATE"),
-        ),
-    ],
-)
-def test_since_reports_a_header_that_is_no_longer_found(box, tmp_path, age, imported, before, after):
-    kept = imported + "target_link_libraries(log PRIVATE ext::zz)\n"
-    files = {"app/main.c": includes("<zz.h>")}
-    project(box, age, kept + before, files, [f"-DSDK={tmp_path}/sdk"]).commit()
-    check(expect=0)
-    project(box, age, kept + after, files)
-    assert check("--since", "HEAD").places == MAIN
-
-
-@WITH_BOTH_CMAKES
-def test_since_does_not_blame_an_addition_for_what_was_missing_before(box, age, imported):
-    lines = imported + BY_KEYWORD.format("PUBLIC", "OWN_DEPS") + "\ntarget_link_libraries(log PRIVATE ext::zz)"
-    files = {"app/main.c": includes("log/log.h", "<zz.h>"), "net/more.c": ""}
-    project(box, age, lines, files).commit()
-    assert check().places == [*MAIN, ("app/main.c", 2)]
-    added = lines.replace("OWN_DEPS log", "OWN_DEPS m log").replace("app PRIVATE", "app PRIVATE m")
-    project(box, age, added + "\ntarget_sources(net PRIVATE net/more.c)", files)
-    check("--since", "HEAD", "--strict", expect=0)
-
-
-def since(box, age, before, after, files=()):
-    box.write({"build/.cmake/api/v1/query/cmakeFiles-v1": ""})
-    project(box, age, before, files).commit()
-    # An option takes its default only in a new cache.
-    (box.root / "build/CMakeCache.txt").unlink()
-    project(box, age, after, files)
-    return check("--since", "HEAD").places
-
-
-def under(condition, lines):
-    return f"if({condition})\n{lines}\nendif()"
-
-
-TOOL = "file(GLOB ALL ${CMAKE_SOURCE_DIR}/tool/*.c)\nadd_executable(tool ${ALL})"
-TOOL_FILES = {"tool/tool.c": includes("log/log.h"), "tool/CMakeLists.txt": TOOL, "tool.cmake": TOOL}
-LISTED_SOURCE = "{}\nlist(APPEND S tool/tool.c)\nendif()\ntarget_sources(net PRIVATE ${{S}})"
-UNLISTED_SOURCE = (
-    "set(S tool/tool.c)\nif({})\nlist(REMOVE_ITEM S tool/tool.c)\nendif()\ntarget_sources(net PRIVATE ${{S}})"
-)
-ADD_TOOL = "function(add_tool name)\nadd_executable(my_${name} tool/${name}.c)\nendfunction()\n"
-
-
-def flipped(lines):
-    return lines.replace("@", "OFF"), lines.replace("@", "ON")
-
-
-@WITH_BOTH_CMAKES
-@pytest.mark.parametrize(
-    ("before", "after"),
-    [
-        ("# add_subdirectory(tool)", "add_subdirectory(tool)"),
-        ("", "include(${CMAKE_SOURCE_DIR}/tool.cmake)"),
-        (under("WIN32", TOOL), TOOL),
-        (under("WIN32", TOOL), under("WIN32 OR UNIX", TOOL)),
-        (under("WIN32", "add_subdirectory(tool)"), under("NOT WIN32", "add_subdirectory(tool)")),
-        (under("WIN32", "target_sources(net PRIVATE tool/tool.c)"), "target_sources(net PRIVATE tool/tool.c)"),
-        ("set(T OFF)\n" + under("T", "add_subdirectory(tool)"), "set(T ON)\n" + under("T", "add_subdirectory(tool)")),
-        (LISTED_SOURCE.format("if(APPLE)"), LISTED_SOURCE.format("if(UNIX)")),
-        flipped(LISTED_SOURCE.format('option(T "" @)\nif(T)')),
-        (UNLISTED_SOURCE.format("UNIX"), UNLISTED_SOURCE.format("APPLE")),
-        flipped('option(T "" @)\n' + under("NOT T", "return()") + "\nadd_subdirectory(tool)"),
-        (under("UNIX", "return()") + f"\n{TOOL}", TOOL),
-        flipped('include(CMakeDependentOption)\ncmake_dependent_option(T "" @ UNIX OFF)\n' + under("T", TOOL)),
-        flipped('set(DEFAULT @)\noption(T "" ${DEFAULT})\n' + under("T", TOOL)),
-        flipped('option(FULL "" @)\n' + under("FULL", "set(T ON)") + "\n" + under("T", TOOL)),
-        (ADD_TOOL, ADD_TOOL + "add_tool(tool)"),
-        ("", TOOL),
-    ],
-)
-def test_since_reports_code_that_is_newly_built(box, age, before, after):
-    assert since(box, age, before, after, TOOL_FILES) == [("tool/tool.c", 1)]
-
-
-@WITH_BOTH_CMAKES
-@pytest.mark.parametrize(
-    ("before", "after"),
-    [
-        ("add_subdirectory(tool)", under("NOT WIN32", "add_subdirectory(${CMAKE_SOURCE_DIR}/tool)")),
-        (under("UNIX", TOOL), under("UNIX AND NOT APPLE", TOOL)),
-        (under("APPLE", "target_link_libraries(app log)"), under("APPLE OR WIN32", "target_link_libraries(app log)")),
-        (LISTED_SOURCE.format("if(UNIX)"), LISTED_SOURCE.format("if(UNIX AND NOT APPLE)")),
-        (TOOL, under("WIN32", "return()") + f"\n{TOOL}"),
-        (f"{TOOL}\n" + under("WIN32", "return()"), TOOL),
-        (ADD_TOOL + "add_tool(tool)", ADD_TOOL + "add_tool(tool FAST)"),
-        (ADD_TOOL + "add_executable(my_tool tool/tool.c)", ADD_TOOL + "add_tool(tool)"),
-    ],
-)
-def test_since_does_not_blame_a_condition_that_changes_nothing(box, age, before, after):
-    assert since(box, age, before, after, TOOL_FILES) == []
-    assert MAIN[0] in check().places
-
-
-@WITH_BOTH_CMAKES
-def test_since_reports_a_lost_link_by_an_alias_that_a_helper_makes(box, age):
-    alias = "function(al target name)\nadd_library(p::${name} ALIAS ${target})\nendfunction()\nal(log logging)\n"
-    files = {"log/log.c": includes("net/net.h")}
-    assert since(box, age, alias + "target_link_libraries(app PRIVATE p::logging)", alias, files) == MAIN
-
-
-@pytest.mark.parametrize("spelling", ["log/log.h", "log.h"])
-def test_since_reports_a_header_that_went_to_a_private_file_set(box, spelling):
-    lines = "target_sources(log {} FILE_SET HEADERS BASE_DIRS log FILES log/log.h)\ntarget_link_libraries(app log)"
-    files = {"app/main.c": includes(spelling)}
-    assert since(box, "new", lines.format("PUBLIC"), lines.format("PRIVATE"), files) == MAIN
-
-
-def test_since_finds_owners_by_todays_links(box):
-    """Before CMake 4.2, only those who link it show whose header this is."""
-    lines = "add_library(h INTERFACE)\ntarget_sources(h INTERFACE h.h)\ntarget_link_libraries(net PRIVATE h)\n"
-    files = {"h.h": "", "app/main.c": includes("h.h")}
-    lines += "add_library(o OBJECT o.c)\ntarget_link_libraries(o PRIVATE h)\n"
-    lines += "target_sources(app PRIVATE $<TARGET_OBJECTS:o>)\n"
-    assert since(box, "old", lines + "target_link_libraries(log PRIVATE h)", lines, files | {"o.c": ""}) == []
-    assert check().places == MAIN
-
-
-@WITH_BOTH_CMAKES
-def test_a_linked_library_that_keeps_its_folder_to_itself(box, age):
-    lines = "target_include_directories(log {} log)\ntarget_link_libraries(app PRIVATE log)"
-    files = {"app/main.c": includes("log.h") + "int main(void) { return 0; }"}
-    assert since(box, age, lines.format("PUBLIC"), lines.format("PRIVATE"), files) == MAIN
-    assert "make that folder PUBLIC in log, or else" in check().out
-    assert follow_advice(box, age) == {"target_include_directories(app PRIVATE ${CMAKE_SOURCE_DIR}/log)"}
-    check("--strict", expect=0)
-    run_cmake(box, age, "--build", "build")
-
-
-def test_since_reports_a_source_that_went_to_another_target(box):
-    files = {"app/main.c": "", "extra.c": includes("log/log.h")}
-    project(box, "new", "target_sources(log PRIVATE extra.c)", files).commit()
-    project(box, "new", "target_sources(app PRIVATE extra.c)", files)
-    assert check("--since", "HEAD").places == [("extra.c", 1)]
-
-
-def test_since_warns_of_a_build_that_the_change_made_stale(box):
-    project(box, "new", "target_link_libraries(app PRIVATE log)").commit()
-    next_tick()
-    box.write({"CMakeLists.txt": TARGETS})
-    assert "stale" in check("--since", "HEAD", "--strict", expect=1).out
 
 
 def test_allow_accepts_a_pair_and_no_other(box):
@@ -653,19 +419,6 @@ def test_the_guess_follows_a_helper_that_keeps_the_headers_from_cmake(box, age):
     assert 'owners = { one = ["log/a.h"] }' in check().messages("coverage")[0]
 
 
-def test_since_does_not_blame_a_source_that_is_only_listed_in_another_way(box):
-    project(box, "new", "").commit()
-    box.write(
-        {
-            "CMakeLists.txt": TARGETS.replace(
-                "add_executable(app app/main.c)", "set(S app/main.c)\nadd_executable(app ${S})"
-            )
-        }
-    )
-    configure(box)
-    check("--since", "HEAD", "--strict", expect=0)
-
-
 @pytest.mark.parametrize(
     ("switch", "test"),
     [("#cmakedefine01 WITH_LOG", "#if"), ("#cmakedefine WITH_LOG", "#ifdef"), ("", "#ifdef")],
@@ -708,30 +461,16 @@ def test_the_advice_is_plain_after_a_helpers_link_that_the_old_reply_lacks(box):
     assert follow_advice(box, "old") == {"target_link_libraries(app log)"}
 
 
-def test_since_reports_a_link_in_a_file_that_was_deleted(box):
-    project(box, "new", "include(links.cmake)", {"links.cmake": "target_link_libraries(app log)"}).commit()
-    os.remove("links.cmake")
-    project(box, "new", "")
-    assert check("--since", "HEAD").places == MAIN
-
-
-def under(test):
-    return f'{test}\n#include "log/log.h"\n#endif\n'
-
-
-OPTIONS_HEADER = "configure_file(options.h.in options.h)\ninclude_directories(${CMAKE_BINARY_DIR})\n"
-
-
 def test_a_generated_header_holds_only_for_the_targets_that_include_it(box):
-    files = {"options.h.in": "#cmakedefine ON\n", "app/main.c": under("#ifndef ON")}
-    files["net/net.c"] = includes("options.h") + under("#ifndef ON")
+    files = {"options.h.in": "#cmakedefine ON\n", "app/main.c": guarded("#ifndef ON")}
+    files["net/net.c"] = includes("options.h") + guarded("#ifndef ON")
     project(box, "new", OPTIONS_HEADER, files, ["-DON=1"]).commit()
     assert check().places == [("app/main.c", 2)]
 
 
 def test_an_option_stays_off_past_an_undef_and_another_builds_header(box):
     files = {"options.h.in": "#undef LOG\n#cmakedefine LOG\n", "gyp/platform.h": "#define LOG\n"}
-    project(box, "new", OPTIONS_HEADER, files | {"app/main.c": includes("options.h") + under("#ifdef LOG")}).commit()
+    project(box, "new", OPTIONS_HEADER, files | {"app/main.c": includes("options.h") + guarded("#ifdef LOG")}).commit()
     assert check().errors == []
 
 
@@ -745,19 +484,8 @@ def test_an_option_stays_off_past_an_undef_and_another_builds_header(box):
     ],
 )
 def test_other_ways_to_set_a_macro(box, lines, test, count):
-    project(box, "new", lines, {"app/main.c": under(test)})
+    project(box, "new", lines, {"app/main.c": guarded(test)})
     assert len(check().errors) == count
-
-
-@pytest.mark.parametrize(
-    ("before", "after"),
-    [("target_compile_definitions(app PRIVATE QUIET)", ""), ('option(QUIET "" ON)', 'option(QUIET "" OFF)')],
-)
-def test_since_reports_an_include_that_a_macro_switched_on(box, before, after):
-    files = {"options.h.in": "#cmakedefine QUIET\n", "app/main.c": includes("options.h") + under("#ifndef QUIET")}
-    box.write(FILES | files | {"CMakeLists.txt": f"{TARGETS}{before}\n{OPTIONS_HEADER}"}, RULE).commit()
-    project(box, "new", f"{after}\n{OPTIONS_HEADER}", files)
-    assert check("--since", "HEAD").places == [("app/main.c", 3)]
 
 
 def test_a_test_that_compiles_a_librarys_source_does_not_excuse_its_header(box):

@@ -31,11 +31,12 @@ from incguard.declared.cmake.owners import (
     shared_with_header_libraries,
     with_twins,
 )
-from incguard.declared.cmake.revision import files_gained, links_before, macros_changed, sure_part, targets_narrowed
+from incguard.declared.cmake.revision import files_gained, links_before, macros_changed, targets_narrowed
+from incguard.declared.cmake.sides import read_sides
 from incguard.declared.cmake.unfound import Unfound, folder_key
 from incguard.declared.cmake.written import Written, read_commands
 from incguard.declared.project_files import ProjectFiles
-from incguard.declared.switches import macros_tested
+from incguard.declared.switches import CHANGED, macros_tested
 from incguard.declared.targets import Build, Configuration, Key, Owners, Target
 from incguard.errors import plural
 from incguard.fs.snapshot import Tree, path_below
@@ -76,42 +77,34 @@ def read_build(
 
     in_force = links
     stale: list[Unknown] = []
-    moved: set[tuple[Key, str]] = set()
+    gained: dict[Key, set[str]] = {}
     narrowed: set[Key] = set()
-    changed_macros: set[str] = set()
+    changed: dict[str, dict[Key, set[str]]] = {name: {} for name in built}
     if project.is_of_revision:
-        then = Written(read_commands(tree.snapshot, [*cmake_files, *_deleted_cmake_files(project)]), reply, written)
-        sure_today = sure_part(written, then)
-        in_force = {name: links_before(of_one, then, sure_today) for name, of_one in links.items()}
-        narrowed = targets_narrowed(then, sure_today)
-        all_targets = [each for targets in built.values() for each in targets.values()]
-        moved = files_gained(sure_part(then, written), written, all_targets)
-        changed_macros = macros_changed(then, written)
+        sides = read_sides(written, reply, cmake_files, tree, project.build_files)
+        in_force = {name: links_before(of_one, sides) for name, of_one in links.items()}
+        narrowed = targets_narrowed(sides)
+        gained = files_gained(sides, [each for targets in built.values() for each in targets.values()])
+        changed = {name: macros_changed(sides, built[name], links[name], in_force[name]) for name in built}
     else:
         stale = staleness(reply, graph, written, tree, cmake_files)
     for of_one in links.values() if stale else ():
         add_links_written_since(of_one, written)
 
-    reader = _Reader(view, tree, reply, written, _configured_owners(view, configured), moved, narrowed)
-    configurations = [reader.configuration(name, built[name], links[name], in_force[name]) for name in built]
+    reader = _Reader(view, tree, reply, written, _configured_owners(view, configured), gained, narrowed)
+    configurations = [
+        reader.configuration(name, built[name], links[name], in_force[name], changed[name]) for name in built
+    ]
     advisor = CMakeAdvisor(in_force, reader.folders, written, tree.root, reply, is_stale=bool(stale))
     headers = _ownerless_headers(view, reader.owners, reply, tree)
     all_links = {key: each for of_one in links.values() for key, each in of_one.items()}
     guess = guess_owners(view, headers, reader.owners, all_links, reader.search_folders, written) if headers else {}
-    return Build(configurations, advisor, [*stale, *_ownerless_unknowns(view, headers, guess)], guess, changed_macros)
+    return Build(configurations, advisor, [*stale, *_ownerless_unknowns(view, headers, guess)], guess)
 
 
 def _is_projects(path: str, reply: Reply, tree: Tree) -> bool:
     is_generated = reply.build != reply.source and path_below(path, reply.build) is not None
     return bool(path_below(path, tree.root)) and not is_generated
-
-
-def _deleted_cmake_files(project: ProjectFiles) -> list[str]:
-    tree = project.list_tree()
-    paths = [
-        os.path.normpath(tree.full_path(path)) for path in tree.files if path.endswith(("CMakeLists.txt", ".cmake"))
-    ]
-    return [path for path in paths if not project.build_files.is_file(path)]
 
 
 def _configured_owners(view: View, configured: Mapping[str, AbstractSet[int]]) -> dict[str, list[Key]]:
@@ -137,7 +130,7 @@ class _Reader:
         reply: Reply,
         written: Written,
         configured: Mapping[str, list[Key]],
-        moved: AbstractSet[tuple[Key, str]],
+        gained: Mapping[Key, set[str]],
         narrowed: AbstractSet[Key],
     ) -> None:
         self._view = view
@@ -145,7 +138,7 @@ class _Reader:
         self._reply = reply
         self._written = written
         self._configured = configured
-        self._moved = moved
+        self._gained = gained
         self._narrowed = narrowed
         self._own_path: Callable[[str], str | None] = cache(self._find_own_path)
         self.owners: dict[str, Owners] = {}
@@ -153,9 +146,17 @@ class _Reader:
         self.search_folders: dict[Key, set[str]] = {}  # those in the project that each target names itself
 
     def configuration(
-        self, name: str, built: Mapping[Key, ReplyTarget], links: Mapping[Key, Links], in_force: Mapping[Key, Links]
+        self,
+        name: str,
+        built: Mapping[Key, ReplyTarget],
+        links: Mapping[Key, Links],
+        in_force: Mapping[Key, Links],
+        changed: Mapping[Key, set[str]],
     ) -> Configuration:
-        """`in_force` are the links to judge by. Only today's `links` can explain what is in the reply."""
+        """`in_force` are the links to judge by. Only today's `links` can explain what is in the reply.
+
+        `changed` has the macros that each target may have had otherwise in the revision.
+        """
         listed = {key: self._listed(each, built) for key, each in built.items()}
         configured = {path: keys for path, keys in self._configured.items() if links.keys() >= set(keys)}
         configured = with_twins(configured, listed)
@@ -182,6 +183,8 @@ class _Reader:
         had_all = consumers.with_consumers(self._narrowed & links.keys())
         holders = {key: unfound.holders[folder.path] | had_all for key, folder in self.folders.items()}
         macros = self._macros(built, unfound, consumers)
+        for key, names in changed.items():
+            macros[key] = {**macros[key], **dict.fromkeys(names & self._tested, CHANGED)}
         of_headers = header_macros(macros, consumers)
 
         targets = {}
@@ -270,16 +273,12 @@ class _Reader:
         wrapped = [each for each in wrappings if target.name in each.objects and not each.languages]
         shared = {path for each in wrapped for path in each.listed - each.inherited if is_header(path)}
         templates = self._templates_of(target)
-        gained = {name for key, name in self._moved if key == target.name}
-
-        def before_change(paths: set[str]) -> set[str]:
-            return {path for path in paths if name_of(path) not in gained}
-
+        gained = self._own_paths(self._gained.get(target.name, ()))
         return Listed(
-            own=before_change(self._own_paths((target.listed - target.inherited) | reused | shared)) | templates,
+            own=(self._own_paths((target.listed - target.inherited) | reused | shared) - gained) | templates,
             inherited=self._own_paths(target.inherited),
-            compiled=before_change(self._own_paths(command["file"] for command in target.commands)) | templates,
-            private=before_change(self._own_paths(target.private)),
+            compiled=(self._own_paths(command["file"] for command in target.commands) - gained) | templates,
+            private=self._own_paths(target.private) - gained,
             public=self._own_paths(target.exported),
             search=target.search,
             is_program=target.type in CANNOT_BE_LINKED,

@@ -7,6 +7,7 @@ import re
 from collections.abc import Collection, Iterator
 from fnmatch import fnmatch
 
+from incguard.declared.cmake.named_files import glob_patterns
 from incguard.declared.cmake.written import Written
 from incguard.errors import examples
 from incguard.fs.snapshot import Snapshot, Tree, path_below
@@ -18,7 +19,6 @@ from incguard.readers.cmake.language import Command
 from incguard.readers.cmake.reply import Reply
 
 _WRITTEN_BY_ANY_RUN = "CMakeFiles/cmake.check_cache"  # even one that fails
-_GLOB_OPTIONS = {"CONFIGURE_DEPENDS", "FOLLOW_SYMLINKS", "LIST_DIRECTORIES", "RELATIVE"}
 
 
 def staleness(
@@ -74,15 +74,8 @@ def _globbed_since(reply: Reply, written: Written, tree: Tree, made_at: int) -> 
 
 def _glob_patterns(command: Command) -> list[str]:
     """As full paths. They take too much rather than too little: a variable is anything, and so is a `*`."""
-    words = command.arguments
-    if command.name == "aux_source_directory":
-        patterns = [f"{folder}/*" for folder in words[:1]]
-    elif command.name == "file" and words[:1] in (("GLOB",), ("GLOB_RECURSE",)):
-        patterns = [word for word in words[2:] if word and word not in _GLOB_OPTIONS]
-    else:
-        return []
     here = re.sub(r"[\[*?]", r"[\g<0>]", os.path.dirname(command.file))
-    patterns = [re.sub(r"\$\{CMAKE_CURRENT_(SOURCE|LIST)_DIR\}", ".", pattern) for pattern in patterns]
+    patterns = [re.sub(r"\$\{CMAKE_CURRENT_(SOURCE|LIST)_DIR\}", ".", pattern) for pattern in glob_patterns(command)]
     return [
         os.path.normpath(re.sub(r"\$\{\w+\}", "*", pattern if pattern[0] == "$" else os.path.join(here, pattern)))
         for pattern in patterns

@@ -10,6 +10,7 @@ from collections.abc import Set as AbstractSet
 from incguard.cpp.expression import SOME_VALUE, Macros
 from incguard.cpp.outline import read_outline
 from incguard.declared.cmake.owners import Consumers
+from incguard.declared.switches import CHANGED
 from incguard.declared.targets import Key
 
 _CERTAIN_VALUES = {None, "", "0", "1"}
@@ -40,13 +41,15 @@ def language_macros(languages: AbstractSet[str]) -> Macros:
 
 
 def header_macros(macros: Mapping[Key, Macros], consumers: Consumers) -> dict[Key, Macros]:
-    """For each target, those on which all of its consumers agree."""
+    """For each target, those on which all of its consumers agree, and those that have changed for any."""
     holders: dict[tuple[str, str | None], int] = defaultdict(int)
     for key, bit in consumers.bits.items():
         for setting in macros[key].items():
             holders[setting] |= bit
+    changed = {name: having for (name, value), having in holders.items() if value == CHANGED}
     return {
         key: {name: value for (name, value), having in holders.items() if mask and not mask & ~having}
+        | {name: CHANGED for name, having in changed.items() if having & (mask | consumers.bits.get(key, 0))}
         for key, mask in consumers.of.items()
     }
 

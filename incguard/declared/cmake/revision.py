@@ -9,75 +9,24 @@ import os
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
-from itertools import product
-from typing import NamedTuple
 
 from incguard.declared.cmake.links import INTERFACE_LIBRARY, Links, among
-from incguard.declared.cmake.written import ORDER, PRIVATE, PUBLIC, Conditions, Written, WrittenLink
+from incguard.declared.cmake.owners import Consumers
+from incguard.declared.cmake.sides import Sides
+from incguard.declared.cmake.written import INTERFACE, ORDER, PRIVATE, PUBLIC, Definition, Written, WrittenLink
 from incguard.declared.targets import Key
 from incguard.fs.snapshot import path_below
-from incguard.graph.endings import is_source, is_unit
+from incguard.graph.endings import is_unit
 from incguard.graph.names import name_of, without_ending
-from incguard.readers.cmake.language import Command
+from incguard.readers.cmake.language import Conditions, follows
 from incguard.readers.cmake.reply import Call, ReplyTarget
 
-
-def sure_part(written: Written, other: Written) -> Written:
-    """One side of a change, less what may take effect only on the other side for the sake of a condition elsewhere.
-
-    That condition is on a variable's value, on the removal of one, or on an earlier return().
-    """
-    own, others = _effects(written), _effects(other)
-    left: set[tuple[str, tuple[str, ...]]] = set()  # the files and helpers that may have returned
-    commands = []
-    for command in written.commands:
-        sure = command
-        effects = _effects_of(command)
-        if command.name == "return" or command.arguments[:1] == ("REMOVE_ITEM",):
-            is_new = any(not _follows([written.conditions_of(command)], others[each]) for each in effects)
-            if is_new and command.name == "return":
-                left.add((command.file, command.helper))
-            elif is_new:
-                sure = command._replace(conditions=())
-        elif effects:
-            unsure = {
-                each.value for each in effects if not all(_follows([theirs], own[each]) for theirs in others[each])
-            }
-            sure = command._replace(arguments=tuple(word for word in command.arguments if word not in unsure))
-        if (command.file, command.helper) in left:
-            sure = sure._replace(conditions=("unless it has returned", *sure.conditions))
-        commands.append(sure)
-    return written.with_commands(commands)
+_ALL = -1  # as a mask of targets
 
 
-class _Effect(NamedTuple):
-    file: str
-    verb: str
-    variable: str = ""
-    value: str = ""
-
-
-def _effects(written: Written) -> dict[_Effect, list[Conditions]]:
-    effects = defaultdict(list)
-    for command in written.commands:
-        for effect in _effects_of(command):
-            effects[effect].append(written.conditions_of(command))
-    return effects
-
-
-def _effects_of(command: Command) -> list[_Effect]:
-    match command.name, command.arguments:
-        case "return", _:
-            return [_Effect(command.file, "return")]
-        case ("set", (variable, *values)) | ("list", ("APPEND" | "PREPEND", variable, *values)):
-            return [_Effect(command.file, "add", variable, value) for value in values if value != variable]
-        case "list", ("REMOVE_ITEM", variable, *values):
-            return [_Effect(command.file, "remove", variable, value) for value in values]
-    return []
-
-
-def links_before(links: Mapping[Key, Links], then: Written, today: Written) -> dict[Key, Links]:
+def links_before(links: Mapping[Key, Links], sides: Sides) -> dict[Key, Links]:
     """Today's, with those that the change may have taken away."""
+    then, today = sides.then, sides.sure_today
     before = {
         key: replace(each, compile=set(each.compile), interface=set(each.interface)) for key, each in links.items()
     }
@@ -101,46 +50,60 @@ def _removed_links(then: Written, today: Written) -> list[WrittenLink]:
     return [
         link
         for link in then.links
-        if link.keyword != ORDER and not _follows([link.conditions], kept[link._replace(is_sure=False, conditions=())])
+        if link.keyword != ORDER and not follows([link.conditions], kept[link._replace(is_sure=False, conditions=())])
     ]
 
 
-def targets_narrowed(then: Written, today: Written) -> set[Key]:
+def targets_narrowed(sides: Sides) -> set[Key]:
     """Those that may have lost a search folder. The text does not show which, as for an imported library."""
+    then, today = sides.then, sides.sure_today
     return {each.user for each in then.given - today.given} | {target for target, _ in today.hidden - then.hidden}
 
 
-def files_gained(then: Written, today: Written, targets: Collection[ReplyTarget]) -> set[tuple[Key, str]]:
-    """Each target with the name of a source that is new to it, or of a header that it took over or made private."""
-    gained = today.hidden - then.hidden
-    for (target, name), conditions in today.listed.items():
-        was_anothers = is_source(name) and then.listing.get(name, set()) - today.listing[name]
-        if (is_unit(name) or was_anothers) and not _follows(conditions, then.listed.get((target, name), ())):
-            gained.add((target, name))
-    for each in _newly_built(then, today, targets):
-        gained.update((each.name, os.path.basename(path)) for path in each.listed)
-    return gained
+def files_gained(sides: Sides, targets: Collection[ReplyTarget]) -> dict[Key, set[str]]:
+    """By full path, the sources that are new to each target, and the headers that it took over or made private."""
+    gained: dict[Key, set[str]] = defaultdict(set)
+    before = _listers(sides.sure_then, sides)
+    for path, listers in _listers(sides.today, sides).items():
+        was_anothers = bool(before[path].keys() - listers.keys())
+        for target, conditions in listers.items() if is_unit(path) or was_anothers else ():
+            if not follows(conditions, before[path].get(target, ())):
+                gained[target].add(path)
+    hidden = sides.today.hidden - sides.sure_then.hidden
+    for each in targets:
+        gained[each.name].update(path for path in each.private if (each.name, os.path.basename(path)) in hidden)
+    for each in _newly_built(sides, targets):
+        gained[each.name] |= each.listed
+    return dict(gained)
 
 
-def _newly_built(then: Written, today: Written, targets: Iterable[ReplyTarget]) -> list[ReplyTarget]:
+def _listers(written: Written, sides: Sides) -> dict[str, dict[str, set[Conditions]]]:
+    """For a file, the targets that list it, each with the conditions for that."""
+    listers: dict[str, dict[str, set[Conditions]]] = defaultdict(lambda: defaultdict(set))
+    for user, value, command in written.listed:
+        expression = value.rpartition(">:")[0]
+        conditions = written.conditions_of(command) + ((expression,) if expression else ())
+        for path in sides.files.meant_by(value, command):
+            listers[path][user].add(conditions)
+    return listers
+
+
+def _newly_built(sides: Sides, targets: Iterable[ReplyTarget]) -> list[ReplyTarget]:
     """Those whose command is new, or may not have been run."""
-    files = {file for file, conditions in today.entered.items() if not _follows(conditions, then.entered.get(file, ()))}
-    files &= then.files
-    folders = [os.path.dirname(file) for file in files if os.path.basename(file) == "CMakeLists.txt"]
+    then, today = sides.sure_then, sides.today
     before: dict[tuple[str, str, tuple[str, ...]], list[Conditions]] = defaultdict(list)
     for command in then.commands:
         before[command.file, command.name, command.arguments].append(then.conditions_of(command))
     calls = set()
     for command in today.commands:
         conditions = before.get((command.file, command.name, command.arguments))
-        if command.file in files or (conditions and not _follows([today.conditions_of(command)], conditions)):
+        if command.file in sides.newly_read or (conditions and not follows([today.conditions_of(command)], conditions)):
             calls.add(Call(command.file, command.line))
     new_names = _new_names(then, today)
     return [
         each
         for each in targets
         if each.declared_at in calls
-        or any(path_below(each.folder, folder) is not None for folder in folders)
         or (each.name not in then.declared and any(name in each.name for name in new_names[each.declared_at]))
     ]
 
@@ -155,21 +118,50 @@ def _new_names(then: Written, today: Written) -> dict[Call | None, list[str]]:
     return new
 
 
-def _follows(premises: Iterable[Conditions], conclusions: Iterable[Conditions]) -> bool:
-    """Whether one of the second plainly holds wherever one of the first does."""
-    return any(_implies(first, second) for first, second in product(premises, conclusions))
+def macros_changed(
+    sides: Sides, built: Mapping[Key, ReplyTarget], links: Mapping[Key, Links], old_links: Mapping[Key, Links]
+) -> dict[Key, set[str]]:
+    """For each target, those that it may have had in another way. #cmakedefine makes a macro of any variable."""
+    compiling = [key for key, each in built.items() if each.commands]
+    consumers, old_consumers = Consumers(links, compiling), Consumers(old_links, compiling)
+    then, today = sides.then.settings, sides.today.settings
+    masks = {name: _ALL for name in then.keys() | today.keys() if then.get(name) != today.get(name)}
+    for one, other in [
+        (_holders(sides.then, built, old_consumers), _holders(sides.sure_today, built, consumers)),
+        (_holders(sides.today, built, consumers), _holders(sides.sure_then, built, old_consumers)),
+    ]:
+        for way, mask in one.items():
+            if only_in_one := mask & ~other[way]:
+                masks[way[0]] = masks.get(way[0], 0) | only_in_one
+    return {key: {name for name, mask in masks.items() if mask & bit} for key, bit in consumers.bits.items()}
 
 
-def _implies(first: Conditions, second: Conditions) -> bool:
-    """As `A AND B` implies `A`, and that implies `A OR B`."""
-    if first[: len(second)] == second:
-        return not second or {"OR", "else", "elseif"}.isdisjoint(first[len(second) :])
-    added = second[len(first) :]
-    return second[: len(first)] == first and added[0] == "OR" and {"AND", "else", "elseif"}.isdisjoint(added)
+def _holders(written: Written, built: Mapping[Key, ReplyTarget], consumers: Consumers) -> dict[tuple[str, ...], int]:
+    """For a macro's name, followed by all that decides whether and how it is given, the targets that get it."""
+    holders: dict[tuple[str, ...], int] = defaultdict(int)
+    for each in written.definitions:
+        way = (each.name, each.text, *written.conditions_of(each.command))
+        mask = _reach(each, written, built, consumers)
+        if mask is None:
+            holders[(*way, each.command.arguments[0], each.keyword)] = _ALL
+        else:
+            holders[way] |= mask
+    return holders
 
 
-def macros_changed(then: Written, today: Written) -> set[str]:
-    """With the variables, since #cmakedefine makes a macro of one."""
-    variables = then.settings.keys() | today.settings.keys()
-    changed = {name for name in variables if then.settings.get(name) != today.settings.get(name)}
-    return changed | {definition[0] for definition in then.definitions ^ today.definitions}
+def _reach(
+    definition: Definition, written: Written, built: Mapping[Key, ReplyTarget], consumers: Consumers
+) -> int | None:
+    """None if the text does not show it."""
+    command = definition.command
+    folder, name = os.path.split(command.file)
+    if command.name == "target_compile_definitions" and definition.keyword and (user := written.sure_user(command)):
+        own = 0 if definition.keyword == INTERFACE else consumers.bits.get(user, 0)
+        return own if definition.keyword == PRIVATE else own | consumers.of.get(user, 0)
+    if (
+        command.name in ("add_definitions", "add_compile_definitions")
+        and name == "CMakeLists.txt"
+        and not command.helper
+    ):
+        return consumers.mask_of(key for key, each in built.items() if path_below(each.folder, folder) is not None)
+    return None

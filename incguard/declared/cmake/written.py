@@ -12,13 +12,13 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, cached_property
-from itertools import filterfalse, product, takewhile
+from itertools import filterfalse, pairwise, product, takewhile
 from typing import NamedTuple
 
 from incguard.fs.snapshot import Snapshot, path_below
 from incguard.fs.text import decode
 from incguard.graph.endings import is_source
-from incguard.readers.cmake.language import VARIABLE, Command, Variables, parse_commands
+from incguard.readers.cmake.language import VARIABLE, Command, Conditions, Variables, parse_commands
 from incguard.readers.cmake.reply import Call, Reply
 
 PUBLIC = "PUBLIC"
@@ -35,12 +35,12 @@ _KEYWORDS = {
     "LINK_INTERFACE_LIBRARIES": INTERFACE,
 }
 _NAME = re.compile(r"[\w.+-]+(?:::[\w.+-]+)*")
+_MACRO = re.compile(r"(?:\$<.*:)?(\w+)(=.*|>*)")
+_MACRO_FLAG = re.compile(r"(?<![^\s:])[-/]D(\w+)")
 _LINKING_COMMANDS = ("target_link_libraries", "add_dependencies", "link_libraries")
 _LISTING_COMMANDS = ("add_library", "add_executable", "target_sources")
 _SEARCHING_COMMANDS = ("target_include_directories", "include_directories")
 _DEFINING_COMMANDS = ("target_compile_definitions", "add_compile_definitions", "add_definitions")
-
-Conditions = tuple[str, ...]  # the words of those that lead to a command, with the values of their variables
 
 
 class WrittenLink(NamedTuple):
@@ -63,6 +63,23 @@ class Given(NamedTuple):
     is_relayed: bool  # a helper links it, and has it from its callers
 
 
+class Listing(NamedTuple):
+    """One value that a command gives to a target, and that may be a file."""
+
+    user: str
+    value: str
+    command: Command
+
+
+class Definition(NamedTuple):
+    """A macro that some branch gives to some target."""
+
+    name: str
+    text: str  # with its value and its generator expression
+    keyword: str
+    command: Command
+
+
 def read_commands(snapshot: Snapshot, files: Iterable[str]) -> list[Command]:
     commands: list[Command] = []
     for file in sorted(files):
@@ -81,6 +98,10 @@ def _passed_on(words: Iterable[str]) -> Iterator[str]:
         keyword = _KEYWORDS.get(word, keyword)
         if keyword != PRIVATE:
             yield word
+
+
+def _file_name(value: str) -> str:
+    return re.split("[/:]", value.rstrip(">"))[-1]
 
 
 def _is_keyword(word: str) -> bool:
@@ -122,7 +143,7 @@ class Written:
         """The add_library commands for each name."""
         libraries = defaultdict(list)
         for command in self.named("add_library"):
-            for name in filterfalse(VARIABLE.search, self._values(command, command.arguments[:1])):
+            for name in filterfalse(VARIABLE.search, self.values(command, command.arguments[:1])):
                 libraries[name].append(command)
         return dict(libraries)
 
@@ -139,7 +160,7 @@ class Written:
             conditions = self.conditions_of(command)
             may_relay = bool(command.helper) and command.name == "target_link_libraries"
             for heading, word in _with_headings(command):
-                for user, value in product(users, filterfalse(is_source, self._values(command, [word]))):
+                for user, value in product(users, filterfalse(is_source, self.values(command, [word]))):
                     is_relayed = may_relay and word != command.arguments[0] and bool(VARIABLE.search(value))
                     given.add(Given(user, heading, value, conditions, is_relayed))
         return given
@@ -149,7 +170,7 @@ class Written:
         """For a target, the OBJECT libraries whose objects it has among its links. The reply does not show them."""
         linked: dict[str, set[str]] = defaultdict(set)
         for command in self.named("target_link_libraries"):
-            values = [each for each in self._values(command, command.arguments[1:]) if "$<TARGET_OBJECTS:" in each]
+            values = [each for each in self.values(command, command.arguments[1:]) if "$<TARGET_OBJECTS:" in each]
             for user, value in product(self.users(command), values):
                 linked[user] |= self._targets_in(value)
         return dict(linked)
@@ -184,7 +205,7 @@ class Written:
         calls = self._targets[target].calls if target in self._targets else ()
         certain = [each for each in commands if each.arguments[0] == target or Call(each.file, each.line) in calls]
         for command in certain or commands:
-            first_words = self._values(command, command.arguments[1:2])
+            first_words = self.values(command, command.arguments[1:2])
             return first_words.isdisjoint(_KEYWORDS) and not re.search(r"(?i)scope|visib|keyword", command.arguments[1])
         return False
 
@@ -195,7 +216,7 @@ class Written:
         names = set()
         for command in [each for each in commands if each.name == "export" or "EXPORT" in each.arguments]:
             listed = takewhile(lambda word: word not in ("EXPORT", "FILE", "NAMESPACE"), command.arguments[1:])
-            for value in self._values(command, listed):
+            for value in self.values(command, listed):
                 if value[2:-1] in command.helper[1:]:
                     names |= self._arguments_for(command, value[2:-1]) or set()
                 names |= self._targets_by_file.get(command.file, set()) if "${" in value else self._targets_in(value)
@@ -208,7 +229,7 @@ class Written:
         for command in self.named("target_include_directories"):
             here = os.path.dirname(command.file)
             built_here = os.path.join(self._reply.build, path_below(here, self._reply.source) or "")
-            for value in self._values(command, _passed_on(command.arguments[1:])):
+            for value in self.values(command, _passed_on(command.arguments[1:])):
                 folder = re.sub(r"^\$<BUILD_INTERFACE:(.*)>$", r"\1", value)
                 folder = re.sub(r"^\$\{(CMAKE_CURRENT_(SOURCE|LIST)|PROJECT_SOURCE)_DIR\}", ".", folder)
                 folder = folder.replace("${CMAKE_SOURCE_DIR}", self._reply.source)
@@ -224,26 +245,24 @@ class Written:
         donors: dict[str, set[str]] = defaultdict(set)
         for command in self.named("target_precompile_headers"):
             for user in self.users(command) if "REUSE_FROM" in command.arguments else ():
-                donors[user] |= self._values(command, command.arguments[-1:])
+                donors[user] |= self.values(command, command.arguments[-1:])
         return dict(donors)
 
     @cached_property
     def listing(self) -> dict[str, set[str]]:
         """For the name of a file, the targets that it is given to, by a helper function too."""
         by_name: dict[str, set[str]] = defaultdict(set)
-        for user, name in self.listed:
-            by_name[name].add(user)
+        for each in self.listed:
+            by_name[_file_name(each.value)].add(each.user)
         return dict(by_name)
 
     @cached_property
-    def listed(self) -> dict[tuple[str, str], set[Conditions]]:
-        """For a target and the name of a file, the conditions of each command that lists it."""
-        listed: dict[tuple[str, str], set[Conditions]] = defaultdict(set)
-        for command in self.named(*_LISTING_COMMANDS, *self._helpers):
-            conditions = self.conditions_of(command)
-            for pair in product(self.users(command), self._file_names(command, command.arguments[1:])):
-                listed[pair].add(conditions)
-        return dict(listed)
+    def listed(self) -> list[Listing]:
+        return [
+            Listing(user, value, command)
+            for command in self.named(*_LISTING_COMMANDS, *self._helpers)
+            for user, value in product(self.users(command), self.values(command, command.arguments[1:]))
+        ]
 
     @cached_property
     def hidden(self) -> set[tuple[str, str]]:
@@ -256,23 +275,6 @@ class Written:
         return hidden
 
     @cached_property
-    def entered(self) -> dict[str, set[Conditions]]:
-        """For a CMake file, the conditions of each command that has it read."""
-        by_name = defaultdict(list)
-        for file in self.files:
-            by_name[os.path.basename(file)].append(file)
-        entered: dict[str, set[Conditions]] = defaultdict(set)
-        for command in self.named("add_subdirectory", "include"):
-            for value in self._values(command, command.arguments[:1]):
-                path = value.removesuffix(".cmake") + (".cmake" if command.name == "include" else "/CMakeLists.txt")
-                tail = os.path.normpath(re.sub(r"^\$\{\w+\}/", "", path))
-                beside = os.path.normpath(os.path.join(os.path.dirname(command.file), tail))
-                elsewhere = (file for file in by_name[os.path.basename(tail)] if file.endswith(os.sep + tail))
-                for file in [beside] if beside in self.files else elsewhere:
-                    entered[file].add(self.conditions_of(command))
-        return dict(entered)
-
-    @cached_property
     def files(self) -> set[str]:
         return {command.file for command in self.commands}
 
@@ -283,31 +285,36 @@ class Written:
     @cached_property
     def _namespaces(self) -> set[str]:
         commands = [each for each in self.named("add_library") if "ALIAS" in each.arguments]
-        return {name.partition("::")[0] for each in commands for name in self._values(each, each.arguments[:1])}
+        return {name.partition("::")[0] for each in commands for name in self.values(each, each.arguments[:1])}
 
     def _file_names(self, command: Command, words: Iterable[str]) -> set[str]:
-        return {value.rstrip(">").rpartition("/")[2] for value in self._values(command, words)}
+        return set(map(_file_name, self.values(command, words)))
 
     @cached_property
-    def definitions(self) -> set[tuple[str, ...]]:
-        """Each macro that some branch gives to some target, followed by all that decides whether and how it does."""
-        definitions = set()
-        for command in [each for each in self.commands if each.arguments]:
-            names = re.findall(r"(?<![^\s:])[-/]D(\w+)", " ".join(command.arguments))
-            if command.name in _DEFINING_COMMANDS or "COMPILE_DEFINITIONS" in command.arguments:
-                values = self._values(command, command.arguments)
-                names += [match[1] for each in values if (match := re.fullmatch(r"(?:\$<.*:)?(\w+)(=.*|>*)", each))]
-            for name in names:
-                words = [word for word in command.arguments if name in word or word in _KEYWORDS]
-                definitions.add((name, command.arguments[0], *words, *self.conditions_of(command)))
+    def definitions(self) -> list[Definition]:
+        definitions = []
+        for command in self.commands:
+            is_defining = command.name in _DEFINING_COMMANDS or "COMPILE_DEFINITIONS" in command.arguments
+            keyword = ""
+            for word in command.arguments:
+                keyword = _KEYWORDS.get(word, keyword)
+                named = [(name, flag) for flag in word.split() for name in _MACRO_FLAG.findall(flag)]
+                values = self.values(command, [word]) if is_defining else ()
+                named += [(match[1], value) for value in values if (match := _MACRO.fullmatch(value))]
+                for name, text in named:
+                    definitions.append(Definition(name, self._spelled_out(text.removeprefix("-D")), keyword, command))
         return definitions
 
     @property
     def macros(self) -> set[str]:
-        return {each[0] for each in self.definitions}
+        return {each.name for each in self.definitions}
 
     def conditions_of(self, command: Command) -> Conditions:
-        return tuple(map(self._spelled_out, command.conditions))
+        """With all that the text says of their variables and targets."""
+        return tuple(
+            " ".join([word, *sorted(self.declared.get(word, ()))]) if before == "TARGET" else self._spelled_out(word)
+            for before, word in pairwise(["", *command.conditions])
+        )
 
     def _spell_out(self, word: str) -> str:
         """With the settings of its variable, and of those that these depend on."""
@@ -322,15 +329,19 @@ class Written:
     def names_made_by(self, command: Command) -> set[str]:
         """The values of its first argument that is no keyword. A helper makes its target's name from that."""
         words = [word for word in command.arguments if word in self._targets or not _is_keyword(word)]
-        return self._values(command, words[:1])
+        return self.values(command, words[:1])
 
     @cached_property
-    def declared(self) -> set[str]:
-        """The names that some command may give to a target as they are."""
-        return set().union(*map(self.names_made_by, self.named("add_library", "add_executable", *self._helpers)))
+    def declared(self) -> dict[str, set[str]]:
+        """The names that some command may give to a target as they are, each with the conditions for that."""
+        declared = defaultdict(set)
+        for command in self.named("add_library", "add_executable", *self._helpers):
+            for name in self.names_made_by(command):
+                declared[name].add(" ".join(["if", *map(self._spelled_out, command.conditions)]))
+        return dict(declared)
 
-    def _values(self, command: Command, words: Iterable[str]) -> set[str]:
-        return set().union(*(self._variables.expand(word, command.file) for word in words))
+    def values(self, command: Command, words: Iterable[str]) -> set[str]:
+        return set().union(*(self._variables.expand(word, command) for word in words))
 
     def users(self, command: Command) -> set[str]:
         """The targets that a command may be about."""
@@ -349,10 +360,19 @@ class Written:
             return {word for word in start if not _is_keyword(word)}
         if first[2:-1] in command.helper[1:] and (given := self._arguments_for(command, first[2:-1])) is not None:
             return given
-        named = self._values(command, [first]) & self._names
+        values = self.values(command, [first])
+        named = values & self._names
         of_file = self._targets_by_file.get(command.file, set())
-        fitting = set(fnmatch.filter(of_file, VARIABLE.sub("*", first))) if VARIABLE.search(first) else of_file
-        return named & of_file or named or fitting
+        # Today's build lacks a target that is gone or switched off.
+        is_plain = not VARIABLE.search(first) or (not command.helper and values <= self.declared.keys())
+        if not named and is_plain and not any(map(VARIABLE.search, values)):
+            return values
+        return named & of_file or named or set(fnmatch.filter(of_file, VARIABLE.sub("*", first)))
+
+    def sure_user(self, command: Command) -> str | None:
+        """The target that it starts with, if that can only be one."""
+        users = self.users(command)
+        return min(users) if len(users) == 1 and users <= self.values(command, command.arguments[:1]) else None
 
     def _start_of(self, command: Command) -> tuple[str, ...]:
         """Its arguments as far as the likely name of its target, and at least two."""
@@ -363,19 +383,18 @@ class Written:
         """The targets that the calls of the command's helper give for it. None if some call's is not known."""
         position = command.helper.index(parameter) - 1
         calls = self.named(command.helper[0].lower())
-        values = set().union(*(self._values(call, call.arguments[position : position + 1]) for call in calls))
+        values = set().union(*(self.values(call, call.arguments[position : position + 1]) for call in calls))
         return None if any(map(VARIABLE.search, values)) else values
 
     def _links_of(self, command: Command) -> Iterator[WrittenLink]:
         users = self.users(command)
         conditions = self.conditions_of(command)
         keyword = ORDER if command.name == "add_dependencies" else PUBLIC
-        has_sure_user = command.name == "target_link_libraries" and len(users) == 1
-        has_sure_user = has_sure_user and users <= self._values(command, command.arguments[:1])
+        has_sure_user = command.name == "target_link_libraries" and self.sure_user(command) is not None
         only_lists_sources = command.name in _LISTING_COMMANDS
         for heading, word in list(_with_headings(command))[command.name != "link_libraries" :]:
             of_helper = heading if command.name in self._helpers else ""
-            values = self._values(command, [word])
+            values = self.values(command, [word])
             if keyword != ORDER:
                 keyword = max((_KEYWORDS[each] for each in values & _KEYWORDS.keys()), default=keyword)
             for value in values:
@@ -409,7 +428,7 @@ class Written:
     def _aliases(self) -> dict[str, str]:
         aliases = {}
         for command in [each for each in self.named("add_library") if each.arguments[1:2] == ("ALIAS",)]:
-            names, targets = self._values(command, command.arguments[:1]), self._values(command, command.arguments[2:])
+            names, targets = self.values(command, command.arguments[:1]), self.values(command, command.arguments[2:])
             if len(targets) == 1 and not VARIABLE.search(min(targets)):
                 aliases.update(dict.fromkeys(names, min(targets)))
         return aliases

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import product
 from typing import NamedTuple
 
 _TOKEN = re.compile(
@@ -17,7 +18,10 @@ _TOKEN = re.compile(
     """
 )
 VARIABLE = re.compile(r"\$\{(\w+)\}")
-_MAX_VALUES = 500  # of one word
+_MAX_EXPANSIONS = 500  # of one word
+_OPTION_COMMANDS = ("option", "cmake_dependent_option")
+
+Conditions = tuple[str, ...]  # the words of the if, elseif and else that lead to a command
 
 
 class Command(NamedTuple):
@@ -25,7 +29,7 @@ class Command(NamedTuple):
     arguments: tuple[str, ...]
     file: str
     line: int
-    conditions: tuple[str, ...]  # the words of the if, elseif and else that lead to it
+    conditions: Conditions
     helper: tuple[str, ...]  # the name and the parameters of the function or macro that it is in
 
 
@@ -69,43 +73,116 @@ def _calls(text: str) -> Iterator[tuple[str, tuple[str, ...], int]]:
             counted_to = token.start()
 
 
+def follows(premises: Iterable[Conditions], conclusions: Iterable[Conditions]) -> bool:
+    """Whether one of the second plainly holds wherever one of the first does."""
+    return any(_implies(first, second) for first, second in product(premises, conclusions))
+
+
+def _implies(first: Conditions, second: Conditions) -> bool:
+    """As `A AND B` implies `A`, and that implies `A OR B`."""
+    if first[: len(second)] == second:
+        return not second or {"OR", "else", "elseif"}.isdisjoint(first[len(second) :])
+    added = second[len(first) :]
+    return second[: len(first)] == first and added[0] == "OR" and {"AND", "else", "elseif"}.isdisjoint(added)
+
+
+class Change(NamedTuple):
+    """What a command does to a variable."""
+
+    verb: str  # start, add or remove
+    variable: str
+    values: tuple[str, ...]
+    command: Command
+
+
+def change_by(command: Command) -> Change | None:
+    match command.name, command.arguments:
+        case "project", (name, *_):
+            return Change("start", "PROJECT_NAME", (name,), command)
+        case "foreach", (variable, "IN", "LISTS", *lists):
+            return Change("start", variable, tuple(f"${{{each}}}" for each in lists), command)
+        case (("set" | "foreach"), (variable, *words)):
+            values = tuple(word for word in words if f"${{{variable}}}" not in word)
+            return Change("start" if len(values) == len(words) else "add", variable, values, command)
+        case "list", ("APPEND" | "PREPEND", variable, *words):
+            return Change("add", variable, tuple(words), command)
+        case "list", ("REMOVE_ITEM", variable, *words):
+            return Change("remove", variable, tuple(words), command)
+        case name, (variable, _, default, *_) if name in _OPTION_COMMANDS:
+            return Change("add", variable, (default,), command)
+    return None
+
+
 class Variables:
-    """Every value that any branch gives each. A file that sets one has its own, and any other has those of all."""
+    """Every value that some branch gives each. A file that sets one has its own, and any other has those of all."""
 
     def __init__(self, commands: Iterable[Command]) -> None:
-        self._values: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))  # by name, and by file
-        self._starts: set[tuple[str, str]] = set()
+        self._changes: dict[str, dict[str, list[Change]]] = defaultdict(lambda: defaultdict(list))  # by name, by file
+        self._loop_ends: dict[tuple[str, int], int] = {}  # for a line in a loop, the last line of the outermost
+        looped: list[Command] = []
+        depth = 0
         for command in commands:
-            words = ("PROJECT_NAME", *command.arguments[:1]) if command.name == "project" else command.arguments
-            if command.name in ("set", "project", "foreach") and words:
-                self._set(command, words[0], words[1:])
-            elif command.name == "list" and len(words) > 1 and words[0] in ("APPEND", "PREPEND"):
-                self._values[words[1]][command.file].update(words[2:])
-            elif command.name == "list" and len(words) > 1 and words[0] == "REMOVE_ITEM" and not command.conditions:
-                self._values[words[1]][command.file].difference_update(words[2:])
+            if change := change_by(command):
+                self._changes[change.variable][command.file].append(change)
+            depth += command.name in ("foreach", "while")
+            looped += [command] if depth else []
+            depth -= bool(depth) and command.name in ("endforeach", "endwhile")
+            if not depth:
+                self._loop_ends.update({(each.file, each.line): command.line for each in looped})
+                looped = []
 
-    def expand(self, word: str, file: str) -> set[str]:
-        """All that it may stand for. A variable that is not known stays as it is."""
+    def expand(self, word: str, command: Command) -> set[str]:
+        """All that it may stand for in that command. A variable that is not known stays as it is."""
         done: set[str] = set()
-        seen = {word}
-        pending = [word]
-        while pending and len(seen) < _MAX_VALUES:
-            current = pending.pop()
-            variable = next((each for each in VARIABLE.finditer(current) if each[1] in self._values), None)
-            if variable is None:
-                done.update(current.split(";"))
+        seen = {(word, command.line)}
+        pending = [(word, command)]
+        expansions = 0
+        while pending and expansions < _MAX_EXPANSIONS:
+            text, reader = pending.pop()
+            variables = [each for each in VARIABLE.finditer(text) if each[1] in self._changes]
+            if not variables:
+                done.update(text.split(";"))
                 continue
-            by_file = self._values[variable[1]]
-            values = by_file[file] if (variable[1], file) in self._starts else set().union(*by_file.values())
-            expanded = {current.replace(variable[0], value) for value in values}
-            pending += sorted(expanded - seen)
-            seen |= expanded
+            expansions += 1
+            for value, setter in self._values(variables[0][1], reader):
+                # The variables in a value were read where that was set.
+                next_reader = setter if len(variables) == 1 and setter.file == reader.file else reader
+                expanded = text.replace(variables[0][0], value)
+                if (expanded, next_reader.line) not in seen:
+                    seen.add((expanded, next_reader.line))
+                    pending.append((expanded, next_reader))
         return done
 
-    def _set(self, command: Command, name: str, words: tuple[str, ...]) -> None:
-        if command.name == "foreach" and words[:2] == ("IN", "LISTS"):
-            words = tuple(f"${{{each}}}" for each in words[2:])
-        new = [word for word in words if f"${{{name}}}" not in word]
-        self._values[name][command.file].update(new)
-        if len(new) == len(words):
-            self._starts.add((name, command.file))
+    def _values(self, name: str, reader: Command) -> list[tuple[str, Command]]:
+        by_file = self._changes[name]
+        own = by_file.get(reader.file, [])
+        if any(change.verb == "start" for change in own):
+            return _left_by(self._in_force(own, reader))
+        return [value for changes in by_file.values() for value in _left_by(changes)]
+
+    def _in_force(self, changes: list[Change], reader: Command) -> list[Change]:
+        """Those since the last that is sure to have started the variable anew. All, if there is no such one."""
+        starts = [each.command.line for each in changes if each.verb == "start" and _comes_first(each.command, reader)]
+        if not starts:
+            return changes
+        lines = range(starts[-1], self._loop_ends.get((reader.file, reader.line), reader.line) + 1)
+        # Another helper may be called at any time.
+        return [
+            each for each in changes if each.command.line in lines or each.command.helper not in ((), reader.helper)
+        ]
+
+
+def _comes_first(setter: Command, reader: Command) -> bool:
+    is_local = {"CACHE", "PARENT_SCOPE"}.isdisjoint(setter.arguments) and setter.helper == reader.helper
+    return is_local and setter.line < reader.line and _implies(reader.conditions, setter.conditions)
+
+
+def _left_by(changes: Iterable[Change]) -> list[tuple[str, Command]]:
+    values: list[tuple[str, Command]] = []
+    for change in changes:
+        if change.verb != "remove":
+            values += [(value, change.command) for value in change.values]
+        elif not change.command.conditions:
+            removed = set(change.values)
+            values = [each for each in values if each[0] not in removed]
+    return values
