@@ -23,8 +23,10 @@ class NamedFiles:
         self._paths = paths
         self._source = source
         self._by_name: dict[str, set[str]] = defaultdict(set)
+        self._by_folder: dict[str, set[str]] = defaultdict(set)
         for path in paths:
             self._by_name[os.path.basename(path)].add(path)
+            self._by_folder[_slashed(os.path.dirname(path))].add(path)
 
     def meant_by(self, value: str, command: Command) -> set[str]:
         """Where its folder is not known, all whose paths end in the same way."""
@@ -46,16 +48,15 @@ class NamedFiles:
     def _glob_as_list(self, variables: Variables, command: Command) -> Command:
         if not (patterns := glob_patterns(command)):
             return command
-        values = sorted(set().union(*(variables.expand(each, command) for each in patterns)))
-        regex = re.compile("|".join(self._regex_of(each, command) for each in values))
-        taken = sorted(path for path in self._paths if regex.fullmatch(_slashed(path)))
+        values = set().union(*(variables.expand(each, command) for each in patterns))
+        taken = sorted({path for each in values for path in self._taken_by(each, command)})
         # A pattern stays, since it may be one for libraries.
         words = (*command.arguments[1:2], *patterns, *taken)
         if command.name == "file":
             return command._replace(name="set", arguments=words)
         return command._replace(name="list", arguments=("APPEND", *words))
 
-    def _regex_of(self, pattern: str, command: Command) -> str:
+    def _taken_by(self, pattern: str, command: Command) -> list[str]:
         is_run_elsewhere = bool(command.helper) or os.path.basename(command.file) != "CMakeLists.txt"
         here = "${CALLER}" if is_run_elsewhere else os.path.dirname(command.file)
         if is_run_elsewhere:
@@ -63,8 +64,10 @@ class NamedFiles:
         pattern = self._with_known_folder(pattern, command)
         full = pattern if pattern.startswith("$") else os.path.join(here, pattern)
         folder, _, name = _slashed(os.path.normpath(full)).rpartition("/")
-        between = "/(.*/)?" if command.arguments[0] == "GLOB_RECURSE" else "/"
-        return _glob_regex(folder) + between + _glob_regex(name)
+        below = "(/.*)?" if command.arguments[0] == "GLOB_RECURSE" else ""
+        folders = filter(re.compile(_glob_regex(folder) + below).fullmatch, self._by_folder)
+        has_name = re.compile(_glob_regex(name)).fullmatch
+        return [path for each in folders for path in self._by_folder[each] if has_name(os.path.basename(path))]
 
     def _filter_as_removal(self, variables: Variables, command: Command) -> Command:
         match command.name, command.arguments:
