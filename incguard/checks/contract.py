@@ -56,6 +56,7 @@ class Violation(NamedTuple):
     repair: Repair | None = None
     # Gives the files by way of which the sources may reach the include's target. Few runs need them.
     allowed_by_way_of: Callable[[], AbstractSet[int]] = frozenset
+    message_for: Callable[[AbstractSet[int]], str] | None = None  # for some of its sources, if that says less
 
     @property
     def identity(self) -> Identity:

@@ -142,18 +142,30 @@ def _find_gaps(view: View, prepared: Prepared) -> Iterator[_Found]:
         yield from _gaps_in(uses)
 
 
-def _violation(view: View, found: Sequence[_Found], advice: Mapping[Gap, str]) -> Violation:
-    """For one include, with a remedy for each target that needs one."""
+def _first_by_user(found: Iterable[_Found]) -> dict[str, _Found]:
     by_user: dict[str, _Found] = {}
     for each in sorted(found, key=lambda each: (each.pairs[0], each.gap.fault != Fault.UNDECLARED, each.gap)):
         by_user.setdefault(each.pairs[0][0], each)
-    shown = list(by_user.values())[:_MAX_REMEDIES]
-    message = ". ".join(advice[each.gap] for each in shown)
+    return by_user
+
+
+def _message(found: Sequence[_Found], advice: Mapping[Gap, str], sources: AbstractSet[int] = frozenset()) -> str:
+    """With a remedy for each target that needs one. With `sources`, only for the targets that reach it by those."""
+    by_user = _first_by_user([each for each in found if not sources.isdisjoint(each.use.reached)] or found)
+    message = ". ".join(advice[each.gap] for each in list(by_user.values())[:_MAX_REMEDIES])
     if others := list(by_user)[_MAX_REMEDIES:]:
         message += f". The same goes for {examples(others)}"
-    first = shown[0]
+    return message
+
+
+def _violation(view: View, found: Sequence[_Found], advice: Mapping[Gap, str]) -> Violation:
+    """For one include."""
+    first = next(iter(_first_by_user(found).values()))
+    message = _message(found, advice)
     violation = at_include(first.use.include, message)._replace(
-        shown_with=message, allowed_by_way_of=partial(first.uses.files_seen_by, first.use.user)
+        shown_with=message,
+        allowed_by_way_of=partial(first.uses.files_seen_by, first.use.user),
+        message_for=partial(_message, found, advice),
     )
     includer = first.use.include.source
     if includer in first.use.starts or includer in first.uses.owners:

@@ -282,10 +282,15 @@ def _new_routes(
     return [ViolationInView(view, violation) for violation in violations]
 
 
+def _message_for(violation: Violation, sources: AbstractSet[int]) -> str:
+    return violation.message_for(sources) if violation.message_for else violation.message
+
+
 def _at_bad_include(found: ViolationInView, bad_include: Include, sources: AbstractSet[int]) -> Violation:
     violation = found.violation
     chain = found.view.shortest_chain(sources, violation.file, violation.route)
-    message = f"{violation.message}: this {bad_include.word} is now reached from {plural(len(sources), 'new file')}"
+    fault = _message_for(violation, sources)
+    message = f"{fault}: this {bad_include.word} is now reached from {plural(len(sources), 'new file')}"
     return violation._replace(message=message, sources=sources, chain=[*chain, bad_include])
 
 
@@ -304,9 +309,10 @@ def _at_joining_include(
     place = view.paths[violation.file]
     if bad_include.line:
         place += f":{bad_include.line}"
+    fault = _message_for(violation, reaching & sources)
     return Violation(
         file=joining.source,
-        message=f"{violation.message}: this is a new route to the {bad_include.word} at {place}",
+        message=f"{fault}: this is a new route to the {bad_include.word} at {place}",
         include=joining,
         sources=reaching & sources,
         chain=[*chain_before, joining, *chain_after, bad_include],

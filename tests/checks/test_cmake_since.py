@@ -410,3 +410,62 @@ def test_since_blames_a_folder_that_moved_only_for_the_link_that_it_lost(box):
     project(box, "new", "add_subdirectory(moved)", {"moved/CMakeLists.txt": library})
     assert ("moved/net.c", 1) in check().places
     assert check("--since", "HEAD").places == MAIN
+
+
+@WITH_BOTH_CMAKES
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "file(GLOB A log/*.c)\ntarget_sources(log PRIVATE ${A})\n" + globbed("GLOB S net/*.c"),
+        "foreach(name log net)\nfile(GLOB S ${name}/*.c)\ntarget_sources(${name} PRIVATE ${S})\nendforeach()",
+    ],
+)
+def test_since_reports_a_file_that_moved_from_one_glob_to_another(box, age, lines):
+    project(box, age, lines, {"log/part.c": includes("log/log.h"), "net/old.c": includes("log/log.h") + "int x;\n"})
+    box.commit()
+    os.rename("log/part.c", "net/part.c")
+    os.rename("net/old.c", "net/renamed.c")
+    project(box, age, lines)
+    assert check("--since", "HEAD").places == [("net/part.c", 1)]
+
+
+UNIT = "function(unit name source)\nadd_executable(${name}_test ${source})\n"
+UNIT += "target_link_libraries(${name}_test ${ARGN})\nendfunction()\n"
+
+
+@WITH_BOTH_CMAKES
+@pytest.mark.parametrize("name", ["part", "net"])
+@pytest.mark.parametrize("source", ["part/net.c", "log/use.c"])
+def test_since_reports_a_lost_link_of_a_target_that_a_helper_names(box, age, name, source):
+    calls = UNIT + f"unit({name} {source} @ m)"
+    files = {source: includes("log/log.h")}
+    assert since(box, age, calls.replace("@", "log"), calls.replace("@", ""), files) == [(source, 1)]
+
+
+@pytest.mark.parametrize(
+    ("entry", "file", "lines"),
+    [
+        ("add_subdirectory(part)", "part/CMakeLists.txt", "set(S ${S} @ PARENT_SCOPE)"),
+        ("add_subdirectory(part)", "part/CMakeLists.txt", "list(APPEND S @)\nset(S ${S} PARENT_SCOPE)"),
+        ("include(part/more.cmake)", "part/more.cmake", "list(APPEND S @)"),
+    ],
+)
+def test_since_reports_a_source_that_another_file_adds_to_a_list(box, entry, file, lines):
+    box.write({"build/.cmake/api/v1/query/cmakeFiles-v1": ""})
+    top = f"set(S part/a.c)\n{entry}\ntarget_sources(net PRIVATE ${{S}})"
+    project(box, "new", top, PARTS | {file: lines.replace("@", "")}).commit()
+    project(box, "new", top, {file: lines.replace("@", "${CMAKE_CURRENT_LIST_DIR}/net.c")})
+    assert check("--since", "HEAD").places == PART
+
+
+@WITH_BOTH_CMAKES
+def test_since_reports_a_target_that_stops_compiling_a_librarys_source(box, age):
+    assert since(box, age, "target_sources(app PRIVATE log/log.c)", "") == MAIN
+
+
+def test_a_new_route_names_only_the_target_that_takes_it(box):
+    project(box, "new", "", {"shared.h": includes("log/log.h"), "app/main.c": includes("shared.h")}).commit()
+    box.write({"net/net.c": includes("shared.h")})
+    [message] = check("--since", "HEAD").messages("cmake-targets")
+    assert message.startswith("net includes a header of log")
+    assert "(app " not in message

@@ -31,7 +31,7 @@ from incguard.declared.cmake.owners import (
     shared_with_header_libraries,
     with_twins,
 )
-from incguard.declared.cmake.revision import files_gained, links_before, macros_changed, targets_narrowed
+from incguard.declared.cmake.revision import files_gained, files_lost, links_before, macros_changed, targets_narrowed
 from incguard.declared.cmake.sides import read_sides
 from incguard.declared.cmake.unfound import Unfound, folder_key
 from incguard.declared.cmake.written import Written, read_commands
@@ -78,6 +78,7 @@ def read_build(
     in_force = links
     stale: list[Unknown] = []
     gained: dict[Key, set[str]] = {}
+    lost: dict[Key, set[str]] = {}
     narrowed: set[Key] = set()
     changed: dict[str, dict[Key, set[str]]] = {name: {} for name in built}
     if project.is_of_revision:
@@ -85,13 +86,14 @@ def read_build(
         in_force = {name: links_before(of_one, sides) for name, of_one in links.items()}
         narrowed = targets_narrowed(sides)
         gained = files_gained(sides, [each for targets in built.values() for each in targets.values()])
+        lost = files_lost(sides)
         changed = {name: macros_changed(sides, built[name], links[name], in_force[name]) for name in built}
     else:
         stale = staleness(reply, graph, written, tree, cmake_files)
     for of_one in links.values() if stale else ():
         add_links_written_since(of_one, written)
 
-    reader = _Reader(view, tree, reply, written, _configured_owners(view, configured), gained, narrowed)
+    reader = _Reader(view, tree, reply, written, _configured_owners(view, configured), gained, lost, narrowed)
     configurations = [
         reader.configuration(name, built[name], links[name], in_force[name], changed[name]) for name in built
     ]
@@ -131,6 +133,7 @@ class _Reader:
         written: Written,
         configured: Mapping[str, list[Key]],
         gained: Mapping[Key, set[str]],
+        lost: Mapping[Key, set[str]],
         narrowed: AbstractSet[Key],
     ) -> None:
         self._view = view
@@ -139,6 +142,7 @@ class _Reader:
         self._written = written
         self._configured = configured
         self._gained = gained
+        self._lost = lost
         self._narrowed = narrowed
         self._own_path: Callable[[str], str | None] = cache(self._find_own_path)
         self.owners: dict[str, Owners] = {}
@@ -274,8 +278,9 @@ class _Reader:
         shared = {path for each in wrapped for path in each.listed - each.inherited if is_header(path)}
         templates = self._templates_of(target)
         gained = self._own_paths(self._gained.get(target.name, ()))
+        lost = self._own_paths(self._lost.get(target.name, ()))
         return Listed(
-            own=(self._own_paths((target.listed - target.inherited) | reused | shared) - gained) | templates,
+            own=(self._own_paths((target.listed - target.inherited) | reused | shared) - gained) | lost | templates,
             inherited=self._own_paths(target.inherited),
             compiled=(self._own_paths(command["file"] for command in target.commands) - gained) | templates,
             private=self._own_paths(target.private) - gained,

@@ -9,10 +9,9 @@ from collections.abc import Collection, Mapping
 from functools import partial
 
 from incguard.graph.endings import is_source
-from incguard.readers.cmake.language import VARIABLE, Command, Variables
+from incguard.readers.cmake.language import VARIABLE, Command, Variables, with_folder_of
 
 _GLOB_OPTIONS = {"CONFIGURE_DEPENDS", "FOLLOW_SYMLINKS", "LIST_DIRECTORIES", "RELATIVE"}
-_HERE = re.compile(r"^\$\{CMAKE_CURRENT_(SOURCE|LIST)_DIR\}")
 _WILDCARD = re.compile(r"(\$\{\w+\}|\[\w+\]|[*?])")
 
 
@@ -39,17 +38,18 @@ class NamedFiles:
         tail = os.path.normpath(re.sub(r"^\$<.*:|^.*(\}|\.\.)/|>+$", "", value))
         return {self._paths[each] for each in namesakes if each.endswith(os.sep + tail)}
 
-    def without_globs(self, commands: list[Command]) -> list[Command]:
-        """Each glob as a list of the files that it takes, and each filter as the removal of some."""
-        for rewrite in (self._glob_as_list, self._filter_as_removal):
+    def without_globs(self, commands: list[Command], present: Collection[str]) -> list[Command]:
+        """Each glob as a list of the files that it takes among those `present`, and each filter as a removal."""
+        for rewrite in (partial(self._glob_as_list, present), self._filter_as_removal):
             commands = list(map(partial(rewrite, Variables(commands)), commands))
         return commands
 
-    def _glob_as_list(self, variables: Variables, command: Command) -> Command:
+    def _glob_as_list(self, present: Collection[str], variables: Variables, command: Command) -> Command:
         if not (patterns := glob_patterns(command)):
             return command
         values = set().union(*(variables.expand(each, command) for each in patterns))
-        taken = sorted({path for each in values for path in self._taken_by(each, command)})
+        matching = {path for each in values for path in self._taken_by(each, command)}
+        taken = sorted(self._paths[path] for path in matching if path in present)
         # A pattern stays, since it may be one for libraries.
         words = (*command.arguments[1:2], *patterns, *taken)
         if command.name == "file":
@@ -83,8 +83,7 @@ class NamedFiles:
         return command._replace(arguments=("REMOVE_ITEM", variable, *sorted(removed)))
 
     def _with_known_folder(self, path: str, command: Command) -> str:
-        path = _HERE.sub(lambda _: os.path.dirname(command.file), path)
-        return path.replace("${CMAKE_SOURCE_DIR}", self._source)
+        return with_folder_of(command, path).replace("${CMAKE_SOURCE_DIR}", self._source)
 
 
 def glob_patterns(command: Command) -> list[str]:

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import os
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from incguard.declared.cmake.links import INTERFACE_LIBRARY, Links, among
@@ -69,12 +69,38 @@ def files_gained(sides: Sides, targets: Collection[ReplyTarget]) -> dict[Key, se
         for target, conditions in listers.items() if is_unit(path) or was_anothers else ():
             if not follows(conditions, before[path].get(target, ())):
                 gained[target].add(path)
+    for target, path in _moved_between_globs(sides, targets):
+        gained[target].add(path)
     hidden = sides.today.hidden - sides.sure_then.hidden
     for each in targets:
         gained[each.name].update(path for path in each.private if (each.name, os.path.basename(path)) in hidden)
     for each in _newly_built(sides, targets):
         gained[each.name] |= each.listed
     return dict(gained)
+
+
+def _moved_between_globs(sides: Sides, targets: Iterable[ReplyTarget]) -> Iterator[tuple[Key, str]]:
+    """A glob in a loop or a helper seems to give each target all files. A moved one was with its old neighbours."""
+    by_folder = defaultdict(set)
+    for each in targets if sides.moved_from else ():
+        for path in each.listed:
+            by_folder[os.path.dirname(path)].add(each.name)
+    # Only a glob gives a file by its full path.
+    for user, path, _ in sides.then.listed:
+        neighbours = by_folder[os.path.dirname(sides.moved_from[path])] if path in sides.moved_from else set()
+        if neighbours and user not in neighbours:
+            yield user, path
+
+
+def files_lost(sides: Sides) -> dict[Key, set[str]]:
+    """By full path, those that each target may have had, and that others list today."""
+    lost: dict[Key, set[str]] = defaultdict(set)
+    today = _listers(sides.sure_today, sides)
+    for path, listers in _listers(sides.then, sides).items():
+        for target, conditions in listers.items():
+            if today[path].keys() - {target} and not follows(conditions, today[path].get(target, ())):
+                lost[target].add(path)
+    return dict(lost)
 
 
 def _listers(written: Written, sides: Sides) -> dict[str, dict[str, set[Conditions]]]:

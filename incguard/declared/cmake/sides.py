@@ -23,22 +23,24 @@ class Sides(NamedTuple):
     sure_today: Written
     newly_read: set[str]  # the old CMake files that only today's build may have read
     files: NamedFiles
+    moved_from: dict[str, str]  # by today's full path
 
 
 def read_sides(written: Written, reply: Reply, cmake_files: Collection[str], old_tree: Tree, disk: Snapshot) -> Sides:
     """`cmake_files` are those of the project that today's build has read."""
     listed = {path for targets in reply.configurations.values() for each in targets.values() for path in each.listed}
-    paths = _todays_paths(old_tree, {*filter(is_source, listed), *cmake_files})
+    old_paths = {os.path.normpath(old_tree.full_path(path)) for path in old_tree.files}
+    paths = _todays_paths(old_tree, old_paths, {*filter(is_source, listed), *cmake_files})
     files = NamedFiles(paths, reply.source)
-    today = written.with_commands(files.without_globs(written.commands))
+    today = written.with_commands(files.without_globs(written.commands, listed))
 
     # Today's build does not name the files that were deleted, nor those that it has stopped reading.
     all_cmake_files = set(filter(_is_cmake_file, paths.values()))
     read = {*cmake_files, *filterfalse(disk.is_file, all_cmake_files)}
     while True:
         commands = read_commands(old_tree.snapshot, [path for path in paths if paths[path] in read])
-        commands = [each._replace(file=paths[each.file]) for each in commands]
-        then = today.with_commands(files.without_globs(commands))
+        commands = files.without_globs(commands, old_paths)
+        then = today.with_commands([each._replace(file=paths[each.file]) for each in commands])
         dropped = _entered_only_by(then, _sure_part(today, then), files) - read
         if not dropped:
             break
@@ -51,16 +53,16 @@ def read_sides(written: Written, reply: Reply, cmake_files: Collection[str], old
             for each in then.commands
         ]
     )
-    return Sides(then, today, _sure_part(then, today), _sure_part(today, then), newly_read, files)
+    moved_from = {new: old for old, new in paths.items() if old != new}
+    return Sides(then, today, _sure_part(then, today), _sure_part(today, then), newly_read, files, moved_from)
 
 
 def _is_cmake_file(path: str) -> bool:
     return path.endswith(("CMakeLists.txt", ".cmake"))
 
 
-def _todays_paths(old_tree: Tree, present: Collection[str]) -> dict[str, str]:
+def _todays_paths(old_tree: Tree, old: Collection[str], present: Collection[str]) -> dict[str, str]:
     """For each source or CMake file of either side. The revision's tree knows a moved file by both of its paths."""
-    old = [os.path.normpath(old_tree.full_path(path)) for path in old_tree.files]
     paths = {path: path for path in old if is_source(path) or _is_cmake_file(path)}
     for path in sorted(set(present) - paths.keys()):
         if moved_from := old_tree.real(old_tree.relative(path) or ""):

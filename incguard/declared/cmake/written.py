@@ -104,6 +104,10 @@ def _file_name(value: str) -> str:
     return re.split("[/:]", value.rstrip(">"))[-1]
 
 
+def _is_path(value: str) -> bool:
+    return "/" in value and not value.startswith("$<")
+
+
 def _is_keyword(word: str) -> bool:
     return word.isupper() and word.isidentifier()
 
@@ -328,8 +332,10 @@ class Written:
 
     def names_made_by(self, command: Command) -> set[str]:
         """The values of its first argument that is no keyword. A helper makes its target's name from that."""
-        words = [word for word in command.arguments if word in self._targets or not _is_keyword(word)]
-        return self.values(command, words[:1])
+        return self.values(command, self._name_in(command))
+
+    def _name_in(self, command: Command) -> tuple[str, ...]:
+        return tuple(word for word in command.arguments if word in self._targets or not _is_keyword(word))[:1]
 
     @cached_property
     def declared(self) -> dict[str, set[str]]:
@@ -349,9 +355,12 @@ class Written:
         if command.name in ("link_libraries", "include_directories"):
             folder = os.path.join(os.path.dirname(command.file), "")
             return {name for name, each in self._targets.items() if os.path.join(each.folder, "").startswith(folder)}
+        start = self._start_of(command)
+        made = self._today._made_by.get((command.file, command.name, self._name_in(command)))
+        if command.name in self._helpers and made and first not in made:
+            return made
         if first in self._names:
             return {first}
-        start = self._start_of(command)
         call = self._today._calls.get((command.file, command.name, start))
         if call in self._targets_by_call and not VARIABLE.search(first):
             return self._targets_by_call[call]
@@ -397,7 +406,7 @@ class Written:
             values = self.values(command, [word])
             if keyword != ORDER:
                 keyword = max((_KEYWORDS[each] for each in values & _KEYWORDS.keys()), default=keyword)
-            for value in values:
+            for value in filterfalse(_is_path, values):
                 is_no_link = re.search(r"\$<(LINK_ONLY|TARGET_OBJECTS):", value)
                 if only_lists_sources and not is_no_link:
                     continue
@@ -454,6 +463,17 @@ class Written:
     def _calls(self) -> dict[tuple[str, str, tuple[str, ...]], Call]:
         """By how each command starts, which an edit further on leaves the same."""
         return {(each.file, each.name, self._start_of(each)): Call(each.file, each.line) for each in self.commands}
+
+    @cached_property
+    def _made_by(self) -> dict[tuple[str, str, tuple[str, ...]], set[str]]:
+        """The targets that a helper's call makes. Left out are the calls that only a later argument tells apart."""
+        declared_at = defaultdict(set)
+        for name, target in self._targets.items():
+            declared_at[target.declared_at].add(name)
+        calls = defaultdict(list)
+        for each in self.named(*self._helpers):
+            calls[each.file, each.name, self._name_in(each)].append(Call(each.file, each.line))
+        return {start: declared_at[first] for start, (first, *others) in calls.items() if not others}
 
     @cached_property
     def _targets_by_call(self) -> dict[Call | None, set[str]]:

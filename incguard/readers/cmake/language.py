@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -19,6 +20,8 @@ _TOKEN = re.compile(
 )
 VARIABLE = re.compile(r"\$\{(\w+)\}")
 _MAX_EXPANSIONS = 500  # of one word
+_OTHER_SCOPES = {"CACHE", "PARENT_SCOPE"}
+_HERE = re.compile(r"\$\{CMAKE_CURRENT_(SOURCE|LIST)_DIR\}")
 _OPTION_COMMANDS = ("option", "cmake_dependent_option")
 
 Conditions = tuple[str, ...]  # the words of the if, elseif and else that lead to a command
@@ -114,16 +117,25 @@ def change_by(command: Command) -> Change | None:
 
 
 class Variables:
-    """Every value that some branch gives each. A file that sets one has its own, and any other has those of all."""
+    """Every value that some branch gives each. A file that sets one has its own, and any other has those of all.
+
+    Its own include what its subfolders hand up, and what the files that it includes add.
+    """
 
     def __init__(self, commands: Iterable[Command]) -> None:
         self._changes: dict[str, dict[str, list[Change]]] = defaultdict(lambda: defaultdict(list))  # by name, by file
         self._loop_ends: dict[tuple[str, int], int] = {}  # for a line in a loop, the last line of the outermost
+        self._included: dict[str, set[str]] = defaultdict(set)  # by file, the names of those that it includes
+        self._handers: dict[str, set[str]] = defaultdict(set)  # by variable, the files that hand it up
         looped: list[Command] = []
         depth = 0
         for command in commands:
             if change := change_by(command):
                 self._changes[change.variable][command.file].append(change)
+                if not command.helper and not _OTHER_SCOPES.isdisjoint(command.arguments):
+                    self._handers[change.variable].add(command.file)
+            elif command.name == "include" and command.arguments:
+                self._included[command.file].add(_module_name(command.arguments[0]))
             depth += command.name in ("foreach", "while")
             looped += [command] if depth else []
             depth -= bool(depth) and command.name in ("endforeach", "endwhile")
@@ -147,7 +159,7 @@ class Variables:
             for value, setter in self._values(variables[0][1], reader):
                 # The variables in a value were read where that was set.
                 next_reader = setter if len(variables) == 1 and setter.file == reader.file else reader
-                expanded = text.replace(variables[0][0], value)
+                expanded = text.replace(variables[0][0], _as_seen_from(reader, value, setter))
                 if (expanded, next_reader.line) not in seen:
                     seen.add((expanded, next_reader.line))
                     pending.append((expanded, next_reader))
@@ -156,9 +168,14 @@ class Variables:
     def _values(self, name: str, reader: Command) -> list[tuple[str, Command]]:
         by_file = self._changes[name]
         own = by_file.get(reader.file, [])
-        if any(change.verb == "start" for change in own):
-            return _left_by(self._in_force(own, reader))
-        return [value for changes in by_file.values() for value in _left_by(changes)]
+        if not any(change.verb == "start" for change in own):
+            return [value for changes in by_file.values() for value in _left_by(changes)]
+        folder = os.path.join(os.path.dirname(reader.file), "")
+        others = {file for file in self._handers.get(name, ()) if file.startswith(folder)}
+        if included := self._included.get(reader.file):
+            others.update(file for file in by_file if _module_name(file) in included)
+        added = [change for file in sorted(others - {reader.file}) for change in by_file[file]]
+        return _left_by([*(each for each in added if each.verb != "remove"), *self._in_force(own, reader)])
 
     def _in_force(self, changes: list[Change], reader: Command) -> list[Change]:
         """Those since the last that is sure to have started the variable anew. All, if there is no such one."""
@@ -172,8 +189,24 @@ class Variables:
         ]
 
 
+def _module_name(path: str) -> str:
+    return os.path.basename(path).removesuffix(".cmake")
+
+
+def _as_seen_from(reader: Command, value: str, setter: Command) -> str:
+    """The current folder in it is the one where it was set."""
+    is_of_its_file = os.path.basename(setter.file) == "CMakeLists.txt" or "${CMAKE_CURRENT_LIST_DIR}" in value
+    return (
+        with_folder_of(setter, value) if is_of_its_file and not setter.helper and setter.file != reader.file else value
+    )
+
+
+def with_folder_of(command: Command, word: str) -> str:
+    return _HERE.sub(lambda _: os.path.dirname(command.file), word)
+
+
 def _comes_first(setter: Command, reader: Command) -> bool:
-    is_local = {"CACHE", "PARENT_SCOPE"}.isdisjoint(setter.arguments) and setter.helper == reader.helper
+    is_local = _OTHER_SCOPES.isdisjoint(setter.arguments) and setter.helper == reader.helper
     return is_local and setter.line < reader.line and _implies(reader.conditions, setter.conditions)
 
 
