@@ -308,7 +308,7 @@ class Uses:
     def _switched_off(self, macros: Macros) -> set[Line]:
         setting = self._switches.setting(macros)
         if setting not in self._lines_off:
-            self._lines_off[setting] = self._switches.lines_off(dict(setting))
+            self._lines_off[setting] = self._switches.lines_off(dict(setting)).union(self.configuration.lines_off)
         return self._lines_off[setting]
 
     def _ids(self, paths: Iterable[str]) -> set[int]:

@@ -58,6 +58,7 @@ class Configuration(NamedTuple):
     named: Mapping[tuple[str, str], Owners] = _EMPTY
     unsure: AbstractSet[tuple[str, str]] = frozenset()  # those of `named` that may mean another header
     goes_by_names: bool = False  # `named` alone decides, unless the file is the target's own
+    lines_off: AbstractSet[tuple[int, int | None]] = frozenset()  # in a revision, includes that may have led elsewhere
 
 
 class Fault:

@@ -469,3 +469,58 @@ def test_a_new_route_names_only_the_target_that_takes_it(box):
     [message] = check("--since", "HEAD").messages("cmake-targets")
     assert message.startswith("net includes a header of log")
     assert "(app " not in message
+
+
+def switched(parameters, test, line):
+    parsing = 'cmake_parse_arguments(A "FLAG" "MODE" "" ${ARGN})'
+    return f"function(tune name {parameters})\n{parsing}\n{under(test, line)}\nendfunction()\n"
+
+
+@WITH_BOTH_CMAKES
+@pytest.mark.parametrize(
+    ("parameters", "test", "off", "on"),
+    [
+        ("", "A_FLAG", "", "FLAG"),
+        ("", "NOT A_FLAG", "FLAG", ""),
+        ("", "A_MODE", "MODE OFF", "MODE ON"),
+        ("", 'A_MODE STREQUAL "fast"', "MODE slow", "MODE fast"),
+        ("wanted", "${wanted}", "FALSE", "TRUE"),
+    ],
+)
+def test_since_follows_the_switches_of_a_helper(box, age, parameters, test, off, on):
+    linking = switched(parameters, test, "target_link_libraries(${name} PRIVATE log)") + f"tune(net {off})\n"
+    files = PARTS | {"net/net.c": includes("log/log.h")}
+    assert since(box, age, f"{linking}tune(app {on})", f"{linking}tune(app {off})", files) == MAIN
+    listing = switched(parameters, test, "target_sources(${name} PRIVATE part/net.c)")
+    assert since(box, age, f"{listing}tune(net {off})", f"{listing}tune(net {on})", PARTS) == PART
+    assert since(box, age, f"{listing}tune(net {on})", f"{listing}tune(net {on} OTHER)", PARTS) == []
+
+
+SKIPPING = "foreach(name a net)\n{}\ntarget_sources(net PRIVATE part/${{name}}.c)\nendforeach()"
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (under("Threads_FOUND", BOTH_PARTS), "find_package(Threads)\n" + under("Threads_FOUND", BOTH_PARTS)),
+        (under("BUILD_TESTING", BOTH_PARTS), "include(CTest)\n" + under("BUILD_TESTING", BOTH_PARTS)),
+        (
+            under("WIN32", "add_subdirectory(part)"),
+            under("WIN32", "add_subdirectory(part)\nelse()\nadd_subdirectory(part)"),
+        ),
+        (SKIPPING.format(under("name STREQUAL net", "continue()").replace("net", '"net"')), SKIPPING.format("")),
+    ],
+)
+def test_since_reports_a_source_that_is_no_longer_passed_over(box, before, after):
+    assert since(box, "new", before, after, PARTS | ADDS_PART) == PART
+
+
+@pytest.mark.parametrize(
+    ("before", "places"), [("port/a", [("port/b/board.h", 1)]), ("${PROJECT_SOURCE_DIR}/port/b/", [])]
+)
+@pytest.mark.parametrize("listing", ["", "\ntarget_sources(app PRIVATE ${{BOARD}}/board.h)"])
+def test_since_reports_a_header_that_another_search_folder_brings_in(box, before, places, listing):
+    files = {"port/a/board.h": "", "port/b/board.h": includes("log/log.h"), "app/main.c": includes("board.h")}
+    lines = "set(BOARD {})\ntarget_include_directories(app PRIVATE ${{BOARD}})" + listing
+    assert since(box, "new", lines.format(before), lines.format("port/b"), files) == places
+    assert ("port/b/board.h", 1) in check().places

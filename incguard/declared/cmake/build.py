@@ -31,7 +31,7 @@ from incguard.declared.cmake.owners import (
     shared_with_header_libraries,
     with_twins,
 )
-from incguard.declared.cmake.revision import files_gained, files_lost, links_before, macros_changed, targets_narrowed
+from incguard.declared.cmake.revision import Changes, changes_to, redirected_lines
 from incguard.declared.cmake.sides import read_sides
 from incguard.declared.cmake.unfound import Unfound, folder_key
 from incguard.declared.cmake.written import Written, read_commands
@@ -75,28 +75,19 @@ def read_build(
     }
     links = {name: read_links(targets, graph, written, len(built) > 1) for name, targets in built.items()}
 
-    in_force = links
     stale: list[Unknown] = []
-    gained: dict[Key, set[str]] = {}
-    lost: dict[Key, set[str]] = {}
-    narrowed: set[Key] = set()
-    changed: dict[str, dict[Key, set[str]]] = {name: {} for name in built}
+    changes = {name: Changes(of_one) for name, of_one in links.items()}
     if project.is_of_revision:
         sides = read_sides(written, reply, cmake_files, tree, project.build_files)
-        in_force = {name: links_before(of_one, sides) for name, of_one in links.items()}
-        narrowed = targets_narrowed(sides)
-        gained = files_gained(sides, [each for targets in built.values() for each in targets.values()])
-        lost = files_lost(sides)
-        changed = {name: macros_changed(sides, built[name], links[name], in_force[name]) for name in built}
+        changes = {name: changes_to(built[name], links[name], sides, reply.source) for name in built}
     else:
         stale = staleness(reply, graph, written, tree, cmake_files)
     for of_one in links.values() if stale else ():
         add_links_written_since(of_one, written)
 
-    reader = _Reader(view, tree, reply, written, _configured_owners(view, configured), gained, lost, narrowed)
-    configurations = [
-        reader.configuration(name, built[name], links[name], in_force[name], changed[name]) for name in built
-    ]
+    reader = _Reader(view, tree, reply, written, _configured_owners(view, configured))
+    configurations = [reader.configuration(name, built[name], links[name], changes[name]) for name in built]
+    in_force = {name: each.old_links for name, each in changes.items()}
     advisor = CMakeAdvisor(in_force, reader.folders, written, tree.root, reply, is_stale=bool(stale))
     headers = _ownerless_headers(view, reader.owners, reply, tree)
     all_links = {key: each for of_one in links.values() for key, each in of_one.items()}
@@ -107,6 +98,12 @@ def read_build(
 def _is_projects(path: str, reply: Reply, tree: Tree) -> bool:
     is_generated = reply.build != reply.source and path_below(path, reply.build) is not None
     return bool(path_below(path, tree.root)) and not is_generated
+
+
+def _inside(full_paths: Iterable[str], root: str) -> set[str]:
+    """The folders that hold files of the project, by their paths from the root. Empty for one that holds them all."""
+    paths = ("" if path_below(root, folder) is not None else path_below(folder, root) for folder in full_paths)
+    return {path and f"{path}/" for path in paths if path is not None}
 
 
 def _configured_owners(view: View, configured: Mapping[str, AbstractSet[int]]) -> dict[str, list[Key]]:
@@ -126,42 +123,23 @@ class _Reader:
     """Its public fields are gathered from all the configurations."""
 
     def __init__(
-        self,
-        view: View,
-        tree: Tree,
-        reply: Reply,
-        written: Written,
-        configured: Mapping[str, list[Key]],
-        gained: Mapping[Key, set[str]],
-        lost: Mapping[Key, set[str]],
-        narrowed: AbstractSet[Key],
+        self, view: View, tree: Tree, reply: Reply, written: Written, configured: Mapping[str, list[Key]]
     ) -> None:
         self._view = view
         self._tree = tree
         self._reply = reply
         self._written = written
         self._configured = configured
-        self._gained = gained
-        self._lost = lost
-        self._narrowed = narrowed
         self._own_path: Callable[[str], str | None] = cache(self._find_own_path)
         self.owners: dict[str, Owners] = {}
         self.folders: dict[Key, Folder] = {}
         self.search_folders: dict[Key, set[str]] = {}  # those in the project that each target names itself
 
     def configuration(
-        self,
-        name: str,
-        built: Mapping[Key, ReplyTarget],
-        links: Mapping[Key, Links],
-        in_force: Mapping[Key, Links],
-        changed: Mapping[Key, set[str]],
+        self, name: str, built: Mapping[Key, ReplyTarget], links: Mapping[Key, Links], changes: Changes
     ) -> Configuration:
-        """`in_force` are the links to judge by. Only today's `links` can explain what is in the reply.
-
-        `changed` has the macros that each target may have had otherwise in the revision.
-        """
-        listed = {key: self._listed(each, built) for key, each in built.items()}
+        """As it was before the `changes`. Only today's `links` can explain what is in the reply."""
+        listed = {key: self._listed(each, built, changes) for key, each in built.items()}
         configured = {path: keys for path, keys in self._configured.items() if links.keys() >= set(keys)}
         configured = with_twins(configured, listed)
         consumers = Consumers(links, [key for key, each in built.items() if each.commands])
@@ -178,21 +156,23 @@ class _Reader:
         for path, keys in owners.items():
             for key in keys:
                 files[key].add(path)
-        heirs = {inside: mask for folder, mask in unfound.heirs.items() for inside in self._inside([folder])}
+        heirs = {
+            inside: mask for folder, mask in unfound.heirs.items() for inside in _inside([folder], self._tree.root)
+        }
         internal = internal_files(listed, consumers, heirs, owners)
         faked = faked_headers(self._view, listed, consumers)
 
         named = self._named(unfound, built, links, owners)
         # A target does not compile without its header, so most likely it had the folder before the change.
-        had_all = consumers.with_consumers(self._narrowed & links.keys())
+        had_all = consumers.with_consumers(changes.narrowed & links.keys())
         holders = {key: unfound.holders[folder.path] | had_all for key, folder in self.folders.items()}
         macros = self._macros(built, unfound, consumers)
-        for key, names in changed.items():
+        for key, names in changes.macros.items():
             macros[key] = {**macros[key], **dict.fromkeys(names & self._tested, CHANGED)}
         of_headers = header_macros(macros, consumers)
 
         targets = {}
-        for key, each in in_force.items():
+        for key, each in changes.old_links.items():
             own = listed.get(key, Listed())
             searched = {folder for folder, mask in holders.items() if mask & consumers.bits.get(key, 0)}
             passed_on = {folder for folder, mask in holders.items() if not consumers.of.get(key, 0) & ~mask}
@@ -218,14 +198,15 @@ class _Reader:
             )
         for key, folder in self.folders.items():
             targets[key] = Target(name_of_folder(folder, links, self._tree.root))
-        return Configuration(name, targets, named.owners, named.unsure)
+        redirected = redirected_lines(self._view, _inside(changes.new_folders, self._tree.root))
+        return Configuration(name, targets, named.owners, named.unsure, lines_off=redirected)
 
     def _note_search_folders(self, listed: Mapping[Key, Listed], passed: Mapping[str, list[Key]]) -> None:
         # To search the root says nothing of which headers are a target's.
         self.search_folders.update({key: set(each.own_folders) - {""} for key, each in listed.items()})
         for folder, keys in passed.items():
             for key in keys:
-                self.search_folders.setdefault(key, set()).update(self._inside([folder]) - {""})
+                self.search_folders.setdefault(key, set()).update(_inside([folder], self._tree.root) - {""})
 
     def _folders_of_header_libraries(self, links: Mapping[Key, Links]) -> dict[str, list[Key]]:
         """By full path, each with the INTERFACE libraries that pass it on."""
@@ -269,7 +250,7 @@ class _Reader:
         everywhere = [target.macros for targets in self._reply.configurations.values() for target in targets.values()]
         return switches_among(self._written.macros.union(*everywhere))
 
-    def _listed(self, target: ReplyTarget, built: Mapping[Key, ReplyTarget]) -> Listed:
+    def _listed(self, target: ReplyTarget, built: Mapping[Key, ReplyTarget], changes: Changes) -> Listed:
         donors = self._written.donors.get(target.name, set()) & built.keys()
         reused = set().union(*(built[donor].precompiled & built[donor].listed for donor in donors))
         # A library that compiles nothing is only the wrapping of its OBJECT libraries.
@@ -277,8 +258,8 @@ class _Reader:
         wrapped = [each for each in wrappings if target.name in each.objects and not each.languages]
         shared = {path for each in wrapped for path in each.listed - each.inherited if is_header(path)}
         templates = self._templates_of(target)
-        gained = self._own_paths(self._gained.get(target.name, ()))
-        lost = self._own_paths(self._lost.get(target.name, ()))
+        gained = self._own_paths(changes.gained.get(target.name, ()))
+        lost = self._own_paths(changes.lost.get(target.name, ()))
         return Listed(
             own=(self._own_paths((target.listed - target.inherited) | reused | shared) - gained) | lost | templates,
             inherited=self._own_paths(target.inherited),
@@ -287,7 +268,7 @@ class _Reader:
             public=self._own_paths(target.exported),
             search=target.search,
             is_program=target.type in CANNOT_BE_LINKED,
-            own_folders=self._inside(folder for folder, by_link in target.search.items() if not by_link),
+            own_folders=_inside([folder for folder, by_link in target.search.items() if not by_link], self._tree.root),
         )
 
     def _templates_of(self, target: ReplyTarget) -> set[str]:
@@ -350,12 +331,6 @@ class _Reader:
                 elif is_unit(path) and path in target.generated:
                     owners[f"{without_ending(path)}.h"].add(key)
         return dict(owners)
-
-    def _inside(self, folders: Iterable[str]) -> set[str]:
-        """Those that hold files of the project, by their paths from the root. Empty for one that holds them all."""
-        root = self._tree.root
-        paths = ("" if path_below(root, folder) is not None else path_below(folder, root) for folder in folders)
-        return {path and f"{path}/" for path in paths if path is not None}
 
     def _own_paths(self, full_paths: Iterable[str]) -> set[str]:
         return set(filter(None, map(self._own_path, full_paths)))

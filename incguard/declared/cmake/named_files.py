@@ -30,12 +30,12 @@ class NamedFiles:
     def meant_by(self, value: str, command: Command) -> set[str]:
         """Where its folder is not known, all whose paths end in the same way."""
         path = self._with_known_folder(re.sub(r"^\$<.*:(?![/\\])|>+$", "", value), command)
-        namesakes = self._by_name.get(os.path.basename(path), set())
         beside = os.path.normpath(os.path.join(os.path.dirname(command.file), path))
-        if beside in namesakes:
+        if beside in self._paths:
             return {self._paths[beside]}
         # In a helper or an included file, the current folder is the caller's.
         tail = os.path.normpath(re.sub(r"^\$<.*:|^.*(\}|\.\.)/|>+$", "", value))
+        namesakes = self._by_name.get(os.path.basename(tail), set())
         return {self._paths[each] for each in namesakes if each.endswith(os.sep + tail)}
 
     def without_globs(self, commands: list[Command], present: Collection[str]) -> list[Command]:

@@ -8,23 +8,61 @@ from __future__ import annotations
 import os
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Set as AbstractSet
 from dataclasses import replace
+from types import MappingProxyType
+from typing import NamedTuple
 
 from incguard.declared.cmake.links import INTERFACE_LIBRARY, Links, among
+from incguard.declared.cmake.named_files import NamedFiles
 from incguard.declared.cmake.owners import Consumers
 from incguard.declared.cmake.sides import Sides
-from incguard.declared.cmake.written import INTERFACE, ORDER, PRIVATE, PUBLIC, Definition, Written, WrittenLink
+from incguard.declared.cmake.written import (
+    INTERFACE,
+    ORDER,
+    PRIVATE,
+    PUBLIC,
+    SEARCHING_COMMANDS,
+    Definition,
+    Written,
+    WrittenLink,
+)
+from incguard.declared.switches import Line
 from incguard.declared.targets import Key
 from incguard.fs.snapshot import path_below
 from incguard.graph.endings import is_unit
-from incguard.graph.names import name_of, without_ending
+from incguard.graph.names import folder_of, name_of, without_ending
+from incguard.graph.view import View
 from incguard.readers.cmake.language import Conditions, follows
 from incguard.readers.cmake.reply import Call, ReplyTarget
 
 _ALL = -1  # as a mask of targets
 
 
-def links_before(links: Mapping[Key, Links], sides: Sides) -> dict[Key, Links]:
+class Changes(NamedTuple):
+    """What a change may have done to one configuration. Paths are full ones."""
+
+    old_links: Mapping[Key, Links]
+    narrowed: AbstractSet[Key] = frozenset()
+    gained: Mapping[Key, set[str]] = MappingProxyType({})
+    lost: Mapping[Key, set[str]] = MappingProxyType({})
+    macros: Mapping[Key, set[str]] = MappingProxyType({})
+    new_folders: AbstractSet[str] = frozenset()
+
+
+def changes_to(built: Mapping[Key, ReplyTarget], links: Mapping[Key, Links], sides: Sides, source: str) -> Changes:
+    old_links = _links_before(links, sides)
+    return Changes(
+        old_links=old_links,
+        narrowed=_targets_narrowed(sides),
+        gained=_files_gained(sides, built.values()),
+        lost=_files_lost(sides),
+        macros=_macros_changed(sides, built, links, old_links),
+        new_folders=_folders_gained(sides, built.values(), source),
+    )
+
+
+def _links_before(links: Mapping[Key, Links], sides: Sides) -> dict[Key, Links]:
     """Today's, with those that the change may have taken away."""
     then, today = sides.then, sides.sure_today
     before = {
@@ -54,20 +92,54 @@ def _removed_links(then: Written, today: Written) -> list[WrittenLink]:
     ]
 
 
-def targets_narrowed(sides: Sides) -> set[Key]:
+def _targets_narrowed(sides: Sides) -> set[Key]:
     """Those that may have lost a search folder. The text does not show which, as for an imported library."""
     then, today = sides.then, sides.sure_today
     return {each.user for each in then.given - today.given} | {target for target, _ in today.hidden - then.hidden}
 
 
-def files_gained(sides: Sides, targets: Collection[ReplyTarget]) -> dict[Key, set[str]]:
-    """By full path, the sources that are new to each target, and the headers that it took over or made private."""
+def _folders_gained(sides: Sides, targets: Iterable[ReplyTarget], source: str) -> set[str]:
+    """By full path, the search folders that no target may have had."""
+    folders = NamedFiles({folder: folder for each in targets for folder in each.search}, source)
+
+    def named_by(written: Written) -> dict[str, set[Conditions]]:
+        named = defaultdict(set)
+        for command in written.named(*SEARCHING_COMMANDS):
+            for value in written.values(command, command.arguments):
+                for folder in folders.meant_by(value.replace("${PROJECT_SOURCE_DIR}", "${CMAKE_SOURCE_DIR}"), command):
+                    named[folder].add(written.conditions_of(command))
+        return named
+
+    before = named_by(sides.sure_then)
+    return {folder for folder, conditions in named_by(sides.today).items() if not follows(conditions, before[folder])}
+
+
+def redirected_lines(view: View, folders: Collection[str]) -> set[Line]:
+    """The includes that find their header in one of these folders, and that may have meant a namesake."""
+    by_name = defaultdict(list)
+    for file in view.files if folders else ():
+        by_name[name_of(view.paths[file])].append(view.paths[file])
+    lines = set()
+    for include in view.includes_in(view.files) if folders else ():
+        spelling = include.spelling or ""
+        folder = view.paths[include.target].removesuffix(spelling)
+        namesakes = [path for path in by_name.get(name_of(spelling), ()) if f"/{path}".endswith(f"/{spelling}")]
+        if folder in folders and folder != folder_of(view.paths[include.source]) and len(namesakes) > 1:
+            lines.add((include.source, include.line))
+    return lines
+
+
+def _files_gained(sides: Sides, targets: Collection[ReplyTarget]) -> dict[Key, set[str]]:
+    """By full path, each target's new sources, and the headers that it took over, swapped or made private."""
     gained: dict[Key, set[str]] = defaultdict(set)
     before = _listers(sides.sure_then, sides)
     for path, listers in _listers(sides.today, sides).items():
         was_anothers = bool(before[path].keys() - listers.keys())
-        for target, conditions in listers.items() if is_unit(path) or was_anothers else ():
-            if not follows(conditions, before[path].get(target, ())):
+        for target, conditions in listers.items():
+            had_namesake = target in sides.then.listing.get(os.path.basename(path), ())
+            if (is_unit(path) or was_anothers or had_namesake) and not follows(
+                conditions, before[path].get(target, ())
+            ):
                 gained[target].add(path)
     for target, path in _moved_between_globs(sides, targets):
         gained[target].add(path)
@@ -92,7 +164,7 @@ def _moved_between_globs(sides: Sides, targets: Iterable[ReplyTarget]) -> Iterat
             yield user, path
 
 
-def files_lost(sides: Sides) -> dict[Key, set[str]]:
+def _files_lost(sides: Sides) -> dict[Key, set[str]]:
     """By full path, those that each target may have had, and that others list today."""
     lost: dict[Key, set[str]] = defaultdict(set)
     today = _listers(sides.sure_today, sides)
@@ -108,7 +180,7 @@ def _listers(written: Written, sides: Sides) -> dict[str, dict[str, set[Conditio
     listers: dict[str, dict[str, set[Conditions]]] = defaultdict(lambda: defaultdict(set))
     for user, value, command in written.listed:
         expression = value.rpartition(">:")[0]
-        conditions = written.conditions_of(command) + ((expression,) if expression else ())
+        conditions = written.conditions_for(user, command) + ((expression,) if expression else ())
         for path in sides.files.meant_by(value, command):
             listers[path][user].add(conditions)
     return listers
@@ -144,7 +216,7 @@ def _new_names(then: Written, today: Written) -> dict[Call | None, list[str]]:
     return new
 
 
-def macros_changed(
+def _macros_changed(
     sides: Sides, built: Mapping[Key, ReplyTarget], links: Mapping[Key, Links], old_links: Mapping[Key, Links]
 ) -> dict[Key, set[str]]:
     """For each target, those that it may have had in another way. #cmakedefine makes a macro of any variable."""

@@ -15,6 +15,8 @@ from incguard.graph.endings import is_source
 from incguard.readers.cmake.language import Command, Conditions, change_by, follows
 from incguard.readers.cmake.reply import Reply
 
+_JUMPS = ("return", "continue", "break")
+
 
 class Sides(NamedTuple):
     then: Written
@@ -87,7 +89,7 @@ def _entered_only_by(written: Written, other: Written, files: NamedFiles) -> set
     return {
         file
         for file, commands in _entries(written, files).items()
-        if not follows(map(written.conditions_of, commands), map(other.conditions_of, others[file]))
+        if not follows(map(written.conditions_of, commands), set(map(other.conditions_of, others[file])))
     }
 
 
@@ -105,10 +107,12 @@ def _with_all_below(starts: set[str], written: Written, files: NamedFiles) -> se
 def _sure_part(written: Written, other: Written) -> Written:
     """One side of a change, less what may take effect only on the other side for the sake of a condition elsewhere.
 
-    That condition is on a variable's value, on the removal or the overwriting of one, or on an earlier return().
+    That condition is on a variable's value, on the removal or the overwriting of one, or on an earlier return(),
+    continue() or break().
     """
     own, others = _effects(written), _effects(other)
     left: set[tuple[str, tuple[str, ...]]] = set()  # the files and helpers that may have returned
+    is_skipped = False  # as far as the end of the loop
     commands = []
     for command in written.commands:
         effects = _effects_of(command)
@@ -120,10 +124,14 @@ def _sure_part(written: Written, other: Written) -> Written:
         sure = command._replace(arguments=tuple(word for word in command.arguments if word not in unsure))
         if is_new_loss and command.name == "return":
             left.add((command.file, command.helper))
+        elif is_new_loss and command.name in _JUMPS:
+            is_skipped = True
+        elif command.name in ("endforeach", "endwhile"):
+            is_skipped = False
         elif is_new_loss:
             sure = sure._replace(conditions=())
-        if (command.file, command.helper) in left:
-            sure = sure._replace(conditions=("unless it has returned", *sure.conditions))
+        if is_skipped or (command.file, command.helper) in left:
+            sure = sure._replace(conditions=("unless it is skipped", *sure.conditions))
         commands.append(sure)
     return written.with_commands(commands)
 
@@ -149,8 +157,8 @@ def _effects(written: Written) -> dict[_Effect, list[Conditions]]:
 
 
 def _effects_of(command: Command) -> list[_Effect]:
-    if command.name == "return":
-        return [_Effect(command.file, "return")]
+    if command.name in _JUMPS:
+        return [_Effect(command.file, command.name)]
     change = change_by(command) if command.name in ("set", "list") else None
     if change is None:
         return []

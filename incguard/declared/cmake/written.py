@@ -34,12 +34,13 @@ _KEYWORDS = {
     "LINK_PRIVATE": PRIVATE,
     "LINK_INTERFACE_LIBRARIES": INTERFACE,
 }
+_BOOLEANS = {"ON", "OFF", "TRUE", "FALSE", "YES", "NO", "1", "0"}
 _NAME = re.compile(r"[\w.+-]+(?:::[\w.+-]+)*")
 _MACRO = re.compile(r"(?:\$<.*:)?(\w+)(=.*|>*)")
 _MACRO_FLAG = re.compile(r"(?<![^\s:])[-/]D(\w+)")
 _LINKING_COMMANDS = ("target_link_libraries", "add_dependencies", "link_libraries")
 _LISTING_COMMANDS = ("add_library", "add_executable", "target_sources")
-_SEARCHING_COMMANDS = ("target_include_directories", "include_directories")
+SEARCHING_COMMANDS = ("target_include_directories", "include_directories")
 _DEFINING_COMMANDS = ("target_compile_definitions", "add_compile_definitions", "add_definitions")
 
 
@@ -104,6 +105,25 @@ def _file_name(value: str) -> str:
     return re.split("[/:]", value.rstrip(">"))[-1]
 
 
+def _set_by_cmake(command: Command) -> list[str]:
+    """The usual variables that find_package() and include() set."""
+    name = command.arguments[0]
+    if command.name == "find_package":
+        return [f"{name}_FOUND", f"{name.upper()}_FOUND"]
+    return ["BUILD_TESTING"] if name == "CTest" else []
+
+
+def _switches_in(call: Command, command: Command) -> Iterator[str]:
+    """Those arguments of a helper's call that the conditions of a command in that helper test."""
+    tested = re.findall(r"\w+", " ".join(command.conditions))
+    yield from (word for parameter, word in zip(command.helper[1:], call.arguments) if parameter in tested)
+    for word, following in pairwise([*call.arguments, ""]):
+        # cmake_parse_arguments puts a prefix before each keyword.
+        if _is_keyword(word) and any(each == word or each.endswith(f"_{word}") for each in tested):
+            yield word
+            yield from [following] if following in tested or following.upper() in _BOOLEANS else []
+
+
 def _is_path(value: str) -> bool:
     return "/" in value and not value.startswith("$<")
 
@@ -159,13 +179,13 @@ class Written:
     @cached_property
     def given(self) -> set[Given]:
         given: set[Given] = set()
-        for command in self.named("target_link_libraries", "link_libraries", *_SEARCHING_COMMANDS, *self._helpers):
+        for command in self.named("target_link_libraries", "link_libraries", *SEARCHING_COMMANDS, *self._helpers):
             users = self.users(command)
-            conditions = self.conditions_of(command)
             may_relay = bool(command.helper) and command.name == "target_link_libraries"
             for heading, word in _with_headings(command):
                 for user, value in product(users, filterfalse(is_source, self.values(command, [word]))):
                     is_relayed = may_relay and word != command.arguments[0] and bool(VARIABLE.search(value))
+                    conditions = self.conditions_of(command) if is_relayed else self.conditions_for(user, command)
                     given.add(Given(user, heading, value, conditions, is_relayed))
         return given
 
@@ -320,6 +340,23 @@ class Written:
             for before, word in pairwise(["", *command.conditions])
         )
 
+    def conditions_for(self, user: str, command: Command) -> Conditions:
+        """In a helper, the switches that it is called with for that target come first."""
+        calls = self._calls_about.get((command.helper[0].lower(), user), []) if command.helper else []
+        switches = (
+            sorted({each for call in calls for each in _switches_in(call, command)}) if command.conditions else []
+        )
+        return (*map(self._spelled_out, switches), *self.conditions_of(command))
+
+    @cached_property
+    def _calls_about(self) -> dict[tuple[str, str], list[Command]]:
+        """By helper and target."""
+        calls = defaultdict(list)
+        for command in self.named(*self._helpers):
+            for user in self.users(command):
+                calls[command.name, user].append(command)
+        return dict(calls)
+
     def _spell_out(self, word: str) -> str:
         """With the settings of its variable, and of those that these depend on."""
         words = [word]
@@ -397,7 +434,6 @@ class Written:
 
     def _links_of(self, command: Command) -> Iterator[WrittenLink]:
         users = self.users(command)
-        conditions = self.conditions_of(command)
         keyword = ORDER if command.name == "add_dependencies" else PUBLIC
         has_sure_user = command.name == "target_link_libraries" and self.sure_user(command) is not None
         only_lists_sources = command.name in _LISTING_COMMANDS
@@ -415,6 +451,7 @@ class Written:
                 for user, used in product(users, self._targets_in(value)):
                     if user != used:
                         is_sure = has_sure_user and value == word
+                        conditions = self.conditions_for(user, command)
                         yield WrittenLink(user, used, kind, expression, conditions, is_sure, of_helper)
 
     def _targets_in(self, value: str) -> set[str]:
@@ -449,6 +486,10 @@ class Written:
         for command in self.named("set", "option", "cmake_dependent_option"):
             values = command.arguments[1:2] if command.name == "set" else command.arguments[2:]
             settings[command.arguments[0]] += [*values, *command.conditions]
+        for command in self.named("find_package", "include"):
+            setting = " ".join([command.name, *command.conditions])
+            for name in _set_by_cmake(command):
+                settings[name] += [] if setting in settings[name] else [setting]
         return dict(settings)
 
     @cached_property

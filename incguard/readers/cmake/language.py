@@ -5,8 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from itertools import product
+from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 _TOKEN = re.compile(
@@ -76,9 +75,9 @@ def _calls(text: str) -> Iterator[tuple[str, tuple[str, ...], int]]:
             counted_to = token.start()
 
 
-def follows(premises: Iterable[Conditions], conclusions: Iterable[Conditions]) -> bool:
-    """Whether one of the second plainly holds wherever one of the first does."""
-    return any(_implies(first, second) for first, second in product(premises, conclusions))
+def follows(premises: Iterable[Conditions], conclusions: Collection[Conditions]) -> bool:
+    """Whether one of the second plainly holds wherever any of the first does."""
+    return all(any(_implies(first, second) for second in conclusions) for first in premises)
 
 
 def _implies(first: Conditions, second: Conditions) -> bool:
